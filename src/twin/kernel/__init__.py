@@ -1,0 +1,8 @@
+"""The compiled flow of orders, shipments and jobs, over the tables in `records`."""
+
+from twin.kernel import codes, records
+from twin.kernel.engine import POOLS, Engine, Image, compile_kernel, pool
+from twin.kernel.storage import NONE, table
+from twin.kernel.streams import scramble
+
+__all__ = ["NONE", "POOLS", "Engine", "Image", "codes", "compile_kernel", "pool", "records", "scramble", "table"]

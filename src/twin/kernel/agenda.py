@@ -1,0 +1,109 @@
+"""What is left to do: events in the future, and the follow-ups of the present one."""
+
+from twin.kernel.codes import PHASE_BITS
+from twin.kernel.compiler import compiled, inlined
+from twin.kernel.records import Event, State
+
+SERIAL_BITS = 39
+LINE_TASK = 1 << 62
+TASK_SUBJECT = (1 << 32) - 1
+
+
+@inlined
+def next_serial(state: State) -> int:
+    state.clock.serial += 1
+    return state.clock.serial
+
+
+@inlined
+def moment_of(tick: int, phase: int) -> int:
+    return (tick << PHASE_BITS) + phase
+
+
+@inlined
+def _before(event: Event, moment: int, tie: int) -> bool:
+    return (event.moment < moment) | ((event.moment == moment) & (event.tie < tie))
+
+
+@compiled
+def _sift_up(state: State, place: int, moment: int, tie: int) -> int:
+    while place > 0 and not _before(state.agenda[(place - 1) >> 1], moment, tie):
+        state.agenda[place] = state.agenda[(place - 1) >> 1]
+        place = (place - 1) >> 1
+    return place
+
+
+@compiled
+def schedule(state: State, tick: int, phase: int, stock: int, kind: int, subject: int, stamp: int) -> None:
+    """Events of one moment go by `stock`, which is by site and product, and then in the order they were scheduled."""
+    clock = state.clock
+    if tick >= clock.horizon:
+        return
+    moment = max(moment_of(tick, phase), clock.moment)
+    tie = (int(stock) << SERIAL_BITS) + next_serial(state)
+    event = state.agenda[_sift_up(state, clock.agenda_length, moment, tie)]
+    clock.agenda_length += 1
+    event.moment, event.tie, event.kind, event.subject, event.stamp = moment, tie, kind, subject, stamp
+
+
+@compiled
+def drop_first_event(state: State) -> None:
+    # Sinking the gap to the bottom and then lifting the last event takes half the comparisons of sinking that event.
+    agenda = state.agenda
+    state.clock.agenda_length -= 1
+    length = state.clock.agenda_length
+    place, child = 0, 1
+    while child < length:
+        child += _before(agenda[child + 1], agenda[child].moment, agenda[child].tie) & (child + 1 < length)
+        agenda[place] = agenda[child]
+        place, child = child, 2 * child + 1
+    agenda[_sift_up(state, place, agenda[length].moment, agenda[length].tie)] = agenda[length]
+
+
+@inlined
+def call_to_serve(state: State, index: int) -> None:
+    if not state.stocks[index].to_serve:
+        state.stocks[index].to_serve = True
+        state.servings[state.clock.servings] = index
+        state.clock.servings += 1
+
+
+@compiled
+def call_to_review(state: State, index: int) -> None:
+    stock = state.stocks[index]
+    if not stock.to_review:
+        stock.to_review = True
+        _add_task(state, state.clock.tasks, (int(stock.rank) << 32) + int(index))
+        state.clock.tasks += 1
+
+
+@compiled
+def call_to_start(state: State, index: int) -> None:
+    if not state.lines[index].to_start:
+        state.lines[index].to_start = True
+        _add_task(state, state.clock.tasks, LINE_TASK + int(index))
+        state.clock.tasks += 1
+
+
+@inlined
+def _add_task(state: State, place: int, task: int) -> None:
+    while place > 0 and task < state.tasks[(place - 1) >> 1]:
+        state.tasks[place] = state.tasks[(place - 1) >> 1]
+        place = (place - 1) >> 1
+    state.tasks[place] = task
+
+
+@compiled
+def take_task(state: State) -> int:
+    """Reviews come first, from the customers upstream; then the lines, which so see every job of the moment."""
+    tasks = state.tasks
+    first = tasks[0]
+    state.clock.tasks -= 1
+    length = state.clock.tasks
+    place, child = 0, 1
+    while child < length:
+        child += (tasks[child + 1] < tasks[child]) & (child + 1 < length)
+        tasks[place] = tasks[child]
+        place, child = child, 2 * child + 1
+    _add_task(state, place, tasks[length])
+    return first

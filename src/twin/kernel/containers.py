@@ -1,0 +1,60 @@
+"""Pools and queues over table rows. Nothing here allocates memory."""
+
+from typing import TypeVar
+
+from twin.kernel.compiler import compiled, inlined
+from twin.kernel.records import Pooled, Queued
+from twin.kernel.storage import NONE, Table
+
+P = TypeVar("P", bound=Pooled)
+Q = TypeVar("Q", bound=Queued)
+
+
+@inlined
+def claim(pool: Table[P]) -> int:
+    index = pool[0].next
+    pool[0].next = pool[index].next
+    pool[0].spare -= 1
+    pool[index].next = NONE
+    return index
+
+
+@inlined
+def release(pool: Table[P], index: int) -> None:
+    pool[index].next = pool[0].next
+    pool[0].next = index
+    pool[0].spare += 1
+
+
+@inlined
+def _meld(rows: Table[Q], one: int, other: int) -> int:
+    a, b = rows[one], rows[other]
+    if b.key < a.key or (b.key == a.key and b.serial < a.serial):
+        a.sibling, b.child = b.child, one
+        return other
+    b.sibling, a.child = a.child, other
+    return one
+
+
+@inlined
+def enqueue(rows: Table[Q], head: int, index: int) -> int:
+    """Returns the queue's new head. A queue is a pairing heap, so a long backlog stays cheap under any rule."""
+    rows[index].child = NONE
+    return index if head == NONE else _meld(rows, head, index)
+
+
+@compiled
+def dequeue(rows: Table[Q], head: int) -> int:
+    """Removes the head, and returns the new one."""
+    pairs, child = NONE, rows[head].child
+    while child != NONE:
+        merged, partner, child = child, rows[child].sibling, NONE
+        if partner != NONE:
+            child = rows[partner].sibling
+            merged = _meld(rows, merged, partner)
+        rows[merged].sibling, pairs = pairs, merged
+    head = NONE
+    while pairs != NONE:
+        merged, pairs = pairs, rows[pairs].sibling
+        head = merged if head == NONE else _meld(rows, head, merged)
+    return head

@@ -1,0 +1,67 @@
+"""The vocabulary that the tables are declared in."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+
+
+class Kind(Enum):
+    """What a cell holds. The value is the word that the reference page uses."""
+
+    TEXT = "text"
+    NAME = "name"
+    KEYWORD = "keyword"
+    FLAG = "yes or no"
+    NUMBER = "number"
+    COUNT = "whole number"
+    DURATION = "duration"
+    DATE = "date"
+    MOMENT = "moment"
+    RANDOM = "random number"
+    RANDOM_DURATION = "random duration"
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column.
+
+    `default` is the cell that a blank stands for; without one, a blank stays blank and `meaning` says what follows.
+    `low` and `high` bound a number, or a distribution's mean. `endless` is the word for infinity, if that is allowed.
+    A name refers to a row of the table `names`; `sites` lists the kinds of site that it may be.
+    """
+
+    name: str
+    kind: Kind
+    meaning: str
+    default: str = ""
+    required: bool = False
+    low: float = 0.0
+    high: float = math.inf
+    positive: bool = False
+    endless: str = ""
+    choices: tuple[str, ...] = ()
+    names: str = ""
+    sites: tuple[str, ...] = ()
+    built: bool = True
+    unbuilt_choices: tuple[str, ...] = ()
+
+    @property
+    def takes_selectors(self) -> bool:
+        return self.names in ("sites", "products")
+
+
+@dataclass(frozen=True)
+class Table:
+    """One table. Rows may not share their `key`; where there is no key, rows add up."""
+
+    name: str
+    meaning: str
+    declared: tuple[Column, ...]
+    key: tuple[str, ...] = ()
+    has_attributes: bool = False
+    built: bool = True
+    columns: Mapping[str, Column] = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "columns", {column.name: column for column in self.declared})

@@ -1,0 +1,249 @@
+"""The tables of a model."""
+
+import math
+from functools import partial
+
+from twin.clock import MAX_DAYS
+from twin.schema.columns import Column, Kind, Table
+
+STOCKING = ("factory", "warehouse")
+SHIPPING = ("supplier", *STOCKING)
+RECEIVING = (*STOCKING, "customer")
+
+text = partial(Column, kind=Kind.TEXT)
+name = partial(Column, kind=Kind.NAME, required=True)
+site = partial(name, names="sites")
+product = partial(name, names="products")
+calendar = partial(Column, "calendar", Kind.NAME, names="calendars", built=False)
+keyword = partial(Column, kind=Kind.KEYWORD)
+flag = partial(Column, kind=Kind.FLAG)
+number = partial(Column, kind=Kind.NUMBER)
+cost = partial(number, default="0")
+limit = partial(number, default="unlimited", endless="unlimited", positive=True)
+count = partial(Column, kind=Kind.COUNT)
+duration = partial(Column, kind=Kind.DURATION, high=MAX_DAYS)
+moment = partial(Column, kind=Kind.MOMENT, low=-MAX_DAYS, high=MAX_DAYS)
+random_number = partial(Column, kind=Kind.RANDOM)
+random_duration = partial(Column, kind=Kind.RANDOM_DURATION, high=MAX_DAYS)
+good_share = partial(random_number, "yield", default="1", positive=True, high=1)
+priority = partial(number, "priority", default="1", low=-math.inf)
+sourcing = partial(
+    keyword, "sourcing", default="priority", choices=("priority", "available"), unbuilt_choices=("available",)
+)
+
+# fmt: off
+SETTINGS = Table("settings", "What holds for the whole model, as rows of `setting` and `value`.", (
+    text("name", meaning="The model's title."),
+    Column("start", Kind.DATE, "The date of day 0.", default="2027-01-04"),
+    duration("horizon", meaning="The end of the run, counted from `start`.", default="365", positive=True),
+    duration("warmup", meaning="The first part of the horizon: simulated, but not measured.", default="0"),
+    cost("holding_rate", meaning="The yearly cost of holding stock, as a share of its `value`.", high=10),
+    text("currency", meaning="The label of money in reports."),
+))
+
+_TABLES = (
+    Table("settings", SETTINGS.meaning, (
+        keyword("setting", meaning="Which setting.", required=True, choices=tuple(SETTINGS.columns)),
+        text("value", meaning="Its value."),
+    ), key=("setting",)),
+
+    Table("sites", "The places of the chain. Further columns are attributes, for filters and grouping.", (
+        name("site", meaning="The site's name."),
+        keyword("kind", meaning="Its role.", required=True, choices=(*SHIPPING, "customer")),
+        number("latitude", meaning="Degrees north.", low=-90, high=90),
+        number("longitude", meaning="Degrees east.", low=-180, high=180),
+        calendar(meaning="When it ships and receives; blank is always."),
+        limit("storage", meaning="The load it has room for.", positive=False, built=False),
+        cost("overflow_cost", meaning="For a load a day above `storage`.", built=False),
+        limit("throughput", meaning="The load it can ship in a day.", built=False),
+        cost("fixed_cost", meaning="For a day."),
+        cost("handling_cost", meaning="For a unit shipped."),
+    ), key=("site",), has_attributes=True),
+
+    Table("products", "Everything that is bought, made or sold. Further columns are attributes.", (
+        name("product", meaning="The product's name."),
+        number("value", meaning="Of a unit in stock; blank rolls its cost up through supply, BOM and routings."),
+        cost("price", meaning="Of a unit sold."),
+        number("load", meaning="The room that a unit takes.", default="1", built=False),
+        duration("shelf_life", meaning="How long a unit keeps.", default="forever", endless="forever", positive=True,
+                 built=False),
+    ), key=("product",), has_attributes=True),
+
+    Table("supply", "What suppliers sell.", (
+        site("supplier", meaning="Who sells.", sites=("supplier",)),
+        product("product", meaning="What."),
+        random_duration("lead_time", meaning="From the end of an order's turn at `capacity` until it ships.",
+                        default="0"),
+        limit("capacity", meaning="Units a day."),
+        cost("unit_cost", meaning="For a unit ordered, good or not."),
+        number("min_order", meaning="Smaller orders are raised to this.", default="0"),
+        number("multiple", meaning="Orders are raised to a multiple of this.", positive=True),
+        good_share(meaning="The share of an order that is good."),
+    ), key=("supplier", "product")),
+
+    Table("lanes", "Who ships to whom.", (
+        site("origin", meaning="Where goods leave.", sites=SHIPPING),
+        site("destination", meaning="Where they arrive.", sites=RECEIVING),
+        product("product", meaning="What the lane carries.", required=False, default="*"),
+        text("mode", meaning="Tells apart two lanes between the same sites.", built=False),
+        random_duration("transit_time", meaning="Drawn for each shipment.", default="0"),
+        priority(meaning="Orders go to the lanes with the lowest."),
+        number("share", meaning="This lane's weight among those of equal priority; blank splits equally."),
+        duration("switch_after", meaning="How long the lane must have been shut before orders pass it over.",
+                 default="0", endless="never", built=False),
+        number("multiple", meaning="A site's orders on the lane are raised to a multiple of this.", positive=True,
+               built=False),
+        flag("partial", meaning="Whether part of an order may ship ahead of the rest.", default="yes"),
+        flag("overtaking", meaning="Whether a shipment may arrive before one that left earlier.", default="yes"),
+        name("fleet", meaning="Whose vehicles carry the goods.", required=False, names="fleets", built=False),
+        random_duration("return_time", meaning="A vehicle's way back; blank is the transit time drawn.", built=False),
+        number("min_load", meaning="Goods wait until they make this load.", default="0", built=False),
+        duration("max_wait", meaning="The longest that goods wait for `min_load`.", endless="forever", built=False),
+        calendar(meaning="When shipments may leave; blank is always."),
+        cost("unit_cost", meaning="For a unit shipped."),
+        cost("shipment_cost", meaning="For a shipment."),
+        cost("emissions", meaning="For a unit shipped.", built=False),
+    ), key=("origin", "destination", "product", "mode")),
+
+    Table("fleets", "Vehicles that lanes share.", (
+        name("fleet", meaning="The fleet's name."),
+        count("vehicles", meaning="How many.", required=True, endless="unlimited", positive=True),
+        limit("capacity", meaning="The load of a vehicle."),
+        cost("daily_cost", meaning="For a vehicle a day."),
+    ), key=("fleet",), built=False),
+
+    Table("inventory", "The stocks, and how each is replenished.", (
+        site("site", meaning="Where.", sites=STOCKING),
+        product("product", meaning="What."),
+        keyword("policy", meaning="When to order, and how much.", required=True,
+                choices=("base_stock", "min_max", "reorder_quantity", "days_of_cover", "on_demand", "plan", "custom",
+                         "none"), unbuilt_choices=("days_of_cover", "plan", "custom")),
+        number("initial", meaning="On hand at the start; blank is the policy's top level."),
+        number("reorder_point", meaning="For `min_max` and `reorder_quantity`.", low=-math.inf),
+        number("order_up_to", meaning="For `base_stock` and `min_max`."),
+        number("order_quantity", meaning="For `reorder_quantity`.", positive=True),
+        duration("cover", meaning="For `days_of_cover`.", built=False),
+        number("safety_stock", meaning="For `days_of_cover`.", default="0", built=False),
+        duration("review_period", meaning="The time between reviews; 0 is continuous.", default="continuous"),
+        sourcing(meaning="How an order picks its lanes."),
+        keyword("allocation", meaning="Which waiting order is served first.", default="first_come",
+                choices=("first_come", "priority", "due_date")),
+        number("holding_cost", meaning="For a unit a day; blank is `value` × `holding_rate` ÷ 365."),
+        moment("first", meaning="When this row takes over from an earlier one for the same stock.", built=False),
+    ), key=("site", "product", "first")),
+
+    Table("bom", "Bills of materials.", (
+        product("product", meaning="What is made."),
+        product("component", meaning="What goes into it."),
+        number("quantity", meaning="Of the component, for a unit started.", required=True),
+        site("site", meaning="Where this holds.", sites=STOCKING, required=False, default="*"),
+    ), key=("product", "component", "site")),
+
+    Table("lines", "Groups of like machines.", (
+        name("line", meaning="The line's name."),
+        site("site", meaning="Where it stands.", sites=STOCKING),
+        count("machines", meaning="How many jobs it can run at once.", default="1", endless="unlimited",
+              positive=True),
+        calendar(meaning="When it works; blank is always."),
+        name("crew", meaning="Who staffs it.", required=False, names="crews", built=False),
+        number("crew_size", meaning="The people that a running machine takes.", default="1", positive=True,
+               built=False),
+        random_duration("time_between_failures", meaning="A machine's busy time between failures.", positive=True,
+                        built=False),
+        random_duration("repair_time", meaning="How long a failure lasts.", built=False),
+        keyword("sequencing", meaning="Which waiting job starts next.", default="first_come",
+                choices=("first_come", "due_date", "least_changeover"),
+                unbuilt_choices=("due_date", "least_changeover")),
+        cost("hourly_cost", meaning="For a machine, while busy."),
+    ), key=("line", "site")),
+
+    Table("routings", "What each line can make.", (
+        name("line", meaning="Which line.", names="lines"),
+        product("product", meaning="What it makes."),
+        random_duration("unit_time", meaning="Work for a unit, drawn once a job.", default="0"),
+        random_duration("batch_time", meaning="Work for a job, whatever its size.", default="0"),
+        random_duration("setup_time", meaning="Work before a job, if the machine last made something else.",
+                        default="0"),
+        cost("setup_cost", meaning="For a setup."),
+        cost("unit_cost", meaning="For a unit started."),
+        good_share(meaning="The share of a job that is good."),
+        number("min_batch", meaning="Smaller jobs are raised to this.", default="0"),
+        limit("max_batch", meaning="Larger orders are split into jobs of this size."),
+        duration("hold", meaning="Quality hold before the output is usable.", default="0", built=False),
+        cost("emissions", meaning="For a unit started.", built=False),
+    ), key=("line", "product")),
+
+    Table("changeovers", "Setups that depend on what the machine made last.", (
+        name("line", meaning="Which line.", names="lines"),
+        product("from", meaning="What it made last."),
+        product("to", meaning="What it makes next."),
+        random_duration("time", meaning="Replaces the routing's `setup_time`; blank keeps it."),
+        number("cost", meaning="Replaces the routing's `setup_cost`; blank keeps it."),
+    ), key=("line", "from", "to"), built=False),
+
+    Table("crews", "People that lines share.", (
+        name("crew", meaning="The crew's name."),
+        number("size", meaning="How many are at work at once.", required=True, positive=True),
+        calendar(meaning="When they work; blank is always."),
+        cost("hourly_cost", meaning="For a person, while scheduled."),
+    ), key=("crew",), built=False),
+
+    Table("calendars", "Open time: the union of a calendar's open rows, less its closed ones.", (
+        name("calendar", meaning="The calendar's name."),
+    ), built=False),
+
+    Table("plan", "Jobs, purchases and transfers fixed in advance.", (
+        product("product", meaning="What."),
+    ), built=False),
+
+    Table("demand", "Random customer orders, and the terms of all orders.", (
+        site("customer", meaning="Who orders.", sites=("customer",)),
+        product("product", meaning="What."),
+        random_duration("interval", meaning="The time between orders.", default="1", positive=True),
+        random_number("quantity", meaning="Of an order; 0 leaves only the terms, for `orders`.", default="1"),
+        moment("first", meaning="The first order; blank is one interval after 0."),
+        moment("last", meaning="No order comes after this."),
+        name("profile", meaning="How demand varies over time.", required=False, names="profiles", built=False),
+        duration("due_in", meaning="From an order until it is due to ship.", default="0"),
+        duration("patience", meaning="How long after that the rest is lost; 0 is lost sales.", default="forever",
+                 endless="forever"),
+        duration("deliver_in", meaning="From an order until it must have arrived, for `otif`.", built=False),
+        priority(meaning="Under `allocation = priority` the lowest is served first; sites' orders have 1."),
+        sourcing(meaning="How an order picks its lanes."),
+        number("price", meaning="Of a unit; blank is the product's."),
+        cost("lost_cost", meaning="For a unit lost."),
+        cost("backorder_cost", meaning="For a unit a day overdue."),
+    ), key=("customer", "product")),
+
+    Table("profiles", "Factors on demand by weekday, month and date; the three kinds multiply.", (
+        name("profile", meaning="The profile's name."),
+    ), built=False),
+
+    Table("forecast", "The demand that policies expect.", (
+        site("customer", meaning="Who.", sites=("customer",)),
+    ), built=False),
+
+    Table("orders", "Known customer orders, on the terms in `demand`. Those before `start` are the opening backlog.", (
+        moment("date", meaning="When it is placed.", required=True),
+        site("customer", meaning="By whom.", sites=("customer",)),
+        product("product", meaning="What."),
+        number("quantity", meaning="How many.", required=True),
+        moment("due", meaning="When it is due to ship; blank is `date` + `due_in`."),
+        text("order", meaning="Lines that share this are one order for `otif`.", built=False),
+    )),
+
+    Table("pipeline", "Supply that is already under way, and paid for, at the start.", (
+        site("destination", meaning="Where it is going.", sites=STOCKING),
+        product("product", meaning="What."),
+        number("quantity", meaning="How many.", required=True),
+        moment("arrives", meaning="When; what is overdue at the start arrives then.", required=True),
+        site("origin", meaning="Where it came from, for the record.", sites=SHIPPING, required=False),
+    )),
+
+    Table("disruptions", "What goes wrong.", (
+        name("disruption", meaning="The event's name."),
+    ), built=False),
+)
+# fmt: on
+
+TABLES = {table.name: table for table in _TABLES}

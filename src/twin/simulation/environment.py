@@ -1,0 +1,82 @@
+"""A SimPy environment whose calendar is merged with the kernel's."""
+
+import heapq
+import math
+from typing import Any
+
+import simpy
+from simpy.core import EmptySchedule
+from simpy.events import NORMAL, EventPriority
+
+from twin.clock import DAY, NEVER
+from twin.kernel import Engine
+from twin.kernel.codes import PHASE_BITS, Phase
+
+
+class Environment(simpy.Environment):
+    """Time is in days, snapped to the microsecond, and ends at the model's horizon.
+
+    A timeout wakes after its moment's orders and reviews. What a process does then takes effect at once.
+    """
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__()
+        self._engine = engine
+        self._moment = 0
+        self._end = int(engine.clock["horizon"]) << PHASE_BITS
+        self._running = False
+
+    @property
+    def horizon(self) -> float:
+        return (self._end >> PHASE_BITS) / DAY
+
+    def schedule(self, event: simpy.Event, priority: EventPriority = NORMAL, delay: float = 0) -> None:
+        # SimPy's only urgent event with a delay is the end of run(until=...), which comes before all else.
+        phase = Phase.PROCESS if priority == NORMAL else Phase.OPENING
+        ticks = round(min(delay * DAY, NEVER))
+        self.schedule_at(event, (self._moment >> PHASE_BITS) + ticks, phase if ticks else Phase.OPENING, priority)
+
+    def schedule_at(self, event: simpy.Event, tick: int, phase: Phase, priority: int = NORMAL) -> None:
+        """If that phase of the present tick has passed, the event is next."""
+        moment = max((tick << PHASE_BITS) + phase, self._moment)
+        heapq.heappush(self._queue, (moment, EventPriority(priority), next(self._eid), event))
+
+    def peek(self) -> float:
+        moment = min(int(self._engine.clock["upcoming"]), self._next_moment())
+        return (moment >> PHASE_BITS) / DAY if moment < self._end or self._next_moment() == self._end else math.inf
+
+    def step(self) -> None:
+        """Handles one event, whether the kernel's or SimPy's. Under `run`, the kernel goes on to SimPy's next."""
+        moment, clock = self._next_moment(), self._engine.clock
+        if clock["upcoming"] < min(moment, self._end):
+            self._engine.run(min(moment, self._end), *([] if self._running else [1]))
+            self._move_to(int(clock["moment"]))
+        elif moment <= self._end:
+            self._move_to(moment)
+            # SimPy takes its time from the first entry, which stays first since days are fewer than moments.
+            self._queue[0] = (self._now, *self._queue[0][1:])
+            super().step()
+        else:
+            self._move_to(self._end)
+            raise EmptySchedule
+
+    def run(self, until: float | simpy.Event | None = None) -> Any:
+        if (
+            until is not None
+            and not isinstance(until, simpy.Event)
+            and round(min(until * DAY, NEVER)) > self._end >> PHASE_BITS
+        ):
+            raise ValueError(f"until ({until}) lies beyond the model's horizon ({self.horizon:g})")
+        self._running = True
+        try:
+            return super().run(until)
+        finally:
+            self._running = False
+
+    def _next_moment(self) -> int:
+        return int(self._queue[0][0]) if self._queue else self._end + 1
+
+    def _move_to(self, moment: int) -> None:
+        tick = moment >> PHASE_BITS
+        self._moment, self._now = moment, tick / DAY
+        self._engine.clock["moment"], self._engine.clock["now"] = moment, tick

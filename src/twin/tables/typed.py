@@ -1,0 +1,142 @@
+"""Types each sheet by the schema. Every distinct cell is read once."""
+
+import datetime as dt
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from twin.distributions import Distribution
+from twin.faults import CellError, Findings
+from twin.schema import SETTINGS, TABLES, Column, Kind, Table
+from twin.tables import cells
+from twin.tables.cells import Habits
+from twin.tables.rows import Rows
+from twin.tables.sheets import Sheet
+
+_FLOATS = (Kind.NUMBER, Kind.COUNT, Kind.DURATION, Kind.MOMENT)
+_WORDS = (Kind.TEXT, Kind.NAME, Kind.KEYWORD)
+_DATED = (Kind.DATE, Kind.MOMENT)
+_NUMERIC = (*_FLOATS, Kind.RANDOM, Kind.RANDOM_DURATION)
+
+
+@dataclass(frozen=True)
+class Settings:
+    name: str
+    start: dt.datetime
+    horizon: float
+    warmup: float
+    holding_rate: float
+    currency: str
+
+
+def type_tables(sheets: Mapping[str, Sheet], findings: Findings) -> tuple[Settings, dict[str, Rows]]:
+    """The settings, and every table with all its columns, given or not.
+
+    A faulty cell counts as blank, so that the checks that follow can still run.
+    """
+    empty = Sheet("", pd.DataFrame())
+    habits = Habits(dt.datetime.min)
+    listed = sheets.get("settings", empty)
+    settings = _settings(_type_table(TABLES["settings"], listed, habits, findings), listed.mark, findings)
+    habits = Habits(settings.start)
+    tables = {name: _type_table(table, sheets.get(name, empty), habits, findings) for name, table in TABLES.items()}
+    return settings, tables
+
+
+def default_rows(table: str, count: int) -> Rows:
+    """Rows whose every cell is blank."""
+    columns: dict[str, Any] = {
+        name: np.full(count, _blank(column), _dtype(column)) for name, column in TABLES[table].columns.items()
+    }
+    return Rows(np.zeros(count, np.int64), **columns)
+
+
+def _settings(listed: Rows, mark: str | None, findings: Findings) -> Settings:
+    given = {setting: (row, text) for row, setting, text in listed.each("setting", "value")}
+    numbers = [text for name, (_, text) in given.items() if name not in ("name", "currency")]
+    habits = Habits(dt.datetime.min, cells.decimal_mark(numbers, mark))
+    values: dict[str, Any] = {}
+    for name, column in SETTINGS.columns.items():
+        row, text = given.get(name, (None, ""))
+        try:
+            values[name] = cells.read(column, text or column.default, habits)
+        except CellError as error:
+            findings.fault("settings", row, "value", f"{name}: {error.problem}", error.remedy)
+            values[name] = _blank(column)
+    if values["warmup"] >= values["horizon"]:
+        problem = "the warm-up leaves nothing of the horizon to measure"
+        findings.fault("settings", given["warmup"][0], "value", problem, "Shorten it, or lengthen the horizon")
+    return Settings(**values)
+
+
+def _type_table(table: Table, sheet: Sheet, habits: Habits, findings: Findings) -> Rows:
+    if not table.built and len(sheet.cells):
+        findings.fault(table.name, None, None, f"the {table.name} table is not supported yet", "Remove it")
+        sheet = replace(sheet, cells=pd.DataFrame())
+    rows = sheet.cells.index.to_numpy(np.int64)
+    distinct = {name: pd.factorize(column.to_numpy()) for name, column in sheet.cells.items()}
+
+    def texts(kinds: tuple[Kind, ...]) -> list[str]:
+        given = [name for name, column in table.columns.items() if column.kind in kinds and name in distinct]
+        return [text for name in given for text in distinct[name][1]]
+
+    habits = Habits(habits.start, cells.decimal_mark(texts(_NUMERIC), sheet.mark), cells.day_first(texts(_DATED)))
+    typed = default_rows(table.name, len(rows)).columns
+    for name, column in table.columns.items():
+        if name in distinct:
+            codes, found = distinct[name]
+            typed[name] = _type_column(table, column, codes, found, rows, habits, findings)
+        elif column.required and len(rows):
+            findings.fault(table.name, None, name, "this required column is missing", "Add it to the header")
+    return Rows(rows, **typed, **{name: sheet.cells[name].to_numpy() for name in distinct if name not in typed})
+
+
+def _type_column(
+    table: Table,
+    column: Column,
+    codes: NDArray[np.intp],
+    texts: NDArray[np.object_],
+    rows: NDArray[np.int64],
+    habits: Habits,
+    findings: Findings,
+) -> NDArray[Any]:
+    blank = _blank(column)
+    values: NDArray[Any] = np.full(len(texts), blank, _dtype(column))
+    errors: dict[int, CellError] = {}
+    doubts: dict[int, CellError] = {}
+    if column.kind is Kind.NAME and column.built:
+        values = np.where(texts == "", values, texts)
+    else:
+        for code, text in enumerate(texts):
+            try:
+                values[code] = value = cells.read(column, text, habits) if text else blank
+                if text and not column.built and value != blank:
+                    raise CellError("this column is not supported yet", "Leave it blank")
+                if isinstance(value, Distribution) and value.mean > 1.01 * value.stated_mean:
+                    problem = f"negative draws count as 0, which moves the mean from {value.stated_mean:.4g} to"
+                    doubts[code] = CellError(f"{problem} {value.mean:.4g}", "Consider gamma, which is never negative")
+            except CellError as error:
+                errors[code], values[code] = error, blank
+    if column.required:
+        errors |= dict.fromkeys(np.flatnonzero(texts == "").tolist(), CellError("this cell is blank", "Fill it in"))
+    for found, report in ((errors, findings.fault), (doubts, findings.warn)):
+        for place in np.flatnonzero(np.isin(codes, list(found))) if found else ():
+            report(table.name, rows[place], column.name, found[codes[place]].problem, found[codes[place]].remedy)
+    return values[codes]
+
+
+def _dtype(column: Column) -> type:
+    return float if column.kind in _FLOATS else bool if column.kind is Kind.FLAG else object
+
+
+@cache
+def _blank(column: Column) -> object:
+    if column.default:
+        return cells.read(column, column.default, Habits(dt.datetime.min))
+    return math.nan if column.kind in _FLOATS else "" if column.kind in _WORDS else None

@@ -1,0 +1,27 @@
+"""The `twin` command. Heavy libraries are imported inside each command, so that help is quick."""
+
+import gc
+
+import typer
+
+from twin_cli import models, runs
+
+app = typer.Typer(
+    help="Simulate a supply chain from tables, and see the risk in its service and cost.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (runs.demo, models.new, models.check, runs.run):
+    app.command()(command)
+
+
+def main() -> None:
+    # The libraries make a million objects that live to the end. Searching them for cycles, as they load and again at
+    # exit, would take a third of a small run's time.
+    gc.set_threshold(100_000)
+    try:
+        app()
+    finally:
+        gc.freeze()

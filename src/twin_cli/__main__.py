@@ -1,0 +1,3 @@
+from twin_cli import main
+
+main()

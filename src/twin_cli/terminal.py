@@ -1,0 +1,91 @@
+"""What all commands share: their options, and how they report faults and progress."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    import twin
+
+BAD_INPUT = 2
+MAX_WARNINGS = 20
+
+ModelPath = Annotated[
+    Path, typer.Argument(metavar="MODEL", help="A folder of CSV, TSV or Parquet files, or a workbook.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+
+def print_json(document: dict[str, Any]) -> None:
+    print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def printable(text: object) -> str:
+    """Users' text may hold codes that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in str(text))
+
+
+def print_warnings(warnings: Iterable[object], most: int | None = MAX_WARNINGS) -> None:
+    listed = list(warnings)
+    for warning in listed[:most]:
+        print(f"warning: {printable(warning)}", file=sys.stderr)
+    if most is not None and len(listed) > most:
+        print(f"warning: `twin check` lists {len(listed) - most} more.", file=sys.stderr)
+
+
+def as_dicts(faults: Iterable["twin.Fault"]) -> list[dict[str, Any]]:
+    return [asdict(fault) for fault in faults]
+
+
+@contextmanager
+def reporting_bad_input(as_json: bool = False) -> Iterator[None]:
+    import twin
+
+    try:
+        yield
+    except twin.ModelError as error:
+        print_warnings(error.warnings)
+        for fault in error.faults:
+            print(f"error: {printable(fault)}", file=sys.stderr)
+        if as_json:
+            print_json({"ok": False, "faults": as_dicts(error.faults), "warnings": as_dicts(error.warnings)})
+        raise typer.Exit(BAD_INPUT) from None
+    except (twin.InputError, OSError) as error:
+        print(f"error: {printable(error)}", file=sys.stderr)
+        if as_json:
+            print_json({"ok": False, "error": str(error)})
+        raise typer.Exit(BAD_INPUT) from None
+
+
+@contextmanager
+def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal. In a log, a line every five seconds."""
+    if not sys.stderr.isatty():
+        yield _log_progress(label, total)
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda done: bar.update(task, completed=done)
+
+
+def _log_progress(label: str, total: int) -> Callable[[int], None]:
+    last = time.monotonic()
+
+    def report(done: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > 5:
+            last = time.monotonic()
+            print(f"{label}: {done:,} of {total:,}", file=sys.stderr)
+
+    return report
