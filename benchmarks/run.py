@@ -1,0 +1,154 @@
+"""Times chaintwin beside its peers, and prints Markdown tables. Run it through `python go.py benchmark`."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import workloads
+
+import scenarios
+import twin
+
+REPEATS = 5
+TREES = {
+    # warehouses, stores each, our replications, each peer's replications
+    "tree-40": (4, 10, 1000, {"cimba": 100, "simpy": 10, "supplynetpy": 1}),
+    "tree-10000": (100, 100, 4, {"cimba": 1}),
+}
+
+
+def seconds(action):
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
+
+
+def median(action, repeats=REPEATS):
+    return statistics.median(seconds(action) for _ in range(repeats))
+
+
+def table(heading, *rows):
+    print(f"\n| {heading} |\n|{'---|' * len(heading.split('|'))}")
+    for row in rows:
+        print("|", " | ".join(map(str, row)), "|", flush=True)
+
+
+def saved(tables, folder):
+    folder.mkdir()
+    for name, frame in tables.items():
+        frame.to_csv(folder / f"{name}.csv", index=False)
+    return folder
+
+
+def batch(model, replications, workers):
+    """What `twin run --out` does once it has loaded the model. Returns the seconds and the KPIs."""
+    with tempfile.TemporaryDirectory() as out:
+        started = time.perf_counter()
+        results = scenarios.run(model, replications, workers=workers, out=out)
+        results.summary()
+        return time.perf_counter() - started, results.kpis
+
+
+def peer(python, name, *arguments):
+    command = [python, Path(__file__).with_name("peers.py"), name, *map(str, arguments)]
+    return json.loads(subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()[-1])
+
+
+def against_peers(options, scratch):
+    rows = []
+    for name, (warehouses, stores, replications, peers) in TREES.items():
+        model = twin.load(workloads.tree(warehouses, stores))
+        twin.prepare(model)
+        runs = [[batch(model, replications, workers) for workers in (1, 2)] for _ in range(REPEATS)]
+        one, two = (statistics.median(run[place][0] for run in runs) for place in (0, 1))
+        kpis = runs[0][0][1]
+        rate, fill_rate = kpis.orders.sum() / one, kpis.fill_rate.mean()
+        rows.append((name, "chaintwin", f"{rate / 1e6:.3g}", f"{fill_rate:.4f}", ""))
+        rows.append(
+            (name, "chaintwin, two workers", f"{rate * one / two / 1e6:.3g}", "the same", f"({one / two:.2f}x one)")
+        )
+        for other, count in peers.items() if options.peers else ():
+            tries = [peer(options.peers, other, warehouses, stores, count) for _ in range(3 if stores < 100 else 1)]
+            found = max(tries, key=lambda found: found["orders_per_second"])
+            # Four standard errors, and 0.001 more since a peer's store has only one order under way at a time.
+            margin = 4 * kpis.fill_rate.std() * (1 / count + 1 / replications) ** 0.5 + 0.001
+            if abs(found["fill_rate"] - fill_rate) > margin:
+                sys.exit(f"{other} got a fill rate of {found['fill_rate']} on {name}, and we got {fill_rate:.5f}")
+            theirs = found["orders_per_second"]
+            rows.append((name, other, f"{theirs / 1e6:.3g}", f"{found['fill_rate']:.4f}", f"{rate / theirs:,.1f}x"))
+    table("model | engine | million orders a second | fill rate | our lead", *rows)
+
+
+def shapes(options, scratch):
+    built = {
+        "tree-40": workloads.tree(4, 10),
+        "tree-10000": workloads.tree(100, 100),
+        "overloaded line, 200 products": workloads.overloaded_line(200),
+        "overloaded line, 2,000 products": workloads.overloaded_line(2000),
+        "starved component, 200 products": workloads.starved_component(200),
+        "starved component, 2,000 products": workloads.starved_component(2000),
+    }
+    folders = {"the example": twin.example_path()} | {
+        name: saved(tables, scratch / name) for name, tables in built.items()
+    }
+    if options.real:
+        folders |= {folder.name: folder for folder in sorted(options.real.iterdir())}
+    rows = []
+    for name, folder in folders.items():
+        loading = median(lambda folder=folder: twin.prepare(twin.load(folder)), 3)
+        model = twin.load(folder)
+        twin.prepare(model)
+        replications = max(2, int(1 / batch(model, 1, 1)[0]))
+        each = statistics.median(batch(model, replications, 1)[0] for _ in range(3)) / replications
+        events = twin.Simulation(model).run().events
+        figures = f"{loading * 1e3:,.0f}", f"{each * 1e3:,.1f}", f"{events:,}", f"{events / each / 1e6:.1f}"
+        rows.append((name, *figures, f"{command_line('run', folder, '-n', 2, '--out', scratch / f'{name} out'):,.0f}"))
+    table("model | load, ms | replication, ms | events | million events a second | peak MB, two workers", *rows)
+
+
+def command_line(*arguments, **environment):
+    """Runs `twin`, and returns its peak memory in MB where the system tells it."""
+    status = (
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+        if sys.platform == "linux"
+        else "print(0)"
+    )
+    script = f"import twin_cli\ntry: twin_cli.main()\nfinally: {status}"
+    command = [sys.executable, "-c", script, *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | environment, check=True, capture_output=True, text=True)
+    return int(done.stdout.split()[-1]) / 1024
+
+
+def start_up(options, scratch):
+    small = "run", saved(workloads.tree(1, 2), scratch / "small"), "-n", 10
+    imports = [sys.executable, "-c", "import pandas, numba, pyarrow"]
+    pairs = [
+        (seconds(lambda: subprocess.run(imports, check=True)), seconds(lambda: command_line(*small))) for _ in range(9)
+    ]
+    bare, ours = map(statistics.median, zip(*pairs, strict=True))
+    first = seconds(lambda: command_line(*small, NUMBA_CACHE_DIR=str(scratch / "cache")))
+    table(
+        "start-up | seconds",
+        ("`import pandas, numba, pyarrow`", f"{bare:.2f}"),
+        ("a small `twin run`, start to finish", f"{ours:.2f} ({ours / bare:.2f}x the import)"),
+        ("the first `twin run`, which compiles", f"{first:.0f}"),
+    )
+
+
+SECTIONS = {"peers": against_peers, "shapes": shapes, "start-up": start_up}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers", help="the Python of an environment that holds the peers")
+    parser.add_argument("--real", type=Path, help="a folder of further models to time")
+    parser.add_argument("--only", choices=SECTIONS, action="append")
+    chosen = parser.parse_args()
+    for section in chosen.only or SECTIONS:
+        with tempfile.TemporaryDirectory() as folder:
+            SECTIONS[section](chosen, Path(folder))

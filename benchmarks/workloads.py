@@ -1,0 +1,61 @@
+"""Synthetic models of different shapes, as tables."""
+
+import pandas as pd
+
+
+def frames(**tables):
+    return {name: pd.DataFrame(rows[1:], columns=rows[0].split()) for name, rows in tables.items()}
+
+
+def tree(warehouses, stores_each):
+    """The workload of peers.py."""
+    depots = [f"D{number}" for number in range(warehouses)]
+    stores = {f"{depot}-R{number}": depot for depot in depots for number in range(stores_each)}
+    return frames(
+        sites=[
+            "site kind",
+            ("S", "supplier"),
+            *((site, "warehouse") for site in [*depots, *stores]),
+            *((f"{store}-C", "customer") for store in stores),
+        ],
+        products=["product", ("P",)],
+        supply=["supplier product", ("S", "P")],
+        lanes=[
+            "origin destination transit_time partial",
+            *(("S", depot, "gamma(mean=7, sd=2.333333333)", "") for depot in depots),
+            *((depot, store, "gamma(mean=2, sd=1)", "no") for store, depot in stores.items()),
+            *((store, f"{store}-C", "", "") for store in stores),
+        ],
+        inventory=[
+            "site product policy reorder_point order_up_to holding_cost",
+            *((depot, "P", "min_max", 45 * stores_each, 100 * stores_each, 0.1) for depot in depots),
+            *((store, "P", "min_max", 20, 60, 0.1) for store in stores),
+        ],
+        demand=[
+            "customer product interval patience",
+            *((f"{store}-C", "P", "exponential(mean=0.2)", 0) for store in stores),
+        ],
+    )
+
+
+def overloaded_line(products):
+    """One machine makes every product to order from one shared component, and falls ever further behind."""
+    return frames(
+        sites=["site kind", ("S", "supplier"), ("F", "factory"), ("C", "customer")],
+        products=["product type", ("Resin", "material"), *((f"P{number}", "good") for number in range(products))],
+        supply=["supplier product lead_time", ("S", "Resin", "gamma(3, 1)")],
+        lanes=["origin destination", ("S", "F"), ("F", "C")],
+        inventory=["site product policy allocation", ("F", "*", "on_demand", "due_date")],
+        bom=["product component quantity", ("type=good", "Resin", 1)],
+        lines=["line site", ("L", "F")],
+        routings=["line product unit_time", ("L", "type=good", f"exponential({1.5 / products})")],
+        demand=["customer product interval due_in", ("C", "type=good", "exponential(1)", 5)],
+    )
+
+
+def starved_component(products):
+    """As above, but the line is quick and it is the shared component that runs short."""
+    tables = overloaded_line(products)
+    tables["supply"]["capacity"] = products / 1.5
+    tables["routings"]["unit_time"] = 0.1 / products
+    return tables

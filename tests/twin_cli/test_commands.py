@@ -1,0 +1,87 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from support import SHOP, write
+from typer.testing import CliRunner
+
+from twin_cli import app
+
+ROOT = Path(__file__).parents[2]
+
+
+def twin(*arguments):
+    return CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def test_new_check_and_run(tmp_path):
+    chain, out = tmp_path / "chain", tmp_path / "out"
+    assert twin("new", chain).exit_code == 0
+    assert twin("new", chain).exit_code == 2
+    checked = twin("check", chain)
+    assert "has no faults" in checked.stdout and not checked.stderr
+    document = json.loads(twin("run", chain, "--replications", 5, "--seed", 3, "--out", out, "--json").stdout)
+    kpis = pd.read_parquet(out / "kpis.parquet")
+    assert kpis.replication.tolist() == [0, 1, 2, 3, 4]
+    assert document["kpis"]["profit"]["mean"] == pytest.approx(kpis.profit.mean())
+
+
+def test_the_demo_shows_the_risk():
+    shown = twin("demo", "--replications", 4).stdout
+    assert all(word in shown for word in ("fill_rate", "profit", "95%", "P5", "P50", "P95"))
+
+
+@pytest.mark.parametrize("command", ["check", "run"])
+def test_bad_input_exits_with_2_and_names_the_place(tmp_path, command):
+    done = twin(command, write(tmp_path, SHOP, demand="customer,product,due_in; C,P,soon"), "--json")
+    assert done.exit_code == 2
+    assert "error: demand.csv, row 2, column due_in: 'soon' is not a length of time" in done.stderr
+    assert json.loads(done.stdout)["faults"][0]["row"] == 2
+
+
+def test_a_name_is_shown_as_text(tmp_path):
+    shown = twin("run", write(tmp_path, SHOP, settings="setting,value; name,[/b]\x1b[2J"), "-n", 1).stdout
+    assert "[/b]\\x1b[2J" in shown
+
+
+def test_help_loads_no_heavy_library():
+    script = "import sys, twin_cli; assert not {'pandas', 'numba', 'numpy'} & set(sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ctrl_c_stops_a_run_that_would_take_hours(tmp_path, workers):
+    model = write(tmp_path / "chain", SHOP, demand="customer,product,interval; C,P,0.001 s")
+    command = [sys.executable, "-m", "twin_cli", "run", model, "--workers", str(workers), "--out", tmp_path / "out"]
+    with subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        try:
+            while not (tmp_path / "out").exists():
+                with pytest.raises(subprocess.TimeoutExpired):
+                    process.wait(0.5)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(20) == 130
+        finally:
+            process.kill()
+    assert not any((tmp_path / "out").iterdir())
+
+
+def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    script = "import twin, twin_cli; print(twin.__file__); twin_cli.app(['demo', '-n', '2'])"
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    first, second = (
+        subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
+        for _ in range(2)
+    )
+    assert str(tmp_path) in first.stdout and "fill_rate" in first.stdout
+    assert "Compiling" in first.stderr and "Compiling" not in second.stderr
+    assert first.stdout == second.stdout
