@@ -94,7 +94,7 @@ def shapes(options, scratch):
         "starved component, 200 products": workloads.starved_component(200),
         "starved component, 2,000 products": workloads.starved_component(2000),
     }
-    folders = {"the example": twin.example_path()} | {
+    folders = {"the example": twin.copy_example(scratch / "example")} | {
         name: saved(tables, scratch / name) for name, tables in built.items()
     }
     if options.real:
@@ -106,7 +106,7 @@ def shapes(options, scratch):
         twin.prepare(model)
         replications = max(2, int(1 / batch(model, 1, 1)[0]))
         each = statistics.median(batch(model, replications, 1)[0] for _ in range(3)) / replications
-        events = twin.Simulation(model).run().events
+        events = twin.Simulation(model).run().event_count
         figures = f"{loading * 1e3:,.0f}", f"{each * 1e3:,.1f}", f"{events:,}", f"{events / each / 1e6:.1f}"
         rows.append((name, *figures, f"{command_line('run', folder, '-n', 2, '--out', scratch / f'{name} out'):,.0f}"))
     table("model | load, ms | replication, ms | events | million events a second | peak MB, two workers", *rows)

@@ -5,7 +5,7 @@ import random
 import pandas as pd
 
 
-def random_network(seed, horizon=40):
+def random_network(seed, horizon=40, physical=True):
     dice = random.Random(seed)
     pick = lambda *options: dice.choice(options)  # noqa: E731
     materials = [f"M{number}" for number in range(pick(1, 2, 3))]
@@ -106,4 +106,83 @@ def random_network(seed, horizon=40):
         "orders": [{"date": day, "customer": "C0", "product": "G0", "quantity": 9.7} for day in (-2, -1, 3, 17.5)],
         "pipeline": [{"destination": "F", "product": "M0", "quantity": 12, "arrives": day} for day in (0, 7)],
     }
-    return {name: pd.DataFrame(rows) for name, rows in tables.items()}
+    if physical:
+        add_the_physical_world(tables, dice)
+    return {name: pd.DataFrame(rows) for name, rows in tables.items() if rows}
+
+
+def add_the_physical_world(tables, dice):
+    def sometimes(rows, chance, **options):
+        """Gives some rows the same choice from each column's options, so that columns which go together do."""
+        for row in rows:
+            if dice.random() < chance:
+                choice = dice.randrange(60)
+                row.update({column: values[choice % len(values)] for column, values in options.items()})
+
+    tables["calendars"] = [
+        {"calendar": "days", "days": "Mon-Fri", "start": "08:00", "end": "17:00"},
+        {"calendar": "nights", "start": "14:00", "end": "06:00"},
+        {"calendar": "nights", "first": 9, "last": 10, "closed": "yes"},
+    ]
+    tables["fleets"] = [{"fleet": "vans", "vehicles": dice.choice([1, 3]), "capacity": 25, "daily_cost": 2}]
+    tables["crews"] = [
+        {"crew": "hands", "size": dice.choice([2, 3]), "calendar": dice.choice(["", "days"]), "hourly_cost": 0.1}
+    ]
+    tables["profiles"] = [
+        {"profile": "week", "when": when, "factor": factor} for when, factor in (("Sun", 0), ("Mon", 2), (20, 1.5))
+    ]
+    sites, lanes, lines, inventory = (tables[name] for name in ("sites", "lanes", "lines", "inventory"))
+    sometimes(sites, 0.2, calendar=["days", "nights"])
+    sometimes(sites, 0.15, throughput=[6, 30])
+    sometimes(sites, 0.3, storage=[10, 40], overflow_cost=[0.3], handling_cost=[0.1], fixed_cost=[4])
+    sometimes(tables["products"], 0.3, shelf_life=[2, 9.5], load=[1, 0.5, 3])
+    sometimes(lanes, 0.25, fleet=["vans"], return_time=["", 0, "uniform(0, 1)"])
+    sometimes(lanes, 0.2, min_load=[8, 20], max_wait=[0, 1, 2.5])
+    sometimes(lanes, 0.15, calendar=["days", "nights"])
+    sometimes(lanes, 0.3, switch_after=[1, "never"], multiple=["", 2, 0.7], emissions=[0.2])
+    sometimes(lines, 0.4, calendar=["days", "nights"])
+    sometimes(lines, 0.4, crew=["hands"], crew_size=[1, 2])
+    sometimes(lines, 0.4, time_between_failures=[0.5, "exponential(1)"], repair_time=[0, 0.3, "gamma(1, 1)"])
+    sometimes(lines, 0.5, sequencing=["due_date", "least_changeover"])
+    sometimes(tables["routings"], 0.3, hold=[0.5], emissions=[1])
+    sometimes(inventory, 0.2, policy=["days_of_cover"], cover=[2.5, 6], safety_stock=[3])
+    sometimes(inventory, 0.2, sourcing=["available"])
+    inventory.append(
+        dice.choice(inventory)
+        | {"first": 15, "policy": dice.choice(["none", "base_stock"]), "review_period": 2, "holding_cost": 1}
+    )
+    sometimes(tables["demand"], 0.3, profile=["week"])
+    sometimes(tables["demand"], 0.3, deliver_in=[1, 4], sourcing=["available", "priority"])
+    sometimes(tables["orders"], 0.6, order=["one", "two"])
+    tables["changeovers"] = [{"line": "A", "from": "G0", "to": "*", "time": "uniform(0, 0.5)", "cost": 3}]
+    made = tables["routings"][0]
+    tables["plan"] = [
+        {"product": made["product"], "start": 6, "quantity": 11, "line": made["line"]},
+        {"product": "M0", "start": 2, "quantity": 11, "origin": "S1", "destination": "F"},
+    ]
+    targets = [site["site"] for site in sites if site["site"] in ("S0", "F", "D0", "C0")] + [
+        "line:A",
+        "hands",
+        "vans",
+        "S0>F",
+    ]
+    effects = [{"target": target} for target in targets] + [
+        {"target": "F", "product": "G0"},
+        {"target": "hands", "factor": 0.5},
+        {"target": "vans", "factor": 0.5},
+        {"target": "F", "effect": "stock", "factor": 0.3},
+        {"target": "*", "effect": "cost", "factor": 2},
+        {"target": "C0", "effect": "demand", "factor": 2.5},
+    ]
+    made["batch_time"], tables["supply"][0]["lead_time"] = 0.1, "gamma(1.5, 1)"
+    effects += [{"target": "F", "factor": 0.4}, {"target": "S0", "effect": "time", "factor": 3}]
+    tables["disruptions"] = [
+        effect
+        | {
+            "disruption": f"E{number}",
+            "every": "exponential(9)",
+            "duration": dice.choice([2, "gamma(3, 2)"]),
+            "ramp": dice.choice([0, 1.5]),
+        }
+        for number, effect in enumerate(dice.sample(effects, dice.choice([0, 1, 4])))
+    ]

@@ -2,8 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +30,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 class Results:
-    """Every table has a row for each scenario and replication, and for each stock, lane or line that it details."""
+    """Each table is a DataFrame of the same name, such as `kpis`, `days` or `stocks`, by scenario and replication."""
 
     def __init__(self, manifest: Mapping[str, Any], read: Callable[[str], pa.Table]) -> None:
         self.manifest, self._read = manifest, read
@@ -41,26 +40,23 @@ class Results:
         path = Path(folder).resolve()
         return cls(read_manifest(path), lambda name: pq.ParquetFile(path / f"{name}.parquet").read())
 
-    def _table(self, name: str) -> pd.DataFrame:
-        if name not in self.manifest["tables"]:
-            raise twin.InputError(f"These results have no {name} table. Run again with detail.")
-        return self._read(name).to_pandas()
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name.startswith("_") or name not in vars(self).get("manifest", {}).get("tables", ()):
+            raise AttributeError(f"These results have no {name!r} table; see their manifest's `tables`.")
+        setattr(self, name, frame := self._read(name).to_pandas())
+        return frame
 
-    @cached_property
-    def kpis(self) -> pd.DataFrame:
-        return self._table("kpis")
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.manifest["tables"]]
 
-    @cached_property
-    def stocks(self) -> pd.DataFrame:
-        return self._table("stocks")
-
-    @cached_property
-    def lanes(self) -> pd.DataFrame:
-        return self._table("lanes")
-
-    @cached_property
-    def lines(self) -> pd.DataFrame:
-        return self._table("lines")
+    def causes(self, by: Sequence[str] = ("cause", "site")) -> pd.DataFrame:
+        """The units that missed their due moment in a mean replication, and their share, largest first."""
+        units = (
+            self.shortages.groupby(["scenario", *by], observed=True, dropna=False)["units"].sum()
+            / self.manifest["replications"]
+        )
+        causes = units.to_frame().assign(share=units / units.groupby("scenario", observed=True).transform("sum"))
+        return causes.sort_values(["scenario", "units"], ascending=[True, False])
 
     def summary(self) -> pd.DataFrame:
         """For each scenario and KPI: the mean, its 95% interval (`low`, `high`), and percentiles."""

@@ -4,6 +4,7 @@ import json
 import os
 import tempfile
 from collections import defaultdict
+from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -17,15 +18,22 @@ from scenarios.results import FORMAT, MANIFEST, Results, read_manifest
 ROW_GROUP = 200_000
 
 
-def describe_run(model: twin.Model, replications: int, seed: int, detail: bool) -> dict[str, Any]:
+def describe_run(
+    variants: list[twin.Model], replications: int, seed: int, detail: bool, options: Mapping[str, Any]
+) -> dict[str, Any]:
+    details = ["days", "stocks", "lanes", "lines", "fleets", "crews", "sites"]
     return {
         "format": FORMAT,
         "chaintwin": version("chaintwin"),
-        "name": model.name,
-        "model": model.digest,
+        "name": variants[0].name,
+        "currency": variants[0].network.settings.currency,
+        "scenarios": {variant.applied.name: variant.digest for variant in variants},
+        "processes": sorted(options["processes"] or ()),
+        "daily_by": options["daily_by"],
         "seed": int(seed),
         "replications": int(replications),
-        "tables": ["kpis", "stocks", "lanes", "lines"] if detail else ["kpis"],
+        "tables": ["kpis", "shortages", *details * detail, *["events"] * options["trace"]],
+        "warnings": [],
     }
 
 
@@ -63,7 +71,10 @@ class FolderStore:
         new = self._manifest
         if (self._folder / MANIFEST).exists():
             old = read_manifest(self._folder)
-            same = all(old.get(key) == new[key] for key in ("chaintwin", "model", "seed", "tables"))
+            same = all(
+                old.get(key) == new[key]
+                for key in ("chaintwin", "scenarios", "processes", "daily_by", "seed", "tables")
+            )
             if not (same and old["replications"] <= new["replications"]):
                 raise twin.InputError(
                     f"{self._folder} holds the results of another run. Name a new folder, or delete it."

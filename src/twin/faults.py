@@ -23,7 +23,9 @@ class Fault:
     remedy: str
 
     def __str__(self) -> str:
-        place = self.file + (f", row {self.row}" if self.row else "")
+        place = self.file + (
+            f", {'line' if self.file.endswith(('.yaml', '.yml')) else 'row'} {self.row}" if self.row else ""
+        )
         place += f", column {self.column}" if self.column else ""
         return f"{place}: {self.problem}. {self.remedy}{'' if self.remedy.endswith('?') else '.'}"
 
@@ -48,6 +50,8 @@ class Findings:
     """Collects faults, so that one pass reports them all. A cell keeps its first fault: later ones follow from it."""
 
     files: dict[str, str] = field(default_factory=dict)
+    origins: dict[tuple[str, int | None, str | None], tuple[str, int | None]] = field(default_factory=dict)
+    """The file and line of the edit that wrote a cell, or a whole row."""
     _faults: dict[object, Fault] = field(default_factory=dict)
     _warnings: dict[object, Fault] = field(default_factory=dict)
 
@@ -61,6 +65,8 @@ class Findings:
         self, found: dict[object, Fault], table: str, row: int | None, column: str | None, problem: str, remedy: str
     ) -> None:
         fault = Fault(self.files.get(table, table), int(row) if row else None, column, problem, remedy)
+        if origin := self.origins.get((table, row, column)) or self.origins.get((table, row, None)):
+            fault = Fault(*origin, column, f"in {table}, {problem}", remedy)
         found.setdefault((table, row, column) if row and column else fault, fault)
 
     @property

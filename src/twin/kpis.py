@@ -13,9 +13,13 @@ class Kpi:
 
 _COSTS = (
     Kpi("purchase_cost", "money", "What suppliers shipped, good or not, at its unit cost."),
-    Kpi("production_cost", "money", "Unit and setup costs of the jobs started, and the lines' hourly costs."),
-    Kpi("transport_cost", "money", "Unit, shipment and handling costs of what departed."),
-    Kpi("holding_cost", "money", "Stock on hand, by the unit and day."),
+    Kpi(
+        "production_cost",
+        "money",
+        "Unit and setup costs of the jobs started, and the hours of lines, shifts and crews.",
+    ),
+    Kpi("transport_cost", "money", "Unit, shipment and handling costs of what departed, and the fleets."),
+    Kpi("holding_cost", "money", "Stock on hand, by the unit and day, and storage overflow."),
     Kpi("fixed_cost", "money", "The sites' daily costs."),
     Kpi("shortage_cost", "money", "Lost units, and overdue units by the day."),
     Kpi("action_cost", "money", "The scenario's own cost."),
@@ -27,7 +31,11 @@ _COSTS = (
 )
 _KPIS = (
     Kpi("fill_rate", "share", "Units shipped by their due moment ÷ `ordered_units`."),
-    Kpi("otif", "share", "Orders wholly shipped by their due moment ÷ `orders`."),
+    Kpi(
+        "otif",
+        "share",
+        "Orders wholly delivered within `deliver_in`, or else wholly shipped when due ÷ orders whose deadline is in the run.",
+    ),
     Kpi("orders", "orders", "Customer orders, lost ones included."),
     Kpi("ordered_units", "units", "The units in those orders."),
     Kpi("shipped_units", "units", "Of `ordered_units`, those shipped at any time in the run."),
@@ -42,6 +50,7 @@ _KPIS = (
     Kpi(
         "utilization", "share", "Busy machine time, setups included ÷ scheduled time, over lines with finite machines."
     ),
+    Kpi("emissions", "units", "Of what was shipped and started, in the unit of the `emissions` columns."),
     *_COSTS,
     Kpi("total_cost", "money", "The sum of the costs above."),
     Kpi("revenue", "money", "Price × units shipped to customers."),

@@ -9,16 +9,24 @@ from twin_cli.terminal import AsJson, ModelPath, as_dicts, print_json, print_war
 
 
 def new(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")], as_json: AsJson = False
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    products: int = 30,
+    customers: int = 40,
+    warehouses: int = 4,
+    factories: int = 2,
+    suppliers: int = 6,
+    seed: Annotated[int, typer.Option(help="Another seed makes up another chain.")] = 1,
+    as_json: AsJson = False,
 ) -> None:
-    """Copy the example as a starting point.
+    """Copy the example as a starting point, or make up a chain like it at another size.
 
     Example: twin new my-chain
     """
     import twin
 
+    sizes = {"products": products, "customers": customers, "warehouses": warehouses, "factories": factories}
     with reporting_bad_input(as_json):
-        twin.copy_example(folder)
+        twin.copy_example(folder, **sizes, suppliers=suppliers, seed=seed)
     if as_json:
         print_json({"ok": True, "folder": str(folder)})
     else:
@@ -26,7 +34,7 @@ def new(
 
 
 def check(path: ModelPath, as_json: AsJson = False) -> None:
-    """Report every fault in a model.
+    """Report every fault in a model and its scenarios.
 
     Example: twin check my-chain
     """
@@ -34,9 +42,10 @@ def check(path: ModelPath, as_json: AsJson = False) -> None:
 
     with reporting_bad_input(as_json):
         model = twin.load(path)
-    print_warnings(model.warnings, most=None)
+        warnings = model.check_scenarios()
+    print_warnings(warnings, most=None)
     if as_json:
-        print_json({"ok": True, "sizes": model.sizes(), "faults": [], "warnings": as_dicts(model.warnings)})
+        print_json({"ok": True, "sizes": model.sizes(), "faults": [], "warnings": as_dicts(warnings)})
     else:
         sizes = ", ".join(f"{name}: {count:,}" for name, count in model.sizes().items() if count)
         print(f"{printable(model.name or path)} has no faults ({sizes}).")

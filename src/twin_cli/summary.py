@@ -8,7 +8,7 @@ from twin_cli.terminal import printable
 if TYPE_CHECKING:
     import scenarios
 
-_SECTION_ENDS = ("wait", "utilization")
+_SECTION_ENDS = ("wait", "emissions")
 _ALWAYS_SHOWN = ("fill_rate", "otif", "orders", "total_cost")
 
 
@@ -23,7 +23,7 @@ def figure(value: float, unit: str, size: float) -> str:
     return f"{value:z,.{0 if size >= 1000 else 1 if size >= 100 else 2 if size >= 1 else 3}f}"
 
 
-def print_summary(results: "scenarios.Results", title: str, currency: str) -> None:
+def print_summary(results: "scenarios.Results") -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -33,7 +33,8 @@ def print_summary(results: "scenarios.Results", title: str, currency: str) -> No
     console = Console(markup=False, emoji=False, highlight=False)
     manifest = results.manifest
     count = f"{manifest['replications']:,} replication{'s' * (manifest['replications'] > 1)}"
-    money = f", money in {currency}" if currency else ""
+    title, money = manifest["name"] or "Model", f", money in {manifest['currency']}" * bool(manifest["currency"])
+    causes = results.causes()
     for scenario, summary in results.summary().groupby("scenario", sort=False):
         table = Table("KPI", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
         for heading in ("mean", "± (95%)", "P5", "P50", "P95"):
@@ -46,5 +47,10 @@ def print_summary(results: "scenarios.Results", title: str, currency: str) -> No
                 table.add_section()
         console.print(printable(f"{title}, {scenario}: {count}, seed {manifest['seed']}{money}"), style="bold")
         console.print(table)
+        if scenario in causes.index:
+            console.print("Why units missed their due moment:")
+            for (cause, site), row in causes.loc[scenario].head(4).query("share >= 0.01").iterrows():
+                console.print(printable(f"  {row['share']:4.0%}  {cause.replace('_', ' ')} at {site}"))
+            console.print()
     console.print("± is the 95% interval of the mean. Nine runs in ten fall between P5 and P95.")
     console.print("KPIs that are always 0 or blank are left out.")

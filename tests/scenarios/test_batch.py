@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from networks import random_network
 from scipy import stats
+from support import SHOP, build
 
 import scenarios
 import twin
@@ -24,7 +25,14 @@ def test_a_replication_in_a_batch_is_that_simulation(model):
 def test_the_detail_adds_up_to_the_kpis(model):
     results = scenarios.run(model, replications=4)
     for table in (results.stocks, results.lanes, results.lines):
-        for column in set(table) & set(twin.KPIS) - {"fill_rate", "utilization", "in_transit"}:
+        for column in set(table) & {
+            "on_hand",
+            "backlog",
+            "ordered_units",
+            "lost_units",
+            "purchase_cost",
+            "produced_units",
+        }:
             np.testing.assert_allclose(table.groupby("replication")[column].sum(), results.kpis[column])
 
 
@@ -71,3 +79,13 @@ def test_results_from_a_later_release_are_refused(tmp_path):
     (tmp_path / "manifest.json").write_text(json.dumps({"format": 999}))
     with pytest.raises(twin.InputError, match="newer"):
         scenarios.Results.open(tmp_path)
+
+
+@pytest.mark.parametrize(("capacity", "drifts"), [(8, True), (20, False)])
+def test_a_run_that_has_not_settled_says_so(capacity, drifts):
+    tables = {
+        "supply": f"supplier,product,capacity; S,P,{capacity}",
+        "demand": "customer,product,interval; C,P,exponential(0.1)",
+    }
+    warnings = scenarios.run(build(SHOP, settings="setting,value; warmup,30", **tables), 10).manifest["warnings"]
+    assert ["backlog drifts" in warning for warning in warnings] == [True] * drifts

@@ -10,7 +10,7 @@ from support import SHOP, build
 
 import twin
 from twin.distributions import parse
-from twin.kernel.compiler import attach
+from twin.kernel.addresses import attach
 from twin.kernel.streams import draw
 
 

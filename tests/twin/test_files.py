@@ -116,6 +116,39 @@ def test_excels_typed_dates_times_and_flags(tmp_path):
     assert network.orders.date.tolist() == [2.5]
 
 
+def save_workbook(path, change):
+    workbook = openpyxl.Workbook()
+    tables = SHOP | {"products": "product; P; Q", "supply": "supplier,product,lead_time; S,P,5; S,Q,"}
+    for name, text in tables.items():
+        sheet = workbook.create_sheet(name)
+        for row in text.split(";"):
+            sheet.append([cell or None for cell in row.strip().split(",")])
+    change(workbook["supply"])
+    workbook.save(path / "chain.xlsx")
+    return path / "chain.xlsx"
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"), [("#N/A", "'#N/A' is not a length of time"), ("=2+3", "C2 has never been calculated")]
+)
+def test_an_excel_cell_without_a_value_never_passes_for_blank(tmp_path, cell, message):
+    with pytest.raises(twin.ModelError, match=f"sheet supply.*{message}"):
+        twin.load(save_workbook(tmp_path, lambda sheet: sheet.cell(2, 3, cell)))
+
+
+def test_a_merged_cell_holds_for_all_its_rows(tmp_path):
+    supplies = twin.load(save_workbook(tmp_path, lambda sheet: sheet.merge_cells("C2:C3"))).network.supplies
+    assert [cell.mean for cell in supplies.lead_time] == [5, 5]
+
+
+def test_a_file_with_decimal_commas_keeps_its_meaning_through_tables_and_edits(tmp_path):
+    load_orders(tmp_path, f"{SEMICOLONS}\n05.01.2027;Café;P;1.200\n15.01.2027;Café;P;2,5\n")
+    model = twin.load(tmp_path)
+    assert twin.load(model.tables).network.orders.quantity.tolist() == [1200, 2.5]
+    edited = model.edited({"table": "orders", "where": {"quantity": 2.5}, "set": {"quantity": 1.234}}).network.orders
+    assert list(zip(edited.date, edited.quantity, strict=True)) == [(1, 1200), (11, 1.234)]
+
+
 def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "MAX_BYTES", 60)
     with pytest.raises(twin.ModelError, match="the limit is 60"):

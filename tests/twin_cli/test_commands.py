@@ -29,7 +29,7 @@ def test_new_check_and_run(tmp_path):
     document = json.loads(twin("run", chain, "--replications", 5, "--seed", 3, "--out", out, "--json").stdout)
     kpis = pd.read_parquet(out / "kpis.parquet")
     assert kpis.replication.tolist() == [0, 1, 2, 3, 4]
-    assert document["kpis"]["profit"]["mean"] == pytest.approx(kpis.profit.mean())
+    assert document["kpis"]["baseline"]["profit"]["mean"] == pytest.approx(kpis.profit.mean())
 
 
 def test_the_demo_shows_the_risk():
@@ -43,6 +43,29 @@ def test_bad_input_exits_with_2_and_names_the_place(tmp_path, command):
     assert done.exit_code == 2
     assert "error: demand.csv, row 2, column due_in: 'soon' is not a length of time" in done.stderr
     assert json.loads(done.stdout)["faults"][0]["row"] == 2
+
+
+def test_a_scenario_with_a_process_of_ones_own_and_a_trace(tmp_path):
+    model = write(tmp_path / "chain", SHOP, demand="customer,product,quantity; C,P,0")
+    (model / "scenarios.yaml").write_text("scenarios: {busy: {processes: {shop: {units: 7}}}}")
+    (tmp_path / "mine.py").write_text(
+        "def shop(sim, units):\n    yield sim.env.timeout(1)\n    sim.site('C').order('P', units)\n"
+    )
+    options = "--scenario", "baseline", "--scenario", "busy", "-n", 2, "--workers", 1, "--out", tmp_path / "out"
+    assert "There is no process 'shop'" in twin("run", model, *options).stderr
+    twin("run", model, *options, "--process", f"{tmp_path / 'mine.py'}:shop", "--trace", "--daily-by", "site")
+    assert pd.read_parquet(tmp_path / "out/kpis.parquet").ordered_units.tolist() == [0, 0, 7, 7]
+    assert pd.read_parquet(tmp_path / "out/events.parquet").query("event == 'customer_order'").time.tolist() == [1, 1]
+    assert set(pd.read_parquet(tmp_path / "out/days.parquet").site) == {"DC", "S"}
+
+
+def test_check_covers_the_scenarios(tmp_path):
+    (write(tmp_path, SHOP) / "scenarios.yaml").write_text(
+        "scenarios:\n  slow:\n    edits:\n      - {table: supply, set: {lead_time: soon}}\n"
+    )
+    done = twin("check", tmp_path)
+    assert done.exit_code == 2
+    assert "scenarios.yaml, line 4, column lead_time: in supply, 'soon' is not a length of time" in done.stderr
 
 
 def test_a_name_is_shown_as_text(tmp_path):

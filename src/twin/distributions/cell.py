@@ -18,6 +18,11 @@ def parse(text: str, is_time: bool = False, mark: str | None = ".") -> Distribut
         if value < 0:
             raise CellError(f"{spelling.quote(text)} is negative", "Write 0 or more")
         return constant(value)
+    if "*" in text:
+        factor, _, text = (part.strip() for part in text.partition("*"))
+        if "*" in text or spelling.number(factor, mark) < 0:
+            raise CellError("a distribution takes one factor, of 0 or more", "Write it like 1.2 * gamma(2, 0.5)")
+        return parse(text, is_time, mark).times(spelling.number(factor, mark))
     if not (call := _CALL.fullmatch(text)):
         raise CellError(f"{spelling.quote(text)} is not a distribution", "Write it like gamma(mean=2, sd=0.5)")
     name, inside, unit = spelling.keyword(call[1]), call[2], call[3]

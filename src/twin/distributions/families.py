@@ -48,17 +48,31 @@ class Distribution:
     shift: float = 0.0
     scale: float = 1.0
     can_be_negative: bool = False
+    ceiling: float = math.inf
 
     @cached_property
     def mean(self) -> float:
-        """The mean of the draws, negative ones counted as 0."""
-        if not self.can_be_negative or self.shape is None:
+        """The mean of the draws, once they are cut off at 0 and at the ceiling."""
+        if self.shape is None or not (self.can_be_negative or self.ceiling < math.inf):
             return self.stated_mean
         if isinstance(self.shape, Steps):
             values, chances = np.array(self.shape.values), np.diff(self.shape.cumulative, prepend=0)
         else:
             values, chances = self.shape.quantiles(_TAILS), _TAIL_WEIGHTS
-        return self.stated_mean - float((np.minimum(self.shift + self.scale * values, 0) * chances).sum())
+        values = self.shift + self.scale * values
+        return self.stated_mean + float(((values.clip(0, self.ceiling) - values) * chances).sum())
+
+    def draw(self, generator: np.random.Generator, count: int) -> Floats:
+        """For what is drawn outside the kernel. Always by inversion, so that scenarios stay paired."""
+        if self.shape is None:
+            return np.full(count, self.shift)
+        chances = generator.random(count)
+        if isinstance(self.shape, Steps):
+            values = np.array(self.shape.values)[np.searchsorted(self.shape.cumulative[:-1], chances, side="right")]
+        else:
+            lower, upper = self.shape.quantiles(np.minimum(chances, 1 - chances).clip(1e-12))
+            values = np.where(chances < 0.5, lower, upper)
+        return np.asarray((self.shift + self.scale * values).clip(0, self.ceiling))
 
     def times(self, factor: float) -> "Distribution":
         return replace(
@@ -71,7 +85,7 @@ def means(cells: NDArray[np.object_]) -> Floats:
     return np.array([cell.mean if cell else math.nan for cell in cells.tolist()], float)
 
 
-# The midpoint rule on a grid that crowds into the tails, where the negative draws are.
+# The midpoint rule on a grid that crowds into the tails, where the draws are cut off.
 _EDGES = 0.5 * np.linspace(0, 1, 513) ** 3
 _TAILS, _TAIL_WEIGHTS = (_EDGES[1:] + _EDGES[:-1]) / 2, np.diff(_EDGES)
 

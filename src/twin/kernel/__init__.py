@@ -1,8 +1,25 @@
 """The compiled flow of orders, shipments and jobs, over the tables in `records`."""
 
 from twin.kernel import codes, records
+from twin.kernel.causes import MAX_TIERS
 from twin.kernel.engine import POOLS, Engine, Image, compile_kernel, pool
+from twin.kernel.levels import TOLERANCE
+from twin.kernel.stocks import SMALLEST_ORDER
 from twin.kernel.storage import NONE, table
 from twin.kernel.streams import scramble
 
-__all__ = ["NONE", "POOLS", "Engine", "Image", "codes", "compile_kernel", "pool", "records", "scramble", "table"]
+__all__ = [
+    "MAX_TIERS",
+    "NONE",
+    "POOLS",
+    "SMALLEST_ORDER",
+    "TOLERANCE",
+    "Engine",
+    "Image",
+    "codes",
+    "compile_kernel",
+    "pool",
+    "records",
+    "scramble",
+    "table",
+]

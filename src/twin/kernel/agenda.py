@@ -5,6 +5,7 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.records import Event, State
 
 SERIAL_BITS = 39
+LAST_STOCK = (1 << 24) - 1
 LINE_TASK = 1 << 62
 TASK_SUBJECT = (1 << 32) - 1
 
@@ -13,6 +14,13 @@ TASK_SUBJECT = (1 << 32) - 1
 def next_serial(state: State) -> int:
     state.clock.serial += 1
     return state.clock.serial
+
+
+@inlined
+def next_id(state: State) -> int:
+    """Numbers orders, jobs and shipments for the trace."""
+    state.clock.last_id += 1
+    return state.clock.last_id
 
 
 @inlined
@@ -41,8 +49,8 @@ def schedule(state: State, tick: int, phase: int, stock: int, kind: int, subject
         return
     moment = max(moment_of(tick, phase), clock.moment)
     tie = (int(stock) << SERIAL_BITS) + next_serial(state)
-    event = state.agenda[_sift_up(state, clock.agenda_length, moment, tie)]
-    clock.agenda_length += 1
+    event = state.agenda[_sift_up(state, clock.agenda, moment, tie)]
+    clock.agenda += 1
     event.moment, event.tie, event.kind, event.subject, event.stamp = moment, tie, kind, subject, stamp
 
 
@@ -50,8 +58,8 @@ def schedule(state: State, tick: int, phase: int, stock: int, kind: int, subject
 def drop_first_event(state: State) -> None:
     # Sinking the gap to the bottom and then lifting the last event takes half the comparisons of sinking that event.
     agenda = state.agenda
-    state.clock.agenda_length -= 1
-    length = state.clock.agenda_length
+    state.clock.agenda -= 1
+    length = state.clock.agenda
     place, child = 0, 1
     while child < length:
         child += _before(agenda[child + 1], agenda[child].moment, agenda[child].tie) & (child + 1 < length)
@@ -69,6 +77,22 @@ def call_to_serve(state: State, index: int) -> None:
 
 
 @compiled
+def call_to_site(state: State, index: int) -> None:
+    """Sites share the stocks' list, as negative numbers."""
+    if not state.sites[index].to_serve:
+        state.sites[index].to_serve = True
+        state.servings[state.clock.servings] = ~index
+        state.clock.servings += 1
+
+
+@compiled
+def notify(state: State, alert: int, subject: int) -> None:
+    notice = state.notices[state.clock.notices]
+    notice.alert, notice.subject = alert, subject
+    state.clock.notices += 1
+
+
+@compiled
 def call_to_review(state: State, index: int) -> None:
     stock = state.stocks[index]
     if not stock.to_review:
@@ -78,7 +102,10 @@ def call_to_review(state: State, index: int) -> None:
 
 
 @compiled
-def call_to_start(state: State, index: int) -> None:
+def call_to_start(state: State, line: int) -> None:
+    """Lines that share a crew are looked at together, under the first of them."""
+    state.lines[line].asked = False
+    index = state.lines[line].leader
     if not state.lines[index].to_start:
         state.lines[index].to_start = True
         _add_task(state, state.clock.tasks, LINE_TASK + int(index))
@@ -94,10 +121,9 @@ def _add_task(state: State, place: int, task: int) -> None:
 
 
 @compiled
-def take_task(state: State) -> int:
+def drop_first_task(state: State) -> None:
     """Reviews come first, from the customers upstream; then the lines, which so see every job of the moment."""
     tasks = state.tasks
-    first = tasks[0]
     state.clock.tasks -= 1
     length = state.clock.tasks
     place, child = 0, 1
@@ -106,4 +132,3 @@ def take_task(state: State) -> int:
         tasks[place] = tasks[child]
         place, child = child, 2 * child + 1
     _add_task(state, place, tasks[length])
-    return first

@@ -15,44 +15,158 @@ class Phase(IntEnum):
     RECEIPT = auto()
     EXPIRY = auto()
     ORDER = auto()
-    PROCESS_REVIEW = auto()
     REVIEW = auto()
     PLAN = auto()
     PROCESS = auto()
     PATIENCE = auto()
+    OVERDUE = auto()
 
 
 class Due(IntEnum):
     """What an entry in the agenda stands for."""
 
-    JOB_END = auto()
-    SUPPLIER_TURN_END = auto()
-    LEAD_TIME_END = auto()
     RECEIPT = auto()
+    MACHINE = auto()
+    LEAD_TIME_END = auto()
+    SUPPLIER_TURN_END = auto()
     REVIEW = auto()
     ORDER_DUE = auto()
     PATIENCE_END = auto()
+    LOADING = auto()
+    MAX_WAIT_END = auto()
+    VEHICLE_BACK = auto()
+    CALENDAR = auto()
+    NEW_THROUGHPUT = auto()
+    SWITCH = auto()
+    EXPIRY = auto()
+    PLAN = auto()
 
 
 class Policy(IntEnum):
-    NONE = auto()
+    NONE = 0
     BASE_STOCK = auto()
     MIN_MAX = auto()
     REORDER_QUANTITY = auto()
+    DAYS_OF_COVER = auto()
+    CUSTOM = auto()
 
 
 class Allocation(IntEnum):
-    FIRST_COME = auto()
+    FIRST_COME = 0
     PRIORITY = auto()
     DUE_DATE = auto()
 
 
-class Command(IntEnum):
-    """What Python asks of the kernel before it goes on."""
+class Sequencing(IntEnum):
+    FIRST_COME = 0
+    DUE_DATE = auto()
+    LEAST_CHANGEOVER = auto()
+    CUSTOM = auto()
 
-    NONE = 0
+
+class Stage(IntEnum):
+    """Where an order, or the supply that a promise stands for, is."""
+
+    MOVING = 0
+    AT_SOURCE = auto()
+    SUPPLIER_QUEUE = auto()
+    LEAD_TIME = auto()
+    ON_DOCK = auto()
+    AT_GATE = auto()
+    IN_PRODUCTION = auto()
+
+
+class Cause(IntEnum):
+    """Why units missed their due moment."""
+
+    POLICY = 0
+    LINE_CAPACITY = auto()
+    CHANGEOVER = auto()
+    BREAKDOWN = auto()
+    CREW = auto()
+    COMPONENT = auto()
+    SUPPLIER = auto()
+    TRANSPORT = auto()
+    THROUGHPUT = auto()
+    DISRUPTION = auto()
+    EXPIRY = auto()
+    OPENING_BACKLOG = auto()
+
+
+class Happening(IntEnum):
+    """What a row of the trace records."""
+
+    OPENING_STOCK = 0
+    PIPELINE = auto()
+    CUSTOMER_ORDER = auto()
+    STOCK_ORDER = auto()
+    PRODUCTION_ORDER = auto()
+    WITHDRAWN = auto()
+    REROUTED = auto()
+    PURCHASED = auto()
+    VEHICLE_LEFT = auto()
+    SHIPPED = auto()
+    VEHICLE_BACK = auto()
+    RECEIVED = auto()
+    DELIVERED = auto()
+    CLOSED = auto()
+    MISSED_DUE = auto()
+    LOST = auto()
+    JOB_STARTED = auto()
+    CONSUMED = auto()
+    SETTING_UP = auto()
+    RUNNING = auto()
+    STOPPED = auto()
+    FAILED = auto()
+    REPAIRED = auto()
+    JOB_FINISHED = auto()
+    EXPIRED = auto()
+    DESTROYED = auto()
+    DISRUPTION = auto()
+
+
+class Verb(IntEnum):
+    """What a command asks for. Its `subject` is a row of the table that the comment names."""
+
     OPEN = auto()
     TAKE_STOCK = auto()
+    NOTE = auto()
+    # stocks
+    SEND_PIPELINE = auto()
+    REPLENISH = auto()
+    OWE = auto()
+    REVIEW = auto()
+    NEW_POLICY = auto()
+    SET_HOLDING_COST = auto()
+    SET_STOCK_CAPACITY = auto()
+    KEEP_SHARE = auto()
+    # routes
+    ORDER_ON_ROUTE = auto()
+    SET_ROUTE_CAPACITY = auto()
+    # routings
+    MAKE_ON_LINE = auto()
+    START_JOB = auto()
+    SET_ROUTING_SPEED = auto()
+    # lines
+    SURVEY = auto()
+    ASK_AGAIN = auto()
+    SET_LINE_SPEED = auto()
+    SET_HOURLY_COST = auto()
+    # demand, lanes, supplies, sites, fleets and crews, in that order
+    CUSTOMER_ORDER = auto()
+    SEND_NOW = auto()
+    SET_SUPPLY_SPEED = auto()
+    SET_THROUGHPUT = auto()
+    SET_VEHICLES = auto()
+    SET_CREW_SIZE = auto()
+
+
+class Alert(IntEnum):
+    """Why the kernel wants a process to run."""
+
+    GAUGE = auto()
+    REVIEW = auto()
+    DISPATCH = auto()
 
 
 class Status(IntEnum):

@@ -1,134 +1,86 @@
-"""Teaches Numba the kernel's state.
+"""Compiles the kernel's functions into one module, with the types that they are annotated with.
 
-The state is the address of a list of addresses, one for each table. Compiled code therefore passes one pointer and
-counts no references, so threads share nothing that they write. With NUMBA_DISABLE_JIT=1 the state is a namespace of
-the same arrays, and the same lines run as Python, with bounds checks.
+Plain `njit` compiles a function again for each constant that it is called with, and optimises it again within each
+of its callers, which takes minutes for a call graph this deep. Here each is compiled once, and all are optimised once.
+The functions themselves stay plain Python, and run as such under NUMBA_DISABLE_JIT=1.
 """
 
-import operator
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
+from weakref import WeakKeyDictionary
 
 import numba
-from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils, imputils
+from numba.core import compiler, typing
 from numba.core.typing import templates
 
-from twin.kernel.records import State
-from twin.kernel.storage import tables_of
+from twin.kernel.storage import Bits, Record, dtype_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 COMPILED = not numba.config.DISABLE_JIT
-_OPTIONS = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_TABLES = tables_of(State)
+_SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, Bits: types.uint64, type(None): types.none}
+_modules: WeakKeyDictionary[Any, dict[Any, Any]] = WeakKeyDictionary()
+_depth = 0
 
 
 def compiled(function: F) -> F:
-    return cast(F, numba.njit(**_OPTIONS)(function))
+    return _register(function, inline=False)
 
 
 def inlined(function: F) -> F:
     """For small steps on the hot path only: each use lengthens the compile."""
-    return cast(F, numba.njit(forceinline=True, **_OPTIONS)(function))
+    return _register(function, inline=True)
 
 
 def entry_point(function: F) -> F:
+    """It may call one kernel function, once."""
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
-class StateType(types.Type):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__("State")
+def _numba_type(hint: Any, otherwise: Any = None) -> Any:
+    if get_origin(hint) is tuple:
+        return types.Tuple([_numba_type(part) for part in get_args(hint)])
+    if isinstance(hint, type) and issubclass(hint, Record):
+        return numba.from_dtype(dtype_of(hint))
+    return _SCALARS.get(hint, otherwise)
 
 
-class TableType(types.Type):  # type: ignore[misc]
-    def __init__(self, row: Any) -> None:
-        self.row = row
-        super().__init__(f"Table[{row}]")
+def _register(function: F, inline: bool) -> F:
+    def signature(template: Any, arguments: Any, keywords: Any) -> Any:
+        *parameters, result = get_type_hints(function).values()
+        return typing.signature(
+            _numba_type(result), *(_numba_type(*pair) for pair in zip(parameters, arguments, strict=True))
+        )
+
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.call_internal(builder, _compile(context, function, signature, inline), signature, arguments)
+
+    template = type(function.__name__, (templates.AbstractTemplate,), {"key": function, "generic": signature})
+    templates.infer_global(function, types.Function(template))
+    extending.lower_builtin(function, types.VarArg(types.Any))(call)
+    return function
 
 
-extending.register_model(StateType)(extending.models.OpaqueModel)
-extending.register_model(TableType)(extending.models.OpaqueModel)
-
-
-def attach(handle: Any) -> State:
-    """The state behind the handle that Python passed in."""
-    return cast(State, handle)
-
-
-def _type_attach(context: Any) -> Any:
-    return lambda handle: StateType()
-
-
-def _lower_attach(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.inttoptr(arguments[0], cgutils.voidptr_t)
-
-
-def prefetch(row: Any) -> None:
-    """Asks the processor to fetch the start of a row that will be needed soon."""
-
-
-def _lower_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    form = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-    fetch = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
-    for_writing_to_all_caches = [cgutils.int32_t(option) for option in (1, 3, 1)]
-    for offset in (0, 64):
-        address = builder.gep(builder.bitcast(arguments[0], cgutils.voidptr_t), [cgutils.int32_t(offset)])
-        builder.call(fetch, [address, *for_writing_to_all_caches])
-    return context.get_dummy_value()
-
-
-class _StateAttributes(templates.AttributeTemplate):  # type: ignore[misc]
-    key = StateType
-
-    def generic_resolve(self, state: StateType, name: str) -> Any:
-        row = numba.from_dtype(_TABLES[name].dtype)
-        return row if _TABLES[name].single else TableType(row)
-
-
-def _lower_attribute(context: Any, builder: Any, state_type: StateType, state: Any, name: str) -> Any:
-    addresses = builder.bitcast(state, cgutils.voidptr_t.as_pointer())
-    address = builder.load(cgutils.gep_inbounds(builder, addresses, list(_TABLES).index(name)))
-    # Tables move only between calls, so LLVM may keep their addresses in registers.
-    address.set_metadata("invariant.load", builder.module.add_metadata([]))
-    if _TABLES[name].single:
-        return builder.bitcast(address, context.get_value_type(numba.from_dtype(_TABLES[name].dtype)))
-    return address
-
-
-def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    table, index = signature.args[:2]
-    rows = builder.bitcast(arguments[0], ir.PointerType(context.get_data_type(table.row)))
-    return builder.gep(rows, [context.cast(builder, arguments[1], index, types.intp)], inbounds=True)
-
-
-def _type_get(context: Any) -> Any:
-    return lambda table, index: table.row if isinstance(table, TableType) else None
-
-
-def _lower_get(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return context.unpack_value(builder, signature.args[0].row, _row_address(context, builder, signature, arguments))
-
-
-def _type_set(context: Any) -> Any:
-    return lambda table, index, value: types.none if isinstance(table, TableType) else None
-
-
-def _lower_set(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    row = signature.args[0].row
-    value = context.cast(builder, arguments[2], signature.args[2], row)
-    context.pack_value(builder, row, value, _row_address(context, builder, signature, arguments))
-    return context.get_dummy_value()
-
-
-extending.type_callable(attach)(_type_attach)
-extending.lower_builtin(attach, types.Integer)(_lower_attach)
-extending.type_callable(prefetch)(lambda context: lambda row: types.none)
-extending.lower_builtin(prefetch, types.Record)(_lower_prefetch)
-templates.infer_getattr(_StateAttributes)
-imputils.lower_getattr_generic(StateType)(_lower_attribute)
-extending.type_callable(operator.getitem)(_type_get)
-extending.lower_builtin(operator.getitem, TableType, types.Integer)(_lower_get)
-extending.type_callable(operator.setitem)(_type_set)
-extending.lower_builtin(operator.setitem, TableType, types.Integer, types.Any)(_lower_set)
+def _compile(context: Any, function: Any, signature: Any, inline: bool) -> Any:
+    """Adds a function to the module of the entry point that is being compiled, unless it is there."""
+    global _depth
+    library = context.active_code_library
+    done = _modules.setdefault(library, {})
+    if (function, signature) not in done:
+        flags = compiler.Flags()
+        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.nrt = True
+        flags.error_model, flags.forceinline = "numpy", inline
+        _depth += 1
+        try:
+            contexts = context.typing_context, context
+            result = compiler.compile_extra(
+                *contexts, function, signature.args, signature.return_type, flags, {}, library
+            )
+        finally:
+            _depth -= 1
+        if _depth == 0:
+            # Knowing every caller, LLVM can drop what it has inlined, and pass values in registers.
+            for callee in done.values():
+                library.get_function(callee.llvm_func_name).linkage = "internal"
+        done[function, signature] = result.fndesc
+    return done[function, signature]

@@ -1,4 +1,4 @@
-"""Pools and queues over table rows. Nothing here allocates memory."""
+"""Pools, rings and queues over table rows. Nothing here allocates memory."""
 
 from typing import TypeVar
 
@@ -14,7 +14,7 @@ Q = TypeVar("Q", bound=Queued)
 def claim(pool: Table[P]) -> int:
     index = pool[0].next
     pool[0].next = pool[index].next
-    pool[0].spare -= 1
+    pool[0].previous -= 1
     pool[index].next = NONE
     return index
 
@@ -23,11 +23,42 @@ def claim(pool: Table[P]) -> int:
 def release(pool: Table[P], index: int) -> None:
     pool[index].next = pool[0].next
     pool[0].next = index
-    pool[0].spare += 1
+    pool[0].previous += 1
 
 
 @inlined
-def _meld(rows: Table[Q], one: int, other: int) -> int:
+def spare(pool: Table[P]) -> int:
+    return pool[0].previous
+
+
+@inlined
+def append(pool: Table[P], first: int, index: int) -> int:
+    """Adds a row at the end of a ring, and returns the ring's first row."""
+    row = pool[index]
+    if first == NONE:
+        row.next = row.previous = index
+        return index
+    row.next, row.previous = first, pool[first].previous
+    pool[row.previous].next = pool[first].previous = index
+    return first
+
+
+@inlined
+def remove(pool: Table[P], first: int, index: int) -> int:
+    row = pool[index]
+    if row.next == index:
+        return NONE
+    pool[row.previous].next, pool[row.next].previous = row.next, row.previous
+    return row.next if first == index else first
+
+
+@inlined
+def following(pool: Table[P], first: int, index: int) -> int:
+    return NONE if pool[index].next == first else pool[index].next
+
+
+@inlined
+def meld(rows: Table[Q], one: int, other: int) -> int:
     a, b = rows[one], rows[other]
     if b.key < a.key or (b.key == a.key and b.serial < a.serial):
         a.sibling, b.child = b.child, one
@@ -40,7 +71,7 @@ def _meld(rows: Table[Q], one: int, other: int) -> int:
 def enqueue(rows: Table[Q], head: int, index: int) -> int:
     """Returns the queue's new head. A queue is a pairing heap, so a long backlog stays cheap under any rule."""
     rows[index].child = NONE
-    return index if head == NONE else _meld(rows, head, index)
+    return index if head == NONE else meld(rows, head, index)
 
 
 @compiled
@@ -51,10 +82,10 @@ def dequeue(rows: Table[Q], head: int) -> int:
         merged, partner, child = child, rows[child].sibling, NONE
         if partner != NONE:
             child = rows[partner].sibling
-            merged = _meld(rows, merged, partner)
+            merged = meld(rows, merged, partner)
         rows[merged].sibling, pairs = pairs, merged
     head = NONE
     while pairs != NONE:
         merged, pairs = pairs, rows[pairs].sibling
-        head = merged if head == NONE else _meld(rows, head, merged)
+        head = merged if head == NONE else meld(rows, head, merged)
     return head

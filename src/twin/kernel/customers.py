@@ -1,145 +1,164 @@
-"""Customer orders.
+"""Takes customer orders."""
 
-Demand doesn't depend on the state of the chain, so it is drawn a window ahead, one row at a time, and NumPy sorts it.
-An arrival is one number: its tick within the window, and below that 0 for the next listed order or 1 + its demand row.
-"""
-
-from twin.kernel.agenda import moment_of, schedule
-from twin.kernel.codes import PHASE_BITS, Due, Phase, Status
-from twin.kernel.compiler import compiled, inlined, prefetch
+from twin.clock import NEVER
+from twin.kernel.addresses import prefetch
+from twin.kernel.agenda import moment_of, next_id, next_serial
+from twin.kernel.arrivals import demand_at, tick_at
+from twin.kernel.calendars import due_in_open_hours
+from twin.kernel.causes import holdup_on_route
+from twin.kernel.codes import PHASE_BITS, Cause, Happening, Phase, Stage
+from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim
-from twin.kernel.records import Demand, State
-from twin.kernel.shipping import depart, shippable
-from twin.kernel.sourcing import chosen_routes, lodge, queue_key
-from twin.kernel.stocks import SMALLEST_ORDER, add_to_level, move_position, take
+from twin.kernel.levels import day_of
+from twin.kernel.records import Demand, Route, State, Ticket
+from twin.kernel.shipping import in_stock, throughput_cause, within_throughput
+from twin.kernel.sourcing import choose_routes, order_for_customer, queue_key
+from twin.kernel.stocks import SMALLEST_ORDER, move_position, reason, take, unreserved
 from twin.kernel.storage import NONE
-from twin.kernel.streams import draw, draw_here, whole_ticks
-from twin.kernel.tickets import close_part, record_lost
+from twin.kernel.streams import draw
+from twin.kernel.tickets import close_part, record_lost, record_missed, record_ordered
+from twin.kernel.trace import log_order, log_transport
+from twin.kernel.transport import carry, is_open, sell, set_off
 
 LOOK_AHEAD = 4
 """In a large network each order touches rows that aren't in the cache, so they are fetched this many orders early."""
 
 
 @compiled
-def draw_window(state: State) -> int:
-    """Draws the next window's arrivals. If they outgrow their table, goes on from there at the next call."""
-    clock = state.clock
-    start, bits = clock.window_end, clock.demand_bits
-    end = min(start + clock.window_length, clock.horizon)
-    count, room = clock.drawn_arrivals, state.counts.arrivals
-    while count < room and clock.drawn_listed < state.counts.listed and state.listed[clock.drawn_listed].placed < end:
-        state.arrivals[count] = max(state.listed[clock.drawn_listed].placed - start, 0) << bits
-        clock.drawn_listed += 1
-        count += 1
-    while count < room and clock.drawn_cadences < state.counts.cadences:
-        cadence = state.cadences[clock.drawn_cadences]
-        stream, tick, stop, row = (
-            state.streams[cadence.interval],
-            cadence.next,
-            min(end, cadence.last + 1),
-            cadence.demand + 1,
-        )
-        while tick < stop and count < room:
-            state.arrivals[count] = (max(tick - start, 0) << bits) + row
-            count += tick >= 0
-            tick += whole_ticks(draw_here(state, stream))
-        cadence.next = tick
-        clock.drawn_cadences += tick >= stop
-    clock.drawn_arrivals = count
-    if count == room:
-        return Status.CROWDED.value
-    clock.window_start, clock.window_end, clock.next_arrival, clock.arrivals = start, end, 0, count
-    clock.drawn_arrivals = clock.drawn_cadences = 0
-    return Status.UNSORTED.value
-
-
-@inlined
-def arrival_moment(state: State) -> int:
-    clock = state.clock
-    return moment_of(clock.window_start + (state.arrivals[clock.next_arrival] >> clock.demand_bits), Phase.ORDER.value)
-
-
-@inlined
-def _demand_at(state: State, place: int) -> Demand:
-    return state.demand[max((state.arrivals[place] & ((1 << state.clock.demand_bits) - 1)) - 1, 0)]
-
-
-@compiled
 def take_orders(state: State, limit: int) -> None:
-    """Takes arrivals up to the moment `limit`, for as long as they leave nothing to follow up."""
+    """Takes arrivals before the moment `limit`, for as long as they leave nothing to follow up."""
     clock = state.clock
-    first, bits, start = clock.next_arrival, clock.demand_bits, clock.window_start
+    first = clock.next_arrival
     end = min(clock.arrivals, first + clock.event_limit - clock.events)
+    if clock.tracing:
+        end = min(end, first + (state.counts.entries - clock.entries - clock.margin) // 2 + 1)
     last_tick = (limit - Phase.ORDER.value - 1) >> PHASE_BITS
     place, settled = first, True
     while place < end and settled:
-        arrival = state.arrivals[place]
-        now, index = start + (arrival >> bits), (arrival & ((1 << bits) - 1)) - 1
+        now, index = tick_at(state, place), demand_at(state, place)
         if now > last_tick:
             break
         place += 1
-        if place + 2 * LOOK_AHEAD < clock.arrivals:
-            prefetch(_demand_at(state, place + 2 * LOOK_AHEAD))
-            soon = _demand_at(state, place + LOOK_AHEAD)
+        if clock.looks_ahead and place + 2 * LOOK_AHEAD < clock.arrivals:
+            prefetch(state.demand[max(demand_at(state, place + 2 * LOOK_AHEAD), 0)])
+            soon = state.demand[max(demand_at(state, place + LOOK_AHEAD), 0)]
             prefetch(state.routes[soon.first_route])
             prefetch(state.stocks[soon.first_source])
         clock.now, clock.moment = now, moment_of(now, Phase.ORDER.value)
         if index == NONE:
             listed = state.listed[clock.next_listed]
             clock.next_listed += 1
-            index, units, placed, due = listed.demand, listed.units, listed.placed, listed.due
+            index, units, placed, due, bundle = listed.demand, listed.units, listed.placed, listed.due, listed.bundle
         else:
-            units, placed, due = draw(state, state.demand[index].quantity), now, now + state.demand[index].due_in
+            demand = state.demand[index]
+            units, placed, due, bundle = draw(state, demand.quantity), now, now + demand.due_in, NONE
+            if demand.step != NONE:
+                while state.steps[demand.step].end <= now:
+                    demand.step += 1
+                units *= state.steps[demand.step].factor
         if units >= SMALLEST_ORDER:
-            settled = place_order(state, index, units, placed, due) and clock.tasks == 0
+            settled = place_order(state, index, units, placed, due, bundle) and clock.tasks + clock.notices == 0
+        elif bundle != NONE:
+            state.bundles[bundle].unjudged -= 1
+            state.bundles[bundle].unmet -= 1
     clock.next_arrival = place
     clock.events += place - first
 
 
+@compiled
+def moved_due(state: State, demand: Demand, due: int) -> int:
+    """By the hours of the first-choice sites, so that a disruption never moves it."""
+    latest = due
+    for index in range(demand.first_route, demand.end_route):
+        if state.routes[index].priority == state.routes[demand.first_route].priority:
+            calendar = state.calendars[state.stocks[state.routes[index].source].calendar]
+            latest = max(latest, due_in_open_hours(state, calendar, due))
+    return latest
+
+
 @inlined
-def place_order(state: State, index: int, units: float, placed: int, due: int) -> bool:
-    """Returns whether the order simply shipped, which needs no record of it."""
+def place_order(state: State, index: int, units: float, placed: int, due: int, bundle: int) -> bool:
+    """Returns whether the order simply shipped, which needs no ticket."""
     clock, demand = state.clock, state.demand[index]
-    counted = clock.now >= clock.warmup and due < clock.horizon
-    demand.orders += counted
-    route = state.routes[demand.first_route]
-    stock = state.stocks[demand.first_source]
-    if not (route.direct and stock.first_order == NONE and stock.on_hand.amount >= units and placed == clock.now):
-        _open_ticket(state, index, demand, units, placed, due, counted)
+    route, stock = state.routes[demand.first_route], state.stocks[demand.first_source]
+    simple = route.direct and stock.first_order == NONE and unreserved(stock) >= units
+    if demand.moves_due:
+        due, simple = moved_due(state, demand, due), simple and is_open(state, stock)
+    if not (simple and placed == clock.now and bundle == NONE):
+        open_ticket(state, index, units, placed, due, bundle)
         return False
+    stock.last_order = next_id(state)
     take(state, stock, units)
-    move_position(state, route.source, -units)
-    depart(state, route, units)
-    if counted:
-        route.prompt += units
-        demand.prompt += 1
+    move_position(state, stock, -units)
+    arrival = set_off(state, stock, route)[1]
+    carry(state, stock, route, units, arrival)
+    sell(state, stock, route, units)
+    day_of(state, due, stock.series).due_units += units
+    if stock.position < -stock.dust:
+        stock.need_by = min(stock.need_by, due)
+    if clock.now >= clock.warmup and due < clock.horizon:
+        route.ordered += units
+        route.filled += units
+        route.delivered += units
+        demand.orders += 1
+        demand.completed += 1
+        demand.judged += 1
+        demand.in_full += 1
+    if clock.tracing:
+        order, cost = stock.last_order, route.shipment_cost + units * route.unit_cost
+        log_order(state, Happening.CUSTOMER_ORDER.value, stock.number, route.number, units, order, due, 0)
+        log_transport(
+            state, Happening.SHIPPED.value, stock.number, route.number, units, order, next_id(state), cost, arrival
+        )
     return True
 
 
 @compiled
-def _open_ticket(state: State, index: int, demand: Demand, units: float, placed: int, due: int, counted: bool) -> None:
-    now = state.clock.now
+def open_ticket(state: State, index: int, units: float, placed: int, due: int, bundle: int) -> None:
+    clock, demand = state.clock, state.demand[index]
     number = claim(state.tickets)
     ticket = state.tickets[number]
-    ticket.demand, ticket.placed, ticket.due, ticket.counted = index, placed, due, counted
-    ticket.open_parts, ticket.late, ticket.lost = 1, False, False
-    first, end = chosen_routes(state, demand.first_route, demand.end_route)
+    ticket.id, ticket.demand, ticket.bundle, ticket.placed, ticket.due = next_id(state), index, bundle, placed, due
+    ticket.open_parts, ticket.travelling, ticket.late, ticket.lost = 1, 0, False, False
+    ticket.deadline = NEVER if demand.deliver_in == NEVER else placed + demand.deliver_in
+    ticket.counted = clock.now >= clock.warmup and due < clock.horizon
+    ticket.judged = ticket.counted and (ticket.deadline == NEVER or ticket.deadline < clock.horizon)
+    demand.orders += ticket.counted
+    if ticket.judged:
+        if bundle != NONE:
+            state.bundles[bundle].unjudged -= 1
+        demand.judged += bundle == NONE or state.bundles[bundle].unjudged == 0
+    serial = next_serial(state)
+    first, end = choose_routes(state, demand.first_route, demand.end_route, demand.prefers_available, units)
     for place in range(first, end):
         route = state.routes[place]
-        stock = state.stocks[route.source]
-        part, key = units * route.share, queue_key(stock, demand.priority, due)
-        route.ordered += part if counted else 0.0
-        if due + demand.patience <= now and stock.supply == NONE:
-            # With no time to wait, the order is owed only what can ship now.
-            is_first = stock.first_order == NONE or key < state.orders[stock.first_order].key
-            available = shippable(stock, route, part) if is_first else 0.0
-            if available < part:
-                record_lost(route, ticket, part - available)
-            part = available
+        part = units * route.portion
         if part > 0:
-            ticket.open_parts += 1
-            add_to_level(route.backlog, now, part)
-            order = lodge(state, place, part, key, number)
-            stamp = state.orders[order].serial
-            schedule(state, max(due, now), Phase.PATIENCE.value, route.source, Due.ORDER_DUE.value, order, stamp)
+            record_ordered(state, route, ticket, part)
+            log_order(state, Happening.CUSTOMER_ORDER.value, route.source, place, part, ticket.id, due, 0)
+            if placed < clock.now and clock.tracing:
+                state.entries[clock.entries - 1].time = placed
+            if due < clock.now:
+                record_missed(state, route, ticket, part, reason(Cause.OPENING_BACKLOG.value, route.source, NONE))
+            if due + demand.patience <= clock.now and state.stocks[route.source].supply == NONE:
+                part = _cut_to_what_ships(state, route, ticket, part)
+            if part > 0:
+                order_for_customer(state, route, number, part, serial, due < clock.now)
     close_part(state, number)
+
+
+@compiled
+def _cut_to_what_ships(state: State, route: Route, ticket: Ticket, units: float) -> float:
+    """An order with no time to wait is owed only what can ship now."""
+    stock = state.stocks[route.source]
+    key = queue_key(stock, state.demand[ticket.demand].priority, ticket.due)
+    is_first = stock.first_order == NONE or key < state.orders[stock.first_order].key
+    stocked = in_stock(stock, route, units) if is_first and is_open(state, stock) and not route.shut else 0.0
+    shipping = within_throughput(state, stock, route, stocked) if stock.regulated else stocked
+    if shipping < units:
+        record_lost(state, route, ticket, units - shipping)
+        if ticket.due == state.clock.now:
+            why = holdup_on_route(state, route, Stage.AT_SOURCE.value)
+            why = reason(throughput_cause(state, stock), stock.number, NONE) if shipping < stocked else why
+            record_missed(state, route, ticket, units - shipping, why)
+    return shipping

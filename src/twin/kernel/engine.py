@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numba import types
 from numba.core import event
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from twin.faults import InputError
 from twin.kernel import storage
-from twin.kernel.codes import Command, Status
+from twin.kernel.codes import Status, Verb
 from twin.kernel.compiler import COMPILED
 from twin.kernel.loop import advance
 from twin.kernel.records import Pooled, State
@@ -22,11 +22,11 @@ from twin.kernel.records import Pooled, State
 Tables = Mapping[str, NDArray[Any]]
 STORAGE = storage.tables_of(State)
 POOLS = [name for name, kept in STORAGE.items() if isinstance(kept.row, type) and issubclass(kept.row, Pooled)]
-MAX_OPEN = 20_000_000
+MAX_ROWS = 50_000_000
 FIRST_UNCOUNTED = "counts"
 _CACHE_LINE = 64
 # A plain void scalar reads by name several times faster than a record does.
-_CLOCK = np.dtype((np.void, STORAGE["clock"].dtype))
+_PLAIN = {name: np.dtype((np.void, kept.dtype)) for name, kept in STORAGE.items() if kept.dtype.names}
 _compiling = threading.Lock()
 
 
@@ -54,12 +54,14 @@ def pool(name: str, spare: int, old: NDArray[Any] | None = None) -> NDArray[Any]
     rows = _extended(old, spare)
     rows["next"][len(old) :] = np.append(np.arange(len(old) + 1, len(rows)), old["next"][0])
     rows["next"][0] = len(old)
-    rows["spare"][0] += spare
+    rows["previous"][0] += spare
     return rows
 
 
 def _extended(rows: NDArray[Any], extra: int) -> NDArray[Any]:
-    return np.concatenate([rows.view(np.uint8), np.zeros(extra * rows.itemsize, np.uint8)]).view(rows.dtype)
+    longer = np.zeros((len(rows) + int(extra)) * rows.itemsize, np.uint8)
+    longer[: rows.nbytes] = rows.view(np.uint8)
+    return longer.view(rows.dtype)
 
 
 class Image:
@@ -84,39 +86,89 @@ class Image:
         """A table within a copy of the block, or within each of a stack of copies."""
         if name not in self.places:
             return self.tables[name]
-        return block[..., self.places[name]].view(STORAGE[name].dtype)
+        return np.asarray(block[..., self.places[name]].view(STORAGE[name].dtype))
 
 
 class Engine:
+    """The image's opening commands wait for the first `obey`, so that a replication's tables can be adjusted."""
+
     def __init__(self, image: Image, key: int, between_calls: Callable[[], None] = lambda: None) -> None:
         self._image, self._between_calls = image, between_calls
         self._block = image.block.copy()
-        self._grown: dict[str, NDArray[Any]] = {}
+        self._tables: dict[str, NDArray[Any]] = {}
+        self._plain: dict[str, NDArray[Any]] = {}
         self._addresses = image.addresses + image.moves * self._block.ctypes.data
         self._state = self._addresses.ctypes.data if COMPILED else self._namespace()
-        self.clock = self._block[image.places["clock"]].view(_CLOCK)[0]
+        self.clock = self._block[image.places["clock"]].view(_PLAIN["clock"])[0]
         self.clock["key"] = key
-        self.obey(Command.OPEN)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         """One of the kernel's own tables. Python may use it until it next calls the kernel."""
-        return self._grown[name] if name in self._grown else self._image.table(name, self._block)
+        if name not in self._tables:
+            self._tables[name] = self._image.table(name, self._block)
+        return self._tables[name]
+
+    def row(self, name: str, index: int) -> Any:
+        if name not in self._plain:
+            self._plain[name] = self[name].view(np.uint8).view(_PLAIN[name])
+        return self._plain[name][index]
 
     def _namespace(self) -> SimpleNamespace:
         return SimpleNamespace(**{name: self[name][0] if kept.single else self[name] for name, kept in STORAGE.items()})
 
+    def replace(self, name: str, rows: NDArray[Any]) -> None:
+        self._tables[name] = rows
+        self._plain.pop(name, None)
+        if name in STORAGE["counts"].dtype.names:
+            self.row("counts", 0)[name] = len(rows)
+        self._addresses[list(STORAGE).index(name)] = rows.ctypes.data
+        if not COMPILED:
+            self._state = self._namespace()
+
+    def keep_trace(self, rows: int) -> None:
+        self.clock["tracing"] = True
+        self.replace("entries", np.empty(rows + len(self["stocks"]) + self.clock["margin"], STORAGE["entries"].dtype))
+
     def snapshot(self) -> NDArray[np.uint8]:
-        """A copy of the tables that hold counters, with every integral brought up to now. Image.table reads it."""
-        self.obey(Command.TAKE_STOCK)
+        """A copy of the tables that hold counters. Image.table reads it."""
+        self.queue(Verb.TAKE_STOCK, 0)
+        self.obey()
         return self._block[: self._image.places[FIRST_UNCOUNTED].start].copy()
 
-    def obey(self, command: Command) -> None:
-        """Carries out a command and all that it sets off, without moving on in time."""
-        self.clock["command"] = command.value
-        self.run(0)
+    def queue(
+        self, verb: Verb, subjects: ArrayLike, amount: ArrayLike = 0.0, time: int = 0, other: ArrayLike = 0.0
+    ) -> None:
+        """Adds a command for one subject, or for each of an array of them."""
+        first = int(self.clock["commands"])
+        is_array = isinstance(subjects, np.ndarray)
+        self.clock["commands"] = end = first + (np.size(subjects) if is_array else 1)
+        if end > len(self["commands"]):
+            self.replace("commands", _extended(self["commands"], end))
+        rows = self["commands"][first:end] if is_array else self.row("commands", first)
+        rows["verb"], rows["subject"], rows["amount"], rows["time"], rows["other"] = (
+            verb.value,
+            subjects,
+            amount,
+            time,
+            other,
+        )
 
-    def run(self, until: int, events: int = 1 << 60) -> None:
-        """Handles what comes before the moment `until`, or the next so many events."""
+    def obey(self) -> None:
+        """Carries out the queued commands and all that they set off, without moving on in time."""
+        self.clock["obeying"] = True
+        self._advance(0, 0)
+        self.clock["obeying"] = self.clock["commands"] = self.clock["next_command"] = 0
+
+    def run(self, until: int, events: int) -> None:
+        """Handles what comes before the moment `until`, up to so many events, or until there is a notice."""
+        self.clock["interrupted"] = False
+        self._advance(until, events)
+
+    def take_notices(self) -> list[tuple[int, int]]:
+        notices, self.clock["notices"] = self["notices"][: self.clock["notices"]].tolist(), 0
+        return list(notices)
+
+    def _advance(self, until: int, events: int) -> None:
         self.clock["until"], self.clock["event_limit"] = until, self.clock["events"] + events
         # Uncompiled, NumPy would warn of the overflow that the random generator relies on.
         with nullcontext() if COMPILED else np.errstate(over="ignore"):
@@ -129,23 +181,16 @@ class Engine:
 
     def _grow(self) -> None:
         """Tables grow only here, between steps, where the kernel holds no row."""
-        margin = self.clock["margin"]
-        for name in POOLS:
-            if self[name]["spare"][0] < margin:
-                self._replace(name, pool(name, len(self[name]), self[name]))
-        filled = {"agenda": self.clock["agenda_length"] + margin, "arrivals": self.clock["drawn_arrivals"]}
-        for name, used in filled.items():
-            if used >= len(self[name]):
-                self._replace(name, _extended(self[name], len(self[name])))
-
-    def _replace(self, name: str, rows: NDArray[Any]) -> None:
-        if len(rows) > 2 * MAX_OPEN:
-            raise InputError(
-                f"Over {MAX_OPEN:,} {name} are open at once, so something in the model piles up without end. "
-                "Look for a line or supplier far below its demand, or shorten the horizon."
-            )
-        self._grown[name] = rows
-        self["counts"][name] = len(rows)
-        self._addresses[list(STORAGE).index(name)] = rows.ctypes.data
-        if not COMPILED:
-            self._state = self._namespace()
+        clock = self.clock
+        needed = {name: len(self[name]) - self.row(name, 0)["previous"] + clock["margin"] for name in POOLS}
+        needed["agenda"] = clock["agenda"] + clock["restartable"] + clock["margin"]
+        needed["entries"] = clock["entries"] + 2 * clock["restartable"] + clock["margin"] if clock["tracing"] else -1
+        needed["blames"], needed["arrivals"] = clock["blames"] + clock["margin"], clock["drawn_arrivals"]
+        for name, rows in needed.items():
+            if rows > MAX_ROWS:
+                cause = (
+                    "Shorten the horizon" if name == "entries" else "Look for a line or supplier far below its demand"
+                )
+                raise InputError(f"A replication needs over {MAX_ROWS:,} {name} at once, which is the limit. {cause}.")
+            if rows >= len(self[name]):
+                self.replace(name, pool(name, rows, self[name]) if name in POOLS else _extended(self[name], rows))

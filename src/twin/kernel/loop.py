@@ -5,54 +5,33 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from twin.kernel import agenda, customers, policies, production, shipping, suppliers, tickets
-from twin.kernel.codes import PHASE_BITS, Command, Due, Phase, Status
-from twin.kernel.compiler import attach, compiled, entry_point, inlined
+from twin.kernel import (
+    agenda,
+    arrivals,
+    calendars,
+    commands,
+    customers,
+    docks,
+    machines,
+    policies,
+    production,
+    shipping,
+    sourcing,
+    stocks,
+    suppliers,
+    tickets,
+    transport,
+)
+from twin.kernel.addresses import attach
+from twin.kernel.codes import PHASE_BITS, Due, Phase, Policy, Sequencing, Status
+from twin.kernel.compiler import compiled, entry_point, inlined
+from twin.kernel.containers import spare
+from twin.kernel.levels import close_day
 from twin.kernel.records import State
-from twin.kernel.stocks import note_size, reorder_level, set_level
-from twin.kernel.streams import draw, key_streams, whole_ticks
+from twin.kernel.storage import NONE
 
-EVENTS_BETWEEN_BREATHERS = 200_000
+STEPS_BETWEEN_BREATHERS = 200_000
 """Python can't act on Ctrl-C until the kernel returns."""
-
-
-@compiled
-def _open(state: State) -> None:
-    key_streams(state)
-    for index in range(state.counts.stocks):
-        stock = state.stocks[index]
-        note_size(stock, stock.on_hand.amount)
-        if stock.review_period == 0:
-            stock.trigger = reorder_level(stock)
-    for index in range(state.counts.cadences):
-        cadence = state.cadences[index]
-        if cadence.undated:
-            cadence.next = whole_ticks(draw(state, cadence.interval))
-    for index in range(state.counts.cycles):
-        agenda.schedule(state, 0, Phase.REVIEW.value, 0, Due.REVIEW.value, index, 0)
-    for index in range(state.counts.pipeline):
-        delivery = state.pipeline[index]
-        state.stocks[delivery.stock].position += delivery.units
-        shipping.send_goods(state, delivery.stock, delivery.units, delivery.arrives)
-
-
-@compiled
-def _take_stock(state: State) -> None:
-    """Brings every integral up to now, and counts the goods that are under way."""
-    now = state.clock.now
-    for index in range(state.counts.stocks):
-        stock = state.stocks[index]
-        set_level(stock.on_hand, now, stock.on_hand.amount)
-        stock.under_way = 0.0
-    for index in range(1, state.counts.goods):
-        if state.goods[index].units > 0:
-            state.stocks[state.goods[index].stock].under_way += state.goods[index].units
-    for index in range(state.counts.routes):
-        route = state.routes[index]
-        set_level(route.backlog, now, route.backlog.amount)
-        set_level(route.overdue, now, route.overdue.amount)
-    for index in range(state.counts.lines):
-        set_level(state.lines[index].busy, now, state.lines[index].busy.amount)
 
 
 @compiled
@@ -63,77 +42,151 @@ def _handle_event(state: State) -> None:
     clock.events += 1
     agenda.drop_first_event(state)
     if kind == Due.RECEIPT:
-        shipping.unload(state, subject)
-    elif kind == Due.JOB_END:
-        production.finish(state, subject)
+        transport.arrive(state, subject)
+    elif kind == Due.MACHINE:
+        if state.machines[subject].stamp == stamp:
+            machines.wake_machine(state, subject)
     elif kind == Due.LEAD_TIME_END:
         suppliers.end_lead_time(state, subject)
-    elif kind == Due.SUPPLIER_TURN_END:
-        suppliers.end_turn(state, subject)
+    elif kind == Due.ORDER_DUE or kind == Due.PATIENCE_END:
+        order = state.orders[subject]
+        if order.serial == stamp and order.units > 0:
+            if not order.overdue:
+                tickets.fall_due(state, order)
+            if kind == Due.PATIENCE_END:
+                sourcing.give_up(state, order)
+            else:
+                tickets.keep_time(state, subject)
+    else:
+        _handle_rarer_event(state, kind, subject, stamp)
+
+
+@compiled
+def _handle_rarer_event(state: State, kind: int, subject: int, stamp: int) -> None:
+    if kind == Due.LOADING:
+        docks.try_to_load(state, subject)
+    elif kind == Due.MAX_WAIT_END:
+        docks.call_to_load(state, subject)
+    elif kind == Due.VEHICLE_BACK:
+        docks.vehicle_back(state, subject, stamp)
     elif kind == Due.REVIEW:
         policies.review_cycles(state, subject)
-    elif state.orders[subject].serial == stamp and state.orders[subject].units > 0:
-        if kind == Due.ORDER_DUE:
-            tickets.fall_due(state, subject)
-        else:
-            tickets.give_up(state, subject)
+    elif kind == Due.CALENDAR:
+        calendars.flip(state, subject)
+    elif kind == Due.NEW_THROUGHPUT:
+        shipping.renew_throughput(state, subject)
+    elif kind == Due.PLAN:
+        commands.obey(state, state.plan[state.clock.next_release])
+        state.clock.next_release += 1
+        commands.schedule_release(state)
+    elif kind == Due.SUPPLIER_TURN_END and state.supplies[subject].stamp == stamp:
+        suppliers.end_turn(state, state.supplies[subject])
+    elif kind == Due.SWITCH and state.routes[subject].shut_stamp == stamp:
+        commands.bypass(state, state.routes[subject])
+    elif kind == Due.EXPIRY and state.stocks[subject].next_expiry == stamp:
+        stocks.expire(state, state.stocks[subject], state.clock.now)
+
+
+@inlined
+def _is_more_arriving(state: State) -> bool:
+    """A stock takes in all of a moment's receipts before it ships, or it would pay for a shipment for each."""
+    event = state.agenda[0]
+    if state.clock.agenda == 0 or event.moment != state.clock.moment or event.kind != Due.RECEIPT:
+        return False
+    return state.goods[event.subject].stock == state.servings[state.clock.servings - 1]
 
 
 @inlined
 def _follow_up(state: State) -> bool:
     """Does one thing that the last event set off, if there is one. None of them claims more rows than the margin."""
     clock = state.clock
-    if clock.servings > 0:
+    if clock.next_command < clock.commands:
+        clock.next_command += 1
+        commands.obey(state, state.commands[clock.next_command - 1])
+    elif clock.next_to_reroute > 0:
+        sourcing.reroute(state, state.orders[clock.next_to_reroute])
+        clock.next_to_reroute = (clock.next_to_reroute + 1) % state.counts.orders
+    elif state.loading.lane != NONE:
+        docks.load_next(state)
+    elif clock.servings > 0 and _is_more_arriving(state):
+        _handle_event(state)
+    elif clock.servings > 0:
         clock.servings -= 1
         index = state.servings[clock.servings]
-        state.stocks[index].to_serve = False
-        shipping.serve(state, index)
-        return True
-    # The opening backlog is one state of affairs: nothing is reviewed until all of it is in.
-    if clock.tasks == 0 or clock.next_listed < clock.opening_backlog:
-        return False
-    task = agenda.take_task(state)
+        if index >= 0:
+            state.stocks[index].to_serve = False
+            shipping.serve(state, state.stocks[index])
+        else:
+            state.sites[~index].to_serve = False
+            shipping.wake_site(state, ~index)
+    else:
+        # The opening backlog is one state of affairs: nothing is reviewed until all of it is in.
+        return clock.tasks > 0 and clock.next_listed >= clock.opening_backlog and _do_task(state)
+    return True
+
+
+@compiled
+def _do_task(state: State) -> bool:
+    """While a process is acting, it can't also be asked, so a task that might ask it waits."""
+    clock, task = state.clock, state.tasks[0]
     index = task & agenda.TASK_SUBJECT
     if task < agenda.LINE_TASK:
-        state.stocks[index].to_review = False
-        policies.review(state, index)
+        stock = state.stocks[index]
+        if clock.interrupted or (clock.obeying and stock.policy == Policy.CUSTOM):
+            return False
+        agenda.drop_first_task(state)
+        stock.to_review = False
+        policies.review(state, stock)
     else:
-        state.lines[index].to_start = False
+        line = state.lines[index]
+        if clock.interrupted or (clock.obeying and (line.sequencing == Sequencing.CUSTOM or line.crew != NONE)):
+            return False
+        agenda.drop_first_task(state)
+        line.to_start = False
         production.dispatch(state, index)
     return True
 
 
 @inlined
 def _crowded(state: State) -> bool:
-    spare = min(state.orders[0].spare, state.tickets[0].spare, state.goods[0].spare, state.jobs[0].spare)
-    return min(spare, state.machines[0].spare, state.counts.agenda - state.clock.agenda_length) < state.clock.margin
+    clock, counts = state.clock, state.counts
+    rows = min(spare(state.orders), spare(state.tickets), spare(state.promises), spare(state.goods), spare(state.lots))
+    rows = min(rows, spare(state.jobs), spare(state.machines), counts.blames - clock.blames)
+    rows = min(rows, counts.agenda - clock.agenda - clock.restartable)
+    return rows < clock.margin or (
+        clock.tracing and counts.entries - clock.entries - 2 * clock.restartable < clock.margin
+    )
 
 
 @inlined
 def _run(state: State) -> int:
     clock = state.clock
-    command, clock.command = clock.command, Command.NONE.value
-    if command == Command.OPEN:
-        _open(state)
-    elif command == Command.TAKE_STOCK:
-        _take_stock(state)
-    for _ in range(EVENTS_BETWEEN_BREATHERS):
+    while clock.day_end <= clock.now:
+        close_day(state)
+    for _ in range(STEPS_BETWEEN_BREATHERS):
         if _crowded(state):
             return Status.CROWDED.value
         if _follow_up(state):
             continue
-        if clock.next_arrival == clock.arrivals and clock.window_end < clock.horizon:
-            return customers.draw_window(state)
-        end = clock.horizon << PHASE_BITS
-        next_event = state.agenda[0].moment if clock.agenda_length > 0 else end
-        next_order = customers.arrival_moment(state) if clock.next_arrival < clock.arrivals else end
-        clock.upcoming = min(next_event, next_order)
-        if clock.upcoming >= clock.until or clock.events >= clock.event_limit:
+        if clock.tasks > 0 and clock.next_listed >= clock.opening_backlog:
+            clock.upcoming, clock.interrupted = clock.moment, True
             return Status.PAUSED.value
-        if next_event <= next_order:
+        if clock.next_arrival == clock.arrivals and clock.window_end < clock.horizon:
+            return arrivals.draw_window(state)
+        next_event = next_order = clock.horizon << PHASE_BITS
+        if clock.agenda > 0:
+            next_event = state.agenda[0].moment
+        if clock.next_arrival < clock.arrivals:
+            next_order = agenda.moment_of(arrivals.tick_at(state, clock.next_arrival), Phase.ORDER.value)
+        clock.upcoming = min(next_event, next_order)
+        if clock.upcoming >= clock.until or clock.events >= clock.event_limit or clock.notices > 0:
+            return Status.PAUSED.value
+        while clock.day_end <= clock.upcoming >> PHASE_BITS:
+            close_day(state)
+        if next_event < next_order:
             _handle_event(state)
         else:
-            customers.take_orders(state, min(next_event, clock.until))
+            customers.take_orders(state, min(next_event + 1, clock.until, clock.day_end << PHASE_BITS))
     return Status.BREATHER.value
 
 

@@ -1,57 +1,62 @@
-"""Turns production orders into jobs, and runs them on machines.
+"""Turns production orders into jobs, and starts them on machines.
 
 A product may have routings with different batch limits and yields, so a job is sized when a line takes it. Until then
-it is planned by the product's first routing, which is the one with the least `min_batch`.
+it is planned by the routing that it is tied to, or else by the product's first: the one with the least `min_batch`.
 """
 
-import numpy as np
-
-from twin.kernel.agenda import call_to_start, next_serial, schedule
-from twin.kernel.codes import Due, Phase
+from twin.clock import NEVER
+from twin.kernel.agenda import call_to_start, next_id, next_serial, notify
+from twin.kernel.codes import Alert, Happening, Sequencing, Stage
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.containers import claim, release
-from twin.kernel.records import Line, Routing, State, Stock
-from twin.kernel.sequencing import next_batch, next_routing, offer_job
-from twin.kernel.stocks import TOLERANCE, move_position, note_size, receive, set_level, take
+from twin.kernel.containers import append, claim, following, release, remove
+from twin.kernel.levels import TOLERANCE, area_until, round_down, today
+from twin.kernel.lots import discard_lots
+from twin.kernel.machines import can_resume, draw_life, go_on, is_staffed, is_working, proceed, tally_time
+from twin.kernel.promises import expect, promise_supply
+from twin.kernel.records import Line, Machine, Promise, Routing, State, Stock
+from twin.kernel.sequencing import best_machine, next_routing, offer_job, setup_between, survey, take_first
+from twin.kernel.stocks import owe, take_lots
 from twin.kernel.storage import NONE
-from twin.kernel.streams import draw, whole_ticks
+from twin.kernel.streams import draw
+from twin.kernel.trace import log_machine, log_order
 
 
 @compiled
 def _planned_units(routing: Routing, wanted: float) -> float:
     """Full batches, and a remainder raised to the least batch."""
     units = wanted / routing.mean_yield
-    full = (
-        float(np.floor(units / routing.max_batch * (1 + TOLERANCE))) * routing.max_batch
-        if units > routing.max_batch
-        else 0.0
-    )
+    full = round_down(units, routing.max_batch) if units > routing.max_batch else 0.0
     return full + max(units - full, routing.min_batch) if units - full > TOLERANCE * units else full
 
 
 @compiled
-def make(state: State, index: int, wanted: float) -> None:
-    stock = state.stocks[index]
-    number = claim(state.jobs)
-    job, first = state.jobs[number], state.routings[stock.first_routing]
-    job.wanted, job.planned, job.serial = wanted, _planned_units(first, wanted), next_serial(state)
-    job.dust = TOLERANCE * wanted
-    stock.position += job.planned * first.mean_yield
-    _owe_components(state, stock, job.planned)
-    if stock.first_job == NONE:
-        stock.first_job = number
-        _offer_to_lines(state, stock)
+def make(state: State, stock: Stock, wanted: float, order: int, due: int, tied_to: int, owed_already: float) -> None:
+    index = claim(state.jobs)
+    job = state.jobs[index]
+    job.routing = stock.first_routing if tied_to == NONE else tied_to
+    routing = state.routings[job.routing]
+    job.wanted, job.planned, job.dust = wanted, _planned_units(routing, wanted), TOLERANCE * wanted
+    first_batch = routing.mean_batch_time + min(job.planned, routing.max_batch) * routing.mean_unit_time + routing.hold
+    job.promise = promise_supply(state, stock, job.planned * routing.mean_yield, order, due, job.routing, first_batch)
+    job.serial = next_serial(state)
+    promise = state.promises[job.promise]
+    promise.stage, promise.held = Stage.IN_PRODUCTION.value, 1
+    promise.starved_before = area_until(routing.starved, state.clock.now)
+    log_order(state, Happening.PRODUCTION_ORDER.value, stock.number, NONE, job.planned, order, due, stock.last_order)
+    _owe_components(state, stock, job.planned - owed_already, promise)
+    if tied_to == NONE:
+        stock.first_job = append(state.jobs, stock.first_job, index)
     else:
-        state.jobs[stock.last_job].next = number
-    stock.last_job = number
+        routing.first_job = append(state.jobs, routing.first_job, index)
+    if index == stock.first_job or index == routing.first_job:
+        _offer_to_lines(state, stock)
 
 
 @compiled
-def _owe_components(state: State, stock: Stock, units: float) -> None:
+def _owe_components(state: State, stock: Stock, units: float, promise: Promise) -> None:
     for index in range(stock.first_need, stock.end_need):
         need = state.needs[index]
-        note_size(state.stocks[need.component], units * need.quantity)
-        move_position(state, need.component, -units * need.quantity)
+        owe(state, state.stocks[need.component], units * need.quantity, promise.id, promise.due)
 
 
 @inlined
@@ -61,96 +66,126 @@ def _offer_to_lines(state: State, stock: Stock) -> None:
 
 
 @compiled
-def dispatch(state: State, index: int) -> None:
-    """Starts the line's oldest job that has its components, and comes back for the next."""
-    line = state.lines[index]
-    routing = next_routing(state, line) if line.idle_machines >= 1 else NONE
-    if routing != NONE:
-        _start(state, routing)
-        if line.first_routing != NONE or line.recheck:
-            call_to_start(state, index)
+def dispatch(state: State, leader: int) -> None:
+    """Resumes or starts one job on the lines that share a crew, the oldest first, and comes back for the next."""
+    best, machine, oldest = NONE, NONE, NEVER
+    number = leader
+    while number != NONE:
+        line = state.lines[number]
+        if is_working(state, line) and is_staffed(state, line, 1):
+            paused = _first_paused(state, line) if line.paused > 0 and line.crew != NONE else NONE
+            if paused != NONE:
+                if state.machines[paused].serial - NEVER < oldest:
+                    best, machine, oldest = number, paused, state.machines[paused].serial - NEVER
+            elif line.idle_machines >= 1 and not line.asked:
+                surveyed = line.sequencing == Sequencing.LEAST_CHANGEOVER or line.sequencing == Sequencing.CUSTOM
+                routing = survey(state, line, NONE) if surveyed else next_routing(state, line)
+                if routing != NONE and state.routings[routing].serial < oldest:
+                    best, machine, oldest = number, NONE, state.routings[routing].serial
+        tally_time(state, line)
+        number = line.next_in_crew
+    if best == NONE:
+        return
+    line = state.lines[best]
+    if machine != NONE:
+        proceed(state, machine)
+        call_to_start(state, best)
+    elif line.sequencing == Sequencing.CUSTOM:
+        call_to_start(state, best)
+        line.asked = state.clock.interrupted = True
+        notify(state, Alert.DISPATCH.value, best)
+    else:
+        start(state, take_first(state, line))
 
 
 @compiled
-def _split_off_batch(state: State, routing: Routing) -> float:
-    """Takes the routing's next batch off the first job, and corrects the positions for what that changes."""
-    stock = state.stocks[routing.stock]
-    number = stock.first_job
-    job, first = state.jobs[number], state.routings[stock.first_routing]
-    units, planned = next_batch(routing, job), job.planned
-    job.wanted -= units * routing.mean_yield
-    if job.wanted > job.dust:
-        job.planned = _planned_units(first, job.wanted)
-    else:
-        job.planned, stock.first_job = 0.0, job.next
-        release(state.jobs, number)
-    covered = planned - job.planned
-    if abs(units - covered) > 2 * TOLERANCE * planned or routing.mean_yield != first.mean_yield:
-        _owe_components(state, stock, units - covered)
-        move_position(state, routing.stock, units * routing.mean_yield - covered * first.mean_yield)
-    _offer_to_lines(state, stock)
-    return units
-
-
-@compiled
-def _start(state: State, index: int) -> None:
-    routing = state.routings[index]
-    stock, line, now = state.stocks[routing.stock], state.lines[routing.line], state.clock.now
-    units = _split_off_batch(state, routing)
-    for place in range(stock.first_need, stock.end_need):
-        component, used = state.stocks[state.needs[place].component], units * state.needs[place].quantity
-        take(state, component, used)
-        component.consumed += used
-    number = _take_machine(state, line, index)
-    machine = state.machines[number]
-    work = draw(state, routing.batch_time) + units * draw(state, routing.unit_time)
-    if machine.routing != index:
-        work += draw(state, routing.setup_time)
-        routing.setups += routing.has_setup
-        routing.cost += routing.setup_cost
-    machine.routing, machine.units = index, units
-    routing.jobs += 1
-    routing.cost += units * routing.unit_cost
-    routing.in_process += units
-    set_level(line.busy, now, line.busy.amount + 1)
-    if whole_ticks(work) == 0:
-        finish(state, number)
-    else:
-        schedule(state, now + whole_ticks(work), Phase.WORK.value, routing.stock, Due.JOB_END.value, number, 0)
-
-
-@compiled
-def _take_machine(state: State, line: Line, routing: int) -> int:
-    """One that is set up for the routing; else one never used; else the one that has been idle longest."""
-    machines = state.machines
-    line.idle_machines -= 1
-    before, index = NONE, line.first_idle
-    if line.has_setups:
-        while index != NONE and machines[index].routing != routing and machines[index].next != NONE:
-            before, index = index, machines[index].next
-    if index == NONE or (line.has_setups and machines[index].routing != routing and line.unused_machines >= 1):
-        line.unused_machines -= 1
-        index = claim(machines)
-        machines[index].routing = NONE
-    elif before == NONE:
-        line.first_idle = machines[index].next
-    else:
-        machines[before].next = machines[index].next
+def _first_paused(state: State, line: Line) -> int:
+    index = line.first_active
+    while index != NONE and not can_resume(state, state.machines[index]):
+        index = following(state.machines, line.first_active, index)
     return index
 
 
 @compiled
-def finish(state: State, index: int) -> None:
-    machine = state.machines[index]
-    routing = state.routings[machine.routing]
-    line = state.lines[routing.line]
-    good_share = draw(state, routing.good_share)
-    move_position(state, routing.stock, machine.units * (good_share - routing.mean_yield))
-    receive(state, routing.stock, machine.units * good_share)
-    routing.produced += machine.units * good_share
-    routing.in_process -= machine.units
-    set_level(line.busy, state.clock.now, line.busy.amount - 1)
-    line.idle_machines += 1
-    machine.next, line.first_idle = line.first_idle, index
-    if line.first_routing != NONE or line.recheck:
-        call_to_start(state, routing.line)
+def _split_off_batch(state: State, routing: Routing) -> None:
+    """Takes the routing's next batch off its job, and corrects the positions for what that changes."""
+    stock, index, units = state.stocks[routing.stock], routing.next_job, routing.next_units
+    job = state.jobs[index]
+    planning, promise, planned = state.routings[job.routing], state.promises[job.promise], job.planned
+    job.wanted -= units * routing.mean_yield
+    if job.wanted > job.dust:
+        job.planned = _planned_units(planning, job.wanted)
+        promise.parts += 1
+        promise.held += 1
+    else:
+        job.planned = 0.0
+        if index == stock.first_job:
+            stock.first_job = remove(state.jobs, index, index)
+        else:
+            routing.first_job = remove(state.jobs, index, index)
+        release(state.jobs, index)
+    covered = planned - job.planned
+    if abs(units - covered) > 2 * TOLERANCE * planned or routing.mean_yield != planning.mean_yield:
+        _owe_components(state, stock, units - covered, promise)
+        expect(state, promise, units * routing.mean_yield - covered * planning.mean_yield)
+    _offer_to_lines(state, stock)
+
+
+@compiled
+def _take_machine(state: State, line: Line, routing: int) -> int:
+    index = best_machine(state, line, routing)[0]
+    if index == NONE:
+        index = claim(state.machines)
+        line.used_machines += 1
+        machine = state.machines[index]
+        machine.routing, machine.number, machine.until_failure = NONE, line.used_machines, draw_life(state, line)
+    else:
+        line.first_idle = remove(state.machines, line.first_idle, index)
+    line.first_active = append(state.machines, line.first_active, index)
+    line.idle_machines -= 1
+    line.paused += 1
+    state.clock.restartable += 1
+    return index
+
+
+@compiled
+def start(state: State, number: int) -> None:
+    """Starts the batch that `next_routing` found ready."""
+    routing = state.routings[number]
+    stock, line, units = state.stocks[routing.stock], state.lines[routing.line], routing.next_units
+    index = _take_machine(state, line, number)
+    machine, job = state.machines[index], state.jobs[routing.next_job]
+    setup = setup_between(state, line, machine.routing, number)
+    machine.routing, machine.units, machine.job = number, units, next_id(state)
+    machine.promise, machine.serial = job.promise, job.serial
+    _split_off_batch(state, routing)
+
+    machine.work = draw(state, routing.batch_time) + units * draw(state, routing.unit_time)
+    machine.in_setup, machine.left, cost = True, 0.0, units * routing.unit_cost
+    if setup != NONE:
+        machine.left = draw(state, state.setups[setup].time)
+        cost += state.setups[setup].cost
+        routing.setups += 1
+    cost *= routing.cost_factor
+    promise = state.promises[machine.promise]
+    promise.expected = max(promise.expected, promise.placed + machine.work + routing.hold)
+    routing.jobs += 1
+    routing.cost += cost
+    routing.started += units
+    routing.worked += machine.work
+    routing.in_process += units
+    today(state, stock.series).production_cost += cost
+    log_machine(state, Happening.JOB_STARTED.value, routing.stock, machine, units, cost)
+    _consume(state, stock, machine)
+    go_on(state, index, True)
+
+
+@inlined
+def _consume(state: State, stock: Stock, machine: Machine) -> None:
+    for place in range(stock.first_need, stock.end_need):
+        component, used = state.stocks[state.needs[place].component], machine.units * state.needs[place].quantity
+        lots = take_lots(state, component, used)
+        if lots != NONE:
+            discard_lots(state, lots)
+        component.consumed += used
+        log_machine(state, Happening.CONSUMED.value, component.number, machine, used, 0.0)

@@ -1,11 +1,16 @@
-"""Decides which job a line starts next.
+"""Decides which job a line starts next, and on which machine.
 
 A routing with a job waiting is either in its line's queue, or among the line's lacks until the component comes.
 """
 
+import numpy as np
+
 from twin.kernel.agenda import call_to_start
+from twin.kernel.causes import as_component
+from twin.kernel.codes import Sequencing
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.containers import dequeue, enqueue
+from twin.kernel.containers import dequeue, enqueue, following
+from twin.kernel.levels import set_level
 from twin.kernel.records import Job, Line, Routing, State
 from twin.kernel.stocks import covers
 from twin.kernel.storage import NONE
@@ -16,27 +21,57 @@ def next_batch(routing: Routing, job: Job) -> float:
     return max(min(job.wanted / routing.mean_yield, routing.max_batch), routing.min_batch)
 
 
+@inlined
+def first_job(state: State, routing: Routing) -> int:
+    """The older of the product's first job, and the first that is tied to this line."""
+    free, tied = state.stocks[routing.stock].first_job, routing.first_job
+    return tied if free == NONE or (tied != NONE and state.jobs[tied].serial < state.jobs[free].serial) else free
+
+
 @compiled
 def offer_job(state: State, index: int) -> None:
-    """Queues a routing at its line, in the turn of the first job that waits for its product."""
     routing = state.routings[index]
-    line, job = state.lines[routing.line], state.stocks[routing.stock].first_job
     if routing.lack != NONE:
-        state.stocks[state.lacks[routing.lack].component].awaited -= 1
-        line.end_lack -= 1
-        state.lacks[routing.lack] = state.lacks[line.end_lack]
-        state.routings[state.lacks[line.end_lack].routing].lack = routing.lack
-        routing.lack = NONE
-    if job != NONE and not routing.queued:
+        _clear_lack(state, routing)
+    if not routing.queued:
+        _queue_first_job(state, index)
+    call_to_start(state, routing.line)
+
+
+@compiled
+def _queue_first_job(state: State, index: int) -> None:
+    routing = state.routings[index]
+    line, job = state.lines[routing.line], first_job(state, routing)
+    if job != NONE and routing.speed > 0:
+        by_due_date = line.sequencing == Sequencing.DUE_DATE
+        routing.key = float(state.promises[state.jobs[job].promise].due) if by_due_date else 0.0
         routing.queued, routing.serial = True, state.jobs[job].serial
         line.first_routing = enqueue(state.routings, line.first_routing, index)
-        if line.idle_machines >= 1:
-            call_to_start(state, routing.line)
+
+
+@compiled
+def _clear_lack(state: State, routing: Routing) -> None:
+    line, component = state.lines[routing.line], state.stocks[state.lacks[routing.lack].component]
+    component.awaited -= 1
+    routing.starved_by = line.starved_by = as_component(component.reason, component.number)
+    set_level(routing.starved, state.clock.now, 0.0)
+    line.end_lack -= 1
+    state.lacks[routing.lack] = state.lacks[line.end_lack]
+    state.routings[state.lacks[line.end_lack].routing].lack = routing.lack
+    routing.lack = NONE
+
+
+@compiled
+def take_first(state: State, line: Line) -> int:
+    index = line.first_routing
+    line.first_routing = dequeue(state.routings, index)
+    state.routings[index].queued = False
+    return index
 
 
 @compiled
 def next_routing(state: State, line: Line) -> int:
-    """Takes from the line's queue the first routing whose job has its components; NONE if there is none."""
+    """Brings to the front of the line's queue the first routing whose job can start; NONE if there is none."""
     while True:
         if line.recheck:
             _requeue_first_supplied(state, line)
@@ -44,14 +79,30 @@ def next_routing(state: State, line: Line) -> int:
         if index == NONE:
             return NONE
         routing = state.routings[index]
-        line.first_routing = dequeue(state.routings, index)
-        routing.queued = False
-        job = state.stocks[routing.stock].first_job
-        if job == NONE or state.jobs[job].serial != routing.serial:
-            # Another line has taken the job whose turn this was.
-            offer_job(state, index)
-        elif _has_components(state, line, index, next_batch(routing, state.jobs[job])):
+        job = first_job(state, routing)
+        if job == NONE or state.jobs[job].serial != routing.serial or routing.speed == 0:
+            # Another line has taken the job whose turn this was, or a disruption has stopped the product.
+            _queue_first_job(state, take_first(state, line))
+            continue
+        routing.next_job, routing.next_units = job, next_batch(routing, state.jobs[job])
+        if _has_components(state, line, index):
             return index
+        take_first(state, line)
+
+
+@compiled
+def survey(state: State, line: Line, chosen: int) -> int:
+    """Leaves in the queue only the jobs that can start, led by `chosen`, or else by the least changeover."""
+    ready = NONE
+    while next_routing(state, line) != NONE:
+        index = take_first(state, line)
+        routing = state.routings[index]
+        routing.queued, routing.key = True, -1.0 if index == chosen else 0.0
+        if line.sequencing == Sequencing.LEAST_CHANGEOVER:
+            routing.key = best_machine(state, line, index)[1]
+        ready = enqueue(state.routings, ready, index)
+    line.first_routing = ready
+    return ready
 
 
 @compiled
@@ -62,28 +113,66 @@ def _requeue_first_supplied(state: State, line: Line) -> None:
         lack = state.lacks[place]
         if covers(state.stocks[lack.component], lack.units):
             supplied += 1
-            if first == NONE or lack.serial < state.lacks[first].serial:
+            if first == NONE or (lack.key, lack.serial) < (state.lacks[first].key, state.lacks[first].serial):
                 first = place
     line.recheck = supplied > 1
     if first != NONE:
-        offer_job(state, state.lacks[first].routing)
+        index = state.lacks[first].routing
+        _clear_lack(state, state.routings[index])
+        _queue_first_job(state, index)
 
 
 @compiled
-def _has_components(state: State, line: Line, index: int, units: float) -> bool:
+def _has_components(state: State, line: Line, index: int) -> bool:
     """Starts from the component that was lacking last time, so that a wide BOM isn't searched at every receipt."""
     routing = state.routings[index]
     stock = state.stocks[routing.stock]
     count = stock.end_need - stock.first_need
     for _ in range(count):
         need = state.needs[stock.first_need + routing.checked]
-        if not covers(state.stocks[need.component], units * need.quantity):
+        if not covers(state.stocks[need.component], routing.next_units * need.quantity):
             routing.lack = line.end_lack
             line.end_lack += 1
             lack = state.lacks[routing.lack]
-            lack.routing, lack.serial = index, routing.serial
-            lack.component, lack.units = need.component, units * need.quantity
+            lack.routing, lack.key, lack.serial = index, routing.key, routing.serial
+            lack.component, lack.units = need.component, routing.next_units * need.quantity
             state.stocks[need.component].awaited += 1
+            set_level(routing.starved, state.clock.now, 1.0)
             return False
         routing.checked = routing.checked + 1 if routing.checked + 1 < count else 0
     return True
+
+
+@inlined
+def setup_between(state: State, line: Line, last: int, index: int) -> int:
+    """The setup that a machine which last ran the routing `last` needs; NONE if it needs none."""
+    if last == index:
+        return NONE
+    routing = state.routings[index]
+    if last == NONE or line.changeovers == NONE:
+        return routing.setup
+    return state.changeovers[line.changeovers + int(state.routings[last].slot) * line.routings + routing.slot]
+
+
+@inlined
+def _setup_time(state: State, line: Line, last: int, index: int) -> float:
+    """A tick more than the mean, so that even a setup that takes no time is worse than none."""
+    setup = setup_between(state, line, last, index)
+    return 0.0 if setup == NONE else state.setups[setup].mean_time + 1
+
+
+@compiled
+def best_machine(state: State, line: Line, index: int) -> tuple[int, float]:
+    """The free machine with the least setup, and that time. On a tie, a new one (NONE), then the longest idle."""
+    if not line.has_setups:
+        return line.first_idle, 0.0
+    best, least = NONE, _setup_time(state, line, NONE, index) if line.used_machines < line.machines else np.inf
+    machine = line.first_idle
+    while machine != NONE:
+        last = state.machines[machine].routing
+        if last == index:
+            return machine, 0.0
+        if _setup_time(state, line, last, index) < least:
+            best, least = machine, _setup_time(state, line, last, index)
+        machine = following(state.machines, line.first_idle, machine)
+    return best, least

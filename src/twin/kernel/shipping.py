@@ -1,95 +1,163 @@
-"""Serves the orders that wait at a stock, and carries the goods to their buyer."""
+"""Serves the orders that wait at a stock, within its site's hours and throughput."""
 
-from twin.kernel.agenda import call_to_serve, schedule
-from twin.kernel.codes import Due, Phase
+from twin.clock import NEVER
+from twin.kernel.agenda import call_to_serve, call_to_site, schedule
+from twin.kernel.codes import Cause, Due, Phase
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.containers import claim, dequeue, enqueue, release
-from twin.kernel.records import Order, Route, State, Stock
-from twin.kernel.stocks import covers, receive, take
+from twin.kernel.containers import dequeue, enqueue, release
+from twin.kernel.docks import put_on_dock
+from twin.kernel.levels import TOLERANCE, plus, round_down
+from twin.kernel.promises import note_holdup
+from twin.kernel.records import Route, Site, State, Stock
+from twin.kernel.sourcing import reroute
+from twin.kernel.stocks import covers, reason, slack, unreserved
 from twin.kernel.storage import NONE
-from twin.kernel.streams import draw, whole_ticks
-from twin.kernel.tickets import record_shipped
+from twin.kernel.suppliers import resume_lead_time
+from twin.kernel.transport import let_in, ship_alone
 
 
 @inlined
-def join_queue(state: State, source: int, index: int) -> None:
-    stock = state.stocks[source]
-    stock.first_order = enqueue(state.orders, stock.first_order, index)
-    if stock.first_order == index:
-        call_to_serve(state, source)
-
-
-@inlined
-def shippable(stock: Stock, route: Route, units: float) -> float:
+def in_stock(stock: Stock, route: Route, units: float) -> float:
+    """How much of an order the stock could give."""
     if covers(stock, units):
         return units
-    return stock.on_hand.amount if route.partial else 0.0
+    part = round_down(unreserved(stock), route.multiple)
+    return part if route.partial and part > slack(stock, 0.0) else 0.0
+
+
+@inlined
+def bring_throughput_to_today(state: State, site: Site) -> None:
+    site.used = plus(site.used, -site.throughput * (state.clock.day - site.used_on))
+    site.used_on = state.clock.day
+
+
+@inlined
+def throughput_cause(state: State, stock: Stock) -> int:
+    return Cause.DISRUPTION.value if state.sites[stock.site].weakened else Cause.THROUGHPUT.value
 
 
 @compiled
-def serve(state: State, source: int) -> None:
+def within_throughput(state: State, stock: Stock, route: Route, units: float) -> float:
+    """What can't be split and exceeds a whole day's throughput goes on a fresh day, and uses up the days after."""
+    site = state.sites[stock.site]
+    if site.throughput >= NEVER or stock.load == 0:
+        return units
+    bring_throughput_to_today(state, site)
+    room = 0.0 if site.exhausted else plus(site.throughput, -site.used) / stock.load
+    if units <= room * (1 + TOLERANCE):
+        return units
+    step = min(route.multiple, units) if route.partial else units
+    return step if site.used == 0 and 0 < room < step else round_down(room, step)
+
+
+@compiled
+def _stall(state: State, stock: Stock, cause: int) -> None:
+    """The stock waits at its site, in the turn of its first order."""
+    stock.reason = reason(cause, stock.number, NONE)
+    if not stock.stalled:
+        site = state.sites[stock.site]
+        stock.stalled, stock.serial = True, 0 if stock.first_at_gate != NONE else state.orders[stock.first_order].serial
+        site.first_stalled = enqueue(state.stocks, site.first_stalled, stock.number)
+
+
+@compiled
+def wake_site(state: State, index: int) -> None:
+    """Lets the stock that has waited longest go on, and comes back for the next."""
+    site = state.sites[index]
+    if site.first_stalled != NONE and state.calendars[site.calendar].is_open:
+        stock = state.stocks[site.first_stalled]
+        if stock.serial == 0 or not site.exhausted:
+            site.first_stalled = dequeue(state.stocks, stock.number)
+            stock.stalled = False
+            call_to_site(state, index)
+            call_to_serve(state, stock.number)
+
+
+@compiled
+def renew_throughput(state: State, index: int) -> None:
+    state.sites[index].exhausted = False
+    call_to_site(state, index)
+
+
+@inlined
+def _use_throughput(state: State, site: Site, stock: Stock, route: Route, wanted: float) -> float:
+    units = within_throughput(state, stock, route, wanted)
+    site.used += units * stock.load
+    if units < wanted:
+        _stall(state, stock, throughput_cause(state, stock))
+        if not site.exhausted:
+            site.exhausted = True
+            schedule(state, state.clock.day_end, Phase.CALENDAR.value, 0, Due.NEW_THROUGHPUT.value, stock.site, 0)
+    return units
+
+
+@compiled
+def _catch_up(state: State, stock: Stock) -> bool:
+    """Takes in one thing that was held while the site was shut or closed, if there is one."""
+    if stock.first_at_gate != NONE:
+        let_in(state, stock)
+        return True
+    if stock.supply != NONE and state.supplies[stock.supply].first_paused != NONE:
+        supply = state.supplies[stock.supply]
+        index = supply.first_paused
+        order = state.orders[index]
+        supply.first_paused = order.next
+        if order.units > 0 and order.promise != NONE:
+            promise = state.promises[order.promise]
+            delay = state.clock.now + order.since - promise.expected + state.routes[order.route].mean_transit
+            note_holdup(promise, reason(Cause.DISRUPTION.value, stock.number, NONE), delay)
+        resume_lead_time(state, supply, index)
+        return True
+    return False
+
+
+@compiled
+def serve(state: State, stock: Stock) -> None:
     """Ships what it can of the first waiting order, and comes back for the next."""
-    stock = state.stocks[source]
-    index = stock.first_order
-    if index == NONE:
+    if stock.shut:
         return
+    closed = not state.calendars[stock.calendar].is_open
+    if (stock.supply != NONE or (stock.first_at_gate != NONE and not closed)) and _catch_up(state, stock):
+        call_to_serve(state, stock.number)
+    elif closed:
+        if stock.first_order != NONE or stock.first_at_gate != NONE:
+            _stall(state, stock, Cause.TRANSPORT.value)
+    elif stock.first_order != NONE and _serve_first(state, stock) and stock.first_order != NONE:
+        if (
+            stock.regulated
+            and state.sites[stock.site].first_stalled != NONE
+            and state.sites[stock.site].throughput < NEVER
+        ):
+            _stall(state, stock, throughput_cause(state, stock))
+            call_to_site(state, stock.site)
+        else:
+            call_to_serve(state, stock.number)
+
+
+@inlined
+def _serve_first(state: State, stock: Stock) -> bool:
+    """Returns whether the order has left the queue."""
+    index = stock.first_order
     order = state.orders[index]
-    units = shippable(stock, state.routes[order.route], order.units)
-    if units > 0:
-        _ship(state, stock, order, units)
-    if order.units == 0:
-        stock.first_order = dequeue(state.orders, index)
-        release(state.orders, index)
-        if stock.first_order != NONE:
-            call_to_serve(state, source)
-
-
-@inlined
-def _ship(state: State, stock: Stock, order: Order, units: float) -> None:
     route = state.routes[order.route]
-    order.units -= units
-    if stock.supply == NONE:
-        take(state, stock, units)
-    else:
-        route.purchase_cost += units * order.paid_share * state.supplies[stock.supply].unit_cost
-    arrival = depart(state, route, units)
-    if order.ticket != NONE:
-        record_shipped(state, order, units)
-    elif arrival == state.clock.now:
-        receive(state, route.stock, units)
-    else:
-        send_goods(state, route.stock, units, arrival)
-
-
-@inlined
-def depart(state: State, route: Route, units: float) -> int:
-    """Sends one shipment on its way, and returns when it arrives."""
-    clock = state.clock
-    route.shipments += 1
-    route.shipped += units
-    route.cost += units * route.unit_cost + route.shipment_cost
-    transit = draw(state, route.transit)
-    if transit == 0 and route.overtaking:
-        return clock.now
-    arrival = clock.now + whole_ticks(transit)
-    if not route.overtaking:
-        lane = state.lanes[route.lane]
-        arrival = lane.last_arrival = max(arrival, lane.last_arrival)
-    route.transit_area += units * max(min(arrival, clock.horizon) - max(clock.now, clock.warmup), 0)
-    return arrival
-
-
-@compiled
-def send_goods(state: State, stock: int, units: float, arrival: int) -> None:
-    index = claim(state.goods)
-    goods = state.goods[index]
-    goods.stock, goods.units = stock, units
-    schedule(state, arrival, Phase.RECEIPT.value, stock, Due.RECEIPT.value, index, 0)
-
-
-@compiled
-def unload(state: State, index: int) -> None:
-    goods = state.goods[index]
-    receive(state, goods.stock, goods.units)
-    goods.units = 0
-    release(state.goods, index)
+    if route.shut and order.units > 0:
+        # An order for a lane that is shut stands aside, so as not to hold up the other lanes.
+        stock.first_order = dequeue(state.orders, index)
+        if reroute(state, order):
+            release(state.orders, index)
+        else:
+            route.first_parked = enqueue(state.orders, route.first_parked, index)
+        return True
+    units, why = in_stock(stock, route, order.units), stock.reason
+    if units > 0 and stock.regulated:
+        units = _use_throughput(state, state.sites[stock.site], stock, route, units)
+    if units > 0:
+        if route.docked:
+            put_on_dock(state, order, units, why)
+        else:
+            ship_alone(state, order, units, why)
+    if order.units > 0:
+        return False
+    stock.first_order = dequeue(state.orders, index)
+    release(state.orders, index)
+    return True

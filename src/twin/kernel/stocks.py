@@ -1,27 +1,28 @@
 """Counts units in and out of a stock, so that rounding dust never becomes an order or a shortage."""
 
-import numpy as np
-
-from twin.kernel.agenda import call_to_review, call_to_serve, call_to_start
-from twin.kernel.codes import Policy
+from twin.clock import NEVER
+from twin.kernel.agenda import call_to_review, call_to_serve, call_to_start, notify
+from twin.kernel.codes import Alert, Cause, Happening
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.records import Level, State, Stock
+from twin.kernel.containers import enqueue
+from twin.kernel.levels import TOLERANCE, add_to_level, plus, set_level, today
+from twin.kernel.lots import drop_expired, pick_lots, shelve_lots
+from twin.kernel.records import Gauge, State, Stock
 from twin.kernel.storage import NONE
+from twin.kernel.trace import log
 
-TOLERANCE = 1e-9
 SMALLEST_ORDER = 1e-6
 
 
 @inlined
-def set_level(level: Level, now: int, amount: float) -> None:
-    level.area += level.amount * (now - level.since)
-    level.amount, level.since = amount, now
+def reason(cause: int, stock: int, resource: int) -> int:
+    """A cause of shortage and its place, in one number. The resource is NONE, a line, or `on_lane` of a lane."""
+    return ((int(resource) + 1) << 32) + (int(stock) << 8) + cause
 
 
 @inlined
-def add_to_level(level: Level, now: int, change: float) -> None:
-    amount = level.amount + change
-    set_level(level, now, amount if amount > TOLERANCE * abs(change) else 0.0)
+def on_lane(lane: int) -> int:
+    return -2 - lane
 
 
 @inlined
@@ -36,49 +37,136 @@ def note_size(stock: Stock, units: float) -> None:
 
 
 @inlined
+def unreserved(stock: Stock) -> float:
+    """Goods on the dock are still on hand, but spoken for."""
+    return stock.on_hand.amount - stock.reserved
+
+
+@inlined
 def covers(stock: Stock, units: float) -> bool:
-    return stock.on_hand.amount >= units - slack(stock, units)
+    return unreserved(stock) >= units - slack(stock, units)
+
+
+@compiled
+def _read_gauge(state: State, stock: Stock, gauge: Gauge, reading: float) -> None:
+    gauge.lowest, gauge.highest = min(gauge.lowest, reading), max(gauge.highest, reading)
+    if (reading < gauge.low or reading > gauge.high) and not stock.alerted:
+        stock.alerted = True
+        notify(state, Alert.GAUGE.value, stock.number)
 
 
 @inlined
-def round_up(units: float, multiple: float) -> float:
-    return float(np.ceil(units / multiple * (1 - TOLERANCE))) * multiple if multiple > 0 else units
-
-
-@inlined
-def reorder_level(stock: Stock) -> float:
-    """The highest position at which the policy orders."""
-    if stock.policy == Policy.NONE:
-        return -np.inf
-    if stock.policy == Policy.BASE_STOCK:
-        return stock.order_up_to - slack(stock, stock.order_up_to)
-    return stock.reorder_point + slack(stock, stock.reorder_point)
-
-
-@inlined
-def move_position(state: State, index: int, change: float) -> None:
-    stock = state.stocks[index]
+def move_position(state: State, stock: Stock, change: float) -> None:
     stock.position += change
     if stock.position <= stock.trigger and change < 0:
-        call_to_review(state, index)
+        call_to_review(state, stock.number)
+    if stock.watched:
+        _read_gauge(state, stock, stock.position_gauge, stock.position)
+
+
+@inlined
+def owe(state: State, stock: Stock, units: float, order: int, due: int) -> None:
+    """What the stock can't cover from its position is needed by `due`, which passes to the jobs that it sets off."""
+    note_size(stock, units)
+    move_position(state, stock, -units)
+    stock.last_order = order
+    if stock.position < -stock.dust:
+        stock.need_by = min(stock.need_by, due)
+
+
+@compiled
+def _after_special_change(state: State, stock: Stock, change: float) -> None:
+    if stock.watched:
+        _read_gauge(state, stock, stock.on_hand_gauge, stock.on_hand.amount)
+    site = state.sites[stock.site]
+    if site.storage < NEVER:
+        site.load = plus(site.load, change * stock.load)
+        overflow = plus(site.load, -site.storage)
+        extra_cost = (overflow - site.overflow.amount) * site.overflow_cost
+        add_to_level(today(state, site.series).holding_cost, state.clock.now, extra_cost)
+        set_level(site.overflow, state.clock.now, overflow)
+
+
+@inlined
+def set_on_hand(state: State, stock: Stock, amount: float) -> None:
+    now, change, day = state.clock.now, amount - stock.on_hand.amount, today(state, stock.series)
+    set_level(stock.on_hand, now, amount)
+    day.on_hand += change
+    set_level(day.holding_cost, now, day.holding_cost.amount + change * stock.holding_cost)
+    if stock.special:
+        _after_special_change(state, stock, change)
 
 
 @inlined
 def take(state: State, stock: Stock, units: float) -> None:
     left = stock.on_hand.amount - units
-    set_level(stock.on_hand, state.clock.now, left if left > slack(stock, units) else 0.0)
+    set_on_hand(state, stock, left if left > slack(stock, units) else 0.0)
 
 
 @compiled
-def receive(state: State, index: int, units: float) -> None:
-    stock = state.stocks[index]
-    set_level(stock.on_hand, state.clock.now, stock.on_hand.amount + units)
+def take_lots(state: State, stock: Stock, units: float) -> int:
+    take(state, stock, units)
+    return NONE if stock.first_lot == NONE else pick_lots(state, stock, units)
+
+
+@compiled
+def receive(state: State, stock: Stock, units: float, lots: int) -> None:
+    set_on_hand(state, stock, stock.on_hand.amount + units)
     note_size(stock, stock.on_hand.amount)
+    if lots != NONE:
+        shelve_lots(state, stock, lots)
+        if stock.next_expiry < state.clock.now:
+            expire(state, stock, state.clock.now - 1)
+    offer_stock(state, stock)
+
+
+@inlined
+def offer_stock(state: State, stock: Stock) -> None:
+    """Tells the orders and jobs that wait for the stock to look again."""
     if stock.first_order != NONE:
-        call_to_serve(state, index)
+        call_to_serve(state, stock.number)
     if stock.awaited > 0:
         for user in range(stock.first_user, stock.end_user):
             line = state.lines[state.users[user]]
             line.recheck = True
             if line.idle_machines >= 1:
                 call_to_start(state, state.users[user])
+
+
+@inlined
+def join_queue(state: State, stock: Stock, order: int) -> None:
+    stock.first_order = enqueue(state.orders, stock.first_order, order)
+    if stock.first_order == order:
+        call_to_serve(state, stock.number)
+
+
+@compiled
+def _write_off(state: State, stock: Stock, units: float, cause: int, happening: int) -> None:
+    take(state, stock, units)
+    move_position(state, stock, -units)
+    stock.loss += units
+    stock.loss_reason, stock.loss_time = reason(cause, stock.number, NONE), state.clock.now
+    stock.last_order = 0
+    log(state, happening, stock.number, units, 0)
+
+
+@compiled
+def expire(state: State, stock: Stock, until: int) -> None:
+    units = drop_expired(state, stock, until)
+    units = stock.on_hand.amount if stock.first_lot == NONE else min(units, stock.on_hand.amount)
+    if units > 0:
+        stock.expired += units
+        _write_off(state, stock, units, Cause.EXPIRY.value, Happening.EXPIRED.value)
+
+
+@compiled
+def destroy(state: State, stock: Stock, kept_share: float) -> None:
+    units = stock.on_hand.amount * (1 - kept_share)
+    if units > 0:
+        stock.destroyed += units
+        lots = lot = NONE if stock.first_lot == NONE else pick_lots(state, stock, float(NEVER))
+        while lot != NONE:
+            state.lots[lot].units *= kept_share
+            lot = state.lots[lot].next
+        shelve_lots(state, stock, lots)
+        _write_off(state, stock, units, Cause.DISRUPTION.value, Happening.DESTROYED.value)

@@ -57,7 +57,17 @@ def dtype_of(hint: Any) -> Any:
     if not issubclass(hint, Record):
         return np.dtype(hint)
     fields = [(name, dtype_of(field)) for name, field in get_type_hints(hint, include_extras=True).items()]
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+    return np.dtype((np.record, np.dtype(_placed(fields))))
+
+
+def _placed(fields: list[tuple[str, Any]]) -> Any:
+    """Aligns the fields by hand, since NumPy takes a nested record to need no alignment."""
+    offsets, end = [], 0
+    for _, dtype in fields:
+        offsets.append(end + -end % min(dtype.itemsize, 8))
+        end = offsets[-1] + dtype.itemsize
+    names, formats = zip(*fields, strict=True)
+    return {"names": names, "formats": formats, "offsets": offsets, "itemsize": end + -end % 8}
 
 
 def table(row: Any, count: int, /, **columns: Any) -> NDArray[Any]:

@@ -15,13 +15,11 @@ _FRACTION_BITS = 52 - PIECE_BITS
 _FIRST_PIECE = int(np.float64(_LEAST_TAIL).view(np.int64)) >> _FRACTION_BITS
 
 
+@inlined
 def scramble(bits: Bits) -> Bits:
     bits = (bits ^ (bits >> Bits(30))) * Bits(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> Bits(27))) * Bits(0x94D049BB133111EB)
     return bits ^ (bits >> Bits(31))
-
-
-_scramble = inlined(scramble)
 
 
 @compiled
@@ -29,7 +27,7 @@ def key_streams(state: State) -> None:
     """Each counter arrives holding the digest of its cell's names."""
     for index in range(state.counts.streams):
         stream = state.streams[index]
-        stream.counter = _scramble(stream.counter ^ state.clock.key)
+        stream.counter = scramble(stream.counter ^ state.clock.key)
 
 
 @inlined
@@ -38,7 +36,7 @@ def draw_here(state: State, stream: Stream) -> float:
     if stream.steps == 0:
         return stream.shift
     stream.counter += _STEP
-    chance = int(np.int64(_scramble(stream.counter) >> Bits(64 - _CHANCE_BITS)))
+    chance = int(np.int64(scramble(stream.counter) >> Bits(64 - _CHANCE_BITS)))
     table = state.quantiles
     if stream.steps == CURVE:
         upper = chance >> (_CHANCE_BITS - 1)

@@ -1,73 +1,121 @@
 """Follows a waiting customer order to its end: shipped in time, shipped late or lost."""
 
-from twin.kernel.agenda import call_to_serve, schedule
-from twin.kernel.codes import Due, Phase
-from twin.kernel.compiler import compiled
+from twin.clock import NEVER
+from twin.kernel.agenda import schedule
+from twin.kernel.causes import blame, holdup_on_route
+from twin.kernel.codes import Due, Happening, Phase
+from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import release
+from twin.kernel.levels import add_to_level, day_of, plus, today
 from twin.kernel.records import Order, Route, State, Ticket
-from twin.kernel.stocks import add_to_level
+from twin.kernel.storage import NONE
+from twin.kernel.trace import log_order
+
+
+@compiled
+def change_backlog(state: State, order: Order, units: float) -> None:
+    route, now = state.routes[order.route], state.clock.now
+    source = state.stocks[route.source]
+    day = today(state, source.series)
+    add_to_level(route.backlog, now, units)
+    day.backlog = plus(day.backlog, units)
+    if order.overdue:
+        add_to_level(route.overdue, now, units)
+        add_to_level(day.backorder_cost, now, units * route.backorder_cost)
+    else:
+        source.not_yet_due = plus(source.not_yet_due, units)
+
+
+@compiled
+def keep_time(state: State, index: int) -> None:
+    """Schedules a part's due moment or the end of its patience. An order that is lost may let another ship in time."""
+    order = state.orders[index]
+    ticket, source = state.tickets[order.ticket], state.routes[order.route].source
+    patience = state.demand[ticket.demand].patience
+    tick, phase, kind = ticket.due, Phase.OVERDUE.value, Due.ORDER_DUE.value
+    if order.overdue or patience == 0:
+        tick, phase, kind = tick + patience, Phase.PATIENCE.value, Due.PATIENCE_END.value
+    schedule(state, max(tick, state.clock.now), phase, source, kind, index, order.serial)
+
+
+@compiled
+def record_ordered(state: State, route: Route, ticket: Ticket, units: float) -> None:
+    day_of(state, ticket.due, state.stocks[route.source].series).due_units += units
+    if ticket.counted:
+        route.ordered += units
 
 
 @compiled
 def record_shipped(state: State, order: Order, units: float) -> None:
     """Call this once `units` have been taken off the order."""
     route, ticket = state.routes[order.route], state.tickets[order.ticket]
-    late = state.clock.now > ticket.due
-    ticket.late |= late
+    ticket.late |= order.overdue and ticket.deadline == NEVER
     if ticket.counted:
         route.delivered += units
-        route.filled += 0.0 if late else units
-    _settle(state, order, units)
-
-
-@compiled
-def record_lost(route: Route, ticket: Ticket, units: float) -> None:
-    ticket.lost = True
-    route.all_lost += units
-    if ticket.counted:
-        route.lost += units
-
-
-@compiled
-def _settle(state: State, order: Order, units: float) -> None:
-    route = state.routes[order.route]
-    add_to_level(route.backlog, state.clock.now, -units)
-    if order.overdue:
-        add_to_level(route.overdue, state.clock.now, -units)
+        route.filled += 0.0 if order.overdue else units
+    change_backlog(state, order, -units)
     if order.units == 0:
         close_part(state, order.ticket)
+
+
+@compiled
+def record_missed(state: State, route: Route, ticket: Ticket, units: float, why: int) -> None:
+    today(state, state.stocks[route.source].series).missed_units += units
+    log_order(state, Happening.MISSED_DUE.value, route.source, route.number, units, ticket.id, ticket.due, 0)
+    if ticket.counted:
+        blame(state, why, units, state.demand[ticket.demand].patience < NEVER)
+
+
+@compiled
+def record_lost(state: State, route: Route, ticket: Ticket, units: float) -> None:
+    source = state.stocks[route.source]
+    day = today(state, source.series)
+    ticket.lost = True
+    route.all_lost += units
+    source.all_lost += units
+    day.lost_units += units
+    day.lost_cost += units * route.lost_cost
+    if ticket.counted:
+        route.lost += units
+    log_order(state, Happening.LOST.value, route.source, route.number, units, ticket.id, ticket.due, 0)
 
 
 @compiled
 def close_part(state: State, index: int) -> None:
     ticket = state.tickets[index]
     ticket.open_parts -= 1
-    if ticket.open_parts == 0:
-        if ticket.counted and not ticket.lost:
-            demand = state.demand[ticket.demand]
-            demand.completed += 1
-            demand.wait += state.clock.now - ticket.placed
-            demand.in_full += not ticket.late
+    if ticket.open_parts == 0 and ticket.counted and not ticket.lost:
+        state.demand[ticket.demand].completed += 1
+        state.demand[ticket.demand].wait += state.clock.now - ticket.placed
+    _close_if_done(state, index)
+
+
+@compiled
+def record_delivered(state: State, index: int) -> None:
+    ticket = state.tickets[index]
+    ticket.late |= state.clock.now > ticket.deadline
+    ticket.travelling -= 1
+    _close_if_done(state, index)
+
+
+@inlined
+def _close_if_done(state: State, index: int) -> None:
+    ticket = state.tickets[index]
+    # Without a deadline for delivery, the order is judged as soon as it has all shipped.
+    if ticket.judged and ticket.open_parts == 0 and (ticket.travelling == 0 or ticket.deadline == NEVER):
+        ticket.judged = False
+        if not (ticket.late or ticket.lost):
+            if ticket.bundle != NONE:
+                state.bundles[ticket.bundle].unmet -= 1
+            state.demand[ticket.demand].in_full += ticket.bundle == NONE or state.bundles[ticket.bundle].unmet == 0
+    if ticket.open_parts == 0 and ticket.travelling == 0:
         release(state.tickets, index)
 
 
 @compiled
-def fall_due(state: State, index: int) -> None:
-    order = state.orders[index]
-    route, ticket = state.routes[order.route], state.tickets[order.ticket]
-    order.overdue = True
-    add_to_level(route.overdue, state.clock.now, order.units)
-    end = ticket.due + state.demand[ticket.demand].patience
-    schedule(state, end, Phase.PATIENCE.value, route.source, Due.PATIENCE_END.value, index, order.serial)
-
-
-@compiled
-def give_up(state: State, index: int) -> None:
-    """The emptied order stays in its queue, which drops it on reaching it."""
-    order = state.orders[index]
+def fall_due(state: State, order: Order) -> None:
     route = state.routes[order.route]
-    units, order.units = order.units, 0.0
-    record_lost(route, state.tickets[order.ticket], units)
-    _settle(state, order, units)
-    state.stocks[route.source].position += units
-    call_to_serve(state, route.source)
+    change_backlog(state, order, -order.units)
+    order.overdue = True
+    change_backlog(state, order, order.units)
+    record_missed(state, route, state.tickets[order.ticket], order.units, holdup_on_route(state, route, order.stage))

@@ -1,6 +1,34 @@
 """The model resolved once: selectors expanded, flows traced, defaults filled and values rolled up."""
 
-from twin.network.arrays import pair, spans, total, unpair, unroll
-from twin.network.resolve import Network, resolve
+from twin.network.arrays import find, groups, pair, spans, total, unpair, unroll
+from twin.network.calendars import ALWAYS, midnight
+from twin.network.disruptions import Disruption, Effect
+from twin.network.network import Network
+from twin.network.overheads import ActionCost
+from twin.network.profiles import FLAT, Profile
+from twin.network.resolve import resolve
+from twin.network.targets import Channel, Reach, Target, find_reach, find_target
 
-__all__ = ["Network", "pair", "resolve", "spans", "total", "unpair", "unroll"]
+__all__ = [
+    "ALWAYS",
+    "FLAT",
+    "ActionCost",
+    "Channel",
+    "Disruption",
+    "Effect",
+    "Network",
+    "Profile",
+    "Reach",
+    "Target",
+    "find",
+    "find_reach",
+    "find_target",
+    "groups",
+    "midnight",
+    "pair",
+    "resolve",
+    "spans",
+    "total",
+    "unpair",
+    "unroll",
+]

@@ -23,9 +23,11 @@ class Expansion:
     orders: Rows
     pipeline: Rows
     lanes: Rows
+    plan: Rows
+    forecast: Rows
 
 
-def expand(tables: Mapping[str, Rows], selectors: Selectors) -> Expansion:
+def expand(tables: Mapping[str, Rows], profiles: Array, selectors: Selectors) -> Expansion:
     def keyed(table: str, site: str) -> Rows:
         rows = tables[table].assign(any_product=tables[table].product == "*")
         rows = selectors.most_precise(table, selectors.expand(table, rows, site, "product"))
@@ -35,7 +37,12 @@ def expand(tables: Mapping[str, Rows], selectors: Selectors) -> Expansion:
     recipes = selectors.expand("bom", tables["bom"], "product", "component")
     recipes = recipes[recipes.named | (recipes.product != recipes.component)]
     lines = _lines(tables["lines"], selectors)
-    routings = _routings(tables["routings"], lines, np.setdiff1d(supplies.product, recipes.product), selectors)
+    routings = _routings(
+        tables["routings"],
+        lines,
+        np.setdiff1d(np.append(supplies.product, recipes.component), recipes.product),
+        selectors,
+    )
     makers = np.unique(pair(routings.product, routings.site))
     bom = selectors.expand_within("bom", recipes, "site", recipes.product, unpair(makers))
     bom = selectors.most_precise("bom", bom)
@@ -44,10 +51,31 @@ def expand(tables: Mapping[str, Rows], selectors: Selectors) -> Expansion:
     orders = selectors.expand("orders", tables["orders"], "customer", "product")
     orders = orders[~np.isnan(orders.date)]
     demand = _with_default_terms(keyed("demand", "customer"), orders)
+    demand = demand.assign(profile=selectors.refer("demand", demand, "profile", profiles))
     pipeline = selectors.expand("pipeline", tables["pipeline"], "destination", "product")
     selectors.expand("pipeline", tables["pipeline"], "origin")
-    lanes = _lanes(tables["lanes"], np.sort(np.concatenate([stocks.key, demand.key])), selectors)
-    return Expansion(supplies, stocks, lines, routings, bom, demand, orders, pipeline, lanes)
+    lanes = _lanes(tables["lanes"], np.union1d(stocks.key, demand.key), selectors)
+    plan, forecast = _plan(tables["plan"], lines, selectors), keyed("forecast", "customer")
+    return Expansion(
+        supplies, stocks, lines, routings, bom, demand, orders, pipeline, lanes, plan, forecast[forecast.quantity >= 0]
+    )
+
+
+def on_each_line(table: str, rows: Rows, lines: Rows, selectors: Selectors) -> Rows:
+    """One row for each line of the name given, which may stand at several sites, with `line` as a row number."""
+    names, numbers = np.unique(lines.line, return_inverse=True)
+    by_name = np.argsort(numbers, kind="stable")
+    places, owners = unroll(*spans(numbers[by_name], selectors.refer(table, rows, "line", names)))
+    return rows[owners].assign(line=by_name[places])
+
+
+def _plan(rows: Rows, lines: Rows, selectors: Selectors) -> Rows:
+    """A job has its line's site at both ends; a purchase or transfer has the line -1."""
+    rows = selectors.expand("plan", rows[~np.isnan(rows.start)], "product")
+    jobs = on_each_line("plan", rows[rows.line != ""], lines, selectors)
+    moves = selectors.expand("plan", rows[rows.line == ""], "origin", "destination")
+    site = lines.site[jobs.line]
+    return jobs.assign(origin=site, destination=site) + moves.assign(line=np.full(len(moves), -1))
 
 
 def _lines(rows: Rows, selectors: Selectors) -> Rows:
@@ -56,17 +84,13 @@ def _lines(rows: Rows, selectors: Selectors) -> Rows:
     return selectors.most_precise("lines", lines).sorted_by("site")
 
 
-def _routings(rows: Rows, lines: Rows, only_bought: Array, selectors: Selectors) -> Rows:
-    """One row for each line and product, with `line` as a row number of `lines`."""
-    names, name_numbers = np.unique(lines.line, return_inverse=True)
-    rows = rows.assign(name_number=selectors.refer("routings", rows, "line", names))
-    rows = selectors.expand("routings", rows[rows.name_number >= 0], "product")
-    rows = selectors.most_precise("routings", rows[(rows.precision > 0) | ~np.isin(rows.product, only_bought)])
-    by_name = np.argsort(name_numbers, kind="stable")
-    places, owners = unroll(*spans(name_numbers[by_name], rows.name_number))
-    line = by_name[places]
-    rows = rows[owners].assign(line=line, site=lines.site[line], key=pair(lines.site[line], rows.product[owners]))
-    return rows.sorted_by("key", "min_batch", "line")
+def _routings(rows: Rows, lines: Rows, materials: Array, selectors: Selectors) -> Rows:
+    """One row for each line and product. `*` passes over `materials`: what is bought or used, and has no BOM."""
+    rows = selectors.expand("routings", rows, "product")
+    rows = selectors.most_precise("routings", rows[(rows.precision > 0) | ~np.isin(rows.product, materials)])
+    rows = on_each_line("routings", rows, lines, selectors)
+    site = lines.site[rows.line]
+    return rows.assign(site=site, key=pair(site, rows.product)).sorted_by("key", "min_batch", "line")
 
 
 def _with_default_terms(demand: Rows, orders: Rows) -> Rows:

@@ -27,10 +27,10 @@ class Flows:
     pipeline: Rows
 
 
-def trace(tables: Expansion, selectors: Selectors) -> Flows:
-    stocks, demand, supplies = tables.stocks, tables.demand, tables.supplies
+def trace(tables: Expansion, stocks: Rows, selectors: Selectors) -> Flows:
+    demand, supplies, plan = tables.demand, tables.supplies, tables.plan
     count = len(stocks)
-    stocks = stocks.assign(made=np.isin(stocks.key, tables.routings.key), replenished=stocks.policy != "none")
+    stocks = stocks.assign(made=np.isin(stocks.key, tables.routings.key))
     orders = tables.orders.assign(demand=find(demand.key, pair(tables.orders.customer, tables.orders.product)))
     pipeline = _pipeline(tables.pipeline, stocks, selectors)
     lanes = _link(tables.lanes, stocks, supplies, demand)
@@ -49,7 +49,10 @@ def trace(tables: Expansion, selectors: Selectors) -> Flows:
     demand = _wanted_demand(demand, orders, served[count:], tables.bom, selectors)
     pulling = routes[draws[routes.buyer] & (routes.source < count)]
     using = needs[stocks.replenished[needs.stock] & (needs.component_stock >= 0)]
-    wanted = np.append(stocks.named | np.isin(np.arange(count), pipeline.stock), demand.wanted)
+    planned = np.isin(
+        stocks.key, [pair(plan.origin, plan.product)[plan.named], pair(plan.destination, plan.product)[plan.named]]
+    )
+    wanted = np.append(stocks.named | planned | np.isin(np.arange(count), pipeline.stock), demand.wanted)
     wanted = spread(wanted, np.append(pulling.buyer, using.stock), np.append(pulling.source, using.component_stock))
     kept_sources = np.append(wanted[:count], np.ones(len(supplies), bool))
     routes = routes[wanted[routes.buyer] & kept_sources[routes.source]]
@@ -58,6 +61,10 @@ def trace(tables: Expansion, selectors: Selectors) -> Flows:
     active = wanted & draws
     _report_unserved(active & ~served, stocks, demand, orders, lanes, selectors)
     _report_unstocked(lanes[lanes.named & (lanes.source < 0) & np.append(active, False)[lanes.buyer]], needs, selectors)
+
+    _warn_of_lost_shares(
+        lanes[np.append(active, False)[lanes.buyer] & ~np.append(offers, False)[lanes.source]], selectors
+    )
 
     source_number, buyer_number = kept_sources.cumsum() - 1, wanted.cumsum() - 1
     routings = tables.routings.assign(stock=find(stocks.key, tables.routings.key))
@@ -100,9 +107,10 @@ def _pipeline(rows: Rows, stocks: Rows, selectors: Selectors) -> Rows:
 
 
 def _wanted_demand(demand: Rows, orders: Rows, served: Array, bom: Rows, selectors: Selectors) -> Rows:
-    """Adds `random`, whether the row places orders itself, and `wanted`, whether it has any orders at all."""
-    # Customers who take `*` aren't meant to order the factory's components.
-    components = demand.any_product & np.isin(demand.product, bom.component)
+    """Adds `random`, if the row places orders itself; `steady`, if at even intervals; and `wanted`, if it is in use."""
+    # Customers who take `*` aren't meant to order the factory's components, unless those have a price.
+    priced = (selectors.products.price[demand.product] > 0) | ~np.isin(demand.product, bom.component)
+    components = demand.any_product & ~priced
     placing = (demand.row > 0) & (means(demand.quantity) > 0) & ~components
     random = placing & (demand.named | served)
     for row in np.setdiff1d(demand.row[placing], demand.row[random]):
@@ -110,12 +118,18 @@ def _wanted_demand(demand: Rows, orders: Rows, served: Array, bom: Rows, selecto
         selectors.findings.fault(
             "demand", row, "product", problem, "Add lanes to these customers, and stock to feed them"
         )
-    unreached = demand[placing & ~random]
-    for row, customer, product in unreached[np.unique(unreached.row, return_index=True)[1]].each("customer", "product"):
-        problem = f"nothing can supply {selectors.product(product)!r} to {selectors.site(customer)!r}"
-        selectors.findings.warn("demand", row, "product", problem, "The row applies only where something can")
+    for table, unreached in (
+        ("demand", demand[placing & ~random]),
+        ("orders", orders[~orders.named & ~served[orders.demand]]),
+    ):
+        _, firsts, counts = np.unique(unreached.row, return_index=True, return_counts=True)
+        for (row, customer, product), count in zip(unreached[firsts].each("customer", "product"), counts, strict=True):
+            problem = f"nothing can supply {selectors.product(product)!r} to {selectors.site(customer)!r}"
+            problem += f", or {count - 1:,} more of this row's pairs" * int(count > 1)
+            selectors.findings.warn(table, row, "product", problem, "The row applies only where something can")
     listed = np.isin(np.arange(len(demand)), orders.demand[orders.named | served[orders.demand]])
-    return demand.assign(random=random, wanted=random | listed | (demand.named & served))
+    steady = np.array([interval.shape is None for interval in demand.interval], bool)
+    return demand.assign(random=random, steady=steady, wanted=listed | random | (served & ~components))
 
 
 def _no_stock(selectors: Selectors, site: int, product: int) -> tuple[str, str]:
@@ -155,6 +169,14 @@ def _report_unstocked(lanes: Rows, needs: Rows, selectors: Selectors) -> None:
         selectors.findings.fault("lanes", row, "origin", *_no_stock(selectors, origin, product))
     for row, site, component in needs[needs.component_stock < 0].each("site", "component"):
         selectors.findings.fault("bom", row, "component", *_no_stock(selectors, site, component))
+
+
+def _warn_of_lost_shares(lanes: Rows, selectors: Selectors) -> None:
+    for row, origin, product in lanes[lanes.share > 0].each("origin", "product"):
+        problem = (
+            f"{selectors.site(origin)!r} has no {selectors.product(product)!r}, so the other lanes take this share"
+        )
+        selectors.findings.warn("lanes", row, "share", problem, "Give it an inventory or supply row, if it should")
 
 
 def _with_shares(routes: Rows, selectors: Selectors) -> Rows:

@@ -9,7 +9,7 @@ import pandas as pd
 from twin import spelling
 from twin.faults import CellError, Findings
 from twin.network.arrays import groups, spans, unroll
-from twin.schema import TABLES, Column
+from twin.schema import TABLES, Column, Kind
 from twin.tables import Array, Rows
 
 MAX_EXPANSION = 20_000_000
@@ -34,11 +34,12 @@ class Selectors:
     def _catalogue(self, table: str, column: str, rows: Rows) -> Rows:
         for row in rows.row[rows.columns[column] == "*"]:
             self.findings.fault(table, row, column, "* can't be a name, since it stands for all", "Rename it")
-        return self.unique(table, rows[rows.columns[column] != ""])
+        return self.unique(table, rows)
 
     def unique(self, table: str, rows: Rows) -> Rows:
         """The rows of a table that takes no selectors, in order of its one key."""
         (key,) = TABLES[table].key
+        rows = rows[rows.columns[key] != ""]
         names = rows.columns[key].tolist()
         rows = rows[np.array(sorted(range(len(names)), key=names.__getitem__), np.int64)]
         repeated = np.append(False, rows.columns[key][1:] == rows.columns[key][:-1])[: len(rows)]
@@ -107,6 +108,16 @@ class Selectors:
         order = np.argsort(np.concatenate(places), kind="stable")
         return rows[np.concatenate(places)[order]].assign(**{name: np.concatenate(values)[order]})
 
+    def pick(self, table: str, text: str) -> Array:
+        """A mask of the sites or products that one selector stands for. Raises CellError if there are none."""
+        if (mask := self.names[table] == text).any():
+            return np.asarray(mask)
+        try:
+            return self._match(Column("", Kind.NAME, "", names=table), text)
+        except CellError as error:
+            remedy = error.remedy or spelling.suggest(text, self.names[table].tolist(), f"Add it to {table}")
+            raise CellError(error.problem, remedy) from None
+
     def _match(self, column: Column, text: str) -> Array:
         rows = self._rows[column.names]
         allowed = self.of_kind(column.sites) if column.sites else np.ones(len(rows), bool)
@@ -124,7 +135,7 @@ class Selectors:
                 matches = distinct == spelling.number(wanted)
         if not (mask := matches[codes] & allowed).any():
             remedy = spelling.suggest(wanted, [str(cell) for cell in distinct[~matches]], "Correct the filter")
-            raise CellError(f"no {' or '.join(column.sites) or 'product'} has {spelling.quote(text)}", remedy)
+            raise CellError(f"no {' or '.join(column.sites) or column.names[:-1]} has {spelling.quote(text)}", remedy)
         return np.asarray(mask)
 
     def _report(self, table: str, rows: Array, column: Column, text: str, error: CellError) -> int:

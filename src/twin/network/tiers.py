@@ -11,12 +11,13 @@ from twin.network.selectors import Selectors
 from twin.tables import Array, Rows
 
 
-def check_recipes(bom: Rows, selectors: Selectors) -> None:
-    """No product may go into itself."""
+def check_recipes(bom: Rows, selectors: Selectors) -> bool:
+    """Whether no product goes into itself."""
     _, cycles = _order(len(selectors.products), bom.product, bom.component)
     for arcs in cycles:
         path = _path(bom.product[arcs], selectors.product, "needs")
         selectors.findings.fault("bom", bom.row[arcs[0]], "component", f"{path}: a cycle", "Remove one of these rows")
+    return not cycles
 
 
 def review_ranks(flows: Flows, selectors: Selectors) -> Array:

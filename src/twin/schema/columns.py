@@ -18,6 +18,10 @@ class Kind(Enum):
     DURATION = "duration"
     DATE = "date"
     MOMENT = "moment"
+    WEEKDAYS = "weekdays"
+    TIME_OF_DAY = "time of day"
+    WHEN = "weekdays, month or moment"
+    RANDOM_MOMENT = "random moment"
     RANDOM = "random number"
     RANDOM_DURATION = "random duration"
 
@@ -43,8 +47,6 @@ class Column:
     choices: tuple[str, ...] = ()
     names: str = ""
     sites: tuple[str, ...] = ()
-    built: bool = True
-    unbuilt_choices: tuple[str, ...] = ()
 
     @property
     def takes_selectors(self) -> bool:
@@ -60,7 +62,6 @@ class Table:
     declared: tuple[Column, ...]
     key: tuple[str, ...] = ()
     has_attributes: bool = False
-    built: bool = True
     columns: Mapping[str, Column] = field(init=False)
 
     def __post_init__(self) -> None:

@@ -14,7 +14,7 @@ text = partial(Column, kind=Kind.TEXT)
 name = partial(Column, kind=Kind.NAME, required=True)
 site = partial(name, names="sites")
 product = partial(name, names="products")
-calendar = partial(Column, "calendar", Kind.NAME, names="calendars", built=False)
+calendar = partial(Column, "calendar", Kind.NAME, names="calendars")
 keyword = partial(Column, kind=Kind.KEYWORD)
 flag = partial(Column, kind=Kind.FLAG)
 number = partial(Column, kind=Kind.NUMBER)
@@ -22,14 +22,12 @@ cost = partial(number, default="0")
 limit = partial(number, default="unlimited", endless="unlimited", positive=True)
 count = partial(Column, kind=Kind.COUNT)
 duration = partial(Column, kind=Kind.DURATION, high=MAX_DAYS)
-moment = partial(Column, kind=Kind.MOMENT, low=-MAX_DAYS, high=MAX_DAYS)
+moment = partial(Column, kind=Kind.MOMENT, low=-math.inf)
 random_number = partial(Column, kind=Kind.RANDOM)
 random_duration = partial(Column, kind=Kind.RANDOM_DURATION, high=MAX_DAYS)
 good_share = partial(random_number, "yield", default="1", positive=True, high=1)
 priority = partial(number, "priority", default="1", low=-math.inf)
-sourcing = partial(
-    keyword, "sourcing", default="priority", choices=("priority", "available"), unbuilt_choices=("available",)
-)
+sourcing = partial(keyword, "sourcing", default="priority", choices=("priority", "available"))
 
 # fmt: off
 SETTINGS = Table("settings", "What holds for the whole model, as rows of `setting` and `value`.", (
@@ -53,9 +51,9 @@ _TABLES = (
         number("latitude", meaning="Degrees north.", low=-90, high=90),
         number("longitude", meaning="Degrees east.", low=-180, high=180),
         calendar(meaning="When it ships and receives; blank is always."),
-        limit("storage", meaning="The load it has room for.", positive=False, built=False),
-        cost("overflow_cost", meaning="For a load a day above `storage`.", built=False),
-        limit("throughput", meaning="The load it can ship in a day.", built=False),
+        limit("storage", meaning="The load it has room for.", positive=False),
+        cost("overflow_cost", meaning="For a load a day above `storage`."),
+        limit("throughput", meaning="The load it can ship in a day."),
         cost("fixed_cost", meaning="For a day."),
         cost("handling_cost", meaning="For a unit shipped."),
     ), key=("site",), has_attributes=True),
@@ -64,9 +62,8 @@ _TABLES = (
         name("product", meaning="The product's name."),
         number("value", meaning="Of a unit in stock; blank rolls its cost up through supply, BOM and routings."),
         cost("price", meaning="Of a unit sold."),
-        number("load", meaning="The room that a unit takes.", default="1", built=False),
-        duration("shelf_life", meaning="How long a unit keeps.", default="forever", endless="forever", positive=True,
-                 built=False),
+        number("load", meaning="The room that a unit takes.", default="1"),
+        duration("shelf_life", meaning="How long a unit keeps.", default="forever", endless="forever", positive=True),
     ), key=("product",), has_attributes=True),
 
     Table("supply", "What suppliers sell.", (
@@ -85,24 +82,23 @@ _TABLES = (
         site("origin", meaning="Where goods leave.", sites=SHIPPING),
         site("destination", meaning="Where they arrive.", sites=RECEIVING),
         product("product", meaning="What the lane carries.", required=False, default="*"),
-        text("mode", meaning="Tells apart two lanes between the same sites.", built=False),
+        text("mode", meaning="Tells apart two lanes between the same sites."),
         random_duration("transit_time", meaning="Drawn for each shipment.", default="0"),
         priority(meaning="Orders go to the lanes with the lowest."),
         number("share", meaning="This lane's weight among those of equal priority; blank splits equally."),
         duration("switch_after", meaning="How long the lane must have been shut before orders pass it over.",
-                 default="0", endless="never", built=False),
-        number("multiple", meaning="A site's orders on the lane are raised to a multiple of this.", positive=True,
-               built=False),
+                 default="0", endless="never"),
+        number("multiple", meaning="A site's orders on the lane are raised to a multiple of this, and ship in multiples.", positive=True),
         flag("partial", meaning="Whether part of an order may ship ahead of the rest.", default="yes"),
         flag("overtaking", meaning="Whether a shipment may arrive before one that left earlier.", default="yes"),
-        name("fleet", meaning="Whose vehicles carry the goods.", required=False, names="fleets", built=False),
-        random_duration("return_time", meaning="A vehicle's way back; blank is the transit time drawn.", built=False),
-        number("min_load", meaning="Goods wait until they make this load.", default="0", built=False),
-        duration("max_wait", meaning="The longest that goods wait for `min_load`.", endless="forever", built=False),
+        name("fleet", meaning="Whose vehicles carry the goods.", required=False, names="fleets"),
+        random_duration("return_time", meaning="A vehicle's way back; blank is the transit time drawn."),
+        number("min_load", meaning="Goods wait until they make this load.", default="0"),
+        duration("max_wait", meaning="The longest that goods wait for `min_load`; needed with it.", endless="forever"),
         calendar(meaning="When shipments may leave; blank is always."),
         cost("unit_cost", meaning="For a unit shipped."),
         cost("shipment_cost", meaning="For a shipment."),
-        cost("emissions", meaning="For a unit shipped.", built=False),
+        cost("emissions", meaning="For a unit shipped."),
     ), key=("origin", "destination", "product", "mode")),
 
     Table("fleets", "Vehicles that lanes share.", (
@@ -110,26 +106,26 @@ _TABLES = (
         count("vehicles", meaning="How many.", required=True, endless="unlimited", positive=True),
         limit("capacity", meaning="The load of a vehicle."),
         cost("daily_cost", meaning="For a vehicle a day."),
-    ), key=("fleet",), built=False),
+    ), key=("fleet",)),
 
     Table("inventory", "The stocks, and how each is replenished.", (
         site("site", meaning="Where.", sites=STOCKING),
         product("product", meaning="What."),
         keyword("policy", meaning="When to order, and how much.", required=True,
                 choices=("base_stock", "min_max", "reorder_quantity", "days_of_cover", "on_demand", "plan", "custom",
-                         "none"), unbuilt_choices=("days_of_cover", "plan", "custom")),
+                         "none")),
         number("initial", meaning="On hand at the start; blank is the policy's top level."),
         number("reorder_point", meaning="For `min_max` and `reorder_quantity`.", low=-math.inf),
         number("order_up_to", meaning="For `base_stock` and `min_max`."),
         number("order_quantity", meaning="For `reorder_quantity`.", positive=True),
-        duration("cover", meaning="For `days_of_cover`.", built=False),
-        number("safety_stock", meaning="For `days_of_cover`.", default="0", built=False),
+        duration("cover", meaning="For `days_of_cover`."),
+        number("safety_stock", meaning="For `days_of_cover`.", default="0"),
         duration("review_period", meaning="The time between reviews; 0 is continuous.", default="continuous"),
         sourcing(meaning="How an order picks its lanes."),
         keyword("allocation", meaning="Which waiting order is served first.", default="first_come",
                 choices=("first_come", "priority", "due_date")),
         number("holding_cost", meaning="For a unit a day; blank is `value` × `holding_rate` ÷ 365."),
-        moment("first", meaning="When this row takes over from an earlier one for the same stock.", built=False),
+        moment("first", meaning="When this row takes over from an earlier one for the same stock."),
     ), key=("site", "product", "first")),
 
     Table("bom", "Bills of materials.", (
@@ -145,15 +141,12 @@ _TABLES = (
         count("machines", meaning="How many jobs it can run at once.", default="1", endless="unlimited",
               positive=True),
         calendar(meaning="When it works; blank is always."),
-        name("crew", meaning="Who staffs it.", required=False, names="crews", built=False),
-        number("crew_size", meaning="The people that a running machine takes.", default="1", positive=True,
-               built=False),
-        random_duration("time_between_failures", meaning="A machine's busy time between failures.", positive=True,
-                        built=False),
-        random_duration("repair_time", meaning="How long a failure lasts.", built=False),
+        name("crew", meaning="Who staffs it.", required=False, names="crews"),
+        number("crew_size", meaning="The people that a running machine takes.", default="1", positive=True),
+        random_duration("time_between_failures", meaning="A machine's busy time between failures.", positive=True),
+        random_duration("repair_time", meaning="How long a failure lasts."),
         keyword("sequencing", meaning="Which waiting job starts next.", default="first_come",
-                choices=("first_come", "due_date", "least_changeover"),
-                unbuilt_choices=("due_date", "least_changeover")),
+                choices=("first_come", "due_date", "least_changeover", "custom")),
         cost("hourly_cost", meaning="For a machine, while busy."),
     ), key=("line", "site")),
 
@@ -169,8 +162,8 @@ _TABLES = (
         good_share(meaning="The share of a job that is good."),
         number("min_batch", meaning="Smaller jobs are raised to this.", default="0"),
         limit("max_batch", meaning="Larger orders are split into jobs of this size."),
-        duration("hold", meaning="Quality hold before the output is usable.", default="0", built=False),
-        cost("emissions", meaning="For a unit started.", built=False),
+        duration("hold", meaning="Quality hold before the output is usable.", default="0"),
+        cost("emissions", meaning="For a unit started."),
     ), key=("line", "product")),
 
     Table("changeovers", "Setups that depend on what the machine made last.", (
@@ -179,22 +172,35 @@ _TABLES = (
         product("to", meaning="What it makes next."),
         random_duration("time", meaning="Replaces the routing's `setup_time`; blank keeps it."),
         number("cost", meaning="Replaces the routing's `setup_cost`; blank keeps it."),
-    ), key=("line", "from", "to"), built=False),
+    ), key=("line", "from", "to")),
 
     Table("crews", "People that lines share.", (
         name("crew", meaning="The crew's name."),
         number("size", meaning="How many are at work at once.", required=True, positive=True),
         calendar(meaning="When they work; blank is always."),
         cost("hourly_cost", meaning="For a person, while scheduled."),
-    ), key=("crew",), built=False),
+    ), key=("crew",)),
 
     Table("calendars", "Open time: the union of a calendar's open rows, less its closed ones.", (
         name("calendar", meaning="The calendar's name."),
-    ), built=False),
+        Column("days", Kind.WEEKDAYS, "The days on which the period starts, such as `Mon-Fri` or `Sat Sun`.", "all"),
+        Column("start", Kind.TIME_OF_DAY, "When it starts.", "00:00"),
+        Column("end", Kind.TIME_OF_DAY, "When it ends; at or before `start` means the next day.", "24:00"),
+        moment("first", meaning="The first day that the row holds for."),
+        moment("last", meaning="The last day that the row holds for."),
+        flag("closed", meaning="Whether the row takes time away, as a holiday does.", default="no"),
+        cost("hourly_cost", meaning="For each machine on the calendar, while open; where rows overlap, the highest."),
+    )),
 
-    Table("plan", "Jobs, purchases and transfers fixed in advance.", (
+    Table("plan", "Jobs, purchases and transfers fixed in advance. Give a line, or an origin and a destination.", (
         product("product", meaning="What."),
-    ), built=False),
+        moment("start", meaning="When the job may start, or the order is placed.", required=True),
+        number("quantity", meaning="The units to start or order, before yield.", required=True),
+        name("line", meaning="The line that the job is tied to.", required=False, names="lines"),
+        site("origin", meaning="Who ships.", sites=SHIPPING, required=False),
+        site("destination", meaning="Who receives.", sites=STOCKING, required=False),
+        text("mode", meaning="Which of their lanes; blank is the one of lowest `priority`."),
+    )),
 
     Table("demand", "Random customer orders, and the terms of all orders.", (
         site("customer", meaning="Who orders.", sites=("customer",)),
@@ -203,11 +209,11 @@ _TABLES = (
         random_number("quantity", meaning="Of an order; 0 leaves only the terms, for `orders`.", default="1"),
         moment("first", meaning="The first order; blank is one interval after 0."),
         moment("last", meaning="No order comes after this."),
-        name("profile", meaning="How demand varies over time.", required=False, names="profiles", built=False),
+        name("profile", meaning="How demand varies over time.", required=False, names="profiles"),
         duration("due_in", meaning="From an order until it is due to ship.", default="0"),
         duration("patience", meaning="How long after that the rest is lost; 0 is lost sales.", default="forever",
                  endless="forever"),
-        duration("deliver_in", meaning="From an order until it must have arrived, for `otif`.", built=False),
+        duration("deliver_in", meaning="From an order until it must have arrived, for `otif`."),
         priority(meaning="Under `allocation = priority` the lowest is served first; sites' orders have 1."),
         sourcing(meaning="How an order picks its lanes."),
         number("price", meaning="Of a unit; blank is the product's."),
@@ -217,11 +223,17 @@ _TABLES = (
 
     Table("profiles", "Factors on demand by weekday, month and date; the three kinds multiply.", (
         name("profile", meaning="The profile's name."),
-    ), built=False),
+        Column("when", Kind.WHEN, "Weekdays, a month, or the moment that starts a step.", required=True),
+        number("factor", meaning="On the expected volume; 1 wherever no row gives one.", required=True),
+    )),
 
-    Table("forecast", "The demand that policies expect.", (
+    Table("forecast", "The demand that `days_of_cover` expects, in place of the mean of `demand` plus `orders`.", (
         site("customer", meaning="Who.", sites=("customer",)),
-    ), built=False),
+        product("product", meaning="What."),
+        moment("date", meaning="From when.", required=True),
+        number("quantity", required=True, meaning="The total until the next row's date. The last row's rate goes on: "
+               "its period is as long as the one before, or for a lone row lasts to the horizon."),
+    ), key=("customer", "product", "date")),
 
     Table("orders", "Known customer orders, on the terms in `demand`. Those before `start` are the opening backlog.", (
         moment("date", meaning="When it is placed.", required=True),
@@ -229,7 +241,7 @@ _TABLES = (
         product("product", meaning="What."),
         number("quantity", meaning="How many.", required=True),
         moment("due", meaning="When it is due to ship; blank is `date` + `due_in`."),
-        text("order", meaning="Lines that share this are one order for `otif`.", built=False),
+        text("order", meaning="Lines that share this are one order for `otif`."),
     )),
 
     Table("pipeline", "Supply that is already under way, and paid for, at the start.", (
@@ -241,8 +253,20 @@ _TABLES = (
     )),
 
     Table("disruptions", "What goes wrong.", (
-        name("disruption", meaning="The event's name."),
-    ), built=False),
+        name("disruption", meaning="Rows with one name are one event, and give its timing once."),
+        text("target", required=True,
+             meaning="A site, line, fleet, crew, lane (`A>B`) or filter on sites. `line:NAME` settles a shared name."),
+        product("product", meaning="Which products it touches.", required=False, default="*"),
+        keyword("effect", meaning="What it multiplies.", default="capacity",
+                choices=("capacity", "stock", "time", "demand", "cost")),
+        number("factor", meaning="By how much; blank is 0 for capacity and stock."),
+        Column("start", Kind.RANDOM_MOMENT, "The first occurrence; blank is after one `every`, or else at 0."),
+        random_duration("duration", meaning="Of an occurrence; blank is to the end."),
+        random_duration("every", meaning="From the end of one occurrence to the next.", positive=True),
+        number("probability", meaning="That an occurrence happens.", default="1", high=1),
+        duration("ramp", meaning="After `duration`, the factor returns to 1 in even daily steps over this.",
+                 default="0"),
+    )),
 )
 # fmt: on
 

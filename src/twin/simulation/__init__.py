@@ -1,6 +1,23 @@
 """One replication: a SimPy environment over the kernel, and its accounts."""
 
-from twin.simulation.accounts import ConservationError
+from twin.simulation.chain import Customer, Factory, Job, Lane, Line, Stock, Supplier, Warehouse
+from twin.simulation.processes import ProcessFunction
+from twin.simulation.reports import ConservationError
 from twin.simulation.simulation import Outcome, Simulation, prepare, replicate
 
-__all__ = ["ConservationError", "Outcome", "Simulation", "prepare", "replicate"]
+__all__ = [
+    "ConservationError",
+    "Customer",
+    "Factory",
+    "Job",
+    "Lane",
+    "Line",
+    "Outcome",
+    "ProcessFunction",
+    "Simulation",
+    "Stock",
+    "Supplier",
+    "Warehouse",
+    "prepare",
+    "replicate",
+]

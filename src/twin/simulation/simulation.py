@@ -1,110 +1,214 @@
-"""Runs replications of a model."""
+"""One replication of a model."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from twin import spelling
+from twin.faults import InputError
 from twin.kernel import Engine, Image, codes, compile_kernel
 from twin.model import Model
-from twin.network import Network
-from twin.simulation.accounts import Accounts, Ledger
+from twin.network import find, pair
+from twin.simulation import chain
+from twin.simulation.conditions import Conditions, shape_demand
 from twin.simulation.environment import Environment
-from twin.simulation.layout import lay_out
-from twin.simulation.streams import digest
-from twin.tables import Array
+from twin.simulation.layout import digest, inlets, lay_out
+from twin.simulation.processes import ProcessFunction, active_processes
+from twin.simulation.reports import Ledger, Reporter
+from twin.simulation.series import group_series
+from twin.simulation.signals import Signals
+from twin.simulation.timeline import draw_spells
 
 
-@dataclass(frozen=True)
 class _Prepared:
-    image: Image
-    labels: dict[str, dict[str, pa.DictionaryArray]]
+    """What a model's replications share."""
+
+    def __init__(self, model: Model, daily_by: tuple[str, ...]) -> None:
+        series = group_series(model.network, daily_by)
+        self.inlets = inlets(model)
+        self.image = Image(lay_out(model, series))
+        self.reporter = Reporter(model.network, self.image, series, self.inlets)
+        self.trace_rows = 10_000
 
 
-_prepared: WeakKeyDictionary[Model, _Prepared] = WeakKeyDictionary()
+_prepared: WeakKeyDictionary[Model, dict[tuple[str, ...], _Prepared]] = WeakKeyDictionary()
 
 
-def prepare(model: Model) -> None:
-    """Does the work that all of a model's replications share. Call it before starting threads."""
-    compile_kernel()
-    if model not in _prepared:
-        _prepared[model] = _Prepared(Image(lay_out(model.network)), _labels(model.network))
+def _prepare(model: Model, daily_by: str | Sequence[str]) -> _Prepared:
+    by = (daily_by,) if isinstance(daily_by, str) else tuple(daily_by)
+    ready = _prepared.setdefault(model, {})
+    if by not in ready:
+        compile_kernel()
+        ready[by] = _Prepared(model, by)
+    return ready[by]
 
 
-@dataclass(frozen=True)
+def prepare(
+    model: Model, daily_by: str | Sequence[str] = (), processes: Mapping[str, ProcessFunction] | None = None
+) -> bool:
+    """Does the work that a model's replications share, ahead of any threads. Returns whether processes will run."""
+    _prepare(model, daily_by)
+    return bool(active_processes(model, processes or {}))
+
+
 class Outcome:
-    """One replication's KPIs, and their detail."""
+    """One replication's results: `kpis`, and each table of the results as a DataFrame of the same name."""
 
-    kpis: pd.Series
-    stocks: pd.DataFrame
-    lanes: pd.DataFrame
-    lines: pd.DataFrame
-    events: int
+    def __init__(self, tables: Mapping[str, pa.Table], event_count: int) -> None:
+        self._tables = tables
+        self.event_count = event_count
+        """Customer orders, replenishment orders and agenda entries, warm-up included."""
+
+    @cached_property
+    def kpis(self) -> pd.Series:
+        return self.__getattr__("kpis").iloc[0].rename(None)
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name.startswith("_") or name not in self._tables:
+            raise AttributeError("There are no events without trace=True." if name == "events" else name)
+        return self._tables[name].drop_columns("replication").to_pandas()
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._tables]
 
 
 class Simulation:
-    """One replication. `env` is its SimPy environment, to which processes of your own can be added."""
+    """One replication. `env` is its SimPy environment, to which processes of your own can be added.
+
+    `daily_by` names the columns of sites and products that split the daily series. `processes` gives functions for the
+    names that scenarios use. `heartbeat` is called many times a second, and may raise to abandon the run.
+    """
 
     def __init__(
-        self, model: Model, seed: int = 0, replication: int = 0, *, heartbeat: Callable[[], None] = lambda: None
+        self,
+        model: Model,
+        seed: int = 0,
+        replication: int = 0,
+        *,
+        trace: bool = False,
+        daily_by: str | Sequence[str] = (),
+        processes: Mapping[str, ProcessFunction] | None = None,
+        heartbeat: Callable[[], None] = lambda: None,
     ) -> None:
-        """`heartbeat` is called many times a second while the kernel runs, and may raise to abandon the run."""
-        prepare(model)
-        self.model, self.seed, self.replication = model, seed, replication
-        self._engine = engine = Engine(_prepared[model].image, digest(int(seed), int(replication)), heartbeat)
-        self.env = Environment(self._engine)
-        opening: list[Array] = []
-        self._opening = opening
-        warmed_up = self.env.event()
-        warmed_up._ok, warmed_up._value = True, None
-        warmed_up.callbacks.append(lambda _: opening.append(engine.snapshot()))
-        self.env.schedule_at(warmed_up, int(self._engine.clock["warmup"]), codes.Phase.OPENING, priority=-2)
+        self.model, self.seed, self.replication = model, int(seed), int(replication)
+        self._shared = _prepare(model, daily_by)
+        self._engine = engine = Engine(self._shared.image, digest(self.seed, self.replication), heartbeat)
+        self._generators: dict[str, np.random.Generator] = {}
+        spells = draw_spells(model.disruptions, int(engine.clock["horizon"]), self._generator)
+        shape_demand(engine, model.network, spells)
+        if trace:
+            engine.keep_trace(self._shared.trace_rows)
+        engine.obey()
+
+        self.env = Environment(engine)
+        self._opening = opening = [engine.snapshot()] if model.network.settings.warmup == 0 else []
+        if not opening:
+            warmed_up = self.env.at(engine.clock["warmup"], codes.Phase.OPENING, priority=-2)
+            warmed_up.callbacks.append(lambda _: opening.append(engine.snapshot()))
+        if spells:
+            self.env.process(self._conditions.disrupt(spells))
+        if len(model.network.later_policies):
+            self.env.process(self._conditions.follow_dated_policies())
+        if processes or model.applied.processes:
+            for function in active_processes(model, processes or {}).values():
+                self.env.process(function(self))
+
+    @cached_property
+    def _conditions(self) -> Conditions:
+        return Conditions(self.env, self.model.network, self._shared.inlets)
+
+    @cached_property
+    def _signals(self) -> Signals:
+        return Signals(self.env, self._conditions)
+
+    def _generator(self, *names: str) -> np.random.Generator:
+        return np.random.default_rng(digest(self.seed, self.replication, *names))
+
+    def random(self, name: str) -> np.random.Generator:
+        """A stream of your own, keyed by the seed, the replication and the name, and so shared between scenarios."""
+        if name not in self._generators:
+            self._generators[name] = self._generator("process", name)
+        return self._generators[name]
+
+    def _number(self, table: str, name: str) -> int:
+        names = self.model.network.selectors.names[table]
+        place = int(np.searchsorted(names, name))
+        if place == len(names) or names[place] != name:
+            raise InputError(f"{name!r} is not in {table}. {spelling.suggest(name, names.tolist(), 'Check the name.')}")
+        return place
+
+    def site(self, name: str) -> Any:
+        """A Supplier, Factory, Warehouse or Customer."""
+        number = self._number("sites", name)
+        return chain.SITE_KINDS[self.model.network.sites.kind[number]](self, number, name)
+
+    def sites(self, selector: str = "*") -> list[Any]:
+        network = self.model.network
+        return [self.site(name) for name in network.sites.site[network.selectors.pick("sites", selector)]]
+
+    def stock(self, site: str, product: str) -> chain.Stock:
+        key = pair(np.array([self._number("sites", site)]), np.array([self._number("products", product)]))
+        if (number := find(self.model.network.stocks.key, key)[0]) < 0:
+            raise InputError(f"{site} doesn't stock {product}. Give it an inventory row that names both.")
+        return chain.Stock(self, number, f"{product} at {site}")
+
+    def stocks(self, sites: str = "*", products: str = "*") -> list[chain.Stock]:
+        """Those that two selectors pick."""
+        network, pick = self.model.network, self.model.network.selectors.pick
+        chosen = network.stocks[
+            pick("sites", sites)[network.stocks.site] & pick("products", products)[network.stocks.product]
+        ]
+        return [
+            self.stock(network.sites.site[site], network.products.product[product])
+            for _, site, product in chosen.each("site", "product")
+        ]
+
+    def line(self, name: str, site: str | None = None) -> chain.Line:
+        lines = self.model.network.lines
+        found = (lines.line == name) & (site is None or lines.site == self._number("sites", site))
+        return chain.Line(self, _only(found, f"line {name}", "site"), name)
+
+    def lane(self, origin: str, destination: str, mode: str | None = None) -> chain.Lane:
+        lanes, name = self.model.network.lanes, f"{origin}>{destination}"
+        found = (lanes.origin == self._number("sites", origin)) & (
+            lanes.destination == self._number("sites", destination)
+        )
+        return chain.Lane(self, _only(found & (mode is None or lanes.mode == mode), f"lane {name}", "mode"), name)
 
     def run(self) -> Outcome:
         """Runs what is left of the horizon."""
-        accounts = Accounts(self.model.network, _prepared[self.model].image, [self._close()])
-        frames = {name: rows.to_pandas() for name, rows in _as_arrow(self.model, accounts, [self.replication]).items()}
-        frames = {name: frame.drop(columns="replication") for name, frame in frames.items()}
-        return Outcome(kpis=frames.pop("kpis").iloc[0].rename(None), events=int(accounts.events[0]), **frames)
+        return Outcome(self._shared.reporter.tables([self._close()]), int(self._engine.clock["events"]))
 
     def _close(self) -> Ledger:
         self.env.run()
-        return Ledger(self._opening[0], self._engine.snapshot())
+        engine, closing, entries = self._engine, self._engine.snapshot(), None
+        if engine.clock["tracing"]:
+            entries = engine["entries"][: engine.clock["entries"]]
+            # The next replication starts with room for about as many.
+            self._shared.trace_rows = int(1.2 * len(entries))
+        days, blames = (
+            rows.view(np.uint8).copy().view(rows.dtype)
+            for rows in (engine["days"], engine["blames"][: engine.clock["blames"]])
+        )
+        conditions = vars(self).get("_conditions")
+        surcharges, noted = (conditions.surcharges, list(conditions.noted)) if conditions else ([], [])
+        return Ledger(self.replication, self._opening[0], closing, days, blames, entries, surcharges, noted)
 
 
-def replicate(
-    model: Model, replications: Iterable[int], seed: int = 0, heartbeat: Callable[[], None] = lambda: None
-) -> dict[str, pa.Table]:
-    """The KPIs and detail of the numbered replications, run one after another on this thread."""
-    numbers = list(replications)
-    ledgers = [Simulation(model, seed, number, heartbeat=heartbeat)._close() for number in numbers]
-    return _as_arrow(model, Accounts(model.network, _prepared[model].image, ledgers), numbers)
+def _only(found: Any, what: str, distinction: str) -> int:
+    if found.sum() != 1:
+        raise InputError(
+            f"The {what} is one of several. Give its {distinction}." if found.any() else f"There is no {what} in use."
+        )
+    return int(found.argmax())
 
 
-def _labels(network: Network) -> dict[str, dict[str, pa.DictionaryArray]]:
-    sites, products = network.sites.site, network.products.product
-    stocks, lanes, lines = network.stocks, network.lanes, network.lines
-    labels = {
-        "kpis": {},
-        "stocks": {"site": sites[stocks.site], "product": products[stocks.product]},
-        "lanes": {"origin": sites[lanes.origin], "destination": sites[lanes.destination], "mode": lanes.mode},
-        "lines": {"line": lines.line, "site": sites[lines.site]},
-    }
-    return {
-        name: {label: pa.array(names, pa.string()).dictionary_encode() for label, names in columns.items()}
-        for name, columns in labels.items()
-    }
-
-
-def _as_arrow(model: Model, accounts: Accounts, replications: list[int]) -> dict[str, pa.Table]:
-    tables = {}
-    for name, columns in accounts.tables().items():
-        rows = next(iter(columns.values()))[0].size
-        each_row = np.tile(np.arange(rows), len(replications))
-        labels = {label: names.take(each_row) for label, names in _prepared[model].labels[name].items()}
-        figures = {column: pa.array(values.ravel(), from_pandas=True) for column, values in columns.items()}
-        tables[name] = pa.table({"replication": np.repeat(replications, rows)} | labels | figures)
-    return tables
+def replicate(model: Model, replications: Iterable[int], seed: int = 0, **options: Any) -> dict[str, pa.Table]:
+    """The tables of the numbered replications, run one after another on this thread. `options` are Simulation's."""
+    ledgers = [Simulation(model, seed, number, **options)._close() for number in replications]
+    return _prepare(model, options.get("daily_by", ())).reporter.tables(ledgers)

@@ -1,8 +1,25 @@
 """From files, workbooks and DataFrames to typed tables."""
 
+from twin.tables.cells import Habits
+from twin.tables.cells import read as read_cell
 from twin.tables.rows import Array, Rows
-from twin.tables.sheets import Sheet
-from twin.tables.sources import Source, read_sheets
-from twin.tables.typed import Settings, default_rows, type_tables
+from twin.tables.sheets import Sheet, as_text
+from twin.tables.sources import SCENARIO_FILES, Source, read_sheets, read_text
+from twin.tables.typed import Settings, default_rows, plain_cells, type_tables
 
-__all__ = ["Array", "Rows", "Settings", "Sheet", "Source", "default_rows", "read_sheets", "type_tables"]
+__all__ = [
+    "SCENARIO_FILES",
+    "Array",
+    "Habits",
+    "Rows",
+    "Settings",
+    "Sheet",
+    "Source",
+    "as_text",
+    "default_rows",
+    "plain_cells",
+    "read_cell",
+    "read_sheets",
+    "read_text",
+    "type_tables",
+]

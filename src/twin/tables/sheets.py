@@ -1,18 +1,21 @@
 """A table as text: finds its header among a file's rows, and matches its columns to the schema."""
 
 import datetime as dt
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from twin import spelling
-from twin.faults import Findings
+from twin.faults import CellError, Findings
 from twin.schema import Table
 
 HEADER_SEARCH_ROWS = 50
+_SHORT_FORMS = {"qty": "quantity", "lat": "latitude", "lon": "longitude", "lng": "longitude", "moq": "min_order"}
 
 
 @dataclass(frozen=True)
@@ -69,10 +72,12 @@ def match_columns(
     header = [title for title, _ in columns]
     kept = {}
     for title, column in columns:
-        cells = np.array(list(map(str.strip, column)), object)
+        cells = np.array(
+            [cell if cell.isascii() else normalize("NFC", cell) for cell in map(str.strip, column)], object
+        )
         name = spelling.keyword(title)
         if not name:
-            for row in first_row + np.flatnonzero(cells):
+            for row in (first_row + np.flatnonzero(cells)).tolist():
                 problem = "a cell stands under no column heading"
                 findings.fault(
                     table.name, row, None, problem, 'Name its column, or put cells that hold commas in "quotes"'
@@ -83,13 +88,24 @@ def match_columns(
             kept[name] = cells
         elif table.has_attributes:
             kept[name] = cells
-            if (meant := spelling.nearest(name, table.columns, 0.8)) and meant not in map(spelling.keyword, header):
+            if (meant := _meant(table, name, header, 0.8)) and meant not in map(spelling.keyword, header):
                 findings.warn(table.name, None, title, "this column is only an attribute", f"Did you mean {meant!r}?")
-        elif meant := spelling.nearest(name, table.columns, 0.7):
+        elif meant := _meant(table, name, header):
             findings.fault(table.name, None, title, "this column is unknown", f"Did you mean {meant!r}?")
             if meant not in map(spelling.keyword, header):
                 kept[meant] = cells
         else:
             findings.warn(table.name, None, title, "this column is unknown", "It is ignored")
+    if not kept and any(header):
+        required = ", ".join(column.name for column in table.declared if column.required)
+        raise CellError("no row names the table's columns", f"Give it a header with {required}")
     filled = np.flatnonzero(np.any([cells.astype(bool) for cells in kept.values()], axis=0))
     return pd.DataFrame({name: cells[filled] for name, cells in kept.items()}, first_row + filled, dtype=object)
+
+
+def _meant(table: Table, name: str, header: Sequence[str], likeness: float = 0.7) -> str | None:
+    """The column that an unknown one misspells, or else an absent one that it holds, as `Lead time (days)` does."""
+    words = "_".join(_SHORT_FORMS.get(word, word) for word in re.findall(r"[^\W_]+", name))
+    absent = table.columns.keys() - set(map(spelling.keyword, header))
+    held = [column for column in sorted(absent) if f"_{column}_" in f"_{words}_"]
+    return spelling.nearest(name, table.columns, likeness) or max(held, key=len, default=None)

@@ -2,8 +2,8 @@
 
 import datetime as dt
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -11,18 +11,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from twin import spelling
 from twin.distributions import Distribution
 from twin.faults import CellError, Findings
 from twin.schema import SETTINGS, TABLES, Column, Kind, Table
-from twin.tables import cells
+from twin.tables import cells, dates
 from twin.tables.cells import Habits
 from twin.tables.rows import Rows
 from twin.tables.sheets import Sheet
 
-_FLOATS = (Kind.NUMBER, Kind.COUNT, Kind.DURATION, Kind.MOMENT)
+_FLOATS = (Kind.NUMBER, Kind.COUNT, Kind.DURATION, Kind.MOMENT, Kind.TIME_OF_DAY)
 _WORDS = (Kind.TEXT, Kind.NAME, Kind.KEYWORD)
-_DATED = (Kind.DATE, Kind.MOMENT)
-_NUMERIC = (*_FLOATS, Kind.RANDOM, Kind.RANDOM_DURATION)
+_DATED = (Kind.DATE, Kind.MOMENT, Kind.RANDOM_MOMENT, Kind.WHEN)
+_NUMERIC = (*_FLOATS[:4], Kind.RANDOM, Kind.RANDOM_DURATION, Kind.RANDOM_MOMENT, Kind.WHEN)
 
 
 @dataclass(frozen=True)
@@ -69,24 +70,47 @@ def _settings(listed: Rows, mark: str | None, findings: Findings) -> Settings:
         except CellError as error:
             findings.fault("settings", row, "value", f"{name}: {error.problem}", error.remedy)
             values[name] = _blank(column)
+    if values["holding_rate"] > 1:
+        problem = f"holding_rate is {values['holding_rate']:.0%} a year"
+        findings.warn("settings", given["holding_rate"][0], "value", problem, "Add a % sign if it is a percentage")
     if values["warmup"] >= values["horizon"]:
         problem = "the warm-up leaves nothing of the horizon to measure"
         findings.fault("settings", given["warmup"][0], "value", problem, "Shorten it, or lengthen the horizon")
     return Settings(**values)
 
 
+def _habits(table: Table, texts: Mapping[str, Iterable[str]], mark: str | None, start: dt.datetime) -> Habits:
+    def of_kinds(kinds: tuple[Kind, ...]) -> list[str]:
+        return [text for name, column in table.columns.items() if column.kind in kinds for text in texts.get(name, ())]
+
+    return Habits(start, cells.decimal_mark(of_kinds(_NUMERIC), mark), dates.day_first(of_kinds(_DATED)))
+
+
+def plain_cells(name: str, sheet: Sheet) -> pd.DataFrame:
+    """A faultless sheet's cells with decimal points and year-first dates, so that each means the same on its own."""
+    table, plain = TABLES[name], sheet.cells.copy()
+    if name == "settings" and len(plain):
+        names = plain["setting"].map(spelling.keyword).tolist()
+        across = _plain(SETTINGS, pd.DataFrame([plain["value"].tolist()], columns=names, dtype=object), sheet.mark)
+        return plain.assign(value=across.iloc[0].set_axis(plain.index))
+    return _plain(table, plain, sheet.mark)
+
+
+def _plain(table: Table, frame: pd.DataFrame, mark: str | None) -> pd.DataFrame:
+    texts = {name: frame[name].unique() for name in frame}
+    habits = _habits(table, texts, mark, dt.datetime.min)
+    for name, column in table.columns.items():
+        if name in texts and column.kind in (*_NUMERIC, *_DATED):
+            respelt = {text: cells.respell(text, column.kind in _DATED, habits) for text in texts[name]}
+            frame[name] = frame[name].map(respelt).astype(object)
+    return frame
+
+
 def _type_table(table: Table, sheet: Sheet, habits: Habits, findings: Findings) -> Rows:
-    if not table.built and len(sheet.cells):
-        findings.fault(table.name, None, None, f"the {table.name} table is not supported yet", "Remove it")
-        sheet = replace(sheet, cells=pd.DataFrame())
     rows = sheet.cells.index.to_numpy(np.int64)
     distinct = {name: pd.factorize(column.to_numpy()) for name, column in sheet.cells.items()}
 
-    def texts(kinds: tuple[Kind, ...]) -> list[str]:
-        given = [name for name, column in table.columns.items() if column.kind in kinds and name in distinct]
-        return [text for name in given for text in distinct[name][1]]
-
-    habits = Habits(habits.start, cells.decimal_mark(texts(_NUMERIC), sheet.mark), cells.day_first(texts(_DATED)))
+    habits = _habits(table, {name: texts for name, (_, texts) in distinct.items()}, sheet.mark, habits.start)
     typed = default_rows(table.name, len(rows)).columns
     for name, column in table.columns.items():
         if name in distinct:
@@ -110,17 +134,18 @@ def _type_column(
     values: NDArray[Any] = np.full(len(texts), blank, _dtype(column))
     errors: dict[int, CellError] = {}
     doubts: dict[int, CellError] = {}
-    if column.kind is Kind.NAME and column.built:
+    if column.kind is Kind.NAME:
         values = np.where(texts == "", values, texts)
     else:
         for code, text in enumerate(texts):
             try:
                 values[code] = value = cells.read(column, text, habits) if text else blank
-                if text and not column.built and value != blank:
-                    raise CellError("this column is not supported yet", "Leave it blank")
-                if isinstance(value, Distribution) and value.mean > 1.01 * value.stated_mean:
-                    problem = f"negative draws count as 0, which moves the mean from {value.stated_mean:.4g} to"
-                    doubts[code] = CellError(f"{problem} {value.mean:.4g}", "Consider gamma, which is never negative")
+                if isinstance(value, Distribution) and abs(value.mean - value.stated_mean) > 0.01 * abs(
+                    value.stated_mean
+                ):
+                    cut = "negative draws count as 0" if value.mean > value.stated_mean else "draws above 1 count as 1"
+                    problem = f"{cut}, which moves the mean from {value.stated_mean:.4g} to {value.mean:.4g}"
+                    doubts[code] = CellError(problem, "Consider gamma or pert, which stay in bounds")
             except CellError as error:
                 errors[code], values[code] = error, blank
     if column.required:

@@ -1,0 +1,177 @@
+"""Goods that wait on a lane's dock for a full load, a vehicle or a departure time.
+
+Loading comes at the end of the present phase, so that what is ordered together travels together.
+"""
+
+import numpy as np
+
+from twin.clock import NEVER
+from twin.kernel.agenda import LAST_STOCK, next_id, schedule
+from twin.kernel.causes import holdup_on_route
+from twin.kernel.codes import Due, Happening, Phase, Stage
+from twin.kernel.compiler import compiled, inlined
+from twin.kernel.containers import append, claim, dequeue, enqueue, release, remove
+from twin.kernel.levels import TOLERANCE, plus, set_level
+from twin.kernel.promises import leave_source
+from twin.kernel.records import Fleet, Lane, Order, State
+from twin.kernel.stocks import join_queue, offer_stock, slack
+from twin.kernel.storage import NONE
+from twin.kernel.streams import draw, whole_ticks
+from twin.kernel.tickets import keep_time
+from twin.kernel.trace import log_transport
+from twin.kernel.transport import set_off, ship
+
+
+@compiled
+def call_to_load(state: State, index: int) -> None:
+    if not state.lanes[index].to_load:
+        state.lanes[index].to_load = True
+        schedule(state, state.clock.now, Phase.OPENING.value, LAST_STOCK, Due.LOADING.value, index, 0)
+
+
+@compiled
+def reserve(state: State, order: Order, units: float) -> None:
+    route = state.routes[order.route]
+    source, lane = state.stocks[route.source], state.lanes[route.lane]
+    source.reserved = plus(source.reserved, units)
+    lane.load = plus(lane.load, units * source.load)
+
+
+@compiled
+def put_on_dock(state: State, order: Order, units: float, why: int) -> None:
+    """The units go on as an order of their own."""
+    index = claim(state.orders)
+    part = state.orders[index]
+    part.route, part.promise, part.ticket, part.overdue = order.route, order.promise, order.ticket, order.overdue
+    part.key, part.serial, part.paid_share = order.key, order.serial, order.paid_share
+    part.units, part.stage, part.since = units, Stage.ON_DOCK.value, state.clock.now
+    order.units -= units
+    if order.ticket != NONE:
+        state.tickets[order.ticket].open_parts += order.units > 0
+        keep_time(state, index)
+    else:
+        leave_source(state, order, Stage.ON_DOCK.value, why)
+    number = state.routes[order.route].lane
+    state.lanes[number].first_docked = append(state.orders, state.lanes[number].first_docked, index)
+    reserve(state, part, units)
+    call_to_load(state, number)
+
+
+@compiled
+def _first_to_load(state: State, lane: Lane) -> int:
+    """Clears the front of the dock of orders that are withdrawn, shut in, or whose goods are gone."""
+    while lane.first_docked != NONE:
+        index = lane.first_docked
+        order = state.orders[index]
+        route = state.routes[order.route]
+        source = state.stocks[route.source]
+        if order.units > 0 and not route.shut and source.on_hand.amount >= order.units - slack(source, order.units):
+            return index
+        lane.first_docked = remove(state.orders, index, index)
+        if order.units == 0:
+            release(state.orders, index)
+        else:
+            reserve(state, order, -order.units)
+            order.stage = Stage.AT_SOURCE.value
+            join_queue(state, source, index)
+            offer_stock(state, source)
+    lane.load, lane.send_now = 0.0, False
+    return NONE
+
+
+@compiled
+def _is_ready(state: State, number: int) -> bool:
+    lane = state.lanes[number]
+    first = _first_to_load(state, lane)
+    if first == NONE:
+        return False
+    deadline = state.orders[first].since + lane.max_wait
+    if lane.load >= lane.min_load * (1 - TOLERANCE) or deadline <= state.clock.now or lane.send_now:
+        return state.calendars[lane.calendar].is_open
+    if deadline != lane.deadline:
+        lane.deadline = deadline
+        # In the last phase but one, so that it takes along whatever comes at that moment.
+        schedule(state, deadline, Phase.PROCESS.value, LAST_STOCK, Due.MAX_WAIT_END.value, number, deadline)
+    return False
+
+
+@compiled
+def try_to_load(state: State, number: int) -> None:
+    lane = state.lanes[number]
+    lane.to_load = False
+    ready = _is_ready(state, number)
+    if lane.fleet == NONE:
+        if ready:
+            _begin_loading(state, number, np.inf)
+        return
+    fleet = state.fleets[lane.fleet]
+    if ready and not lane.queued:
+        lane.queued, lane.key, lane.serial = True, float(state.orders[lane.first_docked].since), number
+        fleet.first_lane = enqueue(state.lanes, fleet.first_lane, number)
+    if fleet.first_lane != NONE and fleet.away.amount + 1 <= fleet.vehicles:
+        first = fleet.first_lane
+        fleet.first_lane = dequeue(state.lanes, first)
+        state.lanes[first].queued = False
+        if _is_ready(state, first):
+            set_level(fleet.away, state.clock.now, fleet.away.amount + 1)
+            _begin_loading(state, first, fleet.capacity)
+        offer_vehicle(state, fleet)
+
+
+@inlined
+def offer_vehicle(state: State, fleet: Fleet) -> None:
+    if fleet.first_lane != NONE:
+        call_to_load(state, fleet.first_lane)
+
+
+@compiled
+def _begin_loading(state: State, number: int, room: float) -> None:
+    """The shipment's times and its own cost are those of the first product on it."""
+    lane, loading, now = state.lanes[number], state.loading, state.clock.now
+    route = state.routes[state.orders[lane.first_docked].route]
+    loading.lane, loading.room, loading.shipment = number, room, next_id(state)
+    loading.transit, loading.arrival = set_off(state, state.stocks[route.source], route)
+    left = Happening.VEHICLE_LEFT.value
+    log_transport(
+        state, left, route.source, route.number, 0.0, 0, loading.shipment, route.shipment_cost, loading.arrival
+    )
+    if lane.fleet != NONE:
+        fleet = state.fleets[lane.fleet]
+        fleet.disrupted |= route.slowdown > 1
+        way_back = loading.transit if route.return_time == NONE else draw(state, route.return_time)
+        back = max(loading.arrival, now) + whole_ticks(way_back * route.slowdown)
+        schedule(state, back, Phase.WORK.value, route.source, Due.VEHICLE_BACK.value, route.number, loading.shipment)
+
+
+@compiled
+def load_next(state: State) -> None:
+    """Puts one order on the vehicle. One that may not ship in part is split only if no vehicle could take it whole."""
+    loading = state.loading
+    lane = state.lanes[loading.lane]
+    index = _first_to_load(state, lane)
+    done = index == NONE or not lane.shared
+    if index != NONE:
+        order = state.orders[index]
+        route = state.routes[order.route]
+        units, load = order.units, state.stocks[route.source].load
+        if units * load > loading.room * (1 + TOLERANCE):
+            may_split = route.partial or loading.room == state.fleets[lane.fleet].capacity
+            units, done = loading.room / load if may_split else 0.0, True
+        if units > 0:
+            loading.room = plus(loading.room, -units * load)
+            reserve(state, order, -units)
+            why = holdup_on_route(state, route, order.stage)
+            ship(state, order, units, why, loading.shipment, 0.0, loading.transit, loading.arrival)
+    if done:
+        call_to_load(state, loading.lane)
+        loading.lane = NONE
+
+
+@compiled
+def vehicle_back(state: State, number: int, shipment: int) -> None:
+    route = state.routes[number]
+    fleet = state.fleets[state.lanes[route.lane].fleet]
+    set_level(fleet.away, state.clock.now, fleet.away.amount - 1)
+    fleet.disrupted = fleet.weakened or route.slowdown > 1 or (fleet.disrupted and fleet.first_lane != NONE)
+    log_transport(state, Happening.VEHICLE_BACK.value, route.source, number, 0.0, 0, shipment, 0.0, NEVER)
+    offer_vehicle(state, fleet)

@@ -1,0 +1,98 @@
+"""Walks a YAML document, keeping every value as text and every line number for the faults.
+
+YAML's own typing would read `16:00` as 960 and `no` as false.
+"""
+
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from twin import spelling
+from twin.faults import CellError, Findings
+from twin.tables import as_text, read_text
+
+MAX_BYTES = 5_000_000
+MAX_VALUES = 1_000_000
+MAX_DEPTH = 20
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A value in the document. Asking for the wrong kind of value is a fault, and gives an empty one."""
+
+    content: "str | list[Outline] | dict[str, Outline]"
+    file: str
+    line: int | None
+    findings: Findings
+
+    def fault(self, problem: str, remedy: str) -> None:
+        self.findings.fault(self.file, self.line, None, problem, remedy)
+
+    def text(self) -> str:
+        if not isinstance(self.content, str):
+            self.fault("a single value belongs here", "Put quotes round text that holds a colon or a comma")
+            return ""
+        return self.content
+
+    def items(self) -> "list[Outline]":
+        """A lone value counts as a list of one."""
+        return self.content if isinstance(self.content, list) else [self] if self.content else []
+
+    def entries(self, known: Collection[str] = ()) -> "dict[str, Outline]":
+        """With `known`, the keys are keywords, and any other is a fault."""
+        if not isinstance(self.content, dict):
+            if self.content:
+                self.fault("names with values belong here", "Write them like {name: value}")
+            return {}
+        if not known:
+            return self.content
+        for key, value in self.content.items():
+            if spelling.keyword(key) not in known:
+                value.fault(f"{spelling.quote(key)} is unknown here", spelling.suggest(key, known))
+        return {spelling.keyword(key): value for key, value in self.content.items() if spelling.keyword(key) in known}
+
+
+def read_outline(source: str | os.PathLike[str] | Mapping[str, Any], findings: Findings) -> Outline:
+    file = "scenarios" if isinstance(source, Mapping) else Path(source).name
+    budget = MAX_VALUES
+
+    def walk(node: Any, depth: int, line: int | None) -> Outline:
+        nonlocal budget
+        budget -= 1
+        if budget < 0 or depth > MAX_DEPTH:
+            raise CellError(f"it has over {MAX_VALUES:,} values, or over {MAX_DEPTH} levels", "Simplify it")
+        if isinstance(node, yaml.MappingNode):
+            entries = {}
+            for key, value in node.value:
+                name = walk(key, depth + 1, None)
+                if name.text() in entries:
+                    name.fault(f"{name.text()!r} appears twice", "Keep one of them")
+                entries[name.text()] = walk(value, depth + 1, name.line)
+            return Outline(entries, file, line or node.start_mark.line + 1, findings)
+        if isinstance(node, yaml.Node):
+            line, is_null = line or node.start_mark.line + 1, node.tag.endswith(":null")
+            return walk("" if is_null else node.value, depth, line)
+        if isinstance(node, Mapping):
+            return Outline(
+                {str(key): walk(value, depth + 1, None) for key, value in node.items()}, file, line, findings
+            )
+        if isinstance(node, list | tuple):
+            return Outline([walk(item, depth + 1, None) for item in node], file, line, findings)
+        return Outline(as_text(node).strip(), file, line, findings)
+
+    try:
+        document = (
+            source if isinstance(source, Mapping) else yaml.compose(read_text(Path(source), MAX_BYTES), yaml.SafeLoader)
+        )
+        return walk(document, 0, None)
+    except CellError as error:
+        findings.fault(file, None, None, error.problem, error.remedy)
+    except (OSError, RecursionError, yaml.YAMLError) as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or error
+        remedy = "Check the indents and brackets, and put quotes round a value that starts with *"
+        findings.fault(file, mark and mark.line + 1, None, f"it can't be read ({problem})", remedy)
+    return Outline("", file, None, findings)

@@ -1,0 +1,102 @@
+"""Names for the kernel's row numbers, as Arrow dictionaries, and the two tables that are lists of records."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+
+from twin.clock import DAY, NEVER
+from twin.kernel.codes import Cause, Happening
+from twin.network import Network
+from twin.simulation.reports.ledger import Ledger
+from twin.tables import Array
+
+_ARRIVING = (Happening.SHIPPED, Happening.VEHICLE_LEFT, Happening.PIPELINE)
+
+
+class Names:
+    """A name for each row of a table. Row -1, and a blank name, give a null."""
+
+    def __init__(self, names: Array | Sequence[str]) -> None:
+        self._names = pa.array([name or None for name in (*names, "")], pa.string()).dictionary_encode()
+
+    @classmethod
+    def of(cls, codes: type[IntEnum]) -> "Names":
+        return cls([code.name.lower() for code in codes])
+
+    def __getitem__(self, rows: Array) -> pa.DictionaryArray:
+        return self._names.take(rows if rows.min(initial=0) >= 0 else np.where(rows < 0, len(self._names) - 1, rows))
+
+
+def _blank_unless(given: Array, values: Array) -> pa.Array:
+    bits = pa.py_buffer(np.packbits(given, bitorder="little"))
+    values = np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [bits, pa.py_buffer(values)])
+
+
+class Places:
+    def __init__(self, network: Network, inlets: Array) -> None:
+        sites, routes, lanes, lines = network.sites.site, network.routes, network.lanes, network.lines
+        served = network.demand[inlets >= 0]
+        self._site = Names(sites[np.concatenate([network.stocks.site, network.supplies.supplier, served.customer])])
+        self._product = Names(
+            network.products.product[np.concatenate([network.stocks.product, network.supplies.product, served.product])]
+        )
+        self._line, self._crew = Names(lines.line), Names(np.append(network.crews.crew, "")[lines.crew])
+        self._fleet, self._mode = Names(np.append(network.fleets.fleet, "")[routes.fleet]), Names(routes.mode)
+        self._origin, self._destination = Names(sites[routes.origin]), Names(sites[routes.destination])
+        self._lane = Names(sites[lanes.origin] + ">" + sites[lanes.destination])
+        self._causes, self._happenings = Names.of(Cause), Names.of(Happening)
+
+    def shortages(self, ledgers: Sequence[Ledger]) -> dict[str, pa.Array]:
+        reason, month, units = (
+            np.concatenate([ledger.blames[field] for ledger in ledgers]) for field in ("reason", "month", "units")
+        )
+        cause, stock, resource = reason & 0xFF, (reason >> 8) & 0xFFFFFF, (reason >> 32) - 1
+        return {
+            "replication": pa.array(
+                np.repeat([ledger.replication for ledger in ledgers], [len(ledger.blames) for ledger in ledgers])
+            ),
+            "month": pa.array(month.astype("datetime64[M]").astype("datetime64[s]"), pa.timestamp("ms")),
+            "cause": self._causes[cause],
+            "site": self._site[stock],
+            "product": self._product[stock],
+            "line": self._line[np.maximum(resource, -1)],
+            "lane": self._lane[np.maximum(-2 - resource, -1)],
+            "units": pa.array(units),
+        }
+
+    def events(self, ledger: Ledger, entries: Array) -> dict[str, pa.Array]:
+        # The eight-byte fields come first in an entry, and one pass over each half is quicker than one for each field.
+        words = entries.view(np.uint8).reshape(len(entries), entries.itemsize)
+        time, until, units, cost = words[:, :32].view(np.int64).T.copy()
+        happening, order, task, parent, stock, route, line, machine = words[:, 32:].view(np.int32).T.copy()
+        is_note, is_arrival = (
+            happening == Happening.DISRUPTION,
+            np.isin(np.arange(len(Happening)), _ARRIVING)[happening],
+        )
+        is_job, has_until, until = (line >= 0) | ((route < 0) & (task > 0)), until < NEVER, until / DAY
+        return {
+            "replication": pa.repeat(ledger.replication, len(entries)),
+            "time": pa.array(time / DAY),
+            "event": self._happenings[happening],
+            "site": self._site[stock],
+            "product": self._product[stock],
+            "quantity": pa.array(units.view(float)),
+            "cost": pa.array(cost.view(float)),
+            "order": _blank_unless(order > 0, order),
+            "parent": _blank_unless((parent > 0) & ~is_note, parent),
+            "job": _blank_unless(is_job & (task > 0), task),
+            "shipment": _blank_unless(~is_job & (task > 0), task),
+            "due": _blank_unless(has_until & ~is_arrival, until),
+            "arrives": _blank_unless(has_until & is_arrival, until),
+            "origin": self._origin[route],
+            "destination": self._destination[route],
+            "mode": self._mode[route],
+            "fleet": self._fleet[route],
+            "line": self._line[line],
+            "machine": _blank_unless(machine >= 0, machine),
+            "crew": self._crew[line],
+            "disruption": Names(ledger.disruptions)[np.where(is_note, parent, -1)],
+        }
