@@ -34,7 +34,8 @@ _KPIS = (
     Kpi(
         "otif",
         "share",
-        "Orders wholly delivered within `deliver_in`, or else wholly shipped when due ÷ orders whose deadline is in the run.",
+        "Orders wholly delivered within `deliver_in` (blank: wholly shipped when due) "
+        "÷ orders whose deadline is in the run.",
     ),
     Kpi("orders", "orders", "Customer orders, lost ones included."),
     Kpi("ordered_units", "units", "The units in those orders."),

@@ -24,7 +24,7 @@ WORLD = {
     "crews": "crew,size,calendar; hands,2,long; others,1,",
     "calendars": "calendar,start,end; long,04:00,22:00; short,09:00,12:00; long,05:00,06:00",
     "plan": "product,start,quantity,line,origin,destination; Q,5,3,L,,; P,9,4,,F,DC; P,12,4,,F,DC",
-    "demand": "customer,product,interval,quantity,patience,profile,priority; C,P,exponential(0.5),2,1,week,; D,P,1,1,,,0; C,Q,1,2,,,; D,Q,2,1,,,",
+    "demand": "customer,product,interval,quantity,patience,profile,priority; C,P,exponential(0.5),2,1,week,; D,P,1,1,,,2; C,Q,1,2,,,; D,Q,2,1,,,",
     "profiles": "profile,when,factor; week,Mon,2; week,Fri,0.5; other,Sat,3",
     "forecast": "customer,product,date,quantity; C,Q,10,200",
     "orders": "date,customer,product,quantity,order; 3,D,Q,1,a; 20,D,P,50,b",
@@ -59,7 +59,7 @@ CHANGES = {
     "calendars": {"calendar": "short", "days": "Mon", "start": "09:00", "end": "12:00", "first": 9, "last": 9, "closed": (2, "yes"), "hourly_cost": 1},
     "plan": {"product": "P", "start": 9, "quantity": 30, "line": "K", "origin": (1, "G"), "mode": (1, "air")},
     "demand": {
-        "interval": 3, "quantity": 5, "first": 9, "last": 9, "profile": "other", "due_in": 3, "patience": 0, "deliver_in": 0.5, "priority": 0,
+        "interval": 3, "quantity": 5, "first": 9, "last": 9, "profile": "other", "due_in": 3, "patience": 0, "deliver_in": 0.5, "priority": 3,
         "sourcing": "available", "price": 1, "lost_cost": 1, "backorder_cost": 1,
     },
     "profiles": {"profile": "other", "when": "Tue", "factor": 5},

@@ -40,7 +40,7 @@ def entry_point(function: F) -> F:
 def _numba_type(hint: Any, otherwise: Any = None) -> Any:
     if get_origin(hint) is tuple:
         return types.Tuple([_numba_type(part) for part in get_args(hint)])
-    if isinstance(hint, type) and issubclass(hint, Record):
+    if Record in getattr(hint, "__mro__", ()):
         return numba.from_dtype(dtype_of(hint))
     return _SCALARS.get(hint, otherwise)
 

@@ -1,4 +1,4 @@
-"""An order at a supplier: its turn at the capacity, its lead time, and its yield. All of them pause while it is shut."""
+"""An order at a supplier: its turn at the capacity, its lead time and its yield. Time stands still while it is shut."""
 
 from twin.clock import NEVER
 from twin.kernel.agenda import next_serial, schedule

@@ -34,7 +34,7 @@ class Accrual:
 
 
 class Calendars:
-    """Numbers the distinct calendars. Each is cut into pieces at `edges`, which run from before 0 to past the horizon."""
+    """Numbers the distinct calendars. `edges` cut time into pieces, from before 0 to past the horizon."""
 
     def __init__(self, rows: Rows, settings: Settings, selectors: Selectors) -> None:
         self._selectors, self._settings = selectors, settings

@@ -88,7 +88,7 @@ _TABLES = (
         number("share", meaning="This lane's weight among those of equal priority; blank splits equally."),
         duration("switch_after", meaning="How long the lane must have been shut before orders pass it over.",
                  default="0", endless="never"),
-        number("multiple", meaning="A site's orders on the lane are raised to a multiple of this, and ship in multiples.", positive=True),
+        number("multiple", meaning="A site's orders are raised to a multiple of this, and ship so.", positive=True),
         flag("partial", meaning="Whether part of an order may ship ahead of the rest.", default="yes"),
         flag("overtaking", meaning="Whether a shipment may arrive before one that left earlier.", default="yes"),
         name("fleet", meaning="Whose vehicles carry the goods.", required=False, names="fleets"),

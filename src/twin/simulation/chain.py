@@ -62,7 +62,7 @@ class _Disruptable(_Part):
         product: str = "*",
         ramp: float = 0.0,
     ) -> simpy.Process:
-        """Starts a disruption now, as a row of that table would; a factor above 1 is a boost. Yield it to await its end."""
+        """Starts a disruption now; a factor above 1 is a boost. Yield the result to await its end."""
         if effect not in ("capacity", "stock", "time", "cost"):
             raise InputError(f"A process can disrupt capacity, stock, time or cost, not {effect!r}.")
         try:
@@ -132,9 +132,8 @@ class Stock(_Part):
                 good_share = network.supplies.columns["yield"][supply].mean if supply >= 0 else 1
                 return self._act(Verb.ORDER_ON_ROUTE, route, units / good_share)
         known = ", ".join(sorted({*lines, *origins.values()})) or "none"
-        raise InputError(
-            f"{self.name} can't be ordered from {source or 'anywhere'}{f' by {mode}' if mode else ''}. Its sources: {known}."
-        )
+        way = (source or "anywhere") + (f" by {mode}" if mode else "")
+        raise InputError(f"{self.name} can't be ordered from {way}. Its sources: {known}.")
 
     def falls_below(self, level: float) -> simpy.Event:
         """When the stock on hand next crosses from `level` or more to less."""
