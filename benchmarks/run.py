@@ -19,7 +19,7 @@ REPEATS = 5
 TREES = {
     # warehouses, stores each, our replications, each peer's replications
     "tree-40": (4, 10, 1000, {"cimba": 100, "simpy": 10, "supplynetpy": 1}),
-    "tree-10000": (100, 100, 4, {"cimba": 1}),
+    "tree-10000": (100, 100, 6, {"cimba": 1}),
 }
 
 
@@ -46,11 +46,11 @@ def saved(tables, folder):
     return folder
 
 
-def batch(model, replications, workers):
+def batch(model, replications, workers, **options):
     """What `twin run --out` does once it has loaded the model. Returns the seconds and the KPIs."""
     with tempfile.TemporaryDirectory() as out:
         started = time.perf_counter()
-        results = scenarios.run(model, replications, workers=workers, out=out)
+        results = scenarios.run(model, replications, workers=workers, out=out, **options)
         results.summary()
         return time.perf_counter() - started, results.kpis
 
@@ -89,6 +89,7 @@ def shapes(options, scratch):
     built = {
         "tree-40": workloads.tree(4, 10),
         "tree-10000": workloads.tree(100, 100),
+        "generated, 2,000 products and 52 sites": twin.generate_chain(products=2000),
         "overloaded line, 200 products": workloads.overloaded_line(200),
         "overloaded line, 2,000 products": workloads.overloaded_line(2000),
         "starved component, 200 products": workloads.starved_component(200),
@@ -104,7 +105,7 @@ def shapes(options, scratch):
         loading = median(lambda folder=folder: twin.prepare(twin.load(folder)), 3)
         model = twin.load(folder)
         twin.prepare(model)
-        replications = max(2, int(1 / batch(model, 1, 1)[0]))
+        replications = max(1, int(1 / batch(model, 1, 1)[0]))
         each = statistics.median(batch(model, replications, 1)[0] for _ in range(3)) / replications
         events = twin.Simulation(model).run().event_count
         figures = f"{loading * 1e3:,.0f}", f"{each * 1e3:,.1f}", f"{events:,}", f"{events / each / 1e6:.1f}"
@@ -125,6 +126,29 @@ def command_line(*arguments, **environment):
     return int(done.stdout.split()[-1]) / 1024
 
 
+def the_example(options, scratch):
+    model = twin.example()
+    remedies = [twin.BASELINE, "flexible-machine", "weekends", "third-shift"]
+    study = statistics.median(batch(model, 200, 2, scenario=remedies)[0] for _ in range(3))
+
+    def in_memory(**options):
+        return seconds(lambda: twin.replicate(model, range(4), **options)) / 4
+
+    ways = {
+        "a replication": in_memory,
+        "with the daily series by site and family": lambda: in_memory(daily_by=("site", "family")),
+        "with the trace, as a table in memory": lambda: in_memory(trace=True),
+        "with the trace, saved as Parquet": lambda: batch(model, 4, 1, trace=True)[0] / 4,
+    }
+    timings = [[way() for way in ways.values()] for _ in range(7)]
+    each = [statistics.median(column) for column in zip(*timings, strict=True)]
+    table(
+        "the example | time",
+        ("the baseline and three remedies, 200 replications each, two workers", f"{study:.1f} s"),
+        *((name, f"{taken * 1e3:.0f} ms ({taken / each[0]:.2f}x)") for name, taken in zip(ways, each, strict=True)),
+    )
+
+
 def start_up(options, scratch):
     small = "run", saved(workloads.tree(1, 2), scratch / "small"), "-n", 10
     imports = [sys.executable, "-c", "import pandas, numba, pyarrow"]
@@ -141,7 +165,7 @@ def start_up(options, scratch):
     )
 
 
-SECTIONS = {"peers": against_peers, "shapes": shapes, "start-up": start_up}
+SECTIONS = {"peers": against_peers, "shapes": shapes, "example": the_example, "start-up": start_up}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

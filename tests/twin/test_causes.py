@@ -50,6 +50,7 @@ PLANTED = [
     ("disruption", "F", [disruption("F>DC", effect="time", factor=12)]),
     ("disruption", "DC", [disruption("DC")]),
     ("disruption", "DC", [disruption("DC", effect="stock", start="", duration="", every=25)]),
+    ("disruption", "DC", [disruption("C", effect="demand", factor=3)]),
     ("policy", "DC", [edit("inventory", {"site": "DC"}, reorder_point=5, order_up_to=30)]),
     ("policy", "DC", [edit("inventory", {"site": "DC"}, policy="base_stock", order_up_to=60, review_period=7)]),
 ]

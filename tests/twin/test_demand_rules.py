@@ -81,3 +81,14 @@ def test_a_dated_row_takes_over_at_its_moment():
     )
     assert found.days.on_hand.tolist() == [10] * 5 + [30] * 7 + [50] * 8
     assert found.kpis.holding_cost == pytest.approx(10 * 5 + 2 * (30 * 7 + 50 * 8))
+
+
+def test_days_of_cover_expects_a_weekly_order_at_its_own_days_factor():
+    found = kpis(
+        SHOP,
+        supply="supplier,product,lead_time; S,P,2",
+        inventory="site,product,policy,cover; DC,P,days_of_cover,7",
+        profiles="profile,when,factor; p,Tue-Sun,0",
+        demand="customer,product,interval,quantity,profile; C,P,7,70,p",
+    )
+    assert_counts(found, fill_rate=1, on_hand=70 * 16 / 20)

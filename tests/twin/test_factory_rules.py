@@ -137,7 +137,7 @@ def test_a_quality_hold_delays_the_output_but_frees_the_machine():
         routings="line,product,unit_time,hold,emissions; L,P,1,3,0.5",
         orders=orders((0, "P", 2, ""), (0, "P", 2, "")),
     )
-    assert_counts(found, wait=(5 + 7) / 2, on_hand=0, in_transit=0, emissions=2)
+    assert_counts(found, wait=(5 + 7) / 2, on_hand=4 * 3 / 20, in_transit=0, emissions=2)
 
 
 def test_a_planned_job_keeps_to_its_line_and_its_components_come_just_in_time():
@@ -173,3 +173,11 @@ def test_a_planned_purchase_and_transfer():
         orders=orders((0, "P", 6, "")),
     )
     assert_counts(found, purchase_cost=9, wait=4, on_hand=(9 + 3 * 17) / 20)
+
+
+def test_a_fire_burns_goods_in_quality_hold():
+    fire = "disruption,target,effect,factor,start; fire,F,stock,0.25,5"
+    found = kpis(
+        PLANT, routings="line,product,batch_time,hold; L,P,1,6", orders=orders((0, "P", 8, 7)), disruptions=fire
+    )
+    assert_counts(found, destroyed_units=6, fill_rate=0.25, wait=5 + 1 + 6)

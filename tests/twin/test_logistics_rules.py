@@ -183,3 +183,69 @@ def test_otif_counts_delivery_by_the_deadline_within_the_customers_hours():
 def test_lines_that_share_an_order_are_one_for_otif():
     listed = "date,customer,product,quantity,order; 1,C,P,1,a; 1,C,Q,2000,a; 2,C,P,1,b; 2,C,P,1,b; 3,C,P,1,"
     assert_counts(kpis(STOCKED, products="product; P; Q", orders=listed), otif=2 / 3, orders=5)
+
+
+@pytest.mark.parametrize("lines", ["1,C,P,0,a; 1,C,P,2000,a", "1,C,P,2000,a; 1,C,P,0,a"])
+def test_a_line_of_no_units_is_no_part_of_its_order(lines):
+    assert kpis(STOCKED, orders=f"date,customer,product,quantity,order; 0,C,P,1,; {lines}").otif == 0.5
+
+
+def test_a_sale_that_is_lost_on_the_dock_is_not_replenished():
+    found = kpis(
+        SHOP,
+        inventory="site,product,policy,order_up_to; DC,P,base_stock,60",
+        supply="supplier,product,unit_cost; S,P,1",
+        lanes="origin,destination,min_load,max_wait; S,DC,,; DC,C,50,9",
+        demand="customer,product,quantity,patience; C,P,0,0",
+        orders=orders((1, "P", 10), (2, "P", 55)),
+    )
+    assert_counts(found, lost_units=10, purchase_cost=55, on_hand=60)
+
+
+def test_goods_that_expire_on_the_dock_leave_the_load():
+    found = kpis(
+        SHOP,
+        products="product,shelf_life; P,4",
+        inventory="site,product,policy,initial; DC,P,plan,15",
+        lanes="origin,destination,min_load,max_wait; S,DC,,; DC,C,20,forever",
+        plan="product,start,quantity,origin,destination; P,5,5,S,DC; P,7,15,S,DC",
+        orders=orders((1, "P", 20)),
+    )
+    assert_counts(found, expired_units=15, shipped_units=20, wait=6)
+
+
+def test_throughput_limits_what_departs_from_a_dock():
+    days = outcome(
+        STOCKED,
+        sites="site,kind,throughput; S,supplier,; DC,warehouse,10; C,customer,",
+        calendars="calendar,days; late,Thu-Fri",
+        lanes="origin,destination,calendar; DC,C,late",
+        orders=orders((0, "P", 25)),
+    ).days
+    assert days.query("shipped_units > 0").shipped_units.to_dict() == {3: 10, 4: 10, 10: 5}
+
+
+def test_goods_at_the_gate_do_not_wait_for_outbound_throughput():
+    days = outcome(
+        SHOP,
+        sites="site,kind,throughput,calendar; S,supplier,,; DC,warehouse,10,office; C,customer,,",
+        calendars=OFFICE,
+        products="product; P; Q",
+        inventory="site,product,policy,initial; DC,P,none,90; DC,Q,none,0",
+        pipeline="destination,product,quantity,arrives; DC,Q,50,0.9",
+        orders=orders((0, "P", 90), (0.8, "Q", 1)),
+    ).days
+    assert days.on_hand[:2].tolist() == [80, 120]
+
+
+def test_an_order_that_goes_where_the_stock_is_takes_that_sites_hours():
+    found = kpis(
+        SHOP,
+        sites="site,kind,calendar; S,supplier,; DC,warehouse,; Far,warehouse,office; C,customer,",
+        calendars=OFFICE,
+        lanes="origin,destination,priority; DC,C,1; Far,C,2",
+        inventory="site,product,policy,initial; DC,P,none,0; Far,P,none,9",
+        demand="customer,product,quantity,patience,sourcing; C,P,0,0,available",
+        orders=orders((5, "P", 9)),
+    )
+    assert_counts(found, fill_rate=1, wait=2 + 9 / 24)

@@ -103,6 +103,30 @@ def test_a_watch_set_below_its_level_waits_for_a_real_crossing():
     assert sim.env.now == 6
 
 
+def test_each_review_waits_for_its_own_level():
+    sim = twin.Simulation(build(DAILY))
+    stock = sim.stock("DC", "P")
+    low, high = stock.review(at_or_below=5), stock.review(at_or_below=35)
+    for event, day in ((high, 2), (low, 5)):
+        sim.env.run(until=event)
+        assert sim.env.now == day
+
+
+def test_a_stock_that_empties_and_refills_at_one_moment_crosses_both_ways():
+    sim = twin.Simulation(build(DAILY, inventory="site,product,policy,order_up_to; DC,P,base_stock,10"))
+    sim.env.run(until=sim.stock("DC", "P").runs_out() & sim.stock("DC", "P").rises_above(5))
+    assert sim.env.now == 1
+
+
+def test_a_process_finds_a_disruption_that_starts_at_0_in_force_and_can_do_nothing_after_the_horizon():
+    sim = twin.Simulation(build(DAILY, disruptions="disruption,target; strike,S"))
+    assert sim.site("S").is_shut
+    sim.env.run(until=sim.site("DC").disrupt(0.2, effect="stock"))
+    assert (sim.env.now, sim.run().kpis.destroyed_units) == (0, 44)
+    with pytest.raises(twin.InputError, match="horizon"):
+        sim.stock("DC", "P").order(1)
+
+
 def test_a_timeout_wakes_after_its_moments_demand():
     sim = twin.Simulation(build(DAILY))
     sim.env.run(until=2)

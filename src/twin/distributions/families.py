@@ -74,6 +74,11 @@ class Distribution:
             values = np.where(chances < 0.5, lower, upper)
         return np.asarray((self.shift + self.scale * values).clip(0, self.ceiling))
 
+    @property
+    def law(self) -> tuple[Curve | Steps | None, float, float]:
+        """Equal for cells that draw alike. Distributions compare by identity, which is quicker to group by."""
+        return self.shape, self.shift, self.scale if self.shape else 1.0
+
     def times(self, factor: float) -> "Distribution":
         return replace(
             self, stated_mean=self.stated_mean * factor, shift=self.shift * factor, scale=self.scale * factor

@@ -14,7 +14,8 @@ def call_co_packer(
     """While a plant is shut, the warehouses regularly buy from a co-packer, the more the less stock they have."""
     site = sim.site(plant)
     while True:
-        yield site.shuts()
+        if not site.is_shut:
+            yield site.shuts()
         stocks = sim.stocks("kind=warehouse", products)
         while site.is_shut:
             for stock in stocks:

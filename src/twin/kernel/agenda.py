@@ -1,7 +1,11 @@
-"""What is left to do: events in the future, and the follow-ups of the present one."""
+"""What is left to do: events in the future, and the follow-ups of the present one.
 
-from twin.kernel.codes import PHASE_BITS
+Only the events of the present slot of time are kept in order, so the heap stays small however large the network.
+"""
+
+from twin.kernel.codes import PHASE_BITS, Due
 from twin.kernel.compiler import compiled, inlined
+from twin.kernel.containers import claim, release
 from twin.kernel.records import Event, State
 
 SERIAL_BITS = 39
@@ -49,9 +53,46 @@ def schedule(state: State, tick: int, phase: int, stock: int, kind: int, subject
         return
     moment = max(moment_of(tick, phase), clock.moment)
     tie = (int(stock) << SERIAL_BITS) + next_serial(state)
-    event = state.agenda[_sift_up(state, clock.agenda, moment, tie)]
-    clock.agenda += 1
+    slot = (moment >> PHASE_BITS) >> clock.slot_bits
+    if slot <= clock.slot:
+        _add_event(state, moment, tie, kind, subject, stamp)
+    else:
+        index = claim(state.later)
+        event = state.later[index]
+        event.moment, event.tie, event.kind, event.subject, event.stamp = moment, tie, kind, subject, stamp
+        # Row 0 is the pool's own, so it can stand for the end of a slot.
+        event.next, state.slots[slot] = state.slots[slot], index
+        clock.later += 1
+
+
+@inlined
+def _add_event(state: State, moment: int, tie: int, kind: int, subject: int, stamp: int) -> None:
+    event = state.agenda[_sift_up(state, state.clock.agenda, moment, tie)]
+    state.clock.agenda += 1
     event.moment, event.tie, event.kind, event.subject, event.stamp = moment, tie, kind, subject, stamp
+
+
+@inlined
+def is_waiting(state: State, order: int, stamp: int) -> bool:
+    return state.orders[order].serial == stamp and state.orders[order].units > 0
+
+
+@compiled
+def open_next_slot(state: State) -> None:
+    """Most orders ship before they are due, so their events are dropped here without ever being sorted."""
+    clock = state.clock
+    while clock.agenda == 0 and clock.later > 0:
+        clock.slot += 1
+        index = state.slots[clock.slot]
+        while index != 0:
+            event = state.later[index]
+            on_order = event.kind == Due.ORDER_DUE or event.kind == Due.PATIENCE_END
+            if not on_order or is_waiting(state, event.subject, event.stamp):
+                _add_event(state, event.moment, event.tie, event.kind, event.subject, event.stamp)
+            following = event.next
+            release(state.later, index)
+            index = following
+            clock.later -= 1
 
 
 @compiled

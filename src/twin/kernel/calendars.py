@@ -25,7 +25,8 @@ def flip(state: State, index: int) -> None:
         retune(state, state.calendar_users[place])
     if calendar.is_open:
         for place in range(calendar.end_site - 1, calendar.first_site - 1, -1):
-            if state.sites[state.calendar_users[place]].first_stalled != NONE:
+            site = state.sites[state.calendar_users[place]]
+            if site.first_stalled != NONE or site.first_gated != NONE:
                 call_to_site(state, state.calendar_users[place])
         for place in range(calendar.first_lane, calendar.end_lane):
             if state.lanes[state.calendar_users[place]].first_docked != NONE:

@@ -14,6 +14,7 @@ from twin.kernel.promises import late_share, shortfall
 from twin.kernel.records import Line, Promise, Route, Routing, State, Stock
 from twin.kernel.stocks import on_lane, reason, unreserved
 from twin.kernel.storage import NONE
+from twin.kernel.throughput import throughput_cause
 
 MAX_TIERS = 24
 UPSTREAM = 255
@@ -33,6 +34,8 @@ def holdup_on_route(state: State, route: Route, stage: int) -> int:
     cause, lane = UPSTREAM, NONE
     if route.shut:
         cause, lane = Cause.DISRUPTION.value, NONE if source.shut else on_lane(route.lane)
+    elif stage == Stage.ON_DOCK and state.lanes[route.lane].throttled:
+        cause = throughput_cause(state, source)
     elif stage == Stage.ON_DOCK:
         fleet = state.lanes[route.lane].fleet
         disrupted = fleet != NONE and state.fleets[fleet].disrupted

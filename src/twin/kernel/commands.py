@@ -1,7 +1,18 @@
 """Carries out what Python, or the plan, asks for."""
 
 from twin.clock import NEVER
-from twin.kernel import calendars, customers, docks, machines, policies, production, sequencing, shipping, suppliers
+from twin.kernel import (
+    calendars,
+    customers,
+    docks,
+    machines,
+    policies,
+    production,
+    sequencing,
+    shipping,
+    suppliers,
+    throughput,
+)
 from twin.kernel.agenda import call_to_review, call_to_serve, call_to_start, next_id, next_serial, schedule
 from twin.kernel.arrivals import after_gap
 from twin.kernel.codes import Cause, Due, Happening, Phase, Verb
@@ -55,7 +66,7 @@ def _take_stock(state: State) -> None:
     for index in range(state.counts.stocks):
         state.stocks[index].under_way = 0.0
     for index in range(1, state.counts.goods):
-        if state.goods[index].units > 0:
+        if state.goods[index].units > 0 and not state.goods[index].in_hold:
             state.stocks[state.goods[index].stock].under_way += state.goods[index].units
     for index in range(state.counts.lines):
         machines.tally_time(state, state.lines[index])
@@ -64,7 +75,7 @@ def _take_stock(state: State) -> None:
 @compiled
 def bypass(state: State, route: Route) -> None:
     route.bypassed = True
-    state.clock.next_to_reroute = 1
+    state.clock.next_to_revisit = 1
 
 
 @compiled
@@ -72,16 +83,15 @@ def _set_route_shut(state: State, route: Route, shut: bool) -> None:
     if shut == route.shut:
         return
     route.shut, route.direct, route.shut_stamp = shut, route.plain and not shut, next_serial(state)
-    if route.docked:
-        docks.call_to_load(state, route.lane)
+    # Waiting orders may have to leave the dock or the route, or may have this route again.
+    state.clock.next_to_revisit = 1
     if shut and route.switch_after == 0:
         bypass(state, route)
     elif shut:
         tick = state.clock.now + route.switch_after
         schedule(state, tick, Phase.DISRUPTION.value, route.source, Due.SWITCH.value, route.number, route.shut_stamp)
     else:
-        # Orders that had nowhere to go may have this route now.
-        route.bypassed, state.clock.next_to_reroute = False, 1
+        route.bypassed = False
         source, parked, route.first_parked = state.stocks[route.source], route.first_parked, NONE
         if parked != NONE:
             source.first_order = (
@@ -174,15 +184,14 @@ def obey(state: State, command: Command) -> None:
     elif verb <= Verb.SET_HOURLY_COST:
         _obey_for_production(state, verb, index, command)
     elif verb == Verb.CUSTOMER_ORDER:
-        due = customers.moved_due(state, state.demand[index], command.time)
-        customers.open_ticket(state, index, amount, now, due, NONE)
+        customers.open_ticket(state, index, amount, now, command.time, NONE)
     elif verb == Verb.SEND_NOW:
         state.lanes[index].send_now = True
         docks.call_to_load(state, index)
     elif verb == Verb.SET_SUPPLY_SPEED:
         suppliers.set_speed(state, state.supplies[index], amount)
     elif verb == Verb.SET_THROUGHPUT:
-        shipping.bring_throughput_to_today(state, state.sites[index])
+        throughput.bring_throughput_to_today(state, state.sites[index])
         state.sites[index].throughput, state.sites[index].weakened = amount, command.other < 1
         shipping.renew_throughput(state, index)
     elif verb == Verb.SET_VEHICLES:

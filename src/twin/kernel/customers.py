@@ -11,11 +11,12 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim
 from twin.kernel.levels import day_of
 from twin.kernel.records import Demand, Route, State, Ticket
-from twin.kernel.shipping import in_stock, throughput_cause, within_throughput
+from twin.kernel.shipping import in_stock
 from twin.kernel.sourcing import choose_routes, order_for_customer, queue_key
 from twin.kernel.stocks import SMALLEST_ORDER, move_position, reason, take, unreserved
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw
+from twin.kernel.throughput import throughput_cause, within_throughput
 from twin.kernel.tickets import close_part, record_lost, record_missed, record_ordered
 from twin.kernel.trace import log_order, log_transport
 from twin.kernel.transport import carry, is_open, sell, set_off
@@ -44,6 +45,9 @@ def take_orders(state: State, limit: int) -> None:
             soon = state.demand[max(demand_at(state, place + LOOK_AHEAD), 0)]
             prefetch(state.routes[soon.first_route])
             prefetch(state.stocks[soon.first_source])
+            prefetch(state.streams[soon.quantity])
+            if soon.moves_due:
+                prefetch(state.routes[soon.first_route].backlog)
         clock.now, clock.moment = now, moment_of(now, Phase.ORDER.value)
         if index == NONE:
             listed = state.listed[clock.next_listed]
@@ -58,16 +62,15 @@ def take_orders(state: State, limit: int) -> None:
                 units *= state.steps[demand.step].factor
         if units >= SMALLEST_ORDER:
             settled = place_order(state, index, units, placed, due, bundle) and clock.tasks + clock.notices == 0
-        elif bundle != NONE:
-            state.bundles[bundle].unjudged -= 1
-            state.bundles[bundle].unmet -= 1
     clock.next_arrival = place
     clock.events += place - first
 
 
 @compiled
-def moved_due(state: State, demand: Demand, due: int) -> int:
-    """By the hours of the first-choice sites, so that a disruption never moves it."""
+def _moved_due(state: State, demand: Demand, chosen: int, due: int) -> int:
+    """By the hours of the sites that would serve the order were nothing shut, so that a disruption never moves it."""
+    if demand.prefers_available and not state.routes[demand.first_route].shut and state.routes[chosen].portion == 1:
+        return due_in_open_hours(state, state.calendars[state.stocks[state.routes[chosen].source].calendar], due)
     latest = due
     for index in range(demand.first_route, demand.end_route):
         if state.routes[index].priority == state.routes[demand.first_route].priority:
@@ -82,11 +85,11 @@ def place_order(state: State, index: int, units: float, placed: int, due: int, b
     clock, demand = state.clock, state.demand[index]
     route, stock = state.routes[demand.first_route], state.stocks[demand.first_source]
     simple = route.direct and stock.first_order == NONE and unreserved(stock) >= units
-    if demand.moves_due:
-        due, simple = moved_due(state, demand, due), simple and is_open(state, stock)
-    if not (simple and placed == clock.now and bundle == NONE):
+    if not (simple and placed == clock.now and bundle == NONE and (not demand.moves_due or is_open(state, stock))):
         open_ticket(state, index, units, placed, due, bundle)
         return False
+    if demand.moves_due:
+        due = due_in_open_hours(state, state.calendars[stock.calendar], due)
     stock.last_order = next_id(state)
     take(state, stock, units)
     move_position(state, stock, -units)
@@ -116,6 +119,9 @@ def place_order(state: State, index: int, units: float, placed: int, due: int, b
 @compiled
 def open_ticket(state: State, index: int, units: float, placed: int, due: int, bundle: int) -> None:
     clock, demand = state.clock, state.demand[index]
+    first, end = choose_routes(state, demand.first_route, demand.end_route, demand.prefers_available, units)
+    if demand.moves_due:
+        due = _moved_due(state, demand, first, due)
     number = claim(state.tickets)
     ticket = state.tickets[number]
     ticket.id, ticket.demand, ticket.bundle, ticket.placed, ticket.due = next_id(state), index, bundle, placed, due
@@ -129,7 +135,6 @@ def open_ticket(state: State, index: int, units: float, placed: int, due: int, b
             state.bundles[bundle].unjudged -= 1
         demand.judged += bundle == NONE or state.bundles[bundle].unjudged == 0
     serial = next_serial(state)
-    first, end = choose_routes(state, demand.first_route, demand.end_route, demand.prefers_available, units)
     for place in range(first, end):
         route = state.routes[place]
         part = units * route.portion
@@ -154,7 +159,7 @@ def _cut_to_what_ships(state: State, route: Route, ticket: Ticket, units: float)
     key = queue_key(stock, state.demand[ticket.demand].priority, ticket.due)
     is_first = stock.first_order == NONE or key < state.orders[stock.first_order].key
     stocked = in_stock(stock, route, units) if is_first and is_open(state, stock) and not route.shut else 0.0
-    shipping = within_throughput(state, stock, route, stocked) if stock.regulated else stocked
+    shipping = within_throughput(state, stock, route, stocked) if stock.regulated and not route.docked else stocked
     if shipping < units:
         record_lost(state, route, ticket, units - shipping)
         if ticket.due == state.clock.now:

@@ -11,12 +11,13 @@ from twin.kernel.causes import holdup_on_route
 from twin.kernel.codes import Due, Happening, Phase, Stage
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, claim, dequeue, enqueue, release, remove
-from twin.kernel.levels import TOLERANCE, plus, set_level
+from twin.kernel.levels import TOLERANCE, plus, round_down, set_level
 from twin.kernel.promises import leave_source
 from twin.kernel.records import Fleet, Lane, Order, State
-from twin.kernel.stocks import join_queue, offer_stock, slack
+from twin.kernel.stocks import covers, join_queue, offer_stock, slack, unreserved
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
+from twin.kernel.throughput import within_throughput
 from twin.kernel.tickets import keep_time
 from twin.kernel.trace import log_transport
 from twin.kernel.transport import set_off, ship
@@ -38,45 +39,66 @@ def reserve(state: State, order: Order, units: float) -> None:
 
 
 @compiled
-def put_on_dock(state: State, order: Order, units: float, why: int) -> None:
-    """The units go on as an order of their own."""
+def _split_off(state: State, order: Order, units: float, stage: int) -> int:
+    """The units go on as an order of their own, with the same turn."""
     index = claim(state.orders)
     part = state.orders[index]
     part.route, part.promise, part.ticket, part.overdue = order.route, order.promise, order.ticket, order.overdue
-    part.key, part.serial, part.paid_share = order.key, order.serial, order.paid_share
-    part.units, part.stage, part.since = units, Stage.ON_DOCK.value, state.clock.now
+    part.key, part.serial, part.paid_share, part.owed = order.key, order.serial, order.paid_share, order.owed
+    part.units, part.stage, part.since = units, stage, state.clock.now
     order.units -= units
     if order.ticket != NONE:
         state.tickets[order.ticket].open_parts += order.units > 0
         keep_time(state, index)
-    else:
+    return index
+
+
+@compiled
+def put_on_dock(state: State, order: Order, units: float, why: int) -> None:
+    index, number = _split_off(state, order, units, Stage.ON_DOCK.value), state.routes[order.route].lane
+    if order.ticket == NONE:
         leave_source(state, order, Stage.ON_DOCK.value, why)
-    number = state.routes[order.route].lane
     state.lanes[number].first_docked = append(state.orders, state.lanes[number].first_docked, index)
-    reserve(state, part, units)
+    reserve(state, order, units)
     call_to_load(state, number)
 
 
 @compiled
+def _undock(state: State, order: Order, units: float) -> None:
+    route = state.routes[order.route]
+    index = _split_off(state, order, units, Stage.AT_SOURCE.value)
+    if order.ticket == NONE:
+        state.promises[order.promise].parts += order.units > 0
+    reserve(state, order, -units)
+    join_queue(state, state.stocks[route.source], index)
+    offer_stock(state, state.stocks[route.source])
+    call_to_load(state, route.lane)
+
+
+@compiled
+def undock_what_cannot_go(state: State, order: Order) -> None:
+    """Orders go back from the dock when their route shuts, or their goods expire or are destroyed."""
+    if order.units == 0 or order.stage != Stage.ON_DOCK:
+        return
+    route = state.routes[order.route]
+    source = state.stocks[route.source]
+    if route.shut:
+        _undock(state, order, order.units)
+    elif not covers(source, 0.0):
+        gone = -unreserved(source)
+        _undock(state, order, gone if route.partial and gone < order.units - slack(source, gone) else order.units)
+
+
+@compiled
 def _first_to_load(state: State, lane: Lane) -> int:
-    """Clears the front of the dock of orders that are withdrawn, shut in, or whose goods are gone."""
-    while lane.first_docked != NONE:
+    """Clears the front of the dock of orders that are withdrawn."""
+    while lane.first_docked != NONE and state.orders[lane.first_docked].units == 0:
         index = lane.first_docked
-        order = state.orders[index]
-        route = state.routes[order.route]
-        source = state.stocks[route.source]
-        if order.units > 0 and not route.shut and source.on_hand.amount >= order.units - slack(source, order.units):
-            return index
         lane.first_docked = remove(state.orders, index, index)
-        if order.units == 0:
-            release(state.orders, index)
-        else:
-            reserve(state, order, -order.units)
-            order.stage = Stage.AT_SOURCE.value
-            join_queue(state, source, index)
-            offer_stock(state, source)
-    lane.load, lane.send_now = 0.0, False
-    return NONE
+        release(state.orders, index)
+    if lane.first_docked == NONE:
+        lane.load, lane.send_now, lane.throttled = 0.0, False, False
+    return lane.first_docked
 
 
 @compiled
@@ -85,13 +107,17 @@ def _is_ready(state: State, number: int) -> bool:
     first = _first_to_load(state, lane)
     if first == NONE:
         return False
-    deadline = state.orders[first].since + lane.max_wait
+    order = state.orders[first]
+    route = state.routes[order.route]
+    # A wait ends late in its moment, so that the load takes along whatever comes then.
+    deadline, phase = order.since + lane.max_wait, Phase.PROCESS.value
     if lane.load >= lane.min_load * (1 - TOLERANCE) or deadline <= state.clock.now or lane.send_now:
-        return state.calendars[lane.calendar].is_open
+        if within_throughput(state, state.stocks[route.source], route, order.units) > 0:
+            return state.calendars[lane.calendar].is_open
+        deadline, phase, lane.throttled = state.clock.day_end, Phase.DISRUPTION.value, True
     if deadline != lane.deadline:
         lane.deadline = deadline
-        # In the last phase but one, so that it takes along whatever comes at that moment.
-        schedule(state, deadline, Phase.PROCESS.value, LAST_STOCK, Due.MAX_WAIT_END.value, number, deadline)
+        schedule(state, deadline, phase, LAST_STOCK, Due.WAIT_END.value, number, deadline)
     return False
 
 
@@ -153,12 +179,16 @@ def load_next(state: State) -> None:
     if index != NONE:
         order = state.orders[index]
         route = state.routes[order.route]
-        units, load = order.units, state.stocks[route.source].load
-        if units * load > loading.room * (1 + TOLERANCE):
-            may_split = route.partial or loading.room == state.fleets[lane.fleet].capacity
-            units, done = loading.room / load if may_split else 0.0, True
+        source = state.stocks[route.source]
+        units = within_throughput(state, source, route, order.units)
+        if units * source.load > loading.room * (1 + TOLERANCE):
+            is_empty, units = loading.room == state.fleets[lane.fleet].capacity, loading.room / source.load
+            packs = round_down(units, route.multiple) if route.partial else 0.0
+            units = units if is_empty and packs == 0 else packs
+        done |= units < order.units
         if units > 0:
-            loading.room = plus(loading.room, -units * load)
+            loading.room = plus(loading.room, -units * source.load)
+            state.sites[source.site].used += units * source.load
             reserve(state, order, -units)
             why = holdup_on_route(state, route, order.stage)
             ship(state, order, units, why, loading.shipment, 0.0, loading.transit, loading.arrival)

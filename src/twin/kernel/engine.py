@@ -183,7 +183,8 @@ class Engine:
         """Tables grow only here, between steps, where the kernel holds no row."""
         clock = self.clock
         needed = {name: len(self[name]) - self.row(name, 0)["previous"] + clock["margin"] for name in POOLS}
-        needed["agenda"] = clock["agenda"] + clock["restartable"] + clock["margin"]
+        needed["later"] += clock["restartable"]
+        needed["agenda"] = clock["agenda"] + clock["later"] + clock["restartable"] + clock["margin"]
         needed["entries"] = clock["entries"] + 2 * clock["restartable"] + clock["margin"] if clock["tracing"] else -1
         needed["blames"], needed["arrivals"] = clock["blames"] + clock["margin"], clock["drawn_arrivals"]
         for name, rows in needed.items():

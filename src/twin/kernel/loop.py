@@ -50,7 +50,7 @@ def _handle_event(state: State) -> None:
         suppliers.end_lead_time(state, subject)
     elif kind == Due.ORDER_DUE or kind == Due.PATIENCE_END:
         order = state.orders[subject]
-        if order.serial == stamp and order.units > 0:
+        if agenda.is_waiting(state, subject, stamp):
             if not order.overdue:
                 tickets.fall_due(state, order)
             if kind == Due.PATIENCE_END:
@@ -65,7 +65,7 @@ def _handle_event(state: State) -> None:
 def _handle_rarer_event(state: State, kind: int, subject: int, stamp: int) -> None:
     if kind == Due.LOADING:
         docks.try_to_load(state, subject)
-    elif kind == Due.MAX_WAIT_END:
+    elif kind == Due.WAIT_END:
         docks.call_to_load(state, subject)
     elif kind == Due.VEHICLE_BACK:
         docks.vehicle_back(state, subject, stamp)
@@ -103,9 +103,10 @@ def _follow_up(state: State) -> bool:
     if clock.next_command < clock.commands:
         clock.next_command += 1
         commands.obey(state, state.commands[clock.next_command - 1])
-    elif clock.next_to_reroute > 0:
-        sourcing.reroute(state, state.orders[clock.next_to_reroute])
-        clock.next_to_reroute = (clock.next_to_reroute + 1) % state.counts.orders
+    elif clock.next_to_revisit > 0:
+        sourcing.reroute(state, state.orders[clock.next_to_revisit])
+        docks.undock_what_cannot_go(state, state.orders[clock.next_to_revisit])
+        clock.next_to_revisit = (clock.next_to_revisit + 1) % state.counts.orders
     elif state.loading.lane != NONE:
         docks.load_next(state)
     elif clock.servings > 0 and _is_more_arriving(state):
@@ -152,7 +153,7 @@ def _crowded(state: State) -> bool:
     clock, counts = state.clock, state.counts
     rows = min(spare(state.orders), spare(state.tickets), spare(state.promises), spare(state.goods), spare(state.lots))
     rows = min(rows, spare(state.jobs), spare(state.machines), counts.blames - clock.blames)
-    rows = min(rows, counts.agenda - clock.agenda - clock.restartable)
+    rows = min(rows, min(counts.agenda - clock.agenda - clock.later, spare(state.later)) - clock.restartable)
     return rows < clock.margin or (
         clock.tracing and counts.entries - clock.entries - 2 * clock.restartable < clock.margin
     )
@@ -174,10 +175,12 @@ def _run(state: State) -> int:
         if clock.next_arrival == clock.arrivals and clock.window_end < clock.horizon:
             return arrivals.draw_window(state)
         next_event = next_order = clock.horizon << PHASE_BITS
-        if clock.agenda > 0:
-            next_event = state.agenda[0].moment
         if clock.next_arrival < clock.arrivals:
             next_order = agenda.moment_of(arrivals.tick_at(state, clock.next_arrival), Phase.ORDER.value)
+        if clock.agenda == 0:
+            agenda.open_next_slot(state)
+        if clock.agenda > 0:
+            next_event = state.agenda[0].moment
         clock.upcoming = min(next_event, next_order)
         if clock.upcoming >= clock.until or clock.events >= clock.event_limit or clock.notices > 0:
             return Status.PAUSED.value

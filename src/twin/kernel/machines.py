@@ -173,12 +173,13 @@ def _finish(state: State, machine: Machine) -> None:
     log_machine(state, Happening.JOB_FINISHED.value, routing.stock, machine, good, 0.0)
     if good == 0:
         drop_part(state, machine.promise)
-    elif routing.hold == 0:
-        fulfil(state, machine.promise, good, fresh_lot(state, stock, good), NONE, machine.job)
     else:
-        lots, usable = fresh_lot(state, stock, good), state.clock.now + routing.hold
-        goods = send_goods(state, routing.stock, machine.promise, good, lots, usable)
-        goods.in_hold, goods.shipment = True, machine.job
+        if routing.hold > 0:
+            stock.in_hold += good
+            stock.reserved += good
+            goods = send_goods(state, routing.stock, NONE, good, NONE, state.clock.now + routing.hold)
+            goods.in_hold, goods.shipment = True, machine.job
+        fulfil(state, machine.promise, good, fresh_lot(state, stock, good), NONE, machine.job)
     machine.promise, machine.units, machine.job = NONE, 0.0, 0
 
 

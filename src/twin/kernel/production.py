@@ -36,7 +36,7 @@ def make(state: State, stock: Stock, wanted: float, order: int, due: int, tied_t
     job.routing = stock.first_routing if tied_to == NONE else tied_to
     routing = state.routings[job.routing]
     job.wanted, job.planned, job.dust = wanted, _planned_units(routing, wanted), TOLERANCE * wanted
-    first_batch = routing.mean_batch_time + min(job.planned, routing.max_batch) * routing.mean_unit_time + routing.hold
+    first_batch = routing.mean_batch_time + min(job.planned, routing.max_batch) * routing.mean_unit_time
     job.promise = promise_supply(state, stock, job.planned * routing.mean_yield, order, due, job.routing, first_batch)
     job.serial = next_serial(state)
     promise = state.promises[job.promise]
@@ -168,7 +168,7 @@ def start(state: State, number: int) -> None:
         routing.setups += 1
     cost *= routing.cost_factor
     promise = state.promises[machine.promise]
-    promise.expected = max(promise.expected, promise.placed + machine.work + routing.hold)
+    promise.expected = max(promise.expected, promise.placed + machine.work)
     routing.jobs += 1
     routing.cost += cost
     routing.started += units

@@ -81,7 +81,9 @@ def drop_part(state: State, index: int) -> None:
         stock = state.stocks[promise.stock]
         stock.first_promise = remove(state.promises, stock.first_promise, index)
         stock.on_order = 0.0 if stock.first_promise == NONE else stock.on_order - promise.units
-        if promise.placed >= stock.loss_time:
+        # A loss is made good by the first supply ordered after it, unless the chain is still catching up.
+        catching_up = stock.first_order != NONE and state.clock.now > promise.expected + 1
+        if promise.placed >= stock.loss_time and not catching_up:
             stock.loss = 0.0
         log(state, Happening.CLOSED.value, promise.stock, 0.0, promise.id)
         release(state.promises, index)

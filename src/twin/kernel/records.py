@@ -68,6 +68,10 @@ class Event(Record):
     subject: Index
 
 
+class Later(Pooled, Event):
+    """An event that waits in its slot of time, unsorted, until the agenda gets there."""
+
+
 class Command(Record):
     """`time` and `other` mean what the verb needs. In the plan, `release` is when to obey."""
 
@@ -112,6 +116,7 @@ class Site(Record):
     calendar: Index
     series: Index
     first_stalled: Index = NONE
+    first_gated: Index = NONE
     storage: float
     overflow_cost: float
     load: float
@@ -161,6 +166,8 @@ class Stock(Queued, _StockFront):
     first_job: Index = NONE
     first_promise: Index = NONE
     first_at_gate: Index = NONE
+    next_gated: Index
+    gated: bool
     first_lot: Index = NONE
     last_blame: Index = NONE
     awaited: Index
@@ -194,6 +201,8 @@ class Stock(Queued, _StockFront):
     expired: float
     destroyed: float
     under_way: float
+    in_hold: float
+    lost_in_hold: float
     holding_correction: float
     on_hand_gauge: Gauge
     position_gauge: Gauge
@@ -266,6 +275,7 @@ class Lane(Queued):
     to_load: bool
     queued: bool
     send_now: bool
+    throttled: bool
 
 
 class Fleet(Record):
@@ -504,7 +514,8 @@ class Need(Record):
 class Order(Pooled, Queued):
     """Units wanted over one route: by a stock, with a promise, or by a customer, with a ticket.
 
-    An order that is withdrawn keeps its place with no units, until whatever holds it gets to it.
+    An order that is withdrawn keeps its place with no units, until whatever holds it gets to it. One that
+    must leave a dock at once or be lost is not `owed`: only what departs lowers the position.
     """
 
     units: float
@@ -515,6 +526,7 @@ class Order(Pooled, Queued):
     ticket: Index
     stage: Index
     overdue: bool
+    owed: bool
 
 
 class Ticket(Pooled):
@@ -559,7 +571,7 @@ class Promise(Pooled):
 
 
 class Goods(Pooled):
-    """Units on their way to a stock, or in quality hold at it."""
+    """Units on their way to a stock, or on hand there and in quality hold."""
 
     units: float
     shipment: int
@@ -688,6 +700,9 @@ class Clock(Record):
     margin: Index
     restartable: Index
     agenda: Index
+    later: Index
+    slot: int
+    slot_bits: int
     servings: Index
     tasks: Index
     commands: Index
@@ -696,7 +711,7 @@ class Clock(Record):
     entries: Index
     next_command: Index
     next_release: Index
-    next_to_reroute: Index
+    next_to_revisit: Index
     at_gates: Level
 
     window_start: int
@@ -750,6 +765,7 @@ class State:
     counts: Counts
     loading: Loading
     agenda: Table[Event]
+    slots: Table[Index]
     servings: Table[Index]
     tasks: Table[int]
     commands: Table[Command]
@@ -781,6 +797,7 @@ class State:
     changeovers: Fixed[Index]
     months: Fixed[Index]
 
+    later: Table[Later]
     orders: Table[Order]
     tickets: Table[Ticket]
     promises: Table[Promise]

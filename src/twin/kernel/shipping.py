@@ -6,13 +6,14 @@ from twin.kernel.codes import Cause, Due, Phase
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue, release
 from twin.kernel.docks import put_on_dock
-from twin.kernel.levels import TOLERANCE, plus, round_down
+from twin.kernel.levels import round_down
 from twin.kernel.promises import note_holdup
 from twin.kernel.records import Route, Site, State, Stock
 from twin.kernel.sourcing import reroute
 from twin.kernel.stocks import covers, reason, slack, unreserved
 from twin.kernel.storage import NONE
 from twin.kernel.suppliers import resume_lead_time
+from twin.kernel.throughput import throughput_cause, within_throughput
 from twin.kernel.transport import let_in, ship_alone
 
 
@@ -25,52 +26,32 @@ def in_stock(stock: Stock, route: Route, units: float) -> float:
     return part if route.partial and part > slack(stock, 0.0) else 0.0
 
 
-@inlined
-def bring_throughput_to_today(state: State, site: Site) -> None:
-    site.used = plus(site.used, -site.throughput * (state.clock.day - site.used_on))
-    site.used_on = state.clock.day
-
-
-@inlined
-def throughput_cause(state: State, stock: Stock) -> int:
-    return Cause.DISRUPTION.value if state.sites[stock.site].weakened else Cause.THROUGHPUT.value
-
-
-@compiled
-def within_throughput(state: State, stock: Stock, route: Route, units: float) -> float:
-    """What can't be split and exceeds a whole day's throughput goes on a fresh day, and uses up the days after."""
-    site = state.sites[stock.site]
-    if site.throughput >= NEVER or stock.load == 0:
-        return units
-    bring_throughput_to_today(state, site)
-    room = 0.0 if site.exhausted else plus(site.throughput, -site.used) / stock.load
-    if units <= room * (1 + TOLERANCE):
-        return units
-    step = min(route.multiple, units) if route.partial else units
-    return step if site.used == 0 and 0 < room < step else round_down(room, step)
-
-
 @compiled
 def _stall(state: State, stock: Stock, cause: int) -> None:
     """The stock waits at its site, in the turn of its first order."""
     stock.reason = reason(cause, stock.number, NONE)
     if not stock.stalled:
         site = state.sites[stock.site]
-        stock.stalled, stock.serial = True, 0 if stock.first_at_gate != NONE else state.orders[stock.first_order].serial
+        stock.stalled, stock.serial = True, state.orders[stock.first_order].serial
         site.first_stalled = enqueue(state.stocks, site.first_stalled, stock.number)
 
 
 @compiled
 def wake_site(state: State, index: int) -> None:
-    """Lets the stock that has waited longest go on, and comes back for the next."""
+    """Lets in what is at the gate; then lets the stock that has waited longest go on, and comes back for the next."""
     site = state.sites[index]
-    if site.first_stalled != NONE and state.calendars[site.calendar].is_open:
+    if not state.calendars[site.calendar].is_open:
+        return
+    if site.first_gated != NONE:
+        stock = state.stocks[site.first_gated]
+        site.first_gated, stock.gated = stock.next_gated, False
+    elif site.first_stalled != NONE and not site.exhausted:
         stock = state.stocks[site.first_stalled]
-        if stock.serial == 0 or not site.exhausted:
-            site.first_stalled = dequeue(state.stocks, stock.number)
-            stock.stalled = False
-            call_to_site(state, index)
-            call_to_serve(state, stock.number)
+        site.first_stalled, stock.stalled = dequeue(state.stocks, stock.number), False
+    else:
+        return
+    call_to_site(state, index)
+    call_to_serve(state, stock.number)
 
 
 @compiled
@@ -120,8 +101,11 @@ def serve(state: State, stock: Stock) -> None:
     if (stock.supply != NONE or (stock.first_at_gate != NONE and not closed)) and _catch_up(state, stock):
         call_to_serve(state, stock.number)
     elif closed:
-        if stock.first_order != NONE or stock.first_at_gate != NONE:
-            _stall(state, stock, Cause.TRANSPORT.value)
+        if stock.first_at_gate != NONE and not stock.gated:
+            site = state.sites[stock.site]
+            stock.gated, stock.next_gated, site.first_gated = True, site.first_gated, stock.number
+        if stock.first_order != NONE:
+            _stall(state, stock, Cause.TRANSPORT.value if stock.supply == NONE else Cause.SUPPLIER.value)
     elif stock.first_order != NONE and _serve_first(state, stock) and stock.first_order != NONE:
         if (
             stock.regulated
@@ -149,7 +133,7 @@ def _serve_first(state: State, stock: Stock) -> bool:
             route.first_parked = enqueue(state.orders, route.first_parked, index)
         return True
     units, why = in_stock(stock, route, order.units), stock.reason
-    if units > 0 and stock.regulated:
+    if units > 0 and stock.regulated and not route.docked:
         units = _use_throughput(state, state.sites[stock.site], stock, route, units)
     if units > 0:
         if route.docked:

@@ -65,7 +65,7 @@ def _new_order(state: State, route: Route, units: float, serial: int) -> int:
     order = state.orders[index]
     order.route, order.units, order.serial = route.number, units, serial
     order.stage = Stage.AT_SOURCE.value if state.stocks[route.source].supply == NONE else Stage.SUPPLIER_QUEUE.value
-    order.promise, order.ticket, order.overdue = NONE, NONE, False
+    order.promise, order.ticket, order.overdue, order.owed = NONE, NONE, False, True
     return index
 
 
@@ -74,7 +74,8 @@ def _lodge(state: State, index: int, due: int) -> None:
     order = state.orders[index]
     source = state.stocks[state.routes[order.route].source]
     if source.supply == NONE:
-        owe(state, source, order.units, id_of(state, order), due)
+        if order.owed:
+            owe(state, source, order.units, id_of(state, order), due)
         join_queue(state, source, index)
     else:
         accept(state, state.supplies[source.supply], index)
@@ -86,6 +87,7 @@ def order_for_customer(state: State, route: Route, number: int, units: float, se
     order, ticket = state.orders[index], state.tickets[number]
     order.ticket, order.overdue = number, overdue
     order.key = queue_key(state.stocks[route.source], state.demand[ticket.demand].priority, ticket.due)
+    order.owed = not route.docked or ticket.due + state.demand[ticket.demand].patience > state.clock.now
     ticket.open_parts += 1
     change_backlog(state, order, units)
     keep_time(state, index)
@@ -150,7 +152,7 @@ def _withdraw(state: State, order: Order) -> float:
         reserve(state, order, -units)
         offer_stock(state, source)
         call_to_load(state, route.lane)
-    if source.supply == NONE:
+    if source.supply == NONE and order.owed:
         move_position(state, source, units)
     call_to_serve(state, route.source)
     if order.ticket != NONE:

@@ -38,7 +38,7 @@ def note_size(stock: Stock, units: float) -> None:
 
 @inlined
 def unreserved(stock: Stock) -> float:
-    """Goods on the dock are still on hand, but spoken for."""
+    """Goods on the dock or in quality hold are on hand, but not to be had."""
     return stock.on_hand.amount - stock.reserved
 
 
@@ -141,11 +141,25 @@ def join_queue(state: State, stock: Stock, order: int) -> None:
 
 
 @compiled
-def _write_off(state: State, stock: Stock, units: float, cause: int, happening: int) -> None:
+def release_from_hold(state: State, stock: Stock, units: float) -> float:
+    """Returns what is left of the units. Losses in the hold fall on its oldest."""
+    units, stock.lost_in_hold = plus(units, -stock.lost_in_hold), plus(stock.lost_in_hold, -units)
+    stock.in_hold, stock.reserved = plus(stock.in_hold, -units), plus(stock.reserved, -units)
+    offer_stock(state, stock)
+    return units
+
+
+@compiled
+def _write_off(state: State, stock: Stock, units: float, held: float, cause: int, happening: int) -> None:
+    """`held` of the units were in quality hold."""
     take(state, stock, units)
+    stock.in_hold, stock.reserved = plus(stock.in_hold, -held), plus(stock.reserved, -held)
+    stock.lost_in_hold += held
+    if not covers(stock, 0.0):
+        state.clock.next_to_revisit = 1
     move_position(state, stock, -units)
     stock.loss += units
-    stock.loss_reason, stock.loss_time = reason(cause, stock.number, NONE), state.clock.now
+    stock.loss_reason, stock.loss_time = reason(cause, stock.number, NONE), max(stock.loss_time, state.clock.now)
     stock.last_order = 0
     log(state, happening, stock.number, units, 0)
 
@@ -156,7 +170,8 @@ def expire(state: State, stock: Stock, until: int) -> None:
     units = stock.on_hand.amount if stock.first_lot == NONE else min(units, stock.on_hand.amount)
     if units > 0:
         stock.expired += units
-        _write_off(state, stock, units, Cause.EXPIRY.value, Happening.EXPIRED.value)
+        held = plus(stock.in_hold, units - stock.on_hand.amount)
+        _write_off(state, stock, units, held, Cause.EXPIRY.value, Happening.EXPIRED.value)
 
 
 @compiled
@@ -169,4 +184,6 @@ def destroy(state: State, stock: Stock, kept_share: float) -> None:
             state.lots[lot].units *= kept_share
             lot = state.lots[lot].next
         shelve_lots(state, stock, lots)
-        _write_off(state, stock, units, Cause.DISRUPTION.value, Happening.DESTROYED.value)
+        _write_off(
+            state, stock, units, stock.in_hold * (1 - kept_share), Cause.DISRUPTION.value, Happening.DESTROYED.value
+        )

@@ -10,7 +10,7 @@ from twin.kernel.levels import add_to_level, today
 from twin.kernel.lots import discard_lots, fresh_lot
 from twin.kernel.promises import fulfil, leave_source, move_on_to, note_holdup
 from twin.kernel.records import Goods, Order, Route, State, Stock
-from twin.kernel.stocks import on_lane, reason, take_lots
+from twin.kernel.stocks import on_lane, owe, reason, release_from_hold, take_lots
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
 from twin.kernel.suppliers import pay
@@ -72,6 +72,8 @@ def ship(
     order.units -= units
     if source.supply == NONE:
         lots = take_lots(state, source, units)
+        if not order.owed:
+            owe(state, source, units, id_of(state, order), state.clock.now)
     else:
         lots = fresh_lot(state, source, units)
         pay(state, order, units * order.paid_share, shipment)
@@ -155,7 +157,10 @@ def let_in(state: State, stock: Stock) -> None:
 @compiled
 def _unload(state: State, index: int) -> None:
     goods = state.goods[index]
-    if goods.ticket == NONE:
+    if goods.in_hold:
+        units = release_from_hold(state, state.stocks[goods.stock], goods.units)
+        log_transport(state, Happening.RELEASED.value, goods.stock, NONE, units, 0, goods.shipment, 0.0, NEVER)
+    elif goods.ticket == NONE:
         fulfil(state, goods.promise, goods.units, goods.lots, goods.route, goods.shipment)
     else:
         order = state.tickets[goods.ticket].id

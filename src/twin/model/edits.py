@@ -123,10 +123,16 @@ class Editor:
         with suppress(CellError):
             if column.takes_selectors and "=" in pattern:
                 return text in self._selected(column, pattern)
-            return bool(text and pattern) and read_cell(column, text, self._habits) == read_cell(
-                column, pattern, self._habits
-            )
-        return False
+        return self._same(column, text, pattern)
+
+    def _same(self, column: Column | None, one: str, other: str) -> bool:
+        """Whether two cells mean the same, as `1 w` and `7` do."""
+        with suppress(CellError):
+            if column and one and other:
+                cells = [read_cell(column, text, self._habits) for text in (one, other)]
+                first, second = (cell.law if isinstance(cell, Distribution) else cell for cell in cells)
+                return first == second
+        return one == other
 
     def _selected(self, column: Column, selector: str) -> list[str]:
         selectors = self._network.selectors
@@ -141,7 +147,10 @@ class Editor:
     def _set(self, edit: Edit, rows: pd.Index, name: str, text: str) -> str:
         for row in rows:
             earlier, before = self._set_by.get((edit.table, row, name), (edit, text))
-            if before != text and earlier.scenario not in (edit.scenario, *edit.after):
+            if not self._same(TABLES[edit.table].columns.get(name), before, text) and earlier.scenario not in (
+                edit.scenario,
+                *edit.after,
+            ):
                 problem = (
                     f"{name} in row {row} of {edit.table} is set to {text!r}, but in {earlier.scenario} to {before!r}"
                 )

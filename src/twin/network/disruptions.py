@@ -9,7 +9,7 @@ import numpy as np
 from twin.distributions import Distribution
 from twin.faults import CellError, Findings
 from twin.network.network import Network
-from twin.network.targets import Reach, find_reach, find_target
+from twin.network.targets import Channel, Reach, find_reach, find_target
 from twin.tables import Rows
 
 MAX_OCCURRENCES = 100_000
@@ -43,8 +43,14 @@ def read_disruptions(rows: Rows, network: Network, findings: Findings) -> tuple[
     return tuple(_disruption(rows[places], network, findings) for places in np.split(np.arange(len(rows)), firsts)[1:])
 
 
+def _stops_outright(network: Network, reach: Reach, factor: float) -> bool:
+    lines = network.lines[np.isin(network.lines.crew, reach.get(Channel.CREW_SIZE, []))]
+    too_few = network.crews.columns["size"][lines.crew] * factor < lines.crew_size
+    return bool(too_few.any() or (network.fleets.vehicles[reach.get(Channel.VEHICLES, [])] * factor < 1).any())
+
+
 def _spelling(cell: object) -> object:
-    return (cell.shape, cell.shift, cell.scale) if isinstance(cell, Distribution) else cell
+    return cell.law if isinstance(cell, Distribution) else cell
 
 
 def _disruption(rows: Rows, network: Network, findings: Findings) -> Disruption:
@@ -75,6 +81,9 @@ def _disruption(rows: Rows, network: Network, findings: Findings) -> Disruption:
             network.selectors.pick("products", product)
             column = "target"
             reach = find_reach(network, find_target(network, target), product, effect, factor)
+            if 0 < factor < 1 and _stops_outright(network, reach, factor):
+                problem = "this leaves no whole vehicle, or too few people for a machine"
+                findings.warn("disruptions", row, "factor", problem, "It stops the work as a factor of 0 would")
             effects.append(Effect(target, effect, factor, ramp, reach))
         except CellError as error:
             findings.fault("disruptions", row, column, error.problem, error.remedy)

@@ -33,15 +33,11 @@ def _pulls(flows: Flows) -> _Pulls:
     )
 
 
-def _stated_rates(demand: Rows) -> Array:
-    return np.where(demand.random, means(demand.quantity) / means(demand.interval), 0)
-
-
 def mean_rates(flows: Flows, horizon: float) -> Array:
     """Each stock's demand a day, before profiles."""
     count, pulls, orders = len(flows.stocks), _pulls(flows), flows.orders
     listed = total(orders.demand, orders.quantity * (orders.date < horizon), len(flows.demand)) / horizon
-    passing, rates = np.append(np.zeros(count), _stated_rates(flows.demand) + listed), np.zeros(count)
+    passing, rates = np.append(np.zeros(count), flows.demand.rate + listed), np.zeros(count)
     while passing.any():
         passing = total(pulls.stocks, passing[pulls.buyers] * pulls.units, len(passing))
         rates += passing[:count]
@@ -67,15 +63,15 @@ def demand_curves(
     forecast_from = np.full(len(demand), np.inf)
     np.minimum.at(forecast_from, forecast.demand, forecast.date)
     # Rows of demand with the same shape over time are added up first, so that the work doesn't grow with rows × days.
-    steady = demand.steady
-    first = np.where(steady, demand.first - means(demand.interval), demand.first)
+    first = np.where(demand.steady, demand.first - means(demand.interval), demand.first)
+    beat = np.where(demand.steady & (demand.profile >= 0), means(demand.interval), 0)
     last = np.fmin(demand.last, forecast_from)
-    kind = groups(demand.profile, steady, first, last)
+    kind = groups(demand.profile, beat, first, last)
     shapes = [
-        _shape([*profiles, FLAT][demand.profile[row]], steady[row], first[row], last[row], days)
+        _shape([*profiles, FLAT][demand.profile[row]], beat[row], first[row], last[row], days)
         for row in np.unique(kind, return_index=True)[1]
     ]
-    weights = sparse.csr_array((_stated_rates(demand), (np.arange(len(demand)), kind)), (len(demand), len(shapes)))
+    weights = sparse.csr_array((demand.rate, (np.arange(len(demand)), kind)), (len(demand), len(shapes)))
     daily = (reach @ weights) @ np.reshape(shapes, (len(shapes), days))
 
     def by_day(rows: Array, day: Array, units: Array) -> Array:
@@ -91,11 +87,13 @@ def demand_curves(
     return np.hstack([np.zeros((len(stocks), 1)), daily.clip(0).cumsum(axis=1)])
 
 
-def _shape(profile: Profile, steady: bool, first: float, last: float, days: int) -> Array:
-    """The factor in each day. Steady orders come at the end of their interval, and take the factor there."""
+def _shape(profile: Profile, beat: float, first: float, last: float, days: int) -> Array:
+    """The factor in each day. Orders on a steady `beat` take the factor at the end of their interval."""
     day = np.arange(days)
     active = (np.fmin(day + 1, last) - np.fmax(day, first)).clip(0)
-    return np.asarray(active * profile.at(ticks(day + (1 if steady else 0.5))))
+    origin = np.nan_to_num(first)
+    ordering = origin + np.ceil((day + 0.5 - origin) / beat) * beat if beat else day + 0.5
+    return np.asarray(active * profile.at(ticks(ordering)))
 
 
 def _rate_changes(forecast: Rows, horizon: float) -> Array:

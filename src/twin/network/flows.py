@@ -107,7 +107,10 @@ def _pipeline(rows: Rows, stocks: Rows, selectors: Selectors) -> Rows:
 
 
 def _wanted_demand(demand: Rows, orders: Rows, served: Array, bom: Rows, selectors: Selectors) -> Rows:
-    """Adds `random`, if the row places orders itself; `steady`, if at even intervals; and `wanted`, if it is in use."""
+    """Adds `wanted`, if the row is in use; and `random`, if it places orders itself.
+
+    Those come at a daily `rate` of units, and are `steady` if at even intervals.
+    """
     # Customers who take `*` aren't meant to order the factory's components, unless those have a price.
     priced = (selectors.products.price[demand.product] > 0) | ~np.isin(demand.product, bom.component)
     components = demand.any_product & ~priced
@@ -129,7 +132,8 @@ def _wanted_demand(demand: Rows, orders: Rows, served: Array, bom: Rows, selecto
             selectors.findings.warn(table, row, "product", problem, "The row applies only where something can")
     listed = np.isin(np.arange(len(demand)), orders.demand[orders.named | served[orders.demand]])
     steady = np.array([interval.shape is None for interval in demand.interval], bool)
-    return demand.assign(random=random, steady=steady, wanted=listed | random | (served & ~components))
+    rate = np.where(random, means(demand.quantity) / means(demand.interval), 0)
+    return demand.assign(random=random, rate=rate, steady=steady, wanted=listed | random | (served & ~components))
 
 
 def _no_stock(selectors: Selectors, site: int, product: int) -> tuple[str, str]:

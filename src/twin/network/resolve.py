@@ -41,7 +41,7 @@ def resolve(
     fleets = selectors.unique("fleets", tables["fleets"])
     crews = calendars.refer("crews", selectors.unique("crews", tables["crews"]))
     longest_cover = np.nan_to_num(tables["inventory"].cover).max(initial=0)
-    profiles = read_profiles(tables["profiles"], settings, settings.horizon + longest_cover, selectors)
+    profiles = read_profiles(tables["profiles"], settings, settings.horizon + longest_cover + 31, selectors)
 
     expansion = expand(tables, np.array(list(profiles), object), selectors)
     opening_rows, later_rows = split_by_date(expansion.stocks, findings)

@@ -1,7 +1,6 @@
 """Turns names, filters and `*` into row numbers of `sites` and `products`, and settles which row wins."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -29,6 +28,7 @@ class Selectors:
         self.names = {"sites": self.sites.site, "products": self.products.product}
         self._numbers = {table: pd.Index(names, dtype=object) for table, names in self.names.items()}
         self._kinds = pd.factorize(self.sites.kind)
+        self._attributes: dict[tuple[str, str], tuple[Array, Array]] = {}
         self._suggestions = 0
 
     def _catalogue(self, table: str, column: str, rows: Rows) -> Rows:
@@ -128,13 +128,15 @@ class Selectors:
             raise CellError(f"{spelling.quote(text)} is not in {column.names}", "")
         if (cells := rows.columns.get(spelling.keyword(attribute))) is None:
             raise CellError(f"{column.names} has no column {attribute!r}", spelling.suggest(attribute, rows.columns))
-        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-        matches = np.array([str(cell).casefold() == wanted.casefold() for cell in distinct], bool)
-        if cells.dtype == float:
-            with suppress(CellError):
-                matches = distinct == spelling.number(wanted)
+        if (key := (column.names, spelling.keyword(attribute))) not in self._attributes:
+            folded = cells if cells.dtype == float else np.array([str(cell).casefold() for cell in cells], object)
+            self._attributes[key] = pd.factorize(folded, use_na_sentinel=False)
+        codes, distinct = self._attributes[key]
+        matches = distinct == (spelling.readings(wanted).get(".") if cells.dtype == float else wanted.casefold())
         if not (mask := matches[codes] & allowed).any():
-            remedy = spelling.suggest(wanted, [str(cell) for cell in distinct[~matches]], "Correct the filter")
+            remedy = spelling.suggest(
+                wanted, sorted({str(cell) for cell in cells[~matches[codes]]}), "Correct the filter"
+            )
             raise CellError(f"no {' or '.join(column.sites) or column.names[:-1]} has {spelling.quote(text)}", remedy)
         return np.asarray(mask)
 

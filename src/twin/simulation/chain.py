@@ -45,7 +45,12 @@ class _Part:
     def _cell(self, column: str) -> Any:
         return getattr(self._network, self._table).columns[column][self._number]
 
+    def _require_time(self) -> None:
+        if self._env.now >= self._env.horizon:
+            raise InputError("The run has reached its horizon, so nothing more can be done in it.")
+
     def _act(self, verb: Verb, subject: int, amount: float = 0.0, time: int = 0) -> None:
+        self._require_time()
         self._env.engine.queue(verb, subject, amount, time)
         self._env.act()
 
@@ -69,11 +74,13 @@ class _Disruptable(_Part):
             reach = find_reach(self._network, self._target(), product, effect, _amount("factor", factor))
         except CellError as error:
             raise InputError(f"{self.name}: {error}") from None
+        self._require_time()
+        duration = 0 if effect == "stock" else duration
         end = self._env.tick + int(ticks(_amount("duration", min(duration, NEVER / DAY))))
         spell = Spell.of(
             self.name, Effect(self.name, effect, factor, _amount("ramp", ramp), reach), self._env.tick, end
         )
-        return self._simulation._conditions.begin(spell)
+        return self._simulation._conditions.disrupt([spell])
 
 
 class Stock(_Part):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,10 @@ import simpy
 
 from twin.clock import DAY, ticks
 from twin.kernel import Engine
-from twin.kernel.codes import Phase, Verb
+from twin.kernel.codes import Cause, Phase, Verb
 from twin.network import FLAT, Channel, Effect, Network, Profile, groups
 from twin.simulation.environment import Environment
-from twin.simulation.layout import policy_fields, step_table
+from twin.simulation.layout import bundle_table, policy_fields, step_table
 from twin.simulation.timeline import Spell
 from twin.tables import Array
 
@@ -62,6 +63,7 @@ def shape_demand(engine: Engine, network: Network, spells: list[Spell]) -> None:
     )
     engine.replace("steps", steps)
     engine.replace("listed", listed)
+    engine.replace("bundles", bundle_table(listed["bundle"], listed["units"]))
 
 
 class Conditions:
@@ -86,21 +88,37 @@ class Conditions:
                 factors[np.isin(rows, spell.effect.reach[channel], assume_unique=True)] *= factor
         return factors
 
-    def begin(self, spell: Spell) -> simpy.Process:
-        """Starts a spell at once, whatever the phase. The process ends with it."""
-        self._change([(spell, 0)])
-        return self._env.process(self.disrupt([spell], first_step=1))
+    def disrupt(self, spells: Iterable[Spell]) -> simpy.Process:
+        """What has begun by now takes effect at once, whatever the phase. The process ends with the last change."""
+        now = self._env.tick
+        changes = [(max(tick, now), spell, step) for spell in spells for step, tick in enumerate(spell.ticks)]
+        self._change([(spell, step) for tick, spell, step in changes if tick == now])
+        return self._env.process(
+            self._follow(sorted((change for change in changes if change[0] > now), key=itemgetter(0)))
+        )
 
-    def disrupt(self, spells: Iterable[Spell], first_step: int = 0) -> Process:
-        changes = [
-            (max(tick, 0), spell, step)
-            for spell in spells
-            for step, tick in enumerate(spell.ticks)
-            if step >= first_step
-        ]
-        for tick, together in groupby(sorted(changes, key=lambda change: change[0]), lambda change: change[0]):
+    def _follow(self, changes: list[tuple[int, Spell, int]]) -> Process:
+        for tick, together in groupby(changes, itemgetter(0)):
             yield self._env.at(tick, Phase.DISRUPTION)
             self._change([(spell, step) for _, spell, step in together])
+
+    def _note_surge(self, spell: Spell) -> None:
+        """For the causes of shortage, the extra demand is as good as stock that the disruption has destroyed."""
+        network, stocks, end = (
+            self._network,
+            self._engine["stocks"],
+            min(spell.ticks[-1], self._engine.clock["horizon"]),
+        )
+        routes, count = network.routes, len(network.stocks)
+        routes = routes[
+            np.isin(routes.buyer - count, spell.effect.reach[Channel.DEMAND])
+            & routes.first_choice
+            & (routes.source < count)
+        ]
+        daily = routes.share * network.demand.rate[routes.buyer - count]
+        np.add.at(stocks["loss"], routes.source, daily * (spell.effect.factor - 1) * max(end - self._env.tick, 0) / DAY)
+        stocks["loss_reason"][routes.source] = (routes.source << 8) + Cause.DISRUPTION
+        stocks["loss_time"][routes.source] = end
 
     def _change(self, changes: list[tuple[Spell, int]]) -> None:
         """Moves each spell on to one of its steps."""
@@ -115,6 +133,8 @@ class Conditions:
                 self._active[spell] = factor
             else:
                 self._active.pop(spell, None)
+            if Channel.DEMAND in reach and step == 0 and factor > 1:
+                self._note_surge(spell)
             if self._engine.clock["tracing"]:
                 self._engine.queue(Verb.NOTE, self.noted.setdefault(spell.name, len(self.noted)), factor)
             for channel, rows in reach.items():

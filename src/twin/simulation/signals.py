@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import simpy
@@ -30,6 +31,7 @@ class Signals:
         self._env, self._engine = env, env.engine
         self._watches: dict[int, list[_Watch]] = defaultdict(list)
         self._waiting: dict[tuple[object, int], list[simpy.Event]] = defaultdict(list)
+        self._reviews: dict[int, dict[float, simpy.Event]] = defaultdict(dict)
         self._unanswered = set(np.flatnonzero(self._engine["lines"]["asked"]).tolist())
         conditions.on_switch = lambda site, shut: self._fire("shuts" if shut else "reopens", site)
         env.on_notices = self._read_notices
@@ -46,7 +48,7 @@ class Signals:
     def _arm(self, number: int) -> None:
         """Sets each gauge's band to the nearest levels either side of its reading."""
         stock = self._engine.row("stocks", number)
-        for name, reading in (("on_hand_gauge", stock["on_hand"]["amount"]), ("position_gauge", stock["position"])):
+        for name, reading in _readings(stock).items():
             low, high = -math.inf, math.inf
             for watch in self._watches[number]:
                 if watch.gauge == name:
@@ -61,8 +63,9 @@ class Signals:
     def _check_watches(self, number: int) -> None:
         stock, waiting = self._engine.row("stocks", number), []
         for watch in self._watches[number]:
-            extreme = stock[watch.gauge]["lowest" if watch.sign > 0 else "highest"]
-            if watch.primed and watch.sign * extreme < watch.sign * watch.level:
+            low, high = sorted(watch.sign * stock[watch.gauge][end] for end in ("lowest", "highest"))
+            level, now = watch.sign * watch.level, watch.sign * _readings(stock)[watch.gauge]
+            if low < level if watch.primed else now < level <= high:
                 watch.event.succeed()
             else:
                 waiting.append(watch)
@@ -74,13 +77,19 @@ class Signals:
         return event
 
     def review(self, stock: int, level: float) -> simpy.Event:
-        row = self._engine.row("stocks", stock)
-        others = row["reorder_point"] if self._waiting[Alert.REVIEW, stock] else -math.inf
-        if (level := min(max(level, others), NEVER)) != row["reorder_point"]:
-            row["reorder_point"] = level
+        """The kernel pauses at the highest level that anyone waits for."""
+        event = self._reviews[stock].setdefault(min(level, NEVER), self._env.event())
+        row, highest = self._engine.row("stocks", stock), max(self._reviews[stock])
+        if highest != row["reorder_point"]:
+            row["reorder_point"] = highest
             self._engine.queue(Verb.NEW_POLICY, stock)
             self._env.act()
-        return self.wait(Alert.REVIEW, stock)
+        return event
+
+    def _fire_reviews(self, stock: int) -> None:
+        row, waiting = self._engine.row("stocks", stock), self._reviews[stock]
+        for level in [level for level in waiting if row["position"] <= level + (TOLERANCE * abs(level) + row["dust"])]:
+            waiting.pop(level).succeed()
 
     def dispatch(self, line: int) -> simpy.Event:
         """A line that asked while nobody was waiting asks again."""
@@ -101,8 +110,14 @@ class Signals:
         for alert, subject in self._engine.take_notices():
             if alert == Alert.GAUGE:
                 self._check_watches(subject)
-            elif not self._fire(Alert(alert), subject) and alert == Alert.DISPATCH:
+            elif alert == Alert.REVIEW:
+                self._fire_reviews(subject)
+            elif not self._fire(Alert.DISPATCH, subject):
                 self._unanswered.add(subject)
+
+
+def _readings(stock: Any) -> dict[str, float]:
+    return {"on_hand_gauge": stock["on_hand"]["amount"], "position_gauge": stock["position"]}
 
 
 def with_tolerance(level: float, sign: int) -> float:

@@ -111,7 +111,7 @@ class Simulation:
             warmed_up = self.env.at(engine.clock["warmup"], codes.Phase.OPENING, priority=-2)
             warmed_up.callbacks.append(lambda _: opening.append(engine.snapshot()))
         if spells:
-            self.env.process(self._conditions.disrupt(spells))
+            self._conditions.disrupt(spells)
         if len(model.network.later_policies):
             self.env.process(self._conditions.follow_dated_policies())
         if processes or model.applied.processes:

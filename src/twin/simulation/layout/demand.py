@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from twin.clock import DAY, ticks
-from twin.kernel import NONE, records, table
+from twin.kernel import NONE, SMALLEST_ORDER, records, table
 from twin.network import ALWAYS, Network, Profile, total
 from twin.simulation.layout.fields import Tables, span
 from twin.simulation.layout.streams import Streams
@@ -22,6 +22,12 @@ def step_table(network: Network, profiles: Sequence[Profile], profile: Array) ->
     return table(records.Step, len(ends), end=ends, factor=factors), np.where(steady, first, NONE), on_rate
 
 
+def bundle_table(bundle: Array, units: Array) -> Array:
+    """A line of no units is no part of its order."""
+    lines = total(bundle[bundle >= 0], units[bundle >= 0] >= SMALLEST_ORDER)
+    return table(records.Bundle, len(lines), unjudged=lines, unmet=lines)
+
+
 def lay_out_demand(network: Network, streams: Streams) -> Tables:
     demand, orders, routes, count = network.demand, network.orders, network.routes, len(network.stocks)
     random = demand.assign(
@@ -31,7 +37,7 @@ def lay_out_demand(network: Network, streams: Streams) -> Tables:
     )[demand.random]
     names = random.customer, random.product
     steps, on_quantity, on_rate = step_table(network, network.profiles, demand.profile)
-    keeps_hours = routes.first_choice & (network.sites.calendar[routes.origin] != ALWAYS)
+    keeps_hours = network.sites.calendar[routes.origin] != ALWAYS
     terms = table(
         records.Demand,
         len(demand),
@@ -46,7 +52,7 @@ def lay_out_demand(network: Network, streams: Streams) -> Tables:
     )
     terms["first_source"] = routes.source[terms["first_route"]]
     terms["quantity"][random.number] = streams.add("demand.quantity", random.quantity, *names)
-    placed, lines = ticks(orders.date), np.bincount(orders.bundle[orders.bundle >= 0])
+    placed = ticks(orders.date)
     return {
         "demand": terms,
         "steps": steps,
@@ -70,5 +76,5 @@ def lay_out_demand(network: Network, streams: Streams) -> Tables:
             ),
             **orders.pick("demand", "bundle"),
         ),
-        "bundles": table(records.Bundle, len(lines), unjudged=lines, unmet=lines),
+        "bundles": bundle_table(orders.bundle, orders.quantity),
     }

@@ -18,6 +18,7 @@ from twin.tables import Array
 
 ARRIVALS_PER_WINDOW = 24_000
 """Enough to make the return to Python for sorting cheap, and few enough to stay in the processor's cache."""
+ORDERS_PER_SLOT, MAX_SLOTS = 64, 1 << 17
 DEMANDS_IN_CACHE = 1000
 
 
@@ -55,6 +56,8 @@ def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
     demand_bits = len(network.demand).bit_length()
     expected = float((settings.horizon / means(demand.interval)).sum()) + len(network.orders)
     windows = int(expected / max(ARRIVALS_PER_WINDOW, 8 * len(demand))) + 1
+    slot_bits = int(horizon / min(expected / ORDERS_PER_SLOT + settings.horizon, MAX_SLOTS)).bit_length()
+    opening_events = perishable + docks + len(tables["cycles"]) + len(network.calendars)
     months = (np.datetime64(settings.start.date()) + np.arange(days)).astype("datetime64[M]")
     return {
         "clock": table(
@@ -66,6 +69,7 @@ def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
             day_end=series.edges[1],
             series=len(series),
             margin=margin,
+            slot_bits=slot_bits,
             restartable=docks,
             commands=1 + len(network.pipeline),
             looks_ahead=len(network.demand) > DEMANDS_IN_CACHE,
@@ -75,7 +79,8 @@ def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
         ),
         "commands": _opening_commands(network),
         "arrivals": table(int, int(1.1 * expected / windows) + len(demand) + 64),
-        "agenda": table(records.Event, room + 2 * len(stocks) + docks + len(tables["cycles"]) + len(network.calendars)),
+        "agenda": table(records.Event, room + opening_events),
+        "slots": np.zeros((horizon >> slot_bits) + 1, np.int32),
         "servings": np.zeros(len(tables["stocks"]) + len(network.sites), np.int32),
         "tasks": table(int, len(stocks) + len(network.lines) + 1),
         "notices": table(records.Notice, len(stocks) + 2),
@@ -83,5 +88,5 @@ def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
         "months": indices(months.astype(int)),
         "blames": table(records.Blame, 2 * room),
         "entries": table(records.Entry, 0),
-        **{name: pool(name, room + perishable * (name == "lots")) for name in POOLS},
+        **{name: pool(name, room + opening_events * (name in ("lots", "later"))) for name in POOLS},
     }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from twin.clock import DAY, NEVER
@@ -19,14 +20,17 @@ class Names:
     """A name for each row of a table. Row -1, and a blank name, give a null."""
 
     def __init__(self, names: Array | Sequence[str]) -> None:
-        self._names = pa.array([name or None for name in (*names, "")], pa.string()).dictionary_encode()
+        self._codes, distinct = pd.factorize(np.array([name or None for name in (*names, "")], object))
+        self._codes = self._codes.astype(np.min_scalar_type(-len(distinct) - 1))
+        self._dictionary = pa.array(distinct, pa.string())
 
     @classmethod
     def of(cls, codes: type[IntEnum]) -> "Names":
         return cls([code.name.lower() for code in codes])
 
     def __getitem__(self, rows: Array) -> pa.DictionaryArray:
-        return self._names.take(rows if rows.min(initial=0) >= 0 else np.where(rows < 0, len(self._names) - 1, rows))
+        codes = self._codes.take(rows) if len(self._dictionary) else np.full(len(rows), -1, self._codes.dtype)
+        return pa.DictionaryArray.from_arrays(_blank_unless(codes >= 0, codes), self._dictionary, safe=False)
 
 
 def _blank_unless(given: Array, values: Array) -> pa.Array:
@@ -77,6 +81,8 @@ class Places:
             np.isin(np.arange(len(Happening)), _ARRIVING)[happening],
         )
         is_job, has_until, until = (line >= 0) | ((route < 0) & (task > 0)), until < NEVER, until / DAY
+        # NumPy would convert these for each look-up.
+        happening, stock, route, line = (rows.astype(np.intp) for rows in (happening, stock, route, line))
         return {
             "replication": pa.repeat(ledger.replication, len(entries)),
             "time": pa.array(time / DAY),
