@@ -65,23 +65,26 @@ def against_peers(options, scratch):
     for name, (warehouses, stores, replications, peers) in TREES.items():
         model = twin.load(workloads.tree(warehouses, stores))
         twin.prepare(model)
-        runs = [[batch(model, replications, workers) for workers in (1, 2)] for _ in range(REPEATS)]
-        one, two = (statistics.median(run[place][0] for run in runs) for place in (0, 1))
-        kpis = runs[0][0][1]
-        rate, fill_rate = kpis.orders.sum() / one, kpis.fill_rate.mean()
-        rows.append((name, "chaintwin", f"{rate / 1e6:.3g}", f"{fill_rate:.4f}", ""))
-        rows.append(
-            (name, "chaintwin, two workers", f"{rate * one / two / 1e6:.3g}", "the same", f"({one / two:.2f}x one)")
-        )
-        for other, count in peers.items() if options.peers else ():
-            tries = [peer(options.peers, other, warehouses, stores, count) for _ in range(3 if stores < 100 else 1)]
-            found = max(tries, key=lambda found: found["orders_per_second"])
-            # Four standard errors, and 0.001 more since a peer's store has only one order under way at a time.
-            margin = 4 * kpis.fill_rate.std() * (1 / count + 1 / replications) ** 0.5 + 0.001
-            if abs(found["fill_rate"] - fill_rate) > margin:
-                sys.exit(f"{other} got a fill rate of {found['fill_rate']} on {name}, and we got {fill_rate:.5f}")
-            theirs = found["orders_per_second"]
-            rows.append((name, other, f"{theirs / 1e6:.3g}", f"{found['fill_rate']:.4f}", f"{rate / theirs:,.1f}x"))
+        peers = peers if options.peers else {}
+        # Everyone takes turns, so that a busy spell on the machine falls on all alike.
+        rounds = [
+            {workers: batch(model, replications, workers) for workers in (1, 2)}
+            | {other: peer(options.peers, other, warehouses, stores, count) for other, count in peers.items()}
+            for _ in range(REPEATS)
+        ]
+        kpis = rounds[0][1][1]
+        orders, fill_rate = kpis.orders.sum(), kpis.fill_rate.mean()
+        rates = {workers: statistics.median(orders / found[workers][0] for found in rounds) for workers in (1, 2)}
+        scaling = statistics.median(found[1][0] / found[2][0] for found in rounds)
+        rows.append((name, "chaintwin", f"{rates[1] / 1e6:.3g}", f"{fill_rate:.4f}", ""))
+        rows.append((name, "chaintwin, two workers", f"{rates[2] / 1e6:.3g}", "the same", f"({scaling:.2f}x one)"))
+        for other, count in peers.items():
+            theirs = rounds[0][other]["fill_rate"]
+            # Four standard errors, and 0.001 more since a store in cimba has only one order under way at a time.
+            if abs(theirs - fill_rate) > 4 * kpis.fill_rate.std() * (1 / count + 1 / replications) ** 0.5 + 0.001:
+                sys.exit(f"{other} got a fill rate of {theirs} on {name}, and we got {fill_rate:.5f}")
+            rate = statistics.median(found[other]["orders_per_second"] for found in rounds)
+            rows.append((name, other, f"{rate / 1e6:.3g}", f"{theirs:.4f}", f"{rates[1] / rate:,.1f}x"))
     table("model | engine | million orders a second | fill rate | our lead", *rows)
 
 

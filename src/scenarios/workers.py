@@ -17,7 +17,8 @@ import twin
 
 CHUNK_SECONDS = 0.2
 """Long enough to spread the cost of a chunk's accounts, and short enough for a lively progress bar."""
-CHUNK_BYTES = 20_000_000
+CHUNK_BYTES = 2_000_000
+"""Small enough to be worked on in the processor's cache, in memory that the last chunk used."""
 
 Chunk = dict[str, pa.Table]
 Timed = tuple[Chunk, float]

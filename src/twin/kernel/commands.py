@@ -18,7 +18,7 @@ from twin.kernel.arrivals import after_gap
 from twin.kernel.codes import Cause, Due, Happening, Phase, Verb
 from twin.kernel.compiler import compiled
 from twin.kernel.containers import meld
-from twin.kernel.levels import add_to_level, area_until, today
+from twin.kernel.levels import area_until, change_holding_rate, today
 from twin.kernel.lots import fresh_lot, shelve_lots
 from twin.kernel.promises import promise_supply
 from twin.kernel.records import Command, Route, State, Stock
@@ -119,7 +119,7 @@ def _obey_for_stock(state: State, verb: int, stock: Stock, command: Command) -> 
     elif verb == Verb.SET_HOLDING_COST:
         rise = amount - stock.holding_cost
         stock.holding_correction -= rise * area_until(stock.on_hand, now)
-        add_to_level(today(state, stock.series).holding_cost, now, rise * stock.on_hand.amount)
+        change_holding_rate(state, today(state, stock.series), rise * stock.on_hand.amount)
         stock.holding_cost = amount
     elif verb == Verb.SET_STOCK_CAPACITY:
         if stock.shut and amount > 0:

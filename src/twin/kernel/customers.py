@@ -18,7 +18,7 @@ from twin.kernel.storage import NONE
 from twin.kernel.streams import draw
 from twin.kernel.throughput import throughput_cause, within_throughput
 from twin.kernel.tickets import close_part, record_lost, record_missed, record_ordered
-from twin.kernel.trace import log_order, log_transport
+from twin.kernel.trace import backdate, log_order, log_transport
 from twin.kernel.transport import carry, is_open, sell, set_off
 
 LOOK_AHEAD = 4
@@ -34,13 +34,13 @@ def take_orders(state: State, limit: int) -> None:
     if clock.tracing:
         end = min(end, first + (state.counts.entries - clock.entries - clock.margin) // 2 + 1)
     last_tick = (limit - Phase.ORDER.value - 1) >> PHASE_BITS
-    place, settled = first, True
+    place, settled, last_ahead = first, True, clock.arrivals - 2 * LOOK_AHEAD if clock.looks_ahead else 0
     while place < end and settled:
         now, index = tick_at(state, place), demand_at(state, place)
         if now > last_tick:
             break
         place += 1
-        if clock.looks_ahead and place + 2 * LOOK_AHEAD < clock.arrivals:
+        if place < last_ahead:
             prefetch(state.demand[max(demand_at(state, place + 2 * LOOK_AHEAD), 0)])
             soon = state.demand[max(demand_at(state, place + LOOK_AHEAD), 0)]
             prefetch(state.routes[soon.first_route])
@@ -48,7 +48,7 @@ def take_orders(state: State, limit: int) -> None:
             prefetch(state.streams[soon.quantity])
             if soon.moves_due:
                 prefetch(state.routes[soon.first_route].backlog)
-        clock.now, clock.moment = now, moment_of(now, Phase.ORDER.value)
+        clock.now = now
         if index == NONE:
             listed = state.listed[clock.next_listed]
             clock.next_listed += 1
@@ -62,7 +62,7 @@ def take_orders(state: State, limit: int) -> None:
                 units *= state.steps[demand.step].factor
         if units >= SMALLEST_ORDER:
             settled = place_order(state, index, units, placed, due, bundle) and clock.tasks + clock.notices == 0
-    clock.next_arrival = place
+    clock.next_arrival, clock.moment = place, moment_of(clock.now, Phase.ORDER.value)
     clock.events += place - first
 
 
@@ -86,11 +86,11 @@ def place_order(state: State, index: int, units: float, placed: int, due: int, b
     route, stock = state.routes[demand.first_route], state.stocks[demand.first_source]
     simple = route.direct and stock.first_order == NONE and unreserved(stock) >= units
     if not (simple and placed == clock.now and bundle == NONE and (not demand.moves_due or is_open(state, stock))):
+        clock.moment = moment_of(clock.now, Phase.ORDER.value)
         open_ticket(state, index, units, placed, due, bundle)
         return False
     if demand.moves_due:
         due = due_in_open_hours(state, state.calendars[stock.calendar], due)
-    stock.last_order = next_id(state)
     take(state, stock, units)
     move_position(state, stock, -units)
     arrival = set_off(state, stock, route)[1]
@@ -103,12 +103,10 @@ def place_order(state: State, index: int, units: float, placed: int, due: int, b
         route.ordered += units
         route.filled += units
         route.delivered += units
-        demand.orders += 1
-        demand.completed += 1
-        demand.judged += 1
-        demand.in_full += 1
+        demand.prompt += 1
     if clock.tracing:
-        order, cost = stock.last_order, route.shipment_cost + units * route.unit_cost
+        order = stock.last_order = next_id(state)
+        cost = route.shipment_cost + units * route.unit_cost
         log_order(state, Happening.CUSTOMER_ORDER.value, stock.number, route.number, units, order, due, 0)
         log_transport(
             state, Happening.SHIPPED.value, stock.number, route.number, units, order, next_id(state), cost, arrival
@@ -141,8 +139,7 @@ def open_ticket(state: State, index: int, units: float, placed: int, due: int, b
         if part > 0:
             record_ordered(state, route, ticket, part)
             log_order(state, Happening.CUSTOMER_ORDER.value, route.source, place, part, ticket.id, due, 0)
-            if placed < clock.now and clock.tracing:
-                state.entries[clock.entries - 1].time = placed
+            backdate(state, placed)
             if due < clock.now:
                 record_missed(state, route, ticket, part, reason(Cause.OPENING_BACKLOG.value, route.source, NONE))
             if due + demand.patience <= clock.now and state.stocks[route.source].supply == NONE:

@@ -13,7 +13,7 @@ from numba.core import event
 from numpy.typing import ArrayLike, NDArray
 
 from twin.faults import InputError
-from twin.kernel import storage
+from twin.kernel import storage, trace
 from twin.kernel.codes import Status, Verb
 from twin.kernel.compiler import COMPILED
 from twin.kernel.loop import advance
@@ -27,6 +27,7 @@ FIRST_UNCOUNTED = "counts"
 _CACHE_LINE = 64
 # A plain void scalar reads by name several times faster than a record does.
 _PLAIN = {name: np.dtype((np.void, kept.dtype)) for name, kept in STORAGE.items() if kept.dtype.names}
+_TRACE = {"trace_amounts": trace.AMOUNTS, "trace_numbers": trace.NUMBERS}
 _compiling = threading.Lock()
 
 
@@ -126,8 +127,22 @@ class Engine:
             self._state = self._namespace()
 
     def keep_trace(self, rows: int) -> None:
-        self.clock["tracing"] = True
-        self.replace("entries", np.empty(rows + len(self["stocks"]) + self.clock["margin"], STORAGE["entries"].dtype))
+        """Makes room for so many more rows."""
+        counts, used = self.row("counts", 0), int(self.clock["entries"])
+        length = int(used + rows + len(self["stocks"]) + self.clock["margin"])
+        for name, columns in _TRACE.items():
+            longer = np.empty((len(columns), length), STORAGE[name].dtype)
+            longer[:, :used] = self[name].reshape(len(columns), -1)[:, :used]
+            self.replace(name, longer.ravel())
+        self.clock["tracing"], counts["entries"] = True, length
+
+    def trace(self) -> dict[str, NDArray[Any]]:
+        used = self.clock["entries"]
+        return {
+            column: cells[:used]
+            for name, columns in _TRACE.items()
+            for column, cells in zip(columns, self[name].reshape(len(columns), -1), strict=True)
+        }
 
     def snapshot(self) -> NDArray[np.uint8]:
         """A copy of the tables that hold counters. Image.table reads it."""
@@ -193,5 +208,8 @@ class Engine:
                     "Shorten the horizon" if name == "entries" else "Look for a line or supplier far below its demand"
                 )
                 raise InputError(f"A replication needs over {MAX_ROWS:,} {name} at once, which is the limit. {cause}.")
-            if rows >= len(self[name]):
+            if name == "entries":
+                if rows >= self.row("counts", 0)["entries"]:
+                    self.keep_trace(rows)
+            elif rows >= len(self[name]):
                 self.replace(name, pool(name, rows, self[name]) if name in POOLS else _extended(self[name], rows))

@@ -51,8 +51,16 @@ def today(state: State, series: int) -> Day:
 def day_of(state: State, tick: int, series: int) -> Day:
     """Anything before the start falls on the first day, and anything after the horizon on a spare one."""
     clock = state.clock
+    if clock.now <= tick < clock.day_end:
+        return today(state, series)
     day = (min(max(tick, 0), clock.horizon) - clock.midnight) // DAY + (tick >= clock.horizon)
     return state.days[day * clock.series + series]
+
+
+@inlined
+def change_holding_rate(state: State, day: Day, change: float) -> None:
+    day.holding_rate += change
+    day.holding_cost += change * (state.clock.day_end - state.clock.now)
 
 
 @inlined
@@ -67,8 +75,8 @@ def close_day(state: State) -> None:
     end = min(clock.day_end, clock.horizon)
     for series in range(clock.series):
         day, tomorrow = today(state, series), today(state, clock.series + series)
-        tomorrow.on_hand, tomorrow.backlog = day.on_hand, day.backlog
-        _carry(day.holding_cost, tomorrow.holding_cost, end)
+        tomorrow.on_hand, tomorrow.backlog, tomorrow.holding_rate = day.on_hand, day.backlog, day.holding_rate
+        tomorrow.holding_cost = day.holding_rate * (min(end + DAY, clock.horizon) - end)
         _carry(day.backorder_cost, tomorrow.backorder_cost, end)
         _carry(day.running_cost, tomorrow.running_cost, end)
         _carry(day.busy, tomorrow.busy, end)

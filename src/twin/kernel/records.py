@@ -215,6 +215,7 @@ class Route(Record):
     """A lane for one product. Its service figures cover the customer orders that count.
 
     On a `plain` route a customer order can ship from stock without a ticket; it is `direct` while it isn't shut too.
+    An `instant` one takes no time.
     """
 
     source: Index
@@ -226,6 +227,7 @@ class Route(Record):
     shut: bool
     bypassed: bool
     plain: bool
+    instant: bool
     shipments: int
     shipped: float
     unit_cost: float
@@ -322,13 +324,17 @@ class Supply(Record):
 
 
 class Demand(Record):
-    """One customer's orders for one product. `step` follows the factor on its quantity."""
+    """One customer's orders for one product. `step` follows the factor on its quantity.
+
+    An order that simply ships is `prompt`, which stands for one of `orders`, `completed`, `judged` and `in_full`.
+    """
 
     first_route: Index
     first_source: Index
     quantity: Index
     step: Index = NONE
     due_in: int
+    prompt: int
     orders: int
     completed: int
     judged: int
@@ -624,14 +630,18 @@ class Machine(Pooled):
 
 
 class Day(Record):
-    """One day of one series. Service goes by the day an order is due; `on_hand` and `backlog` are at the close."""
+    """One day of one series. Service goes by the day an order is due; `on_hand` and `backlog` are at the close.
+
+    `holding_cost` is kept as it would be at the close if `holding_rate` changed no more.
+    """
 
     due_units: float
     shipped_units: float
     revenue: float
     transport_cost: float
     on_hand: float
-    holding_cost: Level
+    holding_rate: float
+    holding_cost: float
     missed_units: float
     lost_units: float
     backlog: float
@@ -651,23 +661,6 @@ class Blame(Record):
     units: float
     month: Index
     earlier: Index
-
-
-class Entry(Record):
-    """A row of the trace. `task` is a job or a shipment, and `until` a due moment or an arrival."""
-
-    time: int
-    until: int
-    units: float
-    cost: float
-    happening: Index
-    order: Index
-    task: Index
-    parent: Index
-    stock: Index
-    route: Index
-    line: Index
-    machine: Index
 
 
 class Clock(Record):
@@ -780,7 +773,8 @@ class State:
     lacks: Table[Lack]
     days: Table[Day]
     blames: Table[Blame]
-    entries: Table[Entry]
+    trace_amounts: Table[float]
+    trace_numbers: Table[Index]
 
     quantiles: Fixed[float]
     flips: Fixed[int]

@@ -5,7 +5,7 @@ from twin.kernel.agenda import call_to_review, call_to_serve, call_to_start, not
 from twin.kernel.codes import Alert, Cause, Happening
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import enqueue
-from twin.kernel.levels import TOLERANCE, add_to_level, plus, set_level, today
+from twin.kernel.levels import TOLERANCE, change_holding_rate, plus, set_level, today
 from twin.kernel.lots import drop_expired, pick_lots, shelve_lots
 from twin.kernel.records import Gauge, State, Stock
 from twin.kernel.storage import NONE
@@ -83,7 +83,7 @@ def _after_special_change(state: State, stock: Stock, change: float) -> None:
         site.load = plus(site.load, change * stock.load)
         overflow = plus(site.load, -site.storage)
         extra_cost = (overflow - site.overflow.amount) * site.overflow_cost
-        add_to_level(today(state, site.series).holding_cost, state.clock.now, extra_cost)
+        change_holding_rate(state, today(state, site.series), extra_cost)
         set_level(site.overflow, state.clock.now, overflow)
 
 
@@ -92,7 +92,7 @@ def set_on_hand(state: State, stock: Stock, amount: float) -> None:
     now, change, day = state.clock.now, amount - stock.on_hand.amount, today(state, stock.series)
     set_level(stock.on_hand, now, amount)
     day.on_hand += change
-    set_level(day.holding_cost, now, day.holding_cost.amount + change * stock.holding_cost)
+    change_holding_rate(state, day, change * stock.holding_cost)
     if stock.special:
         _after_special_change(state, stock, change)
 

@@ -1,19 +1,33 @@
-"""Writes the trace, if one is wanted."""
+"""Writes the trace, if one is wanted. It is kept column by column, so that Arrow can take it over without a copy."""
 
-from twin.clock import NEVER
+from twin.clock import DAY, NEVER
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.records import Entry, Machine, Order, State
+from twin.kernel.records import Machine, Order, State
 from twin.kernel.storage import NONE
+
+AMOUNTS = ("time", "until", "units", "cost")
+"""`until` is a due moment or an arrival. Times are in days."""
+NUMBERS = ("happening", "stock", "order", "parent", "task", "route", "line", "machine")
+"""`task` is a job or a shipment."""
 
 
 @compiled
-def _entry(state: State, happening: int, stock: int, units: float, order: int) -> Entry:
-    entry = state.entries[state.clock.entries]
+def _write(
+    state: State, amounts: tuple[float, float, float], numbers: tuple[int, int, int, int, int, int, int, int]
+) -> None:
+    row, length = state.clock.entries, int(state.counts.entries)
     state.clock.entries += 1
-    entry.time, entry.happening, entry.stock, entry.units, entry.order = state.clock.now, happening, stock, units, order
-    entry.until, entry.cost, entry.task, entry.parent = NEVER, 0.0, 0, 0
-    entry.route = entry.line = entry.machine = NONE
-    return entry
+    state.trace_amounts[row] = state.clock.now / DAY
+    for column in range(3):
+        state.trace_amounts[(column + 1) * length + row] = amounts[column]
+    for column in range(8):
+        state.trace_numbers[column * length + row] = numbers[column]
+
+
+@inlined
+def backdate(state: State, tick: int) -> None:
+    if state.clock.tracing:
+        state.trace_amounts[state.clock.entries - 1] = tick / DAY
 
 
 @inlined
@@ -23,8 +37,7 @@ def id_of(state: State, order: Order) -> int:
 
 @inlined
 def log(state: State, happening: int, stock: int, units: float, order: int) -> None:
-    if state.clock.tracing:
-        _entry(state, happening, stock, units, order)
+    log_order(state, happening, stock, NONE, units, order, NEVER, 0)
 
 
 @inlined
@@ -32,8 +45,7 @@ def log_order(
     state: State, happening: int, stock: int, route: int, units: float, order: int, due: int, parent: int
 ) -> None:
     if state.clock.tracing:
-        entry = _entry(state, happening, stock, units, order)
-        entry.route, entry.until, entry.parent = route, due, parent
+        _write(state, (due / DAY, units, 0.0), (happening, stock, order, parent, 0, route, NONE, NONE))
 
 
 @inlined
@@ -49,15 +61,14 @@ def log_transport(
     arrival: int,
 ) -> None:
     if state.clock.tracing:
-        entry = _entry(state, happening, stock, units, order)
-        entry.route, entry.task, entry.cost, entry.until = route, shipment, cost, arrival
+        _write(state, (arrival / DAY, units, cost), (happening, stock, order, 0, shipment, route, NONE, NONE))
 
 
 @inlined
 def log_machine(state: State, happening: int, stock: int, machine: Machine, units: float, cost: float) -> None:
     if state.clock.tracing:
-        entry = _entry(
-            state, happening, stock, units, 0 if machine.promise == NONE else state.promises[machine.promise].id
+        order, line = (
+            0 if machine.promise == NONE else state.promises[machine.promise].id,
+            state.routings[machine.routing].line,
         )
-        entry.task, entry.cost = machine.job, cost
-        entry.line, entry.machine = state.routings[machine.routing].line, machine.number
+        _write(state, (NEVER / DAY, units, cost), (happening, stock, order, 0, machine.job, NONE, line, machine.number))

@@ -24,14 +24,21 @@ def is_open(state: State, stock: Stock) -> bool:
 
 
 @inlined
+def _charge(state: State, source: Stock, route: Route, cost: float) -> None:
+    if cost > 0:
+        route.cost += cost
+        today(state, source.series).transport_cost += cost
+
+
+@inlined
 def set_off(state: State, source: Stock, route: Route) -> tuple[float, int]:
     """Starts one shipment. Returns the transit time drawn, and the arrival."""
     route.shipments += 1
-    route.cost += route.shipment_cost
-    today(state, source.series).transport_cost += route.shipment_cost
-    transit, arrival = draw(state, route.transit), state.clock.now
-    if transit > 0:
-        arrival += whole_ticks(transit * route.slowdown)
+    _charge(state, source, route, route.shipment_cost)
+    if route.instant:
+        return 0.0, state.clock.now
+    transit = draw(state, route.transit)
+    arrival = state.clock.now + whole_ticks(transit * route.slowdown)
     if not route.overtaking:
         lane = state.lanes[route.lane]
         arrival = lane.last_arrival = max(arrival, lane.last_arrival)
@@ -42,8 +49,7 @@ def set_off(state: State, source: Stock, route: Route) -> tuple[float, int]:
 def carry(state: State, source: Stock, route: Route, units: float, arrival: int) -> None:
     clock = state.clock
     route.shipped += units
-    route.cost += units * route.unit_cost
-    today(state, source.series).transport_cost += units * route.unit_cost
+    _charge(state, source, route, units * route.unit_cost)
     if arrival > clock.now:
         route.transit_area += units * max(min(arrival, clock.horizon) - max(clock.now, clock.warmup), 0)
 

@@ -188,9 +188,9 @@ class Simulation:
         self.env.run()
         engine, closing, entries = self._engine, self._engine.snapshot(), None
         if engine.clock["tracing"]:
-            entries = engine["entries"][: engine.clock["entries"]]
+            entries = engine.trace()
             # The next replication starts with room for about as many.
-            self._shared.trace_rows = int(1.2 * len(entries))
+            self._shared.trace_rows = int(1.1 * engine.clock["entries"])
         days, blames = (
             rows.view(np.uint8).copy().view(rows.dtype)
             for rows in (engine["days"], engine["blames"][: engine.clock["blames"]])

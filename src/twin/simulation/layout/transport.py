@@ -45,6 +45,7 @@ def lay_out_transport(network: Network, streams: Streams, inlet: Array) -> Table
             mean_transit=means(routes.transit_time) * DAY,
             mean_lead_time=routes.mean_lead_time * DAY,
             switch_after=ticks(routes.switch_after),
+            instant=(means(routes.transit_time) == 0) & routes.overtaking,
             plain=plain,
             direct=plain,
             unit_cost=routes.unit_cost + sites.handling_cost[routes.origin],

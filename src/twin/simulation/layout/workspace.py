@@ -30,7 +30,7 @@ def lay_out(model: Model, series: Series) -> Tables:
     tables |= streams.tables()
     tables |= _workspace(network, series, tables)
     counted = table(records.Counts, 1).dtype.names or ()
-    lengths = {name: len(tables[name]) for name in counted} | {"stocks": len(network.stocks)}
+    lengths = {name: len(tables.get(name, ())) for name in counted} | {"stocks": len(network.stocks)}
     return tables | {"counts": table(records.Counts, 1, **lengths)}
 
 
@@ -87,6 +87,7 @@ def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
         "days": table(records.Day, days * len(series)),
         "months": indices(months.astype(int)),
         "blames": table(records.Blame, 2 * room),
-        "entries": table(records.Entry, 0),
+        "trace_amounts": np.zeros(0),
+        "trace_numbers": np.zeros(0, np.int32),
         **{name: pool(name, room + opening_events * (name in ("lots", "later"))) for name in POOLS},
     }

@@ -148,15 +148,18 @@ class Accounts:
 
     def _service(self) -> Columns:
         routes, demand = self._routes, self._demand
-        ordered = sum_all(routes["ordered"])
+        ordered, prompt = sum_all(routes["ordered"]), sum_all(demand["prompt"])
+        orders, completed, judged, in_full = (
+            prompt + sum_all(demand[name]) for name in ("orders", "completed", "judged", "in_full")
+        )
         return {
-            "orders": sum_all(demand["orders"]),
+            "orders": orders,
             "ordered_units": ordered,
             "fill_rate": share(sum_all(routes["filled"]), ordered),
-            "otif": ratio(sum_all(demand["in_full"]), sum_all(demand["judged"])),
+            "otif": ratio(in_full, judged),
             "shipped_units": sum_all(routes["delivered"]),
             "lost_units": sum_all(routes["lost"]),
-            "wait": ratio(sum_all(demand["wait"]) / DAY, sum_all(demand["completed"])),
+            "wait": ratio(sum_all(demand["wait"]) / DAY, completed),
             "backlog": sum_all(routes.days("backlog")) / self._days,
         }
 

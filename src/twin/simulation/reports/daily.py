@@ -50,7 +50,7 @@ class Daily:
             "purchase_cost": days["purchase_cost"],
             "production_cost": days["production_cost"] + days["running_cost"]["area"] + production,
             "transport_cost": days["transport_cost"] + transport,
-            "holding_cost": np.maximum(days["holding_cost"]["area"], 0),
+            "holding_cost": np.maximum(days["holding_cost"], 0),
             "fixed_cost": fixed,
             "shortage_cost": days["lost_cost"] + days["backorder_cost"]["area"],
             "action_cost": action,

@@ -23,7 +23,7 @@ class Ledger:
     closing: Array
     days: Array
     blames: Array
-    entries: Array | None
+    entries: Columns | None
     surcharges: list[Surcharge]
     disruptions: list[str]
 

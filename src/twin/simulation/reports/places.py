@@ -10,7 +10,7 @@ import pyarrow as pa
 from twin.clock import DAY, NEVER
 from twin.kernel.codes import Cause, Happening
 from twin.network import Network
-from twin.simulation.reports.ledger import Ledger
+from twin.simulation.reports.ledger import Columns, Ledger
 from twin.tables import Array
 
 _ARRIVING = (Happening.SHIPPED, Happening.VEHICLE_LEFT, Happening.PIPELINE)
@@ -71,26 +71,18 @@ class Places:
             "units": pa.array(units),
         }
 
-    def events(self, ledger: Ledger, entries: Array) -> dict[str, pa.Array]:
-        # The eight-byte fields come first in an entry, and one pass over each half is quicker than one for each field.
-        words = entries.view(np.uint8).reshape(len(entries), entries.itemsize)
-        time, until, units, cost = words[:, :32].view(np.int64).T.copy()
-        happening, order, task, parent, stock, route, line, machine = words[:, 32:].view(np.int32).T.copy()
-        is_note, is_arrival = (
-            happening == Happening.DISRUPTION,
-            np.isin(np.arange(len(Happening)), _ARRIVING)[happening],
-        )
-        is_job, has_until, until = (line >= 0) | ((route < 0) & (task > 0)), until < NEVER, until / DAY
-        # NumPy would convert these for each look-up.
-        happening, stock, route, line = (rows.astype(np.intp) for rows in (happening, stock, route, line))
+    def events(self, ledger: Ledger, entries: Columns) -> dict[str, pa.Array]:
+        time, until, units, cost, happening, stock, order, parent, task, route, line, machine = entries.values()
+        is_note, is_job = happening == Happening.DISRUPTION, (line >= 0) | (route < 0)
+        is_arrival, has_until = np.logical_or.reduce([happening == kind for kind in _ARRIVING]), until < NEVER / DAY
         return {
-            "replication": pa.repeat(ledger.replication, len(entries)),
-            "time": pa.array(time / DAY),
+            "replication": pa.repeat(ledger.replication, len(time)),
+            "time": pa.array(time),
             "event": self._happenings[happening],
             "site": self._site[stock],
             "product": self._product[stock],
-            "quantity": pa.array(units.view(float)),
-            "cost": pa.array(cost.view(float)),
+            "quantity": pa.array(units),
+            "cost": pa.array(cost),
             "order": _blank_unless(order > 0, order),
             "parent": _blank_unless((parent > 0) & ~is_note, parent),
             "job": _blank_unless(is_job & (task > 0), task),
