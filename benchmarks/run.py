@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import workloads
@@ -103,17 +104,28 @@ def shapes(options, scratch):
     }
     if options.real:
         folders |= {folder.name: folder for folder in sorted(options.real.iterdir())}
+    models = {name: twin.load(folder) for name, folder in folders.items()}
+    events = {name: twin.Simulation(model).run().event_count for name, model in models.items()}
+    counts = {name: 1 + 5_000_000 // events[name] for name in models}
+    # The models take turns, so that a busy spell on the machine falls on all alike.
+    rounds = [
+        {
+            name: (seconds(partial(load_and_prepare, folders[name])), batch(model, counts[name], 1)[0] / counts[name])
+            for name, model in models.items()
+        }
+        for _ in range(3)
+    ]
     rows = []
     for name, folder in folders.items():
-        loading = median(lambda folder=folder: twin.prepare(twin.load(folder)), 3)
-        model = twin.load(folder)
-        twin.prepare(model)
-        replications = max(1, int(1 / batch(model, 1, 1)[0]))
-        each = statistics.median(batch(model, replications, 1)[0] for _ in range(3)) / replications
-        events = twin.Simulation(model).run().event_count
-        figures = f"{loading * 1e3:,.0f}", f"{each * 1e3:,.1f}", f"{events:,}", f"{events / each / 1e6:.1f}"
-        rows.append((name, *figures, f"{command_line('run', folder, '-n', 2, '--out', scratch / f'{name} out'):,.0f}"))
+        loading, each = (statistics.median(found[name][place] for found in rounds) for place in (0, 1))
+        memory = command_line("run", folder, "-n", 2, "--out", scratch / f"{name} out")
+        figures = f"{loading * 1e3:,.0f}", f"{each * 1e3:,.1f}", f"{events[name]:,}", f"{events[name] / each / 1e6:.1f}"
+        rows.append((name, *figures, f"{memory:,.0f}"))
     table("model | load, ms | replication, ms | events | million events a second | peak MB, two workers", *rows)
+
+
+def load_and_prepare(folder):
+    twin.prepare(twin.load(folder))
 
 
 def command_line(*arguments, **environment):
@@ -135,7 +147,7 @@ def the_example(options, scratch):
     study = statistics.median(batch(model, 200, 2, scenario=remedies)[0] for _ in range(3))
 
     def in_memory(**options):
-        return seconds(lambda: twin.replicate(model, range(4), **options)) / 4
+        return median(lambda: twin.replicate(model, [0], **options), 3)
 
     ways = {
         "a replication": in_memory,

@@ -3,6 +3,7 @@
 Only the events of the present slot of time are kept in order, so the heap stays small however large the network.
 """
 
+from twin.kernel.addresses import prefetch
 from twin.kernel.codes import PHASE_BITS, Due
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim, release
@@ -73,6 +74,11 @@ def _add_event(state: State, moment: int, tie: int, kind: int, subject: int, sta
 
 
 @inlined
+def is_on_order(kind: int) -> bool:
+    return kind == Due.ORDER_DUE or kind == Due.PATIENCE_END
+
+
+@inlined
 def is_waiting(state: State, order: int, stamp: int) -> bool:
     return state.orders[order].serial == stamp and state.orders[order].units > 0
 
@@ -83,11 +89,15 @@ def open_next_slot(state: State) -> None:
     clock = state.clock
     while clock.agenda == 0 and clock.later > 0:
         clock.slot += 1
+        index = state.slots[clock.slot] if clock.looks_ahead else 0
+        while index != 0:
+            if is_on_order(state.later[index].kind):
+                prefetch(state.orders[state.later[index].subject])
+            index = state.later[index].next
         index = state.slots[clock.slot]
         while index != 0:
             event = state.later[index]
-            on_order = event.kind == Due.ORDER_DUE or event.kind == Due.PATIENCE_END
-            if not on_order or is_waiting(state, event.subject, event.stamp):
+            if not is_on_order(event.kind) or is_waiting(state, event.subject, event.stamp):
                 _add_event(state, event.moment, event.tie, event.kind, event.subject, event.stamp)
             following = event.next
             release(state.later, index)

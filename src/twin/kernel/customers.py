@@ -1,7 +1,6 @@
 """Takes customer orders."""
 
 from twin.clock import NEVER
-from twin.kernel.addresses import prefetch
 from twin.kernel.agenda import moment_of, next_id, next_serial
 from twin.kernel.arrivals import demand_at, tick_at
 from twin.kernel.calendars import due_in_open_hours
@@ -10,6 +9,7 @@ from twin.kernel.codes import PHASE_BITS, Cause, Happening, Phase, Stage
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim
 from twin.kernel.levels import day_of
+from twin.kernel.lookahead import STRIDE, fetch_for_arrivals
 from twin.kernel.records import Demand, Route, State, Ticket
 from twin.kernel.shipping import in_stock
 from twin.kernel.sourcing import choose_routes, order_for_customer, queue_key
@@ -21,9 +21,6 @@ from twin.kernel.tickets import close_part, record_lost, record_missed, record_o
 from twin.kernel.trace import backdate, log_order, log_transport
 from twin.kernel.transport import carry, is_open, sell, set_off
 
-LOOK_AHEAD = 4
-"""In a large network each order touches rows that aren't in the cache, so they are fetched this many orders early."""
-
 
 @compiled
 def take_orders(state: State, limit: int) -> None:
@@ -34,20 +31,14 @@ def take_orders(state: State, limit: int) -> None:
     if clock.tracing:
         end = min(end, first + (state.counts.entries - clock.entries - clock.margin) // 2 + 1)
     last_tick = (limit - Phase.ORDER.value - 1) >> PHASE_BITS
-    place, settled, last_ahead = first, True, clock.arrivals - 2 * LOOK_AHEAD if clock.looks_ahead else 0
+    place, settled, last_ahead = first, True, clock.arrivals - 3 * STRIDE if clock.looks_ahead else 0
     while place < end and settled:
         now, index = tick_at(state, place), demand_at(state, place)
         if now > last_tick:
             break
         place += 1
         if place < last_ahead:
-            prefetch(state.demand[max(demand_at(state, place + 2 * LOOK_AHEAD), 0)])
-            soon = state.demand[max(demand_at(state, place + LOOK_AHEAD), 0)]
-            prefetch(state.routes[soon.first_route])
-            prefetch(state.stocks[soon.first_source])
-            prefetch(state.streams[soon.quantity])
-            if soon.moves_due:
-                prefetch(state.routes[soon.first_route].backlog)
+            fetch_for_arrivals(state, place)
         clock.now = now
         if index == NONE:
             listed = state.listed[clock.next_listed]

@@ -24,7 +24,6 @@ STORAGE = storage.tables_of(State)
 POOLS = [name for name, kept in STORAGE.items() if isinstance(kept.row, type) and issubclass(kept.row, Pooled)]
 MAX_ROWS = 50_000_000
 FIRST_UNCOUNTED = "counts"
-_CACHE_LINE = 64
 # A plain void scalar reads by name several times faster than a record does.
 _PLAIN = {name: np.dtype((np.void, kept.dtype)) for name, kept in STORAGE.items() if kept.dtype.names}
 _TRACE = {"trace_amounts": trace.AMOUNTS, "trace_numbers": trace.NUMBERS}
@@ -74,7 +73,7 @@ class Image:
         length = 0
         for name in (name for name, kept in STORAGE.items() if not kept.fixed):
             self.places[name] = slice(length, length + tables[name].nbytes)
-            length += -(-tables[name].nbytes // _CACHE_LINE) * _CACHE_LINE
+            length += -(-tables[name].nbytes // storage.CACHE_LINE) * storage.CACHE_LINE
         self.block = np.zeros(length, np.uint8)
         for name, place in self.places.items():
             self.block[place] = tables[name].view(np.uint8)
@@ -95,7 +94,7 @@ class Engine:
 
     def __init__(self, image: Image, key: int, between_calls: Callable[[], None] = lambda: None) -> None:
         self._image, self._between_calls = image, between_calls
-        self._block = image.block.copy()
+        self._block = storage.aligned_copy(image.block)
         self._tables: dict[str, NDArray[Any]] = {}
         self._plain: dict[str, NDArray[Any]] = {}
         self._addresses = image.addresses + image.moves * self._block.ctypes.data

@@ -12,6 +12,7 @@ from twin.kernel import (
     commands,
     customers,
     docks,
+    lookahead,
     machines,
     policies,
     production,
@@ -41,6 +42,8 @@ def _handle_event(state: State) -> None:
     clock.moment, clock.now = event.moment, event.moment >> PHASE_BITS
     clock.events += 1
     agenda.drop_first_event(state)
+    if clock.looks_ahead and clock.agenda > 0 and agenda.is_on_order(state.agenda[0].kind):
+        lookahead.fetch_for_order(state, state.agenda[0].subject)
     if kind == Due.RECEIPT:
         transport.arrive(state, subject)
     elif kind == Due.MACHINE:
@@ -48,7 +51,7 @@ def _handle_event(state: State) -> None:
             machines.wake_machine(state, subject)
     elif kind == Due.LEAD_TIME_END:
         suppliers.end_lead_time(state, subject)
-    elif kind == Due.ORDER_DUE or kind == Due.PATIENCE_END:
+    elif agenda.is_on_order(kind):
         order = state.orders[subject]
         if agenda.is_waiting(state, subject, stamp):
             if not order.overdue:

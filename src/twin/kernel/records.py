@@ -142,7 +142,17 @@ class _StockFront(Record):
     stalled: bool
     watched: bool
     alerted: bool
+    supply: Index = NONE
+    allocation: Index
+    site: Index
+    first_at_gate: Index = NONE
+    first_lot: Index = NONE
+    not_yet_due: float
     last_order: int
+    need_by: int = NEVER
+    reason: int
+    backlog: Level
+    backorder_cost: Level
 
 
 class Stock(Queued, _StockFront):
@@ -153,8 +163,6 @@ class Stock(Queued, _StockFront):
     `special` marks a stock that is watched or counts against storage; `regulated`, one whose site has limits.
     """
 
-    site: Index
-    supply: Index = NONE
     first_route: Index
     end_route: Index
     first_routing: Index
@@ -165,15 +173,12 @@ class Stock(Queued, _StockFront):
     end_user: Index
     first_job: Index = NONE
     first_promise: Index = NONE
-    first_at_gate: Index = NONE
     next_gated: Index
     gated: bool
-    first_lot: Index = NONE
     last_blame: Index = NONE
     awaited: Index
 
     policy: Index
-    allocation: Index
     rank: Index
     prefers_available: bool
     reorder_point: float
@@ -183,12 +188,9 @@ class Stock(Queued, _StockFront):
     cover: float
     curve: int = NONE
     demand_rate: float
-    need_by: int = NEVER
 
     on_order: float
-    not_yet_due: float
     all_lost: float
-    reason: int
     loss: float
     loss_reason: int
     loss_time: int
@@ -228,6 +230,8 @@ class Route(Record):
     bypassed: bool
     plain: bool
     instant: bool
+    number: Index
+    stock: Index = NONE
     shipments: int
     shipped: float
     unit_cost: float
@@ -237,29 +241,25 @@ class Route(Record):
     ordered: float
     filled: float
     delivered: float
+    slowdown: float = 1.0
+    transit_area: float
+    portion: float
+    backorder_cost: float
 
-    number: Index
-    stock: Index = NONE
+    multiple: float
+    lost_cost: float
+    lost: float
+    all_lost: float
     lane: Index
     return_time: Index
     first_parked: Index = NONE
     priority: float
     share: float
-    portion: float
-    multiple: float
-    slowdown: float = 1.0
     mean_transit: float
     mean_lead_time: float
     switch_after: int
     shut_stamp: int
-    transit_area: float
     purchase_cost: float
-    lost_cost: float
-    backorder_cost: float
-    lost: float
-    all_lost: float
-    backlog: Level
-    overdue: Level
 
 
 class Lane(Queued):

@@ -7,6 +7,7 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue, release
 from twin.kernel.docks import put_on_dock
 from twin.kernel.levels import round_down
+from twin.kernel.lookahead import fetch_for_order
 from twin.kernel.promises import note_holdup
 from twin.kernel.records import Route, Site, State, Stock
 from twin.kernel.sourcing import reroute
@@ -48,6 +49,8 @@ def wake_site(state: State, index: int) -> None:
     elif site.first_stalled != NONE and not site.exhausted:
         stock = state.stocks[site.first_stalled]
         site.first_stalled, stock.stalled = dequeue(state.stocks, stock.number), False
+        if site.first_stalled != NONE:
+            fetch_for_order(state, state.stocks[site.first_stalled].first_order)
     else:
         return
     call_to_site(state, index)
@@ -124,6 +127,8 @@ def _serve_first(state: State, stock: Stock) -> bool:
     index = stock.first_order
     order = state.orders[index]
     route = state.routes[order.route]
+    fetch_for_order(state, index)
+    fetch_for_order(state, order.child)
     if route.shut and order.units > 0:
         # An order for a lane that is shut stands aside, so as not to hold up the other lanes.
         stock.first_order = dequeue(state.orders, index)

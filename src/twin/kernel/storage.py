@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 T = TypeVar("T")
 Index = Annotated[int, np.int32]
 Bits = np.uint64
+CACHE_LINE = 64
 NONE = -1
 """The Index of nothing."""
 
@@ -61,13 +62,25 @@ def dtype_of(hint: Any) -> Any:
 
 
 def _placed(fields: list[tuple[str, Any]]) -> Any:
-    """Aligns the fields by hand, since NumPy takes a nested record to need no alignment."""
+    """Aligns the fields by hand, since NumPy takes a nested record to need no alignment. Long rows fill cache lines."""
     offsets, end = [], 0
     for _, dtype in fields:
         offsets.append(end + -end % min(dtype.itemsize, 8))
         end = offsets[-1] + dtype.itemsize
     names, formats = zip(*fields, strict=True)
-    return {"names": names, "formats": formats, "offsets": offsets, "itemsize": end + -end % 8}
+    return {
+        "names": names,
+        "formats": formats,
+        "offsets": offsets,
+        "itemsize": end + -end % (CACHE_LINE if end > 96 else 8),
+    }
+
+
+def aligned_copy(block: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    room = np.empty(len(block) + CACHE_LINE, np.uint8)
+    copy = room[-room.ctypes.data % CACHE_LINE :][: len(block)]
+    copy[:] = block
+    return copy
 
 
 def table(row: Any, count: int, /, **columns: Any) -> NDArray[Any]:

@@ -17,10 +17,10 @@ def change_backlog(state: State, order: Order, units: float) -> None:
     route, now = state.routes[order.route], state.clock.now
     source = state.stocks[route.source]
     day = today(state, source.series)
-    add_to_level(route.backlog, now, units)
+    add_to_level(source.backlog, now, units)
     day.backlog = plus(day.backlog, units)
     if order.overdue:
-        add_to_level(route.overdue, now, units)
+        add_to_level(source.backorder_cost, now, units * route.backorder_cost)
         add_to_level(day.backorder_cost, now, units * route.backorder_cost)
     else:
         source.not_yet_due = plus(source.not_yet_due, units)

@@ -266,8 +266,12 @@ class Site(_Disruptable):
         return self._simulation._signals.wait("reopens", self._number)
 
     def _routes_total(self, end: str, field: str) -> float:
-        rows = self._env.engine["routes"][field][self._network.routes.columns[end] == self._number]
-        return float((rows["amount"] if rows.dtype.names else rows).sum())
+        return float(self._env.engine["routes"][field][self._network.routes.columns[end] == self._number].sum())
+
+    def _waiting_units(self, end: str, of_customers: bool) -> float:
+        orders = self._env.engine["orders"]
+        orders = orders[(orders["units"] > 0) & ((orders["ticket"] >= 0) | (not of_customers))]
+        return float(orders["units"][self._network.routes.columns[end][orders["route"]] == self._number].sum())
 
 
 class _Origin(Site):
@@ -280,8 +284,7 @@ class Supplier(_Origin):
     @property
     def open_units(self) -> float:
         """Ordered from it, and not yet shipped."""
-        orders = self._env.engine["orders"]
-        return float(orders["units"][self._network.routes.origin[orders["route"]] == self._number].sum())
+        return self._waiting_units("origin", of_customers=False)
 
 
 class _Store(_Origin):
@@ -296,7 +299,7 @@ class _Store(_Origin):
     @property
     def backlog(self) -> float:
         """Owed to customers."""
-        return self._routes_total("origin", "backlog")
+        return self._waiting_units("origin", of_customers=True)
 
     @property
     def lines(self) -> dict[str, Line]:
@@ -315,7 +318,7 @@ class Factory(_Store):
 class Customer(Site):
     @property
     def backlog(self) -> float:
-        return self._routes_total("destination", "backlog")
+        return self._waiting_units("destination", of_customers=True)
 
     @property
     def ordered_units(self) -> float:

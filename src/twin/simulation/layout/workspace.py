@@ -19,7 +19,7 @@ from twin.tables import Array
 ARRIVALS_PER_WINDOW = 24_000
 """Enough to make the return to Python for sorting cheap, and few enough to stay in the processor's cache."""
 ORDERS_PER_SLOT, MAX_SLOTS = 64, 1 << 17
-DEMANDS_IN_CACHE = 1000
+ROUTES_IN_CACHE = 2500
 
 
 def lay_out(model: Model, series: Series) -> Tables:
@@ -72,7 +72,7 @@ def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
             slot_bits=slot_bits,
             restartable=docks,
             commands=1 + len(network.pipeline),
-            looks_ahead=len(network.demand) > DEMANDS_IN_CACHE,
+            looks_ahead=len(network.demand) > 0 and len(network.routes) > ROUTES_IN_CACHE,
             demand_bits=demand_bits,
             window_length=min(horizon // windows + 1, 1 << (62 - demand_bits)),
             opening_backlog=(tables["listed"]["placed"] < 0).sum(),

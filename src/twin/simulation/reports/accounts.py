@@ -31,6 +31,7 @@ class Accounts:
             return Counters(opening, closing, self._window)
 
         self._stocks = counters("stocks", slice(len(network.stocks)))
+        self._sources = counters("stocks")
         self._sites = counters("sites", np.flatnonzero(np.isfinite(network.sites.storage)))
         names = "routes", "demand", "lines", "routings", "fleets", "crews", "clock"
         self._routes, self._demand, self._lines, self._routings, self._fleets, self._crews, self._clock = map(
@@ -75,7 +76,7 @@ class Accounts:
             "ordered_units": ordered,
             "fill_rate": share(from_here(routes["filled"]), ordered),
             "lost_units": from_here(routes["lost"]),
-            "backlog": from_here(routes.days("backlog")) / self._days,
+            "backlog": stocks.days("backlog") / self._days,
             "outbound_units": from_here(routes["shipped"]),
             "consumed_units": stocks["consumed"],
             "expired_units": stocks["expired"],
@@ -160,7 +161,7 @@ class Accounts:
             "shipped_units": sum_all(routes["delivered"]),
             "lost_units": sum_all(routes["lost"]),
             "wait": ratio(sum_all(demand["wait"]) / DAY, completed),
-            "backlog": sum_all(routes.days("backlog")) / self._days,
+            "backlog": sum_all(self._sources.days("backlog")) / self._days,
         }
 
     def _flows(self, detail: dict[str, Columns]) -> Columns:
@@ -198,9 +199,8 @@ class Accounts:
         money["production_cost"] += sum_all(detail["lines"]["production_cost"])
         money["transport_cost"] += sum_all(detail["lanes"]["transport_cost"])
         money["holding_cost"] += sum_all(detail["stocks"]["holding_cost"]) + sum_all(detail["sites"]["overflow_cost"])
-        money["shortage_cost"] += sum_all(
-            routes["all_lost"] * terms["lost_cost"] + routes.days("overdue") * DAY * terms["backorder_cost"]
-        )
+        money["shortage_cost"] += sum_all(routes["all_lost"] * terms["lost_cost"])
+        money["shortage_cost"] += sum_all(self._sources.days("backorder_cost")) * DAY
         money["stock_change_cost"] += self._stock_change()
         total_cost, revenue = np.asarray(sum(money.values())), sum_all(routes["shipped"] * terms["price"])
         return money | {"total_cost": total_cost, "revenue": revenue, "profit": revenue - total_cost}

@@ -1,0 +1,36 @@
+"""Fetches rows shortly before they are needed. In a large network, waiting for memory is most of the time."""
+
+from twin.kernel.addresses import prefetch
+from twin.kernel.arrivals import demand_at
+from twin.kernel.compiler import inlined
+from twin.kernel.records import State
+from twin.kernel.storage import NONE
+
+STRIDE = 4
+"""How many arrivals pass between fetching a row and following its links."""
+
+
+@inlined
+def fetch_for_arrivals(state: State, place: int) -> None:
+    prefetch(state.demand[max(demand_at(state, place + 3 * STRIDE), 0)])
+    demand = state.demand[max(demand_at(state, place + 2 * STRIDE), 0)]
+    prefetch(state.routes[demand.first_route])
+    prefetch(state.stocks[demand.first_source])
+    prefetch(state.streams[demand.quantity])
+    demand = state.demand[max(demand_at(state, place + STRIDE), 0)]
+    route = state.routes[demand.first_route]
+    if not route.instant:
+        prefetch(state.streams[route.transit])
+    if demand.moves_due:
+        prefetch(state.stocks[demand.first_source].backlog)
+
+
+@inlined
+def fetch_for_order(state: State, index: int) -> None:
+    if state.clock.looks_ahead and index != NONE:
+        order = state.orders[index]
+        prefetch(state.routes[order.route])
+        if order.ticket == NONE:
+            prefetch(state.promises[order.promise])
+        else:
+            prefetch(state.tickets[order.ticket])
