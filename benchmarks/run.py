@@ -19,7 +19,7 @@ import twin
 REPEATS = 5
 TREES = {
     # warehouses, stores each, our replications, each peer's replications
-    "tree-40": (4, 10, 1000, {"cimba": 100, "simpy": 10, "supplynetpy": 1}),
+    "tree-40": (4, 10, 3000, {"cimba": 200, "simpy": 20, "supplynetpy": 1}),
     "tree-10000": (100, 100, 6, {"cimba": 1}),
 }
 

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 import twin
 from scenarios.results import FORMAT, MANIFEST, Results, read_manifest
 
-ROW_GROUP = 200_000
+ROW_GROUP = 30_000
 
 
 def describe_run(

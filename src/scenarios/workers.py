@@ -11,13 +11,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 import twin
 
 CHUNK_SECONDS = 0.2
 """Long enough to spread the cost of a chunk's accounts, and short enough for a lively progress bar."""
-CHUNK_BYTES = 2_000_000
+CHUNK_BYTES = 4_000_000
 """Small enough to be worked on in the processor's cache, in memory that the last chunk used."""
 
 Chunk = dict[str, pa.Table]
@@ -45,6 +46,9 @@ def run_chunks(work: Work, numbers: range, workers: int) -> Generator[Chunk, Non
     """The kernel releases the GIL, so workers are threads, unless SimPy processes would have them queue for it."""
     runs_python = twin.prepare(work.model, work.options.get("daily_by", ()), work.options.get("processes"))
     workers = min(workers, len(numbers))
+    # Once it has freed a block this large, glibc keeps each chunk's memory for the next instead of handing it back,
+    # which would interrupt every other thread.
+    np.empty(30_000_000, np.uint8)
     with (
         _here(work)
         if workers <= 1
@@ -57,14 +61,18 @@ def run_chunks(work: Work, numbers: range, workers: int) -> Generator[Chunk, Non
         while numbers or pending:
             while numbers and len(pending) < 2 * workers - (workers == 1):
                 # Chunks shrink towards the end, so that the workers finish together.
-                length = min(size, -(-len(numbers) // (2 * workers - 1)))
+                length = min(size, max(-(-len(numbers) // (2 * workers - 1)), size // 6))
                 pending.append(submit(numbers[:length]))
                 numbers = numbers[length:]
             # On Windows, Ctrl-C can't interrupt a wait without a time limit.
             while not wait([pending[0]], timeout=0.2).done:
                 pass
             chunk, seconds = pending.popleft().result()
-            room = min(CHUNK_SECONDS / seconds, CHUNK_BYTES / sum(table.nbytes for table in chunk.values()), 20)
+            room = min(
+                CHUNK_SECONDS / seconds,
+                CHUNK_BYTES / sum(table.get_total_buffer_size() for table in chunk.values()),
+                20,
+            )
             size = int(room * len(chunk["kpis"])) + 1
             yield chunk
 

@@ -1,6 +1,7 @@
 """The compiled flow of orders, shipments and jobs, over the tables in `records`."""
 
 from twin.kernel import codes, records
+from twin.kernel.agenda import CHAINS
 from twin.kernel.causes import MAX_TIERS
 from twin.kernel.engine import POOLS, Engine, Image, compile_kernel, pool
 from twin.kernel.levels import TOLERANCE
@@ -9,6 +10,7 @@ from twin.kernel.storage import NONE, table
 from twin.kernel.streams import scramble
 
 __all__ = [
+    "CHAINS",
     "MAX_TIERS",
     "NONE",
     "POOLS",

@@ -9,6 +9,8 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim, release
 from twin.kernel.records import Event, State
 
+CHAINS = 8
+"""A slot's events hang on several chains, so that the processor can wait for several rows at once."""
 SERIAL_BITS = 39
 LAST_STOCK = (1 << 24) - 1
 LINE_TASK = 1 << 62
@@ -61,8 +63,9 @@ def schedule(state: State, tick: int, phase: int, stock: int, kind: int, subject
         index = claim(state.later)
         event = state.later[index]
         event.moment, event.tie, event.kind, event.subject, event.stamp = moment, tie, kind, subject, stamp
-        # Row 0 is the pool's own, so it can stand for the end of a slot.
-        event.next, state.slots[slot] = state.slots[slot], index
+        # Row 0 is the pool's own, so it can stand for the end of a chain.
+        chain = slot * CHAINS + clock.serial % CHAINS
+        event.next, state.slots[chain] = state.slots[chain], index
         clock.later += 1
 
 
@@ -89,20 +92,31 @@ def open_next_slot(state: State) -> None:
     clock = state.clock
     while clock.agenda == 0 and clock.later > 0:
         clock.slot += 1
-        index = state.slots[clock.slot] if clock.looks_ahead else 0
-        while index != 0:
-            if is_on_order(state.later[index].kind):
-                prefetch(state.orders[state.later[index].subject])
-            index = state.later[index].next
-        index = state.slots[clock.slot]
-        while index != 0:
-            event = state.later[index]
+        for place in range(_gather_slot(state)):
+            event = state.agenda[place]
             if not is_on_order(event.kind) or is_waiting(state, event.subject, event.stamp):
                 _add_event(state, event.moment, event.tie, event.kind, event.subject, event.stamp)
-            following = event.next
-            release(state.later, index)
-            index = following
-            clock.later -= 1
+
+
+@inlined
+def _gather_slot(state: State) -> int:
+    """Moves the slot's events into the empty agenda's room, unsorted, and returns how many there are."""
+    count, before = 0, -1
+    while count > before:
+        before = count
+        for chain in range(state.clock.slot * CHAINS, (state.clock.slot + 1) * CHAINS):
+            index = state.slots[chain]
+            if index != 0:
+                later, event = state.later[index], state.agenda[count]
+                event.moment, event.tie, event.stamp = later.moment, later.tie, later.stamp
+                event.kind, event.subject = later.kind, later.subject
+                state.slots[chain] = later.next
+                prefetch(state.later[later.next])
+                prefetch(state.orders[later.subject if is_on_order(later.kind) else 0])
+                release(state.later, index)
+                count += 1
+    state.clock.later -= count
+    return count
 
 
 @compiled

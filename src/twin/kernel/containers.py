@@ -2,6 +2,7 @@
 
 from typing import TypeVar
 
+from twin.kernel.addresses import prefetch
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.records import Pooled, Queued
 from twin.kernel.storage import NONE, Table
@@ -14,6 +15,7 @@ Q = TypeVar("Q", bound=Queued)
 def claim(pool: Table[P]) -> int:
     index = pool[0].next
     pool[0].next = pool[index].next
+    prefetch(pool[pool[0].next])
     pool[0].previous -= 1
     pool[index].next = NONE
     return index

@@ -60,7 +60,8 @@ def take_orders(state: State, limit: int) -> None:
 @compiled
 def _moved_due(state: State, demand: Demand, chosen: int, due: int) -> int:
     """By the hours of the sites that would serve the order were nothing shut, so that a disruption never moves it."""
-    if demand.prefers_available and not state.routes[demand.first_route].shut and state.routes[chosen].portion == 1:
+    by_choice = demand.prefers_available and not state.routes[demand.first_route].shut
+    if demand.first_route + 1 == demand.end_route or (by_choice and state.routes[chosen].portion == 1):
         return due_in_open_hours(state, state.calendars[state.stocks[state.routes[chosen].source].calendar], due)
     latest = due
     for index in range(demand.first_route, demand.end_route):
@@ -116,6 +117,7 @@ def open_ticket(state: State, index: int, units: float, placed: int, due: int, b
     ticket.id, ticket.demand, ticket.bundle, ticket.placed, ticket.due = next_id(state), index, bundle, placed, due
     ticket.open_parts, ticket.travelling, ticket.late, ticket.lost = 1, 0, False, False
     ticket.deadline = NEVER if demand.deliver_in == NEVER else placed + demand.deliver_in
+    ticket.patience = demand.patience
     ticket.counted = clock.now >= clock.warmup and due < clock.horizon
     ticket.judged = ticket.counted and (ticket.deadline == NEVER or ticket.deadline < clock.horizon)
     demand.orders += ticket.counted

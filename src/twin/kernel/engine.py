@@ -125,6 +125,10 @@ class Engine:
         if not COMPILED:
             self._state = self._namespace()
 
+    def close(self) -> None:
+        """Frees the memory now. SimPy's processes form cycles, which would hold it until the next collection."""
+        vars(self).clear()
+
     def keep_trace(self, rows: int) -> None:
         """Makes room for so many more rows."""
         counts, used = self.row("counts", 0), int(self.clock["entries"])

@@ -27,10 +27,26 @@ def fetch_for_arrivals(state: State, place: int) -> None:
 
 @inlined
 def fetch_for_order(state: State, index: int) -> None:
-    if state.clock.looks_ahead and index != NONE:
+    if state.clock.looks_ahead and index != NONE and state.orders[index].units > 0:
         order = state.orders[index]
         prefetch(state.routes[order.route])
+        prefetch(state.streams[state.routes[order.route].transit])
+        prefetch(state.orders[max(order.child, 0)])
         if order.ticket == NONE:
             prefetch(state.promises[order.promise])
         else:
-            prefetch(state.tickets[order.ticket])
+            prefetch(state.demand[state.tickets[order.ticket].demand])
+
+
+@inlined
+def fetch_for_blame(state: State, index: int) -> None:
+    stock = state.stocks[state.routes[state.orders[index].route].source]
+    prefetch(state.promises[max(stock.first_promise, 0)])
+
+
+@inlined
+def fetch_for_stock(state: State, index: int) -> None:
+    stock = state.stocks[index]
+    prefetch(stock.backlog)
+    prefetch(state.stocks[max(stock.child, 0)])
+    fetch_for_order(state, stock.first_order)

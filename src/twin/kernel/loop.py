@@ -44,6 +44,7 @@ def _handle_event(state: State) -> None:
     agenda.drop_first_event(state)
     if clock.looks_ahead and clock.agenda > 0 and agenda.is_on_order(state.agenda[0].kind):
         lookahead.fetch_for_order(state, state.agenda[0].subject)
+        lookahead.fetch_for_blame(state, state.agenda[0].subject)
     if kind == Due.RECEIPT:
         transport.arrive(state, subject)
     elif kind == Due.MACHINE:
@@ -199,7 +200,7 @@ def _run(state: State) -> int:
 def _entry() -> Callable[[Any], int]:
     # Numba's cache notices edits to this file alone, but its key includes whatever the function closes over.
     package = Path(__file__).parents[1]
-    sources = [*sorted(package.glob("kernel/*.py")), package / "clock.py", package / "distributions/quantiles.py"]
+    sources = [*sorted(package.glob("kernel/**/*.py")), package / "clock.py", package / "distributions/quantiles.py"]
     digest = int(hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:15], 16)
 
     def advance(handle: Any) -> int:

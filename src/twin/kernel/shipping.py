@@ -7,7 +7,7 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue, release
 from twin.kernel.docks import put_on_dock
 from twin.kernel.levels import round_down
-from twin.kernel.lookahead import fetch_for_order
+from twin.kernel.lookahead import fetch_for_order, fetch_for_stock
 from twin.kernel.promises import note_holdup
 from twin.kernel.records import Route, Site, State, Stock
 from twin.kernel.sourcing import reroute
@@ -50,7 +50,7 @@ def wake_site(state: State, index: int) -> None:
         stock = state.stocks[site.first_stalled]
         site.first_stalled, stock.stalled = dequeue(state.stocks, stock.number), False
         if site.first_stalled != NONE:
-            fetch_for_order(state, state.stocks[site.first_stalled].first_order)
+            fetch_for_stock(state, site.first_stalled)
     else:
         return
     call_to_site(state, index)

@@ -87,7 +87,7 @@ def order_for_customer(state: State, route: Route, number: int, units: float, se
     order, ticket = state.orders[index], state.tickets[number]
     order.ticket, order.overdue = number, overdue
     order.key = queue_key(state.stocks[route.source], state.demand[ticket.demand].priority, ticket.due)
-    order.owed = not route.docked or ticket.due + state.demand[ticket.demand].patience > state.clock.now
+    order.owed = not route.docked or ticket.due + ticket.patience > state.clock.now
     ticket.open_parts += 1
     change_backlog(state, order, units)
     keep_time(state, index)

@@ -31,10 +31,9 @@ def keep_time(state: State, index: int) -> None:
     """Schedules a part's due moment or the end of its patience. An order that is lost may let another ship in time."""
     order = state.orders[index]
     ticket, source = state.tickets[order.ticket], state.routes[order.route].source
-    patience = state.demand[ticket.demand].patience
     tick, phase, kind = ticket.due, Phase.OVERDUE.value, Due.ORDER_DUE.value
-    if order.overdue or patience == 0:
-        tick, phase, kind = tick + patience, Phase.PATIENCE.value, Due.PATIENCE_END.value
+    if order.overdue or ticket.patience == 0:
+        tick, phase, kind = tick + ticket.patience, Phase.PATIENCE.value, Due.PATIENCE_END.value
     schedule(state, max(tick, state.clock.now), phase, source, kind, index, order.serial)
 
 
@@ -63,7 +62,7 @@ def record_missed(state: State, route: Route, ticket: Ticket, units: float, why:
     today(state, state.stocks[route.source].series).missed_units += units
     log_order(state, Happening.MISSED_DUE.value, route.source, route.number, units, ticket.id, ticket.due, 0)
     if ticket.counted:
-        blame(state, why, units, state.demand[ticket.demand].patience < NEVER)
+        blame(state, why, units, ticket.patience < NEVER)
 
 
 @compiled

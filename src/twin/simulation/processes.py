@@ -2,8 +2,8 @@
 
 import inspect
 from collections.abc import Callable, Generator, Mapping
-from functools import partial
-from importlib.metadata import entry_points
+from functools import cache, partial
+from importlib.metadata import EntryPoints, entry_points
 from typing import Any
 
 import simpy
@@ -35,8 +35,13 @@ def active_processes(model: Model, given: Mapping[str, ProcessFunction]) -> dict
     return active
 
 
+@cache
+def _entry_points() -> EntryPoints:
+    return entry_points(group=GROUP)
+
+
 def _installed(name: str, given: Mapping[str, ProcessFunction]) -> ProcessFunction:
-    installed = entry_points(group=GROUP)
+    installed = _entry_points()
     if name not in installed.names:
         remedy = spelling.suggest(
             name, [*installed.names, *given], "Install it, or give it with --process or processes=."

@@ -210,5 +210,9 @@ def _only(found: Any, what: str, distinction: str) -> int:
 
 def replicate(model: Model, replications: Iterable[int], seed: int = 0, **options: Any) -> dict[str, pa.Table]:
     """The tables of the numbered replications, run one after another on this thread. `options` are Simulation's."""
-    ledgers = [Simulation(model, seed, number, **options)._close() for number in replications]
+    ledgers = []
+    for number in replications:
+        simulation = Simulation(model, seed, number, **options)
+        ledgers.append(simulation._close())
+        simulation._engine.close()
     return _prepare(model, options.get("daily_by", ())).reporter.tables(ledgers)

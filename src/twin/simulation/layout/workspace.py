@@ -4,7 +4,7 @@ import numpy as np
 
 from twin.clock import ticks
 from twin.distributions import means
-from twin.kernel import MAX_TIERS, POOLS, codes, pool, records, table
+from twin.kernel import CHAINS, MAX_TIERS, POOLS, codes, pool, records, table
 from twin.model import Model
 from twin.network import Network, midnight
 from twin.simulation.layout.demand import lay_out_demand
@@ -16,9 +16,9 @@ from twin.simulation.layout.transport import lay_out_transport
 from twin.simulation.series import Series
 from twin.tables import Array
 
-ARRIVALS_PER_WINDOW = 24_000
+ARRIVALS_PER_WINDOW = 80_000
 """Enough to make the return to Python for sorting cheap, and few enough to stay in the processor's cache."""
-ORDERS_PER_SLOT, MAX_SLOTS = 64, 1 << 17
+ORDERS_PER_SLOT, MAX_SLOTS = 128, 1 << 16
 ROUTES_IN_CACHE = 2500
 
 
@@ -80,7 +80,7 @@ def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
         "commands": _opening_commands(network),
         "arrivals": table(int, int(1.1 * expected / windows) + len(demand) + 64),
         "agenda": table(records.Event, room + opening_events),
-        "slots": np.zeros((horizon >> slot_bits) + 1, np.int32),
+        "slots": np.zeros(CHAINS * ((horizon >> slot_bits) + 1), np.int32),
         "servings": np.zeros(len(tables["stocks"]) + len(network.sites), np.int32),
         "tasks": table(int, len(stocks) + len(network.lines) + 1),
         "notices": table(records.Notice, len(stocks) + 2),

@@ -1,0 +1,79 @@
+"""The parts that other rows are built from, and the rows that the kernel keeps for itself."""
+
+from twin.kernel.storage import NONE, Bits, Index, Record
+
+
+class Level(Record):
+    """An amount, and its integral over time."""
+
+    amount: float
+    area: float
+    since: int
+
+
+class Gauge(Record):
+    """Alerts Python when a reading leaves the band from `low` to `high`, and remembers how far it went."""
+
+    low: float
+    high: float
+    lowest: float
+    highest: float
+
+
+class Stream(Record):
+    """One random cell. A draw is shift + scale × the value found in the table at `place`."""
+
+    counter: Bits
+    shift: float
+    scale: float
+    place: Index
+    steps: Index
+
+
+class Pooled(Record):
+    """A row that is claimed and released, and may meanwhile be in a ring.
+
+    Row 0 of a pool heads the free rows, and counts them in `previous`.
+    """
+
+    next: Index = NONE
+    previous: Index
+
+
+class Queued(Record):
+    """A row in a queue, served by `key` and then by `serial`."""
+
+    key: float
+    serial: int
+    child: Index = NONE
+    sibling: Index = NONE
+
+
+class Event(Record):
+    """`stamp` tells whether the subject is still in the state that the event was scheduled for."""
+
+    moment: int
+    tie: int
+    stamp: int
+    kind: Index
+    subject: Index
+
+
+class Later(Pooled, Event):
+    """An event that waits in its slot of time, unsorted, until the agenda gets there."""
+
+
+class Command(Record):
+    """`time` and `other` mean what the verb needs. In the plan, `release` is when to obey."""
+
+    verb: Index
+    subject: Index
+    amount: float
+    time: int
+    other: float
+    release: int
+
+
+class Notice(Record):
+    alert: Index
+    subject: Index

@@ -1,0 +1,38 @@
+"""Daily series, and the causes of shortage."""
+
+from twin.kernel.records.basics import Level
+from twin.kernel.storage import Index, Record
+
+
+class Day(Record):
+    """One day of one series. Service goes by the day an order is due; `on_hand` and `backlog` are at the close.
+
+    `holding_cost` is kept as it would be at the close if `holding_rate` changed no more.
+    """
+
+    due_units: float
+    shipped_units: float
+    revenue: float
+    transport_cost: float
+    on_hand: float
+    holding_rate: float
+    holding_cost: float
+    missed_units: float
+    lost_units: float
+    backlog: float
+    produced_units: float
+    purchase_cost: float
+    production_cost: float
+    lost_cost: float
+    backorder_cost: Level
+    running_cost: Level
+    busy: Level
+
+
+class Blame(Record):
+    """The units that one reason cost in one month. `earlier` leads through the same stock's rows."""
+
+    reason: int
+    units: float
+    month: Index
+    earlier: Index

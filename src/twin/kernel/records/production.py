@@ -1,0 +1,124 @@
+"""Lines, crews and routings."""
+
+from twin.kernel.records.basics import Level, Queued
+from twin.kernel.storage import NONE, Index, Record
+
+
+class Split(Record):
+    """Machines, or machine time, by what they are doing. `halted` is by a disruption; `slowed` is time lost to one."""
+
+    running: float
+    setup: float
+    repair: float
+    halted: float
+    slowed: float
+    starved: float
+    unstaffed: float
+
+
+class Line(Record):
+    """`rates` are as of `since`. `before` is `times` as it stood when the line last had time to spare."""
+
+    machines: float
+    idle_machines: float
+    used_machines: Index
+    running: Index
+    in_setup: Index
+    in_repair: Index
+    paused: Index
+    first_idle: Index = NONE
+    first_active: Index = NONE
+    first_routing: Index = NONE
+    first_lack: Index
+    end_lack: Index
+    leader: Index
+    next_in_crew: Index = NONE
+    crew: Index = NONE
+    calendar: Index
+    sequencing: Index
+    time_between_failures: Index = NONE
+    repair_time: Index
+    routings: Index
+    changeovers: int = NONE
+    recheck: bool
+    has_setups: bool
+    to_start: bool
+    asked: bool
+    can_start: bool
+    crew_size: float
+    speed: float = 1.0
+    slowdown: float = 1.0
+    hourly_cost: float
+    open_share: float
+    since: int
+    rates: Split
+    times: Split
+    before: Split
+    cost: float
+    lost_work: float
+    starved_by: int
+    failures: int
+
+
+class Crew(Record):
+    people: float
+    at_work: Level
+    leader: Index = NONE
+    weakened: bool
+
+
+class Routing(Queued):
+    """A line's way to make a product. It queues at its line while a job for it may be able to start."""
+
+    line: Index
+    slot: Index
+    stock: Index
+    unit_time: Index
+    batch_time: Index
+    setup: Index
+    good_share: Index
+    first_job: Index = NONE
+    lack: Index = NONE
+    checked: Index
+    queued: bool
+    mean_yield: float
+    mean_unit_time: float
+    mean_batch_time: float
+    min_batch: float
+    max_batch: float
+    hold: int
+    unit_cost: float
+    cost_factor: float = 1.0
+    speed: float = 1.0
+    starved: Level
+    starved_by: int
+    next_job: Index
+    next_units: float
+    jobs: int
+    setups: int
+    cost: float
+    started: float
+    worked: float
+    in_process: float
+    produced: float
+
+
+class Setup(Record):
+    time: Index
+    mean_time: float
+    cost: float
+
+
+class Lack(Record):
+    """A routing whose next job lacks a component. Each line keeps its own side by side, to look through quickly."""
+
+    units: float
+    key: float
+    serial: int
+    component: Index
+    routing: Index
+
+
+class Need(Record):
+    component: Index
+    quantity: float
