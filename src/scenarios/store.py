@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 import twin
 from scenarios.results import FORMAT, MANIFEST, Results, read_manifest
 
+_REPEATING = ("scenario", "replication", "day", "date", "month", "machine")
 ROW_GROUP = 30_000
 
 
@@ -75,10 +76,9 @@ class FolderStore:
                 old.get(key) == new[key]
                 for key in ("chaintwin", "scenarios", "processes", "daily_by", "seed", "tables")
             )
-            if not (same and old["replications"] <= new["replications"]):
-                raise twin.InputError(
-                    f"{self._folder} holds the results of another run. Name a new folder, or delete it."
-                )
+            # Nothing tells whether a process given by the user is still the same code.
+            if new["processes"] or not (same and old["replications"] <= new["replications"]):
+                raise twin.InputError(f"{self._folder} holds the results of another run. Name a new folder.")
         elif any(
             (self._folder / f"{name}.{kind}").exists() for name in new["tables"] for kind in ("parquet", "csv", "tsv")
         ):
@@ -94,7 +94,10 @@ class FolderStore:
     def _write(self, name: str) -> None:
         rows = pa.concat_tables(self._waiting.pop(name))
         if name not in self._writers:
-            labels = [field.name for field in rows.schema if not pa.types.is_floating(field.type)]
+            # Trying a dictionary on figures and ids, which rarely repeat, would take most of the time.
+            labels = [
+                field.name for field in rows.schema if field.name in _REPEATING or pa.types.is_dictionary(field.type)
+            ]
             path = Path(self._scratch.name, f"{name}.parquet")
             self._writers[name] = pq.ParquetWriter(
                 path, rows.schema, use_dictionary=labels, write_statistics=labels[:2]

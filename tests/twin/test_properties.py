@@ -17,6 +17,7 @@ from support import SHOP, build
 import scenarios
 import twin
 from twin.kpis import COSTS
+from twin.simulation.layout import workspace
 
 seeds = st.integers(0, 10**6)
 
@@ -74,9 +75,19 @@ def test_the_number_of_workers_changes_nothing(seed):
         pd.testing.assert_frame_equal(getattr(one, name), getattr(other, name), check_exact=True)
 
 
+def test_fetching_ahead_as_large_networks_do_changes_nothing(monkeypatch):
+    def runs():
+        return pd.DataFrame([twin.Simulation(twin.load(random_network(seed))).run().kpis for seed in range(20)])
+
+    plain = runs()
+    monkeypatch.setattr(workspace, "ROUTES_IN_CACHE", 0)
+    pd.testing.assert_frame_equal(runs(), plain, check_exact=True)
+
+
 def test_compiled_and_uncompiled_runs_agree():
     script = (
         "import sys, pandas, twin, networks\n"
+        "twin.simulation.layout.workspace.ROUTES_IN_CACHE = 0\n"
         "runs = [twin.Simulation(twin.load(networks.random_network(seed, 20))).run().kpis for seed in range(30)]\n"
         "pandas.DataFrame(runs).to_csv(sys.stdout, index=False)"
     )

@@ -12,6 +12,7 @@ from twin.kernel.codes import Due, Happening, Phase, Stage
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, claim, dequeue, enqueue, release, remove
 from twin.kernel.levels import TOLERANCE, plus, round_down, set_level
+from twin.kernel.lookahead import fetch_for_order
 from twin.kernel.promises import leave_source
 from twin.kernel.records import Fleet, Lane, Order, State
 from twin.kernel.stocks import covers, join_queue, offer_stock, slack, unreserved
@@ -180,6 +181,7 @@ def load_next(state: State) -> None:
         order = state.orders[index]
         route = state.routes[order.route]
         source = state.stocks[route.source]
+        fetch_for_order(state, order.next)
         units = within_throughput(state, source, route, order.units)
         if units * source.load > loading.room * (1 + TOLERANCE):
             is_empty, units = loading.room == state.fleets[lane.fleet].capacity, loading.room / source.load

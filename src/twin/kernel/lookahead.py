@@ -1,9 +1,11 @@
 """Fetches rows shortly before they are needed. In a large network, waiting for memory is most of the time."""
 
 from twin.kernel.addresses import prefetch
+from twin.kernel.agenda import is_on_order
 from twin.kernel.arrivals import demand_at
+from twin.kernel.codes import Due
 from twin.kernel.compiler import inlined
-from twin.kernel.records import State
+from twin.kernel.records import Event, State
 from twin.kernel.storage import NONE
 
 STRIDE = 4
@@ -39,9 +41,16 @@ def fetch_for_order(state: State, index: int) -> None:
 
 
 @inlined
-def fetch_for_blame(state: State, index: int) -> None:
-    stock = state.stocks[state.routes[state.orders[index].route].source]
-    prefetch(state.promises[max(stock.first_promise, 0)])
+def fetch_for_event(state: State, event: Event) -> None:
+    if is_on_order(event.kind):
+        fetch_for_order(state, event.subject)
+        source = state.stocks[state.routes[state.orders[event.subject].route].source]
+        prefetch(state.promises[max(source.first_promise, 0)])
+    elif event.kind == Due.RECEIPT:
+        goods = state.goods[event.subject]
+        prefetch(state.promises[max(goods.promise, 0)])
+        prefetch(state.stocks[goods.stock])
+        prefetch(state.stocks[goods.stock].backlog)
 
 
 @inlined

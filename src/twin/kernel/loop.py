@@ -42,9 +42,8 @@ def _handle_event(state: State) -> None:
     clock.moment, clock.now = event.moment, event.moment >> PHASE_BITS
     clock.events += 1
     agenda.drop_first_event(state)
-    if clock.looks_ahead and clock.agenda > 0 and agenda.is_on_order(state.agenda[0].kind):
-        lookahead.fetch_for_order(state, state.agenda[0].subject)
-        lookahead.fetch_for_blame(state, state.agenda[0].subject)
+    if clock.looks_ahead and clock.agenda > 0:
+        lookahead.fetch_for_event(state, state.agenda[0])
     if kind == Due.RECEIPT:
         transport.arrive(state, subject)
     elif kind == Due.MACHINE:
