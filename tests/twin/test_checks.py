@@ -118,6 +118,7 @@ REFUSED = [
     (SHOP, {"settings": "horizon,warmup; 100,10"}, "Give it a header with setting"),
     (SHOP, {"orders": "date,customer,product,quantity; 46392,C,P,1"}, "spreadsheet's number for a date"),
     (SHOP, {"calendars": "calendar,days; week,Mon-Fry"}, "not a set of weekdays"),
+    (SHOP, {"calendars": "calendar,days; week,Mon-Fri; Week,Sat"}, "another letter case"),
     (SHOP, {"calendars": "calendar,start; week,8"}, "not a time of day"),
     (SHOP, {"calendars": "calendar,first,last,closed; holidays,3,4,yes"}, "only closed rows"),
     (SHOP, {"calendars": "calendar; week", "lanes": "origin,destination,calendar; S,DC,weak"}, "Did you mean 'week'?"),

@@ -50,6 +50,11 @@ def _rules_of_the_physical_world(tables: Mapping[str, Rows]) -> Iterator[Rule]:
     yield "lines", repaired & ~failing, "time_between_failures", "repair_time needs this", "Fill it in"
     countless = np.isinf(fleets.vehicles) & (fleets.daily_cost > 0)
     yield "fleets", countless, "vehicles", "daily_cost is charged for each vehicle", "Give a number"
+    for table, column in (("calendars", "calendar"), ("profiles", "profile"), ("disruptions", "disruption")):
+        # Rows are grouped by these names, so a slip in one would quietly split it off.
+        names, first = tables[table].columns[column], dict[str, str]()
+        respelt = np.array([first.setdefault(name.casefold(), name) != name for name in names], bool)
+        yield table, respelt, column, "an earlier row spells this name in another letter case", "Spell them alike"
     yield "calendars", calendars.first > calendars.last, "last", "it is before first", "Correct one of them"
     has_ends = (plan.origin != "") & (plan.destination != "")
     unclear = np.where(plan.line != "", plan.origin != "", ~has_ends)
