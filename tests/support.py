@@ -32,6 +32,10 @@ def csv_text(table):
     return "\n".join(row.strip() for row in table.split(";")) + "\n"
 
 
+def orders(*rows):
+    return "date,customer,product,quantity; " + "; ".join(f"{day},C,{product},{units}" for day, product, units in rows)
+
+
 def frames(base, **changes):
     tables = {name: text for name, text in (base | changes).items() if text}
     return {

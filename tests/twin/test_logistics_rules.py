@@ -2,14 +2,10 @@
 
 import numpy as np
 import pytest
-from support import LONG_RUN, SHOP, assert_counts, assert_theory, build, kpis, outcome
+from support import LONG_RUN, SHOP, assert_counts, assert_theory, build, kpis, orders, outcome
 
 STOCKED = SHOP | {"inventory": "site,product,policy,initial; DC,*,none,1000", "supply": "supplier,product; S,*"}
 OFFICE = "calendar,days,start,end; office,Mon-Fri,09:00,15:00"
-
-
-def orders(*rows):
-    return "date,customer,product,quantity; " + "; ".join(f"{day},C,{product},{units}" for day, product, units in rows)
 
 
 def test_vehicles_are_the_servers_of_an_m_m_c_queue():

@@ -1,6 +1,6 @@
 """The rules of production, on cases that can be counted by hand."""
 
-from support import PLANT, assert_counts, kpis, outcome
+from support import PLANT, assert_counts, kpis, orders, outcome
 
 ASSEMBLY = PLANT | {
     "sites": "site,kind; S,supplier; F,factory; C,customer",
@@ -11,10 +11,6 @@ ASSEMBLY = PLANT | {
     "routings": "line,product,batch_time,yield,unit_cost; L,Frame,3,0.5,1; L,P,12 h,0.8,",
     "orders": "date,customer,product,quantity; 1,C,P,8",
 }
-
-
-def orders(*rows):
-    return "date,customer,product,quantity; " + "; ".join(f"{day},C,{product},{units}" for day, product, units in rows)
 
 
 def test_the_slower_branch_sets_the_date_and_yield_raises_every_quantity():
