@@ -1,6 +1,10 @@
 """The rules of production, on cases that can be counted by hand."""
 
-from support import PLANT, assert_counts, kpis, orders, outcome
+import numpy as np
+import pytest
+from support import PLANT, assert_counts, build, kpis, orders, outcome
+
+import twin
 
 ASSEMBLY = PLANT | {
     "sites": "site,kind; S,supplier; F,factory; C,customer",
@@ -92,3 +96,27 @@ def test_many_batches_at_one_moment():
     found = outcome(PLANT, lines="line,site,machines; L,F,unlimited", routings=routings, orders=orders((0, "P", 5000)))
     assert found.lines.jobs[0] == 50_000
     assert_counts(found.kpis, wait=1, shipped_units=5000)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_scarce_component_goes_to_the_earliest_job_that_it_covers(seed):
+    sizes = np.random.default_rng(seed).integers(1, 30, 70).tolist()
+    model = build(
+        PLANT,
+        settings="setting,value; horizon,200",
+        products="product; Part; " + "; ".join(f"P{number}" for number in range(70)),
+        inventory="site,product,policy; F,*,on_demand; F,Part,none",
+        bom="product,component,quantity; " + "; ".join(f"P{number},Part,1" for number in range(70)),
+        routings="line,product; " + "; ".join(f"L,P{number}" for number in range(70)),
+        orders=orders(*((number / 100, f"P{number}", size) for number, size in enumerate(sizes))),
+        pipeline="destination,product,quantity,arrives; " + "; ".join(f"F,Part,17,{day}" for day in range(1, 200)),
+    )
+    waiting, on_hand, expected = dict(enumerate(sizes)), 0, []
+    for day in range(1, 200):
+        on_hand += 17
+        for number, size in list(waiting.items()):
+            if size <= on_hand:
+                on_hand -= waiting.pop(number)
+                expected.append([day, f"P{number}"])
+    started = twin.Simulation(model, trace=True).run().events.query("event == 'job_started'")
+    assert started[["time", "product"]].to_numpy().tolist() == expected

@@ -4,6 +4,7 @@ from twin.kernel import codes, records
 from twin.kernel.agenda import CHAINS
 from twin.kernel.causes import MAX_TIERS
 from twin.kernel.engine import POOLS, Engine, Image, compile_kernel, pool
+from twin.kernel.followups import FAN_BITS
 from twin.kernel.levels import TOLERANCE
 from twin.kernel.stocks import SMALLEST_ORDER
 from twin.kernel.storage import NONE, table
@@ -11,6 +12,7 @@ from twin.kernel.streams import scramble
 
 __all__ = [
     "CHAINS",
+    "FAN_BITS",
     "MAX_TIERS",
     "NONE",
     "POOLS",

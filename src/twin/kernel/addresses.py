@@ -62,6 +62,14 @@ def _lower_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) 
     return context.get_dummy_value()
 
 
+def lowest_bit(word: int) -> int:
+    return (int(word) & -int(word)).bit_length() - 1
+
+
+def _lower_lowest_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.cttz(arguments[0], cgutils.true_bit)
+
+
 class _StateAttributes(templates.AttributeTemplate):  # type: ignore[misc]
     key = StateType
 
@@ -109,6 +117,8 @@ extending.type_callable(attach)(_type_attach)
 extending.lower_builtin(attach, types.Integer)(_lower_attach)
 extending.type_callable(prefetch)(lambda context: lambda row: types.none)
 extending.lower_builtin(prefetch, types.Record)(_lower_prefetch)
+extending.type_callable(lowest_bit)(lambda context: lambda word: word)
+extending.lower_builtin(lowest_bit, types.int64)(_lower_lowest_bit)
 templates.infer_getattr(_StateAttributes)
 imputils.lower_getattr_generic(StateType)(_lower_attribute)
 extending.type_callable(operator.getitem)(_type_get)

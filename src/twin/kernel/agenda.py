@@ -1,4 +1,4 @@
-"""What is left to do: events in the future, and the follow-ups of the present one.
+"""The events that are still to come.
 
 Only the events of the present slot of time are kept in order, so the heap stays small however large the network.
 """
@@ -13,8 +13,6 @@ CHAINS = 8
 """A slot's events hang on several chains, so that the processor can wait for several rows at once."""
 SERIAL_BITS = 39
 LAST_STOCK = (1 << 24) - 1
-LINE_TASK = 1 << 62
-TASK_SUBJECT = (1 << 32) - 1
 
 
 @inlined
@@ -131,69 +129,3 @@ def drop_first_event(state: State) -> None:
         agenda[place] = agenda[child]
         place, child = child, 2 * child + 1
     agenda[_sift_up(state, place, agenda[length].moment, agenda[length].tie)] = agenda[length]
-
-
-@inlined
-def call_to_serve(state: State, index: int) -> None:
-    if not state.stocks[index].to_serve:
-        state.stocks[index].to_serve = True
-        state.servings[state.clock.servings] = index
-        state.clock.servings += 1
-
-
-@compiled
-def call_to_site(state: State, index: int) -> None:
-    """Sites share the stocks' list, as negative numbers."""
-    if not state.sites[index].to_serve:
-        state.sites[index].to_serve = True
-        state.servings[state.clock.servings] = ~index
-        state.clock.servings += 1
-
-
-@compiled
-def notify(state: State, alert: int, subject: int) -> None:
-    notice = state.notices[state.clock.notices]
-    notice.alert, notice.subject = alert, subject
-    state.clock.notices += 1
-
-
-@compiled
-def call_to_review(state: State, index: int) -> None:
-    stock = state.stocks[index]
-    if not stock.to_review:
-        stock.to_review = True
-        _add_task(state, state.clock.tasks, (int(stock.rank) << 32) + int(index))
-        state.clock.tasks += 1
-
-
-@compiled
-def call_to_start(state: State, line: int) -> None:
-    """Lines that share a crew are looked at together, under the first of them."""
-    state.lines[line].asked = False
-    index = state.lines[line].leader
-    if not state.lines[index].to_start:
-        state.lines[index].to_start = True
-        _add_task(state, state.clock.tasks, LINE_TASK + int(index))
-        state.clock.tasks += 1
-
-
-@inlined
-def _add_task(state: State, place: int, task: int) -> None:
-    while place > 0 and task < state.tasks[(place - 1) >> 1]:
-        state.tasks[place] = state.tasks[(place - 1) >> 1]
-        place = (place - 1) >> 1
-    state.tasks[place] = task
-
-
-@compiled
-def drop_first_task(state: State) -> None:
-    """Reviews come first, from the customers upstream; then the lines, which so see every job of the moment."""
-    tasks = state.tasks
-    state.clock.tasks -= 1
-    length = state.clock.tasks
-    place, child = 0, 1
-    while child < length:
-        child += (tasks[child + 1] < tasks[child]) & (child + 1 < length)
-        tasks[place] = tasks[child]
-        place, child = child, 2 * child + 1
-    _add_task(state, place, tasks[length])

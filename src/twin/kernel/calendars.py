@@ -1,9 +1,10 @@
 """Opens and closes sites, lines and lanes."""
 
-from twin.kernel.agenda import call_to_site, schedule
+from twin.kernel.agenda import schedule
 from twin.kernel.codes import Due, Phase
 from twin.kernel.compiler import compiled
 from twin.kernel.docks import call_to_load
+from twin.kernel.followups import call_to_site
 from twin.kernel.machines import retune
 from twin.kernel.records import Calendar, State
 from twin.kernel.storage import NONE

@@ -62,9 +62,9 @@ def holdup_in_production(state: State, promise: Promise, routing: Routing, delay
     if routing.speed < 1 or line.speed == 0:
         return reason(Cause.DISRUPTION.value, routing.stock, routing.line)
     if area_until(planning.starved, now) - promise.starved_before > delay / 2:
-        if planning.lack == NONE:
+        if planning.lacking == NONE:
             return planning.starved_by
-        return reason(UPSTREAM, state.lacks[planning.lack].component, routing.line)
+        return reason(UPSTREAM, planning.lacking, routing.line)
     times, before, rates, elapsed = line.times, line.before, line.rates, now - line.since
     setup = times.setup - before.setup + rates.setup * elapsed
     repair = times.repair - before.repair + rates.repair * elapsed

@@ -13,11 +13,12 @@ from twin.kernel import (
     suppliers,
     throughput,
 )
-from twin.kernel.agenda import call_to_review, call_to_serve, call_to_start, next_id, next_serial, schedule
+from twin.kernel.agenda import next_id, next_serial, schedule
 from twin.kernel.arrivals import after_gap
 from twin.kernel.codes import Cause, Due, Happening, Phase, Verb
 from twin.kernel.compiler import compiled
 from twin.kernel.containers import meld
+from twin.kernel.followups import call_to_review, call_to_serve, call_to_start
 from twin.kernel.levels import area_until, change_holding_rate, today
 from twin.kernel.lots import fresh_lot, shelve_lots
 from twin.kernel.promises import promise_supply

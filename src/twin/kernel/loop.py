@@ -12,6 +12,7 @@ from twin.kernel import (
     commands,
     customers,
     docks,
+    followups,
     lookahead,
     machines,
     policies,
@@ -132,20 +133,20 @@ def _follow_up(state: State) -> bool:
 @compiled
 def _do_task(state: State) -> bool:
     """While a process is acting, it can't also be asked, so a task that might ask it waits."""
-    clock, task = state.clock, state.tasks[0]
-    index = task & agenda.TASK_SUBJECT
-    if task < agenda.LINE_TASK:
-        stock = state.stocks[index]
+    clock = state.clock
+    index = clock.first_task - state.counts.stocks
+    if index < 0:
+        stock = state.stocks[state.ranking[clock.first_task]]
         if clock.interrupted or (clock.obeying and stock.policy == Policy.CUSTOM):
             return False
-        agenda.drop_first_task(state)
+        followups.drop_first_task(state)
         stock.to_review = False
         policies.review(state, stock)
     else:
         line = state.lines[index]
         if clock.interrupted or (clock.obeying and (line.sequencing == Sequencing.CUSTOM or line.crew != NONE)):
             return False
-        agenda.drop_first_task(state)
+        followups.drop_first_task(state)
         line.to_start = False
         production.dispatch(state, index)
     return True

@@ -3,11 +3,12 @@
 import numpy as np
 
 from twin.clock import NEVER
-from twin.kernel.agenda import call_to_start, next_serial, schedule
+from twin.kernel.agenda import next_serial, schedule
 from twin.kernel.causes import UPSTREAM, holdup_in_production
 from twin.kernel.codes import Cause, Due, Happening, Phase
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, following, remove
+from twin.kernel.followups import call_to_start
 from twin.kernel.levels import TOLERANCE, add_to_level, today
 from twin.kernel.lots import fresh_lot
 from twin.kernel.promises import drop_part, expect, fulfil
@@ -201,7 +202,7 @@ def tally_time(state: State, line: Line) -> None:
     rates.slowed = (line.running + line.in_setup) * max(1 - line.speed, 0.0)
     rates.repair = rates.halted = rates.starved = rates.unstaffed = 0.0
     if state.calendars[line.calendar].is_open:
-        free, lacks = line.idle_machines, line.end_lack - line.first_lack
+        free, lacks = line.idle_machines, line.lacks
         rates.repair = line.in_repair
         if line.speed == 0:
             rates.halted = line.paused + (free if free < np.inf else 0.0)

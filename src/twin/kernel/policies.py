@@ -3,9 +3,10 @@
 import numpy as np
 
 from twin.clock import DAY, NEVER
-from twin.kernel.agenda import call_to_review, drop_first_event, next_id, next_serial, notify, schedule
+from twin.kernel.agenda import drop_first_event, next_id, next_serial, schedule
 from twin.kernel.codes import Alert, Due, Happening, Phase, Policy
 from twin.kernel.compiler import compiled, inlined
+from twin.kernel.followups import call_to_review, notify
 from twin.kernel.production import make
 from twin.kernel.promises import need_by
 from twin.kernel.records import State, Stock

@@ -5,10 +5,11 @@ it is planned by the routing that it is tied to, or else by the product's first:
 """
 
 from twin.clock import NEVER
-from twin.kernel.agenda import call_to_start, next_id, next_serial, notify
+from twin.kernel.agenda import next_id, next_serial
 from twin.kernel.codes import Alert, Happening, Sequencing, Stage
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, claim, following, release, remove
+from twin.kernel.followups import call_to_start, notify
 from twin.kernel.levels import TOLERANCE, area_until, round_down, today
 from twin.kernel.lots import discard_lots
 from twin.kernel.machines import can_resume, draw_life, go_on, is_staffed, is_working, proceed, tally_time

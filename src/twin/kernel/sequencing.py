@@ -1,16 +1,15 @@
 """Decides which job a line starts next, and on which machine.
 
-A routing with a job waiting is either in its line's queue, or among the line's lacks until the component comes.
+A routing with a job waiting is either in its line's queue, or among the lacks until the component comes.
 """
 
 import numpy as np
 
-from twin.kernel.agenda import call_to_start
-from twin.kernel.causes import as_component
 from twin.kernel.codes import Sequencing
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue, following
-from twin.kernel.levels import set_level
+from twin.kernel.followups import call_to_recheck, call_to_start
+from twin.kernel.lacks import clear_lack, first_covered, note_lack
 from twin.kernel.records import Job, Line, Routing, State
 from twin.kernel.stocks import covers
 from twin.kernel.storage import NONE
@@ -31,8 +30,8 @@ def first_job(state: State, routing: Routing) -> int:
 @compiled
 def offer_job(state: State, index: int) -> None:
     routing = state.routings[index]
-    if routing.lack != NONE:
-        _clear_lack(state, routing)
+    if routing.lacking != NONE:
+        clear_lack(state, routing)
     if not routing.queued:
         _queue_first_job(state, index)
     call_to_start(state, routing.line)
@@ -50,22 +49,13 @@ def _queue_first_job(state: State, index: int) -> None:
 
 
 @compiled
-def _clear_lack(state: State, routing: Routing) -> None:
-    line, component = state.lines[routing.line], state.stocks[state.lacks[routing.lack].component]
-    component.awaited -= 1
-    routing.starved_by = line.starved_by = as_component(component.reason, component.number)
-    set_level(routing.starved, state.clock.now, 0.0)
-    line.end_lack -= 1
-    state.lacks[routing.lack] = state.lacks[line.end_lack]
-    state.routings[state.lacks[line.end_lack].routing].lack = routing.lack
-    routing.lack = NONE
-
-
-@compiled
 def take_first(state: State, line: Line) -> int:
     index = line.first_routing
-    line.first_routing = dequeue(state.routings, index)
-    state.routings[index].queued = False
+    routing = state.routings[index]
+    line.first_routing, routing.queued = dequeue(state.routings, index), False
+    if routing.supplied != NONE:
+        call_to_recheck(state, routing.supplied)
+        routing.supplied = NONE
     return index
 
 
@@ -73,7 +63,7 @@ def take_first(state: State, line: Line) -> int:
 def next_routing(state: State, line: Line) -> int:
     """Brings to the front of the line's queue the first routing whose job can start; NONE if there is none."""
     while True:
-        if line.recheck:
+        while line.first_to_recheck != NONE:
             _requeue_first_supplied(state, line)
         index = line.first_routing
         if index == NONE:
@@ -85,7 +75,7 @@ def next_routing(state: State, line: Line) -> int:
             _queue_first_job(state, take_first(state, line))
             continue
         routing.next_job, routing.next_units = job, next_batch(routing, state.jobs[job])
-        if _has_components(state, line, index):
+        if _has_components(state, index):
             return index
         take_first(state, line)
 
@@ -107,23 +97,25 @@ def survey(state: State, line: Line, chosen: int) -> int:
 
 @compiled
 def _requeue_first_supplied(state: State, line: Line) -> None:
-    """Only the first, since it may well use up what the others wait for."""
-    first, supplied = NONE, 0
-    for place in range(line.first_lack, line.end_lack):
-        lack = state.lacks[place]
-        if covers(state.stocks[lack.component], lack.units):
-            supplied += 1
-            if first == NONE or (lack.key, lack.serial) < (state.lacks[first].key, state.lacks[first].serial):
-                first = place
-    line.recheck = supplied > 1
-    if first != NONE:
-        index = state.lacks[first].routing
-        _clear_lack(state, state.routings[index])
+    """Only the first job for each component, since it may well use up what the others wait for."""
+    number = line.first_to_recheck
+    user = state.users[number]
+    line.first_to_recheck, user.to_recheck = user.next_to_recheck, False
+    index = first_covered(state, user)
+    if index != NONE:
+        routing = state.routings[index]
+        serial = routing.serial
+        clear_lack(state, routing)
         _queue_first_job(state, index)
+        # The next has its turn once this one leaves the queue; or now, if its job has gone meanwhile.
+        if routing.queued and routing.serial == serial:
+            routing.supplied = number
+        else:
+            call_to_recheck(state, number)
 
 
 @compiled
-def _has_components(state: State, line: Line, index: int) -> bool:
+def _has_components(state: State, index: int) -> bool:
     """Starts from the component that was lacking last time, so that a wide BOM isn't searched at every receipt."""
     routing = state.routings[index]
     stock = state.stocks[routing.stock]
@@ -131,13 +123,7 @@ def _has_components(state: State, line: Line, index: int) -> bool:
     for _ in range(count):
         need = state.needs[stock.first_need + routing.checked]
         if not covers(state.stocks[need.component], routing.next_units * need.quantity):
-            routing.lack = line.end_lack
-            line.end_lack += 1
-            lack = state.lacks[routing.lack]
-            lack.routing, lack.key, lack.serial = index, routing.key, routing.serial
-            lack.component, lack.units = need.component, routing.next_units * need.quantity
-            state.stocks[need.component].awaited += 1
-            set_level(routing.starved, state.clock.now, 1.0)
+            note_lack(state, index, routing.next_units * need.quantity)
             return False
         routing.checked = routing.checked + 1 if routing.checked + 1 < count else 0
     return True

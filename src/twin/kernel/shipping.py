@@ -1,11 +1,12 @@
 """Serves the orders that wait at a stock, within its site's hours and throughput."""
 
 from twin.clock import NEVER
-from twin.kernel.agenda import call_to_serve, call_to_site, schedule
+from twin.kernel.agenda import schedule
 from twin.kernel.codes import Cause, Due, Phase
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue, release
 from twin.kernel.docks import put_on_dock
+from twin.kernel.followups import call_to_serve, call_to_site
 from twin.kernel.levels import round_down
 from twin.kernel.lookahead import fetch_for_order, fetch_for_stock
 from twin.kernel.promises import note_holdup

@@ -1,11 +1,11 @@
 """Splits an order among its buyer's routes, lodges each part with its source, and moves it on if that shuts."""
 
 from twin.clock import NEVER
-from twin.kernel.agenda import call_to_serve
 from twin.kernel.codes import Allocation, Cause, Happening, Stage
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim
 from twin.kernel.docks import call_to_load, reserve
+from twin.kernel.followups import call_to_serve
 from twin.kernel.levels import round_up
 from twin.kernel.promises import drop_part, expect, note_holdup, promise_supply
 from twin.kernel.records import Order, Route, State, Stock

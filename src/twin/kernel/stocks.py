@@ -1,10 +1,10 @@
 """Counts units in and out of a stock, so that rounding dust never becomes an order or a shortage."""
 
 from twin.clock import NEVER
-from twin.kernel.agenda import call_to_review, call_to_serve, call_to_start, notify
 from twin.kernel.codes import Alert, Cause, Happening
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import enqueue
+from twin.kernel.followups import call_to_recheck, call_to_review, call_to_serve, call_to_start, notify
 from twin.kernel.levels import TOLERANCE, change_holding_rate, plus, set_level, today
 from twin.kernel.lots import drop_expired, pick_lots, shelve_lots
 from twin.kernel.records import Gauge, State, Stock
@@ -126,11 +126,13 @@ def offer_stock(state: State, stock: Stock) -> None:
     if stock.first_order != NONE:
         call_to_serve(state, stock.number)
     if stock.awaited > 0:
-        for user in range(stock.first_user, stock.end_user):
-            line = state.lines[state.users[user]]
-            line.recheck = True
-            if line.idle_machines >= 1:
-                call_to_start(state, state.users[user])
+        for index in range(stock.first_user, stock.end_user):
+            user = state.users[index]
+            root = state.lacks[user.tree + 1]
+            if root.routing != NONE and covers(stock, root.least_units):
+                call_to_recheck(state, index)
+                if state.lines[user.line].idle_machines >= 1:
+                    call_to_start(state, user.line)
 
 
 @inlined

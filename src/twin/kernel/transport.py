@@ -1,11 +1,12 @@
 """Carries goods from their source to their buyer's gate, and in."""
 
 from twin.clock import NEVER
-from twin.kernel.agenda import call_to_serve, next_id, schedule
+from twin.kernel.agenda import next_id, schedule
 from twin.kernel.causes import holdup_at_gate
 from twin.kernel.codes import Cause, Due, Happening, Phase, Stage
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, claim, release, remove
+from twin.kernel.followups import call_to_serve
 from twin.kernel.levels import add_to_level, today
 from twin.kernel.lots import discard_lots, fresh_lot
 from twin.kernel.promises import fulfil, leave_source, move_on_to, note_holdup

@@ -8,7 +8,7 @@ from twin.kernel.records.demand import Bundle, Cadence, Cycle, Demand, Listed, S
 from twin.kernel.records.output import Blame, Day
 from twin.kernel.records.places import Calendar, Site, Stock
 from twin.kernel.records.pooled import Goods, Job, Lot, Machine, Order, Promise, Ticket
-from twin.kernel.records.production import Crew, Lack, Line, Need, Routing, Setup, Split
+from twin.kernel.records.production import Crew, Lack, Line, Need, Routing, Setup, Split, Use, User
 from twin.kernel.records.state import Clock, Counts, State
 from twin.kernel.records.transport import Fleet, Lane, Loading, Route, Supply
 
@@ -55,4 +55,6 @@ __all__ = [
     "Stream",
     "Supply",
     "Ticket",
+    "Use",
+    "User",
 ]

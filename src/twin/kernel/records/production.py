@@ -29,8 +29,8 @@ class Line(Record):
     first_idle: Index = NONE
     first_active: Index = NONE
     first_routing: Index = NONE
-    first_lack: Index
-    end_lack: Index
+    first_to_recheck: Index = NONE
+    lacks: Index
     leader: Index
     next_in_crew: Index = NONE
     crew: Index = NONE
@@ -40,7 +40,6 @@ class Line(Record):
     repair_time: Index
     routings: Index
     changeovers: int = NONE
-    recheck: bool
     has_setups: bool
     to_start: bool
     asked: bool
@@ -68,7 +67,10 @@ class Crew(Record):
 
 
 class Routing(Queued):
-    """A line's way to make a product. It queues at its line while a job for it may be able to start."""
+    """A line's way to make a product. It queues at its line while a job for it may be able to start.
+
+    `lacking` is the stock that its job waits for, and `supplied` the User whose receipt brought it back to the queue.
+    """
 
     line: Index
     slot: Index
@@ -78,7 +80,9 @@ class Routing(Queued):
     setup: Index
     good_share: Index
     first_job: Index = NONE
-    lack: Index = NONE
+    first_use: Index
+    lacking: Index = NONE
+    supplied: Index = NONE
     checked: Index
     queued: bool
     mean_yield: float
@@ -109,14 +113,31 @@ class Setup(Record):
     cost: float
 
 
+class User(Record):
+    """A line that uses a component. Its tree of lacks starts at `tree`."""
+
+    line: Index
+    component: Index
+    tree: Index
+    next_to_recheck: Index
+    to_recheck: bool
+
+
+class Use(Record):
+    """A routing's need for a component, and its leaf in that tree."""
+
+    user: Index
+    leaf: Index
+
+
 class Lack(Record):
-    """A routing whose next job lacks a component. Each line keeps its own side by side, to look through quickly."""
+    """A node of a tree: of the jobs under it that lack the component, the first in turn, and the least that any needs."""
 
     units: float
+    least_units: float
     key: float
     serial: int
-    component: Index
-    routing: Index
+    routing: Index = NONE
 
 
 class Need(Record):

@@ -5,7 +5,7 @@ from twin.kernel.records.demand import Bundle, Cadence, Cycle, Demand, Listed, S
 from twin.kernel.records.output import Blame, Day
 from twin.kernel.records.places import Calendar, Site, Stock
 from twin.kernel.records.pooled import Goods, Job, Lot, Machine, Order, Promise, Ticket
-from twin.kernel.records.production import Crew, Lack, Line, Need, Routing, Setup
+from twin.kernel.records.production import Crew, Lack, Line, Need, Routing, Setup, Use, User
 from twin.kernel.records.transport import Fleet, Lane, Loading, Route, Supply
 from twin.kernel.storage import Bits, Fixed, Index, Record, Table
 
@@ -45,6 +45,8 @@ class Clock(Record):
     slot_bits: int
     servings: Index
     tasks: Index
+    first_task: Index
+    first_leaf: Index
     commands: Index
     notices: Index
     blames: Index
@@ -117,6 +119,7 @@ class State:
     supplies: Table[Supply]
     cadences: Table[Cadence]
     bundles: Table[Bundle]
+    users: Table[User]
     lacks: Table[Lack]
     days: Table[Day]
     blames: Table[Blame]
@@ -130,10 +133,11 @@ class State:
     steps: Fixed[Step]
     curves: Fixed[float]
     plan: Fixed[Command]
+    ranking: Fixed[Index]
     cycles: Fixed[Cycle]
     cycle_stocks: Fixed[Index]
     needs: Fixed[Need]
-    users: Fixed[Index]
+    uses: Fixed[Use]
     setups: Fixed[Setup]
     changeovers: Fixed[Index]
     months: Fixed[Index]

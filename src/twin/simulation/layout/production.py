@@ -31,6 +31,7 @@ def lay_out_production(network: Network, streams: Streams) -> Tables:
     )
     squares[chosen] = setup[len(routings) :]
 
+    uses = np.bincount(network.needs.stock, minlength=len(network.stocks))[routings.stock]
     leader, next_in_crew, crew_leader = _crew_chains(lines.crew, len(network.crews))
     horizon = ticks([network.settings.horizon])
     open_share = np.array([network.accruals[number].until(horizon)[0] for number in range(len(network.calendars))])
@@ -39,8 +40,6 @@ def lay_out_production(network: Network, streams: Streams) -> Tables:
             records.Line,
             len(lines),
             idle_machines=lines.machines,
-            first_lack=first,
-            end_lack=first,
             routings=end - first,
             changeovers=np.where(cells > 0, offsets, NONE),
             has_setups=total(np.append(routings.line, changeovers.line), setup != NONE, len(lines)) > 0,
@@ -60,6 +59,7 @@ def lay_out_production(network: Network, streams: Streams) -> Tables:
             records.Routing,
             len(routings),
             slot=slot,
+            first_use=uses.cumsum() - uses,
             setup=setup[: len(routings)],
             hold=ticks(routings.hold),
             mean_yield=means(routings.columns["yield"]),
@@ -70,7 +70,6 @@ def lay_out_production(network: Network, streams: Streams) -> Tables:
             batch_time=streams.add("routings.batch_time", routings.batch_time, *names, scale=DAY),
             **routings.pick("line", "stock", "min_batch", "max_batch", "unit_cost"),
         ),
-        "lacks": table(records.Lack, len(routings)),
         "setups": setups,
         "changeovers": indices(squares),
         "plan": _plan(network),

@@ -56,8 +56,7 @@ def lay_out_stocks(network: Network, series: Series, inlet: Array) -> Tables:
     outlets["on_hand"]["amount"], outlets["supply"] = np.inf, np.arange(len(outlets))
 
     numbers = np.arange(len(stocks))
-    places, owners = unroll(*spans(needs.stock, network.routings.stock))
-    used, users = unpair(np.unique(pair(needs.component_stock[places], network.routings.line[owners])))
+    users = _users(network)
     fields = {
         "position": stocks.initial,
         "rank": stocks.rank,
@@ -68,7 +67,7 @@ def lay_out_stocks(network: Network, series: Series, inlet: Array) -> Tables:
         **span("route", network.routes.buyer, numbers),
         **span("routing", network.routings.stock, numbers),
         **span("need", needs.stock, numbers),
-        **span("user", used, numbers),
+        **span("user", users["users"]["component"], numbers),
     }
     for name, values in fields.items():
         rows[name][: len(stocks)] = values
@@ -81,10 +80,26 @@ def lay_out_stocks(network: Network, series: Series, inlet: Array) -> Tables:
             overflow_cost=sites.overflow_cost / DAY,
             **sites.pick("throughput", "storage", "calendar"),
         ),
-        "users": indices(users),
+        **users,
+        "ranking": indices(np.argsort(stocks.rank)),
         "needs": table(records.Need, len(needs), component=needs.component_stock, quantity=needs.quantity),
         "curves": np.ascontiguousarray(network.curves).ravel(),
         **_cycles(network),
+    }
+
+
+def _users(network: Network) -> Tables:
+    """Each line that uses a component gets a tree, with a leaf for each routing that does."""
+    needs, routings = network.needs, network.routings
+    places, owners = unroll(*spans(needs.stock, routings.stock))
+    keys = pair(needs.component_stock[places], routings.line[owners])
+    distinct, user, leaves = np.unique(keys, return_inverse=True, return_counts=True)
+    (component, line), before = unpair(distinct), leaves.cumsum() - leaves
+    rank = np.argsort(np.argsort(user, kind="stable")) - before[user]
+    return {
+        "users": table(records.User, len(distinct), line=line, component=component, tree=2 * before),
+        "uses": table(records.Use, len(user), user=user, leaf=leaves[user] + rank),
+        "lacks": table(records.Lack, 2 * len(user)),
     }
 
 

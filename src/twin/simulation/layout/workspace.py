@@ -4,7 +4,7 @@ import numpy as np
 
 from twin.clock import ticks
 from twin.distributions import means
-from twin.kernel import CHAINS, MAX_TIERS, POOLS, codes, pool, records, table
+from twin.kernel import CHAINS, FAN_BITS, MAX_TIERS, POOLS, codes, pool, records, table
 from twin.model import Model
 from twin.network import Network, midnight
 from twin.simulation.layout.demand import lay_out_demand
@@ -58,6 +58,7 @@ def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
     windows = int(expected / max(ARRIVALS_PER_WINDOW, 8 * len(demand))) + 1
     slot_bits = int(horizon / min(expected / ORDERS_PER_SLOT + settings.horizon, MAX_SLOTS)).bit_length()
     opening_events = perishable + docks + len(tables["cycles"]) + len(network.calendars)
+    first_leaf = 1 << FAN_BITS * ((len(stocks) + len(network.lines)).bit_length() // FAN_BITS + 1)
     months = (np.datetime64(settings.start.date()) + np.arange(days)).astype("datetime64[M]")
     return {
         "clock": table(
@@ -69,6 +70,7 @@ def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
             day_end=series.edges[1],
             series=len(series),
             margin=margin,
+            first_leaf=first_leaf,
             slot_bits=slot_bits,
             restartable=docks,
             commands=1 + len(network.pipeline),
@@ -82,7 +84,7 @@ def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
         "agenda": table(records.Event, room + opening_events),
         "slots": np.zeros(CHAINS * ((horizon >> slot_bits) + 1), np.int32),
         "servings": np.zeros(len(tables["stocks"]) + len(network.sites), np.int32),
-        "tasks": table(int, len(stocks) + len(network.lines) + 1),
+        "tasks": table(int, 2 * first_leaf >> FAN_BITS),
         "notices": table(records.Notice, len(stocks) + 2),
         "days": table(records.Day, days * len(series)),
         "months": indices(months.astype(int)),
