@@ -6,6 +6,7 @@ from twin.kpis import KPIS
 from twin.schema import SETTINGS, TABLES
 
 NOTICE = "<!-- Written by docs/generate.py. -->"
+BETTER = {1: "more", -1: "less"}
 
 
 def column_row(column):
@@ -37,8 +38,8 @@ def pages():
         "`fill_rate` to `wait`, cover the customer orders placed in that window and due before its end, and the"
     )
     kpis.append("opening backlog if there is no warm-up. A ratio with nothing under it is blank.")
-    kpis += ["", "| KPI | unit | meaning |", "|---|---|---|"]
-    kpis += [f"| `{kpi.name}` | {kpi.unit} | {kpi.meaning} |" for kpi in KPIS.values()]
+    kpis += ["", "| KPI | unit | better | meaning |", "|---|---|---|---|"]
+    kpis += [f"| `{kpi.name}` | {kpi.unit} | {BETTER[kpi.sign]} | {kpi.meaning} |" for kpi in KPIS.values()]
     return {"tables.md": "\n".join(tables) + "\n", "kpis.md": "\n".join(kpis) + "\n"}
 
 

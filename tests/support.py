@@ -48,6 +48,24 @@ def build(base, **changes):
     return twin.load(frames(base, **changes))
 
 
+def newsvendor(**scenario_file):
+    """One order of a gamma(100, 30) quantity meets a stock of 110, and what is short is lost."""
+    tables = frames(
+        SHOP,
+        settings="setting,value; horizon,1.5",
+        products="product,price,value; P,10,0",
+        inventory="site,product,policy,order_up_to; DC,P,base_stock,110",
+        supply="supplier,product,lead_time; S,P,5",
+        demand='customer,product,quantity,patience; C,P,"gamma(100, 30)",0',
+    )
+    named = {
+        "more": {"edits": [{"table": "inventory", "set": {"initial": 120}}]},
+        "less": {"edits": [{"table": "inventory", "set": {"initial": 80}}]},
+        "same": {"edits": [{"table": "settings", "set": {"name": "The same"}}]},
+    }
+    return twin.load(tables, {"scenarios": named} | scenario_file)
+
+
 def write(folder, base, **changes):
     folder.mkdir(exist_ok=True)
     for name, text in (base | changes).items():

@@ -1,78 +1,184 @@
-"""The results of a batch, in memory or in a folder."""
+"""The results of a batch or a study, in memory or in a folder."""
 
-import json
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
-from scipy import special
 
 import twin
+from scenarios.statistics import comparison, estimates
+from scenarios.statistics.risk import check_risk, measure_risk
+from scenarios.store import Folder, Manifest, Shelf
 
-FORMAT = 1
-MANIFEST = "manifest.json"
+if TYPE_CHECKING:
+    from scenarios.batch import ReplayOptions
 
-
-def read_manifest(folder: Path) -> dict[str, Any]:
-    try:
-        manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-        newer = manifest["format"] > FORMAT
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise twin.InputError(f"{folder} holds no results: its {MANIFEST} is missing or isn't ours.") from error
-    if newer:
-        raise twin.InputError(f"{folder} was saved by a newer chaintwin. Upgrade to open it.")
-    return manifest
+WINDOW_ROWS = 200_000
 
 
 class Results:
-    """Each table is a DataFrame of the same name, such as `kpis`, `days` or `stocks`, by scenario and replication."""
+    """Each table is a DataFrame of the same name, such as `kpis` or `days`; so is each of a study's findings."""
 
-    def __init__(self, manifest: Mapping[str, Any], read: Callable[[str], pa.Table]) -> None:
-        self.manifest, self._read = manifest, read
+    def __init__(self, shelf: Shelf, manifest: Manifest) -> None:
+        self.manifest, self._shelf = manifest, shelf
+        self._numbers = {name: number for number, name in enumerate(manifest["scenarios"])}
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str]) -> "Results":
-        path = Path(folder).resolve()
-        return cls(read_manifest(path), lambda name: pq.ParquetFile(path / f"{name}.parquet").read())
+        shelf = Folder.open(Path(folder))
+        return cls(shelf, shelf.manifest)
 
     def __getattr__(self, name: str) -> pd.DataFrame:
-        if name.startswith("_") or name not in vars(self).get("manifest", {}).get("tables", ()):
-            raise AttributeError(f"These results have no {name!r} table; see their manifest's `tables`.")
-        setattr(self, name, frame := self._read(name).to_pandas())
+        manifest = vars(self).get("manifest", {})
+        if name in manifest.get("findings", ()):
+            frame = self._shelf.finding(name)
+        elif name in manifest.get("tables", ()):
+            frame = pa.concat_tables(self.read(name, scenario) for scenario in self.scenarios).to_pandas()
+            # Which names a file lists, and in what order, depends on where it was cut.
+            for label, column in frame.select_dtypes("category").items():
+                names = self.scenarios if label == "scenario" else sorted(column.dropna().unique())
+                frame[label] = column.cat.set_categories(pd.Index(names, dtype="str"))
+        else:
+            raise AttributeError(f"These results have no {name!r} table; see their manifest's `tables` and `findings`.")
+        setattr(self, name, frame)
         return frame
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self.manifest["tables"]]
+        return [*super().__dir__(), *self.manifest["tables"], *self.manifest["findings"]]
 
-    def causes(self, by: Sequence[str] = ("cause", "site")) -> pd.DataFrame:
-        """The units that missed their due moment in a mean replication, and their share, largest first."""
-        units = (
-            self.shortages.groupby(["scenario", *by], observed=True, dropna=False)["units"].sum()
-            / self.manifest["replications"]
-        )
-        causes = units.to_frame().assign(share=units / units.groupby("scenario", observed=True).transform("sum"))
-        return causes.sort_values(["scenario", "units"], ascending=[True, False])
+    @property
+    def scenarios(self) -> list[str]:
+        return list(self._numbers)
+
+    @property
+    def replications(self) -> int:
+        """Of each scenario."""
+        return int(self.manifest["replications"])
+
+    def _number(self, scenario: str) -> int:
+        if scenario not in self._numbers:
+            raise twin.InputError(
+                f"These results have no scenario {scenario!r}. {twin.advise(scenario, self._numbers)}"
+            )
+        return self._numbers[scenario]
+
+    def model(self, scenario: str | None = None) -> twin.Model:
+        """The model as it was run; by default, for the first scenario."""
+        variant = list(self.manifest["scenarios"].values())[0 if scenario is None else self._number(scenario)]
+        return self._shelf.model().after(variant["steps"])
+
+    def read(self, table: str, scenario: str, columns: Sequence[str] | None = None) -> pa.Table:
+        return next(self.scan(table, scenario, columns, self.replications))
+
+    def scan(
+        self, table: str, scenario: str, columns: Sequence[str] | None = None, size: int | None = None
+    ) -> Iterator[pa.Table]:
+        """A table that may not fit in memory, `size` replications at a time, however it was cut when written."""
+        if table not in self.manifest["tables"]:
+            raise twin.InputError(f"These results have no {table} table, only {', '.join(self.manifest['tables'])}.")
+        number, first = self._number(scenario), self.manifest["scenarios"][scenario]["first"]
+        size = size or max(WINDOW_ROWS * self._shelf.count(number) // (self._shelf.rows(table, number) + 1), 1)
+        blocks = self._shelf.blocks(table, number, columns and list(dict.fromkeys(["replication", *columns])))
+        block = next(blocks)
+        for start in range(0, self.replications, size):
+            end, taken = first + min(start + size, self.replications), []
+            while (not len(block) or block["replication"][-1].as_py() < end) and (
+                more := next(blocks, None)
+            ) is not None:
+                taken.append(block)
+                block = more
+            cut = int(np.searchsorted(block["replication"].to_numpy(), end))
+            yield pa.concat_tables([*taken, block[:cut]])
+            block = block[cut:]
+
+    def matrix(self, kpi: str) -> pd.DataFrame:
+        """One KPI, with a row for each replication and a column for each scenario."""
+        values = self.kpis[twin.find_kpi(kpi).name].to_numpy(float).reshape(-1, self.replications)
+        return pd.DataFrame(values.T, columns=pd.Index(self.scenarios, name="scenario"))
+
+    def _values(self, kpis: Sequence[str]) -> Iterator[tuple[str, twin.Kpi, estimates.Array]]:
+        matrices = {twin.find_kpi(name): self.matrix(name).to_numpy() for name in kpis}
+        for scenario, number in self._numbers.items():
+            yield from ((scenario, kpi, matrix[:, number]) for kpi, matrix in matrices.items())
 
     def summary(self) -> pd.DataFrame:
         """For each scenario and KPI: the mean, its 95% interval (`low`, `high`), and percentiles."""
+        rows = {}
+        for scenario, kpi, values in self._values(list(twin.KPIS)):
+            known = estimates.known(values)
+            percentiles = np.quantile(known, [0.05, 0.5, 0.95]) if len(known) else [np.nan] * 3
+            rows[scenario, kpi.name] = [*estimates.mean(known), *percentiles]
+        return _frame(rows, ["scenario", "kpi"], ["mean", "low", "high", "p5", "p50", "p95"])
+
+    def risk(self, *kpis: str, level: float = 0.95, targets: Mapping[str, float | str] | None = None) -> pd.DataFrame:
+        """The mean, percentiles, `var` and `cvar` of the KPIs named, or all; and the chance of missing each target."""
+        goals = check_risk(kpis, level, targets or {})
         rows = {
-            (scenario, kpi): _describe(kpis[kpi].to_numpy(float))
-            for scenario, kpis in self.kpis.groupby("scenario", sort=False)
-            for kpi in twin.KPIS
+            (scenario, kpi.name, measure): estimate
+            for scenario, kpi, values in self._values([*kpis, *goals] or list(twin.KPIS))
+            for measure, estimate in measure_risk(values, kpi, level, goals.get(kpi.name)).items()
         }
-        index = pd.MultiIndex.from_tuples(rows, names=["scenario", "kpi"])
-        return pd.DataFrame(list(rows.values()), index, ["mean", "low", "high", "p5", "p50", "p95"])
+        return _frame(rows, ["scenario", "kpi", "measure"], ["estimate", "low", "high"])
+
+    def differences(self) -> pd.DataFrame:
+        """Each later scenario less the first, replication by replication."""
+        by_kpi = {kpi: comparison.differences(self.matrix(kpi)) for kpi in twin.KPIS}
+        rows = {(scenario, kpi): by_kpi[kpi][scenario] for scenario in self.scenarios[1:] for kpi in twin.KPIS}
+        return _frame(rows, ["scenario", "kpi"], ["difference", "low", "high", "clear", "pairing_gain"])
+
+    def objective(self, kpi: str | None = None) -> twin.Kpi:
+        """The KPI to judge by. By default it is money, unless failing the customers would cost nothing."""
+        has_revenue, has_penalty = (self.kpis[name].any() for name in ("revenue", "shortage_cost"))
+        return twin.find_kpi(kpi or ("profit" if has_revenue else "total_cost" if has_penalty else "fill_rate"))
+
+    def ranking(self, kpi: str | None = None, level: float = 0.95) -> pd.DataFrame:
+        """The scenarios from best to worst, with the probability that each has the best mean, and their risk."""
+        check_risk((), level, {})
+        objective = self.objective(kpi)
+        return comparison.ranking(self.matrix(objective.name), objective, level)
+
+    def verdict(self, kpi: str | None = None) -> str:
+        """Which scenario is best, in a sentence."""
+        objective = self.objective(kpi)
+        return comparison.verdict(self.matrix(objective.name), objective)
+
+    def causes(self, by: Sequence[str] = ("cause", "site")) -> pd.DataFrame:
+        """The units that missed their due moment in a mean replication, and their share, largest first."""
+        from scenarios.shortages import rank_causes
+
+        return rank_causes(self, by)
+
+    def shortage_forecast(self) -> pd.DataFrame:
+        """For each product, site and week that was ever short: its probability and expected units, largest first."""
+        from scenarios.shortages import forecast
+
+        return forecast(self)
+
+    def worst(self, kpi: str = "fill_rate", scenario: str | None = None) -> int:
+        """The number of the replication with the worst value."""
+        scenario, found = scenario or self.scenarios[0], twin.find_kpi(kpi)
+        merits = found.sign * self.matrix(kpi).iloc[:, self._number(scenario)]
+        if merits.isna().all():
+            raise twin.InputError(f"{found.name} is blank in every replication of {scenario}.")
+        return int(self.manifest["scenarios"][scenario]["first"] + merits.idxmin())
+
+    def replay(self, replication: int, scenario: str | None = None, **options: Unpack["ReplayOptions"]) -> "Results":
+        """One replication again, with its trace in `events`. Raises InputError if it doesn't come out the same."""
+        from scenarios.batch import replay
+
+        scenario = scenario or self.scenarios[0]
+        return replay(self, self.model(scenario), scenario, replication, options)
+
+    def export(self, to: str | os.PathLike[str], tables: Sequence[str] = ()) -> list[Path]:
+        """Writes a workbook if `to` ends in .xlsx, and else a folder of CSV files. Returns the files."""
+        from scenarios.export import export
+
+        return export(self, Path(to), tables)
 
 
-def _describe(values: Any) -> list[float]:
-    values = values[~np.isnan(values)]
-    if not len(values):
-        return [np.nan] * 6
-    mean, count = values.mean(), len(values)
-    margin = special.stdtrit(count - 1, 0.975) * values.std(ddof=1) / count**0.5 if count > 1 else np.nan
-    return [mean, mean - margin, mean + margin, *np.quantile(values, [0.05, 0.5, 0.95])]
+def _frame(rows: Mapping[Any, Sequence[float]], names: list[str], columns: list[str]) -> pd.DataFrame:
+    return pd.DataFrame([list(row) for row in rows.values()], pd.MultiIndex.from_tuples(rows, names=names), columns)

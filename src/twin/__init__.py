@@ -4,8 +4,8 @@ from twin.examples import copy_example, example, generate_chain
 from twin.faults import Fault, InputError, ModelError
 from twin.flow import bullwhip, flow_times
 from twin.kernel import compile_kernel as compile_engine
-from twin.kpis import KPIS
-from twin.model import BASELINE, Model, load
+from twin.kpis import KPIS, Kpi, find_kpi
+from twin.model import BASELINE, Lever, Model, Step, load
 from twin.simulation import (
     ConservationError,
     Customer,
@@ -22,6 +22,8 @@ from twin.simulation import (
     prepare,
     replicate,
 )
+from twin.spelling import advise, keyword
+from twin.tables import read_value as read_number
 
 __all__ = [
     "BASELINE",
@@ -32,23 +34,30 @@ __all__ = [
     "Fault",
     "InputError",
     "Job",
+    "Kpi",
     "Lane",
+    "Lever",
     "Line",
     "Model",
     "ModelError",
     "Outcome",
     "ProcessFunction",
     "Simulation",
+    "Step",
     "Stock",
     "Supplier",
     "Warehouse",
+    "advise",
     "bullwhip",
     "compile_engine",
     "copy_example",
     "example",
+    "find_kpi",
     "flow_times",
     "generate_chain",
+    "keyword",
     "load",
     "prepare",
+    "read_number",
     "replicate",
 ]

@@ -1,7 +1,11 @@
 """Every KPI, declared once."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
+
+from twin import spelling
+from twin.faults import InputError
 
 
 @dataclass(frozen=True)
@@ -10,6 +14,26 @@ class Kpi:
     unit: Literal["share", "orders", "units", "days", "money"]
     meaning: str
 
+    @property
+    def sign(self) -> int:
+        """1 if more is better, and -1 if less is."""
+        return 1 if self.name in _MORE_IS_BETTER else -1
+
+    def spell(self, value: float, size: float | None = None, *, difference: bool = False) -> str:
+        """A value for people to read. `size` sets the decimals, so that figures that stand together line up."""
+        if math.isnan(value):
+            return ""
+        if self.unit == "share":
+            return f"{100 * value:z.2f}{' points' if difference else '%'}"
+        size = abs(value if size is None else size)
+        if size >= 1e7:
+            return f"{value / 1e6:z,.2f}M"
+        return f"{value:z,.{0 if size >= 1000 else 1 if size >= 100 else 2 if size >= 1 else 3}f}"
+
+
+_MORE_IS_BETTER = (
+    "fill_rate", "otif", "orders", "ordered_units", "shipped_units", "produced_units", "revenue", "profit"
+)  # fmt: skip
 
 _COSTS = (
     Kpi("purchase_cost", "money", "What suppliers shipped, good or not, at its unit cost."),
@@ -60,3 +84,9 @@ _KPIS = (
 
 KPIS = {kpi.name: kpi for kpi in _KPIS}
 COSTS = tuple(kpi.name for kpi in _COSTS)
+
+
+def find_kpi(name: str) -> Kpi:
+    if (kpi := KPIS.get(spelling.keyword(name))) is None:
+        raise InputError(f"There is no KPI {name!r}. {spelling.advise(name, KPIS)}")
+    return kpi

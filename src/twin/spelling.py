@@ -44,6 +44,12 @@ def suggest(text: str, known: Collection[str], otherwise: str = "") -> str:
     return f"Did you mean {match!r}?" if match else otherwise or f"Use one of {', '.join(known)}"
 
 
+def advise(text: str, known: Collection[str]) -> str:
+    """A suggestion as a whole sentence."""
+    remedy = suggest(text, known)
+    return remedy if remedy.endswith("?") else f"{remedy}."
+
+
 def quote(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 

@@ -4,7 +4,7 @@ import gc
 
 import typer
 
-from twin_cli import models, runs
+from twin_cli import models, runs, saved, studies
 
 app = typer.Typer(
     help="Simulate a supply chain from tables, and see the risk in its service and cost.",
@@ -13,7 +13,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (runs.demo, models.new, models.check, runs.run):
+for command in (
+    *(runs.demo, models.new, models.check, runs.run, runs.compare, runs.shortages),
+    *(studies.bottlenecks, studies.stress, studies.sweep, studies.sensitivity, studies.warmup),
+    *(saved.replay, saved.export),
+):
     app.command()(command)
 
 

@@ -1,72 +1,124 @@
-"""Commands that simulate."""
+"""Commands that replicate a model's scenarios."""
 
 import json
-import pkgutil
-import runpy
-import signal
-from pathlib import Path
+import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from twin_cli.summary import print_summary
-from twin_cli.terminal import (
-    AsJson,
-    ModelPath,
-    print_json,
-    print_warnings,
-    printable,
-    progress_bar,
-    reporting_bad_input,
-)
+from twin_cli.session import Kpis, Out, Replications, Session, assignments, simulating
+from twin_cli.terminal import AsJson, ModelPath, records, reporting_bad_input
+from twin_cli.views import runs as views
 
 if TYPE_CHECKING:
-    import twin
+    import scenarios
 
-Replications = Annotated[int, typer.Option("--replications", "-n", min=1, help="How many times to simulate.")]
-Seed = Annotated[int, typer.Option(help="The same seed gives the same results.")]
-Workers = Annotated[int | None, typer.Option(min=1, help="How many cores to use.  [default: all]")]
-Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Save the KPIs and their detail here, as Parquet.")]
-Trace = Annotated[bool, typer.Option("--trace", help="Save every event too. Needs --out.")]
-DailyBy = Annotated[str, typer.Option(metavar="COLUMNS", help="Split the daily series, such as by site,family.")]
-Processes = Annotated[
-    list[str] | None,
-    typer.Option("--process", metavar="FILE.py:NAME", help="A SimPy process of yours; or MODULE:NAME."),
+Scenarios = Annotated[list[str] | None, typer.Option(metavar="NAME", help="May be repeated.  [default: baseline]")]
+Count = Annotated[
+    int | None,
+    typer.Option("--replications", "-n", min=1, help="How many; with --precision, the most.  [default: 100]"),
 ]
+Precision = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KPI=MARGIN", help="Go on until the 95% margin is this, such as fill_rate=0.002 or profit=1%."
+    ),
+]
+Targets = Annotated[
+    list[str] | None, typer.Option("--target", metavar="KPI=VALUE", help="Show the chance of missing it.")
+]
+Level = Annotated[float, typer.Option(help="Of the value at risk.")]
 
 
+@simulating
 def run(
+    session: Session,
     path: ModelPath,
-    scenario: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="May be repeated.  [default: baseline]")
-    ] = None,
-    replications: Replications = 100,
-    seed: Seed = 0,
-    workers: Workers = None,
-    out: Out = None,
-    trace: Trace = False,
-    daily_by: DailyBy = "",
-    processes: Processes = None,
-    as_json: AsJson = False,
+    scenario: Scenarios = None,
+    replications: Count = None,
+    precision: Precision = None,
+    kpis: Annotated[list[str] | None, typer.Option("--kpi", metavar="KPI", help="Show its risk in full.")] = None,
+    targets: Targets = None,
+    level: Level = 0.95,
 ) -> None:
     """Simulate a model many times, and show its KPIs with their risk.
 
-    Example: twin run my-chain --scenario fire --replications 1000 --out results
+    Example: twin run my-chain --scenario fire --replications 1000 --target fill_rate=0.8 --out results
     """
-    import twin
+    import scenarios
 
-    with reporting_bad_input(as_json):
-        if (trace or daily_by) and out is None:
-            raise twin.InputError(f"{'--trace' if trace else '--daily-by'} shapes the saved tables. Add --out DIR.")
-        by = [column.strip() for column in daily_by.split(",") if column.strip()]
-        options = {
-            "seed": seed,
-            "workers": workers,
-            "trace": trace,
-            "daily_by": by,
-            "processes": _import(processes or []),
-        }
-        _run_and_show(twin.load(path), scenario or [twin.BASELINE], replications, out, as_json, options)
+    goals = _read_risk(kpis, targets, level)
+    options = {"scenario": scenario or ["baseline"], "precision": assignments("--precision", precision)}
+    results = session.simulate(scenarios.run, session.load(path), replications, detail=bool(session.out), **options)
+    risk = results.risk(*kpis or (), level=level, targets=goals) if kpis or goals else None
+
+    def show() -> None:
+        views.show_summary(results)
+        if risk is not None:
+            views.show_risk(risk, level, goals)
+
+    session.report(results, show, lambda: summary_json(results) | ({} if risk is None else {"risk": records(risk)}))
+
+
+@simulating
+def compare(
+    session: Session,
+    path: ModelPath,
+    scenario: Annotated[list[str] | None, typer.Option(metavar="NAME", help="May be repeated.  [default: all]")] = None,
+    replications: Count = None,
+    precision: Precision = None,
+    kpis: Annotated[
+        list[str] | None, typer.Option("--kpi", metavar="KPI", help="What to rank by.  [default: profit]")
+    ] = None,
+    targets: Targets = None,
+    level: Level = 0.95,
+) -> None:
+    """Rank the baseline and its scenarios, on the same random numbers.
+
+    Example: twin compare my-chain --scenario weekends --scenario third-shift --precision profit=20000
+    """
+    import scenarios
+
+    goals = _read_risk(kpis, targets, level)
+    options = {"scenario": scenario or (), "precision": assignments("--precision", precision)}
+    results = session.simulate(scenarios.compare, session.load(path), replications, detail=bool(session.out), **options)
+    names = [results.objective(name).name for name in kpis or [results.objective().name]]
+    session.report(
+        results,
+        lambda: views.show_comparison(results, names, level, goals),
+        lambda: {
+            "kpi": names[0],
+            "verdict": results.verdict(names[0]),
+            "ranking": records(results.ranking(names[0], level)),
+            "differences": records(results.differences()),
+            "risk": records(results.risk(*names, level=level, targets=goals)),
+            **summary_json(results),
+        },
+    )
+
+
+@simulating
+def shortages(
+    session: Session,
+    path: ModelPath,
+    scenario: Scenarios = None,
+    replications: Replications = 100,
+    top: Annotated[int, typer.Option(min=1, help="How many to show of each scenario.")] = 20,
+) -> None:
+    """Forecast which product will be short at which site, in which week.
+
+    Example: twin shortages my-chain --top 10
+    """
+    import scenarios
+
+    options = {"scenario": scenario or ["baseline"], "detail": bool(session.out) or ["misses"]}
+    results = session.simulate(scenarios.run, session.load(path), replications, **options)
+    forecast = results.shortage_forecast()
+    session.report(
+        results,
+        lambda: views.show_forecast(results, forecast, top),
+        lambda: {"shortages": records(forecast.groupby("scenario").head(top))},
+    )
 
 
 def demo(replications: Replications = 100, out: Out = None, as_json: AsJson = False) -> None:
@@ -74,58 +126,30 @@ def demo(replications: Replications = 100, out: Out = None, as_json: AsJson = Fa
 
     Example: twin demo
     """
+    import scenarios
     import twin
 
+    session = Session(out=out, as_json=as_json)
     with reporting_bad_input(as_json):
-        _run_and_show(twin.example(), [twin.BASELINE], replications, out, as_json, {})
+        results = session.simulate(scenarios.run, twin.example(), replications, detail=bool(out))
+        session.report(results, lambda: views.show_summary(results), lambda: summary_json(results))
     if not as_json:
-        print("To try a remedy: twin new my-chain && twin run my-chain --scenario third-shift")
+        command = views.own_command(sys.argv[0])
+        print(f"To try the remedies: {command} new my-chain && {command} compare my-chain")
 
 
-def _run_and_show(
-    model: "twin.Model", names: list[str], replications: int, out: Path | None, as_json: bool, options: dict[str, Any]
-) -> None:
+def _read_risk(kpis: Kpis, targets: list[str] | None, level: float) -> dict[str, float]:
+    """Before the run, so that a slip doesn't cost it."""
     import scenarios
 
-    print_warnings(model.warnings)
-    _prepare()
-    with progress_bar("Simulating", replications * len(set(names))) as progress:
-        results = scenarios.run(
-            model, replications, out=out, scenario=names, detail=out is not None, progress=progress, **options
-        )
-    print_warnings(results.manifest["warnings"])
-    if as_json:
-        summary = results.summary()
-        kpis = {name: json.loads(summary.loc[name].to_json(orient="index", double_precision=15)) for name in names}
-        warnings = [*map(str, model.warnings), *results.manifest["warnings"]]
-        print_json({"ok": True, **results.manifest, "kpis": kpis, "warnings": warnings})
-    else:
-        print_summary(results)
-        if out:
-            print(f"Saved in {printable(out)}.")
+    return scenarios.check_risk(kpis or (), level, assignments("--target", targets))
 
 
-def _import(addresses: list[str]) -> dict[str, Any]:
-    import twin
-
-    functions = {}
-    for address in addresses:
-        source, _, name = address.rpartition(":")
-        if not source:
-            raise twin.InputError(f"--process {address}: write it as FILE.py:NAME or MODULE:NAME.")
-        try:
-            functions[name] = runpy.run_path(source)[name] if source.endswith(".py") else pkgutil.resolve_name(address)
-        except (ImportError, KeyError, AttributeError, SyntaxError, ValueError) as error:
-            raise twin.InputError(f"--process {address} can't be loaded: {error!r}.") from error
-    return functions
-
-
-def _prepare() -> None:
-    """Python can't act on Ctrl-C while LLVM compiles, so for that time it ends the process directly."""
-    import twin
-
-    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        twin.compile_engine()
-    finally:
-        signal.signal(signal.SIGINT, handler)
+def summary_json(results: "scenarios.Results") -> dict[str, Any]:
+    summary = results.summary()
+    return {
+        "kpis": {
+            name: json.loads(summary.loc[name].to_json(orient="index", double_precision=15))
+            for name in results.scenarios
+        }
+    }

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     import twin
 
 BAD_INPUT = 2
@@ -25,6 +27,13 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")
 
 def print_json(document: dict[str, Any]) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def records(frame: "pd.DataFrame") -> Any:
+    """For JSON, with blanks as null."""
+    flat = frame.reset_index(drop=not any(frame.index.names))
+    dates = {name: column.dt.strftime("%Y-%m-%d") for name, column in flat.select_dtypes("datetime").items()}
+    return json.loads(flat.assign(**dates).to_json(orient="records", double_precision=15))
 
 
 def printable(text: object) -> str:
@@ -65,27 +74,27 @@ def reporting_bad_input(as_json: bool = False) -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal. In a log, a line every five seconds."""
     if not sys.stderr.isatty():
-        yield _log_progress(label, total)
+        yield _log_progress(label)
         return
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda done: bar.update(task, completed=done)
+        task = bar.add_task(label, total=None)
+        yield lambda done, planned: bar.update(task, completed=done, total=planned)
 
 
-def _log_progress(label: str, total: int) -> Callable[[int], None]:
+def _log_progress(label: str) -> Callable[[int, int], None]:
     last = time.monotonic()
 
-    def report(done: int) -> None:
+    def report(done: int, planned: int) -> None:
         nonlocal last
         if time.monotonic() - last > 5:
             last = time.monotonic()
-            print(f"{label}: {done:,} of {total:,}", file=sys.stderr)
+            print(f"{label}: {done:,} of {planned:,}", file=sys.stderr)
 
     return report

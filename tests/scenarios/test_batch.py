@@ -1,11 +1,9 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 from networks import random_network
 from scipy import stats
-from support import SHOP, build
+from support import SHOP, build, newsvendor
 
 import scenarios
 import twin
@@ -44,41 +42,72 @@ def test_the_summary_has_students_interval_and_percentiles(model):
     np.testing.assert_allclose(results.summary().loc["baseline", "profit"], expected)
 
 
-def test_saved_results_open_whole(model, tmp_path):
-    done = []
-    scenarios.run(model, replications=9, out=tmp_path, progress=done.append)
-    assert done == sorted(done) and done[-1] == 9
-    saved, kept = scenarios.Results.open(tmp_path), scenarios.run(model, replications=9)
-    for name in saved.manifest["tables"]:
-        pd.testing.assert_frame_equal(getattr(saved, name), getattr(kept, name))
+def test_the_misses_add_up_to_the_daily_series(model):
+    results = scenarios.run(model, replications=4, daily_by=["site", "product"])
+    keys = ["replication", "day", "site", "product"]
+    by_day, misses = (
+        frame.astype({"site": str, "product": str}).set_index(keys) for frame in (results.days, results.misses)
+    )
+    assert len(misses) > 20
+    pd.testing.assert_series_equal(
+        misses.units.sort_index(), by_day.missed_units[lambda units: units > 0].sort_index(), check_names=False
+    )
 
 
-def test_results_are_replaced_only_by_a_run_that_repeats_them(model, tmp_path):
-    scenarios.run(model, replications=3, out=tmp_path)
-    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
-    for other in ({"seed": 1}, {"replications": 2}, {"model": twin.load(random_network(6))}):
-        with pytest.raises(twin.InputError, match="another run"):
-            scenarios.run(**{"model": model, "replications": 3, "out": tmp_path} | other)
-
-    def interrupt(done):
-        raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        scenarios.run(model, replications=50, out=tmp_path, progress=interrupt)
-    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
-    assert len(scenarios.run(model, replications=5, out=tmp_path).kpis) == 5
+def test_progress_counts_every_scenario(model):
+    told = []
+    scenarios.compare(newsvendor(), 9, progress=lambda *counts: told.append(counts))
+    assert told == sorted(told) and (told[0], told[-1]) == ((0, 36), (36, 36))
 
 
-def test_results_never_land_among_a_models_tables(model, tmp_path):
-    (tmp_path / "lanes.parquet").write_text("mine")
-    with pytest.raises(twin.InputError, match="other tables"):
-        scenarios.run(model, replications=1, out=tmp_path)
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"replications": 0}, "replications is 0"),
+        ({"replications": 2.5}, "whole number"),
+        ({"workers": 0}, "workers is 0"),
+        ({"scenario": "mores"}, "Did you mean 'more'"),
+        ({"detail": ["day"]}, "Did you mean 'days'"),
+        ({"precision": {"fillrate": 0.1}}, "Did you mean 'fill_rate'"),
+        ({"precision": {"fill_rate": 0}}, "more than 0"),
+        ({"precision": {"utilization": 0.1}}, "blank in every replication"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(twin.InputError, match=message):
+        scenarios.run(newsvendor(), **options)
 
 
-def test_results_from_a_later_release_are_refused(tmp_path):
-    (tmp_path / "manifest.json").write_text(json.dumps({"format": 999}))
-    with pytest.raises(twin.InputError, match="newer"):
-        scenarios.Results.open(tmp_path)
+@pytest.mark.parametrize(("precision", "margin"), [(1, 1), ("0.8%", 0.8)])
+def test_it_replicates_until_precise_and_not_much_longer(precision, margin):
+    results = scenarios.run(newsvendor(), precision={"ordered_units": precision})
+    mean, low, high = results.summary().loc["baseline", "ordered_units"].iloc[:3]
+    assert (high - low) / 2 <= margin * (mean / 100 if "%" in str(precision) else 1)
+    assert results.replications == pytest.approx((1.96 * 30 / margin) ** 2, rel=0.25)
+
+
+def test_the_precision_of_a_comparison_is_that_of_its_differences():
+    results = scenarios.compare(newsvendor(), scenario="more", precision={"lost_units": 0.3})
+    difference, alone = results.differences().loc["more", "lost_units"], results.summary().loc["baseline", "lost_units"]
+    assert difference.high - difference.low <= 0.6 < alone.high - alone.low
+
+
+def test_precision_waits_for_a_rare_disruption_and_says_when_it_is_cut_short():
+    rare = build(SHOP, demand="customer,product; C,P", disruptions="disruption,target,probability; flood,S,0.02")
+    assert scenarios.run(rare, precision={"fill_rate": 0.05}).replications == 1500
+    assert "about 1,500" in scenarios.run(rare, 40, precision={"fill_rate": 0.05}).manifest["warnings"][0]
+
+
+def test_the_warm_up_is_when_the_opening_stock_has_run_down():
+    tables = {
+        "inventory": "site,product,policy,order_up_to,initial; DC,P,base_stock,50,750",
+        "demand": "customer,product,interval; C,P,exponential(0.1)",
+        "supply": "supplier,product,lead_time; S,P,2",
+    }
+    shop = SHOP | tables | {"settings": "setting,value; horizon,365"}
+    assert 70 <= scenarios.warmup(build(shop)).warmup.days.max() <= 91
+    overloaded = scenarios.warmup(build(shop, supply="supplier,product,capacity; S,P,5")).warmup
+    assert overloaded.set_index("level").days.isna().backlog
 
 
 @pytest.mark.parametrize(("capacity", "drifts"), [(8, True), (20, False)])

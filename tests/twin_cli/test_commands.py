@@ -92,7 +92,7 @@ def test_ctrl_c_stops_a_run_that_would_take_hours(tmp_path, workers):
             assert process.wait(20) == 130
         finally:
             process.kill()
-    assert not any((tmp_path / "out").iterdir())
+    assert not list((tmp_path / "out").glob("*/*.draft"))
 
 
 def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):

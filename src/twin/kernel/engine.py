@@ -204,7 +204,8 @@ class Engine:
         needed["later"] += clock["restartable"]
         needed["agenda"] = clock["agenda"] + clock["later"] + clock["restartable"] + clock["margin"]
         needed["entries"] = clock["entries"] + 2 * clock["restartable"] + clock["margin"] if clock["tracing"] else -1
-        needed["blames"], needed["arrivals"] = clock["blames"] + clock["margin"], clock["drawn_arrivals"]
+        needed |= {name: clock[name] + clock["margin"] for name in ("blames", "misses")}
+        needed["arrivals"] = clock["drawn_arrivals"]
         for name, rows in needed.items():
             if rows > MAX_ROWS:
                 cause = (

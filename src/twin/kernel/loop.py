@@ -156,7 +156,8 @@ def _do_task(state: State) -> bool:
 def _crowded(state: State) -> bool:
     clock, counts = state.clock, state.counts
     rows = min(spare(state.orders), spare(state.tickets), spare(state.promises), spare(state.goods), spare(state.lots))
-    rows = min(rows, spare(state.jobs), spare(state.machines), counts.blames - clock.blames)
+    rows = min(rows, spare(state.jobs), spare(state.machines))
+    rows = min(rows, counts.blames - clock.blames, counts.misses - clock.misses)
     rows = min(rows, min(counts.agenda - clock.agenda - clock.later, spare(state.later)) - clock.restartable)
     return rows < clock.margin or (
         clock.tracing and counts.entries - clock.entries - 2 * clock.restartable < clock.margin

@@ -59,7 +59,13 @@ def record_shipped(state: State, order: Order, units: float) -> None:
 
 @compiled
 def record_missed(state: State, route: Route, ticket: Ticket, units: float, why: int) -> None:
-    today(state, state.stocks[route.source].series).missed_units += units
+    clock, source = state.clock, state.stocks[route.source]
+    today(state, source.series).missed_units += units
+    if source.last_miss == NONE or state.misses[source.last_miss].day != clock.day:
+        miss, source.last_miss = state.misses[clock.misses], clock.misses
+        miss.stock, miss.day, miss.units = route.source, clock.day, 0.0
+        clock.misses += 1
+    state.misses[source.last_miss].units += units
     log_order(state, Happening.MISSED_DUE.value, route.source, route.number, units, ticket.id, ticket.due, 0)
     if ticket.counted:
         blame(state, why, units, ticket.patience < NEVER)

@@ -1,5 +1,6 @@
 """A model as the user gave it, and its scenarios."""
 
-from twin.model.model import BASELINE, Model, load
+from twin.model.model import BASELINE, Model, Step, load
+from twin.model.scenarios import Lever
 
-__all__ = ["BASELINE", "Model", "load"]
+__all__ = ["BASELINE", "Lever", "Model", "Step", "load"]

@@ -2,22 +2,37 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import yaml
 
 from twin import spelling
 from twin.faults import Fault, Findings, InputError, ModelError
 from twin.model.edits import Editor
-from twin.model.scenarios import BASELINE, Scenario, ScenarioFile, combine
-from twin.network import Disruption, Network, resolve
-from twin.tables import SCENARIO_FILES, Sheet, Source, plain_cells, read_sheets, type_tables
+from twin.model.scenarios import BASELINE, Lever, Scenario, ScenarioFile, combine
+from twin.network import Disruption, Network, demand_by_product, resolve
+from twin.schema import Kind
+from twin.tables import (
+    SCENARIO_FILES,
+    Sheet,
+    Source,
+    as_parquet,
+    as_text,
+    plain_cells,
+    read_sheets,
+    read_value,
+    type_tables,
+)
 
-__all__ = ["BASELINE", "Model", "load"]
+__all__ = ["BASELINE", "Model", "Step", "load"]
+
+Step = Mapping[str, Any]
+"""A scenario's `name`; with `edits`, if it isn't in the model's file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +46,14 @@ class Model:
     scenario_file: ScenarioFile = field(repr=False)
     applied: Scenario = field(repr=False, default=Scenario(BASELINE))
     """What has been done to the baseline to make this model."""
+    steps: tuple[Step, ...] = field(repr=False, default=())
+    """The same as plain data: `original.after(steps)` makes this model again."""
+    _original: "Model | None" = field(repr=False, default=None)
+
+    @property
+    def original(self) -> "Model":
+        """The model as it was loaded."""
+        return self._original or self
 
     @property
     def name(self) -> str:
@@ -41,19 +64,52 @@ class Model:
         return [BASELINE, *self.scenario_file.scenarios]
 
     @property
+    def levers(self) -> Mapping[str, Lever]:
+        return self.scenario_file.levers
+
+    @cached_property
+    def _cells(self) -> dict[str, pd.DataFrame]:
+        return {name: plain_cells(name, sheet) for name, sheet in sorted(self.sheets.items())}
+
+    @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """A copy of every table, with its cells as text."""
-        return {name: plain_cells(name, sheet).reset_index(drop=True) for name, sheet in self.sheets.items()}
+        return {name: self._cells[name].reset_index(drop=True) for name in self.sheets}
+
+    @cached_property
+    def table_digests(self) -> dict[str, str]:
+        """The SHA-256 of each table's cells, whatever file they came from."""
+        digests = {}
+        for name, cells in self._cells.items():
+            digest = hashlib.sha256()
+            for column in sorted(cells):
+                digest.update("\0".join([column, *cells[column].tolist(), ""]).encode())
+            digests[name] = digest.hexdigest()
+        return digests
 
     @cached_property
     def digest(self) -> str:
-        """A fingerprint of all that decides the results, whatever file it came from."""
-        digest = hashlib.sha256(repr((self.applied.costs, self.applied.processes)).encode())
-        digest.update(self.network.stocks.initial.tobytes())
-        for name, sheet in sorted(self.sheets.items()):
-            for column in sorted(sheet.cells):
-                digest.update("\0".join([name, column, *sheet.cells[column].tolist(), ""]).encode())
-        return digest.hexdigest()
+        """A fingerprint of all that decides the results."""
+        written = repr((self.applied.costs, self.applied.processes, self.table_digests))
+        return hashlib.sha256(written.encode() + self.network.stocks.initial.tobytes()).hexdigest()
+
+    def original_files(self) -> dict[str, bytes]:
+        """The files of a folder that loads as `original`."""
+        files = {f"{name}.parquet": as_parquet(cells) for name, cells in self.original._cells.items()}
+        written = yaml.safe_dump(self.scenario_file.written or {}, sort_keys=False, default_flow_style=None)
+        return files | {SCENARIO_FILES[0]: written.encode()}
+
+    def moment(self, written: object) -> float:
+        """Days since the start, for a date, a number or a length of time as a cell would have it."""
+        return read_value(written, Kind.MOMENT, self.network.settings.start)
+
+    def duration(self, written: object) -> float:
+        """Days, for a length of time as a cell would have it."""
+        return read_value(written, Kind.DURATION)
+
+    def expected_demand(self) -> pd.DataFrame:
+        """The units that `demand` and `orders` should call for on each day, with a column for each product."""
+        return pd.DataFrame(demand_by_product(self.network).T, columns=self.network.products.product)
 
     def sizes(self) -> dict[str, int]:
         """How many of each thing the model has, once selectors are expanded."""
@@ -65,21 +121,27 @@ class Model:
         if name == BASELINE:
             return self
         if name not in self.scenario_file.scenarios:
-            raise InputError(f"There is no scenario {name!r}. {spelling.suggest(name, self.scenarios).rstrip('?')}?")
+            raise InputError(f"There is no scenario {name!r}. {spelling.advise(name, self.scenarios)}")
         findings = self._findings(name)
-        return self._with(combine(name, self.scenario_file, findings), findings)
+        return self._with(combine(name, self.scenario_file, findings), findings, {"name": name})
 
     def edited(self, *edits: Mapping[str, Any], name: str = "edited") -> "Model":
         """This model with edits, each written as in scenarios.yaml."""
         findings = self._findings(name)
         written = ScenarioFile.read({"scenarios": {name: {"edits": list(edits)}}}, findings)
         findings.raise_faults()
-        return self._with(written.scenarios[name], findings)
+        return self._with(written.scenarios[name], findings, {"name": name, **written.written["scenarios"][name]})
+
+    def after(self, steps: Iterable[Step]) -> "Model":
+        model = self
+        for step in steps:
+            model = model.edited(*step["edits"], name=step["name"]) if "edits" in step else model.scenario(step["name"])
+        return model
 
     def _findings(self, scenario: str) -> Findings:
         return Findings({name: f"{sheet.file} under {scenario}" for name, sheet in self.sheets.items()})
 
-    def _with(self, scenario: Scenario, findings: Findings) -> "Model":
+    def _with(self, scenario: Scenario, findings: Findings, step: Step) -> "Model":
         editor = Editor(self.sheets, self.network, findings)
         for edit in scenario.edits:
             editor.apply(edit)
@@ -92,15 +154,32 @@ class Model:
         applied = replace(scenario, costs=costs, processes={**self.applied.processes, **scenario.processes})
         known = {(warning.row, warning.problem) for warning in self.warnings}
         warnings = tuple(warning for warning in findings.warnings if (warning.row, warning.problem) not in known)
-        return Model(editor.sheets, network, disruptions, self.warnings + warnings, self.scenario_file, applied)
+        history = applied, (*self.steps, step), self.original
+        return Model(editor.sheets, network, disruptions, self.warnings + warnings, self.scenario_file, *history)
 
     def check_scenarios(self) -> tuple[Fault, ...]:
-        """Resolves every scenario. Returns all the warnings, or raises ModelError with all the faults."""
+        """Resolves every scenario, and each end of every lever. Returns all the warnings, or raises ModelError."""
+        return self._check([*(partial(self.scenario, name) for name in self.scenarios), *self._lever_ends(self.levers)])
+
+    def check_levers(self, names: Iterable[str]) -> tuple[Fault, ...]:
+        """As `check_scenarios`, for some of the levers."""
+        return self._check(self._lever_ends(names))
+
+    def _lever_ends(self, names: Iterable[str]) -> Iterator[Callable[[], "Model"]]:
+        for name in names:
+            if (lever := self.levers.get(name)) is None:
+                remedy = spelling.advise(name, self.levers) if self.levers else "Add `levers` to scenarios.yaml."
+                raise InputError(f"There is no lever {name!r}. {remedy}")
+            for value in (lever.low, lever.snap(lever.high)):
+                edit = replace(lever.edit, cells=dict.fromkeys(lever.edit.cells, as_text(value)))
+                yield partial(self._with, Scenario(name, (edit,)), self._findings(name), {})
+
+    def _check(self, variants: Iterable[Callable[[], "Model"]]) -> tuple[Fault, ...]:
         faults: list[Fault] = []
-        warnings = list(self.warnings)
-        for name in self.scenario_file.scenarios:
+        warnings: list[Fault] = []
+        for make in variants:
             try:
-                warnings += self.scenario(name).warnings
+                warnings += make().warnings
             except ModelError as error:
                 faults += error.faults
         if faults:

@@ -38,6 +38,12 @@ class Outline:
             return ""
         return self.content
 
+    def plain(self) -> Any:
+        """The value as text, lists and dicts."""
+        if isinstance(self.content, dict):
+            return {key: value.plain() for key, value in self.content.items()}
+        return [item.plain() for item in self.content] if isinstance(self.content, list) else self.content
+
     def items(self) -> "list[Outline]":
         """A lone value counts as a list of one."""
         return self.content if isinstance(self.content, list) else [self] if self.content else []

@@ -10,7 +10,7 @@ from twin import spelling
 from twin.faults import CellError, Findings
 from twin.model.outline import Outline, read_outline
 from twin.network import ActionCost
-from twin.schema import TABLES
+from twin.schema import TABLES, Kind
 
 BASELINE = "baseline"
 ACTIONS = ("set", "scale", "add", "remove")
@@ -50,12 +50,26 @@ class Lever:
     high: float
     step: float | None
 
+    def snap(self, value: float) -> float:
+        """The nearest value that the range and the step allow."""
+        if self.step:
+            steps = min(max(round((value - self.low) / self.step), 0), int((self.high - self.low) / self.step + 1e-9))
+            value = self.low + steps * self.step
+        return float(f"{min(max(value, self.low), self.high):.12g}")
+
+    def at(self, value: float) -> dict[str, Any]:
+        """The edit that gives it a value, as `Model.edited` takes it."""
+        where = {column: list(patterns) for column, patterns in self.edit.where.items()}
+        return {"table": self.edit.table, "where": where, self.edit.action: dict.fromkeys(self.edit.cells, value)}
+
 
 @dataclass(frozen=True)
 class ScenarioFile:
     scenarios: Mapping[str, Scenario]
     levers: Mapping[str, Lever]
     file: str = "scenarios"
+    written: Any = ""
+    """The whole document, with its values as text."""
 
     @classmethod
     def read(cls, source: str | os.PathLike[str] | Mapping[str, Any], findings: Findings) -> "ScenarioFile":
@@ -65,7 +79,8 @@ class ScenarioFile:
         if BASELINE in named["scenarios"]:
             named["scenarios"].pop(BASELINE).fault(f"{BASELINE} is the unedited model", "Choose another name")
         scenarios = {name: _scenario(name, outline, named["scenarios"]) for name, outline in named["scenarios"].items()}
-        return cls(scenarios, {name: _lever(name, outline) for name, outline in named["levers"].items()}, document.file)
+        levers = {name: _lever(name, outline) for name, outline in named["levers"].items()}
+        return cls(scenarios, levers, document.file, document.plain())
 
 
 def _number(outline: Outline, read: Callable[[str], float] = spelling.number, positive: bool = False) -> float:
@@ -164,8 +179,11 @@ def _lever(name: str, outline: Outline) -> Lever:
         outline.fault("a lever needs set or scale, and a range", "Write it like scale: order_up_to, range: [0.5, 2]")
         return Lever(_bare_edit(name, outline, parts, "set", {}), 0, 0, None)
     cells = {spelling.keyword(column.text()): "" for column in parts[actions[0]].items()}
-    step = _number(parts["step"], positive=True) if "step" in parts else None
-    return Lever(_bare_edit(name, outline, parts, actions[0], cells), bounds[0], bounds[1], step)
+    edit = _bare_edit(name, outline, parts, actions[0], cells)
+    declared = TABLES[edit.table].declared if edit.table in TABLES else ()
+    is_count = edit.action == "set" and any(each.name in cells and each.kind is Kind.COUNT for each in declared)
+    step = _number(parts["step"], positive=True) if "step" in parts else 1.0 if is_count else None
+    return Lever(edit, bounds[0], bounds[1], step)
 
 
 def combine(name: str, file: ScenarioFile, findings: Findings) -> Scenario:

@@ -1,6 +1,8 @@
 """What a planner would expect without seeing any draw: demand at each stock, and lead times."""
 
+import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from twin.clock import DAY, ticks
 from twin.distributions import means
 from twin.network.arrays import find, groups, total
 from twin.network.flows import Flows
+from twin.network.network import Network
 from twin.network.profiles import FLAT, Profile
 from twin.tables import Array, Rows
 
@@ -62,29 +65,46 @@ def demand_curves(
     forecast = forecast[forecast.demand >= 0]
     forecast_from = np.full(len(demand), np.inf)
     np.minimum.at(forecast_from, forecast.demand, forecast.date)
+    orders = flows.orders[flows.orders.date < forecast_from[flows.orders.demand]]
+    daily = _daily_demand(reach, demand.assign(last=np.fmin(demand.last, forecast_from)), orders, profiles, days)
+    start, change = forecast.date.clip(0), _rate_changes(forecast, horizon)
+    rises = _by_day(reach, forecast.demand, start // 1, change * (1 - start % 1), days)
+    daily += (rises + _by_day(reach, forecast.demand, start // 1 + 1, change * (start % 1), days)).cumsum(axis=1)
+    return np.hstack([np.zeros((len(stocks), 1)), daily.clip(0).cumsum(axis=1)])
+
+
+def demand_by_product(network: Network) -> Array:
+    """The units that customers should order of each product, on each day."""
+    from scipy import sparse
+
+    demand, rows = network.demand, np.arange(len(network.demand))
+    reach = sparse.csr_array((np.ones(len(rows)), (demand.product, rows)), (len(network.products), len(rows)))
+    return _daily_demand(reach, demand, network.orders, network.profiles, math.ceil(network.settings.horizon))
+
+
+def _daily_demand(reach: Any, demand: Rows, orders: Rows, profiles: list[Profile], days: int) -> Array:
+    """The units expected on each day, for each row of `reach`: a sparse matrix that weighs the rows of `demand`."""
+    from scipy import sparse
+
     # Rows of demand with the same shape over time are added up first, so that the work doesn't grow with rows × days.
     first = np.where(demand.steady, demand.first - means(demand.interval), demand.first)
     beat = np.where(demand.steady & (demand.profile >= 0), means(demand.interval), 0)
-    last = np.fmin(demand.last, forecast_from)
-    kind = groups(demand.profile, beat, first, last)
+    kind = groups(demand.profile, beat, first, demand.last)
     shapes = [
-        _shape([*profiles, FLAT][demand.profile[row]], beat[row], first[row], last[row], days)
+        _shape([*profiles, FLAT][demand.profile[row]], beat[row], first[row], demand.last[row], days)
         for row in np.unique(kind, return_index=True)[1]
     ]
     weights = sparse.csr_array((demand.rate, (np.arange(len(demand)), kind)), (len(demand), len(shapes)))
-    daily = (reach @ weights) @ np.reshape(shapes, (len(shapes), days))
+    random = (reach @ weights) @ np.reshape(shapes, (len(shapes), days))
+    return np.asarray(random + _by_day(reach, orders.demand, (ticks(orders.date) - 1) // DAY, orders.quantity, days))
 
-    def by_day(rows: Array, day: Array, units: Array) -> Array:
-        within = (day >= 0) & (day < days)
-        cells = sparse.csr_array((units[within], (rows[within], day[within].astype(int))), (len(demand), days))
-        return np.asarray((reach @ cells).toarray())
 
-    orders = flows.orders[flows.orders.date < forecast_from[flows.orders.demand]]
-    daily += by_day(orders.demand, (ticks(orders.date) - 1) // DAY, orders.quantity)
-    start, change = forecast.date.clip(0), _rate_changes(forecast, horizon)
-    rises = by_day(forecast.demand, start // 1, change * (1 - start % 1))
-    daily += (rises + by_day(forecast.demand, start // 1 + 1, change * (start % 1))).cumsum(axis=1)
-    return np.hstack([np.zeros((len(stocks), 1)), daily.clip(0).cumsum(axis=1)])
+def _by_day(reach: Any, rows: Array, day: Array, units: Array, days: int) -> Array:
+    from scipy import sparse
+
+    within = (day >= 0) & (day < days)
+    cells = sparse.csr_array((units[within], (rows[within], day[within].astype(int))), (reach.shape[1], days))
+    return np.asarray((reach @ cells).toarray())
 
 
 def _shape(profile: Profile, beat: float, first: float, last: float, days: int) -> Array:

@@ -17,12 +17,12 @@ ProcessFunction = Callable[..., Generator[simpy.Event, Any, Any]]
 """Takes the simulation, and the scenario's settings as keywords."""
 
 
-def active_processes(model: Model, given: Mapping[str, ProcessFunction]) -> dict[str, ProcessFunction]:
+def active_processes(model: Model, given: Mapping[str, ProcessFunction]) -> dict[str, partial[Any]]:
     """The processes to start, with their settings bound. One that is given, and that no scenario names, always runs."""
     named = {name for scenario in model.scenario_file.scenarios.values() for name in scenario.processes}
     wanted: dict[str, Mapping[str, Any]] = {name: {} for name in given if name not in named}
     wanted |= model.applied.processes
-    active: dict[str, ProcessFunction] = {}
+    active = {}
     for name, settings in sorted(wanted.items()):
         function = given[name] if name in given else _installed(name, given)
         try:

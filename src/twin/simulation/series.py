@@ -48,9 +48,7 @@ def group_series(network: Network, by: tuple[str, ...]) -> Series:
             labels[name] = _labels(network.products.columns[name])[products]
         else:
             known = [*network.selectors.sites.columns, *network.selectors.products.columns]
-            raise InputError(
-                f"Neither sites nor products has a column {name!r}. {spelling.suggest(name, known).rstrip('?')}?"
-            )
+            raise InputError(f"Neither sites nor products has a column {name!r}. {spelling.advise(name, known)}")
     series = groups(np.zeros(len(sites)), *labels.values())
     firsts = np.unique(series, return_index=True)[1]
     horizon = int(ticks(network.settings.horizon))

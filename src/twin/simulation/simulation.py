@@ -1,7 +1,7 @@
 """One replication of a model."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -50,10 +50,10 @@ def _prepare(model: Model, daily_by: str | Sequence[str]) -> _Prepared:
 
 def prepare(
     model: Model, daily_by: str | Sequence[str] = (), processes: Mapping[str, ProcessFunction] | None = None
-) -> bool:
-    """Does the work that a model's replications share, ahead of any threads. Returns whether processes will run."""
+) -> dict[str, partial[Any]]:
+    """Does the work that a model's replications share, ahead of any threads. Returns the processes that will run."""
     _prepare(model, daily_by)
-    return bool(active_processes(model, processes or {}))
+    return active_processes(model, processes or {})
 
 
 class Outcome:
@@ -191,13 +191,13 @@ class Simulation:
             entries = engine.trace()
             # The next replication starts with room for about as many.
             self._shared.trace_rows = int(1.1 * engine.clock["entries"])
-        days, blames = (
+        days, blames, misses = (
             rows.view(np.uint8).copy().view(rows.dtype)
-            for rows in (engine["days"], engine["blames"][: engine.clock["blames"]])
+            for rows in (engine["days"], *(engine[name][: engine.clock[name]] for name in ("blames", "misses")))
         )
         conditions = vars(self).get("_conditions")
         surcharges, noted = (conditions.surcharges, list(conditions.noted)) if conditions else ([], [])
-        return Ledger(self.replication, self._opening[0], closing, days, blames, entries, surcharges, noted)
+        return Ledger(self.replication, self._opening[0], closing, days, blames, misses, entries, surcharges, noted)
 
 
 def _only(found: Any, what: str, distinction: str) -> int:

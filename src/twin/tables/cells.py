@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 
 from twin import distributions, spelling
 from twin.clock import DAY, MAX_DAYS
-from twin.faults import CellError
+from twin.faults import CellError, InputError
 from twin.schema import Column, Kind
 from twin.tables import dates
+from twin.tables.sheets import as_text
 
 MAX_LENGTH = 20_000
 _FLAGS = dict.fromkeys(["yes", "y", "true", "1"], True) | dict.fromkeys(["no", "n", "false", "0"], False)
@@ -62,6 +63,14 @@ def read(column: Column, text: str, habits: Habits) -> object:
     value = _amount(column, text, habits)
     _check_range(column, text, value)
     return value
+
+
+def read_value(written: object, kind: Kind = Kind.NUMBER, start: dt.datetime = dt.datetime.min) -> float:
+    """Reads an option as a cell of that kind would be read. Raises InputError."""
+    try:
+        return _amount(Column("", kind, ""), as_text(written).strip(), Habits(start))
+    except CellError as error:
+        raise InputError(str(error)) from None
 
 
 def _moment(text: str, habits: Habits) -> float:

@@ -117,6 +117,16 @@ def _read_parquet(path: Path, table: Table, findings: Findings) -> tuple[pd.Data
         raise CellError(f"it can't be read ({error})", "Save it again as Parquet") from error
 
 
+def as_parquet(cells: pd.DataFrame) -> bytes:
+    """A file that reads back as the same text."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    file = io.BytesIO()
+    pq.write_table(pa.table({name: pa.array(cells[name].to_numpy(), pa.string()) for name in cells}), file)
+    return file.getvalue()
+
+
 def _read_frame(frame: pd.DataFrame, table: Table, findings: Findings) -> tuple[pd.DataFrame, str | None]:
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()

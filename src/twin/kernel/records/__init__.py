@@ -5,7 +5,7 @@ The fields that every customer order touches come first, so that they share a ca
 
 from twin.kernel.records.basics import Command, Event, Gauge, Later, Level, Notice, Pooled, Queued, Stream
 from twin.kernel.records.demand import Bundle, Cadence, Cycle, Demand, Listed, Step
-from twin.kernel.records.output import Blame, Day
+from twin.kernel.records.output import Blame, Day, Miss
 from twin.kernel.records.places import Calendar, Site, Stock
 from twin.kernel.records.pooled import Goods, Job, Lot, Machine, Order, Promise, Ticket
 from twin.kernel.records.production import Crew, Lack, Line, Need, Routing, Setup, Split, Use, User
@@ -38,6 +38,7 @@ __all__ = [
     "Loading",
     "Lot",
     "Machine",
+    "Miss",
     "Need",
     "Notice",
     "Order",

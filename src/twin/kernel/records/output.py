@@ -1,4 +1,4 @@
-"""Daily series, and the causes of shortage."""
+"""Daily series, shortages and their causes."""
 
 from twin.kernel.records.basics import Level
 from twin.kernel.storage import Index, Record
@@ -36,3 +36,11 @@ class Blame(Record):
     units: float
     month: Index
     earlier: Index
+
+
+class Miss(Record):
+    """The units that missed their due moment at one source on one day."""
+
+    units: float
+    stock: Index
+    day: Index

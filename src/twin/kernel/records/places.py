@@ -90,6 +90,7 @@ class Stock(Queued):
     next_gated: Index
     gated: bool
     last_blame: Index = NONE
+    last_miss: Index = NONE
     awaited: Index
 
     policy: Index

@@ -131,7 +131,7 @@ class Use(Record):
 
 
 class Lack(Record):
-    """A node of a tree: of the jobs under it that lack the component, the first in turn, and the least that any needs."""
+    """A node of a tree: of the jobs under it that lack the component, the first in turn and the least needed."""
 
     units: float
     least_units: float

@@ -2,7 +2,7 @@
 
 from twin.kernel.records.basics import Command, Event, Later, Level, Notice, Stream
 from twin.kernel.records.demand import Bundle, Cadence, Cycle, Demand, Listed, Step
-from twin.kernel.records.output import Blame, Day
+from twin.kernel.records.output import Blame, Day, Miss
 from twin.kernel.records.places import Calendar, Site, Stock
 from twin.kernel.records.pooled import Goods, Job, Lot, Machine, Order, Promise, Ticket
 from twin.kernel.records.production import Crew, Lack, Line, Need, Routing, Setup, Use, User
@@ -50,6 +50,7 @@ class Clock(Record):
     commands: Index
     notices: Index
     blames: Index
+    misses: Index
     entries: Index
     next_command: Index
     next_release: Index
@@ -87,6 +88,7 @@ class Counts(Record):
     agenda: Index
     arrivals: Index
     blames: Index
+    misses: Index
     entries: Index
     orders: Index
     goods: Index
@@ -123,6 +125,7 @@ class State:
     lacks: Table[Lack]
     days: Table[Day]
     blames: Table[Blame]
+    misses: Table[Miss]
     trace_amounts: Table[float]
     trace_numbers: Table[Index]
 

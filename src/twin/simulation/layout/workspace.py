@@ -89,6 +89,7 @@ def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
         "days": table(records.Day, days * len(series)),
         "months": indices(months.astype(int)),
         "blames": table(records.Blame, 2 * room),
+        "misses": table(records.Miss, 2 * room + days),
         "trace_amounts": np.zeros(0),
         "trace_numbers": np.zeros(0, np.int32),
         **{name: pool(name, room + opening_events * (name in ("lots", "later"))) for name in POOLS},

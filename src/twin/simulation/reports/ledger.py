@@ -23,6 +23,7 @@ class Ledger:
     closing: Array
     days: Array
     blames: Array
+    misses: Array
     entries: Columns | None
     surcharges: list[Surcharge]
     disruptions: list[str]

@@ -1,4 +1,4 @@
-"""Names for the kernel's row numbers, as Arrow dictionaries, and the two tables that are lists of records."""
+"""Names for the kernel's row numbers, as Arrow dictionaries, and the tables that are lists of records."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -39,6 +39,11 @@ def _blank_unless(given: Array, values: Array) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [bits, pa.py_buffer(values)])
 
 
+def _joined(ledgers: Sequence[Ledger], tables: list[Array]) -> tuple[pa.Array, Array]:
+    numbers = np.repeat([ledger.replication for ledger in ledgers], [len(rows) for rows in tables])
+    return pa.array(numbers), np.concatenate([rows.view(np.uint8) for rows in tables]).view(tables[0].dtype)
+
+
 class Places:
     def __init__(self, network: Network, inlets: Array) -> None:
         sites, routes, lanes, lines = network.sites.site, network.routes, network.lanes, network.lines
@@ -53,15 +58,22 @@ class Places:
         self._lane = Names(sites[lanes.origin] + ">" + sites[lanes.destination])
         self._causes, self._happenings = Names.of(Cause), Names.of(Happening)
 
+    def misses(self, ledgers: Sequence[Ledger]) -> dict[str, pa.Array]:
+        replication, rows = _joined(ledgers, [ledger.misses for ledger in ledgers])
+        return {
+            "replication": replication,
+            "day": pa.array(rows["day"]),
+            "site": self._site[rows["stock"]],
+            "product": self._product[rows["stock"]],
+            "units": pa.array(rows["units"]),
+        }
+
     def shortages(self, ledgers: Sequence[Ledger]) -> dict[str, pa.Array]:
-        reason, month, units = (
-            np.concatenate([ledger.blames[field] for ledger in ledgers]) for field in ("reason", "month", "units")
-        )
+        replication, rows = _joined(ledgers, [ledger.blames for ledger in ledgers])
+        reason, month, units = rows["reason"], rows["month"], rows["units"]
         cause, stock, resource = reason & 0xFF, (reason >> 8) & 0xFFFFFF, (reason >> 32) - 1
         return {
-            "replication": pa.array(
-                np.repeat([ledger.replication for ledger in ledgers], [len(ledger.blames) for ledger in ledgers])
-            ),
+            "replication": replication,
             "month": pa.array(month.astype("datetime64[M]").astype("datetime64[s]"), pa.timestamp("ms")),
             "cause": self._causes[cause],
             "site": self._site[stock],

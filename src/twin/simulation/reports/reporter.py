@@ -50,6 +50,7 @@ class Reporter:
         figures = Accounts(self._network, self._image, ledgers).tables() | {"days": self._daily.columns(ledgers)}
         tables = {name: self._labelled(name, columns, numbers) for name, columns in figures.items()}
         tables["shortages"] = pa.table(self._places.shortages(ledgers))
+        tables["misses"] = pa.table(self._places.misses(ledgers))
         if traces := [
             pa.table(self._places.events(each, each.entries)) for each in ledgers if each.entries is not None
         ]:

@@ -1,0 +1,128 @@
+"""Results as CSV files or a workbook."""
+
+import datetime as dt
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+import twin
+from scenarios.results import Results
+from scenarios.store import replacing
+
+MAX_SHEET_ROWS = 1_048_575
+Source = Callable[[], Iterable[pa.Table]]
+
+
+def export(results: Results, to: Path, names: Sequence[str]) -> list[Path]:
+    """Without `names`, a workbook leaves out the tables with many rows for each replication."""
+    is_workbook = to.suffix.lower() == ".xlsx"
+    if to.suffix.lower() in (".csv", ".xls", ".xlsm", ".ods", ".parquet"):
+        raise twin.InputError(f"{to}: name a workbook that ends in .xlsx, or a folder for the CSV files.")
+    brief, detail = _sources(results)
+    sources = brief | detail
+    for name in names:
+        if name not in sources:
+            raise twin.InputError(f"These results have no table {name!r}. {twin.advise(name, sources)}")
+    chosen = {name: sources[name] for name in names or (brief if is_workbook else sources)}
+    files = [to] if is_workbook else [to / f"{name}.csv" for name in chosen]
+    for file in files:
+        if file.exists():
+            raise twin.InputError(f"{file} exists already. Remove it, or name another place.")
+    files[0].parent.mkdir(parents=True, exist_ok=True)
+    if is_workbook:
+        _write_workbook(to, chosen)
+    else:
+        for file, source in zip(files, chosen.values(), strict=True):
+            _write_csv(file, source)
+    return files
+
+
+def _sources(results: Results) -> tuple[dict[str, Source], dict[str, Source]]:
+    tables, is_run = results.manifest["tables"], results.manifest["study"]["kind"] in ("run", "replay")
+    frames: dict[str, Callable[[], pd.DataFrame]] = {
+        name: partial(getattr, results, name) for name in results.manifest["findings"]
+    }
+    if is_run:
+        frames |= {"summary": results.summary, "risk": results.risk}
+        frames |= {"ranking": results.ranking, "differences": results.differences} if len(results.scenarios) > 1 else {}
+        frames |= {"causes": results.causes} if "shortages" in tables else {}
+        frames |= {"shortage_forecast": results.shortage_forecast} if "misses" in tables else {}
+
+    def whole(make: Callable[[], pd.DataFrame]) -> Iterator[pa.Table]:
+        frame = make()
+        yield pa.Table.from_pandas(frame.reset_index(drop=not any(frame.index.names)), preserve_index=False)
+
+    def scanned(table: str) -> Iterator[pa.Table]:
+        for scenario in results.scenarios:
+            yield from results.scan(table, scenario)
+
+    brief: dict[str, Source] = {name: partial(whole, make) for name, make in frames.items()}
+    return brief | {"kpis": partial(scanned, "kpis")}, {name: partial(scanned, name) for name in tables[1:]}
+
+
+def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_dictionary(column.type) or pa.types.is_large_string(column.type):
+        return column.cast(pa.string())
+    if pa.types.is_timestamp(column.type):
+        return column.cast(pa.date32())
+    return pc.if_else(pc.is_nan(column), None, column) if pa.types.is_floating(column.type) else column
+
+
+def _inert(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A spreadsheet would run text that starts like a formula."""
+    return pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1") if column.type == pa.string() else column
+
+
+def _write_csv(path: Path, source: Source) -> None:
+    with replacing(path) as draft, draft.open("wb") as file:
+        # Without the mark, Excel misreads accents.
+        file.write("\ufeff".encode())
+        for number, rows in enumerate(source()):
+            header = _inert(pa.chunked_array([rows.column_names])).to_pylist()
+            text = pa.table([_inert(_plain(column)) for column in rows.columns], header)
+            pyarrow.csv.write_csv(text, file, pyarrow.csv.WriteOptions(include_header=number == 0))
+
+
+def _write_workbook(path: Path, sources: dict[str, Source]) -> None:
+    import xlsxwriter
+
+    tables = {name: _for_a_sheet(name, source) for name, source in sources.items()}
+    with replacing(path) as draft:
+        try:
+            with xlsxwriter.Workbook(draft, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
+                bold = book.add_format({"bold": True})
+                for name, rows in tables.items():
+                    _write_sheet(book.add_worksheet(name), rows, bold)
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from error
+
+
+def _for_a_sheet(name: str, source: Source) -> pa.Table:
+    windows = []
+    for window in source():
+        windows.append(window)
+        if sum(map(len, windows)) > MAX_SHEET_ROWS:
+            raise twin.InputError(f"{name} has more rows than a sheet holds. Export it as CSV, or name other tables.")
+    return pa.concat_tables(windows)
+
+
+def _write_sheet(sheet: Any, rows: pa.Table, bold: Any) -> None:
+    """Each cell is written by its type, since `write` would take some text for a formula or a link."""
+    writers = {str: sheet.write_string, bool: sheet.write_boolean, dt.date: sheet.write_datetime}
+    sheet.freeze_panes(1, 0)
+    for place, name in enumerate(rows.column_names):
+        sheet.set_column(place, place, max(len(name) + 2, 12))
+        sheet.write_string(0, place, name, bold)
+    batches = pa.table([_plain(column) for column in rows.columns], rows.column_names).to_batches(10_000)
+    cells = (row for batch in batches for row in zip(*(column.to_pylist() for column in batch.columns), strict=True))
+    for number, row in enumerate(cells, 1):
+        for place, cell in enumerate(row):
+            if cell is not None and cell not in (math.inf, -math.inf):
+                writers.get(type(cell), sheet.write_number)(number, place, cell)

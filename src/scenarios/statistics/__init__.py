@@ -1,0 +1,1 @@
+"""From replications to figures, each with its 95% interval."""

@@ -1,0 +1,21 @@
+"""Keeps a batch's tables as they come."""
+
+from scenarios.store.files import replacing
+from scenarios.store.folder import MODEL_FOLDER, Folder, FolderStore
+from scenarios.store.manifest import FORMAT, Manifest, fingerprint
+from scenarios.store.memory import MemoryStore
+
+Shelf = Folder | MemoryStore
+"""What results are read from."""
+
+__all__ = [
+    "FORMAT",
+    "MODEL_FOLDER",
+    "Folder",
+    "FolderStore",
+    "Manifest",
+    "MemoryStore",
+    "Shelf",
+    "fingerprint",
+    "replacing",
+]

@@ -1,0 +1,88 @@
+"""Where a chunk runs."""
+
+import os
+import signal
+import threading
+import time
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any
+
+from scenarios.workers.work import Done, Variant, Work, Worker
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Pools(ExitStack):
+    """The kernel releases the GIL, so workers are threads, unless SimPy processes would have them queue for it."""
+
+    def __init__(self, worker: Worker, count: int | None) -> None:
+        super().__init__()
+        self._worker, self._count, self._stopped = worker, count or _cores(), threading.Event()
+
+    @property
+    def count(self) -> int:
+        """How many chunks can run at once."""
+        return self._count
+
+    def submit(self, variant: Variant, numbers: range, runs_python: bool) -> Future[Done]:
+        if self._count == 1:
+            future: Future[Done] = Future()
+            future.set_result(self._worker.do(variant, numbers))
+            return future
+        if runs_python:
+            return self._processes.submit(_do_received, variant, numbers)
+        return self._threads.submit(self._worker.do, variant, numbers, self._heartbeat)
+
+    def check(self) -> None:
+        """Raises if waiting any longer is pointless."""
+
+    def collect(self, future: Future[Done]) -> Done:
+        return future.result()
+
+    def _heartbeat(self) -> None:
+        if self._stopped.is_set():
+            raise CancelledError
+
+    @cached_property
+    def _threads(self) -> Executor:
+        pool = ThreadPoolExecutor(self._count)
+        self.callback(pool.shutdown, cancel_futures=True)
+        self.callback(self._stopped.set)
+        return pool
+
+    @cached_property
+    def _processes(self) -> Executor:
+        """Loky spawns its workers, and can send them a function that was defined in a notebook."""
+        import loky
+
+        pool: Any = loky.ProcessPoolExecutor(
+            self._count, initializer=_receive, initargs=(self._worker.work, os.getpid())
+        )
+        self.callback(pool.shutdown, kill_workers=True)
+        executor: Executor = pool
+        return executor
+
+
+_received: list[Worker] = []
+
+
+def _receive(work: Work, parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    _received.append(Worker(work))
+
+
+def _end_with(parent: int) -> None:
+    """A batch that is killed can't dismiss its workers."""
+    first = os.getppid()
+    while os.getppid() == first and (first == parent or os.name == "nt"):
+        time.sleep(1)
+    os._exit(1)
+
+
+def _do_received(variant: Variant, numbers: range) -> Done:
+    return _received[0].do(variant, numbers)

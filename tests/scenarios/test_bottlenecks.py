@@ -1,0 +1,105 @@
+"""A planted constraint is named, and relaxing it is confirmed."""
+
+import re
+
+import pytest
+from support import PLANT, SHOP, build
+
+import scenarios
+import twin
+
+TERMS = {
+    "settings": "setting,value; horizon,120",
+    "demand": "customer,product,interval,patience; C,P,exponential(0.1),0",
+}
+STOCKED = SHOP | TERMS | {"inventory": "site,product,policy,order_up_to; DC,P,base_stock,60"}
+MADE = PLANT | TERMS | {"inventory": "site,product,policy,order_up_to; F,P,base_stock,60"}
+SLOW = {"supply": "supplier,product,lead_time; S,P,9"}
+WEEKLY = {"calendars": "calendar,days; weekly,Mon", "inventory": "site,product,policy,order_up_to; DC,P,base_stock,30"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "tables"),
+    [
+        ("line", "L", MADE | {"routings": "line,product,unit_time; L,P,0.16"}),
+        (
+            "crew",
+            "K",
+            MADE
+            | {
+                "routings": "line,product,unit_time; L,P,0.16",
+                "lines": "line,site,machines,crew; L,F,4,K",
+                "crews": "crew,size; K,1",
+            },
+        ),
+        ("supplier", "S", STOCKED | {"supply": "supplier,product,capacity; S,P,6"}),
+        (
+            "supplier",
+            "S",
+            STOCKED | WEEKLY | {"sites": "site,kind,calendar; S,supplier,weekly; DC,warehouse,; C,customer,"},
+        ),
+        (
+            "fleet",
+            "T",
+            STOCKED
+            | {
+                "lanes": "origin,destination,transit_time,fleet; S,DC,1,T; DC,C,,",
+                "fleets": "fleet,vehicles,capacity; T,1,12",
+            },
+        ),
+        ("lane", "S>DC", STOCKED | WEEKLY | {"lanes": "origin,destination,calendar; S,kind=warehouse,weekly; DC,C,"}),
+        ("throughput", "DC", STOCKED | {"sites": "site,kind,throughput; S,supplier,; DC,warehouse,7; C,customer,"}),
+        ("stock", "DC", STOCKED | SLOW),
+        (
+            "stock",
+            "DC",
+            STOCKED
+            | SLOW
+            | {"inventory": "site,product,policy,reorder_point,order_quantity; *,*,reorder_quantity,40,20"},
+        ),
+        (
+            "stock",
+            "DC",
+            STOCKED
+            | SLOW
+            | {"inventory": "site,product,policy,cover,first; DC,*,days_of_cover,7,; DC,P,days_of_cover,6,50"},
+        ),
+    ],
+)
+def test_a_planted_constraint(kind, name, tables):
+    top = scenarios.bottlenecks(build(tables), 10).bottlenecks.iloc[0]
+    assert (top.kind, top["name"], top.confirmed) == (kind, name, True)
+    assert top.share > 0.8 and top.fill_rate_gain > 0.15
+
+
+def test_a_constraint_with_another_behind_it_gains_little():
+    tables = {
+        "supply": "supplier,product,capacity; S,P,6",
+        "demand": "customer,product,quantity,patience; C,P,10,0",
+        "lanes": "origin,destination,transit_time,fleet; S,DC,0.5,T; DC,C,,",
+        "fleets": "fleet,vehicles,capacity; T,1,6.5",
+    }
+    found = scenarios.bottlenecks(build(STOCKED | tables), 2).bottlenecks
+    assert found.fill_rate_gain.max() < 0.1 < found.units.sum() / 1200
+
+
+def test_the_months_are_those_of_the_overload():
+    tables = {
+        "settings": "setting,value; horizon,365",
+        "profiles": "profile,when,factor; peak,Mar,2; peak,Apr,2; peak,Oct,2",
+        "demand": "customer,product,quantity,patience,profile; C,P,10,0,peak",
+        "supply": "supplier,product,capacity; S,P,12",
+    }
+    results = scenarios.bottlenecks(build(STOCKED | tables), 1)
+    assert results.bottlenecks.months[0] == "2027-03 to 2027-04, 2027-10"
+    assert results.bottleneck_months.units.sum() == pytest.approx(results.bottlenecks.units.sum())
+
+
+def test_a_chain_that_is_never_short_has_none():
+    assert scenarios.bottlenecks(build(STOCKED), 2).bottlenecks.empty
+
+
+def test_the_example_is_limited_by_its_overloaded_plant():
+    top = scenarios.bottlenecks(twin.example(), 4, confirm=1).bottlenecks.iloc[0]
+    assert (top.kind, top.site, top.confirmed) == ("line", "Plant-B", True)
+    assert re.fullmatch("2027-0[78] to 2028-0[67]", top.months)
