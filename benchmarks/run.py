@@ -1,6 +1,7 @@
 """Times chaintwin beside its peers, and prints Markdown tables. Run it through `python go.py benchmark`."""
 
 import argparse
+import itertools
 import json
 import os
 import statistics
@@ -17,6 +18,8 @@ import scenarios
 import twin
 
 REPEATS = 5
+REMEDIES = ["flexible-machine", "weekends", "third-shift"]
+REMEDY_OPTIONS = " ".join(f"--scenario {name}" for name in REMEDIES)
 TREES = {
     # warehouses, stores each, our replications, each peer's replications
     "tree-40": (4, 10, 3000, {"cimba": 200, "simpy": 20, "supplynetpy": 1}),
@@ -143,8 +146,7 @@ def command_line(*arguments, **environment):
 
 def the_example(options, scratch):
     model = twin.example()
-    remedies = [twin.BASELINE, "flexible-machine", "weekends", "third-shift"]
-    study = statistics.median(batch(model, 200, 2, scenario=remedies)[0] for _ in range(3))
+    study = statistics.median(batch(model, 200, 2, scenario=[twin.BASELINE, *REMEDIES])[0] for _ in range(3))
 
     def in_memory(**options):
         return median(lambda: twin.replicate(model, [0], **options), 3)
@@ -180,7 +182,73 @@ def start_up(options, scratch):
     )
 
 
-SECTIONS = {"peers": against_peers, "shapes": shapes, "example": the_example, "start-up": start_up}
+def batches(options, scratch):
+    rows = []
+    for name, model, count, chunk in (
+        ("the example", twin.example(), 60, 6),
+        ("tree-40", twin.load(workloads.tree(4, 10)), 1500, 50),
+        ("tree-2", twin.load(workloads.tree(1, 2)), 6000, 60),
+    ):
+
+        def bare(model=model, count=count, chunk=chunk):
+            for first in range(0, count, chunk):
+                twin.replicate(model, range(first, first + chunk))
+
+        ways = bare, partial(scenarios.run, model, count, workers=1, detail=False), partial(batch, model, count, 1)
+        rounds = [[seconds(way) for way in ways] for _ in range(REPEATS)]
+        shares = (f"{statistics.median(found[0] / found[place] for found in rounds):.0%}" for place in (1, 2))
+        rows.append((name, f"{statistics.median(found[0] for found in rounds) / count * 1e3:.2f}", *shares))
+    table("model | bare engine, ms a replication | a batch, of that speed | with every table saved", *rows)
+    small, rows = saved(workloads.tree(1, 2), scratch / "small"), []
+    for way in ("in memory", "saved"):
+        peaks = [
+            command_line("run", small, "-n", count, *["--out", scratch / str(count)] * (way == "saved"))
+            for count in (10_000, 100_000)
+        ]
+        rows.append((way, *(f"{peak:.0f}" for peak in peaks), f"{peaks[1] / peaks[0]:.2f}x"))
+    table("`twin run` on tree-2 | peak MB, 10,000 replications | 100,000 | ratio", *rows)
+
+
+def studies(options, scratch):
+    folders = [twin.copy_example(scratch / str(products), products=products) for products in (30, 300)]
+    rows = []
+    for command in (
+        f"compare {REMEDY_OPTIONS} -n 20",
+        "shortages -n 20",
+        "bottlenecks -n 20",
+        "stress --duration 28 -n 10",
+        "stress --target fill_rate=0.8 --shut factories -n 10",
+        "sweep --design lhs --points 16 -n 4",
+        "sensitivity -n 10",
+        "sensitivity --method sobol --points 16",
+        "warmup",
+    ):
+        figures = []
+        for folder in folders:
+            out, started = tempfile.mkdtemp(dir=scratch), time.perf_counter()
+            peak = command_line(*command.split(), folder, "--out", out)
+            taken, results = time.perf_counter() - started, scenarios.Results.open(out)
+            figures += [f"{len(results.kpis):,}", f"{taken:.1f}", f"{peak:,.0f}"]
+        rows.append((f"`{command.replace(REMEDY_OPTIONS, '(the three remedies)')}`", *figures))
+    table("`twin` | replications | seconds | peak MB | replications, 300 products | seconds | peak MB", *rows)
+    kpis = scenarios.compare(twin.example(), 200, scenario=REMEDIES, detail=False)
+    rows = []
+    for one, other in itertools.combinations(kpis.scenarios, 2):
+        pairs = (kpis.matrix(name)[[one, other]] for name in ("profit", "total_cost", "fill_rate"))
+        rows.append(
+            (f"{other} − {one}", *(f"{pair.var().sum() / (pair[one] - pair[other]).var():,.1f}x" for pair in pairs))
+        )
+    table("fewer replications by pairing | profit | total_cost | fill_rate", *rows)
+
+
+SECTIONS = {
+    "peers": against_peers,
+    "shapes": shapes,
+    "example": the_example,
+    "batches": batches,
+    "studies": studies,
+    "start-up": start_up,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

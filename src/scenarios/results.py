@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -17,7 +18,8 @@ from scenarios.store import Folder, Manifest, Shelf
 if TYPE_CHECKING:
     from scenarios.batch import ReplayOptions
 
-WINDOW_ROWS = 200_000
+WINDOW_ROWS = 100_000
+KPI_ROWS = 5_000
 
 
 class Results:
@@ -95,15 +97,24 @@ class Results:
             yield pa.concat_tables([*taken, block[:cut]])
             block = block[cut:]
 
+    @cached_property
+    def _figures(self) -> dict[str, estimates.Array]:
+        """Each KPI by scenario and replication, in a third of the memory that reading `kpis` takes."""
+        figures = {name: np.empty((len(self._numbers), self.replications)) for name in twin.KPIS}
+        for scenario, number in self._numbers.items():
+            for place, window in enumerate(self.scan("kpis", scenario, size=KPI_ROWS)):
+                for name, values in figures.items():
+                    values[number, place * KPI_ROWS :][: len(window)] = window[name].to_numpy()
+        return figures
+
     def matrix(self, kpi: str) -> pd.DataFrame:
         """One KPI, with a row for each replication and a column for each scenario."""
-        values = self.kpis[twin.find_kpi(kpi).name].to_numpy(float).reshape(-1, self.replications)
-        return pd.DataFrame(values.T, columns=pd.Index(self.scenarios, name="scenario"))
+        return pd.DataFrame(self._figures[twin.find_kpi(kpi).name].T, columns=pd.Index(self.scenarios, name="scenario"))
 
     def _values(self, kpis: Sequence[str]) -> Iterator[tuple[str, twin.Kpi, estimates.Array]]:
-        matrices = {twin.find_kpi(name): self.matrix(name).to_numpy() for name in kpis}
+        chosen = dict.fromkeys(map(twin.find_kpi, kpis))
         for scenario, number in self._numbers.items():
-            yield from ((scenario, kpi, matrix[:, number]) for kpi, matrix in matrices.items())
+            yield from ((scenario, kpi, self._figures[kpi.name][number]) for kpi in chosen)
 
     def summary(self) -> pd.DataFrame:
         """For each scenario and KPI: the mean, its 95% interval (`low`, `high`), and percentiles."""
@@ -132,7 +143,7 @@ class Results:
 
     def objective(self, kpi: str | None = None) -> twin.Kpi:
         """The KPI to judge by. By default it is money, unless failing the customers would cost nothing."""
-        has_revenue, has_penalty = (self.kpis[name].any() for name in ("revenue", "shortage_cost"))
+        has_revenue, has_penalty = (self._figures[name].any() for name in ("revenue", "shortage_cost"))
         return twin.find_kpi(kpi or ("profit" if has_revenue else "total_cost" if has_penalty else "fill_rate"))
 
     def ranking(self, kpi: str | None = None, level: float = 0.95) -> pd.DataFrame:

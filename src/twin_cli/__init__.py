@@ -1,6 +1,7 @@
 """The `twin` command. Heavy libraries are imported inside each command, so that help is quick."""
 
 import gc
+import sys
 
 import typer
 
@@ -12,6 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    callback=lambda: None,
 )
 for command in (
     *(runs.demo, models.new, models.check, runs.run, runs.compare, runs.shortages),
@@ -25,6 +27,9 @@ def main() -> None:
     # The libraries make a million objects that live to the end. Searching them for cycles, as they load and again at
     # exit, would take a third of a small run's time.
     gc.set_threshold(100_000)
+    # Typer would work out the options of every command.
+    asked = [each for each in app.registered_commands if each.callback and [each.callback.__name__] == sys.argv[1:2]]
+    app.registered_commands = asked or app.registered_commands
     try:
         app()
     finally:

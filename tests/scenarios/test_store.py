@@ -259,7 +259,7 @@ def test_exports_hold_the_figures_and_keep_text_as_text(tmp_path):
     assert pd.read_csv(tmp_path / "csv/days.csv").date[0] == "2027-01-04"
     results.export(tmp_path / "all.xlsx")
     pd.testing.assert_frame_equal(
-        pd.read_excel(tmp_path / "all.xlsx", "kpis", engine="calamine"), results.kpis, check_dtype=False
+        pd.read_excel(tmp_path / "all.xlsx", "kpis", engine="openpyxl"), results.kpis, check_dtype=False
     )
     cell = openpyxl.load_workbook(tmp_path / "all.xlsx")["shortage_forecast"]["C2"]
     assert (cell.value, cell.data_type) == (name, "s")

@@ -52,7 +52,7 @@ def test_each_study_is_shown_saved_and_exported(tmp_path, arguments, key, words)
     assert words in twin(*command).stdout
     assert json.loads(twin(*command, "--json").stdout)[key] is not None
     assert twin("export", tmp_path / "out", tmp_path / "book.xlsx").exit_code == 0
-    assert len(pd.read_excel(tmp_path / "book.xlsx", "kpis", engine="calamine")) == len(
+    assert len(pd.read_excel(tmp_path / "book.xlsx", "kpis", engine="openpyxl")) == len(
         pd.read_parquet(tmp_path / "out/kpis.parquet")
     )
     replayed = json.loads(twin("replay", tmp_path / "out", "--out", tmp_path / "worst", "--json").stdout)

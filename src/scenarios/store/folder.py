@@ -16,6 +16,7 @@ from scenarios.store.manifest import MANIFEST, Manifest, difference, read_manife
 from scenarios.store.parts import Parts, PartWriter, parquet_writer
 
 MODEL_FOLDER = "model-as-run"
+KPI_ROW_GROUP = 5_000
 
 
 class Folder:
@@ -75,12 +76,16 @@ class FolderStore(Folder):
         self.append, self.flush = self._writer.append, self._writer.flush
 
     def finish(self, findings: Mapping[str, pd.DataFrame]) -> None:
-        variants = range(len(self.manifest["scenarios"]))
-        schema = next(self.blocks("kpis", 0, None)).schema
+        variants, schema = range(len(self.manifest["scenarios"])), next(self.blocks("kpis", 0, None)).schema
         with replacing(self.path / "kpis.parquet") as draft, parquet_writer(draft, schema) as writer:
-            writer.write_table(
-                pa.concat_tables(block for each in variants for block in self.blocks("kpis", each, None))
-            )
+            waiting, rows = list[pa.Table](), 0
+            for block in (block for variant in variants for block in self.blocks("kpis", variant, None)):
+                if rows >= KPI_ROW_GROUP:
+                    writer.write_table(pa.concat_tables(waiting))
+                    waiting, rows = [], 0
+                waiting.append(block)
+                rows += len(block)
+            writer.write_table(pa.concat_tables(waiting))
         for name, frame in findings.items():
             with replacing(self.path / f"{name}.parquet") as draft:
                 pq.write_table(pa.Table.from_pandas(frame, preserve_index=False), draft)

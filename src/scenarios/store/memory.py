@@ -14,7 +14,8 @@ import twin
 from scenarios.store.manifest import Manifest
 from scenarios.store.parts import Parts, PartWriter, labelled
 
-MAX_BYTES = 64_000_000
+MAX_BYTES = 32_000_000
+LOOSE_CHUNKS = 32
 
 
 class MemoryStore:
@@ -24,6 +25,7 @@ class MemoryStore:
         self.manifest, self._model, self._size = manifest, model.original, 0
         self._chunks: dict[int, list[tuple[str, Mapping[str, pa.Table]]]] = defaultdict(list)
         self._counts: dict[int, int] = defaultdict(int)
+        self._packed: dict[int, int] = defaultdict(int)
         self._findings: Mapping[str, pd.DataFrame] = {}
         self._overflow = Parts(Path(), manifest["tables"])
         self._writer: PartWriter | None = None
@@ -35,6 +37,7 @@ class MemoryStore:
         self._counts[variant] = places.stop
         if self._size < MAX_BYTES:
             self._chunks[variant].append((name, chunk))
+            self._pack(variant)
             self._size += sum(rows.get_total_buffer_size() for rows in chunk.values())
             return
         if self._writer is None:
@@ -42,6 +45,14 @@ class MemoryStore:
             weakref.finalize(self, shutil.rmtree, self._overflow.folder, ignore_errors=True)
             self._writer = PartWriter(self._overflow, durable=False)
         self._writer.append(variant, name, places, chunk)
+
+    def _pack(self, variant: int) -> None:
+        """Thousands of small arrays would keep several times their size from being freed."""
+        chunks = self._chunks[variant]
+        if len(chunks) - self._packed[variant] >= LOOSE_CHUNKS:
+            (name, first), loose = chunks[-1], [chunk for _, chunk in chunks[-LOOSE_CHUNKS:]]
+            joined = {table: pa.concat_tables(each[table] for each in loose).combine_chunks() for table in first}
+            chunks[-LOOSE_CHUNKS:], self._packed[variant] = [(name, joined)], self._packed[variant] + 1
 
     def flush(self) -> None:
         if self._writer:
