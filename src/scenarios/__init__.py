@@ -1,6 +1,7 @@
 """Many replications of many variants of a model, and what they show."""
 
 from scenarios.batch import Options
+from scenarios.export import export_frames
 from scenarios.results import Results
 from scenarios.runs import compare, run
 from scenarios.statistics.risk import check_risk
@@ -17,6 +18,7 @@ __all__ = [
     "bottlenecks",
     "check_risk",
     "compare",
+    "export_frames",
     "reverse_stress",
     "run",
     "sobol",

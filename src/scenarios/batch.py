@@ -88,7 +88,11 @@ class Batch(ExitStack):
             digests[variant.name], self._runs_python[variant.name] = model.digest, bool(active)
             processes |= {name: fingerprint(function.func) for name, function in active.items()}
             settings = model.network.settings
-            self._timings[variant.name] = {"start": settings.start.isoformat(), "warmup": settings.warmup}
+            self._timings[variant.name] = {
+                "start": settings.start.isoformat(),
+                "warmup": settings.warmup,
+                "horizon": settings.horizon,
+            }
             self.warnings += map(str, model.warnings[len(self._model.warnings) :])
         return {
             "format": FORMAT,
@@ -96,6 +100,7 @@ class Batch(ExitStack):
             "versions": versions(),
             "name": self._model.name,
             "currency": self._model.network.settings.currency,
+            "objective": self._model.objective,
             "model": MODEL_FOLDER,
             "inputs": self._model.original.table_digests,
             "digests": digests,

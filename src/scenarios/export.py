@@ -2,7 +2,8 @@
 
 import datetime as dt
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,6 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 import twin
 from scenarios.results import Results
@@ -39,8 +39,11 @@ def export(results: Results, to: Path, names: Sequence[str]) -> list[Path]:
     if is_workbook:
         _write_workbook(to, chosen)
     else:
-        for file, source in zip(files, chosen.values(), strict=True):
-            _write_csv(file, source)
+        with ExitStack() as undo:
+            for file, source in zip(files, chosen.values(), strict=True):
+                _write_csv(file, source)
+                undo.callback(file.unlink)
+            undo.pop_all()
     return files
 
 
@@ -55,16 +58,26 @@ def _sources(results: Results) -> tuple[dict[str, Source], dict[str, Source]]:
         frames |= {"causes": results.causes} if "shortages" in tables else {}
         frames |= {"shortage_forecast": results.shortage_forecast} if "misses" in tables else {}
 
-    def whole(make: Callable[[], pd.DataFrame]) -> Iterator[pa.Table]:
-        frame = make()
-        yield pa.Table.from_pandas(frame.reset_index(drop=not any(frame.index.names)), preserve_index=False)
-
     def scanned(table: str) -> Iterator[pa.Table]:
         for scenario in results.scenarios:
             yield from results.scan(table, scenario)
 
-    brief: dict[str, Source] = {name: partial(whole, make) for name, make in frames.items()}
+    brief: dict[str, Source] = {name: partial(_whole, make) for name, make in frames.items()}
     return brief | {"kpis": partial(scanned, "kpis")}, {name: partial(scanned, name) for name in tables[1:]}
+
+
+def _whole(make: Callable[[], pd.DataFrame]) -> Iterator[pa.Table]:
+    frame = make()
+    yield pa.Table.from_pandas(frame.reset_index(drop=not any(frame.index.names)), preserve_index=False)
+
+
+def export_frames(frames: Mapping[str, pd.DataFrame], to: Path) -> None:
+    """Any DataFrames as the sheets of a workbook, or one as a CSV file, with their text kept as text."""
+    sources: dict[str, Source] = {name: partial(_whole, frame.copy) for name, frame in frames.items()}
+    if to.suffix.lower() == ".xlsx":
+        _write_workbook(to, sources)
+    else:
+        _write_csv(to, *sources.values())
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -81,6 +94,8 @@ def _inert(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _write_csv(path: Path, source: Source) -> None:
+    import pyarrow.csv
+
     with replacing(path) as draft, draft.open("wb") as file:
         # Without the mark, Excel misreads accents.
         file.write("\ufeff".encode())

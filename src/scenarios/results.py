@@ -28,6 +28,7 @@ class Results:
     def __init__(self, shelf: Shelf, manifest: Manifest) -> None:
         self.manifest, self._shelf = manifest, shelf
         self._numbers = {name: number for number, name in enumerate(manifest["scenarios"])}
+        self._stored = self._numbers
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str]) -> "Results":
@@ -68,6 +69,14 @@ class Results:
             )
         return self._numbers[scenario]
 
+    def only(self, scenario: str) -> "Results":
+        """The same results, for one of their scenarios."""
+        self._number(scenario)
+        chosen = {scenario: self.manifest["scenarios"][scenario]}
+        part = Results(self._shelf, self.manifest | {"scenarios": chosen})
+        part._stored = {scenario: self._stored[scenario]}
+        return part
+
     def model(self, scenario: str | None = None) -> twin.Model:
         """The model as it was run; by default, for the first scenario."""
         variant = list(self.manifest["scenarios"].values())[0 if scenario is None else self._number(scenario)]
@@ -82,17 +91,18 @@ class Results:
         """A table that may not fit in memory, `size` replications at a time, however it was cut when written."""
         if table not in self.manifest["tables"]:
             raise twin.InputError(f"These results have no {table} table, only {', '.join(self.manifest['tables'])}.")
-        number, first = self._number(scenario), self.manifest["scenarios"][scenario]["first"]
+        self._number(scenario)
+        number, first = self._stored[scenario], self.manifest["scenarios"][scenario]["first"]
         size = size or max(WINDOW_ROWS * self._shelf.count(number) // (self._shelf.rows(table, number) + 1), 1)
         blocks = self._shelf.blocks(table, number, columns and list(dict.fromkeys(["replication", *columns])))
         block = next(blocks)
         for start in range(0, self.replications, size):
             end, taken = first + min(start + size, self.replications), []
-            while (not len(block) or block["replication"][-1].as_py() < end) and (
-                more := next(blocks, None)
-            ) is not None:
+            while not len(block) or block["replication"][-1].as_py() < end:
+                if (following := next(blocks, None)) is None:
+                    break
                 taken.append(block)
-                block = more
+                block = following
             cut = int(np.searchsorted(block["replication"].to_numpy(), end))
             yield pa.concat_tables([*taken, block[:cut]])
             block = block[cut:]
@@ -143,8 +153,7 @@ class Results:
 
     def objective(self, kpi: str | None = None) -> twin.Kpi:
         """The KPI to judge by. By default it is money, unless failing the customers would cost nothing."""
-        has_revenue, has_penalty = (self._figures[name].any() for name in ("revenue", "shortage_cost"))
-        return twin.find_kpi(kpi or ("profit" if has_revenue else "total_cost" if has_penalty else "fill_rate"))
+        return twin.find_kpi(kpi or self.manifest["objective"])
 
     def ranking(self, kpi: str | None = None, level: float = 0.95) -> pd.DataFrame:
         """The scenarios from best to worst, with the probability that each has the best mean, and their risk."""
@@ -155,13 +164,16 @@ class Results:
     def verdict(self, kpi: str | None = None) -> str:
         """Which scenario is best, in a sentence."""
         objective = self.objective(kpi)
+        days = {each["horizon"] - each["warmup"] for each in self.manifest["scenarios"].values()}
+        if len(days) > 1 and objective.is_total:
+            return f"No verdict: {objective.name} is a total, and the runs last {min(days):g} to {max(days):g} days."
         return comparison.verdict(self.matrix(objective.name), objective)
 
-    def causes(self, by: Sequence[str] = ("cause", "site")) -> pd.DataFrame:
+    def causes(self, by: str | Sequence[str] = ("cause", "site")) -> pd.DataFrame:
         """The units that missed their due moment in a mean replication, and their share, largest first."""
         from scenarios.shortages import rank_causes
 
-        return rank_causes(self, by)
+        return rank_causes(self, [by] if isinstance(by, str) else by)
 
     def shortage_forecast(self) -> pd.DataFrame:
         """For each product, site and week that was ever short: its probability and expected units, largest first."""

@@ -61,7 +61,8 @@ def _replicate(
 ) -> Results:
     own = model.applied.name
     labels = dict.fromkeys(own if name == twin.BASELINE else name for name in names)
-    variants = [Variant(name, ({"name": name},) * (name != own)) for name in labels]
+    variants = [Variant(name, () if name == own else ({"name": name},)) for name in labels]
+    detail = [detail] if isinstance(detail, str) else detail
     tables = DETAIL if detail is True else ["shortages"] if detail is False else list(dict.fromkeys(detail))
     if not variants:
         raise twin.InputError("No scenario is named. Name one, or leave `scenario` out.")

@@ -4,8 +4,9 @@ from twin.examples import copy_example, example, generate_chain
 from twin.faults import Fault, InputError, ModelError
 from twin.flow import bullwhip, flow_times
 from twin.kernel import compile_kernel as compile_engine
-from twin.kpis import KPIS, Kpi, find_kpi
-from twin.model import BASELINE, Lever, Model, Step, load
+from twin.kpis import COSTS, KPIS, Kpi, find_kpi
+from twin.model import BASELINE, Draft, Lever, Model, Step, load
+from twin.schema import TABLES
 from twin.simulation import (
     ConservationError,
     Customer,
@@ -27,9 +28,12 @@ from twin.tables import read_value as read_number
 
 __all__ = [
     "BASELINE",
+    "COSTS",
     "KPIS",
+    "TABLES",
     "ConservationError",
     "Customer",
+    "Draft",
     "Factory",
     "Fault",
     "InputError",

@@ -19,6 +19,11 @@ class Kpi:
         """1 if more is better, and -1 if less is."""
         return 1 if self.name in _MORE_IS_BETTER else -1
 
+    @property
+    def is_total(self) -> bool:
+        """Whether it grows with the length of the run."""
+        return self.unit not in ("share", "days") and self.name not in ("backlog", "on_hand", "in_transit")
+
     def spell(self, value: float, size: float | None = None, *, difference: bool = False) -> str:
         """A value for people to read. `size` sets the decimals, so that figures that stand together line up."""
         if math.isnan(value):

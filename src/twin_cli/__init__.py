@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from twin_cli import models, runs, saved, studies
+from twin_cli import models, pictures, runs, saved, studies
 
 app = typer.Typer(
     help="Simulate a supply chain from tables, and see the risk in its service and cost.",
@@ -16,9 +16,9 @@ app = typer.Typer(
     callback=lambda: None,
 )
 for command in (
-    *(runs.demo, models.new, models.check, runs.run, runs.compare, runs.shortages),
+    *(pictures.demo, models.new, models.check, runs.run, runs.compare, runs.shortages),
     *(studies.bottlenecks, studies.stress, studies.sweep, studies.sensitivity, studies.warmup),
-    *(saved.replay, saved.export),
+    *(saved.replay, saved.export, pictures.report, pictures.dashboard),
 ):
     app.command()(command)
 

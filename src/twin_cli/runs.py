@@ -1,13 +1,12 @@
 """Commands that replicate a model's scenarios."""
 
 import json
-import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from twin_cli.session import Kpis, Out, Replications, Session, assignments, simulating
-from twin_cli.terminal import AsJson, ModelPath, records, reporting_bad_input
+from twin_cli.session import Kpis, Replications, Session, assignments, simulating
+from twin_cli.terminal import ModelPath, records
 from twin_cli.views import runs as views
 
 if TYPE_CHECKING:
@@ -119,23 +118,6 @@ def shortages(
         lambda: views.show_forecast(results, forecast, top),
         lambda: {"shortages": records(forecast.groupby("scenario").head(top))},
     )
-
-
-def demo(replications: Replications = 100, out: Out = None, as_json: AsJson = False) -> None:
-    """Run the bundled example, and show it.
-
-    Example: twin demo
-    """
-    import scenarios
-    import twin
-
-    session = Session(out=out, as_json=as_json)
-    with reporting_bad_input(as_json):
-        results = session.simulate(scenarios.run, twin.example(), replications, detail=bool(out))
-        session.report(results, lambda: views.show_summary(results), lambda: summary_json(results))
-    if not as_json:
-        command = views.own_command(sys.argv[0])
-        print(f"To try the remedies: {command} new my-chain && {command} compare my-chain")
 
 
 def _read_risk(kpis: Kpis, targets: list[str] | None, level: float) -> dict[str, float]:

@@ -110,6 +110,19 @@ def test_the_warm_up_is_when_the_opening_stock_has_run_down():
     assert overloaded.set_index("level").days.isna().backlog
 
 
+def test_noise_is_not_taken_for_a_long_warm_up():
+    tables = {
+        "inventory": "site,product,policy,order_up_to; DC,P,base_stock,35",
+        "demand": "customer,product,interval; C,P,exponential(0.1)",
+        "supply": "supplier,product,lead_time; S,P,2",
+        "settings": "",
+    }
+    assert {scenarios.warmup(build(SHOP | tables), seed=seed).warmup.days.max(skipna=False) for seed in range(20)} <= {
+        0,
+        7,
+    }
+
+
 @pytest.mark.parametrize(("capacity", "drifts"), [(8, True), (20, False)])
 def test_a_run_that_has_not_settled_says_so(capacity, drifts):
     tables = {

@@ -72,6 +72,29 @@ def test_a_planted_constraint(kind, name, tables):
     assert top.share > 0.8 and top.fill_rate_gain > 0.15
 
 
+def test_of_two_fleets_between_two_sites_the_short_one_is_named():
+    tables = {
+        "products": "product; Dry; P",
+        "supply": "supplier,product; S,*",
+        "inventory": "site,product,policy,order_up_to; DC,*,base_stock,60",
+        "lanes": "origin,destination,product,transit_time,fleet; S,DC,P,1,reefers; S,DC,Dry,1,vans; DC,C,*,,",
+        "fleets": "fleet,vehicles,capacity; reefers,1,12; vans,50,100",
+        "demand": "customer,product,quantity,patience; C,*,10,0",
+    }
+    assert scenarios.bottlenecks(build(STOCKED | tables), 2).bottlenecks["name"][0] == "reefers"
+    weekly = {
+        "lanes": "origin,destination,transit_time,fleet,calendar; S,DC,1,vans,weekly; DC,C,,,",
+        "calendars": WEEKLY["calendars"],
+    }
+    top = scenarios.bottlenecks(build(STOCKED | tables | weekly), 2).bottlenecks.iloc[0]
+    assert (top.kind, top.confirmed) == ("lane", True)
+
+
+def test_a_faster_line_saves_nothing_on_the_work_it_did():
+    tables = {"routings": "line,product,unit_time; L,P,0.16", "lines": "line,site,hourly_cost; L,F,10"}
+    assert scenarios.bottlenecks(build(MADE | tables), 4).bottlenecks.profit_gain[0] < 0
+
+
 def test_a_constraint_with_another_behind_it_gains_little():
     tables = {
         "supply": "supplier,product,capacity; S,P,6",

@@ -89,6 +89,15 @@ def test_a_close_call_and_a_single_replication_are_not_called():
 def test_cost_is_not_the_judge_where_failing_customers_is_free():
     model = build(SHOP, demand="customer,product,patience; C,P,0", supply="supplier,product,unit_cost; S,P,2")
     assert scenarios.compare(model, 2).objective().name == "fill_rate"
+    assert (
+        scenarios.compare(model.edited({"table": "demand", "set": {"lost_cost": 5}}), 2).objective().name
+        == "total_cost"
+    )
+
+
+def test_totals_over_different_horizons_get_no_verdict():
+    model = newsvendor(scenarios={"long": {"edits": [{"table": "settings", "set": {"horizon": 9}}]}})
+    assert scenarios.compare(model, 5).verdict().startswith("No verdict")
 
 
 def test_tails_by_hand():

@@ -93,6 +93,14 @@ def test_a_lever_on_a_count_moves_in_whole_steps():
             "no row where origin is X",
         ),
         (twin.load(frames(SHOP)), {}, "no levers"),
+        (
+            shop(
+                end={"table": "settings", "set": "horizon", "range": [6, 20]},
+                skip={"table": "settings", "set": "warmup", "range": [0, 8]},
+            ),
+            {},
+            "At end = 6, skip = 8",
+        ),
     ],
 )
 def test_bad_levers_and_designs_are_named(model, options, message):

@@ -61,6 +61,29 @@ def test_a_shortage_may_begin_after_the_reopening():
     assert (found.time_to_survive, found.time_to_recover) == (22.5, 20.5)
 
 
+def test_a_gap_still_on_its_way_at_the_horizon_is_no_recovery():
+    changes = {
+        "lanes": "origin,destination,transit_time; S,DC,40; DC,C,",
+        "inventory": "site,product,policy,order_up_to; DC,P,base_stock,470",
+    }
+    assert not stress(SURVIVAL, 30, 55, changes=changes, shut="S").recovered["S"]
+
+
+def test_too_few_replications_to_see_a_shortage_are_flagged():
+    found = pd.concat(stress(NOISY, 5, 20, 2, shut="DC", seed=seed) for seed in range(5))
+    unseen = found[found.time_to_survive.isna()]
+    assert len(unseen) and unseen.note.str.contains("may be short after [01] days").all()
+
+
+def test_an_unlimited_supplier_behind_a_backup_is_flagged():
+    changes = {
+        "sites": "site,kind,throughput; S,supplier,; B,supplier,; DC,warehouse,; W,warehouse,40; C,customer,",
+        "lanes": "origin,destination,priority; S,DC,; B,W,; DC,C,1; W,C,2",
+        "inventory": "site,product,policy,order_up_to; *,P,base_stock,40",
+    }
+    assert stress(DUAL, changes=changes).unlimited_backups.to_dict() == {"DC": "B", "S": "", "B": "", "W": ""}
+
+
 def test_a_recovery_that_the_run_ends_before_is_flagged():
     found = stress(SURVIVAL, 75, shut="S").loc["S"]
     assert np.isnan(found.time_to_recover) and not found.recovered and "run ends" in found.note

@@ -32,8 +32,8 @@ def test_new_check_and_run(tmp_path):
     assert document["kpis"]["baseline"]["profit"]["mean"] == pytest.approx(kpis.profit.mean())
 
 
-def test_the_demo_shows_the_risk():
-    shown = twin("demo", "--replications", 4).stdout
+def test_the_demo_shows_the_risk(tmp_path):
+    shown = twin("demo", "--replications", 2, "--no-dashboard", "--out", tmp_path).stdout
     assert all(word in shown for word in ("fill_rate", "profit", "95%", "P5", "P50", "P95"))
 
 
@@ -99,7 +99,8 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-    script = "import twin, twin_cli; print(twin.__file__); twin_cli.app(['demo', '-n', '2'])"
+    assert {"report.html", "shell.css"} <= {file.name for file in (tmp_path / "site/dashboard").rglob("*")}
+    script = "import twin, twin_cli; print(twin.__file__); twin_cli.app(['demo', '-n', '2', '--no-dashboard'])"
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     first, second = (
         subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)

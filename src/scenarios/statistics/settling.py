@@ -44,8 +44,11 @@ def drift_warnings(scenario: str, drift: pa.Table) -> list[str]:
     return warnings
 
 
-def settles_after(weekly: Array) -> int | None:
-    """The weeks to cut by White's MSER rule, which leaves the mean with the least error; None if that is over half."""
+def settles_after(weekly: Array, noise: Array) -> int | None:
+    """The weeks to cut by White's MSER rule, which leaves the mean with the least error; None if that is over half.
+
+    No more is cut than differs from the final level by more than each week's `noise`, and more than a trifle.
+    """
     if np.ptp(weekly) <= 1e-9 * np.abs(weekly).max():
         return 0
     left = np.arange(len(weekly), 0, -1)
@@ -53,6 +56,8 @@ def settles_after(weekly: Array) -> int | None:
     sums, squares = (np.cumsum(each[::-1])[::-1] for each in (centred, centred**2))
     # The last few weeks agree with each other by luck too often.
     cut = int(((squares - sums**2 / left) / left**2)[: max(len(weekly) * 3 // 4, 1)].round(12).argmin())
-    astray = np.flatnonzero(np.abs(centred) > NEGLIGIBLE * abs(weekly[len(weekly) // 2 :].mean()))
+    late = slice(len(weekly) // 2, None)
+    allowed = np.maximum(noise, np.sqrt(np.mean(noise[late] ** 2))) + NEGLIGIBLE * abs(weekly[late].mean())
+    astray = np.flatnonzero(np.abs(centred) > allowed)
     cut = min(cut, int(astray[-1]) + 1 if len(astray) else 0)
     return cut if cut <= len(weekly) // 2 else None

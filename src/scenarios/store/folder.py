@@ -31,8 +31,8 @@ class Folder:
     def open(cls, path: Path) -> "Folder":
         folder = cls(path, manifest := read_manifest(path))
         counts = map(folder.count, range(len(manifest["scenarios"])))
-        if not manifest["finished"] or any(count < manifest["replications"] for count in counts):
-            problem = "lacks some of its files" if manifest["finished"] else "is unfinished"
+        if not manifest["replications"] or any(count < manifest["replications"] for count in counts):
+            problem = "lacks some of its files" if manifest["replications"] else "is unfinished"
             raise twin.InputError(f"The run in {path} {problem}. Run the same command again to complete it.")
         return folder
 
@@ -73,7 +73,14 @@ class FolderStore(Folder):
             self._writer = PartWriter(self._parts)
             stack.callback(self._writer.close)
             self.close = stack.pop_all().close
-        self.append, self.flush = self._writer.append, self._writer.flush
+        self.flush, self._is_growing = self._writer.flush, False
+
+    def append(self, variant: int, name: str, places: range, chunk: Mapping[str, pa.Table]) -> None:
+        if not self._is_growing:
+            # Until it finishes, the folders of parts hold more than the manifest's replications.
+            write_manifest(self.path, read_manifest(self.path) | {"finished": False})
+            self._is_growing = True
+        self._writer.append(variant, name, places, chunk)
 
     def finish(self, findings: Mapping[str, pd.DataFrame]) -> None:
         variants, schema = range(len(self.manifest["scenarios"])), next(self.blocks("kpis", 0, None)).schema
@@ -101,7 +108,7 @@ def _refuse_others(path: Path, new: Manifest) -> bool:
                 raise twin.InputError(f"{path} holds other tables, such as {file.name}. Name a new folder.")
         return False
     old = read_manifest(path)
-    if not old["finished"] and not any(path.glob("kpis.parts/*.parquet")):
+    if not old["replications"] and not any(path.glob("kpis.parts/*.parquet")):
         return False
     if changed := difference(old, new):
         raise twin.InputError(
@@ -114,6 +121,5 @@ def _start_afresh(path: Path, manifest: Manifest) -> None:
     """A run that saved no replication gives way, so that a fault can be mended and the command repeated."""
     if (path / MANIFEST).exists():
         for name in (MODEL_FOLDER, *(f"{table}.parquet" for table in read_manifest(path)["tables"])):
-            if (path / name).parent == path:
-                shutil.rmtree(path / name, ignore_errors=True)
+            shutil.rmtree(path / name, ignore_errors=True)
     write_manifest(path, manifest)

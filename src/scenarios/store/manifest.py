@@ -34,6 +34,9 @@ def read_manifest(folder: Path) -> Manifest:
             raise twin.InputError(f"{folder} was saved by a newer chaintwin. Upgrade to open it.")
         if not manifest.keys() >= {*_IDENTITY, "finished", "findings", "replications", "scenarios"}:
             raise KeyError
+        # These become the names of files.
+        if not all(map(str.isidentifier, [*manifest["tables"], *manifest["findings"]])):
+            raise ValueError
     except twin.InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:

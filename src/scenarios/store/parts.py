@@ -18,7 +18,7 @@ import twin
 from scenarios.store.files import draft_of, publish
 
 ROW_GROUP = 30_000
-_REPEATING = ("scenario", "replication", "day", "date", "month", "machine")
+_REPEATING = ("scenario", "replication", "day", "date", "month", "machine", "scheduled_hours")
 _NAME = re.compile(r"(\d{6})-(\d{9})-(\d{9})\.parquet")
 
 

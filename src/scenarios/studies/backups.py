@@ -6,7 +6,6 @@ import pandas as pd
 import twin
 from scenarios.results import Results
 from scenarios.statistics import estimates
-from scenarios.statistics.comparison import gaps
 from scenarios.statistics.estimates import Array
 
 NOTABLE = 0.05
@@ -14,50 +13,53 @@ NOTABLE = 0.05
 
 
 class Backups:
-    """A *backup* is a supplier, warehouse or line that isn't the only source for some stock or customer."""
+    """A *backup* takes on load as one of several sources for a stock or customer, or by supplying a backup."""
 
     def __init__(self, model: twin.Model, results: Results) -> None:
-        network, self._results = model.network, results
-        routes, routings, sites = network.routes, network.routings, network.sites
+        network = self._network = model.network
+        self._results, routes, routings = results, network.routes, network.routings
         self._days = network.settings.horizon - network.settings.warmup
-
-        # What a site makes is limited by its lines, which are looked at below.
-        limited = np.append(network.stocks.made, np.isfinite(network.supplies.capacity))[routes.source]
-        limited |= np.isfinite(sites.throughput[routes.origin])
-        limited |= np.isfinite(np.append(network.fleets.vehicles * network.fleets.capacity, np.inf)[routes.fleet])
-        lanes = np.unique(routes.lane[~limited & (np.bincount(routes.buyer)[routes.buyer] > 1)])
-
-        sources = np.bincount(routes.buyer, minlength=len(network.stocks))
-        has_rival = np.bincount(routes.source, sources[routes.buyer] > 1, len(network.stocks)) > 0
-        has_rival[: len(network.stocks)] |= np.bincount(routings.stock, minlength=len(network.stocks)) > 1
-        takes_time = [
-            unit.mean + batch.mean > 0 for unit, batch in zip(routings.unit_time, routings.batch_time, strict=True)
-        ]
-        unstaffed = np.isinf(network.lines.machines) & (network.lines.crew < 0)
-        lines = np.unique(
-            routings.line[has_rival[routings.stock] & (unstaffed[routings.line] | ~np.array(takes_time, bool))]
+        has_rival = np.bincount(routes.buyer)[routes.buyer] > 1
+        self._rival_lanes = np.isin(np.arange(len(network.lanes)), routes.lane[has_rival])
+        self._shared_lines = np.isin(
+            np.arange(len(network.lines)), routings.line[np.bincount(routings.stock)[routings.stock] > 1]
         )
 
-        self._watched = {
-            ("lanes", "units"): pd.Series(sites.site[network.lanes.origin[lanes]], lanes),
-            ("lines", "produced_units"): pd.Series(["line:" + name for name in network.lines.line[lines]], lines),
-        }
-        self._usual = self._output(results.scenarios[0])
+        # What a site makes is limited by its lines instead.
+        limited = np.append(network.stocks.made, np.isfinite(network.supplies.capacity))[routes.source]
+        limited |= np.isfinite(network.sites.throughput[routes.origin])
+        limited |= np.isfinite(np.append(network.fleets.vehicles * network.fleets.capacity, np.inf)[routes.fleet])
+        self._endless_lanes = np.isin(np.arange(len(network.lanes)), routes.lane[~limited])
+        work = [unit.mean + batch.mean for unit, batch in zip(routings.unit_time, routings.batch_time, strict=True)]
+        instant = np.isin(np.arange(len(network.lines)), routings.line[np.equal(work, 0)])
+        self._endless_lines = instant | (np.isinf(network.lines.machines) & (network.lines.crew < 0))
 
-    def _output(self, scenario: str) -> dict[str, Array]:
-        """Each backup's units, by replication."""
-        output: dict[str, Array] = {}
-        for (table, column), names in self._watched.items():
-            if len(names):
-                windows = [window[column].to_numpy() for window in self._results.scan(table, scenario, [column])]
-                units = np.concatenate(windows).reshape(self._results.replications, -1)
-                output |= {name: units[:, rows].sum(axis=1) for name, rows in names.groupby(names).groups.items()}
-        return output
+    def _grown(self, scenario: str, duration: float, table: str, column: str, group: Array) -> Array:
+        """Whether each group of a table's rows did notably more, beyond noise."""
+        results, count = self._results, self._results.replications
+        sums, size = np.zeros((3, group.max(initial=-1) + 1)), 1 + 100_000 // (len(group) + 1)
+        scans = (results.scan(table, name, [column], size) for name in (scenario, results.scenarios[0]))
+        for windows in zip(*scans, strict=True) if len(group) else ():
+            shut, usual = (
+                pd.DataFrame(each[column].to_numpy().reshape(-1, len(group)).T).groupby(group).sum() for each in windows
+            )
+            sums[:, shut.index] += [each.sum(axis=1) for each in (shut - usual, (shut - usual) ** 2, usual)]
+        extra, squares, usual = sums
+        noise = np.nan_to_num(estimates.critical(count) * estimates.standard_errors(extra, squares, count))
+        return np.asarray((extra / count > noise) & (extra > (NOTABLE * duration / self._days + 1e-9) * usual))
 
     def leant_on(self, scenario: str, duration: float) -> list[str]:
-        found = []
-        for name, units in self._output(scenario).items():
-            extra = estimates.mean(gaps(units, self._usual[name]))
-            if extra.is_positive and extra.value > NOTABLE * self._usual[name].mean() * duration / self._days:
-                found.append(name)
-        return found
+        """The names of those with no limit."""
+        if not (self._rival_lanes.any() or self._shared_lines.any()):
+            return []
+        network, lanes, lines = self._network, self._network.lanes, self._network.lines
+        busier = self._grown(scenario, duration, "lanes", "units", np.arange(len(lanes)))
+        # A site that only sends the same goods another way has taken on nothing.
+        feeding = busier & self._grown(scenario, duration, "lanes", "units", lanes.origin)[lanes.origin]
+        loaded = busier & self._rival_lanes
+        while (upstream := feeding & ~loaded & np.isin(lanes.destination, lanes.origin[loaded])).any():
+            loaded |= upstream
+        making = self._shared_lines | np.isin(lines.site, lanes.origin[loaded])
+        making &= self._grown(scenario, duration, "lines", "produced_units", np.arange(len(lines)))
+        sites = network.sites.site[np.unique(lanes.origin[loaded & self._endless_lanes])]
+        return [*sites, *dict.fromkeys(f"line:{name}" for name in lines.line[making & self._endless_lines])]

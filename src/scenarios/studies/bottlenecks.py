@@ -29,11 +29,11 @@ def bottlenecks(
     """
     check_count("confirm", confirm, 0, 1000)
     study = {"kind": "bottlenecks", "confirm": int(confirm), "replications": int(replications)}
-    with Batch(model, study, ["shortages"], **options) as batch:
+    with Batch(model, study, ["shortages", "fleets"], **options) as batch:
         results = batch.simulate([batch.baseline], replications, confirm * replications)
-        causes = name_constraints(model, results.causes(["cause", "site", "line", "lane", "product"]).reset_index())
-        months = name_constraints(model, results.causes(["cause", "site", "line", "lane", "month"]).reset_index())
-        months = months.groupby([*_CONSTRAINT, "month"], as_index=False)["units"].sum()
+        found = results.causes(["cause", "site", "line", "lane", "product", "month"]).reset_index()
+        causes = name_constraints(model, found, results.fleets.groupby("fleet", observed=True).utilization.mean())
+        months = causes.groupby([*_CONSTRAINT, "month"], as_index=False)["units"].sum()
         table = _ranked(causes, months)
 
         variants: dict[int, Variant] = {}

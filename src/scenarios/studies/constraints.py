@@ -10,6 +10,7 @@ import twin
 
 FACTOR = 2
 MAX_PRODUCTS = 200
+BUSY_FLEET = 0.5
 Edit = Mapping[str, Any]
 _KINDS = {
     **dict.fromkeys(["line_capacity", "changeover", "breakdown"], "line"),
@@ -18,26 +19,38 @@ _KINDS = {
 }
 
 
-def name_constraints(model: twin.Model, causes: pd.DataFrame) -> pd.DataFrame:
-    """Adds `kind` and `name` to rows with a cause, site, line and lane."""
+def _fleets_to_blame(model: twin.Model, utilization: pd.Series) -> dict[tuple[str, str], str]:
+    """By lane and product. Where goods may also wait for a load or a departure, only a busy fleet is blamed."""
     network, sites = model.network, model.network.sites.site
-    lines, lanes = network.lines[network.lines.crew >= 0], network.lanes[network.lanes.fleet >= 0]
-    lanes = lanes[np.isfinite(network.fleets.vehicles[lanes.fleet])]
-    crews = dict(zip(zip(lines.line, sites[lines.site], strict=True), network.crews.crew[lines.crew], strict=True))
-    fleets = dict(
-        zip(sites[lanes.origin] + ">" + sites[lanes.destination], network.fleets.fleet[lanes.fleet], strict=True)
+    routes = network.routes[network.routes.fleet >= 0]
+    busy = utilization.reindex(network.fleets.fleet).to_numpy()[routes.fleet]
+    routes = routes.assign(busy=busy)[
+        (busy >= BUSY_FLEET) | ((busy > 0) & (routes.min_load == 0) & (routes.calendar == 0))
+    ]
+    routes = routes.sorted_by("busy")
+    keys = zip(
+        sites[routes.origin] + ">" + sites[routes.destination], network.products.product[routes.product], strict=True
     )
+    return dict(zip(keys, network.fleets.fleet[routes.fleet], strict=True))
 
-    def constraint(cause: str, site: str, line: str, lane: str) -> tuple[str, str]:
+
+def name_constraints(model: twin.Model, causes: pd.DataFrame, fleet_utilization: pd.Series) -> pd.DataFrame:
+    """Adds `kind` and `name` to rows with a cause, site, line, lane and product."""
+    network, fleets = model.network, _fleets_to_blame(model, fleet_utilization)
+    lines = network.lines[network.lines.crew >= 0]
+    places = zip(lines.line, network.sites.site[lines.site], strict=True)
+    crews = dict(zip(places, network.crews.crew[lines.crew], strict=True))
+
+    def constraint(cause: str, site: str, line: str, lane: str, product: str) -> tuple[str, str]:
         if cause == "transport" and lane:
-            return ("fleet", fleets[lane]) if lane in fleets else ("lane", lane)
+            return ("fleet", fleets[lane, product]) if (lane, product) in fleets else ("lane", lane)
         if cause == "crew" and (line, site) in crews:
             return "crew", crews[line, site]
         kind = _KINDS.get(cause, cause)
         return kind, line if kind == "line" else site
 
-    places = causes[["cause", "site", "line", "lane"]].fillna("")
-    named = pd.DataFrame([constraint(*row) for row in places.to_numpy()], causes.index, ["kind", "name"], "str")
+    rows = causes[["cause", "site", "line", "lane", "product"]].fillna("").to_numpy()
+    named = pd.DataFrame([constraint(*row) for row in rows], causes.index, ["kind", "name"], "str")
     return causes.join(named)
 
 
@@ -52,7 +65,11 @@ def relax(model: twin.Model, kind: str, name: str, products: Sequence[str]) -> t
     doubled: list[Edit] = [{"table": "disruptions", "add": twice}]
     match kind:
         case "line" if _takes_time(model, name):
-            return "twice the speed", doubled
+            # Half the hours at twice the rate, or the gain would include a saving on the work it does already.
+            pay: list[Edit] = [{"table": "lines", "where": {"line": name}, "scale": {"hourly_cost": FACTOR}}]
+            return "twice the speed", doubled + (
+                pay if network.lines.hourly_cost[network.lines.line == name].any() else []
+            )
         case "crew" | "fleet":
             return f"twice the {'people' if kind == 'crew' else 'vehicles'}", doubled
         case "supplier" if np.isfinite(

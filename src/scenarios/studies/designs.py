@@ -28,6 +28,19 @@ def choose_levers(model: twin.Model, names: str | Sequence[str]) -> Levers:
     return {name: model.levers[name] for name in chosen}
 
 
+def check_together(model: twin.Model, levers: Levers) -> None:
+    """Ranges may clash, as a reorder point does with a top level. Each lever is tried against the others' ends."""
+    ends = np.array([(lever.low, lever.snap(lever.high)) for lever in levers.values()])
+    alone = np.eye(len(levers), dtype=int)
+    for choice in np.unique(np.vstack([alone, 1 - alone]), axis=0) if len(levers) > 1 else ():
+        values = ends[np.arange(len(ends)), choice].tolist()
+        try:
+            model.after(at_values("levers", levers, values).steps)
+        except twin.ModelError as error:
+            where = ", ".join(f"{name} = {value:g}" for name, value in zip(levers, values, strict=True))
+            raise twin.InputError(f"At {where}, {error.faults[0].problem}. Narrow the levers' ranges.") from error
+
+
 def describe(levers: Levers) -> dict[str, Any]:
     """For a manifest."""
     return {name: {"low": each.at(each.low), "high": each.high, "step": each.step} for name, each in levers.items()}
@@ -88,6 +101,7 @@ def sweep(
     if points is not None:
         check_count("points", points, 2, MAX_VARIANTS)
     chosen = choose_levers(model, levers)
+    check_together(model, chosen)
     values = list(dict.fromkeys(_points(chosen, design, points, int(options.get("seed", 0)))))
     variants = [at_values(f"point {number}", chosen, each) for number, each in enumerate(values, 1)]
     study = {"kind": "sweep", "design": design, "points": len(values), "levers": describe(chosen), "values": values}

@@ -13,7 +13,7 @@ from scenarios.runs import REPLICATIONS
 from scenarios.statistics import estimates
 from scenarios.statistics.comparison import gaps, is_clear
 from scenarios.statistics.estimates import Array
-from scenarios.studies.designs import at_values, choose_levers, describe, to_values, unit_sample
+from scenarios.studies.designs import at_values, check_together, choose_levers, describe, to_values, unit_sample
 from scenarios.workers import Variant
 
 
@@ -64,6 +64,7 @@ def sobol(
     """
     check_count("replications", replications, 2)
     chosen = choose_levers(model, levers)
+    check_together(model, chosen)
     width = len(chosen)
     check_count("points", points, 8, MAX_VARIANTS // (2 * width + 4))
     sample = unit_sample("sobol", points, 2 * width, int(options.get("seed", 0)))

@@ -15,7 +15,7 @@ from scenarios.statistics import estimates
 from scenarios.statistics.comparison import gaps
 from scenarios.studies.backups import Backups
 from scenarios.studies.outages import list_outages, read_start
-from scenarios.studies.survival import Twin
+from scenarios.studies.survival import CLEAR_DAYS, Impact, Undisturbed
 
 
 def stress(
@@ -41,41 +41,53 @@ def stress(
     study = {"kind": "stress", "start": begins, "durations": durations, "targets": [each.name for each in outages]}
     with Batch(model, study, ["misses", "days", "lanes", "lines"], **options) as batch:
         results = batch.simulate([batch.baseline, *(variant for _, _, variant in cases)], replications)
-        undisturbed, backups, profit = Twin(model, results), Backups(model, results), results.matrix("profit")
+        undisturbed, backups, profit = Undisturbed(model, results), Backups(model, results), results.matrix("profit")
         rows, curves = [], []
         for target, days, variant in cases:
             impact = undisturbed.impact(variant.name)
-            short = impact.curve.short.to_numpy()
-            time_to_recover, relapses = undisturbed.recovery(short, begins + days)
-            unfilled = estimates.mean(impact.unfilled)
-            survives, at_least = (undisturbed.time_to_survive(each, begins) for each in (short, impact.suspect))
-            notes = {
-                "the run ends before it is seen to recover": math.isnan(time_to_recover),
-                "it is short again after it recovers": relapses,
-                f"it may be short after {at_least:g} days, which more replications would tell": at_least + 7
-                <= survives,
-                "units go unfilled, but too thinly or noisily to make a short day": unfilled.is_positive
-                and not short.any(),
-            }
             rows.append(
-                {
-                    "target": target,
-                    "duration": days,
-                    "time_to_survive": survives,
-                    "time_to_survive_low": at_least,
-                    "time_to_recover": time_to_recover,
-                    **unfilled.named("unfilled_units"),
-                    **estimates.mean(gaps(profit.iloc[:, 0], profit[variant.name])).named("profit_loss"),
-                    "products_short": int(impact.short.any(axis=0).sum()),
-                    "recovered": not math.isnan(time_to_recover),
-                    "unlimited_backups": ", ".join(backups.leant_on(variant.name, days)),
-                    "note": "; ".join(note for note, holds in notes.items() if holds),
-                    "scenario": variant.name,
-                }
+                {"target": target, "duration": days}
+                | _times(undisturbed, impact, begins, begins + days)
+                | estimates.mean(impact.unfilled).named("unfilled_units")
+                | estimates.mean(gaps(profit.iloc[:, 0], profit[variant.name])).named("profit_loss")
+                | {"unlimited_backups": ", ".join(backups.leant_on(variant.name, days)), "scenario": variant.name}
             )
             curves.append(_labelled(impact.curve, target=target, duration=days))
         ranked = pd.DataFrame(rows).sort_values(["unfilled_units", "profit_loss"], ascending=False, kind="stable")
         return batch.finish(stress=ranked.reset_index(drop=True), service_curves=pd.concat(curves, ignore_index=True))
+
+
+def _times(undisturbed: Undisturbed, impact: Impact, start: float, reopening: float) -> dict[str, Any]:
+    short = impact.curve.short.to_numpy()
+    survives, survives_low = (undisturbed.time_to_survive(days, start) for days in (short, impact.suspect))
+    (recovers, relapses), (recovers_high, _) = (
+        undisturbed.recovery(days, reopening) for days in (short, impact.suspect)
+    )
+    recovered, unfilled, notes = not math.isnan(recovers), estimates.mean(impact.unfilled), []
+    if not recovered:
+        notes.append("the run ends before it is seen to recover")
+    if relapses:
+        notes.append("it is short again after it recovers")
+    doubts = []
+    if unfilled.value > 0 and impact.suspect.any() and not survives < survives_low + CLEAR_DAYS:
+        doubts.append(f"be short after {survives_low:g} days")
+    if unfilled.value > 0 and recovered and not recovers_high < recovers + CLEAR_DAYS:
+        doubts.append(
+            "not recover in the run" if math.isnan(recovers_high) else f"take {recovers_high:g} days to recover"
+        )
+    if doubts:
+        notes.append(f"it may {' and '.join(doubts)}, which more replications would tell")
+    elif unfilled.is_positive and not short.any():
+        notes.append("units go unfilled, but too thinly or noisily to make a short day")
+    return {
+        "time_to_survive": survives,
+        "time_to_survive_low": survives_low,
+        "time_to_recover": recovers,
+        "time_to_recover_high": recovers_high,
+        "recovered": recovered,
+        "products_short": int(impact.short.any(axis=0).sum()),
+        "note": "; ".join(notes),
+    }
 
 
 def _labelled(frame: pd.DataFrame, **labels: Any) -> pd.DataFrame:

@@ -35,17 +35,24 @@ class Impact:
 
 
 def _by_week(amounts: Array) -> Array:
-    """The mean of the seven days around each day, which is the second axis."""
-    days, padded = amounts.shape[1], np.pad(amounts, [(0, 0), (4, 3), (0, 0)]).cumsum(axis=1)
-    return np.asarray((padded[:, 7:] - padded[:, :days]) / 7)
+    """The mean of the seven days around each day. The last two axes are the day and the product."""
+    so_far = np.pad(amounts, [*[(0, 0)] * (amounts.ndim - 2), (4, 3), (0, 0)]).cumsum(axis=-2)
+    return np.asarray((so_far[..., 7:, :] - so_far[..., :-7, :]) / 7)
 
 
-class Twin:
-    """The undisturbed run, which every outage is held against."""
+def _spells_with(days: Array, marked: Array) -> Array:
+    """Of each product's runs of `days` in a row, those that hold a marked day."""
+    begins = np.diff(days.astype(np.int8), axis=0, prepend=0) > 0
+    spell = begins.cumsum(axis=0) + np.arange(days.shape[1]) * (len(days) + 1)
+    return np.asarray(days & np.isin(spell, spell[days & marked]))
+
+
+class Undisturbed:
+    """The run that every outage is held against."""
 
     def __init__(self, model: twin.Model, results: Results) -> None:
         self._results, self._name, settings = results, results.scenarios[0], model.network.settings
-        self.products = pd.Index(model.network.products.product)
+        self._products = pd.Index(model.network.products.product)
         self._midnight = pd.Timestamp(settings.start.date())
         self._offset = (settings.start - self._midnight) / dt.timedelta(days=1)
         self._days = math.ceil(round(settings.horizon + self._offset, 9))
@@ -56,6 +63,7 @@ class Twin:
         self._allowed = SHORT * (1 + 1e-9) * np.column_stack([demand, demand.sum(axis=1)]) + 1e-9
         self._sold = int(demand.any(axis=0).sum()) + 1
         self._size = max(WINDOW_CELLS // self._allowed.size, 1)
+        self._reach = model.longest_lead_time()
         self._fill_rate = self._daily_fill_rate(self._name)
 
     def _daily_fill_rate(self, scenario: str) -> Array:
@@ -68,7 +76,7 @@ class Twin:
     def _missed(self, misses: pa.Table, first: int, count: int) -> Array:
         """By replication, day and product, with all products together last."""
         product = misses["product"].combine_chunks()
-        places = self.products.get_indexer(product.dictionary.to_pylist())[product.indices.to_numpy()]
+        places = self._products.get_indexer(product.dictionary.to_pylist())[product.indices.to_numpy()]
         row = (misses["replication"].to_numpy() - first) * self._days + misses["day"].to_numpy()
         units, width = misses["units"].to_numpy(), self._allowed.shape[1]
         cells = np.append(row * width + places, row * width + width - 1)
@@ -87,7 +95,7 @@ class Twin:
                 squares[place] += np.einsum("ijk,ijk->jk", amounts, amounts)
             unfilled.append(extra[:, :, -1].sum(axis=1))
         means, errors = sums / count, estimates.standard_errors(sums, squares, count)
-        likely, short = self._short(means, errors)
+        short, suspect = self._judge(means, errors)
         mean, margin = means[0], estimates.critical(count) * errors[0, :, -1]
         curve = {
             "day": np.arange(self._days),
@@ -99,28 +107,34 @@ class Twin:
             "unfilled_units_high": mean[:, -1] + margin,
             "short": short.any(axis=1),
         }
-        return Impact(pd.DataFrame(curve), np.concatenate(unfilled), short[:, :-1], likely.max(axis=1))
+        return Impact(pd.DataFrame(curve), np.concatenate(unfilled), short[:, :-1], suspect)
 
-    def _short(self, means: Array, errors: Array) -> tuple[Array, Array]:
-        """The days that pass a lenient test, and those of them in a spell that a day or a week passes a strict one for.
+    def _judge(self, means: Array, errors: Array) -> tuple[Array, Array]:
+        """The short days of each product, and the suspect days. `means` and `errors` are by the day, then by the week.
 
-        A strict test of every day would put the first short day too late, and a lenient one would find it anywhere.
+        Days that pass a lenient test are short if a day or week of their spell passes a strict one. A strict test of
+        every day would put the first short day too late, and a lenient one would find it anywhere.
         """
-        count, above = self._results.replications, means > self._allowed
+        count = self._results.replications
+        day_above, week_above = above = means > self._allowed
         if count == 1:
-            return above[0], above[0]
-        likely = (above & (means > estimates.critical(count) * errors))[0].T
-        by_day, by_week = above & (means > estimates.critical(count, CHANCE_OF_A_FALSE_SPELL / self._sold) * errors)
-        certain = likely & (by_day | (_by_week(by_week[None])[0] > 0)).T
-        spell = np.cumsum(np.diff(likely.astype(np.int8), prepend=0) > 0).reshape(likely.shape)
-        return likely.T, np.asarray(likely & np.isin(spell, spell[certain])).T
+            return day_above, day_above.any(axis=1)
+        likely = day_above & (means[0] > estimates.critical(count) * errors[0])
+        sure_day, sure_week = above & (means > estimates.critical(count, CHANCE_OF_A_FALSE_SPELL / self._sold) * errors)
+        short = _spells_with(likely, sure_day | (_by_week(sure_week) > 0))
+        return short, likely.any(axis=1) | (day_above & week_above)[:, -1]
 
     def time_to_survive(self, short: Array, start: float) -> float:
         return max(float(short.argmax()) - self._offset - start, 0.0) if short.any() else math.nan
 
     def recovery(self, short: Array, reopening: float) -> tuple[float, bool]:
-        """The time to recover, and whether it is short again later. A shortage may begin only after the reopening."""
+        """The time to recover, and whether it is short again later.
+
+        A shortage may begin only after the reopening, so none is ruled out until goods can have crossed the chain.
+        """
         first = max(math.floor(round(reopening + self._offset, 9)), int(short.argmax()))
+        if not short.any() and first + self._reach + CLEAR_DAYS > self._whole_days:
+            return math.nan, False
         so_far = np.append(0, short[first : self._whole_days].cumsum())
         clear = np.flatnonzero(so_far[CLEAR_DAYS:] == so_far[:-CLEAR_DAYS])
         if not len(clear):

@@ -8,6 +8,8 @@ import pandas as pd
 import twin
 from scenarios.batch import Batch, Options
 from scenarios.results import Results
+from scenarios.statistics import estimates
+from scenarios.statistics.estimates import ALPHA
 from scenarios.statistics.settling import WATCHED, settles_after
 from scenarios.workers import Variant
 
@@ -25,14 +27,17 @@ def warmup(model: twin.Model, replications: int = 30, **options: Unpack[Options]
     edits: list[dict[str, object]] = [{"table": "disruptions", "remove": True}] * bool(model.disruptions)
     edits += [{"table": "demand", "set": {"profile": ""}}] * bool((model.network.demand.profile >= 0).any())
     with Batch(model, {"kind": "warm-up"}, ["days"], **options) as batch:
-        results, sums = (
-            batch.simulate([Variant.edited("steady", *edits)], replications),
-            np.zeros((len(WATCHED), weeks)),
-        )
+        results = batch.simulate([Variant.edited("steady", *edits)], replications)
+        sums, squares = np.zeros((2, len(WATCHED), weeks))
         for window in results.scan("days", "steady", ["day", *WATCHED]):
-            week = window["day"].to_numpy() // 7
-            sums += [np.bincount(week, window[name].to_numpy())[:weeks] for name in WATCHED]
-        levels = pd.DataFrame(sums.T / (7 * replications), columns=WATCHED)
-        needed = pd.Series([settles_after(levels[name].to_numpy()) for name in WATCHED], dtype=float)
+            days = window.filter(window["day"].to_numpy() < 7 * weeks).to_pandas()
+            weekly = days.groupby([days.replication, days.day // 7])[list(WATCHED)].sum() / 7
+            sums += weekly.groupby("day").sum().T.to_numpy()
+            squares += (weekly**2).groupby("day").sum().T.to_numpy()
+        noise = estimates.critical(replications, ALPHA / 10 / weeks) * estimates.standard_errors(
+            sums, squares, replications
+        )
+        levels = pd.DataFrame(sums.T / replications, columns=WATCHED)
+        needed = pd.Series(map(settles_after, sums / replications, np.nan_to_num(noise)), dtype=float)
         levels.insert(0, "day", 7 * levels.index)
         return batch.finish(warmup=pd.DataFrame({"level": WATCHED, "days": 7 * needed}), weekly_levels=levels)

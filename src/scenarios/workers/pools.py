@@ -4,8 +4,9 @@ import os
 import signal
 import threading
 import time
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,14 @@ from scenarios.workers.work import Done, Variant, Work, Worker
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _reporting_lost_workers() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor as error:
+        raise ChildProcessError("A worker process ended unexpectedly. It may have run out of memory.") from error
 
 
 class Pools(ExitStack):
@@ -34,14 +43,16 @@ class Pools(ExitStack):
             future.set_result(self._worker.do(variant, numbers))
             return future
         if runs_python:
-            return self._processes.submit(_do_received, variant, numbers)
+            with _reporting_lost_workers():
+                return self._processes.submit(_do_received, variant, numbers)
         return self._threads.submit(self._worker.do, variant, numbers, self._heartbeat)
 
     def check(self) -> None:
         """Raises if waiting any longer is pointless."""
 
     def collect(self, future: Future[Done]) -> Done:
-        return future.result()
+        with _reporting_lost_workers():
+            return future.result()
 
     def _heartbeat(self) -> None:
         if self._stopped.is_set():

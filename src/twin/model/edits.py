@@ -18,8 +18,6 @@ from twin.network import Network
 from twin.schema import SETTINGS, TABLES, Column, Kind
 from twin.tables import Array, Habits, Sheet, plain_cells, read_cell
 
-_SCALABLE = (Kind.NUMBER, Kind.COUNT, Kind.DURATION, Kind.RANDOM, Kind.RANDOM_DURATION)
-
 
 class Editor:
     """`sheets` holds the edited tables. Faults in a cell that an edit wrote are reported at that edit."""
@@ -163,7 +161,7 @@ class Editor:
         column = TABLES[edit.table].columns.get(name, Column(name, Kind.NUMBER, ""))
         if edit.table == "settings":
             column = SETTINGS.columns[spelling.keyword(rows["setting"].iloc[0])]
-        if column.kind not in _SCALABLE:
+        if not column.is_amount:
             raise CellError(f"{name} isn't an amount, so it can't be scaled", "Use set")
         texts = [cell or column.default or self._settled(edit.table, name, row) for row, cell in rows[name].items()]
         scaled = {cell: self._times(column, cell, factor) for cell in set(texts)}

@@ -14,8 +14,9 @@ import yaml
 from twin import spelling
 from twin.faults import Fault, Findings, InputError, ModelError
 from twin.model.edits import Editor
+from twin.model.outline import Document
 from twin.model.scenarios import BASELINE, Lever, Scenario, ScenarioFile, combine
-from twin.network import Disruption, Network, demand_by_product, resolve
+from twin.network import Disruption, Network, demand_by_product, longest_lead_time, resolve
 from twin.schema import Kind
 from twin.tables import (
     SCENARIO_FILES,
@@ -111,6 +112,17 @@ class Model:
         """The units that `demand` and `orders` should call for on each day, with a column for each product."""
         return pd.DataFrame(demand_by_product(self.network).T, columns=self.network.products.product)
 
+    def longest_lead_time(self) -> float:
+        """The mean days that goods take along the slowest path through the chain."""
+        return longest_lead_time(self.network)
+
+    @property
+    def objective(self) -> str:
+        """The KPI to judge by: money, unless failing the customers would cost nothing."""
+        demand = self.network.demand
+        has_penalty = ((demand.lost_cost > 0) | (demand.backorder_cost > 0)).any()
+        return "profit" if (demand.price > 0).any() else "total_cost" if has_penalty else "fill_rate"
+
     def sizes(self) -> dict[str, int]:
         """How many of each thing the model has, once selectors are expanded."""
         names = ("sites", "products", "stocks", "lanes", "lines", "demand", "orders")
@@ -196,8 +208,16 @@ def load(source: Source, scenarios: str | os.PathLike[str] | Mapping[str, Any] |
     findings = Findings()
     sheets = read_sheets(source, findings)
     if scenarios is None and not isinstance(source, Mapping):
-        folder = Path(source) if Path(source).is_dir() else Path(source).parent
-        scenarios = next((file for file in sorted(folder.iterdir()) if file.name.lower() in SCENARIO_FILES), None)
+        scenarios = scenario_path(Path(source))
+    return build(sheets, scenarios, findings)
+
+
+def scenario_path(model: Path) -> Path | None:
+    folder = model if model.is_dir() else model.parent
+    return next((file for file in sorted(folder.iterdir()) if file.name.lower() in SCENARIO_FILES), None)
+
+
+def build(sheets: Mapping[str, Sheet], scenarios: Document | None, findings: Findings) -> Model:
     scenario_file = ScenarioFile({}, {}) if scenarios is None else ScenarioFile.read(scenarios, findings)
     network, disruptions = resolve(*type_tables(sheets, findings), findings)
     return Model(sheets, network, disruptions, findings.warnings, scenario_file)

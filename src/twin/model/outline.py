@@ -7,17 +7,27 @@ import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 from twin import spelling
 from twin.faults import CellError, Findings
-from twin.tables import as_text, read_text
+from twin.tables import as_text, read_text, refuse_above
 
 MAX_BYTES = 5_000_000
 MAX_VALUES = 1_000_000
 MAX_DEPTH = 20
+
+
+class Written(NamedTuple):
+    """A file's text that isn't in the file yet."""
+
+    name: str
+    text: str
+
+
+Document = str | os.PathLike[str] | Mapping[str, Any] | Written
 
 
 @dataclass(frozen=True)
@@ -62,8 +72,14 @@ class Outline:
         return {spelling.keyword(key): value for key, value in self.content.items() if spelling.keyword(key) in known}
 
 
-def read_outline(source: str | os.PathLike[str] | Mapping[str, Any], findings: Findings) -> Outline:
-    file = "scenarios" if isinstance(source, Mapping) else Path(source).name
+def read_outline(source: Document, findings: Findings) -> Outline:
+    file = (
+        "scenarios"
+        if isinstance(source, Mapping)
+        else source.name
+        if isinstance(source, Written)
+        else Path(source).name
+    )
     budget = MAX_VALUES
 
     def walk(node: Any, depth: int, line: int | None) -> Outline:
@@ -91,10 +107,11 @@ def read_outline(source: str | os.PathLike[str] | Mapping[str, Any], findings: F
         return Outline(as_text(node).strip(), file, line, findings)
 
     try:
-        document = (
-            source if isinstance(source, Mapping) else yaml.compose(read_text(Path(source), MAX_BYTES), yaml.SafeLoader)
-        )
-        return walk(document, 0, None)
+        if isinstance(source, Mapping):
+            return walk(source, 0, None)
+        text = source.text if isinstance(source, Written) else read_text(Path(source), MAX_BYTES)
+        refuse_above(MAX_BYTES, len(text), "characters")
+        return walk(yaml.compose(text, yaml.SafeLoader), 0, None)
     except CellError as error:
         findings.fault(file, None, None, error.problem, error.remedy)
     except (OSError, RecursionError, yaml.YAMLError) as error:

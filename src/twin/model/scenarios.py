@@ -1,6 +1,5 @@
 """What scenarios.yaml declares."""
 
-import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -8,7 +7,7 @@ from typing import Any
 
 from twin import spelling
 from twin.faults import CellError, Findings
-from twin.model.outline import Outline, read_outline
+from twin.model.outline import Document, Outline, read_outline
 from twin.network import ActionCost
 from twin.schema import TABLES, Kind
 
@@ -72,7 +71,7 @@ class ScenarioFile:
     """The whole document, with its values as text."""
 
     @classmethod
-    def read(cls, source: str | os.PathLike[str] | Mapping[str, Any], findings: Findings) -> "ScenarioFile":
+    def read(cls, source: Document, findings: Findings) -> "ScenarioFile":
         document = read_outline(source, findings)
         parts = document.entries(("scenarios", "levers"))
         named = {part: parts[part].entries() if part in parts else {} for part in ("scenarios", "levers")}

@@ -3,7 +3,7 @@
 from twin.network.arrays import find, groups, pair, spans, total, unpair, unroll
 from twin.network.calendars import ALWAYS, midnight
 from twin.network.disruptions import Disruption, Effect
-from twin.network.expectations import demand_by_product
+from twin.network.expectations import demand_by_product, longest_lead_time
 from twin.network.network import Network
 from twin.network.overheads import ActionCost
 from twin.network.profiles import FLAT, Profile
@@ -26,6 +26,7 @@ __all__ = [
     "find_reach",
     "find_target",
     "groups",
+    "longest_lead_time",
     "midnight",
     "pair",
     "resolve",

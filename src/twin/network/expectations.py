@@ -132,6 +132,21 @@ def route_lead_times(routes: Rows, supplies: Rows, stocks: int) -> Array:
     )
 
 
+def longest_lead_time(network: Network) -> float:
+    """Along the slowest path of usual lanes and jobs from any source to a customer, without the wait for capacity."""
+    count, needs, routings = len(network.stocks), network.needs, network.routings
+    routes = network.routes[network.routes.draws & network.routes.first_choice]
+    making = np.zeros(count)
+    np.maximum.at(making, routings.stock, means(routings.setup_time) + means(routings.batch_time) + routings.hold)
+    reached, before = np.append(making, np.zeros(len(network.demand))), None
+    while before is None or not np.array_equal(reached, before):
+        before = reached.copy()
+        upstream = np.append(before[:count], np.zeros(len(network.supplies)))
+        np.maximum.at(reached, routes.buyer, upstream[routes.source] + routes.mean_lead_time)
+        np.maximum.at(reached, needs.stock, before[needs.component_stock] + making[needs.stock])
+    return float(reached.max(initial=0))
+
+
 def stock_lead_times(flows: Flows, supplies: Rows) -> tuple[Array, Array]:
     """Each stock's mean time to replenish, with any stocks upstream that hold none; and the further time for a unit."""
     stocks, needs, routings, count = flows.stocks, flows.needs, flows.routings, len(flows.stocks)

@@ -49,6 +49,10 @@ class Column:
     sites: tuple[str, ...] = ()
 
     @property
+    def is_amount(self) -> bool:
+        return self.kind in (Kind.NUMBER, Kind.COUNT, Kind.DURATION, Kind.RANDOM, Kind.RANDOM_DURATION)
+
+    @property
     def takes_selectors(self) -> bool:
         return self.names in ("sites", "products")
 

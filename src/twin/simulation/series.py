@@ -7,10 +7,12 @@ import numpy as np
 from twin import spelling
 from twin.clock import DAY, ticks
 from twin.faults import InputError
+from twin.kpis import KPIS
 from twin.network import Network, groups, midnight
 from twin.tables import Array, as_text
 
 MAX_DAY_ROWS = 20_000_000
+_TAKEN = ("scenario", "replication", "day", "date", "due_units", "missed_units", "scheduled_hours")
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,20 @@ def group_series(network: Network, by: tuple[str, ...]) -> Series:
     products = np.append(stocks.product, supplies.product)
     products = np.append(products, np.full(len(sites) - len(products), -1))
     site_labels, labels = [np.zeros(len(network.sites) + 1)], {}
+    factories = np.where(network.sites.kind == "factory", network.sites.site, "")
+    site_columns = {"factory": factories} | network.selectors.sites.columns
     for name in map(spelling.keyword, by):
-        if name in network.selectors.sites.columns:
-            site_labels.append(_labels(network.selectors.sites.columns[name]))
+        if name in _TAKEN or name in KPIS:
+            raise InputError(
+                f"The daily series have a column {name!r} of their own. Rename the attribute to split by it."
+            )
+        if name in network.selectors.sites.columns or (name == "factory" and name not in network.products.columns):
+            site_labels.append(_labels(site_columns[name]))
             labels[name] = site_labels[-1][sites]
         elif name in network.selectors.products.columns:
             labels[name] = _labels(network.products.columns[name])[products]
         else:
-            known = [*network.selectors.sites.columns, *network.selectors.products.columns]
+            known = [*site_columns, *network.selectors.products.columns]
             raise InputError(f"Neither sites nor products has a column {name!r}. {spelling.advise(name, known)}")
     series = groups(np.zeros(len(sites)), *labels.values())
     firsts = np.unique(series, return_index=True)[1]

@@ -115,8 +115,10 @@ class Simulation:
         if len(model.network.later_policies):
             self.env.process(self._conditions.follow_dated_policies())
         if processes or model.applied.processes:
-            for function in active_processes(model, processes or {}).values():
-                self.env.process(function(self))
+            for name, function in active_processes(model, processes or {}).items():
+                if not hasattr(steps := function(self), "throw"):
+                    raise InputError(f"The process {name!r} never yields. Write it as a SimPy generator.")
+                self.env.process(steps)
 
     @cached_property
     def _conditions(self) -> Conditions:

@@ -4,6 +4,7 @@ import csv
 import io
 import os
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -26,7 +27,7 @@ SCENARIO_FILES = ("scenarios.yaml", "scenarios.yml")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
-def read_sheets(source: Source, findings: Findings) -> dict[str, Sheet]:
+def read_sheets(source: Source, findings: Findings, every_column: bool = False) -> dict[str, Sheet]:
     """The known tables in `source`. Raises at once if one can't be read, since every later check would mislead."""
     found: dict[str, Sheet] = {}
     unreadable = False
@@ -42,8 +43,9 @@ def read_sheets(source: Source, findings: Findings) -> dict[str, Sheet]:
             findings.fault(file, None, None, f"{name} is also given by {found[name].file}", "Keep one of them")
         else:
             findings.files[name] = file
+            table = replace(TABLES[name], has_attributes=True) if every_column else TABLES[name]
             try:
-                found[name] = Sheet(file, *read(TABLES[name], findings))
+                found[name] = Sheet(file, *read(table, findings))
             except CellError as error:
                 findings.fault(name, None, None, error.problem, error.remedy)
                 unreadable = True

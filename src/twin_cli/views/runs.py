@@ -1,9 +1,6 @@
 """Summaries, risk, comparisons and the shortage forecast."""
 
-import os
-import shutil
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from twin_cli.views.parts import between, say, sparkline, table, title, with_margin
@@ -15,11 +12,6 @@ if TYPE_CHECKING:
 
 _SECTION_ENDS = ("wait", "emissions")
 _ALWAYS_SHOWN = ("fill_rate", "otif", "orders", "total_cost")
-
-
-def own_command(program: str) -> str:
-    """`twin`, or its path if it isn't on the search path."""
-    return os.path.relpath(program) if Path(program).stem == "twin" and not shutil.which("twin") else "twin"
 
 
 def show_summary(results: "scenarios.Results") -> None:

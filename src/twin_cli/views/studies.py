@@ -47,6 +47,8 @@ def show_bottlenecks(results: "scenarios.Results") -> None:
             figures = (with_margin(twin.KPIS[kpi], row, f"{kpi}_gain", sign="+") for kpi in ("fill_rate", "profit"))
             gains.append([row["name"], row.relaxation, *figures, "yes" if row.confirmed else "no"])
     say(f"The main limit is {rows[0][0]}, with {rows[0][1]} of the shortage, in {rows[0][2]}.", "bold")
+    if found.relaxation[0] and not found.confirmed[0]:
+        say("Relaxing it alone doesn't clearly help, so something else binds as well.", "bold")
     table(["limit", "share", "months", f"from {months.index[0]:%Y-%m}"], rows, left=(0, 2, 3))
     if gains:
         table(["relaxed", "how", "fill rate, points", "profit", "confirmed"], gains, left=(0, 1))

@@ -47,6 +47,7 @@ class Daily:
             "on_hand": np.maximum(days["on_hand"], 0),
             "produced_units": days["produced_units"],
             "utilization": share(days["busy"]["area"], self._scheduled),
+            "scheduled_hours": np.broadcast_to(self._scheduled * 24 / DAY, due.shape),
             "purchase_cost": days["purchase_cost"],
             "production_cost": days["production_cost"] + days["running_cost"]["area"] + production,
             "transport_cost": days["transport_cost"] + transport,

@@ -1,0 +1,28 @@
+"""Functions from DataFrames to Plotly figures, for pages, reports and notebooks alike."""
+
+from dashboard.figures.grouping import group_sites, has_coordinates
+from dashboard.figures.network import network
+from dashboard.figures.risk import box_plot, cost_breakdown, gains, risk_profile
+from dashboard.figures.stress import outage_names, stress_ranking, survival_against_recovery
+from dashboard.figures.style import CONFIG
+from dashboard.figures.time import causes_by_month, fan, gantt, service_curve, timeline, weekly_shortage
+
+__all__ = [
+    "CONFIG",
+    "box_plot",
+    "causes_by_month",
+    "cost_breakdown",
+    "fan",
+    "gains",
+    "gantt",
+    "group_sites",
+    "has_coordinates",
+    "network",
+    "outage_names",
+    "risk_profile",
+    "service_curve",
+    "stress_ranking",
+    "survival_against_recovery",
+    "timeline",
+    "weekly_shortage",
+]

@@ -1,0 +1,88 @@
+"""Runs and shows stress tests."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, html
+
+import twin
+from dashboard import figures
+from dashboard.pages import choice, parts
+from dashboard.views import stress
+from dashboard.workspace import Request, Workspace
+
+TITLE = "Stress"
+_GROUPS = {
+    "sites": "Every site",
+    "suppliers": "Every supplier",
+    "factories": "Every factory",
+    "warehouses": "Every warehouse",
+    "lines": "Every line",
+    "lanes": "Every lane",
+    "pairs": "Every pair of sites",
+}
+
+
+def _form(workspace: Workspace) -> Any:
+    model = workspace.model()
+    attributes = [name for name in model.network.selectors.sites.columns if name not in twin.TABLES["sites"].columns]
+    sites = model.network.sites.site[model.network.sites.kind != "customer"]
+    targets = {name: name for name in sites} | {name: f"Every {name}" for name in attributes} | _GROUPS
+    fields = parts.controls(
+        parts.select(
+            "stress-shut",
+            "Shut in turn",
+            ((key, targets[key]) for key in dict.fromkeys([*_GROUPS, *attributes, *sites])),
+            "sites",
+            170,
+        ),
+        dmc.TextInput(id="stress-duration", label="For (several: 1 w; 4 w)", value="4 w", w=165),
+        dmc.TextInput(id="stress-start", label="From", placeholder="End of warm-up", value="", w=140),
+        parts.select("stress-scenario", "Scenario", model.scenarios, twin.BASELINE, 150),
+        parts.replications("stress-replications", 30),
+        dmc.Button("Run stress test", id="run-stress"),
+    )
+    top = [
+        html.P("New stress test", className="eyebrow"),
+        html.H3("Each outage is held against the same runs without it."),
+    ]
+    return html.Div(html.Div([*top, fields], className="view wide"), className="views")
+
+
+def layout(workspace: Workspace) -> list[Any]:
+    obstacle = choice.needs_model(workspace)
+    if (run := workspace.showing("stress")) is None:
+        return obstacle or [parts.headline("Run a stress test to see which outage would hurt most."), _form(workspace)]
+    study = workspace.archive.digest(run).results
+    ranked, times, listed = stress.views(study)
+    names = enumerate(figures.outage_names(study.stress))
+    return [
+        parts.controls(choice.results_picker(workspace, run)),
+        *choice.warnings(workspace, run),
+        parts.headline(stress.headline(study)),
+        parts.views(workspace, [ranked, times]),
+        parts.controls(parts.select("outage", "Outage", ((str(rank), name) for rank, name in names), "0", 290)),
+        html.Div(parts.views(workspace, [stress.curve(study, 0)]), id="curve"),
+        parts.views(workspace, [listed]),
+        *([] if obstacle else [_form(workspace)]),
+    ]
+
+
+def connect(app: Dash, workspace: Workspace) -> None:
+    @app.callback(Output("curve", "children"), Input("outage", "value"), prevent_initial_call=True)
+    def show_curve(rank: str) -> Any:
+        run = workspace.showing("stress")
+        return run and parts.views(workspace, [stress.curve(workspace.archive.digest(run).results, int(rank))])
+
+    @parts.on_click(
+        app, "run-stress", *(f"stress-{key}" for key in ("shut", "duration", "start", "scenario", "replications"))
+    )
+    def run_stress(shut: str, duration: str, start: str, scenario: str, count: object) -> None:
+        durations = [workspace.model().duration(each) for each in duration.split(";") if each.strip()]
+        options = {
+            "duration": durations,
+            "start": start.strip() or None,
+            "replications": parts.read_replications(count),
+            "shut": shut,
+        }
+        parts.start(workspace, Request("The stress test", "stress", options, scenario=scenario))

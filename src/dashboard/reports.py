@@ -1,0 +1,97 @@
+"""One HTML file that needs nothing else."""
+
+import datetime as dt
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+import pandas as pd
+import plotly.offline
+
+import scenarios
+import twin
+from dashboard import figures, words
+from dashboard.digest import Digest
+from dashboard.views import Card, Listing, View, bottlenecks, comparison, network, overview, stress
+
+MOST_CURVES = 4
+_HERE = Path(__file__).parent
+
+
+class Section(NamedTuple):
+    title: str
+    headline: str
+    views: Sequence[View]
+    cards: Sequence[Card] = ()
+
+
+def _sections(digest: Digest, scenario: str) -> Iterator[Section]:
+    results = digest.results
+    kind = results.manifest["study"]["kind"]
+    if kind in ("run", "replay"):
+        if len(results.scenarios) > 1:
+            kpi = results.objective().name
+            yield Section("Scenarios", comparison.verdict(digest, kpi), comparison.views(digest, kpi))
+        yield Section(
+            f"Overview of {scenario}",
+            overview.headline(digest, scenario),
+            overview.views(digest, scenario),
+            overview.cards(digest, scenario),
+        )
+        if digest.has("shortages", "days"):
+            found = [bottlenecks.timeline(digest, scenario), *bottlenecks.causes(digest, scenario)]
+            yield Section("Bottlenecks", bottlenecks.headline(digest, scenario), found)
+        if digest.has("stocks", "lines", "lanes"):
+            chain = network.Chain(digest, scenario)
+            yield Section("Network", chain.headline(), [chain.picture("fill_rate")])
+    elif kind == "stress":
+        curves = [stress.curve(results, rank) for rank in range(min(MOST_CURVES, len(results.stress)))]
+        yield Section("Stress test", stress.headline(results), [*stress.views(results), *curves])
+    elif kind == "bottlenecks":
+        found = [bottlenecks.confirmation(results), *bottlenecks.causes(digest, scenario)]
+        yield Section("Bottlenecks", bottlenecks.headline(digest, scenario), found)
+    else:
+        yield Section(
+            words.label(kind), "", [_finding(name, getattr(results, name)) for name in results.manifest["findings"]]
+        )
+
+
+def _finding(name: str, table: pd.DataFrame) -> View:
+    """Any study's table, for the KPIs that matter most."""
+    chief = ("fill_rate", "total_cost", "profit")
+    table = table[table.kpi.isin(chief)].assign(kpi=table.kpi.map(words.label)) if "kpi" in table else table
+    minor = tuple(kpi for kpi in twin.KPIS if kpi not in chief and name == "points")
+    table = table[[each for each in table if not each.endswith(("_low", "_high")) and each not in (*minor, "scenario")]]
+    cells = table.map(lambda cell: words.number(cell) if isinstance(cell, float) else str(cell))
+    listing = Listing(list(map(words.label, table)), cells.head(200).to_numpy().tolist(), 1, len(table))
+    return View(words.label(name), "", listing=listing, wide=True)
+
+
+def render(digest: Digest, scenario: str | None = None) -> str:
+    results = digest.results
+    chosen = results.only(scenario or results.scenarios[0]).scenarios[0]
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    return environment.from_string((_HERE / "report.html").read_text(encoding="utf-8")).render(
+        manifest=results.manifest,
+        today=words.day(pd.Timestamp(dt.date.today())),
+        sections=list(_sections(digest, chosen)),
+        config=figures.CONFIG | {"responsive": True},
+        style=(_HERE / "assets/views.css").read_text(encoding="utf-8"),
+        plotly=plotly.offline.get_plotlyjs(),
+    )
+
+
+def report(results: scenarios.Results, to: str | os.PathLike[str], scenario: str | None = None) -> Path:
+    """Writes the findings, with their pictures. `scenario` is the one shown in detail; by default, the first."""
+    path, text = Path(to), render(Digest(results), scenario)
+    if path.exists() and _MARK not in path.read_bytes()[:400]:
+        raise twin.InputError(f"{path} exists already, and isn't a report. Name another file.")
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+_MARK = b'<meta name="generator" content="chaintwin">'

@@ -1,0 +1,46 @@
+"""Runs what the dashboard asks for into a folder named after it, so that asking again resumes."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import scenarios
+import twin
+from dashboard.digest import Digest, daily_split, line_spells
+
+Report = Callable[[str, int, int], None]
+STUDIES: Mapping[str, Callable[..., scenarios.Results]] = {
+    "compare": scenarios.compare,
+    "run": scenarios.run,
+    "stress": scenarios.stress,
+    "bottlenecks": scenarios.bottlenecks,
+}
+
+
+def _key(*parts: object) -> str:
+    versions = [version(name) for name in ("chaintwin", "numba", "numpy", "scipy", "simpy")]
+    return hashlib.sha256(json.dumps([versions, *parts]).encode()).hexdigest()[:10]
+
+
+def run_study(study: str, model: twin.Model, options: Mapping[str, Any], runs: Path, report: Report) -> Path:
+    """Returns the folder. Its pages are prepared, too."""
+    out = runs / f"{study}-{_key(model.digest, model.steps, model.scenario_file.written, options)}"
+    split = {"daily_by": daily_split(model)} if study in ("run", "compare") else {}
+    STUDIES[study](model, out=out, progress=lambda *counts: report("Simulating", *counts), **options, **split)
+    Digest(scenarios.Results.open(out), runs / ".cache").prepare(lambda *counts: report("Summarising", *counts))
+    return out
+
+
+def spells_file(manifest: Mapping[str, Any], scenario: str, replication: int, runs: Path) -> Path:
+    return runs / ".cache" / f"spells-{_key(manifest, scenario, replication)}.parquet"
+
+
+def replay(results: scenarios.Results, scenario: str, replication: int, runs: Path) -> Path:
+    """Returns a file of the lines' spells."""
+    file = spells_file(results.manifest, scenario, replication, runs)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    line_spells(results.replay(replication, scenario)).to_parquet(draft := file.with_suffix(".draft"))
+    return draft.replace(file)

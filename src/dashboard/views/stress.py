@@ -1,0 +1,84 @@
+"""What outages would do."""
+
+import math
+
+import pandas as pd
+
+import scenarios
+from dashboard import figures, words
+from dashboard.views.view import Listing, View
+
+
+def headline(study: scenarios.Results) -> str:
+    worst = study.stress.iloc[0]
+    if not worst.unfilled_units > 0:
+        return "The chain rides out every one of these outages."
+    days, units = words.days(worst.duration), words.number(worst.unfilled_units)
+    return f"Losing {worst.target} for {days} hurts most: {units} more units ship late or are lost."
+
+
+def _notes(row: object) -> str:
+    backups, note = getattr(row, "unlimited_backups", ""), getattr(row, "note", "")
+    text = "; ".join(filter(None, [f"it rests on {backups}, with unlimited capacity" * bool(backups), note]))
+    return text[:1].upper() + text[1:]
+
+
+def views(study: scenarios.Results) -> list[View]:
+    stress, currency = study.stress, study.manifest["currency"]
+    named = stress.assign(outage=figures.outage_names(stress))
+    short = named[named.time_to_survive.notna()]
+    times = "No outage makes a short day."
+    if len(short):
+        first, last = (
+            short.loc[short.time_to_survive.idxmin()],
+            short.loc[short.time_to_recover.fillna(math.inf).idxmax()],
+        )
+        slowest = (
+            f"takes longest to recover, at {words.days(last.time_to_recover)}"
+            if last.recovered
+            else "isn't seen to recover"
+        )
+        times = f"{first.outage} is felt first, after {words.days(first.time_to_survive)}; {last.outage} {slowest}."
+    columns = {
+        "Shut": lambda row: row.outage,
+        "Note": _notes,
+        "Survives": lambda row: "Throughout" if math.isnan(row.time_to_survive) else words.days(row.time_to_survive),
+        "Recovers in": lambda row: words.days(row.time_to_recover) if row.recovered else "Not seen",
+        "Unfilled units": lambda row: words.number(row.unfilled_units),
+        ", ".join(filter(None, ["Profit lost", currency])): lambda row: words.number(row.profit_loss),
+    }
+    backed = int((stress.unlimited_backups != "").sum())
+    listed = (
+        f"{words.count(len(stress), 'outage')} from day {study.manifest['study']['start']:g}, "
+        f"each against {words.count(study.replications, 'undisturbed run')}."
+    )
+    listed += f" In {backed:,}, the result rests on a backup with unlimited capacity." * bool(backed)
+    note = "Survival runs from the shutdown to the first short day, and recovery from the reopening to a clear week."
+    return [
+        View(
+            "Ranking",
+            f"{len(short):,} of the {words.count(len(stress), 'outage')} leave some product short.",
+            figures.stress_ranking(stress),
+            data=stress,
+        ),
+        View("Survival against recovery", times, figures.survival_against_recovery(stress), data=stress),
+        View("Every outage", listed, listing=Listing.of(named, columns, 2, 25), data=stress, note=note, wide=True),
+    ]
+
+
+def curve(study: scenarios.Results, rank: int) -> View:
+    row, curves, start = study.stress.iloc[rank], study.service_curves, study.manifest["study"]["start"]
+    whole = curves[(curves.target == row.target) & (curves.duration == row.duration)]
+    last = max(start + row.duration, whole.day[whole.short].max() if whole.short.any() else 0)
+    shown = whole[whole.day.between(start - 14, last + 28)]
+    drop = (shown.undisturbed_fill_rate - shown.fill_rate).fillna(0)
+    finding = "The fill rate hardly moves."
+    if drop.max() >= 0.005:
+        worst = shown.loc[drop.idxmax()]
+        shut, usual = words.percent(worst.fill_rate), words.percent(worst.undisturbed_fill_rate)
+        finding = f"At worst, on {words.day(worst.date)}, the fill rate is {shut} instead of {usual}."
+    began = pd.Timestamp(study.manifest["scenarios"][row.scenario]["start"]) + pd.Timedelta(days=start)
+    figure = figures.service_curve(shown, began, min(began + pd.Timedelta(days=row.duration), whole.date.max()))
+    return View(
+        f"Service while {row.target} is shut for {words.days(row.duration)}", finding, figure, data=whole, wide=True
+    )

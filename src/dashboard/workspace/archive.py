@@ -1,0 +1,96 @@
+"""The results under the root."""
+
+import datetime as dt
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import scenarios
+import twin
+from dashboard import words
+from dashboard.digest import Digest
+from dashboard.workspace.root import RUNS, Root
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A folder of results. `name` is its path from the root."""
+
+    name: str
+    saved: dt.datetime
+    manifest: dict[str, Any]
+
+    @property
+    def kind(self) -> str:
+        return str(self.manifest["study"]["kind"])
+
+    @property
+    def subject(self) -> str:
+        names, study = list(self.manifest["scenarios"]), self.manifest["study"]
+        if self.kind == "run":
+            return names[0] if len(names) == 1 else words.count(len(names), "scenario")
+        if self.kind == "stress":
+            return (
+                f"{words.count(len(study['targets']), 'target')} for {', '.join(map(words.days, study['durations']))}"
+            )
+        return f"{self.kind} of {names[0]}" if self.kind in ("bottlenecks", "replay") else self.kind
+
+    @property
+    def label(self) -> str:
+        return f"{self.subject} × {self.manifest['replications']:,}, {self.saved.day} {self.saved:%b %H:%M}"
+
+
+class Archive:
+    def __init__(self, root: Root) -> None:
+        self._root, self._lock = root, threading.Lock()
+        self._known: dict[tuple[Path, int], Run | None] = {}
+        self._digest = lru_cache(6)(self._open)
+
+    @property
+    def folder(self) -> Path:
+        """Where the dashboard's own runs go."""
+        return self._root.inside(RUNS)
+
+    @property
+    def cache(self) -> Path:
+        return self._root.inside(f"{RUNS}/.cache")
+
+    def runs(self) -> list[Run]:
+        """The finished ones, newest first."""
+        found = []
+        for folder, files in self._root.walk():
+            if "manifest.json" in files and not (folder / "manifest.json").is_symlink():
+                with suppress(OSError):
+                    key = folder, (folder / "manifest.json").stat().st_mtime_ns
+                    found.append(
+                        self._known[key] if key in self._known else self._known.setdefault(key, self._read(*key))
+                    )
+        return sorted(filter(None, found), key=lambda run: run.saved, reverse=True)
+
+    def _read(self, folder: Path, changed: int) -> Run | None:
+        with suppress(twin.InputError):
+            return Run(
+                self._root.name(folder),
+                dt.datetime.fromtimestamp(changed / 1e9),
+                scenarios.Results.open(folder).manifest,
+            )
+        return None
+
+    def find(self, name: str) -> Run:
+        if (run := next((run for run in self.runs() if run.name == name), None)) is None:
+            raise twin.InputError(f"There are no results in {name}.")
+        return run
+
+    def path(self, run: Run) -> Path:
+        return self._root.inside(run.name, "**/*")
+
+    def digest(self, run: Run) -> Digest:
+        with self._lock:
+            return self._digest(run)
+
+    def _open(self, run: Run) -> Digest:
+        self._root.inside(self.cache, "**/*")
+        return Digest(scenarios.Results.open(self.path(run)), self.cache)

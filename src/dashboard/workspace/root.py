@@ -1,0 +1,44 @@
+"""The folder that the dashboard was started on, beyond which it reads nothing."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import twin
+
+RUNS = "dashboard-runs"
+MOST_DEPTH = 3
+MOST_FOLDERS = 5000
+_PASSED_OVER = ("model-as-run", "previous-versions", "node_modules", "__pycache__", "site-packages")
+
+
+class Root:
+    def __init__(self, path: Path) -> None:
+        self.path = path.resolve()
+
+    def inside(self, name: str | Path, contents: str = "") -> Path:
+        """Follows links, also among a folder's `contents` (a glob). Raises InputError if any leads outside."""
+        path = (self.path / name).resolve()
+        folder = path if path.is_dir() else path.parent
+        for each in (path, *(folder.glob(contents) if contents and path.is_relative_to(self.path) else ())):
+            if (each is path or each.is_symlink()) and not each.resolve().is_relative_to(self.path):
+                shown = name if each is path else each.relative_to(self.path)
+                raise twin.InputError(f"{shown} leads outside the folder that the dashboard was started on.")
+        return path
+
+    def name(self, path: Path) -> str:
+        return path.relative_to(self.path).as_posix()
+
+    def walk(self) -> Iterator[tuple[Path, list[str]]]:
+        """The folders near the top, with their files."""
+        for count, (folder, below, files) in enumerate(os.walk(self.path)):
+            path = Path(folder)
+            is_last = len(path.relative_to(self.path).parts) >= MOST_DEPTH or count > MOST_FOLDERS
+            below[:] = [
+                name
+                for name in sorted(below)
+                if not (
+                    is_last or name.startswith(".") or name.endswith((".parquet", ".parts")) or name in _PASSED_OVER
+                )
+            ]
+            yield path, files

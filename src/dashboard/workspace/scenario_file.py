@@ -1,0 +1,76 @@
+"""Changes the text of scenarios.yaml, and keeps its comments and layout."""
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import YAMLError
+
+import twin
+
+
+def _yaml() -> YAML:
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, 4096
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    return yaml
+
+
+def _inline(value: Any) -> Any:
+    """On one line, with numbers bare unless that would change how they are written."""
+    if isinstance(value, Mapping):
+        value = CommentedMap({key: _inline(each) for key, each in value.items()})
+        value.fa.set_flow_style()
+    elif isinstance(value, list):
+        value = CommentedSeq(value)
+        value.fa.set_flow_style()
+    elif value.replace(".", "", 1).isdecimal() and str(number := (float if "." in value else int)(value)) == value:
+        return number
+    return value
+
+
+def _key(mapping: Mapping[Any, Any], name: str) -> Any:
+    """YAML may have typed it, or the user capitalised it."""
+    exact = next((key for key in mapping if str(key) == name), None)
+    return exact or next((key for key in mapping if name in ("scenarios", "edits") and str(key).lower() == name), name)
+
+
+def _rewritten(text: str, name: str, change: Any) -> str:
+    yaml, written = _yaml(), io.StringIO()
+    try:
+        document = yaml.load(text) or CommentedMap()
+    except YAMLError as error:
+        raise twin.InputError(f"scenarios.yaml can't be read ({error}). Mend it on the Model page.") from error
+    key = _key(document, "scenarios")
+    scenarios = document[key] = document.get(key) or CommentedMap()
+    if (changed := change(scenarios.get(name := _key(scenarios, name)) or CommentedMap())) is None:
+        scenarios.pop(name, None)
+    else:
+        scenarios[name] = changed
+    yaml.dump(document, written)
+    return written.getvalue()
+
+
+def with_edit(
+    text: str, name: str, edit: Mapping[str, Any] | None, cost: Mapping[str, str], include: Sequence[str]
+) -> str:
+    """Adds to the scenario of that name, or makes it."""
+
+    def change(scenario: Any) -> Any:
+        if include:
+            scenario["include"] = _inline(list(include))
+        if cost:
+            scenario["cost"] = _inline(cost)
+        if edit:
+            earlier = scenario.get(key := _key(scenario, "edits")) or CommentedSeq()
+            # A copy, since an alias may share the list with another scenario.
+            scenario[key] = CommentedSeq([*(earlier if isinstance(earlier, list) else [earlier]), _inline(edit)])
+        return scenario
+
+    return _rewritten(text, name, change)
+
+
+def without(text: str, name: str) -> str:
+    return _rewritten(text, name, lambda scenario: None)

@@ -1,0 +1,139 @@
+"""A model being edited: its tables and scenarios as text, faults and all."""
+
+import datetime as dt
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from twin.faults import CellError, Fault, Findings, InputError, ModelError
+from twin.model.model import Model, build, scenario_path
+from twin.model.outline import MAX_BYTES, Written
+from twin.schema import TABLES
+from twin.tables import SCENARIO_FILES, Sheet, as_parquet, match_columns, plain_cells, read_sheets, read_text
+
+SCENARIOS = SCENARIO_FILES[0]
+PREVIOUS = "previous-versions"
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """It never changes: each edit gives a new one. Faults name the table, and count its rows from 2."""
+
+    sheets: Mapping[str, Sheet] = field(default_factory=dict)
+    scenarios: str = ""
+    changed: frozenset[str] = frozenset()
+    """The tables that have been edited, and SCENARIOS."""
+
+    @classmethod
+    def open(cls, path: Path) -> "Draft":
+        """Keeps the columns that a model would ignore. Raises InputError only if a file can't be read."""
+        findings, text = Findings(), ""
+        sheets = read_sheets(path, findings, every_column=True)
+        try:
+            text = read_text(file, MAX_BYTES) if (file := scenario_path(path)) else ""
+        except CellError as error:
+            findings.fault(SCENARIOS, None, None, error.problem, error.remedy)
+        findings.raise_faults()
+        if not sheets:
+            raise InputError(f"{path.name} holds no table of a model, such as sites or products.")
+        return cls(
+            {name: replace(each, cells=each.cells.reset_index(drop=True)) for name, each in sheets.items()}, text
+        )
+
+    def table(self, name: str) -> pd.DataFrame:
+        """With every declared column, whether the model has the table or not."""
+        cells = self.sheets[name].cells if name in self.sheets else pd.DataFrame()
+        return cells.reindex(columns=list(dict.fromkeys([*cells, *TABLES[name].columns])), fill_value="").astype(object)
+
+    def with_table(self, name: str, cells: pd.DataFrame) -> "Draft":
+        sheet, declared = self.sheets.get(name, Sheet(f"{name}.csv", pd.DataFrame())), TABLES[name].columns
+        kept = [each for each in cells if each in sheet.cells or declared[each].required or (cells[each] != "").any()]
+        sheets = {**self.sheets, name: replace(sheet, cells=cells[kept].reset_index(drop=True))}
+        return replace(self, sheets=sheets, changed=self.changed | {name})
+
+    def with_scenarios(self, text: str) -> "Draft":
+        return replace(self, scenarios=text, changed=self.changed | {SCENARIOS})
+
+    def plain_tables(self) -> dict[str, pd.DataFrame]:
+        """With decimal points and year-first dates, so that each cell means the same in any kind of file."""
+        return {name: plain_cells(name, sheet) for name, sheet in self.sheets.items()}
+
+    @cached_property
+    def _checked(self) -> Model | ModelError:
+        findings, sheets = Findings(), {}
+        for name, sheet in self.sheets.items():
+            try:
+                sheets[name] = Sheet(
+                    name, match_columns(TABLES[name], list(sheet.cells.items()), 2, findings), sheet.mark
+                )
+            except CellError as error:
+                findings.fault(name, None, None, error.problem, error.remedy)
+        try:
+            return build(sheets, Written(SCENARIOS, self.scenarios), findings)
+        except ModelError as error:
+            return error
+
+    @property
+    def model(self) -> Model:
+        """Raises ModelError if it has faults."""
+        if isinstance(self._checked, ModelError):
+            raise ModelError(self._checked.faults, self._checked.warnings)
+        return self._checked
+
+    @property
+    def faults(self) -> tuple[Fault, ...]:
+        return self._checked.faults if isinstance(self._checked, ModelError) else ()
+
+    @property
+    def warnings(self) -> tuple[Fault, ...]:
+        return self._checked.warnings
+
+    def _file(self, name: str, own_kind: bool) -> tuple[str, bytes]:
+        if name == SCENARIOS:
+            return name, self.scenarios.encode()
+        sheet = self.sheets[name]
+        file = sheet.file if own_kind else f"{name}.csv"
+        if file.lower().endswith(".parquet"):
+            return file, as_parquet(sheet.cells)
+        # The separator tells a reader which decimal mark to expect.
+        separator = ";" if sheet.mark is None else "\t" if file.lower().endswith(".tsv") else ","
+        return file, sheet.cells.to_csv(index=False, sep=separator).encode("utf-8-sig")
+
+    def files(self) -> dict[str, bytes]:
+        """A folder of CSV files that holds all of it."""
+        return dict(self._file(name, own_kind=False) for name in [*self.sheets, *[SCENARIOS] * bool(self.scenarios)])
+
+    def save(self, path: Path) -> Path | None:
+        """Writes what has changed to the folder that it came from. Returns where the previous versions are."""
+        if not path.is_dir() and self.changed - {SCENARIOS}:
+            raise InputError(f"{path.name} may hold formulas and formats, so it isn't written over. Save to a folder.")
+        files = dict(self._file(name, own_kind=True) for name in self.changed)
+        if SCENARIOS in files and (own := scenario_path(path)):
+            files[own.name] = files.pop(SCENARIOS)
+        return _replace_files(path if path.is_dir() else path.parent, files.items())
+
+
+def _replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> Path | None:
+    """Nothing is replaced until every new file, and a copy of every old one, is written."""
+    with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder) as scratch:
+        for name, content in files:
+            with Path(scratch, name).open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        new, kept = list(Path(scratch).iterdir()), None
+        if old := [folder / file.name for file in new if (folder / file.name).exists()]:
+            kept = folder / PREVIOUS / f"{dt.datetime.now():%Y-%m-%d %H.%M.%S.%f}"
+            kept.mkdir(parents=True)
+            for each in old:
+                shutil.copy2(each, kept)
+                shutil.copymode(each, Path(scratch, each.name))
+        for each in new:
+            each.replace(folder / each.name)
+    return kept

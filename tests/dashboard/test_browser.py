@@ -1,0 +1,254 @@
+"""The dashboard in a real Chromium, served by the real command."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import openpyxl
+import pandas as pd
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import PLANT, SHOP, write
+
+import twin
+
+PAGES = ["Overview", "Network", "Bottlenecks", "Scenarios", "Stress", "Model", "Results"]
+BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
+expect.set_options(timeout=90_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        found = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+        yield playwright.chromium.launch(executable_path=found)
+
+
+@contextmanager
+def watched(browser, address):
+    """A page that must log no error, and ask for nothing but `address`."""
+    page, problems = browser.new_page(viewport={"width": 1440, "height": 1000}), []
+    page.set_default_timeout(60_000)
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.on("request", lambda asked: asked.url.startswith((address, "data:", "blob:")) or problems.append(asked.url))
+    page.goto(address)
+    yield page
+    page.close()
+    assert not problems
+
+
+@contextmanager
+def served(browser, *arguments, cwd=None):
+    command = [sys.executable, "-m", "twin_cli", *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=cwd) as server:
+        try:
+            address = next(
+                found[0] for line in server.stdout if (found := re.search(r"http://127\.0\.0\.1:\d+/", line))
+            )
+            with watched(browser, address) as page:
+                yield page
+        finally:
+            server.terminate()
+
+
+def go(page, title):
+    page.get_by_role("navigation").get_by_role("link", name=title).click()
+    expect(page.locator("nav a.here")).to_have_text(title)
+    expect(page.locator("main")).not_to_contain_text("can't be shown")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def choose(page, field, option):
+    page.locator(f"#{field}").click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def downloaded(page, link):
+    with page.expect_download() as download:
+        link.click()
+    return download.value.path()
+
+
+def says(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def cell(page, row, column):
+    return page.locator(f".ag-row[row-id='{row}'] [col-id='c{column.encode().hex()}']")
+
+
+def type_in(page, target, text):
+    target.dblclick()
+    page.keyboard.press("ControlOrMeta+A")
+    page.keyboard.type(text)
+    page.keyboard.press("Enter")
+
+
+def test_from_the_example_through_a_disruption_to_a_download(browser, tmp_path):
+    with served(browser, "dashboard", tmp_path) as page:
+        for title in PAGES:
+            go(page, title)
+        go(page, "Model")
+        press(page, "Open the example")
+        says(page, "has no faults")
+        go(page, "Scenarios")
+        for field, text in {"target": "Plant-C", "start": "60", "duration": "3 w", "name": "strike"}.items():
+            page.locator(f"#new-{field}").fill(text)
+        press(page, "Add")
+        says(page, "'Plant-C' is no site")
+        page.locator("#new-target").fill("Plant-A")
+        page.keyboard.press("Escape")
+        press(page, "Add")
+        says(page, "example, not saved")
+        expect(page.locator(".mantine-Pill-label").last).to_have_text("strike")
+        for _ in range(5):
+            page.locator(".mantine-Pill-remove").first.click()
+        page.keyboard.press("Escape")
+        page.locator("#compare-replications").fill("6")
+        press(page, "Run comparison")
+        says(page, "The comparison: ")
+        page.reload()
+        says(page, "baseline is best for profit: it beats the next, strike")
+        ranking = pd.read_csv(downloaded(page, page.get_by_role("link", name="Download").first))
+        assert ranking.scenario.tolist() == ["baseline", "strike"] and ranking.difference[1] < -100_000
+
+        assert [path.name for path in tmp_path.iterdir()] == ["dashboard-runs"]
+        press(page, "Save")
+        says(page, "Saved as the new folder example")
+        assert twin.load(tmp_path / "example").scenario("strike").disruptions[0].duration.mean == 21
+        assert "# No order moves to this lane" in (tmp_path / "example/scenarios.yaml").read_text()
+
+        go(page, "Overview")
+        says(page, "The chain ships 8")
+        choose(page, "chosen-scenario", "strike")
+        go(page, "Results")
+        book = openpyxl.load_workbook(
+            downloaded(page, page.get_by_role("link", name="Workbook")).rename(tmp_path / "book.xlsx")
+        )
+        assert book["kpis"].max_row == 13
+        press(page, "Open")
+        expect(page.locator("nav a.here")).to_have_text("Overview")
+        expect(page.locator("#chosen-scenario")).to_have_value("strike")
+
+        page.locator("#replications").fill("100000")
+        press(page, "Run")
+        says(page, "The run: simulating")
+        press(page, "Cancel")
+        says(page, "was cancelled")
+
+
+def test_the_demo_has_results_on_every_page(browser, tmp_path):
+    with served(browser, "demo", "--replications", 3, cwd=tmp_path) as page:
+        says(page, "Shortages to expect")
+        go(page, "Network")
+        page.locator("#network-graph .scatterlayer .trace").last.locator(".point").first.click(force=True)
+        says(page, "Lanes of Supplier-1")
+        choose(page, "arrangement", "Tiers")
+        choose(page, "measure", "Utilisation")
+        says(page, "Plant-B is the busiest")
+        go(page, "Bottlenecks")
+        for text in ("Line capacity at Plant-B is behind", "Relaxing Line-2", "The lines of Plant-B in replication"):
+            says(page, text)
+        choose(page, "drill-site", "DC-1")
+        says(page, " at DC-1")
+        choose(page, "gantt-site", "Plant-A")
+        says(page, "The lines of Plant-A")
+        go(page, "Scenarios")
+        choose(page, "judged-by", "Fill rate")
+        says(page, "Mean fill rate")
+        go(page, "Stress")
+        choose(page, "outage", "DC-2")
+        says(page, "Service while DC-2 is shut for 28 days")
+
+
+def test_a_broken_upload_names_the_cause(browser, tmp_path):
+    def upload(page, files):
+        page.locator("#upload input").set_input_files(
+            [
+                {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+                for name, content in files.items()
+            ]
+        )
+
+    with served(browser, "dashboard", tmp_path) as page:
+        go(page, "Model")
+        for files, cause in (
+            ({"chain.xlsx": b"not a workbook"}, "chain.xlsx: the workbook can't be read"),
+            ({"plan.py": b"print(1)"}, "plan.py is not a workbook"),
+            ({"huge.xlsx": bytes(21_000_000)}, "an upload may have 20 MB"),
+            ({"sites.csv": b"site,kind\nS,suplier\n", "products.csv": b"product\nP\n"}, "Did you mean 'supplier'"),
+        ):
+            upload(page, files)
+            says(page, cause)
+        expect(cell(page, 2, "kind")).to_have_class(re.compile(r"\bfault\b"))
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_fault_is_mended_in_the_grid_and_saved_only_on_request(browser, tmp_path):
+    write(tmp_path, SHOP, demand="customer,product,quantity,remark; C,P,lots,mine")
+    before = (tmp_path / "demand.csv").read_text()
+    with served(browser, "dashboard", tmp_path) as page:
+        says(page, "The model has faults")
+        go(page, "Model")
+        expect(cell(page, 2, "quantity")).to_have_class(re.compile(r"\bfault\b"))
+        type_in(page, cell(page, 2, "quantity"), "7")
+        says(page, "has no faults")
+        expect(cell(page, 2, "quantity")).not_to_have_class(re.compile(r"\bfault\b"))
+        press(page, "Add row")
+        type_in(page, cell(page, 3, "customer"), "X")
+        says(page, "faults to mend")
+        page.locator(".ag-row[row-id='3'] input[type=checkbox]").check()
+        press(page, "Delete ticked")
+        says(page, "has no faults")
+        assert (tmp_path / "demand.csv").read_text() == before
+        press(page, "Save")
+        says(page, "The previous version is in")
+    assert pd.read_csv(tmp_path / "demand.csv").to_numpy().tolist() == [["C", "P", 7, "mine"]]
+    assert [file.read_text() for file in tmp_path.glob("previous-versions/*/*")] == [before]
+
+
+def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
+    site, product = "<b>x</b><img src=//127.0.0.1:1/y>", "</script><a href=/z>=1+1</a>"
+    tables = {
+        "settings": f"setting,value; horizon,30; name,{site}",
+        "sites": f"site,kind; {site},factory; C,customer",
+        "products": f"product,price; {product},2",
+        "lanes": f"origin,destination; {site},C",
+        "inventory": "site,product,policy; *,*,on_demand",
+        "lines": f"line,site; {product},*",
+        "routings": f"line,product,unit_time; {product},*,0.5",
+        "demand": "customer,product; C,*",
+    }
+    write(tmp_path, PLANT | tables)
+    (tmp_path / "scenarios.yaml").write_text(json.dumps({"scenarios": {site: {"cost": {"per_day": 1}}}}))
+
+    def assert_plain(page):
+        assert not page.locator("body img, body a[href='/z'], main b, section b, svg a, svg tspan[style*=bold]").count()
+
+    with served(browser, "dashboard", tmp_path) as page:
+        for title, button, done in (
+            ("Scenarios", "Run comparison", "baseline is best"),
+            ("Stress", "Run stress test", "Every outage"),
+            ("Bottlenecks", "Replay", "The lines of <b>x</b>"),
+        ):
+            go(page, title)
+            press(page, button)
+            says(page, done)
+        for title in PAGES:
+            go(page, title)
+            expect(page.locator("main")).to_contain_text("<b>x</b>")
+            page.wait_for_load_state("networkidle")
+            assert_plain(page)
+        report = downloaded(page, page.get_by_role("link", name="Report").last).rename(tmp_path / "report.html")
+    with watched(browser, report.as_uri()) as page:
+        expect(page.locator("h1")).to_have_text(site)
+        expect(page.locator(".ytick text", has_text="<b>x</b>").first).to_be_visible()
+        assert_plain(page)
