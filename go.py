@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import platform
+import shutil
 import subprocess
 import sys
 import venv
@@ -33,6 +35,18 @@ def environment(name, lock, with_project=False):
     return programs
 
 
+def get_chromium(programs):
+    """For the dashboard's tests. The system's own is preferred, and only root can install that."""
+    if os.environ.get("CHROMIUM") or any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+        return
+    if shutil.which("apt-get") and os.geteuid() == 0 and platform.freedesktop_os_release()["ID"] == "debian":
+        print("Installing Debian's Chromium.", file=sys.stderr)
+        run("apt-get", "update", "--quiet=2")
+        run("apt-get", "install", "--quiet=2", "--no-install-recommends", "chromium")
+    else:
+        run(programs / "playwright", "install", "chromium")
+
+
 def main(task="", *options):
     if sys.version_info < (3, 11):  # noqa: UP036 (this script runs before pip has checked the version)
         sys.exit("chaintwin needs Python 3.11 or later.")
@@ -46,11 +60,16 @@ def main(task="", *options):
         run(programs / "ruff", "format", "--check")
         run(programs / "mypy")
         run(programs / "lint-imports")
+        get_chromium(programs)
         run(programs / "pytest", *options)
     else:
+        get_chromium(programs)
         peers = environment(".venv-peers", "benchmarks/peers.lock")
         run(programs / "python", "benchmarks/run.py", "--peers", peers / "python", *options)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -12,6 +12,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import pages
 import workloads
 
 import scenarios
@@ -241,12 +242,17 @@ def studies(options, scratch):
     table("fewer replications by pairing | profit | total_cost | fill_rate", *rows)
 
 
+def dashboard(options, scratch):
+    table(f"page | {' | '.join(pages.SIZES)}", *pages.rows(scratch))
+
+
 SECTIONS = {
     "peers": against_peers,
     "shapes": shapes,
     "example": the_example,
     "batches": batches,
     "studies": studies,
+    "dashboard": dashboard,
     "start-up": start_up,
 }
 

@@ -16,16 +16,18 @@ _LABELS = {
     "var": "Value at risk",
     "cvar": "Mean of worst 5%",
     "p_best": "Chance it is best",
-    "cover": "Cover, days",
-    "week": "Week of",
-    "policy": "Stock too low",
-    "component": "Missing component",
-    "supplier": "Supplier",
+    "bom": "Bills of materials",
+    "kpis": "KPIs",
 }
+_CAUSES = {"policy": "Stock too low", "component": "Missing component", "supplier": "Supplier delay"}
 
 
 def label(name: str) -> str:
     return _LABELS.get(name) or name.replace("_", " ").capitalize()
+
+
+def cause(name: str) -> str:
+    return _CAUSES.get(name) or label(name)
 
 
 def unit(kpi: str, currency: str) -> str:

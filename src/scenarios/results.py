@@ -167,7 +167,7 @@ class Results:
         days = {each["horizon"] - each["warmup"] for each in self.manifest["scenarios"].values()}
         if len(days) > 1 and objective.is_total:
             return f"No verdict: {objective.name} is a total, and the runs last {min(days):g} to {max(days):g} days."
-        return comparison.verdict(self.matrix(objective.name), objective)
+        return comparison.verdict(self.matrix(objective.name), objective, self.manifest["currency"])
 
     def causes(self, by: str | Sequence[str] = ("cause", "site")) -> pd.DataFrame:
         """The units that missed their due moment in a mean replication, and their share, largest first."""

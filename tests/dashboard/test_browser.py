@@ -205,7 +205,8 @@ def test_a_fault_is_mended_in_the_grid_and_saved_only_on_request(browser, tmp_pa
         press(page, "Add row")
         type_in(page, cell(page, 3, "customer"), "X")
         says(page, "faults to mend")
-        page.locator(".ag-row[row-id='3'] input[type=checkbox]").check()
+        page.locator(".ag-row[row-id='3'] input[type=checkbox]").click()
+        expect(page.locator(".ag-row-selected").first).to_be_visible()
         press(page, "Delete ticked")
         says(page, "has no faults")
         assert (tmp_path / "demand.csv").read_text() == before

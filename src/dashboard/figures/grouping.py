@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 MOST_ON_A_MAP = 150
-MOST_IN_A_TIER = 14
+MOST_IN_A_TIER = 9
 _SUMS = ["on_hand", "ordered_units", "filled", "scheduled", "busy", "shipped_units", "received_units"]
 
 
@@ -33,7 +33,7 @@ def _by_partner(sites: pd.DataFrame, lanes: pd.DataFrame) -> pd.Series:
     keys, volume = sites.site.copy(), sites.shipped_units + sites.received_units
     # The middle tiers go first, since the ends follow them.
     for (_, tier), rows in sites.groupby([sites.kind.isin(["supplier", "customer"]), "tier"]):
-        if len(rows) > MOST_IN_A_TIER:
+        if len(rows) > MOST_IN_A_TIER + 5:
             partner = rows.site.map(source).fillna(rows.site.map(outlet)).map(keys.set_axis(sites.site)).fillna("")
             own = "\0" + rows.kind + f" {tier} " + partner
             own = own if own.nunique() > 2 or rows.kind.iloc[0] == "customer" else rows.site

@@ -71,7 +71,10 @@ def _flows(nodes: pd.DataFrame, flows: pd.DataFrame) -> list[go.Scatter]:
             ).ravel()
             for axis in "xy"
         )
-        line = {"width": 1.1 * width - 0.3, "color": "rgba(84, 104, 128, 0.3)"}
+        line = {
+            "width": 1.1 * width - 0.3,
+            "color": f"rgba(84, 104, 128, {0.3 if len(flows) < 100 else 0.1 + 0.03 * width:.2f})",
+        }
         traces.append(go.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False))
     return traces
 
@@ -90,7 +93,7 @@ def _markers(rows: pd.DataFrame, style: dict[str, Any], clipped: bool) -> go.Sca
         marker=style | {"size": rows["size"], "opacity": 1},
         text=rows.label,
         textposition=rows.side,
-        textfont={"size": 11},
+        textfont={"size": 11, "shadow": "0 0 3px white, 0 0 3px white, 0 0 3px white"},
         customdata=rows.index.tolist(),
         hovertext=[_note(row) for row in rows.itertuples()],
         hoverinfo="text",
@@ -110,7 +113,9 @@ def network(nodes: pd.DataFrame, flows: pd.DataFrame, measure: str = "fill_rate"
         sides = place_labels(ranked.head(MOST_MAP_LABELS), 0.16 * span, 0.045 * span).reindex(nodes.index)
     nodes = nodes.assign(
         size=9 + 17 * np.sqrt(volume / max(volume.max(), 1e-9)),
-        label=nodes.name.map(lambda name: plain(name, 20)).where(sides.notna(), ""),
+        label=nodes.name.map(
+            lambda name: plain(name, 20 if on_map else min(max(140 // nodes.tier.nunique(), 8), 24))
+        ).where(sides.notna(), ""),
         side=sides.fillna("top center"),
     )
     traces = [_borders(nodes)] if on_map else []
@@ -140,7 +145,7 @@ def network(nodes: pd.DataFrame, flows: pd.DataFrame, measure: str = "fill_rate"
         "len": 0.5,
         "outlinewidth": 0,
     }
-    pad = 0.08 * max(np.ptp(nodes.x), np.ptp(nodes.y), 2) if on_map else 0.4
+    pad = 0.08 * max(np.ptp(nodes.x), np.ptp(nodes.y), 2) if on_map else 0.55
     xaxis = {"visible": False, "range": [nodes.x.min() - pad, nodes.x.max() + pad]}
     yaxis = (
         {"range": [nodes.y.min() - pad, nodes.y.max() + pad], "scaleanchor": "x"}

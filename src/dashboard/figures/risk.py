@@ -76,9 +76,7 @@ def gains(ranking: pd.DataFrame, kpi: str, currency: str = "") -> go.Figure:
         hoverinfo="x",
     )
     title = f"Change in {words.axis_title(kpi, currency)[0].lower()}{words.axis_title(kpi, currency)[1:]}"
-    return figure(
-        [bars], rows_height(len(ranking), least=340), xaxis=kpi_axis(kpi, title), yaxis=names_axis(ranking.index)
-    )
+    return figure([bars], rows_height(len(ranking), 50), xaxis=kpi_axis(kpi, title), yaxis=names_axis(ranking.index))
 
 
 def cost_breakdown(summary: pd.DataFrame, currency: str = "") -> go.Figure:

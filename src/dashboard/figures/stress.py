@@ -37,6 +37,7 @@ def survival_against_recovery(stress: pd.DataFrame) -> go.Figure:
     """Outages that are never short stand at the right edge, and those that never recover at the top."""
     shown = stress.assign(name=outage_names(stress)).head(MOST_POINTS)
     right, top = (1.15 * shown[column].fillna(0).max() + 2 for column in ("time_to_survive", "time_to_recover"))
+    right = max(right, 1.15 * shown.duration.max()) if shown.time_to_survive.isna().all() else right
     shown = shown.assign(x=shown.time_to_survive.fillna(right), y=shown.time_to_recover.fillna(top))
     sides = place_labels(shown.head(MOST_LABELS), 0.2 * right, 0.06 * top).reindex(shown.index)
     labels = shown.name.map(lambda name: plain(name, 20)).where(sides.notna(), "")
@@ -57,8 +58,10 @@ def survival_against_recovery(stress: pd.DataFrame) -> go.Figure:
         for name, chosen, ink, symbol in kinds
         if chosen.any()
     )  # fmt: skip
+    edge = {"x": right, "y": 1, "yref": "paper", "text": "Never", "showarrow": False, "font": {"color": GREEN}}
+    never = [edge] if survived.any() else []
     axes = {
         "xaxis": {"title": "Time to survive, days", "range": [-0.1 * right, 1.1 * right]},
         "yaxis": {"title": "Time to recover, days", "range": [-0.13 * top, 1.1 * top]},
     }
-    return figure(points, rows_height(min(len(stress), MOST_BARS), 24, 360), showlegend=True, **axes)
+    return figure(points, rows_height(min(len(stress), MOST_BARS), 24, 360), showlegend=True, annotations=never, **axes)

@@ -22,7 +22,7 @@ TEMPLATE = go.layout.Template(
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",
         "margin": {"l": 8, "r": 16, "t": 28, "b": 8},
-        "xaxis": _AXIS,
+        "xaxis": _AXIS | {"ticklabelstandoff": 6},
         "yaxis": _AXIS | {"ticklabelstandoff": 6},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
         "hoverlabel": {"bgcolor": "white", "namelength": -1},
@@ -31,9 +31,11 @@ TEMPLATE = go.layout.Template(
 
 
 def plain(text: object, most: int = 200) -> str:
-    """Plotly would read tags and links in a name."""
+    """Plotly would read tags and links in a name. A long one loses its middle, since names often differ at the end."""
     written = str(text)
-    return html.escape(written if len(written) <= most else f"{written[: most - 1]}…", quote=False)
+    return html.escape(
+        written if len(written) <= most else f"{written[: (most - 1) // 2]}…{written[-(most // 2) :]}", quote=False
+    )
 
 
 def figure(traces: Iterable[Any], height: int = 300, **layout: Any) -> go.Figure:

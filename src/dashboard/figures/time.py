@@ -21,7 +21,7 @@ from dashboard.figures.style import (
     rows_height,
 )  # fmt: skip
 
-MOST_CAUSES = 6
+MOST_CAUSES = 4
 _STATES = {"Running": BLUE, "Setting up": ORANGE, "Under repair": RED}
 
 
@@ -63,7 +63,9 @@ def timeline(series: pd.DataFrame) -> go.Figure:
 
 def causes_by_month(causes: pd.DataFrame) -> go.Figure:
     """From `Results.causes` by month, cause and site."""
-    names = causes.cause.map(words.label) + " at " + causes.site
+    names = causes.cause.map(words.cause) + " at " + causes.site
+    if causes.units.groupby(names).sum().nlargest(MOST_CAUSES).sum() < 0.8 * causes.units.sum():
+        names = causes.cause.map(words.cause)
     order = list(
         causes.units.groupby(names)
         .sum()

@@ -49,7 +49,7 @@ def _rows(draft: twin.Draft, table: str, search: str, page: int) -> tuple[list[d
     pages = max(-(-len(cells) // PAGE_ROWS), 1)
     shown = cells[(min(page, pages) - 1) * PAGE_ROWS :][:PAGE_ROWS].rename(columns=_field)
     rows = {
-        number + _FIRST_ROW: row | {"row": number + _FIRST_ROW, "marks": {}, "tips": {}}
+        number + _FIRST_ROW: row | {"id": str(number + _FIRST_ROW), "row": number + _FIRST_ROW, "marks": {}, "tips": {}}
         for number, row in shown.to_dict("index").items()
     }
     for kind, faults in (("warning", draft.warnings), ("fault", draft.faults)):
@@ -117,7 +117,7 @@ def layout(workspace: Workspace, table: str) -> list[Any]:
             columnDefs=_columns(cells, table),
             defaultColDef=plain,
             dashGridOptions=options,
-            getRowId="params.data.row + ''",
+            getRowId="params.data.id",
             style={"height": 560},
         ),
     ]

@@ -75,7 +75,7 @@ def layout(workspace: Workspace) -> list[Any]:
         dmc.TabsTab(
             words.label(name),
             value=name,
-            rightSection=dmc.Text(f"{count:,}" * bool(count), size="xs", c="dimmed"),
+            rightSection=dmc.Text(f"{count:,}" * bool(count), size="xs", opacity=0.7),
             py=6,
         )
         for name, count in counts.items()

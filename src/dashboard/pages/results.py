@@ -10,6 +10,7 @@ from dashboard.pages import choice, parts
 from dashboard.workspace import Run, Workspace
 
 TITLE = "Results"
+_KINDS = {"run": "Run", "stress": "Stress test"}
 _PAGES = {"run": "/", "stress": "/stress"}
 
 
@@ -20,17 +21,12 @@ def _row(run: Run) -> list[Any]:
         for label, what in (("Report", "report"), ("Workbook", "results"))
     ]
     names = [*manifest["findings"], *(name for name in manifest["tables"] if name != "drift")]
-    tables = [
-        parts.download(
-            "KPIs" if name == "kpis" else words.label(name), downloads.link("results", run=run.name, table=name)
-        )
-        for name in names
-    ]
+    tables = [parts.download(words.label(name), downloads.link("results", run=run.name, table=name)) for name in names]
     opener = (
         dmc.Button("Open", id={"reopen": run.name}, size="compact-sm", variant="light") if run.kind in _PAGES else ""
     )
     what = [
-        html.Div(f"{'Stress test of ' * (run.kind == 'stress')}{run.subject}"),
+        html.Div(f"{_KINDS.get(run.kind, 'Study')}: {run.subject}"),
         html.Div(f"{manifest['name']}, in {run.name}".lstrip(", "), className="note"),
     ]
     saved = html.Span(f"{words.day(run.saved)} {run.saved:%H:%M}", style={"whiteSpace": "nowrap"})

@@ -19,7 +19,7 @@ def headline(digest: Digest, scenario: str) -> str:
         return NEVER_SHORT
     shares = causes.groupby(["cause", "site"]).share.sum()
     (cause, site), share = shares.idxmax(), shares.max()
-    return f"{words.label(cause)} at {site} is behind {words.percent(share)} of the units that ship late or are lost."
+    return f"{words.cause(cause)} at {site} is behind {words.percent(share)} of the units that ship late or are lost."
 
 
 def timeline(digest: Digest, scenario: str) -> View:
@@ -48,7 +48,7 @@ def causes(digest: Digest, scenario: str) -> list[View]:
     places = found.fillna({"line": ""}).groupby(["cause", "site", "line"], as_index=False)[["units", "share"]].sum()
     places = places.sort_values("units", ascending=False)
     columns = {
-        "Cause": lambda row: words.label(row.cause),
+        "Cause": lambda row: words.cause(row.cause),
         "Where": lambda row: ", ".join(filter(None, [row.line, row.site])),
         "Units": lambda row: words.number(row.units),
         "Share": lambda row: words.percent(row.share),

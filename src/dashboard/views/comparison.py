@@ -1,5 +1,7 @@
 """Scenarios against each other."""
 
+import numpy as np
+
 from dashboard import figures, words
 from dashboard.digest import Digest
 from dashboard.views.view import Listing, View
@@ -29,7 +31,7 @@ def views(digest: Digest, kpi: str) -> list[View]:
         f"Against {first}": lambda row: (
             words.change(kpi, row.difference, row.difference_low, row.difference_high) * (row.Index != first)
         ),
-        "Chance it is best": lambda row: words.percent(row.p_best),
+        "Chance it is best": lambda row: words.percent(np.clip(row.p_best, 1e-6, 1 - 1e-6)),
         "Value at risk": lambda row: spell(row.var),
         "Mean of worst 5%": lambda row: spell(row.cvar),
     } | ({} if kpi == "fill_rate" else {"Fill rate": lambda row: words.percent(service[row.Index])})

@@ -1,5 +1,7 @@
 """The chain as a picture, and one of its sites."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from dashboard import figures, words
@@ -60,7 +62,8 @@ class Chain:
             _lines(name, lines[lines.site.isin(members)], where),
             _lanes(name, lanes[lanes.origin.isin(members) | lanes.destination.isin(members)]),
         ]
-        return [view for view in found if view]
+        shown = [view for view in found if view]
+        return [*shown[:-1], replace(shown[-1], wide=len(shown) % 2 == 1)] if shown else []
 
 
 def _stocks(name: str, stocks: pd.DataFrame, where: Columns) -> View | None:

@@ -1,6 +1,7 @@
 """What outages would do."""
 
 import math
+from typing import Any
 
 import pandas as pd
 
@@ -17,17 +18,23 @@ def headline(study: scenarios.Results) -> str:
     return f"Losing {worst.target} for {days} hurts most: {units} more units ship late or are lost."
 
 
-def _notes(row: object) -> str:
-    backups, note = getattr(row, "unlimited_backups", ""), getattr(row, "note", "")
-    text = "; ".join(filter(None, [f"it rests on {backups}, with unlimited capacity" * bool(backups), note]))
+def _notes(row: Any) -> str:
+    backups = f"it rests on {row.unlimited_backups}, with unlimited capacity" if row.unlimited_backups else ""
+    text = "; ".join(filter(None, [backups, row.note]))
     return text[:1].upper() + text[1:]
+
+
+def _survival(row: Any) -> str:
+    if not math.isnan(row.time_to_survive):
+        return words.days(row.time_to_survive)
+    return "In doubt" if row.unfilled_units > 0 and not math.isnan(row.time_to_survive_low) else "Throughout"
 
 
 def views(study: scenarios.Results) -> list[View]:
     stress, currency = study.stress, study.manifest["currency"]
     named = stress.assign(outage=figures.outage_names(stress))
     short = named[named.time_to_survive.notna()]
-    times = "No outage makes a short day."
+    times = "No outage makes a day short beyond noise."
     if len(short):
         first, last = (
             short.loc[short.time_to_survive.idxmin()],
@@ -42,7 +49,7 @@ def views(study: scenarios.Results) -> list[View]:
     columns = {
         "Shut": lambda row: row.outage,
         "Note": _notes,
-        "Survives": lambda row: "Throughout" if math.isnan(row.time_to_survive) else words.days(row.time_to_survive),
+        "Survives": _survival,
         "Recovers in": lambda row: words.days(row.time_to_recover) if row.recovered else "Not seen",
         "Unfilled units": lambda row: words.number(row.unfilled_units),
         ", ".join(filter(None, ["Profit lost", currency])): lambda row: words.number(row.profit_loss),

@@ -80,7 +80,7 @@ def ranking(matrix: pd.DataFrame, kpi: twin.Kpi, level: float) -> pd.DataFrame:
     return table.iloc[order]
 
 
-def verdict(matrix: pd.DataFrame, kpi: twin.Kpi) -> str:
+def verdict(matrix: pd.DataFrame, kpi: twin.Kpi, currency: str = "") -> str:
     ranked = ranking(matrix, kpi, 0.95)
     contenders = ranked.index[ranked.contender].tolist()
     if ranked["mean"].count() < 2:
@@ -90,7 +90,9 @@ def verdict(matrix: pd.DataFrame, kpi: twin.Kpi) -> str:
     amount = kpi.spell(lead.value, difference=True)
     if len(matrix) < 2:
         return f"Too close to call: {leader} leads on {kpi.name} by {amount}, but one replication can't show the noise."
-    amount += f" ± {kpi.spell(lead.margin, lead.value, difference=True)}"
+    amount = f"{amount.removesuffix(' points')} ± {kpi.spell(lead.margin, lead.value, difference=True)}"
+    if kpi.unit == "money" and currency:
+        amount += f" {currency}"
     if len(contenders) == 1:
         return f"{leader} is best for {kpi.name}: it beats the next, {second}, by {amount}."
     names = f"{', '.join(contenders[:-1])} and {contenders[-1]}"
