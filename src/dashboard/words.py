@@ -30,6 +30,11 @@ def cause(name: str) -> str:
     return _CAUSES.get(name) or label(name)
 
 
+def target(name: str) -> str:
+    """As a disruption has it."""
+    return f"line {name[5:]}" if name.startswith("line:") else name
+
+
 def unit(kpi: str, currency: str) -> str:
     return {"share": "", "money": currency or "money"}.get(twin.KPIS[kpi].unit, twin.KPIS[kpi].unit)
 

@@ -82,7 +82,7 @@ def says(page, text):
 
 
 def cell(page, row, column):
-    return page.locator(f".ag-row[row-id='{row}'] [col-id='c{column.encode().hex()}']")
+    return page.locator(f".ag-row[row-id$=' {row}'] [col-id='c{column.encode().hex()}']")
 
 
 def type_in(page, target, text):
@@ -205,7 +205,7 @@ def test_a_fault_is_mended_in_the_grid_and_saved_only_on_request(browser, tmp_pa
         press(page, "Add row")
         type_in(page, cell(page, 3, "customer"), "X")
         says(page, "faults to mend")
-        page.locator(".ag-row[row-id='3'] input[type=checkbox]").click()
+        page.locator(".ag-row[row-id$=' 3'] input[type=checkbox]").click()
         expect(page.locator(".ag-row-selected").first).to_be_visible()
         press(page, "Delete ticked")
         says(page, "has no faults")
@@ -214,6 +214,39 @@ def test_a_fault_is_mended_in_the_grid_and_saved_only_on_request(browser, tmp_pa
         says(page, "The previous version is in")
     assert pd.read_csv(tmp_path / "demand.csv").to_numpy().tolist() == [["C", "P", 7, "mine"]]
     assert [file.read_text() for file in tmp_path.glob("previous-versions/*/*")] == [before]
+
+
+def test_typing_ticks_and_pages_do_only_what_was_asked(browser, tmp_path):
+    write(tmp_path, SHOP, products="product,price; P,1; " + "; ".join(f"Q{number},1" for number in range(250)))
+    with served(browser, "dashboard", tmp_path) as page:
+        go(page, "Model")
+        page.get_by_role("tab", name="Products").click()
+        for left in (250, 249):
+            page.locator(f".ag-row[row-id='products {left + 1} 3'] input[type=checkbox]").click()
+            expect(page.locator(".ag-row-selected").first).to_be_visible()
+            press(page, "Delete ticked")
+            expect(page.locator("#rows-of-products")).to_have_text(str(left))
+            expect(page.locator(".ag-row-selected")).to_have_count(0)
+        press(page, "2")
+        cell(page, 202, "price").dblclick()
+        page.keyboard.type("77")
+        page.get_by_role("tab", name="Scenarios").click()
+        page.locator("#yaml").fill("scenarios: {typed: {}}")
+        press(page, "Save")
+        says(page, "Saved.")
+        page.wait_for_timeout(1000)
+        asked = []
+        page.on("request", lambda request: asked.append(request))
+        page.wait_for_timeout(1000)
+        assert not asked
+    model = twin.load(tmp_path)
+    products = model.tables["products"]
+    assert (model.scenarios[1:], products["product"][:2].tolist(), len(products), products.price[200][-2:]) == (
+        ["typed"],
+        ["P", "Q2"],
+        249,
+        "77",
+    )
 
 
 def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):

@@ -82,6 +82,17 @@ def test_the_scenario_file_keeps_its_comments_and_meanings():
     ]
 
 
+def test_adding_to_a_scenario_keeps_its_costs_and_includes():
+    text = "scenarios: {a: {}, b: {}, c: {include: a, cost: {once: 5, per_day: 1}}}"
+    added = scenario_file.with_edit(text, "c", None, {"per_day": "3"}, ["b"])
+    assert "include: [a, b], cost: {once: 5, per_day: 3}" in added
+
+
+def test_another_models_results_are_not_shown_as_this_ones(tmp_path):
+    scenarios.run(twin.load(frames(BUYING, sites=SHOP["sites"] + "; X,customer")), 1, out=tmp_path / "other")
+    assert Workspace(write(tmp_path, BUYING)).showing() is None
+
+
 def test_results_of_another_version_of_the_model_are_marked(tmp_path):
     (write(tmp_path, BUYING) / "scenarios.yaml").write_text(
         "scenarios: {a: {include: b}, b: {cost: {per_day: 1}}, c: {}}"

@@ -122,7 +122,7 @@ def test_streams_seeds_and_replications_are_independent():
         inventory="site,product,policy,initial; *,P,none,1000",
         demand="customer,product,interval; *,P,exponential(0.5)",
     )
-    runs = [scenarios.run(model, 2000, seed).stocks.ordered_units.to_numpy().reshape(-1, 2) for seed in (1, 2)]
+    runs = [scenarios.run(model, 2000, seed=seed).stocks.ordered_units.to_numpy().reshape(-1, 2) for seed in (1, 2)]
     counts = np.hstack([*runs, np.roll(runs[0], 1, axis=0)])
     assert np.abs(np.corrcoef(counts.T) - np.eye(6)).max() < 4 / 2000**0.5
     np.testing.assert_allclose(counts.var(axis=0), 40, rtol=4 * (2 / 2000) ** 0.5)

@@ -3,7 +3,7 @@
 from dashboard.figures.grouping import group_sites, has_coordinates
 from dashboard.figures.network import network
 from dashboard.figures.risk import box_plot, cost_breakdown, gains, risk_profile
-from dashboard.figures.stress import outage_names, stress_ranking, survival_against_recovery
+from dashboard.figures.stress import is_in_doubt, outage_names, stress_ranking, survival_against_recovery
 from dashboard.figures.style import CONFIG
 from dashboard.figures.time import causes_by_month, fan, gantt, service_curve, timeline, weekly_shortage
 
@@ -17,6 +17,7 @@ __all__ = [
     "gantt",
     "group_sites",
     "has_coordinates",
+    "is_in_doubt",
     "network",
     "outage_names",
     "risk_profile",

@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard import words
-from dashboard.figures.style import BLUE, GREEN, RED, figure, names_axis, place_labels, plain, rows_height
+from dashboard.figures.style import BLUE, GREEN, GREY, RED, figure, names_axis, place_labels, plain, rows_height
 
 MOST_BARS = 15
 MOST_POINTS = 500
@@ -14,7 +14,13 @@ MOST_LABELS = 15
 
 def outage_names(stress: pd.DataFrame) -> pd.Series:
     several = stress.duration.nunique() > 1
-    return stress.target + (", " + stress.duration.map(words.days) if several else "")
+    return stress.target.map(words.target) + (", " + stress.duration.map(words.days) if several else "")
+
+
+def is_in_doubt(stress: pd.DataFrame) -> pd.Series:
+    """No day is short beyond noise, yet some may be, or the run ends too soon to tell."""
+    may_be_short = (stress.unfilled_units > 0) & stress.time_to_survive_low.notna()
+    return stress.time_to_survive.isna() & (may_be_short | ~stress.recovered)
 
 
 def stress_ranking(stress: pd.DataFrame) -> go.Figure:
@@ -45,7 +51,8 @@ def survival_against_recovery(stress: pd.DataFrame) -> go.Figure:
     survived = shown.time_to_survive.isna()
     kinds = (
         ("Runs short", ~survived & shown.recovered, BLUE, "circle"),
-        ("Never short", survived, GREEN, "triangle-right"),
+        ("In doubt", survived & is_in_doubt(shown), GREY, "triangle-right"),
+        ("Never short", survived & ~is_in_doubt(shown), GREEN, "triangle-right"),
         ("Not seen to recover", ~survived & ~shown.recovered, RED, "triangle-up"),
     )
     points = (

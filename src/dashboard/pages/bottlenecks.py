@@ -77,7 +77,8 @@ def _replay(workspace: Workspace, digest: Digest, scenario: str) -> list[Any]:
     blamed = causes[causes.site.isin(sites)]
     site, when = (blamed.site.iloc[0], blamed.month.iloc[0]) if len(blamed) else (sites[0], spells.start.min())
     starts = pd.date_range(spells.start.min().normalize(), spells.end.max(), freq=f"{bottlenecks.GANTT_DAYS}D")
-    start = starts[min(starts.searchsorted(when), len(starts) - 1)]
+    worked = spells.start[spells.site == site]
+    start = starts[starts.searchsorted(worked[(worked - when).abs().idxmin()], "right") - 1]
     row += [
         parts.gap(),
         parts.select("gantt-site", "Site", sites, site),

@@ -21,12 +21,14 @@ def current(workspace: Workspace) -> tuple[Digest, str]:
 
 def results_picker(workspace: Workspace, run: Run) -> Any:
     others = [each for each in workspace.archive.runs() if each.kind == run.kind][:MOST_RUNS]
-    labels, width = {each.name: each.label for each in [*others, run]}, 330 if run.kind == "stress" else 260
-    return parts.select("chosen-run", "Results", labels.items(), run.name, width)
+    labels = {each.name: each.label for each in [*others, run]}
+    if len(set(labels.values())) < len(labels) or len({each.manifest["name"] for each in others}) > 1:
+        labels = {each.name: f"{each.label}, {each.manifest['name'] or each.name}" for each in [*others, run]}
+    return parts.select("chosen-run", "Results", labels.items(), run.name, 330 if run.kind == "stress" else 260)
 
 
 def warnings(workspace: Workspace, run: Run) -> list[Any]:
-    texts = ["These results are for another version of the model. Run it again to bring them up to date."]
+    texts = ["These results aren't for the open model as it is now. Run it again to bring them up to date."]
     return [parts.banner(text) for text in [*texts * workspace.is_stale(run), *run.manifest["warnings"][:3]]]
 
 

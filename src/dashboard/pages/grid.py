@@ -1,5 +1,6 @@
 """One table of the model in an editable grid, a page at a time, with its faults at their cells."""
 
+from collections.abc import Collection
 from typing import Any
 
 import dash_ag_grid as dag
@@ -36,22 +37,25 @@ def summary(workspace: Workspace) -> str:
 def _matching(cells: pd.DataFrame, search: str) -> pd.DataFrame:
     if not search:
         return cells
-    return cells[
-        pd.concat(
-            [cells[name].astype("str").str.contains(search, case=False, regex=False) for name in cells], axis=1
-        ).any(axis=1)
-    ]
+    found = [cells[name].astype("str").str.contains(search, case=False, regex=False) for name in cells]
+    return cells[pd.concat(found, axis=1).any(axis=1)]
 
 
 def _rows(draft: twin.Draft, table: str, search: str, page: int) -> tuple[list[dict[str, Any]], int]:
     """Fields go by the column's name in hex, since the grid reads a dot in a field as a path."""
-    cells = _matching(draft.table(table), search)
+    cells = _matching(whole := draft.table(table), search)
     pages = max(-(-len(cells) // PAGE_ROWS), 1)
     shown = cells[(min(page, pages) - 1) * PAGE_ROWS :][:PAGE_ROWS].rename(columns=_field)
-    rows = {
-        number + _FIRST_ROW: row | {"id": str(number + _FIRST_ROW), "row": number + _FIRST_ROW, "marks": {}, "tips": {}}
-        for number, row in shown.to_dict("index").items()
-    }
+    rows = {}
+    for number, row in zip(shown.index + _FIRST_ROW, shown.to_dict("records"), strict=True):
+        # The id changes with the table's length, or a tick would pass to the row that moves up into its place.
+        rows[number] = row | {
+            "id": f"{table} {len(whole)} {number}",
+            "table": table,
+            "row": number,
+            "marks": {},
+            "tips": {},
+        }
     for kind, faults in (("warning", draft.warnings), ("fault", draft.faults)):
         for fault in (each for each in faults if each.file == table and each.row in rows):
             field = _field(fault.column) if fault.column and fault.column in cells else "row"
@@ -68,10 +72,8 @@ def _columns(cells: pd.DataFrame, table: str) -> list[dict[str, Any]]:
         rules = {kind: f"params.data.marks.{field} === '{kind}'" for kind in ("fault", "warning")}
         return {"field": field, "headerName": heading, "tooltipField": f"tips.{field}", "cellClassRules": rules, **more}
 
-    declared, found = (
-        twin.TABLES[table].columns,
-        [column("row", "Row", width=70, pinned="left", editable=False, cellClass="row-number")],
-    )
+    declared = twin.TABLES[table].columns
+    found = [column("row", "Row", width=70, pinned="left", editable=False, cellClass="row-number")]
     for name in cells:
         longest = max(len(words.label(name)) + 2, cells[name].head(PAGE_ROWS).map(len).max() if len(cells) else 0)
         meaning = f"{name}: {declared[name].meaning}" if name in declared else name
@@ -90,6 +92,7 @@ def layout(workspace: Workspace, table: str) -> list[Any]:
         "rowSelection": {"mode": "multiRow", "headerCheckbox": False},
         "selectionColumnDef": {"pinned": "left", "width": 44},
         "stopEditingWhenCellsLoseFocus": True,
+        "animateRows": False,
         "tooltipShowDelay": 250,
         "rowHeight": 32,
         "headerHeight": 36,
@@ -123,62 +126,73 @@ def layout(workspace: Workspace, table: str) -> list[Any]:
     ]
 
 
+def keep(workspace: Workspace, draft: twin.Draft) -> None:
+    """Makes it the open model, and brings what the page says of it up to date."""
+    workspace.desk.draft = draft
+    set_props("faults", {"children": fault_list(draft)})
+    set_props("model-summary", {"children": parts.headline(summary(workspace))})
+    for name in draft.changed & draft.sheets.keys():
+        set_props(f"rows-of-{name}", {"children": f"{len(draft.sheets[name].cells):,}"})
+    status.update(workspace)
+
+
+def _check_current(cells: pd.DataFrame, row: dict[str, Any], skipped: Collection[str] = ()) -> None:
+    """Another browser tab, or an edit to the files, may have moved the rows."""
+    number, names = row["row"] - _FIRST_ROW, [name for name in cells if _field(name) not in skipped]
+    if number not in cells.index or any(row.get(_field(name), "") != cells.loc[number, name] for name in names):
+        parts.refresh()
+        raise twin.InputError("The table has changed meanwhile. Here it is again; repeat the edit.")
+
+
 def connect(app: Dash, workspace: Workspace) -> None:
-    place = State("table", "value"), State("search", "value"), State("grid-page", "value")
+    place, desk = (State("search", "value"), State("grid-page", "value")), workspace.desk
 
     def show(table: str, search: str, page: int) -> int:
-        rows, pages = _rows(workspace.desk.draft, table, search, page)
+        if table != desk.table or table not in twin.TABLES:
+            return 0
+        rows, pages = _rows(desk.draft, table, search, page)
         set_props("grid", {"rowData": rows})
-        set_props("grid-page", {"total": pages, "value": min(page, pages)})
+        # Setting the page calls `turn`, so it is set only when it must change.
+        set_props("grid-page", {"total": pages} | ({"value": pages} if page > pages else {}))
         return len(rows)
 
-    def keep(table: str, cells: pd.DataFrame, search: str, page: int) -> int:
-        workspace.desk.draft = workspace.desk.draft.with_table(table, cells)
-        set_props("faults", {"children": fault_list(workspace.desk.draft)})
-        set_props("model-summary", {"children": parts.headline(summary(workspace))})
-        status.update(workspace)
-        return show(table, search, page)
-
-    def check_current(cells: pd.DataFrame, row: dict[str, Any], skipped: set[str]) -> None:
-        """Another tab, or an edit to the files, may have moved the rows."""
-        number = row["row"] - _FIRST_ROW
-        if number not in cells.index or any(
-            row.get(_field(name), "") != cells.loc[number, name] for name in cells if _field(name) not in skipped
-        ):
-            parts.refresh()
-            raise twin.InputError("The table has changed meanwhile. Here it is again; repeat the edit.")
-
-    @app.callback(Input("search", "value"), Input("grid-page", "value"), place[0], prevent_initial_call=True)
+    @app.callback(
+        Input("search", "value"), Input("grid-page", "value"), State("table", "value"), prevent_initial_call=True
+    )
     def turn(search: str, page: int, table: str) -> None:
         show(table, search, page)
 
     @app.callback(Input("grid", "cellValueChanged"), *place, prevent_initial_call=True)
-    def edit(changes: list[dict[str, Any]] | None, table: str, search: str, page: int) -> None:
+    def edit(changes: list[dict[str, Any]] | None, search: str, page: int) -> None:
+        if not changes:
+            return
         with workspace.lock:
-            cells = workspace.desk.draft.table(table)
+            cells = desk.draft.table(table := changes[0]["data"]["table"])
             names = {_field(name): name for name in cells}
-            for change in changes or ():
-                check_current(cells, change["data"], {each["colId"] for each in changes or ()})
-                cells.loc[change["data"]["row"] - _FIRST_ROW, names[change["colId"]]] = str(
-                    change.get("value") or ""
-                ).strip()
-            if changes:
-                keep(table, cells, search, page)
+            for change in changes:
+                _check_current(cells, change["data"], {each["colId"] for each in changes})
+                text = str(change.get("value") or "").strip()
+                cells.loc[change["data"]["row"] - _FIRST_ROW, names[change["colId"]]] = text
+            keep(workspace, desk.draft.with_table(table, cells))
+            show(table, search, page)
 
     @parts.on_click(app, "add-row", "table")
     def add_row(table: str) -> None:
         with workspace.lock:
-            cells = workspace.desk.draft.table(table)
+            cells = desk.draft.table(table)
             cells.loc[len(cells)] = ""
+            keep(workspace, desk.draft.with_table(table, cells))
             set_props("search", {"value": ""})
-            set_props("grid", {"scrollTo": {"rowIndex": keep(table, cells, "", len(cells)) - 1}})
+            set_props("grid", {"scrollTo": {"rowIndex": show(table, "", len(cells) + 1) - 1}})
 
     @app.callback(Input("delete-rows", "n_clicks"), State("grid", "selectedRows"), *place, prevent_initial_call=True)
-    def delete_rows(clicks: int | None, rows: list[dict[str, Any]] | None, table: str, search: str, page: int) -> None:
-        if clicks and rows:
-            with workspace.lock:
-                cells = workspace.desk.draft.table(table)
-                for row in rows:
-                    check_current(cells, row, set())
-                set_props("grid", {"deselectAll": True})
-                keep(table, cells.drop([row["row"] - _FIRST_ROW for row in rows]), search, page)
+    def delete_rows(clicks: int | None, rows: list[dict[str, Any]] | None, search: str, page: int) -> None:
+        if not (clicks and rows):
+            return
+        with workspace.lock:
+            cells = desk.draft.table(table := rows[0]["table"])
+            for row in rows:
+                _check_current(cells, row)
+            keep(workspace, desk.draft.with_table(table, cells.drop([row["row"] - _FIRST_ROW for row in rows])))
+            set_props("grid", {"selectedRows": []})
+            show(table, search, page)

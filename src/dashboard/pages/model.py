@@ -11,7 +11,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_
 
 import twin
 from dashboard import downloads, words
-from dashboard.pages import grid, parts, status
+from dashboard.pages import grid, parts
 from dashboard.workspace import MAX_UPLOAD, Workspace
 
 TITLE = "Model"
@@ -42,6 +42,7 @@ def _editor(workspace: Workspace, table: str) -> list[Any]:
     text = dmc.Textarea(
         id="yaml",
         value=workspace.desk.draft.scenarios,
+        debounce=True,
         autosize=True,
         minRows=16,
         maxRows=28,
@@ -55,27 +56,30 @@ def _editor(workspace: Workspace, table: str) -> list[Any]:
         top,
         html.H3("The scenarios and levers, as text."),
         text,
-        dmc.Button("Apply", id="apply-yaml", variant="light", mt=10),
+        dcc.Store(id="yaml-before", data=workspace.desk.draft.scenarios),
+        dmc.Button("Check every scenario", id="check-yaml", variant="light", mt=10),
     ]
 
 
 def layout(workspace: Workspace) -> list[Any]:
-    if not workspace.desk.is_open:
-        text = "A model is a workbook with a sheet for each table, or a folder with a file for each."
-        return [
-            parts.headline("Open a model."),
-            html.Div(
-                [html.P(text, className="note"), html.Br(), parts.controls(*_opener(workspace))], className="view"
-            ),
-        ]
-    draft = workspace.desk.draft
-    first = next((fault.file for fault in draft.faults if fault.file in twin.TABLES), "sites")
+    try:
+        draft, problem = workspace.desk.draft, ""
+    except twin.InputError as error:
+        draft, problem = twin.Draft(), str(error)
+    if not draft.sheets:
+        text = problem or "A model is a workbook with a sheet for each table, or a folder with a file for each."
+        opener = html.Div(
+            [html.P(text, className="note"), html.Br(), parts.controls(*_opener(workspace))], className="view"
+        )
+        return [parts.headline(f"{workspace.desk.title} can't be read." if problem else "Open a model."), opener]
+    faulty = next((fault.file for fault in draft.faults if fault.file in twin.TABLES), "sites")
+    first = workspace.desk.table = workspace.desk.table or faulty
     counts = {name: len(draft.sheets[name].cells) if name in draft.sheets else 0 for name in twin.TABLES}
     tabs = [
         dmc.TabsTab(
             words.label(name),
             value=name,
-            rightSection=dmc.Text(f"{count:,}" * bool(count), size="xs", opacity=0.7),
+            rightSection=dmc.Text(f"{count:,}" * bool(count), id=f"rows-of-{name}", size="xs", opacity=0.7),
             py=6,
         )
         for name, count in counts.items()
@@ -110,10 +114,11 @@ def connect(app: Dash, workspace: Workspace) -> None:
 
     def replace_model(action: Any, *arguments: Any) -> None:
         with workspace.lock:
-            if desk.draft.changed:
+            if desk.has_changes:
                 raise twin.InputError("The open model has changes. Save or discard them first.")
             action(*arguments)
             workspace.show()
+            desk.table = ""
         parts.refresh()
 
     @parts.on_click(app, "open", "models")
@@ -147,15 +152,23 @@ def connect(app: Dash, workspace: Workspace) -> None:
 
     @app.callback(Output("editor", "children"), Input("table", "value"), prevent_initial_call=True)
     def choose_table(table: str) -> list[Any]:
-        return _editor(workspace, table)
-
-    @parts.on_click(app, "apply-yaml", "yaml")
-    def apply_yaml(text: str) -> None:
         with workspace.lock:
-            desk.draft = desk.draft.with_scenarios(text)
-        set_props("faults", {"children": grid.fault_list(desk.draft)})
-        set_props("model-summary", {"children": parts.headline(grid.summary(workspace))})
-        status.update(workspace)
-        if not desk.draft.faults:
-            desk.draft.model.check_scenarios()
-            parts.notify("The scenarios have no faults.")
+            desk.table = table
+            return _editor(workspace, table)
+
+    @app.callback(Input("yaml", "value"), State("yaml-before", "data"), prevent_initial_call=True)
+    def take_yaml(text: str, before: str) -> None:
+        """Called when the editor loses the focus."""
+        with workspace.lock:
+            if text == before:
+                return
+            if desk.draft.scenarios != before:
+                raise twin.InputError("scenarios.yaml has changed meanwhile. Copy your text, and reload the page.")
+            grid.keep(workspace, desk.draft.with_scenarios(text))
+            set_props("yaml-before", {"data": text})
+
+    @parts.on_click(app, "check-yaml", after_typing=True)
+    def check_yaml() -> None:
+        with workspace.lock:
+            workspace.model().check_scenarios()
+        parts.notify("The scenarios have no faults.")

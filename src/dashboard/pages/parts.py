@@ -14,6 +14,8 @@ from dashboard.workspace import Request, Workspace
 
 MAX_REPLICATIONS = 1_000_000
 MOST_OPTIONS = 5000
+TYPING_SECONDS = 0.6
+REMEMBERED: dict[str, Any] = {"persistence": True, "persistence_type": "session"}
 
 
 def headline(text: str) -> Any:
@@ -63,8 +65,7 @@ def replications(key: str, value: int = 100) -> Any:
         max=MAX_REPLICATIONS,
         allowDecimal=False,
         w=104,
-        persistence=True,
-        persistence_type="session",
+        **REMEMBERED,
     )
 
 
@@ -148,12 +149,16 @@ def start(workspace: Workspace, request: Request) -> None:
     set_props("ticker", {"disabled": False})
 
 
-def on_click(app: Dash, button: str, *fields: str) -> Callable[[Callable[..., None]], None]:
-    """Calls the function with the fields' values. Dash also calls when a page brings the button in, with no clicks."""
+def on_click(app: Dash, button: str, *fields: str, after_typing: bool = False) -> Callable[[Callable[..., None]], None]:
+    """Calls the function with the fields' values. Dash also calls when a page brings the button in, with no clicks.
+
+    The click ends any typing, and `after_typing` gives that edit time to arrive first.
+    """
 
     def register(action: Callable[..., None]) -> None:
         def clicked(clicks: int | None, *values: Any) -> None:
             if clicks:
+                time.sleep(TYPING_SECONDS * after_typing)
                 action(*values)
 
         app.callback(

@@ -107,18 +107,17 @@ def layout(workspace: Workspace) -> Any:
 
 def _edit(name: str, form: dict[str, Any]) -> dict[str, Any] | None:
     if form["kind"] == "disruption":
-        if not form["target"]:
+        cells = {key: form[key] for key in _DISRUPTION if form[key]}
+        if cells.keys() == {"effect"}:
             return None
-        event = " ".join(
-            filter(
-                None, [name, form["start"] and f"from {form['start']}", form["duration"] and f"for {form['duration']}"]
-            )
-        )
-        return {
-            "table": "disruptions",
-            "add": {"disruption": event} | {key: form[key] for key in _DISRUPTION if form[key]},
-        }
+        if not form["target"]:
+            raise twin.InputError("Say what is hit.")
+        # Rows with one name are one event, and so must share their timing.
+        timing = [f"{word} {form[key]}" for word, key in (("from", "start"), ("for", "duration")) if form[key]]
+        return {"table": "disruptions", "add": {"disruption": " ".join([name, *timing])} | cells}
     if not form["column"]:
+        if form["value"] or form["matches"]:
+            raise twin.InputError("Say which column changes.")
         return None
     if bool(form["where"]) != bool(form["matches"]):
         raise twin.InputError("To pick rows, give both a column and what it must be.")
@@ -174,4 +173,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
     def remove(clicks: int | None, name: str | None) -> None:
         if clicks and name:
             with workspace.lock:
+                for other, scenario in workspace.model().scenario_file.scenarios.items():
+                    if name in scenario.includes:
+                        raise twin.InputError(f"{other} includes {name}, so remove that first.")
                 _accept(workspace, scenario_file.without(workspace.desk.draft.scenarios, name))

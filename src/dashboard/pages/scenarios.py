@@ -12,6 +12,7 @@ from dashboard.views import comparison
 from dashboard.workspace import Request, Workspace
 
 TITLE = "Scenarios"
+_NO_GOALS = ("orders", "ordered_units", "in_transit", "produced_units", "utilization", "stock_change_cost")
 
 
 def _comparison(workspace: Workspace) -> list[Any]:
@@ -19,7 +20,9 @@ def _comparison(workspace: Workspace) -> list[Any]:
         return [parts.headline("Run two or more scenarios to compare them.")]
     digest = workspace.archive.digest(run)
     kpi = digest.results.objective().name
-    judge = parts.select("judged-by", "Judged by", ((name, words.label(name)) for name in twin.KPIS), kpi)
+    judge = parts.select(
+        "judged-by", "Judged by", ((name, words.label(name)) for name in twin.KPIS if name not in _NO_GOALS), kpi
+    )
     return [
         parts.controls(choice.results_picker(workspace, run), judge),
         *choice.warnings(workspace, run),

@@ -65,7 +65,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
     def cancel() -> None:
         workspace.close()
 
-    @parts.on_click(app, "save")
+    @parts.on_click(app, "save", after_typing=True)
     def save() -> None:
         with workspace.lock:
             parts.notify(workspace.desk.save())

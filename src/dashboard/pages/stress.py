@@ -35,9 +35,12 @@ def _form(workspace: Workspace) -> Any:
             ((key, targets[key]) for key in dict.fromkeys([*_GROUPS, *attributes, *sites])),
             "sites",
             170,
+            **parts.REMEMBERED,
         ),
-        dmc.TextInput(id="stress-duration", label="For (several: 1 w; 4 w)", value="4 w", w=165),
-        dmc.TextInput(id="stress-start", label="From", placeholder="End of warm-up", value="", w=140),
+        dmc.TextInput(id="stress-duration", label="For (several: 1 w; 4 w)", value="4 w", w=165, **parts.REMEMBERED),
+        dmc.TextInput(
+            id="stress-start", label="From", placeholder="End of warm-up", value="", w=140, **parts.REMEMBERED
+        ),
         parts.select("stress-scenario", "Scenario", model.scenarios, twin.BASELINE, 150),
         parts.replications("stress-replications", 30),
         dmc.Button("Run stress test", id="run-stress"),

@@ -36,6 +36,7 @@ def views(digest: Digest, kpi: str) -> list[View]:
         "Mean of worst 5%": lambda row: spell(row.cvar),
     } | ({} if kpi == "fill_rate" else {"Fill rate": lambda row: words.percent(service[row.Index])})
     gain = words.change(kpi, leader.difference, leader.difference_low, leader.difference_high)
+    gain = f"{gain} {words.unit(kpi, currency)}".removesuffix(" money").strip()
     curves = [each for each in matrix if each in {first, *ranking.index[: MOST_CURVES - 1]}]
     note = "± is the 95% interval. One run in twenty is worse than the value at risk."
     return [

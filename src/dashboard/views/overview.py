@@ -6,6 +6,7 @@ from dashboard.digest import Digest
 from dashboard.views.view import Card, Listing, View
 
 MOST_SCENARIOS = 12
+FEWEST_FOR_RISK = 20
 _CARDS = ("fill_rate", "otif", "total_cost", "profit", "on_hand", "utilization", "wait", "backlog")
 
 
@@ -38,11 +39,13 @@ def _spread(digest: Digest, scenario: str, kpi: str) -> View:
     row, matrix = digest.summary.loc[scenario, kpi], digest.results.matrix(kpi)
     worst, word = (row.p5, "below") if twin.KPIS[kpi].sign > 0 else (row.p95, "above")
     amount, name = words.amount(kpi, worst, digest.currency), words.label(kpi).lower()
-    finding = (
-        f"One run in twenty has a {name} {word} {amount}."
-        if row.p95 > row.p5
-        else f"The {name} is {amount} in nearly every run."
-    )
+    if (count := len(matrix)) < FEWEST_FOR_RISK:
+        ends = dict.fromkeys(words.amount(kpi, end, digest.currency) for end in matrix[scenario].agg(["min", "max"]))
+        finding = f"The {name} is {' to '.join(ends)} in {words.count(count, 'run')}, too few to show the risk."
+    elif row.p95 > row.p5:
+        finding = f"One run in twenty has a {name} {word} {amount}."
+    else:
+        finding = f"The {name} is {amount} in nearly every run."
     shown = matrix[list(dict.fromkeys([*matrix.columns[: MOST_SCENARIOS - 1], scenario]))]
     note = "A box holds half of the runs, and its whiskers nine in ten."
     return View(f"Risk in {name}", finding, figures.box_plot(shown, kpi, digest.currency), data=matrix, note=note)
@@ -74,10 +77,11 @@ def _shortages(digest: Digest, scenario: str) -> View:
     forecast, title = digest.tables(scenario)["forecast"], "Shortages to expect"
     if forecast.empty:
         return View(title, "No unit missed its due moment in any run.", wide=True)
-    top = forecast.iloc[0]
+    top, count = forecast.iloc[0], digest.results.replications
     finding = (
         f"The largest is {top['product']} at {top.site} in the week of {words.day(top.week)}: "
-        f"{words.number(top.expected_units)} units expected, with a chance of {words.percent(top.probability)}."
+        f"{words.number(top.expected_units)} units expected, "
+        f"and short in {round(top.probability * count):,} of {words.count(count, 'run')}."
     )
     columns = {
         "Product": lambda row: row.product,

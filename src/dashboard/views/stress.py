@@ -15,7 +15,7 @@ def headline(study: scenarios.Results) -> str:
     if not worst.unfilled_units > 0:
         return "The chain rides out every one of these outages."
     days, units = words.days(worst.duration), words.number(worst.unfilled_units)
-    return f"Losing {worst.target} for {days} hurts most: {units} more units ship late or are lost."
+    return f"Losing {words.target(worst.target)} for {days} hurts most: {units} more units ship late or are lost."
 
 
 def _notes(row: Any) -> str:
@@ -27,12 +27,12 @@ def _notes(row: Any) -> str:
 def _survival(row: Any) -> str:
     if not math.isnan(row.time_to_survive):
         return words.days(row.time_to_survive)
-    return "In doubt" if row.unfilled_units > 0 and not math.isnan(row.time_to_survive_low) else "Throughout"
+    return "In doubt" if row.in_doubt else "Throughout"
 
 
 def views(study: scenarios.Results) -> list[View]:
     stress, currency = study.stress, study.manifest["currency"]
-    named = stress.assign(outage=figures.outage_names(stress))
+    named = stress.assign(outage=figures.outage_names(stress), in_doubt=figures.is_in_doubt(stress))
     short = named[named.time_to_survive.notna()]
     times = "No outage makes a day short beyond noise."
     if len(short):
@@ -50,7 +50,9 @@ def views(study: scenarios.Results) -> list[View]:
         "Shut": lambda row: row.outage,
         "Note": _notes,
         "Survives": _survival,
-        "Recovers in": lambda row: words.days(row.time_to_recover) if row.recovered else "Not seen",
+        "Recovers in": lambda row: (
+            words.days(row.time_to_recover) if row.recovered and not row.in_doubt else "Not seen"
+        ),
         "Unfilled units": lambda row: words.number(row.unfilled_units),
         ", ".join(filter(None, ["Profit lost", currency])): lambda row: words.number(row.profit_loss),
     }
@@ -87,5 +89,9 @@ def curve(study: scenarios.Results, rank: int) -> View:
     began = pd.Timestamp(study.manifest["scenarios"][row.scenario]["start"]) + pd.Timedelta(days=start)
     figure = figures.service_curve(shown, began, min(began + pd.Timedelta(days=row.duration), whole.date.max()))
     return View(
-        f"Service while {row.target} is shut for {words.days(row.duration)}", finding, figure, data=whole, wide=True
+        f"Service while {words.target(row.target)} is shut for {words.days(row.duration)}",
+        finding,
+        figure,
+        data=whole,
+        wide=True,
     )

@@ -21,6 +21,8 @@ class Desk:
         self._root, self._draft, self._stamp = root, twin.Draft(), dict[str, tuple[int, int]]()
         self.source: Path | None = None
         self.title = ""
+        self.table = ""
+        """The one being edited."""
 
     def models(self) -> list[str]:
         found = []
@@ -87,8 +89,12 @@ class Desk:
         return bool(self._draft.sheets)
 
     @property
+    def has_changes(self) -> bool:
+        return bool(self._draft.changed)
+
+    @property
     def is_unsaved(self) -> bool:
-        return bool(self._draft.changed) or (self.is_open and self.source is None)
+        return self.has_changes or (self.is_open and self.source is None)
 
     def discard(self) -> None:
         if self.source is None:

@@ -34,7 +34,9 @@ def _inline(value: Any) -> Any:
 def _key(mapping: Mapping[Any, Any], name: str) -> Any:
     """YAML may have typed it, or the user capitalised it."""
     exact = next((key for key in mapping if str(key) == name), None)
-    return exact or next((key for key in mapping if name in ("scenarios", "edits") and str(key).lower() == name), name)
+    return exact or next(
+        (key for key in mapping if name in ("scenarios", "edits", "include", "cost") and str(key).lower() == name), name
+    )
 
 
 def _rewritten(text: str, name: str, change: Any) -> str:
@@ -60,9 +62,13 @@ def with_edit(
 
     def change(scenario: Any) -> Any:
         if include:
-            scenario["include"] = _inline(list(include))
+            earlier = scenario.get(key := _key(scenario, "include")) or []
+            scenario[key] = _inline(
+                list(dict.fromkeys([*(earlier if isinstance(earlier, list) else [earlier]), *include]))
+            )
         if cost:
-            scenario["cost"] = _inline(cost)
+            earlier = scenario.get(key := _key(scenario, "cost")) or {}
+            scenario[key] = _inline({twin.keyword(each): str(amount) for each, amount in earlier.items()} | dict(cost))
         if edit:
             earlier = scenario.get(key := _key(scenario, "edits")) or CommentedSeq()
             # A copy, since an alias may share the list with another scenario.

@@ -38,7 +38,7 @@ class Workspace:
             return chosen
         if not self.desk.is_open or (draft := self.desk.draft).faults:
             return runs[0] if runs and not self.desk.is_open else None
-        own = [run for run in runs if run.manifest["name"] == draft.model.name]
+        own = [run for run in runs if _is_a_version_of(run, draft.model)]
         return next(
             (run for run in own if run.manifest["inputs"] == draft.model.table_digests), own[0] if own else None
         )
@@ -108,6 +108,13 @@ class Workspace:
     def close(self) -> None:
         if self.job and self.job.is_running:
             self.job.cancel()
+
+
+def _is_a_version_of(run: Run, model: twin.Model) -> bool:
+    """By its name; or for a model without one, by its sites and products."""
+    inputs = run.manifest["inputs"]
+    has_same_parts = all(inputs.get(table) == model.table_digests[table] for table in ("sites", "products"))
+    return bool(run.manifest["name"] == model.name and (model.name or has_same_parts))
 
 
 def _named(written: object) -> dict[str, object]:
