@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import pages
+import planning
 import workloads
 
 import scenarios
@@ -246,12 +247,18 @@ def dashboard(options, scratch):
     table(f"page | {' | '.join(pages.SIZES)}", *pages.rows(scratch))
 
 
+def plans(options, scratch):
+    heading = "instance | above the optimum | proven gap | seconds to within 0.5% | the big-M model's seconds"
+    table(heading, *planning.rows(options.planning))
+
+
 SECTIONS = {
     "peers": against_peers,
     "shapes": shapes,
     "example": the_example,
     "batches": batches,
     "studies": studies,
+    "plans": plans,
     "dashboard": dashboard,
     "start-up": start_up,
 }
@@ -260,6 +267,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", help="the Python of an environment that holds the peers")
     parser.add_argument("--real", type=Path, help="a folder of further models to time")
+    parser.add_argument("--planning", type=Path, help="a folder with Trigeiro's instances as models")
     parser.add_argument("--only", choices=SECTIONS, action="append")
     chosen = parser.parse_args()
     for section in chosen.only or SECTIONS:

@@ -1,5 +1,7 @@
 """Synthetic models of different shapes, as tables."""
 
+import random
+
 import pandas as pd
 
 
@@ -59,3 +61,45 @@ def starved_component(products):
     tables["supply"]["capacity"] = products / 1.5
     tables["routings"]["unit_time"] = 0.1 / products
     return tables
+
+
+def lot_sizing(products, lines, weeks):
+    """Each product has two lines to choose from. With a setup a fortnight, they are about 85% full."""
+    dice, names = random.Random(products), [f"P{number}" for number in range(products)]
+    rates = {name: dice.uniform(40, 160) for name in names}
+    work = 0.72 * 7 * lines / sum(rates.values())
+    return frames(
+        settings=["setting value", ("horizon", 7 * weeks)],
+        sites=["site kind", ("F", "factory"), ("C", "customer")],
+        products=["product", *zip(names, strict=True)],
+        lanes=["origin destination", ("F", "C")],
+        lines=["line site", *((f"L{number}", "F") for number in range(lines))],
+        routings=[
+            "line product unit_time setup_time setup_cost unit_cost",
+            *(
+                (
+                    f"L{(number + step) % lines}",
+                    name,
+                    work,
+                    dice.uniform(0.5, 1.5) * 1.8 * lines / products,
+                    dice.choice([200, 400, 600, 800]),
+                    0.2 * bool(step),
+                )
+                for number, name in enumerate(names)
+                for step in (0, dice.randrange(1, lines))
+            ),
+        ],
+        inventory=[
+            "site product policy initial holding_cost",
+            *(("F", name, "plan", round(rates[name] * dice.uniform(0, 2)), dice.randint(1, 5) / 7) for name in names),
+        ],
+        demand=["customer product quantity backorder_cost", ("C", "*", 0, 100)],
+        orders=[
+            "date customer product quantity",
+            *(
+                (7 * week + 6.9, "C", name, round(rates[name] * dice.uniform(0.4, 1.6)))
+                for name in names
+                for week in range(weeks)
+            ),
+        ],
+    )

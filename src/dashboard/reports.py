@@ -14,7 +14,7 @@ import scenarios
 import twin
 from dashboard import figures, words
 from dashboard.digest import Digest
-from dashboard.views import Card, Listing, View, bottlenecks, comparison, network, overview, stress
+from dashboard.views import Card, Listing, View, bottlenecks, comparison, decisions, network, overview, stress
 
 MOST_CURVES = 4
 _HERE = Path(__file__).parent
@@ -52,6 +52,13 @@ def _sections(digest: Digest, scenario: str) -> Iterator[Section]:
     elif kind == "bottlenecks":
         found = [bottlenecks.confirmation(results), *bottlenecks.causes(digest, scenario)]
         yield Section("Bottlenecks", bottlenecks.headline(digest, scenario), found)
+    elif kind == "plan":
+        first_week = [view for start in decisions.weeks(results)[:1] for view in decisions.week(results, start)]
+        yield Section("Production plan", decisions.plan_headline(results), [*decisions.plan(results), *first_week])
+    elif kind == "recommend":
+        yield Section("Recommendation", decisions.recommendation_headline(results), decisions.recommendation(results))
+    elif kind in ("tune", "tune stock"):
+        yield Section("Tuning", "", decisions.tuning(results))
     else:
         yield Section(
             words.label(kind), "", [_finding(name, getattr(results, name)) for name in results.manifest["findings"]]

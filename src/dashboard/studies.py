@@ -7,16 +7,18 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import optimizer
 import scenarios
 import twin
 from dashboard.digest import Digest, daily_split, line_spells
 
 Report = Callable[[str, int, int], None]
-STUDIES: Mapping[str, Callable[..., scenarios.Results]] = {
-    "compare": scenarios.compare,
-    "run": scenarios.run,
-    "stress": scenarios.stress,
-    "bottlenecks": scenarios.bottlenecks,
+STUDIES = {
+    **{name: (scenarios, name) for name in ("compare", "run", "stress", "bottlenecks")},
+    "plan": (optimizer, "closed_loop"),
+    "recommend": (optimizer, "recommend"),
+    "tune": (optimizer, "tune"),
+    "tune-stock": (optimizer, "tune_stock"),
 }
 
 
@@ -29,7 +31,7 @@ def run_study(study: str, model: twin.Model, options: Mapping[str, Any], runs: P
     """Returns the folder. Its pages are prepared, too."""
     out = runs / f"{study}-{_key(model.digest, model.steps, model.scenario_file.written, options)}"
     split = {"daily_by": daily_split(model)} if study in ("run", "compare") else {}
-    STUDIES[study](model, out=out, progress=lambda *counts: report("Simulating", *counts), **options, **split)
+    getattr(*STUDIES[study])(model, out=out, progress=lambda *counts: report("Simulating", *counts), **options, **split)
     Digest(scenarios.Results.open(out), runs / ".cache").prepare(lambda *counts: report("Summarising", *counts))
     return out
 

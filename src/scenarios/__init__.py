@@ -1,24 +1,33 @@
 """Many replications of many variants of a model, and what they show."""
 
-from scenarios.batch import Options
+from scenarios.batch import Batch, Options
 from scenarios.export import export_frames
 from scenarios.results import Results
 from scenarios.runs import compare, run
+from scenarios.sampler import Sampler
 from scenarios.statistics.risk import check_risk
 from scenarios.studies.bottlenecks import bottlenecks
-from scenarios.studies.designs import sweep
+from scenarios.studies.constraints import name_constraints, relax
+from scenarios.studies.designs import choose_levers, sweep
 from scenarios.studies.reverse_stress import reverse_stress
 from scenarios.studies.sensitivity import sobol, tornado
 from scenarios.studies.stress import stress
 from scenarios.studies.warmup import warmup
+from scenarios.workers import Variant
 
 __all__ = [
+    "Batch",
     "Options",
     "Results",
+    "Sampler",
+    "Variant",
     "bottlenecks",
     "check_risk",
+    "choose_levers",
     "compare",
     "export_frames",
+    "name_constraints",
+    "relax",
     "reverse_stress",
     "run",
     "sobol",

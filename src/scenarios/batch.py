@@ -46,6 +46,14 @@ def check_count(name: str, count: int, least: int = 1, most: int = MAX_REPLICATI
         raise twin.InputError(f"{name} is {count}. Give a whole number from {least:,} to {most:,}.")
 
 
+def open_pools(worker: Worker, options: Options) -> Pools:
+    if address := options.get("cluster"):
+        from scenarios.workers.cluster import Cluster
+
+        return Cluster(worker, options.get("workers"), address)
+    return Pools(worker, options.get("workers"))
+
+
 class Batch(ExitStack):
     """`study` must hold all that decides which variants are run, beyond the model and its `named` scenarios."""
 
@@ -117,11 +125,7 @@ class Batch(ExitStack):
 
     @cached_property
     def _pools(self) -> Pools:
-        if address := self._options.get("cluster"):
-            from scenarios.workers.cluster import Cluster
-
-            return self.enter_context(Cluster(self._worker, self._options.get("workers"), address))
-        return self.enter_context(Pools(self._worker, self._options.get("workers")))
+        return self.enter_context(open_pools(self._worker, self._options))
 
     def model(self, variant: Variant) -> twin.Model:
         return self._worker.model(variant)
@@ -157,7 +161,7 @@ class Batch(ExitStack):
         if done < planned:
             with closing(run_jobs(self._pools, jobs)) as chunks:
                 for (variant, numbers, _), chunk in chunks:
-                    places = range(numbers.start - variant.first, numbers.stop - variant.first)
+                    places = range(numbers[0] - variant.first, numbers[-1] + 1 - variant.first)
                     self._store.append(self._variants[variant.name][0], variant.name, places, chunk)
                     report(done := done + len(numbers), planned + ahead)
             self._store.flush()

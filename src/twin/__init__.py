@@ -1,11 +1,14 @@
 """A supply-chain model, and one replication of it."""
 
+from twin.clock import DAY
+from twin.distributions import means
 from twin.examples import copy_example, example, generate_chain
 from twin.faults import Fault, InputError, ModelError
 from twin.flow import bullwhip, flow_times
 from twin.kernel import compile_kernel as compile_engine
 from twin.kpis import COSTS, KPIS, Kpi, find_kpi
-from twin.model import BASELINE, Draft, Lever, Model, Step, load
+from twin.model import BASELINE, Draft, Lever, Model, Step, as_yaml, load, replace_files
+from twin.network import Network, Position
 from twin.schema import TABLES
 from twin.simulation import (
     ConservationError,
@@ -29,6 +32,7 @@ from twin.tables import read_value as read_number
 __all__ = [
     "BASELINE",
     "COSTS",
+    "DAY",
     "KPIS",
     "TABLES",
     "ConservationError",
@@ -44,7 +48,9 @@ __all__ = [
     "Line",
     "Model",
     "ModelError",
+    "Network",
     "Outcome",
+    "Position",
     "ProcessFunction",
     "Simulation",
     "Step",
@@ -52,6 +58,7 @@ __all__ = [
     "Supplier",
     "Warehouse",
     "advise",
+    "as_yaml",
     "bullwhip",
     "compile_engine",
     "copy_example",
@@ -61,7 +68,9 @@ __all__ = [
     "generate_chain",
     "keyword",
     "load",
+    "means",
     "prepare",
     "read_number",
+    "replace_files",
     "replicate",
 ]

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from twin_cli import models, pictures, runs, saved, studies
+from twin_cli import decisions, models, pictures, runs, saved, studies
 
 app = typer.Typer(
     help="Simulate a supply chain from tables, and see the risk in its service and cost.",
@@ -18,6 +18,7 @@ app = typer.Typer(
 for command in (
     *(pictures.demo, models.new, models.check, runs.run, runs.compare, runs.shortages),
     *(studies.bottlenecks, studies.stress, studies.sweep, studies.sensitivity, studies.warmup),
+    *(decisions.plan, decisions.recommend, decisions.tune),
     *(saved.replay, saved.export, pictures.report, pictures.dashboard),
 ):
     app.command()(command)

@@ -68,18 +68,24 @@ class Session:
             if self.out:
                 print("What was finished is kept. The same command goes on from there.", file=sys.stderr)
             raise
-        print_warnings(results.manifest["warnings"])
-        self._warnings = [*map(str, model.warnings), *results.manifest["warnings"]]
+        self.warn(model, results.manifest["warnings"])
         return results
+
+    def warn(self, model: "twin.Model", warnings: list[str]) -> None:
+        print_warnings(warnings)
+        self._warnings = [*map(str, model.warnings), *warnings]
 
     def replay_options(self) -> dict[str, Any]:
         by = [column.strip() for column in self.daily_by.split(",") if column.strip()]
         return {"out": self.out, "daily_by": by, "processes": dict(map(_import, self.processes or []))}
 
     def report(self, results: "scenarios.Results", show: Callable[[], None], document: Callable[[], Any]) -> None:
+        about = {key: results.manifest[key] for key in ("name", "currency", "seed", "replications", "versions")}
+        self.conclude(show, lambda: about | document())
+
+    def conclude(self, show: Callable[[], None], document: Callable[[], Any]) -> None:
         if self.as_json:
-            about = {key: results.manifest[key] for key in ("name", "currency", "seed", "replications", "versions")}
-            print_json({"ok": True, **about, **document(), "warnings": vars(self).get("_warnings", [])})
+            print_json({"ok": True, **document(), "warnings": vars(self).get("_warnings", [])})
         else:
             show()
             if self.out:

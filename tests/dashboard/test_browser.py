@@ -16,7 +16,7 @@ from support import PLANT, SHOP, write
 
 import twin
 
-PAGES = ["Overview", "Network", "Bottlenecks", "Scenarios", "Stress", "Model", "Results"]
+PAGES = ["Overview", "Network", "Bottlenecks", "Scenarios", "Stress", "Plan", "Actions", "Model", "Results"]
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 expect.set_options(timeout=90_000)
 
@@ -272,13 +272,15 @@ def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
             ("Scenarios", "Run comparison", "baseline is best"),
             ("Stress", "Run stress test", "Every outage"),
             ("Bottlenecks", "Replay", "The lines of <b>x</b>"),
+            ("Plan", "Make a plan", "The schedule, by the hour"),
+            ("Actions", "Recommend", "Each action alone"),
         ):
             go(page, title)
             press(page, button)
             says(page, done)
         for title in PAGES:
             go(page, title)
-            expect(page.locator("main")).to_contain_text("<b>x</b>")
+            expect(page.locator("main")).to_contain_text(re.compile("<b>x</b>|</script><a"))
             page.wait_for_load_state("networkidle")
             assert_plain(page)
         report = downloaded(page, page.get_by_role("link", name="Report").last).rename(tmp_path / "report.html")

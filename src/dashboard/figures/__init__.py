@@ -1,11 +1,12 @@
 """Functions from DataFrames to Plotly figures, for pages, reports and notebooks alike."""
 
+from dashboard.figures.decisions import frontier, line_load, loop_progress
 from dashboard.figures.grouping import group_sites, has_coordinates
 from dashboard.figures.network import network
 from dashboard.figures.risk import box_plot, cost_breakdown, gains, risk_profile
 from dashboard.figures.stress import is_in_doubt, outage_names, stress_ranking, survival_against_recovery
 from dashboard.figures.style import CONFIG
-from dashboard.figures.time import causes_by_month, fan, gantt, service_curve, timeline, weekly_shortage
+from dashboard.figures.time import causes_by_month, fan, gantt, planned_jobs, service_curve, timeline, weekly_shortage
 
 __all__ = [
     "CONFIG",
@@ -13,13 +14,17 @@ __all__ = [
     "causes_by_month",
     "cost_breakdown",
     "fan",
+    "frontier",
     "gains",
     "gantt",
     "group_sites",
     "has_coordinates",
     "is_in_doubt",
+    "line_load",
+    "loop_progress",
     "network",
     "outage_names",
+    "planned_jobs",
     "risk_profile",
     "service_curve",
     "stress_ranking",

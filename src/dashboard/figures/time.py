@@ -63,6 +63,7 @@ def timeline(series: pd.DataFrame) -> go.Figure:
 
 def causes_by_month(causes: pd.DataFrame) -> go.Figure:
     """From `Results.causes` by month, cause and site."""
+    causes = causes.groupby(["month", "cause", "site"], as_index=False).units.sum()
     names = causes.cause.map(words.cause) + " at " + causes.site
     if causes.units.groupby(names).sum().nlargest(MOST_CAUSES).sum() < 0.8 * causes.units.sum():
         names = causes.cause.map(words.cause)
@@ -123,7 +124,7 @@ def weekly_shortage(forecast: pd.DataFrame) -> go.Figure:
 
 def gantt(spells: pd.DataFrame) -> go.Figure:
     """From `line_spells`, with a row for each machine."""
-    several = spells.groupby(["site", "line"]).machine.transform("max") > 1
+    several = spells.groupby("line").machine.transform("max") > 1
     row, names = pd.factorize(
         spells.line + (" #" + spells.machine.fillna(0).astype(int).astype(str)).where(several, ""), sort=True
     )
@@ -140,6 +141,32 @@ def gantt(spells: pd.DataFrame) -> go.Figure:
                    marker={"color": ink, "line": {"width": 0}}, hovertext=notes, hoverinfo="text+name")
         )  # fmt: skip
     return figure(bars, rows_height(len(names), 34), barmode="overlay", xaxis={"type": "date"}, yaxis=names_axis(names))
+
+
+def planned_jobs(jobs: pd.DataFrame) -> go.Figure:
+    """From the rows of a plan that name a line, with a colour for each product."""
+    (row, names), product = pd.factorize(jobs.line, sort=True), pd.factorize(jobs["product"], sort=True)[0]
+    bars = go.Bar(
+        base=jobs.start,
+        x=(jobs.end - jobs.start).dt.total_seconds() * 1000,
+        y=row,
+        orientation="h",
+        width=0.7,
+        marker={"color": [faint(colour(each), 0.55) for each in product], "line": {"color": "white", "width": 1}},
+        text=jobs["product"].map(plain),
+        textposition="inside",
+        insidetextanchor="middle",
+        textangle=0,
+        hoverinfo="text",
+        hovertext=jobs["product"].map(plain)
+        + ", "
+        + jobs.quantity.map(words.number)
+        + jobs.start.dt.strftime(" units, %a %H:%M"),
+    )
+    text = {"mode": "hide", "minsize": 10}
+    return figure(
+        [bars], rows_height(len(names), 38), xaxis={"type": "date"}, yaxis=names_axis(names), uniformtext=text
+    )
 
 
 def service_curve(curve: pd.DataFrame, start: pd.Timestamp, end: pd.Timestamp) -> go.Figure:

@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 from dash import Dash
 
-from dashboard.pages import bottlenecks, model, network, overview, results, scenarios, stress
+from dashboard.pages import actions, bottlenecks, model, network, overview, plan, results, scenarios, stress
 from dashboard.workspace import Workspace
 
 
@@ -22,6 +22,8 @@ PAGES: dict[str, Page] = {
     "/bottlenecks": bottlenecks,
     "/scenarios": scenarios,
     "/stress": stress,
+    "/plan": plan,
+    "/actions": actions,
     "/model": model,
     "/results": results,
 }

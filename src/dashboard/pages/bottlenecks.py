@@ -1,5 +1,7 @@
 """What limits service, down to one replication's machines."""
 
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -47,10 +49,15 @@ def _drill_down(workspace: Workspace, digest: Digest, scenario: str) -> list[Any
     ]
 
 
+@lru_cache(2)
+def _read_spells(file: Path) -> pd.DataFrame:
+    return pd.read_parquet(file).astype({"site": "category"})
+
+
 def _spells(workspace: Workspace, replication: int) -> pd.DataFrame | None:
     digest, scenario = choice.current(workspace)
     file = studies.spells_file(digest.results.manifest, scenario, replication, workspace.archive.folder)
-    return pd.read_parquet(workspace.root.inside(file)) if file.exists() else None
+    return _read_spells(workspace.root.inside(file)) if file.exists() else None
 
 
 def _replay(workspace: Workspace, digest: Digest, scenario: str) -> list[Any]:

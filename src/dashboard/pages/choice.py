@@ -32,6 +32,11 @@ def warnings(workspace: Workspace, run: Run) -> list[Any]:
     return [parts.banner(text) for text in [*texts * workspace.is_stale(run), *run.manifest["warnings"][:3]]]
 
 
+def heading(workspace: Workspace, run: Run, headline: str, *more: Any) -> list[Any]:
+    """For the page of a study."""
+    return [parts.controls(results_picker(workspace, run), *more), *warnings(workspace, run), parts.headline(headline)]
+
+
 def _run_button() -> list[Any]:
     return [parts.replications("replications"), dmc.Button("Run", id="run")]
 

@@ -34,6 +34,11 @@ def gap() -> Any:
     return html.Span(className="gap")
 
 
+def form(title: str, text: str, *fields: Any) -> Any:
+    content = [html.P(title, className="eyebrow"), html.H3(text), controls(*fields)]
+    return html.Div(html.Div(content, className="view wide"), className="views")
+
+
 def empty(title: str, text: str, *content: Any) -> Any:
     return html.Div([html.H1(title, className="headline"), html.P(text), *content], className="view empty")
 

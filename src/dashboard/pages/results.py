@@ -11,7 +11,9 @@ from dashboard.workspace import Run, Workspace
 
 TITLE = "Results"
 _KINDS = {"run": "Run", "stress": "Stress test"}
-_PAGES = {"run": "/", "stress": "/stress"}
+_PAGES = {"run": "/", "stress": "/stress", "plan": "/plan"} | dict.fromkeys(
+    ["recommend", "tune", "tune stock"], "/actions"
+)
 
 
 def _row(run: Run) -> list[Any]:

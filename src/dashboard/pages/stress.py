@@ -28,7 +28,9 @@ def _form(workspace: Workspace) -> Any:
     attributes = [name for name in model.network.selectors.sites.columns if name not in twin.TABLES["sites"].columns]
     sites = model.network.sites.site[model.network.sites.kind != "customer"]
     targets = {name: name for name in sites} | {name: f"Every {name}" for name in attributes} | _GROUPS
-    fields = parts.controls(
+    return parts.form(
+        "New stress test",
+        "Each outage is held against the same runs without it.",
         parts.select(
             "stress-shut",
             "Shut in turn",
@@ -45,11 +47,6 @@ def _form(workspace: Workspace) -> Any:
         parts.replications("stress-replications", 30),
         dmc.Button("Run stress test", id="run-stress"),
     )
-    top = [
-        html.P("New stress test", className="eyebrow"),
-        html.H3("Each outage is held against the same runs without it."),
-    ]
-    return html.Div(html.Div([*top, fields], className="view wide"), className="views")
 
 
 def layout(workspace: Workspace) -> list[Any]:
@@ -60,9 +57,7 @@ def layout(workspace: Workspace) -> list[Any]:
     ranked, times, listed = stress.views(study)
     names = enumerate(figures.outage_names(study.stress))
     return [
-        parts.controls(choice.results_picker(workspace, run)),
-        *choice.warnings(workspace, run),
-        parts.headline(stress.headline(study)),
+        *choice.heading(workspace, run, stress.headline(study)),
         parts.views(workspace, [ranked, times]),
         parts.controls(parts.select("outage", "Outage", ((str(rank), name) for rank, name in names), "0", 290)),
         html.Div(parts.views(workspace, [stress.curve(study, 0)]), id="curve"),

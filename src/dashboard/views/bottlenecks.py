@@ -8,8 +8,8 @@ from dashboard.digest import Digest
 from dashboard.views.view import Listing, View
 
 GANTT_DAYS = 14
-MOST_SPELLS = 3000
-MOST_MACHINES = 24
+MOST_SPELLS = 1500
+MOST_MACHINES = 16
 NEVER_SHORT = "No unit missed its due moment, so nothing limits service."
 
 
@@ -118,4 +118,4 @@ def gantt(spells: pd.DataFrame, replication: int, site: str | None, start: pd.Ti
         len(shown) < len(within)
     )
     finding = f"In the {GANTT_DAYS} days from {words.day(start)}, its machines spent {parts}."
-    return View(title, finding, figures.gantt(shown), data=spells[spells.site == site], note=note, wide=True)
+    return View(title, finding, figures.gantt(shown), data=spells, note=note, wide=True)

@@ -15,7 +15,7 @@ GRACE_SECONDS = 3
 
 @dataclass(frozen=True)
 class Request:
-    """`study` is a function of `scenarios`, or replay; `options` are its keywords."""
+    """`study` is one of STUDIES, or replay; `options` are its keywords."""
 
     label: str
     study: str

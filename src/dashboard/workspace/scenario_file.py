@@ -78,5 +78,18 @@ def with_edit(
     return _rewritten(text, name, change)
 
 
+def with_scenarios(text: str, other: str) -> str:
+    """Adds those of another file. None may be there already."""
+    for name, added in _yaml().load(other)["scenarios"].items():
+
+        def change(scenario: Any, name: str = name, added: Any = added) -> Any:
+            if scenario:
+                raise twin.InputError(f"There is a scenario {name!r} already. Remove or rename it first.")
+            return added
+
+        text = _rewritten(text, name, change)
+    return text
+
+
 def without(text: str, name: str) -> str:
     return _rewritten(text, name, lambda scenario: None)

@@ -60,7 +60,10 @@ class Workspace:
             _named(written) for written in (self.archive.digest(run).written, draft.model.scenario_file.written)
         )
         used = {
-            step["name"] for each in run.manifest["scenarios"].values() for step in each["steps"] if "edits" not in step
+            step["name"]
+            for each in run.manifest["scenarios"].values()
+            for step in each["steps"]
+            if step.keys() == {"name"}
         }
         for _ in now:
             used |= {

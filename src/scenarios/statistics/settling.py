@@ -1,6 +1,7 @@
 """Whether a run has settled by the end of its warm-up, and when it does."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ NOTABLE = 0.1
 NEGLIGIBLE = 0.01
 
 
-def drift_table(model: twin.Model, days: pa.Table, numbers: range) -> pa.Table:
+def drift_table(model: twin.Model, days: pa.Table, numbers: Sequence[int]) -> pa.Table:
     """Each replication's mean levels in the first and the last fifth of the measured days."""
     network = model.network
     first, end = math.ceil(network.settings.warmup), int(network.settings.horizon)

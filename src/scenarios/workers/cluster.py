@@ -1,6 +1,7 @@
 """Runs chunks on a dask.distributed cluster."""
 
 import time
+from collections.abc import Sequence
 from concurrent.futures import CancelledError, Future
 from functools import partial
 
@@ -50,7 +51,7 @@ class Cluster(Pools):
         if now - self._staffed > PATIENCE_SECONDS:
             raise self._lost("it has no workers")
 
-    def submit(self, variant: Variant, numbers: range, runs_python: bool) -> Future[Done]:
+    def submit(self, variant: Variant, numbers: Sequence[int], runs_python: bool) -> Future[Done]:
         future: Future[Done] = self._executor.submit(partial(_do, variant, numbers, versions()), self._remote)
         return future
 
@@ -64,7 +65,7 @@ class Cluster(Pools):
         return ConnectionError(f"The cluster at {self._address} can't go on: {cause}")
 
 
-def _do(variant: Variant, numbers: range, expected: dict[str, str], worker: Worker) -> Done:
+def _do(variant: Variant, numbers: Sequence[int], expected: dict[str, str], worker: Worker) -> Done:
     for name, found in versions().items():
         if found != expected[name]:
             raise twin.InputError(f"The cluster has {name} {found}, and this machine {expected[name]}. Use the same.")

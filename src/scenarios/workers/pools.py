@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -37,7 +37,7 @@ class Pools(ExitStack):
         """How many chunks can run at once."""
         return self._count
 
-    def submit(self, variant: Variant, numbers: range, runs_python: bool) -> Future[Done]:
+    def submit(self, variant: Variant, numbers: Sequence[int], runs_python: bool) -> Future[Done]:
         if self._count == 1:
             future: Future[Done] = Future()
             future.set_result(self._worker.do(variant, numbers))
@@ -95,5 +95,5 @@ def _end_with(parent: int) -> None:
     os._exit(1)
 
 
-def _do_received(variant: Variant, numbers: range) -> Done:
+def _do_received(variant: Variant, numbers: Sequence[int]) -> Done:
     return _received[0].do(variant, numbers)

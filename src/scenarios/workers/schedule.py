@@ -1,7 +1,7 @@
 """Cuts jobs into chunks, keeps the workers busy, and yields the chunks in order."""
 
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Future, wait
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ SPAWN_SECONDS = 8
 
 class Job(NamedTuple):
     variant: Variant
-    numbers: range
+    numbers: Sequence[int]
     runs_python: bool
 
 

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -78,7 +78,7 @@ class Worker:
                 del self._models[next(iter(self._models))]
             return model
 
-    def do(self, variant: Variant, numbers: range, heartbeat: Callable[[], None] = lambda: None) -> Done:
+    def do(self, variant: Variant, numbers: Sequence[int], heartbeat: Callable[[], None] = lambda: None) -> Done:
         asked = time.thread_time()
         work, model = self.work, self.model(variant)
         building, started = time.thread_time() - asked, time.perf_counter()

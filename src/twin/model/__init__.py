@@ -1,7 +1,9 @@
 """A model as the user gave it, and its scenarios."""
 
-from twin.model.draft import Draft
+from twin.model.draft import Draft, replace_files
 from twin.model.model import BASELINE, Model, Step, load
+from twin.model.outline import as_yaml
+from twin.model.playbooks import Boost, Playbook
 from twin.model.scenarios import Lever
 
-__all__ = ["BASELINE", "Draft", "Lever", "Model", "Step", "load"]
+__all__ = ["BASELINE", "Boost", "Draft", "Lever", "Model", "Playbook", "Step", "as_yaml", "load", "replace_files"]

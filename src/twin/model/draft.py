@@ -116,10 +116,10 @@ class Draft:
         files = dict(self._file(name, own_kind=True) for name in self.changed)
         if SCENARIOS in files and (own := scenario_path(path)):
             files[own.name] = files.pop(SCENARIOS)
-        return _replace_files(path if path.is_dir() else path.parent, files.items())
+        return replace_files(path if path.is_dir() else path.parent, files.items())
 
 
-def _replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> Path | None:
+def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> Path | None:
     """Nothing is replaced until every new file, and a copy of every old one, is written."""
     with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder) as scratch:
         for name, content in files:

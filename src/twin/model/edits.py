@@ -3,7 +3,7 @@
 import datetime as dt
 import fnmatch
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -26,26 +26,43 @@ class Editor:
         self.sheets, self._network, self._findings = dict(sheets), network, findings
         self._habits = Habits(network.settings.start)
         self._copied: set[str] = set()
+        self._added: dict[str, dict[int, Mapping[str, str]]] = {}
         self._set_by: dict[tuple[str, int, str], tuple[Edit, str]] = {}
         self._next_row = 1 + max((sheet.cells.index.max() for sheet in sheets.values() if len(sheet.cells)), default=1)
 
-    def apply(self, edit: Edit) -> None:
-        try:
-            for single in _by_setting(edit):
-                self._apply(single)
-        except CellError as error:
-            self._findings.fault(edit.file, edit.line, None, f"in {edit.scenario}, {error.problem}", error.remedy)
+    def apply(self, edits: Iterable[Edit]) -> None:
+        for edit in edits:
+            try:
+                for single in _by_setting(edit):
+                    self._apply(single)
+            except CellError as error:
+                self._findings.fault(edit.file, edit.line, None, f"in {edit.scenario}, {error.problem}", error.remedy)
+        self._join_added()
+
+    def _join_added(self) -> None:
+        """Rows are added together, since a DataFrame copies itself for each."""
+        while self._added:
+            table, rows = self._added.popitem()
+            cells = self.sheets[table].cells
+            added = pd.DataFrame(
+                [[row.get(name, "") for name in cells] for row in rows.values()], list(rows), cells.columns, object
+            )
+            self.sheets[table] = replace(self.sheets[table], cells=pd.concat([cells, added]) if len(cells) else added)
 
     def _apply(self, edit: Edit) -> None:
-        cells = self._cells(edit)
+        self._provide_columns(edit)
         if edit.action == "add":
-            self._add(edit, cells, edit.cells)
+            self._add(edit, edit.cells)
             return
+        self._join_added()
         if edit.table == "settings":
+            cells = self.sheets[edit.table].cells
             for setting in set(edit.where.get("setting", ())) & SETTINGS.columns.keys() - set(
                 map(spelling.keyword, cells["setting"])
             ):
-                self._add(edit, cells, {"setting": setting})
+                self._add(edit, {"setting": setting})
+            self._join_added()
+        cells = self.sheets[edit.table].cells
         rows = cells.index[self._matching(edit, cells)]
         if edit.action == "remove":
             self.sheets[edit.table] = replace(self.sheets[edit.table], cells=cells.drop(rows))
@@ -58,8 +75,8 @@ class Editor:
             )
             self._findings.origins.update({(edit.table, row, name): (edit.file, edit.line) for row in rows})
 
-    def _cells(self, edit: Edit) -> pd.DataFrame:
-        """This editor's own copy of the table, with every column that the edit names."""
+    def _provide_columns(self, edit: Edit) -> None:
+        """Makes this editor's own copy of the table, with every column that the edit names."""
         table = TABLES[edit.table]
         if edit.table not in self._copied:
             self._copied.add(edit.table)
@@ -75,10 +92,9 @@ class Editor:
                         f"{edit.table} has no column {name!r}", spelling.suggest(name, {*table.columns, *cells})
                     )
                 cells[name] = pd.Series("", cells.index, object)
-        return cells
 
-    def _add(self, edit: Edit, cells: pd.DataFrame, given: Mapping[str, str]) -> None:
-        cells.loc[self._next_row] = pd.Series([given.get(name, "") for name in cells], cells.columns, object)
+    def _add(self, edit: Edit, given: Mapping[str, str]) -> None:
+        self._added.setdefault(edit.table, {})[self._next_row] = given
         self._findings.origins[edit.table, int(self._next_row), None] = edit.file, edit.line
         self._next_row += 1
 

@@ -15,11 +15,13 @@ from twin import spelling
 from twin.faults import Fault, Findings, InputError, ModelError
 from twin.model.edits import Editor
 from twin.model.outline import Document
+from twin.model.playbooks import check_playbook
 from twin.model.scenarios import BASELINE, Lever, Scenario, ScenarioFile, combine
-from twin.network import Disruption, Network, demand_by_product, longest_lead_time, resolve
+from twin.network import Disruption, Network, demand_by_product, expected_due, longest_lead_time, resolve
 from twin.schema import Kind
 from twin.tables import (
     SCENARIO_FILES,
+    Array,
     Sheet,
     Source,
     as_parquet,
@@ -33,7 +35,7 @@ from twin.tables import (
 __all__ = ["BASELINE", "Model", "Step", "load"]
 
 Step = Mapping[str, Any]
-"""A scenario's `name`; with `edits`, if it isn't in the model's file."""
+"""A scenario's `name`, with `edits` if it isn't in the model's file; or further `scenarios` for that file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +93,7 @@ class Model:
     @cached_property
     def digest(self) -> str:
         """A fingerprint of all that decides the results."""
-        written = repr((self.applied.costs, self.applied.processes, self.table_digests))
+        written = repr((self.applied.costs, self.applied.processes, self.applied.playbooks, self.table_digests))
         return hashlib.sha256(written.encode() + self.network.stocks.initial.tobytes()).hexdigest()
 
     def original_files(self) -> dict[str, bytes]:
@@ -111,6 +113,10 @@ class Model:
     def expected_demand(self) -> pd.DataFrame:
         """The units that `demand` and `orders` should call for on each day, with a column for each product."""
         return pd.DataFrame(demand_by_product(self.network).T, columns=self.network.products.product)
+
+    def expected_due(self, reach: Any, edges: Array) -> Array:
+        """The units due between each two edges, for each row of a sparse matrix that weighs the rows of `demand`."""
+        return expected_due(self.network, reach, edges)
 
     def longest_lead_time(self) -> float:
         """The mean days that goods take along the slowest path through the chain."""
@@ -144,10 +150,23 @@ class Model:
         findings.raise_faults()
         return self._with(written.scenarios[name], findings, {"name": name, **written.written["scenarios"][name]})
 
+    def with_scenarios(self, scenarios: Mapping[str, Any]) -> "Model":
+        """The same model with further scenarios to choose from, each written as in scenarios.yaml."""
+        findings, own = Findings(), self.scenario_file
+        added = ScenarioFile.read({"scenarios": scenarios}, findings, own.scenarios)
+        findings.raise_faults()
+        file = replace(own, scenarios={**own.scenarios, **added.scenarios})
+        return replace(self, scenario_file=file, steps=(*self.steps, added.written), _original=self.original)
+
     def after(self, steps: Iterable[Step]) -> "Model":
         model = self
         for step in steps:
-            model = model.edited(*step["edits"], name=step["name"]) if "edits" in step else model.scenario(step["name"])
+            if "scenarios" in step:
+                model = model.with_scenarios(step["scenarios"])
+            elif "edits" in step:
+                model = model.edited(*step["edits"], name=step["name"])
+            else:
+                model = model.scenario(step["name"])
         return model
 
     def _findings(self, scenario: str) -> Findings:
@@ -155,15 +174,20 @@ class Model:
 
     def _with(self, scenario: Scenario, findings: Findings, step: Step) -> "Model":
         editor = Editor(self.sheets, self.network, findings)
-        for edit in scenario.edits:
-            editor.apply(edit)
+        editor.apply(scenario.edits)
         findings.raise_faults()
         stocks, names = self.network.stocks, self.network.selectors.names
         keys = zip(names["sites"][stocks.site], names["products"][stocks.product], strict=True)
         opening = dict(zip(keys, stocks.initial.tolist(), strict=True))
         costs = self.applied.costs + scenario.costs
         network, disruptions = resolve(*type_tables(editor.sheets, findings), findings, opening, costs)
-        applied = replace(scenario, costs=costs, processes={**self.applied.processes, **scenario.processes})
+        processes, playbooks = (
+            {**getattr(self.applied, each), **getattr(scenario, each)} for each in ("processes", "playbooks")
+        )
+        for name, playbook in playbooks.items():
+            check_playbook(name, playbook, network, self.scenario_file.file, findings)
+        findings.raise_faults()
+        applied = replace(scenario, costs=costs, processes=processes, playbooks=playbooks)
         known = {(warning.row, warning.problem) for warning in self.warnings}
         warnings = tuple(warning for warning in findings.warnings if (warning.row, warning.problem) not in known)
         history = applied, (*self.steps, step), self.original

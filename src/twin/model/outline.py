@@ -4,7 +4,7 @@ YAML's own typing would read `16:00` as 960 and `no` as false.
 """
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -47,6 +47,15 @@ class Outline:
             self.fault("a single value belongs here", "Put quotes round text that holds a colon or a comma")
             return ""
         return self.content
+
+    def number(self, read: Callable[[str], float] = spelling.number, positive: bool = False) -> float:
+        try:
+            if (value := read(self.text())) <= 0 and positive:
+                raise CellError(f"{value:g} is not above 0", "Write more than 0")
+        except CellError as error:
+            self.fault(error.problem, error.remedy)
+            return 1.0
+        return value
 
     def plain(self) -> Any:
         """The value as text, lists and dicts."""
@@ -119,3 +128,17 @@ def read_outline(source: Document, findings: Findings) -> Outline:
         remedy = "Check the indents and brackets, and put quotes round a value that starts with *"
         findings.fault(file, mark and mark.line + 1, None, f"it can't be read ({problem})", remedy)
     return Outline("", file, None, findings)
+
+
+def as_yaml(document: Mapping[str, Any]) -> str:
+    """With each innermost list or mapping on one line, and quotes only where a value needs them."""
+
+    class Dumper(yaml.SafeDumper):
+        def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+            tag = super().resolve(kind, value, implicit)
+            return tag if kind is not yaml.ScalarNode or tag.endswith((":null", ":merge")) else self.DEFAULT_SCALAR_TAG
+
+    findings = Findings()
+    text = read_outline(document, findings).plain()
+    findings.raise_faults()
+    return yaml.dump(text, Dumper=Dumper, sort_keys=False, default_flow_style=None, width=1000, allow_unicode=True)

@@ -1,13 +1,14 @@
 """What scenarios.yaml declares."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from twin import spelling
-from twin.faults import CellError, Findings
+from twin.faults import Findings
 from twin.model.outline import Document, Outline, read_outline
+from twin.model.playbooks import Playbook, read_playbook
 from twin.network import ActionCost
 from twin.schema import TABLES, Kind
 
@@ -38,6 +39,7 @@ class Scenario:
     processes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     includes: tuple[str, ...] = ()
     line: int | None = None
+    playbooks: Mapping[str, Playbook] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -71,29 +73,23 @@ class ScenarioFile:
     """The whole document, with its values as text."""
 
     @classmethod
-    def read(cls, source: Document, findings: Findings) -> "ScenarioFile":
+    def read(cls, source: Document, findings: Findings, known: Collection[str] = ()) -> "ScenarioFile":
+        """`known` are further scenarios that these may include."""
         document = read_outline(source, findings)
         parts = document.entries(("scenarios", "levers"))
         named = {part: parts[part].entries() if part in parts else {} for part in ("scenarios", "levers")}
         if BASELINE in named["scenarios"]:
             named["scenarios"].pop(BASELINE).fault(f"{BASELINE} is the unedited model", "Choose another name")
-        scenarios = {name: _scenario(name, outline, named["scenarios"]) for name, outline in named["scenarios"].items()}
+        scenarios = {
+            name: _scenario(name, outline, [*named["scenarios"], *known])
+            for name, outline in named["scenarios"].items()
+        }
         levers = {name: _lever(name, outline) for name, outline in named["levers"].items()}
         return cls(scenarios, levers, document.file, document.plain())
 
 
-def _number(outline: Outline, read: Callable[[str], float] = spelling.number, positive: bool = False) -> float:
-    try:
-        if (value := read(outline.text())) <= 0 and positive:
-            raise CellError(f"{value:g} is not above 0", "Write more than 0")
-    except CellError as error:
-        outline.fault(error.problem, error.remedy)
-        return 1.0
-    return value
-
-
-def _scenario(name: str, outline: Outline, others: Mapping[str, Outline]) -> Scenario:
-    parts = outline.entries(("edits", "cost", "include", "processes", "description"))
+def _scenario(name: str, outline: Outline, others: Collection[str]) -> Scenario:
+    parts = outline.entries(("edits", "cost", "include", "processes", "playbooks", "description"))
     empty = Outline("", outline.file, None, outline.findings)
     includes = []
     for other in parts.get("include", empty).items():
@@ -102,7 +98,7 @@ def _scenario(name: str, outline: Outline, others: Mapping[str, Outline]) -> Sce
         elif other.text() != BASELINE:
             other.fault(f"there is no scenario {other.text()!r}", spelling.suggest(other.text(), others))
     amounts = {
-        key: _number(value, spelling.duration, positive=True) if key == "life" else _number(value)
+        key: value.number(spelling.duration, positive=True) if key == "life" else value.number()
         for key, value in parts.get("cost", empty).entries(("once", "life", "per_day")).items()
     }
     processes = {
@@ -110,7 +106,9 @@ def _scenario(name: str, outline: Outline, others: Mapping[str, Outline]) -> Sce
         for process, settings in parts.get("processes", empty).entries().items()
     }
     edits = tuple(edit for item in parts.get("edits", empty).items() for edit in _edits(name, item))
-    return Scenario(name, edits, (ActionCost(**amounts),) * bool(amounts), processes, tuple(includes), outline.line)
+    playbooks = {title: read_playbook(each) for title, each in parts.get("playbooks", empty).entries().items()}
+    costs = (ActionCost(**amounts),) if amounts else ()
+    return Scenario(name, edits, costs, processes, tuple(includes), outline.line, playbooks)
 
 
 def _setting(outline: Outline) -> Any:
@@ -173,7 +171,7 @@ def _edits(scenario: str, outline: Outline) -> list[Edit]:
 def _lever(name: str, outline: Outline) -> Lever:
     parts = outline.entries(("table", "where", "set", "scale", "range", "step"))
     actions = [action for action in ("set", "scale") if action in parts]
-    bounds = [_number(item) for item in parts["range"].items()] if "range" in parts else []
+    bounds = [item.number() for item in parts["range"].items()] if "range" in parts else []
     if len(actions) != 1 or len(bounds) != 2 or bounds[0] > bounds[1]:
         outline.fault("a lever needs set or scale, and a range", "Write it like scale: order_up_to, range: [0.5, 2]")
         return Lever(_bare_edit(name, outline, parts, "set", {}), 0, 0, None)
@@ -181,7 +179,7 @@ def _lever(name: str, outline: Outline) -> Lever:
     edit = _bare_edit(name, outline, parts, actions[0], cells)
     declared = TABLES[edit.table].declared if edit.table in TABLES else ()
     is_count = edit.action == "set" and any(each.name in cells and each.kind is Kind.COUNT for each in declared)
-    step = _number(parts["step"], positive=True) if "step" in parts else 1.0 if is_count else None
+    step = parts["step"].number(positive=True) if "step" in parts else 1.0 if is_count else None
     return Lever(edit, bounds[0], bounds[1], step)
 
 
@@ -211,4 +209,5 @@ def combine(name: str, file: ScenarioFile, findings: Findings) -> Scenario:
             setters[process] = part
     edits = tuple(replace(edit, after=included[part.name]) for part in parts for edit in part.edits)
     processes = {process: part.processes[process] for process, part in setters.items()}
-    return Scenario(name, edits, tuple(cost for part in parts for cost in part.costs), processes)
+    playbooks = {f"{title} of {part.name}": each for part in parts for title, each in part.playbooks.items()}
+    return Scenario(name, edits, tuple(cost for part in parts for cost in part.costs), processes, playbooks=playbooks)

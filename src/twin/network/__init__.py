@@ -5,6 +5,7 @@ from twin.network.calendars import ALWAYS, midnight
 from twin.network.disruptions import Disruption, Effect
 from twin.network.expectations import demand_by_product, longest_lead_time
 from twin.network.network import Network
+from twin.network.outlook import Position, expected_due
 from twin.network.overheads import ActionCost
 from twin.network.profiles import FLAT, Profile
 from twin.network.resolve import resolve
@@ -18,10 +19,12 @@ __all__ = [
     "Disruption",
     "Effect",
     "Network",
+    "Position",
     "Profile",
     "Reach",
     "Target",
     "demand_by_product",
+    "expected_due",
     "find",
     "find_reach",
     "find_target",

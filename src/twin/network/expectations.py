@@ -67,7 +67,7 @@ def demand_curves(
     np.minimum.at(forecast_from, forecast.demand, forecast.date)
     orders = flows.orders[flows.orders.date < forecast_from[flows.orders.demand]]
     daily = _daily_demand(reach, demand.assign(last=np.fmin(demand.last, forecast_from)), orders, profiles, days)
-    start, change = forecast.date.clip(0), _rate_changes(forecast, horizon)
+    start, change = forecast.date.clip(0), rate_changes(forecast, horizon)
     rises = _by_day(reach, forecast.demand, start // 1, change * (1 - start % 1), days)
     daily += (rises + _by_day(reach, forecast.demand, start // 1 + 1, change * (start % 1), days)).cumsum(axis=1)
     return np.hstack([np.zeros((len(stocks), 1)), daily.clip(0).cumsum(axis=1)])
@@ -116,7 +116,7 @@ def _shape(profile: Profile, beat: float, first: float, last: float, days: int) 
     return np.asarray(active * profile.at(ticks(ordering)))
 
 
-def _rate_changes(forecast: Rows, horizon: float) -> Array:
+def rate_changes(forecast: Rows, horizon: float) -> Array:
     """How each row changes the rate. The rows are in order of demand and date."""
     follows = np.diff(forecast.demand, prepend=-1) == 0
     since = np.where(follows, np.diff(forecast.date, prepend=0), horizon - forecast.date)

@@ -39,6 +39,7 @@ class Network:
     demand: Rows
     profiles: list[Profile]
     orders: Rows
+    forecast: Rows
     pipeline: Rows
     calendars: list[Array]
     """The ticks at which each opens and closes, in turn."""

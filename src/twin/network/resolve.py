@@ -90,6 +90,7 @@ def resolve(
         demand=demand.assign(price=np.where(np.isnan(demand.price), products.price[demand.product], demand.price)),
         profiles=list(profiles.values()),
         orders=_with_bundles(flows.orders.sorted_by("date")),
+        forecast=expansion.forecast,
         pipeline=flows.pipeline,
         calendars=calendars.flips,
         accruals=accruals,

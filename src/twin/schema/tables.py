@@ -199,6 +199,7 @@ _TABLES = (
         name("line", meaning="The line that the job is tied to.", required=False, names="lines"),
         site("origin", meaning="Who ships.", sites=SHIPPING, required=False),
         site("destination", meaning="Who receives.", sites=STOCKING, required=False),
+        moment("end", meaning="When the job should end or the goods arrive, for the record."),
         text("mode", meaning="Which of their lanes; blank is the one of lowest `priority`."),
     )),
 

@@ -12,7 +12,7 @@ from twin.clock import DAY, NEVER, ticks
 from twin.faults import CellError, InputError
 from twin.kernel import SMALLEST_ORDER
 from twin.kernel.codes import Policy, Sequencing, Verb
-from twin.network import Effect, Target, find, find_reach, pair
+from twin.network import Effect, Target, find, find_reach, find_target, pair
 from twin.simulation.signals import with_tolerance
 from twin.simulation.timeline import Spell
 
@@ -81,6 +81,16 @@ class _Disruptable(_Part):
             self.name, Effect(self.name, effect, factor, _amount("ramp", ramp), reach), self._env.tick, end
         )
         return self._simulation._conditions.disrupt([spell])
+
+
+class Targeted(_Disruptable):
+    """Whatever a disruption's target names."""
+
+    def __init__(self, simulation: "Simulation", target: str) -> None:
+        super().__init__(simulation, 0, target)
+
+    def _target(self) -> Target:
+        return find_target(self._network, self.name)
 
 
 class Stock(_Part):

@@ -11,6 +11,7 @@ import simpy
 from twin import spelling
 from twin.faults import InputError
 from twin.model import Model
+from twin.simulation.playbooks import play
 
 GROUP = "twin.processes"
 ProcessFunction = Callable[..., Generator[simpy.Event, Any, Any]]
@@ -32,7 +33,7 @@ def active_processes(model: Model, given: Mapping[str, ProcessFunction]) -> dict
                 f"The process {name!r} doesn't fit its settings in {model.applied.name}: {error}."
             ) from None
         active[name] = partial(function, **settings)
-    return active
+    return active | {f"playbook {name}": partial(play, playbook=each) for name, each in model.applied.playbooks.items()}
 
 
 @cache

@@ -8,16 +8,18 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import simpy
 
 from twin import spelling
 from twin.faults import InputError
 from twin.kernel import Engine, Image, codes, compile_kernel
 from twin.model import Model
-from twin.network import find, pair
+from twin.network import Position, find, pair
 from twin.simulation import chain
 from twin.simulation.conditions import Conditions, shape_demand
 from twin.simulation.environment import Environment
 from twin.simulation.layout import digest, inlets, lay_out
+from twin.simulation.position import read_position
 from twin.simulation.processes import ProcessFunction, active_processes
 from twin.simulation.reports import Ledger, Reporter
 from twin.simulation.series import group_series
@@ -114,7 +116,7 @@ class Simulation:
             self._conditions.disrupt(spells)
         if len(model.network.later_policies):
             self.env.process(self._conditions.follow_dated_policies())
-        if processes or model.applied.processes:
+        if processes or model.applied.processes or model.applied.playbooks:
             for name, function in active_processes(model, processes or {}).items():
                 if not hasattr(steps := function(self), "throw"):
                     raise InputError(f"The process {name!r} never yields. Write it as a SimPy generator.")
@@ -181,6 +183,14 @@ class Simulation:
             lanes.destination == self._number("sites", destination)
         )
         return chain.Lane(self, _only(found & (mode is None or lanes.mode == mode), f"lane {name}", "mode"), name)
+
+    def disrupt(self, target: str, factor: float, duration: float) -> simpy.Process:
+        """Multiplies a capacity from now on. `target` is written as in the disruptions table."""
+        return chain.Targeted(self, target).disrupt(factor, duration)
+
+    def position(self) -> Position:
+        """What a planner may know now."""
+        return read_position(self._engine, self.model.network, self.env.now)
 
     def run(self) -> Outcome:
         """Runs what is left of the horizon."""

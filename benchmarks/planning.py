@@ -1,0 +1,70 @@
+"""Times the planner beside the textbook big-M model, on one-line instances with a bucket of a day."""
+
+import math
+import tempfile
+import time
+
+import highspy
+import numpy as np
+import pyomo.environ as pyo
+import workloads
+
+import optimizer
+import twin
+
+OPTIMA = {"g53": 74_634, "g57": 136_509, "g62": 61_746, "g69": 130_596, "g72": 287_929}
+SECONDS = 30
+NEAR = 1.005
+
+
+def big_m(network, goal):
+    """The seconds until HiGHS has a plan that costs `goal` or less."""
+    started, routings, days = time.perf_counter(), network.routings, range(int(network.settings.horizon))
+    items, unit, setup = range(len(routings)), twin.means(routings.unit_time), twin.means(routings.setup_time)
+    demand = np.zeros((len(network.products), len(days)))
+    np.add.at(demand, (network.orders.product, network.orders.date.astype(int)), network.orders.quantity)
+    demand, holding = demand[routings.product], network.stocks.holding_cost[routings.stock]
+    model = pyo.ConcreteModel()
+    model.make, model.hold = (pyo.Var(items, days, within=pyo.NonNegativeReals) for _ in range(2))
+    model.setup, model.rules = pyo.Var(items, days, within=pyo.Binary), pyo.ConstraintList()
+    for day in days:
+        for item in items:
+            before = model.hold[item, day - 1] if day else 0
+            model.rules.add(before + model.make[item, day] - model.hold[item, day] == demand[item, day])
+            most = min(demand[item, day:].sum(), (1 - setup[item]) / unit[item])
+            model.rules.add(model.make[item, day] <= most * model.setup[item, day])
+        model.rules.add(
+            sum(unit[item] * model.make[item, day] + setup[item] * model.setup[item, day] for item in items) <= 1
+        )
+    costs = (
+        routings.setup_cost[item] * model.setup[item, day] + holding[item] * model.hold[item, day]
+        for item in items
+        for day in days
+    )
+    model.cost = pyo.Objective(expr=sum(costs))
+    highs = highspy.Highs()
+    for option in {"output_flag": False, "threads": 1, "time_limit": float(SECONDS), "objective_target": goal}.items():
+        highs.setOptionValue(*option)
+    with tempfile.TemporaryDirectory() as folder:
+        highs.readModel(model.write(f"{folder}/plain.lp")[0])
+    highs.run()
+    return time.perf_counter() - started if highs.getInfo().objective_function_value <= goal else math.inf
+
+
+def rows(folder):
+    optimizer.plan(twin.load(workloads.lot_sizing(2, 2, 2)), 7)
+    for name, optimum in OPTIMA.items() if folder else ():
+        model, seen = twin.load(folder / name), []
+        plan = optimizer.plan(model, 1, SECONDS, watch=lambda *progress, seen=seen: seen.append(progress))
+        ours = next((seconds for seconds, cost, _ in seen if cost <= NEAR * optimum), math.inf)
+        plain = big_m(model.network, NEAR * optimum)
+        yield (
+            name,
+            f"{plan.cost / optimum - 1:.3%}",
+            f"{plan.gap:.2%}",
+            f"{ours:.2f}",
+            f"{plain:.2f} ({plain / ours:.1f}x)",
+        )
+    started = time.perf_counter()
+    plan = optimizer.plan(twin.load(workloads.lot_sizing(200, 10, 26)), 7, 120, gap=0.02)
+    yield f"200 products, 10 lines, 26 weeks, in {time.perf_counter() - started:.0f} s", "", f"{plan.gap:.2%}", "", ""

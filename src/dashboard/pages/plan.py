@@ -1,0 +1,72 @@
+"""Makes and shows production plans."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import pandas as pd
+from dash import Dash, Input, Output, html
+
+import twin
+from dashboard import words
+from dashboard.pages import choice, parts
+from dashboard.views import decisions
+from dashboard.workspace import Request, Workspace
+
+TITLE = "Plan"
+
+
+def _form(workspace: Workspace) -> Any:
+    return parts.form(
+        "New plan",
+        "Each round plans, simulates the plan, and learns from where it broke.",
+        dmc.TextInput(id="plan-bucket", label="Bucket", value="1 w", w=90, **parts.REMEMBERED),
+        dmc.NumberInput(
+            id="plan-rounds", label="Rounds", value=4, min=1, max=50, allowDecimal=False, w=90, **parts.REMEMBERED
+        ),
+        dmc.NumberInput(id="plan-seconds", label="Seconds a round", value=20, min=1, w=130, **parts.REMEMBERED),
+        dmc.TextInput(
+            id="plan-floor", label="Least fill rate", placeholder="None", value="", w=120, **parts.REMEMBERED
+        ),
+        parts.select("plan-scenario", "Scenario", workspace.model().scenarios, twin.BASELINE, 160),
+        parts.replications("plan-replications", 40),
+        dmc.Button("Make a plan", id="run-plan"),
+    )
+
+
+def layout(workspace: Workspace) -> list[Any]:
+    obstacle = choice.needs_model(workspace)
+    if (run := workspace.showing("plan")) is None:
+        return obstacle or [parts.headline("Make a plan to see what each line should run, and when."), _form(workspace)]
+    study = workspace.archive.digest(run).results
+    content = [
+        *choice.heading(workspace, run, decisions.plan_headline(study)),
+        parts.views(workspace, decisions.plan(study)),
+    ]
+    if len(weeks := decisions.weeks(study)):
+        picker = parts.select(
+            "plan-week", "Week from", ((each.isoformat(), words.day(each)) for each in weeks), weeks[0].isoformat()
+        )
+        content += [
+            parts.controls(picker),
+            html.Div(parts.views(workspace, decisions.week(study, weeks[0])), id="week"),
+        ]
+    return content if obstacle else [*content, _form(workspace)]
+
+
+def connect(app: Dash, workspace: Workspace) -> None:
+    @app.callback(Output("week", "children"), Input("plan-week", "value"), prevent_initial_call=True)
+    def show_week(start: str) -> Any:
+        run = workspace.showing("plan")
+        return run and parts.views(
+            workspace, decisions.week(workspace.archive.digest(run).results, pd.Timestamp(start))
+        )
+
+    @parts.on_click(
+        app,
+        "run-plan",
+        *(f"plan-{key}" for key in ("bucket", "rounds", "seconds", "floor", "scenario", "replications")),
+    )
+    def run_plan(bucket: str, rounds: object, seconds: object, floor: str, scenario: str, count: object) -> None:
+        options = {"bucket": bucket, "rounds": int(twin.read_number(rounds)), "time_limit": twin.read_number(seconds)}
+        options |= {"fill_rate": floor.strip() or None, "replications": parts.read_replications(count)}
+        parts.start(workspace, Request("The plan", "plan", options, scenario=scenario))

@@ -1,0 +1,36 @@
+"""Decisions: production plans, corrective actions, and the values of levers and stock levels."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from optimizer.actions.proposals import KINDS as ACTION_KINDS
+from optimizer.actions.recommend import recommend
+from optimizer.files import check_plan_folder, write_plan
+from optimizer.tuning.levers import tune
+from optimizer.tuning.stocks import tune_stock
+
+if TYPE_CHECKING:
+    from optimizer.planning.loop import closed_loop
+    from optimizer.planning.plans import Plan, plan
+    from optimizer.planning.rolling import planner
+
+__all__ = [
+    "ACTION_KINDS",
+    "Plan",
+    "check_plan_folder",
+    "closed_loop",
+    "plan",
+    "planner",
+    "recommend",
+    "tune",
+    "tune_stock",
+    "write_plan",
+]
+_PLANNING = {"Plan": "plans", "closed_loop": "loop", "plan": "plans", "planner": "rolling"}
+
+
+def __getattr__(name: str) -> Any:
+    """Pyomo and HiGHS load only for planning."""
+    if name not in _PLANNING:
+        raise AttributeError(name)
+    return getattr(import_module(f"optimizer.planning.{_PLANNING[name]}"), name)

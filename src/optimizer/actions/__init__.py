@@ -1,0 +1,1 @@
+"""Proposes corrective actions, and chooses among them."""

@@ -1,0 +1,1 @@
+"""Plans production with a MILP, and improves the plan with the simulation."""

@@ -1,0 +1,104 @@
+"""The MILP as matrices, so that the search can change and solve parts of it without Pyomo's overhead."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import highspy
+import numpy as np
+from pyomo.repn.plugins.standard_form import LinearStandardFormCompiler, StandardFormFormat
+from scipy import sparse
+
+from optimizer.planning.milp import Milp
+
+
+@dataclass(frozen=True)
+class Program:
+    """Minimises `cost` @ x + `offset`, with `row_low` ≤ `matrix` @ x ≤ `row_high` and 0 ≤ x ≤ `high`."""
+
+    cost: np.ndarray
+    offset: float
+    matrix: Any
+    row_low: np.ndarray
+    row_high: np.ndarray
+    high: np.ndarray
+    is_whole: np.ndarray
+
+    def objective(self, values: np.ndarray) -> float:
+        return float(self.cost @ values + self.offset)
+
+    def with_rows(self, rows: Any, low: np.ndarray) -> "Program":
+        high = np.append(self.row_high, np.full(len(low), np.inf))
+        matrix = sparse.vstack([self.matrix, rows], "csc")
+        return replace(self, matrix=matrix, row_low=np.append(self.row_low, low), row_high=high)
+
+    def without_rows(self, rows: np.ndarray) -> "Program":
+        kept = np.setdiff1d(np.arange(len(self.row_low)), rows)
+        return replace(self, matrix=self.matrix[kept], row_low=self.row_low[kept], row_high=self.row_high[kept])
+
+    def part(self, free: np.ndarray, values: np.ndarray) -> "Program":
+        """What is left to choose when every other column keeps its value."""
+        fixed, columns = np.where(free, 0, values), self.matrix[:, np.flatnonzero(free)]
+        rows, used = np.unique(columns.indices), self.matrix @ fixed
+        low, high = ((side - used)[rows] for side in (self.row_low, self.row_high))
+        return Program(
+            self.cost[free], self.objective(fixed), columns[rows], low, high, self.high[free], self.is_whole[free]
+        )
+
+    def solver(self, relaxed: bool, **options: Any) -> Any:
+        lp, matrix = highspy.HighsLp(), self.matrix.tocsc()
+        lp.num_row_, lp.num_col_ = matrix.shape
+        lp.col_cost_, lp.offset_, lp.col_lower_, lp.col_upper_ = (
+            self.cost,
+            self.offset,
+            np.zeros(len(self.cost)),
+            self.high,
+        )
+        lp.row_lower_, lp.row_upper_ = self.row_low, self.row_high
+        lp.a_matrix_.start_, lp.a_matrix_.index_, lp.a_matrix_.value_ = matrix.indptr, matrix.indices, matrix.data
+        highs = highspy.Highs()
+        for name, value in {"output_flag": False, "threads": 1, **options}.items():
+            if highs.setOptionValue(name, value) != highspy.HighsStatus.kOk:
+                raise ValueError(f"HiGHS refuses its option {name}={value}.")
+        highs.passModel(lp)
+        if not relaxed:
+            whole = np.flatnonzero(self.is_whole).astype(np.int32)
+            highs.changeColsIntegrality(len(whole), whole, np.ones(len(whole), np.uint8))
+        return highs
+
+
+class Columns:
+    """Links the matrices' columns to the Milp's variables."""
+
+    def __init__(self, milp: Milp) -> None:
+        form = LinearStandardFormCompiler().write(milp.model, format=StandardFormFormat.MIXED_STANDARD_FORM)
+        self._milp = milp
+        self._numbers = {id(variable): number for number, variable in enumerate(form.columns)}
+        self.product, self.bucket, self.line = np.array([milp.places[id(each)] for each in form.columns]).T
+        sense, sides = np.array([row.bound_type for row in form.rows]), np.array(form.rhs, float)
+        self.program = Program(
+            form.c.toarray()[0],
+            float(form.c_offset[0]),
+            sparse.csc_array(form.A),
+            np.where(sense <= 0, sides, -np.inf),
+            np.where(sense >= 0, sides, np.inf),
+            np.array([np.inf if each.ub is None else each.ub for each in form.columns], float),
+            np.array([each.is_integer() for each in form.columns]),
+        )
+
+    def number(self, variable: Any) -> int:
+        return self._numbers[id(variable)]
+
+    def weights(self, terms: Iterable[tuple[float, Any]]) -> np.ndarray:
+        """A sum of rates × variables, as a weight for each column."""
+        weights = np.zeros(len(self.product))
+        for rate, variable in terms:
+            weights[self.number(variable)] += rate
+        return weights
+
+    def table(self, family: Any, values: np.ndarray, rows: int) -> np.ndarray:
+        """The values of a family of variables, by row and bucket."""
+        found = np.zeros((rows, self._milp.problem.buckets))
+        for place, variable in family.items():
+            found[place] = values[self.number(variable)]
+        return np.where(found > 1e-6, found, 0)

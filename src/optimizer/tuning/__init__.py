@@ -1,0 +1,1 @@
+"""Finds the best values of levers, and of stock levels, by simulation."""
