@@ -130,6 +130,11 @@ class Batch(ExitStack):
     def model(self, variant: Variant) -> twin.Model:
         return self._worker.model(variant)
 
+    @property
+    def holds_some(self) -> bool:
+        """Whether the store has replications already."""
+        return self._store.count(0) > 0
+
     def most_saved(self) -> int:
         """The most replications that any variant so far has in the store."""
         return max(map(self._store.count, range(len(self._variants))))

@@ -1,5 +1,6 @@
 """Plans, simulates the plan, learns from where it broke, and plans again."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -167,6 +168,11 @@ def closed_loop(
     study |= {"time_limit": time_limit, "gap": gap, "rounds": rounds, "replications": int(replications)}
     count = max(replications // 2, min(replications, 8))
     with evidence.open_batch(model, study, **options) as batch:
+        # A search against the clock may not find the same plans again, so it can't complete an earlier one's results.
+        if batch.holds_some and (out := options.get("out")):
+            with suppress(twin.InputError):
+                return scenarios.Results.open(out)
+            raise twin.InputError(f"{out} holds an unfinished check of other plans. Name a new folder.")
         with scenarios.Sampler(model, rounds * count, ["shortages", "lines"], **options) as sampler:
             history, best = _improve(problem, limits, rounds, sampler, count)
         first, last = (

@@ -91,7 +91,7 @@ def show_recommendation(results: "scenarios.Results") -> None:
         rows = [
             [
                 row.actions or "nothing",
-                money.spell(row.action_cost) if row.get("priced", True) else "no price",
+                money.spell(row.action_cost, found.action_cost.max()) if row.get("priced", True) else "no price",
                 share.spell(row.fill_rate),
                 with_margin(kpi, row, "gain", size, "+"),
             ]
