@@ -54,7 +54,7 @@ class _Round:
         }
 
     def beats(self, other: "_Round") -> bool:
-        """On a floor for service, if one is missed; then on profit; and where that is level within noise, on service."""
+        """On a floor for service, if one is missed; then on profit; and where that is level, on service."""
         floor = self.plan.problem.fill_rate or 0
         own, others = (min(np.nan_to_num(each.kpis.fill_rate.mean()) - floor, 0) for each in (self, other))
         if own != others:
