@@ -113,7 +113,7 @@ def tune(
 def recommend(
     session: Session,
     path: ModelPath,
-    budget: Annotated[float | None, typer.Option(help="The most action_cost over the run.")] = None,
+    budget: Annotated[float | None, typer.Option(help="The most to spend on actions over the run.")] = None,
     kpi: Objective = None,
     tail: Annotated[bool, typer.Option("--tail", help="Improve the mean of the worst 5% of runs.")] = False,
     targets: Targets = None,

@@ -195,6 +195,8 @@ def test_free_shortage_needs_a_floor_and_a_floor_out_of_reach_is_explained():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_any_network_gets_a_plan_that_runs(seed):
-    model = twin.load(random_network(seed)).edited({"table": "demand", "set": {"backorder_cost": 50, "lost_cost": 500}})
+    model = twin.load(random_network(seed)).edited(
+        {"table": "demand", "set": {"backorder_cost": 50, "lost_cost": 500}}, {"table": "plan", "remove": True}
+    )
     plan = optimizer.plan(model, 5, 2, gap=0.05)
     assert 0 <= plan.promised["fill_rate"] <= 1 and plan.gap >= 0 and simulated(plan).orders > 0

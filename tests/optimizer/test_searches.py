@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import yaml
 from scipy import stats
-from support import PLANT, SHOP, build, frames, newsvendor
+from support import PLANT, SHOP, build, frames, newsvendor, write
 
 import optimizer
 import scenarios
@@ -188,3 +188,44 @@ def test_each_kind_of_limit_gets_a_proposal_that_helps(tables, action):
     }
     best = optimizer.recommend(build(SHOP | shop | tables), 6).actions.iloc[0]
     assert best.actions == action and best.gain_low > 0
+
+
+BUSY = {
+    "settings": "setting,value; horizon,56",
+    "products": "product,price; P,10",
+    "demand": "customer,product,quantity,patience,lost_cost; C,P,poisson(14),0,5",
+    "inventory": "site,product,policy,order_up_to,holding_cost; *,P,base_stock,30,0.05",
+}
+
+
+def test_a_target_out_of_reach_never_leaves_service_worse():
+    model = build(PLANT | BUSY, routings="line,product,unit_time; L,P,0.1")
+    results = optimizer.tune_stock(model, 0.99, 10, workers=1)
+    assert results.gains.set_index("kpi").change.fill_rate >= 0 and "isn't met" in results.manifest["warnings"][0]
+
+
+def test_a_budget_counts_the_vehicles_of_a_proposal():
+    lanes = "origin,destination,fleet,transit_time; S,DC,V,1; DC,C,,0"
+    model = build(SHOP | BUSY, lanes=lanes, fleets="fleet,vehicles,capacity,daily_cost; V,1,16,2")
+    chosen = (optimizer.recommend(model, 4, budget=each, workers=1).recommendation.actions[0] for each in (111, 112))
+    assert ["more in V" in each for each in chosen] == [False, True]
+
+
+def test_the_winner_keeps_its_base_and_a_faulty_combination_is_passed_over():
+    raised = {"cost": {"per_day": 0.01}, "edits": [{"table": "inventory", "scale": {"reorder_point": 1.25}}]}
+    own = dict.fromkeys(["a", "b", "recommended"], raised)
+    own["peak"] = {"edits": [{"table": "demand", "scale": {"quantity": 1.2}}]}
+    inventory = "site,product,policy,reorder_point,order_up_to; DC,P,min_max,50,90"
+    tables = frames(SHOP | BUSY, inventory=inventory, supply="supplier,product,lead_time; S,P,4")
+    results = optimizer.recommend(twin.load(tables, {"scenarios": own}).scenario("peak"), 4, proposing=False, workers=1)
+    saved = twin.load(tables, {"scenarios": own | yaml.safe_load(results.recommendation.scenarios[0])["scenarios"]})
+    profit = scenarios.run(saved, 4, scenario="recommended-2", workers=1).kpis.profit.mean()
+    assert profit == pytest.approx(results.gains.after[0]) and results.recommendation.actions[0].count("+") == 1
+
+
+def test_results_are_never_saved_into_a_model(tmp_path):
+    folder = write(tmp_path / "chain", SHOP | BUSY)
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+    with pytest.raises(twin.InputError, match="holds other tables"):
+        optimizer.tune_stock(twin.load(folder), 0.9, 2, out=folder)
+    assert before == {file: file.read_bytes() for file in folder.iterdir()}

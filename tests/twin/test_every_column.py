@@ -75,7 +75,13 @@ NAMING = {
     "crews": "crew", "plan": "destination", "demand": "customer product", "settings": "setting value",
 }  # fmt: skip
 """A wrong name in these is a fault, which shows that they are read."""
-OTHERWISE = {("sites", "latitude"), ("sites", "longitude"), ("pipeline", "origin"), ("disruptions", "disruption")}
+OTHERWISE = {
+    ("sites", "latitude"),
+    ("sites", "longitude"),
+    ("pipeline", "origin"),
+    ("plan", "end"),
+    ("disruptions", "disruption"),
+}
 
 
 def results(model):

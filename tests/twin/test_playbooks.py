@@ -67,3 +67,12 @@ def test_a_boost_speeds_a_line_for_its_duration():
 def test_a_faulty_rule_is_refused_before_the_run(rule, message):
     with pytest.raises(twin.ModelError, match=message):
         playing(rule)
+
+
+def test_a_boost_that_fires_again_is_prolonged_and_not_multiplied():
+    tables = PLANT | {
+        "routings": "line,product,unit_time,max_batch; L,P,0.1,1",
+        "demand": "customer,product,quantity,first; C,P,100,0",
+    }
+    rule = {"when": {"site": "F", "falls_below": 50}, "every": 1, "do": {"boost": "L", "factor": 1.25, "duration": 3}}
+    assert twin.Simulation(playing(rule, tables)).run().kpis.produced_units == pytest.approx(20 * 12.5, abs=1)

@@ -4,25 +4,33 @@ Whatever is needed by bucket l comes either from the lots outside S, or after th
 that lot need only cover what wasn't needed before it.
 """
 
-import os
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from optimizer.planning.bounds import requirements
 from optimizer.planning.milp import Milp
 from optimizer.planning.program import Columns
 
-K = float(os.environ.get("K", 1))
 USUAL_LONGEST = 7
 LONGEST = 16
 """Buckets that one inequality looks back over."""
 
 
+def _cycles(milp: Milp, products: np.ndarray, setup_costs: np.ndarray, needed: np.ndarray) -> np.ndarray:
+    """By the economic order quantity, so many buckets apart are each product's lots."""
+    problem, count, holding = milp.problem, len(needed), np.zeros(len(needed))
+    setup = np.bincount(products, setup_costs, count) / np.bincount(products, minlength=count).clip(1)
+    np.maximum.at(holding, problem.network.stocks.product, problem.network.stocks.holding_cost * problem.bucket)
+    cycles = np.sqrt(2 * setup / np.maximum(holding * needed[:, -1] / problem.buckets, 1e-9))
+    return np.asarray(cycles.clip(1, USUAL_LONGEST))
+
+
 class Cuts:
     def __init__(self, milp: Milp, columns: Columns) -> None:
         lots, self._width = milp.lots, len(columns.product)
-        self._needed, count = milp.requirements().clip(0), milp.problem.buckets
+        self._needed, count = requirements(milp.problem).clip(0), milp.problem.buckets
         self._supplied, self._lacking = np.zeros((2, *self._needed.shape), int)
         for table, family in ((self._supplied, milp.model.supplied), (self._lacking, milp.model.lacking)):
             for place, variable in family.items():
@@ -35,18 +43,7 @@ class Cuts:
         # One entry for each lot and each l that it can serve.
         lot, ahead = np.nonzero(bucket[:, None] + np.arange(LONGEST) < count)
         self._ahead = ahead
-        # By the economic order quantity, so many buckets apart are a product's lots.
-        cost = columns.program.cost
-        setup = np.bincount(product, cost[choice], len(self._needed)) / np.bincount(
-            product, minlength=len(self._needed)
-        ).clip(1)
-        holding = np.zeros(len(self._needed))
-        np.maximum.at(
-            holding, milp.problem.network.stocks.product, milp.problem.network.stocks.holding_cost * milp.problem.bucket
-        )
-        self._cycle = np.sqrt(2 * setup / np.maximum(holding * self._needed[:, -1] / count, 1e-9)).clip(
-            1, USUAL_LONGEST
-        )
+        self._cycle = _cycles(milp, product, columns.program.cost[choice], self._needed)
         self._cut = product[lot] * count + bucket[lot] + ahead
         before = np.where(bucket > 0, self._needed[product, bucket - 1], 0)
         self._cover = (self._needed.ravel()[self._cut] - before[lot]).clip(0)

@@ -1,6 +1,6 @@
 """Customers' demand as the planner sees it: by the stock that serves it, and by whether it waits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,59 +12,97 @@ import twin
 class Demand:
     """A row for each *class*. Its costs are means, since the chain doesn't serve its best customers first.
 
-    `short_cost` is for a unit lost, or for a unit a bucket late; `urge` is charged as well, but is no real cost.
+    An order `waits` so many buckets beyond its own. An `urge` is charged as well, but is no real cost.
     """
 
     stock: np.ndarray
-    is_lost: np.ndarray
+    waits: np.ndarray
     units: np.ndarray
+    overdue: np.ndarray
+    """What was due before the start. It is among the first bucket's `units`, unless it has been `missed` for good."""
+    missed: np.ndarray
     price: np.ndarray
     delivery_cost: np.ndarray
-    short_cost: np.ndarray
-    urge: np.ndarray
+    lost_cost: np.ndarray
+    lost_urge: np.ndarray
+    late_cost: np.ndarray
+    """For a unit a bucket."""
+    late_urge: np.ndarray
     worth: np.ndarray
     """For each stock, more than it could cost to supply a unit."""
+
+    @property
+    def timely(self) -> np.ndarray:
+        """The units that can still be filled in time."""
+        timely = self.units.copy()
+        timely[:, 0] -= self.overdue - self.missed
+        return np.asarray(timely.clip(0))
+
+
+def _worth(network: twin.Network, edges: np.ndarray) -> np.ndarray:
+    stocks, routings = network.stocks, network.routings
+    setup = np.bincount(routings.stock, routings.setup_cost).max(initial=0) + network.routes.shipment_cost.max(
+        initial=0
+    )
+    dearest = network.products.value[stocks.product] + stocks.holding_cost * (edges[-1] - edges[0])
+    lot = np.where(stocks.demand_rate > 0, stocks.demand_rate * (edges[1] - edges[0]), np.inf)
+    return np.asarray(10 * (1 + dearest + setup / lot))
+
+
+def _opening_backlog(network: twin.Network, reach: Any, now: float) -> tuple[np.ndarray, np.ndarray]:
+    """For each class, what is overdue at the start; and of that, what has run out of patience."""
+    orders, demand = network.orders, network.demand
+    due = np.where(np.isnan(orders.due), orders.date + demand.due_in[orders.demand], orders.due)
+    overdue = orders.quantity * (due < 0) * (now == 0)
+    expired = overdue * (due + demand.patience[orders.demand] <= 0)
+    return (
+        reach @ np.bincount(orders.demand, overdue, len(demand)),
+        reach @ np.bincount(orders.demand, expired, len(demand)),
+    )
 
 
 def gather_demand(model: twin.Model, position: twin.Position, edges: np.ndarray, has_floor: bool) -> Demand:
     from scipy import sparse
 
-    network, bucket = model.network, edges[1] - edges[0]
+    network, bucket, buckets = model.network, edges[1] - edges[0], len(edges) - 1
     count, routes = len(network.stocks), network.routes
     routes = routes[(routes.buyer >= count) & (routes.source < count) & routes.first_choice]
     terms = network.demand[routes.buyer - count]
-    keys, kind = np.unique(2 * routes.source + (terms.patience < bucket), return_inverse=True)
-    is_lost = keys % 2 == 1
-    penalty = np.where(terms.patience < bucket, terms.lost_cost, terms.backorder_cost * bucket)
-    weights = 1, terms.price, routes.unit_cost + network.sites.handling_cost[routes.origin], penalty
+    waits = np.minimum(terms.patience / bucket + 1e-9, buckets).astype(int)
+    keys, kind = np.unique(routes.source * (buckets + 1) + waits, return_inverse=True)
+    stock, waits = np.divmod(keys, buckets + 1)
+    rates = (
+        terms.price,
+        routes.unit_cost + network.sites.handling_cost[routes.origin],
+        terms.lost_cost + terms.backorder_cost * np.minimum(terms.patience, edges[-1]),
+        terms.backorder_cost * bucket,
+    )
     reach = [
         sparse.csr_array((routes.share * each, (kind, routes.buyer - count)), (len(keys), len(network.demand)))
-        for each in weights
+        for each in (1, *rates)
     ]
-    units, *totals = np.split(model.expected_due(sparse.vstack(reach), edges), len(weights))
-    price, delivery, penalty = (each.sum(axis=1) / np.maximum(units.sum(axis=1), 1e-300) for each in totals)
+    units, *totals = np.split(model.expected_due(sparse.vstack(reach), edges), len(reach))
+    price, delivery, lost, late = (each.sum(axis=1) / np.maximum(units.sum(axis=1), 1e-300) for each in totals)
+    overdue, expired = _opening_backlog(network, reach[0], position.now)
+    missed = (expired - position.on_hand[stock]).clip(0)
+    units[:, 0] = (units[:, 0] - missed).clip(0)
 
-    stocks, routings = network.stocks, network.routings
-    setups = np.bincount(routings.stock, routings.setup_cost, count).max(initial=0) + network.routes.shipment_cost.max(
-        initial=0
-    )
-    dearest = network.products.value[stocks.product] + stocks.holding_cost * (edges[-1] - edges[0])
-    worth = 10 * (1 + dearest + setups / np.where(stocks.demand_rate > 0, stocks.demand_rate * bucket, np.inf))
     # Without a charge for lateness a plan would gladly be late, and without any charge it would supply nothing.
-    urge = np.where(penalty > 0, 0, np.where(price > 0, price * ~is_lost, worth[keys // 2] * (not has_floor)))
-    owing = np.flatnonzero(position.owed > 1e-9)
-    owed, none = np.zeros((len(owing), len(edges) - 1)), np.zeros(len(owing))
-    owed[:, 0] = position.owed[owing]
-    columns = (
-        (keys // 2, owing),
-        (is_lost, none > 0),
-        (units, owed),
-        (price, none),
-        (delivery, none),
-        (penalty, none),
-        (urge, worth[owing]),
-    )
-    return Demand(*map(np.concatenate, columns), worth)  # type: ignore[call-arg]
+    worth, is_endless = _worth(network, edges), waits == buckets
+    loss = price + lost * ~is_endless
+    lost_urge = np.where(loss > 0, 0, worth[stock] * (not has_floor))
+    late_urge = np.where(late > 0, 0, (loss + lost_urge) / np.where(is_endless, 1, waits + 1))
+    known = Demand(stock, waits, units, overdue, missed, price, delivery, lost, lost_urge, late, late_urge, worth)
+    return _with_owed(known, position.owed)
+
+
+def _with_owed(demand: Demand, owed: np.ndarray) -> Demand:
+    """What stocks owe already waits to the end, and comes before all else."""
+    stock, buckets = np.flatnonzero(owed > 1e-9), demand.units.shape[1]
+    added = {name: np.zeros(len(stock)) for name in vars(demand) if name != "worth"}
+    added |= {"stock": stock, "waits": np.full(len(stock), buckets), "late_urge": demand.worth[stock]}
+    added["units"] = owed[stock, None] * (np.arange(buckets) == 0)
+    return replace(demand, **{name: np.concatenate([getattr(demand, name), more]) for name, more in added.items()})
 
 
 def gross_demand(network: twin.Network, demand: Demand, routes: Any, routings: Any) -> np.ndarray:

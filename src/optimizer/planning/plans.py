@@ -11,11 +11,14 @@ import pandas as pd
 import twin
 from optimizer.goal import Goal
 from optimizer.inventory import replacing, restocked
+from optimizer.planning.caveats import caveats, check_plannable
+from optimizer.planning.jobs import spell_units
 from optimizer.planning.milp import COSTS, Milp
-from optimizer.planning.problem import Allowances, Problem, planned_stocks
-from optimizer.planning.schedule import COLUMNS, schedule
+from optimizer.planning.problem import Allowances, Problem
+from optimizer.planning.schedule import schedule
 from optimizer.planning.search import Limits, Search
 
+COLUMNS = ["product", "start", "quantity", "line", "origin", "destination", "mode", "end"]
 Watch = Callable[[float, float, float], None]
 """Is told the seconds spent, the best objective so far and the bound."""
 
@@ -33,6 +36,7 @@ class Plan:
     load: pd.DataFrame
     """For each line and bucket, the hours planned and the hours it has."""
     warnings: list[str]
+    given_up: frozenset[tuple[int, int]]
 
     @property
     def cost(self) -> float:
@@ -46,14 +50,14 @@ class Plan:
             name: start + pd.to_timedelta((self.rows[name] * 86400).round(3) // 1, "s") for name in ("start", "end")
         }
         texts = {name: each.dt.strftime("%Y-%m-%d %H:%M:%S") for name, each in moments.items()}
-        table = self.rows[COLUMNS].assign(**texts, quantity=self.rows.quantity.map("{:.10g}".format)).astype(object)
+        table = self.rows[COLUMNS].assign(**texts, quantity=self.rows.quantity.map(spell_units)).astype(object)
         return table[[name for name in table if name in ("product", "start", "quantity") or (table[name] != "").any()]]
 
     @property
     def inventory(self) -> pd.DataFrame:
         """The `inventory` table, with the planned stocks under the policy `plan`."""
-        stocks = self.problem.network.stocks
-        switched = stocks.stock[self.problem.planned & (stocks.policy != "plan")]
+        stocks, later = self.problem.network.stocks, self.problem.network.later_policies
+        switched = stocks.stock[self.problem.planned & ((stocks.policy != "plan") | np.isin(stocks.stock, later.stock))]
         blank = dict.fromkeys(["reorder_point", "order_up_to", "order_quantity", "cover"], "")
         return restocked(self.problem.model, dict.fromkeys(switched.tolist(), {"policy": "plan"} | blank))
 
@@ -73,46 +77,62 @@ def solve(
     problem: Problem, limits: Limits, watch: Watch = lambda *progress: None, started: float | None = None
 ) -> Plan:
     started = time.monotonic() if started is None else started
+    if plan := _search(problem, limits, watch, started):
+        return plan
+    if problem.fill_rate is None:
+        raise twin.InputError("No plan was found in the time allowed. Give a longer time limit, or a longer bucket.")
+    best = _best_service(problem, limits)
+    if best.promised["fill_rate"] >= problem.fill_rate - 1e-9 and (
+        plan := _search(replace(problem, given_up=best.given_up), limits, watch, time.monotonic())
+    ):
+        return plan
+    raise twin.InputError(_why_out_of_reach(best, problem.fill_rate))
+
+
+def _search(problem: Problem, limits: Limits, watch: Watch, started: float) -> Plan | None:
     milp = Milp(problem)
     search = Search(milp, limits, started, watch)
-    if not search.run():
-        raise twin.InputError(_why_infeasible(problem, limits))
-    values, columns, network, demand = search.values, search.columns, problem.network, problem.demand
-    assert values is not None
-    sizes: dict[str, Sized] = {
-        "make": problem.routings,
-        "move": problem.routes,
-        "hold": network.stocks,
-        "short": demand.stock,
-        "below": network.stocks,
-    }
-    made, moved, held, short, below = (
-        columns.table(getattr(milp.model, name), values, len(rows)) for name, rows in sizes.items()
+    if (values := search.run()) is None:
+        return None
+    columns, stocks, classes = search.columns, problem.network.stocks, problem.demand.stock
+    sizes: dict[str, Sized] = {"make": problem.routings, "move": problem.routes, "hold": stocks, "below": stocks}
+    made, moved, held, below, lost, late = (
+        columns.table(getattr(milp.model, name), values, len(rows))
+        for name, rows in (sizes | {"lost": classes, "late": classes}).items()
     )
-    costs = {name: float(columns.weights(milp.costs[name]) @ values) for name in COSTS}
-    costs["transport_cost"] += milp.delivery_cost
+    rows, short = schedule(problem, made, moved, held), lost + late
+    return Plan(
+        problem,
+        status="optimal" if search.gap <= limits.gap else "feasible",
+        gap=search.gap,
+        costs={
+            name: float(columns.weights(milp.costs[name]) @ values) + milp.fixed_costs.get(name, 0) for name in COSTS
+        },
+        promised=_promises(problem, made, held, short),
+        rows=rows,
+        load=_load(problem, made),
+        warnings=list(caveats(problem, rows, below)),
+        given_up=frozenset(zip(*np.nonzero(short >= problem.demand.timely - 1e-6), strict=True)),
+    )
 
-    measured = problem.edges[1:] > network.settings.warmup
-    ordered, unfilled = demand.units[:, measured].sum(), np.minimum(short, demand.units)[:, measured].sum()
-    lengths, good = np.diff(problem.edges), problem.routings.columns["yield"]
+
+def _promises(problem: Problem, made: np.ndarray, held: np.ndarray, short: np.ndarray) -> dict[str, float]:
+    """A bucket counts by its share after the warm-up."""
+    demand, warmup = problem.demand, problem.network.settings.warmup
+    measured = np.diff(problem.edges.clip(warmup)) / np.diff(problem.edges)
+    overdue = demand.overdue.sum() * (warmup == 0)
+    ordered, unfilled = (
+        each.sum(axis=0) @ measured + overdue for each in (demand.timely, short.clip(0, demand.timely))
+    )
     promised = {
         "fill_rate": 1 - unfilled / ordered if ordered else np.nan,
         "unfilled_units": unfilled,
-        "produced_units": (good @ made)[measured].sum(),
-        "on_hand": np.average(held.sum(axis=0)[measured], weights=lengths[measured]) if measured.any() else np.nan,
+        "produced_units": problem.routings.columns["yield"] @ made @ measured,
+        "on_hand": np.average(held.sum(axis=0), weights=measured * np.diff(problem.edges))
+        if measured.any()
+        else np.nan,
     }
-    status = "optimal" if search.gap <= limits.gap else "feasible"
-    rows, load = schedule(problem, made, moved, held), _load(problem, made)
-    return Plan(
-        problem,
-        status,
-        search.gap,
-        costs,
-        {name: float(each) for name, each in promised.items()},
-        rows,
-        load,
-        _warnings(problem, made, short, below),
-    )
+    return {name: float(each) for name, each in promised.items()}
 
 
 def _load(problem: Problem, made: np.ndarray) -> pd.DataFrame:
@@ -138,46 +158,21 @@ def _load(problem: Problem, made: np.ndarray) -> pd.DataFrame:
     )
 
 
-def _name(problem: Problem, stock: int) -> str:
-    network = problem.network
-    return (
-        f"{network.products.product[network.stocks.product[stock]]} at {network.sites.site[network.stocks.site[stock]]}"
-    )
-
-
-def _warnings(problem: Problem, made: np.ndarray, short: np.ndarray, below: np.ndarray) -> list[str]:
-    warnings, routings = [], problem.routings
-    too_long = ~routings.is_endless & (
-        routings.setup_time + routings.batch_time + routings.min_batch * routings.unit_time
-        > problem.machine_days[routings.line].max(axis=1, initial=0)
-    )
-    if too_long.any():
-        warnings.append(
-            f"One job of {_name(problem, routings.stock[too_long.argmax()])} doesn't fit in a bucket. Lengthen it."
-        )
-    lacking = (below - problem.floors + problem.network.stocks.safety_stock[:, None]) * problem.planned[:, None] > 1e-6
-    if lacking.any():
-        bucket = int(lacking.any(axis=0).argmax())
-        warnings.append(
-            f"Lead times or capacity keep {lacking.any(axis=1).sum():,} stocks below their safety stock for a time, "
-            f"first {_name(problem, int(lacking[:, bucket].argmax()))} on day {problem.edges[bucket + 1]:g}."
-        )
-    return warnings
-
-
-def _why_infeasible(problem: Problem, limits: Limits) -> str:
-    """Only a floor on service can be out of reach, so this finds the best service there is."""
-    if problem.fill_rate is None:
-        return "No plan was found in the time allowed. Give a longer time limit, or a longer bucket."
+def _best_service(problem: Problem, limits: Limits) -> Plan:
     free = replace(problem, fill_rate=None)
-    none = np.zeros(len(free.demand.urge))
-    free.demand = replace(free.demand, price=none, short_cost=none, urge=none + 1e3 * free.demand.worth.max())
-    best, spell = solve(free, replace(limits, gap=0.01, parts=20)), twin.KPIS["fill_rate"].spell
+    none = np.zeros(len(free.demand.stock))
+    urge = none + 1e3 * free.demand.worth.max()
+    free.demand = replace(free.demand, price=none, lost_cost=none, late_cost=none, lost_urge=urge, late_urge=urge)
+    return solve(free, replace(limits, gap=0.01, parts=20))
+
+
+def _why_out_of_reach(best: Plan, floor: float) -> str:
+    spell, buckets = twin.KPIS["fill_rate"].spell, best.problem.buckets
     load = best.load[(best.load.planned_hours >= 0.98 * best.load.available_hours) & (best.load.available_hours > 0)]
-    full = [f"{line} is full in {len(rows):,} of {problem.buckets:,} buckets" for line, rows in load.groupby("line")]
-    cause = "; ".join(full[:5]) or "No line is full, so lead times, supply or the opening stock are the limit"
+    full = [f"{line} is full in {len(rows):,} of {buckets:,} buckets" for line, rows in load.groupby("line")]
+    cause = "; ".join(full[:5]) or "No line is full, so lead times, supply or the opening state are the limit"
     reached = spell(best.promised["fill_rate"])
-    return f"No plan reaches a fill rate of {spell(problem.fill_rate)}: the best found has {reached}. {cause}."
+    return f"No plan was found with a fill rate of {spell(floor)}: the best found has {reached}. {cause}."
 
 
 def pose(model: twin.Model, bucket: float | str, fill_rate: float | str | None, safety_time: float | str) -> Problem:
@@ -186,12 +181,7 @@ def pose(model: twin.Model, bucket: float | str, fill_rate: float | str | None, 
     if days <= 0 or spare < 0:
         raise twin.InputError("A bucket must be longer than 0, such as 1 or 1 w, and a safety time can't be below 0.")
     floor = Goal.of(model, "profit", {} if fill_rate is None else {"fill_rate": fill_rate}).targets.get("fill_rate")
-    network = model.network
-    names = network.lines.line[np.unique(network.routings.line[planned_stocks(network)[network.routings.stock]])]
-    if shared := [name for name in names if (network.lines.line == name).sum() > 1]:
-        raise twin.InputError(
-            f"A plan names its lines, and {shared[0]!r} stands at several sites. Give each a name of its own."
-        )
+    check_plannable(model.network)
     return Problem(
         model, twin.Position.opening(model.network), days, model.network.settings.horizon, Allowances(spare), floor
     )

@@ -53,6 +53,8 @@ class Problem:
     fill_rate: float | None = None
     frozen_until: float = 0.0
     """Nothing new starts before this."""
+    given_up: frozenset[tuple[int, int]] = frozenset()
+    """The classes of demand and buckets that count as wholly unfilled, for the sake of `fill_rate`."""
 
     def __post_init__(self) -> None:
         self.network = network = self.model.network
@@ -70,6 +72,7 @@ class Problem:
         self._set_out_routes()
         self.gross = gross_demand(network, self.demand, self.routes, self.routings)
         self._set_out_capacity()
+        self._set_out_throughput()
         self._set_out_floors()
 
     def _set_out_routings(self) -> None:
@@ -86,7 +89,9 @@ class Problem:
                 np.bincount(changeovers.next, np.nan_to_num(given - usual[changeovers.next]), len(routings)) / others
             )
         is_endless = np.isinf(lines.machines) & (lines.crew < 0)
-        waiting = routings.hold + np.where(is_endless, times["setup_time"] + times["batch_time"], 0)
+        least_work = routings.min_batch * times["unit_time"]
+        lead = times["setup_time"] + times["batch_time"] + least_work * (least_work > self.bucket)
+        waiting = routings.hold + np.where(is_endless, lead, 0)
         hourly = 24 * lines.hourly_cost
         self.routings = routings.assign(
             **times,
@@ -116,6 +121,7 @@ class Problem:
             lead_time=lead_time,
             lag=np.where(planned, _buckets(lead_time, self.bucket), np.round(lead_time / self.bucket).astype(int)),
             good_share=of_supply(twin.means(network.supplies.columns["yield"]), 1),
+            capacity=of_supply(network.supplies.capacity, np.inf),
             purchase_cost=of_supply(network.supplies.unit_cost, 0),
             unit_cost=routes.unit_cost + network.sites.handling_cost[routes.origin] + by_load,
             shipment_cost=routes.shipment_cost * planned * ~routes.shared,
@@ -158,12 +164,7 @@ class Problem:
         self.capacity = np.where(
             finite[:, None], np.diff((so_far - queued[:, None]).clip(0), axis=1, prepend=0), np.inf
         )
-        self.crew_capacity = np.array(
-            [
-                size * np.diff(self.open_days(calendar, self.edges))
-                for _, size, calendar in network.crews.each("size", "calendar")
-            ]
-        )
+        self.crew_days = np.array([np.diff(self.open_days(each, self.edges)) for each in network.crews.calendar])
         self.arriving = np.zeros((len(network.stocks), self.buckets + 1))
         np.add.at(
             self.arriving,
@@ -172,6 +173,14 @@ class Problem:
         )
         self.arriving = self.arriving[:, :-1]
         self.arriving[:, 0] += position.on_hand
+
+    def _set_out_throughput(self) -> None:
+        """A site has its day's worth on each day that it opens."""
+        sites, days = self.network.sites, np.arange(math.floor(self.edges[0]), math.ceil(self.end) + 1.0)
+        self.throughput = np.full((len(sites), self.buckets), np.inf)
+        for site in np.flatnonzero(np.isfinite(sites.throughput)):
+            opened = np.append(0, (np.diff(self.open_days(sites.calendar[site], days)) > 0).cumsum())
+            self.throughput[site] = sites.throughput[site] * np.diff(np.interp(self.edges, days, opened))
 
     def _coming(self, days: np.ndarray) -> np.ndarray:
         """Each stock's gross demand in so many days after each bucket."""

@@ -23,6 +23,8 @@ class Program:
     row_high: np.ndarray
     high: np.ndarray
     is_whole: np.ndarray
+    first_cut: int
+    """The rows from here on only tighten the relaxation."""
 
     def objective(self, values: np.ndarray) -> float:
         return float(self.cost @ values + self.offset)
@@ -37,23 +39,31 @@ class Program:
         return replace(self, matrix=self.matrix[kept], row_low=self.row_low[kept], row_high=self.row_high[kept])
 
     def part(self, free: np.ndarray, values: np.ndarray) -> "Program":
-        """What is left to choose when every other column keeps its value."""
-        fixed, columns = np.where(free, 0, values), self.matrix[:, np.flatnonzero(free)]
-        rows, used = np.unique(columns.indices), self.matrix @ fixed
-        low, high = ((side - used)[rows] for side in (self.row_low, self.row_high))
+        """What is left to choose when every other column keeps its value.
+
+        A cut without a choice in it goes, and a cap on one column becomes its bound.
+        """
+        fixed, is_whole, high = np.where(free, 0, values), self.is_whole[free], self.high[free]
+        columns, used = self.matrix[:, np.flatnonzero(free)].tocsr(), self.matrix @ fixed
+        row_low, row_high, counts = self.row_low - used, self.row_high - used, np.diff(columns.indptr)
+        caps = np.flatnonzero((counts == 1) & (row_low == -np.inf))
+        caps = caps[columns.data[columns.indptr[caps]] > 0]
+        entries = columns.indptr[caps]
+        np.minimum.at(high, columns.indices[entries], row_high[caps] / columns.data[entries])
+        high = np.where(is_whole, np.floor(high + 1e-6), np.where(high > -1e-6, high.clip(0), high))
+        counts[caps] = 0
+        counts[self.first_cut :] = abs(columns[self.first_cut :]) @ is_whole > 0
+        rows = np.flatnonzero(counts)
+        matrix, first_cut = columns[rows].tocsc(), int(np.searchsorted(rows, self.first_cut))
         return Program(
-            self.cost[free], self.objective(fixed), columns[rows], low, high, self.high[free], self.is_whole[free]
+            self.cost[free], self.objective(fixed), matrix, row_low[rows], row_high[rows], high, is_whole, first_cut
         )
 
     def solver(self, relaxed: bool, **options: Any) -> Any:
         lp, matrix = highspy.HighsLp(), self.matrix.tocsc()
         lp.num_row_, lp.num_col_ = matrix.shape
-        lp.col_cost_, lp.offset_, lp.col_lower_, lp.col_upper_ = (
-            self.cost,
-            self.offset,
-            np.zeros(len(self.cost)),
-            self.high,
-        )
+        lp.col_cost_, lp.offset_ = self.cost, self.offset
+        lp.col_lower_, lp.col_upper_ = np.zeros(len(self.cost)), self.high
         lp.row_lower_, lp.row_upper_ = self.row_low, self.row_high
         lp.a_matrix_.start_, lp.a_matrix_.index_, lp.a_matrix_.value_ = matrix.indptr, matrix.indices, matrix.data
         highs = highspy.Highs()
@@ -65,6 +75,12 @@ class Program:
             whole = np.flatnonzero(self.is_whole).astype(np.int32)
             highs.changeColsIntegrality(len(whole), whole, np.ones(len(whole), np.uint8))
         return highs
+
+
+def optimum(lp: Any) -> np.ndarray | None:
+    """Solves a relaxation."""
+    lp.run()
+    return np.array(lp.getSolution().col_value) if lp.getModelStatus() == highspy.HighsModelStatus.kOptimal else None
 
 
 class Columns:
@@ -84,6 +100,7 @@ class Columns:
             np.where(sense >= 0, sides, np.inf),
             np.array([np.inf if each.ub is None else each.ub for each in form.columns], float),
             np.array([each.is_integer() for each in form.columns]),
+            len(sides),
         )
 
     def number(self, variable: Any) -> int:

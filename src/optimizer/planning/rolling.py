@@ -1,5 +1,6 @@
 """The rolling planner: a SimPy process, installed under the name `planner`."""
 
+import math
 from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
@@ -42,18 +43,23 @@ def planner(
     width, firm = (period if each is None else model.duration(each) for each in (bucket, frozen))
     lasting = 3 * period if outage is None else model.duration(outage)
     ahead = model.longest_lead_time() + LOOKS_AHEAD * max(width, period) if horizon is None else model.duration(horizon)
-    if not (0 < period <= firm <= ahead and 0 < width <= ahead):
-        raise twin.InputError("The planner needs 0 < every ≤ frozen ≤ horizon, and a bucket within the horizon.")
-    if not (model.network.stocks.policy == "plan").any():
-        raise twin.InputError("The planner has nothing to plan. Give the stocks that it should supply the policy plan.")
-    Goal.of(model, "profit", {})
+    spare = model.duration(safety_time)
+    if not (0 < width <= period <= firm <= ahead) or any(
+        abs(math.remainder(each, width)) > 1e-9 for each in (period, firm)
+    ):
+        raise twin.InputError("The planner needs 0 < every ≤ frozen ≤ horizon, with every and frozen in whole buckets.")
+    if not (isinstance(effort, int) and min(effort, spare, lasting) >= 0 and isinstance(log, list | None)):
+        raise twin.InputError(
+            "The planner's safety_time, outage and effort are 0 or more, and only Python gives a log."
+        )
+    _check_model(model)
     waiting: list[Any] = []
     firm_until = all_open = 0.0
     while env.now < env.horizon - 1e-9:
         end, position = min(env.now + ahead, env.horizon), _with_firm(sim, waiting)
         if not (position.route_is_shut.any() or (position.line_speed < 1).any()):
             all_open = env.now
-        allowances = Allowances(model.duration(safety_time), outage=max(lasting, env.now - all_open))
+        allowances = Allowances(spare, outage=max(lasting, env.now - all_open))
         problem = Problem(model, position, width, end, allowances, frozen_until=firm_until)
         rows = solve(problem, Limits(gap=GAP, parts=effort)).rows
         firm_until, until = env.now + firm, min(env.now + period, env.horizon)
@@ -67,6 +73,14 @@ def planner(
             stock = sim.stock(network.sites.site[network.stocks.site[row.stock]], row.product)
             stock.order(row.good_units, row.line or row.origin, row.mode or None)
         yield env.timeout(max(until - env.now, 0))
+
+
+def _check_model(model: twin.Model) -> None:
+    if not (model.network.stocks.policy == "plan").any():
+        raise twin.InputError("The planner has nothing to plan. Give the stocks that it should supply the policy plan.")
+    if len(model.network.plan):
+        raise twin.InputError("The planner makes its own plan. Remove the plan table, or move its rows to pipeline.")
+    Goal.of(model, "profit", {})
 
 
 def _with_firm(sim: twin.Simulation, waiting: list[Any]) -> twin.Position:

@@ -14,15 +14,17 @@ import numpy as np
 
 import twin
 from optimizer.planning.cuts import Cuts
+from optimizer.planning.descent import descend
 from optimizer.planning.milp import Milp
 from optimizer.planning.parts import SMALL, Parts
-from optimizer.planning.program import Columns
+from optimizer.planning.program import Columns, optimum
 
 CUT_ROUNDS = 30
 CUT_SHARE = 0.35
 FIRST_SIZE = 30
 """Choices in a part."""
 ROUNDED_TOGETHER = 80
+DESCENT_SIZE, DESCENT_NODES = 50, 35
 _QUICK = {
     "mip_allow_restart": False,
     "mip_allow_cut_separation_at_nodes": False,
@@ -42,14 +44,9 @@ class Limits:
 
     @classmethod
     def checked(cls, seconds: float, gap: float) -> "Limits":
-        if not (seconds > 0 and 0 <= gap < 1):
-            raise twin.InputError("The time limit must be above 0, and the gap a share such as 0.01.")
+        if not (0 < seconds < math.inf and 0 <= gap < 1):
+            raise twin.InputError("The time limit must be a number above 0, and the gap a share such as 0.01.")
         return cls(seconds, gap)
-
-
-def _relaxed_values(lp: Any) -> np.ndarray | None:
-    lp.run()
-    return np.array(lp.getSolution().col_value) if lp.getModelStatus() == highspy.HighsModelStatus.kOptimal else None
 
 
 class Search:
@@ -61,8 +58,9 @@ class Search:
         self.columns, self._milp, self._limits, self._started, self._watch = Columns(milp), milp, limits, started, watch
         self._program, self._parts = self.columns.program, Parts(milp.problem, self.columns)
         self._urges = self.columns.weights(milp.costs["urge"])
-        families = milp.model.short, milp.model.below
-        self._slacks = [self.columns.weights((1, each) for each in family.values()) > 0 for family in families]
+        families = [*milp.model.lost.values(), *milp.model.late.values()], milp.model.below.values()
+        self._slacks = [self.columns.weights((1, each) for each in family) > 0 for family in families]
+        self._random = np.random.default_rng(0)
         self.values: np.ndarray | None = None
         self.best, self.bound = math.inf, -math.inf
 
@@ -98,7 +96,7 @@ class Search:
             lp.setOptionValue("time_limit", lp.getRunTime() + max(spare, 0.5))
         else:
             lp.setOptionValue("simplex_iteration_limit", 5 * len(self._program.row_low))
-        values = _relaxed_values(lp)
+        values = optimum(lp)
         lp.setOptionValue("time_limit", math.inf)
         lp.setOptionValue("simplex_iteration_limit", 2**31 - 1)
         return values
@@ -120,7 +118,7 @@ class Search:
                 break
             lp.addRows(len(low), low, np.full(len(low), np.inf), rows.nnz, rows.indptr[:-1], rows.indices, rows.data)
             program = program.with_rows(rows, low)
-        if values is None and (values := _relaxed_values(lp := plain.solver(relaxed=True))) is not None:
+        if values is None and (values := optimum(lp := plain.solver(relaxed=True))) is not None:
             self.bound = plain.objective(values)
         return lp, values
 
@@ -137,7 +135,7 @@ class Search:
             chosen = chosen[np.sort(np.unique(rivals, return_index=True)[1])][: len(fractional) // 4].astype(np.int32)
             for bounds in ((np.ceil(values[chosen]), high[chosen]), (low[chosen], np.floor(values[chosen]))):
                 lp.changeColsBounds(len(chosen), chosen, *bounds)
-                if (found := _relaxed_values(lp)) is not None:
+                if (found := optimum(lp)) is not None:
                     values, (low[chosen], high[chosen]) = found, bounds
                     break
             else:
@@ -148,7 +146,7 @@ class Search:
         """A plan in one step: every choice rounded up, or failing that down, and the amounts fitted to them."""
         amounts = ~self._program.is_whole
         for choices in (np.ceil(values - 1e-6), np.floor(values + 1e-6)):
-            if (found := _relaxed_values(self._program.part(amounts, choices).solver(relaxed=True))) is not None:
+            if (found := optimum(self._program.part(amounts, choices).solver(relaxed=True))) is not None:
                 choices[amounts] = found
                 return np.asarray(choices)
         return None
@@ -162,7 +160,7 @@ class Search:
             free = self._parts.around(fractional, ROUNDED_TOGETHER // 3)
             if is_small:
                 free = ~self._program.is_whole | np.isin(np.arange(len(values)), fractional)
-            found = self._solve(self._without_slack(free, values), values, 1)
+            found = self._descend(free, values, int((free & self._program.is_whole).sum()) + 10)
             if (found := self._solve(free, values, 1) if found is None else found) is None:
                 return self._rounded(values)
             values = found
@@ -174,6 +172,18 @@ class Search:
         for slack in self._slacks:
             free = free if values[slack & free].max(initial=0) > 1e-6 else free & ~slack
         return free
+
+    def _descend(self, free: np.ndarray, values: np.ndarray, nodes: int) -> np.ndarray | None:
+        free = self._without_slack(free, values)
+        best = self.best - 1e-9 * abs(self.best) if self.values is not None else math.inf
+        if not free.any() or (part := descend(self._program.part(free, values), best, nodes, self._random)) is None:
+            return None
+        return self._joined(values, free, part)
+
+    def _joined(self, values: np.ndarray, free: np.ndarray, part: np.ndarray) -> np.ndarray:
+        found = values.copy()
+        found[free] = np.where(self._program.is_whole[free], part.round(), part)
+        return found
 
     def _solve(self, free: np.ndarray, values: np.ndarray, nodes: int) -> np.ndarray | None:
         """The best that HiGHS finds for the free columns, with the others as they are."""
@@ -194,18 +204,26 @@ class Search:
             return None
         if is_all:
             self.bound = max(self.bound, highs.getInfo().mip_dual_bound)
-        found = values.copy()
-        found[free] = highs.getSolution().col_value
-        return np.asarray(np.where(free & self._program.is_whole, found.round(), found))
+        return self._joined(values, free, np.array(highs.getSolution().col_value))
 
     def _solve_whole(self, values: np.ndarray) -> None:
         self._offer(
             self._solve(np.ones(len(values), bool), values, 2**31 - 1 if self._limits.parts == math.inf else 200)
         )
 
+    def _is_open(self, parts: int) -> bool:
+        return self.gap > self._limits.gap and self._left > 0 and parts < self._limits.parts
+
+    def _descend_while_it_helps(self) -> None:
+        """Ten descents count as one part."""
+        descents, idle, patience = 0, 0, max(4 * self._program.is_whole.sum() / DESCENT_SIZE, 2)
+        while self.values is not None and idle < patience and self._is_open(descents // 10):
+            found = self._descend(self._parts.any_of(DESCENT_SIZE), self.values, DESCENT_NODES)
+            descents, idle = descents + 1, 0 if self._offer(found) else idle + 1
+
     def _improve(self) -> None:
         size, parts, idle, total = float(FIRST_SIZE), 0, 0, self._program.is_whole.sum()
-        while self.values is not None and self.gap > self._limits.gap and self._left > 0 and parts < self._limits.parts:
+        while self.values is not None and self._is_open(parts):
             parts += 1
             if size >= 0.7 * total or (total <= 4 * FIRST_SIZE and self._limits.parts == math.inf):
                 self._solve_whole(self.values)
@@ -218,12 +236,13 @@ class Search:
             if idle * size >= min(1.5 * total, 12 * size):
                 size, idle = 1.4 * size, 0
 
-    def run(self) -> bool:
-        """Returns whether there is a plan."""
+    def run(self) -> np.ndarray | None:
+        """The best plan found."""
         lp, values = self._tighten()
         if values is None:
-            return False
+            return None
         if not self._offer(self._first_plan(lp, values)):
             self._solve_whole(values)
+        self._descend_while_it_helps()
         self._improve()
-        return self.values is not None
+        return self.values

@@ -5,6 +5,7 @@ stock is to blame for, so one run moves all the levels towards that balance, how
 """
 
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Unpack
 
 import numpy as np
@@ -80,12 +81,14 @@ class _Levels:
 class _Balancer:
     def __init__(self, sampler: scenarios.Sampler, levels: _Levels, goal: Goal) -> None:
         self._sampler, self._levels, self._goal = sampler, levels, goal
+        self._leader: tuple[tuple[float, float], np.ndarray] = (-np.inf, -np.inf), np.zeros(len(levels.rows))
         self.history: list[dict[str, float]] = []
 
     def _try(self, shift: np.ndarray, numbers: range) -> _Trial:
         variant, names = self._levels.variant(f"round {len(self.history)}", shift), self._levels.names
         kpis, stocks, causes = (self._sampler.table(name, variant, numbers) for name in ("kpis", "stocks", "shortages"))
         self._sampler.forget(variant)
+        self._leader = max(self._leader, (self._goal.rank(kpis), shift), key=itemgetter(0))
         by_stock = stocks.groupby(["site", "product"], observed=True).agg(
             on_hand=("on_hand", "mean"), spread=("closing_on_hand", "std")
         )
@@ -118,13 +121,16 @@ class _Balancer:
             shift, direction = np.maximum(shift + pace * scale * pull, -self._levels.top), pull
             trial = self._try(self._settled(shift), range(number * count, (number + 1) * count))
             settled.append(shift)
-        return self._on_target(
-            np.mean(settled[-ROUNDS // 4 :], axis=0), scale * (trial.stocks.on_hand.to_numpy() > 0), 5 * count
-        )
+        numbers = range((ROUNDS + 1) * 5 * count, (ROUNDS + 2) * 5 * count)
+        movable = scale * (trial.stocks.on_hand.to_numpy() > 0)
+        balanced = self._on_target(np.mean(settled[-ROUNDS // 4 :], axis=0), movable, numbers)
+        # More stock can harm service, as on a full line, so the end of the search may not be its best.
+        rivals = balanced, self._leader[1], np.zeros(len(rows))
+        return max(rivals, key=lambda each: self._goal.rank(self._try(each, numbers).kpis))
 
-    def _on_target(self, shift: np.ndarray, scale: np.ndarray, count: int) -> np.ndarray:
+    def _on_target(self, shift: np.ndarray, scale: np.ndarray, numbers: range) -> np.ndarray:
         """Moves all the levels together until the target is just met."""
-        numbers, tried, move = range((ROUNDS + 1) * count, (ROUNDS + 2) * count), dict[float, float](), 0.0
+        tried, move = dict[float, float](), 0.0
         for _ in range(FINAL_ROUNDS):
             tried[move] = room = self._goal.room(self._try(self._settled(shift + move * scale), numbers).kpis)[
                 "fill_rate"
@@ -154,7 +160,7 @@ def tune_stock(
     levels, count = _Levels(model), max(replications // 5, 4)
     study = {"kind": "tune stock", "fill_rate": fill_rate and str(fill_rate), "replications": int(replications)}
     with evidence.open_batch(model, study, **options) as batch:
-        planned = count * (ROUNDS + 6 + 5 * FINAL_ROUNDS)
+        planned = count * (ROUNDS + 21 + 5 * FINAL_ROUNDS)
         with scenarios.Sampler(model, planned, ["stocks", "shortages"], **options) as sampler:
             if fill_rate is None:
                 numbers = range((ROUNDS + 1) * 5 * count, (ROUNDS + 2) * 5 * count)

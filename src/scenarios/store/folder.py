@@ -104,7 +104,7 @@ def _refuse_others(path: Path, new: Manifest) -> bool:
     if not (path / MANIFEST).exists():
         ours = {MODEL_FOLDER, "kpis.parts", *(f"{name}.{kind}" for name in new["tables"] for kind in ("csv", "tsv"))}
         for file in path.glob("*"):
-            if file.name.lower() in ours or file.suffix.lower() == ".parquet":
+            if file.name.lower() in ours or file.suffix.lower() == ".parquet" or twin.keyword(file.stem) in twin.TABLES:
                 raise twin.InputError(f"{path} holds other tables, such as {file.name}. Name a new folder.")
         return False
     old = read_manifest(path)
