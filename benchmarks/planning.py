@@ -68,3 +68,18 @@ def rows(folder):
     started = time.perf_counter()
     plan = optimizer.plan(twin.load(workloads.lot_sizing(200, 10, 26)), 7, 120, gap=0.02)
     yield f"200 products, 10 lines, 26 weeks, in {time.perf_counter() - started:.0f} s", "", f"{plan.gap:.2%}", "", ""
+
+
+def loops():
+    """Every chain has its weekends, without which capacity is short for a year."""
+    chains = {
+        "the example": {},
+        "8 products, 2 warehouses": {"products": 8, "customers": 12, "warehouses": 2, "seed": 5},
+        "45 products, 3 plants": {"products": 45, "customers": 25, "warehouses": 2, "factories": 3, "seed": 9},
+    }
+    for name, sizes in chains.items():
+        started = time.perf_counter()
+        results = optimizer.closed_loop(twin.example(**sizes).scenario("weekends"), 7, gap=0.01)
+        taken, gains = time.perf_counter() - started, results.gains.set_index("kpi")
+        unfilled = (f"{1 - gains.loc['fill_rate', each]:.2%}" for each in ("before", "after"))
+        yield name, *unfilled, f"{gains.change_low.profit:,.0f} to {gains.change_high.profit:,.0f}", f"{taken:.0f}"

@@ -22,6 +22,11 @@ import twin
 REPEATS = 5
 REMEDIES = ["flexible-machine", "weekends", "third-shift"]
 REMEDY_OPTIONS = " ".join(f"--scenario {name}" for name in REMEDIES)
+ROLLING = """scenarios:
+  rolling:
+    edits: [{table: inventory, where: {site: kind=factory, product: type=goods}, set: {policy: plan, cover: ""}}]
+    processes: {planner: {every: 14, safety_time: 7}}
+"""
 TREES = {
     # warehouses, stores each, our replications, each peer's replications
     "tree-40": (4, 10, 3000, {"cimba": 200, "simpy": 20, "supplynetpy": 1}),
@@ -252,6 +257,27 @@ def plans(options, scratch):
     table(heading, *planning.rows(options.planning))
 
 
+def decisions(options, scratch):
+    table("the loop | unfilled, first plan | best plan | gain in profit, 95% | seconds", *planning.loops())
+    folders = [twin.copy_example(scratch / str(products), products=products) for products in (15, 150)]
+    for folder in folders:
+        (folder / "scenarios.yaml").write_text(ROLLING + (folder / "scenarios.yaml").read_text().split("scenarios:")[1])
+    rows = []
+    for command in (
+        "plan --bucket 14 --gap 0.02",
+        "run --scenario rolling -n 2",
+        "recommend -n 4",
+        "tune --lever plant-cover -n 4",
+        "tune --stock -n 4",
+    ):
+        figures = []
+        for folder in folders:
+            started, peak = time.perf_counter(), command_line(*command.split(), folder)
+            figures += [f"{time.perf_counter() - started:.0f}", f"{peak:,.0f}"]
+        rows.append((f"`{command}`", *figures))
+    table("`twin` | seconds, 15 products | peak MB | seconds, 150 products | peak MB", *rows)
+
+
 SECTIONS = {
     "peers": against_peers,
     "shapes": shapes,
@@ -259,6 +285,7 @@ SECTIONS = {
     "batches": batches,
     "studies": studies,
     "plans": plans,
+    "decisions": decisions,
     "dashboard": dashboard,
     "start-up": start_up,
 }

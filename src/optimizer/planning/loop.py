@@ -14,7 +14,7 @@ from optimizer.planning.plans import Plan, pose, solve
 from optimizer.planning.problem import Allowances, Problem
 from optimizer.planning.search import Limits
 
-TRIES = ((1.0, 1.0), (0.2, 0.7), (0.7, 0.2))
+TRIES = ((0.25, 0.6), (0.05, 0.2), (0.4, 0.05))
 """How boldly to add safety time and buffer: at first, and after each round that brings no gain."""
 LEAST_EFFICIENCY = 0.8
 _LINE_CAUSES = ("line_capacity", "changeover", "breakdown", "crew")
@@ -54,14 +54,12 @@ class _Round:
         }
 
     def beats(self, other: "_Round") -> bool:
-        """On a floor for service, if one is missed; then on profit; and where that is level, on service."""
+        """On a floor for service, if one is missed; then on profit."""
         floor = self.plan.problem.fill_rate or 0
         own, others = (min(np.nan_to_num(each.kpis.fill_rate.mean()) - floor, 0) for each in (self, other))
         if own != others:
             return bool(own > others)
-        gain = self.kpis.profit - other.kpis.profit
-        is_level = gain.mean() >= -np.nan_to_num(gain.sem()) - 1e-9 * abs(other.kpis.profit.mean())
-        return bool(gain.mean() > 0 or (is_level and self.unfilled < 0.9 * other.unfilled))
+        return bool(self.kpis.profit.mean() > other.kpis.profit.mean())
 
     def _shares_short(self, causes: pd.DataFrame) -> np.ndarray:
         """For each stock, the share of its product's demand that went unfilled, beyond what the plan foresaw."""

@@ -19,23 +19,22 @@ class Parts:
         self._whole, self._random = columns.program.is_whole, np.random.default_rng(0)
         self._products = len(problem.network.products)
 
-    def _with_amounts(self, choices: np.ndarray) -> np.ndarray:
+    def _with_amounts(self, choices: np.ndarray, margin: int | None = None) -> np.ndarray:
         """Frees the amounts that must give way to those choices."""
         columns, needs = self._columns, self._needs
-        if len(choices) <= SMALL or not choices.any():
+        if (margin is None and len(choices) <= SMALL) or not choices.any():
             return np.asarray(choices | ~self._whole)
-        lines, related = np.setdiff1d(columns.line[choices], [-1]), np.zeros(self._products, bool)
-        related[
-            columns.product[
-                choices | (columns.line == np.bincount(columns.line[choices] + 1).argmax() - 1) & bool(len(lines))
-            ]
-        ] = True
+        related, lines = np.zeros(self._products, bool), columns.line[choices]
+        busiest = np.bincount(lines + 1).argmax() - 1
+        related[columns.product[choices | (columns.line == busiest) & (busiest >= 0)]] = True
         while not related[needs.component[related[needs.product]]].all():
             related[needs.component[related[needs.product]]] = True
-        first, last = columns.bucket[choices].min() - MARGIN, columns.bucket[choices].max() + MARGIN
-        return np.asarray(
-            choices | ~self._whole & related[columns.product] & (columns.bucket >= first) & (columns.bucket <= last)
+        first, last = (
+            columns.bucket[choices].min() - (margin or MARGIN),
+            columns.bucket[choices].max() + (margin or MARGIN),
         )
+        amounts = ~self._whole & related[columns.product] & (columns.bucket >= first) & (columns.bucket <= last)
+        return np.asarray(choices | amounts)
 
     def around(self, fractional: np.ndarray, most: int) -> np.ndarray:
         """The earliest fractional choices of one line's products, with their rivals on other lines and buckets."""
@@ -47,7 +46,7 @@ class Parts:
         cells = columns.product * (self._count + 2) + columns.bucket
         return self._with_amounts(self._whole & np.isin(cells, cells[own, None] + np.arange(-1, 2)))
 
-    def any_of(self, size: float) -> np.ndarray:
+    def any_of(self, size: float, margin: int | None = None) -> np.ndarray:
         """One with about so many choices."""
         columns, count = self._columns, self._count
         length = min(count, int(self._random.choice([3, 5, 8, 13]) * max(size / 200, 1)))
@@ -59,4 +58,6 @@ class Parts:
                 columns.product[within & (columns.line == columns.line[self._random.choice(np.flatnonzero(within))])]
             ] -= 1
         order, sizes = np.argsort(turn), np.bincount(columns.product[within], minlength=self._products)
-        return self._with_amounts(within & np.isin(columns.product, order[sizes[order].cumsum() - sizes[order] < size]))
+        return self._with_amounts(
+            within & np.isin(columns.product, order[sizes[order].cumsum() - sizes[order] < size]), margin
+        )

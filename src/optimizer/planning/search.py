@@ -21,10 +21,11 @@ from optimizer.planning.program import Columns, optimum
 
 CUT_ROUNDS = 30
 CUT_SHARE = 0.35
+NEAR = 0.02
 FIRST_SIZE = 30
 """Choices in a part."""
 ROUNDED_TOGETHER = 80
-DESCENT_SIZE, DESCENT_NODES = 50, 35
+DESCENT_SIZE, DESCENT_NODES, DESCENT_MARGIN = 60, 40, 2
 _QUICK = {
     "mip_allow_restart": False,
     "mip_allow_cut_separation_at_nodes": False,
@@ -109,7 +110,11 @@ class Search:
         for _ in range(CUT_ROUNDS):
             if (found := self._within_budget(lp)) is None:
                 break
-            values, before, self.bound = found, self.bound, program.objective(found)
+            values, before, self.bound = (
+                found,
+                self.bound if values is not None else -math.inf,
+                program.objective(found),
+            )
             loose = program.matrix @ values - program.row_low > 1e-6 * (1 + program.row_low)
             self._program = program.without_rows(len(plain.row_low) + np.flatnonzero(loose[len(plain.row_low) :]))
             self._report()
@@ -157,10 +162,12 @@ class Search:
         while len(fractional := self._fractional(values)):
             if self._left < 0.15 * self._limits.seconds and not is_small:
                 return self._rounded(values)
-            free = self._parts.around(fractional, ROUNDED_TOGETHER // 3)
             if is_small:
                 free = ~self._program.is_whole | np.isin(np.arange(len(values)), fractional)
-            found = self._descend(free, values, int((free & self._program.is_whole).sum()) + 10)
+                found = self._descend(free, values, len(fractional) + 10)
+            else:
+                free = self._parts.around(fractional, ROUNDED_TOGETHER // 3)
+                found = self._solve(self._without_slack(free, values), values, 1)
             if (found := self._solve(free, values, 1) if found is None else found) is None:
                 return self._rounded(values)
             values = found
@@ -175,7 +182,7 @@ class Search:
 
     def _descend(self, free: np.ndarray, values: np.ndarray, nodes: int) -> np.ndarray | None:
         free = self._without_slack(free, values)
-        best = self.best - 1e-9 * abs(self.best) if self.values is not None else math.inf
+        best = self.best - 1e-9 * abs(self.best) if values is self.values else math.inf
         if not free.any() or (part := descend(self._program.part(free, values), best, nodes, self._random)) is None:
             return None
         return self._joined(values, free, part)
@@ -192,10 +199,10 @@ class Search:
         is_all, share = bool(free.all()), (free & self._program.is_whole).sum() / max(self._program.is_whole.sum(), 1)
         tolerance = 0.3 * self._limits.gap * abs(self.bound - self._urges @ values) * share
         options: dict[str, Any] = {"mip_rel_gap": 0.0, "mip_abs_gap": tolerance, "mip_max_nodes": nodes}
-        if self.values is not None or is_all:
+        if values is self.values or is_all:
             options["time_limit"] = max(self._left, 0.01 if self.values is not None else 10)
         highs = self._program.part(free, values).solver(relaxed=False, **options | ({} if is_all else _QUICK))
-        if self.values is not None:
+        if values is self.values:
             start = highspy.HighsSolution()
             start.col_value = values[free]
             highs.setSolution(start)
@@ -216,9 +223,9 @@ class Search:
 
     def _descend_while_it_helps(self) -> None:
         """Ten descents count as one part."""
-        descents, idle, patience = 0, 0, max(4 * self._program.is_whole.sum() / DESCENT_SIZE, 2)
+        descents, idle, patience = 0, 0, np.clip(6 * self._program.is_whole.sum() / DESCENT_SIZE, 2, 25)
         while self.values is not None and idle < patience and self._is_open(descents // 10):
-            found = self._descend(self._parts.any_of(DESCENT_SIZE), self.values, DESCENT_NODES)
+            found = self._descend(self._parts.any_of(DESCENT_SIZE, DESCENT_MARGIN), self.values, DESCENT_NODES)
             descents, idle = descents + 1, 0 if self._offer(found) else idle + 1
 
     def _improve(self) -> None:
@@ -236,13 +243,22 @@ class Search:
             if idle * size >= min(1.5 * total, 12 * size):
                 size, idle = 1.4 * size, 0
 
+    def _is_near_at_once(self) -> bool:
+        """Where setups are a small part of the cost, rounding comes near, and cuts would take long for little."""
+        if (values := optimum(self._program.solver(relaxed=True))) is not None:
+            self.bound = self._program.objective(values)
+            self._offer(self._rounded(values))
+        return self.gap <= NEAR
+
     def run(self) -> np.ndarray | None:
         """The best plan found."""
-        lp, values = self._tighten()
-        if values is None:
-            return None
-        if not self._offer(self._first_plan(lp, values)):
-            self._solve_whole(values)
+        if len(self._program.cost) <= SMALL or not self._is_near_at_once():
+            lp, values = self._tighten()
+            if values is None:
+                return None
+            self._offer(self._first_plan(lp, values))
+            if self.values is None:
+                self._solve_whole(values)
         self._descend_while_it_helps()
         self._improve()
         return self.values
