@@ -60,7 +60,7 @@ def rows(folder):
         plain = big_m(model.network, NEAR * optimum)
         yield (
             name,
-            f"{plan.cost / optimum - 1:.3%}",
+            f"{plan.cost / optimum - 1:z.3%}",
             f"{plan.gap:.2%}",
             f"{ours:.2f}",
             f"{plain:.2f} ({plain / ours:.1f}x)",

@@ -24,7 +24,9 @@ REMEDIES = ["flexible-machine", "weekends", "third-shift"]
 REMEDY_OPTIONS = " ".join(f"--scenario {name}" for name in REMEDIES)
 ROLLING = """scenarios:
   rolling:
-    edits: [{table: inventory, where: {site: kind=factory, product: type=goods}, set: {policy: plan, cover: ""}}]
+    edits:
+      - {table: inventory, where: {site: kind=factory, product: type=goods}, set: {policy: plan, cover: ""}}
+      - {table: settings, set: {horizon: 182}}
     processes: {planner: {every: 14, safety_time: 7}}
 """
 TREES = {
@@ -255,10 +257,10 @@ def dashboard(options, scratch):
 def plans(options, scratch):
     heading = "instance | above the optimum | proven gap | seconds to within 0.5% | the big-M model's seconds"
     table(heading, *planning.rows(options.planning))
+    table("the loop | unfilled, first plan | best plan | gain in profit, 95% | seconds", *planning.loops())
 
 
 def decisions(options, scratch):
-    table("the loop | unfilled, first plan | best plan | gain in profit, 95% | seconds", *planning.loops())
     folders = [twin.copy_example(scratch / str(products), products=products) for products in (15, 150)]
     for folder in folders:
         (folder / "scenarios.yaml").write_text(ROLLING + (folder / "scenarios.yaml").read_text().split("scenarios:")[1])

@@ -222,7 +222,7 @@ class Search:
         return self.gap > self._limits.gap and self._left > 0 and parts < self._limits.parts
 
     def _descend_while_it_helps(self) -> None:
-        """Ten descents count as one part."""
+        """They need the cuts, without which every choice is fractional. Ten count as one part."""
         descents, idle, patience = 0, 0, np.clip(6 * self._program.is_whole.sum() / DESCENT_SIZE, 2, 25)
         while self.values is not None and idle < patience and self._is_open(descents // 10):
             found = self._descend(self._parts.any_of(DESCENT_SIZE, DESCENT_MARGIN), self.values, DESCENT_NODES)
@@ -259,6 +259,6 @@ class Search:
             self._offer(self._first_plan(lp, values))
             if self.values is None:
                 self._solve_whole(values)
-        self._descend_while_it_helps()
+            self._descend_while_it_helps()
         self._improve()
         return self.values
