@@ -44,7 +44,8 @@ class _Passing(io.FileIO):
 
 def _typed(name: str, cells: pd.DataFrame) -> pd.DataFrame:
     """A column of amounts that are all plain numbers becomes numbers, for the sake of a spreadsheet's sums."""
-    amounts = [column.name for column in twin.TABLES[name].declared if column.is_amount and column.name in cells]
+    declared = twin.TABLES[name].declared if name in twin.TABLES else ()
+    amounts = [column.name for column in declared if column.is_amount and column.name in cells]
     plain = [each for each in amounts if cells[each].str.fullmatch(r"-?\d{0,15}(\.\d{1,15})?").all()]
     return cells.astype("str").assign(
         **{each: pd.to_numeric(cells[each], errors="coerce") for each in plain if not (cells[each] == "-").any()}

@@ -12,6 +12,8 @@ from scenarios.studies.designs import choose_levers, sweep
 from scenarios.studies.reverse_stress import reverse_stress
 from scenarios.studies.sensitivity import sobol, tornado
 from scenarios.studies.stress import stress
+from scenarios.studies.uncertainty import input_uncertainty
+from scenarios.studies.validation import validate
 from scenarios.studies.warmup import warmup
 from scenarios.workers import Variant
 
@@ -26,6 +28,7 @@ __all__ = [
     "choose_levers",
     "compare",
     "export_frames",
+    "input_uncertainty",
     "name_constraints",
     "relax",
     "reverse_stress",
@@ -34,5 +37,6 @@ __all__ = [
     "stress",
     "sweep",
     "tornado",
+    "validate",
     "warmup",
 ]

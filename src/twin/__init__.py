@@ -2,13 +2,14 @@
 
 from twin.clock import DAY
 from twin.distributions import means
-from twin.examples import copy_example, example, generate_chain
+from twin.examples import copy_example, example, generate_chain, starter_tables, write_starter
 from twin.faults import Fault, InputError, ModelError
+from twin.fitting import DemandHistory, Fits, Fitted, Spelling, fit, read_demand
 from twin.flow import bullwhip, flow_times
 from twin.kernel import compile_kernel as compile_engine
 from twin.kpis import COSTS, KPIS, Kpi, find_kpi
-from twin.model import BASELINE, Draft, Lever, Model, Step, as_yaml, load, replace_files
-from twin.network import Network, Position
+from twin.model import BASELINE, Draft, Lever, Model, Step, as_yaml, load, replace_files, write_folder
+from twin.network import Input, Network, Position
 from twin.schema import TABLES
 from twin.simulation import (
     ConservationError,
@@ -27,6 +28,8 @@ from twin.simulation import (
     replicate,
 )
 from twin.spelling import advise, keyword
+from twin.syncing import Synced, sync
+from twin.tables import Records, Sieve, Single, account, as_dates
 from twin.tables import read_value as read_number
 
 __all__ = [
@@ -37,9 +40,13 @@ __all__ = [
     "TABLES",
     "ConservationError",
     "Customer",
+    "DemandHistory",
     "Draft",
     "Factory",
     "Fault",
+    "Fits",
+    "Fitted",
+    "Input",
     "InputError",
     "Job",
     "Kpi",
@@ -52,25 +59,38 @@ __all__ = [
     "Outcome",
     "Position",
     "ProcessFunction",
+    "Records",
+    "Sieve",
     "Simulation",
+    "Single",
+    "Spelling",
     "Step",
     "Stock",
     "Supplier",
+    "Synced",
     "Warehouse",
+    "account",
     "advise",
+    "as_dates",
     "as_yaml",
     "bullwhip",
     "compile_engine",
     "copy_example",
     "example",
     "find_kpi",
+    "fit",
     "flow_times",
     "generate_chain",
     "keyword",
     "load",
     "means",
     "prepare",
+    "read_demand",
     "read_number",
     "replace_files",
     "replicate",
+    "starter_tables",
+    "sync",
+    "write_folder",
+    "write_starter",
 ]

@@ -12,6 +12,10 @@ class CellError(ValueError):
         self.problem, self.remedy = problem, remedy
 
 
+class AmbiguityError(CellError):
+    """A cell that could be read two ways, which is never passed over as merely unreadable."""
+
+
 @dataclass(frozen=True)
 class Fault:
     """An error or a warning. Rows are numbered as a spreadsheet shows them."""

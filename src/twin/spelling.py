@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Collection
 
-from twin.faults import CellError
+from twin.faults import AmbiguityError, CellError
 
 LARGEST = 1e15
 """Beyond this a float no longer holds every whole unit."""
@@ -73,7 +73,7 @@ def number(text: str, mark: str | None = ".") -> float:
         raise CellError(f"{quote(text)} is not a number", "Write a number, such as 12 or 0.5")
     if len(set(found.values())) > 1 and mark is None:
         low, high = sorted(found.values())
-        raise CellError(
+        raise AmbiguityError(
             f"{quote(text)} could be {low:g} or {high:g}",
             "Leave out the thousands separator, or add a fourth decimal",
         )

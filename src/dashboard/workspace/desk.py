@@ -124,8 +124,5 @@ class Desk:
         stem = Path(self.title).stem.strip(". ") or "model"
         names = (self._root.path / (f"{stem}-{number}" if number > 1 else stem) for number in range(1, 10_000))
         folder = next(path for path in names if not (path.exists() or path.is_symlink() or path.name == RUNS))
-        with tempfile.TemporaryDirectory(prefix=".saving-", dir=self._root.path) as scratch:
-            Path(scratch, "model").mkdir()
-            for name, content in draft.files().items():
-                Path(scratch, "model", name).write_bytes(content)
-            return Path(scratch, "model").rename(folder)
+        twin.write_folder(folder, draft.files())
+        return folder

@@ -93,3 +93,9 @@ def chance(hits: ArrayLike, count: int) -> tuple[Array, Array, Array]:
     centre, half = (count * share + z**2 / 2) / (count + z**2), np.sqrt(count * share * (1 - share) + z**2 / 4)
     margin = z * half / (count + z**2)
     return share, np.where(share == 0, 0, centre - margin), np.where(share == 1, 1, centre + margin)
+
+
+def across(one: Array, other: Array) -> Array:
+    """The mean product over pairs of different replications, in which their noise cancels."""
+    count = one.shape[-1]
+    return np.asarray((one.sum(axis=-1) * other.sum(axis=-1) - (one * other).sum(axis=-1)) / (count * (count - 1)))

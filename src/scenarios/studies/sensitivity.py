@@ -86,12 +86,6 @@ def sobol(
         return batch.finish(sobol=pd.concat(tables, ignore_index=True))
 
 
-def _across(one: Array, other: Array) -> Array:
-    """The mean product over pairs of different replications, in which their noise cancels."""
-    count = one.shape[-1]
-    return np.asarray((one.sum(axis=-1) * other.sum(axis=-1) - (one * other).sum(axis=-1)) / (count * (count - 1)))
-
-
 def sobol_indices(values: Array) -> dict[str, Array]:
     """Jansen's estimators. `values` is by point, variant (A, B, then A with each lever from B) and replication.
 
@@ -103,11 +97,11 @@ def sobol_indices(values: Array) -> dict[str, Array]:
     if count < 2 or np.ptp(values) <= 1e-9 * np.abs(values).max():
         return found | {"noise": blank}
     one, other, mixed = values[:, :1], values[:, 1:2], values[:, 2:]
-    variance = _across(one - other, one - other) / 2
+    variance = estimates.across(one - other, one - other) / 2
     noise = values.var(axis=2, ddof=1).mean()
     if estimates.mean(variance[:, 0]).low > 0:
         # Every term is a difference within one replication, so the noise that the variants share drops out.
-        total, rest = (_across(mixed - side, mixed - side) / 2 for side in (one, other))
+        total, rest = (estimates.across(mixed - side, mixed - side) / 2 for side in (one, other))
         parts = {"first_order": variance - rest, "total": total}
         for name, part in parts.items():
             index = part.mean(axis=0) / variance.mean()

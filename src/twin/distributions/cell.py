@@ -4,10 +4,11 @@ import inspect
 import re
 
 from twin import spelling
-from twin.distributions.families import FAMILIES, Distribution, constant, discrete
+from twin.distributions.families import FAMILIES, Distribution, constant, discrete, with_zeros
+from twin.distributions.references import METHODS, read_reference
 from twin.faults import CellError
 
-_CALL = re.compile(r"([A-Za-z][\w -]{0,40})\(([^()]*)\)\s*([A-Za-z]*)")
+_CALL = re.compile(r"([A-Za-z][\w -]{0,40})\((.*)\)\s*([A-Za-z]*)")
 _PARAMETERS = {name: tuple(inspect.signature(family).parameters) for name, family in FAMILIES.items()}
 
 
@@ -31,17 +32,22 @@ def parse(text: str, is_time: bool = False, mark: str | None = ".") -> Distribut
     # Where commas are decimal marks, people put semicolons between arguments.
     arguments = [argument.strip() for argument in inside.split(";" if ";" in inside else ",")]
     inner_mark = None if ";" in inside or mark == "," else "."
-    distribution = _build(name, arguments, inner_mark)
+    distribution = read_reference(name, arguments) if name in METHODS else _build(name, arguments, inner_mark)
     return distribution.times(spelling.unit_in_days(unit)) if unit else distribution
 
 
 def _build(name: str, arguments: list[str], mark: str | None) -> Distribution:
-    if name in ("fit", "empirical"):
-        raise CellError(f"{name}(...) is not supported yet", "Name a family, such as gamma(mean=2, sd=0.5)")
+    label, _, chance = arguments[-1].partition("=")
+    if len(arguments) > 1 and name in FAMILIES and spelling.keyword(label) == "zeros":
+        return with_zeros(_build_plain(name, arguments[:-1], mark), spelling.number(chance.strip(), mark))
+    return _build_plain(name, arguments, mark)
+
+
+def _build_plain(name: str, arguments: list[str], mark: str | None) -> Distribution:
     if name == "discrete":
         return discrete(_chances(arguments, mark))
     if name not in FAMILIES:
-        raise CellError(f"{name!r} is not a distribution", spelling.suggest(name, [*FAMILIES, "discrete"]))
+        raise CellError(f"{name!r} is not a distribution", spelling.suggest(name, [*FAMILIES, "discrete", *METHODS]))
     parameters = _PARAMETERS[name]
     given = {}
     for parameter, argument in zip(parameters, arguments, strict=False):

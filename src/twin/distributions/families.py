@@ -64,9 +64,12 @@ class Distribution:
 
     def draw(self, generator: np.random.Generator, count: int) -> Floats:
         """For what is drawn outside the kernel. Always by inversion, so that scenarios stay paired."""
+        return self.at(generator.random(count))
+
+    def at(self, chances: Floats) -> Floats:
+        """Its quantiles."""
         if self.shape is None:
-            return np.full(count, self.shift)
-        chances = generator.random(count)
+            return np.full(len(chances), self.shift)
         if isinstance(self.shape, Steps):
             values = np.array(self.shape.values)[np.searchsorted(self.shape.cumulative[:-1], chances, side="right")]
         else:
@@ -75,7 +78,7 @@ class Distribution:
         return np.asarray((self.shift + self.scale * values).clip(0, self.ceiling))
 
     @property
-    def law(self) -> tuple[Curve | Steps | None, float, float]:
+    def law(self) -> tuple[object, ...]:
         """Equal for cells that draw alike. Distributions compare by identity, which is quicker to group by."""
         return self.shape, self.shift, self.scale if self.shape else 1.0
 
@@ -175,6 +178,23 @@ def weibull(mean: float, sd: float) -> Distribution:
     return Distribution(mean, Curve(_weibull_lower, _weibull_upper, (power,)), scale=mean / math.gamma(1 + power))
 
 
+def _burr_lower(c: float, d: float, tail: Floats) -> Floats:
+    # In logarithms, since a small d makes the power overflow.
+    power = -np.log(tail) / d
+    return np.asarray(np.exp(-(power + np.log(-np.expm1(-power))) / c))
+
+
+def _burr_upper(c: float, d: float, tail: Floats) -> Floats:
+    return np.asarray(np.expm1(-np.log1p(-tail) / d) ** (-1 / c))
+
+
+def burr(mean: float, c: float, d: float) -> Distribution:
+    """Burr's type III. The smaller c, the heavier its upper tail; the smaller d, the more it has near 0."""
+    _require(mean >= 0 and 2 <= c <= 1000 and 0.01 <= d <= 100, "it needs a mean, c from 2 to 1000, d from 0.01 to 100")
+    scale = mean / (d * special.beta(d + 1 / c, 1 - 1 / c))
+    return Distribution(mean, Curve(_burr_lower, _burr_upper, (c, d)), scale=scale) if mean else constant(0)
+
+
 def _bounded(mean: float, shape: Curve, low: float, high: float) -> Distribution:
     _require(mean >= 0, "the mean is negative")
     return Distribution(mean, shape, low, high - low, can_be_negative=low < 0) if low < high else constant(low)
@@ -229,13 +249,32 @@ def discrete(chances: dict[float, float]) -> Distribution:
     total = math.fsum(chances.values())
     _require(min(chances.values()) >= 0, "a chance is negative")
     _require(abs(total - 1) <= 0.0101, f"the chances sum to {total:g}, not 1")
-    values = sorted(value for value, chance in chances.items() if chance)
-    weights = np.array([chances[value] for value in values]) / total
-    mean = float(weights @ values)
+    return weighted(np.array(list(chances)), np.array(list(chances.values())))
+
+
+def weighted(values: Floats, weights: Floats) -> Distribution:
+    values, place = np.unique(values[weights > 0], return_inverse=True)
+    chances = np.bincount(place, weights[weights > 0]) / weights.sum()
+    mean = float(chances @ values)
     _require(mean >= 0, "the mean is negative")
     if len(values) == 1:
-        return constant(values[0])
-    return Distribution(mean, Steps(tuple(values), tuple(weights.cumsum().tolist())), can_be_negative=values[0] < 0)
+        return constant(float(values[0]))
+    steps = Steps(tuple(values.tolist()), tuple(chances.cumsum().tolist()))
+    return Distribution(mean, steps, can_be_negative=bool(values[0] < 0))
+
+
+def with_zeros(otherwise: Distribution, zeros: float) -> Distribution:
+    """0 with that chance. The kernel's cubics can't jump, so a curve becomes a thousand steps."""
+    _require(0 <= zeros <= 1, "zeros is a chance, from 0 to 1")
+    if isinstance(otherwise.shape, Curve):
+        values = np.concatenate([otherwise.at(_TAILS), otherwise.at(1 - _TAILS)])
+        chances = np.tile(_TAIL_WEIGHTS, 2)
+        values *= otherwise.mean / max(float(chances @ values), 1e-300)
+    elif otherwise.shape:
+        values, chances = np.array(otherwise.shape.values), np.diff(otherwise.shape.cumulative, prepend=0)
+    else:
+        values, chances = np.array([otherwise.shift]), np.ones(1)
+    return weighted(np.append(0, values), np.append(zeros, (1 - zeros) * chances)) if zeros else otherwise
 
 
 FAMILIES: dict[str, Callable[..., Distribution]] = {
@@ -247,6 +286,7 @@ FAMILIES: dict[str, Callable[..., Distribution]] = {
         lognormal,
         gamma,
         weibull,
+        burr,
         negative_binomial,
         uniform,
         triangular,

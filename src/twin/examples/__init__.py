@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from twin.examples.generator import generate_chain
-from twin.faults import InputError
-from twin.model import Model, load
+from twin.examples.starter import starter_tables, write_starter
+from twin.model import Model, load, write_folder
 
 _SCENARIOS = Path(__file__).with_name("scenarios.yaml")
 
@@ -18,14 +18,9 @@ def example(**sizes: Any) -> Model:
 
 def copy_example(folder: str | os.PathLike[str], **sizes: Any) -> Path:
     """Writes the example's tables and scenarios into a new or empty folder."""
-    target, tables = Path(folder), generate_chain(**sizes)
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise InputError(f"{target} already holds something. Name a new or empty folder.")
-    target.mkdir(parents=True, exist_ok=True)
-    for name, frame in tables.items():
-        frame.to_csv(target / f"{name}.csv", index=False)
-    (target / _SCENARIOS.name).write_bytes(_SCENARIOS.read_bytes())
-    return target
+    files = {f"{name}.csv": frame.to_csv(index=False).encode() for name, frame in generate_chain(**sizes).items()}
+    write_folder(Path(folder), files | {_SCENARIOS.name: _SCENARIOS.read_bytes()})
+    return Path(folder)
 
 
-__all__ = ["copy_example", "example", "generate_chain"]
+__all__ = ["copy_example", "example", "generate_chain", "starter_tables", "write_starter"]

@@ -1,9 +1,22 @@
 """A model as the user gave it, and its scenarios."""
 
-from twin.model.draft import Draft, replace_files
-from twin.model.model import BASELINE, Model, Step, load
+from twin.model.draft import Draft, replace_files, write_folder
+from twin.model.model import BASELINE, Model, Step, build, load
 from twin.model.outline import as_yaml
 from twin.model.playbooks import Boost, Playbook
 from twin.model.scenarios import Lever
 
-__all__ = ["BASELINE", "Boost", "Draft", "Lever", "Model", "Playbook", "Step", "as_yaml", "load", "replace_files"]
+__all__ = [
+    "BASELINE",
+    "Boost",
+    "Draft",
+    "Lever",
+    "Model",
+    "Playbook",
+    "Step",
+    "as_yaml",
+    "build",
+    "load",
+    "replace_files",
+    "write_folder",
+]

@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from twin.faults import CellError, Fault, Findings, InputError, ModelError
-from twin.model.model import Model, build, scenario_path
+from twin.model.model import Model, build, read_scenarios, scenario_path
 from twin.model.outline import MAX_BYTES, Written
 from twin.schema import TABLES
 from twin.tables import SCENARIO_FILES, Sheet, as_parquet, match_columns, plain_cells, read_sheets, read_text
@@ -32,15 +32,15 @@ class Draft:
 
     @classmethod
     def open(cls, path: Path) -> "Draft":
-        """Keeps the columns that a model would ignore. Raises InputError only if a file can't be read."""
+        """Keeps the columns and tables that a model would ignore. Raises InputError only if a file can't be read."""
         findings, text = Findings(), ""
-        sheets = read_sheets(path, findings, every_column=True)
         try:
-            text = read_text(file, MAX_BYTES) if (file := scenario_path(path)) else ""
+            text = read_text(file, MAX_BYTES) if path.exists() and (file := scenario_path(path)) else ""
         except CellError as error:
             findings.fault(SCENARIOS, None, None, error.problem, error.remedy)
+        sheets = read_sheets(path, findings, text, everything=True)
         findings.raise_faults()
-        if not sheets:
+        if not sheets.keys() & TABLES.keys():
             raise InputError(f"{path.name} holds no table of a model, such as sites or products.")
         return cls(
             {name: replace(each, cells=each.cells.reset_index(drop=True)) for name, each in sheets.items()}, text
@@ -66,16 +66,17 @@ class Draft:
 
     @cached_property
     def _checked(self) -> Model | ModelError:
-        findings, sheets = Findings(), {}
-        for name, sheet in self.sheets.items():
+        findings, sheets = Findings(), dict(self.sheets)
+        for name, sheet in ((name, sheet) for name, sheet in self.sheets.items() if name in TABLES):
             try:
                 sheets[name] = Sheet(
                     name, match_columns(TABLES[name], list(sheet.cells.items()), 2, findings), sheet.mark
                 )
             except CellError as error:
                 findings.fault(name, None, None, error.problem, error.remedy)
+                del sheets[name]
         try:
-            return build(sheets, Written(SCENARIOS, self.scenarios), findings)
+            return build(sheets, read_scenarios(Written(SCENARIOS, self.scenarios), findings), findings)
         except ModelError as error:
             return error
 
@@ -137,3 +138,17 @@ def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> Path | No
         for each in new:
             each.replace(folder / each.name)
     return kept
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """It appears whole or not at all. Raises InputError if the folder holds anything."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already holds something. Name a new or empty folder.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    if folder.exists():
+        replace_files(folder, files.items())
+        return
+    with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder.parent) as scratch:
+        Path(scratch, "model").mkdir()
+        replace_files(Path(scratch, "model"), files.items())
+        Path(scratch, "model").rename(folder)

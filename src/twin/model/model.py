@@ -14,28 +14,33 @@ import yaml
 from twin import spelling
 from twin.faults import Fault, Findings, InputError, ModelError
 from twin.model.edits import Editor
+from twin.model.inputs import describe_inputs
 from twin.model.outline import Document
 from twin.model.playbooks import check_playbook
 from twin.model.scenarios import BASELINE, Lever, Scenario, ScenarioFile, combine
-from twin.network import Disruption, Network, demand_by_product, expected_due, longest_lead_time, resolve
-from twin.schema import Kind
+from twin.network import Disruption, Histories, Network, demand_by_product, expected_due, longest_lead_time, resolve
+from twin.schema import TABLES, Kind
 from twin.tables import (
     SCENARIO_FILES,
     Array,
     Sheet,
+    Single,
     Source,
     as_parquet,
     as_text,
     plain_cells,
+    read_sheet,
     read_sheets,
     read_value,
+    referred_to,
     type_tables,
 )
 
 __all__ = ["BASELINE", "Model", "Step", "load"]
 
 Step = Mapping[str, Any]
-"""A scenario's `name`, with `edits` if it isn't in the model's file; or further `scenarios` for that file."""
+"""A scenario's `name`, with `edits` if it isn't in the model's file; further `scenarios` for that file; or a
+`bootstrap` of some `inputs`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +52,7 @@ class Model:
     disruptions: tuple[Disruption, ...] = field(repr=False)
     warnings: tuple[Fault, ...] = field(repr=False)
     scenario_file: ScenarioFile = field(repr=False)
+    histories: Histories = field(repr=False)
     applied: Scenario = field(repr=False, default=Scenario(BASELINE))
     """What has been done to the baseline to make this model."""
     steps: tuple[Step, ...] = field(repr=False, default=())
@@ -94,6 +100,7 @@ class Model:
     def digest(self) -> str:
         """A fingerprint of all that decides the results."""
         written = repr((self.applied.costs, self.applied.processes, self.applied.playbooks, self.table_digests))
+        written += repr((self.histories.bootstrap, self.histories.perturbed)) * bool(self.histories.perturbed)
         return hashlib.sha256(written.encode() + self.network.stocks.initial.tobytes()).hexdigest()
 
     def original_files(self) -> dict[str, bytes]:
@@ -158,11 +165,34 @@ class Model:
         file = replace(own, scenarios={**own.scenarios, **added.scenarios})
         return replace(self, scenario_file=file, steps=(*self.steps, added.written), _original=self.original)
 
+    def bootstrapped(self, number: int, inputs: Iterable[str] | None = None) -> "Model":
+        """This model as a resample of its histories would have it: in all its inputs, or in those named.
+
+        A name is an `input` of `Model.inputs`, or that, a colon and a `group`. Policies still expect the first fit.
+        """
+        labels = [each.label for each in self.network.inputs] if inputs is None else list(inputs)
+        histories = replace(self.histories, bootstrap=int(number), perturbed=tuple(labels))
+        model, name = replace(self, histories=histories, _original=self.original), self.applied.name
+        return model._with(Scenario(name), self._findings(name), {"bootstrap": int(number), "inputs": labels})
+
+    def replaying(self, orders: Single) -> "Model":
+        """This model with a file or DataFrame of recorded orders as its `replay` table."""
+        findings, original = Findings(), self.original
+        sheets = {**original.sheets, "replay": read_sheet(orders, TABLES["replay"])}
+        findings.files |= {name: sheet.file for name, sheet in sheets.items()}
+        return build(sheets, original.scenario_file, findings).after(self.steps)
+
+    def inputs(self) -> pd.DataFrame:
+        """What was made of each history, with a row for each `input` and `group`."""
+        return describe_inputs(self.network.inputs)
+
     def after(self, steps: Iterable[Step]) -> "Model":
         model = self
         for step in steps:
             if "scenarios" in step:
                 model = model.with_scenarios(step["scenarios"])
+            elif "bootstrap" in step:
+                model = model.bootstrapped(step["bootstrap"], step["inputs"])
             elif "edits" in step:
                 model = model.edited(*step["edits"], name=step["name"])
             else:
@@ -180,7 +210,7 @@ class Model:
         keys = zip(names["sites"][stocks.site], names["products"][stocks.product], strict=True)
         opening = dict(zip(keys, stocks.initial.tolist(), strict=True))
         costs = self.applied.costs + scenario.costs
-        network, disruptions = resolve(*type_tables(editor.sheets, findings), findings, opening, costs)
+        network, disruptions = resolve(*type_tables(editor.sheets, findings), findings, self.histories, opening, costs)
         processes, playbooks = (
             {**getattr(self.applied, each), **getattr(scenario, each)} for each in ("processes", "playbooks")
         )
@@ -190,7 +220,7 @@ class Model:
         applied = replace(scenario, costs=costs, processes=processes, playbooks=playbooks)
         known = {(warning.row, warning.problem) for warning in self.warnings}
         warnings = tuple(warning for warning in findings.warnings if (warning.row, warning.problem) not in known)
-        history = applied, (*self.steps, step), self.original
+        history = self.histories, applied, (*self.steps, step), self.original
         return Model(editor.sheets, network, disruptions, self.warnings + warnings, self.scenario_file, *history)
 
     def check_scenarios(self) -> tuple[Fault, ...]:
@@ -230,10 +260,10 @@ def load(source: Source, scenarios: str | os.PathLike[str] | Mapping[str, Any] |
     workbook. Raises ModelError with every fault found.
     """
     findings = Findings()
-    sheets = read_sheets(source, findings)
-    if scenarios is None and not isinstance(source, Mapping):
+    if scenarios is None and not isinstance(source, Mapping) and Path(source).exists():
         scenarios = scenario_path(Path(source))
-    return build(sheets, scenarios, findings)
+    file = read_scenarios(scenarios, findings)
+    return build(read_sheets(source, findings, repr(file.written)), file, findings)
 
 
 def scenario_path(model: Path) -> Path | None:
@@ -241,7 +271,14 @@ def scenario_path(model: Path) -> Path | None:
     return next((file for file in sorted(folder.iterdir()) if file.name.lower() in SCENARIO_FILES), None)
 
 
-def build(sheets: Mapping[str, Sheet], scenarios: Document | None, findings: Findings) -> Model:
-    scenario_file = ScenarioFile({}, {}) if scenarios is None else ScenarioFile.read(scenarios, findings)
-    network, disruptions = resolve(*type_tables(sheets, findings), findings)
-    return Model(sheets, network, disruptions, findings.warnings, scenario_file)
+def read_scenarios(scenarios: Document | None, findings: Findings) -> ScenarioFile:
+    return ScenarioFile({}, {}) if scenarios is None else ScenarioFile.read(scenarios, findings)
+
+
+def build(sheets: Mapping[str, Sheet], scenarios: ScenarioFile, findings: Findings) -> Model:
+    """Sheets that are neither tables nor histories in use are left out."""
+    used = referred_to(sheets, repr(scenarios.written))
+    sheets = {name: sheet for name, sheet in sheets.items() if name in TABLES or name in used}
+    histories = Histories({name: sheet for name, sheet in sheets.items() if name not in TABLES})
+    network, disruptions = resolve(*type_tables(sheets, findings), findings, histories)
+    return Model(sheets, network, disruptions, findings.warnings, scenarios, histories)

@@ -4,6 +4,7 @@ from twin.network.arrays import find, groups, pair, spans, total, unpair, unroll
 from twin.network.calendars import ALWAYS, midnight
 from twin.network.disruptions import Disruption, Effect
 from twin.network.expectations import demand_by_product, longest_lead_time
+from twin.network.histories import Histories, Input, Resampler
 from twin.network.network import Network
 from twin.network.outlook import Position, expected_due
 from twin.network.overheads import ActionCost
@@ -18,10 +19,13 @@ __all__ = [
     "Channel",
     "Disruption",
     "Effect",
+    "Histories",
+    "Input",
     "Network",
     "Position",
     "Profile",
     "Reach",
+    "Resampler",
     "Target",
     "demand_by_product",
     "expected_due",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from twin.network.calendars import Accrual
+from twin.network.histories import Input
 from twin.network.profiles import Profile
 from twin.network.selectors import Selectors
 from twin.tables import Array, Rows, Settings
@@ -39,6 +40,8 @@ class Network:
     demand: Rows
     profiles: list[Profile]
     orders: Rows
+    replay: Rows | None
+    """If there is one, these are all the orders placed, though `demand` and `orders` are still what is expected."""
     forecast: Rows
     pipeline: Rows
     calendars: list[Array]
@@ -47,3 +50,5 @@ class Network:
     """Each calendar's open days, then whatever else overheads build up with."""
     overheads: Rows
     """Costs that run whatever happens: `rate` × an `accrual`, towards a `kpi`."""
+    inputs: tuple[Input, ...]
+    """What comes from a history. Resampled demand has a `resampler`, a `series` in it, and a `series_factor`."""

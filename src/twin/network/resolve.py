@@ -1,18 +1,20 @@
 """Builds the Network from typed tables."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from twin.faults import Findings
 from twin.network import plans, plausibility, resources, tiers
-from twin.network.arrays import groups
 from twin.network.calendars import Calendars
 from twin.network.disruptions import Disruption, read_disruptions
-from twin.network.expansion import expand
+from twin.network.expansion import Expansion, expand
 from twin.network.expectations import route_lead_times
 from twin.network.flows import trace
+from twin.network.histories import Binder, Histories
 from twin.network.network import Network
+from twin.network.openings import replayed, with_bundles, with_count
 from twin.network.overheads import ActionCost, list_overheads
 from twin.network.policies import OpeningStock, fill_policies, split_by_date
 from twin.network.profiles import read_profiles
@@ -27,6 +29,7 @@ def resolve(
     settings: Settings,
     tables: Mapping[str, Rows],
     findings: Findings,
+    histories: Histories,
     opening: OpeningStock | None = None,
     actions: tuple[ActionCost, ...] = (),
 ) -> tuple[Network, tuple[Disruption, ...]]:
@@ -40,17 +43,21 @@ def resolve(
     sites = calendars.refer("sites", selectors.sites)
     fleets = selectors.unique("fleets", tables["fleets"])
     crews = calendars.refer("crews", selectors.unique("crews", tables["crews"]))
-    longest_cover = np.nan_to_num(tables["inventory"].cover).max(initial=0)
-    profiles = read_profiles(tables["profiles"], settings, settings.horizon + longest_cover + 31, selectors)
+    days = settings.horizon + np.nan_to_num(tables["inventory"].cover).max(initial=0) + 31
+    profiles = read_profiles(tables["profiles"], settings, days, selectors)
+    binder = Binder(histories, tables, settings, selectors, list(profiles.values()), days)
 
-    expansion = expand(tables, np.array(list(profiles), object), selectors)
+    expansion = _with_histories(expand(tables, np.array(list(profiles), object), selectors), binder)
     opening_rows, later_rows = split_by_date(expansion.stocks, findings)
-    flows = trace(expansion, opening_rows, selectors)
+    flows = trace(expansion, with_count(opening_rows, tables["stock"], selectors), selectors)
+    flows = replace(flows, routes=binder.bind("lanes", flows.routes))
     supplies = expansion.supplies
     routes = resources.link_routes(flows, supplies, sites, fleets, calendars, selectors)
     routes = routes.assign(mean_lead_time=route_lead_times(routes, supplies, len(flows.stocks)))
     lines = resources.link_lines(expansion.lines, crews, calendars, selectors)
     changeovers = resources.link_changeovers(tables["changeovers"], lines, flows.routings, selectors)
+    changeovers = binder.bind("changeovers", changeovers, lines)
+    disruption_rows = binder.bind("disruptions", tables["disruptions"])
     plan = plans.link_plan(expansion.plan, flows, selectors)
     plausibility.check_direct_sales(flows, supplies, selectors)
     acyclic = tiers.check_recipes(expansion.bom, selectors)
@@ -64,7 +71,7 @@ def resolve(
 
     products = selectors.products.assign(value=unit_values(expansion, flows, selectors))
     stocks, later_policies, curves = fill_policies(
-        flows, later_rows, products.value, list(profiles.values()), expansion.forecast, settings, selectors, opening
+        flows, later_rows, products.value, binder.profiles, expansion.forecast, settings, selectors, opening
     )
     demand = flows.demand
     accruals, overheads = list_overheads(settings, sites, fleets, crews, lines, calendars, actions)
@@ -88,19 +95,31 @@ def resolve(
         plan=plan,
         planned_needs=plans.early_needs(plan, flows, supplies),
         demand=demand.assign(price=np.where(np.isnan(demand.price), products.price[demand.product], demand.price)),
-        profiles=list(profiles.values()),
-        orders=_with_bundles(flows.orders.sorted_by("date")),
+        profiles=binder.profiles,
+        orders=with_bundles(flows.orders),
+        replay=replayed(tables["replay"], flows, selectors),
         forecast=expansion.forecast,
         pipeline=flows.pipeline,
         calendars=calendars.flips,
         accruals=accruals,
         overheads=overheads,
+        inputs=tuple(binder.inputs),
     )
-    disruptions = read_disruptions(tables["disruptions"], network, findings)
+    disruptions = read_disruptions(disruption_rows, network, findings)
     plausibility.check_size(network, findings)
     findings.raise_faults()
     plausibility.warn_unused(tables, network, findings)
     return network, disruptions
+
+
+def _with_histories(expansion: Expansion, binder: Binder) -> Expansion:
+    return replace(
+        expansion,
+        supplies=binder.bind("supply", expansion.supplies),
+        lines=binder.bind("lines", expansion.lines),
+        routings=binder.bind("routings", expansion.routings, expansion.lines),
+        demand=binder.bind("demand", expansion.demand),
+    )
 
 
 def _require_names(tables: Mapping[str, Rows], findings: Findings) -> None:
@@ -117,12 +136,3 @@ def _require_names(tables: Mapping[str, Rows], findings: Findings) -> None:
         hopeless |= any(len(rows) and (rows.columns[column] == "").all() for column in naming)
     if hopeless:
         findings.raise_faults()
-
-
-def _with_bundles(orders: Rows) -> Rows:
-    """Numbers the orders that have several lines; -1 for the others."""
-    order = groups(orders.customer, orders.order)
-    bundled = (orders.order != "") & (np.bincount(order)[order] > 1)
-    bundle = np.full(len(orders), -1)
-    bundle[bundled] = np.unique(order[bundled], return_inverse=True)[1]
-    return orders.assign(bundle=bundle)

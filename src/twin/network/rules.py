@@ -37,6 +37,7 @@ def _rules(tables: Mapping[str, Rows]) -> Iterator[Rule]:
     yield "routings", inverted, "min_batch", "it is above max_batch", "Lower it, or raise max_batch"
     yield "demand", demand.first > demand.last, "last", "it is before first", "Correct one of them"
     yield "orders", orders.due < orders.date, "due", "the order is due before it is placed", "Correct due or date"
+    yield "replay", tables["replay"].due < tables["replay"].date, "due", "it is before the date", "Correct one of them"
     yield from _rules_of_the_physical_world(tables)
 
 

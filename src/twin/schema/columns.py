@@ -1,7 +1,7 @@
 """The vocabulary that the tables are declared in."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -53,6 +53,10 @@ class Column:
         return self.kind in (Kind.NUMBER, Kind.COUNT, Kind.DURATION, Kind.RANDOM, Kind.RANDOM_DURATION)
 
     @property
+    def is_random(self) -> bool:
+        return self.kind in (Kind.RANDOM, Kind.RANDOM_DURATION, Kind.RANDOM_MOMENT)
+
+    @property
     def takes_selectors(self) -> bool:
         return self.names in ("sites", "products")
 
@@ -66,7 +70,13 @@ class Table:
     declared: tuple[Column, ...]
     key: tuple[str, ...] = ()
     has_attributes: bool = False
+    is_free: bool = False
+    """Whether it is the user's own, with any columns. Those declared only help to find its header."""
     columns: Mapping[str, Column] = field(init=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", {column.name: column for column in self.declared})
+
+    @classmethod
+    def free(cls, name: str, expected: Iterable[str] = ()) -> "Table":
+        return cls(name, "", tuple(Column(each, Kind.TEXT, "") for each in expected), is_free=True)

@@ -114,7 +114,7 @@ _TABLES = (
         keyword("policy", meaning="When to order, and how much.", required=True,
                 choices=("base_stock", "min_max", "reorder_quantity", "days_of_cover", "on_demand", "plan", "custom",
                          "none")),
-        number("initial", meaning="On hand at the start; blank is the policy's top level."),
+        number("initial", meaning="On hand at the start; blank is the count in `stock`, or else the top level."),
         number("reorder_point", meaning="For `min_max` and `reorder_quantity`.", low=-math.inf),
         number("order_up_to", meaning="For `base_stock` and `min_max`."),
         number("order_quantity", meaning="For `reorder_quantity`.", positive=True),
@@ -243,6 +243,21 @@ _TABLES = (
         number("quantity", meaning="How many.", required=True),
         moment("due", meaning="When it is due to ship; blank is `date` + `due_in`."),
         text("order", meaning="Lines that share this are one order for `otif`."),
+    )),
+
+    Table("replay", "Recorded orders, placed instead of all others from `start` on. Policies still expect those.", (
+        moment("date", meaning="When it was placed.", required=True),
+        site("customer", meaning="By whom.", sites=("customer",)),
+        product("product", meaning="What."),
+        number("quantity", meaning="How many.", required=True),
+        moment("due", meaning="When it was due to ship; blank is `date` + `due_in`."),
+        text("order", meaning="Lines that share this are one order for `otif`."),
+    )),
+
+    Table("stock", "A count at the start. With it, a blank `initial` is the sum of the stock's rows here, or 0.", (
+        site("site", meaning="Where.", sites=STOCKING),
+        product("product", meaning="What."),
+        number("quantity", meaning="On hand.", required=True),
     )),
 
     Table("pipeline", "Supply that is already under way, and paid for, at the start.", (

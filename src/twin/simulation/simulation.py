@@ -22,6 +22,7 @@ from twin.simulation.layout import digest, inlets, lay_out
 from twin.simulation.position import read_position
 from twin.simulation.processes import ProcessFunction, active_processes
 from twin.simulation.reports import Ledger, Reporter
+from twin.simulation.resampling import ResampledDemand
 from twin.simulation.series import group_series
 from twin.simulation.signals import Signals
 from twin.simulation.timeline import draw_spells
@@ -35,6 +36,7 @@ class _Prepared:
         self.inlets = inlets(model)
         self.image = Image(lay_out(model, series))
         self.reporter = Reporter(model.network, self.image, series, self.inlets)
+        self.resampled = ResampledDemand(model.network)
         self.trace_rows = 10_000
 
 
@@ -102,6 +104,7 @@ class Simulation:
         self._engine = engine = Engine(self._shared.image, digest(self.seed, self.replication), heartbeat)
         self._generators: dict[str, np.random.Generator] = {}
         spells = draw_spells(model.disruptions, int(engine.clock["horizon"]), self._generator)
+        self._shared.resampled.place(engine, self._generator)
         shape_demand(engine, model.network, spells)
         if trace:
             engine.keep_trace(self._shared.trace_rows)

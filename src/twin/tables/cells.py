@@ -44,7 +44,8 @@ def read(column: Column, text: str, habits: Habits) -> object:
             return dates.date(text, habits.day_first)
         case Kind.RANDOM | Kind.RANDOM_DURATION:
             distribution = distributions.parse(text, column.kind is Kind.RANDOM_DURATION, habits.mark)
-            _check_range(column, text, distribution.stated_mean)
+            if not isinstance(distribution, distributions.Reference):
+                check_range(column, text, distribution.stated_mean)
             return replace(distribution, ceiling=1.0) if column.high == 1 else distribution
         case Kind.RANDOM_MOMENT:
             if "(" in text:
@@ -61,7 +62,7 @@ def read(column: Column, text: str, habits: Habits) -> object:
     if column.endless and text.casefold() in _ENDLESS:
         return math.inf
     value = _amount(column, text, habits)
-    _check_range(column, text, value)
+    check_range(column, text, value)
     return value
 
 
@@ -69,6 +70,14 @@ def read_value(written: object, kind: Kind = Kind.NUMBER, start: dt.datetime = d
     """Reads an option as a cell of that kind would be read. Raises InputError."""
     try:
         return _amount(Column("", kind, ""), as_text(written).strip(), Habits(start))
+    except CellError as error:
+        raise InputError(str(error)) from None
+
+
+def read_date(written: object) -> dt.datetime:
+    """Reads an option. Raises InputError."""
+    try:
+        return dates.date(as_text(written).strip(), None)
     except CellError as error:
         raise InputError(str(error)) from None
 
@@ -101,7 +110,7 @@ def _keyword(column: Column, text: str) -> str:
     return word
 
 
-def _check_range(column: Column, text: str, value: float) -> None:
+def check_range(column: Column, text: str, value: float) -> None:
     is_time = column.kind in (Kind.DURATION, Kind.RANDOM_DURATION)
     if column.positive and (value <= 0 or (is_time and value < 1 / DAY)):
         blank = f", or leave it blank for {column.default}" if column.default else ""

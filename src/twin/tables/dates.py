@@ -4,11 +4,12 @@ import datetime as dt
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from functools import lru_cache
 
 from dateutil import parser as date_parser
 
 from twin import spelling
-from twin.faults import CellError
+from twin.faults import AmbiguityError, CellError
 
 _YEAR_FIRST = re.compile(r"\d{4}\D")
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.]([0-5]\d))?(?::([0-5]\d))?\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
@@ -22,6 +23,7 @@ def looks_like_date(text: str) -> bool:
     return not spelling.readings(spelling.split_unit(text)[0]) and not re.fullmatch(r"[\d:]+(\.\d+)?", text)
 
 
+@lru_cache(1 << 16)
 def _readings(text: str) -> dict[bool, dt.datetime]:
     """What a date means with the day before the month, and after it, as far as each is possible."""
     with suppress(ValueError):
@@ -56,8 +58,18 @@ def date(text: str, day_first: bool | None) -> dt.datetime:
         raise CellError(f"{spelling.quote(text)} has a time zone", "Write the clock time alone")
     if day_first is None and len(set(found.values())) > 1:
         options = " or ".join(f"{reading:%d %B %Y}" for reading in found.values())
-        raise CellError(f"{spelling.quote(text)} could be {options}", "Write it as year-month-day, like 2027-03-25")
+        raise AmbiguityError(
+            f"{spelling.quote(text)} could be {options}", "Write it as year-month-day, like 2027-03-25"
+        )
     return found.get(bool(day_first), next(iter(found.values())))
+
+
+def whole_month(text: str) -> dt.datetime | None:
+    """The first day of `Jan-98` or `1998-01`."""
+    for form in ("%b %y", "%b %Y", "%B %y", "%B %Y", "%Y %m", "%m %Y", "%Y %b"):
+        with suppress(ValueError):
+            return dt.datetime.strptime(re.sub(r"[-/\s]+", " ", text), form)
+    return None
 
 
 def day_first(texts: Collection[str]) -> bool | None:

@@ -2,8 +2,9 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from unicodedata import normalize
 
 import numpy as np
@@ -60,6 +61,11 @@ def from_grid(table: Table, grid: NDArray[np.object_], findings: Findings) -> pd
         return pd.DataFrame()
     filled = (grid[:HEADER_SEARCH_ROWS] != "").sum(axis=1)
     top = max(range(len(filled)), key=lambda index: (header_score(table, grid[index]), filled[index] > 0))
+    if table.is_free and filled.any():
+        # Few of its columns may be known, so the header is the first row as wide as the data, give or take a corner.
+        usual = np.median(filled[filled > 0])
+        is_wide = filled >= usual - (usual > 2)
+        top = max(range(len(filled)), key=lambda index: (is_wide[index], header_score(table, grid[index])))
     for index in np.flatnonzero(filled[:top] >= max(2, filled[top])):
         findings.warn(table.name, int(index) + 1, None, "this row is above the header", "It is ignored")
     return match_columns(table, list(zip(grid[top], grid[top + 1 :].T, strict=True)), top + 2, findings)
@@ -70,12 +76,12 @@ def match_columns(
 ) -> pd.DataFrame:
     """Gives columns their declared names, drops the unknown ones, and drops empty rows."""
     header = [title for title, _ in columns]
-    kept = {}
+    kept: dict[str, NDArray[np.object_]] = {}
     for title, column in columns:
         cells = np.array(
             [cell if cell.isascii() else normalize("NFC", cell) for cell in map(str.strip, column)], object
         )
-        name = spelling.keyword(title)
+        name = _own_title(title, kept, any(cells)) if table.is_free else spelling.keyword(title)
         if not name:
             for row in (first_row + np.flatnonzero(cells)).tolist():
                 problem = "a cell stands under no column heading"
@@ -84,7 +90,7 @@ def match_columns(
                 )
         elif name in kept:
             findings.fault(table.name, None, name, "the column appears twice", "Remove or rename one")
-        elif name in table.columns:
+        elif name in table.columns or table.is_free:
             kept[name] = cells
         elif table.has_attributes:
             kept[name] = cells
@@ -101,6 +107,12 @@ def match_columns(
         raise CellError("no row names the table's columns", f"Give it a header with {required}")
     filled = np.flatnonzero(np.any([cells.astype(bool) for cells in kept.values()], axis=0))
     return pd.DataFrame({name: cells[filled] for name, cells in kept.items()}, first_row + filled, dtype=object)
+
+
+def _own_title(title: str, earlier: Collection[str], is_used: bool) -> str:
+    """As written, but unique. The first may be blank, as the corner of a pivot table is."""
+    title = normalize("NFC", title.strip()) or "(first column)" * (is_used and not earlier)
+    return next(each for each in chain([title], (f"{title} ({n})" for n in count(2))) if each not in earlier)
 
 
 def _meant(table: Table, name: str, header: Sequence[str], likeness: float = 0.7) -> str | None:

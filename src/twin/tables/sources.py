@@ -3,16 +3,20 @@
 import csv
 import io
 import os
+import statistics
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import charset_normalizer
 import pandas as pd
 
 from twin import spelling
+from twin.distributions import mentioned
 from twin.faults import CellError, Findings, InputError
 from twin.schema import TABLES, Table
 from twin.tables import sheets
@@ -21,37 +25,100 @@ from twin.tables.sheets import Sheet
 from twin.tables.workbooks import Workbook
 
 Source = str | os.PathLike[str] | Mapping[str, pd.DataFrame]
+Single: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, Any]
 Reader = Callable[[Table, Findings], tuple[pd.DataFrame, str | None]]
 
 SCENARIO_FILES = ("scenarios.yaml", "scenarios.yml")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
-def read_sheets(source: Source, findings: Findings, every_column: bool = False) -> dict[str, Sheet]:
-    """The known tables in `source`. Raises at once if one can't be read, since every later check would mislead."""
+def read_sheets(
+    source: Source,
+    findings: Findings,
+    mentions: str = "",
+    *,
+    everything: bool = False,
+    tables: Mapping[str, Table] = TABLES,
+) -> dict[str, Sheet]:
+    """The known `tables` in `source`, and the histories that their cells, or the text `mentions`, refer to.
+
+    `everything` keeps the columns and tables that a model would ignore. Raises at once if one can't be read, since
+    every later check would mislead.
+    """
     found: dict[str, Sheet] = {}
     unreadable = False
-    for title, file, read in _entries(source, findings):
-        name = spelling.keyword(title)
-        if name not in TABLES:
-            meant = spelling.nearest(name, TABLES, 0.75)
-            if meant:
-                findings.fault(file, None, None, f"{title!r} is not a table", f"Did you mean {meant!r}?")
-            else:
-                findings.warn(file, None, None, f"{title!r} is not a table", "It is ignored")
-        elif name in found:
+
+    def take(name: str, file: str, table: Table, read: Reader) -> None:
+        nonlocal unreadable
+        if name in found:
             findings.fault(file, None, None, f"{name} is also given by {found[name].file}", "Keep one of them")
+            return
+        findings.files[name] = file
+        try:
+            found[name] = Sheet(file, *read(table, findings))
+        except CellError as error:
+            findings.fault(name, None, None, error.problem, error.remedy)
+            unreadable = True
+
+    entries = [(spelling.keyword(title), title, file, read) for title, file, read in _entries(source, findings)]
+    for name, _, file, read in entries:
+        if name in tables:
+            take(name, file, replace(tables[name], has_attributes=True) if everything else tables[name], read)
+    histories = referred_to(found, mentions)
+    for name, title, file, read in (entry for entry in entries if entry[0] not in tables):
+        if name in histories:
+            take(name, file, Table.free(name, histories[name]), read)
+        elif meant := spelling.nearest(name, tables, 0.75):
+            findings.fault(file, None, None, f"{title!r} is not a table", f"Did you mean {meant!r}?")
         else:
-            findings.files[name] = file
-            table = replace(TABLES[name], has_attributes=True) if every_column else TABLES[name]
-            try:
-                found[name] = Sheet(file, *read(table, findings))
-            except CellError as error:
-                findings.fault(name, None, None, error.problem, error.remedy)
-                unreadable = True
+            findings.warn(
+                file, None, None, f"{title!r} is not a table, nor a history that a cell uses", "It is ignored"
+            )
+            with suppress(CellError):
+                found |= {name: Sheet(file, *read(Table.free(name), Findings()))} if everything else {}
     if unreadable:
         findings.raise_faults()
     return found
+
+
+def referred_to(sheets: Mapping[str, Sheet], mentions: str = "") -> dict[str, set[str]]:
+    """The histories that random cells use, with the columns to expect in each."""
+    found: dict[str, set[str]] = {}
+    texts = [mentions]
+    for name in sheets.keys() & TABLES.keys():
+        cells = sheets[name].cells
+        random = (column.name for column in TABLES[name].declared if column.is_random and column.name in cells)
+        texts += [text for column in random for text in cells[column].unique()]
+    for table, column in mentioned("\n".join(texts)):
+        found.setdefault(table, set()).add(column)
+    return found
+
+
+def read_sheet(source: Single, table: Table, title: str | None = None) -> Sheet:
+    """One table, from a file of any kind or a DataFrame. `title` is that of a workbook's sheet. Raises InputError."""
+    findings = Findings()
+    read: Reader
+    if not isinstance(source, str | os.PathLike):
+        file, read = "the table", partial(_read_frame, pd.DataFrame(source))
+    elif not (path := Path(source)).is_file():
+        raise InputError(f"{path}: there is no such file.")
+    elif path.suffix.lower() in WORKBOOKS:
+        workbook = Workbook(path)
+        known = {spelling.keyword(each): each for each in workbook.titles}
+        title = title or known.get(table.name)
+        if (title is None and len(known) > 1) or (title is not None and spelling.keyword(title) not in known):
+            raise InputError(f"{path.name} has the sheets {', '.join(workbook.titles)}. Name one with --sheet.")
+        title = known[spelling.keyword(title or workbook.titles[0])]
+        file, read = f"{path.name}, sheet {title}", partial(_read_sheet, workbook, title)
+    else:
+        file, read = path.name, partial(_read_parquet if path.suffix.lower() == ".parquet" else _read_csv, path)
+    findings.files[table.name] = file
+    try:
+        sheet = Sheet(file, *read(table, findings))
+    except CellError as error:
+        raise InputError(f"{file}: {error}") from None
+    findings.raise_faults()
+    return sheet
 
 
 def _entries(source: Source, findings: Findings) -> Iterator[tuple[str, str, Reader]]:
@@ -91,7 +158,7 @@ def read_text(path: Path, limit: int) -> str:
 def _read_csv(path: Path, table: Table, findings: Findings) -> tuple[pd.DataFrame, str | None]:
     try:
         text = read_text(path, MAX_BYTES)
-        separator = max(",;\t|", key=partial(_separator_score, table, text[:50_000]))
+        separator = max(",;\t|", key=partial(_separator_score, table, text[:500_000]))
         lines = text.splitlines()
         width = 1 + max((line.count(separator) for line in lines), default=0)
         refuse_above(MAX_CELLS, len(lines) * width, "cells")
@@ -102,9 +169,14 @@ def _read_csv(path: Path, table: Table, findings: Findings) -> tuple[pd.DataFram
     return sheets.from_grid(table, grid, findings), None if separator == ";" else "."
 
 
-def _separator_score(table: Table, head: str, separator: str) -> int:
-    rows = islice(csv.reader(io.StringIO(head, newline=""), delimiter=separator), sheets.HEADER_SEARCH_ROWS)
-    return max((sheets.header_score(table, row) for row in rows), default=0)
+def _separator_score(table: Table, head: str, separator: str) -> tuple[int, int]:
+    """The known columns that it finds; then, in a table of the user's own, the rows that it cuts as the header."""
+    rows = list(islice(csv.reader(io.StringIO(head, newline=""), delimiter=separator), sheets.HEADER_SEARCH_ROWS))
+    scores = [sheets.header_score(table, row) for row in rows]
+    if not (table.is_free and (widths := [len(row) for row in rows if row])):
+        return max(scores, default=0), 0
+    usual = len(rows[scores.index(max(scores))]) if max(scores) else max(statistics.multimode(widths))
+    return max(scores), widths.count(usual) if usual > 1 else -sum(width > 1 for width in widths)
 
 
 def _read_parquet(path: Path, table: Table, findings: Findings) -> tuple[pd.DataFrame, str | None]:

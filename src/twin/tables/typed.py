@@ -50,6 +50,10 @@ def type_tables(sheets: Mapping[str, Sheet], findings: Findings) -> tuple[Settin
     return settings, tables
 
 
+def type_table(table: Table, sheet: Sheet, start: dt.datetime, findings: Findings) -> Rows:
+    return _type_table(table, sheet, Habits(start), findings)
+
+
 def default_rows(table: str, count: int) -> Rows:
     """Rows whose every cell is blank."""
     columns: dict[str, Any] = {
@@ -86,9 +90,12 @@ def _habits(table: Table, texts: Mapping[str, Iterable[str]], mark: str | None, 
     return Habits(start, cells.decimal_mark(of_kinds(_NUMERIC), mark), dates.day_first(of_kinds(_DATED)))
 
 
-def plain_cells(name: str, sheet: Sheet) -> pd.DataFrame:
-    """A faultless sheet's cells with decimal points and year-first dates, so that each means the same on its own."""
-    table, plain = TABLES[name], sheet.cells.copy()
+def plain_cells(name: str, sheet: Sheet, tables: Mapping[str, Table] = TABLES) -> pd.DataFrame:
+    """A faultless sheet's cells with decimal points and year-first dates, so that each means the same on its own.
+
+    A history stays as it is: each of its columns is read by its own cells.
+    """
+    table, plain = tables.get(name, Table.free(name)), sheet.cells.copy()
     if name == "settings" and len(plain):
         names = plain["setting"].map(spelling.keyword).tolist()
         across = _plain(SETTINGS, pd.DataFrame([plain["value"].tolist()], columns=names, dtype=object), sheet.mark)

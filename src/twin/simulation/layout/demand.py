@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from twin.clock import DAY, ticks
+from twin.clock import DAY, NEVER, ticks
 from twin.kernel import NONE, SMALLEST_ORDER, records, table
 from twin.network import ALWAYS, Network, Profile, total
 from twin.simulation.layout.fields import Tables, span
@@ -29,7 +29,9 @@ def bundle_table(bundle: Array, units: Array) -> Array:
 
 
 def lay_out_demand(network: Network, streams: Streams) -> Tables:
-    demand, orders, routes, count = network.demand, network.orders, network.routes, len(network.stocks)
+    demand, routes, count = network.demand, network.routes, len(network.stocks)
+    orders = network.orders if network.replay is None else network.replay
+    is_silent = demand.columns.get("resampler", np.zeros(len(demand))).astype(bool) | (network.replay is not None)
     random = demand.assign(
         number=np.arange(len(demand)),
         customer=network.sites.site[demand.customer],
@@ -64,7 +66,7 @@ def lay_out_demand(network: Network, streams: Streams) -> Tables:
             step=on_rate,
             undated=np.isnan(random.first),
             next=ticks(np.nan_to_num(random.first)),
-            last=ticks(np.nan_to_num(random.last, nan=np.inf)),
+            last=np.where(is_silent[demand.random], -NEVER, ticks(np.nan_to_num(random.last, nan=np.inf))),
         ),
         "listed": table(
             records.Listed,

@@ -54,7 +54,7 @@ def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
     perishable = int(np.isfinite(network.products.shelf_life[stocks.product]).sum())
 
     demand_bits = len(network.demand).bit_length()
-    expected = float((settings.horizon / means(demand.interval)).sum()) + len(network.orders)
+    expected = float((settings.horizon / means(demand.interval)).sum()) + len(tables["listed"])
     windows = int(expected / max(ARRIVALS_PER_WINDOW, 8 * len(demand))) + 1
     slot_bits = int(horizon / min(expected / ORDERS_PER_SLOT + settings.horizon, MAX_SLOTS)).bit_length()
     opening_events = perishable + docks + len(tables["cycles"]) + len(network.calendars)

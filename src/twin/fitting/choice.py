@@ -1,0 +1,74 @@
+"""Tries every family that suits each group, and chooses one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from twin.fitting.families import FAMILIES, Family
+from twin.fitting.likelihood import fit_family
+from twin.fitting.samples import Samples
+from twin.tables import Array
+
+EMPIRICAL = "empirical"
+TOLERATED_DISTANCE = 0.04
+"""No real sample follows a family exactly, so in a large one a significant misfit may still not matter."""
+DECISIVE = 10
+"""By so much AIC a curve must beat the counts, where the values are whole."""
+WIDE_SD = 3
+"""From here, a curve's density at a whole number is as good as its chance."""
+MOST_LISTED = 100
+
+
+def _trials(samples: Samples) -> Iterator[tuple[Family, bool, Array]]:
+    """Each family, without and with a point mass at zero, and the groups to try it on."""
+    above = samples.where((samples.value > 0) & ~samples.is_open)
+    has_zeros, varies = samples.closed > above.size + 1e-9, np.diff(above.edges) > 1
+    for family in FAMILIES:
+        enough = (above.size >= family.least) & varies
+        if family.counts:
+            counts = samples.is_whole & (samples.most(samples.value) < 1e7)
+            yield family, False, counts & (samples.closed >= family.least) & (samples.sd > 0)
+            yield family, True, counts & has_zeros & enough
+        else:
+            yield family, True, enough & (~samples.is_whole | (above.sd >= WIDE_SD))
+
+
+def _as_listed(samples: Samples) -> pd.DataFrame:
+    listed = samples.condensed(MOST_LISTED)
+    cells = [f"{value:.10g}: {chance:.5g}" for value, chance in zip(listed.value, listed.weight, strict=True)]
+    spelt = [
+        f"discrete({', '.join(cells[first:end])})" if end - first > 1 else f"{listed.value[first]:.15g}"
+        for first, end in zip(listed.edges[:-1], listed.edges[1:], strict=True)
+    ]
+    return pd.DataFrame({"family": EMPIRICAL, "distribution": spelt, "mean": samples.mean, "sd": samples.sd})
+
+
+def candidates(samples: Samples, families: Array | None = None) -> pd.DataFrame:
+    """Each group's fits in order of AIC, and whether each `fits`. `families` limits each group to one."""
+    samples, tables = samples.coarsened(), []
+    for family, with_zeros, suits in _trials(samples):
+        if len(groups := np.flatnonzero(suits & (families is None or families == family.name))):
+            table = fit_family(family, samples.take(groups), with_zeros)
+            tables.append(table.assign(group=groups[table.group], counts=family.counts))
+    columns = {"group": int, "family": "str", "distribution": "str", "counts": bool}
+    columns |= dict.fromkeys(["mean", "sd", "aic", "distance"], float)
+    table = pd.concat(tables) if tables else pd.DataFrame(columns=list(columns)).astype(columns)
+    group = table.group.to_numpy()
+    root = np.sqrt(samples.size[group])
+    table = table.assign(p_value=special.kolmogorov(table.distance * (root + 0.12 + 0.11 / root)))
+    # A long tail can pull a likelihood's mean far from the sample's, and stock is planned on means.
+    slack = np.maximum(3 * samples.sd[group] / root, 0.05 * samples.mean[group])
+    is_centred = ((table["mean"] - samples.mean[group]).abs() <= slack) | (samples.closed < samples.size)[group]
+    table = table.assign(fits=((table.p_value >= 0.05) | (table.distance <= TOLERATED_DISTANCE)) & is_centred)
+    return table.sort_values(["group", "aic"], kind="stable", ignore_index=True)
+
+
+def choose(samples: Samples, tried: pd.DataFrame) -> pd.DataFrame:
+    """A row for each group: its best family that fits, or else its own values."""
+    fitting = tried[tried.fits]
+    best = fitting.loc[(fitting.aic - DECISIVE * fitting.counts).groupby(fitting.group).idxmin()].set_index("group")
+    rest = np.setdiff1d(np.arange(samples.count), best.index)
+    table = pd.concat([best, _as_listed(samples.take(rest)).set_axis(rest)]) if len(rest) else best
+    return table.sort_index()[["family", "distribution", "mean", "sd", "aic", "distance", "p_value"]]

@@ -1,0 +1,5 @@
+"""Keeps a model in step with the real chain."""
+
+from twin.syncing.versions import Synced, sync
+
+__all__ = ["Synced", "sync"]
