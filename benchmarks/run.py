@@ -12,6 +12,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import fitting
 import pages
 import planning
 import workloads
@@ -280,6 +281,10 @@ def decisions(options, scratch):
     table("`twin` | seconds, 15 products | peak MB | seconds, 150 products | peak MB", *rows)
 
 
+def fits(options, scratch):
+    table("job | seconds | beside it", *fitting.rows(options.data, scratch))
+
+
 SECTIONS = {
     "peers": against_peers,
     "shapes": shapes,
@@ -288,6 +293,7 @@ SECTIONS = {
     "studies": studies,
     "plans": plans,
     "decisions": decisions,
+    "fitting": fits,
     "dashboard": dashboard,
     "start-up": start_up,
 }
@@ -297,6 +303,7 @@ if __name__ == "__main__":
     parser.add_argument("--peers", help="the Python of an environment that holds the peers")
     parser.add_argument("--real", type=Path, help="a folder of further models to time")
     parser.add_argument("--planning", type=Path, help="a folder with Trigeiro's instances as models")
+    parser.add_argument("--data", type=Path, help="a folder with carparts.csv and salesdaily.csv")
     parser.add_argument("--only", choices=SECTIONS, action="append")
     chosen = parser.parse_args()
     for section in chosen.only or SECTIONS:

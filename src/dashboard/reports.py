@@ -14,7 +14,7 @@ import scenarios
 import twin
 from dashboard import figures, words
 from dashboard.digest import Digest
-from dashboard.views import Card, Listing, View, bottlenecks, comparison, decisions, network, overview, stress
+from dashboard.views import Card, Listing, View, bottlenecks, comparison, decisions, inputs, network, overview, stress
 
 MOST_CURVES = 4
 _HERE = Path(__file__).parent
@@ -59,6 +59,8 @@ def _sections(digest: Digest, scenario: str) -> Iterator[Section]:
         yield Section("Recommendation", decisions.recommendation_headline(results), decisions.recommendation(results))
     elif kind in ("tune", "tune stock"):
         yield Section("Tuning", "", decisions.tuning(results))
+    elif kind in ("validation", "uncertainty"):
+        yield Section(words.label(kind), "", getattr(inputs, kind)(results))
     else:
         yield Section(
             words.label(kind), "", [_finding(name, getattr(results, name)) for name in results.manifest["findings"]]
@@ -76,29 +78,46 @@ def _finding(name: str, table: pd.DataFrame) -> View:
     return View(words.label(name), "", listing=listing, wide=True)
 
 
-def render(digest: Digest, scenario: str | None = None) -> str:
-    results = digest.results
-    chosen = results.only(scenario or results.scenarios[0]).scenarios[0]
+def _page(title: str, about: str, warnings: Sequence[str], sections: Sequence[Section]) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     return environment.from_string((_HERE / "report.html").read_text(encoding="utf-8")).render(
-        manifest=results.manifest,
-        today=words.day(pd.Timestamp(dt.date.today())),
-        sections=list(_sections(digest, chosen)),
+        title=title,
+        about=f"{about} Written on {words.day(pd.Timestamp(dt.date.today()))}.",
+        warnings=warnings,
+        sections=sections,
         config=figures.CONFIG | {"responsive": True},
         style=(_HERE / "assets/views.css").read_text(encoding="utf-8"),
         plotly=plotly.offline.get_plotlyjs(),
     )
 
 
-def report(results: scenarios.Results, to: str | os.PathLike[str], scenario: str | None = None) -> Path:
-    """Writes the findings, with their pictures. `scenario` is the one shown in detail; by default, the first."""
-    path, text = Path(to), render(Digest(results), scenario)
+def _write(path: Path, text: str) -> Path:
     if path.exists() and _MARK not in path.read_bytes()[:400]:
         raise twin.InputError(f"{path} exists already, and isn't a report. Name another file.")
     path.write_text(text, encoding="utf-8")
     return path
+
+
+def render(digest: Digest, scenario: str | None = None) -> str:
+    results, manifest = digest.results, digest.results.manifest
+    sections = list(_sections(digest, results.only(scenario or results.scenarios[0]).scenarios[0]))
+    runs = f"{manifest['replications']:,} runs of each scenario, seed {manifest['seed']}"
+    about = f"Simulated with chaintwin {manifest['versions']['chaintwin']}: {runs}."
+    return _page(manifest["name"] or "Supply chain", about, manifest["warnings"], sections)
+
+
+def report(results: scenarios.Results, to: str | os.PathLike[str], scenario: str | None = None) -> Path:
+    """Writes the findings, with their pictures. `scenario` is the one shown in detail; by default, the first."""
+    return _write(Path(to), render(Digest(results), scenario))
+
+
+def report_fit(found: twin.Fitted, to: str | os.PathLike[str], title: str = "A fit") -> Path:
+    """Writes what `twin.fit` found, with its pictures."""
+    views = inputs.fit(found.overall) + ([inputs.groups(found.groups.table)] if found.groups else [])
+    left_out = [f"Left out: {twin.account(found.left_out)}."] * bool(found.left_out)
+    return _write(Path(to), _page(title, "Fitted with chaintwin.", left_out, [Section("", "", views)]))
 
 
 _MARK = b'<meta name="generator" content="chaintwin">'

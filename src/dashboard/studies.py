@@ -14,7 +14,9 @@ from dashboard.digest import Digest, daily_split, line_spells
 
 Report = Callable[[str, int, int], None]
 STUDIES = {
-    **{name: (scenarios, name) for name in ("compare", "run", "stress", "bottlenecks")},
+    **{
+        name: (scenarios, name) for name in ("compare", "run", "stress", "bottlenecks", "validate", "input_uncertainty")
+    },
     "plan": (optimizer, "closed_loop"),
     "recommend": (optimizer, "recommend"),
     "tune": (optimizer, "tune"),
@@ -29,7 +31,10 @@ def _key(*parts: object) -> str:
 
 def run_study(study: str, model: twin.Model, options: Mapping[str, Any], runs: Path, report: Report) -> Path:
     """Returns the folder. Its pages are prepared, too."""
-    out = runs / f"{study}-{_key(model.digest, model.steps, model.scenario_file.written, options)}"
+    files = [
+        hashlib.sha256(Path(options[name]).read_bytes()).hexdigest() for name in ("actual", "orders") if name in options
+    ]
+    out = runs / f"{study}-{_key(model.digest, model.steps, model.scenario_file.written, options, *files)}"
     split = {"daily_by": daily_split(model)} if study in ("run", "compare") else {}
     getattr(*STUDIES[study])(model, out=out, progress=lambda *counts: report("Simulating", *counts), **options, **split)
     Digest(scenarios.Results.open(out), runs / ".cache").prepare(lambda *counts: report("Summarising", *counts))

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from twin_cli import decisions, models, pictures, runs, saved, studies
+from twin_cli import data, decisions, models, pictures, runs, saved, studies
 
 app = typer.Typer(
     help="Simulate a supply chain from tables, and see the risk in its service and cost.",
@@ -19,6 +19,7 @@ for command in (
     *(pictures.demo, models.new, models.check, runs.run, runs.compare, runs.shortages),
     *(studies.bottlenecks, studies.stress, studies.sweep, studies.sensitivity, studies.warmup),
     *(decisions.plan, decisions.recommend, decisions.tune),
+    *(data.fit, data.demand, data.inputs, data.sync, data.validate, data.uncertainty),
     *(saved.replay, saved.export, pictures.report, pictures.dashboard),
 ):
     app.command()(command)

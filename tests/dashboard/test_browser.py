@@ -16,7 +16,7 @@ from support import PLANT, SHOP, write
 
 import twin
 
-PAGES = ["Overview", "Network", "Bottlenecks", "Scenarios", "Stress", "Plan", "Actions", "Model", "Results"]
+PAGES = ["Overview", "Network", "Bottlenecks", "Scenarios", "Stress", "Plan", "Actions", "Inputs", "Model", "Results"]
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 expect.set_options(timeout=90_000)
 
@@ -288,3 +288,27 @@ def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
         expect(page.locator("h1")).to_have_text(site)
         expect(page.locator(".ytick text", has_text="<b>x</b>").first).to_be_visible()
         assert_plain(page)
+
+
+def test_inputs_are_shown_over_their_data_and_validated(browser, tmp_path):
+    tables = {
+        "settings": "setting,value; horizon,28",
+        "inventory": "site,product,policy,order_up_to; DC,P,base_stock,5",
+        "supply": "supplier,product,lead_time; S,P,fit(receipts.days)",
+        "demand": "customer,product,quantity; C,P,resample(sales.units)",
+        "receipts": "days; 1.5; 2.25; 2; 3.5; 2.75; 4; 1.75",
+        "sales": "date,units; " + "; ".join(f"2026-12-{day:02},{day % 5}" for day in range(1, 32)),
+    }
+    write(tmp_path / "chain", SHOP | tables)
+    (tmp_path / "chain/real.csv").write_text("date,demand\n2027-01-04,14\n2027-01-11,15\n2027-01-18,13\n")
+    with served(browser, "dashboard", tmp_path / "chain") as page:
+        go(page, "Inputs")
+        says(page, "2 inputs of the model come from its histories")
+        says(page, "Q-Q plot")
+        choose(page, "input", "demand.quantity = resample(sales.units): all")
+        says(page, "Runs draw blocks")
+        choose(page, "actual-file", "real.csv")
+        press(page, "Validate")
+        says(page, "The twin agrees with what happened")
+        press(page, "Measure input uncertainty")
+        says(page, "Limited data explains")

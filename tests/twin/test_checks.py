@@ -89,7 +89,7 @@ REFUSED = [
     (SHOP, {"supply": 'supplier,product,lead_time; S,P,"triangular(3, 1, 2)"'}, "rising order"),
     (SHOP, {"supply": 'supplier,product,lead_time; S,P,"gamma(shape=2, scale=1)"'}, "gamma takes mean and sd"),
     (SHOP, {"supply": 'supplier,product,lead_time; S,P,"discrete(1: 0.5, 2: 0.2)"'}, "sum to 0.7"),
-    (SHOP, {"supply": "supplier,product,lead_time; S,P,fit(history.days)"}, "fit(...) is not supported yet"),
+    (SHOP, {"supply": "supplier,product,lead_time; S,P,fit(history.days)"}, "the model has no history 'history'"),
     (SHOP, {"supply": "supplier,product; S,P; DC,P"}, "'DC' is a warehouse"),
     (SHOP, {"supply": "supplier,product; S,P; S,P"}, "both apply to S, P"),
     (SHOP, {"supply": "supplier,product; S,colour=red"}, "products has no column 'colour'"),

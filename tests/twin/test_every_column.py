@@ -65,6 +65,8 @@ CHANGES = {
     "profiles": {"profile": "other", "when": "Tue", "factor": 5},
     "forecast": {"customer": "D", "product": "P", "date": 30, "quantity": 5},
     "orders": {"date": 9, "customer": "C", "product": "P", "quantity": 9, "due": (1, 39), "order": "b"},
+    "replay": {"date": 9, "customer": "C", "product": "P", "quantity": 9, "due": (1, 39), "order": "b"},
+    "stock": {"site": "F", "product": "Q", "quantity": 1},
     "pipeline": {"destination": "F", "product": "Q", "quantity": 9, "arrives": 9},
     "disruptions": {
         "target": "S", "product": "P", "effect": (1, "time"), "factor": (1, 0.1), "start": 5, "duration": 9, "every": 5, "probability": 0, "ramp": (1, 5),
@@ -84,6 +86,12 @@ OTHERWISE = {
 }
 
 
+def world(table):
+    """Two tables take the place of others, and so are there only for their own cases."""
+    own = {"replay": WORLD["orders"], "stock": "site,product,quantity; DC,P,30"}
+    return WORLD | {name: rows for name, rows in own.items() if name == table}
+
+
 def results(model):
     found = twin.Simulation(model, daily_by="kind").run()
     return pd.concat([found.kpis, pd.Series({"kinds": found.days.query("kind == 'factory'").on_hand.sum()})])
@@ -91,7 +99,7 @@ def results(model):
 
 def changed(table, column, change):
     row, cell = change if isinstance(change, tuple) else (0, change)
-    tables = frames(WORLD)
+    tables = frames(world(table))
     tables[table] = tables[table].reindex(columns=list({*tables[table], column}), fill_value="").astype(object)
     tables[table].loc[row, column] = cell
     return tables
@@ -107,7 +115,7 @@ def test_every_column_is_listed_here():
     ("table", "column"), [(table, column) for table, columns in CHANGES.items() for column in columns]
 )
 def test_a_change_of_cell_changes_the_results(table, column):
-    assert not results(twin.load(changed(table, column, CHANGES[table][column]))).equals(results(build(WORLD)))
+    assert not results(twin.load(changed(table, column, CHANGES[table][column]))).equals(results(build(world(table))))
 
 
 @pytest.mark.parametrize(

@@ -165,7 +165,7 @@ def test_what_is_no_model_is_refused(tmp_path, name):
 
 TOKENS = [
     *distributions.families.FAMILIES,
-    "discrete",
+    *("discrete", "fit(", "empirical(", "resample(", "a.b", " - a.c", "zeros=", "block="),
     "mean=",
     "sd=",
     "e",

@@ -2,6 +2,7 @@
 
 from dashboard.figures.decisions import frontier, line_load, loop_progress
 from dashboard.figures.grouping import group_sites, has_coordinates
+from dashboard.figures.inputs import against_actual, demand_course, density, quantile_plot, variance_shares
 from dashboard.figures.network import network
 from dashboard.figures.risk import box_plot, cost_breakdown, gains, risk_profile
 from dashboard.figures.stress import is_in_doubt, outage_names, stress_ranking, survival_against_recovery
@@ -10,9 +11,12 @@ from dashboard.figures.time import causes_by_month, fan, gantt, planned_jobs, se
 
 __all__ = [
     "CONFIG",
+    "against_actual",
     "box_plot",
     "causes_by_month",
     "cost_breakdown",
+    "demand_course",
+    "density",
     "fan",
     "frontier",
     "gains",
@@ -25,10 +29,12 @@ __all__ = [
     "network",
     "outage_names",
     "planned_jobs",
+    "quantile_plot",
     "risk_profile",
     "service_curve",
     "stress_ranking",
     "survival_against_recovery",
     "timeline",
+    "variance_shares",
     "weekly_shortage",
 ]

@@ -25,7 +25,7 @@ MOST_CAUSES = 4
 _STATES = {"Running": BLUE, "Setting up": ORANGE, "Under repair": RED}
 
 
-def _band(x: Any, low: Any, high: Any, fill: str, name: str = "", **more: Any) -> go.Scatter:
+def band(x: Any, low: Any, high: Any, fill: str, name: str = "", **more: Any) -> go.Scatter:
     outline = {"x": np.append(x, x[::-1]), "y": np.append(low, high[::-1]), "line": {"width": 0}, "mode": "lines"}
     return go.Scatter(
         **outline, fill="toself", fillcolor=fill, hoverinfo="skip", name=name, showlegend=bool(name), **more
@@ -36,8 +36,8 @@ def fan(bands: pd.DataFrame, kpi: str = "fill_rate") -> go.Figure:
     """From a `date`, and the percentiles `p5`, `p25`, `p50`, `p75` and `p95`."""
     traces = [
         go.Scatter(x=bands.date, y=bands.p50, name="Median", mode="lines", line={"color": BLUE, "width": 2}),
-        _band(bands.date, bands.p25, bands.p75, faint(BLUE, 0.25), "Half of the runs"),
-        _band(bands.date, bands.p5, bands.p95, faint(BLUE, 0.13), "Nine runs in ten"),
+        band(bands.date, bands.p25, bands.p75, faint(BLUE, 0.25), "Half of the runs"),
+        band(bands.date, bands.p5, bands.p95, faint(BLUE, 0.13), "Nine runs in ten"),
     ]
     return figure(traces, yaxis=kpi_axis(kpi, words.axis_title(kpi, "")), hovermode="x")
 
@@ -50,7 +50,7 @@ def timeline(series: pd.DataFrame) -> go.Figure:
         axis, ink = f"y{measures.index(measure) + 1}".removesuffix("1"), colour(groups.index(group))
         common = {"yaxis": axis, "legendgroup": group}
         line = {"name": plain(group, 30), "line": {"color": ink, "width": 2}, "showlegend": group not in named}
-        traces.append(_band(rows.date, rows.p5, rows.p95, faint(ink, 0.15), **common))
+        traces.append(band(rows.date, rows.p5, rows.p95, faint(ink, 0.15), **common))
         traces.append(go.Scatter(x=rows.date, y=rows.p50, mode="lines", **line, **common))
         named.add(group)
     for place, measure in enumerate(measures):

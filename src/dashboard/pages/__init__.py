@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 from dash import Dash
 
-from dashboard.pages import actions, bottlenecks, model, network, overview, plan, results, scenarios, stress
+from dashboard.pages import actions, bottlenecks, inputs, model, network, overview, plan, results, scenarios, stress
 from dashboard.workspace import Workspace
 
 
@@ -24,6 +24,7 @@ PAGES: dict[str, Page] = {
     "/stress": stress,
     "/plan": plan,
     "/actions": actions,
+    "/inputs": inputs,
     "/model": model,
     "/results": results,
 }

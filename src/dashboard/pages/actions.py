@@ -3,6 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
+import yaml
 from dash import Dash
 
 import optimizer
@@ -106,7 +107,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
                 draft = workspace.desk.draft.with_scenarios(
                     scenario_file.with_scenarios(workspace.desk.draft.scenarios, written)
                 )
-                draft.model.scenario("recommended")
+                draft.model.scenario(name := list(yaml.safe_load(written)["scenarios"])[-1])
                 workspace.desk.draft = draft
-            parts.notify("Added the scenario recommended. Save to keep it.")
+            parts.notify(f"Added the scenario {name}. Save to keep it.")
             parts.refresh()

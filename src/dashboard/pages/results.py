@@ -11,9 +11,13 @@ from dashboard.workspace import Run, Workspace
 
 TITLE = "Results"
 _KINDS = {"run": "Run", "stress": "Stress test"}
-_PAGES = {"run": "/", "stress": "/stress", "plan": "/plan"} | dict.fromkeys(
-    ["recommend", "tune", "tune stock"], "/actions"
-)
+_PAGES = {
+    "run": "/",
+    "stress": "/stress",
+    "plan": "/plan",
+    "validation": "/inputs",
+    "uncertainty": "/inputs",
+} | dict.fromkeys(["recommend", "tune", "tune stock"], "/actions")
 
 
 def _row(run: Run) -> list[Any]:

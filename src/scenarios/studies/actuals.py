@@ -65,7 +65,7 @@ def read_actuals(records: twin.Records, model: twin.Model) -> tuple[pd.DataFrame
         if not (is_known := np.isin(kpis, known)).all():
             row, name = records.sheet.cells.index[is_known.argmin()], kpis[is_known.argmin()]
             raise records.fault("kpi", f"{name!r} can't be checked", twin.advise(name, known).rstrip("."), int(row))
-        columns, warnings = [("value", kpis)], []
+        columns, warnings = [("value", kpis)], list[str]()
     else:
         found, warnings = _measures(records, known, splits)
         columns = [(title, np.full(len(records), kpi, object)) for title, kpi in found.items()]

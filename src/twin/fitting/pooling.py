@@ -62,7 +62,12 @@ def pool(samples: Samples, kin: Array) -> tuple[Samples, Array]:
     if not is_thin.any():
         return samples, is_thin
     peers = samples.take(members)
-    ratios, weights = peers.value / peers.mean[peers.group], peers.chance * peers.closed[peers.group]
+    # Ratios to a mean of few values lie too near 1, by Bessel's factor.
+    widened = (peers.value / peers.mean[peers.group]) ** np.sqrt(peers.closed / (peers.closed - 1))[peers.group]
+    ratios, weights = (
+        widened / peers.total(peers.chance * widened)[peers.group],
+        peers.chance * peers.closed[peers.group],
+    )
     shapes = Samples.of(own.max() + 2, sets[peers.group], ratios, np.zeros(len(ratios), bool), weights)
     means, thin = _credible_means(samples, sets, members, own), np.flatnonzero(is_thin)
     lent = shapes.condensed(BORROWED_VALUES).take(own[thin])

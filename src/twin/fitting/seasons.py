@@ -57,7 +57,7 @@ def _trend(values: Array, weights: Array, days: Array) -> tuple[Array, Array]:
     echo = _ratio((misses[1:] * misses[:-1]).sum(axis=0), squares).clip(0, 0.9)
     noise = _ratio(_ratio(squares, seen - 2) * (1 + echo) / (1 - echo), slope**2 * spread, 1)
     is_real = (special.fdtr((seen - 2).clip(1), 1, noise) < LEVEL) & (seen >= 24)
-    return slope * (1 - noise).clip(0) * is_real, centre
+    return np.where(is_real, slope * (1 - noise), 0), centre
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,10 @@ class Seasons:
             level = (1 + slope * (middles[:, None] - centre)).clip(LEAST_LEVEL)
             by_month = _profile(values / level, weights, months % 12, 12)
         return cls(weekdays, by_month, slope, centre, float(days[-1]))
+
+    def of_one(self, series: int) -> "Seasons":
+        own = [series]
+        return Seasons(self.weekdays[:, own], self.months[:, own], self.slope[own], self.centre[own], self.end)
 
     def at(self, days: Array) -> Array:
         ahead = (days - self.end).clip(0)

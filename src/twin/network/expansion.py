@@ -7,6 +7,7 @@ import numpy as np
 
 from twin.network.arrays import find, pair, spans, unpair, unroll
 from twin.network.selectors import Selectors
+from twin.schema import TABLES
 from twin.tables import Array, Rows, default_rows
 
 
@@ -99,7 +100,7 @@ def _with_default_terms(demand: Rows, orders: Rows) -> Rows:
     keys = keys[find(demand.key, keys) < 0]
     customer, product = unpair(keys)
     no = np.zeros(len(keys), bool)
-    terms = default_rows("demand", len(keys))
+    terms = default_rows(TABLES["demand"], len(keys))
     terms = terms.assign(customer=customer, product=product, key=keys, precision=no, named=no, any_product=no)
     return (demand + terms).sorted_by("key") if len(keys) else demand
 

@@ -34,7 +34,7 @@ class _Roles:
         dates += [each for each in [records.find(*TITLES["date"])] if each and each not in numbers]
         keys = [title for title in records.titles if spelling.keyword(title) in _KEYS]
         is_demand = any(cell.method == "resample" for cell in cells)
-        return cls(*(list(dict.fromkeys(each)) for each in (numbers, dates, ends, keys)), records.find("id"), is_demand)
+        return cls(list(dict.fromkeys(numbers)), list(dict.fromkeys(dates)), ends, keys, records.find("id"), is_demand)
 
 
 def _plain(sheet: Sheet, roles: _Roles, titles: list[str]) -> pd.DataFrame:

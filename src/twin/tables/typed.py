@@ -54,10 +54,10 @@ def type_table(table: Table, sheet: Sheet, start: dt.datetime, findings: Finding
     return _type_table(table, sheet, Habits(start), findings)
 
 
-def default_rows(table: str, count: int) -> Rows:
+def default_rows(table: Table, count: int) -> Rows:
     """Rows whose every cell is blank."""
     columns: dict[str, Any] = {
-        name: np.full(count, _blank(column), _dtype(column)) for name, column in TABLES[table].columns.items()
+        name: np.full(count, _blank(column), _dtype(column)) for name, column in table.columns.items()
     }
     return Rows(np.zeros(count, np.int64), **columns)
 
@@ -118,7 +118,7 @@ def _type_table(table: Table, sheet: Sheet, habits: Habits, findings: Findings) 
     distinct = {name: pd.factorize(column.to_numpy()) for name, column in sheet.cells.items()}
 
     habits = _habits(table, {name: texts for name, (_, texts) in distinct.items()}, sheet.mark, habits.start)
-    typed = default_rows(table.name, len(rows)).columns
+    typed = default_rows(table, len(rows)).columns
     for name, column in table.columns.items():
         if name in distinct:
             codes, found = distinct[name]

@@ -1,0 +1,102 @@
+"""Shows each fit over its data, and validates the model."""
+
+from pathlib import Path
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, html
+
+import twin
+from dashboard.pages import choice, parts
+from dashboard.views import inputs
+from dashboard.workspace import Request, Workspace
+
+TITLE = "Inputs"
+_NONE = "-"
+_TABLE_FILES = (".csv", ".tsv", ".parquet", ".xlsx")
+
+
+def _sources(model: twin.Model) -> dict[str, tuple[twin.Input, str]]:
+    return {f"{each.label}: {name}": (each, name) for each in model.network.inputs for name in each.groups}
+
+
+def _files(workspace: Workspace) -> list[str]:
+    """Those that aren't a model's own tables, nor results."""
+    return [
+        workspace.root.name(folder / name)
+        for folder, files in workspace.root.walk()
+        for name in sorted(files)
+        if Path(name).suffix.lower() in _TABLE_FILES
+        and not name.startswith((".", "~$"))
+        and "manifest.json" not in files
+        and ("sites.csv" not in files or twin.keyword(Path(name).stem) not in twin.TABLES)
+    ]
+
+
+def _forms(workspace: Workspace) -> list[Any]:
+    files = _files(workspace)
+    return [
+        parts.form(
+            "Check the model",
+            "Hold it against a file of real KPIs, or see how much its answers depend on having so little data.",
+            parts.select("actual-file", "Real KPIs", files, None, 220, placeholder="A file in this folder"),
+            parts.select("orders-file", "Recorded orders", [(_NONE, "The model's own demand"), *files], _NONE, 220),
+            parts.replications("validation-replications"),
+            dmc.Button("Validate", id="run-validation"),
+            dmc.Button(
+                "Measure input uncertainty",
+                id="run-uncertainty",
+                variant="default",
+                disabled=not workspace.model().network.inputs,
+            ),
+        )
+    ]
+
+
+def _fits(workspace: Workspace) -> list[Any]:
+    model = workspace.model()
+    if not (sources := _sources(model)):
+        example = "Add a table of past values, and write a cell such as fit(receipts.days) or resample(sales.quantity)."
+        return [parts.headline("No input comes from a history yet."), html.P(example, className="note")]
+    first, table = next(iter(sources)), model.inputs()
+    return [
+        parts.controls(parts.select("input", "Input", sources, first, 620)),
+        parts.headline(inputs.headline(table)),
+        html.Div(parts.views(workspace, inputs.one_input(*sources[first])), id="fit"),
+        parts.views(workspace, [inputs.all_inputs(table)]),
+    ]
+
+
+def layout(workspace: Workspace) -> list[Any]:
+    obstacle, studies = choice.needs_model(workspace), []
+    for kind, views in (("validation", inputs.validation), ("uncertainty", inputs.uncertainty)):
+        if run := workspace.showing(kind):
+            studies += [
+                *choice.warnings(workspace, run),
+                parts.views(workspace, views(workspace.archive.digest(run).results)),
+            ]
+    return (studies or obstacle) if obstacle else [*_fits(workspace), *studies, *_forms(workspace)]
+
+
+def connect(app: Dash, workspace: Workspace) -> None:
+    @app.callback(Output("fit", "children"), Input("input", "value"), prevent_initial_call=True)
+    def show_input(name: str) -> Any:
+        if (source := _sources(workspace.model()).get(name)) is None:
+            raise twin.InputError("The model has changed. Reload the page.")
+        return parts.views(workspace, inputs.one_input(*source))
+
+    @parts.on_click(app, "run-validation", "actual-file", "orders-file", "validation-replications")
+    def validate(actual: str | None, orders: str, count: object) -> None:
+        if not actual:
+            raise twin.InputError(
+                "Choose a file of real KPIs. It must lie in the folder that the dashboard was started on."
+            )
+        files = {"actual": actual} | ({} if orders == _NONE else {"orders": orders})
+        options = {name: str(workspace.root.inside(file)) for name, file in files.items()}
+        parts.start(
+            workspace, Request("The validation", "validate", options | {"replications": parts.read_replications(count)})
+        )
+
+    @parts.on_click(app, "run-uncertainty")
+    def measure() -> None:
+        parts.start(workspace, Request("The study", "input_uncertainty"))

@@ -1,0 +1,205 @@
+"""Commands that bring company data into a model, and check the model against it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from twin_cli.session import Kpis, Replications, Scenario, Session, simulating
+from twin_cli.terminal import AsJson, ModelPath, print_json, print_warnings, printable, records, reporting_bad_input
+from twin_cli.views import data as views
+
+if TYPE_CHECKING:
+    import twin
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, TSV or Parquet file, or a workbook.")]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook.")]
+DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="Where the dates don't show it.")]
+Decimal = Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark, where the numbers don't show it.")]
+Plot = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Draw it, in a page that needs nothing else.")]
+Title = Annotated[str | None, typer.Option(metavar="C", help="Its column, unless that has a usual title.")]
+
+
+def _spelling(sheet: str | None, day_first: bool | None, decimal: str | None) -> "twin.Spelling":
+    return {"sheet": sheet, "day_first": day_first, "decimal": decimal}
+
+
+def fit(
+    file: File,
+    column: Annotated[str | None, typer.Option(metavar="C", help="What to fit; with --since, the end date.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="C", help="Fit the days from this column's date.")] = None,
+    by: Annotated[list[str] | None, typer.Option(metavar="C", help="Fit each group too; may be repeated.")] = None,
+    open_if: Annotated[str | None, typer.Option(metavar="C", help="Says yes where the value is still growing.")] = None,
+    today: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Rows with no end are open until this.  [default: the last date]")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the fits as CSV or a workbook.")] = None,
+    plot: Plot = None,
+    sheet: Sheet = None,
+    day_first: DayFirst = None,
+    decimal: Decimal = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fit a distribution to past values, and spell it as a cell.
+
+    Example: twin fit receipts.csv --column delivered --since ordered --by supplier
+    """
+    import twin
+
+    with reporting_bad_input(as_json):
+        options = _spelling(sheet, day_first, decimal)
+        found = twin.fit(file, column, since=since, by=by or (), open_if=open_if, today=today, **options)
+        if out:
+            import scenarios
+
+            if out.exists():
+                raise twin.InputError(f"{out} exists already. Name another file.")
+            scenarios.export_frames({"fits": (found.groups or found.overall).table}, out)
+        if plot:
+            from dashboard import report_fit
+
+            report_fit(found, plot, f"{column or 'Values'} in {file.name}")
+    if as_json:
+        tables = {
+            "candidates": records(found.overall.ranking()),
+            "groups": found.groups and records(found.groups.table),
+        }
+        print_json({"ok": True, **records(found.overall.table)[0], "left_out": found.left_out, **tables})
+    else:
+        views.show_fit(found)
+
+
+def demand(
+    file: File,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Start a model with it, in a new folder.")] = None,
+    date: Title = None,
+    product: Title = None,
+    customer: Title = None,
+    quantity: Title = None,
+    skip: Annotated[list[str] | None, typer.Option(metavar="C", help="Is no product; may be repeated.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="Read only what came before.")] = None,
+    sheet: Sheet = None,
+    day_first: DayFirst = None,
+    decimal: Decimal = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the pattern of demand in past orders or sales, in long or wide layout.
+
+    Example: twin demand sales.csv --out my-chain
+    """
+    import twin
+
+    with reporting_bad_input(as_json):
+        how = _spelling(sheet, day_first, decimal)
+        history = twin.read_demand(
+            file, date=date, product=product, customer=customer, quantity=quantity, skip=skip or (), until=until, **how
+        )
+        summary, warnings = (
+            history.summary(),
+            [f"{file.name}: {problem}. {remedy}." for problem, remedy in history.notes],
+        )
+        if out:
+            twin.write_starter(history, out)
+    print_warnings(warnings)
+    if as_json:
+        about = {"period": history.period, "periods": len(history.days), "left_out": history.left_out}
+        print_json({"ok": True, **about, "series": records(summary), "warnings": warnings})
+        return
+    views.show_demand(history, summary)
+    if out:
+        print(f"Started a model in {printable(out)}. Its supplier and stocks are made up: put in your own.")
+
+
+def inputs(path: ModelPath, scenario: Scenario = "baseline", as_json: AsJson = False) -> None:
+    """Show what a model's fit, empirical and resample cells came to.
+
+    Example: twin inputs my-chain
+    """
+    with reporting_bad_input(as_json):
+        table = Session().load(path, scenario).inputs()
+    print_json({"ok": True, "inputs": records(table)}) if as_json else views.show_inputs(table)
+
+
+def sync(
+    path: ModelPath,
+    snapshot: Annotated[
+        Path,
+        typer.Argument(metavar="SNAPSHOT", help="Tables of stock, orders, pipeline, work_in_progress and history."),
+    ],
+    date: Annotated[
+        str | None, typer.Option("--date", metavar="DATE", help="Of the snapshot.  [default: today]")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Of the versions.  [default: MODEL-versions]")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Save a new version of a model that starts from a snapshot.
+
+    Example: twin sync my-chain today --date 2027-03-01
+    """
+    import twin
+
+    with reporting_bad_input(as_json):
+        synced = twin.sync(path, snapshot, date, out)
+    print_warnings(synced.warnings)
+    if as_json:
+        about = {
+            "folder": str(synced.folder),
+            "new": synced.is_new,
+            "start": synced.model.network.settings.start.isoformat(),
+        }
+        print_json(
+            {"ok": True, **about, "changes": records(synced.changes), "warnings": list(map(str, synced.warnings))}
+        )
+    else:
+        views.show_sync(synced)
+
+
+@simulating
+def validate(
+    session: Session,
+    path: ModelPath,
+    actual: Annotated[Path, typer.Option(metavar="FILE", help="The real KPIs: by period, or of the whole run.")],
+    orders: Annotated[Path | None, typer.Option(metavar="FILE", help="The orders that were really placed.")] = None,
+    scenario: Scenario = "baseline",
+    replications: Replications = 100,
+    sheet: Sheet = None,
+    day_first: DayFirst = None,
+    decimal: Decimal = None,
+) -> None:
+    """Hold the simulation against what really happened.
+
+    Example: twin validate my-chain --orders last-year.csv --actual kpis.csv
+    """
+    import scenarios
+
+    options = {"orders": orders, "spelling": _spelling(sheet, day_first, decimal)}
+    results = session.simulate(scenarios.validate, session.load(path, scenario), actual, replications, **options)
+    tables = ("validation", "periods")
+    session.report(
+        results,
+        lambda: views.show_validation(results),
+        lambda: {each: records(getattr(results, each)) for each in tables},
+    )
+
+
+@simulating
+def uncertainty(
+    session: Session,
+    path: ModelPath,
+    samples: Annotated[int, typer.Option(help="Bootstrap samples of the histories.")] = 40,
+    kpis: Kpis = None,
+    scenario: Scenario = "baseline",
+    replications: Replications = 4,
+) -> None:
+    """Show how much of the KPIs' variance is owed to limited data, and to which inputs.
+
+    Example: twin uncertainty my-chain --kpi fill_rate
+    """
+    import scenarios
+    import twin
+
+    shown = list(map(twin.find_kpi, kpis or ()))
+    results = session.simulate(scenarios.input_uncertainty, session.load(path, scenario), samples, replications)
+    session.report(
+        results, lambda: views.show_uncertainty(results, shown), lambda: {"uncertainty": records(results.uncertainty)}
+    )
