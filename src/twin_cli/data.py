@@ -96,13 +96,18 @@ def demand(
         )
         summary, warnings = (
             history.summary(),
-            [f"{file.name}: {problem}. {remedy}." for problem, remedy in history.notes],
+            [f"{file.name}: {problem}. {remedy}." for problem, remedy in history.doubts()],
         )
         if out:
             twin.write_starter(history, out)
     print_warnings(warnings)
     if as_json:
-        about = {"period": history.period, "periods": len(history.days), "left_out": history.left_out}
+        about = {
+            "period": history.period,
+            "periods": len(history.days),
+            "columns": history.titles,
+            "left_out": history.left_out,
+        }
         print_json({"ok": True, **about, "series": records(summary), "warnings": warnings})
         return
     views.show_demand(history, summary)
@@ -130,6 +135,7 @@ def sync(
         str | None, typer.Option("--date", metavar="DATE", help="Of the snapshot.  [default: today]")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Of the versions.  [default: MODEL-versions]")] = None,
+    day_first: DayFirst = None,
     as_json: AsJson = False,
 ) -> None:
     """Save a new version of a model that starts from a snapshot.
@@ -139,7 +145,7 @@ def sync(
     import twin
 
     with reporting_bad_input(as_json):
-        synced = twin.sync(path, snapshot, date, out)
+        synced = twin.sync(path, snapshot, date, out, day_first)
     print_warnings(synced.warnings)
     if as_json:
         about = {

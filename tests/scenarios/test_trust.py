@@ -101,3 +101,16 @@ def test_figures_of_the_whole_run_and_faulty_ones():
     ):
         with pytest.raises(twin.InputError, match=message):
             judged(shop(), actual)
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ["2027-04-01", "2027-07-01", "2027-10-01", "2028-01-01"],
+        ["2027-02-15", "2027-03-15", "2027-04-15", "2027-05-15"],
+        ["2027-02-01", "2027-03-01", "2027-03-29", "2027-05-03", "2027-05-31", "2027-06-28"],
+    ],
+)
+def test_quarters_and_uneven_periods_keep_their_lengths(dates):
+    actual = {"Period": dates[:-1], "demand": 10 * np.diff(pd.DatetimeIndex(dates)) / pd.Timedelta(days=1)}
+    assert judged(shop(quantity=10), actual).bias.due_units == pytest.approx(0)

@@ -86,8 +86,8 @@ def test_where_nothing_fits_the_values_stand_for_themselves():
 
 def test_open_orders_count_and_rows_left_out_are_explained():
     rows = [
-        ("2027-01-01", "2027-01-03"), ("2027-01-01", "2027-01-07 12:00"), ("2027-01-06", ""), ("2027-01-05", "2027-01-04"),
-        ("unknown", "2027-01-04"), ("", "2027-01-04"), ("2027-01-02", "9999-12-31"),
+        ("2027-01-01", "2027-01-03"), ("2027-01-01", "2027-01-07 12:00"), ("2027-01-06", "9999-12-31"), ("2027-01-05", "2027-01-04"),
+        ("unknown", "2027-01-04"), ("", "2027-01-04"), ("2027-01-02", "soon"),
     ]  # fmt: skip
     found = twin.fit(
         pd.DataFrame(rows, columns=["Ordered", "Delivered"]), "delivered", since="ordered", today="2027-01-10"
@@ -97,7 +97,7 @@ def test_open_orders_count_and_rows_left_out_are_explained():
     assert found.left_out == {
         "Ordered is blank": 1,
         "Ordered is not a date, such as 'unknown'": 1,
-        "Delivered is not a date, such as '9999-12-31'": 1,
+        "Delivered is not a date, such as 'soon'": 1,
         "Delivered is before Ordered": 1,
     }
 
@@ -113,6 +113,29 @@ def test_pooling_brings_thin_groups_nearer_the_truth_whether_peers_are_alike_or_
     assert (found.sd / found["mean"]).median() == pytest.approx(0.5, abs=0.1)
 
 
+def test_steady_whole_days_are_not_given_a_poissons_spread():
+    values = np.random.default_rng(7).normal(30, 1.5, (40, 15)).round()
+    found = twin.fit({"x": values.ravel(), "g": np.repeat(np.arange(40), 15)}, "x", by="g")
+    assert found.groups.table.sd.max() < 2.5 and twin.fit({"x": values[0]}).overall.table.sd[0] < 2.5
+
+
+def test_cancelled_and_mistyped_orders_dont_stretch_lead_times_and_too_few_closed_are_refused():
+    ordered = pd.date_range("2026-01-01", periods=200)
+    rows = pd.DataFrame(
+        {"a": [*ordered, ordered[0], pd.Timestamp("2036-01-01")], "b": [*(ordered + pd.Timedelta(days=9)), None, None]}
+    )
+    found = twin.fit(rows, "b", since="a")
+    assert found.distribution == "9" and sum(found.left_out.values()) == 2
+    with pytest.raises(twin.InputError, match="only 2 closed"):
+        twin.fit({"x": [7, 7.5] + [8] * 38, "open": [0, 0] + [1] * 38}, "x", open_if="open")
+
+
+def test_a_thin_group_that_is_unlike_its_peers_stays_so():
+    values = [*np.random.default_rng(8).gamma(25, 0.4, 3000), 58, 59.5, 60, 61, 62]
+    found = twin.fit({"x": values, "g": [*np.arange(3000) // 50, *["sea"] * 5]}, "x", by="g").groups.table
+    assert found["mean"].iloc[-1] == pytest.approx(60, rel=0.1)
+
+
 def test_the_plots_show_the_cell_that_is_simulated():
     found = twin.fit({"x": distributions.parse("gamma(5, 2, zeros=0.2)").draw(np.random.default_rng(6), 5000)}).overall
     bands, quantiles = found.density(), found.quantiles()
@@ -124,6 +147,9 @@ def test_the_plots_show_the_cell_that_is_simulated():
     ("text", "options", "outcome"),
     [
         ("Receipts\n\nid;Days\n1;1,5\n;\n2;1.001,5\n", {}, 501.5),
+        ("who,days\nTotal,1\nTotal,3\nTotal,2\n", {}, 2),
+        ("who,days\nA,1\nB,3\nGrand total,4\n", {}, 2),
+        ("start,days\n46027,46030.5\n", {"since": "start"}, 3.5),
         ("days\n1,5\n2,5\n", {}, 2),
         ('id,days\r1,"$1,001.50"\r2,150%\r', {}, 501.5),
         ("id\tdays\n1\t36 h\n2\t2.5\n", {}, 2),

@@ -17,7 +17,7 @@ TWO = SHOP | {
     "sites": "site,kind; S,supplier; T,supplier; DC,warehouse; C,customer",
     "lanes": "origin,destination; kind=supplier,DC; DC,C",
     "demand": "customer,product; C,P",
-    "receipts": "Supplier,Days,ordered,got; S,2,2027-01-01,2027-01-02; s,4,2027-01-01,; T,9,2026-12-01,2026-12-31",
+    "receipts": "Supplier,Days,ordered,got; S,2,2027-01-01,2027-01-02; s,4,2026-12-31,; T,9,2026-12-01,2026-12-31",
 }
 
 
@@ -31,7 +31,7 @@ def lead_times(model):
         ("empirical(receipts.days)", [3, 9]),
         ("2 * Empirical(Receipts.DAYS) h", [0.25, 0.75]),
         ("fit(receipts.days)", [3, 9]),
-        ("empirical(receipts.got - receipts.ordered)", [2, 30]),
+        ("empirical(receipts.got - receipts.ordered)", [1.5, 30]),
     ],
 )
 def test_each_row_takes_the_history_that_shares_its_names(cell, means):
@@ -171,6 +171,10 @@ LONG = pd.DataFrame(
     "table",
     [
         LONG,
+        LONG.set_axis(["Invoiced", "Product Name", "UnitsSold"], axis=1).assign(
+            Sales="$9", **{"Product Name": [*"AaAAABBbB"]}
+        ),
+        LONG.assign(**{"Order Date": LONG["Order Date"] + pd.offsets.BMonthEnd()}),
         pd.concat([LONG.assign(Qty=LONG.Qty / 2)] * 2),
         pd.DataFrame(
             {
@@ -200,8 +204,35 @@ def test_a_blank_among_zeros_and_the_time_before_a_launch_are_not_zeros():
     history = twin.read_demand(sales(A=units[0], B=units[1]))
     assert (
         simulated_demand(history).mean(axis=(0, 1)) == pytest.approx([5, 5], rel=0.08)
-        and "start late for B" in history.notes[0][0]
+        and "start late for B" in history.notes[-1][0]
     )
+
+
+def test_closed_days_stray_dates_and_a_missing_export_leave_the_level_alone():
+    weekdays = sales(A=np.where(DAYS[:280].day_of_week < 5, 10, np.nan))
+    assert simulated_demand(twin.read_demand(weekdays), 2).sum(axis=1) == pytest.approx(52 * 50)
+    rows = pd.DataFrame({"date": [*DAYS[:100], *DAYS[150:250], pd.Timestamp("2016-03-01")], "quantity": 10})
+    history = twin.read_demand(rows)
+    assert np.nanmean(history.units) == 10 and "no row from 2023-04-12 to 2023-05-31" in history.notes[0][0]
+    assert history.left_out == {"the date is far from all the others": 1}
+    assert "recent demand is far" in twin.read_demand(sales(A=np.linspace(20, 100, 500))).doubts()[0][0]
+
+
+@pytest.mark.parametrize("day", [1, 14, 15, 16, 17, 31])
+def test_every_month_has_one_order_wherever_the_run_starts(day):
+    months = pd.date_range("2022-01-01", periods=48, freq="MS")
+    model = twin.load(
+        twin.starter_tables(twin.read_demand({"date": months, "A": np.where(months.month == 2, 900, 100)}))
+    )
+    moved = model.edited({"table": "settings", "set": {"start": f"2026-08-{day:02}", "horizon": 365.4}})
+    assert twin.Simulation(moved).run().kpis.ordered_units == pytest.approx(2000, abs=12)
+
+
+def test_a_key_under_another_title_is_found_by_its_names():
+    model = build(
+        TWO, supply="supplier,product,lead_time; *,P,empirical(receipts.days)", receipts="Vendor,days; S,5; T,50"
+    )
+    assert lead_times(model) == [5, 50]
 
 
 def test_scenarios_share_the_resampled_demand_and_a_surge_multiplies_it():
@@ -222,7 +253,12 @@ def test_scenarios_share_the_resampled_demand_and_a_surge_multiplies_it():
     [
         (LONG[:3], "it has 6 periods"),
         (LONG.assign(Qty=-1), "the quantity is negative"),
-        (LONG.rename(columns={"Qty": "n"}), "name the column of quantities"),
+        (LONG.rename(columns={"Qty": "n"}), "no column is plainly the quantity"),
+        (
+            LONG.assign(Material="M", Item=10).drop(columns="SKU").assign(Item=range(len(LONG))),
+            "could be Material or Item",
+        ),
+        (pd.concat([LONG.set_axis(["Invoiced", "No", "Shipped"], axis=1).assign(No=1)] * 2), "plainly the quantity"),
         ({"a": [1, 2], "b": [3, 4]}, "no column holds dates"),
     ],
 )

@@ -49,7 +49,7 @@ def test_the_new_version_starts_from_the_snapshot(chain):
     assert [row[1:] for row in network.pipeline.each("arrives", "quantity")] == [(2, 10), (1, 3)]
     assert model.disruptions[0].start.mean == 2 and network.supplies.lead_time[0].mean == (2 + 10) / 2
     changes = synced.changes.set_index(["what", "name"])
-    assert changes.loc["stock", "P at DC"].tolist() == [7, 32] and changes.loc["mean"].to_numpy().tolist() == [[2.5, 6]]
+    assert changes.loc["stock", "P at DC"].tolist() == [7, 32] and changes.loc["mean"].to_numpy().tolist() == [[2, 6]]
 
 
 def test_repeating_it_changes_nothing_and_no_version_is_written_over(chain):
@@ -71,6 +71,8 @@ def test_repeating_it_changes_nothing_and_no_version_is_written_over(chain):
         ("x; 1; 2", "x; 2; 2", 7),
         ("x; 1; 2", "x; 1; 2; 4", 7),
         ("id,x; a,1; b,2", "id,x; b,5; c,1", 7),
+        ("id,x; a,1; a,1", "id,x; b,2; b,2; c,1", 7),
+        ("date,po,x; 2027-01-01,a,3", "date,po,x; 2027-01-01,b,3; 2027-01-01,c,1", 7),
         ("date,x; 2027-01-01,1; 2027-01-02,2", "date,x; 2 Jan 2027,2.0; 2 Jan 2027,2; 3 Jan 2027,2", 7),
     ],
 )
@@ -85,17 +87,34 @@ def test_overlapping_exports_count_once(tmp_path, old, new, total):
         )
 
 
-def test_a_revised_total_of_sales_replaces_the_earlier_one(tmp_path):
-    past = pd.DataFrame({"date": pd.date_range("2027-01-01", periods=14), "A": 5})
-    chain = twin.write_starter(twin.read_demand(past), tmp_path / "chain")
-    snapshot = {
-        "stock": "site,product,quantity; Warehouse,A,3",
-        "sales": "date,customer,product,quantity; 2027-01-14,Market,A,7; 2027-01-15,Market,A,1",
-    }
-    assert (
-        twin.sync(chain, frames(snapshot), "2027-01-16").model.tables["sales"].quantity.astype(int).sum()
-        == 13 * 5 + 7 + 1
+@pytest.mark.parametrize(
+    ("dates", "mean"),
+    [(pd.date_range("2026-01-01", periods=30), 12), (pd.date_range("2025-01-31", periods=12, freq="ME"), 12)],
+)
+def test_an_export_of_demand_replaces_the_periods_that_it_covers(tmp_path, dates, mean):
+    lines = pd.DataFrame({"Order Date": dates.repeat(3), "SKU": "A", "Qty": 4})
+    chain, stock = (
+        twin.write_starter(twin.read_demand(lines[:-6]), tmp_path / "chain"),
+        frames({"stock": "site,product,quantity; Warehouse,A,3"}),
     )
+    for date, rows in (("2026-02-03", lines[-3:]), ("2026-02-01", lines[9:-3]), ("2026-02-04", lines[:0])):
+        inputs = twin.sync(chain, stock | {"sales": rows}, date).model.inputs()
+    assert (inputs["values"][0], inputs["mean"][0]) == (len(dates), mean)
+
+
+def test_a_correction_takes_effect_in_the_model_or_in_the_days_snapshot(tmp_path):
+    chain = write(
+        tmp_path / "chain", MODEL, supply="supplier,product,lead_time; S,*,empirical(receipts.x)", receipts="x; 100; 2"
+    )
+    twin.sync(chain, frames(SNAPSHOT, receipts="x; 300"), "2027-01-14")
+    write(chain, {"receipts": "x; 1; 2"})
+    assert twin.sync(chain, frames(SNAPSHOT, receipts="x; 3"), "2027-01-14").model.tables["receipts"].x.tolist() == [
+        "1",
+        "2",
+        "3",
+    ]
+    with pytest.raises(twin.InputError, match="no pipeline, yet 10 units"):
+        twin.sync(chain, frames(SNAPSHOT, pipeline="", work_in_progress=""), "2027-01-15")
 
 
 @pytest.mark.parametrize(

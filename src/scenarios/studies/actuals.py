@@ -1,5 +1,7 @@
 """Reads what really happened, as rows that a simulation can be held against."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -12,40 +14,57 @@ TOTALS = (
 LEVELS = ("on_hand", "backlog")
 RATES = {"fill_rate": "due_units", "utilization": "scheduled_hours"}
 """Each, and what weighs its days."""
-_OTHER_NAMES = {"demand": "due_units", "ordered_units": "due_units", "stock": "on_hand"}
-EXPECTED = ("date", "kpi", "value", *twin.KPIS, *TOTALS, *_OTHER_NAMES)
+_DATES = ("date", "day", "week", "month", "period")
+_SPLITS = {"product": ("sku", "item", "material"), "site": ("warehouse", "plant", "location")}
+EXPECTED = (*_DATES, "kpi", "value", "demand", "stock", *twin.KPIS, *TOTALS)
 
 
-def _periods(records: twin.Records, model: twin.Model, sieve: twin.Sieve) -> dict[str, np.ndarray]:
-    """Each row's first day, and the day after its last. Periods are months, or as long as the shortest gap."""
+def _spans(known: pd.DatetimeIndex) -> tuple[pd.DatetimeIndex, pd.DatetimeIndex]:
+    """A period runs from its date to the next, unless a row seems to be missing. Month ends close their periods."""
+    usual = np.median(np.diff(known) / pd.Timedelta(days=1))
+    if (known.day.nunique() == 1 or known.is_month_end.all()) and usual >= 28:
+        length = pd.DateOffset(months=int(np.diff(12 * known.year + known.month).min()))
+        starts = known + pd.Timedelta(days=1) - length if known.is_month_end.all() else known
+        return starts, starts + length
+    gaps = np.append(np.diff(known) / pd.Timedelta(days=1), usual)
+    return known, known + pd.to_timedelta(np.where(gaps > 1.6 * usual, usual, gaps).round(), "D")
+
+
+def _periods(records: twin.Records, title: str, model: twin.Model, sieve: twin.Sieve) -> dict[str, np.ndarray]:
+    """Each row's first day, and the day after its last."""
     settings = model.network.settings
-    dates = pd.DatetimeIndex(twin.as_dates(sieve.require(records.dates("date")[0]))).normalize()
+    dates = pd.DatetimeIndex(twin.as_dates(sieve.require(records.dates(title)[0]))).normalize()
     known, start = dates.dropna().unique().sort_values(), pd.Timestamp(settings.start).normalize()
-    if len(known) > 1 and ((known.day == 1).all() or known.is_month_end.all()):
-        dates = dates.to_period("M").to_timestamp()
-        ends = dates + pd.DateOffset(months=1)
-    elif len(known) > 1:
-        ends = dates + np.diff(known).min()
-    else:
-        raise records.fault("date", "one date doesn't show how long a period is", "Add more, or leave the column out")
-    first, end = ((each - start).days.to_numpy(float) for each in (dates, ends))
+    if len(known) < 2:
+        raise records.fault(title, "one date doesn't show how long a period is", "Add more, or leave the column out")
+    starts, ends = (each[known.get_indexer(dates)] for each in _spans(known))
+    first, end = ((each - start).days.to_numpy(float) for each in (starts, ends))
     sieve.drop(first < settings.warmup, "the period starts before the run, or in its warm-up")
     sieve.drop(end > np.ceil(settings.horizon), "the period ends after the horizon")
-    return {"date": dates.to_numpy("datetime64[ms]"), "first": first, "end": end}
+    return {"date": starts.to_numpy("datetime64[ms]"), "first": first, "end": end}
 
 
-def _measures(records: twin.Records, known: tuple[str, ...], splits: list[str]) -> tuple[dict[str, str], list[str]]:
-    """The KPI in each column, and warnings."""
-    found, warnings = {}, []
-    for title in (each for each in records.titles if twin.keyword(each) not in ("date", *splits)):
-        name = twin.keyword(title)
-        if (name := name if name in known else _OTHER_NAMES.get(name, name)) in known:
-            found[title] = name
-        else:
-            warnings.append(f"{records.sheet.file}: the column {title!r} is ignored. {twin.advise(name, known)}")
+def _measures(records: twin.Records, known: Mapping[str, str], used: list[str]) -> list[tuple[str, np.ndarray]]:
+    """Each column of figures, and the KPI in each of its rows."""
+    if (names := records.find("kpi")) and (values := records.find("value")):
+        kpis = np.array([known.get(twin.keyword(each), "") for each in records.texts(names)], object)
+        if (kpis == "").any():
+            row, name = records.sheet.cells.index[kpis.argmin()], records.texts(names)[kpis.argmin()]
+            raise records.fault(names, f"{name!r} can't be checked", twin.advise(name, known).rstrip("."), int(row))
+        return [(values, kpis)]
+    found = [title for title in records.titles if title not in used and twin.keyword(title) in known]
     if not found:
         raise records.fault(None, "no column is a KPI", f"Name some of {', '.join(known)}")
-    return found, warnings
+    return [(title, np.full(len(records), known[twin.keyword(title)], object)) for title in found]
+
+
+def _daily_kpis(model: twin.Model) -> dict[str, str]:
+    """By every name. What is ordered is what is due only if orders are due at once."""
+    network = model.network
+    orders = network.orders if network.replay is None else network.replay
+    is_prompt = not (network.demand.due_in.any() or (orders.due > orders.date).any())
+    others = dict.fromkeys(["demand", "ordered_units"] * is_prompt, "due_units") | {"stock": "on_hand"}
+    return {name: name for name in (*TOTALS, *LEVELS, *RATES)} | others
 
 
 def read_actuals(records: twin.Records, model: twin.Model) -> tuple[pd.DataFrame, list[str], list[str]]:
@@ -53,22 +72,19 @@ def read_actuals(records: twin.Records, model: twin.Model) -> tuple[pd.DataFrame
 
     Without dates, the figures are of the whole run.
     """
-    sieve, network, place, splits = twin.Sieve(len(records)), model.network, {}, []
-    if records.find("date"):
-        attributes = [*network.selectors.sites.columns, *network.selectors.products.columns]
-        splits = [name for name in dict.fromkeys(attributes) if records.find(name) and name not in EXPECTED]
-        place = _periods(records, model, sieve) | {name: records.texts(name) for name in splits}
-    known = (*TOTALS, *LEVELS, *RATES) if place else tuple(twin.KPIS)
-    if records.find("kpi") and records.find("value"):
-        names = [twin.keyword(each) for each in records.texts("kpi")]
-        kpis = np.array([each if each in known else _OTHER_NAMES.get(each, each) for each in names], object)
-        if not (is_known := np.isin(kpis, known)).all():
-            row, name = records.sheet.cells.index[is_known.argmin()], kpis[is_known.argmin()]
-            raise records.fault("kpi", f"{name!r} can't be checked", twin.advise(name, known).rstrip("."), int(row))
-        columns, warnings = [("value", kpis)], list[str]()
-    else:
-        found, warnings = _measures(records, known, splits)
-        columns = [(title, np.full(len(records), kpi, object)) for title, kpi in found.items()]
+    sieve, selectors, place, splits = records.sieve(), model.network.selectors, {}, {}
+    if date := records.find(*_DATES):
+        attributes = (name for name in [*selectors.sites.columns, *selectors.products.columns] if name not in EXPECTED)
+        splits = {name: title for name in attributes if (title := records.find(name, *_SPLITS.get(name, ())))}
+        place = _periods(records, date, model, sieve) | {name: records.texts(title) for name, title in splits.items()}
+    known = _daily_kpis(model) if date else {name: name for name in twin.KPIS} | {"demand": "ordered_units"}
+    used = [date or "", records.find("kpi") or "", *splits.values()]
+    columns = _measures(records, known, used)
+    warnings = [
+        f"{records.sheet.file}: the column {title!r} is ignored. {twin.advise(twin.keyword(title), known)}"
+        for title in records.titles
+        if title not in (*used, *dict(columns))
+    ]
     parts = [_rows(records, title, kpis, place)[sieve.kept] for title, kpis in columns]
     if (table := pd.concat(parts, ignore_index=True).dropna(subset="actual")).empty:
         raise records.fault(
@@ -79,7 +95,7 @@ def read_actuals(records: twin.Records, model: twin.Model) -> tuple[pd.DataFrame
             None, "it gives a KPI twice for one period", "Add a column date, or one of sites or products"
         )
     left_out = [f"{records.sheet.file}: rows are left out: {twin.account(sieve.left_out)}."] * bool(sieve.left_out)
-    return table.reset_index(drop=True), splits, warnings + left_out
+    return table.reset_index(drop=True), list(splits), warnings + left_out
 
 
 def _rows(records: twin.Records, title: str, kpis: np.ndarray, place: dict[str, np.ndarray]) -> pd.DataFrame:

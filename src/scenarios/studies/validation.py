@@ -14,6 +14,8 @@ from scenarios.statistics.estimates import Array
 from scenarios.studies.actuals import EXPECTED, LEVELS, RATES, read_actuals
 
 LEVEL = 0.9
+ROUNDING = 0.001
+"""Real figures are rounded, so one this near an interval counts as in it."""
 FEWEST = 40
 """Replications that can show a result to be outside the middle 95%."""
 
@@ -66,7 +68,7 @@ def _bands(simulated: Array) -> tuple[Array, Array]:
 
 
 def _is_inside(values: Array, low: Array, high: Array) -> Array:
-    dust = 1e-9 * np.maximum(np.abs(low), np.abs(high)) + 1e-12
+    dust = ROUNDING * np.maximum(np.abs(low), np.abs(high)) + 1e-12
     return np.asarray((values >= low - dust) & (values <= high + dust))
 
 
@@ -110,7 +112,7 @@ def validate(
     coverage, bias (simulated less actual) and verdict.
     """
     check_count("replications", replications, FEWEST)
-    replayed = model if orders is None else model.replaying(orders)
+    replayed = model if orders is None else model.replaying(orders, (spelling or {}).get("day_first"))
     table, splits, warnings = read_actuals(twin.Records.read(actual, EXPECTED, **spelling or {}), replayed)
     study = {"kind": "validation", "actual": hashlib.sha256(table.to_csv().encode()).hexdigest()}
     options["daily_by"] = splits

@@ -45,6 +45,21 @@ def _as_listed(samples: Samples) -> pd.DataFrame:
     return pd.DataFrame({"family": EMPIRICAL, "distribution": spelt, "mean": samples.mean, "sd": samples.sd})
 
 
+def _has_its_moments(samples: Samples, table: pd.DataFrame) -> Array:
+    """Stock is planned on means and sds, and the KS test is blind to much in both."""
+    group, fourth = (
+        table.group.to_numpy(),
+        samples.total(samples.chance * (samples.value - samples.mean[samples.group]) ** 4),
+    )
+    size, mean, sd = samples.size[group], samples.mean[group], samples.sd[group]
+    is_centred = (table["mean"] - mean).abs() <= np.maximum(3 * sd / np.sqrt(size), 0.05 * mean)
+    error = np.sqrt((fourth[group] - sd**4).clip(0) / size) / (2 * sd)
+    is_narrow = sd - table.sd > np.maximum(2.5 * error, 0.15 * sd)
+    # No count is narrower than a Poisson.
+    is_wide = table.counts & (sd < 0.9 * table.sd) & (special.chdtr(size - 1, size * (sd / table.sd) ** 2) < 0.05)
+    return np.asarray(is_centred & ~is_narrow & ~is_wide)
+
+
 def candidates(samples: Samples, families: Array | None = None) -> pd.DataFrame:
     """Each group's fits in order of AIC, and whether each `fits`. `families` limits each group to one."""
     samples, tables = samples.coarsened(), []
@@ -58,10 +73,8 @@ def candidates(samples: Samples, families: Array | None = None) -> pd.DataFrame:
     group = table.group.to_numpy()
     root = np.sqrt(samples.size[group])
     table = table.assign(p_value=special.kolmogorov(table.distance * (root + 0.12 + 0.11 / root)))
-    # A long tail can pull a likelihood's mean far from the sample's, and stock is planned on means.
-    slack = np.maximum(3 * samples.sd[group] / root, 0.05 * samples.mean[group])
-    is_centred = ((table["mean"] - samples.mean[group]).abs() <= slack) | (samples.closed < samples.size)[group]
-    table = table.assign(fits=((table.p_value >= 0.05) | (table.distance <= TOLERATED_DISTANCE)) & is_centred)
+    is_near = (table.p_value >= 0.05) | (table.distance <= TOLERATED_DISTANCE)
+    table = table.assign(fits=is_near & (_has_its_moments(samples, table) | (samples.closed < samples.size)[group]))
     return table.sort_values(["group", "aic"], kind="stable", ignore_index=True)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from twin import distributions
 from twin.faults import InputError
-from twin.fitting.observations import Observations
+from twin.fitting.observations import Observations, in_one_case
 from twin.fitting.pooling import pool
 from twin.fitting.samples import Samples
 from twin.tables import Array, Records, Single, as_days, read_date
@@ -119,7 +119,7 @@ def fit(
         seen = Observations.of_column(records, column, True, open_if)
     overall, groups = Fits.of(seen.grouped([])[0], None, np.zeros(1, int)), None
     if by:
-        samples, keys, kin = seen.grouped([records.texts(name) for name in by])
+        samples, keys, kin = seen.grouped([in_one_case(records.texts(name)) for name in by])
         found = Fits.of(samples, kin, np.arange(samples.count))
         names = pd.DataFrame(keys, columns=list(map(records.title, by)), dtype="str")
         names = names.rename(columns=lambda title: f"{title} (group)" if title in found.table else title)

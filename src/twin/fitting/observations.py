@@ -9,6 +9,17 @@ import pandas as pd
 from twin.fitting.samples import Samples
 from twin.tables import Array, Records, Sieve, account
 
+FEWEST_CLOSED = 10
+_UNSET = r"(?i)null|none|nat|open|[-–0./: ]+|.*9999.*"
+"""How systems write a date that hasn't come yet."""
+
+
+def in_one_case(names: Array) -> Array:
+    """Names that differ only in letter case take the commonest spelling."""
+    codes, texts = pd.factorize(names)
+    usual = {texts[place].casefold(): texts[place] for place in np.argsort(np.bincount(codes), kind="stable")}
+    return np.asarray(np.array([usual[text.casefold()] for text in texts], object)[codes])
+
 
 @dataclass(frozen=True)
 class Observations:
@@ -20,7 +31,7 @@ class Observations:
 
     @classmethod
     def of_column(cls, records: Records, column: str, are_times: bool, open_if: str | None = None) -> "Observations":
-        sieve, is_open = Sieve(len(records)), np.zeros(len(records), bool)
+        sieve, is_open = records.sieve(), np.zeros(len(records), bool)
         values = sieve.require(records.numbers(column, are_times=are_times))
         sieve.drop(values < 0, f"{records.title(column)} is negative")
         if open_if:
@@ -31,21 +42,39 @@ class Observations:
         return cls(values, is_open, sieve)._checked(records)
 
     @classmethod
-    def between(cls, records: Records, since: str, until: str, today: float | None) -> "Observations":
-        """A row with no `until` is still open `today`; by default, on the last date in the table."""
-        sieve, (first, last) = Sieve(len(records)), records.dates(since, until)
-        start, end = sieve.require(first), sieve.require(last, may_be_blank=True)
+    def between(
+        cls, records: Records, since: str, until: str, today: float | None, latest: float = np.inf
+    ) -> "Observations":
+        """A row with no `until` is still open `today`; by default on the table's last date, or on `latest`."""
+        sieve, (first, last) = records.sieve(), records.dates(since, until)
+        is_unset = pd.Series(last.texts, dtype="str").str.fullmatch(_UNSET).to_numpy()
+        start, end = (
+            sieve.require(first),
+            sieve.require(last._replace(texts=np.where(is_unset, "", last.texts)), may_be_blank=True),
+        )
+        # An end with no time of day may be at any time on it.
+        end = np.where(end == np.floor(start), start, end)
         sieve.drop(end < start, f"{last.title} is before {first.title}")
+        is_open, closed = np.isnan(end), (end - start)[sieve.kept & ~np.isnan(end)]
         if today is None:
-            today = np.nanmax(np.append(start[sieve.kept], end[sieve.kept]), initial=0)
-        is_open = np.isnan(end)
-        sieve.drop(is_open & (start > today), f"{first.title} is still to come")
-        return cls((np.where(is_open, today, end) - start).round(8), is_open, sieve)._checked(records)
+            last_end = np.nanmax(end[sieve.kept], initial=0)
+            today = min(start[sieve.kept & (start <= last_end + closed.max(initial=0))].max(initial=last_end), latest)
+        values = (np.where(is_open, today, end) - start).round(8)
+        sieve.drop(values < 0, f"{first.title} is still to come")
+        if (is_stale := is_open & (values > 2 * closed.max(initial=0) + 1) & sieve.kept).sum() < len(closed) / 4:
+            sieve.drop(is_stale, "the row has been open twice as long as any other took, as if cancelled")
+        return cls(values, is_open, sieve)._checked(records)
 
     def _checked(self, records: Records) -> "Observations":
-        if not (self.sieve.kept & ~self.is_open).any():
+        closed, still_open = ((self.sieve.kept & each).sum() for each in (~self.is_open, self.is_open))
+        if not closed:
             cause = account(self.sieve.left_out) or "none is closed"
             raise records.fault(None, f"no row has a value to fit: {cause}", "Check the column")
+        if closed < min(FEWEST_CLOSED, still_open / 2):
+            problem = (
+                f"{still_open:,} rows are still open, and only {closed} closed, which shows no more than a lower bound"
+            )
+            raise records.fault(None, problem, "Add older rows")
         return self
 
     def grouped(self, keys: Sequence[Array]) -> tuple[Samples, list[tuple[str, ...]], Array]:

@@ -42,8 +42,12 @@ def _credible_means(samples: Samples, sets: Array, members: Array, own: Array) -
     between = np.maximum(between, 0) + 0.1 / peers.clip(1)
     prior = (within / between)[own]
     credibility = np.where(prior > 0, samples.closed / np.maximum(samples.closed + prior, 1e-300), samples.closed > 0)
-    shrunk = np.exp(credibility * np.log(samples.mean.clip(1e-300)) + (1 - credibility) * centre[own])
-    return np.asarray(np.where(samples.mean > 0, shrunk, (1 - credibility) * np.exp(centre[own])))
+    # Efron and Morris's limit of one standard error spares a group that is truly unlike its peers.
+    limit = np.sqrt(within[own] / samples.closed.clip(1))
+    move = ((1 - credibility) * (centre[own] - np.log(samples.mean.clip(1e-300)))).clip(
+        -limit * (samples.closed > 0), limit
+    )
+    return np.asarray(np.where(samples.mean > 0, samples.mean * np.exp(move), (1 - credibility) * np.exp(centre[own])))
 
 
 def _whole(samples: Samples) -> Samples:

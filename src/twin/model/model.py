@@ -175,10 +175,10 @@ class Model:
         model, name = replace(self, histories=histories, _original=self.original), self.applied.name
         return model._with(Scenario(name), self._findings(name), {"bootstrap": int(number), "inputs": labels})
 
-    def replaying(self, orders: Single) -> "Model":
+    def replaying(self, orders: Single, day_first: bool | None = None) -> "Model":
         """This model with a file or DataFrame of recorded orders as its `replay` table."""
         findings, original = Findings(), self.original
-        sheets = {**original.sheets, "replay": read_sheet(orders, TABLES["replay"])}
+        sheets = {**original.sheets, "replay": replace(read_sheet(orders, TABLES["replay"]), day_first=day_first)}
         findings.files |= {name: sheet.file for name, sheet in sheets.items()}
         return build(sheets, original.scenario_file, findings).after(self.steps)
 

@@ -35,10 +35,17 @@ def with_bundles(orders: Rows) -> Rows:
     return orders.assign(bundle=bundle)
 
 
-def replayed(rows: Rows, flows: Flows, selectors: Selectors) -> Rows | None:
+def replayed(rows: Rows, flows: Flows, horizon: float, selectors: Selectors) -> Rows | None:
     """The opening backlog, and then the recorded orders."""
     if not len(rows):
         return None
+    if not (rows.date >= 0).any() and not np.isnan(rows.date).all():
+        selectors.findings.fault(
+            "replay", None, "date", "every order is dated before the start", "Set `start` in settings"
+        )
+    elif np.nanmax(rows.date, initial=0) < 0.9 * horizon - 7:
+        problem = f"the orders end on day {np.nanmax(rows.date, initial=0):.0f} of {horizon:g}"
+        selectors.findings.warn("replay", None, "date", problem, "There is no demand after that")
     rows = selectors.expand("replay", rows[rows.date >= 0], "customer", "product")
     rows = rows.assign(demand=find(flows.demand.key, pair(rows.customer, rows.product)))
     for row, customer, product in rows[rows.named & (rows.demand < 0)].each("customer", "product"):

@@ -97,7 +97,7 @@ def resolve(
         demand=demand.assign(price=np.where(np.isnan(demand.price), products.price[demand.product], demand.price)),
         profiles=binder.profiles,
         orders=with_bundles(flows.orders),
-        replay=replayed(tables["replay"], flows, selectors),
+        replay=replayed(tables["replay"], flows, settings.horizon, selectors),
         forecast=expansion.forecast,
         pipeline=flows.pipeline,
         calendars=calendars.flips,

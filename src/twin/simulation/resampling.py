@@ -17,7 +17,7 @@ class _Source:
         self._resampler, horizon, period = resampler, network.settings.horizon, resampler.history.period
         self._numbers = np.flatnonzero((network.demand.resampler == resampler) & network.demand.random)
         rows = self._rows = network.demand[self._numbers]
-        self._first_day = np.floor(as_days(network.settings.start) + 0.5)
+        self._first_day = np.floor(as_days(network.settings.start) + rows.first[:1].sum() % 1)
         self._placed = ticks(period * np.arange(horizon // period + 1)[:, None] + rows.first % period)
         is_open = (self._placed >= ticks(rows.first)) & (self._placed <= ticks(np.fmin(rows.last, horizon)))
         self._factors = is_open * rows.series_factor

@@ -24,10 +24,15 @@ STATE = {name: TABLES[name] for name in ("stock", "orders", "pipeline")} | {IN_P
 _MOMENTS = (Kind.MOMENT, Kind.RANDOM_MOMENT, Kind.WHEN)
 
 
-def read_snapshot(source: Source, model: Model, today: dt.datetime, findings: Findings) -> dict[str, Sheet]:
+def read_snapshot(
+    source: Source, model: Model, today: dt.datetime, day_first: bool | None, findings: Findings
+) -> dict[str, Sheet]:
     """Its tables of state, in plain cells, and its new rows for the model's histories."""
     used = "\n".join([repr(model.scenario_file.written), *(str(each.reference) for each in model.network.inputs)])
-    sheets = read_sheets(source, findings, used, tables=STATE)
+    sheets = {
+        name: replace(each, day_first=day_first)
+        for name, each in read_sheets(source, findings, used, tables=STATE).items()
+    }
     for name in sheets.keys() & STATE.keys():
         type_table(STATE[name], sheets[name], today, findings)
     if not len(sheets.get("stock", Sheet("", pd.DataFrame())).cells):
@@ -76,12 +81,13 @@ def moved(model: Model, snapshot: Mapping[str, Sheet], today: dt.datetime) -> di
         if name in TABLES
     }
 
-    def to_come(sheet: Sheet | None, column: str) -> Sheet | None:
+    def to_come(sheet: Sheet | None, column: str, days: int = 0) -> Sheet | None:
         if sheet is None or not len(sheet.cells):
             return None
-        return replace(sheet, cells=sheet.cells[pd.to_datetime(sheet.cells[column], format="ISO8601") >= today])
+        dates = pd.to_datetime(sheet.cells[column], format="ISO8601")
+        return _joined(replace(sheet, cells=sheet.cells[dates >= today + dt.timedelta(days=days)]))
 
-    has_whole_book = bool((later := to_come(snapshot.get("orders"), "date")) and len(later.cells))
+    has_today, has_whole_book = (to_come(snapshot.get("orders"), "date", days) is not None for days in (0, 1))
     if jobs := snapshot.get(IN_PROGRESS.name):
         jobs = replace(jobs, cells=jobs.cells.rename(columns={"site": "destination", "ends": "arrives"}))
     settings = sheets.get("settings", Sheet("settings", pd.DataFrame({"setting": [], "value": []}, dtype=object)))
@@ -93,9 +99,11 @@ def moved(model: Model, snapshot: Mapping[str, Sheet], today: dt.datetime) -> di
         "stock": snapshot["stock"],
         "inventory": (rows := sheets.get("inventory"))
         and replace(rows, cells=rows.cells.drop(columns="initial", errors="ignore")),
-        "orders": _joined(snapshot.get("orders"), None if has_whole_book else to_come(sheets.get("orders"), "date")),
-        "pipeline": _joined(snapshot.get("pipeline") or to_come(sheets.get("pipeline"), "arrives"), jobs),
-        "plan": _joined(to_come(sheets.get("plan"), "start")),
+        "orders": _joined(
+            snapshot.get("orders"), None if has_whole_book else to_come(sheets.get("orders"), "date", has_today)
+        ),
+        "pipeline": _joined(snapshot.get("pipeline"), jobs),
+        "plan": to_come(sheets.get("plan"), "start"),
         "replay": None,
     }
     return {name: sheet for name, sheet in (sheets | changed).items() if sheet}

@@ -1,20 +1,22 @@
 """Saves each sync as a model of its own, beside those before."""
 
 import datetime as dt
+import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import pandas as pd
 
-from twin.distributions import Reference
 from twin.faults import Fault, Findings, InputError
 from twin.model import Draft, Model, as_yaml, build, load, write_folder
-from twin.syncing.merging import merge
-from twin.syncing.snapshot import moved, read_snapshot
-from twin.tables import Source, read_date
+from twin.network import Input
+from twin.syncing.merging import Merger
+from twin.syncing.snapshot import IN_PROGRESS, moved, read_snapshot
+from twin.tables import Sheet, Source, read_date
 
 _VERSION = re.compile(r"(\d{4}-\d\d-\d\d)(?:\.(\d+))?")
 
@@ -42,12 +44,39 @@ def _versions(folder: Path, today: dt.datetime) -> list[Path]:
     ]
 
 
-def _references(model: Model) -> list[Reference]:
+def _inputs(model: Model) -> list[Input]:
     """Those of its scenarios too, if they use a history that the baseline doesn't."""
-    cells = [each.reference for each in model.network.inputs]
-    if model.histories.sheets.keys() - {cell.table for cell in cells}:
-        cells += [each.reference for name in model.scenarios for each in model.scenario(name).network.inputs]
-    return cells
+    inputs = list(model.network.inputs)
+    if model.histories.sheets.keys() - {each.reference.table for each in inputs}:
+        inputs += [each for name in model.scenarios for each in model.scenario(name).network.inputs]
+    return inputs
+
+
+def _histories(
+    base: Model, given: Mapping[str, Sheet], versions: list[Path], day: str
+) -> tuple[dict[str, Sheet], dict[str, bytes]]:
+    """Each version keeps the rows that its snapshot brought, so that the model's own can still be corrected."""
+    sheets, files, inputs = {}, dict[str, bytes](), _inputs(base)
+    for name, own in base.histories.sheets.items():
+        merger, file = Merger(own, [each for each in inputs if each.reference.table == name]), f".{name}.received"
+        kept = {path.name[:10]: (path / file).read_bytes() for path in versions if (path / file).exists()}
+        if name in given and len(given[name].cells):
+            kept[day] = merger.plain(given[name]).to_csv(index=False).encode()
+        files |= {file: kept[day]} if day in kept else {}
+        sheets[name] = merger.merged(
+            [pd.read_csv(io.BytesIO(each), dtype=object, na_filter=False) for each in kept.values()]
+        )
+    return sheets, files
+
+
+def _check_pipeline(previous: Model, given: Mapping[str, Sheet], today: dt.datetime) -> None:
+    pipeline, days = previous.network.pipeline, (today - previous.network.settings.start) / dt.timedelta(days=1)
+    if not given.keys() & {"pipeline", IN_PROGRESS.name} and (
+        units := pipeline.quantity[pipeline.arrives > days].sum()
+    ):
+        raise InputError(
+            f"The snapshot has no pipeline, yet {units:,.0f} units were still to arrive. Add it, if only as a header."
+        )
 
 
 def _figures(model: Model) -> Iterator[tuple[str, str, float]]:
@@ -75,7 +104,11 @@ def _changes(before: Model, after: Model) -> pd.DataFrame:
 
 
 def sync(
-    model: str | os.PathLike[str], snapshot: Source, date: object = None, out: str | os.PathLike[str] | None = None
+    model: str | os.PathLike[str],
+    snapshot: Source,
+    date: object = None,
+    out: str | os.PathLike[str] | None = None,
+    day_first: bool | None = None,
 ) -> Synced:
     """Writes the model as of a snapshot taken on `date`, by default today, into a folder of that name in `out`.
 
@@ -85,34 +118,33 @@ def sync(
 
     path, today = Path(model).resolve(), read_date(dt.date.today() if date is None else date)
     base, findings = load(path), Findings()
-    given = read_snapshot(snapshot, base, today, findings)
+    given = read_snapshot(snapshot, base, today, day_first, findings)
     folder = Path(out) if out else path.with_name(f"{path.name if path.is_dir() else path.stem}-versions")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock", timeout=0):
-            versions = _versions(folder, today)
-            previous, sheets = load(versions[-1]) if versions else base, moved(base, given, today)
-            for name, own in base.histories.sheets.items():
-                earlier = previous.histories.sheets.get(name) if versions else None
-                sheets[name] = merge(
-                    own, earlier, given.get(name), [each for each in _references(base) if each.table == name]
-                )
-            findings.files |= {name: sheet.file for name, sheet in sheets.items()}
-            synced = build(sheets, base.scenario_file, findings)
-            files = Draft(synced.sheets, as_yaml(written) if (written := base.scenario_file.written) else "").files()
-            is_new = not (
-                versions and versions[-1].name.startswith(f"{today:%Y-%m-%d}") and _holds(versions[-1], files)
-            )
-            if is_new:
-                names = (f"{today:%Y-%m-%d}" + f".{number}" * (number > 1) for number in range(1, 1_000_000))
-                versions.append(next(folder / name for name in names if not (folder / name).exists()))
-                write_folder(versions[-1], files)
+            return _save(base, given, today, folder, findings)
     except Timeout:
         raise InputError(f"Another sync is writing to {folder}. Wait for it.") from None
+
+
+def _save(base: Model, given: Mapping[str, Sheet], today: dt.datetime, folder: Path, findings: Findings) -> Synced:
+    versions, day, written = _versions(folder, today), f"{today:%Y-%m-%d}", base.scenario_file.written
+    previous = load(versions[-1]) if versions else base
+    _check_pipeline(previous, given, today)
+    histories, received = _histories(base, given, versions, day)
+    sheets = moved(base, given, today) | histories
+    findings.files |= {name: sheet.file for name, sheet in sheets.items()}
+    synced = build(sheets, base.scenario_file, findings)
+    files = Draft(synced.sheets, as_yaml(written) if written else "").files() | received
+    if is_new := not (versions and versions[-1].name.startswith(day) and _holds(versions[-1], files)):
+        names = (day + f".{number}" * (number > 1) for number in count(1))
+        versions.append(next(folder / name for name in names if not (folder / name).exists()))
+        write_folder(versions[-1], files)
     start = previous.network.settings.start
     return Synced(versions[-1], is_new, synced, start, _changes(previous, synced), synced.warnings)
 
 
 def _holds(folder: Path, files: dict[str, bytes]) -> bool:
-    own = {file.name for file in folder.glob("*.*") if file.suffix in (".csv", ".yaml")}
+    own = {file.name for file in folder.glob("*.*") if file.suffix in (".csv", ".yaml", ".received")}
     return own == files.keys() and all((folder / name).read_bytes() == content for name, content in files.items())

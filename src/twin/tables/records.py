@@ -4,6 +4,7 @@ Unlike a model's table it may be untidy: what can't be read is left out and coun
 """
 
 import datetime as dt
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -26,6 +27,10 @@ YEARS = range(1950, 2101)
 """Other years are a system's way of saying "no date"."""
 _UNGROUPED = r"-?(?:\d{1,15}|(?:0|\d{4,15})\.\d+|\d{1,15}\.(?:\d{1,2}|\d{4,}))"
 """Numbers that no decimal mark makes ambiguous."""
+_TOTAL = r"(?i)(?:.* |sub-?)?totals?:?|sum:?|total .*"
+_SERIAL = re.compile(r"[2-7]\d{4}(\.\d+)?")
+_SERIAL_EPOCH = 25_569
+"""A spreadsheet's number for 1 January 1970."""
 _CLOCK = r"[ T,]+(\d{1,2}:\d\d(?::\d\d)?)(?:[.,]\d+)?\s*((?:[AaPp]\.?[Mm]\.?)?)\s*(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?$"
 
 
@@ -111,6 +116,19 @@ class Records:
             raise self.fault(None, f"there is no column {name!r}", spelling.suggest(name, self.titles, listed))
         return title
 
+    def sieve(self) -> Sieve:
+        """Without the rows of totals: those so labelled that come last, or leave a cell blank."""
+        cells, sieve = self.sheet.cells, Sieve(len(self))
+        is_labelled = np.zeros(len(self), bool)
+        for title in self.titles[:3]:
+            is_labelled |= cells[title].astype("str").str.fullmatch(_TOTAL).to_numpy()
+        places = np.flatnonzero(is_labelled)
+        is_labelled[places] = (cells.iloc[places] == "").any(axis=1).to_numpy() | (places == len(self) - 1) & (
+            len(places) == 1
+        )
+        sieve.drop(is_labelled, "the row is a total")
+        return sieve
+
     def texts(self, name: str) -> Array:
         return np.asarray(self.sheet.cells[self.title(name)].to_numpy())
 
@@ -130,8 +148,11 @@ class Records:
         values[~is_plain] = self._each(distinct[~is_plain], lambda text: read(text, mark), names, "--decimal . or ,")
         return Reading(self.title(names[0]) if len(names) == 1 else "a cell", "a number", texts, values[codes])
 
-    def dates(self, *names: str) -> list[Reading]:
-        """Each column settles its own order of day and month, or failing that the others do."""
+    def dates(self, *names: str, are_certain: bool = True) -> list[Reading]:
+        """Each column settles its own order of day and month, or failing that the others do.
+
+        In columns that `are_certain` to hold dates, a spreadsheet's numbers for them are read too.
+        """
         texts = [self.texts(name) for name in names]
         parts = [_split_clock(column) for column in texts]
         own = [dates.day_first(days) for days, _, _ in parts]
@@ -139,7 +160,7 @@ class Records:
         readings = []
         for name, column, (days, day, time), shown in zip(names, texts, parts, own, strict=True):
             order = next((each for each in (shown, self.day_first, shared) if each is not None), None)
-            values = self._each(days, _date_reader(order), [name], "--day-first or --month-first")
+            values = self._each(days, _date_reader(order, are_certain), [name], "--day-first or --month-first")
             readings.append(Reading(self.title(name), "a date", column, values[day] + time))
         return readings
 
@@ -164,8 +185,10 @@ class Records:
         return Records(sheet, self.day_first, self.decimal, self.has_options)
 
 
-def _date_reader(day_first: bool | None) -> Callable[[str], float]:
+def _date_reader(day_first: bool | None, takes_serials: bool) -> Callable[[str], float]:
     def read(text: str) -> float:
+        if takes_serials and _SERIAL.fullmatch(text):
+            return float(text) - _SERIAL_EPOCH
         date = dates.whole_month(text) if len(text) < 8 or not text[0].isdigit() else None
         if date is None and dates.looks_like_date(text):
             date = dates.date(text, day_first)

@@ -29,6 +29,8 @@ class Sheet:
     file: str
     cells: pd.DataFrame
     mark: str | None = "."
+    day_first: bool | None = None
+    """As the user has said, for dates that don't show it."""
 
 
 def as_text(value: object) -> str:
@@ -64,7 +66,9 @@ def from_grid(table: Table, grid: NDArray[np.object_], findings: Findings) -> pd
     if table.is_free and filled.any():
         # Few of its columns may be known, so the header is the first row as wide as the data, give or take a corner.
         usual = np.median(filled[filled > 0])
-        is_wide = filled >= usual - (usual > 2)
+        is_wide = (filled >= usual - (usual > 2)) & [
+            not any(cell.endswith(":") for cell in row) for row in grid[: len(filled)]
+        ]
         top = max(range(len(filled)), key=lambda index: (is_wide[index], header_score(table, grid[index])))
     for index in np.flatnonzero(filled[:top] >= max(2, filled[top])):
         findings.warn(table.name, int(index) + 1, None, "this row is above the header", "It is ignored")

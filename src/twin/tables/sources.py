@@ -166,7 +166,7 @@ def _read_csv(path: Path, table: Table, findings: Findings) -> tuple[pd.DataFram
         grid = pd.read_csv(io.StringIO(text), dtype=object, na_filter=False, **layout).to_numpy()
     except (OSError, csv.Error, pd.errors.ParserError) as error:
         raise CellError(f"it can't be read ({error})", "Check the file, and that its quotes are closed") from error
-    return sheets.from_grid(table, grid, findings), None if separator == ";" else "."
+    return sheets.from_grid(table, grid, findings), None if separator in (";\t" if table.is_free else ";") else "."
 
 
 def _separator_score(table: Table, head: str, separator: str) -> tuple[int, int]:

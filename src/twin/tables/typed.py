@@ -83,11 +83,14 @@ def _settings(listed: Rows, mark: str | None, findings: Findings) -> Settings:
     return Settings(**values)
 
 
-def _habits(table: Table, texts: Mapping[str, Iterable[str]], mark: str | None, start: dt.datetime) -> Habits:
+def _habits(table: Table, texts: Mapping[str, Iterable[str]], sheet: Sheet, start: dt.datetime) -> Habits:
     def of_kinds(kinds: tuple[Kind, ...]) -> list[str]:
         return [text for name, column in table.columns.items() if column.kind in kinds for text in texts.get(name, ())]
 
-    return Habits(start, cells.decimal_mark(of_kinds(_NUMERIC), mark), dates.day_first(of_kinds(_DATED)))
+    shown = dates.day_first(of_kinds(_DATED))
+    return Habits(
+        start, cells.decimal_mark(of_kinds(_NUMERIC), sheet.mark), sheet.day_first if shown is None else shown
+    )
 
 
 def plain_cells(name: str, sheet: Sheet, tables: Mapping[str, Table] = TABLES) -> pd.DataFrame:
@@ -98,14 +101,14 @@ def plain_cells(name: str, sheet: Sheet, tables: Mapping[str, Table] = TABLES) -
     table, plain = tables.get(name, Table.free(name)), sheet.cells.copy()
     if name == "settings" and len(plain):
         names = plain["setting"].map(spelling.keyword).tolist()
-        across = _plain(SETTINGS, pd.DataFrame([plain["value"].tolist()], columns=names, dtype=object), sheet.mark)
+        across = _plain(SETTINGS, pd.DataFrame([plain["value"].tolist()], columns=names, dtype=object), sheet)
         return plain.assign(value=across.iloc[0].set_axis(plain.index))
-    return _plain(table, plain, sheet.mark)
+    return _plain(table, plain, sheet)
 
 
-def _plain(table: Table, frame: pd.DataFrame, mark: str | None) -> pd.DataFrame:
+def _plain(table: Table, frame: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     texts = {name: frame[name].unique() for name in frame}
-    habits = _habits(table, texts, mark, dt.datetime.min)
+    habits = _habits(table, texts, sheet, dt.datetime.min)
     for name, column in table.columns.items():
         if name in texts and column.kind in (*_NUMERIC, *_DATED):
             respelt = {text: cells.respell(text, column.kind in _DATED, habits) for text in texts[name]}
@@ -117,7 +120,7 @@ def _type_table(table: Table, sheet: Sheet, habits: Habits, findings: Findings) 
     rows = sheet.cells.index.to_numpy(np.int64)
     distinct = {name: pd.factorize(column.to_numpy()) for name, column in sheet.cells.items()}
 
-    habits = _habits(table, {name: texts for name, (_, texts) in distinct.items()}, sheet.mark, habits.start)
+    habits = _habits(table, {name: texts for name, (_, texts) in distinct.items()}, sheet, habits.start)
     typed = default_rows(table, len(rows)).columns
     for name, column in table.columns.items():
         if name in distinct:

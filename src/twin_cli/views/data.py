@@ -77,6 +77,7 @@ def show_demand(history: "twin.DemandHistory", summary: "pd.DataFrame") -> None:
     say(
         f"{len(summary):,} series over {len(history.days):,} {unit}s, up to {history.end:%Y-%m-%d}: {patterns}.", "bold"
     )
+    say(f"Read from: {'; '.join(f'{role} = {title}' for role, title in history.titles.items())}.")
     _left_out(history.left_out)
     rows, keys = [], list(history.names)
     for place, row in summary.nlargest(MOST_ROWS, "mean").iterrows():

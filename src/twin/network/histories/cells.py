@@ -8,10 +8,10 @@ import pandas as pd
 
 from twin.distributions import Reference
 from twin.faults import Findings
-from twin.fitting import Fits
+from twin.fitting import TITLES, Fits
 from twin.network.histories.resampling import Resampler
 from twin.schema import Column
-from twin.tables import Array, account
+from twin.tables import Array, Records, account
 
 Key = tuple[str, ...]
 
@@ -23,6 +23,8 @@ class Input:
     label: str
     reference: Reference
     groups: Mapping[str, tuple[Fits | None, int]] = field(repr=False)
+    titles: Mapping[str, str]
+    """The history's column for each key."""
     resampler: Resampler | None = field(repr=False, default=None)
 
 
@@ -47,6 +49,22 @@ class Cells:
 
     def keys(self, columns: Sequence[str]) -> list[Key]:
         return list(zip(*(self.names[each] for each in columns), strict=True)) if columns else [()] * len(self.rows)
+
+    def titles(self, records: Records) -> dict[str, str]:
+        """The history's column for each key: by its title, or else one that holds the model's names."""
+        found = {key: title for key in self.names if (title := records.find(key))}
+        used = [*found.values(), *map(records.find, (self.reference.column, self.reference.since))]
+        for key in (each for each in self.names if each not in found):
+            known, usual = (
+                {name.casefold() for name in self.names[key].tolist()} - {""},
+                records.find(*TITLES.get(key, ())),
+            )
+            for title in (each for each in records.titles[:100] if each not in used):
+                shared = known.intersection(map(str.casefold, pd.unique(records.texts(title))))
+                if shared and (title == usual or not all(name.replace(".", "").isdigit() for name in shared)):
+                    used.append(found.setdefault(key, title))
+                    break
+        return {key: found[key] for key in self.names if key in found}
 
     def spelt(self, column: str, written: Array) -> Array:
         """A history's names in the model's letter case."""

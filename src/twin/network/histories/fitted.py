@@ -33,11 +33,12 @@ class _Fitter:
     def __init__(self, cells: Cells, histories: Histories, today: float) -> None:
         self._cells, self._histories, cell = cells, histories, cells.reference
         self.records, is_time = histories.records(cell.table), cells.column.kind is not Kind.RANDOM
+        self.titles = cells.titles(self.records)
         self._source = cell.table, cell.column, cell.since, today if cell.since else is_time
         self.seen = histories.once(
             self._source,
             lambda: (
-                Observations.between(self.records, cell.since, cell.column, today)
+                Observations.between(self.records, cell.since, cell.column, None, today)
                 if cell.since
                 else Observations.of_column(self.records, cell.column, is_time)
             ),
@@ -48,7 +49,8 @@ class _Fitter:
         cells, histories, method = self._cells, self._histories, self._cells.reference.method
         grouping = self._source, *((each, frozenset(cells.names[each])) for each in columns)
         samples, groups, kin = histories.once(
-            grouping, lambda: self.seen.grouped([cells.spelt(each, self.records.texts(each)) for each in columns])
+            grouping,
+            lambda: self.seen.grouped([cells.spelt(each, self.records.texts(self.titles[each])) for each in columns]),
         )
         wanted = np.array([place for place, key in enumerate(groups) if key in keys and samples.closed[place]], int)
         if not len(wanted):
@@ -70,7 +72,7 @@ def fit_cells(cells: Cells, histories: Histories, today: float) -> tuple[Array, 
     """What a selector covers, but the history lacks, takes the values that match the names its row spells out."""
     fitter, history = _Fitter(cells, histories, today), cells.reference.table
     cells.report_left_out(fitter.seen.sieve.left_out)
-    columns = [each for each in cells.names if fitter.records.find(each)]
+    columns = list(fitter.titles)
     laws, lacking = np.full(len(cells.rows), cells.reference), np.ones(len(cells.rows), bool)
     groups: dict[str, tuple[Fits, int]] = {}
     for is_last in (False, True):
@@ -90,7 +92,7 @@ def fit_cells(cells: Cells, histories: Histories, today: float) -> tuple[Array, 
             remedy,
             is_fault=is_last,
         )
-    return _scaled(cells, laws), Input(cells.label, cells.reference, groups)
+    return _scaled(cells, laws), Input(cells.label, cells.reference, groups, fitter.titles)
 
 
 def _scaled(cells: Cells, laws: Array) -> Array:

@@ -2,25 +2,35 @@
 
 import numpy as np
 
-from twin.distributions import Reference, constant
+from twin.distributions import constant
 from twin.faults import CellError
-from twin.fitting import TITLES, DemandHistory, read_sales
+from twin.fitting import MONTH, DemandHistory, date_column, long_entries, tabulate
 from twin.network.arrays import groups
 from twin.network.histories.cells import Cells, Input, name_of
 from twin.network.histories.resampling import Resampler
 from twin.network.histories.shelf import Histories
 from twin.network.profiles import FLAT, Profile
-from twin.tables import Array, Rows, Settings
+from twin.tables import Array, Rows, Settings, as_dates, as_days
 
 
-def _resampler(cell: Reference, histories: Histories) -> Resampler:
-    def read() -> DemandHistory:
-        records = histories.records(cell.table)
-        keys = {name: name for name in ("customer", "product") if records.find(name)}
-        return read_sales(records, records.find(*TITLES["date"]) or "date", cell.column, keys)
+def _resampler(cells: Cells, histories: Histories) -> Resampler:
+    cell, records = cells.reference, histories.records(cells.reference.table)
+    keys = cells.titles(records)
+    history = histories.once(
+        ("sales", cell.table, cell.column, *keys.items()),
+        lambda: tabulate(records, long_entries(records, date_column(records), cell.column, keys)),
+    )
+    return histories.once((history, cell.law[:-1]), lambda: Resampler(cell.table, history, cell.block, cell.seasons))
 
-    history = histories.once(("sales", cell.table, cell.column), read)
-    return histories.once(cell.law[:-1], lambda: Resampler(cell.table, history, cell.block, cell.seasons))
+
+def _firsts(given: Array, period: float, settings: Settings) -> Array:
+    """A month's order is placed in its middle, where a steady beat stays within the month."""
+    if period != MONTH:
+        return np.asarray(np.nan_to_num(given, nan=period / 2))
+    earliest = as_days(settings.start) + np.nan_to_num(given)
+    months = as_dates(earliest).astype("datetime64[M]")
+    this, following = ((months + step).astype("datetime64[D]").astype(float) + 14.5 for step in (0, 1))
+    return np.asarray(np.where(this >= earliest, this, following) - as_days(settings.start))
 
 
 def _series(cells: Cells, history: DemandHistory) -> Array:
@@ -33,6 +43,12 @@ def _series(cells: Cells, history: DemandHistory) -> Array:
     series = np.array([known.get(key, -1) for key in cells.keys(columns)])
     is_barren = ~np.isin(cells.rows, cells.rows[series >= 0])
     cells.report(is_barren, lambda place: f"{table} has no row where {cells.where(place, columns)}", "Check the names")
+    volumes = np.nansum(history.units, axis=0) * ~np.isin(np.arange(len(history.names)), series)
+    if (share := volumes.sum() / np.nansum(history.units)) > 0.02 and not is_barren.any():
+        problem = (
+            f"{share:.0%} of its demand matches no row of {cells.reference}, such as {history.labels[volumes.argmax()]}"
+        )
+        cells.findings.warn(table, None, None, problem, "That isn't simulated; check the names")
     absent = " or ".join(each for each in cells.names if each not in columns)
     is_shared = (
         (series >= 0)
@@ -61,10 +77,10 @@ def resample_cells(
     """The rows' new cells. `profiles` gains their seasons over so many days, times their own profile."""
     if (cells.table, cells.column.name) != ("demand", "quantity"):
         raise CellError("only a quantity of demand can be resampled", "Use fit or empirical")
-    resampler = _resampler(cells.reference, histories)
+    resampler = _resampler(cells, histories)
     history, series = resampler.history, _series(cells, resampler.history)
     cells.report_left_out(history.left_out)
-    for problem, remedy in history.notes:
+    for problem, remedy in histories.once((history, "doubts"), history.doubts):
         cells.findings.warn(resampler.table, None, None, problem, remedy)
     is_odd = np.array([cell.law not in (constant(1).law, constant(history.period).law) for cell in rows.interval])
     cells.report(is_odd, lambda _: f"resampled demand comes once every {history.period:g} days", "Leave interval blank")
@@ -79,11 +95,13 @@ def resample_cells(
     changed = {
         "quantity": np.array(list(map(constant, cells.scales * np.append(resampler.means, 0)[series])), object),
         "interval": np.full(len(rows), constant(history.period)),
-        "first": np.nan_to_num(rows.first, nan=history.period / 2),
+        "first": _firsts(rows.first, history.period, settings),
         "profile": numbers[kind],
         "resampler": np.where(series >= 0, np.array(resampler), np.array(None)),
         "series": series,
         "series_factor": cells.scales * _luck(cells, resampler, histories, names)[series],
     }
     used = {names[each]: (None, int(each)) for each in np.unique(series[series >= 0])}
-    return changed, Input(cells.label, cells.reference, used, resampler)
+    return changed, Input(
+        cells.label, cells.reference, used, {key: history.titles[key] for key in history.names}, resampler
+    )

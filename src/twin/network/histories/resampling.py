@@ -36,18 +36,22 @@ class Resampler:
 
     @cached_property
     def levelled(self) -> Array:
-        """The history without its profiles and trend. A gap is filled from the series' own periods, in turn."""
+        """The history without its profiles and trend. A gap is filled from the series' own like periods."""
         history = self.history
         factors = self.seasons.at(history.middles)
         is_known = ~np.isnan(history.units) & (factors > 0)
         mean = np.nansum(history.units, axis=0) / (factors * is_known).sum(axis=0).clip(1e-300)
         levelled = np.where(is_known, history.units / factors.clip(1e-300), mean)
         for series in np.flatnonzero(np.isnan(history.units).any(axis=0)):
-            gaps, known = np.isnan(history.units[:, series]), np.flatnonzero(is_known[:, series])
-            levelled[gaps, series] = levelled[np.resize(known, gaps.sum()), series] if len(known) else 0
-        levelled = levelled[len(levelled) % self.stride :]
+            for day in range(self.stride):
+                own, known = levelled[day :: self.stride, series], is_known[day :: self.stride, series]
+                gaps = np.isnan(history.units[day :: self.stride, series])
+                own[gaps] = np.resize(own[known], gaps.sum()) if known.any() else mean[series]
+        # The last week is completed from the first, so that blocks wrap round in whole weeks.
+        spare = np.arange(-len(levelled) % self.stride) + len(levelled) % self.stride
+        levelled = np.vstack([levelled, levelled[spare]])
         # Weekdays are drawn from their own kind, so each counts by its factor.
-        weights = self.seasons.weekdays[(history.days[-len(levelled) :].astype(int) + 3) % 7]
+        weights = self.seasons.weekdays[(int(history.days[0]) + 3 + np.arange(len(levelled))) % 7]
         drawn = (levelled * weights).sum(axis=0) / weights.sum(axis=0)
         return np.asarray(levelled * np.divide(mean, drawn, out=np.ones(len(mean)), where=drawn > 0))
 
@@ -74,7 +78,7 @@ class Resampler:
         place = np.arange(count)
         number = (place + random.integers(block)) // block
         shifts = stride * (random.random(count // block + 2) * (length // stride)).astype(int)
-        return np.asarray((place + int(first_day - self.history.days[-length]) % stride + shifts[number]) % length)
+        return np.asarray((place + int(first_day - self.history.days[0]) % stride + shifts[number]) % length)
 
     def profiles(self, series: Array, settings: Settings, days: float) -> list[Profile]:
         ends = midnight(settings) + ticks(np.arange(1, int(days) + 4))
