@@ -12,6 +12,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import analysis
 import fitting
 import pages
 import planning
@@ -285,6 +286,10 @@ def fits(options, scratch):
     table("job | seconds | beside it", *fitting.rows(options.data, scratch))
 
 
+def analyses(options, scratch):
+    table("job | seconds | seconds, ten times the rows | beside it", *analysis.rows(scratch))
+
+
 SECTIONS = {
     "peers": against_peers,
     "shapes": shapes,
@@ -294,6 +299,7 @@ SECTIONS = {
     "plans": plans,
     "decisions": decisions,
     "fitting": fits,
+    "analytics": analyses,
     "dashboard": dashboard,
     "start-up": start_up,
 }

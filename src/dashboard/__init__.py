@@ -6,11 +6,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from dashboard.demo import prepare_demo
     from dashboard.digest import Digest
-    from dashboard.reports import report, report_fit
+    from dashboard.reports import report, report_analysis, report_fit
     from dashboard.server import serve
 
-__all__ = ["Digest", "prepare_demo", "report", "report_fit", "serve"]
-_HOMES = {"Digest": "digest", "prepare_demo": "demo", "report": "reports", "report_fit": "reports", "serve": "server"}
+__all__ = ["Digest", "prepare_demo", "report", "report_analysis", "report_fit", "serve"]
+_HOMES = {
+    "Digest": "digest",
+    "prepare_demo": "demo",
+    "report": "reports",
+    "report_analysis": "reports",
+    "report_fit": "reports",
+    "serve": "server",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -14,7 +14,19 @@ import scenarios
 import twin
 from dashboard import figures, words
 from dashboard.digest import Digest
-from dashboard.views import Card, Listing, View, bottlenecks, comparison, decisions, inputs, network, overview, stress
+from dashboard.views import (
+    Card,
+    Listing,
+    View,
+    analysis,
+    bottlenecks,
+    comparison,
+    decisions,
+    inputs,
+    network,
+    overview,
+    stress,
+)
 
 MOST_CURVES = 4
 _HERE = Path(__file__).parent
@@ -118,6 +130,12 @@ def report_fit(found: twin.Fitted, to: str | os.PathLike[str], title: str = "A f
     views = inputs.fit(found.overall) + ([inputs.groups(found.groups.table)] if found.groups else [])
     left_out = [f"Left out: {twin.account(found.left_out)}."] * bool(found.left_out)
     return _write(Path(to), _page(title, "Fitted with chaintwin.", left_out, [Section("", "", views)]))
+
+
+def report_analysis(found: object, to: str | os.PathLike[str]) -> Path:
+    """Writes the pictures of what a function of `analytics` found."""
+    section = Section("", getattr(found, "headline", ""), analysis.views(found))
+    return _write(Path(to), _page("Analysis", "Made with chaintwin.", getattr(found, "notes", ()), [section]))
 
 
 _MARK = b'<meta name="generator" content="chaintwin">'

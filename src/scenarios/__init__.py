@@ -1,5 +1,6 @@
 """Many replications of many variants of a model, and what they show."""
 
+from scenarios.analysis import early_warning, explain, monitor, weekly
 from scenarios.batch import Batch, Options
 from scenarios.export import export_frames
 from scenarios.results import Results
@@ -27,8 +28,11 @@ __all__ = [
     "check_risk",
     "choose_levers",
     "compare",
+    "early_warning",
+    "explain",
     "export_frames",
     "input_uncertainty",
+    "monitor",
     "name_constraints",
     "relax",
     "reverse_stress",
@@ -39,4 +43,5 @@ __all__ = [
     "tornado",
     "validate",
     "warmup",
+    "weekly",
 ]

@@ -29,7 +29,7 @@ from twin.simulation import (
 )
 from twin.spelling import advise, keyword
 from twin.syncing import Synced, sync
-from twin.tables import Records, Sieve, Single, account, as_dates
+from twin.tables import Records, Sieve, Single, account, as_dates, read_date
 from twin.tables import read_value as read_number
 
 __all__ = [
@@ -85,6 +85,7 @@ __all__ = [
     "load",
     "means",
     "prepare",
+    "read_date",
     "read_demand",
     "read_number",
     "replace_files",

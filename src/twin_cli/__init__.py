@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from twin_cli import data, decisions, models, pictures, runs, saved, studies
+from twin_cli import analysis, data, decisions, models, pictures, runs, saved, studies
 
 app = typer.Typer(
     help="Simulate a supply chain from tables, and see the risk in its service and cost.",
@@ -23,6 +23,7 @@ for command in (
     *(saved.replay, saved.export, pictures.report, pictures.dashboard),
 ):
     app.command()(command)
+app.add_typer(analysis.app, name="analyze")
 
 
 def main() -> None:
@@ -31,7 +32,8 @@ def main() -> None:
     gc.set_threshold(100_000)
     # Typer would work out the options of every command.
     asked = [each for each in app.registered_commands if each.callback and [each.callback.__name__] == sys.argv[1:2]]
-    app.registered_commands = asked or app.registered_commands
+    if asked:
+        app.registered_commands, app.registered_groups = asked, []
     try:
         app()
     finally:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -16,7 +17,20 @@ from support import PLANT, SHOP, write
 
 import twin
 
-PAGES = ["Overview", "Network", "Bottlenecks", "Scenarios", "Stress", "Plan", "Actions", "Inputs", "Model", "Results"]
+PAGES = [
+    "Overview",
+    "Network",
+    "Bottlenecks",
+    "Scenarios",
+    "Stress",
+    "Plan",
+    "Actions",
+    "Explain",
+    "Monitor",
+    "Inputs",
+    "Model",
+    "Results",
+]
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 expect.set_options(timeout=90_000)
 
@@ -312,3 +326,24 @@ def test_inputs_are_shown_over_their_data_and_validated(browser, tmp_path):
         says(page, "The twin agrees with what happened")
         press(page, "Measure input uncertainty")
         says(page, "Limited data explains")
+
+
+def test_a_change_is_explained_and_watched(browser, tmp_path):
+    dice, days = np.random.default_rng(1), pd.date_range("2027-01-01", periods=120)
+    rows = pd.DataFrame({"date": days.repeat(20), "mode": ["air", "<b>sea"] * 1200})
+    rows["late"] = 1 * (dice.random(2400) < 0.2 + 0.7 * (rows["mode"] != "air") * (rows.date >= "2027-04-01"))
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    rows.groupby("date").late.mean().to_csv(tmp_path / "days.csv")
+    with served(browser, "dashboard", tmp_path) as page:
+        go(page, "Explain")
+        choose(page, "explain-source", "rows.csv")
+        page.locator("#explain-kpi").fill("late")
+        press(page, "Explain")
+        says(page, "most clearly where mode = <b>sea")
+        go(page, "Monitor")
+        page.locator("#monitor-kpis").fill("late")
+        press(page, "Watch")
+        says(page, "late shifted up at 2027-04-01")
+        choose(page, "monitor-source", "rows.csv")
+        press(page, "Learn an early warning")
+        says(page, "Confusion matrix")

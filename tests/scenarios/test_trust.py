@@ -114,3 +114,14 @@ def test_figures_of_the_whole_run_and_faulty_ones():
 def test_quarters_and_uneven_periods_keep_their_lengths(dates):
     actual = {"Period": dates[:-1], "demand": 10 * np.diff(pd.DatetimeIndex(dates)) / pd.Timedelta(days=1)}
     assert judged(shop(quantity=10), actual).bias.due_units == pytest.approx(0)
+
+
+def test_the_twin_says_from_when_to_recalibrate():
+    slower = {
+        "table": "disruptions",
+        "add": {"disruption": "x", "target": "S", "effect": "time", "factor": 2, "start": "2027-08-02"},
+    }
+    found = judged(shop(), reality(shop().edited(slower), 1)[1])
+    assert pd.isna(found.departs.due_units) and abs(found.departs.on_hand - pd.Timestamp("2027-08-09")) <= pd.Timedelta(
+        days=14
+    )

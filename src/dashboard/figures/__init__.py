@@ -1,5 +1,14 @@
 """Functions from DataFrames to Plotly figures, for pages, reports and notebooks alike."""
 
+from dashboard.figures.analysis import (
+    accuracy_course,
+    change_course,
+    change_parts,
+    cutoff_curve,
+    estimates,
+    scored,
+    shuffled_errors,
+)
 from dashboard.figures.decisions import frontier, line_load, loop_progress
 from dashboard.figures.grouping import group_sites, has_coordinates
 from dashboard.figures.inputs import against_actual, demand_course, density, quantile_plot, variance_shares
@@ -11,12 +20,17 @@ from dashboard.figures.time import causes_by_month, fan, gantt, planned_jobs, se
 
 __all__ = [
     "CONFIG",
+    "accuracy_course",
     "against_actual",
     "box_plot",
     "causes_by_month",
+    "change_course",
+    "change_parts",
     "cost_breakdown",
+    "cutoff_curve",
     "demand_course",
     "density",
+    "estimates",
     "fan",
     "frontier",
     "gains",
@@ -31,7 +45,9 @@ __all__ = [
     "planned_jobs",
     "quantile_plot",
     "risk_profile",
+    "scored",
     "service_curve",
+    "shuffled_errors",
     "stress_ranking",
     "survival_against_recovery",
     "timeline",

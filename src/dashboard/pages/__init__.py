@@ -4,7 +4,20 @@ from typing import Any, Protocol
 
 from dash import Dash
 
-from dashboard.pages import actions, bottlenecks, inputs, model, network, overview, plan, results, scenarios, stress
+from dashboard.pages import (
+    actions,
+    bottlenecks,
+    explain,
+    inputs,
+    model,
+    monitor,
+    network,
+    overview,
+    plan,
+    results,
+    scenarios,
+    stress,
+)
 from dashboard.workspace import Workspace
 
 
@@ -24,6 +37,8 @@ PAGES: dict[str, Page] = {
     "/stress": stress,
     "/plan": plan,
     "/actions": actions,
+    "/explain": explain,
+    "/monitor": monitor,
     "/inputs": inputs,
     "/model": model,
     "/results": results,

@@ -1,6 +1,5 @@
 """Shows each fit over its data, and validates the model."""
 
-from pathlib import Path
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -13,28 +12,14 @@ from dashboard.workspace import Request, Workspace
 
 TITLE = "Inputs"
 _NONE = "-"
-_TABLE_FILES = (".csv", ".tsv", ".parquet", ".xlsx")
 
 
 def _sources(model: twin.Model) -> dict[str, tuple[twin.Input, str]]:
     return {f"{each.label}: {name}": (each, name) for each in model.network.inputs for name in each.groups}
 
 
-def _files(workspace: Workspace) -> list[str]:
-    """Those that aren't a model's own tables, nor results."""
-    return [
-        workspace.root.name(folder / name)
-        for folder, files in workspace.root.walk()
-        for name in sorted(files)
-        if Path(name).suffix.lower() in _TABLE_FILES
-        and not name.startswith((".", "~$"))
-        and "manifest.json" not in files
-        and ("sites.csv" not in files or twin.keyword(Path(name).stem) not in twin.TABLES)
-    ]
-
-
 def _forms(workspace: Workspace) -> list[Any]:
-    files = _files(workspace)
+    files = workspace.root.data_files()
     return [
         parts.form(
             "Check the model",

@@ -127,7 +127,12 @@ def validation(results: scenarios.Results) -> list[View]:
         "In the 90% band": lambda row: f"{row.coverage:.0%}",
     }
     periods, listing = results.periods, Listing.of(results.validation, columns, 2, 30)
-    views = [View("Validation", validation_headline(results), listing=listing, data=periods, wide=True)]
+    departed = results.validation.dropna(subset="departs").itertuples()
+    note = " ".join(
+        f"Recalibrate: {words.label(row.kpi).lower()} has left it since about {words.day(row.departs)}."
+        for row in departed
+    )
+    views = [View("Validation", validation_headline(results), listing=listing, data=periods, note=note, wide=True)]
     series = periods.groupby(["kpi", *results.manifest["daily_by"]], sort=False) if "date" in periods else ()
     for (kpi, *names), rows in sorted(series, key=lambda each: each[1].inside.mean())[:MOST_CHARTS]:
         finding = f"{rows.inside.sum():,} of {len(rows):,} periods lie in the band."

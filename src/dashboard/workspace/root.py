@@ -42,3 +42,15 @@ class Root:
                 )
             ]
             yield path, files
+
+    def data_files(self) -> list[str]:
+        """The tables that are neither a model's own, nor results."""
+        return [
+            self.name(folder / name)
+            for folder, files in self.walk()
+            for name in sorted(files)
+            if Path(name).suffix.lower() in (".csv", ".tsv", ".parquet", ".xlsx")
+            and not name.startswith((".", "~$"))
+            and "manifest.json" not in files
+            and ("sites.csv" not in files or twin.keyword(Path(name).stem) not in twin.TABLES)
+        ]

@@ -97,6 +97,17 @@ def _judge(kpi: str, actual: Array, simulated: Array) -> dict[str, object]:
     }
 
 
+def _departs(rows: pd.DataFrame, simulated: Array) -> pd.Timestamp:
+    """When the mean over the KPI's series left the simulated ones for good, if it did."""
+    import analytics
+
+    if "date" not in rows or rows.date.nunique() < 4:
+        return pd.NaT
+    runs = pd.DataFrame(np.vstack([rows.actual, simulated]).T).groupby(rows.date.to_numpy()).mean()
+    found = analytics.departure(runs[0].to_numpy(), runs.drop(columns=0).to_numpy().T)
+    return runs.index[found.step] if found.p_value <= 0.025 else pd.NaT
+
+
 def validate(
     model: twin.Model,
     actual: twin.Single,
@@ -109,7 +120,7 @@ def validate(
     """Simulates the model, with the recorded `orders` as its demand if there are any, and compares it with `actual`.
 
     The findings are `periods`, each figure beside its simulated mean and 90% interval; and `validation`, each KPI's
-    coverage, bias (simulated less actual) and verdict.
+    coverage, bias (simulated less actual) and verdict, and the date from which it `departs`, if it does.
     """
     check_count("replications", replications, FEWEST)
     replayed = model if orders is None else model.replaying(orders, (spelling or {}).get("day_first"))
@@ -133,6 +144,7 @@ def validate(
         periods = periods.assign(inside=_is_inside(periods.actual.to_numpy(), low, high)).reset_index(drop=True)
         verdicts = [
             _judge(kpi, rows.actual.to_numpy(), simulated[:, rows.index])
+            | {"departs": _departs(rows, simulated[:, rows.index])}
             for kpi, rows in periods.groupby("kpi", sort=False)
         ]
         return batch.finish(periods=periods, validation=pd.DataFrame(verdicts))

@@ -28,6 +28,7 @@ YEARS = range(1950, 2101)
 _UNGROUPED = r"-?(?:\d{1,15}|(?:0|\d{4,15})\.\d+|\d{1,15}\.(?:\d{1,2}|\d{4,}))"
 """Numbers that no decimal mark makes ambiguous."""
 _TOTAL = r"(?i)(?:.* |sub-?)?totals?:?|sum:?|total .*"
+_MISSING = r"(?i)|n/?a|nan|null|none|[-–.?]|#.*"
 _SERIAL = re.compile(r"[2-7]\d{4}(\.\d+)?")
 _SERIAL_EPOCH = 25_569
 """A spreadsheet's number for 1 January 1970."""
@@ -178,6 +179,20 @@ class Records:
             except CellError:
                 pass
         return values
+
+    def typed(self, name: str) -> pd.Series:
+        """Numbers or dates, if nine in ten of its filled cells are; else text. What is unreadable is missing."""
+        texts = self.texts(name)
+        is_filled = ~pd.Series(texts, dtype="str").str.fullmatch(_MISSING).to_numpy()
+        some = np.flatnonzero(is_filled)[:: len(texts) // 200 + 1]
+        # Codes such as 007 are names.
+        are_codes = any(re.fullmatch(r"0\d+", text) for text in texts[some])
+        if not are_codes and sum(bool(spelling.readings(text)) for text in texts[some]) >= 0.9 * len(some):
+            return pd.Series(self.numbers(name).values)
+        trial = Records(Sheet("", self.sheet.cells[[self.title(name)]].iloc[some]), day_first=True)
+        if np.isfinite(trial.dates(name, are_certain=False)[0].values).mean() >= 0.9:
+            return pd.Series(as_dates(self.dates(name)[0].values))
+        return pd.Series(texts, dtype="str").where(texts != "")
 
     def transposed_titles(self) -> "Records":
         """Its titles, as the one column `title`."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from twin_cli.views.parts import bar, say, sparkline, table, title
+from twin_cli.views.parts import bar, figure, say, sparkline, table, title
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -13,10 +13,6 @@ if TYPE_CHECKING:
     import twin
 
 MOST_ROWS = 25
-
-
-def _number(value: float) -> str:
-    return "" if math.isnan(value) else f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
 
 
 def _short(cell: str) -> str:
@@ -36,8 +32,8 @@ def _left_out(left_out: Mapping[str, int]) -> None:
 def _fit_cells(row: Any) -> list[str]:
     return [
         f"{row['values']:,}{' (pooled)' * row['pooled']}",
-        _number(row["mean"]),
-        _number(row["sd"]),
+        figure(row["mean"]),
+        figure(row["sd"]),
         _short(row["distribution"]),
     ]
 
@@ -50,7 +46,7 @@ def show_fit(found: "twin.Fitted") -> None:
     _left_out(found.left_out)
     top, ends = max(density.observed.max(), density.fitted.max()), (max(density.low.iloc[0], 0), density.high.iloc[-1])
     shapes = ([name, sparkline(density[name].tolist(), 0, top, len(density))] for name in ("observed", "fitted"))
-    table(["", " to ".join(map(_number, ends))], shapes, left=(0, 1))
+    table(["", " to ".join(map(figure, ends))], shapes, left=(0, 1))
     rows = [
         [
             row.distribution,
@@ -84,7 +80,7 @@ def show_demand(history: "twin.DemandHistory", summary: "pd.DataFrame") -> None:
         units = history.units[:, place].tolist()
         swings = (f"{row[name]:.0%}" * bool(row[name]) for name in ("weekday_swing", "month_swing"))
         trend = f"{row.yearly_trend:+.0%}" * bool(row.yearly_trend)
-        rows.append([*row[keys], row.pattern, _number(row["mean"]), f"{row.zeros:.0%}", *swings, trend, _course(units)])
+        rows.append([*row[keys], row.pattern, figure(row["mean"]), f"{row.zeros:.0%}", *swings, trend, _course(units)])
     headings = [*keys, "pattern", f"a {unit}", "zeros", "by weekday", "by month", "a year", "course"]
     table(headings, rows, left=[*range(len(keys) + 1), len(headings) - 1])
     _more(summary)
@@ -119,7 +115,7 @@ def show_sync(synced: "twin.Synced") -> None:
     changes, rows = synced.changes, []
     size = (changes.after.fillna(0) - changes.before.fillna(0)).abs()
     for what, own in changes.iloc[(-size).argsort(kind="stable")].groupby("what", sort=False):
-        rows += [[what, row.name, _number(row.before), _number(row.after)] for row in own.head(8).itertuples()]
+        rows += [[what, row.name, figure(row.before), figure(row.after)] for row in own.head(8).itertuples()]
         rows += [[what, f"and {len(own) - 8:,} more", "", ""]] * (len(own) > 8)
     if rows:
         table(["", "", "before", "after"], rows, left=(0, 1))
@@ -130,12 +126,14 @@ def show_validation(results: "scenarios.Results") -> None:
     title(results, "against what happened")
     rows = [
         [
-            *(row.kpi, f"{row.periods:,}", _number(row.actual), _number(row.simulated)),
-            *(f"{_number(row.bias_low)} to {_number(row.bias_high)}", f"{row.coverage:.0%}", row.verdict),
+            *(row.kpi, f"{row.periods:,}", figure(row.actual), figure(row.simulated)),
+            *(f"{figure(row.bias_low)} to {figure(row.bias_high)}", f"{row.coverage:.0%}", row.verdict),
         ]
         for row in results.validation.itertuples()
     ]
     table(["KPI", "periods", "actual", "simulated", "bias, 95%", "in the 90% band", "the twin"], rows, left=(0, 6))
+    for row in results.validation.dropna(subset="departs").itertuples():
+        say(f"Recalibrate: {row.kpi} has left the twin since about {row.departs:%Y-%m-%d}.", "bold")
 
 
 def show_uncertainty(results: "scenarios.Results", kpis: Sequence["twin.Kpi"]) -> None:

@@ -50,6 +50,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: Iterable
     _console().print(grid)
 
 
+def figure(value: float) -> str:
+    return "" if math.isnan(value) else f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
+
+
 def with_margin(kpi: "twin.Kpi", row: Mapping[str, Any], name: str, size: float | None = None, sign: str = "") -> str:
     """The figure `name` of a row, ± half its interval. With a `sign`, it is a change."""
     value, margin = float(row[name]), float(row[f"{name}_high"] - row[f"{name}_low"]) / 2

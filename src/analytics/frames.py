@@ -1,0 +1,83 @@
+"""From a file or a DataFrame to typed columns."""
+
+import os
+from collections.abc import Iterable
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+import twin
+
+_YES, _NO = ("yes", "y", "true"), ("no", "n", "false")
+
+
+def as_frame(
+    source: twin.Single, expected: Iterable[str | None] = (), **spelling: Unpack[twin.Spelling]
+) -> pd.DataFrame:
+    """A file's columns become numbers, dates or text, and its totals go. `expected` helps to find its header."""
+    if not isinstance(source, str | os.PathLike):
+        frame = pd.DataFrame(source).rename(columns=str)
+        is_indexed = any(name is not None and name not in frame for name in frame.index.names)
+        return frame.reset_index(drop=not is_indexed)
+    records = twin.Records.read(source, expected, **spelling)
+    frame = pd.DataFrame({title: records.typed(title) for title in records.titles})
+    return frame[records.sieve().kept].reset_index(drop=True)
+
+
+def title(frame: pd.DataFrame, name: str) -> str:
+    """In any letter case."""
+    known = {twin.keyword(each): each for each in frame}
+    if (found := name if name in frame else known.get(twin.keyword(name))) is None:
+        raise twin.InputError(f"There is no column {name!r}. {twin.advise(name, list(frame)[:40])}")
+    return found
+
+
+def is_number(column: pd.Series) -> bool:
+    return bool(pd.api.types.is_numeric_dtype(column))
+
+
+def is_date(column: pd.Series) -> bool:
+    return bool(pd.api.types.is_datetime64_any_dtype(column))
+
+
+def numbers(frame: pd.DataFrame, name: str) -> np.ndarray:
+    """Yes and no are 1 and 0; what is missing or infinite is NaN."""
+    column = frame[title(frame, name)]
+    if not is_number(column):
+        flags = column.astype("str").str.lower().map(dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0))
+        values = (
+            pd.Series(np.nan, column.index)
+            if is_date(column)
+            else pd.to_numeric(column.astype(object), errors="coerce")
+        )
+        if (is_odd := flags.fillna(values).isna() & column.notna()).any():
+            raise twin.InputError(
+                f"{name} must be numbers, or yes and no, but has {str(column[is_odd].iloc[0])[:40]!r}."
+            )
+        column = flags.fillna(values)
+    found = column.to_numpy(float, na_value=np.nan)
+    return np.where(np.isfinite(found), found, np.nan)
+
+
+def times(frame: pd.DataFrame, name: str) -> pd.Series:
+    """Dates or numbers."""
+    column = frame[title(frame, name)]
+    if is_date(column):
+        return column.dt.tz_localize(None)
+    if is_number(column):
+        return column
+    codes, distinct = pd.factorize(column)
+    days = twin.Records.read({name: distinct}).dates(name)[0].values
+    if len(days) < len(distinct) or np.isnan(days).any():
+        raise twin.InputError(f"{name} must be dates or numbers.")
+    return pd.Series(twin.as_dates(np.append(days, np.nan)[codes]), column.index)
+
+
+def moment(written: object, like: pd.Series | pd.Index) -> pd.Timestamp | float:
+    """An option, read as those times are."""
+    return pd.Timestamp(twin.read_date(written)) if is_date(like) else twin.read_number(written)
+
+
+def spell_time(time: object) -> str:
+    return str(time).removesuffix(" 00:00:00") if isinstance(time, pd.Timestamp) else f"{time:g}"

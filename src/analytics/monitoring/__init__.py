@@ -1,0 +1,1 @@
+"""Whether a series is still behaving as it did."""

@@ -1,0 +1,222 @@
+"""Scores new observations against a fitted model, from what a score store holds."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import twin
+from analytics.frames import as_frame, moment, spell_time, times, title
+from analytics.monitoring.structure import Structure
+from analytics.monitoring.timeline import Timeline
+from analytics.monitoring.window import SHIFT, Shock, Window
+from analytics.regression.formula import Factor
+
+FORMAT = 1
+MOST_STORE_BYTES = 20_000_000
+MOST_STEPS = 200_000
+BAND = 1.645
+NEW = "outlier or shift"
+_SHOCKS = ["time", "series", "kind", "z", "size", "first_flagged"]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """`points` has each new value beside its prediction and 90% band, and whether any shock was `flagged` by then.
+
+    `shocks` has each shock as last judged. Its `size` is in the series' units, or those of its logarithm.
+    """
+
+    points: pd.DataFrame
+    shocks: pd.DataFrame
+
+    @property
+    def headline(self) -> str:
+        if self.shocks.empty:
+            return f"Nothing is flagged in {self.points.time.nunique():,} new steps."
+        shifts = self.shocks[self.shocks.kind == SHIFT]
+        first = (shifts if len(shifts) else self.shocks).iloc[0]
+        more = f" There are {len(self.shocks):,} shocks in all." * (len(self.shocks) > 1)
+        how = f"{'shifted' if len(shifts) else 'jumped'} {'up' if first.z > 0 else 'down'}"
+        return f"{first.series} {how} at {spell_time(first.time)} (Z = {first.z:.1f}).{more}"
+
+    @property
+    def notes(self) -> list[str]:
+        is_lost = len(self.shocks) > max(5, 0.2 * self.points.time.nunique())
+        return [
+            "So many shocks mean that the series now varies more than it did. Fit it again, on later rows."
+        ] * is_lost
+
+
+def read_factors(frame: pd.DataFrame, factors: Sequence[Factor]) -> np.ndarray:
+    return np.reshape([each.values(frame) for each in factors], (len(factors), len(frame))).T
+
+
+@dataclass
+class Monitor:
+    """All that is saved: it holds no more history than its window. `scales` standardise series and regressors."""
+
+    series: list[Factor]
+    regressors: list[Factor]
+    time: str | None
+    timeline: Timeline
+    centres: np.ndarray
+    scales: np.ndarray
+    length: int
+    threshold: float
+    window: Window = field(repr=False)
+    accepted: list[Shock] = field(default_factory=list)
+
+    def _rows(self, source: twin.Single, with_values: bool = True) -> tuple[np.ndarray, np.ndarray]:
+        """From the next step on. Steps without a row are missing, and keep the regressors of the one before."""
+        frame, first = (
+            as_frame(source, [self.time, *(each.column for each in self.regressors)]),
+            self.window.steps[-1] + 1,
+        )
+        has_time = self.time and (with_values or twin.keyword(self.time) in map(twin.keyword, frame))
+        frame = frame[times(frame, self.time).notna()] if self.time and has_time else frame
+        steps = (
+            self.timeline.steps(times(frame, self.time)) - first if self.time and has_time else np.arange(len(frame))
+        )
+        if steps.max(initial=0) > MOST_STEPS:
+            raise twin.InputError(f"A row lies over {MOST_STEPS:,} steps after the last. Check its time.")
+        values = read_factors(frame, self.series) if with_values else np.full((len(frame), len(self.series)), np.nan)
+        table = np.full((steps.max(initial=-1) + 1, len(self.scales)), np.nan)
+        table[steps[steps >= 0]] = (
+            (np.hstack([values, read_factors(frame, self.regressors)]) - self.centres) / self.scales
+        )[steps >= 0]
+        values, regressors = np.hsplit(table, [len(self.series)])
+        values[np.isnan(regressors).any(axis=1)] = np.nan
+        return values, pd.DataFrame(np.vstack([self.window.regressors[-1:], regressors])).ffill().to_numpy()[1:]
+
+    def _current(self) -> list[Shock]:
+        return self.window.shocks(self.threshold, self.accepted)
+
+    def _ahead(self, shocks: Sequence[Shock], values: np.ndarray, regressors: np.ndarray) -> Window:
+        window = self.window.extended(values, regressors)
+        for _ in self.window.steps:
+            window = window.rolled([*self.accepted, *shocks])
+        return window
+
+    def _band(self, window: Window) -> pd.DataFrame:
+        (mean, sd), count = window.prediction(), len(self.series)
+        figures = np.column_stack([window.values[0], mean, mean - BAND * sd, mean + BAND * sd])
+        figures = figures * self.scales[:count, None] + self.centres[:count, None]
+        undo = {"log": np.exp, "log1p": np.expm1, "sqrt": lambda each: each.clip(0) ** 2}
+        rows = [undo.get(each.function, np.asarray)(row) for each, row in zip(self.series, figures, strict=True)]  # type: ignore[operator]
+        table = pd.DataFrame(rows, columns=["value", "expected", "low", "high"])
+        return table.assign(time=self.timeline.time(window.first), series=[each.column for each in self.series])
+
+    def _spelt(self, shock: Shock) -> tuple[Any, ...]:
+        kind = NEW if shock.step == self.window.steps[-1] else shock.kind
+        return (
+            self.timeline.time(shock.step),
+            self.series[shock.series].column,
+            kind,
+            shock.z,
+            shock.size * self.scales[shock.series],
+        )
+
+    def score(self, source: twin.Single | None) -> Scores:
+        """Takes in the rows that come after the last. A shock that leaves the window is allowed for from then on."""
+        shocks, points, judged, flagged = self._current(), [], list[Any](), dict[tuple[int, int], Any]()
+        for values, regressors in zip(*self._rows(source), strict=True) if source is not None else ():
+            point = self._band(self._ahead(shocks, values, regressors))
+            self.window = self.window.extended(values, regressors)
+            if len(self.window.values) > self.length:
+                judged += [(each, self._spelt(each)) for each in shocks if each.step == self.window.first]
+                self.window = self.window.rolled([*self.accepted, *shocks])
+                self.accepted = [each for each in self.accepted if each.step >= self.window.first]
+            shocks = self._current()
+            flagged = {each[1:3]: point.time[0] for each in shocks} | flagged
+            points.append(point.assign(flagged=bool(shocks)))
+        judged += [(each, self._spelt(each)) for each in shocks]
+        table = pd.DataFrame([(*row, flagged.get(shock[1:3])) for shock, row in judged], columns=_SHOCKS)
+        table = table.sort_values("time", kind="stable", ignore_index=True)
+        columns = ["time", "series", "value", "expected", "low", "high", "flagged"]
+        return Scores(pd.concat(points, ignore_index=True)[columns] if points else pd.DataFrame(columns=columns), table)
+
+    def statistics(self) -> pd.DataFrame:
+        """Z for an `outlier` and for a `level shift`, each by itself, at every time in the window."""
+        rows = [
+            (self.timeline.time(each.step), self.series[each.series].column, each.kind, each.z)
+            for each in self.window.statistics()
+        ]
+        return pd.DataFrame(rows, columns=["time", "series", "kind", "z"]).pivot(
+            index=["time", "series"], columns="kind", values="z"
+        )
+
+    def accept(self, time: object, series: str | None = None) -> None:
+        """Takes a level shift in the window as the new normal: in one series, or in all."""
+        known = pd.Series([self.timeline.time(step) for step in self.window.steps])
+        step = self.timeline.steps(pd.Series([moment(time, known)]))[0]
+        if step not in self.window.steps:
+            raise twin.InputError(
+                f"Only a break from {spell_time(known.iloc[0])} to {spell_time(known.iloc[-1])} can be accepted."
+            )
+        names = pd.DataFrame(columns=[each.column for each in self.series])
+        chosen = [place for place, name in enumerate(names) if series is None or name == title(names, series)]
+        self.accepted += [Shock(SHIFT, int(step), place) for place in chosen]
+
+    def forecast(self, ahead: int | twin.Single) -> pd.DataFrame:
+        """For so many steps with the regressors as they are, or for rows that say what if they were otherwise."""
+        if isinstance(ahead, int):
+            if not 0 < ahead <= MOST_STEPS:
+                raise twin.InputError(f"Give 1 to {MOST_STEPS:,} steps.")
+            rows = np.full((ahead, len(self.series)), np.nan), self.window.regressors[[-1] * ahead]
+        else:
+            rows = self._rows(ahead, with_values=False)
+        if not len(rows[0]):
+            raise twin.InputError(f"No row comes after {spell_time(self.timeline.time(self.window.steps[-1]))}.")
+        window, bands = self._ahead(self._current(), *rows), []
+        for _ in rows[0]:
+            bands.append(self._band(window))
+            window = window.rolled(())
+        return pd.concat(bands, ignore_index=True)[["time", "series", "expected", "low", "high"]]
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """As JSON, in one step. It replaces nothing but an earlier store."""
+        if (path := Path(file)).exists():
+            Monitor.open(path)
+        stored = (
+            {"format": FORMAT, "kind": "score store"}
+            | asdict(self)
+            | {"accepted": [each[:3] for each in self.accepted]}
+        )
+        draft = path.with_name(f".{path.name}.{os.getpid()}")
+        draft.write_text(
+            json.dumps(stored, default=lambda array: np.where(np.isnan(array), np.array(None), array).tolist()),
+            encoding="utf-8",
+        )
+        draft.replace(path)
+
+    @classmethod
+    def open(cls, file: str | os.PathLike[str]) -> "Monitor":
+        path = Path(file)
+        try:
+            stored = json.loads(path.read_bytes() if path.stat().st_size <= MOST_STORE_BYTES else "")
+            if stored.pop("kind") == "score store" and stored.pop("format") > FORMAT:
+                raise twin.InputError(f"{path} was saved by a newer chaintwin. Upgrade to open it.")
+            window: dict[str, Any] = {
+                name: np.array(each, float) if isinstance(each, list) else each
+                for name, each in stored["window"].items()
+            }
+            parts = {name: [Factor(**each) for each in stored[name]] for name in ("series", "regressors")}
+            found = cls(**stored | parts)
+            found.window = Window(Structure(**window.pop("structure")), **window)
+            found.timeline, found.accepted = (
+                Timeline(**stored["timeline"]),
+                [Shock(*each) for each in stored["accepted"]],
+            )
+            found.centres, found.scales = np.array(found.centres, float), np.array(found.scales, float)
+            found.statistics()
+        except twin.InputError:
+            raise
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError) as error:
+            raise twin.InputError(f"{path} is no score store.") from error
+        return found

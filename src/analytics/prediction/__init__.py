@@ -1,0 +1,1 @@
+"""Whether a model predicts, and whether it still does."""

@@ -1,0 +1,56 @@
+"""From a table to what a scikit-learn estimator takes."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import twin
+from analytics.frames import is_date, is_number, numbers, title
+from analytics.regression.formula import Formula
+
+LEARNERS = ("tree", "boosting", "linear")
+
+
+def learner(model: Any, is_binary: bool) -> Any:
+    """An estimator stays as it is."""
+    from sklearn import ensemble, impute, linear_model, pipeline, preprocessing, tree
+
+    if not isinstance(model, str):
+        return model
+    if model not in LEARNERS:
+        raise twin.InputError(f"There is no model {model!r}. {twin.advise(model, LEARNERS)}")
+    if model == "tree":
+        return (tree.DecisionTreeClassifier if is_binary else tree.DecisionTreeRegressor)(max_depth=5, random_state=0)
+    if model == "boosting":
+        boosting = ensemble.HistGradientBoostingClassifier if is_binary else ensemble.HistGradientBoostingRegressor
+        return boosting(max_iter=80, max_leaf_nodes=15, early_stopping=False, random_state=0)
+    line = linear_model.LogisticRegression(max_iter=1000) if is_binary else linear_model.Ridge()
+    filler = impute.SimpleImputer(add_indicator=True, keep_empty_features=True)
+    return pipeline.make_pipeline(filler, preprocessing.StandardScaler(), line)
+
+
+def examples(frame: pd.DataFrame, target: str, reserved: list[str]) -> tuple[pd.DataFrame, pd.Series]:
+    """The inputs and the target of the rows that have one. `target` is a column, or a formula of plain terms."""
+    formula = Formula.read(target if "~" in target else f"`{title(frame, target)}` ~ .", frame, reserved)
+    if any(len(term) > 1 or term[0].function for term in formula.terms) or not formula.terms:
+        raise twin.InputError("Name some plain columns as inputs, such as late ~ . - order, or late ~ mode + weight.")
+    rows = frame[frame[formula.response.column].notna()]
+    column = rows[formula.response.column]
+    if not is_number(column) and column.nunique() == 2:
+        values = (column.astype("str") == max(column.astype("str").unique(), key=str.casefold)).to_numpy(float)
+    else:
+        values = formula.response.values(rows)
+    if len(rows) < 20 or np.ptp(values) == 0:
+        raise twin.InputError(f"{formula.response} must vary, in 20 rows or more.")
+    inputs = rows[[term[0].column for term in formula.terms if not is_date(rows[term[0].column])]]
+    return inputs, pd.Series(values, rows.index, name=str(formula.response))
+
+
+def encoded(inputs: pd.DataFrame) -> np.ndarray:
+    """Text is one-hot; blank numbers stay blank."""
+    parts = (
+        numbers(inputs, name)[:, None] if is_number(inputs[name]) else pd.get_dummies(inputs[name]).to_numpy(float)
+        for name in inputs
+    )
+    return np.hstack(list(parts))

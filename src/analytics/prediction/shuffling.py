@@ -1,0 +1,87 @@
+"""Target shuffling: how good a model looks when there is nothing to find."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import twin
+from analytics.frames import as_frame
+from analytics.prediction.learners import encoded, examples, learner
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Shuffled:
+    """Errors in `measure`, so less is better. `shuffles` has the `training` and `validated` error of each."""
+
+    measure: str
+    training: float
+    validated: float
+    shuffles: pd.DataFrame
+
+    @property
+    def headline(self) -> str:
+        verdict = "beats shuffled targets" if self.p_value <= 0.05 else "does no better than luck might"
+        return f"The model {verdict} (p = {self.p_value:.3f}, from {len(self.shuffles):,} shuffles)."
+
+    @property
+    def p_value(self) -> float:
+        """The chance of so low a cross-validated error by luck."""
+        return float((1 + (self.shuffles.validated <= self.validated + 1e-12).sum()) / (1 + len(self.shuffles)))
+
+
+def _order(count: int, block: int, random: np.random.Generator) -> np.ndarray:
+    """Blocks start anywhere, and wrap round the end."""
+    rows = np.roll(np.arange(count), random.integers(count))
+    blocks = np.split(rows, np.arange(block, count, block)) if block > 1 else None
+    return (
+        np.concatenate([blocks[place] for place in random.permutation(len(blocks))])
+        if blocks
+        else random.permutation(rows)
+    )
+
+
+def shuffle_target(
+    source: twin.Single,
+    target: str,
+    model: Any = "tree",
+    shuffles: int = 100,
+    *,
+    block: int = 1,
+    seed: int = 0,
+    progress: Callable[[int, int], None] = lambda done, planned: None,
+) -> Shuffled:
+    """`model` is one of LEARNERS, or any scikit-learn estimator. For a series, shuffle a `block` of rows at a time."""
+    from sklearn.base import clone, is_classifier
+    from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict
+
+    inputs, truth = examples(as_frame(source, [target]), target, [])
+    if not (19 <= shuffles <= 100_000 and 1 <= block <= len(truth) // 4):
+        raise twin.InputError("Give 19 shuffles or more, and a block of at most a quarter of the rows.")
+    x, y, random = encoded(inputs), truth.to_numpy(), np.random.default_rng(abs(seed))
+    estimator = learner(model, truth.isin([0, 1]).all())
+    if (classifies := is_classifier(estimator)) and truth.value_counts().min() < FOLDS:
+        raise twin.InputError(f"Each class of {truth.name} needs {FOLDS} rows or more.")
+    # Neighbours in a series resemble each other, so its folds are unbroken.
+    folds = (
+        KFold(FOLDS) if block > 1 else (StratifiedKFold if classifies else KFold)(FOLDS, shuffle=True, random_state=0)
+    )
+
+    def errors(targets: np.ndarray) -> list[float]:
+        guesses = clone(estimator).fit(x, targets).predict(x), cross_val_predict(estimator, x, targets, cv=folds)
+        return [
+            float(np.mean(each != targets) if classifies else np.sqrt(np.mean((each - targets) ** 2)))
+            for each in guesses
+        ]
+
+    rows = []
+    for number in range(shuffles):
+        rows.append(errors(y[_order(len(y), block, random)]))
+        progress(number + 1, shuffles)
+    training, validated = errors(y)
+    table = pd.DataFrame(rows, columns=["training", "validated"])
+    return Shuffled("misclassification" if classifies else "root mean squared error", training, validated, table)

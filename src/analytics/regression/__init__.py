@@ -1,0 +1,1 @@
+"""Regression, through one formula and one result type."""

@@ -1,0 +1,97 @@
+"""Proposes a family, checks its assumptions, and says what to change."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+import twin
+from analytics.regression.families import FAMILIES, fit
+from analytics.regression.result import Data, Regression
+
+LEVEL = 0.01
+Check = tuple[str, float, bool, str]
+"""The assumption, its p-value, whether a breach is large enough to matter, and the remedy."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`checks` has each `assumption`, its `p_value`, whether it `holds`, and if not, the `advice`."""
+
+    family: str
+    reason: str
+    checks: pd.DataFrame
+    regression: Regression
+
+
+def _propose(data: Data) -> tuple[str, str]:
+    y = data.y
+    if y.isin([0, 1]).all():
+        return "logistic", "The response is yes or no."
+    if (y >= 0).all() and not (y % 1).any() and y.median() < 30:
+        if (dispersion := fit(data, "poisson").statistics["dispersion"]) > 1 + 3 * np.sqrt(2 / len(y)):
+            return (
+                "negative_binomial",
+                f"The response is a count that varies {dispersion:.1f} times as much as Poisson's.",
+            )
+        if dispersion > 0.6:
+            return "poisson", "The response is a count."
+    if (y > 0).all() and fit(data, "gamma").statistics["aic"] < fit(data, "linear").statistics["aic"] - 10:
+        return "gamma", "The response is positive and skewed, or its spread grows with its mean."
+    return "linear", "The response is a measurement."
+
+
+def _bends(data: Data, family: str, found: Regression) -> Iterator[Check]:
+    """Tries a square and a cube of each numeric term."""
+    from scipy import stats
+
+    curved = [name for name in data.slopes if data.x[name].nunique() > 5 and not name.startswith("s(")]
+    p_values = {}
+    for name in curved[:30] if len(data.y) > data.x.shape[1] + 5 else ():
+        scores = (data.x[name] - data.x[name].mean()) / data.x[name].std()
+        wider = replace(data, x=data.x.assign(**{" 2": scores**2, " 3": scores**3}), notes=[])
+        gain = 2 * (fit(wider, family).statistics["log_likelihood"] - found.statistics["log_likelihood"])
+        p_values[name] = min(stats.chi2.sf(gain, 2) * len(curved[:30]), 1)
+    if p_values:
+        bent = [name for name in sorted(p_values, key=p_values.__getitem__) if p_values[name] < LEVEL]
+        remedy = f"The effect of {', '.join(bent)} bends. Write it as s(...), or take its log."
+        yield "linearity", min(p_values.values()), True, remedy
+
+
+def _checks(data: Data, family: str, found: Regression) -> Iterator[Check]:
+    from scipy import stats
+    from statsmodels.stats import diagnostic
+
+    yield from _bends(data, family, found)
+    mean = FAMILIES[family].mean
+    assert mean
+    fitted = np.asarray(mean(data.x.to_numpy() @ found.estimates.to_numpy()))
+    misses = data.y.to_numpy() - fitted
+    echo = np.corrcoef(misses[1:], misses[:-1])[0, 1]
+    remedy = "Each row's error resembles the one before. Add what they share, give a group, or use var for a series."
+    yield "independence", diagnostic.acorr_ljungbox(misses, [1]).lb_pvalue.iloc[0], abs(echo) > 0.1, remedy
+    if family == "linear":
+        spread = stats.spearmanr(fitted, np.abs(misses)) if np.ptp(fitted) > 1e-9 * np.abs(fitted).max() else None
+        remedy = "The errors' spread changes with the prediction. Try the log of the response."
+        yield (
+            "constant variance",
+            spread.pvalue if spread else 1.0,
+            bool(spread and abs(spread.statistic) > 0.1),
+            remedy,
+        )
+        is_far = abs(stats.skew(misses)) > 0.5 or stats.kurtosis(misses) > 1.5
+        remedy = "The errors are skewed or have outliers. Take the log of the response, or use quantile."
+        yield "normality", stats.jarque_bera(misses).pvalue, is_far, remedy
+
+
+def advise(source: twin.Single, formula: str) -> Advice:
+    """Rows are taken to be in order of time, if they have one."""
+    data = Data.of(source, formula, {})
+    family, reason = _propose(replace(data, notes=[]))
+    found = fit(data, family)
+    rows = [
+        (name, p, not (is_breached := bool(p < LEVEL and matters)), remedy * is_breached)
+        for name, p, matters, remedy in _checks(data, family, found)
+    ]
+    return Advice(family, reason, pd.DataFrame(rows, columns=["assumption", "p_value", "holds", "advice"]), found)

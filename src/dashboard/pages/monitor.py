@@ -1,0 +1,45 @@
+"""Is a KPI still behaving as it did, and can trouble be seen coming?"""
+
+from pathlib import Path
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash
+
+import analytics
+import scenarios
+from dashboard.pages import sources
+from dashboard.workspace import Workspace
+
+TITLE = "Monitor"
+Source = tuple[scenarios.Results, str] | Path
+
+
+def layout(workspace: Workspace) -> list[Any]:
+    return sources.page(
+        workspace,
+        "monitor",
+        "outliers, level shifts and early warnings",
+        sources.text("monitor-kpis", "KPIs, with commas between", "fill_rate", width=190),
+        sources.text("monitor-time", "A file's column of dates", "date", width=170),
+        sources.text("monitor-until", "Fit until", hint="Half way", width=120),
+        dmc.Button("Watch", id="run-monitor"),
+        dmc.Button("Learn an early warning", id="run-warning", variant="default"),
+    )
+
+
+def connect(app: Dash, workspace: Workspace) -> None:
+    @sources.answering(app, workspace, "monitor", "run-monitor", "kpis", "time", "until")
+    def watch(source: Source, kpis: str | None, time: str | None, until: str | None) -> Any:
+        names = [each.strip() for each in (kpis or "").split(",")]
+        if isinstance(source, Path):
+            return analytics.monitor(source, names, time, until)[1]
+        return scenarios.monitor(source[0], names, source[1], until)[1]
+
+    @sources.answering(app, workspace, "monitor", "run-warning", "kpis", "time")
+    def warn(source: Source, target: str | None, time: str | None) -> Any:
+        return (
+            analytics.classify(source, target or "", time=time)
+            if isinstance(source, Path)
+            else scenarios.early_warning(*source)
+        )

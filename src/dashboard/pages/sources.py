@@ -1,0 +1,65 @@
+"""What the Explain and Monitor pages share: a choice of results or a file, and a place for the answer."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, State, dcc, html, no_update
+
+import scenarios
+from dashboard.pages import choice, parts
+from dashboard.views import analysis
+from dashboard.workspace import Workspace
+
+_RUN, _FILE = "run:", "file:"
+
+
+def picker(workspace: Workspace, key: str) -> Any:
+    """A scenario of some results, or a file; None if the folder has neither."""
+    options = [
+        (f"{_RUN}{place}:{run.name}", f"{name} in {run.label}" if len(run.manifest["scenarios"]) > 1 else run.label)
+        for run in [each for each in workspace.archive.runs() if each.kind == "run"][: choice.MOST_RUNS]
+        for place, name in enumerate(run.manifest["scenarios"])
+    ]
+    options += [(_FILE + name, name) for name in workspace.root.data_files()]
+    return parts.select(key, "Results or file", options, options[0][0], 340) if options else None
+
+
+def opened(workspace: Workspace, chosen: str) -> tuple[scenarios.Results, str] | Path:
+    if chosen.startswith(_FILE):
+        return workspace.root.inside(chosen.removeprefix(_FILE))
+    place, _, name = chosen.removeprefix(_RUN).partition(":")
+    results = workspace.archive.digest(workspace.archive.find(name)).results
+    return results, results.scenarios[int(place)]
+
+
+def text(key: str, label: str, value: str = "", hint: str = "", width: int = 140) -> Any:
+    return dmc.TextInput(id=key, label=label, value=value, placeholder=hint, w=width, **parts.REMEMBERED)
+
+
+def page(workspace: Workspace, key: str, promise: str, *fields: Any) -> list[Any]:
+    if (source := picker(workspace, f"{key}-source")) is None:
+        return choice.no_results(workspace, promise)
+    start = parts.headline(f"Choose results or a file to see {promise}.")
+    return [parts.controls(source, *fields), dcc.Loading(html.Div(start, id=f"{key}-answer"), delay_show=300)]
+
+
+def answering(
+    app: Dash, workspace: Workspace, key: str, button: str, *fields: str
+) -> Callable[[Callable[..., Any]], None]:
+    """Calls the function with the source and the fields' texts, and shows what it finds."""
+
+    def register(find: Callable[..., Any]) -> None:
+        def clicked(clicks: int | None, chosen: str, *texts: str) -> Any:
+            if not clicks:
+                return no_update
+            found = find(opened(workspace, chosen), *(each.strip() or None for each in texts))
+            notes = map(parts.banner, getattr(found, "notes", ()))
+            return [*notes, parts.headline(found.headline), parts.views(workspace, analysis.views(found))]
+
+        states = (State(f"{key}-{each}", "value") for each in ("source", *fields))
+        answer = Output(f"{key}-answer", "children", allow_duplicate=True)
+        app.callback(answer, Input(button, "n_clicks"), *states, prevent_initial_call=True)(clicked)
+
+    return register

@@ -1,0 +1,128 @@
+"""What the analytics found."""
+
+from functools import singledispatch
+
+import analytics
+from dashboard import figures, words
+from dashboard.views.view import Listing, View
+
+
+def _figure(value: float) -> str:
+    return words.number(value) if abs(value) >= 100 or value != value else f"{value:z.4g}"
+
+
+@singledispatch
+def views(found: object) -> list[View]:
+    raise TypeError(f"There is no picture of a {type(found).__name__}.")
+
+
+@views.register
+def _explanation(found: analytics.Explanation) -> list[View]:
+    groups, shown = found.subgroups, []
+    if len(found.course):
+        finding = f"The change is at {analytics.spell_time(found.change)}."
+        shown.append(View("Over time", finding, figures.change_course(found.course, found.change), data=found.course))
+    if groups.empty:
+        return [*shown, View("Subgroups", f"None of the {found.tried:,} searched stands out from chance.")]
+    columns = {
+        "Where": lambda row: row.description,
+        "Change of": lambda row: row.kind,
+        "Share before": lambda row: words.percent(row.share_before),
+        "Share after": lambda row: words.percent(row.share_after),
+        "Before": lambda row: _figure(row.before),
+        "After": lambda row: _figure(row.after),
+        "Part": lambda row: _figure(row.part),
+        "Z": lambda row: f"{row.z:.1f}",
+    }
+    note = f"Each is clear of chance, even among the {found.tried:,} that were searched."
+    return [
+        *shown,
+        View(
+            "Parts of the change",
+            f"{_figure(found.unexplained)} is unexplained.",
+            figures.change_parts(groups),
+            note="Blue is a rate, and orange the mix.",
+        ),
+        View(
+            "Subgroups",
+            "Each leaves out the rows of those above it.",
+            None,
+            Listing.of(groups, columns, 2, 30),
+            groups.drop(columns="conditions"),
+            note,
+            True,
+        ),
+    ]
+
+
+@views.register
+def _scores(found: analytics.Scores) -> list[View]:
+    shown = []
+    for name, points in found.points.groupby("series", sort=False):
+        own = found.shocks[found.shocks.series == name]
+        finding = f"{words.count(len(own), 'shock')} in {words.count(len(points), 'step')}."
+        shown.append(View(words.label(name), finding, figures.scored(points, own), data=points, wide=True))
+    columns = {
+        "Time": lambda row: analytics.spell_time(row.time),
+        "Series": lambda row: row.series,
+        "Kind": lambda row: row.kind,
+        "Z": lambda row: f"{row.z:.1f}",
+        "Size": lambda row: _figure(row.size),
+    }
+    listing = Listing.of(found.shocks, columns, 3, 20)
+    return shown + [
+        View("Shocks", "An outlier passes; a level shift stays.", None, listing, found.shocks, wide=True)
+    ] * bool(len(found.shocks))
+
+
+@views.register
+def _regression(found: analytics.Regression) -> list[View]:
+    slopes = found.coefficients[found.coefficients.term != "intercept"][:40]
+    finding = f"{words.label(found.family)}, on {found.statistics['rows']:,} rows, with 95% intervals."
+    return [View("Coefficients", finding, figures.estimates(slopes), data=found.coefficients, wide=True)]
+
+
+@views.register
+def _shuffled(found: analytics.Shuffled) -> list[View]:
+    picture = figures.shuffled_errors(found.shuffles.validated, found.validated)
+    return [View("Target shuffling", words.label(found.measure), picture, data=found.shuffles, wide=True)]
+
+
+@views.register
+def _classification(found: analytics.Classification) -> list[View]:
+    test, best, cutoffs = found.test, found.test.best, found.test.cutoffs
+    tenth = cutoffs.iloc[cutoffs.flagged.searchsorted(0.1)]
+    counts = [["Flagged", *(f"{each:,.0f}" for each in (best.true_yes, best.false_yes))]]
+    counts.append(["Not flagged", *(f"{each:,.0f}" for each in (best.false_no, best.true_no))])
+    uneven = ", ".join(found.balance.input[found.balance.drift != "none"][:5])
+    shown = [
+        View(
+            "ROC",
+            f"AUC is {test.auc:.3f}, and KS {test.ks:.2f}.",
+            figures.cutoff_curve(cutoffs, "false_alarms", "gain", ("False alarms", "Caught")),
+            data=cutoffs,
+        ),
+        View(
+            "Gain",
+            f"The top {tenth.flagged:.0%} of rows hold {tenth.gain:.0%} of the cases.",
+            figures.cutoff_curve(cutoffs, "flagged", "gain", ("Flagged", "Caught")),
+        ),
+        View(
+            "Lift",
+            f"There, cases are {tenth.lift:.1f} times as common.",
+            figures.cutoff_curve(cutoffs, "flagged", "lift", ("Flagged", "Lift")),
+        ),
+        View(
+            "Confusion matrix",
+            f"At a cut-off of {best.cutoff:.3g}, it catches {best.gain:.0%}.",
+            listing=Listing(["", "Is a case", "Isn't"], counts, 1, 2),
+            data=found.balance,
+            note=f"The rows tested on differ from the others in {uneven}."
+            if uneven
+            else "The rows tested on are like the others.",
+        ),
+    ]
+    if len(found.periods):
+        finding = f"Rebuild it. {found.rebuild}" if found.rebuild else "There is no reason to rebuild it."
+        shown.append(View("Over time", finding, figures.accuracy_course(found.periods), data=found.periods, wide=True))
+    return shown

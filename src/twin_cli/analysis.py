@@ -1,0 +1,341 @@
+"""The commands of `twin analyze`, which take any table, or a folder of results."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from twin_cli.data import DayFirst, Decimal, Plot, Sheet
+from twin_cli.session import compile_engine
+from twin_cli.terminal import AsJson, print_json, print_warnings, printable, progress_bar, records, reporting_bad_input
+from twin_cli.views import analysis as views
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    import scenarios
+
+app = typer.Typer(
+    help="Explain, model and watch a KPI in any table, or in results.", no_args_is_help=True, rich_markup_mode=None
+)
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A table, or a folder of results.")]
+Store = Annotated[Path, typer.Argument(metavar="STORE", help="From twin analyze monitor --store.")]
+Column = Annotated[str | None, typer.Option(metavar="C")]
+Columns = Annotated[list[str] | None, typer.Option(metavar="C", help="May be repeated.")]
+Scenario = Annotated[str | None, typer.Option(metavar="NAME", help="Of results.")]
+Learner = Annotated[str, typer.Option(metavar="NAME", help="tree, boosting or linear.")]
+
+
+def _results(path: Path) -> "scenarios.Results | None":
+    if not path.is_dir():
+        return None
+    import scenarios
+
+    results = scenarios.Results.open(path)
+    compile_engine()
+    return results
+
+
+def _table(path: Path, expected: list[str | None], scenario: str | None = None, **spelling: Any) -> "pd.DataFrame":
+    import analytics
+
+    if results := _results(path):
+        import scenarios
+
+        return scenarios.weekly(results, scenario)
+    return analytics.as_frame(path, expected, **spelling)
+
+
+def _conclude(found: Any, document: dict[str, Any], show: Any, plot: Path | None, as_json: bool) -> None:
+    if plot:
+        from dashboard import report_analysis
+
+        report_analysis(found, plot)
+    print_warnings(notes := list(getattr(found, "notes", ())))
+    print_json({"ok": True, **document, "warnings": notes}) if as_json else show(found)
+
+
+def _numbers(values: Any) -> Any:
+    import pandas as pd
+
+    return records(pd.DataFrame([values]))[0]
+
+
+@app.command()
+def regress(
+    file: File,
+    formula: Annotated[str, typer.Argument(metavar="FORMULA", help="Such as 'late ~ mode + log(weight)'.")],
+    family: Annotated[
+        str | None, typer.Option(metavar="NAME", help="[default: the adviser's, with its checks]")
+    ] = None,
+    select: Annotated[
+        str | None, typer.Option(metavar="METHOD", help="stepwise, averaging, lasso, scad, mcp or components.")
+    ] = None,
+    group: Column = None,
+    event: Column = None,
+    endogenous: Columns = None,
+    instrument: Columns = None,
+    coordinate: Columns = None,
+    quantile: float | None = None,
+    lags: Annotated[int | None, typer.Option(min=1)] = None,
+    scenario: Scenario = None,
+    plot: Plot = None,
+    sheet: Sheet = None,
+    day_first: DayFirst = None,
+    decimal: Decimal = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fit a regression, and check its assumptions.
+
+    Example: twin analyze regress shipments.csv "late ~ mode + log(weight)"
+    """
+    import analytics
+    import twin
+
+    given: dict[str, Any] = {"group": group, "event": event, "endogenous": endogenous, "instruments": instrument}
+    given |= {"coordinates": coordinate, "quantile": quantile, "lags": lags}
+    options, advice = {name: each for name, each in given.items() if each is not None}, None
+    with reporting_bad_input(as_json):
+        table = _table(file, [formula.partition("~")[0]], scenario, sheet=sheet, day_first=day_first, decimal=decimal)
+        if select and options:
+            raise twin.InputError(f"--select takes no {min(options)}.")
+        if select:
+            found = analytics.select(table, formula, select, family or "linear")
+        else:
+            advice = None if family else analytics.advise(table, formula)
+            found = analytics.regress(table, formula, advice.family if advice else family or "", **options)
+        document = {
+            "family": found.family,
+            "coefficients": records(found.coefficients),
+            "statistics": _numbers(found.statistics),
+        }
+        document |= {name: records(each) for name, each in found.tables.items()}
+        document |= {"reason": advice.reason, "checks": records(advice.checks)} if advice else {}
+        _conclude(found, document, lambda _: views.show_regression(found, advice), plot, as_json)
+
+
+@app.command()
+def explain(
+    file: File,
+    kpi: Annotated[str, typer.Option(metavar="C")] = "fill_rate",
+    time: Annotated[str, typer.Option(metavar="C", help="The column of dates; with --between, of scenarios.")] = "date",
+    change: Annotated[str | None, typer.Option(metavar="DATE", help="[default: found from the data]")] = None,
+    between: Annotated[tuple[str, str] | None, typer.Option(metavar="A B", help="Compare two values instead.")] = None,
+    by: Annotated[list[str] | None, typer.Option(metavar="C", help="A column to search.  [default: all]")] = None,
+    weight: Column = None,
+    cluster: Annotated[str | None, typer.Option(metavar="C", help="Rows that share it aren't independent.")] = None,
+    depth: int = 3,
+    scenario: Scenario = None,
+    plot: Plot = None,
+    sheet: Sheet = None,
+    day_first: DayFirst = None,
+    decimal: Decimal = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the subgroups behind a change in a KPI.
+
+    Example: twin analyze explain shipments.csv --kpi late --time date --change 2027-03-01
+    """
+    import analytics
+    import twin
+
+    with reporting_bad_input(as_json):
+        if results := _results(file):
+            import scenarios
+
+            if between or by or weight or cluster or depth != 3:
+                raise twin.InputError("For results, give only --kpi, --change and --scenario.")
+            found = scenarios.explain(results, kpi, change, scenario)
+        else:
+            table = _table(file, [kpi, time], sheet=sheet, day_first=day_first, decimal=decimal)
+            found = analytics.explain(
+                table, kpi, time, change, between=between, by=by or (), weight=weight, cluster=cluster, depth=depth
+            )
+        is_group = found.subgroups.kind != "everywhere"
+        document = _numbers(
+            {name: getattr(found, name) for name in ("kpi", "change", "before", "after", "unexplained", "tried")}
+        )
+        document |= {
+            "subgroups": records(found.subgroups[is_group]),
+            "everywhere": next(iter(records(found.subgroups[~is_group])), None),
+        }
+        _conclude(found, document, views.show_explanation, plot, as_json)
+
+
+@app.command()
+def shuffle(
+    file: File,
+    target: Annotated[str, typer.Option(metavar="C", help="What to predict; or a formula, to name the inputs.")],
+    model: Learner = "tree",
+    shuffles: int = 100,
+    block: Annotated[int, typer.Option(help="For a series, the rows that stay together.")] = 1,
+    seed: int = 0,
+    plot: Plot = None,
+    sheet: Sheet = None,
+    day_first: DayFirst = None,
+    decimal: Decimal = None,
+    as_json: AsJson = False,
+) -> None:
+    """Test whether a model does better than it would on shuffled targets.
+
+    Example: twin analyze shuffle shipments.csv --target late
+    """
+    import analytics
+
+    with reporting_bad_input(as_json):
+        table = _table(file, [target], sheet=sheet, day_first=day_first, decimal=decimal)
+        with progress_bar("Shuffling") as progress:
+            found = analytics.shuffle_target(table, target, model, shuffles, block=block, seed=seed, progress=progress)
+        document = {name: getattr(found, name) for name in ("measure", "training", "validated", "p_value")}
+        _conclude(found, document | {"shuffles": records(found.shuffles)}, views.show_shuffles, plot, as_json)
+
+
+@app.command()
+def classify(
+    file: File,
+    target: Annotated[
+        str | None, typer.Option(metavar="C", help="Yes or no; or a formula.  [for results: a shortage]")
+    ] = None,
+    model: Learner = "boosting",
+    time: Annotated[str | None, typer.Option(metavar="C", help="Test on the latest rows, and watch for drift.")] = None,
+    group: Annotated[str | None, typer.Option(metavar="C", help="Test on whole groups.")] = None,
+    scenario: Scenario = None,
+    plot: Plot = None,
+    sheet: Sheet = None,
+    day_first: DayFirst = None,
+    decimal: Decimal = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a classifier, judge it on other rows, and say whether to rebuild it.
+
+    Example: twin analyze classify shipments.csv --target late --time date
+    """
+    import analytics
+    import twin
+
+    with reporting_bad_input(as_json):
+        if target:
+            table = _table(file, [target], scenario, sheet=sheet, day_first=day_first, decimal=decimal)
+            found = analytics.classify(table, target, model, time=time, group=group)
+        elif results := _results(file):
+            import scenarios
+
+            found = scenarios.early_warning(results, scenario, model=model)
+        else:
+            raise twin.InputError("Name the column to predict with --target.")
+        document = {name: getattr(found.test, name) for name in ("auc", "auc_se", "ks", "base_rate")} | {
+            "rebuild": found.rebuild
+        }
+        document |= {
+            "cutoffs": records(found.test.cutoffs),
+            "balance": records(found.balance),
+            "periods": records(found.periods),
+        }
+        _conclude(found, document, views.show_classification, plot, as_json)
+
+
+def _scored(found: Any, plot: Path | None, as_json: bool) -> None:
+    _conclude(
+        found, {"shocks": records(found.shocks), "points": records(found.points)}, views.show_scores, plot, as_json
+    )
+
+
+@app.command()
+def monitor(
+    file: File,
+    kpis: Annotated[
+        list[str] | None, typer.Option("--kpi", metavar="C", help="A series, or log(C); may be repeated.")
+    ] = None,
+    time: Annotated[str | None, typer.Option(metavar="C", help="[default: date, or else the rows' order]")] = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="Fit up to here.  [default: half the rows]")] = None,
+    regressor: Columns = None,
+    season: Annotated[float | None, typer.Option(help="In steps; 0 for none.  [default: by the dates]")] = None,
+    trend: bool = False,
+    rank: Annotated[int | None, typer.Option(help="Common shocks to the levels.  [default: one each]")] = None,
+    window: int = 9,
+    rate: Annotated[float, typer.Option(help="Of false alarms.")] = 0.01,
+    store: Annotated[Path | None, typer.Option(metavar="FILE", help="Save what scoring later rows needs.")] = None,
+    scenario: Scenario = None,
+    plot: Plot = None,
+    sheet: Sheet = None,
+    day_first: DayFirst = None,
+    decimal: Decimal = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fit the start of some series, and flag outliers and level shifts in the rest.
+
+    Example: twin analyze monitor kpis.csv --kpi fill_rate --until 2027-06-30 --store watch.json
+    """
+    import analytics
+    import twin
+
+    names = kpis or ["fill_rate"]
+    options: dict[str, Any] = {
+        "regressors": regressor or (),
+        "season": season,
+        "trend": trend,
+        "rank": rank,
+        "window": window,
+        "rate": rate,
+    }
+    with reporting_bad_input(as_json):
+        if results := _results(file):
+            import scenarios
+
+            fitted, found = scenarios.monitor(results, names, scenario, until, **options)
+        else:
+            table = _table(file, [*names, time], sheet=sheet, day_first=day_first, decimal=decimal)
+            time = time or next((name for name in table if twin.keyword(name) == "date"), None)
+            fitted, found = analytics.monitor(table, names, time, until, **options)
+        if store:
+            fitted.save(store)
+        _scored(found, plot, as_json)
+
+
+@app.command()
+def score(
+    store: Store,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Further rows.")] = None,
+    accept: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Take a level shift then as the new normal.")
+    ] = None,
+    plot: Plot = None,
+    sheet: Sheet = None,
+    day_first: DayFirst = None,
+    decimal: Decimal = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score new rows from a store alone, and move it on.
+
+    Example: twin analyze score watch.json this-week.csv
+    """
+    import analytics
+
+    with reporting_bad_input(as_json):
+        watch = analytics.Monitor.open(store)
+        if accept:
+            watch.accept(accept)
+        found = watch.score(file and _table(file, [watch.time], sheet=sheet, day_first=day_first, decimal=decimal))
+        watch.save(store)
+        _scored(found, plot, as_json)
+        if accept and not as_json:
+            print(f"Accepted the break of {printable(accept)}.")
+
+
+@app.command()
+def forecast(
+    store: Store,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="What the regressors would be.")] = None,
+    steps: Annotated[int, typer.Option(help="Without a file, with the regressors as they are.")] = 12,
+    as_json: AsJson = False,
+) -> None:
+    """Forecast from a store.
+
+    Example: twin analyze forecast watch.json what-if.csv
+    """
+    import analytics
+
+    with reporting_bad_input(as_json):
+        found = analytics.Monitor.open(store).forecast(file or steps)
+    print_json({"ok": True, "forecast": records(found)}) if as_json else views.show_forecast(found)

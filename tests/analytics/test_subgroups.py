@@ -1,0 +1,90 @@
+"""The search finds what was planted, and nothing in noise."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import analytics
+
+
+def table(seed, rows=30_000, columns=6):
+    dice = np.random.default_rng(seed)
+    frame = pd.DataFrame({f"c{n}": dice.choice([*"abcdefg"[: 3 + n % 5]], rows) for n in range(columns)})
+    days = pd.Timestamp("2027-01-01") + pd.to_timedelta(dice.integers(0, 120, rows), "D")
+    return frame.assign(size=dice.uniform(0, 120, rows), date=days, y=dice.normal(size=rows)), np.asarray(
+        days >= "2027-03-02"
+    )
+
+
+def test_planted_groups_are_found_in_turn_and_their_parts_add_up():
+    frame, after = table(1)
+    deep, wide = (frame.c0 == "a") & (frame.c1 == "b") & (frame.c2 == "c"), frame["size"] > 99
+    found = analytics.explain(frame.assign(y=frame.y + after * (2 * deep - 0.3 * wide)), "y", "date", "2027-03-02")
+    groups = found.subgroups
+    assert (
+        groups.conditions.tolist() == [{"c0": "a", "c1": "b", "c2": "c"}, {"size": "> 99"}]
+        and (groups.kind == "rate").all()
+    )
+    assert groups.part.tolist() == pytest.approx([2 / 60, -0.3 / 6], abs=0.012) and abs(found.unexplained) < 0.03
+    assert groups.before[0] == pytest.approx(frame.y[deep & ~after].mean())
+
+
+def test_the_simplest_description_wins_and_the_date_is_found():
+    frame, after = table(2)
+    frame = frame.assign(y=frame.y + 2 * after * (frame.c1 == "b"), copy=frame.c1 + frame.c0)
+    found = analytics.explain(frame, "y", "date")
+    assert found.subgroups.conditions.tolist() == [{"c1": "b"}] and found.change == pd.Timestamp("2027-03-02")
+
+
+def test_a_change_everywhere_names_no_group():
+    frame, after = table(3)
+    assert analytics.explain(frame.assign(y=frame.y + after), "y", "date", "2027-03-02").subgroups.kind.tolist() == [
+        "everywhere"
+    ]
+
+
+def test_a_change_of_mix_is_told_from_one_of_rate():
+    frame, after = table(4)
+    is_air = np.random.default_rng(0).random(len(frame)) < np.where(after, 0.5, 0.2)
+    found = analytics.explain(
+        frame.assign(mode=np.where(is_air, "air", "sea"), y=frame.y + 3 * is_air), "y", "date", "2027-03-02"
+    )
+    assert found.subgroups[["kind", "description"]].to_numpy().tolist() == [["mix", "mode = air"]]
+    assert found.subgroups.part[0] == pytest.approx(0.3 * 3, abs=0.05)
+
+
+def test_two_scenarios_with_weights():
+    frame, after = table(5)
+    weights = np.random.default_rng(0).gamma(2, 1, len(frame))
+    frame = frame.drop(columns="date").assign(
+        case=np.where(after, "fire", "calm"), w=weights, y=frame.y - after * (frame.c3 == "d")
+    )
+    found = analytics.explain(frame, "y", "case", between=["calm", "fire"], weight="w")
+    assert found.subgroups.description.tolist() == ["c3 = d"] and found.after == pytest.approx(
+        np.average(frame.y[after], weights=weights[after])
+    )
+
+
+NOISE = {
+    "normal": lambda dice, frame: frame.y,
+    "rare": lambda dice, frame: dice.random(len(frame)) < 0.02,
+    "skewed": lambda dice, frame: np.exp(1.5 * frame.y),
+    "shared by a day and a group": lambda dice, frame: (
+        frame.y + dice.normal(0, 0.7, (366, 3))[frame.date.dt.day_of_year, pd.factorize(frame.c0)[0]]
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", NOISE)
+def test_noise_gives_a_finding_in_at_most_one_run_in_twenty(kind):
+    frames = (table(seed, 3000, 4)[0] for seed in range(100))
+    found = [
+        analytics.explain(
+            frame.assign(y=NOISE[kind](np.random.default_rng(1000 + n), frame)),
+            "y",
+            "date",
+            [None, "2027-03-02"][n % 2],
+        )
+        for n, frame in enumerate(frames)
+    ]
+    assert sum(len(each.subgroups) > 0 for each in found) <= 5
