@@ -50,10 +50,14 @@ def feature(column: pd.Series, least: int) -> Feature | None:
         return None
     if is_number(column) and column[:: len(column) // 5000 + 1].nunique() > FEW_NUMBERS:
         return _binned(str(column.name), column.to_numpy(float, na_value=np.nan))
-    codes, levels = pd.factorize(column, use_na_sentinel=False)
-    counts = np.bincount(codes)
+    if column.dtype == np.int64 and column.to_numpy().view(np.uint64).max() < MOST_LEVELS:
+        counts = np.bincount(codes := column.to_numpy())
+        levels = pd.RangeIndex(len(counts))
+    else:
+        codes, levels = pd.factorize(column, use_na_sentinel=False)
+        counts = np.bincount(codes)
     kept = np.argsort(-counts, kind="stable")[: min((counts >= least).sum(), MOST_LEVELS)]
-    if len(levels) < 2 or not len(kept):
+    if np.count_nonzero(counts) < 2 or not len(kept):
         return None
     cells = np.full(len(levels), len(kept), np.int16)
     cells[kept] = np.arange(len(kept))
@@ -61,4 +65,4 @@ def feature(column: pd.Series, least: int) -> Feature | None:
         None if pd.isna(each) else int(each) if isinstance(each, float) and each % 1 == 0 else each
         for each in levels[kept].tolist()
     ]
-    return Feature(str(column.name), cells[codes], len(kept) + (len(kept) < len(levels)), labels)
+    return Feature(str(column.name), cells[codes], len(kept) + int(len(kept) < np.count_nonzero(counts)), labels)

@@ -1,6 +1,6 @@
 """Explains a change in a KPI by the subgroups behind it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,9 +64,11 @@ class Explanation:
         return float(self.after - self.before - self.subgroups.part.sum())
 
 
-def _change_point(place: np.ndarray, values: np.ndarray, weights: np.ndarray) -> int:
+def _change_point(place: np.ndarray, values: np.ndarray, weights: np.ndarray | None) -> int:
     """The first period of the split that best parts the means."""
-    rows, weight, total = (np.bincount(place, each).cumsum() for each in (None, weights, weights * values))
+    rows, weight, total = (
+        np.bincount(place, each).cumsum() for each in (None, weights, values if weights is None else weights * values)
+    )
     gain = (total[:-1] - weight[:-1] * total[-1] / weight[-1]) ** 2 / (weight[:-1] * (weight[-1] - weight[:-1]))
     return int(np.argmax(gain * (np.minimum(rows[:-1], rows[-1] - rows[:-1]) >= max(LEAST_ROWS, 0.02 * rows[-1])))) + 1
 
@@ -110,20 +112,20 @@ class _Rows:
         self.place, self.times = pd.factorize(stamps, sort=True)
         if len(self.times) < 2:
             raise twin.InputError(f"{time} needs rows with {kpi} on both sides of the change.")
-        self.frame, self.values, self.given_weights = frame, values, weights
-        self.weights = np.ones(len(values)) if weights is None else weights
+        self.frame, self.values, self.weights = frame, values, weights
 
-    def means(self, label: np.ndarray, rows: np.ndarray | bool = True, count: int = 2) -> tuple[np.ndarray, np.ndarray]:
-        weights = self.weights * rows
+    def means(self, label: np.ndarray, rows: np.ndarray | None = None, count: int = 2) -> tuple[np.ndarray, np.ndarray]:
+        """And the weights, of some rows or all, by their label."""
+        own = slice(None) if rows is None else np.flatnonzero(rows)
+        label, values, weights = label[own], self.values[own], None if self.weights is None else self.weights[own]
         weight = np.bincount(label, weights, count)
-        return np.bincount(label, weights * self.values, count) / weight, weight
+        return np.bincount(label, values if weights is None else weights * values, count) / weight, weight
 
-    def course(self, groups: dict[str, np.ndarray | bool]) -> pd.DataFrame:
+    def course(self, groups: Mapping[str, np.ndarray | None]) -> pd.DataFrame:
         step = -(-len(self.times) // COURSE_POINTS)
-        starts = self.times[::step]
+        starts, label = self.times[::step], self.place // step if step > 1 else self.place
         return pd.DataFrame(
-            {"time": starts}
-            | {name: self.means(self.place // step, rows, len(starts))[0] for name, rows in groups.items()}
+            {"time": starts} | {name: self.means(label, rows, len(starts))[0] for name, rows in groups.items()}
         )
 
 
@@ -173,9 +175,11 @@ def explain(
             f"There are {len(features)} columns to search, and the limit is {MOST_FEATURES}. Name some with --by."
         )
     clusters = [pd.factorize(frame[title(frame, cluster)], use_na_sentinel=False)[0]] if cluster else []
-    clusters += [rows.place * min(TIME_BLOCKS, len(rows.times)) // len(rows.times)] * (len(rows.times) > 5)
+    clusters += [(np.arange(len(rows.times)) * min(TIME_BLOCKS, len(rows.times)) // len(rows.times))[rows.place]] * (
+        len(rows.times) > 5
+    )
     with np.errstate(all="ignore"):
-        search = Search(features, rows.values, rows.given_weights, is_after, clusters, depth)
+        search = Search(features, rows.values, rows.weights, is_after, clusters, depth)
         (before, after), finds = rows.means(is_after.astype(int))[0], _finds(search, rows, is_after, tests)
         table = pd.DataFrame(
             [(kind, *_describe(find, features), *figures) for kind, find, figures in finds], columns=_COLUMNS
@@ -185,7 +189,7 @@ def explain(
             for name, (kind, find, _) in zip(table.description[:3], finds, strict=False)
             if kind == "rate"
         }
-        course = rows.course({"all rows": True, **shown}) if between is None else pd.DataFrame()
+        course = rows.course({"all rows": None, **shown}) if between is None else pd.DataFrame()
     notes = rows.notes + [f"{search.cubes.skipped:,} sets of columns have too many levels to search together."] * bool(
         search.cubes.skipped
     )

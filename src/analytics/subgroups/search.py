@@ -41,6 +41,7 @@ class Search:
     ) -> None:
         self._features, self._weights, self._is_after, self._clusters = features, weights, is_after, clusters
         self.cubes, self.left, self.tried = Cubes(features, depth), np.ones(len(values), bool), 0
+        self._period = is_after.astype(np.intp)
         self._matters = [False] * len(clusters)
         self._set(values - values.mean())
 
@@ -49,8 +50,8 @@ class Search:
         self._sums, self._whole = self.cubes.sums(self._is_after, self._statistics, slice(None)), self.total(self.left)
 
     def total(self, rows: np.ndarray) -> np.ndarray:
-        places = np.flatnonzero(rows)
-        period = self._is_after[places].astype(np.intp)
+        places = slice(None) if rows.all() else np.flatnonzero(rows)
+        period = self._period[places]
         return np.array(
             [np.bincount(period, None if each is None else each[places], 2) for each in self._statistics], float
         )
@@ -81,11 +82,18 @@ class Search:
                 return self._simplest(shorter, score)
         return description
 
-    def _influence(self, rows: np.ndarray) -> np.ndarray:
-        """Each row's part in the error of those rows' change."""
-        means, period = Means.of(self.total(rows)), self._is_after.astype(np.intp)
-        misses = (self.values - means.mean[period]) * (np.array([-1, 1]) / means.weight)[period] * rows
+    def _misses(self, expected: np.ndarray, cell: np.ndarray) -> np.ndarray:
+        misses = self.values - expected.ravel()[cell]
         return np.asarray(misses if self._weights is None else misses * self._weights)
+
+    def _influence(self, rows: np.ndarray) -> np.ndarray:
+        """Each row's part in the error of those rows' change, less that of the others left."""
+        own = self.total(rows)
+        sides, cell = [Means.of(each) for each in (self._whole - own, own)], self._period + 2 * rows
+        factors = np.array([[1, -1], [-1, 1]]) / [each.weight for each in sides]
+        return np.asarray(
+            self._misses(np.array([each.mean for each in sides]), cell) * factors.ravel()[cell] * self.left
+        )
 
     def _allowing_for_clusters(self, score: float, freedom: float, influence: np.ndarray) -> tuple[float, float]:
         """The log p and the Z. Clusters that have mattered to one subgroup count for all that follow."""
@@ -105,18 +113,14 @@ class Search:
                 break
             rows = self._rows(description := self._simplest(description, score))
             strength = float(score(self.total(rows), self._whole))
-            influence = (
-                self._influence(rows) - self._influence(self.left & ~rows)
-                if score is rate_score
-                else self._share_influence(rows)
-            )
+            influence = self._influence(rows) if score is rate_score else self._share_influence(rows)
             chance, strength = self._allowing_for_clusters(strength, freedom, influence)
             if (chance := chance + costs[len(description)]) <= np.log(level):
                 return Find(description, rows, strength, float(np.exp(chance)))
         return None
 
     def _share_influence(self, rows: np.ndarray) -> np.ndarray:
-        whole, period = Means.of(self._whole), self._is_after.astype(np.intp)
+        whole, period = Means.of(self._whole), self._period
         misses = (rows - (Means.of(self.total(rows)).weight / whole.weight)[period]) * (
             np.array([-1, 1]) / whole.weight
         )[period]
@@ -141,15 +145,16 @@ class Search:
             yield find
             for columns, cube in self.cubes.sums(self._is_after, self._statistics, np.flatnonzero(find.rows)).items():
                 self._sums[columns] = self._sums[columns] - cube
-            self.left = self.left & ~find.rows
-            self._whole = self.total(self.left)
+            self.left, self._whole = self.left & ~find.rows, self._whole - self.total(find.rows)
 
     def everywhere(self, tests: int) -> Find | None:
         """A change in all the rows that are left. So many `tests` went into choosing its date."""
         whole = Means.of(self._whole)
         score = float(np.abs(whole.change) / np.sqrt(whole.errors(whole).sum()))
+        if not log_p(score, whole.rows.sum() - 2) <= np.log(OVERALL_LEVEL):
+            return None
         # A short side has too few clusters to show their effect, so all rows count alike.
-        misses = self._influence(self.left) * whole.weight[self._is_after.astype(np.intp)]
+        misses = self._misses(whole.mean, self._period) * self.left
         chance, score = self._allowing_for_clusters(score, whole.rows.sum() - 2, misses)
         is_clear = np.exp(chance) * tests <= OVERALL_LEVEL and abs(whole.change) > 1e-9 * np.abs(self.values).max()
         return Find((), self.left, score, float(np.exp(chance) * tests)) if is_clear else None

@@ -183,8 +183,11 @@ class Records:
     def typed(self, name: str) -> pd.Series:
         """Numbers or dates, if nine in ten of its filled cells are; else text. What is unreadable is missing."""
         texts = self.texts(name)
-        is_filled = ~pd.Series(texts, dtype="str").str.fullmatch(_MISSING).to_numpy()
-        some = np.flatnonzero(is_filled)[:: len(texts) // 200 + 1]
+        some = np.arange(0, len(texts), len(texts) // 5000 + 1)
+        some = some[~pd.Series(texts[some], dtype="str").str.fullmatch(_MISSING).to_numpy()]
+        some = some[:: len(some) // 200 + 1] if len(some) else np.flatnonzero(texts != "")[:200]
+        if not len(some) or all(re.fullmatch(_MISSING, text) for text in texts[some]):
+            return pd.Series(np.nan, range(len(texts)))
         # Codes such as 007 are names.
         are_codes = any(re.fullmatch(r"0\d+", text) for text in texts[some])
         if not are_codes and sum(bool(spelling.readings(text)) for text in texts[some]) >= 0.9 * len(some):
