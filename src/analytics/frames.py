@@ -41,6 +41,10 @@ def is_date(column: pd.Series) -> bool:
     return bool(pd.api.types.is_datetime64_any_dtype(column))
 
 
+def is_flag(words: Iterable[str]) -> bool:
+    return all(word.lower() in _YES + _NO for word in words)
+
+
 def numbers(frame: pd.DataFrame, name: str) -> np.ndarray:
     """Yes and no are 1 and 0; what is missing or infinite is NaN."""
     column = frame[title(frame, name)]
@@ -79,5 +83,21 @@ def moment(written: object, like: pd.Series | pd.Index) -> pd.Timestamp | float:
     return pd.Timestamp(twin.read_date(written)) if is_date(like) else twin.read_number(written)
 
 
+def date_column(frame: pd.DataFrame) -> str | None:
+    """The one called date, or else the only one that holds dates."""
+    found = [name for name in frame if twin.keyword(name) == "date"] or [name for name in frame if is_date(frame[name])]
+    return found[0] if len(found) == 1 else None
+
+
+def in_time_order(frame: pd.DataFrame) -> pd.DataFrame:
+    """A series, with one row for each date, is sorted. Other tables stay as they are."""
+    name = date_column(frame)
+    return frame.sort_values(name) if name and is_date(frame[name]) and frame[name].is_unique else frame
+
+
+def labels(column: pd.Series) -> pd.Series:
+    return column.map("{:.15g}".format) if is_number(column) else column.astype("str")
+
+
 def spell_time(time: object) -> str:
-    return str(time).removesuffix(" 00:00:00") if isinstance(time, pd.Timestamp) else f"{time:g}"
+    return str(time).removesuffix(" 00:00:00") if isinstance(time, pd.Timestamp) else f"{time:.12g}"

@@ -187,7 +187,7 @@ def shuffle(
         table = _table(file, [target], sheet=sheet, day_first=day_first, decimal=decimal)
         with progress_bar("Shuffling") as progress:
             found = analytics.shuffle_target(table, target, model, shuffles, block=block, seed=seed, progress=progress)
-        document = {name: getattr(found, name) for name in ("measure", "training", "validated", "p_value")}
+        document = {name: getattr(found, name) for name in ("measure", "training", "validated", "misranked", "p_value")}
         _conclude(found, document | {"shuffles": records(found.shuffles)}, views.show_shuffles, plot, as_json)
 
 
@@ -247,7 +247,7 @@ def monitor(
     kpis: Annotated[
         list[str] | None, typer.Option("--kpi", metavar="C", help="A series, or log(C); may be repeated.")
     ] = None,
-    time: Annotated[str | None, typer.Option(metavar="C", help="[default: date, or else the rows' order]")] = None,
+    time: Annotated[str | None, typer.Option(metavar="C", help="[default: the dates, or else the rows' order]")] = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="Fit up to here.  [default: half the rows]")] = None,
     regressor: Columns = None,
     season: Annotated[float | None, typer.Option(help="In steps; 0 for none.  [default: by the dates]")] = None,
@@ -268,7 +268,6 @@ def monitor(
     Example: twin analyze monitor kpis.csv --kpi fill_rate --until 2027-06-30 --store watch.json
     """
     import analytics
-    import twin
 
     names = kpis or ["fill_rate"]
     options: dict[str, Any] = {
@@ -286,7 +285,6 @@ def monitor(
             fitted, found = scenarios.monitor(results, names, scenario, until, **options)
         else:
             table = _table(file, [*names, time], sheet=sheet, day_first=day_first, decimal=decimal)
-            time = time or next((name for name in table if twin.keyword(name) == "date"), None)
             fitted, found = analytics.monitor(table, names, time, until, **options)
         if store:
             fitted.save(store)

@@ -21,7 +21,8 @@ def loans(rows=4000, seed=1):
 def test_a_real_signal_beats_its_shuffles_and_noise_does_not():
     real = analytics.shuffle_target(loans(600), "bad ~ x + job", shuffles=19)
     assert real.p_value == 1 / 20 and (real.shuffles.training < real.shuffles.validated).all()
-    assert analytics.shuffle_target(loans(600), "bad ~ job + day", shuffles=19).p_value > 0.05
+    noise = [analytics.shuffle_target(loans(300, seed), "bad ~ job + day", shuffles=19).p_value for seed in range(10)]
+    assert noise.count(0.05) <= 2 and np.mean(noise) > 0.3
 
 
 def test_blocks_keep_two_unrelated_series_from_seeming_related():

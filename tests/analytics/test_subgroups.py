@@ -53,6 +53,24 @@ def test_a_change_of_mix_is_told_from_one_of_rate():
     assert found.subgroups.part[0] == pytest.approx(0.3 * 3, abs=0.05)
 
 
+@pytest.mark.parametrize("change", [None, "2027-03-02"])
+def test_an_effect_that_passes_is_not_taken_for_noise(change):
+    frame, after = table(6, 6000)
+    is_hit = after & (frame.date < "2027-03-21") & (frame.c0 == "b")
+    found = analytics.explain(frame.assign(y=frame.y + 50 * is_hit), "y", "date", change)
+    assert found.subgroups.conditions.tolist() == [{"c0": "b"}]
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_a_supplier_that_comes_or_goes_is_named(is_new):
+    frame, after = table(8, 6000)
+    is_own = (after == is_new) & (np.random.default_rng(0).random(len(frame)) < 0.3)
+    frame = frame.assign(c0=frame.c0.mask(is_own, "other"), y=frame.y + 5 * is_own + 25_000)
+    found = analytics.explain(frame, "y", "date", "2027-03-02")
+    assert found.subgroups[["kind", "description"]].to_numpy().tolist() == [["mix", "c0 = other"]]
+    assert found.subgroups.part[0] == pytest.approx(1.5 if is_new else -1.5, abs=0.15) and "25,001." in found.headline
+
+
 def test_two_scenarios_with_weights():
     frame, after = table(5)
     weights = np.random.default_rng(0).gamma(2, 1, len(frame))

@@ -292,7 +292,8 @@ def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
             go(page, title)
             press(page, button)
             says(page, done)
-        for title in PAGES:
+        # Those two show no name until they are asked, as their own test does.
+        for title in (each for each in PAGES if each not in ("Explain", "Monitor")):
             go(page, title)
             expect(page.locator("main")).to_contain_text(re.compile("<b>x</b>|</script><a"))
             page.wait_for_load_state("networkidle")

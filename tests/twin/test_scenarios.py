@@ -114,7 +114,7 @@ def test_a_scenario_may_set_again_what_it_includes(tmp_path):
         ("scenarios: {s: {edits: [{table: inventory, set: {order_upto: 1}}]}}", "Did you mean 'order_up_to'?"),
         ("scenarios: {s: {edits: [{table: supply, scale: {capacity: 2}}]}}", "scaling does nothing"),
         ("scenarios: {s: {edits: [{table: inventory, scale: {policy: 2}}]}}", "can't be scaled"),
-        ("scenarios: {s: {edits: [{table: stock, remove: true}]}}", "not a table"),
+        ("scenarios: {s: {edits: [{table: stocktake, remove: true}]}}", "not a table"),
         (
             "scenarios: {s: {edits: [{table: lanes, add: {origin: S, destination: DC-3}}]}}",
             "line 1, column destination: in lanes",

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, moment, spell_time, times, title
+from analytics.frames import as_frame, date_column, is_date, moment, spell_time, times, title
 from analytics.monitoring.monitor import MOST_STEPS, Monitor, Scores, read_factors
 from analytics.monitoring.structure import MOST_STATES, Structure, estimate
 from analytics.monitoring.timeline import Timeline
@@ -67,6 +67,8 @@ def monitor(
     """
     names = [series] if isinstance(series, str) else list(series)
     frame = as_frame(source, [*names, time])
+    if not (time := time or date_column(frame)) and (dated := [name for name in frame if is_date(frame[name])]):
+        raise twin.InputError(f"Say which column is the time: {' or '.join(dated)}.")
     own, others = ([read_factor(each, frame) for each in group] for group in (names, regressors))
     if not (own and 2 <= window <= 100 and 1e-4 <= rate <= 0.5 and 0 < (rank or 1) <= len(own) and (season or 2) >= 2):
         raise twin.InputError(
@@ -93,6 +95,7 @@ def monitor(
     table[steps] = read_factors(frame[is_past], own + others)
     centres, scales = _standardised(table, list(map(str, own + others)), len(own))
     last = _last_window(structure, (table - centres) / scales, window)
-    threshold = replace(last, values=np.zeros(last.values.shape)).threshold(rate)
+    freedom = np.isfinite(table[:, : len(own)]).sum(axis=0).min() - (structure.size + len(last.parameters)) / len(own)
+    threshold = replace(last, values=np.zeros(last.values.shape)).threshold(rate, freedom)
     fitted = Monitor(own, others, time and title(frame, time), timeline, centres, scales, window, threshold, last)
     return fitted, fitted.score(frame[~is_past])

@@ -20,6 +20,8 @@ from analytics.regression.formula import Factor
 FORMAT = 1
 MOST_STORE_BYTES = 20_000_000
 MOST_STEPS = 200_000
+LONGEST_GAP_DAYS, LONGEST_GAP_STEPS = 330, 1000
+"""Before a new value. A mistyped year would move the store past the rows that are still to come."""
 BAND = 1.645
 NEW = "outlier or shift"
 _SHOCKS = ["time", "series", "kind", "z", "size", "first_flagged"]
@@ -34,11 +36,12 @@ class Scores:
 
     points: pd.DataFrame
     shocks: pd.DataFrame
+    omissions: Sequence[str] = ()
 
     @property
     def headline(self) -> str:
         if self.shocks.empty:
-            return f"Nothing is flagged in {self.points.time.nunique():,} new steps."
+            return f"Nothing is flagged in {self.points.dropna().time.nunique():,} new steps."
         shifts = self.shocks[self.shocks.kind == SHIFT]
         first = (shifts if len(shifts) else self.shocks).iloc[0]
         more = f" There are {len(self.shocks):,} shocks in all." * (len(self.shocks) > 1)
@@ -48,9 +51,8 @@ class Scores:
     @property
     def notes(self) -> list[str]:
         is_lost = len(self.shocks) > max(5, 0.2 * self.points.time.nunique())
-        return [
-            "So many shocks mean that the series now varies more than it did. Fit it again, on later rows."
-        ] * is_lost
+        advice = "So many shocks mean that the series now varies more than it did. Fit it again, on later rows."
+        return [*self.omissions, *[advice] * is_lost]
 
 
 def read_factors(frame: pd.DataFrame, factors: Sequence[Factor]) -> np.ndarray:
@@ -72,7 +74,9 @@ class Monitor:
     window: Window = field(repr=False)
     accepted: list[Shock] = field(default_factory=list)
 
-    def _rows(self, source: twin.Single, with_values: bool = True) -> tuple[np.ndarray, np.ndarray]:
+    def _rows(
+        self, source: twin.Single, omissions: list[str], with_values: bool = True
+    ) -> tuple[np.ndarray, np.ndarray]:
         """From the next step on. Steps without a row are missing, and keep the regressors of the one before."""
         frame, first = (
             as_frame(source, [self.time, *(each.column for each in self.regressors)]),
@@ -91,8 +95,27 @@ class Monitor:
             (np.hstack([values, read_factors(frame, self.regressors)]) - self.centres) / self.scales
         )[steps >= 0]
         values, regressors = np.hsplit(table, [len(self.series)])
-        values[np.isnan(regressors).any(axis=1)] = np.nan
+        is_unfit = np.isnan(regressors).any(axis=1) & ~np.isnan(values).all(axis=1)
+        values[is_unfit] = np.nan
+        if seen := (steps < 0).sum():
+            omissions.append(f"{seen:,} rows up to {spell_time(self.timeline.time(first - 1))} were scored before.")
+        if is_unfit.any():
+            omissions.append(f"{is_unfit.sum():,} rows lack a regressor, so they aren't scored.")
         return values, pd.DataFrame(np.vstack([self.window.regressors[-1:], regressors])).ffill().to_numpy()[1:]
+
+    def _observed(self, source: twin.Single, omissions: list[str]) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Up to the last value, since those after it may yet be filled in."""
+        values, regressors = self._rows(source, omissions)
+        places = np.flatnonzero(~np.isnan(values).all(axis=1))
+        for step, gap in zip(self.window.steps[-1] + 1 + places, np.diff(places, prepend=-1), strict=True):
+            if gap > 3:
+                last, time = self.timeline.time(step - gap), self.timeline.time(step)
+                if (time - last).days > LONGEST_GAP_DAYS if isinstance(time, pd.Timestamp) else gap > LONGEST_GAP_STEPS:
+                    raise twin.InputError(
+                        f"No value lies between {spell_time(last)} and {spell_time(time)}. "
+                        "Check the later time; if it is right, fit again up to a time after it."
+                    )
+        return list(zip(values, regressors, strict=True))[: places.max(initial=-1) + 1]
 
     def _current(self) -> list[Shock]:
         return self.window.shocks(self.threshold, self.accepted)
@@ -125,7 +148,8 @@ class Monitor:
     def score(self, source: twin.Single | None) -> Scores:
         """Takes in the rows that come after the last. A shock that leaves the window is allowed for from then on."""
         shocks, points, judged, flagged = self._current(), [], list[Any](), dict[tuple[int, int], Any]()
-        for values, regressors in zip(*self._rows(source), strict=True) if source is not None else ():
+        omissions = list[str]()
+        for values, regressors in self._observed(source, omissions) if source is not None else ():
             point = self._band(self._ahead(shocks, values, regressors))
             self.window = self.window.extended(values, regressors)
             if len(self.window.values) > self.length:
@@ -139,7 +163,9 @@ class Monitor:
         table = pd.DataFrame([(*row, flagged.get(shock[1:3])) for shock, row in judged], columns=_SHOCKS)
         table = table.sort_values("time", kind="stable", ignore_index=True)
         columns = ["time", "series", "value", "expected", "low", "high", "flagged"]
-        return Scores(pd.concat(points, ignore_index=True)[columns] if points else pd.DataFrame(columns=columns), table)
+        return Scores(
+            pd.concat(points, ignore_index=True)[columns] if points else pd.DataFrame(columns=columns), table, omissions
+        )
 
     def statistics(self) -> pd.DataFrame:
         """Z for an `outlier` and for a `level shift`, each by itself, at every time in the window."""
@@ -170,7 +196,7 @@ class Monitor:
                 raise twin.InputError(f"Give 1 to {MOST_STEPS:,} steps.")
             rows = np.full((ahead, len(self.series)), np.nan), self.window.regressors[[-1] * ahead]
         else:
-            rows = self._rows(ahead, with_values=False)
+            rows = self._rows(ahead, [], with_values=False)
         if not len(rows[0]):
             raise twin.InputError(f"No row comes after {spell_time(self.timeline.time(self.window.steps[-1]))}.")
         window, bands = self._ahead(self._current(), *rows), []

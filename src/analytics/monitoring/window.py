@@ -122,14 +122,12 @@ class Window:
             _tested(*_beside(surprises, traces, rest), shocks)[own] for own, rest in zip(found, others, strict=True)
         ]
 
-    def threshold(self, rate: float) -> float:
-        """The |Z| that the strongest of all the statistics passes so often, where nothing is wrong."""
-        traces = self._whitened()[1]
+    def threshold(self, rate: float, freedom: float) -> float:
+        """The |Z| that the strongest statistic passes so often by chance, with variances of so much `freedom`."""
+        traces, random = self._whitened()[1], np.random.default_rng(0)
         traces = traces[:, (sizes := np.linalg.norm(traces, axis=0)) > 0] / sizes[sizes > 0]
-        strongest = np.abs(
-            np.random.default_rng(0).standard_normal((int(min(200 / rate, 400_000)), len(traces))) @ traces
-        ).max(axis=1)
-        return float(np.quantile(strongest, 1 - rate))
+        strongest = np.abs(random.standard_normal((int(min(200 / rate, 400_000)), len(traces))) @ traces).max(axis=1)
+        return float(np.quantile(strongest / np.sqrt(random.chisquare(freedom, len(strongest)) / freedom), 1 - rate))
 
 
 def _beside(surprises: np.ndarray, traces: np.ndarray, known: list[int]) -> tuple[np.ndarray, np.ndarray]:

@@ -152,7 +152,9 @@ def classify(
         raise twin.InputError("The rows to train on need five of each class, and some must be left to test on.")
 
     def trained(rows: np.ndarray) -> Any:
-        return clone(learner(model, True)).fit(x[rows], truth[rows])
+        # Boosting can't bin a column that is all blank.
+        filled = np.where(np.isnan(x[rows]).all(axis=0), 0, x[rows])
+        return clone(learner(model, True)).fit(filled, truth[rows])
 
     estimator = trained(~is_test)
     scores, whole = estimator.predict_proba(x[is_test])[:, 1], inputs.assign(**{str(truth.name): truth})

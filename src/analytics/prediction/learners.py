@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import is_date, is_number, numbers, title
+from analytics.frames import is_date, is_flag, is_number, numbers, title
 from analytics.regression.formula import Formula
 
 LEARNERS = ("tree", "boosting", "linear")
@@ -30,21 +30,34 @@ def learner(model: Any, is_binary: bool) -> Any:
     return pipeline.make_pipeline(filler, preprocessing.StandardScaler(), line)
 
 
+def _is_serial(column: pd.Series) -> bool:
+    """A running number says nothing of the rows to come."""
+    return is_number(column) and bool((np.diff(np.sort(column.to_numpy(float, na_value=np.nan))) == 1).all())
+
+
 def examples(frame: pd.DataFrame, target: str, reserved: list[str]) -> tuple[pd.DataFrame, pd.Series]:
-    """The inputs and the target of the rows that have one. `target` is a column, or a formula of plain terms."""
+    """The inputs and the target of the rows that have one. `target` is a column, or a formula of plain terms.
+
+    Of two labels other than yes and no, the rarer is predicted.
+    """
     formula = Formula.read(target if "~" in target else f"`{title(frame, target)}` ~ .", frame, reserved)
-    if any(len(term) > 1 or term[0].function for term in formula.terms) or not formula.terms:
+    names = [term[0].column for term in formula.terms if not is_date(frame[term[0].column])]
+    names = [name for name in names if name.lower() in target.partition("~")[2].lower() or not _is_serial(frame[name])]
+    if any(len(term) > 1 or term[0].function for term in formula.terms) or not names:
         raise twin.InputError("Name some plain columns as inputs, such as late ~ . - order, or late ~ mode + weight.")
     rows = frame[frame[formula.response.column].notna()]
-    column = rows[formula.response.column]
-    if not is_number(column) and column.nunique() == 2:
-        values = (column.astype("str") == max(column.astype("str").unique(), key=str.casefold)).to_numpy(float)
+    column, name = rows[formula.response.column], str(formula.response)
+    if (
+        not is_number(column)
+        and len(counts := column.astype("str").value_counts().sort_index()) == 2
+        and not is_flag(counts.index)
+    ):
+        values, name = (column.astype("str") == counts.idxmin()).to_numpy(float), f"{name} = {counts.idxmin()}"
     else:
         values = formula.response.values(rows)
     if len(rows) < 20 or np.ptp(values) == 0:
         raise twin.InputError(f"{formula.response} must vary, in 20 rows or more.")
-    inputs = rows[[term[0].column for term in formula.terms if not is_date(rows[term[0].column])]]
-    return inputs, pd.Series(values, rows.index, name=str(formula.response))
+    return rows[names], pd.Series(values, rows.index, name=name)
 
 
 def encoded(inputs: pd.DataFrame) -> np.ndarray:

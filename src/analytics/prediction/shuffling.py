@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame
+from analytics.frames import as_frame, in_time_order
 from analytics.prediction.learners import encoded, examples, learner
 
 FOLDS = 5
@@ -16,12 +16,20 @@ FOLDS = 5
 
 @dataclass(frozen=True)
 class Shuffled:
-    """Errors in `measure`, so less is better. `shuffles` has the `training` and `validated` error of each."""
+    """Errors in `measure`, so less is better. `shuffles` has the `training` and `validated` error of each.
+
+    A classifier of yes and no also has `misranked`, 1 − its validated AUC, since guessing a rare case seldom pays.
+    """
 
     measure: str
     training: float
     validated: float
     shuffles: pd.DataFrame
+    misranked: float | None = None
+
+    @property
+    def judged_by(self) -> str:
+        return "validated" if self.misranked is None else "misranked"
 
     @property
     def headline(self) -> str:
@@ -31,7 +39,8 @@ class Shuffled:
     @property
     def p_value(self) -> float:
         """The chance of so low a cross-validated error by luck."""
-        return float((1 + (self.shuffles.validated <= self.validated + 1e-12).sum()) / (1 + len(self.shuffles)))
+        as_good = self.shuffles[self.judged_by] <= getattr(self, self.judged_by) + 1e-12
+        return float((1 + as_good.sum()) / (1 + len(self.shuffles)))
 
 
 def _order(count: int, block: int, random: np.random.Generator) -> np.ndarray:
@@ -57,9 +66,10 @@ def shuffle_target(
 ) -> Shuffled:
     """`model` is one of LEARNERS, or any scikit-learn estimator. For a series, shuffle a `block` of rows at a time."""
     from sklearn.base import clone, is_classifier
+    from sklearn.metrics import roc_auc_score
     from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict
 
-    inputs, truth = examples(as_frame(source, [target]), target, [])
+    inputs, truth = examples(in_time_order(as_frame(source, [target])), target, [])
     if not (19 <= shuffles <= 100_000 and 1 <= block <= len(truth) // 4):
         raise twin.InputError("Give 19 shuffles or more, and a block of at most a quarter of the rows.")
     x, y, random = encoded(inputs), truth.to_numpy(), np.random.default_rng(abs(seed))
@@ -71,17 +81,21 @@ def shuffle_target(
         KFold(FOLDS) if block > 1 else (StratifiedKFold if classifies else KFold)(FOLDS, shuffle=True, random_state=0)
     )
 
-    def errors(targets: np.ndarray) -> list[float]:
-        guesses = clone(estimator).fit(x, targets).predict(x), cross_val_predict(estimator, x, targets, cv=folds)
-        return [
-            float(np.mean(each != targets) if classifies else np.sqrt(np.mean((each - targets) ** 2)))
-            for each in guesses
-        ]
+    ranks = classifies and truth.isin([0, 1]).all() and hasattr(estimator, "predict_proba")
+
+    def error(guesses: np.ndarray, targets: np.ndarray) -> float:
+        return float(np.mean(guesses != targets) if classifies else np.sqrt(np.mean((guesses - targets) ** 2)))
+
+    def errors(targets: np.ndarray) -> dict[str, float]:
+        found = {"training": error(clone(estimator).fit(x, targets).predict(x), targets)}
+        if not ranks:
+            return found | {"validated": error(cross_val_predict(estimator, x, targets, cv=folds), targets)}
+        chances = cross_val_predict(estimator, x, targets, cv=folds, method="predict_proba")[:, 1]
+        return found | {"validated": error(chances > 0.5, targets), "misranked": 1 - roc_auc_score(targets, chances)}
 
     rows = []
     for number in range(shuffles):
         rows.append(errors(y[_order(len(y), block, random)]))
         progress(number + 1, shuffles)
-    training, validated = errors(y)
-    table = pd.DataFrame(rows, columns=["training", "validated"])
-    return Shuffled("misclassification" if classifies else "root mean squared error", training, validated, table)
+    measure = "misclassification" if classifies else "root mean squared error"
+    return Shuffled(measure, shuffles=pd.DataFrame(rows), **errors(y))

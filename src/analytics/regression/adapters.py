@@ -12,7 +12,7 @@ import statsmodels.api as sm
 import twin
 from analytics.frames import numbers, title
 from analytics.regression.formula import INTERCEPT
-from analytics.regression.result import Data, coefficients
+from analytics.regression.result import SEPARATED, Data, coefficients
 
 Fit = tuple[pd.DataFrame, dict[str, Any]]
 """The coefficients; and the statistics, with any further tables."""
@@ -44,6 +44,8 @@ def linear(data: Data) -> Fit:
 def _generalised(family: Callable[[], Any], errors: str = "nonrobust") -> Callable[[Data], Fit]:
     def adapter(data: Data) -> Fit:
         fit = sm.GLM(data.y, data.x, family()).fit(**_errors(data, errors))
+        if (fit.family.variance(fit.mu) < 1e-8).any() and data.y.min() == 0:
+            data.notes.append(SEPARATED)
         return _table(fit), _likelihood(fit) | {"dispersion": fit.pearson_chi2 / fit.df_resid}
 
     return adapter
@@ -75,6 +77,8 @@ def quantile(data: Data) -> Fit:
 
 def cox(data: Data) -> Fit:
     ended = numbers(data.frame, event) if (event := data.options.get("event")) else np.ones(len(data.y))
+    if not (np.isin(ended, (0, 1)).all() and ended.any()):
+        raise twin.InputError(f"{event} must be 1 or yes where the time has ended, in some rows, and else 0 or no.")
     fit = sm.PHReg(data.y, data.slopes - data.slopes.mean(), ended, ties="efron").fit()
     return coefficients(data.slopes, fit.params, fit.bse), {"log_likelihood": fit.llf, "events": ended.sum()}
 
@@ -86,6 +90,8 @@ def panel(data: Data) -> Fit:
     index = pd.MultiIndex.from_arrays([pd.factorize(group)[0], group.groupby(group).cumcount()])
     model = PanelOLS(data.y.set_axis(index), data.x.set_axis(index), entity_effects=True, drop_absorbed=True)
     fit = model.fit(cov_type="clustered", cluster_entity=True, group_debias=True)
+    if absorbed := ", ".join(data.x.columns.difference(fit.params.index)):
+        data.notes.append(f"These terms don't vary within a group, and are left out: {absorbed}.")
     return coefficients(fit.params.index, fit.params, fit.std_errors, group.nunique() - 1), {
         "r_squared": fit.rsquared_within
     }

@@ -42,17 +42,15 @@ def _propose(data: Data) -> tuple[str, str]:
     return "linear", "The response is a measurement."
 
 
-def _bends(data: Data, family: str, found: Regression) -> Iterator[Check]:
-    """Tries a square and a cube of each numeric term."""
-    from scipy import stats
-
+def _bends(data: Data, family: str) -> Iterator[Check]:
+    """Tries a square and a cube of each numeric term, by the family's own errors, which allow for uneven spread."""
     curved = [name for name in data.slopes if data.x[name].nunique() > 5 and not name.startswith("s(")]
     p_values = {}
     for name in curved[:30] if len(data.y) > data.x.shape[1] + 5 else ():
         scores = (data.x[name] - data.x[name].mean()) / data.x[name].std()
-        wider = replace(data, x=data.x.assign(**{" 2": scores**2, " 3": scores**3}), notes=[])
-        gain = 2 * (fit(wider, family).statistics["log_likelihood"] - found.statistics["log_likelihood"])
-        p_values[name] = min(stats.chi2.sf(gain, 2) * len(curved[:30]), 1)
+        powers = np.linalg.qr(np.vander(scores, 4, increasing=True))[0] * np.sqrt(len(scores))
+        wider = replace(data, x=data.x.assign(**{" 2": powers[:, 2], " 3": powers[:, 3]}), notes=[])
+        p_values[name] = min(fit(wider, family).coefficients.p_value[-2:].min() * 2 * len(curved[:30]), 1)
     if p_values:
         bent = [name for name in sorted(p_values, key=p_values.__getitem__) if p_values[name] < LEVEL]
         remedy = f"The effect of {', '.join(bent)} bends. Write it as s(...), or take its log."
@@ -63,7 +61,9 @@ def _checks(data: Data, family: str, found: Regression) -> Iterator[Check]:
     from scipy import stats
     from statsmodels.stats import diagnostic
 
-    yield from _bends(data, family, found)
+    if found.statistics.get("r_squared", 0) > 1 - 1e-12:
+        return
+    yield from _bends(data, family)
     mean = FAMILIES[family].mean
     assert mean
     fitted = np.asarray(mean(data.x.to_numpy() @ found.estimates.to_numpy()))

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import is_date, is_number, numbers, title
+from analytics.frames import is_date, is_number, labels, numbers, title
 
 INTERCEPT = "intercept"
 MOST_LEVELS = 200
@@ -99,16 +99,12 @@ def _crossed(text: str, frame: pd.DataFrame) -> list[Term]:
 
 
 def _others(frame: pd.DataFrame, taken: Sequence[str]) -> list[Term]:
-    """Neither constants nor names of single rows."""
-    counts = {name: frame[name].nunique() for name in frame if name not in taken}
+    """Neither constants, dates nor names of single rows."""
+    counts = {name: frame[name].nunique() for name in frame if name not in taken and not is_date(frame[name])}
     most = min(MOST_LEVELS, len(frame) // 4)
     return [
         (Factor(name),) for name, count in counts.items() if count > 1 and (is_number(frame[name]) or count <= most)
     ]
-
-
-def _labels(column: pd.Series) -> pd.Series:
-    return column.map("{:g}".format) if is_number(column) else column.astype("str")
 
 
 class Design:
@@ -123,22 +119,14 @@ class Design:
     def blocks(self, frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """Each term's columns."""
         found = {INTERCEPT: pd.DataFrame({INTERCEPT: 1.0}, frame.index)} if self.formula.has_intercept else {}
-        mains = {term[0] for term in self.formula.terms if len(term) == 1}
+        terms = set(map(frozenset, self.formula.terms))
         for term in self.formula.terms:
             # A category keeps its first level where nothing else stands in for that.
-            keeps_first = [
-                not found if len(term) == 1 else len(term) == 2 and not set(term) - {each} <= mains for each in term
-            ]
-            keeps_first = (
-                keeps_first if sum(keeps_first) < 2 or not all(map(self._is_category, term)) else [False, True]
-            )
+            keeps_first = [not found if len(term) == 1 else frozenset(term) - {each} not in terms for each in term]
             found[":".join(map(str, term))] = reduce(
                 _product, (self._coders[f](frame, k) for f, k in zip(term, keeps_first, strict=True))
             )
         return found
-
-    def _is_category(self, factor: Factor) -> bool:
-        return hasattr(self._coders[factor], "levels")
 
     def matrix(self, frame: pd.DataFrame) -> pd.DataFrame:
         return pd.concat([pd.DataFrame(index=frame.index), *self.blocks(frame).values()], axis=1)
@@ -156,7 +144,7 @@ Coder = Callable[[pd.DataFrame, bool], pd.DataFrame]
 class _Category:
     def __init__(self, factor: Factor, frame: pd.DataFrame) -> None:
         self._name = factor.column
-        self.levels = _labels(frame[self._name].drop_duplicates().sort_values()).tolist()
+        self.levels = labels(frame[self._name].drop_duplicates().sort_values()).tolist()
         if len(self.levels) > MOST_LEVELS:
             raise twin.InputError(
                 f"{self._name} has {len(self.levels):,} levels, and the limit is {MOST_LEVELS}. Group them."
@@ -164,11 +152,11 @@ class _Category:
 
     def __call__(self, frame: pd.DataFrame, keeps_first: bool) -> pd.DataFrame:
         column = frame[title(frame, self._name)]
-        labels = _labels(column)
-        if unknown := set(labels[column.notna()]) - set(self.levels):
+        written = labels(column)
+        if unknown := set(written[column.notna()]) - set(self.levels):
             raise twin.InputError(f"The fit never saw {min(unknown)!r} in {self._name}.")
         flags = {
-            f"{self._name}[{level}]": (labels == level).astype(float).where(column.notna())
+            f"{self._name}[{level}]": (written == level).astype(float).where(column.notna())
             for level in self.levels[not keeps_first :]
         }
         return pd.DataFrame(flags, frame.index)
@@ -184,6 +172,8 @@ def _coder(factor: Factor, frame: pd.DataFrame) -> Coder:
 
     values = factor.values(frame)
     knots = np.unique(np.quantile(values, np.linspace(0, 1, int(np.clip(len(values) ** 0.22, 3, 10)))))
+    if len(knots) < 2:
+        raise twin.InputError(f"{factor.column} doesn't vary, so it can't be a spline.")
     spline = SplineTransformer(knots=knots[:, None], extrapolation="linear", include_bias=False, handle_missing="zeros")
     spline.fit(values[:, None])
     return lambda rows, _: pd.DataFrame(spline.transform(factor.values(rows)[:, None]), rows.index).add_prefix(

@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, is_number, title
+from analytics.frames import as_frame, in_time_order, is_number, title
 from analytics.regression.formula import INTERCEPT, Design, Factor, Formula
+
+SEPARATED = "Some terms predict the response perfectly, so their estimates mean nothing."
 
 
 class Options(TypedDict, total=False):
@@ -40,7 +42,7 @@ class Data:
     @classmethod
     def of(cls, source: twin.Single, text: str, options: Options, smooth: bool = False) -> "Data":
         """With `smooth`, each plain numeric term becomes a spline."""
-        frame = as_frame(source, [text.partition("~")[0].strip(" `")])
+        frame = in_time_order(as_frame(source, [text.partition("~")[0].strip(" `")]))
         named = [
             options.get("group"),
             options.get("event"),
@@ -149,9 +151,7 @@ def noting(notes: list[str]) -> Iterator[None]:
         except (np.linalg.LinAlgError, ValueError, ArithmeticError, RuntimeError) as error:
             raise twin.InputError(f"The fit failed: {str(error).strip()[:300]}") from error
     kinds = {each.category.__name__ for each in caught}
-    notes += ["Some terms predict the response perfectly, so their estimates mean nothing."] * (
-        "PerfectSeparationWarning" in kinds
-    )
+    notes += [SEPARATED] * ("PerfectSeparationWarning" in kinds)
     notes += ["The fit may not have converged. Try fewer terms."] * bool(
         kinds & {"ConvergenceWarning", "IterationLimitWarning"}
     )

@@ -38,8 +38,8 @@ def _binned(name: str, values: np.ndarray) -> Feature:
     codes[np.isnan(values)] = len(edges) + 1
     cell, ranges = np.arange(len(edges) + 2), dict[object, np.ndarray]()
     for place, edge in enumerate(edges):
-        ranges |= {f"<= {edge:g}": cell <= place, f"> {edge:g}": (cell > place) & (cell <= len(edges))}
-        ranges |= {f"{edges[place - 1]:g} to {edge:g}": cell == place} if place else {}
+        ranges |= {f"<= {edge:.12g}": cell <= place, f"> {edge:.12g}": (cell > place) & (cell <= len(edges))}
+        ranges |= {f"{edges[place - 1]:.12g} to {edge:.12g}": cell == place} if place else {}
     ranges[None] = cell > len(edges)
     return Feature(name, codes, len(cell), list(ranges), np.array(list(ranges.values()), float))
 

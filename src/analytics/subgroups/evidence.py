@@ -6,7 +6,8 @@ import numpy as np
 from scipy import special
 
 LEAST_ROWS = 10
-"""In a subgroup, and outside it, before and after."""
+"""In a subgroup, and outside it, before and after. One that comes or goes needs them on one side."""
+LEAST_CLUSTERS = 5
 
 
 def statistics(values: np.ndarray, weights: np.ndarray | None) -> list[np.ndarray | None]:
@@ -55,13 +56,21 @@ def rate_score(sums: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return np.where(is_large, score * (np.abs(own.change) > np.abs(rest.change)), np.nan)
 
 
+def gap(own: Means, rest: Means) -> np.ndarray:
+    """How far a group lies from the rest: before, or if it is new, after."""
+    before, after = own.mean - rest.mean
+    return np.asarray(np.where(own.rows[0] >= LEAST_ROWS, before, after))
+
+
 def mix_score(sums: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    """The lesser Z of two: that the group's share has changed, and that it differed from the rest before."""
-    own, rest, everything, is_large = _sides(sums, whole)
+    """The lesser Z of two: that the group's share has changed, and that it has a `gap`."""
+    own, rest, everything, _ = _sides(sums, whole)
+    is_large = np.minimum(own.rows.max(axis=0), rest.rows.min(axis=0)) >= LEAST_ROWS
     share = own.weight / everything.weight
     usual = share.mean(axis=0)
     moved = np.abs(share[1] - share[0]) / np.sqrt(usual * (1 - usual) * everything.spread.sum(axis=0))
-    apart = np.abs(own.mean - rest.mean)[0] / np.sqrt((own.errors(everything) + rest.errors(everything))[0])
+    errors = np.where(own.rows[0] >= LEAST_ROWS, *(own.errors(everything) + rest.errors(everything)))
+    apart = np.abs(gap(own, rest)) / np.sqrt(errors)
     # Of a group and its complement, the one that grew is named.
     return np.where(is_large, np.minimum(moved, apart) * (1 + 1e-9 * (share[1] > share[0])), np.nan)
 
@@ -84,3 +93,16 @@ def clustering(influence: np.ndarray, cluster: np.ndarray) -> tuple[float, float
         return 1.0, np.inf, False
     ratio = totals @ totals / own.sum() * (freedom + 2) / freedom
     return max(float(ratio), 1.0), float(freedom), bool(special.chdtrc(freedom, ratio * freedom) < 0.02)
+
+
+def calm_clustering(influence: np.ndarray, cluster: np.ndarray, period: np.ndarray) -> list[tuple[float, float]]:
+    """The ratio and its freedom, were both periods like one of them. An effect that waxes and wanes isn't noise."""
+    cell, size = period * (cluster.max() + 1) + cluster, 2 * (cluster.max() + 1)
+    counts = np.count_nonzero(np.bincount(cell, influence != 0, size).reshape(2, -1), axis=1)
+    squares = (np.bincount(cell, influence, size).reshape(2, -1) ** 2).sum(axis=1)
+    spans = np.count_nonzero(np.bincount(cell, None, size).reshape(2, -1), axis=1)
+    return [
+        (max(square * count / (count - 1) * spans.sum() / other / (influence @ influence), 1.0), count - 1.0)
+        for square, count, other in zip(squares, np.where(counts, counts, spans), spans[::-1], strict=True)
+        if count >= LEAST_CLUSTERS
+    ]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, is_number, moment, numbers, spell_time, times, title
+from analytics.frames import as_frame, labels, moment, numbers, spell_time, times, title
 from analytics.subgroups.conditions import Feature, feature
 from analytics.subgroups.evidence import LEAST_ROWS, Means
 from analytics.subgroups.search import Find, Search
@@ -53,7 +53,8 @@ class Explanation:
     @property
     def headline(self) -> str:
         groups = self.subgroups[self.subgroups.kind != "everywhere"]
-        said = f"{self.kpi} went from {self.before:,.4g} ({self.sides[0]}) to {self.after:,.4g} ({self.sides[1]})"
+        before, after = _told_apart(self.before, self.after)
+        said = f"{self.kpi} went from {before} ({self.sides[0]}) to {after} ({self.sides[1]})"
         if len(groups):
             how = "through the share of" if groups.kind.iloc[0] == "mix" else "where"
             return f"{said}, most clearly {how} {groups.description.iloc[0]}."
@@ -62,6 +63,13 @@ class Explanation:
     @property
     def unexplained(self) -> float:
         return float(self.after - self.before - self.subgroups.part.sum())
+
+
+def _told_apart(*figures: float) -> list[str]:
+    """To four digits, or as many as their whole parts or their difference need."""
+    size = max(*map(abs, figures), 1e-300)
+    digits = max(4, np.log10(size) + 1, np.log10(size / max(np.ptp(figures), 1e-8 * size)) + 2)
+    return [f"{each:,.{int(digits)}g}" for each in figures]
 
 
 def _change_point(place: np.ndarray, values: np.ndarray, weights: np.ndarray | None) -> int:
@@ -130,12 +138,10 @@ class _Rows:
 
 
 def _side(column: pd.Series, between: Sequence[object]) -> pd.Series:
-    labels, names = column.map("{:g}".format) if is_number(column) else column.astype("str"), list(map(str, between))
-    if len(set(names)) != 2 or not set(names) <= set(labels.dropna().unique()):
-        raise twin.InputError(
-            f"Name two values of {column.name} to compare. It has {', '.join(labels.dropna().unique()[:10])}."
-        )
-    return labels.map({names[0]: 0, names[1]: 1})
+    written, names = labels(column), list(map(str, between))
+    if len(set(names)) != 2 or not set(names) <= set(known := written.dropna().unique()):
+        raise twin.InputError(f"Name two values of {column.name} to compare. It has {', '.join(known[:10])}.")
+    return written.map({names[0]: 0, names[1]: 1})
 
 
 def explain(
@@ -174,10 +180,9 @@ def explain(
         raise twin.InputError(
             f"There are {len(features)} columns to search, and the limit is {MOST_FEATURES}. Name some with --by."
         )
-    clusters = [pd.factorize(frame[title(frame, cluster)], use_na_sentinel=False)[0]] if cluster else []
-    clusters += [(np.arange(len(rows.times)) * min(TIME_BLOCKS, len(rows.times)) // len(rows.times))[rows.place]] * (
-        len(rows.times) > 5
-    )
+    clusters = {"given": pd.factorize(frame[title(frame, cluster)], use_na_sentinel=False)[0]} if cluster else {}
+    if (count := len(rows.times)) > 5:
+        clusters["time"] = (np.arange(count) * min(TIME_BLOCKS, count) // count)[rows.place]
     with np.errstate(all="ignore"):
         search = Search(features, rows.values, rows.weights, is_after, clusters, depth)
         (before, after), finds = rows.means(is_after.astype(int))[0], _finds(search, rows, is_after, tests)

@@ -1,16 +1,28 @@
 """Finds the subgroup with the most evidence, takes it out, and looks again."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from analytics.subgroups.conditions import Feature
 from analytics.subgroups.cubes import Cubes
-from analytics.subgroups.evidence import Means, clustering, log_p, mix_score, rate_score, statistics
+from analytics.subgroups.evidence import (
+    LEAST_ROWS,
+    Means,
+    calm_clustering,
+    clustering,
+    gap,
+    log_p,
+    mix_score,
+    rate_score,
+    statistics,
+)
 
 RATE_LEVEL, MIX_LEVEL, OVERALL_LEVEL = 0.03, 0.01, 0.01
 """They add up to the chance of any finding in pure noise."""
+CALM_COST = np.log(10)
+"""Added to a log p that takes its noise from one period, since that is a further try."""
 SHORTLIST = 12
 NEEDED = 3.0
 """Z by which a condition must matter, to stay in a description."""
@@ -36,13 +48,13 @@ class Search:
         values: np.ndarray,
         weights: np.ndarray | None,
         is_after: np.ndarray,
-        clusters: Sequence[np.ndarray],
+        clusters: Mapping[str, np.ndarray],
         depth: int,
     ) -> None:
         self._features, self._weights, self._is_after, self._clusters = features, weights, is_after, clusters
         self.cubes, self.left, self.tried = Cubes(features, depth), np.ones(len(values), bool), 0
         self._period = is_after.astype(np.intp)
-        self._matters = [False] * len(clusters)
+        self._matters = dict.fromkeys(clusters, False)
         self._set(values - values.mean())
 
     def _set(self, values: np.ndarray) -> None:
@@ -67,7 +79,7 @@ class Search:
             if count := int(np.isfinite(scores).sum()):
                 counts[len(columns)] = counts.get(len(columns), 0) + count
                 place = np.unravel_index(np.nanargmax(scores), scores.shape)
-                freedom = 2 * min(each[place] for each in sums[0]) - 2
+                freedom = 2 * min(each[place] for each in sums[0] if each[place] >= LEAST_ROWS) - 2
                 best.append((scores[place], freedom, tuple(zip(columns, map(int, place), strict=True))))
         self.tried = max(self.tried, sum(counts.values()))
         costs = {depth: float(np.log(count * len(counts))) for depth, count in counts.items()}
@@ -95,15 +107,21 @@ class Search:
             self._misses(np.array([each.mean for each in sides]), cell) * factors.ravel()[cell] * self.left
         )
 
-    def _allowing_for_clusters(self, score: float, freedom: float, influence: np.ndarray) -> tuple[float, float]:
+    def _allowing_for_clusters(
+        self, score: float, freedom: float, influence: np.ndarray, of_change: np.ndarray | None
+    ) -> tuple[float, float]:
         """The log p and the Z. Clusters that have mattered to one subgroup count for all that follow."""
-        found = [(log_p(score, freedom), score)]
-        for place, cluster in enumerate(self._clusters):
+
+        def tested(ratio: float, own: float, cost: float = 0.0) -> tuple[float, float]:
+            return log_p(score / ratio**0.5, min(freedom, own)) + cost, score / ratio**0.5
+
+        found = [tested(1, freedom)]
+        for name, cluster in self._clusters.items():
             ratio, own, is_clear = clustering(influence, cluster)
-            self._matters[place] |= is_clear
-            found += (
-                [(log_p(score / ratio**0.5, min(freedom, own)), score / ratio**0.5)] if self._matters[place] else []
-            )
+            self._matters[name] |= is_clear
+            if self._matters[name]:
+                calm = [] if name != "time" or of_change is None else calm_clustering(of_change, cluster, self._period)
+                found.append(min([tested(ratio, own), *(tested(*each, CALM_COST) for each in calm)]))
         return max(found)
 
     def _best(self, score: Score, level: float) -> Find | None:
@@ -113,8 +131,9 @@ class Search:
                 break
             rows = self._rows(description := self._simplest(description, score))
             strength = float(score(self.total(rows), self._whole))
-            influence = self._influence(rows) if score is rate_score else self._share_influence(rows)
-            chance, strength = self._allowing_for_clusters(strength, freedom, influence)
+            of_change = self._influence(rows) if score is rate_score else None
+            influence = self._share_influence(rows) if of_change is None else of_change
+            chance, strength = self._allowing_for_clusters(strength, freedom, influence, of_change)
             if (chance := chance + costs[len(description)]) <= np.log(level):
                 return Find(description, rows, strength, float(np.exp(chance)))
         return None
@@ -128,11 +147,13 @@ class Search:
 
     def mixes(self, least: float, most: int) -> Iterator[tuple[Find, float]]:
         """With each one's part in the change, if that is `least` or more. Its difference in level is then taken out."""
+        seen = set[Description]()
         for _ in range(most):
-            if (find := self._best(mix_score, MIX_LEVEL)) is None:
+            if (find := self._best(mix_score, MIX_LEVEL)) is None or find.description in seen:
                 return
+            seen.add(find.description)
             own, rest = (Means.of(self.total(rows)) for rows in (find.rows, ~find.rows))
-            apart = (own.mean - rest.mean)[0]
+            apart = gap(own, rest)
             if abs(part := float(np.diff(own.weight / (own.weight + rest.weight))[0] * apart)) < least:
                 return
             yield find, part
@@ -155,6 +176,8 @@ class Search:
             return None
         # A short side has too few clusters to show their effect, so all rows count alike.
         misses = self._misses(whole.mean, self._period) * self.left
-        chance, score = self._allowing_for_clusters(score, whole.rows.sum() - 2, misses)
+        chance, score = self._allowing_for_clusters(
+            score, whole.rows.sum() - 2, misses, misses / whole.weight[self._period]
+        )
         is_clear = np.exp(chance) * tests <= OVERALL_LEVEL and abs(whole.change) > 1e-9 * np.abs(self.values).max()
         return Find((), self.left, score, float(np.exp(chance) * tests)) if is_clear else None

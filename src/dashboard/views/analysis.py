@@ -84,8 +84,9 @@ def _regression(found: analytics.Regression) -> list[View]:
 
 @views.register
 def _shuffled(found: analytics.Shuffled) -> list[View]:
-    picture = figures.shuffled_errors(found.shuffles.validated, found.validated)
-    return [View("Target shuffling", words.label(found.measure), picture, data=found.shuffles, wide=True)]
+    picture = figures.shuffled_errors(found.shuffles[found.judged_by], getattr(found, found.judged_by))
+    measure = found.measure if found.misranked is None else "pairs ranked wrongly"
+    return [View("Target shuffling", words.label(measure), picture, data=found.shuffles, wide=True)]
 
 
 @views.register

@@ -66,11 +66,16 @@ def show_shuffles(found: "analytics.Shuffled") -> None:
 
     say(found.headline, "bold")
     rows = []
-    for name in ("training", "validated"):
+    for name in found.shuffles:
         errors, own = found.shuffles[name], getattr(found, name)
         counts = np.histogram(errors, 20)[0].tolist()
         rows.append(
-            [name, figure(own), f"{figure(errors.min())} to {figure(errors.max())}", sparkline(counts, 0, max(counts))]
+            [
+                name.replace("misranked", "misranked (1 − AUC)"),
+                figure(own),
+                f"{figure(errors.min())} to {figure(errors.max())}",
+                sparkline(counts, 0, max(counts)),
+            ]
         )
     table([found.measure, "the model", "on shuffled targets", "their histogram"], rows, left=(0, 3))
 
