@@ -12,9 +12,10 @@ from analytics.regression.adviser import Advice, advise
 from analytics.regression.families import FAMILIES, regress
 from analytics.regression.result import Regression
 from analytics.regression.selection import METHODS, select
-from analytics.subgroups.explanation import Explanation, explain
+from analytics.subgroups.explanation import ENOUGH_CLUSTERS, Explanation, explain
 
 __all__ = [
+    "ENOUGH_CLUSTERS",
     "FAMILIES",
     "LEARNERS",
     "METHODS",

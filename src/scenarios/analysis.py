@@ -103,7 +103,9 @@ def explain(
     )
     by = [name for name in table if name not in (*_MEASURES, *RATES.values(), "replication", "week", "scenario")]
     table = table[table[RATES[kpi]] > 1e-9] if kpi in RATES else table
-    options: dict[str, Any] = {"by": by, "weight": RATES.get(kpi), "cluster": "replication"}
+    # A few replications can't show how much they vary, so their weeks stand in, as those of a single one do.
+    cluster = "replication" if table.replication.nunique() >= analytics.ENOUGH_CLUSTERS else None
+    options: dict[str, Any] = {"by": by, "weight": RATES.get(kpi), "cluster": cluster}
     if is_pair:
         return analytics.explain(table, kpi, "scenario", between=chosen, **options)
     return analytics.explain(table, kpi, "week", change, **options)

@@ -16,6 +16,7 @@ from analytics.subgroups.search import Find, Search
 MOST_FINDS, MOST_MIXES = 20, 5
 MOST_FEATURES = 40
 TIME_BLOCKS = 40
+ENOUGH_CLUSTERS = 10
 COURSE_POINTS = 120
 _COLUMNS = [
     "kind",
@@ -198,6 +199,8 @@ def explain(
     notes = rows.notes + [f"{search.cubes.skipped:,} sets of columns have too many levels to search together."] * bool(
         search.cubes.skipped
     )
+    if cluster and (count := clusters["given"].max() + 1) < ENOUGH_CLUSTERS:
+        notes.append(f"With only {count} values of {cluster}, even a large change may pass for chance.")
     when = None if between is not None else rows.times[first]
     sides = (str(between[0]), str(between[1])) if between is not None else (f"before {spell_time(when)}", "since")
     return Explanation(title(frame, kpi), sides, when, float(before), float(after), table, course, search.tried, notes)

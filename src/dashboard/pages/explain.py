@@ -20,8 +20,8 @@ def layout(workspace: Workspace) -> list[Any]:
         "explain",
         "which subgroups are behind a change",
         sources.text("explain-kpi", "KPI", "fill_rate"),
-        sources.text("explain-time", "A file's column of dates", "date", width=170),
-        sources.text("explain-change", "Date of the change", hint="Find it"),
+        sources.text("explain-time", "A file's dates", "date"),
+        sources.text("explain-change", "Changed on", hint="Find it"),
         dmc.Button("Explain", id="run-explain"),
     )
 
