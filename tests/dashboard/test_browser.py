@@ -292,8 +292,8 @@ def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
             go(page, title)
             press(page, button)
             says(page, done)
-        # Those two show no name until they are asked, as their own test does.
-        for title in (each for each in PAGES if each not in ("Explain", "Monitor")):
+        # Those three show no name without a history or a question.
+        for title in (each for each in PAGES if each not in ("Explain", "Monitor", "Inputs")):
             go(page, title)
             expect(page.locator("main")).to_contain_text(re.compile("<b>x</b>|</script><a"))
             page.wait_for_load_state("networkidle")
