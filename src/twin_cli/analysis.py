@@ -104,7 +104,10 @@ def regress(
             found = analytics.select(table, formula, select, family or "linear")
         else:
             advice = None if family else analytics.advise(table, formula)
-            found = analytics.regress(table, formula, advice.family if advice else family or "", **options)
+            if advice and not options:
+                found = advice.regression
+            else:
+                found = analytics.regress(table, formula, advice.family if advice else family or "", **options)
         document = {
             "family": found.family,
             "coefficients": records(found.coefficients),

@@ -16,18 +16,13 @@ TITLE = "Actions"
 
 
 def _form(workspace: Workspace) -> list[Any]:
-    prices = (
-        dmc.TextInput(id=f"price-{kind}", label=kind.title(), value="", w=96, **parts.REMEMBERED)
-        for kind in optimizer.ACTION_KINDS
-    )
+    prices = (parts.text(f"price-{kind}", kind.title(), width=96) for kind in optimizer.ACTION_KINDS)
     search = parts.form(
         "New search",
         "It weighs your costed scenarios, and what the bottlenecks suggest.",
         parts.select("goal", "For the best", [("mean", "Mean profit"), ("tail", "Worst 5% of profit")], "mean", 170),
-        dmc.TextInput(
-            id="goal-floor", label="Least fill rate", placeholder="None", value="", w=116, **parts.REMEMBERED
-        ),
-        dmc.TextInput(id="goal-budget", label="Budget", placeholder="None", value="", w=110, **parts.REMEMBERED),
+        parts.text("goal-floor", "Least fill rate", hint="None", width=116),
+        parts.text("goal-budget", "Budget", hint="None", width=110),
         parts.replications("goal-replications", 40),
         dmc.Button("Recommend", id="run-recommend"),
         dmc.Button("Tune levers", id="run-tune", variant="default", disabled=not workspace.model().levers),

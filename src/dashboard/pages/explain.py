@@ -8,7 +8,7 @@ from dash import Dash
 
 import analytics
 import scenarios
-from dashboard.pages import sources
+from dashboard.pages import parts, sources
 from dashboard.workspace import Workspace
 
 TITLE = "Explain"
@@ -19,18 +19,16 @@ def layout(workspace: Workspace) -> list[Any]:
         workspace,
         "explain",
         "which subgroups are behind a change",
-        sources.text("explain-kpi", "KPI", "fill_rate"),
-        sources.text("explain-time", "A file's dates", "date"),
-        sources.text("explain-change", "Changed on", hint="Find it"),
+        parts.text("explain-kpi", "KPI", "fill_rate"),
+        parts.text("explain-time", "A file's dates", "date"),
+        parts.text("explain-change", "Changed on", hint="Find it"),
         dmc.Button("Explain", id="run-explain"),
     )
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
     @sources.answering(app, workspace, "explain", "run-explain", "kpi", "time", "change")
-    def explain(
-        source: tuple[scenarios.Results, str] | Path, kpi: str | None, time: str | None, change: str | None
-    ) -> Any:
+    def explain(source: sources.Source, kpi: str | None, time: str | None, change: str | None) -> Any:
         if isinstance(source, Path):
             return analytics.explain(source, kpi or "", time or "date", change)
         return scenarios.explain(source[0], kpi or "fill_rate", change, source[1])

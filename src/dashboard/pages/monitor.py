@@ -8,11 +8,10 @@ from dash import Dash
 
 import analytics
 import scenarios
-from dashboard.pages import sources
+from dashboard.pages import parts, sources
 from dashboard.workspace import Workspace
 
 TITLE = "Monitor"
-Source = tuple[scenarios.Results, str] | Path
 
 
 def layout(workspace: Workspace) -> list[Any]:
@@ -20,9 +19,9 @@ def layout(workspace: Workspace) -> list[Any]:
         workspace,
         "monitor",
         "outliers, level shifts and early warnings",
-        sources.text("monitor-kpis", "KPIs, with commas", "fill_rate", width=190),
-        sources.text("monitor-time", "A file's dates", "date"),
-        sources.text("monitor-until", "Fit until", hint="Half way", width=120),
+        parts.text("monitor-kpis", "KPIs, with commas", "fill_rate", width=190),
+        parts.text("monitor-time", "A file's dates", "date"),
+        parts.text("monitor-until", "Fit until", hint="Half way", width=120),
         dmc.Button("Watch", id="run-monitor"),
         dmc.Button("Learn an early warning", id="run-warning", variant="default"),
     )
@@ -30,14 +29,14 @@ def layout(workspace: Workspace) -> list[Any]:
 
 def connect(app: Dash, workspace: Workspace) -> None:
     @sources.answering(app, workspace, "monitor", "run-monitor", "kpis", "time", "until")
-    def watch(source: Source, kpis: str | None, time: str | None, until: str | None) -> Any:
+    def watch(source: sources.Source, kpis: str | None, time: str | None, until: str | None) -> Any:
         names = [each.strip() for each in (kpis or "").split(",")]
         if isinstance(source, Path):
             return analytics.monitor(source, names, time, until)[1]
         return scenarios.monitor(source[0], names, source[1], until)[1]
 
     @sources.answering(app, workspace, "monitor", "run-warning", "kpis", "time")
-    def warn(source: Source, target: str | None, time: str | None) -> Any:
+    def warn(source: sources.Source, target: str | None, time: str | None) -> Any:
         return (
             analytics.classify(source, target or "", time=time)
             if isinstance(source, Path)

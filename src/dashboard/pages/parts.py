@@ -34,6 +34,10 @@ def gap() -> Any:
     return html.Span(className="gap")
 
 
+def text(key: str, label: str, value: str = "", hint: str = "", width: int = 140) -> Any:
+    return dmc.TextInput(id=key, label=label, value=value, placeholder=hint, w=width, **REMEMBERED)
+
+
 def form(title: str, text: str, *fields: Any) -> Any:
     content = [html.P(title, className="eyebrow"), html.H3(text), controls(*fields)]
     return html.Div(html.Div(content, className="view wide"), className="views")

@@ -19,14 +19,12 @@ def _form(workspace: Workspace) -> Any:
     return parts.form(
         "New plan",
         "Each round plans, simulates the plan, and learns from where it broke.",
-        dmc.TextInput(id="plan-bucket", label="Bucket", value="1 w", w=90, **parts.REMEMBERED),
+        parts.text("plan-bucket", "Bucket", "1 w", width=90),
         dmc.NumberInput(
             id="plan-rounds", label="Rounds", value=4, min=1, max=50, allowDecimal=False, w=90, **parts.REMEMBERED
         ),
         dmc.NumberInput(id="plan-seconds", label="Seconds a round", value=20, min=1, w=130, **parts.REMEMBERED),
-        dmc.TextInput(
-            id="plan-floor", label="Least fill rate", placeholder="None", value="", w=120, **parts.REMEMBERED
-        ),
+        parts.text("plan-floor", "Least fill rate", hint="None", width=120),
         parts.select("plan-scenario", "Scenario", workspace.model().scenarios, twin.BASELINE, 160),
         parts.replications("plan-replications", 40),
         dmc.Button("Make a plan", id="run-plan"),

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, dcc, html, no_update
 
 import scenarios
@@ -12,6 +11,7 @@ from dashboard.pages import choice, parts
 from dashboard.views import analysis
 from dashboard.workspace import Workspace
 
+Source = tuple[scenarios.Results, str] | Path
 _RUN, _FILE = "run:", "file:"
 
 
@@ -26,16 +26,12 @@ def picker(workspace: Workspace, key: str) -> Any:
     return parts.select(key, "Results or file", options, options[0][0], 340) if options else None
 
 
-def opened(workspace: Workspace, chosen: str) -> tuple[scenarios.Results, str] | Path:
+def opened(workspace: Workspace, chosen: str) -> Source:
     if chosen.startswith(_FILE):
         return workspace.root.inside(chosen.removeprefix(_FILE))
     place, _, name = chosen.removeprefix(_RUN).partition(":")
     results = workspace.archive.digest(workspace.archive.find(name)).results
     return results, results.scenarios[int(place)]
-
-
-def text(key: str, label: str, value: str = "", hint: str = "", width: int = 140) -> Any:
-    return dmc.TextInput(id=key, label=label, value=value, placeholder=hint, w=width, **parts.REMEMBERED)
 
 
 def page(workspace: Workspace, key: str, promise: str, *fields: Any) -> list[Any]:

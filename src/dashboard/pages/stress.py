@@ -39,10 +39,8 @@ def _form(workspace: Workspace) -> Any:
             170,
             **parts.REMEMBERED,
         ),
-        dmc.TextInput(id="stress-duration", label="For (several: 1 w; 4 w)", value="4 w", w=165, **parts.REMEMBERED),
-        dmc.TextInput(
-            id="stress-start", label="From", placeholder="End of warm-up", value="", w=140, **parts.REMEMBERED
-        ),
+        parts.text("stress-duration", "For (several: 1 w; 4 w)", "4 w", width=165),
+        parts.text("stress-start", "From", hint="End of warm-up", width=140),
         parts.select("stress-scenario", "Scenario", model.scenarios, twin.BASELINE, 150),
         parts.replications("stress-replications", 30),
         dmc.Button("Run stress test", id="run-stress"),

@@ -9,6 +9,7 @@ import pandas as pd
 
 import scenarios
 import twin
+from optimizer.inventory import filled, numbered_rows
 
 KINDS = ("machine", "weekends", "shift", "vehicle", "people", "source", "stock")
 LEAST_SHARE = 0.03
@@ -26,25 +27,16 @@ class Proposal:
     count: float = 1
 
 
-def _rows(model: twin.Model, table: str) -> pd.DataFrame:
-    return model.tables[table].set_axis(model.sheets[table].cells.index)
-
-
-def _filled(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {column: cell for column, cell in row.items() if cell != ""}
-
-
 def _longer_hours(model: twin.Model, site: str) -> Iterator[Proposal]:
     """For all the site's lines that keep one calendar. The added hours cost what its dearest do, before any premium."""
     lines = model.network.lines[model.network.sites.site[model.network.lines.site] == site]
-    written = (
-        _rows(model, "lines").loc[np.unique(lines.row)].reindex(columns=["line", "site", "calendar"], fill_value="")
-    )
+    written = numbered_rows(model, "lines").loc[np.unique(lines.row)]
+    written = written.reindex(columns=["line", "site", "calendar"], fill_value="")
     if (lines.crew >= 0).any() or not np.isfinite(lines.machines).all():
         return
     for calendar, users in written[written.calendar != ""].groupby("calendar"):
         rows = (
-            _rows(model, "calendars")
+            numbered_rows(model, "calendars")
             .query("calendar == @calendar")
             .reindex(columns=list(twin.TABLES["calendars"].columns), fill_value="")
         )
@@ -58,7 +50,7 @@ def _longer_hours(model: twin.Model, site: str) -> Iterator[Proposal]:
             name = f"{'weekends' if kind == 'weekends' else 'round the clock'} at {site}"
             name += f" ({calendar})" * (written.calendar.nunique() > 1)
             # Hours that were open already keep their own cost, since overlapping rows charge the highest.
-            cells = [_filled(row | {"calendar": name}) for row in [*rows.to_dict("records"), *extra]]
+            cells = [filled(row | {"calendar": name}) for row in [*rows.to_dict("records"), *extra]]
             edits: list[Mapping[str, Any]] = [{"table": "calendars", "add": cells}]
             edits += [
                 {"table": "lines", "where": {"line": row.line, "site": row.site}, "set": {"calendar": name}}
@@ -105,17 +97,17 @@ def _second_source(model: twin.Model, supplier: str, shares: bool) -> Proposal:
     """A twin of the supplier, on the same terms. It takes half the orders if it `shares`, and else stands by."""
     network, second = model.network, f"{supplier} (second source)"
     sites, products = network.sites.site, network.products.product
-    supply, lanes = _rows(model, "supply"), _rows(model, "lanes")
+    supply, lanes = numbered_rows(model, "supply"), numbered_rows(model, "lanes")
     supplies, routes = (
         network.supplies[sites[network.supplies.supplier] == supplier],
         network.routes[sites[network.routes.origin] == supplier],
     )
     offers = [
-        _filled(supply.loc[row].to_dict() | {"supplier": second, "product": products[product]})
+        filled(supply.loc[row].to_dict() | {"supplier": second, "product": products[product]})
         for row, product in supplies.each("product")
     ]
     ways = [
-        _filled(
+        filled(
             lanes.loc[row].to_dict()
             | {
                 "origin": second,

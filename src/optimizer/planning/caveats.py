@@ -9,11 +9,6 @@ import twin
 from optimizer.planning.problem import Problem, planned_stocks
 
 
-def _name(network: twin.Network, stock: int) -> str:
-    stocks = network.stocks
-    return f"{network.products.product[stocks.product[stock]]} at {network.sites.site[stocks.site[stock]]}"
-
-
 def check_plannable(network: twin.Network) -> None:
     planned, plan = planned_stocks(network), network.plan
     names = network.lines.line[np.unique(network.routings.line[planned[network.routings.stock]])]
@@ -24,8 +19,8 @@ def check_plannable(network: twin.Network) -> None:
     supplied = np.append(network.routings.stock, 0)[plan.routing] + np.append(network.routes.buyer, 0)[plan.route]
     if len(others := np.flatnonzero(~planned[supplied])):
         raise twin.InputError(
-            f"Row {plan.row[others[0]]} of the plan table supplies {_name(network, supplied[others[0]])}, which a new "
-            "plan would leave out. Give that stock the policy plan, or move the row to pipeline."
+            f"Row {plan.row[others[0]]} of the plan table supplies {network.stock_name(supplied[others[0]])}, "
+            "which a new plan would leave out. Give that stock the policy plan, or move the row to pipeline."
         )
 
 
@@ -34,17 +29,18 @@ def caveats(problem: Problem, rows: pd.DataFrame, below: np.ndarray) -> Iterator
     shortest = routings.setup_time + routings.batch_time + routings.min_batch * routings.unit_time
     too_long = ~routings.is_endless & (shortest > problem.machine_days[routings.line].max(axis=1, initial=0))
     if too_long.any():
-        yield f"One job of {_name(network, routings.stock[too_long.argmax()])} doesn't fit in a bucket. Lengthen it."
+        name = network.stock_name(routings.stock[too_long.argmax()])
+        yield f"One job of {name} doesn't fit in a bucket. Lengthen it."
     too_large = np.maximum(routes.min_order, routes.multiple) > routes.capacity * problem.bucket * (1 + 1e-9)
     if too_large.any():
-        name = _name(network, routes.buyer[too_large.argmax()])
+        name = network.stock_name(routes.buyer[too_large.argmax()])
         yield f"The least order of {name} is more than its supplier makes in a bucket. Lengthen it."
     lacking = (below - problem.floors + network.stocks.safety_stock[:, None]) * problem.planned[:, None] > 1e-6
     if lacking.any():
         bucket = int(lacking.any(axis=0).argmax())
         yield (
             f"Lead times or capacity keep {lacking.any(axis=1).sum():,} stocks below their safety stock for a time, "
-            f"first {_name(network, int(lacking[:, bucket].argmax()))} on day {problem.edges[bucket + 1]:g}."
+            f"first {network.stock_name(int(lacking[:, bucket].argmax()))} on day {problem.edges[bucket + 1]:g}."
         )
     if (overrun := rows.end - rows.counted_by).max() > 0.01 * problem.bucket:
         yield (

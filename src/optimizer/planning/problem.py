@@ -196,11 +196,8 @@ class Problem:
         self.is_last = self.planned & (
             ~np.isin(stocks.stock, inner.source[inner.planned]) | np.isin(stocks.stock, self.demand.stock)
         )
-        for sources, buyers in [
-            (np.append(inner.source, needs.component_stock), np.append(inner.buyer, needs.stock))
-        ] * len(stocks):
-            if fed[buyers[fed[sources]]].all():
-                break
+        sources, buyers = np.append(inner.source, needs.component_stock), np.append(inner.buyer, needs.stock)
+        while not fed[buyers[fed[sources]]].all():
             fed[buyers[fed[sources]]] = True
         lead_time = np.bincount(routes.buyer, routes.share * routes.lag * self.bucket, len(stocks))
         idle = lead_time + stocks.review_period / 2

@@ -78,6 +78,11 @@ class _Levels:
         return scenarios.Variant.edited(name, *replacing(self._model, "inventory", self.table(shift)))
 
 
+def _final_replications(count: int) -> range:
+    """Five times a round's, and after all of theirs."""
+    return range((ROUNDS + 1) * 5 * count, (ROUNDS + 2) * 5 * count)
+
+
 class _Balancer:
     def __init__(self, sampler: scenarios.Sampler, levels: _Levels, goal: Goal) -> None:
         self._sampler, self._levels, self._goal = sampler, levels, goal
@@ -121,7 +126,7 @@ class _Balancer:
             shift, direction = np.maximum(shift + pace * scale * pull, -self._levels.top), pull
             trial = self._try(self._settled(shift), range(number * count, (number + 1) * count))
             settled.append(shift)
-        numbers = range((ROUNDS + 1) * 5 * count, (ROUNDS + 2) * 5 * count)
+        numbers = _final_replications(count)
         movable = scale * (trial.stocks.on_hand.to_numpy() > 0)
         balanced = self._on_target(np.mean(settled[-ROUNDS // 4 :], axis=0), movable, numbers)
         # More stock can harm service, as on a full line, so the end of the search may not be its best.
@@ -163,7 +168,7 @@ def tune_stock(
         planned = count * (ROUNDS + 21 + 5 * FINAL_ROUNDS)
         with scenarios.Sampler(model, planned, ["stocks", "shortages"], **options) as sampler:
             if fill_rate is None:
-                numbers = range((ROUNDS + 1) * 5 * count, (ROUNDS + 2) * 5 * count)
+                numbers = _final_replications(count)
                 fill_rate = sampler.kpis([batch.baseline], numbers)[0].fill_rate.mean()
             goal = Goal.of(model, "holding_cost", {"fill_rate": fill_rate})
             balancer = _Balancer(sampler, levels, goal)

@@ -12,7 +12,7 @@ from twin.fitting.fits import Fits, Spelling
 from twin.fitting.layouts import TITLES, Entries, Note, listed, read_entries
 from twin.fitting.observations import in_one_case
 from twin.fitting.periods import find_periods, lone_gap, strays
-from twin.fitting.samples import Samples
+from twin.fitting.samples import Samples, without_dust
 from twin.fitting.seasons import MONTH, Seasons
 from twin.tables import Array, Records, Single, account, as_dates, as_days, read_date
 
@@ -119,7 +119,7 @@ def _table(place: Array, series: Array, units: Array, shape: tuple[int, int], pe
         np.bincount(place * shape[1] + series, each, shape[0] * shape[1]).reshape(shape)
         for each in (np.nan_to_num(units), np.isnan(units), ~np.isnan(units))
     )
-    table = np.where(np.abs(table - table.round()) <= 1e-12 * table, table.round(), table)
+    table = without_dust(table)
     table[(is_missing > 0) & (is_given == 0)] = np.nan
     # A weekday that never has a record is a closed one.
     for weekday in range(7) if period == 1 else ():

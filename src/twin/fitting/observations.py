@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from twin.fitting.samples import Samples
+from twin.fitting.samples import Samples, without_dust
 from twin.tables import Array, Records, Sieve, account
 
 FEWEST_CLOSED = 10
@@ -86,8 +86,5 @@ class Observations:
         group = frame.groupby(list(frame)).ngroup().to_numpy()
         named = frame.iloc[np.unique(group, return_index=True)[1]]
         kin = named.groupby(list(frame)[: max(len(keys), 1)]).ngroup().to_numpy()
-        # Twelve digits, so that a spreadsheet's 342.0000000000001 is a whole number.
-        values = self.values[kept]
-        values = np.where(np.abs(values - values.round()) <= 1e-12 * values, values.round(), values)
-        samples = Samples.of(len(named), group, values, self.is_open[kept])
+        samples = Samples.of(len(named), group, without_dust(self.values[kept]), self.is_open[kept])
         return samples, [tuple(row[1:]) for row in named.to_numpy().tolist()], kin

@@ -11,6 +11,11 @@ from twin.tables import Array
 MOST_DISTINCT = 2000
 
 
+def without_dust(values: Array) -> Array:
+    """To twelve digits, a spreadsheet's 342.0000000000001 is a whole number."""
+    return np.where(np.abs(values - values.round()) <= 1e-12 * values, values.round(), values)
+
+
 @dataclass(frozen=True)
 class Samples:
     """In order of group and value. An entry that `is_open` is censored: its true value is more than `value`."""

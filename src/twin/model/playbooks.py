@@ -112,11 +112,8 @@ def check_playbook(name: str, playbook: Playbook, network: Network, file: str, f
                 lines = network.lines.line[network.routings.line[network.routings.stock == stock]]
                 sources = [*network.sites.site[routes.origin], *lines]
                 if not sources or (action.source and action.source not in sources):
-                    where = (
-                        f"{network.products.product[stocks.product[stock]]} at {network.sites.site[stocks.site[stock]]}"
-                    )
                     raise CellError(
-                        f"{where} can't be ordered from {action.source or 'anywhere'}",
+                        f"{network.stock_name(stock)} can't be ordered from {action.source or 'anywhere'}",
                         "Add a lane, or narrow the order",
                     )
     except CellError as error:

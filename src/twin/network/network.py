@@ -52,3 +52,6 @@ class Network:
     """Costs that run whatever happens: `rate` × an `accrual`, towards a `kpi`."""
     inputs: tuple[Input, ...]
     """What comes from a history. Resampled demand has a `resampler`, a `series` in it, and a `series_factor`."""
+
+    def stock_name(self, stock: int) -> str:
+        return f"{self.products.product[self.stocks.product[stock]]} at {self.sites.site[self.stocks.site[stock]]}"

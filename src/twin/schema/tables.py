@@ -29,6 +29,15 @@ good_share = partial(random_number, "yield", default="1", positive=True, high=1)
 priority = partial(number, "priority", default="1", low=-math.inf)
 sourcing = partial(keyword, "sourcing", default="priority", choices=("priority", "available"))
 
+_ORDER_LINES = (
+    moment("date", meaning="When it is placed.", required=True),
+    site("customer", meaning="By whom.", sites=("customer",)),
+    product("product", meaning="What."),
+    number("quantity", meaning="How many.", required=True),
+    moment("due", meaning="When it is due to ship; blank is `date` + `due_in`."),
+    text("order", meaning="Lines that share this are one order for `otif`."),
+)
+
 # fmt: off
 SETTINGS = Table("settings", "What holds for the whole model, as rows of `setting` and `value`.", (
     text("name", meaning="The model's title."),
@@ -236,23 +245,11 @@ _TABLES = (
                "its period is as long as the one before, or for a lone row lasts to the horizon."),
     ), key=("customer", "product", "date")),
 
-    Table("orders", "Known customer orders, on the terms in `demand`. Those before `start` are the opening backlog.", (
-        moment("date", meaning="When it is placed.", required=True),
-        site("customer", meaning="By whom.", sites=("customer",)),
-        product("product", meaning="What."),
-        number("quantity", meaning="How many.", required=True),
-        moment("due", meaning="When it is due to ship; blank is `date` + `due_in`."),
-        text("order", meaning="Lines that share this are one order for `otif`."),
-    )),
+    Table("orders", "Known customer orders, on the terms in `demand`. Those before `start` are the opening backlog.",
+          _ORDER_LINES),
 
-    Table("replay", "Recorded orders, placed instead of all others from `start` on. Policies still expect those.", (
-        moment("date", meaning="When it was placed.", required=True),
-        site("customer", meaning="By whom.", sites=("customer",)),
-        product("product", meaning="What."),
-        number("quantity", meaning="How many.", required=True),
-        moment("due", meaning="When it was due to ship; blank is `date` + `due_in`."),
-        text("order", meaning="Lines that share this are one order for `otif`."),
-    )),
+    Table("replay", "Recorded orders, placed instead of all others from `start` on. Policies still expect those.",
+          _ORDER_LINES),
 
     Table("stock", "A count at the start. With it, a blank `initial` is the sum of the stock's rows here, or 0.", (
         site("site", meaning="Where.", sites=STOCKING),

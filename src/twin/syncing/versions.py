@@ -89,8 +89,8 @@ def _figures(model: Model) -> Iterator[tuple[str, str, float]]:
         yield "history rows", name, len(sheet.cells)
     for row in model.inputs().itertuples():
         yield from ((what, f"{row.input}: {row.group}", getattr(row, what)) for what in ("mean", "sd"))
-    for _, site, product, units in network.stocks.each("site", "product", "initial"):
-        yield "stock", f"{network.products.product[product]} at {network.sites.site[site]}", units
+    for stock, units in enumerate(network.stocks.initial.tolist()):
+        yield "stock", network.stock_name(stock), units
 
 
 def _changes(before: Model, after: Model) -> pd.DataFrame:

@@ -37,10 +37,9 @@ class Resampler:
     @cached_property
     def levelled(self) -> Array:
         """The history without its profiles and trend. A gap is filled from the series' own like periods."""
-        history = self.history
+        history, mean = self.history, self.means
         factors = self.seasons.at(history.middles)
         is_known = ~np.isnan(history.units) & (factors > 0)
-        mean = np.nansum(history.units, axis=0) / (factors * is_known).sum(axis=0).clip(1e-300)
         levelled = np.where(is_known, history.units / factors.clip(1e-300), mean)
         for series in np.flatnonzero(np.isnan(history.units).any(axis=0)):
             for day in range(self.stride):
