@@ -6,6 +6,7 @@ import time
 
 import highspy
 import numpy as np
+import pandas as pd
 import pyomo.environ as pyo
 import workloads
 
@@ -15,6 +16,7 @@ import twin
 OPTIMA = {"g53": 74_634, "g57": 136_509, "g62": 61_746, "g69": 130_596, "g72": 287_929}
 SECONDS = 30
 NEAR = 1.005
+ORDERS = 21
 
 
 def big_m(network, goal):
@@ -51,19 +53,40 @@ def big_m(network, goal):
     return time.perf_counter() - started if highs.getInfo().objective_function_value <= goal else math.inf
 
 
+def ours(model, goal):
+    """The seconds until we have one."""
+
+    def watch(seconds, cost, bound):
+        if cost <= goal:
+            raise StopIteration(seconds)
+
+    try:
+        optimizer.plan(model, 1, SECONDS, watch=watch)
+    except StopIteration as reached:
+        return reached.value
+    return math.inf
+
+
+def reordered(folder, seed):
+    """Products are kept in the order of their names, which changes the path of either search."""
+    tables = {file.stem: pd.read_csv(file, dtype=str) for file in folder.glob("*.csv")}
+    names = tables["products"]["product"]
+    swaps = dict(zip(names, names.sample(frac=1, random_state=seed), strict=True))
+    return twin.load({name: frame.replace({"product": swaps}) for name, frame in tables.items()})
+
+
 def rows(folder):
     optimizer.plan(twin.load(workloads.lot_sizing(2, 2, 2)), 7)
     for name, optimum in OPTIMA.items() if folder else ():
-        model, seen = twin.load(folder / name), []
-        plan = optimizer.plan(model, 1, SECONDS, watch=lambda *progress, seen=seen: seen.append(progress))
-        ours = next((seconds for seconds, cost, _ in seen if cost <= NEAR * optimum), math.inf)
-        plain = big_m(model.network, NEAR * optimum)
+        plan, goal = optimizer.plan(twin.load(folder / name), 1, SECONDS), NEAR * optimum
+        models = [reordered(folder / name, seed) for seed in range(ORDERS)]
+        own, plain = np.median([(ours(model, goal), big_m(model.network, goal)) for model in models], axis=0)
         yield (
             name,
             f"{plan.cost / optimum - 1:z.3%}",
             f"{plan.gap:.2%}",
-            f"{ours:.2f}",
-            f"{plain:.2f} ({plain / ours:.1f}x)",
+            f"{own:.2f}",
+            f"{plain:.2f} ({plain / own:.1f}x)",
         )
     started = time.perf_counter()
     plan = optimizer.plan(twin.load(workloads.lot_sizing(200, 10, 26)), 7, 120, gap=0.02)

@@ -46,8 +46,18 @@ class Parts:
         cells = columns.product * (self._count + 2) + columns.bucket
         return self._with_amounts(self._whole & np.isin(cells, cells[own, None] + np.arange(-1, 2)))
 
-    def any_of(self, size: float, margin: int | None = None) -> np.ndarray:
+    def any_of(self, size: float) -> np.ndarray:
         """One with about so many choices."""
+        return self._with_amounts(self._choices(size))
+
+    def disputed(self, size: int, doubt: np.ndarray) -> np.ndarray:
+        """From a part three times the size, mostly the choices on which the plan and the relaxation disagree."""
+        choices = np.flatnonzero(self._choices(3 * size))
+        chosen = np.zeros(len(doubt), bool)
+        chosen[choices[np.argsort(-doubt[choices] - 0.5 * self._random.random(len(choices)))[:size]]] = True
+        return self._with_amounts(chosen, margin=2)
+
+    def _choices(self, size: float) -> np.ndarray:
         columns, count = self._columns, self._count
         length = min(count, int(self._random.choice([3, 5, 8, 13]) * max(size / 200, 1)))
         first = np.clip(self._random.integers(-1, count - length + 2), 0, count - length)
@@ -58,6 +68,4 @@ class Parts:
                 columns.product[within & (columns.line == columns.line[self._random.choice(np.flatnonzero(within))])]
             ] -= 1
         order, sizes = np.argsort(turn), np.bincount(columns.product[within], minlength=self._products)
-        return self._with_amounts(
-            within & np.isin(columns.product, order[sizes[order].cumsum() - sizes[order] < size]), margin
-        )
+        return np.asarray(within & np.isin(columns.product, order[sizes[order].cumsum() - sizes[order] < size]))

@@ -25,7 +25,7 @@ NEAR = 0.02
 FIRST_SIZE = 30
 """Choices in a part."""
 ROUNDED_TOGETHER = 80
-DESCENT_SIZE, DESCENT_NODES, DESCENT_MARGIN = 60, 40, 2
+DESCENT_SIZES, DESCENT_NODES = (20, 70), 40
 _QUICK = {
     "mip_allow_restart": False,
     "mip_allow_cut_separation_at_nodes": False,
@@ -221,12 +221,17 @@ class Search:
     def _is_open(self, parts: int) -> bool:
         return self.gap > self._limits.gap and self._left > 0 and parts < self._limits.parts
 
-    def _descend_while_it_helps(self) -> None:
-        """They need the cuts, without which every choice is fractional. Ten count as one part."""
-        descents, idle, patience = 0, 0, np.clip(6 * self._program.is_whole.sum() / DESCENT_SIZE, 2, 25)
+    def _descend_while_it_helps(self, relaxed: np.ndarray) -> None:
+        """They need the cuts, without which every choice is fractional. Parts grow as they fail; ten count as one."""
+        size, largest = map(float, DESCENT_SIZES)
+        descents, idle, patience = 0, 0, np.clip(self._program.is_whole.sum() / 7, 2, 25)
         while self.values is not None and idle < patience and self._is_open(descents // 10):
-            found = self._descend(self._parts.any_of(DESCENT_SIZE, DESCENT_MARGIN), self.values, DESCENT_NODES)
-            descents, idle = descents + 1, 0 if self._offer(found) else idle + 1
+            free = self._parts.disputed(int(size), np.abs(relaxed - self.values))
+            descents, idle = (
+                descents + 1,
+                0 if self._offer(self._descend(free, self.values, DESCENT_NODES)) else idle + 1,
+            )
+            size = min(1.04 * size, largest) if idle else size
 
     def _improve(self) -> None:
         size, parts, idle, total = float(FIRST_SIZE), 0, 0, self._program.is_whole.sum()
@@ -259,6 +264,6 @@ class Search:
             self._offer(self._first_plan(lp, values))
             if self.values is None:
                 self._solve_whole(values)
-            self._descend_while_it_helps()
+            self._descend_while_it_helps(values)
         self._improve()
         return self.values
