@@ -14,6 +14,7 @@ from pathlib import Path
 
 import analysis
 import fitting
+import neural
 import pages
 import planning
 import workloads
@@ -290,6 +291,10 @@ def analyses(options, scratch):
     table("job | seconds | seconds, ten times the rows | beside it", *analysis.rows(scratch))
 
 
+def nets(options, scratch):
+    table("job | ours | beside it", *neural.rows(options.data, options.peers, scratch))
+
+
 SECTIONS = {
     "peers": against_peers,
     "shapes": shapes,
@@ -300,6 +305,7 @@ SECTIONS = {
     "decisions": decisions,
     "fitting": fits,
     "analytics": analyses,
+    "neural": nets,
     "dashboard": dashboard,
     "start-up": start_up,
 }
@@ -309,7 +315,7 @@ if __name__ == "__main__":
     parser.add_argument("--peers", help="the Python of an environment that holds the peers")
     parser.add_argument("--real", type=Path, help="a folder of further models to time")
     parser.add_argument("--planning", type=Path, help="a folder with Trigeiro's instances as models")
-    parser.add_argument("--data", type=Path, help="a folder with carparts.csv and salesdaily.csv")
+    parser.add_argument("--data", type=Path, help="a folder with the public data that docs/benchmarks.md credits")
     parser.add_argument("--only", choices=SECTIONS, action="append")
     chosen = parser.parse_args()
     for section in chosen.only or SECTIONS:

@@ -1,9 +1,17 @@
 """Statistics on any DataFrame or file. It knows nothing of supply chains."""
 
+from analytics.causality.effects import Effects, causal
+from analytics.causality.estimates import Estimate
+from analytics.causality.graphs import adjustment_set
+from analytics.causality.inquiry import Inquiry
+from analytics.causality.policies import Policy
 from analytics.frames import as_frame, spell_time
 from analytics.monitoring.bands import Departure, departure
 from analytics.monitoring.fitting import monitor
 from analytics.monitoring.monitor import Monitor, Scores
+from analytics.neural.net import Net, train_net
+from analytics.neural.response import Response
+from analytics.neural.training import Training
 from analytics.prediction.classifiers import Assessment, Classification, assess, classify, partition
 from analytics.prediction.drift import drift
 from analytics.prediction.learners import LEARNERS
@@ -13,6 +21,7 @@ from analytics.regression.families import FAMILIES, regress
 from analytics.regression.result import Regression
 from analytics.regression.selection import METHODS, select
 from analytics.subgroups.explanation import ENOUGH_CLUSTERS, Explanation, explain
+from analytics.synthesis.synthesis import Synthesis, synthesize
 
 __all__ = [
     "ENOUGH_CLUSTERS",
@@ -23,14 +32,24 @@ __all__ = [
     "Assessment",
     "Classification",
     "Departure",
+    "Effects",
+    "Estimate",
     "Explanation",
+    "Inquiry",
     "Monitor",
+    "Net",
+    "Policy",
     "Regression",
+    "Response",
     "Scores",
     "Shuffled",
+    "Synthesis",
+    "Training",
+    "adjustment_set",
     "advise",
     "as_frame",
     "assess",
+    "causal",
     "classify",
     "departure",
     "drift",
@@ -41,4 +60,6 @@ __all__ = [
     "select",
     "shuffle_target",
     "spell_time",
+    "synthesize",
+    "train_net",
 ]

@@ -13,15 +13,18 @@ _YES, _NO = ("yes", "y", "true"), ("no", "n", "false")
 
 
 def as_frame(
-    source: twin.Single, expected: Iterable[str | None] = (), **spelling: Unpack[twin.Spelling]
+    source: twin.Single, expected: Iterable[str | None] = (), share: float = 0.9, **spelling: Unpack[twin.Spelling]
 ) -> pd.DataFrame:
-    """A file's columns become numbers, dates or text, and its totals go. `expected` helps to find its header."""
+    """A file's columns become numbers or dates, if that `share` of their cells are, or else text; and its totals go.
+
+    `expected` helps to find its header.
+    """
     if not isinstance(source, str | os.PathLike):
         frame = pd.DataFrame(source).rename(columns=str)
         is_indexed = any(name is not None and name not in frame for name in frame.index.names)
         return frame.reset_index(drop=not is_indexed)
     records = twin.Records.read(source, expected, **spelling)
-    frame = pd.DataFrame({title: records.typed(title) for title in records.titles})
+    frame = pd.DataFrame({title: records.typed(title, share) for title in records.titles})
     return frame[records.sieve().kept].reset_index(drop=True)
 
 
@@ -93,6 +96,12 @@ def in_time_order(frame: pd.DataFrame) -> pd.DataFrame:
     """A series, with one row for each date, is sorted. Other tables stay as they are."""
     name = date_column(frame)
     return frame.sort_values(name) if name and is_date(frame[name]) and frame[name].is_unique else frame
+
+
+def groups(frame: pd.DataFrame, name: str | None) -> np.ndarray:
+    """Numbered from 0. Without a column, or where it is blank, a row is a group of its own."""
+    codes = pd.factorize(frame[title(frame, name)])[0] if name else np.full(len(frame), -1)
+    return np.where(codes < 0, codes.max(initial=-1) + np.cumsum(codes < 0), codes)
 
 
 def labels(column: pd.Series) -> pd.Series:

@@ -11,7 +11,7 @@ from dash import Dash, Input, Output, dcc, html
 import twin
 from dashboard.downloads import add_downloads
 from dashboard.guard import guard
-from dashboard.pages import PAGES, parts, status
+from dashboard.pages import PAGES, parts, sources, status
 from dashboard.workspace import MAX_UPLOAD, Workspace
 
 MOST_LINES = 6
@@ -20,16 +20,14 @@ _THEME = {"fontFamily": "Inter, system-ui, sans-serif", "colors": {"blue": _BLUE
 
 
 def _shell() -> Any:
-    top = html.Div(
-        [html.Span("chaintwin", className="brand"), html.Nav(id="links"), *status.saving()], className="top-row"
-    )
+    top = html.Div([html.Span("chaintwin", className="brand"), *status.saving()], className="top-row")
     return dmc.MantineProvider(
         [
             dcc.Location(id="location", refresh=False),
             dcc.Store(id="version"),
             dcc.ConfirmDialog(id="sure", message="Discard everything that hasn't been saved?"),
             dmc.NotificationContainer(id="notices", position="bottom-right"),
-            html.Header([top, status.job_bar()], className="top"),
+            html.Header([top, html.Nav(id="links"), status.job_bar()], className="top"),
             html.Main(id="page", className="page"),
         ],
         theme=_THEME,
@@ -72,6 +70,7 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1", token: str = "") -
         return content, links
 
     status.connect(app, workspace)
+    sources.connect(app, workspace)
     for page in PAGES.values():
         page.connect(app, workspace)
     add_downloads(app.server, workspace)

@@ -26,6 +26,7 @@ from dashboard.views import (
     network,
     overview,
     stress,
+    surrogates,
 )
 
 MOST_CURVES = 4
@@ -71,6 +72,10 @@ def _sections(digest: Digest, scenario: str) -> Iterator[Section]:
         yield Section("Recommendation", decisions.recommendation_headline(results), decisions.recommendation(results))
     elif kind in ("tune", "tune stock"):
         yield Section("Tuning", "", decisions.tuning(results))
+    elif kind == "surrogate":
+        yield Section("Surrogate", "", surrogates.accuracy(results))
+    elif kind == "what-if":
+        yield Section("What if", "", [surrogates.confirmation(results)])
     elif kind in ("validation", "uncertainty"):
         yield Section(words.label(kind), "", getattr(inputs, kind)(results))
     else:

@@ -15,7 +15,8 @@ from dashboard.digest import Digest, daily_split, line_spells
 Report = Callable[[str, int, int], None]
 STUDIES = {
     **{
-        name: (scenarios, name) for name in ("compare", "run", "stress", "bottlenecks", "validate", "input_uncertainty")
+        name: (scenarios, name)
+        for name in ("compare", "run", "stress", "bottlenecks", "validate", "input_uncertainty", "surrogate", "confirm")
     },
     "plan": (optimizer, "closed_loop"),
     "recommend": (optimizer, "recommend"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,13 +39,16 @@ class Goal:
         values = np.sort(self.kpi.sign * kpis[self.kpi.name].dropna().to_numpy())
         return float(values[: max(len(values) // 20, 1) if self.tail else None].mean()) if len(values) else -np.inf
 
+    def room_of(self, name: str, mean: Any) -> Any:
+        """By how much a target is met, relative to its size; below 0 if it isn't."""
+        return twin.KPIS[name].sign * (mean - self.targets[name]) / (abs(self.targets[name]) or 1)
+
     def room(self, kpis: pd.DataFrame) -> dict[str, float]:
-        """By how much each target is met, relative to its size; below 0 if it isn't."""
+        """For each target, with a margin of safety."""
         found = {}
-        for name, target in self.targets.items():
-            margin = SAFETY * np.nan_to_num(kpis[name].sem())
-            room = (twin.KPIS[name].sign * (kpis[name].mean() - target) - margin) / (abs(target) or 1)
-            found[name] = float(np.nan_to_num(room, nan=-1)) + 1e-9
+        for name in self.targets:
+            margin = twin.KPIS[name].sign * SAFETY * np.nan_to_num(kpis[name].sem())
+            found[name] = float(np.nan_to_num(self.room_of(name, kpis[name].mean() - margin), nan=-1)) + 1e-9
         return found
 
     def rank(self, kpis: pd.DataFrame) -> tuple[float, float]:

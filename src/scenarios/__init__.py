@@ -16,6 +16,8 @@ from scenarios.studies.stress import stress
 from scenarios.studies.uncertainty import input_uncertainty
 from scenarios.studies.validation import validate
 from scenarios.studies.warmup import warmup
+from scenarios.surrogates.learning import surrogate
+from scenarios.surrogates.what_if import Surrogate, SurrogateSource, confirm
 from scenarios.workers import Variant
 
 __all__ = [
@@ -23,11 +25,14 @@ __all__ = [
     "Options",
     "Results",
     "Sampler",
+    "Surrogate",
+    "SurrogateSource",
     "Variant",
     "bottlenecks",
     "check_risk",
     "choose_levers",
     "compare",
+    "confirm",
     "early_warning",
     "explain",
     "export_frames",
@@ -39,6 +44,7 @@ __all__ = [
     "run",
     "sobol",
     "stress",
+    "surrogate",
     "sweep",
     "tornado",
     "validate",

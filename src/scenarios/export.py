@@ -14,7 +14,6 @@ import pyarrow.compute as pc
 
 import twin
 from scenarios.results import Results
-from scenarios.store import replacing
 
 MAX_SHEET_ROWS = 1_048_575
 Source = Callable[[], Iterable[pa.Table]]
@@ -50,7 +49,7 @@ def export(results: Results, to: Path, names: Sequence[str]) -> list[Path]:
 def _sources(results: Results) -> tuple[dict[str, Source], dict[str, Source]]:
     tables, is_run = results.manifest["tables"], results.manifest["study"]["kind"] in ("run", "replay")
     frames: dict[str, Callable[[], pd.DataFrame]] = {
-        name: partial(getattr, results, name) for name in results.manifest["findings"]
+        name: partial(getattr, results, name) for name in results.manifest["findings"] if name != "nets"
     }
     if is_run:
         frames |= {"summary": results.summary, "risk": results.risk}
@@ -72,10 +71,13 @@ def _whole(make: Callable[[], pd.DataFrame]) -> Iterator[pa.Table]:
 
 
 def export_frames(frames: Mapping[str, pd.DataFrame], to: Path) -> None:
-    """Any DataFrames as the sheets of a workbook, or one as a CSV file, with their text kept as text."""
+    """Any DataFrames as the sheets of a workbook, or one as a CSV or Parquet file, with their text kept as text."""
     sources: dict[str, Source] = {name: partial(_whole, frame.copy) for name, frame in frames.items()}
     if to.suffix.lower() == ".xlsx":
         _write_workbook(to, sources)
+    elif to.suffix.lower() == ".parquet":
+        with twin.replacing(to) as draft:
+            next(iter(frames.values())).to_parquet(draft, index=False)
     else:
         _write_csv(to, *sources.values())
 
@@ -84,7 +86,8 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_dictionary(column.type) or pa.types.is_large_string(column.type):
         return column.cast(pa.string())
     if pa.types.is_timestamp(column.type):
-        return column.cast(pa.date32())
+        has_times = pc.any(pc.not_equal(column, pc.floor_temporal(column, unit="day"))).as_py()
+        return column.cast(pa.timestamp("s") if has_times else pa.date32(), safe=False)
     return pc.if_else(pc.is_nan(column), None, column) if pa.types.is_floating(column.type) else column
 
 
@@ -96,7 +99,7 @@ def _inert(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def _write_csv(path: Path, source: Source) -> None:
     import pyarrow.csv
 
-    with replacing(path) as draft, draft.open("wb") as file:
+    with twin.replacing(path) as draft, draft.open("wb") as file:
         # Without the mark, Excel misreads accents.
         file.write("\ufeff".encode())
         for number, rows in enumerate(source()):
@@ -109,12 +112,12 @@ def _write_workbook(path: Path, sources: dict[str, Source]) -> None:
     import xlsxwriter
 
     tables = {name: _for_a_sheet(name, source) for name, source in sources.items()}
-    with replacing(path) as draft:
+    with twin.replacing(path) as draft:
         try:
             with xlsxwriter.Workbook(draft, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
-                bold = book.add_format({"bold": True})
+                bold, timed = map(book.add_format, ({"bold": True}, {"num_format": "yyyy-mm-dd hh:mm:ss"}))
                 for name, rows in tables.items():
-                    _write_sheet(book.add_worksheet(name), rows, bold)
+                    _write_sheet(book.add_worksheet(name), rows, bold, timed)
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from error
 
@@ -128,9 +131,10 @@ def _for_a_sheet(name: str, source: Source) -> pa.Table:
     return pa.concat_tables(windows)
 
 
-def _write_sheet(sheet: Any, rows: pa.Table, bold: Any) -> None:
+def _write_sheet(sheet: Any, rows: pa.Table, bold: Any, timed: Any) -> None:
     """Each cell is written by its type, since `write` would take some text for a formula or a link."""
     writers = {str: sheet.write_string, bool: sheet.write_boolean, dt.date: sheet.write_datetime}
+    writers[dt.datetime] = partial(sheet.write_datetime, cell_format=timed)
     sheet.freeze_panes(1, 0)
     for place, name in enumerate(rows.column_names):
         sheet.set_column(place, place, max(len(name) + 2, 12))

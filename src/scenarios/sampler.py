@@ -44,14 +44,14 @@ class Sampler(ExitStack):
             return False
 
     def simulate(self, variants: Sequence[Variant], numbers: Sequence[int]) -> None:
-        """`numbers` count from 0."""
+        """`numbers` count from each variant's first."""
         jobs, usually = (
             [],
             any(self._runs_python.values()) or bool(self._given or self._worker.work.model.applied.processes),
         )
         for variant in variants:
             known = self._known.setdefault(variant.name, set())
-            wanted = [FIRST + number for number in numbers if number not in known]
+            wanted = [FIRST + variant.first + number for number in numbers if number not in known]
             jobs.append(Job(variant, wanted, self._runs_python.get(variant.name, usually)))
             known.update(numbers)
         end = self.done + sum(len(job.numbers) for job in jobs)
@@ -65,7 +65,7 @@ class Sampler(ExitStack):
         """Indexed by replication, from 0."""
         self.simulate([variant], numbers)
         rows = pa.concat_tables(chunk[name] for chunk in self._chunks[variant.name]).to_pandas()
-        rows.index = rows.pop("replication") - FIRST
+        rows.index = rows.pop("replication") - FIRST - variant.first
         return rows.loc[list(numbers)] if name == "kpis" else rows[rows.index.isin(numbers)]
 
     def kpis(self, variants: Sequence[Variant], numbers: Sequence[int]) -> list[pd.DataFrame]:

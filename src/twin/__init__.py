@@ -4,6 +4,7 @@ from twin.clock import DAY
 from twin.distributions import means
 from twin.examples import copy_example, example, generate_chain, starter_tables, write_starter
 from twin.faults import Fault, InputError, ModelError
+from twin.files import draft_of, publish, replacing
 from twin.fitting import DemandHistory, Fits, Fitted, Spelling, fit, read_demand
 from twin.flow import bullwhip, flow_times
 from twin.kernel import compile_kernel as compile_engine
@@ -76,6 +77,7 @@ __all__ = [
     "bullwhip",
     "compile_engine",
     "copy_example",
+    "draft_of",
     "example",
     "find_kpi",
     "fit",
@@ -85,10 +87,12 @@ __all__ = [
     "load",
     "means",
     "prepare",
+    "publish",
     "read_date",
     "read_demand",
     "read_number",
     "replace_files",
+    "replacing",
     "replicate",
     "starter_tables",
     "sync",

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from twin_cli import analysis, data, decisions, models, pictures, runs, saved, studies
+from twin_cli import analysis, data, decisions, models, pictures, runs, saved, studies, surrogates
 
 app = typer.Typer(
     help="Simulate a supply chain from tables, and see the risk in its service and cost.",
@@ -18,6 +18,7 @@ app = typer.Typer(
 for command in (
     *(pictures.demo, models.new, models.check, runs.run, runs.compare, runs.shortages),
     *(studies.bottlenecks, studies.stress, studies.sweep, studies.sensitivity, studies.warmup),
+    *(surrogates.surrogate, surrogates.what_if),
     *(decisions.plan, decisions.recommend, decisions.tune),
     *(data.fit, data.demand, data.inputs, data.sync, data.validate, data.uncertainty),
     *(saved.replay, saved.export, pictures.report, pictures.dashboard),
@@ -31,7 +32,8 @@ def main() -> None:
     # exit, would take a third of a small run's time.
     gc.set_threshold(100_000)
     # Typer would work out the options of every command.
-    asked = [each for each in app.registered_commands if each.callback and [each.callback.__name__] == sys.argv[1:2]]
+    name = "".join(sys.argv[1:2]).replace("-", "_")
+    asked = [each for each in app.registered_commands if each.callback and each.callback.__name__ == name]
     if asked:
         app.registered_commands, app.registered_groups = asked, []
     try:

@@ -1,65 +1,22 @@
 """The commands of `twin analyze`, which take any table, or a folder of results."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from twin_cli import learning
+from twin_cli.answers import Column, Columns, File, Scenario, conclude, open_results, plain_numbers, read_table
 from twin_cli.data import DayFirst, Decimal, Plot, Sheet
-from twin_cli.session import compile_engine
-from twin_cli.terminal import AsJson, print_json, print_warnings, printable, progress_bar, records, reporting_bad_input
+from twin_cli.terminal import AsJson, print_json, printable, progress_bar, records, reporting_bad_input
 from twin_cli.views import analysis as views
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    import scenarios
 
 app = typer.Typer(
     help="Explain, model and watch a KPI in any table, or in results.", no_args_is_help=True, rich_markup_mode=None
 )
 
-File = Annotated[Path, typer.Argument(metavar="FILE", help="A table, or a folder of results.")]
 Store = Annotated[Path, typer.Argument(metavar="STORE", help="From twin analyze monitor --store.")]
-Column = Annotated[str | None, typer.Option(metavar="C")]
-Columns = Annotated[list[str] | None, typer.Option(metavar="C", help="May be repeated.")]
-Scenario = Annotated[str | None, typer.Option(metavar="NAME", help="Of results.")]
 Learner = Annotated[str, typer.Option(metavar="NAME", help="tree, boosting or linear.")]
-
-
-def _results(path: Path) -> "scenarios.Results | None":
-    if not path.is_dir():
-        return None
-    import scenarios
-
-    results = scenarios.Results.open(path)
-    compile_engine()
-    return results
-
-
-def _table(path: Path, expected: list[str | None], scenario: str | None = None, **spelling: Any) -> "pd.DataFrame":
-    import analytics
-
-    if results := _results(path):
-        import scenarios
-
-        return scenarios.weekly(results, scenario)
-    return analytics.as_frame(path, expected, **spelling)
-
-
-def _conclude(found: Any, document: dict[str, Any], show: Any, plot: Path | None, as_json: bool) -> None:
-    if plot:
-        from dashboard import report_analysis
-
-        report_analysis(found, plot)
-    print_warnings(notes := list(getattr(found, "notes", ())))
-    print_json({"ok": True, **document, "warnings": notes}) if as_json else show(found)
-
-
-def _numbers(values: Any) -> Any:
-    import pandas as pd
-
-    return records(pd.DataFrame([values]))[0]
 
 
 @app.command()
@@ -97,7 +54,9 @@ def regress(
     given |= {"coordinates": coordinate, "quantile": quantile, "lags": lags}
     options, advice = {name: each for name, each in given.items() if each is not None}, None
     with reporting_bad_input(as_json):
-        table = _table(file, [formula.partition("~")[0]], scenario, sheet=sheet, day_first=day_first, decimal=decimal)
+        table = read_table(
+            file, [formula.partition("~")[0]], scenario, sheet=sheet, day_first=day_first, decimal=decimal
+        )
         if select and options:
             raise twin.InputError(f"--select takes no {min(options)}.")
         if select:
@@ -111,11 +70,11 @@ def regress(
         document = {
             "family": found.family,
             "coefficients": records(found.coefficients),
-            "statistics": _numbers(found.statistics),
+            "statistics": plain_numbers(found.statistics),
         }
         document |= {name: records(each) for name, each in found.tables.items()}
         document |= {"reason": advice.reason, "checks": records(advice.checks)} if advice else {}
-        _conclude(found, document, lambda _: views.show_regression(found, advice), plot, as_json)
+        conclude(found, document, lambda _: views.show_regression(found, advice), plot, as_json)
 
 
 @app.command()
@@ -144,26 +103,26 @@ def explain(
     import twin
 
     with reporting_bad_input(as_json):
-        if results := _results(file):
+        if results := open_results(file):
             import scenarios
 
             if between or by or weight or cluster or depth != 3:
                 raise twin.InputError("For results, give only --kpi, --change and --scenario.")
             found = scenarios.explain(results, kpi, change, scenario)
         else:
-            table = _table(file, [kpi, time], sheet=sheet, day_first=day_first, decimal=decimal)
+            table = read_table(file, [kpi, time], sheet=sheet, day_first=day_first, decimal=decimal)
             found = analytics.explain(
                 table, kpi, time, change, between=between, by=by or (), weight=weight, cluster=cluster, depth=depth
             )
         is_group = found.subgroups.kind != "everywhere"
-        document = _numbers(
+        document = plain_numbers(
             {name: getattr(found, name) for name in ("kpi", "change", "before", "after", "unexplained", "tried")}
         )
         document |= {
             "subgroups": records(found.subgroups[is_group]),
             "everywhere": next(iter(records(found.subgroups[~is_group])), None),
         }
-        _conclude(found, document, views.show_explanation, plot, as_json)
+        conclude(found, document, views.show_explanation, plot, as_json)
 
 
 @app.command()
@@ -187,11 +146,11 @@ def shuffle(
     import analytics
 
     with reporting_bad_input(as_json):
-        table = _table(file, [target], sheet=sheet, day_first=day_first, decimal=decimal)
+        table = read_table(file, [target], sheet=sheet, day_first=day_first, decimal=decimal)
         with progress_bar("Shuffling") as progress:
             found = analytics.shuffle_target(table, target, model, shuffles, block=block, seed=seed, progress=progress)
         document = {name: getattr(found, name) for name in ("measure", "training", "validated", "misranked", "p_value")}
-        _conclude(found, document | {"shuffles": records(found.shuffles)}, views.show_shuffles, plot, as_json)
+        conclude(found, document | {"shuffles": records(found.shuffles)}, views.show_shuffles, plot, as_json)
 
 
 @app.command()
@@ -219,9 +178,9 @@ def classify(
 
     with reporting_bad_input(as_json):
         if target:
-            table = _table(file, [target], scenario, sheet=sheet, day_first=day_first, decimal=decimal)
+            table = read_table(file, [target], scenario, sheet=sheet, day_first=day_first, decimal=decimal)
             found = analytics.classify(table, target, model, time=time, group=group)
-        elif results := _results(file):
+        elif results := open_results(file):
             import scenarios
 
             found = scenarios.early_warning(results, scenario, model=model)
@@ -235,11 +194,11 @@ def classify(
             "balance": records(found.balance),
             "periods": records(found.periods),
         }
-        _conclude(found, document, views.show_classification, plot, as_json)
+        conclude(found, document, views.show_classification, plot, as_json)
 
 
 def _scored(found: Any, plot: Path | None, as_json: bool) -> None:
-    _conclude(
+    conclude(
         found, {"shocks": records(found.shocks), "points": records(found.points)}, views.show_scores, plot, as_json
     )
 
@@ -282,12 +241,12 @@ def monitor(
         "rate": rate,
     }
     with reporting_bad_input(as_json):
-        if results := _results(file):
+        if results := open_results(file):
             import scenarios
 
             fitted, found = scenarios.monitor(results, names, scenario, until, **options)
         else:
-            table = _table(file, [*names, time], sheet=sheet, day_first=day_first, decimal=decimal)
+            table = read_table(file, [*names, time], sheet=sheet, day_first=day_first, decimal=decimal)
             fitted, found = analytics.monitor(table, names, time, until, **options)
         if store:
             fitted.save(store)
@@ -317,7 +276,7 @@ def score(
         watch = analytics.Monitor.open(store)
         if accept:
             watch.accept(accept)
-        found = watch.score(file and _table(file, [watch.time], sheet=sheet, day_first=day_first, decimal=decimal))
+        found = watch.score(file and read_table(file, [watch.time], sheet=sheet, day_first=day_first, decimal=decimal))
         watch.save(store)
         _scored(found, plot, as_json)
         if accept and not as_json:
@@ -340,3 +299,7 @@ def forecast(
     with reporting_bad_input(as_json):
         found = analytics.Monitor.open(store).forecast(file or steps)
     print_json({"ok": True, "forecast": records(found)}) if as_json else views.show_forecast(found)
+
+
+for command in (learning.causal, learning.net, learning.predict, learning.synthesize):
+    app.command()(command)

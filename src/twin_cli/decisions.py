@@ -78,6 +78,7 @@ def tune(
     kpi: Objective = None,
     targets: Targets = None,
     levers: Levers = None,
+    surrogate: Annotated[Path | None, typer.Option(metavar="DIR", help="Search on this, from twin surrogate.")] = None,
     scenario: Scenario = "baseline",
     replications: Replications = 100,
 ) -> None:
@@ -91,14 +92,16 @@ def tune(
     model = session.load(path, scenario)
     if not stock:
         options = {"kpi": kpi, "targets": assignments("--target", targets), "levers": levers or ()}
-        results = session.simulate(optimizer.tune, model, replications, **options)
+        results = session.simulate(optimizer.tune, model, replications, surrogate=surrogate, **options)
         values = dict(zip(results.levers.lever, results.levers.value, strict=True))
         session.report(
             results, lambda: views.show_levers(results), lambda: {"levers": values, "gains": records(results.gains)}
         )
         return
-    if kpi or levers:
-        raise twin.InputError("--stock minimises the holding cost of every stock. Leave out --kpi and --lever.")
+    if kpi or levers or surrogate:
+        raise twin.InputError(
+            "--stock minimises the holding cost of every stock. Leave out --kpi, --lever and --surrogate."
+        )
     results = session.simulate(optimizer.tune_stock, model, _fill_rate(targets), replications)
     if session.out:
         optimizer.write_plan({"inventory": results.inventory}, session.out)

@@ -22,11 +22,14 @@ PAGES = [
     "Network",
     "Bottlenecks",
     "Scenarios",
+    "What-if",
     "Stress",
     "Plan",
     "Actions",
     "Explain",
     "Monitor",
+    "Causal",
+    "Learn",
     "Inputs",
     "Model",
     "Results",
@@ -292,8 +295,10 @@ def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
             go(page, title)
             press(page, button)
             says(page, done)
-        # Those three show no name without a history or a question.
-        for title in (each for each in PAGES if each not in ("Explain", "Monitor", "Inputs")):
+        # Those show no name without a history or a question.
+        for title in (
+            each for each in PAGES if each not in ("What-if", "Explain", "Monitor", "Causal", "Learn", "Inputs")
+        ):
             go(page, title)
             expect(page.locator("main")).to_contain_text(re.compile("<b>x</b>|</script><a"))
             page.wait_for_load_state("networkidle")
@@ -348,3 +353,31 @@ def test_a_change_is_explained_and_watched(browser, tmp_path):
         choose(page, "monitor-source", "rows.csv")
         press(page, "Learn an early warning")
         says(page, "Confusion matrix")
+
+
+def test_sliders_move_the_kpis_and_an_effect_is_estimated(browser, tmp_path):
+    write(tmp_path, SHOP, inventory="site,product,policy,initial; DC,P,custom,10", demand="customer,product; C,P")
+    lever = {"table": "inventory", "set": "initial", "range": [0, 20], "step": 1}
+    (tmp_path / "scenarios.yaml").write_text(json.dumps({"levers": {"<b>stock</b>": lever}}))
+    dice = np.random.default_rng(0)
+    rushed = dice.random(300) < 0.5
+    (tmp_path / "data").mkdir()
+    pd.DataFrame({"<b>x</b>": dice.normal(size=300), "rushed": rushed, "delay": 5 - 2 * rushed}).to_csv(
+        tmp_path / "data/log.csv", index=False
+    )
+    with served(browser, "dashboard", tmp_path) as page:
+        go(page, "What-if")
+        press(page, "Learn a surrogate")
+        fill_rate = page.locator(".card .value").first
+        expect(fill_rate).to_have_text(re.compile(r"^(4[89]|5[012])\.\d%"))
+        page.get_by_role("slider").press("End")
+        expect(fill_rate).to_have_text(re.compile(r"^(>?9[789]|100)\.\d%"))
+        press(page, "Confirm by simulation")
+        says(page, "At <b>stock</b> 20.")
+        go(page, "Causal")
+        page.locator("#causal-outcome").fill("delay")
+        page.locator("#causal-treatment").fill("rushed")
+        press(page, "Estimate")
+        says(page, "rushed changes delay by -2 ")
+        says(page, "Adjusted for <b>x</b>.")
+        assert not page.locator("main b").count()

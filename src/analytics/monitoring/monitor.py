@@ -214,12 +214,9 @@ class Monitor:
             | asdict(self)
             | {"accepted": [each[:3] for each in self.accepted]}
         )
-        draft = path.with_name(f".{path.name}.{os.getpid()}")
-        draft.write_text(
-            json.dumps(stored, default=lambda array: np.where(np.isnan(array), np.array(None), array).tolist()),
-            encoding="utf-8",
-        )
-        draft.replace(path)
+        with twin.replacing(path) as draft:
+            text = json.dumps(stored, default=lambda array: np.where(np.isnan(array), np.array(None), array).tolist())
+            draft.write_text(text, encoding="utf-8")
 
     @classmethod
     def open(cls, file: str | os.PathLike[str]) -> "Monitor":

@@ -30,9 +30,11 @@ def learner(model: Any, is_binary: bool) -> Any:
     return pipeline.make_pipeline(filler, preprocessing.StandardScaler(), line)
 
 
-def _is_serial(column: pd.Series) -> bool:
-    """A running number says nothing of the rows to come."""
-    return is_number(column) and bool((np.diff(np.sort(column.to_numpy(float, na_value=np.nan))) == 1).all())
+def names_rows(column: pd.Series) -> bool:
+    """A running number, or text that is mostly unique, says nothing of the rows to come."""
+    if is_number(column):
+        return bool((np.diff(np.sort(column.to_numpy(float, na_value=np.nan))) == 1).all())
+    return not is_date(column) and column.nunique() > 0.5 * len(column)
 
 
 def examples(frame: pd.DataFrame, target: str, reserved: list[str]) -> tuple[pd.DataFrame, pd.Series]:
@@ -42,7 +44,7 @@ def examples(frame: pd.DataFrame, target: str, reserved: list[str]) -> tuple[pd.
     """
     formula = Formula.read(target if "~" in target else f"`{title(frame, target)}` ~ .", frame, reserved)
     names = [term[0].column for term in formula.terms if not is_date(frame[term[0].column])]
-    names = [name for name in names if name.lower() in target.partition("~")[2].lower() or not _is_serial(frame[name])]
+    names = [name for name in names if name.lower() in target.partition("~")[2].lower() or not names_rows(frame[name])]
     if any(len(term) > 1 or term[0].function for term in formula.terms) or not names:
         raise twin.InputError("Name some plain columns as inputs, such as late ~ . - order, or late ~ mode + weight.")
     rows = frame[frame[formula.response.column].notna()]

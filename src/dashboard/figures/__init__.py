@@ -12,6 +12,13 @@ from dashboard.figures.analysis import (
 from dashboard.figures.decisions import frontier, line_load, loop_progress
 from dashboard.figures.grouping import group_sites, has_coordinates
 from dashboard.figures.inputs import against_actual, demand_course, density, quantile_plot, variance_shares
+from dashboard.figures.learning import (
+    learning_curve,
+    lever_curve,
+    predicted_against_simulated,
+    propensities,
+    side_by_side,
+)
 from dashboard.figures.network import network
 from dashboard.figures.risk import box_plot, cost_breakdown, gains, risk_profile
 from dashboard.figures.stress import is_in_doubt, outage_names, stress_ranking, survival_against_recovery
@@ -38,16 +45,21 @@ __all__ = [
     "group_sites",
     "has_coordinates",
     "is_in_doubt",
+    "learning_curve",
+    "lever_curve",
     "line_load",
     "loop_progress",
     "network",
     "outage_names",
     "planned_jobs",
+    "predicted_against_simulated",
+    "propensities",
     "quantile_plot",
     "risk_profile",
     "scored",
     "service_curve",
     "shuffled_errors",
+    "side_by_side",
     "stress_ranking",
     "survival_against_recovery",
     "timeline",

@@ -7,8 +7,10 @@ from dash import Dash
 from dashboard.pages import (
     actions,
     bottlenecks,
+    causal,
     explain,
     inputs,
+    learn,
     model,
     monitor,
     network,
@@ -17,6 +19,7 @@ from dashboard.pages import (
     results,
     scenarios,
     stress,
+    what_if,
 )
 from dashboard.workspace import Workspace
 
@@ -34,11 +37,14 @@ PAGES: dict[str, Page] = {
     "/network": network,
     "/bottlenecks": bottlenecks,
     "/scenarios": scenarios,
+    "/what-if": what_if,
     "/stress": stress,
     "/plan": plan,
     "/actions": actions,
     "/explain": explain,
     "/monitor": monitor,
+    "/causal": causal,
+    "/learn": learn,
     "/inputs": inputs,
     "/model": model,
     "/results": results,

@@ -30,7 +30,7 @@ def layout(workspace: Workspace) -> list[Any]:
 def connect(app: Dash, workspace: Workspace) -> None:
     @sources.answering(app, workspace, "monitor", "run-monitor", "kpis", "time", "until")
     def watch(source: sources.Source, kpis: str | None, time: str | None, until: str | None) -> Any:
-        names = [each.strip() for each in (kpis or "").split(",")]
+        names = sources.names(kpis) or [""]
         if isinstance(source, Path):
             return analytics.monitor(source, names, time, until)[1]
         return scenarios.monitor(source[0], names, source[1], until)[1]

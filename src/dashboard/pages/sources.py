@@ -1,9 +1,10 @@
-"""What the Explain and Monitor pages share: a choice of results or a file, and a place for the answer."""
+"""What the pages that analyse a table share: a choice of results or a file, and a place for the answer."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, dcc, html, no_update
 
 import scenarios
@@ -15,14 +16,15 @@ Source = tuple[scenarios.Results, str] | Path
 _RUN, _FILE = "run:", "file:"
 
 
-def picker(workspace: Workspace, key: str) -> Any:
+def picker(workspace: Workspace, key: str, files_first: bool) -> Any:
     """A scenario of some results, or a file; None if the folder has neither."""
     options = [
         (f"{_RUN}{place}:{run.name}", f"{name} in {run.label}" if len(run.manifest["scenarios"]) > 1 else run.label)
         for run in [each for each in workspace.archive.runs() if each.kind == "run"][: choice.MOST_RUNS]
         for place, name in enumerate(run.manifest["scenarios"])
     ]
-    options += [(_FILE + name, name) for name in workspace.root.data_files()]
+    files = [(_FILE + name, name) for name in workspace.root.data_files()]
+    options = files + options if files_first else options + files
     return parts.select(key, "Results or file", options, options[0][0], 340) if options else None
 
 
@@ -34,11 +36,31 @@ def opened(workspace: Workspace, chosen: str) -> Source:
     return results, results.scenarios[int(place)]
 
 
-def page(workspace: Workspace, key: str, promise: str, *fields: Any) -> list[Any]:
-    if (source := picker(workspace, f"{key}-source")) is None:
+def table(source: Source) -> Any:
+    """Results become their weekly KPIs."""
+    return source if isinstance(source, Path) else scenarios.weekly(*source)
+
+
+def names(text: str | None) -> list[str]:
+    return [each.strip() for each in (text or "").split(",") if each.strip()]
+
+
+def page(workspace: Workspace, key: str, promise: str, *fields: Any, files_first: bool = False) -> list[Any]:
+    if (source := picker(workspace, f"{key}-source", files_first)) is None:
         return choice.no_results(workspace, promise)
     start = parts.headline(f"Choose results or a file to see {promise}.")
-    return [parts.controls(source, *fields), dcc.Loading(html.Div(start, id=f"{key}-answer"), delay_show=300)]
+    return [
+        parts.controls(source, *fields),
+        dcc.Interval(id="answer-ticker", interval=500, disabled=True),
+        dmc.Progress(id="answer-progress", value=0, display="none", animated=True, mb=14),
+        dcc.Loading(html.Div(start, id=f"{key}-answer"), delay_show=300),
+    ]
+
+
+def connect(app: Dash, workspace: Workspace) -> None:
+    @app.callback(Output("answer-progress", "value"), Input("answer-ticker", "n_intervals"), prevent_initial_call=True)
+    def follow(_: int) -> float:
+        return 100 * workspace.answered
 
 
 def answering(
@@ -50,12 +72,17 @@ def answering(
         def clicked(clicks: int | None, chosen: str, *texts: str) -> Any:
             if not clicks:
                 return no_update
+            workspace.answered = 0
             found = find(opened(workspace, chosen), *(each.strip() or None for each in texts))
             notes = map(parts.banner, getattr(found, "notes", ()))
             return [*notes, parts.headline(found.headline), parts.views(workspace, analysis.views(found))]
 
         states = (State(f"{key}-{each}", "value") for each in ("source", *fields))
         answer = Output(f"{key}-answer", "children", allow_duplicate=True)
-        app.callback(answer, Input(button, "n_clicks"), *states, prevent_initial_call=True)(clicked)
+        running = [
+            (Output("answer-ticker", "disabled"), False, True),
+            (Output("answer-progress", "display"), "flex", "none"),
+        ]
+        app.callback(answer, Input(button, "n_clicks"), *states, running=running, prevent_initial_call=True)(clicked)
 
     return register

@@ -2,12 +2,14 @@
 
 from functools import singledispatch
 
+import pandas as pd
+
 import analytics
 from dashboard import figures, words
 from dashboard.views.view import Listing, View
 
 
-def _figure(value: float) -> str:
+def figure(value: float) -> str:
     return words.number(value) if abs(value) >= 100 or value != value else f"{value:z.4g}"
 
 
@@ -29,9 +31,9 @@ def _explanation(found: analytics.Explanation) -> list[View]:
         "Change of": lambda row: row.kind,
         "Share before": lambda row: words.percent(row.share_before),
         "Share after": lambda row: words.percent(row.share_after),
-        "Before": lambda row: _figure(row.before),
-        "After": lambda row: _figure(row.after),
-        "Part": lambda row: _figure(row.part),
+        "Before": lambda row: figure(row.before),
+        "After": lambda row: figure(row.after),
+        "Part": lambda row: figure(row.part),
         "Z": lambda row: f"{row.z:.1f}",
     }
     note = f"Each is clear of chance, even among the {found.tried:,} that were searched."
@@ -39,7 +41,7 @@ def _explanation(found: analytics.Explanation) -> list[View]:
         *shown,
         View(
             "Parts of the change",
-            f"{_figure(found.unexplained)} is unexplained.",
+            f"{figure(found.unexplained)} is unexplained.",
             figures.change_parts(groups),
             note="Blue is a rate, and orange the mix.",
         ),
@@ -67,7 +69,7 @@ def _scores(found: analytics.Scores) -> list[View]:
         "Series": lambda row: row.series,
         "Kind": lambda row: row.kind,
         "Z": lambda row: f"{row.z:.1f}",
-        "Size": lambda row: _figure(row.size),
+        "Size": lambda row: figure(row.size),
     }
     listing = Listing.of(found.shocks, columns, 3, 20)
     return shown + [
@@ -127,3 +129,63 @@ def _classification(found: analytics.Classification) -> list[View]:
         finding = f"Rebuild it. {found.rebuild}" if found.rebuild else "There is no reason to rebuild it."
         shown.append(View("Over time", finding, figures.accuracy_course(found.periods), data=found.periods, wide=True))
     return shown
+
+
+def _estimates(title: str, finding: str, names: pd.Series, found: pd.DataFrame, note: str = "") -> View:
+    return View(title, finding, figures.estimates(found.assign(term=names)), data=found, note=note)
+
+
+@views.register
+def _effects(found: analytics.Effects) -> list[View]:
+    summary, balance, rows = found.summary, found.balance, found.individual
+    sides = {"As it is": balance.before[:20], "Weighted": balance.after[:20]}
+    return [
+        _estimates("Effects", f"On the treated it is {found.att}.", summary.quantity, summary, found.assumption),
+        View(
+            "Overlap",
+            f"{found.cases.is_treated.mean():.0%} of {words.count(len(rows), 'row')} were treated.",
+            figures.propensities(found.propensities, found.cases.is_treated),
+            data=rows.reset_index(names="row"),
+        ),
+        View(
+            "Balance",
+            "Weighting should bring every covariate near 0.",
+            figures.side_by_side(balance.covariate[:20], sides, "Difference between the arms, in sd"),
+            data=balance,
+        ),
+    ]
+
+
+@views.register
+def _inquiry(found: analytics.Inquiry) -> list[View]:
+    shown, groups = views(found.effects), found.groups
+    if len(groups):
+        shown.append(_estimates("By group", "With 95% intervals.", groups.column + ": " + groups.group, groups))
+    for title, table in (("Policies", found.values), ("Mediation", found.mediation)):
+        shown += [_estimates(title, "With 95% intervals.", table.quantity, table)] if len(table) else []
+    if policy := found.policy:
+        note = "Its gains, on rows that it wasn't learnt from."
+        shown.append(_estimates("A learnt policy", policy.headline, "Over " + policy.gains.over, policy.gains, note))
+    return shown
+
+
+@views.register
+def _net(found: analytics.Net) -> list[View]:
+    finding = "Each member keeps its weights from where its validation loss was least."
+    return [View("Learning curve", finding, figures.learning_curve(found.curve), data=found.curve, wide=True)]
+
+
+@views.register
+def _synthesis(found: analytics.Synthesis) -> list[View]:
+    kinds = {"Synthetic": "synthetic", "Gaussian copula": "copula", "Other real rows": "real"}
+    figures_of = {label: lambda row, name=name: words.percent(getattr(row, name)) for label, name in kinds.items()}
+    listing = Listing.of(found.fidelity, {"Measure": lambda row: words.label(row.measure), **figures_of})
+    worst = found.marginals.sort_values("synthetic")[:20]
+    picture = figures.side_by_side(worst.column, {label: worst[name] for label, name in kinds.items()}, "Likeness")
+    first = found.rows[:8].astype("str").fillna("")
+    rows = Listing(list(first), first.to_numpy().tolist(), first.shape[1], len(found.rows))
+    return [
+        View("Fidelity", "Against real rows that it never saw.", None, listing, found.fidelity, found.CAUTION),
+        View("Marginals", f"{worst.column.iloc[0]} is the least alike.", picture, data=found.marginals),
+        View("Synthetic rows", "None of these is a record of anything.", None, rows, found.rows, wide=True),
+    ]

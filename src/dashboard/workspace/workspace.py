@@ -26,10 +26,15 @@ class Workspace:
         self.desk, self.archive, self.lock = Desk(self.root), Archive(self.root), threading.RLock()
         self.job: Job | None = None
         self.scenario = ""
+        self.answered = 0.0
+        """The share done of the analysis that a page is waiting for."""
         self._chosen: dict[str, str] = {}
         self._tables: OrderedDict[str, pd.DataFrame] = OrderedDict()
         if not path.is_dir() or "." in self.desk.models():
             self.desk.open("." if path.is_dir() else path.name)
+
+    def report(self, done: int, planned: int) -> None:
+        self.answered = done / planned
 
     def showing(self, kind: str = "run") -> Run | None:
         """The results chosen; else the newest of the open model as it is, or failing that, as it was."""

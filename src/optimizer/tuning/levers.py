@@ -30,6 +30,11 @@ def _terms(points: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(points)), points, *(points[:, one] * points[:, other] for one, other in pairs)])
 
 
+def _ranked(merits: np.ndarray, *rooms: np.ndarray) -> np.ndarray:
+    """From worst to best."""
+    return np.lexsort([merits, sum((np.minimum(each, 0) for each in rooms), 0 * merits)])
+
+
 class _Search:
     def __init__(self, sampler: scenarios.Sampler, levers: Mapping[str, twin.Lever], goal: Goal, seed: int) -> None:
         self._sampler, self._levers, self._goal, self._random = (
@@ -77,9 +82,32 @@ class _Search:
         shares = np.vstack(
             [shares, np.clip(centre + 1.5 * (shares - centre), shares.min(axis=0), shares.max(axis=0)).round(3)]
         )
-        merit, *rooms = (_terms((shares - centre) / radius) @ fit).T
-        order = np.lexsort([merit, np.sum(np.minimum(rooms, 0), axis=0) if rooms else 0 * merit])
-        return self._snapped(shares[order[[-1, -8, -64]]])
+        return self._snapped(shares[_ranked(*(_terms((shares - centre) / radius) @ fit).T)[[-1, -8, -64]]])
+
+    def _note(self, merit: float, point: Point) -> None:
+        figures = {"round": len(self.history) + 1, self._goal.kpi.name: self._goal.kpi.sign * merit}
+        self.history.append(figures | dict(zip(self._levers, point, strict=True)))
+
+    def run_on(self, surrogate: scenarios.Surrogate, replications: int) -> Point:
+        """Each finalist is simulated, and the surrogate's error there in the targets is allowed for in the next."""
+        goal, finalists, errors = self._goal, list[Point](), np.zeros(len(self._goal.targets))
+        for _ in range(FINALISTS):
+            centre = np.full(len(self._low), 0.5)
+            for radius in 0.5 * SHRINK ** np.arange(ROUNDS):
+                points = self._snapped(np.vstack([centre, self._spread(centre, radius, CANDIDATES // 4)]))
+                means = surrogate.means(
+                    pd.DataFrame(points, columns=list(self._levers)), [goal.kpi.name, *goal.targets]
+                )
+                rooms = np.reshape([goal.room_of(name, means[name]) for name in goal.targets], (-1, len(points)))
+                best = _ranked(goal.kpi.sign * means[goal.kpi.name].to_numpy(), *(rooms + errors[:, None]))[-1]
+                centre = self._shares([points[best]])[0]
+            finalists.append(points[best])
+            (kpis,) = self._sampler.kpis([self.variant(points[best])], range(replications))
+            errors = list(goal.room(kpis).values()) - rooms[:, best]
+            self._note(goal.merit(kpis), points[best])
+            if not goal.targets:
+                break
+        return self._polished(finalists, replications)
 
     def run(self, replications: int) -> Point:
         """Later rounds look closer, and so with more replications."""
@@ -94,10 +122,7 @@ class _Search:
             moved = np.abs(self._shares([best])[0] - centre).max() > 0.85 * radius
             centre, radius = self._shares([best])[0], radius * (SHRINK if number == 0 or not moved else 0.9)
             leaders.append(best)
-            self.history.append(
-                {"round": number + 1, self._goal.kpi.name: self._goal.kpi.sign * self._goal.merit(tried[best])}
-                | dict(zip(self._levers, best, strict=True))
-            )
+            self._note(self._goal.merit(tried[best]), best)
         return self._polished(list(dict.fromkeys(leaders[::-1]))[:FINALISTS], replications)
 
     def _polished(self, finalists: list[Point], count: int) -> Point:
@@ -119,13 +144,17 @@ def tune(
     kpi: str | None = None,
     targets: Mapping[str, float | str] | None = None,
     levers: str | Sequence[str] = (),
+    surrogate: scenarios.SurrogateSource | None = None,
     **options: Unpack[scenarios.Options],
 ) -> scenarios.Results:
     """Finds the values of the levers with the best mean `kpi`, by default profit, whose means meet the `targets`.
 
-    The findings are `levers`, `gains` over the model as it is in so many fresh `replications`, and the `search`.
+    With a `surrogate`, only the finalists are simulated. The findings are `levers`, `gains` over the model as it is in
+    so many fresh `replications`, and the `search`.
     """
-    goal, chosen = Goal.of(model, kpi, targets), scenarios.choose_levers(model, levers)
+    surrogate = None if surrogate is None else scenarios.Surrogate.of(model, surrogate)
+    goal = Goal.of(model, kpi, targets)
+    chosen = scenarios.choose_levers(model, levers or (list(surrogate.levers) if surrogate else ()))
     ranges = {name: [each.at(each.low), each.high, each.step] for name, each in chosen.items()}
     study = {
         "kind": "tune",
@@ -133,13 +162,13 @@ def tune(
         "targets": goal.targets,
         "levers": ranges,
         "replications": int(replications),
-    }
+    } | ({"surrogate": surrogate.digest} if surrogate else {})
     with evidence.open_batch(model, study, **options) as batch:
         with scenarios.Sampler(model, **options) as sampler:
             search = _Search(sampler, chosen, goal, int(options.get("seed", 0)))
             count = max(replications // 2, 2)
-            sampler.planned = count * (3 * search.per_round + FINALISTS + 4 * len(chosen))
-            best = search.run(count)
+            sampler.planned = count * (FINALISTS + (0 if surrogate else 3 * search.per_round + 4 * len(chosen)))
+            best = search.run_on(surrogate, count) if surrogate else search.run(count)
         results = batch.simulate([batch.baseline, search.variant(best, "tuned")], replications)
         gains = evidence.gains(results, "tuned", [goal.kpi.name, *goal.targets])
         batch.warnings += evidence.unmet(gains, goal.targets)

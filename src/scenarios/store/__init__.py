@@ -1,6 +1,5 @@
 """Keeps a batch's tables as they come."""
 
-from scenarios.store.files import replacing
 from scenarios.store.folder import MODEL_FOLDER, Folder, FolderStore
 from scenarios.store.manifest import FORMAT, Manifest, fingerprint
 from scenarios.store.memory import MemoryStore
@@ -17,5 +16,4 @@ __all__ = [
     "MemoryStore",
     "Shelf",
     "fingerprint",
-    "replacing",
 ]

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import twin
-from scenarios.store.files import replacing
 from scenarios.store.manifest import MANIFEST, Manifest, difference, read_manifest, write_manifest
 from scenarios.store.parts import Parts, PartWriter, parquet_writer
 
@@ -67,7 +66,7 @@ class FolderStore(Folder):
             (path / MODEL_FOLDER).mkdir(exist_ok=True)
             for name, content in model.original_files().items():
                 if not (path / MODEL_FOLDER / name).exists():
-                    with replacing(path / MODEL_FOLDER / name) as draft:
+                    with twin.replacing(path / MODEL_FOLDER / name) as draft:
                         draft.write_bytes(content)
             super().__init__(path, manifest, manifest["tables"])
             self._writer = PartWriter(self._parts)
@@ -84,7 +83,7 @@ class FolderStore(Folder):
 
     def finish(self, findings: Mapping[str, pd.DataFrame]) -> None:
         variants, schema = range(len(self.manifest["scenarios"])), next(self.blocks("kpis", 0, None)).schema
-        with replacing(self.path / "kpis.parquet") as draft, parquet_writer(draft, schema) as writer:
+        with twin.replacing(self.path / "kpis.parquet") as draft, parquet_writer(draft, schema) as writer:
             waiting, rows = list[pa.Table](), 0
             for block in (block for variant in variants for block in self.blocks("kpis", variant, None)):
                 if rows >= KPI_ROW_GROUP:
@@ -94,7 +93,7 @@ class FolderStore(Folder):
                 rows += len(block)
             writer.write_table(pa.concat_tables(waiting))
         for name, frame in findings.items():
-            with replacing(self.path / f"{name}.parquet") as draft:
+            with twin.replacing(self.path / f"{name}.parquet") as draft:
                 pq.write_table(pa.Table.from_pandas(frame, preserve_index=False), draft)
         write_manifest(self.path, self.manifest)
 

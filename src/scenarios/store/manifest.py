@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import twin
-from scenarios.store.files import replacing
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -45,7 +44,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    with replacing(folder / MANIFEST) as draft:
+    with twin.replacing(folder / MANIFEST) as draft:
         draft.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 

@@ -180,8 +180,8 @@ class Records:
                 pass
         return values
 
-    def typed(self, name: str) -> pd.Series:
-        """Numbers or dates, if nine in ten of its filled cells are; else text. What is unreadable is missing."""
+    def typed(self, name: str, share: float = 0.9) -> pd.Series:
+        """Numbers or dates, if that `share` of its filled cells are; else text. What is unreadable is missing."""
         texts = self.texts(name)
         some = np.arange(0, len(texts), len(texts) // 5000 + 1)
         some = some[~pd.Series(texts[some], dtype="str").str.fullmatch(_MISSING).to_numpy()]
@@ -190,10 +190,10 @@ class Records:
             return pd.Series(np.nan, range(len(texts)))
         # Codes such as 007 are names.
         are_codes = any(re.fullmatch(r"0\d+", text) for text in texts[some])
-        if not are_codes and sum(bool(spelling.readings(text)) for text in texts[some]) >= 0.9 * len(some):
+        if not are_codes and sum(bool(spelling.readings(text)) for text in texts[some]) >= share * len(some):
             return pd.Series(self.numbers(name).values)
         trial = Records(Sheet("", self.sheet.cells[[self.title(name)]].iloc[some]), day_first=True)
-        if np.isfinite(trial.dates(name, are_certain=False)[0].values).mean() >= 0.9:
+        if np.isfinite(trial.dates(name, are_certain=False)[0].values).mean() >= share:
             return pd.Series(as_dates(self.dates(name)[0].values))
         return pd.Series(texts, dtype="str").where(texts != "")
 

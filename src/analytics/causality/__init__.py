@@ -1,0 +1,1 @@
+"""Effects of a treatment, from data in which nobody chose it at random."""

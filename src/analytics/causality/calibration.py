@@ -1,0 +1,30 @@
+"""Learners shrink their predictions. These small fits undo that along the directions that would bias an effect."""
+
+import numpy as np
+
+from analytics.causality import overlap
+from analytics.causality.cases import Cases
+
+
+def _line(terms: np.ndarray, errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """By ridge regression, with slopes that are expected within ±0.5."""
+    own = weights > 0
+    errors, weights = errors[own], weights[own] / weights[own].mean()
+    centred = terms - np.average(terms[own], axis=0, weights=weights)
+    weighted = centred[own].T * weights
+    slopes = np.linalg.lstsq(weighted @ centred[own] + 4 * errors.var() * np.eye(2), weighted @ errors)[0]
+    return np.asarray(np.average(errors, weights=weights) + centred @ slopes)
+
+
+def calibrated(cases: Cases, propensities: np.ndarray, outcomes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The propensities are refitted on themselves and the outcomes; then each arm's outcome, on the weighted rows."""
+    from scipy.special import logit
+    from sklearn.linear_model import LogisticRegression
+
+    scaled = (outcomes - outcomes.mean(axis=0)) / (cases.y.std() or 1)
+    terms = np.column_stack([logit(propensities.clip(1e-4, 1 - 1e-4)), scaled])
+    propensities = LogisticRegression().fit(terms, cases.is_treated).predict_proba(terms)[:, 1]
+    weights, errors = overlap.weights(cases.is_treated, propensities), cases.y[:, None] - outcomes
+    return propensities, outcomes + np.column_stack(
+        [_line(outcomes, errors[:, arm], weights[:, arm]) for arm in (0, 1)]
+    )

@@ -1,0 +1,100 @@
+"""From a table to the outcome, the treatment and the covariates of each usable row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+import twin
+from analytics.frames import groups, is_flag, is_number, labels, numbers, title
+from analytics.neural.coding import coded, codings
+from analytics.prediction.learners import names_rows
+
+LEAST_IN_ARM = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """`rows` has every column, and `covariates` names those to adjust for."""
+
+    outcome: str
+    treatment: str
+    covariates: list[str]
+    cluster: str | None
+    rows: pd.DataFrame = field(repr=False)
+    y: np.ndarray = field(repr=False)
+    is_treated: np.ndarray = field(repr=False)
+    notes: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        for arm, own in (("treated", self.is_treated), ("untreated", ~self.is_treated)):
+            if own.sum() < LEAST_IN_ARM:
+                raise twin.InputError(
+                    f"{own.sum()} usable rows are {arm}. It takes {LEAST_IN_ARM} or more of each kind."
+                )
+            if len(np.unique(self.clusters[own])) < 10:
+                raise twin.InputError(f"The {arm} rows must come from ten or more values of {self.cluster}.")
+
+    @property
+    def clusters(self) -> np.ndarray:
+        return groups(self.rows, self.cluster)
+
+    @property
+    def x(self) -> np.ndarray:
+        inputs = self.rows[self.covariates]
+        return coded(inputs, codings(inputs)) if self.covariates else np.zeros((len(self.y), 1))
+
+    def only(self, kept: np.ndarray, note: str) -> "Cases":
+        parts = {"rows": self.rows[kept], "y": self.y[kept], "is_treated": self.is_treated[kept]}
+        return replace(self, **parts, notes=(*self.notes, note))
+
+
+def _two_ways(frame: pd.DataFrame, name: str, chosen: str | None) -> tuple[np.ndarray, str]:
+    """1, 0 or NaN, and what 1 means. Unless one is `chosen`, it is yes, the larger number or the rarer label."""
+    column = frame[name]
+    words = labels(column).str.strip().where(column.notna())
+    counts = words.str.lower().value_counts().sort_index()
+    if chosen is None and (is_flag(counts.index) or (is_number(column) and column.dropna().isin([0, 1]).all())):
+        return numbers(frame, name), name
+    if chosen is None and len(counts) != 2:
+        raise twin.InputError(f"{name} has {len(counts):,} different values. It needs two, or --treated to name one.")
+    one = (
+        str(chosen).strip().lower()
+        if chosen is not None
+        else labels(column)[column.idxmax()]
+        if is_number(column)
+        else counts.idxmin()
+    )
+    if one not in counts:
+        raise twin.InputError(f"{name} is never {chosen!r}. {twin.advise(one, counts.index[:40])}")
+    is_one = words.str.lower() == one
+    return is_one.astype(float).where(column.notna()).to_numpy(), f"{name} = {words[is_one].iloc[0]}"
+
+
+def read_cases(
+    frame: pd.DataFrame,
+    outcome: str,
+    treatment: str,
+    covariates: Sequence[str] | None,
+    treated: str | None = None,
+    cluster: str | None = None,
+    reserved: Sequence[str] = (),
+) -> Cases:
+    """Without `covariates`, they are all other columns but the `reserved`, and those that merely name the rows."""
+    outcome, treatment, cluster = title(frame, outcome), title(frame, treatment), cluster and title(frame, cluster)
+    taken, notes = [outcome, treatment, *(title(frame, name) for name in reserved)], []
+    if covariates is None:
+        others = [name for name in frame if name not in (*taken, cluster) and frame[name].nunique(dropna=False) > 1]
+        if names := [name for name in others if names_rows(frame[name])]:
+            notes.append(f"Not adjusted for {', '.join(names)}, which only names or numbers the rows.")
+        covariates = [name for name in others if name not in names]
+    chosen = list(dict.fromkeys(title(frame, name) for name in covariates))
+    if twice := [name for name in taken if [*taken, *chosen].count(name) > 1]:
+        raise twin.InputError(f"{twice[0]} is named for two roles. Give each column one.")
+    is_two_way = not is_number(frame[outcome]) and frame[outcome].nunique() == 2
+    y, outcome = _two_ways(frame, outcome, None) if is_two_way else (numbers(frame, outcome), outcome)
+    doses, treatment = _two_ways(frame, treatment, treated)
+    if not (kept := np.isfinite(y + doses)).all():
+        notes.append(f"Left out {(~kept).sum():,} rows without an outcome or a treatment.")
+    return Cases(outcome, treatment, chosen, cluster, frame[kept], y[kept], doses[kept] == 1, tuple(notes))

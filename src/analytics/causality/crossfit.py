@@ -1,0 +1,86 @@
+"""Predicts each row's treatment, and its outcome either way, with models that never saw its cluster."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import twin
+from analytics.causality.cases import Cases
+from analytics.neural import losses
+from analytics.neural.coding import SKEWED
+from analytics.neural.net import chances
+from analytics.neural.training import Training, folds, train
+from analytics.prediction.learners import LEARNERS, learner
+
+FOLDS = 5
+SMALL = 2000
+NETS = Training(l1=3), Training(l1=1.5)
+"""For the treatment and the outcome. Noise in a propensity costs more than its shrinking does."""
+Progress = Callable[[int, int], None]
+
+
+def _models(model: Any) -> tuple[Any, Any]:
+    """For the treatment, and for the outcome."""
+    if isinstance(model, str):
+        if model not in (known := ("net", *LEARNERS)):
+            raise twin.InputError(f"There is no model {model!r}. {twin.advise(model, known)}")
+        return NETS if model == "net" else (learner(model, True), learner(model, False))
+    if isinstance(model, Training):
+        return model, model
+    if not (isinstance(model, tuple | list) and len(model) == 2):
+        raise twin.InputError("Give scikit-learn's learners as a pair: a classifier, and a regressor.")
+    return model[0], model[1]
+
+
+class CrossFit:
+    """For nets, a small table is dealt into ten folds twice, and a row's predictions are averaged."""
+
+    def __init__(self, cases: Cases, model: Any, seed: int, progress: Progress) -> None:
+        self._cases, self._x, self._progress = cases, cases.x, progress
+        self._classifier, self._regressor = _models(model)
+        self._random = np.random.default_rng(abs(seed))
+
+    def _deals(self, count: int, repeats: int = 1) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The rows held out; and of the others, a tenth of all to stop on."""
+        dealt = [folds(self._cases.clusters, 10, self._random, self._cases.is_treated) for _ in range(repeats)]
+        return [(fold % count == each, fold == (each + 1) % count) for fold in dealt for each in range(count)]
+
+    def _by_nets(self, targets: np.ndarray, loss: Callable[..., Any], training: Training, stage: int) -> np.ndarray:
+        deals = self._deals(10, repeats := 2) if len(targets) < SMALL else self._deals(FOLDS, repeats := 1)
+        rows = [(np.flatnonzero(~held & ~checked), np.flatnonzero(checked)) for held, checked in deals]
+
+        def watch(done: int, planned: int, _: float) -> None:
+            self._progress(stage * planned + done, 2 * planned)
+
+        ensemble = train(self._x, targets, loss, rows, training, self._random, watch).ensemble
+        found = np.zeros(targets.shape)
+        for member, (held, _) in enumerate(deals):
+            found[held] += ensemble.member(member)(self._x[held])[0] / repeats
+        return found
+
+    def _by_learner(self, estimator: Any, targets: np.ndarray, stage: int) -> np.ndarray:
+        from sklearn.base import clone
+
+        found = np.zeros(len(targets))
+        for number, (held, _) in enumerate(self._deals(FOLDS)):
+            fitted = clone(estimator).fit(self._x[known := ~held & np.isfinite(targets)], targets[known])
+            found[held] = fitted.predict(self._x[held]) if stage else fitted.predict_proba(self._x[held])[:, 1]
+            self._progress(stage * FOLDS + number + 1, 3 * FOLDS)
+        return found
+
+    def propensities(self) -> np.ndarray:
+        arms = self._cases.is_treated.astype(int)
+        if isinstance(self._classifier, Training):
+            return chances(self._by_nets(np.eye(2)[arms], losses.cross_entropy, self._classifier, 0))
+        return self._by_learner(self._classifier, arms, 0)
+
+    def outcomes(self) -> np.ndarray:
+        """Untreated and treated, by row."""
+        cases = self._cases
+        seen = np.where(cases.is_treated[:, None] == [False, True], cases.y[:, None], np.nan)
+        if isinstance(self._regressor, Training):
+            is_skewed = pd.DataFrame(seen).skew().abs().max() > SKEWED
+            return self._by_nets(seen, losses.long_tailed if is_skewed else losses.squared, self._regressor, 1)
+        return np.column_stack([self._by_learner(self._regressor, seen[:, arm], 1 + arm) for arm in (0, 1)])

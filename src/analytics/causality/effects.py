@@ -1,0 +1,187 @@
+"""Doubly robust effects of a treatment: right if either the model of the treatment or that of the outcome is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import twin
+from analytics.causality import overlap
+from analytics.causality.calibration import calibrated
+from analytics.causality.cases import LEAST_IN_ARM, Cases, read_cases
+from analytics.causality.crossfit import CrossFit, Progress
+from analytics.causality.estimates import Estimate, contrast, from_influence, mean_of
+from analytics.causality.graphs import Graph, adjustment_set
+from analytics.causality.matching import matched_effect
+from analytics.causality.mediation import mediated
+from analytics.causality.policies import Policy, learn_policy, value_of
+from analytics.frames import as_frame, is_date, is_number, labels, numbers, title
+
+MOST_GROUPS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """`ate` is the average effect on all rows, and `att` on the treated; `naive` merely compares the two arms."""
+
+    cases: Cases = field(repr=False)
+    propensities: np.ndarray = field(repr=False)
+    outcomes: np.ndarray = field(repr=False)
+    """As predicted, untreated and treated."""
+
+    @property
+    def _arms(self) -> np.ndarray:
+        return overlap.weights(self.cases.is_treated, self.propensities)
+
+    @property
+    def _scores(self) -> np.ndarray:
+        """By row and arm, an unbiased guess at the outcome."""
+        return np.asarray(self.outcomes + self._arms * (self.cases.y[:, None] - self.outcomes))
+
+    @property
+    def ate(self) -> Estimate:
+        return mean_of(self._scores @ [-1, 1], self.cases.clusters)
+
+    @property
+    def att(self) -> Estimate:
+        cases, chances = self.cases, overlap.bounded(self.cases.is_treated, self.propensities)
+        odds = ~cases.is_treated * chances / (1 - chances)
+        return from_influence(*contrast(cases.y - self.outcomes[:, 0], cases.is_treated, odds), cases.clusters)
+
+    @property
+    def naive(self) -> Estimate:
+        cases = self.cases
+        return from_influence(*contrast(cases.y, cases.is_treated, ~cases.is_treated), cases.clusters)
+
+    @property
+    def matched(self) -> Estimate:
+        """The effect on the treated, from the untreated rows nearest in propensity."""
+        return matched_effect(self.cases, self.propensities, self.outcomes[:, 0])
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        found = {"average effect": self.ate, "effect on the treated": self.att}
+        found |= {"the same, by matching": self.matched, "naive comparison": self.naive}
+        return pd.DataFrame(found.values(), pd.Index(found, name="quantity")).reset_index()
+
+    @property
+    def individual(self) -> pd.DataFrame:
+        """For each row used, its `propensity`, and its predicted outcomes and `effect`."""
+        columns = {"propensity": self.propensities, "untreated": self.outcomes[:, 0], "treated": self.outcomes[:, 1]}
+        return pd.DataFrame(columns | {"effect": self.outcomes @ [-1, 1]}, self.cases.rows.index)
+
+    @property
+    def balance(self) -> pd.DataFrame:
+        return overlap.balance(self.cases, self._arms)
+
+    @property
+    def headline(self) -> str:
+        cases = self.cases
+        naive = f"A naive comparison says {self.naive.estimate:z,.4g}."
+        return f"{cases.treatment} changes {cases.outcome} by {self.ate}. {naive}"
+
+    @property
+    def notes(self) -> list[str]:
+        balance = self.balance
+        uneven = ", ".join(balance.covariate[overlap.is_uneven(balance, self._arms)][:5])
+        return [*self.cases.notes, *[f"Even when weighted, the arms differ in {uneven}."] * bool(uneven)]
+
+    @property
+    def assumption(self) -> str:
+        names = self.cases.covariates
+        listed = ", ".join(names[:30]) + f" and {len(names) - 30} more" * (len(names) > 30)
+        return f"Adjusted for {listed or 'nothing'}. That must be all that moves both, and nothing that they move."
+
+    def by(self, name: str) -> pd.DataFrame:
+        """The average effect for each value of a column, or each quarter of a number. Blank where an arm is thin."""
+        cases, gains, rows = self.cases, self._scores @ [-1, 1], []
+        column, clusters = cases.rows[name := title(cases.rows, name)], cases.clusters
+        if (is_number(column) or is_date(column)) and column.nunique() > MOST_GROUPS:
+            parts = column.groupby(pd.qcut(column, 4, labels=False, duplicates="drop"))
+            spell = "{:%Y-%m-%d}" if is_date(column) else "{:.4g}"
+            ends = [parts.transform(end).map(spell.format, na_action="ignore") for end in ("min", "max")]
+            kinds = ends[0] + " to " + ends[1]
+        else:
+            kinds = labels(column).where(column.notna())
+        kinds = kinds.fillna("blank")
+        in_order = kinds.loc[column.sort_values().index]
+        for kind in in_order[in_order.isin(kinds.value_counts().index[:50])].unique():
+            own = (kinds == kind).to_numpy()
+            is_thin = np.bincount(cases.is_treated[own], minlength=2).min() < LEAST_IN_ARM / 2
+            found = Estimate(*[np.nan] * 4) if is_thin else mean_of(gains[own], clusters[own])
+            rows.append({"column": name, "group": kind, "rows": int(own.sum()), **found._asdict()})
+        return pd.DataFrame(rows)
+
+    def mediation(self, mediator: str) -> pd.DataFrame:
+        """The `indirect`, `direct` and `total` effect, by linear models. The mediator must have been `reserved`."""
+        return mediated(self.cases, mediator)
+
+    def _decisions(self, policy: Any) -> np.ndarray:
+        rows = self.cases.rows
+        given = numbers(rows, policy) if isinstance(policy, str) else policy(rows) if callable(policy) else policy
+        chosen = np.asarray(given.reindex(rows.index) if isinstance(given, pd.Series) else given, float)
+        if chosen.shape not in ((), (len(rows),)) or not ((chosen >= 0) & (chosen <= 1)).all():
+            raise twin.InputError("A policy must say yes or no, or give a chance, for every row.")
+        return chosen
+
+    def value(self, policy: Any, against: Any = None) -> Estimate:
+        """The mean outcome under a policy, or its difference from that under another.
+
+        A policy is True, False, a column of yes and no, or a function from the rows to one.
+        """
+        scores = value_of(self._scores, self._decisions(policy))
+        other = 0 if against is None else value_of(self._scores, self._decisions(against))
+        return mean_of(scores - other, self.cases.clusters)
+
+    def policy(self, goal: str, cost: float = 0, seed: int = 0) -> Policy:
+        """Whom to treat, for the `most` or the `least` outcome. `cost` is a treatment's, in the outcome's unit."""
+        return learn_policy(self.cases, self._scores, goal, cost, seed)
+
+
+def causal(
+    source: twin.Single,
+    outcome: str,
+    treatment: str,
+    covariates: Sequence[str] | None = None,
+    *,
+    treated: str | None = None,
+    graph: Graph | None = None,
+    cluster: str | None = None,
+    reserved: Sequence[str] = (),
+    trim: bool = False,
+    model: Any = "net",
+    seed: int = 0,
+    progress: Progress = lambda done, planned: None,
+) -> Effects:
+    """The covariates, must hold all that moves both, and nothing that the treatment moves.
+
+    By default they are all other columns but the `reserved`. A `graph` chooses them instead.
+    `model` is net, one of LEARNERS, a Training, or a scikit-learn classifier and
+    regressor. Raises InputError if many rows have no like in the other arm, unless `trim` leaves those out.
+    """
+    frame = as_frame(source, [outcome, treatment])
+    if graph is not None:
+        if covariates:
+            raise twin.InputError("Give either a graph or covariates.")
+        covariates = adjustment_set(graph, treatment, outcome, list(frame))
+    cases = read_cases(frame, outcome, treatment, covariates, treated, cluster, reserved)
+    propensities = CrossFit(cases, model, seed, progress).propensities()
+    is_lonely = propensities != propensities.clip(*overlap.limits(cases.is_treated))
+    if is_lonely.mean() > overlap.MOST_LONELY * (not trim):
+        causes = " and ".join(overlap.balance(cases, np.ones((len(cases.y), 2))).covariate[:2])
+        is_hopeless = is_lonely.mean() > 0.8
+        if is_hopeless or not trim:
+            remedy = (
+                "No effect can be told from these data." if is_hopeless else "--trim gives the effect on the others."
+            )
+            raise twin.InputError(
+                f"The arms don't overlap: for {is_lonely.mean():.0%} of the rows, the covariates all but decide "
+                f"{cases.treatment}. They differ most in {causes}; leave out any that the treatment moves. {remedy}"
+            )
+        cases = cases.only(
+            ~is_lonely, f"These effects are for the {1 - is_lonely.mean():.0%} of rows where the arms overlap."
+        )
+        propensities = propensities[~is_lonely]
+    return Effects(cases, *calibrated(cases, propensities, CrossFit(cases, model, seed, progress).outcomes()))

@@ -1,0 +1,1 @@
+"""Synthetic rows that resemble a real table, and how well they do."""
