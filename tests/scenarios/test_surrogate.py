@@ -73,5 +73,5 @@ def test_tuning_on_it_finds_the_least_stock_for_a_target(folder):
         surrogate=folder,
         workers=1,
     )
-    # The expected shortage is 10 at a stock of 104.
-    assert found.levers.value[0] == pytest.approx(104, abs=8)
+    # The expected shortage is 10 at a stock of 104. The margin of safety adds 3, and luck has a standard deviation of 3.
+    assert found.levers.value[0] == pytest.approx(107, abs=9)

@@ -74,7 +74,11 @@ def layout(workspace: Workspace) -> list[Any]:
         }
     )
     sliders = [_slider(place, *each, values[each[0]]) for place, each in enumerate(surrogate.levers.items())]
-    confirm = parts.gap(), parts.replications("what-if-replications"), dmc.Button("Confirm by simulation", id="confirm")
+    confirm = (
+        parts.gap(),
+        parts.replications("what-if-replications"),
+        dmc.Button("Confirm by simulation", id="confirm-what-if"),
+    )
     confirmed = [surrogates.confirmation(workspace.archive.digest(each).results) for each in checked[:1]]
     return [
         *choice.heading(
@@ -97,7 +101,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
         return _answer(workspace, surrogate, values, list(values)[ctx.triggered_id["lever"]])
 
     @app.callback(
-        Input("confirm", "n_clicks"),
+        Input("confirm-what-if", "n_clicks"),
         State("what-if-replications", "value"),
         State(_SLIDERS, "value"),
         prevent_initial_call=True,

@@ -103,7 +103,7 @@ class _Search:
                 centre = self._shares([points[best]])[0]
             finalists.append(points[best])
             (kpis,) = self._sampler.kpis([self.variant(points[best])], range(replications))
-            errors = list(goal.room(kpis).values()) - rooms[:, best]
+            errors += (list(goal.room(kpis).values()) - rooms[:, best] - errors) / np.sqrt(len(finalists))
             self._note(goal.merit(kpis), points[best])
             if not goal.targets:
                 break
