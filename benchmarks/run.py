@@ -17,6 +17,7 @@ import fitting
 import neural
 import pages
 import planning
+import records
 import workloads
 
 import scenarios
@@ -295,6 +296,10 @@ def nets(options, scratch):
     table("job | ours | beside it", *neural.rows(options.data, options.peers, scratch))
 
 
+def logbooks_and_flows(options, scratch):
+    table("job | ours | beside it, or at ten times the size", *records.rows(scratch))
+
+
 SECTIONS = {
     "peers": against_peers,
     "shapes": shapes,
@@ -306,6 +311,7 @@ SECTIONS = {
     "fitting": fits,
     "analytics": analyses,
     "neural": nets,
+    "records": logbooks_and_flows,
     "dashboard": dashboard,
     "start-up": start_up,
 }

@@ -5,7 +5,7 @@ from analytics.causality.estimates import Estimate
 from analytics.causality.graphs import adjustment_set
 from analytics.causality.inquiry import Inquiry
 from analytics.causality.policies import Policy
-from analytics.frames import as_frame, spell_time
+from analytics.frames import as_frame, as_written, spell_time, title
 from analytics.monitoring.bands import Departure, departure
 from analytics.monitoring.fitting import monitor
 from analytics.monitoring.monitor import Monitor, Scores
@@ -22,6 +22,8 @@ from analytics.regression.result import Regression
 from analytics.regression.selection import METHODS, select
 from analytics.subgroups.explanation import ENOUGH_CLUSTERS, Explanation, explain
 from analytics.synthesis.synthesis import Synthesis, synthesize
+from analytics.text.corpus import Corpus
+from analytics.text.labels import spread_labels, topics
 
 __all__ = [
     "ENOUGH_CLUSTERS",
@@ -31,6 +33,7 @@ __all__ = [
     "Advice",
     "Assessment",
     "Classification",
+    "Corpus",
     "Departure",
     "Effects",
     "Estimate",
@@ -48,6 +51,7 @@ __all__ = [
     "adjustment_set",
     "advise",
     "as_frame",
+    "as_written",
     "assess",
     "causal",
     "classify",
@@ -60,6 +64,9 @@ __all__ = [
     "select",
     "shuffle_target",
     "spell_time",
+    "spread_labels",
     "synthesize",
+    "title",
+    "topics",
     "train_net",
 ]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Unpack
 
 import numpy as np
@@ -12,20 +13,56 @@ import twin
 _YES, _NO = ("yes", "y", "true"), ("no", "n", "false")
 
 
-def as_frame(
-    source: twin.Single, expected: Iterable[str | None] = (), share: float = 0.9, **spelling: Unpack[twin.Spelling]
-) -> pd.DataFrame:
-    """A file's columns become numbers or dates, if that `share` of their cells are, or else text; and its totals go.
+def _plain(column: pd.Series) -> pd.Series:
+    """Python's own numbers and dates become pandas's, and durations days."""
+    kind = pd.api.types.infer_dtype(column) if column.dtype.kind in "Om" and column.dtype != "str" else ""
+    if kind.startswith("timedelta"):
+        return pd.to_timedelta(column) / pd.Timedelta(days=1)
+    if kind in ("integer", "floating", "mixed-integer-float", "decimal"):
+        return column.astype(float)
+    return pd.to_datetime(column) if kind == "date" else column
 
-    `expected` helps to find its header.
+
+def as_frame(
+    source: twin.Single, expected: Iterable[str | None] = (), is_loose: bool = False, **spelling: Unpack[twin.Spelling]
+) -> pd.DataFrame:
+    """A file's columns become numbers, dates or text, and its totals go. `expected` helps to find its header.
+
+    If it `is_loose`, amounts among many remarks are numbers too, and `attrs["notes"]` says what became blank.
     """
     if not isinstance(source, str | os.PathLike):
         frame = pd.DataFrame(source).rename(columns=str)
+        if frame.columns.has_duplicates:
+            raise twin.InputError(f"Two columns are called {frame.columns[frame.columns.duplicated()][0]}. Rename one.")
         is_indexed = any(name is not None and name not in frame for name in frame.index.names)
-        return frame.reset_index(drop=not is_indexed)
+        frame = frame.reset_index(drop=not is_indexed)
+        for name in frame:
+            frame[name] = _plain(frame[name])
+        return frame
     records = twin.Records.read(source, expected, **spelling)
-    frame = pd.DataFrame({title: records.typed(title, share) for title in records.titles})
-    return frame[records.sieve().kept].reset_index(drop=True)
+    frame = pd.DataFrame({title: records.typed(title, is_loose) for title in records.titles})
+    lost = {name: (frame[name].isna() & (records.texts(name) != "")).sum() for name in frame if is_loose}
+    frame = frame[records.sieve().kept].reset_index(drop=True)
+    if listed := ", ".join(f"{count:,} in {name}" for name, count in lost.items() if count):
+        frame.attrs["notes"] = (f"Text among numbers or dates is taken as blank: {listed}.",)
+    return frame
+
+
+def as_written(file: Path, expected: Iterable[str] = (), **spelling: Unpack[twin.Spelling]) -> pd.DataFrame:
+    """For passing on: a column is numbers or dates only if that loses nothing."""
+    if file.suffix.lower() == ".parquet":
+        return twin.read_parquet(file)
+    records, columns = twin.Records.read(file, expected, **spelling), {}
+    for name in records.titles:
+        texts, typed = pd.Series(records.texts(name), dtype="str"), records.typed(name)
+        is_lossy = (typed.isna() & (texts != "")).any() or texts.str.fullmatch(r"0\d+|\d{16,}").any()
+        columns[name] = texts.where(texts != "") if is_lossy else typed
+    return pd.DataFrame(columns)[records.sieve().kept].reset_index(drop=True)
+
+
+def own_index(source: twin.Single, count: int) -> pd.Index:
+    """So that what is returned lines up with a caller's DataFrame."""
+    return source.index if isinstance(source, pd.DataFrame) else pd.RangeIndex(count)
 
 
 def title(frame: pd.DataFrame, name: str) -> str:
@@ -45,14 +82,14 @@ def is_date(column: pd.Series) -> bool:
 
 
 def is_flag(words: Iterable[str]) -> bool:
-    return all(word.lower() in _YES + _NO for word in words)
+    return all(word.strip().lower() in _YES + _NO for word in words)
 
 
 def numbers(frame: pd.DataFrame, name: str) -> np.ndarray:
     """Yes and no are 1 and 0; what is missing or infinite is NaN."""
     column = frame[title(frame, name)]
     if not is_number(column):
-        flags = column.astype("str").str.lower().map(dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0))
+        flags = column.astype("str").str.strip().str.lower().map(dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0))
         values = (
             pd.Series(np.nan, column.index)
             if is_date(column)

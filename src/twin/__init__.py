@@ -3,13 +3,25 @@
 from twin.clock import DAY
 from twin.distributions import means
 from twin.examples import copy_example, example, generate_chain, starter_tables, write_starter
-from twin.faults import Fault, InputError, ModelError
+from twin.faults import Fault, Findings, InputError, ModelError
 from twin.files import draft_of, publish, replacing
 from twin.fitting import DemandHistory, Fits, Fitted, Spelling, fit, read_demand
 from twin.flow import bullwhip, flow_times
 from twin.kernel import compile_kernel as compile_engine
 from twin.kpis import COSTS, KPIS, Kpi, find_kpi
-from twin.model import BASELINE, Draft, Lever, Model, Step, as_yaml, load, replace_files, write_folder
+from twin.model import (
+    BASELINE,
+    Draft,
+    Lever,
+    Model,
+    Outline,
+    Step,
+    as_yaml,
+    load,
+    read_outline,
+    replace_files,
+    write_folder,
+)
 from twin.network import Input, Network, Position
 from twin.schema import TABLES
 from twin.simulation import (
@@ -30,7 +42,7 @@ from twin.simulation import (
 )
 from twin.spelling import advise, keyword
 from twin.syncing import Synced, sync
-from twin.tables import Records, Sieve, Single, account, as_dates, read_date
+from twin.tables import Records, Sieve, Single, account, as_dates, as_text, read_date, read_parquet
 from twin.tables import read_value as read_number
 
 __all__ = [
@@ -45,6 +57,7 @@ __all__ = [
     "Draft",
     "Factory",
     "Fault",
+    "Findings",
     "Fits",
     "Fitted",
     "Input",
@@ -58,6 +71,7 @@ __all__ = [
     "ModelError",
     "Network",
     "Outcome",
+    "Outline",
     "Position",
     "ProcessFunction",
     "Records",
@@ -73,6 +87,7 @@ __all__ = [
     "account",
     "advise",
     "as_dates",
+    "as_text",
     "as_yaml",
     "bullwhip",
     "compile_engine",
@@ -91,6 +106,8 @@ __all__ = [
     "read_date",
     "read_demand",
     "read_number",
+    "read_outline",
+    "read_parquet",
     "replace_files",
     "replacing",
     "replicate",

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from twin_cli import analysis, data, decisions, models, pictures, runs, saved, studies, surrogates
+from twin_cli import analysis, data, decisions, flows, logbooks, models, pictures, runs, saved, studies, surrogates
 
 app = typer.Typer(
     help="Simulate a supply chain from tables, and see the risk in its service and cost.",
@@ -21,10 +21,11 @@ for command in (
     *(surrogates.surrogate, surrogates.what_if),
     *(decisions.plan, decisions.recommend, decisions.tune),
     *(data.fit, data.demand, data.inputs, data.sync, data.validate, data.uncertainty),
-    *(saved.replay, saved.export, pictures.report, pictures.dashboard),
+    *(flows.flow, saved.replay, saved.export, pictures.report, pictures.dashboard),
 ):
     app.command()(command)
 app.add_typer(analysis.app, name="analyze")
+app.add_typer(logbooks.app, name="records")
 
 
 def main() -> None:

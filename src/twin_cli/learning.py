@@ -37,7 +37,7 @@ def causal(
     cost: Annotated[float, typer.Option(help="Of a treatment, in the outcome's unit.")] = 0,
     mediator: Column = None,
     trim: Annotated[bool, typer.Option("--trim", help="Leave out rows with no like in the other arm.")] = False,
-    model: Annotated[str, typer.Option(metavar="NAME", help="net, tree, boosting or linear.")] = "net",
+    model: Annotated[str, typer.Option(metavar="NAME", help="net or linear.")] = "net",
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the rows, each with its own effect.")] = None,
     seed: Seed = 0,
     scenario: Scenario = None,
@@ -56,12 +56,14 @@ def causal(
 
     with reporting_bad_input(as_json):
         check_new(*filter(None, [out]))
-        table = read_table(file, [outcome, treatment], scenario, sheet=sheet, day_first=day_first, decimal=decimal)
+        table = read_table(
+            file, [outcome, treatment], scenario, is_loose=True, sheet=sheet, day_first=day_first, decimal=decimal
+        )
         if file.is_dir() and not (covariates or graph):
             raise twin.InputError("The weekly KPIs move each other. Name what to adjust for, with --covariate.")
         options: dict[str, Any] = {"treated": treated, "graph": graph, "trim": trim, "model": model, "seed": seed}
         options["cluster"] = cluster or ("replication" if file.is_dir() else None)
-        options["reserved"] = [*(rules or ()), *filter(None, [mediator])]
+        options["reserved"] = [mediator] if mediator else []
         with progress_bar("Training") as progress:
             effects = analytics.causal(table, outcome, treatment, covariates, progress=progress, **options)
         found = analytics.Inquiry.of(effects, by or (), rules or (), policy, cost, mediator)
@@ -105,7 +107,7 @@ def net(
     with reporting_bad_input(as_json):
         if out and out.exists():
             analytics.Net.open(out)
-        table = read_table(file, [target], scenario, sheet=sheet, day_first=day_first, decimal=decimal)
+        table = read_table(file, [target], scenario, is_loose=True, sheet=sheet, day_first=day_first, decimal=decimal)
         training = None if layers is None else analytics.Training(layers)
         with progress_bar("Training") as progress:
             found = analytics.train_net(
@@ -136,11 +138,10 @@ def predict(
     with reporting_bad_input(as_json):
         check_new(*filter(None, [out]))
         found = analytics.Net.open(saved)
-        table = read_table(
-            file, [each.name for each in found.inputs], sheet=sheet, day_first=day_first, decimal=decimal
-        )
-        predictions = found.predict(table)
+        spelling: dict[str, Any] = {"sheet": sheet, "day_first": day_first, "decimal": decimal}
+        predictions = found.predict(analytics.as_frame(file, [each.name for each in found.inputs], True, **spelling))
         if out:
+            table = analytics.as_written(file, [each.name for each in found.inputs], **spelling)
             scenarios.export_frames({"predictions": table.assign(**{f"predicted {found.target}": predictions})}, out)
     print_json({"ok": True, "predictions": predictions.tolist()}) if as_json else views.show_predictions(predictions)
 

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.tree import DecisionTreeClassifier
 from support import SHOP, build
 
 import analytics
@@ -159,3 +160,26 @@ def test_expediting_when_things_look_bad_agrees_with_paired_runs():
     found = analytics.causal(lost(lambda units: 1 / (1 + np.exp((units - 70) / 30))), "lost", "expedited")
     assert truth < 0 < found.naive.low
     assert found.ate.low < truth < found.ate.high < 0
+
+
+@pytest.mark.parametrize(("count", "cluster"), [(30, "supplier"), (300, None)])
+def test_a_confounder_with_many_labels_is_adjusted_for(count, cluster):
+    dice = np.random.default_rng(4)
+    supplier = dice.integers(count, size=6000)
+    trouble = dice.uniform(-1.5, 1.5, count)[supplier]
+    t = dice.random(6000) < 1 / (1 + np.exp(-trouble))
+    rows = pd.DataFrame(
+        {"supplier": [f"S{each}" for each in supplier], "t": t, "y": 2 * trouble - t + dice.normal(size=6000)}
+    )
+    found = analytics.causal(rows, "y", "t", cluster=cluster, model="linear")
+    assert found.naive.low > -0.5 and found.ate.estimate == pytest.approx(-1, abs=0.12)
+
+
+def test_a_coin_flip_overlaps_and_no_events_is_no_certainty():
+    rows = confounded(1500, 5).assign(t=np.random.default_rng(0).random(1500) < 0.04).sort_values("risk")
+    rows["y"] = ~rows.t & (np.random.default_rng(1).random(1500) < 0.02)
+    found = analytics.causal(
+        rows, "y", "t", model=(DecisionTreeClassifier(max_depth=5, random_state=0), LinearRegression())
+    )
+    assert found.ate.low < 0 < found.ate.high and "under ten" in found.notes[-1]
+    assert found.value(rows.risk.sort_index() > 0) == found.value(lambda own: own.risk > 0)

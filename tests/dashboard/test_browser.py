@@ -15,6 +15,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import PLANT, SHOP, write
 
+import logbooks
 import twin
 
 PAGES = [
@@ -31,7 +32,9 @@ PAGES = [
     "Causal",
     "Learn",
     "Inputs",
+    "Records",
     "Model",
+    "Lineage",
     "Results",
 ]
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
@@ -297,7 +300,9 @@ def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
             says(page, done)
         # Those show no name without a history or a question.
         for title in (
-            each for each in PAGES if each not in ("What-if", "Explain", "Monitor", "Causal", "Learn", "Inputs")
+            each
+            for each in PAGES
+            if each not in ("What-if", "Explain", "Monitor", "Causal", "Learn", "Inputs", "Records", "Lineage")
         ):
             go(page, title)
             expect(page.locator("main")).to_contain_text(re.compile("<b>x</b>|</script><a"))
@@ -380,4 +385,36 @@ def test_sliders_move_the_kpis_and_an_effect_is_estimated(browser, tmp_path):
         press(page, "Estimate")
         says(page, "rushed changes delay by -2 ")
         says(page, "Adjusted for <b>x</b>.")
+        assert not page.locator("main b").count()
+
+
+def test_tracks_play_proposals_are_accepted_and_a_flow_is_brought_up_to_date(browser, tmp_path):
+    model = twin.load(twin.copy_example(tmp_path, products=3)).edited({"table": "settings", "set": {"horizon": 40}})
+    logbooks.synthetic_pings(model, 15)[0].to_parquet(tmp_path / "flow/a.parquet")
+    logbooks.synthetic_notes(model, 2).to_csv(tmp_path / "flow/notes.csv", index=False)
+    step = {
+        "name": "<b>pick</b>",
+        "filter": {"risk": "high"},
+        "inputs": {"a": "notes.csv"},
+        "outputs": {"b": "out/high.csv"},
+    }
+    (tmp_path / "flow/flow.yaml").write_text(json.dumps([step]))
+    with served(browser, "dashboard", tmp_path) as page:
+        go(page, "Records")
+        press(page, "Find trips")
+        vehicle = page.locator(".scatterlayer .trace").last.locator(".point").first
+        before = vehicle.get_attribute("transform")
+        page.locator(".updatemenu-button", has_text="Play").click()
+        expect(vehicle).not_to_have_attribute("transform", before)
+        choose(page, "records-source", "flow/notes.csv")
+        press(page, "Read notes")
+        press(page, "Add as a scenario")
+        says(page, "Added the scenario incidents.")
+        go(page, "Lineage")
+        says(page, "The step <b>pick</b> is stale: it has never run.")
+        press(page, "Run the flow")
+        says(page, "Every step is up to date.")
+        (tmp_path / "flow/notes.csv").write_text("risk\nhigh\n")
+        page.reload()
+        says(page, "notes.csv changed")
         assert not page.locator("main b").count()

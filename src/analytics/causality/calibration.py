@@ -16,15 +16,17 @@ def _line(terms: np.ndarray, errors: np.ndarray, weights: np.ndarray) -> np.ndar
     return np.asarray(np.average(errors, weights=weights) + centred @ slopes)
 
 
-def calibrated(cases: Cases, propensities: np.ndarray, outcomes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The propensities are refitted on themselves and the outcomes; then each arm's outcome, on the weighted rows."""
+def refitted(is_treated: np.ndarray, propensities: np.ndarray, *others: np.ndarray) -> np.ndarray:
     from scipy.special import logit
     from sklearn.linear_model import LogisticRegression
 
-    scaled = (outcomes - outcomes.mean(axis=0)) / (cases.y.std() or 1)
-    terms = np.column_stack([logit(propensities.clip(1e-4, 1 - 1e-4)), scaled])
-    propensities = LogisticRegression().fit(terms, cases.is_treated).predict_proba(terms)[:, 1]
+    terms = np.column_stack([logit(propensities.clip(1e-3, 1 - 1e-3)), *others])
+    return np.asarray(LogisticRegression().fit(terms, is_treated).predict_proba(terms)[:, 1])
+
+
+def calibrated(cases: Cases, propensities: np.ndarray, outcomes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The propensities are refitted on themselves and the outcomes; then each arm's outcome, on the weighted rows."""
+    propensities = refitted(cases.is_treated, propensities, (outcomes - outcomes.mean(axis=0)) / (cases.y.std() or 1))
     weights, errors = overlap.weights(cases.is_treated, propensities), cases.y[:, None] - outcomes
-    return propensities, outcomes + np.column_stack(
-        [_line(outcomes, errors[:, arm], weights[:, arm]) for arm in (0, 1)]
-    )
+    lines = [_line(outcomes, errors[:, arm], weights[:, arm]) for arm in (0, 1)]
+    return propensities, outcomes + np.column_stack(lines)

@@ -8,7 +8,7 @@ import pandas as pd
 
 import twin
 from analytics.frames import groups, is_flag, is_number, labels, numbers, title
-from analytics.neural.coding import coded, codings
+from analytics.neural.coding import MOST_LEVELS, Coding, is_text
 from analytics.prediction.learners import names_rows
 
 LEAST_IN_ARM = 20
@@ -41,9 +41,22 @@ class Cases:
         return groups(self.rows, self.cluster)
 
     @property
+    def units(self) -> np.ndarray:
+        """What a fold keeps whole. A cluster that is adjusted for must be seen in every fold."""
+        return groups(self.rows, None if self.cluster in self.covariates else self.cluster)
+
+    def coded(self, name: str) -> np.ndarray:
+        """No learner can tell many thin labels apart. Each one's treated share stands for it (Arkhangelsky, Imbens)."""
+        column = self.rows[name]
+        if is_text(column) and column.nunique() > max(12, min(len(column) / 100, MOST_LEVELS)):
+            codes = pd.factorize(column, use_na_sentinel=False)[0]
+            shares = (np.bincount(codes, self.is_treated) / np.bincount(codes))[codes].clip(0.002, 0.998)
+            return np.column_stack([4 * shares - 2, np.log(shares / (1 - shares))])
+        return Coding.of(self.rows, name)(self.rows)
+
+    @property
     def x(self) -> np.ndarray:
-        inputs = self.rows[self.covariates]
-        return coded(inputs, codings(inputs)) if self.covariates else np.zeros((len(self.y), 1))
+        return np.hstack([self.coded(name) for name in self.covariates] or [np.zeros((len(self.y), 1))])
 
     def only(self, kept: np.ndarray, note: str) -> "Cases":
         parts = {"rows": self.rows[kept], "y": self.y[kept], "is_treated": self.is_treated[kept]}
@@ -53,6 +66,7 @@ class Cases:
 def _two_ways(frame: pd.DataFrame, name: str, chosen: str | None) -> tuple[np.ndarray, str]:
     """1, 0 or NaN, and what 1 means. Unless one is `chosen`, it is yes, the larger number or the rarer label."""
     column = frame[name]
+    chosen = str(int(chosen)) if isinstance(chosen, bool) else chosen
     words = labels(column).str.strip().where(column.notna())
     counts = words.str.lower().value_counts().sort_index()
     if chosen is None and (is_flag(counts.index) or (is_number(column) and column.dropna().isin([0, 1]).all())):
@@ -64,7 +78,7 @@ def _two_ways(frame: pd.DataFrame, name: str, chosen: str | None) -> tuple[np.nd
         if chosen is not None
         else labels(column)[column.idxmax()]
         if is_number(column)
-        else counts.idxmin()
+        else counts.drop(["control", "untreated"], errors="ignore").idxmin()
     )
     if one not in counts:
         raise twin.InputError(f"{name} is never {chosen!r}. {twin.advise(one, counts.index[:40])}")
@@ -81,20 +95,28 @@ def read_cases(
     cluster: str | None = None,
     reserved: Sequence[str] = (),
 ) -> Cases:
-    """Without `covariates`, they are all other columns but the `reserved`, and those that merely name the rows."""
+    """Without `covariates`, they are all other columns but the `reserved`, and those that merely name the rows.
+
+    The cluster is among them if nearly all clusters hold both arms.
+    """
     outcome, treatment, cluster = title(frame, outcome), title(frame, treatment), cluster and title(frame, cluster)
-    taken, notes = [outcome, treatment, *(title(frame, name) for name in reserved)], []
+    taken, notes = [outcome, treatment, *(title(frame, name) for name in reserved)], [*frame.attrs.get("notes", ())]
+    if len(frame) < 2 * LEAST_IN_ARM:
+        raise twin.InputError(f"There are {len(frame)} rows. It takes {LEAST_IN_ARM} treated ones, and as many others.")
+    doses, meaning = _two_ways(frame, treatment, treated)
     if covariates is None:
         others = [name for name in frame if name not in (*taken, cluster) and frame[name].nunique(dropna=False) > 1]
         if names := [name for name in others if names_rows(frame[name])]:
             notes.append(f"Not adjusted for {', '.join(names)}, which only names or numbers the rows.")
         covariates = [name for name in others if name not in names]
+        if cluster and (pd.Series(doses).groupby(groups(frame, cluster)).transform("std") > 0).mean() > 0.9:
+            covariates.append(cluster)
+    covariates = [covariates] if isinstance(covariates, str) else covariates
     chosen = list(dict.fromkeys(title(frame, name) for name in covariates))
     if twice := [name for name in taken if [*taken, *chosen].count(name) > 1]:
         raise twin.InputError(f"{twice[0]} is named for two roles. Give each column one.")
     is_two_way = not is_number(frame[outcome]) and frame[outcome].nunique() == 2
     y, outcome = _two_ways(frame, outcome, None) if is_two_way else (numbers(frame, outcome), outcome)
-    doses, treatment = _two_ways(frame, treatment, treated)
     if not (kept := np.isfinite(y + doses)).all():
         notes.append(f"Left out {(~kept).sum():,} rows without an outcome or a treatment.")
-    return Cases(outcome, treatment, chosen, cluster, frame[kept], y[kept], doses[kept] == 1, tuple(notes))
+    return Cases(outcome, meaning, chosen, cluster, frame[kept], y[kept], doses[kept] == 1, tuple(notes))

@@ -12,7 +12,7 @@ from analytics.neural import losses
 from analytics.neural.coding import SKEWED
 from analytics.neural.net import chances
 from analytics.neural.training import Training, folds, train
-from analytics.prediction.learners import LEARNERS, learner
+from analytics.prediction.learners import learner
 
 FOLDS = 5
 SMALL = 2000
@@ -24,7 +24,7 @@ Progress = Callable[[int, int], None]
 def _models(model: Any) -> tuple[Any, Any]:
     """For the treatment, and for the outcome."""
     if isinstance(model, str):
-        if model not in (known := ("net", *LEARNERS)):
+        if model not in (known := ("net", "linear")):
             raise twin.InputError(f"There is no model {model!r}. {twin.advise(model, known)}")
         return NETS if model == "net" else (learner(model, True), learner(model, False))
     if isinstance(model, Training):
@@ -44,7 +44,7 @@ class CrossFit:
 
     def _deals(self, count: int, repeats: int = 1) -> list[tuple[np.ndarray, np.ndarray]]:
         """The rows held out; and of the others, a tenth of all to stop on."""
-        dealt = [folds(self._cases.clusters, 10, self._random, self._cases.is_treated) for _ in range(repeats)]
+        dealt = [folds(self._cases.units, 10, self._random, self._cases.is_treated) for _ in range(repeats)]
         return [(fold % count == each, fold == (each + 1) % count) for fold in dealt for each in range(count)]
 
     def _by_nets(self, targets: np.ndarray, loss: Callable[..., Any], training: Training, stage: int) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Doubly robust effects of a treatment: right if either the model of the treatment or that of the outcome is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,17 +9,40 @@ import pandas as pd
 
 import twin
 from analytics.causality import overlap
-from analytics.causality.calibration import calibrated
+from analytics.causality.calibration import calibrated, refitted
 from analytics.causality.cases import LEAST_IN_ARM, Cases, read_cases
 from analytics.causality.crossfit import CrossFit, Progress
-from analytics.causality.estimates import Estimate, contrast, from_influence, mean_of
+from analytics.causality.estimates import Estimate, contrast, from_influence, has_few_events, mean_of, widened
 from analytics.causality.graphs import Graph, adjustment_set
 from analytics.causality.matching import matched_effect
 from analytics.causality.mediation import mediated
 from analytics.causality.policies import Policy, learn_policy, value_of
-from analytics.frames import as_frame, is_date, is_number, labels, numbers, title
+from analytics.frames import as_frame, is_date, is_number, numbers, own_index, title
 
 MOST_GROUPS = 12
+
+
+def _parts(column: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
+    """Each group's name and rows. Values that tie stay together."""
+    is_ordered = is_number(column) or is_date(column)
+    column = column if is_ordered else column.astype("str")
+    keys = (column.rank(pct=True) * 4).clip(upper=3.5) // 1 if is_ordered and column.nunique() > MOST_GROUPS else column
+    for key in sorted(keys.value_counts().index[:50]):
+        own = (keys == key).to_numpy(bool, na_value=False)
+        ends = (column[own].min(), column[own].max())
+        texts = (
+            f"{end:%Y-%m-%d}"
+            if is_date(column)
+            else f"{end:.4g}"
+            if is_ordered and abs(end) < 1000
+            else f"{end:.0f}"
+            if is_ordered
+            else end
+            for end in ends
+        )
+        yield " to ".join(dict.fromkeys(texts)), own
+    if column.isna().any():
+        yield "blank", column.isna().to_numpy()
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,25 +63,30 @@ class Effects:
         """By row and arm, an unbiased guess at the outcome."""
         return np.asarray(self.outcomes + self._arms * (self.cases.y[:, None] - self.outcomes))
 
+    def _widened(self, found: Estimate, own: np.ndarray | slice = slice(None)) -> Estimate:
+        return widened(found, self.cases.y[own], self.cases.is_treated[own])
+
     @property
     def ate(self) -> Estimate:
-        return mean_of(self._scores @ [-1, 1], self.cases.clusters)
+        return self._widened(mean_of(self._scores @ [-1, 1], self.cases.clusters))
 
     @property
     def att(self) -> Estimate:
         cases, chances = self.cases, overlap.bounded(self.cases.is_treated, self.propensities)
         odds = ~cases.is_treated * chances / (1 - chances)
-        return from_influence(*contrast(cases.y - self.outcomes[:, 0], cases.is_treated, odds), cases.clusters)
+        return self._widened(
+            from_influence(*contrast(cases.y - self.outcomes[:, 0], cases.is_treated, odds), cases.clusters)
+        )
 
     @property
     def naive(self) -> Estimate:
         cases = self.cases
-        return from_influence(*contrast(cases.y, cases.is_treated, ~cases.is_treated), cases.clusters)
+        return self._widened(from_influence(*contrast(cases.y, cases.is_treated, ~cases.is_treated), cases.clusters))
 
     @property
     def matched(self) -> Estimate:
         """The effect on the treated, from the untreated rows nearest in propensity."""
-        return matched_effect(self.cases, self.propensities, self.outcomes[:, 0])
+        return self._widened(matched_effect(self.cases, self.propensities, self.outcomes[:, 0]))
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -86,7 +114,16 @@ class Effects:
     def notes(self) -> list[str]:
         balance = self.balance
         uneven = ", ".join(balance.covariate[overlap.is_uneven(balance, self._arms)][:5])
-        return [*self.cases.notes, *[f"Even when weighted, the arms differ in {uneven}."] * bool(uneven)]
+        lonely = overlap.is_lonely(self.cases.is_treated, self.propensities).mean()
+        doubts = {
+            f"Even when weighted, the arms differ in {uneven}.": uneven,
+            f"{lonely:.0%} of rows have no like in the other arm. Their effect is a guess; --trim drops them.": lonely
+            > 0.01,
+            "An arm has under ten rows with one of the two outcomes, so the intervals are rough.": has_few_events(
+                self.cases.y, self.cases.is_treated
+            ),
+        }
+        return [*self.cases.notes, *(text for text, holds in doubts.items() if holds)]
 
     @property
     def assumption(self) -> str:
@@ -98,19 +135,9 @@ class Effects:
         """The average effect for each value of a column, or each quarter of a number. Blank where an arm is thin."""
         cases, gains, rows = self.cases, self._scores @ [-1, 1], []
         column, clusters = cases.rows[name := title(cases.rows, name)], cases.clusters
-        if (is_number(column) or is_date(column)) and column.nunique() > MOST_GROUPS:
-            parts = column.groupby(pd.qcut(column, 4, labels=False, duplicates="drop"))
-            spell = "{:%Y-%m-%d}" if is_date(column) else "{:.4g}"
-            ends = [parts.transform(end).map(spell.format, na_action="ignore") for end in ("min", "max")]
-            kinds = ends[0] + " to " + ends[1]
-        else:
-            kinds = labels(column).where(column.notna())
-        kinds = kinds.fillna("blank")
-        in_order = kinds.loc[column.sort_values().index]
-        for kind in in_order[in_order.isin(kinds.value_counts().index[:50])].unique():
-            own = (kinds == kind).to_numpy()
+        for kind, own in _parts(column):
             is_thin = np.bincount(cases.is_treated[own], minlength=2).min() < LEAST_IN_ARM / 2
-            found = Estimate(*[np.nan] * 4) if is_thin else mean_of(gains[own], clusters[own])
+            found = Estimate(*[np.nan] * 4) if is_thin else self._widened(mean_of(gains[own], clusters[own]), own)
             rows.append({"column": name, "group": kind, "rows": int(own.sum()), **found._asdict()})
         return pd.DataFrame(rows)
 
@@ -121,7 +148,9 @@ class Effects:
     def _decisions(self, policy: Any) -> np.ndarray:
         rows = self.cases.rows
         given = numbers(rows, policy) if isinstance(policy, str) else policy(rows) if callable(policy) else policy
-        chosen = np.asarray(given.reindex(rows.index) if isinstance(given, pd.Series) else given, float)
+        if isinstance(given, pd.Series) and not given.index.equals(rows.index):
+            given = given[~given.index.duplicated(keep=False)].reindex(rows.index)
+        chosen = np.asarray(given, float)
         if chosen.shape not in ((), (len(rows),)) or not ((chosen >= 0) & (chosen <= 1)).all():
             raise twin.InputError("A policy must say yes or no, or give a chance, for every row.")
         return chosen
@@ -155,20 +184,21 @@ def causal(
     seed: int = 0,
     progress: Progress = lambda done, planned: None,
 ) -> Effects:
-    """The covariates, must hold all that moves both, and nothing that the treatment moves.
+    """The covariates must hold all that moves both, and nothing that the treatment moves.
 
     By default they are all other columns but the `reserved`. A `graph` chooses them instead.
-    `model` is net, one of LEARNERS, a Training, or a scikit-learn classifier and
+    `model` is net, linear, a Training, or a scikit-learn classifier and
     regressor. Raises InputError if many rows have no like in the other arm, unless `trim` leaves those out.
     """
-    frame = as_frame(source, [outcome, treatment])
+    frame = as_frame(source, [outcome, treatment], is_loose=True)
+    frame.index = own_index(source, len(frame)).to_flat_index().rename(None)
     if graph is not None:
         if covariates:
             raise twin.InputError("Give either a graph or covariates.")
         covariates = adjustment_set(graph, treatment, outcome, list(frame))
     cases = read_cases(frame, outcome, treatment, covariates, treated, cluster, reserved)
     propensities = CrossFit(cases, model, seed, progress).propensities()
-    is_lonely = propensities != propensities.clip(*overlap.limits(cases.is_treated))
+    is_lonely = overlap.is_lonely(cases.is_treated, refitted(cases.is_treated, propensities))
     if is_lonely.mean() > overlap.MOST_LONELY * (not trim):
         causes = " and ".join(overlap.balance(cases, np.ones((len(cases.y), 2))).covariate[:2])
         is_hopeless = is_lonely.mean() > 0.8

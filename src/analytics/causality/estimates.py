@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+FEW_EVENTS = 10
+
 
 class Estimate(NamedTuple):
     """With its 95% interval."""
@@ -38,3 +40,18 @@ def contrast(values: np.ndarray, one: np.ndarray, other: np.ndarray) -> tuple[fl
     one, other = one / one.sum(), other / other.sum()
     first, second = values @ one, values @ other
     return float(first - second), one * (values - first) - other * (values - second)
+
+
+def has_few_events(y: np.ndarray, is_treated: np.ndarray) -> bool:
+    """Of a yes-or-no outcome, in either arm."""
+    return bool(
+        np.isin(y, [0, 1]).all() and np.bincount(2 * is_treated + y.astype(int), minlength=4).min() < FEW_EVENTS
+    )
+
+
+def widened(found: Estimate, y: np.ndarray, is_treated: np.ndarray) -> Estimate:
+    """An arm with hardly any events would seem certain, so a difference errs at least as it does with no effect."""
+    least = float(np.sqrt(y.var() * (1 / is_treated.sum() + 1 / (~is_treated).sum())))
+    if not (has_few_events(y, is_treated) and least > found.se):
+        return found
+    return Estimate(found.estimate, least, found.estimate - 1.96 * least, found.estimate + 1.96 * least)

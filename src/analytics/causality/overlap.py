@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from analytics.causality.cases import Cases
-from analytics.neural.coding import Coding
 
 RARE = 0.04
 """A row is lonely if its chance of either arm is under this part of that arm's share."""
@@ -13,10 +12,9 @@ UNEVEN = 0.25
 """A standardised difference that matters."""
 
 
-def limits(is_treated: np.ndarray) -> tuple[float, float]:
-    """Of the propensities of rows that aren't lonely."""
+def is_lonely(is_treated: np.ndarray, propensities: np.ndarray) -> np.ndarray:
     share = float(is_treated.mean())
-    return RARE * share, 1 - RARE * (1 - share)
+    return (propensities < RARE * share) | (propensities > 1 - RARE * (1 - share))
 
 
 def bounded(is_treated: np.ndarray, propensities: np.ndarray) -> np.ndarray:
@@ -36,7 +34,7 @@ def balance(cases: Cases, arms: np.ndarray) -> pd.DataFrame:
     """Each covariate's standardised difference between the arms, `before` and `after` weighting; largest first."""
     rows, is_treated = [], cases.is_treated
     for name in cases.covariates:
-        x = Coding.of(cases.rows, name)(cases.rows).astype(float)
+        x = cases.coded(name).astype(float)
         spread = np.sqrt((x[is_treated].var(axis=0) + x[~is_treated].var(axis=0)) / 2).clip(0.05)
         before, after = x[is_treated].mean(axis=0) - x[~is_treated].mean(axis=0), (arms[:, 1] - arms[:, 0]) @ x / len(x)
         rows.append((name, *(np.abs(each / spread).max() for each in (before, after))))

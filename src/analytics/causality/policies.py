@@ -54,14 +54,17 @@ def _branches(tree: Any, node: int, cases: Cases, names: list[tuple[str, str]]) 
     edge = f"{pd.Timestamp(cut, unit='D'):%Y-%m-%d}" if is_date(column) and np.isfinite(cut) else f"{cut:.5g}"
     sides = [f"{name} ≠ {level}", f"{name} = {level}"] if level else [f"{name} ≤ {edge}", f"{name} > {edge}"]
     if not level and column.isna().any():
-        side = int(not tree.missing_go_to_left[node])
+        blank = int(not tree.missing_go_to_left[node])
         sides = sides if np.isfinite(cut) else [f"{name} isn't blank", ""]
-        sides[side] = f"({sides[side]} or blank)" if sides[side] else f"{name} is blank"
+        sides[blank] = f"({sides[blank]} or blank)" if sides[blank] else f"{name} is blank"
     below = [list(_branches(tree, each[node], cases, names)) for each in (tree.children_left, tree.children_right)]
     if below == [[[]], [[]]]:
         yield []
     else:
-        yield from ([side, *rest] for side, found in zip(sides, below, strict=True) for rest in found)
+        for side, found in zip(sides, below, strict=True):
+            # Of two limits on one side of a column, the later is the tighter.
+            same = side.rpartition(" ")[0] if side.startswith((f"{name} ≤", f"{name} >")) else "\0"
+            yield from ([side] * (not any(each.startswith(same) for each in rest)) + rest for rest in found)
 
 
 def learn_policy(cases: Cases, scores: np.ndarray, goal: str, cost: float, seed: int) -> Policy:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from analytics.frames import is_date, is_number, labels, numbers, times, title
+from analytics.frames import is_date, is_flag, is_number, labels, numbers, times, title
 
 MOST_LEVELS = 200
 SKEWED = 1.0
@@ -17,6 +17,11 @@ def as_numbers(frame: pd.DataFrame, name: str, are_dates: bool) -> np.ndarray:
     if not are_dates:
         return numbers(frame, name)
     return np.asarray((pd.to_datetime(times(frame, name)) - pd.Timestamp(0)) / pd.Timedelta(days=1), float)
+
+
+def is_text(column: pd.Series) -> bool:
+    """Yes and no are numbers."""
+    return not (is_number(column) or is_date(column) or is_flag(map(str, column.dropna().unique())))
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Coding:
     @classmethod
     def of(cls, frame: pd.DataFrame, name: str) -> "Coding":
         column = frame[name]
-        if not (is_number(column) or is_date(column)) and column.notna().any():
+        if is_text(column):
             counts = labels(column.dropna()).value_counts()[:MOST_LEVELS]
             return cls(name, sorted(counts.index[(counts > 1) | (len(counts) == 1)]) or [counts.index[0]])
         values = as_numbers(frame, name, is_date(column))

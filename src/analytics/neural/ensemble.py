@@ -47,7 +47,7 @@ def as_text(kind: str, parts: Mapping[str, Any]) -> str:
     """JSON. A part may hold arrays and dataclasses."""
     return json.dumps(
         {"format": FORMAT, "kind": kind, **parts},
-        default=lambda part: part.tolist() if isinstance(part, np.ndarray) else vars(part),
+        default=lambda part: part.tolist() if isinstance(part, np.ndarray | np.generic) else vars(part),
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, groups, title
+from analytics.frames import as_frame, groups, own_index, title
 from analytics.neural import losses
 from analytics.neural.coding import Coding, coded, codings
 from analytics.neural.ensemble import Ensemble, as_text, restoring
@@ -46,13 +46,15 @@ class Net:
 
     def predict(self, source: twin.Single) -> pd.Series:
         """The target; or for yes and no, the chance of yes. A label that it never saw counts as none of the others."""
-        outputs = self.ensemble(coded(as_frame(source, [each.name for each in self.inputs]), self.inputs))
-        return pd.Series((chances(outputs) if self.is_binary else outputs[..., 0]).mean(axis=0), name=self.target)
+        outputs = self.ensemble(coded(as_frame(source, [each.name for each in self.inputs], True), self.inputs))
+        found = (chances(outputs) if self.is_binary else outputs[..., 0]).mean(axis=0)
+        return pd.Series(found, own_index(source, len(found)), name=self.target)
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """As JSON, in one step. It replaces nothing but an earlier net."""
         if (path := Path(file)).exists():
             Net.open(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
         with twin.replacing(path) as draft:
             draft.write_text(as_text("net", vars(self) | {"curve": self.curve.to_dict("list")}), encoding="utf-8")
 
@@ -82,8 +84,8 @@ def train_net(
 
     Rows that share a `group` aren't parted between learning and validation.
     """
-    frame, training = as_frame(source, [target]), training or Training()
-    inputs, truth = examples(frame, target, [title(frame, group)] if group else [])
+    frame, training = as_frame(source, [target], is_loose=True), training or Training()
+    inputs, truth = examples(frame, target, [title(frame, group)] if group else [], takes_dates=True)
     columns, is_binary, values = codings(inputs), bool(truth.isin([0, 1]).all()), truth.to_numpy()
     x, y = coded(inputs, columns), np.eye(2)[values.astype(int)] if is_binary else values[:, None]
     rows = splits(groups(frame.loc[truth.index], group), training.members, np.random.default_rng(abs(seed)))

@@ -98,7 +98,7 @@ def train(
     inputs, layers = inputs.astype(np.float32), read_layers(training.layers)
     size, members = len(rows[0][0]), len(rows)
     batch = training.batch or (64 if size < 5000 else 256)
-    strides = -(-(training.steps or int(np.clip(30 * size / batch, 1000, 5000))) // STRIDE)
+    strides = int(np.ceil((training.steps or np.clip(30 * size / batch, 1000, 5000)) / STRIDE))
     rates = steps.rates(training.schedule, training.rate, strides * STRIDE).reshape(strides, STRIDE)
     starts = [initial(layers, inputs.shape[1], targets.shape[1], random, training.init) for _ in rows]
     state = steps.start({name: np.stack([each[name] for each in starts]) for name in starts[0]})

@@ -37,14 +37,17 @@ def names_rows(column: pd.Series) -> bool:
     return not is_date(column) and column.nunique() > 0.5 * len(column)
 
 
-def examples(frame: pd.DataFrame, target: str, reserved: list[str]) -> tuple[pd.DataFrame, pd.Series]:
+def examples(
+    frame: pd.DataFrame, target: str, reserved: list[str], takes_dates: bool = False
+) -> tuple[pd.DataFrame, pd.Series]:
     """The inputs and the target of the rows that have one. `target` is a column, or a formula of plain terms.
 
     Of two labels other than yes and no, the rarer is predicted.
     """
     formula = Formula.read(target if "~" in target else f"`{title(frame, target)}` ~ .", frame, reserved)
-    names = [term[0].column for term in formula.terms if not is_date(frame[term[0].column])]
-    names = [name for name in names if name.lower() in target.partition("~")[2].lower() or not names_rows(frame[name])]
+    names = [term[0].column for term in formula.terms if takes_dates or not is_date(frame[term[0].column])]
+    is_idle = {name: names_rows(frame[name]) or is_date(frame[name]) for name in names}
+    names = [name for name in names if name.lower() in target.partition("~")[2].lower() or not is_idle[name]]
     if any(len(term) > 1 or term[0].function for term in formula.terms) or not names:
         raise twin.InputError("Name some plain columns as inputs, such as late ~ . - order, or late ~ mode + weight.")
     rows = frame[frame[formula.response.column].notna()]
@@ -57,6 +60,7 @@ def examples(frame: pd.DataFrame, target: str, reserved: list[str]) -> tuple[pd.
         values, name = (column.astype("str") == counts.idxmin()).to_numpy(float), f"{name} = {counts.idxmin()}"
     else:
         values = formula.response.values(rows)
+    rows, values = rows[np.isfinite(values)], values[np.isfinite(values)]
     if len(rows) < 20 or np.ptp(values) == 0:
         raise twin.InputError(f"{formula.response} must vary, in 20 rows or more.")
     return rows[names], pd.Series(values, rows.index, name=name)

@@ -30,6 +30,7 @@ class Column:
     kind: Any
     common: pd.Index
     others: np.ndarray
+    allowed: np.ndarray
     is_numeric: bool
     decimals: int
     since: str | None
@@ -46,10 +47,21 @@ class Column:
         is_common |= not is_numeric and counts[:MOST_MODES].sum() > 0.8 * len(values)
         common = counts.index[is_common][:MOST_MODES]
         others = values[~values.isin(common)].to_numpy()
+        # Numbers that repeat a lot may be codes or a price list, so no new ones are made up.
+        allowed = (
+            np.unique(others) if is_numeric and not is_date(column) and len(counts) < len(values) / 10 else others[:0]
+        )
         if is_numeric and len(others):
             others = np.quantile(others, np.clip(ndtr(_SCORES), 1 / (len(others) + 1), 1 - 1 / (len(others) + 1)))
         return cls(
-            name, column.dtype, common, others, is_numeric, _decimals(values.to_numpy()) if is_numeric else 0, since
+            name,
+            column.dtype,
+            common,
+            others,
+            allowed,
+            is_numeric,
+            _decimals(values.to_numpy()) if is_numeric else 0,
+            since,
         )
 
     @property
@@ -79,6 +91,10 @@ class Column:
                 if self.is_numeric
                 else random.choice(self.others, is_other.sum())
             )
+            if len(self.allowed):
+                values[is_other] = self.allowed[
+                    np.searchsorted((self.allowed[1:] + self.allowed[:-1]) / 2, values[is_other])
+                ]
         if pd.api.types.is_datetime64_any_dtype(self.kind):
             days = values + (as_numbers(made, self.since, True) if self.since else 0)
             return pd.Series(pd.to_datetime(days, unit="D").round("s").as_unit("s"))

@@ -46,7 +46,11 @@ class Judge:
         names = list(seen)
         tried = [names.index(target)] if target else np.unique(np.linspace(0, len(names) - 1, 6).astype(int)).tolist()
         gains = {place: self._gain(sample, place) for place in tried}
-        self._gains = dict([(place, gain) for place, gain in gains.items() if gain > CLEAR_GAIN][:MOST_TARGETS])
+        self._gains = dict(
+            [(place, gain) for place, gain in gains.items() if gain > max(CLEAR_GAIN, 4 / np.sqrt(len(unseen)))][
+                :MOST_TARGETS
+            ]
+        )
 
     def _binned(self, frame: pd.DataFrame) -> np.ndarray:
         """By column and row; 0 is a blank number."""
@@ -125,5 +129,5 @@ class Judge:
     def disclosure(self, frame: pd.DataFrame) -> dict[str, float]:
         return {
             "copied rows": self.copied(frame),
-            "nearer to seen rows": 0.5 if frame is self._unseen else self._nearer(frame),
+            "nearer to seen rows": np.nan if frame is self._unseen else self._nearer(frame),
         }

@@ -24,8 +24,6 @@ JUDGED_ROWS = 20_000
 BLOCK = 20_000
 SIFTED = 25
 """Of so many rows made, one is kept."""
-NUMERIC_SHARE = 0.35
-"""Remarks among a file's amounts or dates become blanks."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,7 @@ def synthesize(
     **spelling: Unpack[twin.Spelling],
 ) -> Synthesis:
     """Makes so many `rows`; by default, as many as there are. `target` is the column to test predictions of."""
-    frame, random = as_frame(source, [target], NUMERIC_SHARE, **spelling), np.random.default_rng(abs(seed))
+    frame, random = as_frame(source, [target], True, **spelling), np.random.default_rng(abs(seed))
     rows, target = len(frame) if rows is None else rows, target and title(frame, target)
     names = [name for name in frame if name != target and names_rows(frame[name])]
     if len(frame) < LEAST_ROWS or not 2 <= frame.shape[1] - len(names) <= MOST_COLUMNS:
@@ -122,9 +120,14 @@ def synthesize(
     notes += [f"{target} can't be predicted even from real rows."] * bool(
         target and f"predicting {target}" not in fidelity["real"]
     )
+    notes += [
+        f"Each {key} keeps its real {', '.join(name for name in keys if keys[name] == key)}."
+        for key in dict.fromkeys(keys.values())
+    ]
+    notes += [f"Only {len(unseen)} rows were left to judge on, so the figures are rough."] * (len(unseen) < 300)
     return Synthesis(
         made[:rows].assign(**numbered)[list(frame)],
         pd.DataFrame(fidelity).rename_axis("measure").reset_index(),
         pd.DataFrame({"column": list(seen), **marginals}),
-        tuple(notes),
+        (*frame.attrs.get("notes", ()), *notes),
     )

@@ -19,6 +19,7 @@ from dashboard.figures.learning import (
     propensities,
     side_by_side,
 )
+from dashboard.figures.logbooks import lineage, risk_by_site, track_map
 from dashboard.figures.network import network
 from dashboard.figures.risk import box_plot, cost_breakdown, gains, risk_profile
 from dashboard.figures.stress import is_in_doubt, outage_names, stress_ranking, survival_against_recovery
@@ -48,6 +49,7 @@ __all__ = [
     "learning_curve",
     "lever_curve",
     "line_load",
+    "lineage",
     "loop_progress",
     "network",
     "outage_names",
@@ -55,6 +57,7 @@ __all__ = [
     "predicted_against_simulated",
     "propensities",
     "quantile_plot",
+    "risk_by_site",
     "risk_profile",
     "scored",
     "service_curve",
@@ -63,6 +66,7 @@ __all__ = [
     "stress_ranking",
     "survival_against_recovery",
     "timeline",
+    "track_map",
     "variance_shares",
     "weekly_shortage",
 ]

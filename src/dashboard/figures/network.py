@@ -16,7 +16,7 @@ _SYMBOLS = {"supplier": "triangle-up", "factory": "square", "warehouse": "diamon
 _BAD_TO_GOOD = ["#b2182b", "#f4a582", "#f7f0d8", "#92c5de", "#2166ac"]
 
 
-def _mercator(latitude: Any) -> Any:
+def mercator(latitude: Any) -> Any:
     return np.degrees(np.arcsinh(np.tan(np.radians(np.clip(latitude, -84, 84)))))
 
 
@@ -36,7 +36,7 @@ def _outlines() -> list[np.ndarray]:
     return [np.array(polygon[0], float) for polygon in polygons]
 
 
-def _borders(nodes: pd.DataFrame) -> go.Scatter:
+def borders(nodes: pd.DataFrame) -> go.Scatter:
     """Plotly's own maps fetch their outlines from the internet."""
     places = nodes[["longitude", "latitude"]].to_numpy()
     margin = 2 * np.ptp(places, axis=0).max() + 10
@@ -45,7 +45,7 @@ def _borders(nodes: pd.DataFrame) -> go.Scatter:
     points = np.concatenate([np.vstack([ring, [np.nan, np.nan]]) for ring in near] or [np.empty((0, 2))]).astype("f4")
     style = {"line": {"color": "#d3d9df", "width": 1}}
     return go.Scatter(
-        x=points[:, 0], y=_mercator(points[:, 1]), mode="lines", hoverinfo="skip", showlegend=False, **style
+        x=points[:, 0], y=mercator(points[:, 1]), mode="lines", hoverinfo="skip", showlegend=False, **style
     )
 
 
@@ -104,7 +104,7 @@ def _markers(rows: pd.DataFrame, style: dict[str, Any], clipped: bool) -> go.Sca
 
 def network(nodes: pd.DataFrame, flows: pd.DataFrame, measure: str = "fill_rate", on_map: bool = False) -> go.Figure:
     """From `group_sites`. Size and width show volume, and colour shows `fill_rate` or `utilization`."""
-    nodes = nodes.assign(x=nodes.longitude, y=_mercator(nodes.latitude)) if on_map else _by_tier(nodes, flows)
+    nodes = nodes.assign(x=nodes.longitude, y=mercator(nodes.latitude)) if on_map else _by_tier(nodes, flows)
     volume = np.maximum(nodes.shipped_units, nodes.received_units)
     sides = pd.Series("top center", nodes.index)
     if on_map:
@@ -118,7 +118,7 @@ def network(nodes: pd.DataFrame, flows: pd.DataFrame, measure: str = "fill_rate"
         ).where(sides.notna(), ""),
         side=sides.fillna("top center"),
     )
-    traces = [_borders(nodes)] if on_map else []
+    traces = [borders(nodes)] if on_map else []
     traces += _flows(nodes, flows)
     for kind in [kind for kind in reversed(_SYMBOLS) if (nodes.kind == kind).any()]:
         marker = {"symbol": _SYMBOLS[kind], "line": {"color": INK, "width": 0.8}}

@@ -3,14 +3,13 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-import yaml
 from dash import Dash
 
 import optimizer
 import twin
 from dashboard.pages import choice, parts
 from dashboard.views import decisions
-from dashboard.workspace import Request, Workspace, scenario_file
+from dashboard.workspace import Request, Workspace
 
 TITLE = "Actions"
 
@@ -97,12 +96,4 @@ def connect(app: Dash, workspace: Workspace) -> None:
     @parts.on_click(app, "keep")
     def keep() -> None:
         if run := workspace.showing("recommend"):
-            written = workspace.archive.digest(run).results.recommendation.scenarios[0]
-            with workspace.lock:
-                draft = workspace.desk.draft.with_scenarios(
-                    scenario_file.with_scenarios(workspace.desk.draft.scenarios, written)
-                )
-                draft.model.scenario(name := list(yaml.safe_load(written)["scenarios"])[-1])
-                workspace.desk.draft = draft
-            parts.notify(f"Added the scenario {name}. Save to keep it.")
-            parts.refresh()
+            parts.add_scenario(workspace, workspace.archive.digest(run).results.recommendation.scenarios[0])

@@ -10,7 +10,7 @@ from dash import Dash, Input, State, dcc, html, set_props
 import twin
 from dashboard import downloads, figures
 from dashboard.views import Card, Listing, View
-from dashboard.workspace import Request, Workspace
+from dashboard.workspace import Request, Workspace, scenario_file
 
 MAX_REPLICATIONS = 1_000_000
 MOST_OPTIONS = 5000
@@ -156,6 +156,19 @@ def notify(text: str, is_fault: bool = False) -> None:
 def start(workspace: Workspace, request: Request) -> None:
     workspace.start(request)
     set_props("ticker", {"disabled": False})
+
+
+def add_scenario(workspace: Workspace, written: str) -> None:
+    """`written` is a document like scenarios.yaml."""
+    with workspace.lock:
+        known = workspace.model().scenarios
+        draft = workspace.desk.draft.with_scenarios(
+            scenario_file.with_scenarios(workspace.desk.draft.scenarios, written)
+        )
+        added = [draft.model.scenario(name).applied.name for name in draft.model.scenarios if name not in known]
+        workspace.desk.draft = draft
+    notify(f"Added the scenario {', '.join(added[-1:])}. Save to keep it.")
+    refresh()
 
 
 def on_click(app: Dash, button: str, *fields: str, after_typing: bool = False) -> Callable[[Callable[..., None]], None]:

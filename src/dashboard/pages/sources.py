@@ -9,7 +9,7 @@ from dash import Dash, Input, Output, State, dcc, html, no_update
 
 import scenarios
 from dashboard.pages import choice, parts
-from dashboard.views import analysis
+from dashboard.views import View, analysis
 from dashboard.workspace import Workspace
 
 Source = tuple[scenarios.Results, str] | Path
@@ -48,12 +48,27 @@ def names(text: str | None) -> list[str]:
 def page(workspace: Workspace, key: str, promise: str, *fields: Any, files_first: bool = False) -> list[Any]:
     if (source := picker(workspace, f"{key}-source", files_first)) is None:
         return choice.no_results(workspace, promise)
-    start = parts.headline(f"Choose results or a file to see {promise}.")
+    return [parts.controls(source, *fields), *answer_place(key, f"Choose results or a file to see {promise}.")]
+
+
+def file_picker(key: str, label: str, files: list[str]) -> Any:
+    return parts.select(key, label, [(_FILE + name, name) for name in files], _FILE + files[0], 220)
+
+
+def answer_place(key: str, start: str | list[Any]) -> list[Any]:
+    content = parts.headline(start) if isinstance(start, str) else start
     return [
-        parts.controls(source, *fields),
         dcc.Interval(id="answer-ticker", interval=500, disabled=True),
         dmc.Progress(id="answer-progress", value=0, display="none", animated=True, mb=14),
-        dcc.Loading(html.Div(start, id=f"{key}-answer"), delay_show=300),
+        dcc.Loading(html.Div(content, id=f"{key}-answer"), delay_show=300),
+    ]
+
+
+def answer(workspace: Workspace, found: Any, shown: list[View]) -> list[Any]:
+    return [
+        *map(parts.banner, getattr(found, "notes", ())),
+        parts.headline(found.headline),
+        parts.views(workspace, shown),
     ]
 
 
@@ -66,7 +81,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
 def answering(
     app: Dash, workspace: Workspace, key: str, button: str, *fields: str
 ) -> Callable[[Callable[..., Any]], None]:
-    """Calls the function with the source and the fields' texts, and shows what it finds."""
+    """Calls the function with the source and the fields' texts, and shows what it finds, or has laid out."""
 
     def register(find: Callable[..., Any]) -> None:
         def clicked(clicks: int | None, chosen: str, *texts: str) -> Any:
@@ -74,15 +89,14 @@ def answering(
                 return no_update
             workspace.answered = 0
             found = find(opened(workspace, chosen), *(each.strip() or None for each in texts))
-            notes = map(parts.banner, getattr(found, "notes", ()))
-            return [*notes, parts.headline(found.headline), parts.views(workspace, analysis.views(found))]
+            return found if isinstance(found, list) else answer(workspace, found, analysis.views(found))
 
         states = (State(f"{key}-{each}", "value") for each in ("source", *fields))
-        answer = Output(f"{key}-answer", "children", allow_duplicate=True)
+        output = Output(f"{key}-answer", "children", allow_duplicate=True)
         running = [
             (Output("answer-ticker", "disabled"), False, True),
             (Output("answer-progress", "display"), "flex", "none"),
         ]
-        app.callback(answer, Input(button, "n_clicks"), *states, running=running, prevent_initial_call=True)(clicked)
+        app.callback(output, Input(button, "n_clicks"), *states, running=running, prevent_initial_call=True)(clicked)
 
     return register

@@ -56,6 +56,14 @@ def _form(workspace: Workspace) -> list[Any]:
     return [parts.form("New surrogate", text, scenario, dmc.Button("Learn a surrogate", id="run-surrogate"))]
 
 
+def _doubts(workspace: Workspace, run: Run, surrogate: scenarios.Surrogate) -> list[Any]:
+    """Other changes to the model have a banner already."""
+    if not workspace.desk.is_open or workspace.is_stale(run):
+        return []
+    changed = surrogate.change(workspace.model().after(surrogate.results.model().steps))
+    return [parts.banner(f"The open model differs from this surrogate's in {changed}. Learn it again.")] * bool(changed)
+
+
 def layout(workspace: Workspace) -> list[Any]:
     if workspace.showing("surrogate") is None:
         return _form(workspace)
@@ -84,6 +92,7 @@ def layout(workspace: Workspace) -> list[Any]:
         *choice.heading(
             workspace, run, f"Move a lever of {surrogate.results.scenarios[0]}, and the KPIs follow.", *confirm
         ),
+        *_doubts(workspace, run, surrogate),
         html.Div(sliders, className="view sliders"),
         html.Div(_answer(workspace, surrogate, values, next(iter(values))), id="what-if-answer"),
         parts.views(workspace, [*confirmed, *surrogates.accuracy(surrogate.results)]),

@@ -5,7 +5,9 @@ from functools import singledispatch
 import pandas as pd
 
 import analytics
+import logbooks
 from dashboard import figures, words
+from dashboard.views import logbooks as logbook_views
 from dashboard.views.view import Listing, View
 
 
@@ -16,6 +18,10 @@ def figure(value: float) -> str:
 @singledispatch
 def views(found: object) -> list[View]:
     raise TypeError(f"There is no picture of a {type(found).__name__}.")
+
+
+views.register(logbooks.Tracks, logbook_views.tracks)
+views.register(logbooks.Incidents, logbook_views.incidents)
 
 
 @views.register
@@ -187,5 +193,5 @@ def _synthesis(found: analytics.Synthesis) -> list[View]:
     return [
         View("Fidelity", "Against real rows that it never saw.", None, listing, found.fidelity, found.CAUTION),
         View("Marginals", f"{worst.column.iloc[0]} is the least alike.", picture, data=found.marginals),
-        View("Synthetic rows", "None of these is a record of anything.", None, rows, found.rows, wide=True),
+        View("Synthetic rows", "Download has them all.", None, rows, found.rows, wide=True),
     ]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 
 import twin
@@ -53,4 +54,13 @@ class Root:
             and not name.startswith((".", "~$"))
             and "manifest.json" not in files
             and ("sites.csv" not in files or twin.keyword(Path(name).stem) not in twin.TABLES)
+        ]
+
+    def flow_files(self) -> list[str]:
+        """By their names, such as flow.yaml or weekly-flow.yml."""
+        return [
+            self.name(folder / name)
+            for folder, files in self.walk()
+            for name in sorted(files)
+            if fnmatch(name.lower(), "[!.]*.y*ml") and "flow" in name.lower()
         ]

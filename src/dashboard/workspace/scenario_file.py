@@ -80,7 +80,13 @@ def with_edit(
 
 def with_scenarios(text: str, other: str) -> str:
     """Adds those of another file. None may be there already."""
-    for name, added in _yaml().load(other)["scenarios"].items():
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        scenarios = dict(_yaml().load(other)["scenarios"])
+    except (YAMLError, KeyError, TypeError, ValueError, RecursionError) as error:
+        raise twin.InputError("That isn't YAML with a list of `scenarios`. Check its indents.") from error
+    for name, added in scenarios.items():
 
         def change(scenario: Any, name: str = name, added: Any = added) -> Any:
             if scenario:

@@ -155,6 +155,15 @@ def tune(
     surrogate = None if surrogate is None else scenarios.Surrogate.of(model, surrogate)
     goal = Goal.of(model, kpi, targets)
     chosen = scenarios.choose_levers(model, levers or (list(surrogate.levers) if surrogate else ()))
+    fixed = (
+        [name for name, each in surrogate.levers.items() if name not in chosen and each.edit.action != "scale"]
+        if surrogate
+        else []
+    )
+    if fixed:
+        raise twin.InputError(
+            f"The surrogate needs a value of {fixed[0]}. Tune that lever too, or learn one without it."
+        )
     ranges = {name: [each.at(each.low), each.high, each.step] for name, each in chosen.items()}
     study = {
         "kind": "tune",

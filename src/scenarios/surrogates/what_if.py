@@ -78,7 +78,8 @@ class Surrogate:
         """For many rows of the levers' values at once."""
         if blank := [name for name in kpis if name not in self._kpis]:
             raise twin.InputError(f"The surrogate has no {blank[0]}, which is blank in most runs.")
-        return pd.DataFrame(self._emulator.means(self._points(dict(values))), values.index, self._kpis)
+        found = pd.DataFrame(self._emulator.means(self._points(dict(values))), values.index, self._kpis)
+        return found[list(dict.fromkeys(kpis))] if kpis else found
 
     def along(self, lever: str, values: Values, kpi: str) -> pd.DataFrame:
         """One KPI over one lever's range, with the others at their `values`."""
@@ -89,7 +90,12 @@ class Surrogate:
 
     def settled(self, values: Values) -> dict[str, float]:
         """Every lever's value."""
-        return dict(zip(self.levers, self._points(values)[0].tolist(), strict=True))
+        found = dict(zip(self.levers, self._points(values)[0].tolist(), strict=True))
+        for name in (each for each in values if not np.isclose(self.levers[each].snap(found[each]), found[each])):
+            raise twin.InputError(
+                f"{name} moves in steps of {self.levers[name].step:g} from {self.levers[name].low:g}."
+            )
+        return found
 
 
 SurrogateSource = Surrogate | Results | str | os.PathLike[str]

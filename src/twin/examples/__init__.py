@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from twin.examples.flow import write_flow
 from twin.examples.generator import generate_chain
 from twin.examples.starter import starter_tables, write_starter
 from twin.model import Model, load, write_folder
@@ -17,9 +18,11 @@ def example(**sizes: Any) -> Model:
 
 
 def copy_example(folder: str | os.PathLike[str], **sizes: Any) -> Path:
-    """Writes the example's tables and scenarios into a new or empty folder."""
-    files = {f"{name}.csv": frame.to_csv(index=False).encode() for name, frame in generate_chain(**sizes).items()}
+    """Writes the example's tables and scenarios into a new or empty folder, with a flow in a folder of its own."""
+    tables = generate_chain(**sizes)
+    files = {f"{name}.csv": frame.to_csv(index=False).encode() for name, frame in tables.items()}
     write_folder(Path(folder), files | {_SCENARIOS.name: _SCENARIOS.read_bytes()})
+    write_flow(load(tables), Path(folder, "flow"))
     return Path(folder)
 
 

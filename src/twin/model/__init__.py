@@ -2,7 +2,7 @@
 
 from twin.model.draft import Draft, replace_files, write_folder
 from twin.model.model import BASELINE, Model, Step, build, load
-from twin.model.outline import as_yaml
+from twin.model.outline import Outline, as_yaml, read_outline
 from twin.model.playbooks import Boost, Playbook
 from twin.model.scenarios import Lever
 
@@ -12,11 +12,13 @@ __all__ = [
     "Draft",
     "Lever",
     "Model",
+    "Outline",
     "Playbook",
     "Step",
     "as_yaml",
     "build",
     "load",
+    "read_outline",
     "replace_files",
     "write_folder",
 ]

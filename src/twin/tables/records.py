@@ -180,20 +180,28 @@ class Records:
                 pass
         return values
 
-    def typed(self, name: str, share: float = 0.9) -> pd.Series:
-        """Numbers or dates, if that `share` of its filled cells are; else text. What is unreadable is missing."""
+    def typed(self, name: str, is_loose: bool = False) -> pd.Series:
+        """Numbers or dates, if nine in ten of its filled cells are; else text. What is unreadable is missing.
+
+        If it `is_loose`, a third will do where they seldom repeat, as amounts among remarks don't and codes do.
+        """
         texts = self.texts(name)
         some = np.arange(0, len(texts), len(texts) // 5000 + 1)
         some = some[~pd.Series(texts[some], dtype="str").str.fullmatch(_MISSING).to_numpy()]
         some = some[:: len(some) // 200 + 1] if len(some) else np.flatnonzero(texts != "")[:200]
         if not len(some) or all(re.fullmatch(_MISSING, text) for text in texts[some]):
             return pd.Series(np.nan, range(len(texts)))
+
+        def suffice(are_read: Sequence[bool] | Array) -> bool:
+            own = texts[some][are_read]
+            return len(own) >= 0.9 * len(some) or (is_loose and len(set(own)) >= max(0.3 * len(some), 0.7 * len(own)))
+
         # Codes such as 007 are names.
         are_codes = any(re.fullmatch(r"0\d+", text) for text in texts[some])
-        if not are_codes and sum(bool(spelling.readings(text)) for text in texts[some]) >= share * len(some):
+        if not are_codes and suffice([bool(spelling.readings(text)) for text in texts[some]]):
             return pd.Series(self.numbers(name).values)
         trial = Records(Sheet("", self.sheet.cells[[self.title(name)]].iloc[some]), day_first=True)
-        if np.isfinite(trial.dates(name, are_certain=False)[0].values).mean() >= share:
+        if suffice(np.isfinite(trial.dates(name, are_certain=False)[0].values)):
             return pd.Series(as_dates(self.dates(name)[0].values))
         return pd.Series(texts, dtype="str").where(texts != "")
 

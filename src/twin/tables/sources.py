@@ -179,16 +179,28 @@ def _separator_score(table: Table, head: str, separator: str) -> tuple[int, int]
     return max(scores), widths.count(usual) if usual > 1 else -sum(width > 1 for width in widths)
 
 
-def _read_parquet(path: Path, table: Table, findings: Findings) -> tuple[pd.DataFrame, str | None]:
+def _parquet(path: Path) -> pd.DataFrame:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
         with pq.ParquetFile(path) as file:
             refuse_above(MAX_CELLS, file.metadata.num_rows * file.metadata.num_columns, "cells")
-            return _read_frame(file.read().to_pandas(integer_object_nulls=True), table, findings)
+            return file.read().to_pandas(integer_object_nulls=True)
     except (OSError, pa.ArrowException) as error:
         raise CellError(f"it can't be read ({error})", "Save it again as Parquet") from error
+
+
+def _read_parquet(path: Path, table: Table, findings: Findings) -> tuple[pd.DataFrame, str | None]:
+    return _read_frame(_parquet(path), table, findings)
+
+
+def read_parquet(path: Path) -> pd.DataFrame:
+    """With its own types. Raises InputError."""
+    try:
+        return _parquet(path)
+    except CellError as error:
+        raise InputError(f"{path.name}: {error}") from None
 
 
 def as_parquet(cells: pd.DataFrame) -> bytes:

@@ -64,7 +64,10 @@ def show_predictions(found: "pd.Series") -> None:
 
 def show_synthesis(found: "analytics.Synthesis") -> None:
     say(found.headline, "bold")
-    rows = ([name, *(f"{each:z.1%}" for each in figures)] for name, *figures in found.fidelity.itertuples(index=False))
+    rows = (
+        [name, *(f"{each:z.1%}" * (each == each) for each in figures)]
+        for name, *figures in found.fidelity.itertuples(index=False)
+    )
     table(["", "synthetic", "a Gaussian copula", "other real rows"], rows)
     say(found.CAUTION)
 

@@ -1,0 +1,1 @@
+"""Vectors of words and texts, and labels learnt from a few of them."""

@@ -1,0 +1,130 @@
+"""Runs the steps that are out of date. Each works in a scratch folder, and its outputs are put in place at the end."""
+
+import datetime as dt
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+import analytics
+import scenarios
+import twin
+from flows import tables
+from flows.ledger import FOLDER, Ledger, files_of
+from flows.steps import PLACEHOLDER, Flow, Step
+
+PREVIOUS = "previous-versions"
+
+
+def _command(step: Step, drafts: dict[str, Path], scratch: Path) -> list[str]:
+    """Returns its warnings."""
+    paths = {**step.inputs, **drafts}
+    words = [PLACEHOLDER.sub(lambda found: str(paths[found[1]]), word) for word in step.action]
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "twin_cli", *words],
+        cwd=scratch, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", check=False,
+    )  # fmt: skip
+    lines = done.stderr.splitlines()
+    if done.returncode:
+        errors = [line.removeprefix("error: ") for line in lines if line.startswith("error: ")]
+        raise twin.InputError(" ".join(errors[:5] or lines[-1:]) or f"It ended with status {done.returncode}.")
+    return [line.removeprefix("warning: ") for line in lines if line.startswith("warning: ")]
+
+
+def _gather(step: Step, folder: Path) -> None:
+    """A table replaces any earlier one of its name. From folders after the first, only a model's tables are taken."""
+    chosen = {}
+    for place, name in enumerate(step.action):
+        for file in files_of(source := step.inputs[name]):
+            if source.is_file() or (file.parent == source and (not place or twin.keyword(file.stem) in twin.TABLES)):
+                chosen[twin.keyword(file.stem)] = file
+    folder.mkdir()
+    for file in chosen.values():
+        shutil.copyfile(file, folder / file.name)
+
+
+def _make(step: Step, drafts: dict[str, Path], scratch: Path) -> list[str]:
+    if step.kind == "twin":
+        return _command(step, drafts, scratch)
+    if step.kind == "gather":
+        _gather(step, *drafts.values())
+        return []
+    inputs = {name: analytics.as_written(path) for name, path in step.inputs.items() if name}
+    first, *others = inputs.values()
+    if step.kind == "python":
+        made = tables.called(step.inputs[""], step.action, inputs, list(drafts))
+    else:
+        made = [tables.join(first, others[0], step.action) if others else tables.kept(first, step.action)]
+    for table, draft in zip(made, drafts.values(), strict=True):
+        scenarios.export_frames({"table": table.reset_index(drop=not any(table.index.names))}, draft)
+    return []
+
+
+def _run(flow: Flow, step: Step, ledger: Ledger) -> list[str]:
+    if absent := [path for path in step.inputs.values() if not path.exists()]:
+        raise twin.InputError(f"There is no {flow.named(absent[0])}.")
+    if foreign := [path for path in step.outputs.values() if path.exists() and not ledger.has_made(path)]:
+        raise twin.InputError(f"{flow.named(foreign[0])} exists already, and this flow didn't make it. Move it away.")
+    inputs = ledger.hashes(*step.inputs.values())
+    with tempfile.TemporaryDirectory(prefix="step-", dir=ledger.file.parent) as folder:
+        scratch = Path(folder)
+        drafts = {name: scratch / f".{place}" / path.name for place, (name, path) in enumerate(step.outputs.items())}
+        for draft in drafts.values():
+            draft.parent.mkdir()
+        warnings = _make(step, drafts, scratch)
+        if unmade := [name for name, draft in drafts.items() if not draft.exists()]:
+            raise twin.InputError(f"It made no {unmade[0]}. Pass that to the command, as in --out {{{unmade[0]}}}.")
+        for path in (each for each in step.outputs.values() if each.exists() and not ledger.is_as_made(each)):
+            kept = flow.file.parent / PREVIOUS / f"{dt.datetime.now():%Y-%m-%d %H.%M.%S.%f}" / path.name
+            kept.parent.mkdir(parents=True)
+            shutil.move(path, kept)
+            warnings.append(f"{flow.named(path)} had been changed, and is kept as {flow.named(kept)}.")
+        ledger.note(step, inputs, drafts)
+        for path, draft in zip(step.outputs.values(), drafts.values(), strict=True):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if path.is_dir() or (path.exists() and draft.is_dir()):
+                path.rename(draft.with_name(".old"))
+            draft.replace(path)
+    return warnings
+
+
+def run(
+    file: str | os.PathLike[str],
+    *,
+    allow_python: bool = False,
+    progress: Callable[[int, int], None] = lambda done, planned: None,
+) -> pd.DataFrame:
+    """Returns for each `step` whether it `ran`, the `reason`, its `seconds` and `warnings`.
+
+    A step that fails raises InputError, and leaves every output as it was.
+    """
+    from filelock import FileLock, Timeout
+
+    flow, rows = Flow.read(file), []
+    if (risky := next((step for step in flow.steps if step.runs_code), None)) and not allow_python:
+        raise twin.InputError(
+            f"The step {risky.name} runs code or uses a cluster. If you trust it, add --allow-python."
+        )
+    (flow.file.parent / FOLDER).mkdir(exist_ok=True)
+    try:
+        with FileLock(flow.file.parent / FOLDER / "lock", timeout=0):
+            ledger = Ledger(flow)
+            for done, step in enumerate(flow.steps):
+                progress(done, len(flow.steps))
+                started, reason = time.monotonic(), ledger.reason(step)
+                try:
+                    warnings = _run(flow, step, ledger) if reason else []
+                except twin.InputError as error:
+                    raise twin.InputError(
+                        f"The step {step.name} failed, and the outputs so far are kept. {error}"
+                    ) from error
+                rows.append((step.name, bool(reason), reason, time.monotonic() - started, warnings))
+    except Timeout:
+        raise twin.InputError(f"Another flow is running in {flow.file.parent}. Wait for it.") from None
+    return pd.DataFrame(rows, columns=["step", "ran", "reason", "seconds", "warnings"])

@@ -1,0 +1,96 @@
+"""Reads a logbook's columns by their usual titles. Typed columns are taken as they are, which is far faster."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+import twin
+
+_OFFSET = r"\d:\d\d[\d:.]*\s*(Z|UTC|[-+]\d\d:?(?:\d\d)?)$"
+
+
+def _hours(offset: str) -> float:
+    digits = offset[1:].replace(":", "")
+    return 0 if offset in ("Z", "UTC") else int(f"{offset[0]}1") * (int(digits[:2]) + int(digits[2:] or 0) / 60)
+
+
+class Logbook:
+    """`usual` lists the titles of each role. `given` are the user's own, by role."""
+
+    def __init__(
+        self,
+        source: twin.Single,
+        usual: Mapping[str, Sequence[str]],
+        given: Mapping[str, str | None] | None = None,
+        **spelling: Unpack[twin.Spelling],
+    ) -> None:
+        given, self.spelling = {role: name for role, name in (given or {}).items() if name}, spelling
+        if unknown := given.keys() - usual.keys():
+            raise twin.InputError(f"No column has the role {min(unknown)!r}. {twin.advise(min(unknown), usual)}")
+        self._records: twin.Records | None = None
+        if not isinstance(source, str | os.PathLike):
+            self.file, self.cells = "The table", pd.DataFrame(source).rename(columns=str)
+        elif Path(source).suffix.lower() == ".parquet" and Path(source).is_file():
+            self.file, self.cells = Path(source).name, twin.read_parquet(Path(source))
+        else:
+            self._records = twin.Records.read(source, [*given.values(), *np.concatenate([*usual.values()])], **spelling)
+            self.file, self.cells = self._records.sheet.file, self._records.sheet.cells
+        if any(name is not None and name not in self.cells for name in self.cells.index.names):
+            self.cells = self.cells.reset_index()
+        self.sieve, known = twin.Sieve(len(self.cells)), {twin.keyword(each): each for each in list(self.cells)[::-1]}
+        found = {
+            role: [
+                known[each] for each in map(twin.keyword, [given[role]] if role in given else names) if each in known
+            ]
+            for role, names in usual.items()
+        }
+        self.titles = {role: names[0] for role, names in found.items() if names}
+        self.require(*given)
+
+    def require(self, *roles: str) -> None:
+        for role in roles:
+            if role not in self.titles:
+                listed = ", ".join(list(self.cells)[:40])
+                raise twin.InputError(
+                    f"{self.file} has no column for the {role}, only {listed}. Name it with --column."
+                )
+
+    def _as_records(self, role: str) -> twin.Records:
+        return self._records or twin.Records.read(
+            self.cells[[self.titles[role]]].assign(_=1).reset_index(drop=True), **self.spelling
+        )
+
+    def texts(self, role: str) -> pd.Series:
+        """Blank where the column or the cell is missing."""
+        if role not in self.titles:
+            return pd.Series("", range(len(self.cells)), "str")
+        codes, distinct = pd.factorize(self.cells[self.titles[role]])
+        words = pd.Series([*(twin.as_text(each).strip() for each in distinct), ""], dtype="str")
+        return words.take(codes).reset_index(drop=True)
+
+    def numbers(self, role: str, are_times: bool = False) -> np.ndarray:
+        if pd.api.types.is_numeric_dtype(column := self.cells[self.titles[role]]):
+            return np.asarray(column.to_numpy(float, na_value=np.nan))
+        return self._as_records(role).numbers(self.titles[role], are_times=are_times).values
+
+    def days(self, role: str) -> np.ndarray:
+        """Since 1970. Times in several zones are all put in the commonest; Unix times stay in UTC."""
+        column = self.cells[self.titles[role]]
+        if pd.api.types.is_datetime64_any_dtype(column):
+            if column.dt.tz and column.notna().any():
+                column = column.dt.tz_convert("UTC").dt.tz_localize(None) + column.dropna().iloc[0].utcoffset()
+            return np.asarray((column - pd.Timestamp(0)) / pd.Timedelta(days=1), float)
+        if column[:100].astype("str").str.fullmatch(r"[12]\d{9}(\d{3})?(\.\d+)?").mean() > 0.5:
+            stamps = self.numbers(role)
+            return np.asarray(np.where(stamps > 1e11, stamps / 1000, stamps) / 86_400)
+        (reading,) = self._as_records(role).dates(self.titles[role])
+        written = pd.Series(reading.texts, dtype="str")
+        if not written[:: len(written) // 1000 + 1].str.contains(r"(?:Z|UTC|\d:\d\d[\d:.]*\s*[-+][\d:]+)$").any():
+            return reading.values
+        offsets = written.str.extract(_OFFSET)[0]
+        hours = offsets.map({each: _hours(each) for each in offsets.dropna().unique()}).astype(float)
+        return np.asarray(reading.values - (hours - hours.mode().max()).fillna(0).to_numpy() / 24)

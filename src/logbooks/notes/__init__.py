@@ -1,0 +1,1 @@
+"""From dated notes to incidents, and the disruptions that they suggest."""

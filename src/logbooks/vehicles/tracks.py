@@ -1,0 +1,115 @@
+"""From pings to histories of transit and dwell times."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Unpack
+
+import pandas as pd
+
+import twin
+from logbooks.columns import Logbook
+from logbooks.vehicles import earth, flags, matching, trips
+from logbooks.vehicles.pings import TITLES, Pings, read_pings
+
+_WORKINGS = ["first", "last", "is_whole"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tracks:
+    """`transits` and `dwells` go into a model as histories, for cells such as `fit(transits.days)`."""
+
+    transits: pd.DataFrame
+    dwells: pd.DataFrame
+    lanes: pd.DataFrame
+    stops: pd.DataFrame
+    hot_spots: pd.DataFrame
+    meetings: pd.DataFrame
+    flags: pd.DataFrame
+    matches: pd.DataFrame
+    sites: pd.DataFrame
+    notes: tuple[str, ...]
+    _pings: Pings
+
+    @cached_property
+    def pings(self) -> pd.DataFrame:
+        """Those that were used, in order, with their speeds."""
+        return self._pings.table()
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        names = "transits", "dwells", "lanes", "stops", "hot_spots", "meetings", "flags"
+        # A model would take `lanes` for its own table.
+        tables = {name.replace("lanes", "routes"): getattr(self, name) for name in names}
+        return tables | ({"matches": self.matches} if len(self.matches) else {})
+
+    @property
+    def headline(self) -> str:
+        seen = f"{len(self._pings.day):,} pings of {self._pings.is_first.sum():,} vehicles"
+        found = f"{len(self.transits):,} trips on {len(self.lanes):,} routes"
+        return f"{seen} hold {found}. {len(self.flags):,} stops, hours or routes are unusual."
+
+
+def _dated(table: pd.DataFrame, names: pd.Index, start: str = "start", end: str = "end") -> pd.DataFrame:
+    times = {"start": twin.as_dates(table.start.to_numpy()), "end": twin.as_dates(table.end.to_numpy())}
+    vehicles = {each: names[table[each]] for each in ("vehicle", "other") if each in table}
+    table = table.assign(days=(table.end - table.start).round(6), **times, **vehicles)
+    return (
+        table.drop(columns=_WORKINGS, errors="ignore")
+        .rename(columns={"start": start, "end": end})
+        .reset_index(drop=True)
+    )
+
+
+def tracks(
+    model: twin.Model,
+    pings: twin.Single,
+    records: twin.Single | None = None,
+    *,
+    radius: float = 0.5,
+    columns: Mapping[str, str | None] | None = None,
+    progress: Callable[[int, int], None] = lambda done, planned: None,
+    **spelling: Unpack[twin.Spelling],
+) -> Tracks:
+    """A stop within `radius` km of a site is at it. `records` are matched to vehicles by place and time.
+
+    `columns` names the pings' vehicle, time, latitude or longitude, where their titles aren't usual ones.
+    """
+    from logbooks.vehicles import stops as stopping
+
+    if not 0 < radius <= 100:
+        raise twin.InputError(f"The radius is {radius:g} km. Give more than 0, and at most 100.")
+    sites, book = earth.located_sites(model), Logbook(pings, TITLES, columns, **spelling)
+    progress(1, 4)
+    stops, odometer = stopping.find_stops(seen := read_pings(book))
+    progress(2, 4)
+    stops = stopping.located(stops, sites, radius)
+    if not (stops.site != "").any():
+        nearest = f"the nearest is {stops.nearest_km.min():,.1f} km from one" if len(stops) else "none stopped at all"
+        raise twin.InputError(f"No vehicle stopped at a site: {nearest}. Check the coordinates, or widen the radius.")
+    visits = trips.find_visits(stops, odometer, seen.is_first)
+    driven, spots = trips.find_trips(visits, odometer), stopping.hot_spots(stops)
+    progress(3, 4)
+    notes = [f"Left out: {twin.account(book.sieve.left_out)}."] * bool(book.sieve.left_out)
+    notes += [
+        f"{row.stops:,} stops lie {row.nearest_km:.1f} km from {row.nearest}, where none was. Check its coordinates."
+        for row in spots[(spots.nearest_km < 10 * radius) & ~spots.nearest.isin(visits.site)][:5].itertuples()
+    ]
+    spelling.pop("sheet", None)
+    matches = pd.DataFrame()
+    if records is not None:
+        matches = matching.match(Logbook(records, matching.TITLES, **spelling), stops, seen.names, sites, radius)
+    transits = _dated(driven.round({"km": 1}), seen.names, "departed", "arrived")
+    return Tracks(
+        transits,
+        _dated(visits[visits.is_whole], seen.names, "arrived", "departed"),
+        trips.lanes(transits, model),
+        _dated(stops, seen.names),
+        spots,
+        _dated(stopping.meetings(stops), seen.names),
+        _dated(flags.find_flags(stops, driven, seen), seen.names),
+        matches,
+        sites,
+        tuple(notes),
+        seen,
+    )
