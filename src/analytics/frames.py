@@ -49,15 +49,24 @@ def as_frame(
 
 
 def as_written(file: Path, expected: Iterable[str] = (), **spelling: Unpack[twin.Spelling]) -> pd.DataFrame:
-    """For passing on: a column is numbers or dates only if that loses nothing."""
+    """For passing on: every row, and every cell as it is spelt, but for decimal commas."""
     if file.suffix.lower() == ".parquet":
         return twin.read_parquet(file)
     records, columns = twin.Records.read(file, expected, **spelling), {}
     for name in records.titles:
-        texts, typed = pd.Series(records.texts(name), dtype="str"), records.typed(name)
-        is_lossy = (typed.isna() & (texts != "")).any() or texts.str.fullmatch(r"0\d+|\d{16,}").any()
-        columns[name] = texts.where(texts != "") if is_lossy else typed
-    return pd.DataFrame(columns)[records.sieve().kept].reset_index(drop=True)
+        texts = pd.Series(records.texts(name), dtype="str")
+        is_plain = texts.str.fullmatch(r"|0|-?[1-9]\d{0,14}|-?(?:0|[1-9]\d{0,6})\.\d{0,7}[1-9]").all()
+        has_commas = (
+            records.sheet.mark != "."
+            and texts.str.contains(",").any()
+            and texts.str.fullmatch(r"|-?[\d.]+(?:,\d+)?").all()
+        )
+        columns[name] = (
+            records.numbers(name).values
+            if has_commas
+            else texts.where(texts != "").astype(float if is_plain else "str")
+        )
+    return pd.DataFrame(columns)
 
 
 def own_index(source: twin.Single, count: int) -> pd.Index:

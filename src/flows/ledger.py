@@ -29,7 +29,9 @@ def files_of(path: Path, is_deep: bool = False) -> list[Path]:
     else:
         is_workbook = path.suffix.lower().startswith((".xls", ".ods")) and not is_deep
         found = [path, *(path.parent.glob("scenarios.y*ml") if is_workbook else ())]
-    return sorted(each for each in found if each.is_file() and (each == path or not each.name.startswith((".", "~$"))))
+    return sorted(
+        each for each in found if each.is_file() and (each == path or is_deep or not each.name.startswith((".", "~$")))
+    )
 
 
 class Ledger:

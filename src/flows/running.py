@@ -38,32 +38,49 @@ def _command(step: Step, drafts: dict[str, Path], scratch: Path) -> list[str]:
 
 
 def _gather(step: Step, folder: Path) -> None:
-    """A table replaces any earlier one of its name. From folders after the first, only a model's tables are taken."""
-    chosen = {}
+    """A file is the table of its input's name. From folders after the first, only a model's own tables are taken."""
+    chosen: dict[str, tuple[Path, str]] = {}
     for place, name in enumerate(step.action):
-        for file in files_of(source := step.inputs[name]):
-            if source.is_file() or (file.parent == source and (not place or twin.keyword(file.stem) in twin.TABLES)):
-                chosen[twin.keyword(file.stem)] = file
+        if (source := step.inputs[name]).is_dir():
+            own = (file for file in files_of(source) if file.parent == source)
+            chosen |= {
+                twin.keyword(file.stem): (file, file.name)
+                for file in own
+                if not place or twin.keyword(file.stem) in twin.TABLES
+            }
+        elif place and name.isidentifier() and source.suffix.lower() in (".csv", ".tsv", ".parquet", ".yaml"):
+            chosen[twin.keyword(name)] = source, name + source.suffix
+        else:
+            raise twin.InputError(
+                f"It gathers a model's folder, then folders or tables with plain names. {name} is none."
+            )
     folder.mkdir()
-    for file in chosen.values():
-        shutil.copyfile(file, folder / file.name)
+    for file, name in chosen.values():
+        shutil.copyfile(file, folder / name)
 
 
 def _make(step: Step, drafts: dict[str, Path], scratch: Path) -> list[str]:
+    """Returns its warnings."""
     if step.kind == "twin":
         return _command(step, drafts, scratch)
     if step.kind == "gather":
         _gather(step, *drafts.values())
         return []
-    inputs = {name: analytics.as_written(path) for name, path in step.inputs.items() if name}
-    first, *others = inputs.values()
     if step.kind == "python":
+        inputs = {name: analytics.as_frame(path) for name, path in step.inputs.items() if name}
         made = tables.called(step.inputs[""], step.action, inputs, list(drafts))
     else:
+        first, *others = map(analytics.as_written, step.inputs.values())
         made = [tables.join(first, others[0], step.action) if others else tables.kept(first, step.action)]
     for table, draft in zip(made, drafts.values(), strict=True):
-        scenarios.export_frames({"table": table.reset_index(drop=not any(table.index.names))}, draft)
-    return []
+        try:
+            is_labelled = table.index.dtype.kind != "i" and not any(table.index.names)
+            scenarios.export_frames(
+                {"table": analytics.as_frame(table.rename_axis("row") if is_labelled else table)}, draft
+            )
+        except (ValueError, TypeError, NotImplementedError) as error:
+            raise twin.InputError(f"Its table can't be saved as {draft.name}: {error}") from error
+    return [f"{draft.name} has no rows." for table, draft in zip(made, drafts.values(), strict=True) if not len(table)]
 
 
 def _run(flow: Flow, step: Step, ledger: Ledger) -> list[str]:

@@ -56,6 +56,8 @@ def _command(node: twin.Outline, names: list[str]) -> list[str]:
             "this is no command that a flow can run", "Write it as after `twin`, such as: run {model} --out {results}"
         )
     for word in words:
+        if PLACEHOLDER.search(word) and not re.fullmatch(r"(--[\w-]+=)?\{[^{}]*\}(:\w+)?", word):
+            node.fault(f"{word} is more than a name in braces", "Declare that very file or folder")
         for name in (each for each in PLACEHOLDER.findall(word) if each not in names):
             node.fault(f"{{{name}}} is no input or output of this step", twin.advise(name, names).rstrip("."))
         if (

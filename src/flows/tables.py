@@ -13,7 +13,15 @@ import analytics
 import twin
 
 JOINS = ("left", "inner", "outer")
-_SIGNS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt, "!=": operator.ne, "=": operator.eq}
+_SIGNS = {
+    "<=": operator.le,
+    ">=": operator.ge,
+    "<": operator.lt,
+    ">": operator.gt,
+    "!=": operator.ne,
+    "==": operator.eq,
+    "=": operator.eq,
+}
 _CONDITION = re.compile(rf"({'|'.join(_SIGNS)})?\s*(.*)", re.DOTALL)
 
 
@@ -34,14 +42,22 @@ def join(left: pd.DataFrame, right: pd.DataFrame, action: Mapping[str, Any]) -> 
     if (is_twice := right.duplicated(keys) & right[other].notna().all(axis=1)).any():
         example = ", ".join(map(twin.as_text, right[other][is_twice].iloc[0]))
         raise twin.InputError(f"The second table has {example} twice, which would double the first one's rows.")
+    if not len(left[keys].merge(right[keys])):
+        raise twin.InputError(f"No row of the second table has the {', '.join(own)} of one in the first.")
     if "set" in action:
+        left = left[left.set_index(keys).index.isin(right.set_index(keys).index)] if how == "inner" else left
         found = left[keys].merge(right.drop_duplicates(keys), "left", keys).set_axis(left.index)
         for name, source in action["set"].items():
             new, name = found[analytics.title(right, source)], analytics.title(left, name)
             left[name] = new.map(twin.as_text).where(new.notna(), left[name].map(twin.as_text))
         return left.drop(columns=keys)
     right = right.rename(columns={name: f"{key}!" for name, key in zip(other, keys, strict=True)})
-    table = left.merge(right, how, keys, suffixes=("", " (2)"))
+    table = left.merge(
+        right,
+        how,
+        keys,
+        suffixes=("", " (2)" if not any(name.endswith(" (2)") for name in left) else f" ({len(left.columns)})"),
+    )
     for name, key in zip(own, keys, strict=True):
         if how == "outer":
             table[name] = table[name].map(twin.as_text).where(table[name].notna(), table[f"{key}!"].map(twin.as_text))
@@ -50,25 +66,29 @@ def join(left: pd.DataFrame, right: pd.DataFrame, action: Mapping[str, Any]) -> 
 
 
 def _meets(table: pd.DataFrame, name: str, sign: str, value: str) -> pd.Series:
+    """A cell that is no number, or no date, meets no comparison with one."""
     column = table[analytics.title(table, name)]
-    if value and pd.api.types.is_datetime64_any_dtype(column):
-        moment = pd.Timestamp(twin.read_date(value))
-        days = column.dt.tz_localize(None)
-        return _SIGNS[sign](days.dt.normalize() if moment == moment.normalize() else days, moment)
-    if value and pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
-        return _SIGNS[sign](column, twin.read_number(value))
-    if sign in ("=", "!="):
+    is_number = bool(re.fullmatch(r"[-+]?[\d,]*\.?\d+", value))
+    if sign in ("=", "!=") and not (is_number and column.dtype.kind == "f"):
         return _SIGNS[sign](_key(column), value.casefold())
-    records = twin.Records.read(table[[analytics.title(table, name)]].assign(_=1))
-    if (typed := records.typed(name)).dtype == "str":
-        raise twin.InputError(f"{name} holds text, which can't be compared by {sign}.")
-    return _meets(pd.DataFrame({name: typed}), name, sign, value).set_axis(table.index)
+    records = twin.Records.read({name: column, f"{name}, so that blank rows stay": 1}, [name])
+    if is_number:
+        return pd.Series(_SIGNS[sign](records.numbers(name).values, twin.read_number(value)), table.index)
+    moment, days = (
+        pd.Timestamp(twin.read_date(value)),
+        pd.Series(twin.as_dates(records.dates(name)[0].values), table.index),
+    )
+    return _SIGNS[sign](days.dt.normalize() if moment == moment.normalize() else days, moment)
 
 
 def kept(table: pd.DataFrame, conditions: Mapping[str, Sequence[str]]) -> pd.DataFrame:
     """The rows that, in each column, have one of the plain values and meet all the comparisons."""
     for name, texts in conditions.items():
-        parts = [(found[1] or "=", found[2]) for text in texts if (found := _CONDITION.fullmatch(text.strip()))]
+        parts = [
+            ((found[1] or "=").replace("==", "="), found[2])
+            for text in texts
+            if (found := _CONDITION.fullmatch(text.strip()))
+        ]
         if equal := [_meets(table, name, sign, value) for sign, value in parts if sign == "="]:
             table = table[pd.concat(equal, axis=1).any(axis=1)]
         for sign, value in (each for each in parts if each[0] != "=" and len(table)):

@@ -10,6 +10,7 @@ import pandas as pd
 
 import twin
 
+_PLACEHOLDER = r"(?i)n/?a|nan|null|none|tbd|unknown|[-–.?]+"
 _OFFSET = r"\d:\d\d[\d:.]*\s*(Z|UTC|[-+]\d\d:?(?:\d\d)?)$"
 
 
@@ -48,15 +49,22 @@ class Logbook:
             ]
             for role, names in usual.items()
         }
-        self.titles = {role: names[0] for role, names in found.items() if names}
+        filled = {role: [name for name in names if self._is_filled(name)] for role, names in found.items()}
+        self.titles, self.given = {role: names[0] for role, names in filled.items() if names}, given
+        self.zone: float | None = None
+        """In hours east of UTC, once a time has shown it."""
         self.require(*given)
+
+    def _is_filled(self, title: str) -> bool:
+        column = self.cells[title]
+        return bool((column.notna() & (column != "")).any())
 
     def require(self, *roles: str) -> None:
         for role in roles:
             if role not in self.titles:
                 listed = ", ".join(list(self.cells)[:40])
                 raise twin.InputError(
-                    f"{self.file} has no column for the {role}, only {listed}. Name it with --column."
+                    f"{self.file} has no {role} among {listed}. Call it {role}; for pings or notes, --column will do."
                 )
 
     def _as_records(self, role: str) -> twin.Records:
@@ -70,27 +78,58 @@ class Logbook:
             return pd.Series("", range(len(self.cells)), "str")
         codes, distinct = pd.factorize(self.cells[self.titles[role]])
         words = pd.Series([*(twin.as_text(each).strip() for each in distinct), ""], dtype="str")
+        words = words.where(~words.str.fullmatch(_PLACEHOLDER), "")
         return words.take(codes).reset_index(drop=True)
+
+    def labels(self, role: str) -> pd.Series:
+        """Each in its first spelling."""
+        codes, distinct = pd.factorize(self.texts(role))
+        words = pd.Series(distinct, dtype="str")
+        return words.groupby(words.str.casefold()).transform("first").take(codes).reset_index(drop=True)
 
     def numbers(self, role: str, are_times: bool = False) -> np.ndarray:
         if pd.api.types.is_numeric_dtype(column := self.cells[self.titles[role]]):
             return np.asarray(column.to_numpy(float, na_value=np.nan))
         return self._as_records(role).numbers(self.titles[role], are_times=are_times).values
 
+    def _in_zone(self, days: np.ndarray, hours: pd.Series) -> np.ndarray:
+        self.zone = hours.mode().max() if self.zone is None else self.zone
+        return np.asarray(days - (hours - self.zone).fillna(0).to_numpy() / 24)
+
+    def is_clock(self, role: str) -> bool:
+        first = self.cells[self.titles[role]][:200].astype("str") if role in self.titles else pd.Series(dtype="str")
+        return bool(first.str.match(r"\d\d?:\d\d").any())
+
     def days(self, role: str) -> np.ndarray:
-        """Since 1970. Times in several zones are all put in the commonest; Unix times stay in UTC."""
+        """Since 1970. A time of day takes the row's `date`. Zones become the commonest; Unix times stay in UTC."""
         column = self.cells[self.titles[role]]
+        if self.is_clock(role) and role != "date" and "date" in self.titles:
+            clock = self.texts(role)
+            joined = {
+                "time": (self.texts("date").str.replace(r"[ T]\d\d?:.*", "", regex=True) + " " + clock).where(
+                    clock != "", ""
+                ),
+                "_": 1,
+            }
+            return Logbook(joined, {"time": ["time"]}, **self.spelling).days("time")
         if pd.api.types.is_datetime64_any_dtype(column):
-            if column.dt.tz and column.notna().any():
-                column = column.dt.tz_convert("UTC").dt.tz_localize(None) + column.dropna().iloc[0].utcoffset()
-            return np.asarray((column - pd.Timestamp(0)) / pd.Timedelta(days=1), float)
+            local = column.dt.tz_localize(None)
+            days = np.asarray((local - pd.Timestamp(0)) / pd.Timedelta(days=1), float)
+            return (
+                self._in_zone(days, (local - column.dt.tz_convert(None)) / pd.Timedelta(hours=1))
+                if column.dt.tz
+                else days
+            )
         if column[:100].astype("str").str.fullmatch(r"[12]\d{9}(\d{3})?(\.\d+)?").mean() > 0.5:
             stamps = self.numbers(role)
             return np.asarray(np.where(stamps > 1e11, stamps / 1000, stamps) / 86_400)
         (reading,) = self._as_records(role).dates(self.titles[role])
-        written = pd.Series(reading.texts, dtype="str")
-        if not written[:: len(written) // 1000 + 1].str.contains(r"(?:Z|UTC|\d:\d\d[\d:.]*\s*[-+][\d:]+)$").any():
+        if np.isnan(reading.values).all():
+            example = max(reading.texts[:100], key=len)[:40]
+            raise twin.InputError(f"{self.file}, column {reading.title}: {example!r} can't be read as a date.")
+        if not pd.Series(reading.texts[:: len(column) // 1000 + 1], dtype="str").str.extract(_OFFSET)[0].notna().any():
             return reading.values
-        offsets = written.str.extract(_OFFSET)[0]
-        hours = offsets.map({each: _hours(each) for each in offsets.dropna().unique()}).astype(float)
-        return np.asarray(reading.values - (hours - hours.mode().max()).fillna(0).to_numpy() / 24)
+        offsets = pd.Series(reading.texts, dtype="str").str.extract(_OFFSET)[0]
+        return self._in_zone(
+            reading.values, offsets.map({each: _hours(each) for each in offsets.dropna().unique()}).astype(float)
+        )

@@ -93,7 +93,10 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _inert(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """A spreadsheet would run text that starts like a formula."""
-    return pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1") if column.type == pa.string() else column
+    if column.type != pa.string():
+        return column
+    is_number = pc.match_substring_regex(column, r"^[-+][\d.,]+$")
+    return pc.if_else(is_number, column, pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1"))
 
 
 def _write_csv(path: Path, source: Source) -> None:

@@ -139,9 +139,10 @@ def predict(
         check_new(*filter(None, [out]))
         found = analytics.Net.open(saved)
         spelling: dict[str, Any] = {"sheet": sheet, "day_first": day_first, "decimal": decimal}
-        predictions = found.predict(analytics.as_frame(file, [each.name for each in found.inputs], True, **spelling))
+        table = analytics.as_written(file, names := [each.name for each in found.inputs], **spelling)
+        predictions = found.predict(analytics.as_frame(file, names, True, **spelling))
         if out:
-            table = analytics.as_written(file, [each.name for each in found.inputs], **spelling)
+            table = table if len(table) == len(predictions) else analytics.as_frame(file, names, **spelling)
             scenarios.export_frames({"predictions": table.assign(**{f"predicted {found.target}": predictions})}, out)
     print_json({"ok": True, "predictions": predictions.tolist()}) if as_json else views.show_predictions(predictions)
 

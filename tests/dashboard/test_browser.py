@@ -402,7 +402,7 @@ def test_tracks_play_proposals_are_accepted_and_a_flow_is_brought_up_to_date(bro
     with served(browser, "dashboard", tmp_path) as page:
         go(page, "Records")
         press(page, "Find trips")
-        vehicle = page.locator(".scatterlayer .trace").last.locator(".point").first
+        vehicle = page.locator(".scatterlayer .point[style*='rgb(0, 158, 115)']").first
         before = vehicle.get_attribute("transform")
         page.locator(".updatemenu-button", has_text="Play").click()
         expect(vehicle).not_to_have_attribute("transform", before)

@@ -156,3 +156,15 @@ def test_the_examples_flow(tmp_path):
     )
     (folder.parent / "fleets.csv").write_text((folder.parent / "fleets.csv").read_text().replace(",60", ",61"))
     assert [step["step"] for step in command("--status") if "../fleets.csv changed" not in step["reason"]] == ["fit"]
+
+
+def test_cells_pass_through_as_they_are_spelt(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        text := "sku,change,days,when\n1.10,-1.50,12,25/01/2026\n12E3,+4,11,tbd\nTotal,,n/a,\n"
+    )
+    flows.run(
+        written(
+            tmp_path, {"name": "a", "filter": {"days": "> 10"}, "inputs": {"a": "a.csv"}, "outputs": {"b": "b/b.csv"}}
+        )
+    )
+    assert (tmp_path / "b/b.csv").read_text("utf-8-sig").replace('"', "").splitlines() == text.splitlines()[:3]

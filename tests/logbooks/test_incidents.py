@@ -103,3 +103,14 @@ def test_merging_and_rates_by_hand(model):
     # Of 110 days, one lay within an incident and three followed each.
     assert found.disruptions.every.tolist() == ["exponential(mean=33.33)"]
     assert "1 incidents are at no site" in found.notes[0]
+
+
+def test_notes_with_lengths_of_their_own_stay_apart(model):
+    days = pd.date_range("2026-01-01", periods=50, freq="2D")
+    notes = pd.DataFrame({"date": days, "text": "Plant-A filler jammed", "ticket": "n/a", "Downtime (min)": 72})
+    (row,) = logbooks.incidents(model, notes).proposals.itertuples()
+    assert (row.incidents, row.mean_days) == (50, pytest.approx(0.05))
+    with pytest.raises(twin.InputError, match="no unit"):
+        logbooks.incidents(model, notes.rename(columns={"Downtime (min)": "duration"}))
+    routine = logbooks.incidents(model, notes[["date", "text"]])
+    assert routine.proposals.empty and "routine" in routine.notes[-1]

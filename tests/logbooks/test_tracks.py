@@ -89,7 +89,7 @@ def test_files_as_they_are_saved(model, day, tmp_path, form):
 
 def test_records_go_to_the_vehicle_that_was_there(model, day):
     times = DAY + pd.to_timedelta([170, 206, 70, 600], "min")
-    found = logbooks.tracks(model, day, {"time": times, "site": "dc", "vehicle": ["a", "", "A", ""]}).matches
+    found = logbooks.tracks(model, day, {"time": times, "site": "dc", "vehicle": ["a", "", "A", "A"]}).matches
     assert found.matched.tolist() == ["A", "A", "B", ""]
     assert found.score.tolist() == pytest.approx([1, np.exp(-0.5), 1, 0], abs=0.01)
     assert found.agrees.tolist() == [True, pd.NA, False, pd.NA]
@@ -130,3 +130,23 @@ def test_a_simulations_trips_times_and_detours_are_recovered():
     )
     fitted = twin.load(model.tables | {"lanes": lanes, "transits": found.transits}).inputs()
     assert sorted(fitted["mean"]) == pytest.approx(sorted(truth.groupby(keys).days.mean()), 0.03)
+
+
+def test_a_tracker_that_pings_only_on_the_move_and_one_that_goes_dead(model):
+    legs = [
+        (0, 0),
+        (20, 0),
+        (80, 60),
+        (300, 60),
+        (360, 0),
+        (400, 0),
+        (410, 10),
+        (30_000, 10),
+        (30_050, 60),
+        (30_080, 60),
+    ]
+    pings = drive("A", *legs)
+    minutes = (pings.time - DAY) / pd.Timedelta("1min")
+    found = logbooks.tracks(model, pings[~minutes.between(79, 301) & ~minutes.between(411, 30_001)])
+    assert (found.transits.days * 1440).tolist() == pytest.approx([60, 60], abs=0.5)
+    assert "1 very slow trips" in found.notes[0]

@@ -77,9 +77,10 @@ class Corpus:
         return sparse.hstack([self.weights, letters.fit_transform(self.texts), self.vectors], "csr")
 
     def _nearest(self, text: str, among: np.ndarray) -> pd.Series:
-        if not (vector := self.embed([text])[0]).any():
-            raise twin.InputError(f"No word of {text[:60]!r} is in the texts.")
-        return pd.Series(among @ vector, name="likeness").sort_values(ascending=False, kind="stable")
+        """None, if the text has no known word."""
+        vector = self.embed([text])[0]
+        found = pd.Series(among @ vector, name="likeness").sort_values(ascending=False, kind="stable")
+        return found if vector.any() else found[:0]
 
     def similar_words(self, text: str, count: int = 10) -> pd.Series:
         """By cosine, and among those that occur twice."""

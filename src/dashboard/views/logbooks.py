@@ -57,6 +57,7 @@ def incidents(found: logbooks.Incidents, like: str | None = None) -> list[View]:
     risk, shown = found.risk, []
     if like:
         terms = f"Similar terms: {', '.join(found.corpus.similar_words(like).index)}."
+        shown += [View("Similar incidents", "No note has those words.", wide=True)] * found.similar(like).empty
         shown += _listed("Similar incidents", terms, found.similar(like), "date site text likeness", 3, wide=True)
     if len(risk):
         finding = f"{risk.groupby('site').score.sum().idxmax()} has had the most."

@@ -23,6 +23,8 @@ class Incidents:
     proposals: pd.DataFrame
     accuracy: pd.DataFrame
     corpus: analytics.Corpus
+    titles: dict[str, str]
+    """Of the columns that were read, by role."""
     notes: tuple[str, ...]
     CAUTION = "Each proposal shuts its site. Raise its factor where that overstates it, or leave it out."
 
@@ -45,7 +47,9 @@ class Incidents:
     @property
     def headline(self) -> str:
         kinds = f"{len(self.incidents):,} incidents in {self.incidents.category.nunique():,} categories"
-        return f"{len(self.entries):,} notes tell of {kinds}, and suggest {len(self.proposals):,} disruptions."
+        first, last = (f"{each:%Y-%m-%d}" for each in self.entries.date.iloc[[0, -1]])
+        notes = f"{len(self.entries):,} notes from {first} to {last}"
+        return f"{notes} tell of {kinds}, and suggest {len(self.proposals):,} disruptions."
 
     def similar(self, text: str, count: int = 10) -> pd.DataFrame:
         """The incidents with a note most like a text."""
@@ -81,10 +85,10 @@ def incidents(
     """
     if not 0 <= gap <= 365:
         raise twin.InputError(f"The gap is {gap:g} days. Give 0 to 365.")
-    entries = read_notes(book := Logbook(notes, TITLES, columns, **spelling), model)
+    book, remarks = Logbook(notes, TITLES, columns, **spelling), list[str]()
+    entries = read_notes(book, model, remarks)
     progress(1, 4)
     corpus, scores = analytics.Corpus(entries.words.tolist(), word_vectors, sentence_model), []
-    remarks = [f"Left out: {twin.account(book.sieve.left_out)}."] * bool(book.sieve.left_out)
     # Notes of one site and week are often of one incident, and mustn't vouch for each other.
     weeks = entries.groupby([entries.site, entries.day // 7]).ngroup().to_numpy()
     entries["confidence"] = 1.0
@@ -98,15 +102,16 @@ def incidents(
             entries[name] = entries[name].where(entries[name] != "", analytics.topics(corpus))
             remarks.append("The categories are clusters of words. Label a few notes of each kind for better ones.")
     entries["incident"] = merging.number_incidents(entries, corpus.weights, gap)
-    found = merging.merged(entries)
+    found = merging.merged(entries, gap)
     if unplaced := (~found.site.isin(model.network.sites.site)).sum():
         remarks.append(f"{unplaced:,} incidents are at no site of the model, and are in no proposal.")
-    span, blind = entries.day.max() - entries.day.min() + 1, gap * (entries.ticket == "").mean()
+    proposed = proposals.propose(found, model, entries.day.max() - entries.day.min() + 1, remarks)
     return Incidents(
         _dated(entries, ["confidence", "text"]),
         _dated(found, ["days", "notes", "text"]),
-        proposals.propose(found, model, span, blind),
+        proposed,
         pd.DataFrame(scores, columns=["label", "labelled", "accuracy", "baseline"]),
         corpus,
+        book.titles,
         tuple(remarks),
     )

@@ -10,27 +10,36 @@ COLUMNS = ["disruption", "target", "effect", "factor", "every", "duration"]
 _FIGURES = ["category", "incidents", "mean_days", "per_year", "per_year_low", "per_year_high"]
 
 
-def propose(incidents: pd.DataFrame, model: twin.Model, span: float, blind: float) -> pd.DataFrame:
-    """Rows for `disruptions`, with their evidence. `per_year` counts a year without the incident, and is Poisson's.
-
-    For `blind` days after an incident's last note, another would have been merged with it, so those don't count.
-    """
+def propose(incidents: pd.DataFrame, model: twin.Model, span: float, remarks: list[str]) -> pd.DataFrame:
+    """Rows for `disruptions`, with their evidence. `per_year` counts a year without the incident, and is Poisson's."""
     from scipy import stats
 
     sites = model.network.sites
     able = [name for name, kind in zip(sites.site, sites.kind, strict=True) if str(kind) != "customer"]
     own = incidents[incidents.site.isin(able) & (incidents.risk != "low")]
-    table = own.groupby(["category", "site"]).agg(
-        incidents=("day", "size"), mean_days=("days", "mean"), reach=("reach", "sum")
-    )
-    table = table[(table.incidents >= LEAST_INCIDENTS) & table.mean_days.notna()]
+    figures = {
+        "incidents": ("day", "size"),
+        "timed": ("days", "count"),
+        "mean_days": ("days", "mean"),
+        "reach": ("reach", "sum"),
+    }
+    table = own.groupby(["category", "site"]).agg(**figures)
+    doubts = {
+        "run on for a third of the time or more, as routine entries do. Leave those out, or give ends": table.reach
+        > span / 3,
+        "mostly have no length. Give an end or a duration": (table.timed < table.incidents / 2)
+        & (table.incidents >= LEAST_INCIDENTS),
+    }
+    for doubt, holds in doubts.items():
+        remarks += [f"No proposal for {' at '.join(key)}: its notes {doubt}." for key in table.index[holds][:3]]
+    table = table[(table.incidents >= LEAST_INCIDENTS) & ~np.any(list(doubts.values()), axis=0)]
     if table.empty:
         return pd.DataFrame(columns=[*COLUMNS, *_FIGURES])
     timed = own[own.days.notna()]
     groups = twin.fit(timed[["category", "site", "days"]], "days", by=["category", "site"]).groups
     assert groups
     table = table.reset_index().merge(groups.table[["category", "site", "distribution"]])
-    free = (span - table.reach - blind * table.incidents).clip(0.1 * span)
+    free = span - table.reach
     rates = {"per_year": table.incidents} | {
         "per_year_low": stats.gamma.ppf(0.025, table.incidents),
         "per_year_high": stats.gamma.ppf(0.975, table.incidents + 1),

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from logbooks.vehicles.pings import Pings
+from logbooks.vehicles.pings import Pings, spans
 from logbooks.vehicles.stops import HOT
 
 LONG_STOP = 0.5 / 24
@@ -19,9 +19,8 @@ def _limit(values: pd.Series, lanes: pd.Series, least: pd.Series | float) -> pd.
 
 def _off_route(trips: pd.DataFrame, lanes: pd.Series, pings: Pings) -> tuple[pd.Series, float]:
     """Each trip's km in cells of a grid that few others on its lane were seen in; and the cells' size."""
-    counts = (trips["last"] - trips["first"]).to_numpy()
-    trip = np.repeat(np.arange(len(trips)), counts)
-    ping = trips["first"].to_numpy()[trip] + 1 + np.arange(len(trip)) - np.repeat(np.cumsum(counts) - counts, counts)
+    trip, place = spans((trips["last"] - trips["first"]).to_numpy())
+    ping = trips["first"].to_numpy()[trip] + 1 + place
     size = max(3, 1.5 * float(np.quantile(pings.km[ping], 0.75)))
     cell = pd.factorize((pings.places[ping] // size).astype(int) @ [1, 2**13, 2**26] + lanes.to_numpy()[trip] * 2**40)[
         0
@@ -67,4 +66,4 @@ def find_flags(stops: pd.DataFrame, trips: pd.DataFrame, pings: Pings) -> pd.Dat
     ]
     found = [lone.assign(kind="stop", detail=texts), *([_routes(trips, pings), _hours(trips)] if len(trips) else [])]
     columns = ["vehicle", "start", "end", "kind", "detail", "latitude", "longitude"]
-    return pd.concat(found)[columns].sort_values("start", ignore_index=True)
+    return pd.concat(found)[columns].astype({"kind": "str", "detail": "str"}).sort_values("start", ignore_index=True)

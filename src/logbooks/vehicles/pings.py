@@ -17,7 +17,7 @@ TITLES = {
     "latitude": ("latitude", "lat"),
     "longitude": ("longitude", "lon", "lng", "long"),
 }
-TOP_SPEED = 200 * 24
+MOVING, TOP_SPEED = 10 * 24, 200 * 24
 """In km a day."""
 
 
@@ -43,6 +43,14 @@ class Pings:
     def speed(self) -> np.ndarray:
         return np.asarray(self.km / np.where(self.is_first, np.nan, np.diff(self.day, prepend=0)))
 
+    @cached_property
+    def habits(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each ping, its vehicle's usual speed on the move, and its usual time between pings then."""
+        is_moving = (self.speed > MOVING) & (self.km > 0.1)
+        steps = pd.DataFrame({"speed": self.speed[is_moving], "gap": np.diff(self.day, prepend=0)[is_moving]})
+        usual = steps.groupby(self.vehicle[is_moving]).median().reindex(range(len(self.names)))
+        return usual.speed.fillna(MOVING).to_numpy()[self.vehicle], usual.gap.fillna(0).to_numpy()[self.vehicle]
+
     def only(self, rows: np.ndarray) -> "Pings":
         return Pings(self.names, self.vehicle[rows], self.day[rows], self.places[rows])
 
@@ -51,19 +59,11 @@ class Pings:
         return pd.DataFrame(columns | earth.degrees(self.places) | {"km_per_hour": self.speed / 24})
 
 
-def moments(book: Logbook) -> np.ndarray:
-    """The date and the time of day may be in two columns."""
-    if "date" in book.titles and book.texts("time")[:100].str.match(r"\d\d?:\d\d").any():
-        joined = {"time": book.texts("date") + " " + book.texts("time")}
-        return Logbook(joined, {"time": ["time"]}, **book.spelling).days("time")
-    return book.days("time")
-
-
 def _is_wild(pings: Pings) -> np.ndarray:
     """A fix that leaps away and straight back: too fast for this fleet, or from a standstill."""
     there, back = pings.km[1:-1], pings.km[2:]
     across = earth.apart(pings.places[2:], pings.places[:-2])
-    moving = pings.speed[pings.speed > 10 * 24]
+    moving = pings.speed[pings.speed > MOVING]
     top = min(TOP_SPEED, 2 * np.quantile(moving, 0.9)) if len(moving) else TOP_SPEED
     is_fast = np.minimum(pings.speed[1:-1], pings.speed[2:]) > top
     is_brief = pings.day[2:] - pings.day[:-2] < 0.5 / 24
@@ -72,7 +72,7 @@ def _is_wild(pings: Pings) -> np.ndarray:
 
 def read_pings(book: Logbook) -> Pings:
     book.require("vehicle", "time", "latitude", "longitude")
-    (vehicle, names), day, sieve = pd.factorize(book.texts("vehicle"), sort=True), moments(book), book.sieve
+    (vehicle, names), day, sieve = pd.factorize(book.labels("vehicle"), sort=True), book.days("time"), book.sieve
     north, east = book.numbers("latitude"), book.numbers("longitude")
     sieve.drop((names == "")[vehicle], "the vehicle is blank")
     sieve.drop(~np.isfinite(day), "the time is blank or unreadable")
@@ -88,3 +88,9 @@ def read_pings(book: Logbook) -> Pings:
     counts = {"a vehicle's time is repeated": is_again.sum(), "the position leaps away and back": is_wild.sum()}
     sieve.left_out |= {reason: int(count) for reason, count in counts.items() if count}
     return pings.only(~is_wild)
+
+
+def spans(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For runs of those lengths end to end: each member's run, and its place in it."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, np.arange(len(run)) - (np.cumsum(counts) - counts)[run]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Unpack
 
+import numpy as np
 import pandas as pd
 
 import twin
@@ -81,25 +82,33 @@ def tracks(
         raise twin.InputError(f"The radius is {radius:g} km. Give more than 0, and at most 100.")
     sites, book = earth.located_sites(model), Logbook(pings, TITLES, columns, **spelling)
     progress(1, 4)
-    stops, odometer = stopping.find_stops(seen := read_pings(book))
+    seen = stopping.with_silent_visits(heard := read_pings(book), sites, radius)
+    stops, odometer = stopping.find_stops(seen, sites, radius)
     progress(2, 4)
     stops = stopping.located(stops, sites, radius)
     if not (stops.site != "").any():
         nearest = f"the nearest is {stops.nearest_km.min():,.1f} km from one" if len(stops) else "none stopped at all"
         raise twin.InputError(f"No vehicle stopped at a site: {nearest}. Check the coordinates, or widen the radius.")
     visits = trips.find_visits(stops, odometer, seen.is_first)
-    driven, spots = trips.find_trips(visits, odometer), stopping.hot_spots(stops)
+    driven, spots = trips.with_pauses(trips.find_trips(visits, odometer), stops, seen.day), stopping.hot_spots(stops)
+    driven = driven[~(is_doubtful := trips.is_doubtful(driven))].reset_index(drop=True)
     progress(3, 4)
     notes = [f"Left out: {twin.account(book.sieve.left_out)}."] * bool(book.sieve.left_out)
     notes += [
         f"{row.stops:,} stops lie {row.nearest_km:.1f} km from {row.nearest}, where none was. Check its coordinates."
         for row in spots[(spots.nearest_km < 10 * radius) & ~spots.nearest.isin(visits.site)][:5].itertuples()
     ]
+    notes += [f"Left out {is_doubtful.sum():,} very slow trips that were mostly silence."] * bool(is_doubtful.any())
+    if parked := (driven.stood > np.maximum(0.25, 0.5 * (driven.end - driven.start))).sum():
+        notes.append(
+            f"{parked:,} trips are mostly a stop of six hours or more. If that is at a depot, add it as a site."
+        )
     spelling.pop("sheet", None)
     matches = pd.DataFrame()
     if records is not None:
-        matches = matching.match(Logbook(records, matching.TITLES, **spelling), stops, seen.names, sites, radius)
-    transits = _dated(driven.round({"km": 1}), seen.names, "departed", "arrived")
+        (other := Logbook(records, matching.TITLES, **spelling)).zone = book.zone
+        matches = matching.match(other, stops, seen, sites, radius)
+    transits = _dated(driven.round({"km": 1, "stood": 6, "silence": 6}), seen.names, "departed", "arrived")
     return Tracks(
         transits,
         _dated(visits[visits.is_whole], seen.names, "arrived", "departed"),
@@ -111,5 +120,5 @@ def tracks(
         matches,
         sites,
         tuple(notes),
-        seen,
+        heard,
     )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 import twin
+from logbooks.vehicles.pings import spans
 
 ERRAND = 3
 """A vehicle that drives so many km between two stops at one site has left it."""
@@ -34,12 +35,37 @@ def find_trips(visits: pd.DataFrame, odometer: np.ndarray) -> pd.DataFrame:
     return trips[(one.vehicle == other.vehicle) & (one.site != other.site)].reset_index(drop=True)
 
 
+def with_pauses(trips: pd.DataFrame, stops: pd.DataFrame, day: np.ndarray) -> pd.DataFrame:
+    """Adds the days that each `stood` on the way, and its longest `silence`."""
+    stood = np.append(0, np.cumsum(stops.end - stops.start))
+    after, before = (
+        np.searchsorted(stops["first"], trips["first"], "right"),
+        np.searchsorted(stops["first"], trips["last"]),
+    )
+    trip, place = spans((trips["last"] - trips["first"]).to_numpy())
+    ping = trips["first"].to_numpy()[trip] + place
+    gaps = np.minimum(day[ping + 1], trips.end.to_numpy()[trip]) - np.maximum(day[ping], trips.start.to_numpy()[trip])
+    return trips.assign(stood=stood[before] - stood[after], silence=pd.Series(gaps).groupby(trip).max())
+
+
+def is_doubtful(trips: pd.DataFrame) -> pd.Series:
+    """Far slower than the lane's quicker trips, and for that time unheard of: it may have been anywhere."""
+    days = trips.end - trips.start
+    quick = (days - trips.stood).groupby([trips.origin, trips.destination]).transform("quantile", 0.25)
+    is_slow = days > 3 * np.minimum(quick, np.maximum(trips.km, 20) / 10 / 24)
+    return is_slow & (trips.silence > np.maximum(0.5 * days, 1 / 24))
+
+
 def lanes(transits: pd.DataFrame, model: twin.Model) -> pd.DataFrame:
     """`model_days` is the mean transit time of the model's lane, if it has one."""
     own, names = model.network.lanes, model.network.sites.site
     known = pd.Series(twin.means(own.transit_time)).groupby([names[own.origin], names[own.destination]]).mean()
     table = transits.groupby(["origin", "destination"]).agg(
-        trips=("days", "size"), days=("days", "mean"), sd=("days", "std"), km=("km", "median")
+        trips=("days", "size"),
+        days=("days", "mean"),
+        median=("days", "median"),
+        sd=("days", "std"),
+        km=("km", "median"),
     )
     table["model_days"] = known.reindex(table.index).to_numpy()
     return table.sort_values("trips", ascending=False, kind="stable").reset_index()

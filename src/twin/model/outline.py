@@ -96,6 +96,8 @@ def read_outline(source: Document, findings: Findings) -> Outline:
         budget -= 1
         if budget < 0 or depth > MAX_DEPTH:
             raise CellError(f"it has over {MAX_VALUES:,} values, or over {MAX_DEPTH} levels", "Simplify it")
+        if isinstance(node, yaml.Node) and node.tag.startswith("!"):
+            raise CellError(f"line {node.start_mark.line + 1} has a value that starts with !", "Put quotes round it")
         if isinstance(node, yaml.MappingNode):
             entries = {}
             for key, value in node.value:

@@ -59,6 +59,7 @@ def show_tracks(found: "logbooks.Tracks") -> None:
 
 def show_incidents(found: "logbooks.Incidents", alike: Mapping[str, "pd.DataFrame"]) -> None:
     say(found.headline, "bold")
+    say(f"Read {', '.join(f'{title} as the {role}' for role, title in found.titles.items())}.")
     _list(found.incidents.category.value_counts().reset_index(), {"category": "category", "count": "incidents"}, 1)
     _list(
         found.accuracy,
@@ -70,5 +71,5 @@ def show_incidents(found: "logbooks.Incidents", alike: Mapping[str, "pd.DataFram
     if len(found.proposals):
         say(found.CAUTION)
     if alike:
-        say(f"Similar terms: {', '.join(alike['terms'].word)}.")
+        say(f"Similar terms: {', '.join(alike['terms'].word) or 'none'}.")
         _list(alike["similar"], {"date": "similar incidents", "site": "site", "text": "", "likeness": "likeness"}, 3)
