@@ -61,7 +61,7 @@ def main(task="", *options):
         run(programs / "mypy")
         run(programs / "lint-imports")
         get_chromium(programs)
-        run(programs / "pytest", "--numprocesses=2", "--dist=loadfile", *options)
+        run(programs / "pytest", "--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder", *options)
     else:
         get_chromium(programs)
         peers = environment(".venv-peers", "benchmarks/peers.lock")

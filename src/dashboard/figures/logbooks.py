@@ -34,7 +34,7 @@ def track_map(
     pings: pd.DataFrame, sites: pd.DataFrame, hot_spots: pd.DataFrame, flags: pd.DataFrame, start: pd.Timestamp
 ) -> go.Figure:
     """From the tables of `logbooks.tracks`. It draws a week from `start`, and plays its first two days."""
-    week = pings[pings.time.between(start, start + pd.Timedelta(days=7))]
+    week = pings[pings.time.between(start - pd.Timedelta(hours=2), start + pd.Timedelta(days=7))]
     week = week[week.vehicle.isin(week.vehicle.unique()[:MOST_VEHICLES])]
     moving = week[week.km_per_hour > 2]
     drawn, moments = moving[:: len(moving) // MOST_POINTS + 1], pd.date_range(start, periods=FRAMES, freq="30min")

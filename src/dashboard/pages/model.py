@@ -128,7 +128,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
     @parts.on_click(app, "example")
     def open_example() -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            files = {file.name: file.read_bytes() for file in twin.copy_example(Path(scratch)).iterdir()}
+            files = {file.name: file.read_bytes() for file in twin.copy_example(Path(scratch)).glob("*.*")}
         replace_model(desk.adopt, files, "example")
 
     app.clientside_callback(

@@ -103,6 +103,10 @@ def tracks(
         notes.append(
             f"{parked:,} trips are mostly a stop of six hours or more. If that is at a depot, add it as a site."
         )
+    if len(driven) and (seen.habits[1][driven["first"]] > (driven.end - driven.start) / 3).mean() > 0.25:
+        notes.append(
+            "Many trips are shorter than three pings' time, so some visits are missed and the times are rough."
+        )
     spelling.pop("sheet", None)
     matches = pd.DataFrame()
     if records is not None:
