@@ -88,4 +88,4 @@ def test_what_is_frozen_is_not_planned_again():
     )
     log, kpis = plans(model, frozen=14, safety_time=7)
     assert all(rows.start.min() >= 7 * (number + 1) - 1 for number, rows in enumerate(log) if number and len(rows))
-    assert kpis.fill_rate == 1 and kpis.produced_units == pytest.approx(2 * (480 - 150), rel=0.06)
+    assert kpis.fill_rate == 1 and kpis.produced_units == pytest.approx(2 * (480 - 150))

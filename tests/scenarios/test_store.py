@@ -230,15 +230,9 @@ def test_a_run_resumes_after_it_is_killed(tmp_path):
 
 @posix_only
 def test_a_run_resumes_after_the_disk_fills(tmp_path):
-    import resource
-
     scenarios.run(build(BUSY), 5, out=tmp_path / "out")
-    done = subprocess.run(
-        command(tmp_path, 10**7),
-        capture_output=True,
-        text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
-    )
+    limited = ["sh", "-c", 'ulimit -f 200 && exec "$@"', "sh", *command(tmp_path, 10**7)]
+    done = subprocess.run(limited, capture_output=True, text=True)
     assert done.returncode == 2 and "Traceback" not in done.stderr and "same command" in done.stderr
     assert scenarios.Results.open(tmp_path / "out").replications == 5
     assert_resumes(tmp_path)

@@ -82,8 +82,10 @@ def test_help_loads_no_heavy_library():
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_stops_a_run_that_would_take_hours(tmp_path, workers):
     model = write(tmp_path / "chain", SHOP, demand="customer,product,interval; C,P,0.001 s")
-    command = [sys.executable, "-m", "twin_cli", "run", model, "--workers", str(workers), "--out", tmp_path / "out"]
-    with subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+    # A process that was started in the background ignores the signal, and so would its children.
+    script = "import signal, twin_cli; signal.signal(signal.SIGINT, signal.default_int_handler); twin_cli.main()"
+    command = [sys.executable, "-c", script, "run", model, "--workers", str(workers), "--out", tmp_path / "out"]
+    with subprocess.Popen(command) as process:
         try:
             while not (tmp_path / "out").exists():
                 with pytest.raises(subprocess.TimeoutExpired):

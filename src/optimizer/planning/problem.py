@@ -193,9 +193,9 @@ class Problem:
         stocks, routes, needs = self.network.stocks, self.routes, self.network.needs
         fed, inner = self.planned.copy(), routes[routes.source < len(stocks)]
         # Safety against chance goes where the plan's control of a product ends, nearest the customers.
-        self.is_last = self.planned & (
-            ~np.isin(stocks.stock, inner.source[inner.planned]) | np.isin(stocks.stock, self.demand.stock)
-        )
+        lanes = self.network.routes
+        serves_customers = np.isin(stocks.stock, lanes.source[(lanes.buyer >= len(stocks)) & lanes.first_choice])
+        self.is_last = self.planned & (serves_customers | ~np.isin(stocks.stock, inner.source[inner.planned]))
         sources, buyers = np.append(inner.source, needs.component_stock), np.append(inner.buyer, needs.stock)
         while not fed[buyers[fed[sources]]].all():
             fed[buyers[fed[sources]]] = True
