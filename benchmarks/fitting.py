@@ -8,6 +8,7 @@ from scipy import stats
 
 import scenarios
 import twin
+from twin import toolkit
 
 SCIPY_SHARE = 10
 """SciPy fits one part in so many, and its time is scaled up."""
@@ -40,7 +41,7 @@ def pharmacy(file):
     """The share of the last fifth's weeks that lie in their 90% intervals."""
     whole = twin.read_demand(file)
     cut = len(whole.days) * 4 // 5
-    dates = twin.as_dates(whole.days[cut:])
+    dates = toolkit.as_dates(whole.days[cut:])
     days = pd.DataFrame(whole.units[cut:], pd.Index(dates, name="date"), whole.names["product"])
     weeks = days.resample("7D").sum(min_count=7).dropna().reset_index().melt("date", value_name="demand")
     model = twin.load(twin.starter_tables(twin.read_demand(file, until=pd.Timestamp(dates[0]))))

@@ -6,15 +6,14 @@ from analytics.causality.graphs import adjustment_set
 from analytics.causality.inquiry import Inquiry
 from analytics.causality.policies import Policy
 from analytics.frames import as_frame, as_written, spell_time, title
-from analytics.monitoring.bands import Departure, departure
+from analytics.monitoring.bands import departure
 from analytics.monitoring.fitting import monitor
 from analytics.monitoring.monitor import Monitor, Scores
 from analytics.neural.net import Net, train_net
 from analytics.neural.response import Response
 from analytics.neural.training import Training
-from analytics.prediction.classifiers import Assessment, Classification, assess, classify, partition
+from analytics.prediction.classifiers import Classification, assess, classify, partition
 from analytics.prediction.drift import drift
-from analytics.prediction.learners import LEARNERS
 from analytics.prediction.shuffling import Shuffled, shuffle_target
 from analytics.regression.adviser import Advice, advise
 from analytics.regression.families import FAMILIES, regress
@@ -28,13 +27,10 @@ from analytics.text.labels import spread_labels, topics
 __all__ = [
     "ENOUGH_CLUSTERS",
     "FAMILIES",
-    "LEARNERS",
     "METHODS",
     "Advice",
-    "Assessment",
     "Classification",
     "Corpus",
-    "Departure",
     "Effects",
     "Estimate",
     "Explanation",

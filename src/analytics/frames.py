@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 import twin
+from twin import toolkit
 
 _YES, _NO = ("yes", "y", "true"), ("no", "n", "false")
 
@@ -24,7 +25,10 @@ def _plain(column: pd.Series) -> pd.Series:
 
 
 def as_frame(
-    source: twin.Single, expected: Iterable[str | None] = (), is_loose: bool = False, **spelling: Unpack[twin.Spelling]
+    source: twin.TableSource,
+    expected: Iterable[str | None] = (),
+    is_loose: bool = False,
+    **spelling: Unpack[twin.Spelling],
 ) -> pd.DataFrame:
     """A file's columns become numbers, dates or text, and its totals go. `expected` helps to find its header.
 
@@ -39,7 +43,7 @@ def as_frame(
         for name in frame:
             frame[name] = _plain(frame[name])
         return frame
-    records = twin.Records.read(source, expected, **spelling)
+    records = toolkit.Records.read(source, expected, **spelling)
     frame = pd.DataFrame({title: records.typed(title, is_loose) for title in records.titles})
     lost = {name: (frame[name].isna() & (records.texts(name) != "")).sum() for name in frame if is_loose}
     frame = frame[records.sieve().kept].reset_index(drop=True)
@@ -51,8 +55,8 @@ def as_frame(
 def as_written(file: Path, expected: Iterable[str] = (), **spelling: Unpack[twin.Spelling]) -> pd.DataFrame:
     """For passing on: every row, and every cell as it is spelt, but for decimal commas."""
     if file.suffix.lower() == ".parquet":
-        return twin.read_parquet(file)
-    records, columns = twin.Records.read(file, expected, **spelling), {}
+        return toolkit.read_parquet(file)
+    records, columns = toolkit.Records.read(file, expected, **spelling), {}
     for name in records.titles:
         texts = pd.Series(records.texts(name), dtype="str")
         is_plain = texts.str.fullmatch(r"|0|-?[1-9]\d{0,14}|-?(?:0|[1-9]\d{0,6})\.\d{0,7}[1-9]").all()
@@ -69,16 +73,16 @@ def as_written(file: Path, expected: Iterable[str] = (), **spelling: Unpack[twin
     return pd.DataFrame(columns)
 
 
-def own_index(source: twin.Single, count: int) -> pd.Index:
+def own_index(source: twin.TableSource, count: int) -> pd.Index:
     """So that what is returned lines up with a caller's DataFrame."""
     return source.index if isinstance(source, pd.DataFrame) else pd.RangeIndex(count)
 
 
 def title(frame: pd.DataFrame, name: str) -> str:
     """In any letter case."""
-    known = {twin.keyword(each): each for each in frame}
-    if (found := name if name in frame else known.get(twin.keyword(name))) is None:
-        raise twin.InputError(f"There is no column {name!r}. {twin.advise(name, list(frame)[:40])}")
+    known = {toolkit.keyword(each): each for each in frame}
+    if (found := name if name in frame else known.get(toolkit.keyword(name))) is None:
+        raise twin.InputError(f"There is no column {name!r}. {toolkit.advise(name, list(frame)[:40])}")
     return found
 
 
@@ -121,21 +125,30 @@ def times(frame: pd.DataFrame, name: str) -> pd.Series:
     if is_number(column):
         return column
     codes, distinct = pd.factorize(column)
-    days = twin.Records.read({name: distinct}).dates(name)[0].values
+    days = toolkit.Records.read({name: distinct}).dates(name)[0].values
     if len(days) < len(distinct) or np.isnan(days).any():
         raise twin.InputError(f"{name} must be dates or numbers.")
-    return pd.Series(twin.as_dates(np.append(days, np.nan)[codes]), column.index)
+    return pd.Series(toolkit.as_dates(np.append(days, np.nan)[codes]), column.index)
 
 
 def moment(written: object, like: pd.Series | pd.Index) -> pd.Timestamp | float:
     """An option, read as those times are."""
-    return pd.Timestamp(twin.read_date(written)) if is_date(like) else twin.read_number(written)
+    return pd.Timestamp(toolkit.read_date(written)) if is_date(like) else toolkit.read_number(written)
 
 
 def date_column(frame: pd.DataFrame) -> str | None:
     """The one called date, or else the only one that holds dates."""
-    found = [name for name in frame if twin.keyword(name) == "date"] or [name for name in frame if is_date(frame[name])]
+    found = [name for name in frame if toolkit.keyword(name) == "date"] or [
+        name for name in frame if is_date(frame[name])
+    ]
     return found[0] if len(found) == 1 else None
+
+
+def course_of_time(frame: pd.DataFrame) -> str | None:
+    """The column of dates, if it dates nine rows in ten and has ten days or more."""
+    name = date_column(frame)
+    dates = frame[name] if name and is_date(frame[name]) else None
+    return name if dates is not None and dates.notna().mean() >= 0.9 and dates.nunique() >= 10 else None
 
 
 def in_time_order(frame: pd.DataFrame) -> pd.DataFrame:

@@ -49,6 +49,7 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1", token: str = "") -
         __name__,
         title="chaintwin",
         update_title=None,
+        url_base_pathname="/",
         assets_folder=str(Path(__file__).with_name("assets")),
         suppress_callback_exceptions=True,
         enable_mcp=False,

@@ -38,9 +38,11 @@ def guard(server: flask.Flask, host: str, token: str, script_hashes: list[str]) 
     if token and len(token) < SHORTEST_TOKEN:
         raise twin.InputError(f"The token is too short. Give {SHORTEST_TOKEN} characters or more.")
 
+    names = set() if is_loopback(host) else {host, (own := socket.gethostname()), f"{own}.local", socket.getfqdn()}
+
     def is_ours(name: str) -> bool:
         """Another site can point its own name at this machine, but not a bare address."""
-        elsewhere = name in (host.lower(), socket.gethostname().lower()) or _address(name) is not None
+        elsewhere = name in map(str.lower, names) or _address(name) is not None
         return is_loopback(name) or (not is_loopback(host) and elsewhere)
 
     @server.before_request

@@ -16,18 +16,19 @@ from dashboard import figures, words
 from dashboard.digest import Digest
 from dashboard.views import (
     Card,
-    Listing,
     View,
     analysis,
     bottlenecks,
     comparison,
     decisions,
     inputs,
+    levers,
     network,
     overview,
     stress,
     surrogates,
 )
+from twin import toolkit
 
 MOST_CURVES = 4
 _HERE = Path(__file__).parent
@@ -78,21 +79,12 @@ def _sections(digest: Digest, scenario: str) -> Iterator[Section]:
         yield Section("What if", "", [surrogates.confirmation(results)])
     elif kind in ("validation", "uncertainty"):
         yield Section(words.label(kind), "", getattr(inputs, kind)(results))
+    elif kind == "warm-up":
+        yield Section("Warm-up", "", inputs.warmup(results))
+    elif kind == "reverse stress":
+        yield Section("Reverse stress test", "", stress.reverse(results))
     else:
-        yield Section(
-            words.label(kind), "", [_finding(name, getattr(results, name)) for name in results.manifest["findings"]]
-        )
-
-
-def _finding(name: str, table: pd.DataFrame) -> View:
-    """Any study's table, for the KPIs that matter most."""
-    chief = ("fill_rate", "total_cost", "profit")
-    table = table[table.kpi.isin(chief)].assign(kpi=table.kpi.map(words.label)) if "kpi" in table else table
-    minor = tuple(kpi for kpi in twin.KPIS if kpi not in chief and name == "points")
-    table = table[[each for each in table if not each.endswith(("_low", "_high")) and each not in (*minor, "scenario")]]
-    cells = table.map(lambda cell: words.number(cell) if isinstance(cell, float) else str(cell))
-    listing = Listing(list(map(words.label, table)), cells.head(200).to_numpy().tolist(), 1, len(table))
-    return View(words.label(name), "", listing=listing, wide=True)
+        yield Section("Levers", "", levers.BY_KIND[kind](results))
 
 
 def _page(title: str, about: str, warnings: Sequence[str], sections: Sequence[Section]) -> str:
@@ -113,7 +105,8 @@ def _page(title: str, about: str, warnings: Sequence[str], sections: Sequence[Se
 def _write(path: Path, text: str) -> Path:
     if path.exists() and _MARK not in path.read_bytes()[:400]:
         raise twin.InputError(f"{path} exists already, and isn't a report. Name another file.")
-    path.write_text(text, encoding="utf-8")
+    with toolkit.replacing(path) as pending:
+        pending.write_text(text, encoding="utf-8")
     return path
 
 
@@ -132,8 +125,8 @@ def report(results: scenarios.Results, to: str | os.PathLike[str], scenario: str
 
 def report_fit(found: twin.Fitted, to: str | os.PathLike[str], title: str = "A fit") -> Path:
     """Writes what `twin.fit` found, with its pictures."""
-    views = inputs.fit(found.overall) + ([inputs.groups(found.groups.table)] if found.groups else [])
-    left_out = [f"Left out: {twin.account(found.left_out)}."] * bool(found.left_out)
+    views = inputs.fitted(found)
+    left_out = [f"Left out: {toolkit.describe_left_out(found.left_out)}."] * bool(found.left_out)
     return _write(Path(to), _page(title, "Fitted with chaintwin.", left_out, [Section("", "", views)]))
 
 

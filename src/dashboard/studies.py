@@ -11,12 +11,16 @@ import optimizer
 import scenarios
 import twin
 from dashboard.digest import Digest, daily_split, line_spells
+from twin import toolkit
 
 Report = Callable[[str, int, int], None]
 STUDIES = {
     **{
         name: (scenarios, name)
-        for name in ("compare", "run", "stress", "bottlenecks", "validate", "input_uncertainty", "surrogate", "confirm")
+        for name in (
+            *("run", "compare", "bottlenecks", "stress", "reverse_stress", "tornado", "sobol", "sweep"),
+            *("validate", "input_uncertainty", "warmup", "surrogate", "confirm"),
+        )
     },
     "plan": (optimizer, "closed_loop"),
     "recommend": (optimizer, "recommend"),
@@ -49,6 +53,6 @@ def spells_file(manifest: Mapping[str, Any], scenario: str, replication: int, ru
 def replay(results: scenarios.Results, scenario: str, replication: int, runs: Path) -> Path:
     """Returns a file of the lines' spells."""
     file = spells_file(results.manifest, scenario, replication, runs)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    line_spells(results.replay(replication, scenario)).to_parquet(draft := file.with_suffix(".draft"))
-    return draft.replace(file)
+    with toolkit.replacing(file) as pending:
+        line_spells(results.replay(replication, scenario)).to_parquet(pending)
+    return file

@@ -60,6 +60,11 @@ def percent(value: float) -> str:
     return ">99.9%" if 0.9995 <= value < 1 - 1e-9 else "<0.1%" if 1e-9 < value < 0.0005 else f"{value:z.1%}"
 
 
+def plain_amount(kpi: str, value: float) -> str:
+    """Of any measure, without its unit."""
+    return percent(value) if kpi in twin.KPIS and twin.KPIS[kpi].unit == "share" else number(value)
+
+
 def amount(kpi: str, value: float, currency: str = "") -> str:
     """With its unit."""
     kind = twin.KPIS[kpi].unit

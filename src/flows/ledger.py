@@ -10,6 +10,7 @@ from typing import Any
 
 import twin
 from flows.steps import Flow, Step
+from twin import toolkit
 
 FORMAT = 1
 FOLDER = ".flow"
@@ -99,7 +100,7 @@ class Ledger:
             "time": f"{dt.datetime.now():%Y-%m-%d %H:%M:%S}",
         }
         self.entries[step.name] = about | {"inputs": inputs, "outputs": outputs}
-        with twin.replacing(self.file) as draft_file:
+        with toolkit.replacing(self.file) as draft_file:
             draft_file.write_text(
                 json.dumps({"format": FORMAT, "steps": self.entries, "made": self._made}, indent=1), encoding="utf-8"
             )

@@ -18,8 +18,7 @@ import twin
 from flows import tables
 from flows.ledger import FOLDER, Ledger, files_of
 from flows.steps import PLACEHOLDER, Flow, Step
-
-PREVIOUS = "previous-versions"
+from twin import toolkit
 
 
 def _command(step: Step, drafts: dict[str, Path], scratch: Path) -> list[str]:
@@ -44,12 +43,12 @@ def _gather(step: Step, folder: Path) -> None:
         if (source := step.inputs[name]).is_dir():
             own = (file for file in files_of(source) if file.parent == source)
             chosen |= {
-                twin.keyword(file.stem): (file, file.name)
+                toolkit.keyword(file.stem): (file, file.name)
                 for file in own
-                if not place or twin.keyword(file.stem) in twin.TABLES
+                if not place or toolkit.keyword(file.stem) in twin.TABLES
             }
         elif place and name.isidentifier() and source.suffix.lower() in (".csv", ".tsv", ".parquet", ".yaml"):
-            chosen[twin.keyword(name)] = source, name + source.suffix
+            chosen[toolkit.keyword(name)] = source, name + source.suffix
         else:
             raise twin.InputError(
                 f"It gathers a model's folder, then folders or tables with plain names. {name} is none."
@@ -98,7 +97,7 @@ def _run(flow: Flow, step: Step, ledger: Ledger) -> list[str]:
         if unmade := [name for name, draft in drafts.items() if not draft.exists()]:
             raise twin.InputError(f"It made no {unmade[0]}. Pass that to the command, as in --out {{{unmade[0]}}}.")
         for path in (each for each in step.outputs.values() if each.exists() and not ledger.is_as_made(each)):
-            kept = flow.file.parent / PREVIOUS / f"{dt.datetime.now():%Y-%m-%d %H.%M.%S.%f}" / path.name
+            kept = flow.file.parent / toolkit.PREVIOUS / f"{dt.datetime.now():%Y-%m-%d %H.%M.%S.%f}" / path.name
             kept.parent.mkdir(parents=True)
             shutil.move(path, kept)
             warnings.append(f"{flow.named(path)} had been changed, and is kept as {flow.named(kept)}.")

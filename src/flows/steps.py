@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import twin
+from twin import toolkit
 
 KINDS = ("twin", "join", "filter", "gather", "python")
 MOST_STEPS = 1000
@@ -45,7 +46,7 @@ def _path(folder: Path, written: str) -> Path:
     return (folder / written).resolve()
 
 
-def _command(node: twin.Outline, names: list[str]) -> list[str]:
+def _command(node: toolkit.Outline, names: list[str]) -> list[str]:
     """It is run in an empty folder, so it can reach only what it declares."""
     try:
         words = shlex.split(node.text())
@@ -59,7 +60,7 @@ def _command(node: twin.Outline, names: list[str]) -> list[str]:
         if PLACEHOLDER.search(word) and not re.fullmatch(r"(--[\w-]+=)?\{[^{}]*\}(:\w+)?", word):
             node.fault(f"{word} is more than a name in braces", "Declare that very file or folder")
         for name in (each for each in PLACEHOLDER.findall(word) if each not in names):
-            node.fault(f"{{{name}}} is no input or output of this step", twin.advise(name, names).rstrip("."))
+            node.fault(f"{{{name}}} is no input or output of this step", toolkit.advise(name, names).rstrip("."))
         if (
             path := PureWindowsPath(word.rpartition("=")[2] if word.startswith("-") else word)
         ).anchor or ".." in path.parts:
@@ -67,7 +68,7 @@ def _command(node: twin.Outline, names: list[str]) -> list[str]:
     return words
 
 
-def _step(node: twin.Outline, folder: Path) -> Step:
+def _step(node: toolkit.Outline, folder: Path) -> Step:
     parts = node.entries(("name", "inputs", "outputs", *KINDS))
     inputs, outputs = (
         {name: _path(folder, each.text()) for name, each in parts[side].entries().items()} if side in parts else {}
@@ -120,7 +121,7 @@ class Flow:
         """Raises InputError with every fault."""
         if not (path := Path(file).resolve()).is_file():
             raise twin.InputError(f"{file}: there is no such file.")
-        root, steps = twin.read_outline(path, findings := twin.Findings()), list[Step]()
+        root, steps = toolkit.read_outline(path, findings := toolkit.Findings()), list[Step]()
         nodes = (root if isinstance(root.content, list) else root.entries(["steps"]).get("steps", root)).items()
         findings.raise_faults()
         if not 0 < len(nodes) <= MOST_STEPS:

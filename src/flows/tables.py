@@ -11,6 +11,7 @@ import pandas as pd
 
 import analytics
 import twin
+from twin import toolkit
 
 JOINS = ("left", "inner", "outer")
 _SIGNS = {
@@ -26,13 +27,13 @@ _CONDITION = re.compile(rf"({'|'.join(_SIGNS)})?\s*(.*)", re.DOTALL)
 
 
 def _key(column: pd.Series) -> pd.Series:
-    return column.map(twin.as_text).astype("str").str.casefold()
+    return column.map(toolkit.as_text).astype("str").str.casefold()
 
 
 def join(left: pd.DataFrame, right: pd.DataFrame, action: Mapping[str, Any]) -> pd.DataFrame:
     """Keys match in any letter case, and a blank one matches nothing."""
-    if (how := twin.keyword(action.get("how", JOINS)[0])) not in JOINS:
-        raise twin.InputError(f"There is no join {how!r}. {twin.advise(how, JOINS)}")
+    if (how := toolkit.keyword(action.get("how", JOINS)[0])) not in JOINS:
+        raise twin.InputError(f"There is no join {how!r}. {toolkit.advise(how, JOINS)}")
     own, other = ([analytics.title(table, name) for name in action["on"]] for table in (left, right))
     keys = [f"\0{name}" for name in own]
     left, right = (
@@ -40,7 +41,7 @@ def join(left: pd.DataFrame, right: pd.DataFrame, action: Mapping[str, Any]) -> 
         for table, names, blank in ((left, own, "\0left"), (right, other, "\0right"))
     )
     if (is_twice := right.duplicated(keys) & right[other].notna().all(axis=1)).any():
-        example = ", ".join(map(twin.as_text, right[other][is_twice].iloc[0]))
+        example = ", ".join(map(toolkit.as_text, right[other][is_twice].iloc[0]))
         raise twin.InputError(f"The second table has {example} twice, which would double the first one's rows.")
     if not len(left[keys].merge(right[keys])):
         raise twin.InputError(f"No row of the second table has the {', '.join(own)} of one in the first.")
@@ -49,7 +50,7 @@ def join(left: pd.DataFrame, right: pd.DataFrame, action: Mapping[str, Any]) -> 
         found = left[keys].merge(right.drop_duplicates(keys), "left", keys).set_axis(left.index)
         for name, source in action["set"].items():
             new, name = found[analytics.title(right, source)], analytics.title(left, name)
-            left[name] = new.map(twin.as_text).where(new.notna(), left[name].map(twin.as_text))
+            left[name] = new.map(toolkit.as_text).where(new.notna(), left[name].map(toolkit.as_text))
         return left.drop(columns=keys)
     right = right.rename(columns={name: f"{key}!" for name, key in zip(other, keys, strict=True)})
     table = left.merge(
@@ -60,7 +61,9 @@ def join(left: pd.DataFrame, right: pd.DataFrame, action: Mapping[str, Any]) -> 
     )
     for name, key in zip(own, keys, strict=True):
         if how == "outer":
-            table[name] = table[name].map(twin.as_text).where(table[name].notna(), table[f"{key}!"].map(twin.as_text))
+            table[name] = (
+                table[name].map(toolkit.as_text).where(table[name].notna(), table[f"{key}!"].map(toolkit.as_text))
+            )
         table = table.drop(columns=[key, f"{key}!"])
     return table
 
@@ -71,12 +74,12 @@ def _meets(table: pd.DataFrame, name: str, sign: str, value: str) -> pd.Series:
     is_number = bool(re.fullmatch(r"[-+]?[\d,]*\.?\d+", value))
     if sign in ("=", "!=") and not (is_number and column.dtype.kind == "f"):
         return _SIGNS[sign](_key(column), value.casefold())
-    records = twin.Records.read({name: column, f"{name}, so that blank rows stay": 1}, [name])
+    records = toolkit.Records.read({name: column, f"{name}, so that blank rows stay": 1}, [name])
     if is_number:
-        return pd.Series(_SIGNS[sign](records.numbers(name).values, twin.read_number(value)), table.index)
+        return pd.Series(_SIGNS[sign](records.numbers(name).values, toolkit.read_number(value)), table.index)
     moment, days = (
-        pd.Timestamp(twin.read_date(value)),
-        pd.Series(twin.as_dates(records.dates(name)[0].values), table.index),
+        pd.Timestamp(toolkit.read_date(value)),
+        pd.Series(toolkit.as_dates(records.dates(name)[0].values), table.index),
     )
     return _SIGNS[sign](days.dt.normalize() if moment == moment.normalize() else days, moment)
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 import twin
+from twin import toolkit
 
 _PLACEHOLDER = r"(?i)n/?a|nan|null|none|tbd|unknown|[-–.?]+"
 _OFFSET = r"\d:\d\d[\d:.]*\s*(Z|UTC|[-+]\d\d:?(?:\d\d)?)$"
@@ -24,28 +25,33 @@ class Logbook:
 
     def __init__(
         self,
-        source: twin.Single,
+        source: twin.TableSource,
         usual: Mapping[str, Sequence[str]],
         given: Mapping[str, str | None] | None = None,
         **spelling: Unpack[twin.Spelling],
     ) -> None:
         given, self.spelling = {role: name for role, name in (given or {}).items() if name}, spelling
         if unknown := given.keys() - usual.keys():
-            raise twin.InputError(f"No column has the role {min(unknown)!r}. {twin.advise(min(unknown), usual)}")
-        self._records: twin.Records | None = None
+            raise twin.InputError(f"No column has the role {min(unknown)!r}. {toolkit.advise(min(unknown), usual)}")
+        self._records: toolkit.Records | None = None
         if not isinstance(source, str | os.PathLike):
             self.file, self.cells = "The table", pd.DataFrame(source).rename(columns=str)
         elif Path(source).suffix.lower() == ".parquet" and Path(source).is_file():
-            self.file, self.cells = Path(source).name, twin.read_parquet(Path(source))
+            self.file, self.cells = Path(source).name, toolkit.read_parquet(Path(source))
         else:
-            self._records = twin.Records.read(source, [*given.values(), *np.concatenate([*usual.values()])], **spelling)
+            self._records = toolkit.Records.read(
+                source, [*given.values(), *np.concatenate([*usual.values()])], **spelling
+            )
             self.file, self.cells = self._records.sheet.file, self._records.sheet.cells
         if any(name is not None and name not in self.cells for name in self.cells.index.names):
             self.cells = self.cells.reset_index()
-        self.sieve, known = twin.Sieve(len(self.cells)), {twin.keyword(each): each for each in list(self.cells)[::-1]}
+        self.sieve, known = (
+            toolkit.Sieve(len(self.cells)),
+            {toolkit.keyword(each): each for each in list(self.cells)[::-1]},
+        )
         found = {
             role: [
-                known[each] for each in map(twin.keyword, [given[role]] if role in given else names) if each in known
+                known[each] for each in map(toolkit.keyword, [given[role]] if role in given else names) if each in known
             ]
             for role, names in usual.items()
         }
@@ -67,8 +73,8 @@ class Logbook:
                     f"{self.file} has no {role} among {listed}. Call it {role}; for pings or notes, --column will do."
                 )
 
-    def _as_records(self, role: str) -> twin.Records:
-        return self._records or twin.Records.read(
+    def _as_records(self, role: str) -> toolkit.Records:
+        return self._records or toolkit.Records.read(
             self.cells[[self.titles[role]]].assign(_=1).reset_index(drop=True), **self.spelling
         )
 
@@ -77,7 +83,7 @@ class Logbook:
         if role not in self.titles:
             return pd.Series("", range(len(self.cells)), "str")
         codes, distinct = pd.factorize(self.cells[self.titles[role]])
-        words = pd.Series([*(twin.as_text(each).strip() for each in distinct), ""], dtype="str")
+        words = pd.Series([*(toolkit.as_text(each).strip() for each in distinct), ""], dtype="str")
         words = words.where(~words.str.fullmatch(_PLACEHOLDER), "")
         return words.take(codes).reset_index(drop=True)
 

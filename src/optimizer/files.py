@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 import twin
+from twin import toolkit
 
 _TABLES = ("plan", "inventory")
 
@@ -13,7 +14,7 @@ _TABLES = ("plan", "inventory")
 def check_plan_folder(folder: Path | None) -> None:
     """Raises InputError if a plan would land on a model's own tables, or on a study's."""
     for file in folder.glob("*") if folder else ():
-        if file.name == "manifest.json" or twin.keyword(file.stem) in twin.TABLES.keys() - set(_TABLES):
+        if file.name == "manifest.json" or toolkit.keyword(file.stem) in twin.TABLES.keys() - set(_TABLES):
             raise twin.InputError(f"{folder} holds a model or results. Name another folder.")
         if file.stem in _TABLES and not (file.parent / "outcome.csv").exists():
             raise twin.InputError(f"{file} isn't from an earlier plan. Name another folder.")
@@ -32,4 +33,4 @@ def write_plan(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
         for name, content in files.items()
         if not (folder / name).exists() or (folder / name).read_bytes() != content
     }
-    twin.replace_files(folder, changed.items())
+    toolkit.replace_files(folder, changed.items())

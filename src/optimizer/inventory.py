@@ -39,7 +39,7 @@ def restocked(model: twin.Model, changes: Mapping[int, Mapping[str, object]]) ->
     return pd.DataFrame([cells for row, cells in table.items() if row not in replaced] + own, dtype=object).fillna("")
 
 
-def replacing(model: twin.Model, name: str, table: pd.DataFrame) -> list[dict[str, Any]]:
+def replacement_edits(model: twin.Model, name: str, table: pd.DataFrame) -> list[dict[str, Any]]:
     """The edits that put a table in place of the model's."""
     rows = list(map(filled, table.to_dict("records")))
     removal = [{"table": name, "remove": True}] if name in model.sheets and len(model.sheets[name].cells) else []

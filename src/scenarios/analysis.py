@@ -9,6 +9,7 @@ import pandas as pd
 import twin
 from scenarios.results import Results
 from scenarios.studies.actuals import LEVELS, RATES, TOTALS
+from twin import toolkit
 
 if TYPE_CHECKING:
     import analytics
@@ -25,7 +26,7 @@ def _days(results: Results, scenario: str, by: Sequence[str], count: int) -> Ite
     if (
         count <= results.replications
         and "days" in manifest["tables"]
-        and set(by) <= set(map(twin.keyword, manifest["daily_by"]))
+        and set(by) <= set(map(toolkit.keyword, manifest["daily_by"]))
     ):
         tables = results.scan("days", scenario, size=1)
     else:
@@ -83,8 +84,8 @@ def weekly(
 
 
 def _measure(kpi: str) -> str:
-    if (name := twin.keyword(kpi)) not in _MEASURES:
-        raise twin.InputError(f"There is no weekly KPI {kpi!r}. {twin.advise(name, _MEASURES)}")
+    if (name := toolkit.keyword(kpi)) not in _MEASURES:
+        raise twin.InputError(f"There is no weekly KPI {kpi!r}. {toolkit.advise(name, _MEASURES)}")
     return name
 
 

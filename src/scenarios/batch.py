@@ -80,7 +80,7 @@ class Batch(ExitStack):
         self._runs_python: dict[str, bool] = {}
         self._timings: dict[str, dict[str, Any]] = {}
         self._checked: set[str] = set()
-        self._done, self._replications = 0, 0
+        self._replications = 0
         self.warnings: list[str] = []
         self._manifest = self._describe(study, named or [self.baseline])
         out = options.get("out")

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 import twin
 from scenarios.results import Results
+from twin import toolkit
 
 MAX_SHEET_ROWS = 1_048_575
 Source = Callable[[], Iterable[pa.Table]]
@@ -28,13 +29,11 @@ def export(results: Results, to: Path, names: Sequence[str]) -> list[Path]:
     sources = brief | detail
     for name in names:
         if name not in sources:
-            raise twin.InputError(f"These results have no table {name!r}. {twin.advise(name, sources)}")
+            raise twin.InputError(f"These results have no table {name!r}. {toolkit.advise(name, sources)}")
     chosen = {name: sources[name] for name in names or (brief if is_workbook else sources)}
     files = [to] if is_workbook else [to / f"{name}.csv" for name in chosen]
     for file in files:
-        if file.exists():
-            raise twin.InputError(f"{file} exists already. Remove it, or name another place.")
-    files[0].parent.mkdir(parents=True, exist_ok=True)
+        toolkit.check_new_file(file)
     if is_workbook:
         _write_workbook(to, chosen)
     else:
@@ -76,7 +75,7 @@ def export_frames(frames: Mapping[str, pd.DataFrame], to: Path) -> None:
     if to.suffix.lower() == ".xlsx":
         _write_workbook(to, sources)
     elif to.suffix.lower() == ".parquet":
-        with twin.replacing(to) as draft:
+        with toolkit.replacing(to) as draft:
             next(iter(frames.values())).to_parquet(draft, index=False)
     else:
         _write_csv(to, *sources.values())
@@ -102,7 +101,7 @@ def _inert(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def _write_csv(path: Path, source: Source) -> None:
     import pyarrow.csv
 
-    with twin.replacing(path) as draft, draft.open("wb") as file:
+    with toolkit.replacing(path) as draft, draft.open("wb") as file:
         # Without the mark, Excel misreads accents.
         file.write("\ufeff".encode())
         for number, rows in enumerate(source()):
@@ -115,7 +114,7 @@ def _write_workbook(path: Path, sources: dict[str, Source]) -> None:
     import xlsxwriter
 
     tables = {name: _for_a_sheet(name, source) for name, source in sources.items()}
-    with twin.replacing(path) as draft:
+    with toolkit.replacing(path) as draft:
         try:
             with xlsxwriter.Workbook(draft, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
                 bold, timed = map(book.add_format, ({"bold": True}, {"num_format": "yyyy-mm-dd hh:mm:ss"}))

@@ -10,6 +10,7 @@ from scenarios.results import Results
 from scenarios.statistics import estimates
 from scenarios.statistics.comparison import gaps
 from scenarios.workers import Variant
+from twin import toolkit
 
 FEWEST = 30
 """Fewer replications, or fewer that see a rare disruption, may agree by luck and stop the run too soon."""
@@ -42,7 +43,7 @@ def read_goals(precision: Mapping[str, float | str]) -> list[Goal]:
     """`1%` is of the mean, except for a share, where it is one point."""
     goals = []
     for name, written in precision.items():
-        kpi, margin = twin.find_kpi(name), twin.read_number(written)
+        kpi, margin = twin.find_kpi(name), toolkit.read_number(written)
         if margin <= 0:
             raise twin.InputError(f"The precision of {kpi.name} is {written}. Give more than 0.")
         goals.append(Goal(kpi, margin, str(written).strip().endswith("%") and kpi.unit != "share"))

@@ -14,6 +14,7 @@ import twin
 from scenarios.statistics import comparison, estimates
 from scenarios.statistics.risk import check_risk, measure_risk
 from scenarios.store import Folder, Manifest, Shelf
+from twin import toolkit
 
 if TYPE_CHECKING:
     from scenarios.batch import ReplayOptions
@@ -65,7 +66,7 @@ class Results:
     def _number(self, scenario: str) -> int:
         if scenario not in self._numbers:
             raise twin.InputError(
-                f"These results have no scenario {scenario!r}. {twin.advise(scenario, self._numbers)}"
+                f"These results have no scenario {scenario!r}. {toolkit.advise(scenario, self._numbers)}"
             )
         return self._numbers[scenario]
 
@@ -154,6 +155,10 @@ class Results:
     def objective(self, kpi: str | None = None) -> twin.Kpi:
         """The KPI to judge by. By default it is money, unless failing the customers would cost nothing."""
         return twin.find_kpi(kpi or self.manifest["objective"])
+
+    def chief_kpis(self) -> list[str]:
+        """The objective, and the fill rate."""
+        return list(dict.fromkeys([self.objective().name, "fill_rate"]))
 
     def ranking(self, kpi: str | None = None, level: float = 0.95) -> pd.DataFrame:
         """The scenarios from best to worst, with the probability that each has the best mean, and their risk."""

@@ -9,6 +9,7 @@ from scenarios.precision import MOST, read_goals, replicate_until
 from scenarios.results import Results
 from scenarios.statistics.settling import drift_warnings
 from scenarios.workers import Variant
+from twin import toolkit
 
 REPLICATIONS = 100
 Precision = Mapping[str, float | str]
@@ -67,11 +68,11 @@ def _replicate(
     if not variants:
         raise twin.InputError("No scenario is named. Name one, or leave `scenario` out.")
     if unknown := set(tables) - set(DETAIL):
-        raise twin.InputError(f"There is no table of detail {min(unknown)!r}. {twin.advise(min(unknown), DETAIL)}")
+        raise twin.InputError(f"There is no table of detail {min(unknown)!r}. {toolkit.advise(min(unknown), DETAIL)}")
     goals = read_goals(precision)
     count = replications if replications is not None else MOST if goals else REPLICATIONS
     with Batch(model, {"kind": "run"}, [*tables, "drift"], variants, **options) as batch:
         results = replicate_until(batch, variants, goals, count, paired) if goals else batch.simulate(variants, count)
-        for name in labels:
-            batch.warnings += drift_warnings(name, results.read("drift", name))
+        for variant in variants:
+            batch.warnings += drift_warnings(batch.model(variant), variant.name, results.read("drift", variant.name))
         return batch.finish()

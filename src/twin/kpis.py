@@ -36,6 +36,7 @@ class Kpi:
         return f"{value:z,.{0 if size >= 1000 else 1 if size >= 100 else 2 if size >= 1 else 3}f}"
 
 
+HEADLINE_KPIS = ("fill_rate", "otif", "total_cost", "profit", "on_hand", "utilization")
 _MORE_IS_BETTER = (
     "fill_rate", "otif", "orders", "ordered_units", "shipped_units", "produced_units", "revenue", "profit"
 )  # fmt: skip

@@ -6,8 +6,16 @@ from typing import Annotated, Any
 import typer
 
 from twin_cli import learning
-from twin_cli.answers import Column, Columns, File, Scenario, conclude, open_results, plain_numbers, read_table
-from twin_cli.data import DayFirst, Decimal, Plot, Sheet
+from twin_cli.answers import (
+    Analysis,
+    Column,
+    Columns,
+    FileOrResults,
+    Scenario,
+    analysing,
+    open_results,
+    plain_numbers,
+)
 from twin_cli.terminal import AsJson, print_json, printable, progress_bar, records, reporting_bad_input
 from twin_cli.views import analysis as views
 
@@ -20,8 +28,10 @@ Learner = Annotated[str, typer.Option(metavar="NAME", help="tree, boosting or li
 
 
 @app.command()
+@analysing
 def regress(
-    file: File,
+    job: Analysis,
+    file: FileOrResults,
     formula: Annotated[str, typer.Argument(metavar="FORMULA", help="Such as 'late ~ mode + log(weight)'.")],
     family: Annotated[
         str | None, typer.Option(metavar="NAME", help="[default: the adviser's, with its checks]")
@@ -37,11 +47,6 @@ def regress(
     quantile: float | None = None,
     lags: Annotated[int | None, typer.Option(min=1)] = None,
     scenario: Scenario = None,
-    plot: Plot = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Fit a regression, and check its assumptions.
 
@@ -53,33 +58,32 @@ def regress(
     given: dict[str, Any] = {"group": group, "event": event, "endogenous": endogenous, "instruments": instrument}
     given |= {"coordinates": coordinate, "quantile": quantile, "lags": lags}
     options, advice = {name: each for name, each in given.items() if each is not None}, None
-    with reporting_bad_input(as_json):
-        table = read_table(
-            file, [formula.partition("~")[0]], scenario, sheet=sheet, day_first=day_first, decimal=decimal
-        )
-        if select and options:
-            raise twin.InputError(f"--select takes no {min(options)}.")
-        if select:
-            found = analytics.select(table, formula, select, family or "linear")
+    table = job.table(file, [formula.partition("~")[0]], scenario)
+    if select and options:
+        raise twin.InputError(f"--select takes no {min(options)}.")
+    if select:
+        found = analytics.select(table, formula, select, family or "linear")
+    else:
+        advice = None if family else analytics.advise(table, formula)
+        if advice and not options:
+            found = advice.regression
         else:
-            advice = None if family else analytics.advise(table, formula)
-            if advice and not options:
-                found = advice.regression
-            else:
-                found = analytics.regress(table, formula, advice.family if advice else family or "", **options)
-        document = {
-            "family": found.family,
-            "coefficients": records(found.coefficients),
-            "statistics": plain_numbers(found.statistics),
-        }
-        document |= {name: records(each) for name, each in found.tables.items()}
-        document |= {"reason": advice.reason, "checks": records(advice.checks)} if advice else {}
-        conclude(found, document, lambda _: views.show_regression(found, advice), plot, as_json)
+            found = analytics.regress(table, formula, advice.family if advice else family or "", **options)
+    document = {
+        "family": found.family,
+        "coefficients": records(found.coefficients),
+        "statistics": plain_numbers(found.statistics),
+    }
+    document |= {name: records(each) for name, each in found.tables.items()}
+    document |= {"reason": advice.reason, "checks": records(advice.checks)} if advice else {}
+    job.conclude(found, document, lambda _: views.show_regression(found, advice))
 
 
 @app.command()
+@analysing
 def explain(
-    file: File,
+    job: Analysis,
+    file: FileOrResults,
     kpi: Annotated[str, typer.Option(metavar="C")] = "fill_rate",
     time: Annotated[str, typer.Option(metavar="C", help="The column of dates; with --between, of scenarios.")] = "date",
     change: Annotated[str | None, typer.Option(metavar="DATE", help="[default: found from the data]")] = None,
@@ -89,11 +93,6 @@ def explain(
     cluster: Annotated[str | None, typer.Option(metavar="C", help="Rows that share it aren't independent.")] = None,
     depth: int = 3,
     scenario: Scenario = None,
-    plot: Plot = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Find the subgroups behind a change in a KPI.
 
@@ -102,42 +101,38 @@ def explain(
     import analytics
     import twin
 
-    with reporting_bad_input(as_json):
-        if results := open_results(file):
-            import scenarios
+    if results := open_results(file):
+        import scenarios
 
-            if between or by or weight or cluster or depth != 3:
-                raise twin.InputError("For results, give only --kpi, --change and --scenario.")
-            found = scenarios.explain(results, kpi, change, scenario)
-        else:
-            table = read_table(file, [kpi, time], sheet=sheet, day_first=day_first, decimal=decimal)
-            found = analytics.explain(
-                table, kpi, time, change, between=between, by=by or (), weight=weight, cluster=cluster, depth=depth
-            )
-        is_group = found.subgroups.kind != "everywhere"
-        document = plain_numbers(
-            {name: getattr(found, name) for name in ("kpi", "change", "before", "after", "unexplained", "tried")}
+        if between or by or weight or cluster or depth != 3:
+            raise twin.InputError("For results, give only --kpi, --change and --scenario.")
+        found = scenarios.explain(results, kpi, change, scenario)
+    else:
+        table = job.table(file, [kpi, time])
+        found = analytics.explain(
+            table, kpi, time, change, between=between, by=by or (), weight=weight, cluster=cluster, depth=depth
         )
-        document |= {
-            "subgroups": records(found.subgroups[is_group]),
-            "everywhere": next(iter(records(found.subgroups[~is_group])), None),
-        }
-        conclude(found, document, views.show_explanation, plot, as_json)
+    is_group = found.subgroups.kind != "everywhere"
+    document = plain_numbers(
+        {name: getattr(found, name) for name in ("kpi", "change", "before", "after", "unexplained", "tried")}
+    )
+    document |= {
+        "subgroups": records(found.subgroups[is_group]),
+        "everywhere": next(iter(records(found.subgroups[~is_group])), None),
+    }
+    job.conclude(found, document, views.show_explanation)
 
 
 @app.command()
+@analysing
 def shuffle(
-    file: File,
+    job: Analysis,
+    file: FileOrResults,
     target: Annotated[str, typer.Option(metavar="C", help="What to predict; or a formula, to name the inputs.")],
     model: Learner = "tree",
     shuffles: int = 100,
-    block: Annotated[int, typer.Option(help="For a series, the rows that stay together.")] = 1,
+    block: Annotated[int | None, typer.Option(help="The rows that stay together.  [default: by the dates]")] = None,
     seed: int = 0,
-    plot: Plot = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Test whether a model does better than it would on shuffled targets.
 
@@ -145,29 +140,27 @@ def shuffle(
     """
     import analytics
 
-    with reporting_bad_input(as_json):
-        table = read_table(file, [target], sheet=sheet, day_first=day_first, decimal=decimal)
-        with progress_bar("Shuffling") as progress:
-            found = analytics.shuffle_target(table, target, model, shuffles, block=block, seed=seed, progress=progress)
-        document = {name: getattr(found, name) for name in ("measure", "training", "validated", "misranked", "p_value")}
-        conclude(found, document | {"shuffles": records(found.shuffles)}, views.show_shuffles, plot, as_json)
+    table = job.table(file, [target])
+    with progress_bar("Shuffling") as progress:
+        found = analytics.shuffle_target(table, target, model, shuffles, block=block, seed=seed, progress=progress)
+    document = {name: getattr(found, name) for name in ("measure", "training", "validated", "misranked", "p_value")}
+    job.conclude(found, document | {"shuffles": records(found.shuffles)}, views.show_shuffles)
 
 
 @app.command()
+@analysing
 def classify(
-    file: File,
+    job: Analysis,
+    file: FileOrResults,
     target: Annotated[
         str | None, typer.Option(metavar="C", help="Yes or no; or a formula.  [for results: a shortage]")
     ] = None,
     model: Learner = "boosting",
-    time: Annotated[str | None, typer.Option(metavar="C", help="Test on the latest rows, and watch for drift.")] = None,
+    time: Annotated[
+        str | None, typer.Option(metavar="C", help="Test on the latest rows.  [default: the dates]")
+    ] = None,
     group: Annotated[str | None, typer.Option(metavar="C", help="Test on whole groups.")] = None,
     scenario: Scenario = None,
-    plot: Plot = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Train a classifier, judge it on other rows, and say whether to rebuild it.
 
@@ -176,36 +169,35 @@ def classify(
     import analytics
     import twin
 
-    with reporting_bad_input(as_json):
-        if target:
-            table = read_table(file, [target], scenario, sheet=sheet, day_first=day_first, decimal=decimal)
-            found = analytics.classify(table, target, model, time=time, group=group)
-        elif results := open_results(file):
-            import scenarios
+    if target:
+        table = job.table(file, [target], scenario)
+        found = analytics.classify(table, target, model, time=time, group=group)
+    elif results := open_results(file):
+        import scenarios
 
-            found = scenarios.early_warning(results, scenario, model=model)
-        else:
-            raise twin.InputError("Name the column to predict with --target.")
-        document = {name: getattr(found.test, name) for name in ("auc", "auc_se", "ks", "base_rate")} | {
-            "rebuild": found.rebuild
-        }
-        document |= {
-            "cutoffs": records(found.test.cutoffs),
-            "balance": records(found.balance),
-            "periods": records(found.periods),
-        }
-        conclude(found, document, views.show_classification, plot, as_json)
+        found = scenarios.early_warning(results, scenario, model=model)
+    else:
+        raise twin.InputError("Name the column to predict with --target.")
+    document = {name: getattr(found.test, name) for name in ("auc", "auc_se", "ks", "base_rate")} | {
+        "rebuild": found.rebuild
+    }
+    document |= {
+        "cutoffs": records(found.test.cutoffs),
+        "balance": records(found.balance),
+        "periods": records(found.periods),
+    }
+    job.conclude(found, document, views.show_classification)
 
 
-def _scored(found: Any, plot: Path | None, as_json: bool) -> None:
-    conclude(
-        found, {"shocks": records(found.shocks), "points": records(found.points)}, views.show_scores, plot, as_json
-    )
+def _scored(job: Analysis, found: Any) -> None:
+    job.conclude(found, {"shocks": records(found.shocks), "points": records(found.points)}, views.show_scores)
 
 
 @app.command()
+@analysing
 def monitor(
-    file: File,
+    job: Analysis,
+    file: FileOrResults,
     kpis: Annotated[
         list[str] | None, typer.Option("--kpi", metavar="C", help="A series, or log(C); may be repeated.")
     ] = None,
@@ -219,11 +211,6 @@ def monitor(
     rate: Annotated[float, typer.Option(help="Of false alarms.")] = 0.01,
     store: Annotated[Path | None, typer.Option(metavar="FILE", help="Save what scoring later rows needs.")] = None,
     scenario: Scenario = None,
-    plot: Plot = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Fit the start of some series, and flag outliers and level shifts in the rest.
 
@@ -240,31 +227,27 @@ def monitor(
         "window": window,
         "rate": rate,
     }
-    with reporting_bad_input(as_json):
-        if results := open_results(file):
-            import scenarios
+    if results := open_results(file):
+        import scenarios
 
-            fitted, found = scenarios.monitor(results, names, scenario, until, **options)
-        else:
-            table = read_table(file, [*names, time], sheet=sheet, day_first=day_first, decimal=decimal)
-            fitted, found = analytics.monitor(table, names, time, until, **options)
-        if store:
-            fitted.save(store)
-        _scored(found, plot, as_json)
+        fitted, found = scenarios.monitor(results, names, scenario, until, **options)
+    else:
+        table = job.table(file, [*names, time])
+        fitted, found = analytics.monitor(table, names, time, until, **options)
+    if store:
+        fitted.save(store)
+    _scored(job, found)
 
 
 @app.command()
+@analysing
 def score(
+    job: Analysis,
     store: Store,
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Further rows.")] = None,
     accept: Annotated[
         str | None, typer.Option(metavar="DATE", help="Take a level shift then as the new normal.")
     ] = None,
-    plot: Plot = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Score new rows from a store alone, and move it on.
 
@@ -272,15 +255,14 @@ def score(
     """
     import analytics
 
-    with reporting_bad_input(as_json):
-        watch = analytics.Monitor.open(store)
-        if accept:
-            watch.accept(accept)
-        found = watch.score(file and read_table(file, [watch.time], sheet=sheet, day_first=day_first, decimal=decimal))
-        watch.save(store)
-        _scored(found, plot, as_json)
-        if accept and not as_json:
-            print(f"Accepted the break of {printable(accept)}.")
+    watch = analytics.Monitor.open(store)
+    if accept:
+        watch.accept(accept)
+    found = watch.score(file and job.table(file, [watch.time]))
+    watch.save(store)
+    _scored(job, found)
+    if accept and not job.as_json:
+        print(f"Accepted the break of {printable(accept)}.")
 
 
 @app.command()

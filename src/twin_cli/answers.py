@@ -1,22 +1,70 @@
-"""What the commands that analyse a table share: their options, their reading and their ending."""
+"""What the commands that read a table share: their options, their reading and their ending."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from twin_cli.session import compile_engine
-from twin_cli.terminal import print_json, print_warnings, records
+from twin_cli.terminal import AsJson, print_json, print_warnings, records, taking
 
 if TYPE_CHECKING:
     import pandas as pd
 
     import scenarios
+    import twin
 
-File = Annotated[Path, typer.Argument(metavar="FILE", help="A table, or a folder of results.")]
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, TSV or Parquet file, or a workbook.")]
+FileOrResults = Annotated[Path, typer.Argument(metavar="FILE", help="A table, or a folder of results.")]
 Column = Annotated[str | None, typer.Option(metavar="C")]
 Columns = Annotated[list[str] | None, typer.Option(metavar="C", help="May be repeated.")]
 Scenario = Annotated[str | None, typer.Option(metavar="NAME", help="Of results.")]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook.")]
+DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="Where the dates don't show it.")]
+Decimal = Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark, where the numbers don't show it.")]
+Plot = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Draw it, in a page that needs nothing else.")]
+
+
+@dataclass
+class Reading:
+    sheet: Sheet = None
+    day_first: DayFirst = None
+    decimal: Decimal = None
+    as_json: AsJson = False
+
+    @property
+    def spelling(self) -> "twin.Spelling":
+        return {"sheet": self.sheet, "day_first": self.day_first, "decimal": self.decimal}
+
+    def table(
+        self, path: Path, expected: list[str | None], scenario: str | None = None, is_loose: bool = False
+    ) -> "pd.DataFrame":
+        """Results become their weekly KPIs."""
+        import analytics
+
+        if results := open_results(path):
+            import scenarios
+
+            return scenarios.weekly(results, scenario)
+        return analytics.as_frame(path, expected, is_loose, **self.spelling)
+
+
+@dataclass
+class Analysis(Reading):
+    plot: Plot = None
+
+    def conclude(self, found: Any, document: dict[str, Any], show: Callable[[Any], None]) -> None:
+        if self.plot:
+            from dashboard import report_analysis
+
+            report_analysis(found, self.plot)
+        print_warnings(notes := list(getattr(found, "notes", ())))
+        print_json({"ok": True, **document, "warnings": notes}) if self.as_json else show(found)
+
+
+reading, analysing = taking(Reading), taking(Analysis)
 
 
 def open_results(path: Path) -> "scenarios.Results | None":
@@ -29,38 +77,18 @@ def open_results(path: Path) -> "scenarios.Results | None":
     return results
 
 
-def read_table(path: Path, expected: list[str | None], scenario: str | None = None, **spelling: Any) -> "pd.DataFrame":
-    import analytics
-
-    if results := open_results(path):
-        import scenarios
-
-        return scenarios.weekly(results, scenario)
-    return analytics.as_frame(path, expected, **spelling)
-
-
-def conclude(found: Any, document: dict[str, Any], show: Any, plot: Path | None, as_json: bool) -> None:
-    if plot:
-        from dashboard import report_analysis
-
-        report_analysis(found, plot)
-    print_warnings(notes := list(getattr(found, "notes", ())))
-    print_json({"ok": True, **document, "warnings": notes}) if as_json else show(found)
-
-
 def plain_numbers(values: Any) -> Any:
     import pandas as pd
 
     return records(pd.DataFrame([values]))[0]
 
 
-def check_new(*files: Path) -> None:
+def check_new(*files: Path | None) -> None:
     """Before the work, so that none is wasted."""
     import twin
+    from twin import toolkit
 
-    for file in files:
+    for file in filter(None, files):
         if file.suffix.lower() not in (".csv", ".xlsx", ".parquet"):
             raise twin.InputError(f"{file}: name a file that ends in .csv, .xlsx or .parquet.")
-        if file.exists():
-            raise twin.InputError(f"{file} exists already. Remove it, or name another file.")
-        file.parent.mkdir(parents=True, exist_ok=True)
+        toolkit.check_new_file(file)

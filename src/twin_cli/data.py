@@ -1,30 +1,21 @@
 """Commands that bring company data into a model, and check the model against it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from twin_cli.answers import Analysis, DayFirst, Decimal, File, Reading, Sheet, analysing, check_new, reading
 from twin_cli.session import Kpis, Replications, Scenario, Session, simulating
 from twin_cli.terminal import AsJson, ModelPath, print_json, print_warnings, printable, records, reporting_bad_input
 from twin_cli.views import data as views
 
-if TYPE_CHECKING:
-    import twin
-
-File = Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, TSV or Parquet file, or a workbook.")]
-Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook.")]
-DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="Where the dates don't show it.")]
-Decimal = Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark, where the numbers don't show it.")]
-Plot = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Draw it, in a page that needs nothing else.")]
 Title = Annotated[str | None, typer.Option(metavar="C", help="Its column, unless that has a usual title.")]
 
 
-def _spelling(sheet: str | None, day_first: bool | None, decimal: str | None) -> "twin.Spelling":
-    return {"sheet": sheet, "day_first": day_first, "decimal": decimal}
-
-
+@analysing
 def fit(
+    job: Analysis,
     file: File,
     column: Annotated[str | None, typer.Option(metavar="C", help="What to fit; with --since, the end date.")] = None,
     since: Annotated[str | None, typer.Option(metavar="C", help="Fit the days from this column's date.")] = None,
@@ -34,11 +25,6 @@ def fit(
         str | None, typer.Option(metavar="DATE", help="Rows with no end are open until this.  [default: the last date]")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the fits as CSV or a workbook.")] = None,
-    plot: Plot = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Fit a distribution to past values, and spell it as a cell.
 
@@ -46,20 +32,17 @@ def fit(
     """
     import twin
 
-    with reporting_bad_input(as_json):
-        options = _spelling(sheet, day_first, decimal)
-        found = twin.fit(file, column, since=since, by=by or (), open_if=open_if, today=today, **options)
-        if out:
-            import scenarios
+    check_new(out)
+    found = twin.fit(file, column, since=since, by=by or (), open_if=open_if, today=today, **job.spelling)
+    if out:
+        import scenarios
 
-            if out.exists():
-                raise twin.InputError(f"{out} exists already. Name another file.")
-            scenarios.export_frames({"fits": (found.groups or found.overall).table}, out)
-        if plot:
-            from dashboard import report_fit
+        scenarios.export_frames({"fits": (found.groups or found.overall).table}, out)
+    if job.plot:
+        from dashboard import report_fit
 
-            report_fit(found, plot, f"{column or 'Values'} in {file.name}")
-    if as_json:
+        report_fit(found, job.plot, f"{column or 'Values'} in {file.name}")
+    if job.as_json:
         tables = {
             "candidates": records(found.overall.ranking()),
             "groups": found.groups and records(found.groups.table),
@@ -69,7 +52,9 @@ def fit(
         views.show_fit(found)
 
 
+@reading
 def demand(
+    job: Reading,
     file: File,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Start a model with it, in a new folder.")] = None,
     date: Title = None,
@@ -78,10 +63,6 @@ def demand(
     quantity: Title = None,
     skip: Annotated[list[str] | None, typer.Option(metavar="C", help="Is no product; may be repeated.")] = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="Read only what came before.")] = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Find the pattern of demand in past orders or sales, in long or wide layout.
 
@@ -89,19 +70,24 @@ def demand(
     """
     import twin
 
-    with reporting_bad_input(as_json):
-        how = _spelling(sheet, day_first, decimal)
-        history = twin.read_demand(
-            file, date=date, product=product, customer=customer, quantity=quantity, skip=skip or (), until=until, **how
-        )
-        summary, warnings = (
-            history.summary(),
-            [f"{file.name}: {problem}. {remedy}." for problem, remedy in history.doubts()],
-        )
-        if out:
-            twin.write_starter(history, out)
+    history = twin.read_demand(
+        file,
+        date=date,
+        product=product,
+        customer=customer,
+        quantity=quantity,
+        skip=skip or (),
+        until=until,
+        **job.spelling,
+    )
+    summary, warnings = (
+        history.summary(),
+        [f"{file.name}: {problem}. {remedy}." for problem, remedy in history.doubts()],
+    )
+    if out:
+        twin.write_starter(history, out)
     print_warnings(warnings)
-    if as_json:
+    if job.as_json:
         about = {
             "period": history.period,
             "periods": len(history.days),
@@ -178,7 +164,7 @@ def validate(
     """
     import scenarios
 
-    options = {"orders": orders, "spelling": _spelling(sheet, day_first, decimal)}
+    options = {"orders": orders, "spelling": Reading(sheet, day_first, decimal).spelling}
     results = session.simulate(scenarios.validate, session.load(path, scenario), actual, replications, **options)
     tables = ("validation", "periods")
     session.report(

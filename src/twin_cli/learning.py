@@ -5,18 +5,30 @@ from typing import Annotated, Any
 
 import typer
 
-from twin_cli import data
-from twin_cli.answers import Column, Columns, File, Scenario, check_new, conclude, plain_numbers, read_table
-from twin_cli.data import DayFirst, Decimal, Plot, Sheet
-from twin_cli.terminal import AsJson, print_json, printable, progress_bar, records, reporting_bad_input
+from twin_cli.answers import (
+    Analysis,
+    Column,
+    Columns,
+    File,
+    FileOrResults,
+    Reading,
+    Scenario,
+    analysing,
+    check_new,
+    plain_numbers,
+    reading,
+)
+from twin_cli.terminal import print_json, printable, progress_bar, records
 from twin_cli.views import learning as views
 
 Required = Annotated[str, typer.Option(metavar="C")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same results.")]
 
 
+@analysing
 def causal(
-    file: File,
+    job: Analysis,
+    file: FileOrResults,
     outcome: Required,
     treatment: Required,
     covariates: Annotated[
@@ -41,11 +53,6 @@ def causal(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the rows, each with its own effect.")] = None,
     seed: Seed = 0,
     scenario: Scenario = None,
-    plot: Plot = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Estimate what a treatment does, from rows in which it wasn't given at random.
 
@@ -54,37 +61,36 @@ def causal(
     import analytics
     import twin
 
-    with reporting_bad_input(as_json):
-        check_new(*filter(None, [out]))
-        table = read_table(
-            file, [outcome, treatment], scenario, is_loose=True, sheet=sheet, day_first=day_first, decimal=decimal
-        )
-        if file.is_dir() and not (covariates or graph):
-            raise twin.InputError("The weekly KPIs move each other. Name what to adjust for, with --covariate.")
-        options: dict[str, Any] = {"treated": treated, "graph": graph, "trim": trim, "model": model, "seed": seed}
-        options["cluster"] = cluster or ("replication" if file.is_dir() else None)
-        options["reserved"] = [mediator] if mediator else []
-        with progress_bar("Training") as progress:
-            effects = analytics.causal(table, outcome, treatment, covariates, progress=progress, **options)
-        found = analytics.Inquiry.of(effects, by or (), rules or (), policy, cost, mediator)
-        if out:
-            import scenarios
+    check_new(out)
+    table = job.table(file, [outcome, treatment], scenario, is_loose=True)
+    if file.is_dir() and not (covariates or graph):
+        raise twin.InputError("The weekly KPIs move each other. Name what to adjust for, with --covariate.")
+    options: dict[str, Any] = {"treated": treated, "graph": graph, "trim": trim, "model": model, "seed": seed}
+    options["cluster"] = cluster or ("replication" if file.is_dir() else None)
+    options["reserved"] = [mediator] if mediator else []
+    with progress_bar("Training") as progress:
+        effects = analytics.causal(table, outcome, treatment, covariates, progress=progress, **options)
+    found = analytics.Inquiry.of(effects, by or (), rules or (), policy, cost, mediator)
+    if out:
+        import scenarios
 
-            own = effects.individual.rename(columns=lambda name: name + " (estimated)" * (name in table))
-            scenarios.export_frames({"effects": effects.cases.rows.join(own)}, out)
-        document = {
-            f"{name}_{part}".removesuffix("_estimate"): value
-            for name in ("ate", "att", "naive", "matched")
-            for part, value in plain_numbers(getattr(effects, name)._asdict()).items()
-        }
-        document |= {"rows": len(effects.individual), "balance": records(effects.balance)}
-        document |= {name: records(getattr(found, name)) for name in ("groups", "values", "mediation")}
-        document["policy"] = found.policy and {"rule": found.policy.rule, "gains": records(found.policy.gains)}
-        conclude(found, document, views.show_inquiry, plot, as_json)
+        own = effects.individual.rename(columns=lambda name: name + " (estimated)" * (name in table))
+        scenarios.export_frames({"effects": effects.cases.rows.join(own)}, out)
+    document = {
+        f"{name}_{part}".removesuffix("_estimate"): value
+        for name in ("ate", "att", "naive", "matched")
+        for part, value in plain_numbers(getattr(effects, name)._asdict()).items()
+    }
+    document |= {"rows": len(effects.individual), "balance": records(effects.balance)}
+    document |= {name: records(getattr(found, name)) for name in ("groups", "values", "mediation")}
+    document["policy"] = found.policy and {"rule": found.policy.rule, "gains": records(found.policy.gains)}
+    job.conclude(found, document, views.show_inquiry)
 
 
+@analysing
 def net(
-    file: File,
+    job: Analysis,
+    file: FileOrResults,
     target: Annotated[str, typer.Option(metavar="C", help="What to predict; or a formula, to name the inputs.")],
     layers: Annotated[str | None, typer.Option(metavar="LIST", help="Such as '64, relu, dropout 0.1'.")] = None,
     trials: Annotated[int, typer.Option("--tune", metavar="TRIALS", help="Try so many other settings.")] = 0,
@@ -92,11 +98,6 @@ def net(
     out: Annotated[Path | None, typer.Option(metavar="FILE.json", help="Save the net.")] = None,
     seed: Seed = 0,
     scenario: Scenario = None,
-    plot: Plot = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Train a neural net to predict a column.
 
@@ -104,29 +105,24 @@ def net(
     """
     import analytics
 
-    with reporting_bad_input(as_json):
-        if out and out.exists():
-            analytics.Net.open(out)
-        table = read_table(file, [target], scenario, is_loose=True, sheet=sheet, day_first=day_first, decimal=decimal)
-        training = None if layers is None else analytics.Training(layers)
-        with progress_bar("Training") as progress:
-            found = analytics.train_net(
-                table, target, training, trials=trials, group=group, seed=seed, progress=progress
-            )
-        if out:
-            found.save(out)
-        document = {"error": found.error, "guess": found.guess, "training": vars(found.training)}
-        conclude(found, document | {"curve": records(found.curve)}, views.show_net, plot, as_json)
+    if out and out.exists():
+        analytics.Net.open(out)
+    table = job.table(file, [target], scenario, is_loose=True)
+    training = None if layers is None else analytics.Training(layers)
+    with progress_bar("Training") as progress:
+        found = analytics.train_net(table, target, training, trials=trials, group=group, seed=seed, progress=progress)
+    if out:
+        found.save(out)
+    document = {"error": found.error, "guess": found.guess, "training": vars(found.training)}
+    job.conclude(found, document | {"curve": records(found.curve)}, views.show_net)
 
 
+@reading
 def predict(
+    job: Reading,
     saved: Annotated[Path, typer.Argument(metavar="NET", help="From twin analyze net --out.")],
-    file: data.File,
+    file: File,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the rows, with their predictions.")] = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Predict new rows with a saved net.
 
@@ -135,30 +131,27 @@ def predict(
     import analytics
     import scenarios
 
-    with reporting_bad_input(as_json):
-        check_new(*filter(None, [out]))
-        found = analytics.Net.open(saved)
-        spelling: dict[str, Any] = {"sheet": sheet, "day_first": day_first, "decimal": decimal}
-        table = analytics.as_written(file, names := [each.name for each in found.inputs], **spelling)
-        predictions = found.predict(analytics.as_frame(file, names, True, **spelling))
-        if out:
-            table = table if len(table) == len(predictions) else analytics.as_frame(file, names, **spelling)
-            scenarios.export_frames({"predictions": table.assign(**{f"predicted {found.target}": predictions})}, out)
-    print_json({"ok": True, "predictions": predictions.tolist()}) if as_json else views.show_predictions(predictions)
+    check_new(out)
+    found = analytics.Net.open(saved)
+    table = analytics.as_written(file, names := [each.name for each in found.inputs], **job.spelling)
+    predictions = found.predict(analytics.as_frame(file, names, True, **job.spelling))
+    if out:
+        table = table if len(table) == len(predictions) else analytics.as_frame(file, names, **job.spelling)
+        scenarios.export_frames({"predictions": table.assign(**{f"predicted {found.target}": predictions})}, out)
+    print_json({"ok": True, "predictions": predictions.tolist()}) if job.as_json else views.show_predictions(
+        predictions
+    )
 
 
+@analysing
 def synthesize(
-    file: data.File,
+    job: Analysis,
+    file: File,
     out: Annotated[Path, typer.Option(metavar="FILE", help="For the rows. Their fidelity is saved beside it.")],
     rows: Annotated[int | None, typer.Option(help="[default: as many as there are]")] = None,
     target: Annotated[str | None, typer.Option(metavar="C", help="The column to test predictions of.")] = None,
     steps: Annotated[int | None, typer.Option(help="Of training.  [default: 6,000 to 14,000]")] = None,
     seed: Seed = 0,
-    plot: Plot = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Make synthetic rows like a table's, and measure how like.
 
@@ -167,16 +160,14 @@ def synthesize(
     import analytics
     import scenarios
 
-    with reporting_bad_input(as_json):
-        check_new(out, beside := out.with_name(f"{out.stem}-fidelity.csv"))
-        spelling: dict[str, Any] = {"sheet": sheet, "day_first": day_first, "decimal": decimal}
-        with progress_bar("Training") as progress:
-            found = analytics.synthesize(
-                file, rows, target=target, steps=steps, seed=seed, progress=progress, **spelling
-            )
-        scenarios.export_frames({"synthetic": found.rows}, out)
-        scenarios.export_frames({"fidelity": found.fidelity}, beside)
-        document = {"rows": len(found.rows), "fidelity": records(found.fidelity), "marginals": records(found.marginals)}
-        conclude(found, document, views.show_synthesis, plot, as_json)
-    if not as_json:
+    check_new(out, beside := out.with_name(f"{out.stem}-fidelity.csv"))
+    with progress_bar("Training") as progress:
+        found = analytics.synthesize(
+            file, rows, target=target, steps=steps, seed=seed, progress=progress, **job.spelling
+        )
+    scenarios.export_frames({"synthetic": found.rows}, out)
+    scenarios.export_frames({"fidelity": found.fidelity}, beside)
+    document = {"rows": len(found.rows), "fidelity": records(found.fidelity), "marginals": records(found.marginals)}
+    job.conclude(found, document, views.show_synthesis)
+    if not job.as_json:
         print(f"Wrote {printable(out)} and {printable(beside)}.")

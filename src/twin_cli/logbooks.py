@@ -5,10 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
-from twin_cli.answers import conclude
-from twin_cli.data import DayFirst, Decimal, File, Plot, Sheet
+from twin_cli.answers import (
+    Analysis,
+    File,
+    analysing,
+)
 from twin_cli.session import Session
-from twin_cli.terminal import AsJson, ModelPath, printable, progress_bar, records, reporting_bad_input
+from twin_cli.terminal import ModelPath, printable, progress_bar, records
 from twin_cli.views import logbooks as views
 
 app = typer.Typer(
@@ -23,18 +26,10 @@ def _titles(written: list[str] | None) -> dict[str, str]:
     return {role.strip().lower(): title or role for role, _, title in (each.partition("=") for each in written or ())}
 
 
-def _check(out: Path | None) -> None:
-    import twin
-
-    if out and out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise twin.InputError(f"{out} already holds something. Name a new or empty folder.")
-
-
 def _save(found: Any, out: Path | None, as_json: bool) -> None:
     import scenarios
 
     if out:
-        out.mkdir(parents=True, exist_ok=True)
         for name, table in found.tables.items():
             scenarios.export_frames({name: table}, out / f"{name}.csv")
         if not as_json:
@@ -42,39 +37,39 @@ def _save(found: Any, out: Path | None, as_json: bool) -> None:
 
 
 @app.command()
+@analysing
 def tracks(
+    job: Analysis,
     path: ModelPath,
     file: File,
     match: Annotated[Path | None, typer.Option(metavar="FILE", help="Fuel-card or delivery records to match.")] = None,
     radius: Annotated[float, typer.Option(metavar="KM", help="A stop so near a site is at it.")] = 0.5,
     columns: Titles = None,
     out: Out = None,
-    plot: Plot = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Find stops, trips and transit times in GPS pings.
 
     Example: twin records tracks my-chain pings.csv --out tracks
     """
     import logbooks
+    from twin import toolkit
 
-    with reporting_bad_input(as_json):
-        _check(out)
-        model, options = Session().load(path), dict[str, Any](sheet=sheet, day_first=day_first, decimal=decimal)
-        with progress_bar("Finding trips") as progress:
-            found = logbooks.tracks(
-                model, file, match, radius=radius, columns=_titles(columns), progress=progress, **options
-            )
-        document = {name: records(getattr(found, name)) for name in ("lanes", "hot_spots", "flags", "matches")}
-        conclude(found, {"trips": len(found.transits), **document}, views.show_tracks, plot, as_json)
-        _save(found, out, as_json)
+    if out:
+        toolkit.check_new_folder(out)
+    model, options = Session().load(path), dict[str, Any](job.spelling)
+    with progress_bar("Finding trips") as progress:
+        found = logbooks.tracks(
+            model, file, match, radius=radius, columns=_titles(columns), progress=progress, **options
+        )
+    document = {name: records(getattr(found, name)) for name in ("lanes", "hot_spots", "flags", "matches")}
+    job.conclude(found, {"trips": len(found.transits), **document}, views.show_tracks)
+    _save(found, out, job.as_json)
 
 
 @app.command()
+@analysing
 def incidents(
+    job: Analysis,
     path: ModelPath,
     file: File,
     gap: Annotated[float, typer.Option(metavar="DAYS", help="Notes so close may be one incident.")] = 3,
@@ -83,28 +78,22 @@ def incidents(
     sentence_model: Annotated[str | None, typer.Option(metavar="NAME", help="Needs the extra `text`.")] = None,
     columns: Titles = None,
     out: Out = None,
-    plot: Plot = None,
-    sheet: Sheet = None,
-    day_first: DayFirst = None,
-    decimal: Decimal = None,
-    as_json: AsJson = False,
 ) -> None:
     """Merge and label incident notes, and propose disruptions from them.
 
     Example: twin records incidents my-chain notes.csv --out incidents
     """
     import logbooks
+    from twin import toolkit
 
-    with reporting_bad_input(as_json):
-        _check(out)
-        model, options = Session().load(path), dict[str, Any](sheet=sheet, day_first=day_first, decimal=decimal)
-        options |= {"gap": gap, "word_vectors": word_vectors, "sentence_model": sentence_model}
-        with progress_bar("Reading") as progress:
-            found = logbooks.incidents(model, file, columns=_titles(columns), progress=progress, **options)
-        alike = (
-            {"terms": found.corpus.similar_words(like).reset_index(), "similar": found.similar(like)} if like else {}
-        )
-        tables = {"proposals": found.proposals, "accuracy": found.accuracy, **alike}
-        document = {"incidents": len(found.incidents)} | {name: records(each) for name, each in tables.items()}
-        conclude(found, document, lambda _: views.show_incidents(found, alike), plot, as_json)
-        _save(found, out, as_json)
+    if out:
+        toolkit.check_new_folder(out)
+    model, options = Session().load(path), dict[str, Any](job.spelling)
+    options |= {"gap": gap, "word_vectors": word_vectors, "sentence_model": sentence_model}
+    with progress_bar("Reading") as progress:
+        found = logbooks.incidents(model, file, columns=_titles(columns), progress=progress, **options)
+    alike = {"terms": found.corpus.similar_words(like).reset_index(), "similar": found.similar(like)} if like else {}
+    tables = {"proposals": found.proposals, "accuracy": found.accuracy, **alike}
+    document = {"incidents": len(found.incidents)} | {name: records(each) for name, each in tables.items()}
+    job.conclude(found, document, lambda _: views.show_incidents(found, alike))
+    _save(found, out, job.as_json)

@@ -1,7 +1,5 @@
 """The options and the course that every command which simulates shares."""
 
-import functools
-import inspect
 import pkgutil
 import runpy
 import signal
@@ -13,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from twin_cli.terminal import AsJson, print_json, print_warnings, printable, progress_bar, reporting_bad_input
+from twin_cli.terminal import AsJson, print_json, print_warnings, printable, progress_bar, taking
 
 if TYPE_CHECKING:
     import scenarios
@@ -92,22 +90,7 @@ class Session:
                 print(f"Saved in {printable(self.out)}.")
 
 
-def simulating(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the Session's options in place of its first parameter, and reports its bad input."""
-    shared = inspect.signature(Session).parameters
-
-    @functools.wraps(command)
-    def with_session(**given: Any) -> None:
-        session = Session(**{name: given.pop(name) for name in shared})
-        with reporting_bad_input(session.as_json):
-            command(session, **given)
-
-    parameters = [*list(inspect.signature(command).parameters.values())[1:], *shared.values()]
-    with_session.__annotations__ = {each.name: each.annotation for each in parameters}
-    vars(with_session)["__signature__"] = inspect.Signature(
-        [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
-    )
-    return with_session
+simulating = taking(Session)
 
 
 def assignments(option: str, written: list[str] | None) -> dict[str, str]:

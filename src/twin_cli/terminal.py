@@ -1,5 +1,7 @@
 """What all commands share: their options, and how they report faults and progress."""
 
+import functools
+import inspect
 import json
 import sys
 import time
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 BAD_INPUT = 2
 MAX_WARNINGS = 20
 
+Command = Callable[..., None]
 ModelPath = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A folder of CSV, TSV or Parquet files, or a workbook.")
 ]
@@ -71,6 +74,27 @@ def reporting_bad_input(as_json: bool = False) -> Iterator[None]:
         if as_json:
             print_json({"ok": False, "error": str(error)})
         raise typer.Exit(BAD_INPUT) from None
+
+
+def taking(options: type[Any]) -> Callable[[Command], Command]:
+    """Gives a command the options of a dataclass in place of its first parameter, and reports its bad input."""
+    shared = inspect.signature(options).parameters
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_options(**given: Any) -> None:
+            chosen = options(**{name: given.pop(name) for name in shared})
+            with reporting_bad_input(chosen.as_json):
+                command(chosen, **given)
+
+        parameters = [*list(inspect.signature(command).parameters.values())[1:], *shared.values()]
+        with_options.__annotations__ = {each.name: each.annotation for each in parameters}
+        vars(with_options)["__signature__"] = inspect.Signature(
+            [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
+        )
+        return with_options
+
+    return decorate
 
 
 @contextmanager

@@ -42,7 +42,7 @@ def test_a_saved_net_predicts_alike_without_jax(net, tmp_path):
     script = "import analytics, sys; print(*analytics.Net.open(sys.argv[1]).predict(sys.argv[2])); assert 'jax' not in sys.modules"
     said = subprocess.check_output([sys.executable, "-c", script, file, tmp_path / "rows.csv"], text=True)
     assert list(map(float, said.split())) == pytest.approx(net.predict(rows).tolist())
-    with pytest.raises(twin.InputError, match="no saved net"):
+    with pytest.raises(twin.InputError, match="is no net"):
         net.save(tmp_path / "rows.csv")
     file.write_text(file.read_text().replace('"format": 1', '"format": 2'))
     with pytest.raises(twin.InputError, match="newer"):

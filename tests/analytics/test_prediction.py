@@ -65,3 +65,21 @@ def test_a_partition_is_balanced_or_keeps_groups_whole():
     assert (analytics.classify(rows, "bad ~ x + job", "tree").balance.drift == "none").all()
     is_test = analytics.partition(rows.bad, rows.day // 100)
     assert not set(rows.day[is_test] // 100) & set(rows.day[~is_test] // 100) and is_test.mean() == 0.3
+
+
+def wandering(seed):
+    dice = np.random.default_rng(seed)
+    walks = pd.DataFrame(dice.normal(size=(400, 3)).cumsum(axis=0), columns=[*"abc"])
+    return walks.assign(date=pd.date_range("2027-01-01", periods=400))
+
+
+def test_by_default_unrelated_series_dont_seem_related():
+    found = [analytics.shuffle_target(wandering(seed), "a", shuffles=19) for seed in range(8)]
+    assert sum(each.p_value <= 0.05 for each in found) <= 2 and all(each.block > 20 for each in found)
+    rows = wandering(0).assign(a=np.random.default_rng(0).normal(size=400))
+    assert analytics.shuffle_target(rows, "a", shuffles=19).block == 1
+
+
+def test_by_default_dated_rows_are_tested_on_the_latest():
+    rows = wandering(1).assign(a=lambda rows: rows.a.diff() > 0)
+    assert analytics.classify(rows.sample(frac=1, random_state=0), "a", "linear").periods.time[0] == rows.date[280]

@@ -337,6 +337,36 @@ def test_inputs_are_shown_over_their_data_and_validated(browser, tmp_path):
         says(page, "The twin agrees with what happened")
         press(page, "Measure input uncertainty")
         says(page, "Limited data explains")
+        choose(page, "export-source", "receipts.csv")
+        press(page, "Fit")
+        says(page, "7 values: ")
+        choose(page, "export-source", "sales.csv")
+        press(page, "Read as demand")
+        says(page, "1 series over 31 days, up to 2027-01-01.")
+        press(page, "Start a model with it")
+        says(page, "sales-chain, not saved")
+
+
+def test_levers_are_studied_and_a_snapshot_is_synced(browser, tmp_path):
+    tables = {"inventory": "site,product,policy,initial; DC,P,custom,20", "demand": "customer,product; C,P"}
+    lever = {"table": "inventory", "set": "initial", "range": [0, 20], "step": 1}
+    (write(tmp_path / "chain", SHOP, **tables) / "scenarios.yaml").write_text(json.dumps({"levers": {"stock": lever}}))
+    write(tmp_path / "today", {"stock": "site,product,quantity; DC,P,7"})
+    with served(browser, "dashboard", tmp_path) as page:
+        go(page, "Model")
+        press(page, "Open")
+        says(page, "has no faults")
+        go(page, "What-if")
+        press(page, "Tornado")
+        says(page, "stock matters most: from 0 to 20, the change is +100 points.")
+        go(page, "Stress")
+        press(page, "Find the shortest outage")
+        says(page, "Shutting DC for 3 days takes the mean fill rate past 90.0%.")
+        go(page, "Inputs")
+        page.locator("#sync-date").fill("2027-02-01")
+        press(page, "Sync")
+        says(page, "Saved as chain-versions/2027-02-01.")
+    assert twin.load(tmp_path / "chain-versions/2027-02-01").network.stocks.initial.tolist() == [7]
 
 
 def test_a_change_is_explained_and_watched(browser, tmp_path):
@@ -358,6 +388,13 @@ def test_a_change_is_explained_and_watched(browser, tmp_path):
         choose(page, "monitor-source", "rows.csv")
         press(page, "Learn an early warning")
         says(page, "Confusion matrix")
+        go(page, "Learn")
+        choose(page, "learn-source", "rows.csv")
+        page.locator("#learn-target").fill("late")
+        press(page, "Regress")
+        says(page, "A logistic regression suits this")
+        press(page, "Test for luck")
+        says(page, "The model beats shuffled targets")
 
 
 def test_sliders_move_the_kpis_and_an_effect_is_estimated(browser, tmp_path):

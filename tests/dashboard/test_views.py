@@ -1,11 +1,13 @@
 """What the pages say is what the results hold, on any model."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from networks import random_network
 from plotly.io.json import to_json_plotly
-from support import PLANT, SHOP, build, write
+from support import PLANT, SHOP, build, frames, write
 
 import dashboard
 import scenarios
@@ -102,6 +104,28 @@ def test_every_page_and_the_report_show_any_model(tmp_path, seed):
     for page in PAGES.values():
         sent = to_json_plotly(page.layout(workspace))
         assert "headline" in sent and not any(slip in sent for slip in (" nan", "nan ", "nan%"))
+
+
+@pytest.mark.parametrize(
+    ("study", "finding"),
+    [
+        (scenarios.tornado, "stock matters most: from 0 to 70, the change is +100 points."),
+        (partial(scenarios.sobol, points=16), "stock has a part in 100% of the variance of its mean."),
+        (scenarios.sweep, "Fill rate is best at stock 70."),
+        (scenarios.warmup, "It needs no warm-up."),
+        (partial(scenarios.reverse_stress, target={"fill_rate": 0.5}), "Shutting DC for 36 days"),
+    ],
+)
+def test_each_study_has_its_finding_and_picture(tmp_path, study, finding):
+    tables = frames(
+        SHOP,
+        settings="setting,value; horizon,70",
+        demand="customer,product,first; C,P,0.5",
+        inventory="site,product,policy,initial; DC,P,custom,70",
+    )
+    model = twin.load(tables, {"levers": {"stock": {"table": "inventory", "set": "initial", "range": [0, 70]}}})
+    text = dashboard.report(study(model, replications=2), tmp_path / "report.html").read_text()
+    assert finding in text.rpartition("<body")[2] and '"data"' in text.rpartition("<body")[2]
 
 
 def test_a_report_is_not_written_over_another_file(tmp_path):

@@ -3,6 +3,7 @@
 import itertools
 import math
 
+import highspy
 import numpy as np
 import pandas as pd
 import pytest
@@ -200,3 +201,16 @@ def test_any_network_gets_a_plan_that_runs(seed):
     )
     plan = optimizer.plan(model, 5, 2, gap=0.05)
     assert 0 <= plan.promised["fill_rate"] <= 1 and plan.gap >= 0 and simulated(plan).orders > 0
+
+
+def test_a_plan_and_the_users_own_solver_dont_hinder_each_other():
+    def solve_on_two_threads():
+        highs = highspy.Highs()
+        highs.setOptionValue("output_flag", False)
+        highs.setOptionValue("threads", 2)
+        return highs.minimize(highs.addVariable(0, 1))
+
+    model = build(PLANT, products="product,price; P,9", demand="customer,product,quantity; C,P,0.5")
+    assert solve_on_two_threads() == highspy.HighsStatus.kOk
+    assert optimizer.plan(model, 5).status == "optimal"
+    assert solve_on_two_threads() == highspy.HighsStatus.kOk

@@ -49,6 +49,12 @@ def test_run_until_a_time_or_an_event(daily):
         env.step()
 
 
+def test_a_timeout_at_the_horizon_is_no_end_for_a_run():
+    env = twin.Simulation(build(SHOP)).env
+    with pytest.raises(ValueError, match="horizon"):
+        env.run(until=env.timeout(env.horizon))
+
+
 def test_an_endless_process_ends_with_the_horizon_and_changes_nothing():
     model = twin.load(random_network(1))
     simulation = twin.Simulation(model)

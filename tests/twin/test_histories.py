@@ -290,3 +290,13 @@ def test_any_file_is_fitted_or_refused(tmp_path_factory, text, header):
         assert twin.fit(file, "quantity").overall.table["mean"][0] >= 0
     with suppress(twin.InputError):
         assert twin.read_demand(file).summary()["mean"].max() > 0
+
+
+@pytest.mark.parametrize(("days", "goes_on"), [(600, False), (300, True)])
+def test_a_product_whose_sales_have_ended_gets_no_demand_unless_it_may_be_seasonal(days, goes_on):
+    sales = pd.DataFrame({"date": pd.date_range("2025-01-01", periods=days), "Old": 20, "New": 5})
+    sales.loc[days - 120 :, "Old"] = 0
+    model = twin.load(twin.starter_tables(twin.read_demand(sales)))
+    sold = twin.Simulation(model).run().stocks.set_index("product").ordered_units
+    assert sold.New == 5 * 365 and (sold.Old > 0) == goes_on
+    assert "sales have ended" in str(model.warnings[0])

@@ -10,6 +10,7 @@ import twin
 from analytics.frames import groups, is_flag, is_number, labels, numbers, title
 from analytics.neural.coding import MOST_LEVELS, Coding, is_text
 from analytics.prediction.learners import names_rows
+from twin import toolkit
 
 LEAST_IN_ARM = 20
 
@@ -81,7 +82,7 @@ def _two_ways(frame: pd.DataFrame, name: str, chosen: str | None) -> tuple[np.nd
         else counts.drop(["control", "untreated"], errors="ignore").idxmin()
     )
     if one not in counts:
-        raise twin.InputError(f"{name} is never {chosen!r}. {twin.advise(one, counts.index[:40])}")
+        raise twin.InputError(f"{name} is never {chosen!r}. {toolkit.advise(one, counts.index[:40])}")
     is_one = words.str.lower() == one
     return is_one.astype(float).where(column.notna()).to_numpy(), f"{name} = {words[is_one].iloc[0]}"
 

@@ -13,6 +13,7 @@ from analytics.neural.coding import SKEWED
 from analytics.neural.net import chances
 from analytics.neural.training import Training, folds, train
 from analytics.prediction.learners import learner
+from twin import toolkit
 
 FOLDS = 5
 SMALL = 2000
@@ -25,7 +26,7 @@ def _models(model: Any) -> tuple[Any, Any]:
     """For the treatment, and for the outcome."""
     if isinstance(model, str):
         if model not in (known := ("net", "linear")):
-            raise twin.InputError(f"There is no model {model!r}. {twin.advise(model, known)}")
+            raise twin.InputError(f"There is no model {model!r}. {toolkit.advise(model, known)}")
         return NETS if model == "net" else (learner(model, True), learner(model, False))
     if isinstance(model, Training):
         return model, model

@@ -170,7 +170,7 @@ class Effects:
 
 
 def causal(
-    source: twin.Single,
+    source: twin.TableSource,
     outcome: str,
     treatment: str,
     covariates: Sequence[str] | None = None,

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 import twin
+from twin import toolkit
 
 Graph = str | Iterable[tuple[str, str]]
 """Causes and their effects: pairs, or text such as "season -> mode -> late; season -> late"."""
@@ -13,10 +14,10 @@ MOST_ARROWS = 2000
 
 def _arrows(graph: Graph) -> list[tuple[str, str]]:
     if not isinstance(graph, str):
-        return [(twin.keyword(cause), twin.keyword(effect)) for cause, effect in graph]
+        return [(toolkit.keyword(cause), toolkit.keyword(effect)) for cause, effect in graph]
     arrows: list[tuple[str, str]] = []
     for chain in filter(str.strip, re.split(r"[;,\n]", graph)):
-        names = [twin.keyword(each) for each in re.split(r"-{1,2}>|→", chain)]
+        names = [toolkit.keyword(each) for each in re.split(r"-{1,2}>|→", chain)]
         if len(names) < 2 or not all(names) or "<" in chain:
             raise twin.InputError(f"{chain.strip()[:60]!r} is no chain of arrows. Write it as cause -> effect.")
         arrows += itertools.pairwise(names)
@@ -32,14 +33,14 @@ def adjustment_set(graph: Graph, treatment: str, outcome: str, columns: Sequence
 
     if len(arrows := _arrows(graph)) > MOST_ARROWS:
         raise twin.InputError(f"A graph may have up to {MOST_ARROWS:,} arrows.")
-    causes, ends = nx.DiGraph(arrows), [twin.keyword(treatment), twin.keyword(outcome)]
+    causes, ends = nx.DiGraph(arrows), [toolkit.keyword(treatment), toolkit.keyword(outcome)]
     if missing := [name for name in ends if name not in causes]:
-        raise twin.InputError(f"The graph has no {missing[0]}. {twin.advise(missing[0], list(causes)[:40])}")
+        raise twin.InputError(f"The graph has no {missing[0]}. {toolkit.advise(missing[0], list(causes)[:40])}")
     if not nx.is_directed_acyclic_graph(causes):
         raise twin.InputError(f"The graph has a cycle, through {' -> '.join(a for a, _ in nx.find_cycle(causes))}.")
     if ends[0] == ends[1] or ends[1] in nx.ancestors(causes, ends[0]):
         raise twin.InputError(f"In the graph, {outcome} causes {treatment}.")
-    known = {twin.keyword(name): name for name in columns}
+    known = {toolkit.keyword(name): name for name in columns}
     earlier = (
         (nx.ancestors(causes, ends[0]) | nx.ancestors(causes, ends[1])) - nx.descendants(causes, ends[0]) - {*ends}
     )

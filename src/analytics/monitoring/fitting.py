@@ -49,7 +49,7 @@ def _last_window(structure: Structure, table: np.ndarray, length: int) -> Window
 
 
 def monitor(
-    source: twin.Single,
+    source: twin.TableSource,
     series: str | Sequence[str],
     time: str | None = None,
     until: object = None,

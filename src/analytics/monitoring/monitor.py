@@ -1,10 +1,8 @@
 """Scores new observations against a fitted model, from what a score store holds."""
 
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,9 +14,9 @@ from analytics.monitoring.structure import Structure
 from analytics.monitoring.timeline import Timeline
 from analytics.monitoring.window import SHIFT, Shock, Window
 from analytics.regression.formula import Factor
+from analytics.saving import opening, save
+from twin import toolkit
 
-FORMAT = 1
-MOST_STORE_BYTES = 20_000_000
 MOST_STEPS = 200_000
 LONGEST_GAP_DAYS, LONGEST_GAP_STEPS = 330, 1000
 """Before a new value. A mistyped year would move the store past the rows that are still to come."""
@@ -75,14 +73,14 @@ class Monitor:
     accepted: list[Shock] = field(default_factory=list)
 
     def _rows(
-        self, source: twin.Single, omissions: list[str], with_values: bool = True
+        self, source: twin.TableSource, omissions: list[str], with_values: bool = True
     ) -> tuple[np.ndarray, np.ndarray]:
         """From the next step on. Steps without a row are missing, and keep the regressors of the one before."""
         frame, first = (
             as_frame(source, [self.time, *(each.column for each in self.regressors)]),
             self.window.steps[-1] + 1,
         )
-        has_time = self.time and (with_values or twin.keyword(self.time) in map(twin.keyword, frame))
+        has_time = self.time and (with_values or toolkit.keyword(self.time) in map(toolkit.keyword, frame))
         frame = frame[times(frame, self.time).notna()] if self.time and has_time else frame
         steps = (
             self.timeline.steps(times(frame, self.time)) - first if self.time and has_time else np.arange(len(frame))
@@ -103,7 +101,7 @@ class Monitor:
             omissions.append(f"{is_unfit.sum():,} rows lack a regressor, so they aren't scored.")
         return values, pd.DataFrame(np.vstack([self.window.regressors[-1:], regressors])).ffill().to_numpy()[1:]
 
-    def _observed(self, source: twin.Single, omissions: list[str]) -> list[tuple[np.ndarray, np.ndarray]]:
+    def _observed(self, source: twin.TableSource, omissions: list[str]) -> list[tuple[np.ndarray, np.ndarray]]:
         """Up to the last value, since those after it may yet be filled in."""
         values, regressors = self._rows(source, omissions)
         places = np.flatnonzero(~np.isnan(values).all(axis=1))
@@ -145,7 +143,7 @@ class Monitor:
             shock.size * self.scales[shock.series],
         )
 
-    def score(self, source: twin.Single | None) -> Scores:
+    def score(self, source: twin.TableSource | None) -> Scores:
         """Takes in the rows that come after the last. A shock that leaves the window is allowed for from then on."""
         shocks, points, judged, flagged = self._current(), [], list[Any](), dict[tuple[int, int], Any]()
         omissions = list[str]()
@@ -189,7 +187,7 @@ class Monitor:
         chosen = [place for place, name in enumerate(names) if series is None or name == title(names, series)]
         self.accepted += [Shock(SHIFT, int(step), place) for place in chosen]
 
-    def forecast(self, ahead: int | twin.Single) -> pd.DataFrame:
+    def forecast(self, ahead: int | twin.TableSource) -> pd.DataFrame:
         """For so many steps with the regressors as they are, or for rows that say what if they were otherwise."""
         if isinstance(ahead, int):
             if not 0 < ahead <= MOST_STEPS:
@@ -207,29 +205,18 @@ class Monitor:
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """As JSON, in one step. It replaces nothing but an earlier store."""
-        if (path := Path(file)).exists():
-            Monitor.open(path)
-        stored = (
-            {"format": FORMAT, "kind": "score store"}
-            | asdict(self)
-            | {"accepted": [each[:3] for each in self.accepted]}
-        )
-        with twin.replacing(path) as draft:
-            text = json.dumps(stored, default=lambda array: np.where(np.isnan(array), np.array(None), array).tolist())
-            draft.write_text(text, encoding="utf-8")
+        save(file, "score store", asdict(self) | {"accepted": [each[:3] for each in self.accepted]})
 
     @classmethod
     def open(cls, file: str | os.PathLike[str]) -> "Monitor":
-        path = Path(file)
-        try:
-            stored = json.loads(path.read_bytes() if path.stat().st_size <= MOST_STORE_BYTES else "")
-            if stored.pop("kind") == "score store" and stored.pop("format") > FORMAT:
-                raise twin.InputError(f"{path} was saved by a newer chaintwin. Upgrade to open it.")
+        with opening(file, "score store") as stored:
             window: dict[str, Any] = {
                 name: np.array(each, float) if isinstance(each, list) else each
                 for name, each in stored["window"].items()
             }
-            parts = {name: [Factor(**each) for each in stored[name]] for name in ("series", "regressors")}
+            parts: dict[str, Any] = {
+                name: [Factor(**each) for each in stored[name]] for name in ("series", "regressors")
+            }
             found = cls(**stored | parts)
             found.window = Window(Structure(**window.pop("structure")), **window)
             found.timeline, found.accepted = (
@@ -238,8 +225,4 @@ class Monitor:
             )
             found.centres, found.scales = np.array(found.centres, float), np.array(found.scales, float)
             found.statistics()
-        except twin.InputError:
-            raise
-        except (OSError, ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError) as error:
-            raise twin.InputError(f"{path} is no score store.") from error
         return found

@@ -1,18 +1,13 @@
 """Trained nets, and their stored form."""
 
-import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-import twin
 from analytics.neural.layers import Layer, Weights, forward
 from analytics.neural.losses import stretched
-
-FORMAT = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,27 +36,3 @@ class Ensemble:
         return cls(
             layers, weights, np.array(stored["centre"], float), np.array(stored["scale"], float), stored["is_stretched"]
         )
-
-
-def as_text(kind: str, parts: Mapping[str, Any]) -> str:
-    """JSON. A part may hold arrays and dataclasses."""
-    return json.dumps(
-        {"format": FORMAT, "kind": kind, **parts},
-        default=lambda part: part.tolist() if isinstance(part, np.ndarray | np.generic) else vars(part),
-    )
-
-
-@contextmanager
-def restoring(kind: str, text: str | bytes, origin: object) -> Iterator[dict[str, Any]]:
-    """Gives the parts. Whatever then goes wrong with them is an InputError."""
-    try:
-        parts = json.loads(text)
-        if parts.pop("kind") != kind:
-            raise ValueError(kind)
-        if parts.pop("format") > FORMAT:
-            raise twin.InputError(f"{origin} was saved by a newer chaintwin. Upgrade to open it.")
-        yield parts
-    except twin.InputError:
-        raise
-    except (ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError) as error:
-        raise twin.InputError(f"{origin} is no saved {kind}.") from error

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import twin
+from twin import toolkit
 
 MOST_LAYERS, MOST_UNITS = 40, 2048
 ACTIVATIONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -28,9 +29,9 @@ def _layer(written: object) -> Layer:
     kind, _, share = str(written).strip().lower().partition(" ")
     if kind.isdecimal() and not share and 0 < int(kind[:9]) <= MOST_UNITS:
         return Layer("dense", int(kind))
-    if kind == "dropout" and share and 0 <= (size := twin.read_number(share)) < 1:
+    if kind == "dropout" and share and 0 <= (size := toolkit.read_number(share)) < 1:
         return Layer(kind, size)
-    if (kind := twin.keyword(f"{kind} {share}")) in (*ACTIVATIONS, "batch_norm"):
+    if (kind := toolkit.keyword(f"{kind} {share}")) in (*ACTIVATIONS, "batch_norm"):
         return Layer(kind)
     raise twin.InputError(
         f"There is no layer {str(written)[:40]!r}. Give a number of units up to {MOST_UNITS}, 'dropout 0.1', "

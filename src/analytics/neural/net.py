@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,12 +11,11 @@ import twin
 from analytics.frames import as_frame, groups, own_index, title
 from analytics.neural import losses
 from analytics.neural.coding import Coding, coded, codings
-from analytics.neural.ensemble import Ensemble, as_text, restoring
+from analytics.neural.ensemble import Ensemble
 from analytics.neural.hyperband import tuned
 from analytics.neural.training import Trained, Training, splits, train
 from analytics.prediction.learners import examples
-
-MOST_BYTES = 500_000_000
+from analytics.saving import opening, save
 
 
 def chances(outputs: np.ndarray) -> np.ndarray:
@@ -44,7 +42,7 @@ class Net:
         errors = f"{self.error:,.4g}, against {self.guess:,.4g} for a constant"
         return f"On validation rows, the net's error in {subject} is {errors}."
 
-    def predict(self, source: twin.Single) -> pd.Series:
+    def predict(self, source: twin.TableSource) -> pd.Series:
         """The target; or for yes and no, the chance of yes. A label that it never saw counts as none of the others."""
         outputs = self.ensemble(coded(as_frame(source, [each.name for each in self.inputs], True), self.inputs))
         found = (chances(outputs) if self.is_binary else outputs[..., 0]).mean(axis=0)
@@ -52,16 +50,11 @@ class Net:
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """As JSON, in one step. It replaces nothing but an earlier net."""
-        if (path := Path(file)).exists():
-            Net.open(path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with twin.replacing(path) as draft:
-            draft.write_text(as_text("net", vars(self) | {"curve": self.curve.to_dict("list")}), encoding="utf-8")
+        save(file, "net", vars(self) | {"curve": self.curve.to_dict("list")})
 
     @classmethod
     def open(cls, file: str | os.PathLike[str]) -> "Net":
-        path = Path(file)
-        with restoring("net", path.read_bytes() if path.stat().st_size <= MOST_BYTES else "", path) as parts:
+        with opening(file, "net") as parts:
             parts["training"], parts["curve"] = Training(**parts["training"]), pd.DataFrame(parts["curve"])
             parts["inputs"] = [Coding(**each) for each in parts["inputs"]]
             parts["ensemble"] = Ensemble.restored(parts["ensemble"])
@@ -71,7 +64,7 @@ class Net:
 
 
 def train_net(
-    source: twin.Single,
+    source: twin.TableSource,
     target: str,
     training: Training | None = None,
     *,

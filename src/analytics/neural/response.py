@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from analytics.neural import losses
-from analytics.neural.ensemble import Ensemble, as_text, restoring
+from analytics.neural.ensemble import Ensemble
 from analytics.neural.training import Training, splits, train
+from analytics.saving import as_json, restoring
 
 _MEANS = Training((64, "silu", 64, "silu"), rate=0.01, steps=5000, l1=3, patience=12)
 _SPREADS = Training((16, "silu"), l1=0.5)
@@ -46,7 +47,7 @@ class Response:
         return np.asarray((self.means(_centred(inputs)) / scale).var(axis=0).mean(axis=1))
 
     def as_text(self) -> str:
-        return as_text("response", vars(self))
+        return as_json("response", vars(self))
 
     @classmethod
     def from_text(cls, text: str, origin: object) -> "Response":

@@ -11,6 +11,7 @@ import twin
 from analytics.neural import losses
 from analytics.neural.ensemble import Ensemble
 from analytics.neural.layers import Weights, forward, initial, read_layers
+from twin import toolkit
 
 SCHEDULES = ("cosine", "exponential", "linear", "constant")
 STRIDE = 25
@@ -44,7 +45,9 @@ class Training:
         read_layers(self.layers)
         for name, known in (("init", ("", "he", "xavier")), ("schedule", SCHEDULES)):
             if (given := getattr(self, name)) not in known:
-                raise twin.InputError(f"There is no {name} {given!r}. {twin.advise(given, list(filter(None, known)))}")
+                raise twin.InputError(
+                    f"There is no {name} {given!r}. {toolkit.advise(given, list(filter(None, known)))}"
+                )
         ranges = {"rate": (1e-6, 1), "steps": (0, 1e7), "batch": (0, 4096), "l1": (0, 1e9), "l2": (0, 1e9)}
         for name, (low, high) in (ranges | {"clip": (1e-6, 1e9), "patience": (1, CHECKS), "members": (1, 50)}).items():
             if not low <= getattr(self, name) <= high:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, times, title
+from analytics.frames import as_frame, course_of_time, times, title
 from analytics.prediction.drift import SEVERE, drift
 from analytics.prediction.learners import encoded, examples, learner
 
@@ -93,6 +93,15 @@ class Classification:
     estimator: Any = field(repr=False)
 
     @property
+    def fairness(self) -> str:
+        uneven = ", ".join(self.balance.input[self.balance.drift != "none"][:5])
+        return f"The rows tested on {f'differ from the others in {uneven}' if uneven else 'are like the others'}."
+
+    @property
+    def advice(self) -> str:
+        return f"Rebuild it. {self.rebuild}" if self.rebuild else "There is no reason to rebuild it."
+
+    @property
     def headline(self) -> str:
         test = self.test
         return (
@@ -129,7 +138,7 @@ def _reason_to_rebuild(periods: pd.DataFrame, usual: float) -> str:
 
 
 def classify(
-    source: twin.Single,
+    source: twin.TableSource,
     target: str,
     model: Any = "boosting",
     *,
@@ -137,10 +146,14 @@ def classify(
     group: str | None = None,
     seed: int = 0,
 ) -> Classification:
-    """Predicts a column of yes and no. `model` is one of LEARNERS, or any scikit-learn classifier."""
+    """Predicts a column of yes and no. `model` is one of LEARNERS, or any scikit-learn classifier.
+
+    `time` is by default the column of dates, since a model that is tested among the rows it learnt from looks too good.
+    """
     from sklearn.base import clone
 
     frame = as_frame(source, [target])
+    time = time or course_of_time(frame)
     frame = frame[times(frame, time).notna()] if time else frame
     inputs, truth = examples(frame, target, [title(frame, name) for name in (time, group) if name])
     if not truth.isin([0, 1]).all():

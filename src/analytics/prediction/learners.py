@@ -8,6 +8,7 @@ import pandas as pd
 import twin
 from analytics.frames import is_date, is_flag, is_number, numbers, title
 from analytics.regression.formula import Formula
+from twin import toolkit
 
 LEARNERS = ("tree", "boosting", "linear")
 
@@ -19,7 +20,7 @@ def learner(model: Any, is_binary: bool) -> Any:
     if not isinstance(model, str):
         return model
     if model not in LEARNERS:
-        raise twin.InputError(f"There is no model {model!r}. {twin.advise(model, LEARNERS)}")
+        raise twin.InputError(f"There is no model {model!r}. {toolkit.advise(model, LEARNERS)}")
     if model == "tree":
         return (tree.DecisionTreeClassifier if is_binary else tree.DecisionTreeRegressor)(max_depth=5, random_state=0)
     if model == "boosting":

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, in_time_order
+from analytics.frames import as_frame, course_of_time
 from analytics.prediction.learners import encoded, examples, learner
 
 FOLDS = 5
@@ -26,6 +26,7 @@ class Shuffled:
     validated: float
     shuffles: pd.DataFrame
     misranked: float | None = None
+    block: int = 1
 
     @property
     def judged_by(self) -> str:
@@ -34,7 +35,8 @@ class Shuffled:
     @property
     def headline(self) -> str:
         verdict = "beats shuffled targets" if self.p_value <= 0.05 else "does no better than luck might"
-        return f"The model {verdict} (p = {self.p_value:.3f}, from {len(self.shuffles):,} shuffles)."
+        blocks = f" in blocks of {self.block:,} rows" * (self.block > 1)
+        return f"The model {verdict} (p = {self.p_value:.3f}, from {len(self.shuffles):,} shuffles{blocks})."
 
     @property
     def p_value(self) -> float:
@@ -54,22 +56,36 @@ def _order(count: int, block: int, random: np.random.Generator) -> np.ndarray:
     )
 
 
+def _memory(series: np.ndarray) -> int:
+    """Twice the lag at which its autocorrelation is lost in noise, up to a quarter of its length."""
+    from statsmodels.tsa.stattools import acf
+
+    is_alike = acf(series, nlags=len(series) // 8)[1:] > 2.5 / len(series) ** 0.5
+    return int(np.clip(2 * (np.append(is_alike, False).argmin() + 1), 1, len(series) // 4)) if is_alike[0] else 1
+
+
 def shuffle_target(
-    source: twin.Single,
+    source: twin.TableSource,
     target: str,
     model: Any = "tree",
     shuffles: int = 100,
     *,
-    block: int = 1,
+    block: int | None = None,
     seed: int = 0,
     progress: Callable[[int, int], None] = lambda done, planned: None,
 ) -> Shuffled:
-    """`model` is one of LEARNERS, or any scikit-learn estimator. For a series, shuffle a `block` of rows at a time."""
+    """`model` is one of LEARNERS, or any scikit-learn estimator.
+
+    A `block` of rows is shuffled at a time; by default one, or with dates enough to span the target's memory.
+    """
     from sklearn.base import clone, is_classifier
     from sklearn.metrics import roc_auc_score
     from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict
 
-    inputs, truth = examples(in_time_order(as_frame(source, [target])), target, [])
+    time = course_of_time(frame := as_frame(source, [target]))
+    inputs, truth = examples(frame.sort_values(time, kind="stable") if time else frame, target, [])
+    if block is None:
+        block = _memory(truth.to_numpy()) if time else 1
     if not (19 <= shuffles <= 100_000 and 1 <= block <= len(truth) // 4):
         raise twin.InputError("Give 19 shuffles or more, and a block of at most a quarter of the rows.")
     x, y, random = encoded(inputs), truth.to_numpy(), np.random.default_rng(abs(seed))
@@ -98,4 +114,4 @@ def shuffle_target(
         rows.append(errors(y[_order(len(y), block, random)]))
         progress(number + 1, shuffles)
     measure = "misclassification" if classifies else "root mean squared error"
-    return Shuffled(measure, shuffles=pd.DataFrame(rows), **errors(y))
+    return Shuffled(measure, shuffles=pd.DataFrame(rows), **errors(y), block=block)

@@ -1,6 +1,6 @@
 """Proposes a family, checks its assumptions, and says what to change."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,6 +23,16 @@ class Advice:
     reason: str
     checks: pd.DataFrame
     regression: Regression
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return self.regression.notes
+
+    @property
+    def headline(self) -> str:
+        broken = ", ".join(self.checks.assumption[~self.checks.holds])
+        verdict = f"it lacks {broken}" if broken else "its assumptions hold"
+        return f"A {self.family.replace('_', ' ')} regression suits this, and {verdict}."
 
 
 def _propose(data: Data) -> tuple[str, str]:
@@ -85,7 +95,7 @@ def _checks(data: Data, family: str, found: Regression) -> Iterator[Check]:
         yield "normality", stats.jarque_bera(misses).pvalue, is_far, remedy
 
 
-def advise(source: twin.Single, formula: str) -> Advice:
+def advise(source: twin.TableSource, formula: str) -> Advice:
     """Rows are taken to be in order of time, if they have one."""
     data = Data.of(source, formula, {})
     family, reason = _propose(replace(data, notes=[]))

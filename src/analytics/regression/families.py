@@ -10,6 +10,7 @@ from scipy.special import expit
 
 import twin
 from analytics.regression.result import Data, Options, Regression, noting
+from twin import toolkit
 
 _RESPONSES: dict[str, Callable[[pd.Series], Any]] = {
     "numbers": np.isfinite,
@@ -67,10 +68,10 @@ def fit(data: Data, name: str) -> Regression:
     return Regression(name, table, statistics, list(dict.fromkeys(data.notes)), tables, data, family.mean)
 
 
-def regress(source: twin.Single, formula: str, family: str = "linear", **options: Unpack[Options]) -> Regression:
+def regress(source: twin.TableSource, formula: str, family: str = "linear", **options: Unpack[Options]) -> Regression:
     """Fits a formula such as `late ~ mode + log(weight)` to the complete rows of a file or DataFrame."""
-    if (name := twin.keyword(family)) not in FAMILIES:
-        raise twin.InputError(f"There is no family {family!r}. {twin.advise(name, FAMILIES)}")
+    if (name := toolkit.keyword(family)) not in FAMILIES:
+        raise twin.InputError(f"There is no family {family!r}. {toolkit.advise(name, FAMILIES)}")
     given, own = {key for key, value in options.items() if value or value == 0}, FAMILIES[name]
     if missing := [key for key in own.needs if key not in given]:
         raise twin.InputError(f"A {name} regression needs {' and '.join(missing)}.")

@@ -40,7 +40,7 @@ class Data:
     notes: list[str]
 
     @classmethod
-    def of(cls, source: twin.Single, text: str, options: Options, smooth: bool = False) -> "Data":
+    def of(cls, source: twin.TableSource, text: str, options: Options, smooth: bool = False) -> "Data":
         """With `smooth`, each plain numeric term becomes a spline."""
         frame = in_time_order(as_frame(source, [text.partition("~")[0].strip(" `")]))
         named = [
@@ -118,7 +118,7 @@ class Regression:
     def estimates(self) -> pd.Series:
         return self.coefficients.set_index("term").estimate
 
-    def predict(self, rows: twin.Single) -> pd.Series:
+    def predict(self, rows: twin.TableSource) -> pd.Series:
         """The mean response; for `cox` the hazard ratio, and for `quantile` that quantile."""
         if self._data is None or self._mean is None:
             raise twin.InputError(f"A {self.family} regression can't predict single rows.")

@@ -11,6 +11,7 @@ import twin
 from analytics.regression.families import FAMILIES, fit
 from analytics.regression.formula import INTERCEPT
 from analytics.regression.result import Data, Regression, coefficients, noting
+from twin import toolkit
 
 MOST_ENUMERATED = 8
 _AFTER_SELECTION = (
@@ -135,11 +136,11 @@ METHODS = (*_SEARCHES, *_SHRINKERS)
 _WITH_LIKELIHOOD = ("linear", "logistic", "poisson", "negative_binomial", "gamma")
 
 
-def select(source: twin.Single, formula: str, method: str = "stepwise", family: str = "linear") -> Regression:
+def select(source: twin.TableSource, formula: str, method: str = "stepwise", family: str = "linear") -> Regression:
     """Chooses among a formula's terms. Only `stepwise` and `averaging` take another family than linear."""
-    method, family = twin.keyword(method), twin.keyword(family)
+    method, family = toolkit.keyword(method), toolkit.keyword(family)
     if method not in METHODS:
-        raise twin.InputError(f"There is no method {method!r}. {twin.advise(method, METHODS)}")
+        raise twin.InputError(f"There is no method {method!r}. {toolkit.advise(method, METHODS)}")
     if family not in (known := _WITH_LIKELIHOOD if method in _SEARCHES else ("linear",)):
         raise twin.InputError(f"{method} takes the families {', '.join(known)}.")
     if INTERCEPT not in (data := Data.of(source, formula, {})).x:

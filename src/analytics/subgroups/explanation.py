@@ -146,7 +146,7 @@ def _side(column: pd.Series, between: Sequence[object]) -> pd.Series:
 
 
 def explain(
-    source: twin.Single,
+    source: twin.TableSource,
     kpi: str,
     time: str,
     change: object = None,

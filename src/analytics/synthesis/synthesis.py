@@ -75,7 +75,7 @@ def _sifter(
 
 
 def synthesize(
-    source: twin.Single,
+    source: twin.TableSource,
     rows: int | None = None,
     *,
     target: str | None = None,

@@ -8,6 +8,7 @@ import pandas as pd
 
 import scenarios
 import twin
+from twin import toolkit
 
 MOST_DAYS = 120
 """A longer run is shown by the week, or by several."""
@@ -35,7 +36,7 @@ def _groups(model: twin.Model, days: pd.DataFrame) -> pd.Series:
 def bands(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
     """A row for each measure, group and period after the warm-up."""
     (scenario,), settings = results.scenarios, model.network.settings
-    labels = [twin.keyword(name) for name in results.manifest["daily_by"]]
+    labels = [toolkit.keyword(name) for name in results.manifest["daily_by"]]
     one = next(results.scan("days", scenario, ["day", *labels], 1)).to_pandas()
     length, first = int(one.day.max()) + 1, math.ceil(settings.warmup)
     step = 1 if length - first <= MOST_DAYS else 7 * math.ceil((length - first) / 7 / MOST_PERIODS)

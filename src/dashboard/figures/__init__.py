@@ -19,10 +19,17 @@ from dashboard.figures.learning import (
     propensities,
     side_by_side,
 )
-from dashboard.figures.logbooks import lineage, risk_by_site, track_map
+from dashboard.figures.levers import settling, sobol_shares, sweep_points, tornado
+from dashboard.figures.lineage import lineage
+from dashboard.figures.logbooks import risk_by_site, track_map
 from dashboard.figures.network import network
 from dashboard.figures.risk import box_plot, cost_breakdown, gains, risk_profile
-from dashboard.figures.stress import is_in_doubt, outage_names, stress_ranking, survival_against_recovery
+from dashboard.figures.stress import (
+    breaking_durations,
+    outage_names,
+    stress_ranking,
+    survival_against_recovery,
+)
 from dashboard.figures.style import CONFIG
 from dashboard.figures.time import causes_by_month, fan, gantt, planned_jobs, service_curve, timeline, weekly_shortage
 
@@ -31,6 +38,7 @@ __all__ = [
     "accuracy_course",
     "against_actual",
     "box_plot",
+    "breaking_durations",
     "causes_by_month",
     "change_course",
     "change_parts",
@@ -45,7 +53,6 @@ __all__ = [
     "gantt",
     "group_sites",
     "has_coordinates",
-    "is_in_doubt",
     "learning_curve",
     "lever_curve",
     "line_load",
@@ -61,11 +68,15 @@ __all__ = [
     "risk_profile",
     "scored",
     "service_curve",
+    "settling",
     "shuffled_errors",
     "side_by_side",
+    "sobol_shares",
     "stress_ranking",
     "survival_against_recovery",
+    "sweep_points",
     "timeline",
+    "tornado",
     "track_map",
     "variance_shares",
     "weekly_shortage",

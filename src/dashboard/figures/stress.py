@@ -17,12 +17,6 @@ def outage_names(stress: pd.DataFrame) -> pd.Series:
     return stress.target.map(words.target) + (", " + stress.duration.map(words.days) if several else "")
 
 
-def is_in_doubt(stress: pd.DataFrame) -> pd.Series:
-    """No day is short beyond noise, yet some may be, or the run ends too soon to tell."""
-    may_be_short = (stress.unfilled_units > 0) & stress.time_to_survive_low.notna()
-    return stress.time_to_survive.isna() & (may_be_short | ~stress.recovered)
-
-
 def stress_ranking(stress: pd.DataFrame) -> go.Figure:
     names, worst = outage_names(stress).head(MOST_BARS), stress.head(MOST_BARS)
     margin = {"array": (worst.unfilled_units_high - worst.unfilled_units).fillna(0), "thickness": 1.2}
@@ -51,8 +45,8 @@ def survival_against_recovery(stress: pd.DataFrame) -> go.Figure:
     survived = shown.time_to_survive.isna()
     kinds = (
         ("Runs short", ~survived & shown.recovered, BLUE, "circle"),
-        ("In doubt", survived & is_in_doubt(shown), GREY, "triangle-right"),
-        ("Never short", survived & ~is_in_doubt(shown), GREEN, "triangle-right"),
+        ("In doubt", survived & shown.in_doubt, GREY, "triangle-right"),
+        ("Never short", survived & ~shown.in_doubt, GREEN, "triangle-right"),
         ("Not seen to recover", ~survived & ~shown.recovered, RED, "triangle-up"),
     )
     points = (
@@ -72,3 +66,13 @@ def survival_against_recovery(stress: pd.DataFrame) -> go.Figure:
         "yaxis": {"title": "Time to recover, days", "range": [-0.13 * top, 1.1 * top]},
     }
     return figure(points, rows_height(min(len(stress), MOST_BARS), 24, 360), showlegend=True, annotations=never, **axes)
+
+
+def breaking_durations(outages: pd.DataFrame) -> go.Figure:
+    """From `reverse_stress`."""
+    shown = outages.dropna(subset="duration").head(MOST_BARS)
+    bars = go.Bar(
+        x=shown.duration, y=np.arange(len(shown)), orientation="h", width=0.6, marker_color=BLUE, hoverinfo="x"
+    )
+    axes = {"xaxis": {"title": "Days shut"}, "yaxis": names_axis(shown.target.map(words.target))}
+    return figure([bars], rows_height(len(shown), 24, 220), **axes)

@@ -6,10 +6,10 @@ import dash_mantine_components as dmc
 from dash import Dash
 
 import optimizer
-import twin
 from dashboard.pages import choice, parts
 from dashboard.views import decisions
 from dashboard.workspace import Request, Workspace
+from twin import toolkit
 
 TITLE = "Actions"
 
@@ -46,11 +46,7 @@ def layout(workspace: Workspace) -> list[Any]:
             *choice.heading(workspace, run, decisions.recommendation_headline(study), *keep),
             parts.views(workspace, decisions.recommendation(study)),
         ]
-    for run in filter(None, map(workspace.showing, ("tune", "tune stock"))):
-        content += [
-            *choice.warnings(workspace, run),
-            parts.views(workspace, decisions.tuning(workspace.archive.digest(run).results)),
-        ]
+    content += choice.findings(workspace, dict.fromkeys(["tune", "tune stock"], decisions.tuning))
     if obstacle:
         return content or obstacle
     return [*(content or [parts.headline("Search for the actions that pay best.")]), *_form(workspace)]
@@ -74,7 +70,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
             "replications": parts.read_replications(count),
             "tail": goal == "tail",
             "targets": targets(floor),
-            "budget": twin.read_number(budget) if budget.strip() else None,
+            "budget": toolkit.read_number(budget) if budget.strip() else None,
             "prices": {
                 kind: price for kind, price in zip(optimizer.ACTION_KINDS, prices, strict=True) if price.strip()
             },

@@ -10,6 +10,7 @@ import analytics
 import twin
 from dashboard.pages import parts, sources
 from dashboard.workspace import Workspace
+from twin import toolkit
 
 TITLE = "Causal"
 _FIELDS = ("outcome", "treatment", "covariates", "cluster", "by", "goal", "cost", "lonely")
@@ -57,5 +58,5 @@ def connect(app: Dash, workspace: Workspace) -> None:
             progress=workspace.report,
         )
         return analytics.Inquiry.of(
-            effects, sources.names(by), (), None if goal == "none" else goal, twin.read_number(cost or "0")
+            effects, sources.names(by), (), None if goal == "none" else goal, toolkit.read_number(cost or "0")
         )

@@ -1,13 +1,16 @@
 """The row that chooses which results, and which scenario of them, a page shows."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import Dash, Input, dcc, html
 
+import scenarios
 import twin
 from dashboard.digest import Digest
 from dashboard.pages import parts
+from dashboard.views import View
 from dashboard.workspace import Request, Run, Workspace
 
 MOST_RUNS = 50
@@ -35,6 +38,15 @@ def warnings(workspace: Workspace, run: Run) -> list[Any]:
 def heading(workspace: Workspace, run: Run, headline: str, *more: Any) -> list[Any]:
     """For the page of a study."""
     return [parts.controls(results_picker(workspace, run), *more), *warnings(workspace, run), parts.headline(headline)]
+
+
+def findings(workspace: Workspace, views: Mapping[str, Callable[[scenarios.Results], list[View]]]) -> list[Any]:
+    """The results on show for each of these kinds of study."""
+    content = []
+    for kind, view in views.items():
+        if run := workspace.showing(kind):
+            content += [*warnings(workspace, run), parts.views(workspace, view(workspace.archive.digest(run).results))]
+    return content
 
 
 def _run_button() -> list[Any]:

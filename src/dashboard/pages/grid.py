@@ -12,13 +12,14 @@ import twin
 from dashboard import downloads, words
 from dashboard.pages import parts, status
 from dashboard.workspace import Workspace
+from twin import toolkit
 
 PAGE_ROWS = 200
 MOST_FAULTS = 50
 _FIRST_ROW = 2
 
 
-def fault_list(draft: twin.Draft) -> list[Any]:
+def fault_list(draft: toolkit.Draft) -> list[Any]:
     found = [*(("fault", each) for each in draft.faults), *(("warning", each) for each in draft.warnings)]
     lines = [html.P(str(fault), className=kind) for kind, fault in found[:MOST_FAULTS]]
     lines += [html.P(f"And {len(found) - MOST_FAULTS:,} more.")] * (len(found) > MOST_FAULTS)
@@ -41,7 +42,7 @@ def _matching(cells: pd.DataFrame, search: str) -> pd.DataFrame:
     return cells[pd.concat(found, axis=1).any(axis=1)]
 
 
-def _rows(draft: twin.Draft, table: str, search: str, page: int) -> tuple[list[dict[str, Any]], int]:
+def _rows(draft: toolkit.Draft, table: str, search: str, page: int) -> tuple[list[dict[str, Any]], int]:
     """Fields go by the column's name in hex, since the grid reads a dot in a field as a path."""
     cells = _matching(whole := draft.table(table), search)
     pages = max(-(-len(cells) // PAGE_ROWS), 1)
@@ -126,7 +127,7 @@ def layout(workspace: Workspace, table: str) -> list[Any]:
     ]
 
 
-def keep(workspace: Workspace, draft: twin.Draft) -> None:
+def keep(workspace: Workspace, draft: toolkit.Draft) -> None:
     """Makes it the open model, and brings what the page says of it up to date."""
     workspace.desk.draft = draft
     set_props("faults", {"children": fault_list(draft)})

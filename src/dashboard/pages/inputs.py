@@ -1,4 +1,4 @@
-"""Shows each fit over its data, and validates the model."""
+"""Shows each fit over its data, and checks the model."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, html
 
 import twin
-from dashboard.pages import choice, parts
+from dashboard.pages import choice, exports, parts
 from dashboard.views import inputs
 from dashboard.workspace import Request, Workspace
 
@@ -34,6 +34,7 @@ def _forms(workspace: Workspace) -> list[Any]:
                 variant="default",
                 disabled=not workspace.model().network.inputs,
             ),
+            dmc.Button("Suggest a warm-up", id="run-warmup", variant="default"),
         )
     ]
 
@@ -53,17 +54,15 @@ def _fits(workspace: Workspace) -> list[Any]:
 
 
 def layout(workspace: Workspace) -> list[Any]:
-    obstacle, studies = choice.needs_model(workspace), []
-    for kind, views in (("validation", inputs.validation), ("uncertainty", inputs.uncertainty)):
-        if run := workspace.showing(kind):
-            studies += [
-                *choice.warnings(workspace, run),
-                parts.views(workspace, views(workspace.archive.digest(run).results)),
-            ]
-    return (studies or obstacle) if obstacle else [*_fits(workspace), *studies, *_forms(workspace)]
+    views = {"validation": inputs.validation, "uncertainty": inputs.uncertainty, "warm-up": inputs.warmup}
+    obstacle, studies = choice.needs_model(workspace), choice.findings(workspace, views)
+    own = (studies or obstacle) if obstacle else [*_fits(workspace), *studies, *_forms(workspace)]
+    return [*own, *exports.forms(workspace)]
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
+    exports.connect(app, workspace)
+
     @app.callback(Output("fit", "children"), Input("input", "value"), prevent_initial_call=True)
     def show_input(name: str) -> Any:
         if (source := _sources(workspace.model()).get(name)) is None:
@@ -85,3 +84,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
     @parts.on_click(app, "run-uncertainty")
     def measure() -> None:
         parts.start(workspace, Request("The study", "input_uncertainty"))
+
+    @parts.on_click(app, "run-warmup")
+    def suggest() -> None:
+        parts.start(workspace, Request("The study", "warmup"))

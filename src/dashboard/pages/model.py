@@ -13,6 +13,7 @@ import twin
 from dashboard import downloads, words
 from dashboard.pages import grid, parts
 from dashboard.workspace import MAX_UPLOAD, Workspace
+from twin import toolkit
 
 TITLE = "Model"
 _SCENARIOS = "scenarios"
@@ -65,7 +66,7 @@ def layout(workspace: Workspace) -> list[Any]:
     try:
         draft, problem = workspace.desk.draft, ""
     except twin.InputError as error:
-        draft, problem = twin.Draft(), str(error)
+        draft, problem = toolkit.Draft(), str(error)
     if not draft.sheets:
         text = problem or "A model is a workbook with a sheet for each table, or a folder with a file for each."
         opener = html.Div(
@@ -113,12 +114,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
     desk = workspace.desk
 
     def replace_model(action: Any, *arguments: Any) -> None:
-        with workspace.lock:
-            if desk.has_changes:
-                raise twin.InputError("The open model has changes. Save or discard them first.")
-            action(*arguments)
-            workspace.show()
-            desk.table = ""
+        workspace.replace_model(action, *arguments)
         parts.refresh()
 
     @parts.on_click(app, "open", "models")

@@ -11,6 +11,7 @@ from dashboard import words
 from dashboard.pages import choice, parts
 from dashboard.views import decisions
 from dashboard.workspace import Request, Workspace
+from twin import toolkit
 
 TITLE = "Plan"
 
@@ -65,6 +66,10 @@ def connect(app: Dash, workspace: Workspace) -> None:
         *(f"plan-{key}" for key in ("bucket", "rounds", "seconds", "floor", "scenario", "replications")),
     )
     def run_plan(bucket: str, rounds: object, seconds: object, floor: str, scenario: str, count: object) -> None:
-        options = {"bucket": bucket, "rounds": int(twin.read_number(rounds)), "time_limit": twin.read_number(seconds)}
+        options = {
+            "bucket": bucket,
+            "rounds": int(toolkit.read_number(rounds)),
+            "time_limit": toolkit.read_number(seconds),
+        }
         options |= {"fill_rate": floor.strip() or None, "replications": parts.read_replications(count)}
         parts.start(workspace, Request("The plan", "plan", options, scenario=scenario))

@@ -8,10 +8,10 @@ import pandas as pd
 from dash import Dash
 
 import logbooks
-import twin
 from dashboard.pages import choice, parts, sources
 from dashboard.views import logbooks as views
 from dashboard.workspace import Workspace
+from twin import toolkit
 
 TITLE = "Records"
 
@@ -39,7 +39,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
         records = None if match == "/" else workspace.root.inside(match)
         found = logbooks.tracks(workspace.model(), file, records, progress=workspace.report)
         return sources.answer(
-            workspace, found, views.tracks(found, pd.Timestamp(twin.read_date(start)) if start else None)
+            workspace, found, views.tracks(found, pd.Timestamp(toolkit.read_date(start)) if start else None)
         )
 
     @sources.answering(app, workspace, "records", "run-incidents", "like")

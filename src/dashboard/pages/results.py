@@ -12,12 +12,17 @@ from dashboard.workspace import Run, Workspace
 TITLE = "Results"
 _KINDS = {"run": "Run", "stress": "Stress test"}
 _PAGES = {
-    "run": "/",
-    "stress": "/stress",
-    "plan": "/plan",
-    "validation": "/inputs",
-    "uncertainty": "/inputs",
-} | dict.fromkeys(["recommend", "tune", "tune stock"], "/actions")
+    kind: page
+    for page, kinds in {
+        "/": ["run"],
+        "/what-if": ["surrogate", "tornado", "sobol", "sweep"],
+        "/stress": ["stress", "reverse stress"],
+        "/plan": ["plan"],
+        "/actions": ["recommend", "tune", "tune stock"],
+        "/inputs": ["validation", "uncertainty", "warm-up"],
+    }.items()
+    for kind in kinds
+}
 
 
 def _row(run: Run) -> list[Any]:

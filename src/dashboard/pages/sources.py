@@ -28,9 +28,13 @@ def picker(workspace: Workspace, key: str, files_first: bool) -> Any:
     return parts.select(key, "Results or file", options, options[0][0], 340) if options else None
 
 
+def opened_file(workspace: Workspace, chosen: str) -> Path:
+    return workspace.root.inside(chosen.removeprefix(_FILE))
+
+
 def opened(workspace: Workspace, chosen: str) -> Source:
     if chosen.startswith(_FILE):
-        return workspace.root.inside(chosen.removeprefix(_FILE))
+        return opened_file(workspace, chosen)
     place, _, name = chosen.removeprefix(_RUN).partition(":")
     results = workspace.archive.digest(workspace.archive.find(name)).results
     return results, results.scenarios[int(place)]
@@ -55,13 +59,14 @@ def file_picker(key: str, label: str, files: list[str]) -> Any:
     return parts.select(key, label, [(_FILE + name, name) for name in files], _FILE + files[0], 220)
 
 
-def answer_place(key: str, start: str | list[Any]) -> list[Any]:
+def answer_place(key: str, start: str | list[Any], has_progress: bool = True) -> list[Any]:
+    """A page has one progress bar."""
     content = parts.headline(start) if isinstance(start, str) else start
-    return [
+    progress = [
         dcc.Interval(id="answer-ticker", interval=500, disabled=True),
         dmc.Progress(id="answer-progress", value=0, display="none", animated=True, mb=14),
-        dcc.Loading(html.Div(content, id=f"{key}-answer"), delay_show=300),
     ]
+    return [*progress * has_progress, dcc.Loading(html.Div(content, id=f"{key}-answer"), delay_show=300)]
 
 
 def answer(workspace: Workspace, found: Any, shown: list[View]) -> list[Any]:

@@ -44,13 +44,16 @@ def _form(workspace: Workspace) -> Any:
         parts.select("stress-scenario", "Scenario", model.scenarios, twin.BASELINE, 150),
         parts.replications("stress-replications", 30),
         dmc.Button("Run stress test", id="run-stress"),
+        parts.text("stress-floor", "Or the least fill rate", "90%", width=150),
+        dmc.Button("Find the shortest outage", id="run-reverse-stress", variant="default"),
     )
 
 
 def layout(workspace: Workspace) -> list[Any]:
-    obstacle = choice.needs_model(workspace)
+    obstacle, reverse = choice.needs_model(workspace), choice.findings(workspace, {"reverse stress": stress.reverse})
     if (run := workspace.showing("stress")) is None:
-        return obstacle or [parts.headline("Run a stress test to see which outage would hurt most."), _form(workspace)]
+        invitation = [parts.headline("Run a stress test to see which outage would hurt most.")]
+        return (reverse or obstacle) if obstacle else [*(reverse or invitation), _form(workspace)]
     study = workspace.archive.digest(run).results
     ranked, times, listed = stress.views(study)
     names = enumerate(figures.outage_names(study.stress))
@@ -60,6 +63,7 @@ def layout(workspace: Workspace) -> list[Any]:
         parts.controls(parts.select("outage", "Outage", ((str(rank), name) for rank, name in names), "0", 290)),
         html.Div(parts.views(workspace, [stress.curve(study, 0)]), id="curve"),
         parts.views(workspace, [listed]),
+        *reverse,
         *([] if obstacle else [_form(workspace)]),
     ]
 
@@ -82,3 +86,15 @@ def connect(app: Dash, workspace: Workspace) -> None:
             "shut": shut,
         }
         parts.start(workspace, Request("The stress test", "stress", options, scenario=scenario))
+
+    @parts.on_click(
+        app, "run-reverse-stress", *(f"stress-{key}" for key in ("shut", "floor", "start", "scenario", "replications"))
+    )
+    def run_reverse_stress(shut: str, floor: str, start: str, scenario: str, count: object) -> None:
+        options = {
+            "target": {"fill_rate": floor},
+            "start": start.strip() or None,
+            "replications": parts.read_replications(count),
+            "shut": shut,
+        }
+        parts.start(workspace, Request("The search", "reverse_stress", options, scenario=scenario))

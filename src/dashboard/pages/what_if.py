@@ -1,6 +1,6 @@
-"""Sliders over the levers, answered at once by a surrogate."""
+"""What the levers do: sliders that a surrogate answers at once, and studies by simulation."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -9,11 +9,16 @@ from dash import ALL, Dash, Input, Output, State, ctx, html
 import scenarios
 import twin
 from dashboard.pages import choice, parts
-from dashboard.views import surrogates
+from dashboard.views import levers, surrogates
 from dashboard.workspace import Request, Run, Workspace
 
 TITLE = "What-if"
 _SLIDERS = {"lever": ALL}
+_STUDIES: dict[str, tuple[str, dict[str, Any]]] = {
+    "tornado": ("Tornado", {}),
+    "sobol": ("Sobol indices", {"replications": 2}),
+    "sweep": ("Sweep", {"design": "sobol"}),
+}
 _opened = lru_cache(2)(scenarios.Surrogate)
 
 
@@ -52,8 +57,14 @@ def _form(workspace: Workspace) -> list[Any]:
     if not (model := workspace.model()).levers:
         return [parts.empty("The model has no levers.", "Add them to scenarios.yaml, on the Model page.")]
     scenario = parts.select("surrogate-scenario", "Scenario", model.scenarios, twin.BASELINE)
-    text = "Some hundreds of runs teach it how the KPIs respond to the levers."
-    return [parts.form("New surrogate", text, scenario, dmc.Button("Learn a surrogate", id="run-surrogate"))]
+    buttons = (
+        dmc.Button("Learn a surrogate", id="run-surrogate"),
+        parts.gap(),
+        parts.replications("lever-replications", 20),
+        *(dmc.Button(label, id=f"run-{study}", variant="default") for study, (label, _) in _STUDIES.items()),
+    )
+    text = "A surrogate learns from some hundreds of runs how the KPIs respond, and then answers at once."
+    return [parts.form("Study the levers", text, scenario, *buttons)]
 
 
 def _doubts(workspace: Workspace, run: Run, surrogate: scenarios.Surrogate) -> list[Any]:
@@ -65,8 +76,9 @@ def _doubts(workspace: Workspace, run: Run, surrogate: scenarios.Surrogate) -> l
 
 
 def layout(workspace: Workspace) -> list[Any]:
+    studies = choice.findings(workspace, levers.BY_KIND)
     if workspace.showing("surrogate") is None:
-        return _form(workspace)
+        return studies if studies and not workspace.desk.is_open else [*studies, *_form(workspace)]
     run, surrogate = _current(workspace)
     checked = [
         each
@@ -96,6 +108,7 @@ def layout(workspace: Workspace) -> list[Any]:
         html.Div(sliders, className="view sliders"),
         html.Div(_answer(workspace, surrogate, values, next(iter(values))), id="what-if-answer"),
         parts.views(workspace, [*confirmed, *surrogates.accuracy(surrogate.results)]),
+        *studies,
         *(_form(workspace) if workspace.desk.is_open else ()),
     ]
 
@@ -129,3 +142,10 @@ def connect(app: Dash, workspace: Workspace) -> None:
     @parts.on_click(app, "run-surrogate", "surrogate-scenario")
     def learn(scenario: str) -> None:
         parts.start(workspace, Request("The surrogate", "surrogate", scenario=scenario))
+
+    def run_study(study: str, scenario: str, count: object) -> None:
+        options = {"replications": parts.read_replications(count)} | _STUDIES[study][1]
+        parts.start(workspace, Request("The study", study, options, scenario=scenario))
+
+    for study in _STUDIES:
+        parts.on_click(app, f"run-{study}", "surrogate-scenario", "lever-replications")(partial(run_study, study))

@@ -91,6 +91,13 @@ def _regression(found: analytics.Regression) -> list[View]:
 
 
 @views.register
+def _advice(found: analytics.Advice) -> list[View]:
+    columns = {"Assumption": lambda row: row.assumption, "Finding": lambda row: row.advice or "No sign against it."}
+    checks = View("Assumptions", found.reason, None, Listing.of(found.checks, columns, 2), found.checks, wide=True)
+    return [*views(found.regression), checks]
+
+
+@views.register
 def _shuffled(found: analytics.Shuffled) -> list[View]:
     picture = figures.shuffled_errors(found.shuffles[found.judged_by], getattr(found, found.judged_by))
     measure = found.measure if found.misranked is None else "pairs ranked wrongly"
@@ -103,7 +110,6 @@ def _classification(found: analytics.Classification) -> list[View]:
     tenth = cutoffs.iloc[cutoffs.flagged.searchsorted(0.1)]
     counts = [["Flagged", *(f"{each:,.0f}" for each in (best.true_yes, best.false_yes))]]
     counts.append(["Not flagged", *(f"{each:,.0f}" for each in (best.false_no, best.true_no))])
-    uneven = ", ".join(found.balance.input[found.balance.drift != "none"][:5])
     shown = [
         View(
             "ROC",
@@ -126,14 +132,13 @@ def _classification(found: analytics.Classification) -> list[View]:
             f"At a cut-off of {best.cutoff:.3g}, it catches {best.gain:.0%}.",
             listing=Listing(["", "Is a case", "Isn't"], counts, 1, 2),
             data=found.balance,
-            note=f"The rows tested on differ from the others in {uneven}."
-            if uneven
-            else "The rows tested on are like the others.",
+            note=found.fairness,
         ),
     ]
     if len(found.periods):
-        finding = f"Rebuild it. {found.rebuild}" if found.rebuild else "There is no reason to rebuild it."
-        shown.append(View("Over time", finding, figures.accuracy_course(found.periods), data=found.periods, wide=True))
+        shown.append(
+            View("Over time", found.advice, figures.accuracy_course(found.periods), data=found.periods, wide=True)
+        )
     return shown
 
 

@@ -7,6 +7,7 @@ import scenarios
 import twin
 from dashboard import figures, words
 from dashboard.views.view import Listing, View
+from twin import toolkit
 
 MOST_CHARTS = 6
 _FIT_COLUMNS = {
@@ -34,7 +35,7 @@ def all_inputs(inputs: pd.DataFrame) -> View:
     return View("All inputs", "Those with the least data come first.", listing=listing, data=inputs, wide=True)
 
 
-def groups(table: pd.DataFrame) -> View:
+def _groups(table: pd.DataFrame) -> View:
     keys = table.columns[: table.columns.get_loc("family")]
     named = table.assign(name=table[keys].agg(" / ".join, axis=1)).sort_values("values", ascending=False, kind="stable")
     listing = Listing.of(named, {" / ".join(keys): lambda row: row.name} | _FIT_COLUMNS, 2, 200)
@@ -78,6 +79,10 @@ def fit(fits: twin.Fits, group: int = 0) -> list[View]:
     return views + [tried] * (not ranking.empty)
 
 
+def fitted(found: twin.Fitted) -> list[View]:
+    return fit(found.overall) + ([_groups(found.groups.table)] if found.groups else [])
+
+
 def one_input(source: twin.Input, name: str) -> list[View]:
     fits, number = source.groups[name]
     if fits:
@@ -88,7 +93,7 @@ def one_input(source: twin.Input, name: str) -> list[View]:
         source.resampler.seasons.of_one(number),
         source.resampler.means[number],
     )
-    course = pd.DataFrame({"date": twin.as_dates(history.days), "observed": history.units[:, number]})
+    course = pd.DataFrame({"date": toolkit.as_dates(history.days), "observed": history.units[:, number]})
     course["expected"] = mean * seasons.at(history.middles)[:, 0]
     if is_weekly := history.period == 1 and len(course) > 400:
         course = course[len(course) % 7 :].resample("7D", on="date").sum(min_count=7).reset_index()
@@ -114,9 +119,7 @@ def validation_headline(results: scenarios.Results) -> str:
 
 
 def validation(results: scenarios.Results) -> list[View]:
-    def spelt(kpi: str, value: float) -> str:
-        return words.percent(value) if kpi in twin.KPIS and twin.KPIS[kpi].unit == "share" else words.number(value)
-
+    spelt = words.plain_amount
     columns = {
         "KPI": lambda row: words.label(row.kpi),
         "The twin": lambda row: row.verdict,
@@ -149,7 +152,7 @@ def validation(results: scenarios.Results) -> list[View]:
 
 def uncertainty(results: scenarios.Results) -> list[View]:
     views, currency = [], results.manifest["currency"]
-    for kpi in dict.fromkeys(["fill_rate", results.objective().name]):
+    for kpi in results.chief_kpis():
         if len(rows := results.uncertainty[results.uncertainty.kpi == kpi].dropna(subset="share")):
             whole = rows.iloc[0]
             margin = words.change(kpi, 2 * whole.data_sd, 0, 0).lstrip("+")
@@ -159,3 +162,42 @@ def uncertainty(results: scenarios.Results) -> list[View]:
             finding = f"Limited data explains {whole.share:.0%} of the variance in {words.label(kpi).lower()}."
             views.append(View("Input uncertainty", finding, figures.variance_shares(rows), data=rows, note=note))
     return views or [View("Input uncertainty", "Neither the data nor chance moves the main KPIs.")]
+
+
+def warmup(study: scenarios.Results) -> list[View]:
+    def finding(days: float) -> str:
+        if np.isnan(days):
+            return "It doesn't settle in the first half of the run."
+        return f"It needs a warm-up of {words.days(days)}." if days else "It needs no warm-up."
+
+    levels, note = study.weekly_levels, "Without profiles and disruptions."
+    return [
+        View(words.label(level), finding(days), figures.settling(levels, level), data=levels, note=note)
+        for level, days in study.warmup.itertuples(index=False)
+    ]
+
+
+def demand(history: twin.DemandHistory) -> list[View]:
+    summary = history.summary().assign(name=history.labels).sort_values("mean", ascending=False, kind="stable")
+    columns = {
+        "Series": lambda row: row.name,
+        "Pattern": lambda row: row.pattern,
+        "Distribution": lambda row: _short(row.distribution),
+        "Mean": lambda row: words.number(row.mean),
+        "Zeros": lambda row: f"{row.zeros:.0%}",
+    }
+    read = f"Read from: {'; '.join(f'{role} = {title}' for role, title in history.titles.items())}."
+    left_out = f" Left out: {toolkit.describe_left_out(history.left_out)}." * bool(history.left_out)
+    listing = Listing.of(summary, columns, 3)
+    return [View("Past demand", history.headline, None, listing, summary.drop(columns="name"), read + left_out, True)]
+
+
+def changes(synced: twin.Synced) -> list[View]:
+    columns = {
+        "What": lambda row: words.label(row.what),
+        "Of": lambda row: row.name,
+        "Before": lambda row: words.number(row.before),
+        "After": lambda row: words.number(row.after),
+    }
+    listing = Listing.of(synced.changes, columns, 2, 20)
+    return [View("Changes", "Against the version before.", None, listing, synced.changes, wide=True)]

@@ -32,7 +32,7 @@ def _survival(row: Any) -> str:
 
 def views(study: scenarios.Results) -> list[View]:
     stress, currency = study.stress, study.manifest["currency"]
-    named = stress.assign(outage=figures.outage_names(stress), in_doubt=figures.is_in_doubt(stress))
+    named = stress.assign(outage=figures.outage_names(stress))
     short = named[named.time_to_survive.notna()]
     times = "No outage makes a day short beyond noise."
     if len(short):
@@ -95,3 +95,21 @@ def curve(study: scenarios.Results, rank: int) -> View:
         data=whole,
         wide=True,
     )
+
+
+def reverse(study: scenarios.Results) -> list[View]:
+    outages, ((kpi, target),) = study.reverse_stress, study.manifest["study"]["target"].items()
+    currency, first = study.manifest["currency"], outages.iloc[0]
+    limit = f"the mean {words.label(kpi).lower()} past {words.amount(kpi, target, currency)}"
+    if math.isnan(first.duration):
+        return [View("Shortest outages", f"None of these outages takes {limit}, however long.", data=outages)]
+    columns = {
+        "Shut": lambda row: words.target(row.target),
+        "For": lambda row: words.days(row.duration) if row.duration > 0 else "Any time",
+        words.label(kpi): lambda row: words.amount(kpi, getattr(row, kpi), currency),
+    }
+    finding = f"Shutting {words.target(first.target)} for {words.days(first.duration)} takes {limit}."
+    return [
+        View("Shortest outages", finding, figures.breaking_durations(outages), data=outages),
+        View("Each of them", "The most fragile comes first.", listing=Listing.of(outages, columns, most=25)),
+    ]

@@ -6,12 +6,11 @@ import scenarios
 import twin
 from dashboard import figures, words
 from dashboard.views.view import Card, Listing, View
+from twin import toolkit
 
-CHIEF = ("fill_rate", "otif", "total_cost", "profit", "on_hand", "utilization")
 
-
-def _spell(kpi: str, value: float) -> str:
-    return words.percent(value) if twin.KPIS[kpi].unit == "share" else words.number(value)
+def _span(kpi: str, low: float, high: float) -> str:
+    return f"{words.plain_amount(kpi, low)} to {words.plain_amount(kpi, high)}"
 
 
 def _gap(kpi: str, value: float) -> str:
@@ -23,12 +22,12 @@ def cards(surrogate: scenarios.Surrogate, values: Mapping[str, float]) -> list[C
     return [
         Card(
             words.label(kpi),
-            _spell(kpi, row["mean"]),
+            words.plain_amount(kpi, row["mean"]),
             words.unit(kpi, surrogate.results.manifest["currency"]).replace("money", ""),
             f"Usually within {_gap(kpi, errors[kpi])}",
-            f"9 runs in 10: {_spell(kpi, row.p5)} to {_spell(kpi, row.p95)}",
+            f"9 runs in 10: {_span(kpi, row.p5, row.p95)}",
         )
-        for kpi, row in answer.reindex(CHIEF).dropna().iterrows()
+        for kpi, row in answer.reindex(toolkit.HEADLINE_KPIS).dropna().iterrows()
     ]
 
 
@@ -36,7 +35,7 @@ def curves(surrogate: scenarios.Surrogate, values: Mapping[str, float], lever: s
     shown = []
     for kpi in surrogate.accuracy.kpi[surrogate.accuracy.kpi.isin(("fill_rate", "total_cost"))]:
         course = surrogate.along(lever, values, kpi)
-        ends = " to ".join(_spell(kpi, each) for each in course["mean"].iloc[[0, -1]])
+        ends = " to ".join(words.plain_amount(kpi, each) for each in course["mean"].iloc[[0, -1]])
         picture = figures.lever_curve(course, lever, values[lever], kpi)
         shown.append(View(words.label(kpi), f"Over the range of {lever}, it goes from {ends}.", picture))
     return shown
@@ -56,7 +55,7 @@ def accuracy(study: scenarios.Results) -> list[View]:
     note = "Noise is the error of the check's own means. The band should hold nine runs in ten."
     finding = f"Checked at {len(study.scenarios) - 1} points that it never saw."
     return [
-        View("Accuracy", finding, None, Listing.of(table[table.kpi.isin(CHIEF)], columns), table, note),
+        View("Accuracy", finding, None, Listing.of(table[table.kpi.isin(toolkit.HEADLINE_KPIS)], columns), table, note),
         View(
             words.label(kpi),
             "On the line, it is right.",
@@ -70,13 +69,18 @@ def confirmation(study: scenarios.Results) -> View:
     table, values = study.confirmation, study.manifest["study"]["values"]
     columns = {
         "KPI": lambda row: words.label(row.kpi),
-        "Predicted": lambda row: _spell(row.kpi, row.predicted_mean),
-        "Simulated": lambda row: _spell(row.kpi, row.mean),
-        "Its 95% interval": lambda row: f"{_spell(row.kpi, row.low)} to {_spell(row.kpi, row.high)}",
-        "Predicted band": lambda row: f"{_spell(row.kpi, row.predicted_p5)} to {_spell(row.kpi, row.predicted_p95)}",
-        "Simulated band": lambda row: f"{_spell(row.kpi, row.p5)} to {_spell(row.kpi, row.p95)}",
+        "Predicted": lambda row: words.plain_amount(row.kpi, row.predicted_mean),
+        "Simulated": lambda row: words.plain_amount(row.kpi, row.mean),
+        "Its 95% interval": lambda row: _span(row.kpi, row.low, row.high),
+        "Predicted band": lambda row: _span(row.kpi, row.predicted_p5, row.predicted_p95),
+        "Simulated band": lambda row: _span(row.kpi, row.p5, row.p95),
     }
     finding = f"At {', '.join(f'{name} {value:g}' for name, value in values.items())}."
     return View(
-        "Confirmed by simulation", finding, None, Listing.of(table[table.kpi.isin(CHIEF)], columns), table, wide=True
+        "Confirmed by simulation",
+        finding,
+        None,
+        Listing.of(table[table.kpi.isin(toolkit.HEADLINE_KPIS)], columns),
+        table,
+        wide=True,
     )

@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 import twin
 from dashboard.workspace.root import RUNS, Root
+from twin import toolkit
 
 MAX_UPLOAD = 20_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -18,7 +19,7 @@ class Desk:
     """`source` is None for a model that has no files here yet."""
 
     def __init__(self, root: Root) -> None:
-        self._root, self._draft, self._stamp = root, twin.Draft(), dict[str, tuple[int, int]]()
+        self._root, self._draft, self._stamp = root, toolkit.Draft(), dict[str, tuple[int, int]]()
         self.source: Path | None = None
         self.title = ""
         self.table = ""
@@ -42,7 +43,7 @@ class Desk:
         source = self._root.inside(name, "*.*")
         if not source.exists():
             raise twin.InputError(f"There is no folder or workbook {name}.")
-        stamp, self._draft = self._read_stamp(source), twin.Draft.open(source)
+        stamp, self._draft = self._read_stamp(source), toolkit.Draft.open(source)
         self.source, self._stamp, self.title = source, stamp, source.name
 
     @staticmethod
@@ -64,21 +65,21 @@ class Desk:
             for name, content in named.items():
                 Path(scratch, "scenarios.yaml" if Path(name).suffix.lower() in _YAML else name).write_bytes(content)
             try:
-                draft = twin.Draft.open(Path(scratch, *books))
+                draft = toolkit.Draft.open(Path(scratch, *books))
             except twin.InputError as error:
                 hidden = str(error).replace(str(Path(scratch, "x"))[:-1], "").replace(Path(scratch).name, "The upload")
                 raise twin.InputError(hidden) from error
         self._draft, self.source, self.title = draft, None, title or (Path(books[0]).stem if books else "upload")
 
     @property
-    def draft(self) -> twin.Draft:
+    def draft(self) -> toolkit.Draft:
         """Follows the files, unless it has changes of its own."""
         if self.source and not self._draft.changed and self.source.exists() and self._has_moved(self.source):
             self.open(self._root.name(self.source))
         return self._draft
 
     @draft.setter
-    def draft(self, draft: twin.Draft) -> None:
+    def draft(self, draft: toolkit.Draft) -> None:
         self._draft = draft
 
     def _has_moved(self, source: Path) -> bool:
@@ -98,7 +99,7 @@ class Desk:
 
     def discard(self) -> None:
         if self.source is None:
-            self._draft, self.title = twin.Draft(), ""
+            self._draft, self.title = toolkit.Draft(), ""
         else:
             self.open(self._root.name(self.source))
 
@@ -120,9 +121,9 @@ class Desk:
         self.open(self._root.name(folder))
         return "; ".join(filter(None, [f"Saved as the new folder {folder.name}", why])) + "."
 
-    def _save_as_new(self, draft: twin.Draft) -> Path:
+    def _save_as_new(self, draft: toolkit.Draft) -> Path:
         stem = Path(self.title).stem.strip(". ") or "model"
         names = (self._root.path / (f"{stem}-{number}" if number > 1 else stem) for number in range(1, 10_000))
         folder = next(path for path in names if not (path.exists() or path.is_symlink() or path.name == RUNS))
-        twin.write_folder(folder, draft.files())
+        toolkit.write_folder(folder, draft.files())
         return folder

@@ -6,6 +6,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 import twin
+from twin import toolkit
 
 RUNS = "dashboard-runs"
 MOST_DEPTH = 3
@@ -53,8 +54,16 @@ class Root:
             if Path(name).suffix.lower() in (".csv", ".tsv", ".parquet", ".xlsx")
             and not name.startswith((".", "~$"))
             and "manifest.json" not in files
-            and ("sites.csv" not in files or twin.keyword(Path(name).stem) not in twin.TABLES)
+            and ("sites.csv" not in files or toolkit.keyword(Path(name).stem) not in twin.TABLES)
         ]
+
+    def snapshots(self, model: Path) -> list[str]:
+        """The folders with stock but no sites, and the workbooks other than the model."""
+        found = []
+        for folder, files in self.walk():
+            tables = {toolkit.keyword(Path(name).stem) for name in files}
+            found += [self.name(folder)] * ("stock" in tables and "sites" not in tables)
+        return found + [name for name in self.data_files() if name.endswith(".xlsx") and self.path / name != model]
 
     def flow_files(self) -> list[str]:
         """By their names, such as flow.yaml or weekly-flow.yml."""

@@ -9,6 +9,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 
 import twin
+from twin import toolkit
 
 
 def _yaml() -> YAML:
@@ -68,7 +69,9 @@ def with_edit(
             )
         if cost:
             earlier = scenario.get(key := _key(scenario, "cost")) or {}
-            scenario[key] = _inline({twin.keyword(each): str(amount) for each, amount in earlier.items()} | dict(cost))
+            scenario[key] = _inline(
+                {toolkit.keyword(each): str(amount) for each, amount in earlier.items()} | dict(cost)
+            )
         if edit:
             earlier = scenario.get(key := _key(scenario, "edits")) or CommentedSeq()
             # A copy, since an alias may share the list with another scenario.

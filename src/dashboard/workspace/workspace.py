@@ -3,6 +3,7 @@
 import secrets
 import threading
 from collections import OrderedDict
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +13,7 @@ from dashboard.workspace.archive import Archive, Run
 from dashboard.workspace.desk import Desk
 from dashboard.workspace.jobs import Job, Request
 from dashboard.workspace.root import Root
+from twin import toolkit
 
 TABLES_KEPT = 200
 
@@ -51,6 +53,14 @@ class Workspace:
     def show(self, run: Run | None = None) -> None:
         """Without a run, goes back to the newest of each kind."""
         self._chosen = self._chosen | {run.kind: run.name} if run else {}
+
+    def replace_model(self, opening: Callable[..., None], *arguments: object) -> None:
+        with self.lock:
+            if self.desk.has_changes:
+                raise twin.InputError("The open model has changes. Save or discard them first.")
+            opening(*arguments)
+            self.show()
+            self.desk.table = ""
 
     def scenario_of(self, run: Run) -> str:
         return self.scenario if self.scenario in run.manifest["scenarios"] else next(iter(run.manifest["scenarios"]))
@@ -126,5 +136,5 @@ def _is_a_version_of(run: Run, model: twin.Model) -> bool:
 
 
 def _named(written: object) -> dict[str, object]:
-    parts = {twin.keyword(key): value for key, value in written.items()} if isinstance(written, dict) else {}
+    parts = {toolkit.keyword(key): value for key, value in written.items()} if isinstance(written, dict) else {}
     return dict(parts.get("scenarios") or {})

@@ -12,6 +12,7 @@ import twin
 from logbooks.columns import Logbook
 from logbooks.notes import merging, proposals
 from logbooks.notes.reading import RISKS, TITLES, read_notes
+from twin import toolkit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,18 +60,18 @@ class Incidents:
     def scenario(self, name: str = "incidents") -> str:
         """The proposals, for scenarios.yaml."""
         edit = {"table": "disruptions", "add": self.disruptions.astype("str").to_dict("records")}
-        return twin.as_yaml({"scenarios": {name: {"edits": [edit]}}})
+        return toolkit.as_yaml({"scenarios": {name: {"edits": [edit]}}})
 
 
 def _dated(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    return table.assign(date=twin.as_dates(table.day.to_numpy()))[
+    return table.assign(date=toolkit.as_dates(table.day.to_numpy()))[
         ["incident", "date", "site", "category", "risk", *columns]
     ]
 
 
 def incidents(
     model: twin.Model,
-    notes: twin.Single,
+    notes: twin.TableSource,
     *,
     gap: float = 3,
     word_vectors: str | os.PathLike[str] | None = None,

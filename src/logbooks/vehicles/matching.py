@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-import twin
 from logbooks.columns import Logbook
 from logbooks.vehicles import earth, pings
+from twin import toolkit
 
 TITLES = pings.TITLES | {
     "time": (*pings.TITLES["time"], "transaction_time", "transaction_date", "delivered"),
@@ -21,8 +21,8 @@ def _places(book: Logbook, sites: pd.DataFrame) -> np.ndarray:
     if "latitude" in book.titles or "site" not in book.titles:
         book.require("latitude", "longitude")
         return earth.points(book.numbers("latitude"), book.numbers("longitude"))
-    known = sites.set_index(sites.site.map(twin.keyword))
-    return earth.points_of(known[~known.index.duplicated()].reindex(book.texts("site").map(twin.keyword)))
+    known = sites.set_index(sites.site.map(toolkit.keyword))
+    return earth.points_of(known[~known.index.duplicated()].reindex(book.texts("site").map(toolkit.keyword)))
 
 
 def match(book: Logbook, stops: pd.DataFrame, seen: pings.Pings, sites: pd.DataFrame, radius: float) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 import twin
 from logbooks.columns import Logbook
 from logbooks.vehicles import earth
+from twin import toolkit
 
 TITLES = {
     "vehicle": ("vehicle", "vehicle_id", "truck", "truck_id", "plate", "registration", "device", "device_id", "asset"),
@@ -55,7 +56,7 @@ class Pings:
         return Pings(self.names, self.vehicle[rows], self.day[rows], self.places[rows])
 
     def table(self) -> pd.DataFrame:
-        columns = {"vehicle": pd.Categorical.from_codes(self.vehicle, self.names), "time": twin.as_dates(self.day)}
+        columns = {"vehicle": pd.Categorical.from_codes(self.vehicle, self.names), "time": toolkit.as_dates(self.day)}
         return pd.DataFrame(columns | earth.degrees(self.places) | {"km_per_hour": self.speed / 24})
 
 
@@ -81,7 +82,9 @@ def read_pings(book: Logbook) -> Pings:
     order = order[np.lexsort([day[order], vehicle[order]])]
     is_again = np.append(False, (np.diff(vehicle[order]) == 0) & (np.diff(day[order]) == 0))[: len(order)]
     if len(order) - is_again.sum() < 3 or not (day[order] % 1).any():
-        raise twin.InputError(f"{book.file} has too few pings with a time of day. {twin.account(sieve.left_out)}")
+        raise twin.InputError(
+            f"{book.file} has too few pings with a time of day. {toolkit.describe_left_out(sieve.left_out)}"
+        )
     order = order[~is_again]
     pings = Pings(names, vehicle[order], day[order], earth.points(north[order], east[order]))
     is_wild = _is_wild(pings)

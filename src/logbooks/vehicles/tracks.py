@@ -12,6 +12,7 @@ import twin
 from logbooks.columns import Logbook
 from logbooks.vehicles import earth, flags, matching, trips
 from logbooks.vehicles.pings import TITLES, Pings, read_pings
+from twin import toolkit
 
 _WORKINGS = ["first", "last", "is_whole"]
 
@@ -52,7 +53,7 @@ class Tracks:
 
 
 def _dated(table: pd.DataFrame, names: pd.Index, start: str = "start", end: str = "end") -> pd.DataFrame:
-    times = {"start": twin.as_dates(table.start.to_numpy()), "end": twin.as_dates(table.end.to_numpy())}
+    times = {"start": toolkit.as_dates(table.start.to_numpy()), "end": toolkit.as_dates(table.end.to_numpy())}
     vehicles = {each: names[table[each]] for each in ("vehicle", "other") if each in table}
     table = table.assign(days=(table.end - table.start).round(6), **times, **vehicles)
     return (
@@ -64,8 +65,8 @@ def _dated(table: pd.DataFrame, names: pd.Index, start: str = "start", end: str 
 
 def tracks(
     model: twin.Model,
-    pings: twin.Single,
-    records: twin.Single | None = None,
+    pings: twin.TableSource,
+    records: twin.TableSource | None = None,
     *,
     radius: float = 0.5,
     columns: Mapping[str, str | None] | None = None,
@@ -93,7 +94,7 @@ def tracks(
     driven, spots = trips.with_pauses(trips.find_trips(visits, odometer), stops, seen.day), stopping.hot_spots(stops)
     driven = driven[~(is_doubtful := trips.is_doubtful(driven))].reset_index(drop=True)
     progress(3, 4)
-    notes = [f"Left out: {twin.account(book.sieve.left_out)}."] * bool(book.sieve.left_out)
+    notes = [f"Left out: {toolkit.describe_left_out(book.sieve.left_out)}."] * bool(book.sieve.left_out)
     notes += [
         f"{row.stops:,} stops lie {row.nearest_km:.1f} km from {row.nearest}, where none was. Check its coordinates."
         for row in spots[(spots.nearest_km < 10 * radius) & ~spots.nearest.isin(visits.site)][:5].itertuples()

@@ -10,6 +10,7 @@ import scenarios
 import twin
 from optimizer.actions.proposals import KINDS, Proposal
 from optimizer.actions.selection import Choice
+from twin import toolkit
 
 WINNER = "recommended"
 
@@ -32,10 +33,10 @@ def _as_scenario(proposal: Proposal, prices: Mapping[str, float]) -> dict[str, A
 def read_prices(prices: Mapping[str, float | str]) -> dict[str, float]:
     for kind in prices:
         if kind not in KINDS:
-            raise twin.InputError(f"There is no kind of action {kind!r}. {twin.advise(kind, KINDS)}")
-        if twin.read_number(prices[kind]) < 0:
+            raise twin.InputError(f"There is no kind of action {kind!r}. {toolkit.advise(kind, KINDS)}")
+        if toolkit.read_number(prices[kind]) < 0:
             raise twin.InputError(f"The price of {kind} is below 0. Give what it costs a day.")
-    return {kind: twin.read_number(price) for kind, price in prices.items()}
+    return {kind: toolkit.read_number(price) for kind, price in prices.items()}
 
 
 def _overheads(model: twin.Model) -> float:
@@ -77,7 +78,7 @@ class Menu:
             each for each in (WINNER, *(f"{WINNER}-{n}" for n in range(2, len(known) + 3))) if each not in known
         )
         base = (step["name"] for step in self._model.steps if step.keys() == {"name"} and step["name"] in known)
-        return twin.as_yaml(self._written(choice, name, *base))
+        return toolkit.as_yaml(self._written(choice, name, *base))
 
     def variant(self, choice: Choice) -> scenarios.Variant:
         steps = self._written(choice, "the choice"), {"name": "the choice"}

@@ -10,6 +10,7 @@ import pandas as pd
 import scenarios
 import twin
 from optimizer.inventory import filled, numbered_rows
+from twin import toolkit
 
 KINDS = ("machine", "weekends", "shift", "vehicle", "people", "source", "stock")
 LEAST_SHARE = 0.03
@@ -41,7 +42,7 @@ def _longer_hours(model: twin.Model, site: str) -> Iterator[Proposal]:
             .reindex(columns=list(twin.TABLES["calendars"].columns), fill_value="")
         )
         open_rows = rows[~rows.closed.str.lower().isin(["yes", "y", "true", "1"])]
-        pay = max((twin.read_number(cell) for cell in open_rows.hourly_cost if cell), default=0.0)
+        pay = max((toolkit.read_number(cell) for cell in open_rows.hourly_cost if cell), default=0.0)
         added = {
             "weekends": [row | {"days": "Sat Sun", "hourly_cost": pay} for row in open_rows.to_dict("records")],
             "shift": [row | {"start": "", "end": ""} for row in open_rows.to_dict("records")],

@@ -10,7 +10,7 @@ import pandas as pd
 
 import twin
 from optimizer.goal import Goal
-from optimizer.inventory import replacing, restocked
+from optimizer.inventory import replacement_edits, restocked
 from optimizer.planning.caveats import caveats, check_plannable
 from optimizer.planning.jobs import spell_units
 from optimizer.planning.milp import COSTS, Milp
@@ -65,7 +65,7 @@ class Plan:
     def edits(self) -> list[dict[str, Any]]:
         """Those that make the model execute it, as `Model.edited` takes them."""
         model = self.problem.model
-        return [*replacing(model, "inventory", self.inventory), *replacing(model, "plan", self.table)]
+        return [*replacement_edits(model, "inventory", self.inventory), *replacement_edits(model, "plan", self.table)]
 
     def findings(self) -> dict[str, pd.DataFrame]:
         """All of it, as tables."""

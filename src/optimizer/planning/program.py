@@ -1,6 +1,7 @@
 """The MILP as matrices, so that the search can change and solve parts of it without Pyomo's overhead."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from pyomo.repn.plugins.standard_form import LinearStandardFormCompiler, StandardFormFormat
 from scipy import sparse
 
+import twin
 from optimizer.planning.milp import Milp
 
 
@@ -70,11 +72,22 @@ class Program:
         for name, value in {"output_flag": False, "threads": 1, **options}.items():
             if highs.setOptionValue(name, value) != highspy.HighsStatus.kOk:
                 raise ValueError(f"HiGHS refuses its option {name}={value}.")
-        highs.passModel(lp)
+        if highs.passModel(lp) == highspy.HighsStatus.kError:
+            raise twin.InputError("The solver refuses this model's figures. Look for one that is far too large.")
         if not relaxed:
             whole = np.flatnonzero(self.is_whole).astype(np.int32)
             highs.changeColsIntegrality(len(whole), whole, np.ones(len(whole), np.uint8))
         return highs
+
+
+@contextmanager
+def own_scheduler() -> Iterator[None]:
+    """HiGHS refuses a number of threads other than that of the last solve on this thread, whoever's that was."""
+    highspy.Highs.resetGlobalScheduler(True)
+    try:
+        yield
+    finally:
+        highspy.Highs.resetGlobalScheduler(True)
 
 
 def optimum(lp: Any) -> np.ndarray | None:

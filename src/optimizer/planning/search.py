@@ -17,7 +17,7 @@ from optimizer.planning.cuts import Cuts
 from optimizer.planning.descent import descend
 from optimizer.planning.milp import Milp
 from optimizer.planning.parts import SMALL, Parts
-from optimizer.planning.program import Columns, optimum
+from optimizer.planning.program import Columns, optimum, own_scheduler
 
 CUT_ROUNDS = 30
 CUT_SHARE = 0.35
@@ -255,6 +255,7 @@ class Search:
             self._offer(self._rounded(values))
         return self.gap <= NEAR
 
+    @own_scheduler()
     def run(self) -> np.ndarray | None:
         """The best plan found."""
         if len(self._program.cost) <= SMALL or not self._is_near_at_once():

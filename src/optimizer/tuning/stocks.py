@@ -15,7 +15,7 @@ import scenarios
 import twin
 from optimizer import evidence
 from optimizer.goal import Goal
-from optimizer.inventory import replacing, restocked
+from optimizer.inventory import replacement_edits, restocked
 
 ROUNDS = 40
 FINAL_ROUNDS = 6
@@ -75,7 +75,7 @@ class _Levels:
         return restocked(self._model, changes)
 
     def variant(self, name: str, shift: np.ndarray) -> scenarios.Variant:
-        return scenarios.Variant.edited(name, *replacing(self._model, "inventory", self.table(shift)))
+        return scenarios.Variant.edited(name, *replacement_edits(self._model, "inventory", self.table(shift)))
 
 
 def _final_replications(count: int) -> range:

@@ -7,6 +7,7 @@ import numpy as np
 import twin
 from scenarios.statistics import estimates
 from scenarios.statistics.estimates import Array, Estimate
+from twin import toolkit
 
 TOLERANCE = 1e-9
 
@@ -24,7 +25,7 @@ def read_targets(targets: Mapping[str, float | str]) -> dict[str, float]:
     """By KPI, as numbers."""
     found = {}
     for name, written in targets.items():
-        kpi, target = twin.find_kpi(name), twin.read_number(written)
+        kpi, target = twin.find_kpi(name), toolkit.read_number(written)
         if kpi.unit == "share" and not 0 <= target <= 1:
             raise twin.InputError(f"The target for {kpi.name} is {target:g}. Give a share, such as 0.95 or 95%.")
         found[kpi.name] = target

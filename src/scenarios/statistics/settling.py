@@ -14,6 +14,8 @@ WATCHED = ("on_hand", "backlog")
 NOTABLE = 0.1
 """The least drift worth a warning, as a share of the level."""
 NEGLIGIBLE = 0.01
+OVERDUE_DAYS = 3
+"""Of demand. Where the model changes over time, a smaller backlog may be a season's."""
 
 
 def drift_table(model: twin.Model, days: pa.Table, numbers: Sequence[int]) -> pa.Table:
@@ -21,26 +23,34 @@ def drift_table(model: twin.Model, days: pa.Table, numbers: Sequence[int]) -> pa
     network = model.network
     first, end = math.ceil(network.settings.warmup), int(network.settings.horizon)
     fifth, length = (end - first) // 5, days["day"][-1].as_py() + 1
-    # Where the model itself changes over time, so should its KPIs.
-    is_expected = network.profiles or model.disruptions or len(network.later_policies) or len(network.plan)
-    numbers = range(0) if is_expected or fifth < 7 else numbers
+    numbers = range(0) if fifth < 7 else numbers
     columns = {"replication": np.array(numbers, np.int64)}
-    for name in WATCHED:
+    for name in (*WATCHED, "due_units"):
         levels = days[name].to_numpy().reshape(len(numbers), length, -1) if numbers else np.zeros((0, length, 1))
         for when, start in (("early", first), ("late", end - fifth)):
             columns[f"{when}_{name}"] = levels[:, start : start + fifth].sum(axis=2).sum(axis=1) / max(fifth, 1)
     return pa.table(columns)
 
 
-def drift_warnings(scenario: str, drift: pa.Table) -> list[str]:
-    warnings = []
+def drift_warnings(model: twin.Model, scenario: str, drift: pa.Table) -> list[str]:
+    """Where the model itself changes over time, so should its stock. A mounting backlog is still worth a word."""
+    network, warnings = model.network, []
+    changes = network.profiles or model.disruptions or len(network.later_policies) or len(network.plan)
     for name in WATCHED if len(drift) > 1 else ():
         early, late = (drift[f"{when}_{name}"].to_numpy() for when in ("early", "late"))
         noise = estimates.critical(len(drift), 0.0005) * (late - early).std(ddof=1) / len(drift) ** 0.5
-        if abs(late.mean() - early.mean()) > NOTABLE * max(early.mean(), late.mean()) + noise + 1e-9:
+        growth, course = late.mean() - early.mean(), f"from {early.mean():,.4g} to {late.mean():,.4g}"
+        if abs(growth) <= NOTABLE * max(early.mean(), late.mean()) + noise + 1e-9:
+            continue
+        if not changes:
             warnings.append(
-                f"In {scenario}, {name} drifts from {early.mean():,.4g} to {late.mean():,.4g} after the warm-up. "
+                f"In {scenario}, {name} drifts {course} after the warm-up. "
                 "Lengthen the warm-up (`twin warmup` suggests one), or look for a capacity that is below its demand."
+            )
+        elif name == "backlog" and growth > OVERDUE_DAYS * drift["late_due_units"].to_numpy().mean():
+            warnings.append(
+                f"In {scenario}, backlog grows {course}, and the run ends before it clears. "
+                "Lengthen the horizon, or look for a capacity that is below its demand."
             )
     return warnings
 

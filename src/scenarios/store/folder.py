@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 import twin
 from scenarios.store.manifest import MANIFEST, Manifest, difference, read_manifest, write_manifest
 from scenarios.store.parts import Parts, PartWriter, parquet_writer
+from twin import toolkit
 
 MODEL_FOLDER = "model-as-run"
 KPI_ROW_GROUP = 5_000
@@ -66,7 +67,7 @@ class FolderStore(Folder):
             (path / MODEL_FOLDER).mkdir(exist_ok=True)
             for name, content in model.original_files().items():
                 if not (path / MODEL_FOLDER / name).exists():
-                    with twin.replacing(path / MODEL_FOLDER / name) as draft:
+                    with toolkit.replacing(path / MODEL_FOLDER / name) as draft:
                         draft.write_bytes(content)
             super().__init__(path, manifest, manifest["tables"])
             self._writer = PartWriter(self._parts)
@@ -83,7 +84,7 @@ class FolderStore(Folder):
 
     def finish(self, findings: Mapping[str, pd.DataFrame]) -> None:
         variants, schema = range(len(self.manifest["scenarios"])), next(self.blocks("kpis", 0, None)).schema
-        with twin.replacing(self.path / "kpis.parquet") as draft, parquet_writer(draft, schema) as writer:
+        with toolkit.replacing(self.path / "kpis.parquet") as draft, parquet_writer(draft, schema) as writer:
             waiting, rows = list[pa.Table](), 0
             for block in (block for variant in variants for block in self.blocks("kpis", variant, None)):
                 if rows >= KPI_ROW_GROUP:
@@ -93,7 +94,7 @@ class FolderStore(Folder):
                 rows += len(block)
             writer.write_table(pa.concat_tables(waiting))
         for name, frame in findings.items():
-            with twin.replacing(self.path / f"{name}.parquet") as draft:
+            with toolkit.replacing(self.path / f"{name}.parquet") as draft:
                 pq.write_table(pa.Table.from_pandas(frame, preserve_index=False), draft)
         write_manifest(self.path, self.manifest)
 
@@ -103,7 +104,11 @@ def _refuse_others(path: Path, new: Manifest) -> bool:
     if not (path / MANIFEST).exists():
         ours = {MODEL_FOLDER, "kpis.parts", *(f"{name}.{kind}" for name in new["tables"] for kind in ("csv", "tsv"))}
         for file in path.glob("*"):
-            if file.name.lower() in ours or file.suffix.lower() == ".parquet" or twin.keyword(file.stem) in twin.TABLES:
+            if (
+                file.name.lower() in ours
+                or file.suffix.lower() == ".parquet"
+                or toolkit.keyword(file.stem) in twin.TABLES
+            ):
                 raise twin.InputError(f"{path} holds other tables, such as {file.name}. Name a new folder.")
         return False
     old = read_manifest(path)

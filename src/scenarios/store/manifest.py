@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import twin
+from twin import toolkit
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -44,7 +45,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    with twin.replacing(folder / MANIFEST) as draft:
+    with toolkit.replacing(folder / MANIFEST) as draft:
         draft.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 

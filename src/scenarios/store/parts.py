@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import twin
+from twin import toolkit
 
 ROW_GROUP = 30_000
 _REPEATING = ("scenario", "replication", "day", "date", "month", "machine", "scheduled_hours")
@@ -136,7 +137,7 @@ class PartWriter:
 
 def _publish_all(paths: list[Path], durable: bool) -> None:
     for path in paths:
-        twin.publish(path, durable)
+        toolkit.publish(path, durable)
 
 
 class _OpenPart:
@@ -156,7 +157,7 @@ class _OpenPart:
         self.is_whole = True
 
     def _scratch(self, table: str) -> Path:
-        return twin.draft_of(table_folder(self._folder, table) / "open")
+        return toolkit.pending_path(table_folder(self._folder, table) / "open")
 
     def _write(self, table: str) -> None:
         rows = labelled(table, pa.concat_tables(self._waiting.pop(table)), self._name)
@@ -172,7 +173,7 @@ class _OpenPart:
         for table in sorted(self._writers, key=lambda table: table == "kpis"):
             self._writers[table].close()
             paths.append(table_folder(self._folder, table) / _file_name(self.variant, self.places))
-            self._scratch(table).replace(twin.draft_of(paths[-1]))
+            self._scratch(table).replace(toolkit.pending_path(paths[-1]))
         return paths
 
     def abandon(self) -> None:

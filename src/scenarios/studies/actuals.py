@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 import twin
+from twin import toolkit
 
 TOTALS = (
     *("due_units", "missed_units", "shipped_units", "lost_units", "produced_units", "revenue"),
@@ -30,10 +31,10 @@ def _spans(known: pd.DatetimeIndex) -> tuple[pd.DatetimeIndex, pd.DatetimeIndex]
     return known, known + pd.to_timedelta(np.where(gaps > 1.6 * usual, usual, gaps).round(), "D")
 
 
-def _periods(records: twin.Records, title: str, model: twin.Model, sieve: twin.Sieve) -> dict[str, np.ndarray]:
+def _periods(records: toolkit.Records, title: str, model: twin.Model, sieve: toolkit.Sieve) -> dict[str, np.ndarray]:
     """Each row's first day, and the day after its last."""
     settings = model.network.settings
-    dates = pd.DatetimeIndex(twin.as_dates(sieve.require(records.dates(title)[0]))).normalize()
+    dates = pd.DatetimeIndex(toolkit.as_dates(sieve.require(records.dates(title)[0]))).normalize()
     known, start = dates.dropna().unique().sort_values(), pd.Timestamp(settings.start).normalize()
     if len(known) < 2:
         raise records.fault(title, "one date doesn't show how long a period is", "Add more, or leave the column out")
@@ -44,18 +45,18 @@ def _periods(records: twin.Records, title: str, model: twin.Model, sieve: twin.S
     return {"date": starts.to_numpy("datetime64[ms]"), "first": first, "end": end}
 
 
-def _measures(records: twin.Records, known: Mapping[str, str], used: list[str]) -> list[tuple[str, np.ndarray]]:
+def _measures(records: toolkit.Records, known: Mapping[str, str], used: list[str]) -> list[tuple[str, np.ndarray]]:
     """Each column of figures, and the KPI in each of its rows."""
     if (names := records.find("kpi")) and (values := records.find("value")):
-        kpis = np.array([known.get(twin.keyword(each), "") for each in records.texts(names)], object)
+        kpis = np.array([known.get(toolkit.keyword(each), "") for each in records.texts(names)], object)
         if (kpis == "").any():
             row, name = records.sheet.cells.index[kpis.argmin()], records.texts(names)[kpis.argmin()]
-            raise records.fault(names, f"{name!r} can't be checked", twin.advise(name, known).rstrip("."), int(row))
+            raise records.fault(names, f"{name!r} can't be checked", toolkit.advise(name, known).rstrip("."), int(row))
         return [(values, kpis)]
-    found = [title for title in records.titles if title not in used and twin.keyword(title) in known]
+    found = [title for title in records.titles if title not in used and toolkit.keyword(title) in known]
     if not found:
         raise records.fault(None, "no column is a KPI", f"Name some of {', '.join(known)}")
-    return [(title, np.full(len(records), known[twin.keyword(title)], object)) for title in found]
+    return [(title, np.full(len(records), known[toolkit.keyword(title)], object)) for title in found]
 
 
 def _daily_kpis(model: twin.Model) -> dict[str, str]:
@@ -67,7 +68,7 @@ def _daily_kpis(model: twin.Model) -> dict[str, str]:
     return {name: name for name in (*TOTALS, *LEVELS, *RATES)} | others
 
 
-def read_actuals(records: twin.Records, model: twin.Model) -> tuple[pd.DataFrame, list[str], list[str]]:
+def read_actuals(records: toolkit.Records, model: twin.Model) -> tuple[pd.DataFrame, list[str], list[str]]:
     """A row for each `kpi` and period, with its `actual`; the columns that split them; and warnings.
 
     Without dates, the figures are of the whole run.
@@ -81,24 +82,28 @@ def read_actuals(records: twin.Records, model: twin.Model) -> tuple[pd.DataFrame
     used = [date or "", records.find("kpi") or "", *splits.values()]
     columns = _measures(records, known, used)
     warnings = [
-        f"{records.sheet.file}: the column {title!r} is ignored. {twin.advise(twin.keyword(title), known)}"
+        f"{records.sheet.file}: the column {title!r} is ignored. {toolkit.advise(toolkit.keyword(title), known)}"
         for title in records.titles
         if title not in (*used, *dict(columns))
     ]
     parts = [_rows(records, title, kpis, place)[sieve.kept] for title, kpis in columns]
     if (table := pd.concat(parts, ignore_index=True).dropna(subset="actual")).empty:
         raise records.fault(
-            None, f"it has no figure to check: {twin.account(sieve.left_out) or 'all are blank'}", "Check `start`"
+            None,
+            f"it has no figure to check: {toolkit.describe_left_out(sieve.left_out) or 'all are blank'}",
+            "Check `start`",
         )
     if table.duplicated(["kpi", *place]).any():
         raise records.fault(
             None, "it gives a KPI twice for one period", "Add a column date, or one of sites or products"
         )
-    left_out = [f"{records.sheet.file}: rows are left out: {twin.account(sieve.left_out)}."] * bool(sieve.left_out)
+    left_out = [f"{records.sheet.file}: rows are left out: {toolkit.describe_left_out(sieve.left_out)}."] * bool(
+        sieve.left_out
+    )
     return table.reset_index(drop=True), list(splits), warnings + left_out
 
 
-def _rows(records: twin.Records, title: str, kpis: np.ndarray, place: dict[str, np.ndarray]) -> pd.DataFrame:
+def _rows(records: toolkit.Records, title: str, kpis: np.ndarray, place: dict[str, np.ndarray]) -> pd.DataFrame:
     reading = records.numbers(title)
     for is_wrong, problem, remedy in (
         (np.isnan(reading.values) & (reading.texts != ""), "is not a number", "Correct it, or leave it blank"),

@@ -14,6 +14,7 @@ from scenarios.results import Results
 from scenarios.statistics import estimates
 from scenarios.statistics.estimates import Array
 from scenarios.workers import Variant
+from twin import toolkit
 
 DESIGNS = ("grid", "lhs", "sobol")
 Levers = Mapping[str, twin.Lever]
@@ -95,9 +96,9 @@ def sweep(
 
     All share their random numbers. The finding is `points`: the levers' values, and each KPI's mean and interval.
     """
-    design = {"latin_hypercube": "lhs"}.get(twin.keyword(design), twin.keyword(design))
+    design = {"latin_hypercube": "lhs"}.get(toolkit.keyword(design), toolkit.keyword(design))
     if design not in DESIGNS:
-        raise twin.InputError(f"There is no design {design!r}. {twin.advise(design, DESIGNS)}")
+        raise twin.InputError(f"There is no design {design!r}. {toolkit.advise(design, DESIGNS)}")
     if points is not None:
         check_count("points", points, 2, MAX_VARIANTS)
     chosen = choose_levers(model, levers)

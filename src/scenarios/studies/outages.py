@@ -10,6 +10,7 @@ import numpy as np
 import twin
 from scenarios.batch import MAX_VARIANTS, check_count
 from scenarios.workers import Variant
+from twin import toolkit
 
 _KINDS = {"suppliers": "supplier", "factories": "factory", "warehouses": "warehouse"}
 GROUPS = ("sites", *_KINDS, "lines", "lanes", "pairs")
@@ -60,7 +61,8 @@ def _expand(model: twin.Model, written: str) -> Iterator[tuple[str, ...]]:
     sites, every_name = network.sites[network.sites.kind != "customer"], network.sites.site
     attributes = network.selectors.sites.columns
     column = next(
-        (name for name in (twin.keyword(written), twin.keyword(written).removesuffix("s")) if name in attributes), None
+        (name for name in (toolkit.keyword(written), toolkit.keyword(written).removesuffix("s")) if name in attributes),
+        None,
     )
     if written in every_name:
         yield (written,)

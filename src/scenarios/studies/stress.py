@@ -85,6 +85,7 @@ def _times(undisturbed: Undisturbed, impact: Impact, start: float, reopening: fl
         "time_to_recover": recovers,
         "time_to_recover_high": recovers_high,
         "recovered": recovered,
+        "in_doubt": bool(math.isnan(survives) and (not recovered or (unfilled.value > 0 and survives_low >= 0))),
         "products_short": int(impact.short.any(axis=0).sum()),
         "note": "; ".join(notes),
     }

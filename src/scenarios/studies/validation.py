@@ -12,6 +12,7 @@ from scenarios.results import Results
 from scenarios.runs import REPLICATIONS
 from scenarios.statistics.estimates import Array
 from scenarios.studies.actuals import EXPECTED, LEVELS, RATES, read_actuals
+from twin import toolkit
 
 LEVEL = 0.9
 ROUNDING = 0.001
@@ -32,7 +33,7 @@ def _series(table: pd.DataFrame, labels: pd.DataFrame, splits: list[str]) -> Arr
     found = np.array([places.get(key, places.get(tuple(map(str.casefold, key)), -1)) for key in actual])
     if (found < 0).any():
         name, known = " / ".join(actual[found.argmin()]), [" / ".join(key) for key in simulated if any(key)][:50]
-        raise twin.InputError(f"The model has no stock for {name!r}. {twin.advise(name, known)}")
+        raise twin.InputError(f"The model has no stock for {name!r}. {toolkit.advise(name, known)}")
     return found
 
 
@@ -110,10 +111,10 @@ def _departs(rows: pd.DataFrame, simulated: Array) -> pd.Timestamp:
 
 def validate(
     model: twin.Model,
-    actual: twin.Single,
+    actual: twin.TableSource,
     replications: int = REPLICATIONS,
     *,
-    orders: twin.Single | None = None,
+    orders: twin.TableSource | None = None,
     spelling: twin.Spelling | None = None,
     **options: Unpack[Options],
 ) -> Results:
@@ -124,7 +125,7 @@ def validate(
     """
     check_count("replications", replications, FEWEST)
     replayed = model if orders is None else model.replaying(orders, (spelling or {}).get("day_first"))
-    table, splits, warnings = read_actuals(twin.Records.read(actual, EXPECTED, **spelling or {}), replayed)
+    table, splits, warnings = read_actuals(toolkit.Records.read(actual, EXPECTED, **spelling or {}), replayed)
     study = {"kind": "validation", "actual": hashlib.sha256(table.to_csv().encode()).hexdigest()}
     options["daily_by"] = splits
     with Batch(replayed, study, ["days"] * ("date" in table), **options) as batch:

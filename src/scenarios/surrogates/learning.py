@@ -17,7 +17,7 @@ SHARES = (0.6, 0.2, 0.2)
 """Of the points: those that fill the space, and those of each round that goes where the nets disagree."""
 RUNS_A_POINT = 2
 CHECK_POINTS = 24
-CHIEF = ("fill_rate", "total_cost", "profit")
+WARNED_OF = ("fill_rate", "total_cost", "profit")
 
 
 def _learn(sampler: Sampler, levers: designs.Levers, points: int, seed: int) -> tuple[Emulator, pd.DataFrame]:
@@ -104,6 +104,6 @@ def surrogate(
         batch.warnings += [
             f"The surrogate explains only {max(row.r2, 0):.0%} of how {row.kpi} varies. Give it more points."
             for row in accuracy.itertuples()
-            if row.kpi in CHIEF and row.r2 < 0.9 and row.error > 1.5 * row.noise
+            if row.kpi in WARNED_OF and row.r2 < 0.9 and row.error > 1.5 * row.noise
         ]
         return batch.finish(accuracy=accuracy, checks=checks, runs=runs, nets=emulator.as_table())

@@ -13,6 +13,7 @@ from scenarios.batch import Batch, Options
 from scenarios.results import Results
 from scenarios.studies import designs
 from scenarios.surrogates.emulator import Emulator
+from twin import toolkit
 
 Values = Mapping[str, float | str]
 _FIGURES = pd.Index(["mean", "p5", "p50", "p95"])
@@ -54,13 +55,15 @@ class Surrogate:
     def _points(self, values: Mapping[str, Any]) -> np.ndarray:
         """A lever that scales is 1 unless given."""
         if unknown := [name for name in values if name not in self.levers]:
-            raise twin.InputError(f"The surrogate has no lever {unknown[0]!r}. {twin.advise(unknown[0], self.levers)}")
+            raise twin.InputError(
+                f"The surrogate has no lever {unknown[0]!r}. {toolkit.advise(unknown[0], self.levers)}"
+            )
         columns = []
         for name, lever in self.levers.items():
             if name not in values and (lever.edit.action != "scale" or not lever.low <= 1 <= lever.high):
                 raise twin.InputError(f"Give the lever {name} a value, from {lever.low:g} to {lever.high:g}.")
             given = values.get(name, 1)
-            columns.append(column := np.asarray(twin.read_number(given) if isinstance(given, str) else given, float))
+            columns.append(column := np.asarray(toolkit.read_number(given) if isinstance(given, str) else given, float))
             if (is_beyond := ~((column >= lever.low) & (column <= lever.snap(lever.high)))).any():
                 raise twin.InputError(
                     f"{name} is {column[is_beyond][0]:g}, and the surrogate knows only {lever.low:g} to "

@@ -7,7 +7,8 @@ from typing import Any
 from twin.examples.flow import write_flow
 from twin.examples.generator import generate_chain
 from twin.examples.starter import starter_tables, write_starter
-from twin.model import Model, load, write_folder
+from twin.files import write_folder
+from twin.model import Model, load
 
 _SCENARIOS = Path(__file__).with_name("scenarios.yaml")
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from twin.distributions import means
-from twin.model import Model, write_folder
+from twin.files import write_folder
+from twin.model import Model
 
 _FLOW = Path(__file__).with_name("flow.yaml")
 RECEIPTS = 30

@@ -98,7 +98,7 @@ def generate_chain(
     tables = (
         {"sites": sites} | _recipes(goods, sellers, dice) | _factories(goods) | _demand(goods, list(channel.values()))
     )
-    tables |= _transport(goods, sellers, plants, {shop: depots[band[shop]] for shop in shops}) | _standing_tables()
+    tables |= _transport(goods, plants, {shop: depots[band[shop]] for shop in shops}) | _standing_tables()
     return {name: pd.DataFrame(rows, dtype=object).fillna("") for name, rows in tables.items()}
 
 
@@ -236,9 +236,7 @@ def _demand(goods: list[_Product], channels: list[str]) -> dict[str, list[Row]]:
     return {"demand": demand, "profiles": profiles}
 
 
-def _transport(
-    goods: list[_Product], sellers: list[_Place], plants: list[_Place], depot_of: dict[_Place, _Place]
-) -> dict[str, list[Row]]:
+def _transport(goods: list[_Product], plants: list[_Place], depot_of: dict[_Place, _Place]) -> dict[str, list[Row]]:
     def road(origin: _Place, destination: _Place) -> Row:
         hours = round(3 + origin.km_to(destination) / 55)
         return {

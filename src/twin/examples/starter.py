@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from twin.files import write_folder
 from twin.fitting import DemandHistory
-from twin.model import load, write_folder
+from twin.model import load
 from twin.tables import as_text
 
 LEAD_TIME = 7
@@ -17,7 +18,12 @@ SAFE_SHARE = 0.95
 def starter_tables(history: DemandHistory) -> dict[str, pd.DataFrame]:
     """It starts where the history ends. Its safety stocks would have covered 95% of past lead times."""
     history = history.named(customer="Market", product="Product")
-    by_product = pd.DataFrame(history.units).T.groupby(history.names["product"].to_numpy()).sum(min_count=1).T
+    by_product = (
+        pd.DataFrame(history.units * ~history.is_discontinued)
+        .T.groupby(history.names["product"].to_numpy())
+        .sum(min_count=1)
+        .T
+    )
     cover = LEAD_TIME + history.period
     needs = by_product.rolling(min(int(np.ceil(cover / history.period)), len(by_product))).sum()
     safety = np.ceil((needs.quantile(SAFE_SHARE) - needs.mean()).fillna(0).clip(0)).astype(int)

@@ -14,7 +14,7 @@ from twin.fitting.observations import in_one_case
 from twin.fitting.periods import find_periods, lone_gap, strays
 from twin.fitting.samples import Samples, without_dust
 from twin.fitting.seasons import MONTH, Seasons
-from twin.tables import Array, Records, Single, account, as_dates, as_days, read_date
+from twin.tables import Array, Records, TableSource, as_dates, as_days, describe_left_out, read_date
 
 MOST_CELLS = 100_000_000
 FEWEST_PERIODS = 8
@@ -51,8 +51,23 @@ class DemandHistory:
         return last + (pd.DateOffset(months=1) if self.period == MONTH else pd.Timedelta(days=self.period))
 
     @property
+    def unit(self) -> str:
+        return {1: "day", 7: "week"}.get(int(self.period), "month")
+
+    @property
+    def headline(self) -> str:
+        return f"{len(self.names):,} series over {len(self.days):,} {self.unit}s, up to {self.end:%Y-%m-%d}."
+
+    @property
     def labels(self) -> Array:
         return np.array([" / ".join(row) or "the series" for row in self.names.to_numpy().tolist()])
+
+    @cached_property
+    def is_discontinued(self) -> Array:
+        """Its sales have stopped, and a year of them or of silence shows that this is no off-season."""
+        is_sale, days = self.units > 0, self.days
+        first, last = days[is_sale.argmax(axis=0)], days[::-1][is_sale[::-1].argmax(axis=0)]
+        return np.asarray(_runs_of_zeros(self.units)[1] & (np.maximum(last - first, days[-1] - last) >= 365))
 
     def doubts(self) -> list[Note]:
         """The `notes`, and one more if a simulation would be far from the latest fifth of some series."""
@@ -61,7 +76,8 @@ class DemandHistory:
         expected = factors * units.sum(axis=0) / factors.sum(axis=0).clip(1e-300)
         noise = np.sqrt((np.diff(units - expected, axis=0) ** 2).mean(axis=0) / 2 * -recent)
         miss = np.abs((units - expected)[recent:].sum(axis=0))
-        if not (is_off := (miss > 6 * noise) & (miss > 0.25 * expected[recent:].sum(axis=0))).any():
+        is_off = (miss > 6 * noise) & (miss > 0.25 * expected[recent:].sum(axis=0)) & ~self.is_discontinued
+        if not is_off.any():
             return list(self.notes)
         problem = f"recent demand is far from the level that is simulated for {listed(self.labels[is_off])}"
         return [*self.notes, (problem, "Cut the history short, or give a profile")]
@@ -90,12 +106,12 @@ class DemandHistory:
         frame, seasons = pd.DataFrame(self.units), self.seasons
         zeros, sizes = (frame == 0).sum() / frame.count(), frame.where(frame > 0)
         is_rare, is_uneven = zeros > 1 - 1 / 1.32, (sizes.std() / sizes.mean()) ** 2 > 0.49
-        patterns = np.array(["smooth", "erratic", "intermittent", "lumpy", "none"])
+        patterns = np.array(["smooth", "erratic", "intermittent", "lumpy", "none", "ended"])
         return self.names.assign(
             periods=frame.count(),
             mean=frame.mean(),
             zeros=zeros,
-            pattern=patterns[np.where(sizes.count() > 0, 2 * is_rare + is_uneven, 4)],
+            pattern=patterns[np.select([self.is_discontinued, sizes.count() > 0], [5, 2 * is_rare + is_uneven], 4)],
             distribution=self.fits().table.distribution,
             weekday_swing=np.ptp(seasons.weekdays, axis=0),
             month_swing=np.ptp(seasons.months, axis=0),
@@ -132,7 +148,7 @@ def tabulate(records: Records, entries: Entries) -> DemandHistory:
     sieve.drop(entries.units < 0, "the quantity is negative, as a return is")
     if not (entries.units[sieve.kept] > 0).any():
         raise records.fault(
-            None, f"no demand could be read: {account(sieve.left_out) or 'all is 0'}", "Check the columns"
+            None, f"no demand could be read: {describe_left_out(sieve.left_out) or 'all is 0'}", "Check the columns"
         )
     sieve.drop(strays(entries.days, sieve.kept), "the date is far from all the others")
     period, starts, place = find_periods(np.floor(entries.days[sieve.kept]))
@@ -155,16 +171,17 @@ def tabulate(records: Records, entries: Entries) -> DemandHistory:
         notes.append(
             (f"sales start late for {listed(whole.labels[unlaunched.any(axis=0)])}", "The time before isn't counted")
         )
-    if has_ended.any():
-        notes.append(
-            (f"sales seem to have ended for {listed(whole.labels[has_ended])}", "They will go on, unless removed")
-        )
+    if (is_over := whole.is_discontinued).any():
+        notes.append((f"sales have ended for {listed(whole.labels[is_over])}", "None are simulated"))
+    if (is_quiet := has_ended & ~is_over).any():
+        problem = f"sales have ended, or are out of season, for {listed(whole.labels[is_quiet])}"
+        notes.append((problem, "They will go on, unless removed"))
     is_known = ~np.isnan(table).all(axis=0)
     return replace(whole, names=names[is_known].reset_index(drop=True), units=table[:, is_known], notes=tuple(notes))
 
 
 def read_demand(
-    source: Single,
+    source: TableSource,
     *,
     date: str | None = None,
     product: str | None = None,

@@ -12,7 +12,7 @@ from twin.faults import InputError
 from twin.fitting.observations import Observations, in_one_case
 from twin.fitting.pooling import pool
 from twin.fitting.samples import Samples
-from twin.tables import Array, Records, Single, as_days, read_date
+from twin.tables import Array, Records, TableSource, as_days, read_date
 
 BARS = 40
 POINTS = 150
@@ -93,7 +93,7 @@ class Fitted:
 
 
 def fit(
-    source: Single,
+    source: TableSource,
     column: str | None = None,
     *,
     since: str | None = None,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from twin.fitting.samples import Samples, without_dust
-from twin.tables import Array, Records, Sieve, account
+from twin.tables import Array, Records, Sieve, describe_left_out
 
 FEWEST_CLOSED = 10
 _UNSET = r"(?i)null|none|nat|open|[-–0./: ]+|.*9999.*"
@@ -68,7 +68,7 @@ class Observations:
     def _checked(self, records: Records) -> "Observations":
         closed, still_open = ((self.sieve.kept & each).sum() for each in (~self.is_open, self.is_open))
         if not closed:
-            cause = account(self.sieve.left_out) or "none is closed"
+            cause = describe_left_out(self.sieve.left_out) or "none is closed"
             raise records.fault(None, f"no row has a value to fit: {cause}", "Check the column")
         if closed < min(FEWEST_CLOSED, still_open / 2):
             problem = (

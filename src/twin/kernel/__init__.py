@@ -3,7 +3,7 @@
 from twin.kernel import codes, records
 from twin.kernel.agenda import CHAINS
 from twin.kernel.causes import MAX_TIERS
-from twin.kernel.engine import POOLS, Engine, Image, compile_kernel, pool
+from twin.kernel.engine import POOLS, Engine, Image, compile_engine, pool
 from twin.kernel.followups import FAN_BITS
 from twin.kernel.levels import TOLERANCE
 from twin.kernel.stocks import SMALLEST_ORDER
@@ -21,7 +21,7 @@ __all__ = [
     "Engine",
     "Image",
     "codes",
-    "compile_kernel",
+    "compile_engine",
     "pool",
     "records",
     "scramble",

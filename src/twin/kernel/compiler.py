@@ -5,6 +5,7 @@ of its callers, which takes minutes for a call graph this deep. Here each is com
 The functions themselves stay plain Python, and run as such under NUMBA_DISABLE_JIT=1.
 """
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 from weakref import WeakKeyDictionary
@@ -34,7 +35,13 @@ def inlined(function: F) -> F:
 
 def entry_point(function: F) -> F:
     """It may call one kernel function, once."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    try:
+        if COMPILED:
+            dispatcher.enable_caching()
+    except RuntimeError:
+        logging.getLogger("twin").warning("The engine can't be cached. Set NUMBA_CACHE_DIR to a writable folder.")
+    return cast(F, dispatcher)
 
 
 def _numba_type(hint: Any, otherwise: Any = None) -> Any:

@@ -39,7 +39,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
-def compile_kernel() -> None:
+def compile_engine() -> None:
     """Loads the kernel from Numba's cache, or says that it is compiling and does so."""
     dispatcher: Any = advance
     with _compiling:

@@ -1,6 +1,6 @@
 """A model as the user gave it, and its scenarios."""
 
-from twin.model.draft import Draft, replace_files, write_folder
+from twin.model.draft import Draft
 from twin.model.model import BASELINE, Model, Step, build, load
 from twin.model.outline import Outline, as_yaml, read_outline
 from twin.model.playbooks import Boost, Playbook
@@ -19,6 +19,4 @@ __all__ = [
     "build",
     "load",
     "read_outline",
-    "replace_files",
-    "write_folder",
 ]

@@ -1,10 +1,6 @@
 """A model being edited: its tables and scenarios as text, faults and all."""
 
-import datetime as dt
-import os
-import shutil
-import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,13 +8,13 @@ from pathlib import Path
 import pandas as pd
 
 from twin.faults import CellError, Fault, Findings, InputError, ModelError
+from twin.files import replace_files
 from twin.model.model import Model, build, read_scenarios, scenario_path
 from twin.model.outline import MAX_BYTES, Written
 from twin.schema import TABLES
 from twin.tables import SCENARIO_FILES, Sheet, as_parquet, match_columns, plain_cells, read_sheets, read_text
 
 SCENARIOS = SCENARIO_FILES[0]
-PREVIOUS = "previous-versions"
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,37 +114,3 @@ class Draft:
         if SCENARIOS in files and (own := scenario_path(path)):
             files[own.name] = files.pop(SCENARIOS)
         return replace_files(path if path.is_dir() else path.parent, files.items())
-
-
-def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> Path | None:
-    """Nothing is replaced until every new file, and a copy of every old one, is written."""
-    with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder) as scratch:
-        for name, content in files:
-            with Path(scratch, name).open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-        new, kept = list(Path(scratch).iterdir()), None
-        if old := [folder / file.name for file in new if (folder / file.name).exists()]:
-            kept = folder / PREVIOUS / f"{dt.datetime.now():%Y-%m-%d %H.%M.%S.%f}"
-            kept.mkdir(parents=True)
-            for each in old:
-                shutil.copy2(each, kept)
-                shutil.copymode(each, Path(scratch, each.name))
-        for each in new:
-            each.replace(folder / each.name)
-    return kept
-
-
-def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """It appears whole or not at all. Raises InputError if the folder holds anything."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} already holds something. Name a new or empty folder.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    if folder.exists():
-        replace_files(folder, files.items())
-        return
-    with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder.parent) as scratch:
-        Path(scratch, "model").mkdir()
-        replace_files(Path(scratch, "model"), files.items())
-        Path(scratch, "model").rename(folder)

@@ -24,14 +24,14 @@ from twin.tables import (
     SCENARIO_FILES,
     Array,
     Sheet,
-    Single,
     Source,
+    TableSource,
     as_parquet,
     as_text,
     plain_cells,
+    read_number,
     read_sheet,
     read_sheets,
-    read_value,
     referred_to,
     type_tables,
 )
@@ -111,11 +111,11 @@ class Model:
 
     def moment(self, written: object) -> float:
         """Days since the start, for a date, a number or a length of time as a cell would have it."""
-        return read_value(written, Kind.MOMENT, self.network.settings.start)
+        return read_number(written, Kind.MOMENT, self.network.settings.start)
 
     def duration(self, written: object) -> float:
         """Days, for a length of time as a cell would have it."""
-        return read_value(written, Kind.DURATION)
+        return read_number(written, Kind.DURATION)
 
     def expected_demand(self) -> pd.DataFrame:
         """The units that `demand` and `orders` should call for on each day, with a column for each product."""
@@ -175,7 +175,7 @@ class Model:
         model, name = replace(self, histories=histories, _original=self.original), self.applied.name
         return model._with(Scenario(name), self._findings(name), {"bootstrap": int(number), "inputs": labels})
 
-    def replaying(self, orders: Single, day_first: bool | None = None) -> "Model":
+    def replaying(self, orders: TableSource, day_first: bool | None = None) -> "Model":
         """This model with a file or DataFrame of recorded orders as its `replay` table."""
         findings, original = Findings(), self.original
         sheets = {**original.sheets, "replay": replace(read_sheet(orders, TABLES["replay"]), day_first=day_first)}

@@ -10,7 +10,7 @@ from twin.network.outlook import Position, expected_due
 from twin.network.overheads import ActionCost
 from twin.network.profiles import FLAT, Profile
 from twin.network.resolve import resolve
-from twin.network.targets import Channel, Reach, Target, find_reach, find_target
+from twin.network.targets import Channel, Target, find_reach, find_target
 
 __all__ = [
     "ALWAYS",
@@ -24,7 +24,6 @@ __all__ = [
     "Network",
     "Position",
     "Profile",
-    "Reach",
     "Resampler",
     "Target",
     "demand_by_product",

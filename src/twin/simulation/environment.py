@@ -27,6 +27,7 @@ class Environment(simpy.Environment):
         self._moment = 0
         self._end = int(engine.clock["horizon"]) << PHASE_BITS
         self._running = False
+        self._until: object = None
 
     @property
     def horizon(self) -> float:
@@ -81,17 +82,19 @@ class Environment(simpy.Environment):
             super().step()
         else:
             self._move_to(self._end)
+            if isinstance(self._until, simpy.Event) and self._until.triggered:
+                raise ValueError(f"until ({self._until}) doesn't come before the model's horizon ({self.horizon:g})")
             raise EmptySchedule
 
     def run(self, until: float | simpy.Event | None = None) -> Any:
         is_time = until is not None and not isinstance(until, simpy.Event)
         if is_time and round(min(until * DAY, NEVER)) > self._end >> PHASE_BITS:  # type: ignore[operator]
             raise ValueError(f"until ({until}) lies beyond the model's horizon ({self.horizon:g})")
-        self._running = True
+        self._running, self._until = True, until
         try:
             return super().run(until)
         finally:
-            self._running = False
+            self._running, self._until = False, None
 
     def _next_moment(self) -> int:
         return int(self._queue[0][0]) if self._queue else self._end + 1

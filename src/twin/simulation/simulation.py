@@ -12,7 +12,7 @@ import simpy
 
 from twin import spelling
 from twin.faults import InputError
-from twin.kernel import Engine, Image, codes, compile_kernel
+from twin.kernel import Engine, Image, codes, compile_engine
 from twin.model import Model
 from twin.network import Position, find, pair
 from twin.simulation import chain
@@ -47,7 +47,7 @@ def _prepare(model: Model, daily_by: str | Sequence[str]) -> _Prepared:
     by = (daily_by,) if isinstance(daily_by, str) else tuple(daily_by)
     ready = _prepared.setdefault(model, {})
     if by not in ready:
-        compile_kernel()
+        compile_engine()
         ready[by] = _Prepared(model, by)
     return ready[by]
 

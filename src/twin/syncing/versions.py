@@ -12,7 +12,8 @@ from pathlib import Path
 import pandas as pd
 
 from twin.faults import Fault, Findings, InputError
-from twin.model import Draft, Model, as_yaml, build, load, write_folder
+from twin.files import write_folder
+from twin.model import Draft, Model, as_yaml, build, load
 from twin.network import Input
 from twin.syncing.merging import Merger
 from twin.syncing.snapshot import IN_PROGRESS, moved, read_snapshot
@@ -103,6 +104,10 @@ def _changes(before: Model, after: Model) -> pd.DataFrame:
     return table.loc[~same, ["what", "name", "before", "after"]].reset_index(drop=True)
 
 
+def versions_folder(model: Path) -> Path:
+    return model.with_name(f"{model.name if model.is_dir() else model.stem}-versions")
+
+
 def sync(
     model: str | os.PathLike[str],
     snapshot: Source,
@@ -119,7 +124,7 @@ def sync(
     path, today = Path(model).resolve(), read_date(dt.date.today() if date is None else date)
     base, findings = load(path), Findings()
     given = read_snapshot(snapshot, base, today, day_first, findings)
-    folder = Path(out) if out else path.with_name(f"{path.name if path.is_dir() else path.stem}-versions")
+    folder = Path(out) if out else versions_folder(path)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock", timeout=0):

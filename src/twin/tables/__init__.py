@@ -1,15 +1,15 @@
 """From files, workbooks and DataFrames to typed tables."""
 
-from twin.tables.cells import Habits, check_range, read_date, read_value
+from twin.tables.cells import Habits, check_range, read_date, read_number
 from twin.tables.cells import read as read_cell
 from twin.tables.limits import refuse_above
-from twin.tables.records import Reading, Records, Sieve, account, as_dates, as_days
+from twin.tables.records import Reading, Records, Sieve, as_dates, as_days, describe_left_out
 from twin.tables.rows import Array, Rows
 from twin.tables.sheets import Sheet, as_text, match_columns
 from twin.tables.sources import (
     SCENARIO_FILES,
-    Single,
     Source,
+    TableSource,
     as_parquet,
     read_parquet,
     read_sheet,
@@ -29,24 +29,24 @@ __all__ = [
     "Settings",
     "Sheet",
     "Sieve",
-    "Single",
     "Source",
-    "account",
+    "TableSource",
     "as_dates",
     "as_days",
     "as_parquet",
     "as_text",
     "check_range",
     "default_rows",
+    "describe_left_out",
     "match_columns",
     "plain_cells",
     "read_cell",
     "read_date",
+    "read_number",
     "read_parquet",
     "read_sheet",
     "read_sheets",
     "read_text",
-    "read_value",
     "referred_to",
     "refuse_above",
     "type_table",

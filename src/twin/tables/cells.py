@@ -66,7 +66,7 @@ def read(column: Column, text: str, habits: Habits) -> object:
     return value
 
 
-def read_value(written: object, kind: Kind = Kind.NUMBER, start: dt.datetime = dt.datetime.min) -> float:
+def read_number(written: object, kind: Kind = Kind.NUMBER, start: dt.datetime = dt.datetime.min) -> float:
     """Reads an option as a cell of that kind would be read. Raises InputError."""
     try:
         return _amount(Column("", kind, ""), as_text(written).strip(), Habits(start))

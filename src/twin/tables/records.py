@@ -20,7 +20,7 @@ from twin.schema import Table
 from twin.tables import cells, dates
 from twin.tables.rows import Array
 from twin.tables.sheets import Sheet
-from twin.tables.sources import Single, read_sheet
+from twin.tables.sources import TableSource, read_sheet
 
 EPOCH = dt.datetime(1970, 1, 1)
 YEARS = range(1950, 2101)
@@ -64,7 +64,7 @@ class Sieve:
         return reading.values
 
 
-def account(left_out: Mapping[str, int]) -> str:
+def describe_left_out(left_out: Mapping[str, int]) -> str:
     return "; ".join(f"{count:,} where {reason}" for reason, count in left_out.items())
 
 
@@ -81,7 +81,7 @@ class Records:
     @classmethod
     def read(
         cls,
-        source: Single,
+        source: TableSource,
         expected: Iterable[str | None] = (),
         sheet: str | None = None,
         day_first: bool | None = None,

@@ -25,7 +25,7 @@ from twin.tables.sheets import Sheet
 from twin.tables.workbooks import Workbook
 
 Source = str | os.PathLike[str] | Mapping[str, pd.DataFrame]
-Single: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, Any]
+TableSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, Any]
 Reader = Callable[[Table, Findings], tuple[pd.DataFrame, str | None]]
 
 SCENARIO_FILES = ("scenarios.yaml", "scenarios.yml")
@@ -94,7 +94,7 @@ def referred_to(sheets: Mapping[str, Sheet], mentions: str = "") -> dict[str, se
     return found
 
 
-def read_sheet(source: Single, table: Table, title: str | None = None) -> Sheet:
+def read_sheet(source: TableSource, table: Table, title: str | None = None) -> Sheet:
     """One table, from a file of any kind or a DataFrame. `title` is that of a workbook's sheet. Raises InputError."""
     findings = Findings()
     read: Reader

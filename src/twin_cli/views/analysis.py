@@ -98,15 +98,14 @@ def show_classification(found: "analytics.Classification") -> None:
         for row in shown.itertuples()
     ]
     table(["cut-off", "flags", "catches", "is right", "lift", "true yes", "false yes", "false no", "true no"], rows)
-    if len(uneven := found.balance[found.balance.drift != "none"]):
-        say(f"The rows tested on differ from the others in {', '.join(uneven.input[:5])}.")
+    say(found.fairness)
     if len(found.periods):
         rows = [
             [analytics.spell_time(row.time), figure(row.auc), f"{row.accuracy:.0%}", row.input, f"{row.psi:.2f}"]
             for row in found.periods.itertuples()
         ]
         table(["from", "AUC", "accuracy", "drifts most", "PSI"], rows, left=(0, 3))
-        say(f"Rebuild it. {found.rebuild}" if found.rebuild else "There is no reason to rebuild it.")
+        say(found.advice)
 
 
 def show_scores(found: "analytics.Scores") -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from twin_cli.views.parts import bar, figure, say, sparkline, table, title
+from twin_cli.views.parts import bar, cut_short, figure, say, sparkline, table, title
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,11 +17,6 @@ MOST_ROWS = 25
 
 def _short(cell: str) -> str:
     return cell if len(cell) <= 70 else f"{cell[:67]}..."
-
-
-def _more(rows: "pd.DataFrame") -> None:
-    if len(rows) > MOST_ROWS:
-        say(f"And {len(rows) - MOST_ROWS:,} more, which --json has.")
 
 
 def _left_out(left_out: Mapping[str, int]) -> None:
@@ -64,15 +59,12 @@ def show_fit(found: "twin.Fitted") -> None:
         keys = list(groups.columns[: groups.columns.get_loc("family")])
         rows = [[*row[keys], *_fit_cells(row)] for _, row in groups.head(MOST_ROWS).iterrows()]
         table([*keys, "values", "mean", "sd", "distribution"], rows, left=[*range(len(keys)), len(keys) + 3])
-        _more(groups)
+        cut_short(len(groups), MOST_ROWS)
 
 
 def show_demand(history: "twin.DemandHistory", summary: "pd.DataFrame") -> None:
-    unit = {1: "day", 7: "week"}.get(int(history.period), "month")
     patterns = ", ".join(f"{count:,} {name}" for name, count in summary.pattern.value_counts().items())
-    say(
-        f"{len(summary):,} series over {len(history.days):,} {unit}s, up to {history.end:%Y-%m-%d}: {patterns}.", "bold"
-    )
+    say(f"{history.headline[:-1]}: {patterns}.", "bold")
     say(f"Read from: {'; '.join(f'{role} = {title}' for role, title in history.titles.items())}.")
     _left_out(history.left_out)
     rows, keys = [], list(history.names)
@@ -81,15 +73,15 @@ def show_demand(history: "twin.DemandHistory", summary: "pd.DataFrame") -> None:
         swings = (f"{row[name]:.0%}" * bool(row[name]) for name in ("weekday_swing", "month_swing"))
         trend = f"{row.yearly_trend:+.0%}" * bool(row.yearly_trend)
         rows.append([*row[keys], row.pattern, figure(row["mean"]), f"{row.zeros:.0%}", *swings, trend, _course(units)])
-    headings = [*keys, "pattern", f"a {unit}", "zeros", "by weekday", "by month", "a year", "course"]
+    headings = [*keys, "pattern", f"a {history.unit}", "zeros", "by weekday", "by month", "a year", "course"]
     table(headings, rows, left=[*range(len(keys) + 1), len(headings) - 1])
-    _more(summary)
+    cut_short(len(summary), MOST_ROWS)
 
 
-def _course(values: Sequence[float], width: int = 24) -> str:
+def _course(values: Sequence[float]) -> str:
     import numpy as np
 
-    spans = (span[~np.isnan(span)] for span in np.array_split(np.array(values), min(width, len(values))))
+    spans = (span[~np.isnan(span)] for span in np.array_split(np.array(values), min(24, len(values))))
     means = [span.mean() if len(span) else math.nan for span in spans]
     return sparkline(means, 0, float(np.nanmax(means)))
 
@@ -101,7 +93,7 @@ def show_inputs(inputs: "pd.DataFrame") -> None:
         say(name, "bold")
         rows = [[row.group, *_fit_cells(row)] for _, row in groups.head(MOST_ROWS).iterrows()]
         table(["group", "values", "mean", "sd", "distribution"], rows, left=(0, 4))
-        _more(groups)
+        cut_short(len(groups), MOST_ROWS)
 
 
 def show_sync(synced: "twin.Synced") -> None:
@@ -137,10 +129,8 @@ def show_validation(results: "scenarios.Results") -> None:
 
 
 def show_uncertainty(results: "scenarios.Results", kpis: Sequence["twin.Kpi"]) -> None:
-    import twin
-
     title(results, f"on {results.manifest['study']['samples']} resamples of its data")
-    for kpi in kpis or dict.fromkeys([twin.KPIS["fill_rate"], results.objective()]):
+    for kpi in kpis or map(results.objective, results.chief_kpis()):
         rows = results.uncertainty[results.uncertainty.kpi == kpi.name].dropna(subset="share")
         if rows.empty:
             say(f"{kpi.name} doesn't vary.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from twin_cli.views.parts import bar, figure, say, sparkline, table, title
+from twin_cli.views.parts import bar, cut_short, figure, say, sparkline, table, title
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     import analytics
     import scenarios
     import twin
-
-CHIEF = ("fill_rate", "otif", "on_hand", "utilization", "total_cost", "profit")
 
 
 def _estimates(heading: str, names: "pd.Series", found: "pd.DataFrame") -> None:
@@ -58,8 +56,7 @@ def show_net(found: "analytics.Net") -> None:
 
 def show_predictions(found: "pd.Series") -> None:
     table(["row", str(found.name)], ([str(place), figure(each)] for place, each in enumerate(found[:20], 1)))
-    if len(found) > 20:
-        say(f"The first 20 of {len(found):,}. --out saves them all.")
+    cut_short(len(found), 20)
 
 
 def show_synthesis(found: "analytics.Synthesis") -> None:
@@ -73,7 +70,9 @@ def show_synthesis(found: "analytics.Synthesis") -> None:
 
 
 def _shown(rows: "pd.DataFrame", kpis: Sequence["twin.Kpi"]) -> "pd.DataFrame":
-    return rows[rows.kpi.isin([each.name for each in kpis] or CHIEF)]
+    from twin import toolkit
+
+    return rows[rows.kpi.isin([each.name for each in kpis] or toolkit.HEADLINE_KPIS)]
 
 
 def show_accuracy(results: "scenarios.Results", kpis: Sequence["twin.Kpi"]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from twin_cli.views.parts import figure, say, table
+from twin_cli.views.parts import cut_short, figure, say, table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,8 +20,7 @@ def _list(found: "pd.DataFrame", headings: Mapping[str, str], left: int) -> None
     )
     if len(found):
         table(list(headings.values()), cells.to_numpy().tolist(), range(left))
-    if len(found) > MOST_ROWS:
-        say(f"The first {MOST_ROWS} of {len(found):,}.")
+    cut_short(len(found), MOST_ROWS)
 
 
 def show_tracks(found: "logbooks.Tracks") -> None:

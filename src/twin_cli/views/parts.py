@@ -50,6 +50,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: Iterable
     _console().print(grid)
 
 
+def cut_short(count: int, most: int) -> None:
+    if count > most:
+        say(f"These are the first {most} of {count:,}; --json has them all.")
+
+
 def figure(value: float) -> str:
     return "" if math.isnan(value) else f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
 

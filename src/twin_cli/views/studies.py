@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from twin_cli.views.parts import bar, say, sparkline, table, title, with_margin
+from twin_cli.views.parts import bar, cut_short, say, sparkline, table, title, with_margin
 
 if TYPE_CHECKING:
     import scenarios
@@ -17,13 +17,8 @@ def _days(value: float, blank: str) -> str:
     return blank if math.isnan(value) else f"{value:,.4g}"
 
 
-def _left_out(count: int, most: int = MOST_ROWS) -> None:
-    if count > most:
-        say(f"These are the first {most} of {count:,}; --out and --json have all.")
-
-
 def _shown(results: "scenarios.Results", kpis: Sequence["twin.Kpi"]) -> list["twin.Kpi"]:
-    return list(kpis or dict.fromkeys([results.objective(), results.objective("fill_rate")]))
+    return list(kpis or map(results.objective, results.chief_kpis()))
 
 
 def show_bottlenecks(results: "scenarios.Results") -> None:
@@ -74,7 +69,7 @@ def show_stress(results: "scenarios.Results") -> None:
     rows = [
         [
             *(row.target, f"{row.duration:g}"),
-            _days(row.time_to_survive, "all") + "*" * bool(row.unlimited_backups),
+            _days(row.time_to_survive, "?" if row.in_doubt else "all") + "*" * bool(row.unlimited_backups),
             _days(row.time_to_recover, "?"),
             units.spell(row.unfilled_units, sizes.unfilled_units),
             money.spell(row.profit_loss, sizes.profit_loss),
@@ -83,7 +78,7 @@ def show_stress(results: "scenarios.Results") -> None:
         for row in found.itertuples()
     ]
     table(["shut", "days", "survives", "recovers", "unfilled", "profit loss", "service"], rows, left=(0, 6))
-    _left_out(len(results.stress))
+    cut_short(len(results.stress), MOST_ROWS)
     say("It survives so many days from the shutdown, and recovers so many after reopening.")
     for row in found.itertuples():
         backups = f"* it rests on {row.unlimited_backups}, with unlimited capacity" * bool(row.unlimited_backups)
@@ -109,7 +104,7 @@ def show_reverse_stress(results: "scenarios.Results") -> None:
         for _, row in found.head(MOST_ROWS).iterrows()
     ]
     table(["shut", "days", name, ""], rows, left=(0, 3))
-    _left_out(len(found))
+    cut_short(len(found), MOST_ROWS)
 
 
 def show_points(results: "scenarios.Results", kpis: Sequence["twin.Kpi"]) -> None:
@@ -130,7 +125,7 @@ def show_points(results: "scenarios.Results", kpis: Sequence["twin.Kpi"]) -> Non
         for _, row in points.head(MOST_ROWS).iterrows()
     ]
     table([*levers, *(kpi.name for kpi in shown), ""], rows, left=())
-    _left_out(len(points))
+    cut_short(len(points), MOST_ROWS)
     say("± is the 95% interval of each mean. The points share random numbers, so their order is surer than that.")
 
 

@@ -11,7 +11,7 @@ from twin.faults import Findings
 from twin.fitting import TITLES, Fits
 from twin.network.histories.resampling import Resampler
 from twin.schema import Column
-from twin.tables import Array, Records, account
+from twin.tables import Array, Records, describe_left_out
 
 Key = tuple[str, ...]
 
@@ -85,7 +85,7 @@ class Cells:
 
     def report_left_out(self, left_out: Mapping[str, int]) -> None:
         if left_out:
-            problem = f"{self.reference} leaves out rows: {account(left_out)}"
+            problem = f"{self.reference} leaves out rows: {describe_left_out(left_out)}"
             self.findings.warn(self.reference.table, None, None, problem, "The rest are used")
 
 

@@ -58,7 +58,9 @@ class Resampler:
     def means(self) -> Array:
         history = self.history
         factors = self.seasons.at(history.middles) * ~np.isnan(history.units)
-        return np.asarray(np.nansum(history.units, axis=0) / factors.sum(axis=0).clip(1e-300))
+        return np.asarray(
+            np.nansum(history.units, axis=0) * ~history.is_discontinued / factors.sum(axis=0).clip(1e-300)
+        )
 
     @cached_property
     def is_whole(self) -> Array:

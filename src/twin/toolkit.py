@@ -1,0 +1,46 @@
+"""What chaintwin's other packages share with this one: reading, wording and saving. It may change in any release."""
+
+from twin.faults import Findings
+from twin.files import (
+    PREVIOUS,
+    check_new_file,
+    check_new_folder,
+    pending_path,
+    publish,
+    replace_files,
+    replacing,
+    write_folder,
+)
+from twin.kpis import HEADLINE_KPIS
+from twin.model import Draft, Outline, as_yaml, read_outline
+from twin.spelling import advise, keyword
+from twin.syncing import versions_folder
+from twin.tables import Records, Sieve, as_dates, as_text, describe_left_out, read_date, read_number, read_parquet
+
+__all__ = [
+    "HEADLINE_KPIS",
+    "PREVIOUS",
+    "Draft",
+    "Findings",
+    "Outline",
+    "Records",
+    "Sieve",
+    "advise",
+    "as_dates",
+    "as_text",
+    "as_yaml",
+    "check_new_file",
+    "check_new_folder",
+    "describe_left_out",
+    "keyword",
+    "pending_path",
+    "publish",
+    "read_date",
+    "read_number",
+    "read_outline",
+    "read_parquet",
+    "replace_files",
+    "replacing",
+    "versions_folder",
+    "write_folder",
+]
