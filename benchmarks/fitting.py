@@ -1,9 +1,8 @@
-"""Times fitting beside a loop over SciPy's `fit`, and on the public data if it is at hand."""
-
-import time
+"""Times fitting beside a loop over SciPy's `fit`, on the public data."""
 
 import numpy as np
 import pandas as pd
+from measure import seconds
 from scipy import stats
 
 import scenarios
@@ -12,21 +11,6 @@ from twin import toolkit
 
 SCIPY_SHARE = 10
 """SciPy fits one part in so many, and its time is scaled up."""
-
-
-def timed(action):
-    started = time.perf_counter()
-    found = action()
-    return time.perf_counter() - started, found
-
-
-def slow_movers(parts, months=51):
-    dice = np.random.default_rng(parts)
-    means = dice.gamma(1.5, 0.35, (parts, 1))
-    dates = pd.date_range("2020-01-01", periods=months, freq="MS").strftime("%Y-%m")
-    return pd.DataFrame(dice.negative_binomial(0.6, 0.6 / (0.6 + means), (parts, months)), columns=dates).rename_axis(
-        "part"
-    )
 
 
 def scipy_loop(history):
@@ -50,35 +34,10 @@ def pharmacy(file):
     return f"{by_product.mean():.0%} ({by_product.min():.0%} to {by_product.max():.0%} by product)"
 
 
-def receipts(rows, suppliers):
-    dice = np.random.default_rng(rows)
-    ordered = pd.Timestamp("2024-01-01") + pd.to_timedelta(dice.uniform(0, 1000, rows), "D")
-    dates = {"ordered": ordered, "delivered": ordered + pd.to_timedelta(dice.gamma(4, 3, rows), "D")}
-    spelt = {name: each.strftime("%d/%m/%Y %H:%M") for name, each in dates.items()}
-    return pd.DataFrame(spelt | {"supplier": (suppliers * dice.random(rows) ** 3).astype(int)})
-
-
-def rows(data, scratch):
-    twin.fit({"x": [1, 2, 4]})
-    sources = {"2,674 synthetic parts": slow_movers(2674), "26,740 synthetic parts": slow_movers(26_740)}
-    for name, source in (({"2,674 car parts": data / "carparts.csv"} if data else {}) | sources).items():
-        history = twin.read_demand(source)
-        ours, compared = timed(history.fits)[0], ""
-        if len(history.names) < 3000 and (data is None or "car" in name):
-            theirs = SCIPY_SHARE * timed(lambda history=history: scipy_loop(history))[0]
-            compared = f"SciPy: {theirs:,.0f} s ({theirs / ours:,.0f}x)"
-        yield f"fitting {name}", f"{ours:.2f}", compared
-    for count, suppliers in ((20_000, 50), (200_000, 500)):
-        receipts(count, suppliers).to_csv(file := scratch / "receipts.csv", index=False)
-        taken = timed(lambda file=file: twin.fit(file, "delivered", since="ordered", by="supplier"))[0]
-        yield f"reading and fitting {count:,} lead times of {suppliers} suppliers", f"{taken:.1f}", ""
-    for parts in (2674, 26_740):
-        folder = twin.write_starter(twin.read_demand(slow_movers(parts)), scratch / f"parts-{parts}")
-        stock = {"site": "Warehouse", "product": np.arange(parts).astype(str), "quantity": 3}
-        taken, synced = timed(lambda folder=folder, stock=stock: twin.sync(folder, {"stock": stock}, "2024-05-01"))
-        yield f"syncing {parts:,} parts", f"{taken:.1f}", ""
-        taken = timed(lambda synced=synced: scenarios.run(synced.model, 20, detail=False))[0]
-        yield "20 replications of their resampled demand", f"{taken:.1f}", ""
+def rows(data):
     if data:
-        taken, coverage = timed(lambda: pharmacy(data / "salesdaily.csv"))
-        yield "the pharmacy: fit, and validate the last fifth", f"{taken:.1f}", f"weekly coverage: {coverage}"
+        twin.fit({"x": [1, 2, 4]})
+        history = twin.read_demand(data / "carparts.csv")
+        ours, theirs = seconds(history.fits), SCIPY_SHARE * seconds(scipy_loop, history)
+        yield "fitting 2,674 car parts", f"{ours:.2f} s", f"SciPy: {theirs:,.0f} s ({theirs / ours:,.0f}x)"
+        yield "the pharmacy's last fifth: weeks in their 90% band", pharmacy(data / "salesdaily.csv"), ""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measure import timed
 
 import analytics
 import scenarios
@@ -56,11 +57,6 @@ def surrogate(scratch):
         f"{asking * 1e3:.2f} ms",
         f"100 replications on two cores: {running:.1f} s ({running / asking:,.0f}x)",
     )
-
-
-def timed(action, *arguments, **options):
-    started = time.perf_counter()
-    return action(*arguments, **options), time.perf_counter() - started
 
 
 def confounded(count, seed):
@@ -125,11 +121,4 @@ def rows(data, peers, scratch):
         f"{np.mean([e.low < 1 < e.high for e in found]):.1%}",
         "",
     )
-    for name, action, names in (
-        ("causal", analytics.causal, "yt"),
-        ("net", analytics.train_net, "y"),
-        ("synthesize", analytics.synthesize, ""),
-    ):
-        small, large = (timed(action, confounded(count, 0), *names)[1] for count in (10_000, 100_000))
-        yield f"`{name}` on 10,000 rows", f"{small:.1f} s", f"on 100,000: {large:.1f} s"
     yield from surrogate(scratch)

@@ -45,7 +45,7 @@ def visit(browser, folder):
             for title in PAGES * 6:
                 answers.clear()
                 started = time.perf_counter()
-                page.locator("nav").get_by_text(title).click()
+                page.locator("nav").get_by_text(title, exact=True).click()
                 page.wait_for_function(DRAWN, arg=title, timeout=0)
                 taken = time.perf_counter() - started
                 page.wait_for_timeout(300)

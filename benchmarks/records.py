@@ -1,15 +1,14 @@
-"""The accuracy and speed of tracks, incidents and flows, on synthetic records."""
+"""The accuracy of tracks and incidents, on synthetic records."""
 
 import numpy as np
 import pandas as pd
-from neural import timed
+from measure import timed
 
-import flows
 import logbooks
 import twin
 
 
-def tracks(scratch):
+def tracks():
     model = twin.example()
     pings, truth = logbooks.synthetic_pings(model, 3.5, seed=1)
     found, keys = logbooks.tracks(model, pings), ["vehicle", "origin", "destination"]
@@ -31,16 +30,10 @@ def tracks(scratch):
     )
     yield "detours flagged", f"{is_flagged[is_detour].mean():.0%}", f"other trips: {is_flagged[~is_detour].mean():.2%}"
     pings = pings.sort_values("time")
-    parts = [
-        pd.concat([pings, pings.assign(vehicle=pings.vehicle + "b")])[:count].sample(frac=1) for count in (10**6, 10**7)
-    ]
-    yield "tracks of a million pings", *(f"{timed(logbooks.tracks, model, each)[1]:.1f} s" for each in parts)
-    for count, each in enumerate(parts):
-        each.to_csv(scratch / f"{count}.csv", index=False)
-    yield (
-        "the same, from a CSV file",
-        *(f"{timed(logbooks.tracks, model, scratch / f'{count}.csv')[1]:.1f} s" for count in (0, 1)),
-    )
+    fleets = pd.concat(pings.assign(vehicle=pings.vehicle + letter) for letter in "ab")
+    small, large = (timed(logbooks.tracks, model, fleets[:count].sample(frac=1))[1] for count in (10**6, 10**7))
+    assert len(fleets) >= 10**7
+    yield "tracks of 10 million pings, from a DataFrame", f"{large:.1f} s", f"a million: {small:.1f} s"
 
 
 def incidents():
@@ -66,17 +59,8 @@ def incidents():
         f"TF-IDF and logistic regression: {theirs:.1%}",
     )
     yield "intervals that hold a planted rate", f"{sum(hits)} of {len(hits)}", ""
-    sizes = [logbooks.synthetic_notes(twin.example(factories=count), 100)[: 2000 * count] for count in (2, 20)]
-    labelled = (each.assign(category=each.category[::8]) for each in sizes)
-    yield (
-        "incidents of 4,000 notes",
-        *(f"{timed(logbooks.incidents, twin.example(factories=20), each)[1]:.1f} s" for each in labelled),
-    )
 
 
-def rows(scratch):
-    yield from tracks(scratch)
+def rows():
+    yield from tracks()
     yield from incidents()
-    files = [twin.copy_example(scratch / f"chain {size}", products=size) / "flow/flow.yaml" for size in (15, 150)]
-    for name in ("the example's flow, 15 products", "the same, with nothing changed"):
-        yield name, *(f"{timed(flows.run, file)[1]:.2f} s" for file in files)

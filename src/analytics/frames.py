@@ -42,6 +42,7 @@ def as_frame(
         frame = frame.reset_index(drop=not is_indexed)
         for name in frame:
             frame[name] = _plain(frame[name])
+        frame.attrs = dict(getattr(source, "attrs", {}))
         return frame
     records = toolkit.Records.read(source, expected, **spelling)
     frame = pd.DataFrame({title: records.typed(title, is_loose) for title in records.titles})

@@ -18,8 +18,8 @@ from dashboard.reports import render
 from dashboard.workspace import Workspace
 
 
-def link(what: str, **query: str) -> str:
-    return f"/download/{what}?{urlencode(query)}"
+def link(what: str, **query: str | list[str]) -> str:
+    return f"/download/{what}?{urlencode(query, doseq=True)}"
 
 
 def _send(name: str, write: Callable[[Path], object]) -> Response:
@@ -83,8 +83,10 @@ def add_downloads(server: flask.Flask, workspace: Workspace) -> None:
 
     @server.get("/download/report")
     def report() -> Response:
-        digest = workspace.archive.digest(workspace.archive.find(flask.request.args["run"]))
-        return _send("report.html", lambda path: path.write_text(render(digest), encoding="utf-8"))
+        runs = list(map(workspace.archive.find, flask.request.args.getlist("run") or [""]))
+        text = render(list(map(workspace.archive.digest, runs)))
+        name = f"{runs[0].kind} report.html" if len(runs) == 1 else "report.html"
+        return _send(name, lambda path: path.write_text(text, encoding="utf-8"))
 
     @server.errorhandler(twin.InputError)
     def refuse(error: twin.InputError) -> Response:

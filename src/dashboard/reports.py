@@ -103,6 +103,8 @@ def _page(title: str, about: str, warnings: Sequence[str], sections: Sequence[Se
 
 
 def _write(path: Path, text: str) -> Path:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise twin.InputError(f"{path}: name a file that ends in .html. A browser can print that as PDF.")
     if path.exists() and _MARK not in path.read_bytes()[:400]:
         raise twin.InputError(f"{path} exists already, and isn't a report. Name another file.")
     with toolkit.replacing(path) as pending:
@@ -110,17 +112,32 @@ def _write(path: Path, text: str) -> Path:
     return path
 
 
-def render(digest: Digest, scenario: str | None = None) -> str:
-    results, manifest = digest.results, digest.results.manifest
-    sections = list(_sections(digest, results.only(scenario or results.scenarios[0]).scenarios[0]))
-    runs = f"{manifest['replications']:,} runs of each scenario, seed {manifest['seed']}"
-    about = f"Simulated with chaintwin {manifest['versions']['chaintwin']}: {runs}."
-    return _page(manifest["name"] or "Supply chain", about, manifest["warnings"], sections)
+def render(digests: Sequence[Digest], scenario: str | None = None) -> str:
+    sections, warnings, efforts = list[Section](), list[str](), list[str]()
+    if scenario and not any(scenario in each.results.scenarios for each in digests):
+        digests[0].results.only(scenario)
+    for digest in digests:
+        names, manifest = digest.results.scenarios, digest.results.manifest
+        sections += _sections(digest, scenario if scenario and scenario in names else names[0])
+        warnings += manifest["warnings"]
+        efforts.append(f"{manifest['replications']:,} runs of each scenario, seed {manifest['seed']}")
+    first = digests[0].results.manifest
+    if any(each.results.manifest["inputs"] != first["inputs"] for each in digests):
+        warnings.insert(0, "These studies weren't all made from the same tables.")
+    about = f"Simulated with chaintwin {first['versions']['chaintwin']}: {'; '.join(dict.fromkeys(efforts))}."
+    return _page(first["name"] or "Supply chain", about, list(dict.fromkeys(warnings)), sections)
 
 
-def report(results: scenarios.Results, to: str | os.PathLike[str], scenario: str | None = None) -> Path:
-    """Writes the findings, with their pictures. `scenario` is the one shown in detail; by default, the first."""
-    return _write(Path(to), render(Digest(results), scenario))
+def report(
+    results: scenarios.Results | Sequence[scenarios.Results], to: str | os.PathLike[str], scenario: str | None = None
+) -> Path:
+    """Writes the findings of one study or several. `scenario` is the one shown in detail; by default, the first."""
+    studies = list(results) if isinstance(results, list | tuple) else [results]
+    if not (digests := [Digest(each) for each in studies if isinstance(each, scenarios.Results)]) or len(digests) < len(
+        studies
+    ):
+        raise TypeError("A report is made from Results. For a plan, those come from optimizer.closed_loop.")
+    return _write(Path(to), render(digests, scenario))
 
 
 def report_fit(found: twin.Fitted, to: str | os.PathLike[str], title: str = "A fit") -> Path:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from optimizer.actions.proposals import KINDS as ACTION_KINDS
 from optimizer.actions.recommend import recommend
-from optimizer.files import check_plan_folder, write_plan
+from optimizer.files import check_plan_folder, with_plan, write_plan
 from optimizer.tuning.levers import tune
 from optimizer.tuning.stocks import tune_stock
 
@@ -24,6 +24,7 @@ __all__ = [
     "recommend",
     "tune",
     "tune_stock",
+    "with_plan",
     "write_plan",
 ]
 _PLANNING = {"Plan": "plans", "closed_loop": "loop", "plan": "plans", "planner": "rolling"}

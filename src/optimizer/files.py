@@ -1,14 +1,25 @@
-"""Writes what was decided as tables that a model folder can take."""
+"""What was decided, as tables that a model can take."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
+import scenarios
 import twin
+from optimizer.inventory import replacement_edits
 from twin import toolkit
 
+PLANNED = "plan"
 _TABLES = ("plan", "inventory")
+
+
+def place_in_file(model: twin.Model, stem: str) -> tuple[str, list[str]]:
+    """A free name for a scenario in the model's file, and the scenarios there that the model is under."""
+    known = model.original.scenarios
+    name = next(each for each in (stem, *(f"{stem}-{n}" for n in range(2, len(known) + 3))) if each not in known)
+    return name, [step["name"] for step in model.steps if step.keys() == {"name"} and step["name"] in known]
 
 
 def check_plan_folder(folder: Path | None) -> None:
@@ -34,3 +45,21 @@ def write_plan(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
         if not (folder / name).exists() or (folder / name).read_bytes() != content
     }
     toolkit.replace_files(folder, changed.items())
+
+
+def with_plan(model: twin.Model, folder: str | os.PathLike[str]) -> twin.Model:
+    """The model with a further scenario, `plan`, from the tables that `twin plan` or `twin tune --stock` has saved."""
+    files = {name: file for name in _TABLES if (file := Path(folder, f"{name}.csv")).exists()}
+    if "inventory" not in files:
+        raise twin.InputError(f"{folder} holds no plan. Name the folder that twin plan --out has made.")
+    if PLANNED in model.scenarios:
+        raise twin.InputError(f"The model has a scenario {PLANNED!r} of its own. Rename it.")
+    if (outcome := Path(folder, "outcome.csv")).exists():
+        base = str(toolkit.Records.read(outcome, ["scenario"]).texts("scenario")[0])
+    else:
+        base = scenarios.Results.open(folder).scenarios[0]
+    edits = []
+    for name, file in files.items():
+        table = toolkit.plain_cells(name, toolkit.read_sheet(file, twin.TABLES[name]))
+        edits += replacement_edits(model.scenario(base), name, table)
+    return model.with_scenarios({PLANNED: {"include": [base] * (base != twin.BASELINE), "edits": edits}})

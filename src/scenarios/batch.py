@@ -67,7 +67,8 @@ class Batch(ExitStack):
     ) -> None:
         super().__init__()
         if unknown := options.keys() - Options.__optional_keys__:
-            raise TypeError(f"There is no option {min(unknown)!r}.")
+            hint = " Pass model.scenario(name) as the model." * ("scenario" in unknown)
+            raise TypeError(f"There is no option {min(unknown)!r}.{hint}")
         if (workers := options.get("workers")) is not None:
             check_count("workers", workers, most=100_000)
         by, trace = options.get("daily_by", ()), options.get("trace", False)

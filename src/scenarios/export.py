@@ -18,6 +18,13 @@ from twin import toolkit
 
 MAX_SHEET_ROWS = 1_048_575
 Source = Callable[[], Iterable[pa.Table]]
+_STYLES = {
+    "heading": {"bold": True},
+    "time": {"num_format": "yyyy-mm-dd hh:mm:ss"},
+    "share": {"num_format": "0.00%"},
+    "large": {"num_format": "#,##0"},
+    "small": {"num_format": "0.0###"},
+}
 
 
 def export(results: Results, to: Path, names: Sequence[str]) -> list[Path]:
@@ -52,7 +59,9 @@ def _sources(results: Results) -> tuple[dict[str, Source], dict[str, Source]]:
     }
     if is_run:
         frames |= {"summary": results.summary, "risk": results.risk}
-        frames |= {"ranking": results.ranking, "differences": results.differences} if len(results.scenarios) > 1 else {}
+        if len(results.scenarios) > 1:
+            frames["ranking"] = lambda: results.ranking().assign(kpi=results.objective().name)
+            frames["differences"] = results.differences
         frames |= {"causes": results.causes} if "shortages" in tables else {}
         frames |= {"shortage_forecast": results.shortage_forecast} if "misses" in tables else {}
 
@@ -117,9 +126,9 @@ def _write_workbook(path: Path, sources: dict[str, Source]) -> None:
     with toolkit.replacing(path) as draft:
         try:
             with xlsxwriter.Workbook(draft, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
-                bold, timed = map(book.add_format, ({"bold": True}, {"num_format": "yyyy-mm-dd hh:mm:ss"}))
+                formats = {name: book.add_format(style) for name, style in _STYLES.items()}
                 for name, rows in tables.items():
-                    _write_sheet(book.add_worksheet(name), rows, bold, timed)
+                    _write_sheet(book.add_worksheet(name), rows, formats)
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from error
 
@@ -133,17 +142,28 @@ def _for_a_sheet(name: str, source: Source) -> pa.Table:
     return pa.concat_tables(windows)
 
 
-def _write_sheet(sheet: Any, rows: pa.Table, bold: Any, timed: Any) -> None:
+def _write_sheet(sheet: Any, rows: pa.Table, formats: Mapping[str, Any]) -> None:
     """Each cell is written by its type, since `write` would take some text for a formula or a link."""
     writers = {str: sheet.write_string, bool: sheet.write_boolean, dt.date: sheet.write_datetime}
-    writers[dt.datetime] = partial(sheet.write_datetime, cell_format=timed)
+    writers[dt.datetime] = partial(sheet.write_datetime, cell_format=formats["time"])
     sheet.freeze_panes(1, 0)
     for place, name in enumerate(rows.column_names):
         sheet.set_column(place, place, max(len(name) + 2, 12))
-        sheet.write_string(0, place, name, bold)
+        sheet.write_string(0, place, name, formats["heading"])
+    shares = [name in twin.KPIS and twin.KPIS[name].unit == "share" for name in rows.column_names]
     batches = pa.table([_plain(column) for column in rows.columns], rows.column_names).to_batches(10_000)
     cells = (row for batch in batches for row in zip(*(column.to_pylist() for column in batch.columns), strict=True))
     for number, row in enumerate(cells, 1):
         for place, cell in enumerate(row):
             if cell is not None and cell not in (math.inf, -math.inf):
-                writers.get(type(cell), sheet.write_number)(number, place, cell)
+                if type(cell) in writers:
+                    writers[type(cell)](number, place, cell)
+                else:
+                    sheet.write_number(number, place, cell, formats.get(_style(cell, shares[place])))
+
+
+def _style(value: float, is_share: bool) -> str:
+    """A whole number may be a count or a code, and a tiny one would show as 0."""
+    if is_share:
+        return "share"
+    return "" if value % 1 == 0 or abs(value) < 0.01 else "large" if abs(value) >= 1000 else "small"

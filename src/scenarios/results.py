@@ -51,6 +51,11 @@ class Results:
         setattr(self, name, frame)
         return frame
 
+    def __repr__(self) -> str:
+        manifest, size = self.manifest, f"{len(self.scenarios):,} × {self.replications:,} replications"
+        tables = ", ".join([*manifest["findings"], *manifest["tables"]])
+        return f"<Results of a {manifest['study']['kind']} study, {size}; tables: {tables}>".replace("run study", "run")
+
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.manifest["tables"], *self.manifest["findings"]]
 
@@ -70,12 +75,13 @@ class Results:
             )
         return self._numbers[scenario]
 
-    def only(self, scenario: str) -> "Results":
-        """The same results, for one of their scenarios."""
-        self._number(scenario)
-        chosen = {scenario: self.manifest["scenarios"][scenario]}
+    def only(self, *scenarios: str) -> "Results":
+        """The same results, for some of their scenarios."""
+        for scenario in scenarios:
+            self._number(scenario)
+        chosen = {scenario: self.manifest["scenarios"][scenario] for scenario in scenarios}
         part = Results(self._shelf, self.manifest | {"scenarios": chosen})
-        part._stored = {scenario: self._stored[scenario]}
+        part._stored = self._stored
         return part
 
     def model(self, scenario: str | None = None) -> twin.Model:

@@ -1,7 +1,7 @@
 """Many replications of a model's scenarios."""
 
 from collections.abc import Mapping, Sequence
-from typing import Unpack
+from typing import Any, Unpack
 
 import twin
 from scenarios.batch import DETAIL, Batch, Options
@@ -38,15 +38,17 @@ def compare(
     model: twin.Model,
     replications: int | None = None,
     *,
-    scenario: str | Sequence[str] = (),
+    scenario: str | Sequence[str] | Mapping[str, Any] = (),
     precision: Precision | None = None,
     detail: bool | Sequence[str] = True,
     **options: Unpack[Options],
 ) -> Results:
     """Runs the baseline and the scenarios named, or all. `precision` is that of the differences from the baseline.
 
-    See the results' `verdict`, `ranking`, `differences` and `risk`.
+    `scenario` may also define new ones, as scenarios.yaml does. See the results' `verdict`, `ranking` and `risk`.
     """
+    if isinstance(scenario, Mapping):
+        model = model.with_scenarios(scenario)
     names = [twin.BASELINE, *([scenario] if isinstance(scenario, str) else scenario or model.scenarios)]
     return _replicate(model, names, replications, precision or {}, detail, options, paired=True)
 
@@ -60,6 +62,8 @@ def _replicate(
     options: Options,
     paired: bool,
 ) -> Results:
+    if not isinstance(model, twin.Model):
+        raise TypeError(f"This takes a Model, not a {type(model).__name__}. Read it with twin.load first.")
     own = model.applied.name
     labels = dict.fromkeys(own if name == twin.BASELINE else name for name in names)
     variants = [Variant(name, () if name == own else ({"name": name},)) for name in labels]

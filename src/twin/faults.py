@@ -74,12 +74,16 @@ class Findings:
         found.setdefault((table, row, column) if row and column else fault, fault)
 
     @property
+    def faults(self) -> tuple[Fault, ...]:
+        return _in_reading_order(self._faults.values())
+
+    @property
     def warnings(self) -> tuple[Fault, ...]:
         return _in_reading_order(self._warnings.values())
 
     def raise_faults(self) -> None:
         if self._faults:
-            raise ModelError(_in_reading_order(self._faults.values()), self.warnings)
+            raise ModelError(self.faults, self.warnings)
 
 
 def _in_reading_order(faults: Iterable[Fault]) -> tuple[Fault, ...]:

@@ -15,7 +15,19 @@ from twin.kpis import HEADLINE_KPIS
 from twin.model import Draft, Outline, as_yaml, read_outline
 from twin.spelling import advise, keyword
 from twin.syncing import versions_folder
-from twin.tables import Records, Sieve, as_dates, as_text, describe_left_out, read_date, read_number, read_parquet
+from twin.tables import (
+    Records,
+    Sieve,
+    as_dates,
+    as_text,
+    describe_left_out,
+    plain_cells,
+    read_date,
+    read_number,
+    read_parquet,
+    read_sheet,
+    sheet_titles,
+)
 
 __all__ = [
     "HEADLINE_KPIS",
@@ -34,13 +46,16 @@ __all__ = [
     "describe_left_out",
     "keyword",
     "pending_path",
+    "plain_cells",
     "publish",
     "read_date",
     "read_number",
     "read_outline",
     "read_parquet",
+    "read_sheet",
     "replace_files",
     "replacing",
+    "sheet_titles",
     "versions_folder",
     "write_folder",
 ]

@@ -1,5 +1,6 @@
 """Commands that optimise."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -64,10 +65,16 @@ def plan(
         session.warn(model, found.warnings)
     if session.out:
         optimizer.write_plan(tables, session.out)
-    more = {name: records(tables[name]) for name in ("rounds", "gains") if name in tables}
-    session.conclude(
-        lambda: views.show_plan(tables), lambda: records(tables["outcome"])[0] | {"rows": len(tables["plan"])} | more
-    )
+    more = {name: records(tables[name]) for name in ("rounds", "gains", "gains_over_model") if name in tables}
+
+    def show() -> None:
+        views.show_plan(tables)
+        if not rounds:
+            command = f"twin compare {shlex.quote(str(path))} --plan {shlex.quote(str(session.out or 'DIR'))}"
+            saving = "" if session.out else ", add --out DIR, and then"
+            print(f"The promise is for mean demand and times. To simulate it{saving}: {printable(command)}")
+
+    session.conclude(show, lambda: records(tables["outcome"])[0] | {"rows": len(tables["plan"])} | more)
 
 
 @simulating
@@ -116,7 +123,9 @@ def tune(
 def recommend(
     session: Session,
     path: ModelPath,
-    budget: Annotated[float | None, typer.Option(help="The most to spend on actions over the run.")] = None,
+    budget: Annotated[
+        str | None, typer.Option(metavar="MONEY", help="The most to spend on actions over the run.")
+    ] = None,
     kpi: Objective = None,
     tail: Annotated[bool, typer.Option("--tail", help="Improve the mean of the worst 5% of runs.")] = False,
     targets: Targets = None,
@@ -141,9 +150,11 @@ def recommend(
     Example: twin recommend my-chain --budget 300000 --price machine=900
     """
     import optimizer
+    from twin import toolkit
 
     rates = {kind.strip().lower(): cost for kind, _, cost in (each.partition("=") for each in prices or ())}
-    options = {"budget": budget, "kpi": kpi, "tail": tail, "targets": assignments("--target", targets), "prices": rates}
+    most = None if budget is None else toolkit.read_number(budget)
+    options = {"budget": most, "kpi": kpi, "tail": tail, "targets": assignments("--target", targets), "prices": rates}
     model = session.load(path, scenario)
     results = session.simulate(
         optimizer.recommend, model, replications, actions=actions or (), proposing=propose, **options
@@ -151,8 +162,7 @@ def recommend(
 
     def show() -> None:
         views.show_recommendation(results)
-        print("To keep it, add this to scenarios.yaml:\n")
-        print(*map(printable, results.recommendation.scenarios[0].splitlines()), sep="\n")
+        views.show_scenario(results.recommendation.scenarios[0])
 
     if session.out:
         Path(session.out, "recommended.yaml").write_text(results.recommendation.scenarios[0], encoding="utf-8")

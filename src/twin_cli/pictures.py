@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from twin_cli.runs import summary_json
-from twin_cli.saved import ResultsPath
 from twin_cli.session import Replications, Session, compile_engine
 from twin_cli.terminal import AsJson, print_json, printable, progress_bar, reporting_bad_input
 from twin_cli.views.runs import show_comparison, show_summary
@@ -79,8 +78,8 @@ def dashboard(
 
 
 def report(
-    path: ResultsPath,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: report.html in RESULTS]")] = None,
+    paths: Annotated[list[Path], typer.Argument(metavar="RESULTS...", help="Folders that --out has made.")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: report.html in the first]")] = None,
     scenario: Annotated[
         str | None, typer.Option(metavar="NAME", help="To show in detail.  [default: the first]")
     ] = None,
@@ -88,13 +87,13 @@ def report(
 ) -> None:
     """Write saved results as one HTML file that needs nothing else.
 
-    Example: twin report results --out report.html
+    Example: twin report results stress --out report.html
     """
     import scenarios
     from dashboard import report as write
 
     with reporting_bad_input(as_json):
-        file = write(scenarios.Results.open(path), out or path / "report.html", scenario)
+        file = write(list(map(scenarios.Results.open, paths)), out or paths[0] / "report.html", scenario)
     if as_json:
         print_json({"ok": True, "file": str(file)})
     else:

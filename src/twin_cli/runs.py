@@ -1,6 +1,7 @@
 """Commands that replicate a model's scenarios."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,6 +12,7 @@ from twin_cli.views import runs as views
 
 if TYPE_CHECKING:
     import scenarios
+    import twin
 
 Scenarios = Annotated[list[str] | None, typer.Option(metavar="NAME", help="May be repeated.  [default: baseline]")]
 Count = Annotated[
@@ -26,6 +28,7 @@ Precision = Annotated[
 Targets = Annotated[
     list[str] | None, typer.Option("--target", metavar="KPI=VALUE", help="Show the chance of missing it.")
 ]
+Plan = Annotated[Path | None, typer.Option(metavar="DIR", help="Run the plan saved here, as the scenario `plan`.")]
 Level = Annotated[float, typer.Option(help="Of the value at risk.")]
 
 
@@ -39,6 +42,7 @@ def run(
     kpis: Annotated[list[str] | None, typer.Option("--kpi", metavar="KPI", help="Show its risk in full.")] = None,
     targets: Targets = None,
     level: Level = 0.95,
+    plan: Plan = None,
 ) -> None:
     """Simulate a model many times, and show its KPIs with their risk.
 
@@ -47,8 +51,9 @@ def run(
     import scenarios
 
     goals = _read_risk(kpis, targets, level)
-    options = {"scenario": scenario or ["baseline"], "precision": assignments("--precision", precision)}
-    results = session.simulate(scenarios.run, session.load(path), replications, detail=bool(session.out), **options)
+    model, names = _with_plan(session.load(path), scenario, plan)
+    options = {"scenario": names or ["baseline"], "precision": assignments("--precision", precision)}
+    results = session.simulate(scenarios.run, model, replications, detail=bool(session.out), **options)
     risk = results.risk(*kpis or (), level=level, targets=goals) if kpis or goals else None
 
     def show() -> None:
@@ -71,6 +76,7 @@ def compare(
     ] = None,
     targets: Targets = None,
     level: Level = 0.95,
+    plan: Plan = None,
 ) -> None:
     """Rank the baseline and its scenarios, on the same random numbers.
 
@@ -79,8 +85,9 @@ def compare(
     import scenarios
 
     goals = _read_risk(kpis, targets, level)
-    options = {"scenario": scenario or (), "precision": assignments("--precision", precision)}
-    results = session.simulate(scenarios.compare, session.load(path), replications, detail=bool(session.out), **options)
+    model, chosen = _with_plan(session.load(path), scenario, plan)
+    options = {"scenario": chosen, "precision": assignments("--precision", precision)}
+    results = session.simulate(scenarios.compare, model, replications, detail=bool(session.out), **options)
     names = [results.objective(name).name for name in kpis or [results.objective().name]]
     session.report(
         results,
@@ -118,6 +125,15 @@ def shortages(
         lambda: views.show_forecast(results, forecast, top),
         lambda: {"shortages": records(forecast.groupby("scenario").head(top))},
     )
+
+
+def _with_plan(model: "twin.Model", names: list[str] | None, plan: Path | None) -> tuple["twin.Model", list[str]]:
+    if plan is None:
+        return model, names or []
+    import optimizer
+
+    planned = optimizer.with_plan(model, plan)
+    return planned, [*(names or ()), planned.scenarios[-1]]
 
 
 def _read_risk(kpis: Kpis, targets: list[str] | None, level: float) -> dict[str, float]:

@@ -55,6 +55,10 @@ class Session:
             raise twin.InputError(
                 f"{'--trace' if self.trace else '--daily-by'} shapes the saved tables. Add --out DIR."
             )
+        if self.out and self.out.suffix.lower() in (".xlsx", ".csv", ".html", ".parquet") and not self.out.is_dir():
+            raise twin.InputError(
+                f"--out names a folder, not {self.out}. twin export and twin report make files from it."
+            )
         options |= {
             name: getattr(self, name) for name in ("seed", "workers", "cluster", "trace")
         } | self.replay_options()

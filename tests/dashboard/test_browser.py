@@ -309,6 +309,11 @@ def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
             page.wait_for_load_state("networkidle")
             assert_plain(page)
         report = downloaded(page, page.get_by_role("link", name="Report").last).rename(tmp_path / "report.html")
+        go(page, "Plan")
+        press(page, "Put it in the model")
+        press(page, "Save")
+        says(page, "Saved.")
+    assert twin.load(tmp_path).network.stocks.policy.tolist() == ["plan"]
     with watched(browser, report.as_uri()) as page:
         expect(page.locator("h1")).to_have_text(site)
         expect(page.locator(".ytick text", has_text="<b>x</b>").first).to_be_visible()

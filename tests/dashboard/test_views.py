@@ -1,5 +1,6 @@
 """What the pages say is what the results hold, on any model."""
 
+import html
 from functools import partial
 
 import numpy as np
@@ -14,7 +15,7 @@ import scenarios
 import twin
 from dashboard import figures, words
 from dashboard.digest import line_spells
-from dashboard.pages import PAGES
+from dashboard.pages import PAGES, sources
 from dashboard.views.network import Chain
 from dashboard.workspace import Workspace
 
@@ -125,7 +126,7 @@ def test_each_study_has_its_finding_and_picture(tmp_path, study, finding):
     )
     model = twin.load(tables, {"levers": {"stock": {"table": "inventory", "set": "initial", "range": [0, 70]}}})
     text = dashboard.report(study(model, replications=2), tmp_path / "report.html").read_text()
-    assert finding in text.rpartition("<body")[2] and '"data"' in text.rpartition("<body")[2]
+    assert finding in html.unescape(text) and 'data-figure="' in text
 
 
 def test_a_report_is_not_written_over_another_file(tmp_path):
@@ -150,3 +151,10 @@ def test_nearly_all_is_not_shown_as_all():
         "<0.1%",
         "0.0%",
     ]
+
+
+def test_each_further_sheet_of_a_workbook_can_be_analysed(tmp_path):
+    scenarios.export_frames(frames(SHOP) | {"Past orders": pd.DataFrame({"days": [3, 4]})}, tmp_path / "chain.xlsx")
+    (option,) = sources.picker(workspace := Workspace(tmp_path), "key", True).data
+    assert option["label"] == "chain.xlsx, Past orders"
+    assert sources.table(sources.opened(workspace, option["value"])).days.tolist() == [3, 4]

@@ -25,7 +25,15 @@ def test_the_loop_halves_the_unfilled_units_at_no_less_profit():
     results = optimizer.closed_loop(build(TWO_PLANTS), 7, rounds=4, replications=40, workers=1)
     gains = results.gains.set_index("kpi")
     assert 1 - gains.after.fill_rate < (1 - gains.before.fill_rate) / 2 and gains.change_low.profit > 0
+    assert "gains_over_model" not in results.manifest["findings"]
     assert results.rounds.promised_fill_rate[0] == 1 > results.rounds.simulated_fill_rate[0]
+
+
+def test_a_plan_is_held_against_the_policies_it_would_replace():
+    model = build(TWO_PLANTS, inventory="site,product,policy,order_up_to; *,*,base_stock,20")
+    gains = optimizer.closed_loop(model, 14, rounds=1, replications=4, workers=1).gains_over_model.set_index("kpi")
+    assert gains.before.profit == pytest.approx(scenarios.run(model, 4).kpis.profit.mean())
+    assert gains.change.profit == pytest.approx(gains.after.profit - gains.before.profit)
 
 
 def test_in_an_outage_replanning_beats_the_fixed_plan():

@@ -132,5 +132,5 @@ def test_a_run_that_has_not_settled_says_so(capacity, drifts):
     warnings = scenarios.run(build(SHOP, settings="setting,value; warmup,30", **tables), 10).manifest["warnings"]
     assert ["backlog drifts" in warning for warning in warnings] == [True] * drifts
     hiccup = "disruption,target,start,duration; hiccup,S,5,1 h"
-    warnings = scenarios.run(build(SHOP, **tables, disruptions=hiccup), 10).manifest["warnings"]
+    warnings = scenarios.run(build(SHOP, settings="", **tables, disruptions=hiccup), 10).manifest["warnings"]
     assert ["backlog grows" in warning for warning in warnings] == [True] * drifts

@@ -153,7 +153,7 @@ def test_refused(base, changes, message):
     ("changes", "message"),
     [
         ({"supply": "supplier,product,comment; S,P,hello"}, "column comment: this column is unknown"),
-        ({"notes": "text; hello"}, "'notes' is not a table"),
+        ({"contacts": "text; hello"}, "'contacts' is not a table"),
         ({"products": "product,prices; P,5"}, "Did you mean 'price'?"),
         ({"products": "product,Price (EUR); P,5"}, "Did you mean 'price'?"),
         ({"orders": "date,customer,product,quantity; 400,C,P,5"}, "after the horizon"),
@@ -170,3 +170,51 @@ def test_warned(changes, message):
 def test_too_large_an_expansion_is_refused(monkeypatch):
     monkeypatch.setattr(selectors, "MAX_EXPANSION", 5)
     assert "the limit is 5" in faults(REGIONS, inventory=LEVELS + "*,*,base_stock,1")[0]
+
+
+@pytest.mark.parametrize(
+    ("base", "changes", "warning"),
+    [
+        (PLANT, {"routings": "line,product,unit_time; L,P,30"}, "30 times the line's hours. A bare number is days"),
+        (
+            SHOP,
+            {"sites": "site,kind,Daily Cost; S,supplier,; DC,warehouse,90; C,customer,"},
+            "Did you mean 'fixed_cost'",
+        ),
+        (
+            SHOP,
+            {
+                "inventory": "site,product,policy,order_up_to; DC,P,base_stock,5",
+                "plan": "product,start,quantity,origin,destination; P,1,5,S,DC",
+            },
+            "also orders by its own policy",
+        ),
+        (
+            SHOP,
+            {
+                "supply": "supplier,product,lead_time; S,P,empirical(pos.received - pos.placed)",
+                "pos": "placed,received; 2026-12-01,2026-12-14",
+                "lanes": "origin,destination,transit_time; S,DC,2; DC,C,",
+            },
+            "the lane's transit_time is added",
+        ),
+        (
+            PLANT,
+            {
+                "sites": "site,kind; S,supplier; F,factory; C,customer",
+                "products": "product; P; Wood",
+                "supply": "supplier,product; S,Wood",
+                "routings": "line,product; L,P",
+            },
+            "made from nothing",
+        ),
+    ],
+)
+def test_a_likely_slip_gets_a_warning(base, changes, warning):
+    assert [warning in str(each) for each in build(base, demand="customer,product; C,P", **changes).warnings] == [True]
+
+
+def test_a_forgotten_table_is_named_and_notes_are_passed_over():
+    assert "the model has no routings table" in "".join(faults(PLANT, routings="", demand="customer,product; C,*"))
+    assert "Did you mean 'bom'" in faults(PLANT, bill_of_materials="product; P")[0]
+    assert not build(SHOP, demand="customer,product; C,P", notes="remark; mine").warnings

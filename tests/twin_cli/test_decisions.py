@@ -66,3 +66,24 @@ def test_each_decision_is_shown_saved_and_reported(chain, arguments, key, words,
     assert (
         twin("report", chain / "out").exit_code == twin("export", chain / "out", chain / "out/all.xlsx").exit_code == 0
     )
+
+
+@pytest.mark.parametrize("options", [[], ["--rounds", 1, "-n", 2]])
+def test_a_saved_plan_is_compared_under_the_scenario_it_was_made_for(chain, tmp_path, options):
+    twin("plan", chain, "--bucket", 7, "--scenario", "faster", "--out", tmp_path / "plan", *options)
+    kpis = json.loads(twin("compare", chain, "--plan", tmp_path / "plan", "-n", 2, "--json").stdout)["kpis"]
+    planned = pd.read_csv(tmp_path / "plan/plan.csv").quantity.sum()
+    assert list(kpis) == ["baseline", "plan"] and kpis["plan"]["produced_units"]["mean"] == pytest.approx(planned)
+    assert kpis["plan"]["action_cost"]["mean"] == pytest.approx(0.42)
+
+
+def test_tuned_levers_are_given_as_a_scenario_and_studies_share_a_report(chain, tmp_path):
+    shown = twin("tune", chain, "-n", 4, "--out", tmp_path / "tuned").stdout
+    (chain / "scenarios.yaml").write_text(shown[shown.index("scenarios:\n") : shown.index("Saved in")])
+    found = json.loads(twin("run", chain, "--scenario", "tuned", "-n", 4, "--out", tmp_path / "run", "--json").stdout)
+    assert found["kpis"]["tuned"]["profit"]["mean"] == pytest.approx(
+        pd.read_parquet(tmp_path / "tuned/gains.parquet").after[0]
+    )
+    assert "ends in .html" in twin("report", tmp_path / "run", "--out", tmp_path / "both.pdf").stderr
+    twin("report", tmp_path / "run", tmp_path / "tuned", "--out", tmp_path / "both.html")
+    assert all(each in (tmp_path / "both.html").read_text() for each in ("Overview of tuned", "Tuned levers"))

@@ -56,7 +56,7 @@ def test_each_study_is_shown_saved_and_exported(tmp_path, arguments, key, words)
         pd.read_parquet(tmp_path / "out/kpis.parquet")
     )
     assert twin("report", tmp_path / "out").exit_code == 0
-    assert "<table>" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert 'data-figure="' in (tmp_path / "out/report.html").read_text(encoding="utf-8")
     replayed = json.loads(twin("replay", tmp_path / "out", "--out", tmp_path / "worst", "--json").stdout)
     assert set(pd.read_parquet(tmp_path / "worst/events.parquet").replication) == {replayed["replication"]}
 

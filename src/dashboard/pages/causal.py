@@ -1,6 +1,5 @@
 """What does a treatment do?"""
 
-from pathlib import Path
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -44,16 +43,16 @@ def connect(app: Dash, workspace: Workspace) -> None:
     @sources.answering(app, workspace, "causal", "run-causal", *_FIELDS)
     def estimate(source: sources.Source, *texts: str | None) -> Any:
         outcome, treatment, adjusted, cluster, by, goal, cost, lonely = texts
-        if not (outcome and treatment and (adjusted or isinstance(source, Path))):
+        if not (outcome and treatment and (adjusted or isinstance(source, sources.File))):
             raise twin.InputError("Name the outcome and the treatment; and for results, what to adjust for.")
         graph = adjusted if adjusted and "->" in adjusted else None
         effects = analytics.causal(
-            sources.table(source),
+            sources.table(source, outcome, treatment, is_loose=True),
             outcome,
             treatment,
             sources.names(adjusted) if adjusted and not graph else None,
             graph=graph,
-            cluster=cluster or (None if isinstance(source, Path) else "replication"),
+            cluster=cluster or (None if isinstance(source, sources.File) else "replication"),
             trim=lonely == "trim",
             progress=workspace.report,
         )

@@ -8,6 +8,7 @@ from dash import Dash, Input, dcc, html
 
 import scenarios
 import twin
+from dashboard import downloads
 from dashboard.digest import Digest
 from dashboard.pages import parts
 from dashboard.views import View
@@ -30,6 +31,10 @@ def results_picker(workspace: Workspace, run: Run) -> Any:
     return parts.select("chosen-run", "Results", labels.items(), run.name, 330 if run.kind == "stress" else 260)
 
 
+def _report_link(run: Run) -> Any:
+    return html.A(dmc.Button("Report", variant="subtle"), href=downloads.link("report", run=run.name), download="")
+
+
 def warnings(workspace: Workspace, run: Run) -> list[Any]:
     texts = ["These results aren't for the open model as it is now. Run it again to bring them up to date."]
     return [parts.banner(text) for text in [*texts * workspace.is_stale(run), *run.manifest["warnings"][:3]]]
@@ -37,7 +42,8 @@ def warnings(workspace: Workspace, run: Run) -> list[Any]:
 
 def heading(workspace: Workspace, run: Run, headline: str, *more: Any) -> list[Any]:
     """For the page of a study."""
-    return [parts.controls(results_picker(workspace, run), *more), *warnings(workspace, run), parts.headline(headline)]
+    row = parts.controls(results_picker(workspace, run), _report_link(run), *more)
+    return [row, *warnings(workspace, run), parts.headline(headline)]
 
 
 def findings(workspace: Workspace, views: Mapping[str, Callable[[scenarios.Results], list[View]]]) -> list[Any]:
@@ -57,7 +63,7 @@ def toolbar(workspace: Workspace, run: Run, *more: Any) -> list[Any]:
     scenario = parts.select("chosen-scenario", "Scenario", run.manifest["scenarios"], workspace.scenario_of(run), 180)
     again = _run_button() if workspace.desk.is_open else []
     return [
-        parts.controls(results_picker(workspace, run), scenario, *more, parts.gap(), *again),
+        parts.controls(results_picker(workspace, run), scenario, *more, _report_link(run), parts.gap(), *again),
         *warnings(workspace, run),
     ]
 

@@ -1,6 +1,5 @@
 """Why did the KPI change?"""
 
-from pathlib import Path
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -29,6 +28,6 @@ def layout(workspace: Workspace) -> list[Any]:
 def connect(app: Dash, workspace: Workspace) -> None:
     @sources.answering(app, workspace, "explain", "run-explain", "kpi", "time", "change")
     def explain(source: sources.Source, kpi: str | None, time: str | None, change: str | None) -> Any:
-        if isinstance(source, Path):
-            return analytics.explain(source, kpi or "", time or "date", change)
+        if isinstance(source, sources.File):
+            return analytics.explain(sources.table(source, kpi, time), kpi or "", time or "date", change)
         return scenarios.explain(source[0], kpi or "fill_rate", change, source[1])

@@ -35,17 +35,21 @@ def connect(app: Dash, workspace: Workspace) -> None:
     def regress(source: sources.Source, target: str | None) -> Any:
         if not target:
             raise twin.InputError("Name a column, or write a formula such as late ~ mode + log(weight).")
-        return analytics.advise(sources.table(source), target if "~" in target else f"`{target}` ~ .")
+        return analytics.advise(sources.table(source, target), target if "~" in target else f"`{target}` ~ .")
 
     @sources.answering(app, workspace, "learn", "run-shuffle", "target")
     def shuffle(source: sources.Source, target: str | None) -> Any:
-        return analytics.shuffle_target(sources.table(source), target or "", progress=workspace.report)
+        return analytics.shuffle_target(sources.table(source, target), target or "", progress=workspace.report)
 
     @sources.answering(app, workspace, "learn", "run-net", "target")
     def train(source: sources.Source, target: str | None) -> Any:
-        return analytics.train_net(sources.table(source), target or "", progress=workspace.report)
+        return analytics.train_net(
+            sources.table(source, target, is_loose=True), target or "", progress=workspace.report
+        )
 
     @sources.answering(app, workspace, "learn", "run-synthesize", "target", "rows")
     def synthesize(source: sources.Source, target: str | None, rows: str | None) -> Any:
         count = int(toolkit.read_number(rows)) if rows else None
-        return analytics.synthesize(sources.table(source), count, target=target, progress=workspace.report)
+        return analytics.synthesize(
+            sources.table(source, target, is_loose=True), count, target=target, progress=workspace.report
+        )

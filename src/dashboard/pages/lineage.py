@@ -60,14 +60,15 @@ def layout(workspace: Workspace) -> list[Any]:
     if not (files := workspace.root.flow_files()):
         return _content(workspace)
     row = parts.controls(
-        sources.file_picker("lineage-source", "Flow", files), dmc.Button("Run the flow", id="run-flow")
+        sources.file_picker(workspace, "lineage-source", "Flow", files), dmc.Button("Run the flow", id="run-flow")
     )
     return [row, *sources.answer_place("lineage", _content(workspace))]
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
     @sources.answering(app, workspace, "lineage", "run-flow")
-    def run(file: Path) -> Any:
+    def run(chosen: sources.File) -> Any:
+        file = chosen.path
         paths = (
             path for step in flows.Flow.read(file).steps for path in (*step.inputs.values(), *step.outputs.values())
         )

@@ -1,6 +1,5 @@
 """Is a KPI still behaving as it did, and can trouble be seen coming?"""
 
-from pathlib import Path
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -31,14 +30,14 @@ def connect(app: Dash, workspace: Workspace) -> None:
     @sources.answering(app, workspace, "monitor", "run-monitor", "kpis", "time", "until")
     def watch(source: sources.Source, kpis: str | None, time: str | None, until: str | None) -> Any:
         names = sources.names(kpis) or [""]
-        if isinstance(source, Path):
-            return analytics.monitor(source, names, time, until)[1]
+        if isinstance(source, sources.File):
+            return analytics.monitor(sources.table(source, *names, time), names, time, until)[1]
         return scenarios.monitor(source[0], names, source[1], until)[1]
 
     @sources.answering(app, workspace, "monitor", "run-warning", "kpis", "time")
     def warn(source: sources.Source, target: str | None, time: str | None) -> Any:
         return (
-            analytics.classify(source, target or "", time=time)
-            if isinstance(source, Path)
+            analytics.classify(sources.table(source, target), target or "", time=time)
+            if isinstance(source, sources.File)
             else scenarios.early_warning(*source)
         )

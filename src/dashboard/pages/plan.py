@@ -37,8 +37,10 @@ def layout(workspace: Workspace) -> list[Any]:
     if (run := workspace.showing("plan")) is None:
         return obstacle or [parts.headline("Make a plan to see what each line should run, and when."), _form(workspace)]
     study = workspace.archive.digest(run).results
+    fits = not (obstacle or workspace.is_stale(run)) and study.outcome.scenario[0] == twin.BASELINE
+    adopt = [dmc.Button("Put it in the model", id="adopt-plan", variant="light")] * fits
     content = [
-        *choice.heading(workspace, run, decisions.plan_headline(study)),
+        *choice.heading(workspace, run, decisions.plan_headline(study), *adopt),
         parts.views(workspace, decisions.plan(study)),
     ]
     if len(weeks := decisions.weeks(study)):
@@ -73,3 +75,13 @@ def connect(app: Dash, workspace: Workspace) -> None:
         }
         options |= {"fill_rate": floor.strip() or None, "replications": parts.read_replications(count)}
         parts.start(workspace, Request("The plan", "plan", options, scenario=scenario))
+
+    @parts.on_click(app, "adopt-plan")
+    def adopt() -> None:
+        with workspace.lock:
+            if (run := workspace.showing("plan")) is None or workspace.is_stale(run):
+                raise twin.InputError("The model has changed since this plan was made. Plan again.")
+            study, desk = workspace.archive.digest(run).results, workspace.desk
+            desk.draft = desk.draft.with_plain_table("plan", study.plan).with_plain_table("inventory", study.inventory)
+        parts.notify("The model now follows this plan. Save to keep it.")
+        parts.refresh()

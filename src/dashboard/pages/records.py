@@ -1,6 +1,5 @@
 """Pings to transit times, and notes to disruptions."""
 
-from pathlib import Path
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -21,7 +20,7 @@ def layout(workspace: Workspace) -> list[Any]:
         return [parts.empty("There are no records here.", "Put a file of GPS pings or incident notes in this folder.")]
     return choice.needs_model(workspace) or [
         parts.controls(
-            sources.file_picker("records-source", "Pings or notes", files),
+            sources.file_picker(workspace, "records-source", "Pings or notes", files),
             parts.select("records-match", "Records to match", [("/", "None"), *files], "/", 170),
             parts.text("records-start", "Draw from", hint="The start", width=110),
             dmc.Button("Find trips", id="run-tracks"),
@@ -35,16 +34,16 @@ def layout(workspace: Workspace) -> list[Any]:
 
 def connect(app: Dash, workspace: Workspace) -> None:
     @sources.answering(app, workspace, "records", "run-tracks", "match", "start")
-    def find_trips(file: Path, match: str, start: str | None) -> Any:
+    def find_trips(file: sources.File, match: str, start: str | None) -> Any:
         records = None if match == "/" else workspace.root.inside(match)
-        found = logbooks.tracks(workspace.model(), file, records, progress=workspace.report)
+        found = logbooks.tracks(workspace.model(), file.path, records, sheet=file.sheet, progress=workspace.report)
         return sources.answer(
             workspace, found, views.tracks(found, pd.Timestamp(toolkit.read_date(start)) if start else None)
         )
 
     @sources.answering(app, workspace, "records", "run-incidents", "like")
-    def read_notes(file: Path, like: str | None) -> Any:
-        found = logbooks.incidents(workspace.model(), file, progress=workspace.report)
+    def read_notes(file: sources.File, like: str | None) -> Any:
+        found = logbooks.incidents(workspace.model(), file.path, sheet=file.sheet, progress=workspace.report)
         shown = sources.answer(workspace, found, views.incidents(found, like))
         if len(found.proposals):
             editor = dmc.Textarea(

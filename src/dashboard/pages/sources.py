@@ -1,19 +1,53 @@
 """What the pages that analyse a table share: a choice of results or a file, and a place for the answer."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, dcc, html, no_update
 
+import analytics
 import scenarios
+import twin
 from dashboard.pages import choice, parts
 from dashboard.views import View, analysis
 from dashboard.workspace import Workspace
+from twin import toolkit
 
-Source = tuple[scenarios.Results, str] | Path
 _RUN, _FILE = "run:", "file:"
+_SHEET = ":"
+"""No sheet's title may hold it."""
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    sheet: str | None
+
+
+Source = tuple[scenarios.Results, str] | File
+
+
+def _tables(workspace: Workspace, files: list[str]) -> list[tuple[str, str]]:
+    """Each file, or each sheet of a workbook that isn't a model's table."""
+    options = []
+    for name in files:
+        titles = _sheets(path := workspace.root.path / name, path.lstat().st_mtime_ns) if name.endswith(".xlsx") else []
+        options += [(f"{_FILE}{name}{_SHEET}", name)] * (len(titles) < 2)
+        others = (each for each in titles if len(titles) > 1 and toolkit.keyword(each) not in twin.TABLES)
+        options += [(f"{_FILE}{name}{_SHEET}{each}", f"{name}, {each}") for each in others]
+    return options
+
+
+@lru_cache(200)
+def _sheets(workbook: Path, changed: int) -> list[str]:
+    try:
+        return [] if workbook.is_symlink() else toolkit.sheet_titles(workbook)
+    except twin.InputError:
+        return []
 
 
 def picker(workspace: Workspace, key: str, files_first: bool) -> Any:
@@ -23,13 +57,14 @@ def picker(workspace: Workspace, key: str, files_first: bool) -> Any:
         for run in [each for each in workspace.archive.runs() if each.kind == "run"][: choice.MOST_RUNS]
         for place, name in enumerate(run.manifest["scenarios"])
     ]
-    files = [(_FILE + name, name) for name in workspace.root.data_files()]
+    files = _tables(workspace, workspace.root.data_files())
     options = files + options if files_first else options + files
     return parts.select(key, "Results or file", options, options[0][0], 340) if options else None
 
 
-def opened_file(workspace: Workspace, chosen: str) -> Path:
-    return workspace.root.inside(chosen.removeprefix(_FILE))
+def opened_file(workspace: Workspace, chosen: str) -> File:
+    name, _, sheet = chosen.removeprefix(_FILE).rpartition(_SHEET)
+    return File(workspace.root.inside(name), sheet or None)
 
 
 def opened(workspace: Workspace, chosen: str) -> Source:
@@ -40,9 +75,11 @@ def opened(workspace: Workspace, chosen: str) -> Source:
     return results, results.scenarios[int(place)]
 
 
-def table(source: Source) -> Any:
-    """Results become their weekly KPIs."""
-    return source if isinstance(source, Path) else scenarios.weekly(*source)
+def table(source: Source, *expected: str | None, is_loose: bool = False) -> Any:
+    """Results become their weekly KPIs. `expected` titles help to find a file's header."""
+    if isinstance(source, File):
+        return analytics.as_frame(source.path, expected, is_loose, sheet=source.sheet)
+    return scenarios.weekly(*source)
 
 
 def names(text: str | None) -> list[str]:
@@ -55,8 +92,10 @@ def page(workspace: Workspace, key: str, promise: str, *fields: Any, files_first
     return [parts.controls(source, *fields), *answer_place(key, f"Choose results or a file to see {promise}.")]
 
 
-def file_picker(key: str, label: str, files: list[str]) -> Any:
-    return parts.select(key, label, [(_FILE + name, name) for name in files], _FILE + files[0], 220)
+def file_picker(workspace: Workspace, key: str, label: str, files: list[str], by_sheet: bool = True) -> Any:
+    whole = [(f"{_FILE}{name}{_SHEET}", name) for name in files]
+    options = (by_sheet and _tables(workspace, files)) or whole
+    return parts.select(key, label, options, options[0][0], 220)
 
 
 def answer_place(key: str, start: str | list[Any], has_progress: bool = True) -> list[Any]:

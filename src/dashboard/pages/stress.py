@@ -39,7 +39,7 @@ def _form(workspace: Workspace) -> Any:
             170,
             **parts.REMEMBERED,
         ),
-        parts.text("stress-duration", "For (several: 1 w; 4 w)", "4 w", width=165),
+        parts.text("stress-duration", "For", "4 w", "Such as 1 w; 4 w", 130),
         parts.text("stress-start", "From", hint="End of warm-up", width=140),
         parts.select("stress-scenario", "Scenario", model.scenarios, twin.BASELINE, 150),
         parts.replications("stress-replications", 30),

@@ -53,8 +53,9 @@ def causes(digest: Digest, scenario: str) -> list[View]:
         "Units": lambda row: words.number(row.units),
         "Share": lambda row: words.percent(row.share),
     }
-    top = places.iloc[0]
-    where = f"{top.line or top.site} comes first, with {words.percent(top.share)} of the shortage."
+    shares = places.groupby(["site", "line"]).share.sum()
+    site, line = shares.idxmax()
+    where = f"{line or site} comes first, with {words.percent(shares.max())} of the shortage."
     return [
         View("Shortage by cause", finding, figures.causes_by_month(found), data=found),
         View("Where it comes from", where, listing=Listing.of(places, columns, 2, 8), data=places),

@@ -1,5 +1,7 @@
 """Plans, recommendations and tuned values."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 import scenarios
@@ -11,8 +13,8 @@ GANTT_DAYS = 7
 _FRESH = "± is the 95% interval, from runs that the search never saw."
 
 
-def gains(study: scenarios.Results, before: str = "Before") -> View:
-    table, currency = study.gains, study.manifest["currency"]
+def gains(study: scenarios.Results, before: str = "Before", name: str = "gains", title: str = "The gain") -> View:
+    table, currency = getattr(study, name), study.manifest["currency"]
     shown = table[table[["before", "after"]].fillna(0).any(axis=1)]
     columns = {
         "KPI": lambda row: words.label(row.kpi),
@@ -22,7 +24,7 @@ def gains(study: scenarios.Results, before: str = "Before") -> View:
     }
     first = table.iloc[0]
     finding = f"{words.label(first.kpi)} goes from {columns[before](first)} to {columns['After'](first)}."
-    return View("The gain", finding, listing=Listing.of(shown, columns), data=table, note=_FRESH)
+    return View(title, finding, listing=Listing.of(shown, columns), data=table, note=_FRESH)
 
 
 def plan_headline(study: scenarios.Results) -> str:
@@ -42,8 +44,10 @@ def plan(study: scenarios.Results) -> list[View]:
     note = f"The plan costs {cost}, at most {outcome.gap:.2%} above the least possible."
     found = [
         View("The loop", progress, figures.loop_progress(rounds), data=rounds, note=note),
-        gains(study, "First plan"),
+        gains(study, "First plan", title="The gain over the first plan"),
     ]
+    if "gains_over_model" in study.manifest["findings"]:
+        found.insert(0, replace(gains(study, "As it is", "gains_over_model", "The gain over the model"), wide=True))
     if (load.available_hours > 0).any():
         hours = load.groupby("line")[["planned_hours", "available_hours"]].sum()
         shares = (hours.planned_hours / hours.available_hours.where(hours.available_hours > 0)).dropna()

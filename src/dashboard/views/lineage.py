@@ -58,5 +58,5 @@ def results(changes: Mapping[str, tuple[list[str], list[str]]]) -> View:
         "Made from": lambda row: row.tables,
         "Differs from the open model in": lambda row: row.changed,
     }
-    finding = f"{(table.changed != '').sum():,} of {len(table):,} aren't from the open model's tables."
+    finding = f"{(table.changed == '').sum():,} of {len(table):,} are up to date with the open model's tables."
     return View("Results", finding, None, Listing.of(table, columns, 3, 30), table, wide=True)

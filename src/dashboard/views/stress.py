@@ -30,6 +30,15 @@ def _survival(row: Any) -> str:
     return "In doubt" if row.in_doubt else "Throughout"
 
 
+def _recovery(row: Any) -> str:
+    if not row.recovered or row.in_doubt:
+        return "Not seen"
+    if math.isnan(row.time_to_recover_high):
+        return f"{words.days(row.time_to_recover)} or more"
+    least = f"{row.time_to_recover:,.4g} to " * bool(row.time_to_recover_high > row.time_to_recover)
+    return f"{least}{words.days(max(row.time_to_recover, row.time_to_recover_high))}"
+
+
 def views(study: scenarios.Results) -> list[View]:
     stress, currency = study.stress, study.manifest["currency"]
     named = stress.assign(outage=figures.outage_names(stress))
@@ -40,19 +49,13 @@ def views(study: scenarios.Results) -> list[View]:
             short.loc[short.time_to_survive.idxmin()],
             short.loc[short.time_to_recover.fillna(math.inf).idxmax()],
         )
-        slowest = (
-            f"takes longest to recover, at {words.days(last.time_to_recover)}"
-            if last.recovered
-            else "isn't seen to recover"
-        )
+        slowest = f"takes longest to recover, at {_recovery(last)}" if last.recovered else "isn't seen to recover"
         times = f"{first.outage} is felt first, after {words.days(first.time_to_survive)}; {last.outage} {slowest}."
     columns = {
         "Shut": lambda row: row.outage,
         "Note": _notes,
         "Survives": _survival,
-        "Recovers in": lambda row: (
-            words.days(row.time_to_recover) if row.recovered and not row.in_doubt else "Not seen"
-        ),
+        "Recovers in": _recovery,
         "Unfilled units": lambda row: words.number(row.unfilled_units),
         ", ".join(filter(None, ["Profit lost", currency])): lambda row: words.number(row.profit_loss),
     }

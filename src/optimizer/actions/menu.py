@@ -10,6 +10,7 @@ import scenarios
 import twin
 from optimizer.actions.proposals import KINDS, Proposal
 from optimizer.actions.selection import Choice
+from optimizer.files import place_in_file
 from twin import toolkit
 
 WINNER = "recommended"
@@ -73,12 +74,8 @@ class Menu:
 
     def as_yaml(self, choice: Choice) -> str:
         """On top of the scenarios that the model was under."""
-        known = self._model.original.scenarios
-        name = next(
-            each for each in (WINNER, *(f"{WINNER}-{n}" for n in range(2, len(known) + 3))) if each not in known
-        )
-        base = (step["name"] for step in self._model.steps if step.keys() == {"name"} and step["name"] in known)
-        return toolkit.as_yaml(self._written(choice, name, *base))
+        name, bases = place_in_file(self._model, WINNER)
+        return toolkit.as_yaml(self._written(choice, name, *bases))
 
     def variant(self, choice: Choice) -> scenarios.Variant:
         steps = self._written(choice, "the choice"), {"name": "the choice"}

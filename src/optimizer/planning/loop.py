@@ -152,7 +152,7 @@ def closed_loop(
     """Plans up to so many `rounds`, each within `time_limit`, and keeps the plan with the best simulated profit.
 
     The findings are `plan`, `inventory`, `load` and `outcome`; the `rounds`, promised against simulated; and the
-    `gains` over the first plan, in fresh `replications`.
+    `gains` over the first plan, in fresh `replications`; `gains_over_model` is over the model as it stands.
     """
     problem, limits = pose(model, bucket, fill_rate, safety_time), Limits.checked(time_limit, gap)
     if rounds < 1:
@@ -176,10 +176,14 @@ def closed_loop(
         first, last = (
             replace(each.variant, name=name) for each, name in ((history[0], "first plan"), (best, "best plan"))
         )
-        results = batch.simulate([first, last], replications)
+        runs_unplanned = len(model.network.plan) or (model.network.stocks.policy[problem.planned] != "plan").all()
+        results = batch.simulate([first, last, *[batch.baseline] * bool(runs_unplanned)], replications)
         gains = evidence.gains(results, last.name)
         batch.warnings += best.plan.warnings + evidence.unmet(
             gains, {} if problem.fill_rate is None else {"fill_rate": problem.fill_rate}
         )
         table = pd.DataFrame([each.row() | {"chosen": each is best} for each in history])
-        return batch.finish(**best.plan.findings(), rounds=table, gains=gains)
+        findings = best.plan.findings() | {"rounds": table, "gains": gains}
+        if runs_unplanned:
+            findings["gains_over_model"] = evidence.gains(results.only(batch.baseline.name, last.name), last.name)
+        return batch.finish(**findings)

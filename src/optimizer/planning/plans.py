@@ -38,6 +38,9 @@ class Plan:
     warnings: list[str]
     given_up: frozenset[tuple[int, int]]
 
+    def __repr__(self) -> str:
+        return f"<Plan of {len(self.rows):,} rows: cost {self.cost:,.0f}, gap {self.gap:.2%}; see table and promised>"
+
     @property
     def cost(self) -> float:
         return sum(self.costs.values())
@@ -70,6 +73,7 @@ class Plan:
     def findings(self) -> dict[str, pd.DataFrame]:
         """All of it, as tables."""
         about = {"status": self.status, "gap": self.gap, "cost": self.cost, **self.costs, **self.promised}
+        about["scenario"] = self.problem.model.applied.name
         return {"outcome": pd.DataFrame([about]), "plan": self.table, "inventory": self.inventory, "load": self.load}
 
 
@@ -128,7 +132,9 @@ def _promises(problem: Problem, made: np.ndarray, held: np.ndarray, short: np.nd
         "fill_rate": 1 - unfilled / ordered if ordered else np.nan,
         "unfilled_units": unfilled,
         "produced_units": problem.routings.columns["yield"] @ made @ measured,
-        "on_hand": np.average(held.sum(axis=0), weights=measured * np.diff(problem.edges))
+        "on_hand": np.average(
+            np.maximum(held, problem.beyond_the_plan).sum(axis=0), weights=measured * np.diff(problem.edges)
+        )
         if measured.any()
         else np.nan,
     }

@@ -213,4 +213,6 @@ class Problem:
             * np.sqrt(length / length[-1])
             / length[-1]
         )
+        self.beyond_the_plan = (usual * ~fed[:, None]).clip(0)
+        """What the stocks upstream would hold by their policies. The plan only counts on them."""
         self.floors = np.where(self.planned[:, None], safe, usual * fed[:, None]).clip(0).round(9)

@@ -10,7 +10,9 @@ import pandas as pd
 import scenarios
 import twin
 from optimizer import evidence
+from optimizer.files import place_in_file
 from optimizer.goal import Goal
+from twin import toolkit
 
 ROUNDS = 9
 SHRINK = 0.6
@@ -186,7 +188,11 @@ def tune(
             for (name, lever), value in zip(chosen.items(), best, strict=True)
             if value in (lever.low, lever.snap(lever.high)) and value != 0 and lever.high > lever.low
         ]
+        name, bases = place_in_file(model, "tuned")
+        edits = [lever.at(float(value)) for lever, value in zip(chosen.values(), best, strict=True)]
+        scenario = {"include": bases} if bases else {}
         return batch.finish(
+            tuned=pd.DataFrame({"scenarios": [toolkit.as_yaml({"scenarios": {name: scenario | {"edits": edits}}})]}),
             levers=pd.DataFrame({"lever": list(chosen), "value": best}),
             gains=gains,
             search=pd.DataFrame(search.history),

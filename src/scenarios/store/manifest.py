@@ -40,6 +40,10 @@ def read_manifest(folder: Path) -> Manifest:
     except twin.InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        if (folder / "outcome.csv").exists():
+            raise twin.InputError(
+                f"{folder} holds a plan that hasn't been simulated. Plan it with --rounds 1."
+            ) from error
         raise twin.InputError(f"{folder} holds no results: its {MANIFEST} is missing or isn't ours.") from error
     return manifest
 

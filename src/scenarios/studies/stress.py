@@ -17,6 +17,8 @@ from scenarios.studies.backups import Backups
 from scenarios.studies.outages import list_outages, read_start
 from scenarios.studies.survival import CLEAR_DAYS, Impact, Undisturbed
 
+POOR_SERVICE = 0.5
+
 
 def stress(
     model: twin.Model,
@@ -79,6 +81,14 @@ def _times(undisturbed: Undisturbed, impact: Impact, start: float, reopening: fl
         notes.append(f"it may {' and '.join(doubts)}, which more replications would tell")
     elif unfilled.is_positive and not short.any():
         notes.append("units go unfilled, but too thinly or noisily to make a short day")
+    curve = impact.curve
+    if (meanwhile := curve.unfilled_units[curve.day < reopening].sum()) > 0 > unfilled.value:
+        notes.append(f"{meanwhile:,.0f} more units miss while it is shut, but fewer later, as that eases an overload")
+    usual = curve.undisturbed_fill_rate[
+        curve.day.between(reopening + recovers, reopening + recovers + CLEAR_DAYS)
+    ].mean()
+    if usual < POOR_SERVICE:
+        notes.append(f"it recovers only to the {usual:.0%} fill rate that the chain has by then anyway")
     return {
         "time_to_survive": survives,
         "time_to_survive_low": survives_low,

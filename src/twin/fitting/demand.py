@@ -36,6 +36,9 @@ class DemandHistory:
     titles: Mapping[str, str] = field(default_factory=dict)
     """The columns that were read."""
 
+    def __repr__(self) -> str:
+        return f"<DemandHistory of {self.headline[:-1]}; see summary()>"
+
     @cached_property
     def seasons(self) -> Seasons:
         return Seasons.of(self.middles, self.units, self.period)

@@ -86,6 +86,10 @@ class Fitted:
     groups: Fits | None
     left_out: dict[str, int]
 
+    def __repr__(self) -> str:
+        groups = f", and {len(self.groups.table):,} in groups.table" if self.groups else ""
+        return f"<Fitted {self.distribution}{groups}>"
+
     @property
     def distribution(self) -> str:
         """As a cell would spell it."""

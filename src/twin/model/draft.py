@@ -53,6 +53,11 @@ class Draft:
         sheets = {**self.sheets, name: replace(sheet, cells=cells[kept].reset_index(drop=True))}
         return replace(self, sheets=sheets, changed=self.changed | {name})
 
+    def with_plain_table(self, name: str, cells: pd.DataFrame) -> "Draft":
+        """With decimal points, whatever the table had."""
+        sheet = Sheet(self.sheets[name].file if name in self.sheets else f"{name}.csv", cells.astype(object))
+        return replace(self, sheets={**self.sheets, name: sheet}, changed=self.changed | {name})
+
     def with_scenarios(self, text: str) -> "Draft":
         return replace(self, scenarios=text, changed=self.changed | {SCENARIOS})
 

@@ -121,7 +121,7 @@ class Editor:
             remedy = (
                 f"Row {wider_rows[0]} covers it with a selector: match that, or add a row"
                 if len(wider_rows)
-                else "Check where"
+                else _nearest_cell(edit, cells)
             )
             raise CellError(f"{edit.table} has no row" + f" where {where}" * bool(where), remedy)
         if len(wider_rows) and edit.action == "scale":
@@ -219,3 +219,11 @@ def _by_setting(edit: Edit) -> list[Edit]:
         replace(edit, action=action, where={"setting": (name,)}, cells={"value": text})
         for name, text in edit.cells.items()
     ]
+
+
+def _nearest_cell(edit: Edit, cells: pd.DataFrame) -> str:
+    strays = (
+        (name, each) for name, patterns in edit.where.items() for each in patterns if each not in set(cells[name])
+    )
+    near = (spelling.nearest(pattern, cells[name].unique()) for name, pattern in strays)
+    return next((f"Did you mean {each!r}?" for each in near if each), "Check where")

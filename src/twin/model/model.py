@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -41,23 +41,28 @@ __all__ = ["BASELINE", "Model", "Step", "load"]
 Step = Mapping[str, Any]
 """A scenario's `name`, with `edits` if it isn't in the model's file; further `scenarios` for that file; or a
 `bootstrap` of some `inputs`."""
+_UNCHANGED = Scenario(BASELINE)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """A checked supply chain. It never changes: `scenario` and `edited` give variants of it."""
 
-    sheets: Mapping[str, Sheet] = field(repr=False)
-    network: Network = field(repr=False)
-    disruptions: tuple[Disruption, ...] = field(repr=False)
-    warnings: tuple[Fault, ...] = field(repr=False)
-    scenario_file: ScenarioFile = field(repr=False)
-    histories: Histories = field(repr=False)
-    applied: Scenario = field(repr=False, default=Scenario(BASELINE))
+    sheets: Mapping[str, Sheet]
+    network: Network
+    disruptions: tuple[Disruption, ...]
+    warnings: tuple[Fault, ...]
+    scenario_file: ScenarioFile
+    histories: Histories
+    applied: Scenario = _UNCHANGED
     """What has been done to the baseline to make this model."""
-    steps: tuple[Step, ...] = field(repr=False, default=())
+    steps: tuple[Step, ...] = ()
     """The same as plain data: `original.after(steps)` makes this model again."""
-    _original: "Model | None" = field(repr=False, default=None)
+    _original: "Model | None" = None
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{name}: {count:,}" for name, count in self.sizes().items() if count)
+        return f"<Model {self.name!r}, {self.applied.name}; {sizes}>"
 
     @property
     def original(self) -> "Model":
@@ -152,6 +157,8 @@ class Model:
 
     def edited(self, *edits: Mapping[str, Any], name: str = "edited") -> "Model":
         """This model with edits, each written as in scenarios.yaml."""
+        if any(isinstance(each, list | tuple) for each in edits):
+            raise TypeError("Each edit is an argument of its own. Write model.edited(*edits).")
         findings = self._findings(name)
         written = ScenarioFile.read({"scenarios": {name: {"edits": list(edits)}}}, findings)
         findings.raise_faults()

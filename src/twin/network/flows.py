@@ -118,9 +118,7 @@ def _wanted_demand(demand: Rows, orders: Rows, served: Array, bom: Rows, selecto
     random = placing & (demand.named | served)
     for row in np.setdiff1d(demand.row[placing], demand.row[random]):
         problem = "nothing can supply any of the demand in this row"
-        selectors.findings.fault(
-            "demand", row, "product", problem, "Add lanes to these customers, and stock to feed them"
-        )
+        selectors.findings.fault("demand", row, "product", problem, "Give it lanes, stock, and a supplier or a routing")
     for table, unreached in (
         ("demand", demand[placing & ~random]),
         ("orders", orders[~orders.named & ~served[orders.demand]]),

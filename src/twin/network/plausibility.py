@@ -1,11 +1,12 @@
 """Checks on the traced flows: what is too large to simulate, and what is legal but probably not meant."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
 
 from twin.clock import DAY
-from twin.distributions import means
+from twin.distributions import Reference, means
 from twin.faults import Findings
 from twin.network.flows import Flows
 from twin.network.network import Network
@@ -17,6 +18,9 @@ MAX_EVENTS = 10**10
 MAX_STOCKS = (1 << 24) - 1
 SPREADSHEET_DATES = 36_500, 73_000
 """The years 2000 to 2100, as a spreadsheet numbers their days."""
+HOPELESS_LOAD = 10
+_ARRIVAL = re.compile("receiv|receipt|deliver|arriv", re.IGNORECASE)
+_ORDERING = ["base_stock", "min_max", "reorder_quantity", "days_of_cover"]
 
 
 def check_direct_sales(flows: Flows, supplies: Rows, selectors: Selectors) -> None:
@@ -84,6 +88,44 @@ def check_size(network: Network, findings: Findings) -> None:
             findings.fault(table, row, column, f"this makes over {MAX_EVENTS:,} {what} in a replication", "Raise it")
 
 
+def name_missing_tables(tables: Mapping[str, Rows], findings: Findings) -> None:
+    """Where nothing can be supplied, the cause may be a table that was forgotten whole."""
+    if not any("can supply" in fault.problem for fault in findings.faults):
+        return
+    kinds = set(tables["sites"].kind)
+    needed = ["lanes", *["supply"] * ("supplier" in kinds), *["lines", "routings"] * ("factory" in kinds)]
+    for name in [*needed, *["inventory"] * bool(kinds & {"factory", "warehouse"})]:
+        if not len(tables[name]):
+            findings.fault(name, None, None, f"the model has no {name} table", "Add one")
+
+
+def warn_of_slips(tables: Mapping[str, Rows], network: Network, findings: Findings) -> None:
+    """Legal, but far likelier to be a misunderstanding."""
+    _warn_of_hopeless_lines(network, findings)
+    routes, supplies, stocks = network.routes, network.supplies, network.stocks
+    bought = routes[(routes.source >= len(stocks)) & (means(routes.transit_time) > 0)]
+    for row, cell in tables["supply"].each("lead_time"):
+        ends_on_arrival = isinstance(cell, Reference) and cell.since and _ARRIVAL.search(cell.column)
+        if ends_on_arrival and row in supplies.row[bought.source - len(stocks)]:
+            problem = f"{cell} runs until the goods arrive, and the lane's transit_time is added to it"
+            findings.warn("supply", row, "lead_time", problem, "Leave that blank, or fit the days until shipping")
+    plan = network.plan
+    supplied = np.append(network.routings.stock, 0)[plan.routing] + np.append(routes.buyer, 0)[plan.route]
+    if len(doubled := np.flatnonzero(np.isin(stocks.policy[supplied], _ORDERING))):
+        problem = f"{network.stock_name(supplied[doubled[0]])} also orders by its own policy, on top of the plan"
+        findings.warn("plan", plan.row[doubled[0]], None, problem, "Give it the policy plan, unless that is meant")
+
+
+def _warn_of_hopeless_lines(network: Network, findings: Findings) -> None:
+    """A bare number is days, and is often meant as minutes."""
+    routings = network.routings
+    only = routings[np.bincount(routings.stock)[routings.stock] == 1] if len(routings) else routings
+    load = network.stocks.demand_rate[only.stock] * means(only.unit_time) / network.lines.machines[only.line]
+    for row in np.unique(only.row[load > HOPELESS_LOAD]):
+        problem = f"demand would need {load[only.row == row].max():,.0f} times the line's hours"
+        findings.warn("routings", row, "unit_time", problem, "A bare number is days: add a unit, as in 3 min")
+
+
 def warn_unused(tables: Mapping[str, Rows], network: Network, findings: Findings) -> None:
     routes, made = network.routes, np.append(network.stocks.made, np.zeros(len(network.demand), bool))
     open_to_orders = np.append(np.isin(network.stocks.policy, ["plan", "custom"]), made[len(network.stocks) :])
@@ -109,5 +151,12 @@ def warn_unused(tables: Mapping[str, Rows], network: Network, findings: Findings
             f"{network.selectors.product(product)!r} has a BOM elsewhere, but none at {network.selectors.site(site)!r}"
         )
         findings.warn("routings", row, "product", problem, "It is made from nothing there")
+    if (
+        len(routings)
+        and len(network.supplies)
+        and not len(tables["bom"])
+        and (routes.source < len(network.stocks)).all()
+    ):
+        findings.warn("bom", None, None, "there is none, so products are made from nothing", "Add their components")
     if not len(network.demand):
         findings.warn("demand", None, None, "no customer orders anything", "Add rows to demand or orders")

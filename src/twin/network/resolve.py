@@ -107,8 +107,10 @@ def resolve(
     )
     disruptions = read_disruptions(disruption_rows, network, findings)
     plausibility.check_size(network, findings)
+    plausibility.name_missing_tables(tables, findings)
     findings.raise_faults()
     plausibility.warn_unused(tables, network, findings)
+    plausibility.warn_of_slips(tables, network, findings)
     return network, disruptions
 
 

@@ -16,6 +16,7 @@ from twin.tables.sources import (
     read_sheets,
     read_text,
     referred_to,
+    sheet_titles,
 )
 from twin.tables.typed import Settings, default_rows, plain_cells, type_table, type_tables
 
@@ -49,6 +50,7 @@ __all__ = [
     "read_text",
     "referred_to",
     "refuse_above",
+    "sheet_titles",
     "type_table",
     "type_tables",
 ]

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain, count, islice
 from unicodedata import normalize
 
 import numpy as np
@@ -17,6 +17,8 @@ from twin.schema import Table
 
 HEADER_SEARCH_ROWS = 50
 _SHORT_FORMS = {"qty": "quantity", "lat": "latitude", "lon": "longitude", "lng": "longitude", "moq": "min_order"}
+_SHORT_FORMS |= {"from": "origin", "to": "destination", "sku": "product", "vendor": "supplier"}
+_COSTS = ("value", "fixed_cost", "handling_cost", "overflow_cost")
 
 
 @dataclass(frozen=True)
@@ -98,8 +100,7 @@ def match_columns(
             kept[name] = cells
         elif table.has_attributes:
             kept[name] = cells
-            if (meant := _meant(table, name, header, 0.8)) and meant not in map(spelling.keyword, header):
-                findings.warn(table.name, None, title, "this column is only an attribute", f"Did you mean {meant!r}?")
+            _check_attribute(table, title, header, cells, findings)
         elif meant := _meant(table, name, header):
             findings.fault(table.name, None, title, "this column is unknown", f"Did you mean {meant!r}?")
             if meant not in map(spelling.keyword, header):
@@ -111,6 +112,18 @@ def match_columns(
         raise CellError("no row names the table's columns", f"Give it a header with {required}")
     filled = np.flatnonzero(np.any([cells.astype(bool) for cells in kept.values()], axis=0))
     return pd.DataFrame({name: cells[filled] for name, cells in kept.items()}, first_row + filled, dtype=object)
+
+
+def _check_attribute(table: Table, title: str, header: Sequence[str], cells: Iterable[str], findings: Findings) -> None:
+    """A cost under another title would silently drop out of the accounts."""
+    name, given = spelling.keyword(title), set(map(spelling.keyword, header))
+    if (meant := _meant(table, name, header, 0.8)) in given:
+        return
+    costs = [each for each in _COSTS if each in table.columns]
+    is_cost = "cost" in name and not given & set(costs) and all(map(spelling.readings, islice(filter(None, cells), 20)))
+    if guesses := [meant] if meant else costs * is_cost:
+        remedy = f"Did you mean {' or '.join(map(repr, guesses))}?"
+        findings.warn(table.name, None, title, "this column is only an attribute", remedy)
 
 
 def _own_title(title: str, earlier: Collection[str], is_used: bool) -> str:

@@ -30,6 +30,8 @@ Reader = Callable[[Table, Findings], tuple[pd.DataFrame, str | None]]
 
 SCENARIO_FILES = ("scenarios.yaml", "scenarios.yml")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_REMARKS = ("notes", "readme", "read_me", "about", "cover", "instructions", "assumptions")
+_USUAL_TITLES = {"bill_of_materials": "bom", "bills_of_materials": "bom"}
 
 
 def read_sheets(
@@ -68,12 +70,12 @@ def read_sheets(
     for name, title, file, read in (entry for entry in entries if entry[0] not in tables):
         if name in histories:
             take(name, file, Table.free(name, histories[name]), read)
-        elif meant := spelling.nearest(name, tables, 0.75):
+        elif meant := spelling.nearest(_USUAL_TITLES.get(name, name), tables, 0.75):
             findings.fault(file, None, None, f"{title!r} is not a table", f"Did you mean {meant!r}?")
         else:
-            findings.warn(
-                file, None, None, f"{title!r} is not a table, nor a history that a cell uses", "It is ignored"
-            )
+            if name not in _REMARKS:
+                problem = f"{title!r} is not a table, nor a history that a cell uses"
+                findings.warn(file, None, None, problem, "It is ignored")
             with suppress(CellError):
                 found |= {name: Sheet(file, *read(Table.free(name), Findings()))} if everything else {}
     if unreadable:
@@ -128,14 +130,18 @@ def _entries(source: Source, findings: Findings) -> Iterator[tuple[str, str, Rea
             yield title, title, partial(_read_frame, pd.DataFrame(frame))
     elif (path := Path(source)).is_dir():
         readers = {".csv": _read_csv, ".tsv": _read_csv, ".parquet": _read_parquet}
-        for file in sorted(path.iterdir()):
-            if file.name.startswith((".", "~$")) or file.name.lower() in SCENARIO_FILES:
+        files = [file for file in sorted(path.iterdir()) if not file.name.startswith((".", "~$"))]
+        books = [file for file in files if file.suffix.lower() in WORKBOOKS]
+        if books and not any(spelling.keyword(file.stem) in TABLES for file in files):
+            raise InputError(f"{path} holds no tables. Did you mean the workbook {books[0]}?")
+        for file in files:
+            if file.name.lower() in SCENARIO_FILES:
                 continue
             if file.suffix.lower() in readers:
                 yield file.stem, file.name, partial(readers[file.suffix.lower()], file)
             elif spelling.keyword(file.stem) in TABLES and file.is_file():
                 findings.fault(file.name, None, None, "this kind of file can't be a table", "Save it as CSV")
-            elif file.is_file():
+            elif file.is_file() and spelling.keyword(file.stem) not in _REMARKS:
                 findings.warn(file.name, None, None, "this is not a CSV, TSV or Parquet file", "It is ignored")
     elif not path.exists():
         raise InputError(f"{path}: there is no such folder or workbook.")
@@ -145,6 +151,11 @@ def _entries(source: Source, findings: Findings) -> Iterator[tuple[str, str, Rea
             yield title, f"{path.name}, sheet {title}", partial(_read_sheet, workbook, title)
     else:
         raise InputError(f"{path}: a model is a folder of tables or a workbook. Give the folder that holds this file.")
+
+
+def sheet_titles(path: Path) -> list[str]:
+    """None, unless it is a workbook."""
+    return list(Workbook(path).titles) if path.suffix.lower() in WORKBOOKS else []
 
 
 def read_text(path: Path, limit: int) -> str:

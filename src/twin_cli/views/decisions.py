@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from twin_cli.terminal import printable
 from twin_cli.views.parts import say, sparkline, table, title, with_margin
 
 if TYPE_CHECKING:
@@ -56,13 +57,21 @@ def show_plan(tables: Mapping[str, "pd.DataFrame"]) -> None:
             for row in tables["rounds"].itertuples()
         ]
         table(["round", "fill rate promised", "simulated", "profit simulated"], rows)
-        show_gains(tables["gains"], "first plan")
+        if "gains_over_model" in tables:
+            show_gains(tables["gains_over_model"], "as it is")
+        if len(tables["rounds"]) > 1 or "gains_over_model" not in tables:
+            show_gains(tables["gains"], "first plan")
 
 
 def show_levers(results: "scenarios.Results") -> None:
     title(results, f"levers for the best {results.manifest['study']['kpi']}")
     table(["lever", "value"], ([row.lever, f"{row.value:,.5g}"] for row in results.levers.itertuples()))
     show_gains(results.gains)
+    show_scenario(results.tuned.scenarios[0])
+
+
+def show_scenario(written: str) -> None:
+    print("To keep it, add this to scenarios.yaml:\n", *map(printable, written.splitlines()), sep="\n")
 
 
 def show_levels(results: "scenarios.Results") -> None:

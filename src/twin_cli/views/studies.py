@@ -43,7 +43,10 @@ def show_bottlenecks(results: "scenarios.Results") -> None:
             gains.append([row["name"], row.relaxation, *figures, "yes" if row.confirmed else "no"])
     say(f"The main limit is {rows[0][0]}, with {rows[0][1]} of the shortage, in {rows[0][2]}.", "bold")
     if found.relaxation[0] and not found.confirmed[0]:
-        say("Relaxing it alone doesn't clearly help, so something else binds as well.", "bold")
+        if found.fill_rate_gain_high[0] < 0.1 * (1 - results.matrix("fill_rate").iloc[:, 0].mean()):
+            say("Relaxing it alone hardly helps, so something else binds as well.", "bold")
+        else:
+            say("There are too few replications to tell whether relaxing it helps.", "bold")
     table(["limit", "share", "months", f"from {months.index[0]:%Y-%m}"], rows, left=(0, 2, 3))
     if gains:
         table(["relaxed", "how", "fill rate, points", "profit", "confirmed"], gains, left=(0, 1))
@@ -70,16 +73,17 @@ def show_stress(results: "scenarios.Results") -> None:
         [
             *(row.target, f"{row.duration:g}"),
             _days(row.time_to_survive, "?" if row.in_doubt else "all") + "*" * bool(row.unlimited_backups),
-            _days(row.time_to_recover, "?"),
-            units.spell(row.unfilled_units, sizes.unfilled_units),
-            money.spell(row.profit_loss, sizes.profit_loss),
+            _days(row.time_to_recover, "?")
+            + "+" * bool(row.recovered and not row.time_to_recover_high <= row.time_to_recover),
+            with_margin(units, row._asdict(), "unfilled_units", sizes.unfilled_units),
+            with_margin(money, row._asdict(), "profit_loss", sizes.profit_loss),
             sparkline(drops[row.target, row.duration].tolist(), deepest if deepest < 0 else -1, 0, 16),
         ]
         for row in found.itertuples()
     ]
     table(["shut", "days", "survives", "recovers", "unfilled", "profit loss", "service"], rows, left=(0, 6))
     cut_short(len(results.stress), MOST_ROWS)
-    say("It survives so many days from the shutdown, and recovers so many after reopening.")
+    say("It survives so many days from the shutdown, and recovers so many after reopening; + is at least.")
     for row in found.itertuples():
         backups = f"* it rests on {row.unlimited_backups}, with unlimited capacity" * bool(row.unlimited_backups)
         if note := "; ".join(filter(None, [backups, row.note])):
