@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -78,8 +79,9 @@ def _whole(make: Callable[[], pd.DataFrame]) -> Iterator[pa.Table]:
     yield pa.Table.from_pandas(frame.reset_index(drop=not any(frame.index.names)), preserve_index=False)
 
 
-def export_frames(frames: Mapping[str, pd.DataFrame], to: Path) -> None:
+def export_frames(frames: Mapping[str, pd.DataFrame], file: str | os.PathLike[str]) -> None:
     """Any DataFrames as the sheets of a workbook, or one as a CSV or Parquet file, with their text kept as text."""
+    toolkit.check_new_file(to := Path(file))
     sources: dict[str, Source] = {name: partial(_whole, frame.copy) for name, frame in frames.items()}
     if to.suffix.lower() == ".xlsx":
         _write_workbook(to, sources)

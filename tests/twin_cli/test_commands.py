@@ -74,7 +74,7 @@ def test_a_name_is_shown_as_text(tmp_path):
 
 
 def test_help_loads_no_heavy_library():
-    script = "import sys, twin_cli; assert not {'pandas', 'numba', 'numpy'} & set(sys.modules)"
+    script = "import sys, twin_cli; twin_cli.app(['--help'], standalone_mode=False); assert not {'pandas', 'numba', 'numpy'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
@@ -111,3 +111,15 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     assert str(tmp_path) in first.stdout and "fill_rate" in first.stdout
     assert "Compiling" in first.stderr and "Compiling" not in second.stderr
     assert first.stdout == second.stdout
+
+
+def test_it_imports_where_the_engine_cant_be_cached(tmp_path):
+    (tmp_path / "file").touch()
+    blocked = {
+        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
+        "NUMBA_CACHE_DIR": str(tmp_path / "file/cache"),
+    }
+    done = subprocess.run(
+        [sys.executable, "-c", "import twin"], env=os.environ | blocked, capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "NUMBA_CACHE_DIR" in done.stderr

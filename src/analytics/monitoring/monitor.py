@@ -124,14 +124,24 @@ class Monitor:
             window = window.rolled([*self.accepted, *shocks])
         return window
 
-    def _band(self, window: Window) -> pd.DataFrame:
-        (mean, sd), count = window.prediction(), len(self.series)
-        figures = np.column_stack([window.values[0], mean, mean - BAND * sd, mean + BAND * sd])
-        figures = figures * self.scales[:count, None] + self.centres[:count, None]
-        undo = {"log": np.exp, "log1p": np.expm1, "sqrt": lambda each: each.clip(0) ** 2}
-        rows = [undo.get(each.function, np.asarray)(row) for each, row in zip(self.series, figures, strict=True)]  # type: ignore[operator]
-        table = pd.DataFrame(rows, columns=["value", "expected", "low", "high"])
-        return table.assign(time=self.timeline.time(window.first), series=[each.column for each in self.series])
+    def _bands(self, windows: Sequence[Window]) -> pd.DataFrame:
+        """For the first row of each."""
+        count = len(self.series)
+        rows = np.reshape([(each.values[0], *each.prediction()) for each in windows], (-1, 3, count))
+        value, mean, sd = rows.transpose(1, 0, 2)
+        figures = (
+            np.stack([value, mean, mean - BAND * sd, mean + BAND * sd]) * self.scales[:count] + self.centres[:count]
+        )
+        undo: dict[str, Any] = {"log": np.exp, "log1p": np.expm1, "sqrt": lambda each: each.clip(0) ** 2}
+        for place, each in enumerate(self.series):
+            figures[..., place] = undo.get(each.function, np.asarray)(figures[..., place])
+        names = {
+            "time": pd.Index([self.timeline.time(each.first) for each in windows]).repeat(count),
+            "series": [each.column for each in self.series] * len(windows),
+        }
+        return pd.DataFrame(
+            names | dict(zip(["value", "expected", "low", "high"], figures.reshape(4, -1), strict=True))
+        )
 
     def _spelt(self, shock: Shock) -> tuple[Any, ...]:
         kind = NEW if shock.step == self.window.steps[-1] else shock.kind
@@ -145,25 +155,27 @@ class Monitor:
 
     def score(self, source: twin.TableSource | None) -> Scores:
         """Takes in the rows that come after the last. A shock that leaves the window is allowed for from then on."""
-        shocks, points, judged, flagged = self._current(), [], list[Any](), dict[tuple[int, int], Any]()
-        omissions = list[str]()
+        shocks, judged, flagged = self._current(), list[Any](), dict[tuple[int, int], Any]()
+        omissions, aheads, alarms, allowed_for = list[str](), list[Window](), list[bool](), None
         for values, regressors in self._observed(source, omissions) if source is not None else ():
-            point = self._band(self._ahead(shocks, values, regressors))
+            # While the shocks stay the same, the prediction goes on from the last one.
+            before, allowed_for = allowed_for, [each[:3] for each in shocks]
+            if allowed_for == before:
+                aheads.append(aheads[-1].extended(values, regressors).rolled(()))
+            else:
+                aheads.append(self._ahead(shocks, values, regressors))
             self.window = self.window.extended(values, regressors)
             if len(self.window.values) > self.length:
                 judged += [(each, self._spelt(each)) for each in shocks if each.step == self.window.first]
                 self.window = self.window.rolled([*self.accepted, *shocks])
                 self.accepted = [each for each in self.accepted if each.step >= self.window.first]
             shocks = self._current()
-            flagged = {each[1:3]: point.time[0] for each in shocks} | flagged
-            points.append(point.assign(flagged=bool(shocks)))
+            flagged = {each[1:3]: self.timeline.time(aheads[-1].first) for each in shocks} | flagged
+            alarms.append(bool(shocks))
         judged += [(each, self._spelt(each)) for each in shocks]
         table = pd.DataFrame([(*row, flagged.get(shock[1:3])) for shock, row in judged], columns=_SHOCKS)
         table = table.sort_values("time", kind="stable", ignore_index=True)
-        columns = ["time", "series", "value", "expected", "low", "high", "flagged"]
-        return Scores(
-            pd.concat(points, ignore_index=True)[columns] if points else pd.DataFrame(columns=columns), table, omissions
-        )
+        return Scores(self._bands(aheads).assign(flagged=np.repeat(alarms, len(self.series)) > 0), table, omissions)
 
     def statistics(self) -> pd.DataFrame:
         """Z for an `outlier` and for a `level shift`, each by itself, at every time in the window."""
@@ -197,11 +209,10 @@ class Monitor:
             rows = self._rows(ahead, [], with_values=False)
         if not len(rows[0]):
             raise twin.InputError(f"No row comes after {spell_time(self.timeline.time(self.window.steps[-1]))}.")
-        window, bands = self._ahead(self._current(), *rows), []
-        for _ in rows[0]:
-            bands.append(self._band(window))
-            window = window.rolled(())
-        return pd.concat(bands, ignore_index=True)[["time", "series", "expected", "low", "high"]]
+        windows = [self._ahead(self._current(), *rows)]
+        for _ in rows[0][1:]:
+            windows.append(windows[-1].rolled(()))
+        return self._bands(windows).drop(columns="value")
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """As JSON, in one step. It replaces nothing but an earlier store."""

@@ -25,13 +25,15 @@ class Structure:
 
     def loadings(self, steps: np.ndarray, regressors: np.ndarray) -> np.ndarray:
         """By step, series and state."""
-        turns = (
-            2 * np.pi * np.outer(steps, np.arange(1, min(self.season // 2, MOST_HARMONICS) + 1)) / (self.season or 1)
-        )
+        turns = np.outer(steps, self._frequencies)
         sines = turns[:, : -1 if 2 * turns.shape[1] == self.season else None]
         ones = np.ones((len(steps), 1))
         row = np.hstack([ones, np.zeros((len(steps), int(self.has_trend))), np.cos(turns), np.sin(sines), regressors])
-        return np.asarray(np.kron(row[:, None, :], np.eye(self.series)))
+        return (row[:, None, :, None] * np.eye(self.series)[:, None, :]).reshape(len(steps), self.series, -1)
+
+    @cached_property
+    def _frequencies(self) -> np.ndarray:
+        return 2 * np.pi * np.arange(1, min(self.season // 2, MOST_HARMONICS) + 1) / (self.season or 1)
 
     @cached_property
     def size(self) -> int:

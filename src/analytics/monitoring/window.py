@@ -6,6 +6,7 @@ and Penzer's statistics for the whole series.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,17 @@ class Shock(NamedTuple):
     size: float = np.nan
 
 
+@lru_cache(8)
+def _covariances(structure: Structure, parameters: bytes) -> tuple[np.ndarray, np.ndarray]:
+    return structure.covariances(np.frombuffer(parameters))
+
+
+@lru_cache(8)
+def _traces(length: int, count: int) -> np.ndarray:
+    """What each outlier, and then each shift, adds to the values."""
+    return np.kron(np.hstack([np.eye(length), np.tri(length)]), np.eye(count))
+
+
 @dataclass(frozen=True)
 class Window:
     """`state` and its `covariance` are as predicted for the step `first`, that of the first row of `values`."""
@@ -41,6 +53,10 @@ class Window:
     def steps(self) -> np.ndarray:
         return self.first + np.arange(len(self.values))
 
+    @property
+    def _covariances(self) -> tuple[np.ndarray, np.ndarray]:
+        return _covariances(self.structure, self.parameters.tobytes())
+
     def extended(self, values: np.ndarray, regressors: np.ndarray) -> "Window":
         return replace(
             self, values=np.vstack([self.values, values]), regressors=np.vstack([self.regressors, regressors])
@@ -48,7 +64,7 @@ class Window:
 
     def rolled(self, shocks: Iterable[Shock]) -> "Window":
         """Kalman's step over the first row. An outlier in it is passed over, and a shifted level starts afresh."""
-        (noise, moves), transition = self.structure.covariances(self.parameters), self.structure.transition
+        (noise, moves), transition = self._covariances, self.structure.transition
         seen, covariance = ~np.isnan(self.values[0]), self.covariance.copy()
         for shock in (each for each in shocks if each.step == self.first):
             seen[shock.series] &= shock.kind == SHIFT
@@ -65,12 +81,12 @@ class Window:
     def prediction(self) -> tuple[np.ndarray, np.ndarray]:
         """For the first row, each series' mean and sd."""
         loadings = self.structure.loadings(self.steps[:1], self.regressors[:1])[0]
-        variance = loadings @ self.covariance @ loadings.T + self.structure.covariances(self.parameters)[0]
+        variance = loadings @ self.covariance @ loadings.T + self._covariances[0]
         return loadings @ self.state, np.sqrt(np.diag(variance))
 
     def _moments(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean and covariance of all its values, as seen from before them."""
-        (noise, moves), transition = self.structure.covariances(self.parameters), self.structure.transition
+        (noise, moves), transition = self._covariances, self.structure.transition
         loadings, (length, count) = self.structure.loadings(self.steps, self.regressors), self.values.shape
         mean, joint = np.zeros((length, count)), np.zeros((length, count, length, count))
         state, covariance, earlier = self.state, self.covariance, np.zeros((len(self.state), 0))
@@ -90,14 +106,13 @@ class Window:
         from scipy.linalg import solve_triangular
 
         (mean, joint), seen, (length, count) = self._moments(), ~np.isnan(self.values.ravel()), self.values.shape
-        traces = np.kron(np.hstack([np.eye(length), np.tri(length)]), np.eye(count))
         shocks = [
             Shock(kind, int(step), series)
             for kind in (OUTLIER, SHIFT)
             for step in self.steps
             for series in range(count)
         ]
-        both = np.column_stack([self.values.ravel() - mean, traces])[seen]
+        both = np.column_stack([self.values.ravel() - mean, _traces(length, count)])[seen]
         both = solve_triangular(np.linalg.cholesky(joint[np.ix_(seen, seen)]), both, lower=True) if seen.any() else both
         # A shift can't be dated to a step without a value.
         return both[:, 0], both[:, 1:] * np.tile(seen, 2), shocks
@@ -112,9 +127,10 @@ class Window:
         surprises, traces, shocks = self._whitened()
         known, found = [shocks.index(Shock(*each[:3])) for each in accepted if each.step >= self.first], list[int]()
         while True:
-            tested = _tested(*_beside(surprises, traces, known + found), shocks)
-            best = int(np.argmax([np.nan_to_num(abs(each.z)) * (1 - 1e-9 * (each.kind == SHIFT)) for each in tested]))
-            if not abs(tested[best].z) > threshold:
+            scores = np.abs(np.nan_to_num(_scores(*_beside(surprises, traces, known + found))[0]))
+            # Of equals, an outlier.
+            best = int((scores * (1 - 1e-9 * (np.arange(len(scores)) >= len(scores) // 2))).argmax())
+            if not scores[best] > threshold:
                 break
             found.append(best)
         others = ([*known, *(each for each in found if each != own)] for own in found)
@@ -131,17 +147,21 @@ class Window:
 
 
 def _beside(surprises: np.ndarray, traces: np.ndarray, known: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    explained = traces[:, known] @ np.linalg.pinv(traces[:, known]) if known else np.zeros((len(traces),) * 2)
+    if not known:
+        return surprises, traces
+    explained = traces[:, known] @ np.linalg.pinv(traces[:, known])
     rest = traces - explained @ traces
     return surprises - explained @ surprises, rest * (
         np.linalg.norm(rest, axis=0) > 1e-6 * np.linalg.norm(traces, axis=0)
     )
 
 
-def _tested(surprises: np.ndarray, traces: np.ndarray, shocks: list[Shock]) -> list[Shock]:
+def _scores(surprises: np.ndarray, traces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each shock's Z, and its size."""
     lengths = np.where((lengths := np.linalg.norm(traces, axis=0)) > 0, lengths, np.nan)
-    scores = surprises @ traces / lengths
-    return [
-        Shock(*shock[:3], z, size)
-        for shock, z, size in zip(shocks, scores.tolist(), (scores / lengths).tolist(), strict=True)
-    ]
+    return surprises @ traces / lengths, surprises @ traces / lengths**2
+
+
+def _tested(surprises: np.ndarray, traces: np.ndarray, shocks: list[Shock]) -> list[Shock]:
+    scores, sizes = (each.tolist() for each in _scores(surprises, traces))
+    return [Shock(*shock[:3], z, size) for shock, z, size in zip(shocks, scores, sizes, strict=True)]

@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from twin import spelling
 from twin.faults import AmbiguityError, CellError, Fault, InputError, ModelError
@@ -32,7 +34,11 @@ _MISSING = r"(?i)|n/?a|nan|null|none|[-–.?]|#.*"
 _SERIAL = re.compile(r"[2-7]\d{4}(\.\d+)?")
 _SERIAL_EPOCH = 25_569
 """A spreadsheet's number for 1 January 1970."""
-_CLOCK = r"[ T,]+(\d{1,2}:\d\d(?::\d\d)?)(?:[.,]\d+)?\s*((?:[AaPp]\.?[Mm]\.?)?)\s*(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?$"
+_BEFORE_COLON = r"^(?P<day>.*?)[ T,]+(?P<hour>\d\d?)$"
+_AFTER_COLON = (
+    r"^(?P<minute>\d\d)(?::(?P<second>\d\d))?(?:[.,]\d+)?\s*(?P<mark>[AaPp]\.?[Mm]\.?)?"
+    r"\s*(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?:$"
+)
 
 
 class Reading(NamedTuple):
@@ -225,18 +231,29 @@ def _date_reader(day_first: bool | None, takes_serials: bool) -> Callable[[str],
 
 def _split_clock(texts: Array) -> tuple[Array, Array, Array]:
     """The distinct days; and each cell's day among them, and its time of day. A time zone is passed over."""
-    codes, distinct = pd.factorize(texts)
-    written = pd.Series(distinct, dtype="str")
-    bare = written.str.replace(_CLOCK, "", regex=True)
-    day, days = pd.factorize(bare)
-    clock, clocks = pd.factorize(
-        written.str.replace(f"^.*?{_CLOCK}", r"\1\2", regex=True).where(bare != written, "0:00")
-    )
-    times = np.full(len(clocks), np.nan)
-    for place, text in enumerate(clocks):
-        with suppress(CellError):
-            times[place] = dates.time_of_day(text)
-    return days.to_numpy(object), day[codes], times[clock][codes]
+    # Stamps are mostly distinct, but what stands before their first colon seldom is, nor what stands after.
+    halves = pc.split_pattern(pc.binary_join_element_wise(pa.array(texts, pa.string()), "", ":"), ":", max_splits=1)
+    (head, heads), (tail, tails) = (pd.factorize(pc.list_element(halves, each).to_pandas()) for each in (0, 1))
+    before, after = heads.str.extract(_BEFORE_COLON), tails.str.extract(_AFTER_COLON)
+    has_clock = before.hour.notna().to_numpy()[head] & after.minute.notna().to_numpy()[tail]
+    hour, hours = pd.factorize(before.hour.fillna(""))
+    mark, marks = pd.factorize(after.mark.fillna(""))
+    on_the_hour = np.array([[_hour(f"{each}:00{sign}") for sign in marks] for each in hours])
+    minute, second = (after[each].astype(float).fillna(0).to_numpy() for each in ("minute", "second"))
+    past = np.where(np.maximum(minute, second) < 60, minute / 1440 + second / 86_400, np.nan)
+    time = on_the_hour.reshape(len(hours), len(marks))[hour[head], mark[tail]] + past[tail]
+    others, whole = pd.factorize(texts[~has_clock])
+    place = head.copy()
+    place[~has_clock] = len(heads) + others
+    day, used = pd.factorize(place)
+    same, days = pd.factorize(np.append(before.day.to_numpy(object), whole)[used])
+    return days, same[day], np.where(has_clock, np.where(time <= 1, time, np.nan), 0)
+
+
+def _hour(text: str) -> float:
+    with suppress(CellError):
+        return dates.time_of_day(text)
+    return np.nan
 
 
 def as_dates(days: Array) -> Array:

@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, count, islice
 from unicodedata import normalize
 
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from twin import spelling
 from twin.faults import CellError, Findings
 from twin.schema import Table
+from twin.tables.rows import Rows
 
 HEADER_SEARCH_ROWS = 50
 _SHORT_FORMS = {"qty": "quantity", "lat": "latitude", "lon": "longitude", "lng": "longitude", "moq": "min_order"}
@@ -33,6 +34,8 @@ class Sheet:
     mark: str | None = "."
     day_first: bool | None = None
     """As the user has said, for dates that don't show it."""
+    typed: dict[object, Rows] = field(default_factory=dict, init=False, repr=False, compare=False)
+    """What its cells have been read as."""
 
 
 def as_text(value: object) -> str:

@@ -24,6 +24,7 @@ _FLOATS = (Kind.NUMBER, Kind.COUNT, Kind.DURATION, Kind.MOMENT, Kind.TIME_OF_DAY
 _WORDS = (Kind.TEXT, Kind.NAME, Kind.KEYWORD)
 _DATED = (Kind.DATE, Kind.MOMENT, Kind.RANDOM_MOMENT, Kind.WHEN)
 _NUMERIC = (*_FLOATS[:4], Kind.RANDOM, Kind.RANDOM_DURATION, Kind.RANDOM_MOMENT, Kind.WHEN)
+_ABSENT = Sheet("", pd.DataFrame())
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,25 @@ def type_tables(sheets: Mapping[str, Sheet], findings: Findings) -> tuple[Settin
 
     A faulty cell counts as blank, so that the checks that follow can still run.
     """
-    empty = Sheet("", pd.DataFrame())
     habits = Habits(dt.datetime.min)
-    listed = sheets.get("settings", empty)
+    listed = sheets.get("settings", _ABSENT)
     settings = _settings(_type_table(TABLES["settings"], listed, habits, findings), listed.mark, findings)
     habits = Habits(settings.start)
-    tables = {name: _type_table(table, sheets.get(name, empty), habits, findings) for name, table in TABLES.items()}
-    return settings, tables
+    return settings, {
+        name: _type_once(table, sheets.get(name, _ABSENT), habits, findings) for name, table in TABLES.items()
+    }
+
+
+def _type_once(table: Table, sheet: Sheet, habits: Habits, findings: Findings) -> Rows:
+    """A model's variants share the sheets that they don't edit. One that has something to report is read again."""
+    if (rows := sheet.typed.get(key := (table.name, habits.start))) is None:
+        trial = Findings()
+        rows = _type_table(table, sheet, habits, trial)
+        if trial.faults or trial.warnings:
+            return _type_table(table, sheet, habits, findings)
+        if sheet is not _ABSENT:
+            sheet.typed[key] = rows
+    return Rows(rows.row.copy(), **{name: column.copy() for name, column in rows.columns.items()})
 
 
 def type_table(table: Table, sheet: Sheet, start: dt.datetime, findings: Findings) -> Rows:
