@@ -84,7 +84,7 @@ def _sections(digest: Digest, scenario: str) -> Iterator[Section]:
     elif kind == "reverse stress":
         yield Section("Reverse stress test", "", stress.reverse(results))
     else:
-        yield Section("Levers", "", levers.BY_KIND[kind](results))
+        yield Section(f"Levers: {kind}", "", levers.BY_KIND[kind](results))
 
 
 def _page(title: str, about: str, warnings: Sequence[str], sections: Sequence[Section]) -> str:
@@ -120,7 +120,7 @@ def render(digests: Sequence[Digest], scenario: str | None = None) -> str:
         names, manifest = digest.results.scenarios, digest.results.manifest
         sections += _sections(digest, scenario if scenario and scenario in names else names[0])
         warnings += manifest["warnings"]
-        efforts.append(f"{manifest['replications']:,} runs of each scenario, seed {manifest['seed']}")
+        efforts.append(f"{words.count(manifest['replications'], 'run')} of each scenario, seed {manifest['seed']}")
     first = digests[0].results.manifest
     if any(each.results.manifest["inputs"] != first["inputs"] for each in digests):
         warnings.insert(0, "These studies weren't all made from the same tables.")

@@ -47,19 +47,29 @@ def write_plan(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
     toolkit.replace_files(folder, changed.items())
 
 
+def _origin(folder: Path) -> tuple[str, str, list[str]]:
+    """The scenario that it was made for, the digest of that one's inventory, and the tables that it must hold."""
+    if (folder / "outcome.csv").exists():
+        outcome = toolkit.Records.read(folder / "outcome.csv", ["scenario"])
+        return outcome.texts("scenario")[0], outcome.texts("inventory_digest")[0], list(_TABLES)
+    if not (folder / "inventory.csv").exists():
+        raise twin.InputError(f"{folder} holds no plan. Name the folder that twin plan --out has made.")
+    results = scenarios.Results.open(folder)
+    return results.scenarios[0], results.model().table_digests["inventory"], ["inventory"]
+
+
 def with_plan(model: twin.Model, folder: str | os.PathLike[str]) -> twin.Model:
     """The model with a further scenario, `plan`, from the tables that `twin plan` or `twin tune --stock` has saved."""
-    files = {name: file for name in _TABLES if (file := Path(folder, f"{name}.csv")).exists()}
-    if "inventory" not in files:
-        raise twin.InputError(f"{folder} holds no plan. Name the folder that twin plan --out has made.")
     if PLANNED in model.scenarios:
         raise twin.InputError(f"The model has a scenario {PLANNED!r} of its own. Rename it.")
-    if (outcome := Path(folder, "outcome.csv")).exists():
-        base = str(toolkit.Records.read(outcome, ["scenario"]).texts("scenario")[0])
-    else:
-        base = scenarios.Results.open(folder).scenarios[0]
-    edits = []
-    for name, file in files.items():
-        table = toolkit.plain_cells(name, toolkit.read_sheet(file, twin.TABLES[name]))
-        edits += replacement_edits(model.scenario(base), name, table)
+    base, digest, tables = _origin(Path(folder))
+    unplanned, edits = model.scenario(base), []
+    if unplanned.table_digests["inventory"] != digest:
+        raise twin.InputError(f"The inventory table has changed since {folder} was made from it. Plan again.")
+    for name in tables:
+        sheet = toolkit.read_sheet(file := Path(folder, f"{name}.csv"), twin.TABLES[name])
+        findings = toolkit.Findings({name: str(file)})
+        toolkit.type_table(twin.TABLES[name], sheet, unplanned.network.settings.start, findings)
+        findings.raise_faults()
+        edits += replacement_edits(unplanned, name, toolkit.plain_cells(name, sheet))
     return model.with_scenarios({PLANNED: {"include": [base] * (base != twin.BASELINE), "edits": edits}})

@@ -27,6 +27,7 @@ from twin.tables import (
     read_parquet,
     read_sheet,
     sheet_titles,
+    type_table,
 )
 
 __all__ = [
@@ -56,6 +57,7 @@ __all__ = [
     "replace_files",
     "replacing",
     "sheet_titles",
+    "type_table",
     "versions_folder",
     "write_folder",
 ]

@@ -133,7 +133,9 @@ def _with_plan(model: "twin.Model", names: list[str] | None, plan: Path | None) 
     import optimizer
 
     planned = optimizer.with_plan(model, plan)
-    return planned, [*(names or ()), planned.scenarios[-1]]
+    *_, own = planned.scenario_file.scenarios.values()
+    # Or the plan would get the credit for the scenario that it was made for.
+    return planned, [*(names or ()), *own.includes, own.name]
 
 
 def _read_risk(kpis: Kpis, targets: list[str] | None, level: float) -> dict[str, float]:

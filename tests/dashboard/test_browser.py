@@ -276,7 +276,7 @@ def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
         "sites": f"site,kind; {site},factory; C,customer",
         "products": f"product,price; {product},2",
         "lanes": f"origin,destination; {site},C",
-        "inventory": "site,product,policy; *,*,on_demand",
+        "inventory": "site,product,policy,note; *,*,on_demand,mine",
         "lines": f"line,site; {product},*",
         "routings": f"line,product,unit_time; {product},*,0.5",
         "demand": "customer,product; C,*",
@@ -314,6 +314,7 @@ def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
         press(page, "Save")
         says(page, "Saved.")
     assert twin.load(tmp_path).network.stocks.policy.tolist() == ["plan"]
+    assert pd.read_csv(tmp_path / "inventory.csv").note[0] == "mine"
     with watched(browser, report.as_uri()) as page:
         expect(page.locator("h1")).to_have_text(site)
         expect(page.locator(".ytick text", has_text="<b>x</b>").first).to_be_visible()

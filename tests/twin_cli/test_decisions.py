@@ -73,7 +73,9 @@ def test_a_saved_plan_is_compared_under_the_scenario_it_was_made_for(chain, tmp_
     twin("plan", chain, "--bucket", 7, "--scenario", "faster", "--out", tmp_path / "plan", *options)
     kpis = json.loads(twin("compare", chain, "--plan", tmp_path / "plan", "-n", 2, "--json").stdout)["kpis"]
     planned = pd.read_csv(tmp_path / "plan/plan.csv").quantity.sum()
-    assert list(kpis) == ["baseline", "plan"] and kpis["plan"]["produced_units"]["mean"] == pytest.approx(planned)
+    assert list(kpis) == ["baseline", "faster", "plan"] and kpis["plan"]["produced_units"]["mean"] == pytest.approx(
+        planned
+    )
     assert kpis["plan"]["action_cost"]["mean"] == pytest.approx(0.42)
 
 
@@ -87,3 +89,19 @@ def test_tuned_levers_are_given_as_a_scenario_and_studies_share_a_report(chain, 
     assert "ends in .html" in twin("report", tmp_path / "run", "--out", tmp_path / "both.pdf").stderr
     twin("report", tmp_path / "run", tmp_path / "tuned", "--out", tmp_path / "both.html")
     assert all(each in (tmp_path / "both.html").read_text() for each in ("Overview of tuned", "Tuned levers"))
+
+
+def test_a_saved_plan_that_is_damaged_or_outdated_is_refused(chain, tmp_path):
+    twin("plan", chain, "--bucket", 7, "--out", (out := tmp_path / "plan"))
+    (out / "plan.csv").write_text("product,start,quantity,line\nP,0,5,L\nP,7,many,L\n")
+    assert "plan.csv, row 3, column quantity" in twin("run", chain, "--plan", out).stderr
+    (out / "plan.csv").unlink()
+    assert "plan.csv: there is no such file" in twin("run", chain, "--plan", out).stderr
+    write(chain, {"inventory": CHAIN["inventory"].replace("0.05", "5")})
+    assert "inventory table has changed" in twin("run", chain, "--plan", out).stderr
+
+
+def test_tuned_stock_runs_as_a_plan(chain, tmp_path):
+    found = json.loads(twin("tune", chain, "--stock", "-n", 4, "--out", tmp_path / "out", "--json").stdout)
+    kpis = json.loads(twin("run", chain, "--plan", tmp_path / "out", "-n", 4, "--json").stdout)["kpis"]["plan"]
+    assert all(kpis[row["kpi"]]["mean"] == pytest.approx(row["after"]) for row in found["gains"])

@@ -164,6 +164,12 @@ def classify(
     if truth[~is_test].value_counts().reindex([0, 1], fill_value=0).min() < 5 or not is_test.any():
         raise twin.InputError("The rows to train on need five of each class, and some must be left to test on.")
 
+    if stamps is not None and groups is None and truth[is_test].nunique() < 2:
+        raise twin.InputError(
+            f"The latest rows by {time} have only one class, so they can't test it. "
+            "Test on whole groups instead, or leave that column out of the table."
+        )
+
     def trained(rows: np.ndarray) -> Any:
         # Boosting can't bin a column that is all blank.
         filled = np.where(np.isnan(x[rows]).all(axis=0), 0, x[rows])

@@ -32,7 +32,7 @@ def layout(workspace: Workspace) -> list[Any]:
             "none",
             140,
         ),
-        parts.text("causal-cost", "A treatment costs", "0", width=130),
+        parts.text("causal-cost", "A treatment costs", "0", width=150),
         parts.select("causal-lonely", "Without overlap", [("refuse", "Refuse"), ("trim", "Leave out")], "refuse", 130),
         dmc.Button("Estimate", id="run-causal"),
         files_first=True,

@@ -85,6 +85,6 @@ def connect(app: Dash, workspace: Workspace) -> None:
     def measure() -> None:
         parts.start(workspace, Request("The study", "input_uncertainty"))
 
-    @parts.on_click(app, "run-warmup")
-    def suggest() -> None:
-        parts.start(workspace, Request("The study", "warmup"))
+    @parts.on_click(app, "run-warmup", "validation-replications")
+    def suggest(count: object) -> None:
+        parts.start(workspace, Request("The study", "warmup", {"replications": parts.read_replications(count)}))

@@ -82,6 +82,15 @@ def connect(app: Dash, workspace: Workspace) -> None:
             if (run := workspace.showing("plan")) is None or workspace.is_stale(run):
                 raise twin.InputError("The model has changed since this plan was made. Plan again.")
             study, desk = workspace.archive.digest(run).results, workspace.desk
-            desk.draft = desk.draft.with_plain_table("plan", study.plan).with_plain_table("inventory", study.inventory)
+            before, keys = desk.draft.table("inventory"), ["site", "product"]
+            remarks = before[[*keys, *before.columns.difference(list(twin.TABLES["inventory"].columns), sort=False)]]
+            inventory = study.inventory.merge(remarks.drop_duplicates(keys), "left", keys).fillna("")
+            desk.draft = desk.draft.with_plain_table("plan", study.plan).with_plain_table("inventory", inventory)
         parts.notify("The model now follows this plan. Save to keep it.")
+        try:
+            workspace.model().check_scenarios()
+        except twin.ModelError as error:
+            parts.notify(
+                f"A scenario or lever doesn't fit the planned stocks. Mend or remove it: {error.faults[0]}", True
+            )
         parts.refresh()

@@ -12,6 +12,7 @@ from dash import Dash, Input, Output, State, dcc, html, no_update
 import analytics
 import scenarios
 import twin
+from dashboard.figures.style import BLUE
 from dashboard.pages import choice, parts
 from dashboard.views import View, analysis
 from dashboard.workspace import Workspace
@@ -37,7 +38,8 @@ def _tables(workspace: Workspace, files: list[str]) -> list[tuple[str, str]]:
     for name in files:
         titles = _sheets(path := workspace.root.path / name, path.lstat().st_mtime_ns) if name.endswith(".xlsx") else []
         options += [(f"{_FILE}{name}{_SHEET}", name)] * (len(titles) < 2)
-        others = (each for each in titles if len(titles) > 1 and toolkit.keyword(each) not in twin.TABLES)
+        own = twin.TABLES if "sites" in map(toolkit.keyword, titles) else {}
+        others = (each for each in titles if len(titles) > 1 and toolkit.keyword(each) not in own)
         options += [(f"{_FILE}{name}{_SHEET}{each}", f"{name}, {each}") for each in others]
     return options
 
@@ -105,7 +107,8 @@ def answer_place(key: str, start: str | list[Any], has_progress: bool = True) ->
         dcc.Interval(id="answer-ticker", interval=500, disabled=True),
         dmc.Progress(id="answer-progress", value=0, display="none", animated=True, mb=14),
     ]
-    return [*progress * has_progress, dcc.Loading(html.Div(content, id=f"{key}-answer"), delay_show=300)]
+    answer = dcc.Loading(html.Div(content, id=f"{key}-answer"), color=BLUE, delay_show=300)
+    return [*progress * has_progress, answer]
 
 
 def answer(workspace: Workspace, found: Any, shown: list[View]) -> list[Any]:

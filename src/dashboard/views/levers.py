@@ -13,7 +13,7 @@ def tornado(study: scenarios.Results) -> list[View]:
     shown, currency = [], study.manifest["currency"]
     for kpi in study.chief_kpis():
         ends = study.tornado[study.tornado.kpi == kpi]
-        finding = "No lever moves it beyond noise."
+        finding = f"No lever's swing from end to end is clear in {words.count(study.replications, 'run')}."
         if ends.clear.any():
             top = ends[ends.clear].iloc[0]
             swing = words.change(kpi, top.swing, top.swing_low, top.swing_high)

@@ -73,7 +73,8 @@ class Plan:
     def findings(self) -> dict[str, pd.DataFrame]:
         """All of it, as tables."""
         about = {"status": self.status, "gap": self.gap, "cost": self.cost, **self.costs, **self.promised}
-        about["scenario"] = self.problem.model.applied.name
+        model = self.problem.model
+        about |= {"scenario": model.applied.name, "inventory_digest": model.table_digests["inventory"]}
         return {"outcome": pd.DataFrame([about]), "plan": self.table, "inventory": self.inventory, "load": self.load}
 
 

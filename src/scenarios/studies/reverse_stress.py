@@ -69,7 +69,7 @@ def reverse_stress(
         if not (room := float(shortfall(mean := usual.iloc[:, 0].mean(), kpi, goal))) <= 0:
             raise twin.InputError(
                 f"The mean {name} is {kpi.spell(mean) or 'blank'} with nothing shut, so it misses the target of "
-                f"{kpi.spell(goal)} anyway. Give an easier one."
+                f"{kpi.spell(goal)} anyway. Give an easier one{', and a new folder' * bool(options.get('out'))}."
             )
         longest, matrix = math.ceil(model.network.settings.horizon - begins), usual
         searches = {outage: _Search(longest, {0: room}) for outage in outages}
