@@ -65,7 +65,7 @@ class Study:
         return ours, self._in_dashboard(case, options) if "dashboard" in interfaces else None, *baseline
 
     def _in_dashboard(self, case, options):
-        workspace = Workspace(shutil.copytree(case.folder / self.chain, tempfile.mkdtemp(), dirs_exist_ok=True))
+        workspace = Workspace(shutil.copytree(case.folder / self.chain, _new(case, self.chain)))
         started = time.perf_counter()
         workspace.start(Request("", self.study, options, scenario=self.scenario))
         while workspace.job.is_running:
@@ -73,7 +73,6 @@ class Study:
         assert workspace.job.result, workspace.job.error
         to_json_plotly(PAGES[self.page].layout(workspace))
         taken = time.perf_counter() - started
-        shutil.rmtree(workspace.root.path)
         return taken
 
 

@@ -114,3 +114,12 @@ def test_notes_with_lengths_of_their_own_stay_apart(model):
         logbooks.incidents(model, notes.rename(columns={"Downtime (min)": "duration"}))
     routine = logbooks.incidents(model, notes[["date", "text"]])
     assert routine.proposals.empty and "routine" in routine.notes[-1]
+
+
+def test_unsure_labels_dont_split_incidents_and_raise_their_rate():
+    model, ratios = twin.example(products=3), []
+    for seed in range(200, 204):
+        notes = logbooks.synthetic_notes(model, 4, seed=seed)
+        few, whole = (logbooks.incidents(model, each) for each in (notes.assign(category=notes.category[::8]), notes))
+        ratios.append(len(few.incidents) / len(whole.incidents))
+    assert sum(ratios) / 4 == pytest.approx(1, abs=0.08)

@@ -10,6 +10,8 @@ from logbooks.notes.reading import RISKS
 ALIKE = 0.6
 """The cosine between the words of two notes that repeat each other."""
 LOOKBACK = 8
+UNSURE = 0.8
+"""A learnt category with less confidence doesn't keep a note apart from the next day's."""
 
 
 def number_incidents(notes: pd.DataFrame, weights: Any, gap: float) -> np.ndarray:
@@ -28,10 +30,13 @@ def number_incidents(notes: pd.DataFrame, weights: Any, gap: float) -> np.ndarra
             (notes.day <= reach[earlier]) & (notes.site != "") & (is_open | is_open.to_numpy()[earlier])
         )
     ]
+    is_unsure, days = (notes.confidence < UNSURE).to_numpy(), notes.day.to_numpy()
     for back in range(1, LOOKBACK + 1):
         earlier = places.groupby(notes.site).shift(back).fillna(places).astype(int).to_numpy()
         likeness = np.asarray(weights.multiply(weights[earlier]).sum(axis=1)).ravel()
-        guesses.append(pd.Series(earlier).where((likeness >= ALIKE) & (notes.day <= reach[earlier])))
+        is_in_doubt = is_unsure | is_unsure[earlier]
+        is_sequel = (back == 1) & is_in_doubt & (notes.day <= days[earlier] + 1) & is_open & (notes.site != "")
+        guesses.append(pd.Series(earlier).where(((likeness >= ALIKE) | is_sequel) & (notes.day <= reach[earlier])))
     pairs = pd.concat([*links, *(each[notes.ticket == ""] for each in guesses)]).dropna().astype(int)
     graph = sparse.coo_array((np.ones(len(pairs)), (pairs.index, pairs)), (len(notes),) * 2)
     return np.asarray(sparse.csgraph.connected_components(graph, directed=False)[1] + 1)

@@ -79,7 +79,9 @@ def read_pings(book: Logbook) -> Pings:
     sieve.drop(~np.isfinite(day), "the time is blank or unreadable")
     sieve.drop(~((np.abs(north) <= 90) & (np.abs(east) <= 180)) | (north == 0) & (east == 0), "there is no position")
     order = np.flatnonzero(sieve.kept)
-    order = order[np.lexsort([day[order], vehicle[order]])]
+    # One whole number sorts several times faster than two keys do.
+    milliseconds = ((day[order] - day[order].min(initial=np.inf)) * 86_400_000).astype(np.int64)
+    order = order[np.argsort(vehicle[order] * (milliseconds.max(initial=0) + 1) + milliseconds)]
     is_again = np.append(False, (np.diff(vehicle[order]) == 0) & (np.diff(day[order]) == 0))[: len(order)]
     if len(order) - is_again.sum() < 3 or not (day[order] % 1).any():
         raise twin.InputError(
