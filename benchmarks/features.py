@@ -43,6 +43,7 @@ class Study:
     page: str
     scenario: str = twin.BASELINE
     chain: str = "chain"
+    then: Callable = lambda results: None
 
     def command(self, case):
         return f"{self.arguments.format(chain=self.chain)} --out {tempfile.mkdtemp(dir=case.folder)}"
@@ -53,6 +54,7 @@ class Study:
         out = tempfile.mkdtemp(dir=case.folder)
         action = getattr(*studies.STUDIES[self.study])
         results, ours = timed(action, model, out=out, progress=lambda done, _: counts.append(done), **options)
+        ours += seconds(self.then, results)
         # A search counts its replications, and then its check counts from 0 again.
         total = sum(done for done, later in zip(counts, [*counts[1:], 0], strict=True) if later < done)
         plain = (
@@ -148,7 +150,14 @@ FEATURES = [
         {"replications": 15, "scenario": REMEDIES},
         "/scenarios",
     ),
-    Study("shortages", "shortages {chain} -n 20", "run", {"replications": 20}, "/"),
+    Study(
+        "shortages",
+        "shortages {chain} -n 20",
+        "run",
+        {"replications": 20},
+        "/",
+        then=scenarios.Results.shortage_forecast,
+    ),
     Study("bottlenecks", "bottlenecks {chain} -n 15", "bottlenecks", {"replications": 15}, "/bottlenecks"),
     Study("stress", "stress {chain} --duration 28 -n 4", "stress", {"duration": 28, "replications": 4}, "/stress"),
     Study(

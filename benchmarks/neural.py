@@ -1,5 +1,6 @@
 """The accuracy and speed of the surrogate, causal effects, nets and synthetic tables."""
 
+import importlib
 import json
 import subprocess
 import time
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import timed
+from measure import seconds, timed
 
 import analytics
 import scenarios
@@ -36,7 +37,7 @@ def surrogate(scratch):
     model, started = twin.load(with_levers(scratch / "levers")), time.perf_counter()
     learnt = scenarios.Surrogate(scenarios.surrogate(model))
     yield "learning the example's surrogate, 8 levers", f"{time.perf_counter() - started:.0f} s", ""
-    dice, answers, runs, seconds = np.random.default_rng(1), [], [], []
+    dice, answers, runs, spells = np.random.default_rng(1), [], [], []
     for seed in range(1, 41):
         values = {name: lever.snap(dice.uniform(lever.low, lever.high)) for name, lever in model.levers.items()}
         times = [time.perf_counter()]
@@ -44,14 +45,14 @@ def surrogate(scratch):
         times.append(time.perf_counter())
         edited = model.edited(*(model.levers[name].at(value) for name, value in values.items()))
         runs.append(scenarios.run(edited, 100, seed=seed, detail=False).kpis)
-        seconds.append(np.diff([*times, time.perf_counter()]))
+        spells.append(np.diff([*times, time.perf_counter()]))
     for kpi in ("fill_rate", "total_cost"):
         said, found = pd.DataFrame([each.loc[kpi] for each in answers]), np.array([each[kpi] for each in runs]).T
         r2 = 1 - ((said["mean"] - found.mean(axis=0)) ** 2).mean() / found.mean(axis=0).var()
         inside = ((found >= said.p5.to_numpy()) & (found <= said.p95.to_numpy())).mean()
         linear = learnt.accuracy.set_index("kpi").linear_r2[kpi]
         yield f"its R² for `{kpi}`, and its 90% band's cover", f"{r2:.3f}, {inside:.1%}", f"a linear fit: {linear:.3f}"
-    asking, running = np.median(seconds, axis=0)
+    asking, running = np.median(spells, axis=0)
     yield (
         "one answer",
         f"{asking * 1e3:.2f} ms",
@@ -77,12 +78,14 @@ def ihdp(folder, peers):
                 analytics.causal(rows.drop(columns=[2, 3, 4]), "1", "0").ate.estimate - (rows[4] - rows[3]).mean()
             )
 
+    loading = sum(seconds(importlib.import_module, each) for each in ("jax", "optax", "sklearn.linear_model"))
     (found, taken), beside = timed(list, errors()), ""
     if peers:
         script = Path(__file__).with_name("peer_effects.py")
         error, theirs = json.loads(subprocess.check_output([peers, script, folder]))
-        beside = f"DoubleML's forest: {error:.3f}, in {theirs:.0f} s ({theirs / taken:.1f}x)"
-    return "IHDP's ten files: mean error of the average effect", f"{np.mean(found):.3f}, in {taken:.0f} s", beside
+        beside = f"DoubleML's forest: {error:.3f}, in {theirs:.1f} s ({theirs / taken:.1f}x)"
+    ours = f"{np.mean(found):.3f}, in {taken:.1f} s, after {loading:.1f} s of imports"
+    return "IHDP's ten files: mean error of the average effect", ours, beside
 
 
 def hitters(file):
@@ -110,7 +113,7 @@ def synthetic(file, target):
 
 def rows(data, peers, scratch):
     if data:
-        # First, so that its time includes loading JAX and compiling.
+        # First, so that its time includes compiling.
         yield ihdp(data / "ihdp", peers)
         yield hitters(data / "Hitters.csv")
         yield synthetic(data / "hmeq.csv", "BAD")

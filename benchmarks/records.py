@@ -1,8 +1,10 @@
 """The accuracy of tracks and incidents, on synthetic records."""
 
+import os
+
 import numpy as np
 import pandas as pd
-from measure import timed
+from measure import seconds
 
 import logbooks
 import twin
@@ -31,9 +33,13 @@ def tracks():
     yield "detours flagged", f"{is_flagged[is_detour].mean():.0%}", f"other trips: {is_flagged[~is_detour].mean():.2%}"
     pings = pings.sort_values("time")
     fleets = pd.concat(pings.assign(vehicle=pings.vehicle + letter) for letter in "ab")
-    small, large = (timed(logbooks.tracks, model, fleets[:count].sample(frac=1))[1] for count in (10**6, 10**7))
     assert len(fleets) >= 10**7
-    yield "tracks of 10 million pings, from a DataFrame", f"{large:.1f} s", f"a million: {small:.1f} s"
+
+    def cost(count):
+        rows, before = fleets[:count].sample(frac=1), os.times().user
+        return f"{seconds(logbooks.tracks, model, rows):.1f} s, of which {os.times().user - before:.1f} s in user code"
+
+    yield "tracks of 10 million pings, from a DataFrame", cost(10**7), f"a million: {cost(10**6)}"
 
 
 def incidents():

@@ -44,7 +44,7 @@ SECTIONS = {
     "dashboard": lambda options, scratch: table(f"page | {' | '.join(pages.SIZES)}", pages.rows(scratch)),
     "start-up": engine.start_up,
 }
-"""The nets come first, so that their time includes loading JAX."""
+"""The nets come first, so that their time includes compiling."""
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -1,6 +1,8 @@
 """Predicts each row's treatment, and its outcome either way, with models that never saw its cluster."""
 
+import threading
 from collections.abc import Callable
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -48,12 +50,12 @@ class CrossFit:
         dealt = [folds(self._cases.units, 10, self._random, self._cases.is_treated) for _ in range(repeats)]
         return [(fold % count == each, fold == (each + 1) % count) for fold in dealt for each in range(count)]
 
-    def _by_nets(self, targets: np.ndarray, loss: Callable[..., Any], training: Training, stage: int) -> np.ndarray:
+    def _by_nets(self, targets: np.ndarray, loss: Callable[..., Any], training: Training) -> np.ndarray:
         deals = self._deals(10, repeats := 2) if len(targets) < SMALL else self._deals(FOLDS, repeats := 1)
         rows = [(np.flatnonzero(~held & ~checked), np.flatnonzero(checked)) for held, checked in deals]
 
         def watch(done: int, planned: int, _: float) -> None:
-            self._progress(stage * planned + done, 2 * planned)
+            self._progress(done, planned)
 
         ensemble = train(self._x, targets, loss, rows, training, self._random, watch).ensemble
         found = np.zeros(targets.shape)
@@ -68,13 +70,13 @@ class CrossFit:
         for number, (held, _) in enumerate(self._deals(FOLDS)):
             fitted = clone(estimator).fit(self._x[known := ~held & np.isfinite(targets)], targets[known])
             found[held] = fitted.predict(self._x[held]) if stage else fitted.predict_proba(self._x[held])[:, 1]
-            self._progress(stage * FOLDS + number + 1, 3 * FOLDS)
+            self._progress(max(stage - 1, 0) * FOLDS + number + 1, (2 if stage else 1) * FOLDS)
         return found
 
     def propensities(self) -> np.ndarray:
         arms = self._cases.is_treated.astype(int)
         if isinstance(self._classifier, Training):
-            return chances(self._by_nets(np.eye(2)[arms], losses.cross_entropy, self._classifier, 0))
+            return chances(self._by_nets(np.eye(2)[arms], losses.cross_entropy, self._classifier))
         return self._by_learner(self._classifier, arms, 0)
 
     def outcomes(self) -> np.ndarray:
@@ -83,5 +85,22 @@ class CrossFit:
         seen = np.where(cases.is_treated[:, None] == [False, True], cases.y[:, None], np.nan)
         if isinstance(self._regressor, Training):
             is_skewed = pd.DataFrame(seen).skew().abs().max() > SKEWED
-            return self._by_nets(seen, losses.long_tailed if is_skewed else losses.squared, self._regressor, 1)
+            return self._by_nets(seen, losses.long_tailed if is_skewed else losses.squared, self._regressor)
         return np.column_stack([self._by_learner(self._regressor, seen[:, arm], 1 + arm) for arm in (0, 1)])
+
+
+def predict_both(cases: Cases, model: Any, seed: int, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+    """The propensities and the outcomes, side by side, since a small net keeps only one core busy."""
+    stopped = threading.Event()
+
+    def check(done: int, planned: int) -> None:
+        if stopped.is_set():
+            raise CancelledError
+
+    with ThreadPoolExecutor(1) as pool:
+        propensities = pool.submit(CrossFit(cases, model, seed, check).propensities)
+        try:
+            outcomes = CrossFit(cases, model, seed, progress).outcomes()
+            return propensities.result(), outcomes
+        finally:
+            stopped.set()

@@ -11,7 +11,7 @@ import twin
 from analytics.causality import overlap
 from analytics.causality.calibration import calibrated, refitted
 from analytics.causality.cases import LEAST_IN_ARM, Cases, read_cases
-from analytics.causality.crossfit import CrossFit, Progress
+from analytics.causality.crossfit import CrossFit, Progress, predict_both
 from analytics.causality.estimates import Estimate, contrast, from_influence, has_few_events, mean_of, widened
 from analytics.causality.graphs import Graph, adjustment_set
 from analytics.causality.matching import matched_effect
@@ -197,7 +197,7 @@ def causal(
             raise twin.InputError("Give either a graph or covariates.")
         covariates = adjustment_set(graph, treatment, outcome, list(frame))
     cases = read_cases(frame, outcome, treatment, covariates, treated, cluster, reserved)
-    propensities = CrossFit(cases, model, seed, progress).propensities()
+    propensities, outcomes = predict_both(cases, model, seed, progress)
     is_lonely = overlap.is_lonely(cases.is_treated, refitted(cases.is_treated, propensities))
     if is_lonely.mean() > overlap.MOST_LONELY * (not trim):
         causes = " and ".join(overlap.balance(cases, np.ones((len(cases.y), 2))).covariate[:2])
@@ -213,5 +213,5 @@ def causal(
         cases = cases.only(
             ~is_lonely, f"These effects are for the {1 - is_lonely.mean():.0%} of rows where the arms overlap."
         )
-        propensities = propensities[~is_lonely]
-    return Effects(cases, *calibrated(cases, propensities, CrossFit(cases, model, seed, progress).outcomes()))
+        propensities, outcomes = propensities[~is_lonely], CrossFit(cases, model, seed, progress).outcomes()
+    return Effects(cases, *calibrated(cases, propensities, outcomes))

@@ -1,7 +1,7 @@
 """The compiled part of training: some steps of Adam, for every member of an ensemble at once."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import jax
@@ -14,8 +14,10 @@ from analytics.neural.layers import Layer, Weights, forward
 AVERAGING = 0.06
 """Each step's share in the running average of the weights, which is what is judged and kept."""
 _ADAM = optax.scale_by_adam(b2=0.99)
+_first_moments = jax.jit(jax.vmap(_ADAM.init))
 
 
+@lru_cache(16)
 def rates(schedule: str, rate: float, steps: int) -> np.ndarray:
     """The learning rate at each step."""
     course = {
@@ -29,7 +31,7 @@ def rates(schedule: str, rate: float, steps: int) -> np.ndarray:
 
 def start(weights: Weights) -> Any:
     """The weights, their running average, and Adam's moments."""
-    return weights, weights, jax.jit(jax.vmap(_ADAM.init))(weights)
+    return weights, weights, _first_moments(weights)
 
 
 def dropping(key: Any) -> Callable[..., Any]:

@@ -10,7 +10,7 @@ from logbooks.notes.reading import RISKS
 ALIKE = 0.6
 """The cosine between the words of two notes that repeat each other."""
 LOOKBACK = 8
-UNSURE = 0.8
+UNSURE = 0.5
 """A learnt category with less confidence doesn't keep a note apart from the next day's."""
 
 

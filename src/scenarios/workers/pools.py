@@ -73,7 +73,8 @@ class Pools(ExitStack):
         pool: Any = loky.ProcessPoolExecutor(
             self._count, initializer=_receive, initargs=(self._worker.work, os.getpid())
         )
-        self.callback(pool.shutdown, kill_workers=True)
+        # A worker that is killed leaves its libraries' locks behind, and Python warns of those.
+        self.push(lambda failure, *_: pool.shutdown(kill_workers=failure is not None))
         executor: Executor = pool
         return executor
 
