@@ -1,6 +1,5 @@
 """Runs the steps that are out of date. Each works in a scratch folder, and its outputs are put in place at the end."""
 
-import datetime as dt
 import os
 import shutil
 import subprocess
@@ -97,8 +96,7 @@ def _run(flow: Flow, step: Step, ledger: Ledger) -> list[str]:
         if unmade := [name for name, draft in drafts.items() if not draft.exists()]:
             raise twin.InputError(f"It made no {unmade[0]}. Pass that to the command, as in --out {{{unmade[0]}}}.")
         for path in (each for each in step.outputs.values() if each.exists() and not ledger.is_as_made(each)):
-            kept = flow.file.parent / toolkit.PREVIOUS / f"{dt.datetime.now():%Y-%m-%d %H.%M.%S.%f}" / path.name
-            kept.parent.mkdir(parents=True)
+            kept = toolkit.new_previous_folder(flow.file.parent) / path.name
             shutil.move(path, kept)
             warnings.append(f"{flow.named(path)} had been changed, and is kept as {flow.named(kept)}.")
         ledger.note(step, inputs, drafts)

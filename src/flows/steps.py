@@ -40,6 +40,11 @@ def overlap(one: Path, other: Path) -> bool:
     return one.is_relative_to(other) or other.is_relative_to(one)
 
 
+def feeds(output: Path, read: Path) -> bool:
+    """Whether reading that file or folder reads the output too."""
+    return read.is_relative_to(output) or (read == output.parent and bool(output.suffix))
+
+
 def _path(folder: Path, written: str) -> Path:
     if "\0" in written or len(written) > 1000:
         raise twin.InputError(f"{written[:60]!r} is no path.")
@@ -139,7 +144,7 @@ class Flow:
                     node.fault(f"the output {name} is hidden, or outside the flow's folder", "Put it inside")
                 elif sum(overlap(output, each) for each in made) > 1:
                     node.fault(f"the output {name} is, holds or lies in another", "Give it a place of its own")
-                elif any(each.is_relative_to(output) or (each == output.parent and output.suffix) for each in read):
+                elif any(feeds(output, each) for each in read):
                     node.fault(
                         f"the output {name} is read by this step or an earlier one",
                         "Put it elsewhere, or reorder the steps",

@@ -7,15 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from flows.ledger import Ledger
-from flows.steps import Flow, Step
+from flows.steps import Flow, Step, feeds
 
 
 def _feeds(one: Step, other: Step) -> bool:
-    return any(
-        read.is_relative_to(made) or (made.parent == read and bool(made.suffix))
-        for made in one.outputs.values()
-        for read in other.inputs.values()
-    )
+    return any(feeds(made, read) for made in one.outputs.values() for read in other.inputs.values())
 
 
 def lineage(

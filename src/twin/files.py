@@ -47,6 +47,13 @@ def replacing(path: Path) -> Iterator[Path]:
         pending_path(path).unlink(missing_ok=True)
 
 
+def new_previous_folder(folder: Path) -> Path:
+    """Makes a place for the files that are about to be replaced."""
+    kept = folder / PREVIOUS / f"{dt.datetime.now():%Y-%m-%d %H.%M.%S.%f}"
+    kept.mkdir(parents=True)
+    return kept
+
+
 def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> Path | None:
     """Nothing is replaced until every new file, and a copy of every old one, is written."""
     with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder) as scratch:
@@ -57,8 +64,7 @@ def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> Path | No
                 os.fsync(file.fileno())
         new, kept = list(Path(scratch).iterdir()), None
         if old := [folder / file.name for file in new if (folder / file.name).exists()]:
-            kept = folder / PREVIOUS / f"{dt.datetime.now():%Y-%m-%d %H.%M.%S.%f}"
-            kept.mkdir(parents=True)
+            kept = new_previous_folder(folder)
             for each in old:
                 shutil.copy2(each, kept)
                 shutil.copymode(each, Path(scratch, each.name))

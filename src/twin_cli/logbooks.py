@@ -1,7 +1,7 @@
 """The commands of `twin records`, which turn raw records into a model's inputs."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,6 +14,9 @@ from twin_cli.session import Session
 from twin_cli.terminal import ModelPath, printable, progress_bar, records
 from twin_cli.views import logbooks as views
 
+if TYPE_CHECKING:
+    import twin
+
 app = typer.Typer(
     help="Turn GPS pings or incident notes into a model's inputs.", no_args_is_help=True, rich_markup_mode=None
 )
@@ -24,6 +27,15 @@ Titles = Annotated[list[str] | None, typer.Option("--column", metavar="ROLE=TITL
 
 def _titles(written: list[str] | None) -> dict[str, str]:
     return {role.strip().lower(): title or role for role, _, title in (each.partition("=") for each in written or ())}
+
+
+def _begin(path: Path, out: Path | None) -> "twin.Model":
+    """A folder that is in the way is refused before any work is done."""
+    from twin import toolkit
+
+    if out:
+        toolkit.check_new_folder(out)
+    return Session().load(path)
 
 
 def _save(found: Any, out: Path | None, as_json: bool) -> None:
@@ -52,11 +64,8 @@ def tracks(
     Example: twin records tracks my-chain pings.csv --out tracks
     """
     import logbooks
-    from twin import toolkit
 
-    if out:
-        toolkit.check_new_folder(out)
-    model, options = Session().load(path), dict[str, Any](job.spelling)
+    model, options = _begin(path, out), dict[str, Any](job.spelling)
     with progress_bar("Finding trips") as progress:
         found = logbooks.tracks(
             model, file, match, radius=radius, columns=_titles(columns), progress=progress, **options
@@ -84,11 +93,8 @@ def incidents(
     Example: twin records incidents my-chain notes.csv --out incidents
     """
     import logbooks
-    from twin import toolkit
 
-    if out:
-        toolkit.check_new_folder(out)
-    model, options = Session().load(path), dict[str, Any](job.spelling)
+    model, options = _begin(path, out), dict[str, Any](job.spelling)
     options |= {"gap": gap, "word_vectors": word_vectors, "sentence_model": sentence_model}
     with progress_bar("Reading") as progress:
         found = logbooks.incidents(model, file, columns=_titles(columns), progress=progress, **options)

@@ -31,8 +31,9 @@ def results_picker(workspace: Workspace, run: Run) -> Any:
     return parts.select("chosen-run", "Results", labels.items(), run.name, 330 if run.kind == "stress" else 260)
 
 
-def _report_link(run: Run) -> Any:
-    return html.A(dmc.Button("Report", variant="subtle"), href=downloads.link("report", run=run.name), download="")
+def report_button(label: str, *runs: Run, **style: Any) -> Any:
+    href = downloads.link("report", run=[run.name for run in runs])
+    return html.A(dmc.Button(label, **style), href=href, download="")
 
 
 def warnings(workspace: Workspace, run: Run) -> list[Any]:
@@ -42,7 +43,7 @@ def warnings(workspace: Workspace, run: Run) -> list[Any]:
 
 def heading(workspace: Workspace, run: Run, headline: str, *more: Any) -> list[Any]:
     """For the page of a study."""
-    row = parts.controls(results_picker(workspace, run), _report_link(run), *more)
+    row = parts.controls(results_picker(workspace, run), report_button("Report", run, variant="subtle"), *more)
     return [row, *warnings(workspace, run), parts.headline(headline)]
 
 
@@ -63,7 +64,14 @@ def toolbar(workspace: Workspace, run: Run, *more: Any) -> list[Any]:
     scenario = parts.select("chosen-scenario", "Scenario", run.manifest["scenarios"], workspace.scenario_of(run), 180)
     again = _run_button() if workspace.desk.is_open else []
     return [
-        parts.controls(results_picker(workspace, run), scenario, *more, _report_link(run), parts.gap(), *again),
+        parts.controls(
+            results_picker(workspace, run),
+            scenario,
+            *more,
+            report_button("Report", run, variant="subtle"),
+            parts.gap(),
+            *again,
+        ),
         *warnings(workspace, run),
     ]
 

@@ -58,8 +58,8 @@ def layout(workspace: Workspace) -> list[Any]:
         ["What", "Saved", "Download", "Tables as CSV", "Replications", ""], map(_row, runs[: choice.MOST_RUNS]), 4
     )
     shown = f" These are the newest {choice.MOST_RUNS}." * (len(runs) > choice.MOST_RUNS)
-    current = [run.name for run in map(workspace.showing, ["run", "bottlenecks", *list(_PAGES)[1:]]) if run]
-    whole = html.A(dmc.Button("All on show, as one file"), href=downloads.link("report", run=current), download="")
+    current = [run for run in map(workspace.showing, ["run", "bottlenecks", *list(_PAGES)[1:]]) if run]
+    whole = choice.report_button("All on show, as one file", *current)
     return [
         *[parts.controls(whole)] * (len(current) > 1),
         parts.headline(f"This folder holds {words.count(len(runs), 'set')} of results.{shown}"),

@@ -110,7 +110,7 @@ class Desk:
             return "There is nothing to save."
         if source and source.exists() and not self._has_moved(source):
             if source.is_dir() or not draft.changed & draft.sheets.keys():
-                self._root.inside(source, "previous-versions")
+                self._root.inside(source, toolkit.PREVIOUS)
                 kept = draft.save(source)
                 self._draft, self._stamp = replace(draft, changed=frozenset()), self._read_stamp(source)
                 return "Saved." + (f" The previous version is in {self._root.name(kept)}." if kept else "")

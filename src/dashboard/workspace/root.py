@@ -11,7 +11,7 @@ from twin import toolkit
 RUNS = "dashboard-runs"
 MOST_DEPTH = 3
 MOST_FOLDERS = 5000
-_PASSED_OVER = ("model-as-run", "previous-versions", "node_modules", "__pycache__", "site-packages")
+_PASSED_OVER = ("model-as-run", toolkit.PREVIOUS, "node_modules", "__pycache__", "site-packages")
 
 
 class Root:

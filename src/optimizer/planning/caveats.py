@@ -16,10 +16,9 @@ def check_plannable(network: twin.Network) -> None:
         raise twin.InputError(
             f"A plan names its lines, and {shared[0]!r} stands at several sites. Give each a name of its own."
         )
-    supplied = np.append(network.routings.stock, 0)[plan.routing] + np.append(network.routes.buyer, 0)[plan.route]
-    if len(others := np.flatnonzero(~planned[supplied])):
+    if len(others := np.flatnonzero(~planned[plan.supplied])):
         raise twin.InputError(
-            f"Row {plan.row[others[0]]} of the plan table supplies {network.stock_name(supplied[others[0]])}, "
+            f"Row {plan.row[others[0]]} of the plan table supplies {network.stock_name(plan.supplied[others[0]])}, "
             "which a new plan would leave out. Give that stock the policy plan, or move the row to pipeline."
         )
 

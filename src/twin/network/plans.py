@@ -10,7 +10,7 @@ from twin.tables import Rows
 
 
 def link_plan(plan: Rows, flows: Flows, selectors: Selectors) -> Rows:
-    """Adds each row's `routing` or `route`; the other is -1."""
+    """Adds each row's `routing` or `route`, of which the other is -1, and the stock that it has `supplied`."""
     routes, routings = flows.routes, flows.routings
     made = (
         {(line, product): place for place, (_, line, product) in enumerate(routings.each("line", "product"))}
@@ -43,7 +43,8 @@ def link_plan(plan: Rows, flows: Flows, selectors: Selectors) -> Rows:
                 problem = f"no lane brings {name!r} from {selectors.site(origin)!r} to {where!r}"
                 remedy = "Add one, and stock or supply at each end"
             selectors.findings.fault("plan", row, "product", problem, remedy)
-    plan = plan.assign(routing=routing, route=route, turn=plan.row)
+    supplied = np.append(routings.stock, 0)[routing] + np.append(routes.buyer, 0)[route]
+    plan = plan.assign(routing=routing, route=route, supplied=supplied, turn=plan.row)
     return plan[((routing >= 0) | (route >= 0)) & (plan.quantity > 0)].sorted_by("start", "turn")
 
 

@@ -110,9 +110,8 @@ def warn_of_slips(tables: Mapping[str, Rows], network: Network, findings: Findin
             problem = f"{cell} runs until the goods arrive, and the lane's transit_time is added to it"
             findings.warn("supply", row, "lead_time", problem, "Leave that blank, or fit the days until shipping")
     plan = network.plan
-    supplied = np.append(network.routings.stock, 0)[plan.routing] + np.append(routes.buyer, 0)[plan.route]
-    if len(doubled := np.flatnonzero(np.isin(stocks.policy[supplied], _ORDERING))):
-        problem = f"{network.stock_name(supplied[doubled[0]])} also orders by its own policy, on top of the plan"
+    if len(doubled := np.flatnonzero(np.isin(stocks.policy[plan.supplied], _ORDERING))):
+        problem = f"{network.stock_name(plan.supplied[doubled[0]])} also orders by its own policy, on top of the plan"
         findings.warn("plan", plan.row[doubled[0]], None, problem, "Give it the policy plan, unless that is meant")
 
 
