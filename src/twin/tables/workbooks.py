@@ -1,9 +1,10 @@
 """Reads a workbook's sheets as a person sees them."""
 
 import io
-import re
 import zipfile
+import zlib
 from pathlib import Path
+from xml.parsers.expat import ExpatError
 
 import numpy as np
 import python_calamine as calamine
@@ -11,31 +12,65 @@ from numpy.typing import NDArray
 
 from twin.faults import CellError, InputError
 from twin.tables.limits import MAX_BYTES, MAX_CELLS, refuse_above
+from twin.tables.markup import Markup, Place
+from twin.tables.ods import Ods
 from twin.tables.sheets import as_text
+from twin.tables.xlsx import Xlsx
 
-_FORMULA = re.compile(rb'<c r="([A-Z]+\d+)"[^<>]*><f[ >]')
+_DAMAGE = (
+    calamine.CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    ExpatError,
+    ArithmeticError,
+    EOFError,
+    LookupError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
+"""zipfile raises RuntimeError for a password or an unknown compression."""
 
 
 class Workbook:
+    """`titles` are those of its worksheets, in order, and `hidden` those of them that a person doesn't see.
+
+    Raises InputError if the file at `path` can't be read.
+    """
+
     def __init__(self, path: Path) -> None:
-        self._has_merges = path.suffix.lower() != ".ods"
         try:
             refuse_above(MAX_BYTES, path.stat().st_size, "bytes")
             content = path.read_bytes()
-            self._uncalculated = _uncalculated(content) if zipfile.is_zipfile(path) else {}
+            self._xml = _open_xml(content)
             self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        except (OSError, calamine.CalamineError, CellError, zipfile.BadZipFile) as error:
+        except _DAMAGE as error:
             raise InputError(f"{path}: the workbook can't be read: {error}") from error
-        self.titles = self._book.sheet_names
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+        if not sheets:
+            raise InputError(f"{path}: the workbook has no sheet of cells.")
+        self.titles = [sheet.name for sheet in sheets]
+        self.hidden = {sheet.name for sheet in sheets if sheet.visible != calamine.SheetVisibleEnum.Visible}
 
     def grid(self, title: str) -> NDArray[np.object_]:
-        """An error such as #N/A stays as text, to be refused: read as blank, it would take the column's default."""
-        if cell := self._uncalculated.get(self.titles.index(title) + 1):
-            raise CellError(f"the formula in {cell} has never been calculated", "Open the workbook and save it")
+        """The cells of the sheet with that `title`, as text. Raises CellError.
+
+        An error such as #N/A stays as text, to be refused: read as blank, it would take the column's default.
+        """
         try:
-            sheet = self._book.get_sheet_by_name(title, load_merged_cells=self._has_merges)
-        except calamine.CalamineError as error:
+            return self._grid(title)
+        except CellError:
+            raise
+        except _DAMAGE as error:
             raise CellError(f"it can't be read ({error})", "Save the workbook again") from error
+
+    def _grid(self, title: str) -> NDArray[np.object_]:
+        markup = self._xml.markup(title) if self._xml else Markup()
+        if markup.uncalculated:
+            problem = f"the formula in {_reference(markup.uncalculated)} has never been calculated"
+            raise CellError(problem, "Open the workbook and save it")
+        is_ods = isinstance(self._xml, Ods)
+        sheet = self._book.get_sheet_by_name(title, load_merged_cells=not is_ods)
         last_row, last_column = sheet.end or (0, 0)
         refuse_above(MAX_CELLS, (last_row + 1) * (last_column + 1), "cells")
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
@@ -43,21 +78,34 @@ class Workbook:
             [[cell.value if isinstance(cell, calamine.CellError) else as_text(cell) for cell in row] for row in rows],
             object,
         )
-        for (top, left), (bottom, right) in (sheet.merged_cell_ranges or ()) if self._has_merges and grid.size else ():
+        if not grid.size:
+            return grid
+        for place, text in markup.texts.items():
+            grid[place] = text
+        for (top, left), (bottom, right) in markup.merges if is_ods else sheet.merged_cell_ranges:
             # A merge along one row is a title.
             if top < bottom:
                 grid[top : bottom + 1, left : right + 1] = grid[top : top + 1, left : left + 1]
         return grid
 
 
-def _uncalculated(content: bytes) -> dict[int, str]:
-    """The first formula on each sheet, if a program that doesn't calculate wrote them. Those leave a flag."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        refuse_above(4 * MAX_BYTES, sum(part.file_size for part in archive.infolist()), "bytes unpacked")
-        names = archive.namelist()
-        if "xl/workbook.xml" not in names or b'fullCalcOnLoad="1"' not in archive.read("xl/workbook.xml"):
-            return {}
-        sheets = filter(None, (re.fullmatch(r"xl/worksheets/sheet(\d+)\.xml", name) for name in names))
-        return {
-            int(sheet[1]): cell[1].decode() for sheet in sheets if (cell := _FORMULA.search(archive.read(sheet[0])))
-        }
+def _open_xml(content: bytes) -> Xlsx | Ods | None:
+    """By what the file holds, whatever it is called. The binary formats have none."""
+    if not content.startswith(b"PK"):
+        return None
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    refuse_above(4 * MAX_BYTES, sum(part.file_size for part in archive.infolist()), "bytes unpacked")
+    names = {name.lower() for name in archive.namelist()}
+    if "content.xml" in names:
+        return Ods(archive)
+    return None if "xl/workbook.bin" in names else Xlsx(archive)
+
+
+def _reference(place: Place) -> str:
+    """Such as C2."""
+    row, column = place
+    letters = ""
+    while column >= 0:
+        letters = chr(ord("A") + column % 26) + letters
+        column = column // 26 - 1
+    return f"{letters}{row + 1}"
