@@ -13,7 +13,7 @@ from twin.files import (
     write_folder,
 )
 from twin.kpis import HEADLINE_KPIS
-from twin.model import Draft, Outline, as_yaml, read_outline
+from twin.model import Draft, Outline, Written, as_yaml, read_outline, read_plain, rewritten
 from twin.spelling import advise, keyword
 from twin.syncing import versions_folder
 from twin.tables import (
@@ -39,6 +39,7 @@ __all__ = [
     "Outline",
     "Records",
     "Sieve",
+    "Written",
     "advise",
     "as_dates",
     "as_text",
@@ -55,9 +56,11 @@ __all__ = [
     "read_number",
     "read_outline",
     "read_parquet",
+    "read_plain",
     "read_sheet",
     "replace_files",
     "replacing",
+    "rewritten",
     "sheet_titles",
     "type_table",
     "versions_folder",

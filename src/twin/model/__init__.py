@@ -2,9 +2,10 @@
 
 from twin.model.draft import Draft
 from twin.model.model import BASELINE, Model, Step, build, load
-from twin.model.outline import Outline, as_yaml, read_outline
+from twin.model.outline import Outline, Written, as_yaml, read_outline
 from twin.model.playbooks import Boost, Playbook
 from twin.model.scenarios import Lever
+from twin.model.splicing import read_plain, rewritten
 
 __all__ = [
     "BASELINE",
@@ -15,8 +16,11 @@ __all__ = [
     "Outline",
     "Playbook",
     "Step",
+    "Written",
     "as_yaml",
     "build",
     "load",
     "read_outline",
+    "read_plain",
+    "rewritten",
 ]

@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import yaml
 
 from twin import spelling
 from twin.faults import Fault, Findings, InputError, ModelError
 from twin.model.edits import Editor
 from twin.model.inputs import describe_inputs
-from twin.model.outline import Document
+from twin.model.outline import Document, emit
 from twin.model.playbooks import check_playbook
 from twin.model.scenarios import BASELINE, Lever, Scenario, ScenarioFile, combine
 from twin.network import Disruption, Histories, Network, demand_by_product, expected_due, longest_lead_time, resolve
@@ -111,7 +110,7 @@ class Model:
     def original_files(self) -> dict[str, bytes]:
         """The files of a folder that loads as `original`."""
         files = {f"{name}.parquet": as_parquet(cells) for name, cells in self.original._cells.items()}
-        written = yaml.safe_dump(self.scenario_file.written or {}, sort_keys=False, default_flow_style=None)
+        written = emit(self.scenario_file.written or {})
         return files | {SCENARIO_FILES[0]: written.encode()}
 
     def moment(self, written: object) -> float:

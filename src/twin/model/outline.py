@@ -3,13 +3,13 @@
 YAML's own typing would read `16:00` as 960 and `no` as false.
 """
 
+import io
 import os
-from collections.abc import Callable, Collection, Mapping
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import yaml
 
 from twin import spelling
 from twin.faults import CellError, Findings
@@ -18,6 +18,7 @@ from twin.tables import as_text, read_text, refuse_above
 MAX_BYTES = 5_000_000
 MAX_VALUES = 1_000_000
 MAX_DEPTH = 20
+_NEED_QUOTES = ("", "~", "null", "Null", "NULL", "<<")
 
 
 class Written(NamedTuple):
@@ -81,7 +82,21 @@ class Outline:
         return {spelling.keyword(key): value for key, value in self.content.items() if spelling.keyword(key) in known}
 
 
+def yaml_library() -> Any:
+    """A reader and writer for one use. It is imported late, since many models have no YAML."""
+    from ruamel.yaml import YAML
+
+    # Its optional C parser reads some files otherwise.
+    library = YAML(typ="safe", pure=True)
+    library.width = sys.maxsize
+    library.composer.warn_double_anchors = False
+    return library
+
+
 def read_outline(source: Document, findings: Findings) -> Outline:
+    """Reads a file, its text or a mapping. What is wrong with it goes to `findings`."""
+    import ruamel.yaml as yaml
+
     file = (
         "scenarios"
         if isinstance(source, Mapping)
@@ -96,18 +111,21 @@ def read_outline(source: Document, findings: Findings) -> Outline:
         budget -= 1
         if budget < 0 or depth > MAX_DEPTH:
             raise CellError(f"it has over {MAX_VALUES:,} values, or over {MAX_DEPTH} levels", "Simplify it")
-        if isinstance(node, yaml.Node) and node.tag.startswith("!"):
+        if isinstance(node, yaml.Node) and str(node.tag).startswith("!"):
             raise CellError(f"line {node.start_mark.line + 1} has a value that starts with !", "Put quotes round it")
         if isinstance(node, yaml.MappingNode):
             entries = {}
             for key, value in node.value:
+                if node.flow_style and isinstance(key, yaml.ScalarNode) and not key.style and value.value == "":
+                    # In {name:} the library takes the colon for part of the name.
+                    key.value = key.value.removesuffix(":")
                 name = walk(key, depth + 1, None)
                 if name.text() in entries:
                     name.fault(f"{name.text()!r} appears twice", "Keep one of them")
                 entries[name.text()] = walk(value, depth + 1, name.line)
             return Outline(entries, file, line or node.start_mark.line + 1, findings)
         if isinstance(node, yaml.Node):
-            line, is_null = line or node.start_mark.line + 1, node.tag.endswith(":null")
+            line, is_null = line or node.start_mark.line + 1, str(node.tag).endswith(":null")
             return walk("" if is_null else node.value, depth, line)
         if isinstance(node, Mapping):
             return Outline(
@@ -122,10 +140,11 @@ def read_outline(source: Document, findings: Findings) -> Outline:
             return walk(source, 0, None)
         text = source.text if isinstance(source, Written) else read_text(Path(source), MAX_BYTES)
         refuse_above(MAX_BYTES, len(text), "characters")
-        return walk(yaml.compose(text, yaml.SafeLoader), 0, None)
+        return walk(yaml_library().compose(io.StringIO(text)), 0, None)
     except CellError as error:
         findings.fault(file, None, None, error.problem, error.remedy)
-    except (OSError, RecursionError, yaml.YAMLError) as error:
+    # The library checks a %YAML line with an assertion, and an escape such as \U00110000 not at all.
+    except (OSError, RecursionError, AssertionError, ValueError, OverflowError, yaml.error.YAMLError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or error
         remedy = "Check the indents and brackets, and put quotes round a value that starts with *"
         findings.fault(file, mark and mark.line + 1, None, f"it can't be read ({problem})", remedy)
@@ -134,13 +153,37 @@ def read_outline(source: Document, findings: Findings) -> Outline:
 
 def as_yaml(document: Mapping[str, Any]) -> str:
     """With each innermost list or mapping on one line, and quotes only where a value needs them."""
-
-    class Dumper(yaml.SafeDumper):
-        def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
-            tag = super().resolve(kind, value, implicit)
-            return tag if kind is not yaml.ScalarNode or tag.endswith((":null", ":merge")) else self.DEFAULT_SCALAR_TAG
-
     findings = Findings()
-    text = read_outline(document, findings).plain()
+    plain = read_outline(document, findings).plain()
     findings.raise_faults()
-    return yaml.dump(text, Dumper=Dumper, sort_keys=False, default_flow_style=None, width=1000, allow_unicode=True)
+    return emit(plain)
+
+
+def emit(plain: Any, is_inline: bool = False) -> str:
+    """YAML for text, lists and dicts; if `is_inline`, all on one line."""
+    from ruamel.yaml import events
+    from ruamel.yaml.tag import Tag
+
+    text_tag = Tag(suffix="tag:yaml.org,2002:str")
+
+    def walk(value: Any) -> Iterator[Any]:
+        if isinstance(value, str):
+            # Double quotes spell a line break as an escape.
+            style = None if value.isprintable() else '"'
+            may_be_bare = value not in _NEED_QUOTES and not value.startswith(("?", ":")) and not value.endswith(":")
+            yield events.ScalarEvent(None, text_tag, (may_be_bare, True, True), value, style=style)
+            return
+        is_mapping = isinstance(value, dict)
+        parts = [part for entry in value.items() for part in entry] if is_mapping else value
+        is_innermost = all(isinstance(part, str) for part in parts)
+        start = events.MappingStartEvent if is_mapping else events.SequenceStartEvent
+        yield start(None, None, True, flow_style=is_inline or is_innermost)
+        for part in parts:
+            yield from walk(part)
+        yield events.MappingEndEvent() if is_mapping else events.SequenceEndEvent()
+
+    text = io.StringIO()
+    opening = [events.StreamStartEvent(), events.DocumentStartEvent()]
+    closing = [events.DocumentEndEvent(), events.StreamEndEvent()]
+    yaml_library().emit([*opening, *walk(plain), *closing], text)
+    return text.getvalue()
