@@ -3,7 +3,8 @@
 import datetime as dt
 import hashlib
 import json
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,9 @@ class Ledger:
                 name: {key: each[key] for key in ("action", "version", "time", "inputs", "outputs")}
                 for name, each in stored["steps"].items()
             }
+            hashes = [entry[side] for entry in self.entries.values() for side in ("inputs", "outputs")]
+            if not all(isinstance(each, dict) for each in [*hashes, *self._made.values()]):
+                raise TypeError
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise twin.InputError(
                 f"{self.file} is damaged. Remove it and the flow's outputs, to run afresh."
@@ -85,8 +89,12 @@ class Ledger:
     def is_as_made(self, output: Path) -> bool:
         return bool(self._made.get(self._flow.named(output)) == self.hashes(output, is_deep=True))
 
-    def note(self, step: Step, inputs: Hashes, drafts: dict[str, Path]) -> None:
-        """Before the drafts are moved into place, so that a crash leaves nothing that isn't accounted for."""
+    def note(self, step: Step, inputs: Hashes, drafts: dict[str, Path]) -> Callable[[], None]:
+        """Before the drafts are moved into place, so that a crash leaves nothing that isn't accounted for.
+
+        Returns a function that takes the note back from the file.
+        """
+        take_back = partial(self._write, self._as_json())
         outputs: Hashes = {}
         for name, output in step.outputs.items():
             draft, final = self._flow.named(drafts[name]), self._flow.named(output)
@@ -100,7 +108,12 @@ class Ledger:
             "time": f"{dt.datetime.now():%Y-%m-%d %H:%M:%S}",
         }
         self.entries[step.name] = about | {"inputs": inputs, "outputs": outputs}
-        with toolkit.replacing(self.file) as draft_file:
-            draft_file.write_text(
-                json.dumps({"format": FORMAT, "steps": self.entries, "made": self._made}, indent=1), encoding="utf-8"
-            )
+        self._write(self._as_json())
+        return take_back
+
+    def _as_json(self) -> str:
+        return json.dumps({"format": FORMAT, "steps": self.entries, "made": self._made}, indent=1)
+
+    def _write(self, text: str) -> None:
+        with toolkit.replacing(self.file) as draft:
+            draft.write_text(text, encoding="utf-8")

@@ -4,9 +4,9 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 import pandas as pd
@@ -15,9 +15,11 @@ import analytics
 import scenarios
 import twin
 from flows import tables
-from flows.ledger import FOLDER, Ledger, files_of
+from flows.ledger import FOLDER, Hashes, Ledger, files_of
 from flows.steps import PLACEHOLDER, Flow, Step
 from twin import toolkit
+
+SCRATCH = "step"
 
 
 def _command(step: Step, drafts: dict[str, Path], scratch: Path) -> list[str]:
@@ -26,8 +28,15 @@ def _command(step: Step, drafts: dict[str, Path], scratch: Path) -> list[str]:
     words = [PLACEHOLDER.sub(lambda found: str(paths[found[1]]), word) for word in step.action]
     done = subprocess.run(
         [sys.executable, "-P", "-m", "twin_cli", *words],
-        cwd=scratch, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", check=False,
-    )  # fmt: skip
+        cwd=scratch,
+        # Windows would give a pipe its own code page, which lacks most of the world's letters.
+        env=os.environ | {"PYTHONIOENCODING": "utf-8:backslashreplace"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
     lines = done.stderr.splitlines()
     if done.returncode:
         errors = [line.removeprefix("error: ") for line in lines if line.startswith("error: ")]
@@ -73,9 +82,8 @@ def _make(step: Step, drafts: dict[str, Path], scratch: Path) -> list[str]:
     for table, draft in zip(made, drafts.values(), strict=True):
         try:
             is_labelled = table.index.dtype.kind != "i" and not any(table.index.names)
-            scenarios.export_frames(
-                {"table": analytics.as_frame(table.rename_axis("row") if is_labelled else table)}, draft
-            )
+            frame = analytics.as_frame(table.rename_axis("row") if is_labelled else table)
+            scenarios.export_frames({"table": frame}, draft)
         except (ValueError, TypeError, NotImplementedError) as error:
             raise twin.InputError(f"Its table can't be saved as {draft.name}: {error}") from error
     return [f"{draft.name} has no rows." for table, draft in zip(made, drafts.values(), strict=True) if not len(table)]
@@ -87,24 +95,40 @@ def _run(flow: Flow, step: Step, ledger: Ledger) -> list[str]:
     if foreign := [path for path in step.outputs.values() if path.exists() and not ledger.has_made(path)]:
         raise twin.InputError(f"{flow.named(foreign[0])} exists already, and this flow didn't make it. Move it away.")
     inputs = ledger.hashes(*step.inputs.values())
-    with tempfile.TemporaryDirectory(prefix="step-", dir=ledger.file.parent) as folder:
-        scratch = Path(folder)
+    with toolkit.scratch_folder(ledger.file.with_name(SCRATCH)) as scratch:
         drafts = {name: scratch / f".{place}" / path.name for place, (name, path) in enumerate(step.outputs.items())}
         for draft in drafts.values():
             draft.parent.mkdir()
         warnings = _make(step, drafts, scratch)
         if unmade := [name for name, draft in drafts.items() if not draft.exists()]:
             raise twin.InputError(f"It made no {unmade[0]}. Pass that to the command, as in --out {{{unmade[0]}}}.")
-        for path in (each for each in step.outputs.values() if each.exists() and not ledger.is_as_made(each)):
-            kept = toolkit.new_previous_folder(flow.file.parent) / path.name
-            shutil.move(path, kept)
-            warnings.append(f"{flow.named(path)} had been changed, and is kept as {flow.named(kept)}.")
-        ledger.note(step, inputs, drafts)
-        for path, draft in zip(step.outputs.values(), drafts.values(), strict=True):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if path.is_dir() or (path.exists() and draft.is_dir()):
-                path.rename(draft.with_name(".old"))
-            draft.replace(path)
+        return warnings + _put_in_place(flow, step, ledger, inputs, drafts)
+
+
+def _put_in_place(flow: Flow, step: Step, ledger: Ledger, inputs: Hashes, drafts: dict[str, Path]) -> list[str]:
+    """Moves every output, or after an error none. Returns its warnings."""
+    warnings = []
+    with ExitStack() as undo:
+
+        def move(source: Path, target: Path, output: Path) -> None:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with toolkit.explaining_refusal(output):
+                source.rename(target)
+            undo.callback(target.rename, source)
+
+        for name, output in step.outputs.items():
+            if not output.exists():
+                continue
+            if ledger.is_as_made(output):
+                move(output, drafts[name].with_name(".old"), output)
+            else:
+                kept = toolkit.new_previous_folder(flow.file.parent) / output.name
+                move(output, kept, output)
+                warnings.append(f"{flow.named(output)} had been changed, and is kept as {flow.named(kept)}.")
+        undo.callback(ledger.note(step, inputs, drafts))
+        for name, output in step.outputs.items():
+            move(drafts[name], output, output)
+        undo.pop_all()
     return warnings
 
 
@@ -129,6 +153,7 @@ def run(
     try:
         with FileLock(flow.file.parent / FOLDER / "lock", timeout=0):
             ledger = Ledger(flow)
+            toolkit.remove_drafts(ledger.file.with_name(SCRATCH))
             for done, step in enumerate(flow.steps):
                 progress(done, len(flow.steps))
                 started, reason = time.monotonic(), ledger.reason(step)

@@ -153,4 +153,4 @@ class Flow:
         return cls(path, tuple(steps))
 
     def named(self, path: Path) -> str:
-        return Path(os.path.relpath(path, self.file.parent)).as_posix()
+        return toolkit.relative_name(path, self.file.parent)

@@ -43,7 +43,9 @@ class Desk:
         source = self._root.inside(name, "*.*")
         if not source.exists():
             raise twin.InputError(f"There is no folder or workbook {name}.")
-        stamp, self._draft = self._read_stamp(source), toolkit.Draft.open(source)
+        toolkit.undo_broken_save(source)
+        stamp = self._read_stamp(source)
+        self._draft = toolkit.Draft.open(source)
         self.source, self._stamp, self.title = source, stamp, source.name
 
     @staticmethod
@@ -109,7 +111,7 @@ class Desk:
         if not self.is_unsaved:
             return "There is nothing to save."
         if source and source.exists() and not self._has_moved(source):
-            if source.is_dir() or not draft.changed & draft.sheets.keys():
+            if draft.can_save(source):
                 self._root.inside(source, toolkit.PREVIOUS)
                 kept = draft.save(source)
                 self._draft, self._stamp = replace(draft, changed=frozenset()), self._read_stamp(source)

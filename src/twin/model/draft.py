@@ -8,13 +8,14 @@ from pathlib import Path
 import pandas as pd
 
 from twin.faults import CellError, Fault, Findings, InputError, ModelError
-from twin.files import replace_files
+from twin.files import replace_files, undo_broken_save
 from twin.model.model import Model, build, read_scenarios, scenario_path
 from twin.model.outline import MAX_BYTES, Written
 from twin.schema import TABLES
 from twin.tables import SCENARIO_FILES, Sheet, as_parquet, match_columns, plain_cells, read_sheets, read_text
 
 SCENARIOS = SCENARIO_FILES[0]
+_WRITTEN = (".csv", ".tsv", ".parquet")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class Draft:
     @classmethod
     def open(cls, path: Path) -> "Draft":
         """Keeps the columns and tables that a model would ignore. Raises InputError only if a file can't be read."""
+        undo_broken_save(path)
         findings, text = Findings(), ""
         try:
             text = read_text(file, MAX_BYTES) if path.exists() and (file := scenario_path(path)) else ""
@@ -111,9 +113,14 @@ class Draft:
         """A folder of CSV files that holds all of it."""
         return dict(self._file(name, own_kind=False) for name in [*self.sheets, *[SCENARIOS] * bool(self.scenarios)])
 
+    def can_save(self, path: Path) -> bool:
+        """Whether every edited table is a file of its own in the folder `path`. A workbook is never written over."""
+        files = [path / self.sheets[name].file for name in self.changed - {SCENARIOS}]
+        return all(path.is_dir() and file.suffix.lower() in _WRITTEN and not file.is_dir() for file in files)
+
     def save(self, path: Path) -> Path | None:
-        """Writes what has changed to the folder that it came from. Returns where the previous versions are."""
-        if not path.is_dir() and self.changed - {SCENARIOS}:
+        """Writes all that has changed, or nothing, to where it came from. Returns where the previous versions are."""
+        if not self.can_save(path):
             raise InputError(f"{path.name} may hold formulas and formats, so it isn't written over. Save to a folder.")
         files = dict(self._file(name, own_kind=True) for name in self.changed)
         if SCENARIOS in files and (own := scenario_path(path)):

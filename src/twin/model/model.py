@@ -12,6 +12,7 @@ import pandas as pd
 
 from twin import spelling
 from twin.faults import Fault, Findings, InputError, ModelError
+from twin.files import undo_broken_save
 from twin.model.edits import Editor
 from twin.model.inputs import describe_inputs
 from twin.model.outline import Document, emit
@@ -266,6 +267,8 @@ def load(source: Source, scenarios: str | os.PathLike[str] | Mapping[str, Any] |
     workbook. Raises ModelError with every fault found.
     """
     findings = Findings()
+    if not isinstance(source, Mapping):
+        undo_broken_save(Path(source))
     if scenarios is None and not isinstance(source, Mapping) and Path(source).exists():
         scenarios = scenario_path(Path(source))
     file = read_scenarios(scenarios, findings)
