@@ -17,6 +17,8 @@ import twin
 from dashboard.reports import render
 from dashboard.workspace import Workspace
 
+MOST_NAME_LETTERS = 100
+
 
 def link(what: str, **query: str | list[str]) -> str:
     return f"/download/{what}?{urlencode(query, doseq=True)}"
@@ -26,7 +28,7 @@ def _send(name: str, write: Callable[[Path], object]) -> Response:
     """`write` makes the file at the path that it is given."""
     scratch = Path(tempfile.mkdtemp(prefix="chaintwin-"))
     try:
-        write(path := scratch / f"{secure_filename(Path(name).stem) or 'table'}{Path(name).suffix}")
+        write(path := scratch / f"{secure_filename(Path(name).stem)[:MOST_NAME_LETTERS] or 'table'}{Path(name).suffix}")
         file = _Passing(path)
     except BaseException:
         shutil.rmtree(scratch)
@@ -56,7 +58,8 @@ def add_downloads(server: flask.Flask, workspace: Workspace) -> None:
     @server.get("/download/table")
     def table() -> Response:
         frame = workspace.offered(flask.request.args["key"])
-        return _send(f"{flask.request.args['name']}.csv", lambda path: scenarios.export_frames({"table": frame}, path))
+        name = f"{flask.request.args['name']}.csv"
+        return _send(name, lambda path: scenarios.export_frames({"table": frame}, path, guard="'"))
 
     @server.get("/download/cells")
     def cells() -> Response:

@@ -1,11 +1,15 @@
 """What reruns, what is kept, and what a flow may do."""
 
 import json
+import ntpath
+import os
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from support import SHOP, write
 from typer.testing import CliRunner
 
 import flows
@@ -168,3 +172,80 @@ def test_cells_pass_through_as_they_are_spelt(tmp_path):
         )
     )
     assert (tmp_path / "b/b.csv").read_text("utf-8-sig").replace('"', "").splitlines() == text.splitlines()[:3]
+
+
+def test_names_like_formulas_stay_as_they_are_through_a_flow(tmp_path):
+    names = ["+Plus", "=A", "-5x", "@b", "'x", "'=A"]
+    write(
+        tmp_path / "m",
+        SHOP,
+        products="; ".join(["product", *names]),
+        supply="supplier,product; S,*",
+        inventory="site,product,policy; DC,*,on_demand",
+    )
+    pd.DataFrame({"date": 1, "customer": "C", "product": names, "quantity": 5}).to_csv(
+        tmp_path / "orders.csv", index=False
+    )
+    kept = {
+        "name": "kept",
+        "filter": {"customer": "C"},
+        "inputs": {"a": "orders.csv"},
+        "outputs": {"b": "out/kept.csv"},
+    }
+    model = {
+        "name": "model",
+        "gather": ["base", "orders"],
+        "inputs": {"base": "m", "orders": "out/kept.csv"},
+        "outputs": {"b": "out/model"},
+    }
+    flows.run(written(tmp_path, kept, model))
+    assert pd.read_csv(tmp_path / "out/kept.csv")["product"].tolist() == names
+    assert twin.load(tmp_path / "out/model").tables["orders"]["product"].tolist() == names
+
+
+def test_an_output_that_excel_has_open_leaves_every_output_as_it_was(tmp_path, monkeypatch):
+    (tmp_path / "both.py").write_text("def both(a): return {'b': a, 'c': a}")
+    (tmp_path / "a.csv").write_text("n\n1\n")
+    file = written(
+        tmp_path,
+        {"name": "both", "python": "both.py:both", "inputs": {"a": "a.csv"}, "outputs": {"b": "b.csv", "c": "c.csv"}},
+    )
+    flows.run(file, allow_python=True)
+    (tmp_path / "a.csv").write_text("n\n2\n")
+    rename = os.rename
+
+    def refuse(*paths):
+        if tmp_path / "c.csv" in map(Path, paths):
+            raise PermissionError(13, "Access is denied")
+        rename(*paths)
+
+    with monkeypatch.context() as patch, pytest.raises(twin.InputError, match=r"c\.csv can't be written: it is open"):
+        patch.setattr(os, "rename", refuse)
+        flows.run(file, allow_python=True)
+    assert [pd.read_csv(tmp_path / name).n[0] for name in ("b.csv", "c.csv")] == [1, 1]
+    assert flows.run(file, allow_python=True).warnings[0] == []
+    assert [pd.read_csv(tmp_path / name).n[0] for name in ("b.csv", "c.csv")] == [2, 2]
+
+
+def test_an_input_may_lie_on_another_drive(flow, monkeypatch):
+    relpath = os.path.relpath
+    monkeypatch.setattr(
+        os.path,
+        "relpath",
+        lambda path, start: ntpath.relpath("D:/a", "C:/b") if path.name == "orders.csv" else relpath(path, start),
+    )
+    assert [ran(flow), ran(flow)] == [["big"], []]
+
+
+def test_a_command_speaks_any_script_where_pipes_are_in_cp1252(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    model = write(
+        tmp_path / "m",
+        SHOP,
+        settings="setting,value; horizon,20; currency,zł",
+        demand="customer,product,quantity; C,P,1",
+    )
+    (model / "чай.txt").write_text("")
+    step = {"name": "run", "twin": "run {m} -n 1 --out {out}", "inputs": {"m": "m"}, "outputs": {"out": "out"}}
+    assert "чай.txt" in flows.run(written(tmp_path, step)).warnings[0][0]
+    assert scenarios.Results.open(tmp_path / "out").manifest["currency"] == "zł"
