@@ -19,6 +19,7 @@ from analytics.regression.adviser import Advice, advise
 from analytics.regression.families import FAMILIES, regress
 from analytics.regression.result import Regression
 from analytics.regression.selection import METHODS, select
+from analytics.saving import check_save
 from analytics.subgroups.explanation import ENOUGH_CLUSTERS, Explanation, explain
 from analytics.synthesis.synthesis import Synthesis, synthesize
 from analytics.text.corpus import Corpus
@@ -50,6 +51,7 @@ __all__ = [
     "as_written",
     "assess",
     "causal",
+    "check_save",
     "classify",
     "departure",
     "drift",

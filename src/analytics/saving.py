@@ -27,11 +27,17 @@ def as_json(kind: str, parts: Mapping[str, Any]) -> str:
     return json.dumps({"format": FORMAT, "kind": kind, **parts}, default=_plain)
 
 
+def check_save(file: str | os.PathLike[str], kind: str) -> None:
+    """Raises InputError if `file` exists, and is no earlier one of this `kind`: "net" or "score store"."""
+    if os.path.lexists(file):
+        with opening(file, kind):
+            pass
+
+
 def save(file: str | os.PathLike[str], kind: str, parts: Mapping[str, Any]) -> None:
     """In one step. It replaces nothing but an earlier one of its kind."""
-    if (path := Path(file)).exists():
-        with opening(path, kind):
-            pass
+    path = Path(file)
+    check_save(path, kind)
     with toolkit.replacing(path) as pending:
         pending.write_text(as_json(kind, parts), encoding="utf-8")
 
@@ -48,10 +54,12 @@ def restoring(kind: str, text: str | bytes, origin: object) -> Iterator[dict[str
         yield parts
     except twin.InputError:
         raise
-    except (ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError) as error:
-        raise twin.InputError(f"{origin} is no {kind}.") from error
+    except (ValueError, KeyError, TypeError, AttributeError, IndexError, ArithmeticError, RecursionError) as error:
+        raise twin.InputError(f"{origin} is no {kind}, or is damaged. Name another file, or make it again.") from error
 
 
 def opening(file: str | os.PathLike[str], kind: str) -> AbstractContextManager[dict[str, Any]]:
-    is_plausible = (path := Path(file)).is_file() and path.stat().st_size <= MOST_BYTES
+    if not (path := Path(file)).exists():
+        raise twin.InputError(f"{path}: there is no such file.")
+    is_plausible = path.is_file() and path.stat().st_size <= MOST_BYTES
     return restoring(kind, path.read_bytes() if is_plausible else "", path)

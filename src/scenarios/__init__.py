@@ -7,6 +7,7 @@ from scenarios.results import Results
 from scenarios.runs import compare, run
 from scenarios.sampler import Sampler
 from scenarios.statistics.risk import check_risk
+from scenarios.store import UnfinishedError
 from scenarios.studies.bottlenecks import bottlenecks
 from scenarios.studies.constraints import name_constraints, relax
 from scenarios.studies.designs import choose_levers, sweep
@@ -27,6 +28,7 @@ __all__ = [
     "Sampler",
     "Surrogate",
     "SurrogateSource",
+    "UnfinishedError",
     "Variant",
     "bottlenecks",
     "check_risk",

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import shutil
-import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,13 +11,16 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 import scenarios
 import twin
 from dashboard.digest import places, series
+from twin import toolkit
 
 VERSION = 1
 MOST_FACTORY_SERIES = 6
+_INDEX = "tables.json"
 
 
 def daily_split(model: twin.Model) -> list[str]:
@@ -83,8 +85,8 @@ class Digest:
         with self._lock:
             if name not in self._tables:
                 folder = self._folder and self._folder / name
-                if folder and folder.is_dir():
-                    self._tables[name] = {file.stem: pd.read_parquet(file) for file in folder.glob("*.parquet")}
+                if folder and (kept := _recall(folder)) is not None:
+                    self._tables[name] = kept
                 else:
                     self._tables[name] = work_out()
                     if folder:
@@ -92,14 +94,27 @@ class Digest:
             return self._tables[name]
 
 
+def _recall(folder: Path) -> dict[str, pd.DataFrame] | None:
+    """None if anything is missing or damaged, so that it is worked out again."""
+    try:
+        contents = {file.stem: file.read_bytes() for file in folder.glob("*.parquet")}
+        if json.loads((folder / _INDEX).read_bytes()) != _hashes(contents):
+            return None
+        return {name: pd.read_parquet(pa.BufferReader(content)) for name, content in contents.items()}
+    except (OSError, ValueError, pa.ArrowException):
+        return None
+
+
+def _hashes(contents: dict[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
+
+
 def _keep(folder: Path, tables: dict[str, pd.DataFrame]) -> None:
     """A cache that can't be written only costs time."""
-    with suppress(OSError):
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(dir=folder.parent))
-        try:
-            for name, frame in tables.items():
-                frame.to_parquet(scratch / f"{name}.parquet")
-            scratch.rename(folder)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+    contents = {name: frame.to_parquet() for name, frame in tables.items()}
+    with suppress(OSError), toolkit.scratch_folder(folder) as scratch:
+        for name, content in contents.items():
+            (scratch / f"{name}.parquet").write_bytes(content)
+        (scratch / _INDEX).write_text(json.dumps(_hashes(contents)), encoding="utf-8")
+        shutil.rmtree(folder, ignore_errors=True)
+        scratch.rename(folder)

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -47,6 +48,7 @@ class Archive:
     def __init__(self, root: Root) -> None:
         self._root, self._lock = root, threading.Lock()
         self._known: dict[tuple[Path, int], Run | None] = {}
+        self._faults: dict[tuple[Path, int], str] = {}
         self._digest = lru_cache(6)(self._open)
 
     @property
@@ -58,30 +60,40 @@ class Archive:
     def cache(self) -> Path:
         return self._root.inside(f"{RUNS}/.cache")
 
-    def runs(self) -> list[Run]:
-        """The finished ones, newest first."""
-        found = []
+    def _manifests(self) -> Iterator[tuple[Path, int]]:
+        """Each folder that has one, and when it was changed."""
         for folder, files in self._root.walk():
             if "manifest.json" in files and not (folder / "manifest.json").is_symlink():
                 with suppress(OSError):
                     key = folder, (folder / "manifest.json").stat().st_mtime_ns
-                    found.append(
-                        self._known[key] if key in self._known else self._known.setdefault(key, self._read(*key))
-                    )
+                    if key not in self._known:
+                        self._known[key] = self._read(*key)
+                    yield key
+
+    def runs(self) -> list[Run]:
+        """The finished ones, newest first."""
+        found = [self._known[key] for key in self._manifests()]
         return sorted(filter(None, found), key=lambda run: run.saved, reverse=True)
 
+    def faults(self) -> dict[str, str]:
+        """What is wrong with each folder of results that is damaged, and so isn't among the `runs`."""
+        return {self._root.name(key[0]): self._faults[key] for key in self._manifests() if key in self._faults}
+
     def _read(self, folder: Path, changed: int) -> Run | None:
-        with suppress(twin.InputError):
-            return Run(
-                self._root.name(folder),
-                dt.datetime.fromtimestamp(changed / 1e9),
-                scenarios.Results.open(folder).manifest,
-            )
-        return None
+        try:
+            manifest = scenarios.Results.open(folder).manifest
+        except scenarios.UnfinishedError:
+            return None
+        except twin.InputError as error:
+            # Other programs have manifests, too.
+            if (folder / "model-as-run").is_dir():
+                self._faults[folder, changed] = str(error)
+            return None
+        return Run(self._root.name(folder), dt.datetime.fromtimestamp(changed / 1e9), manifest)
 
     def find(self, name: str) -> Run:
         if (run := next((run for run in self.runs() if run.name == name), None)) is None:
-            raise twin.InputError(f"There are no results in {name}.")
+            raise twin.InputError(self.faults().get(name, f"There are no results in {name}."))
         return run
 
     def path(self, run: Run) -> Path:

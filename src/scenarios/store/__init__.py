@@ -1,6 +1,6 @@
 """Keeps a batch's tables as they come."""
 
-from scenarios.store.folder import MODEL_FOLDER, Folder, FolderStore
+from scenarios.store.folder import MODEL_FOLDER, Folder, FolderStore, UnfinishedError
 from scenarios.store.manifest import FORMAT, Manifest, fingerprint
 from scenarios.store.memory import MemoryStore
 
@@ -15,5 +15,6 @@ __all__ = [
     "Manifest",
     "MemoryStore",
     "Shelf",
+    "UnfinishedError",
     "fingerprint",
 ]

@@ -1,8 +1,9 @@
 """Results in a folder, which a run that was cut off takes up again."""
 
+import hashlib
 import os
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -12,11 +13,16 @@ import pyarrow.parquet as pq
 
 import twin
 from scenarios.store.manifest import MANIFEST, Manifest, difference, read_manifest, write_manifest
-from scenarios.store.parts import Parts, PartWriter, parquet_writer
+from scenarios.store.parts import Parts, PartWriter, opened, parquet_writer, table_folder
 from twin import toolkit
 
 MODEL_FOLDER = "model-as-run"
 KPI_ROW_GROUP = 5_000
+_REMEDY = "Restore it from a copy, or run the study again."
+
+
+class UnfinishedError(twin.InputError):
+    """The results of a run that is under way, or was cut off."""
 
 
 class Folder:
@@ -30,20 +36,33 @@ class Folder:
     @classmethod
     def open(cls, path: Path) -> "Folder":
         folder = cls(path, manifest := read_manifest(path))
-        counts = map(folder.count, range(len(manifest["scenarios"])))
-        if not manifest["replications"] or any(count < manifest["replications"] for count in counts):
-            problem = "lacks some of its files" if manifest["replications"] else "is unfinished"
-            raise twin.InputError(f"The run in {path} {problem}. Run the same command again to complete it.")
+        remedy = "Run the same command again to complete it."
+        if not manifest["replications"]:
+            raise UnfinishedError(f"The run in {path} is unfinished. {remedy}")
+        if any(folder.count(variant) < manifest["replications"] for variant in range(len(manifest["scenarios"]))):
+            raise twin.InputError(f"The run in {path} lacks some of its files in kpis.parts. {remedy}")
         return folder
 
     def blocks(self, table: str, variant: int, columns: Sequence[str] | None) -> Iterator[pa.Table]:
         return self._parts.blocks(table, variant, columns)
 
     def finding(self, name: str) -> pd.DataFrame:
-        return pq.ParquetFile(self._parts.folder / f"{name}.parquet").read().to_pandas()
+        with opened(self._parts.folder / f"{name}.parquet", _REMEDY) as file:
+            return file.read().to_pandas()
 
     def model(self) -> twin.Model:
-        return twin.load(self._parts.folder / MODEL_FOLDER)
+        folder = self._parts.folder / MODEL_FOLDER
+        # Results of 0.1.0 have no hashes of these files.
+        hashes = dict.fromkeys(f"{table}.parquet" for table in self.manifest["inputs"])
+        for name, digest in (hashes | self.manifest.get("model_files", {})).items():
+            if not (folder / name).is_file():
+                raise twin.InputError(f"{folder / name} is missing. {_REMEDY}")
+            if digest and _hash((folder / name).read_bytes()) != digest:
+                raise twin.InputError(f"{folder / name} is damaged, or has been edited. {_REMEDY}")
+        try:
+            return twin.load(folder)
+        except twin.ModelError as error:
+            raise twin.InputError(f"{folder} can't be read. {error.faults[0]}") from error
 
 
 class FolderStore(Folder):
@@ -64,11 +83,7 @@ class FolderStore(Folder):
                 raise twin.InputError(f"{path}: results can't be written here ({error.strerror}).") from error
             if not _refuse_others(path, manifest):
                 _start_afresh(path, manifest)
-            (path / MODEL_FOLDER).mkdir(exist_ok=True)
-            for name, content in model.original_files().items():
-                if not (path / MODEL_FOLDER / name).exists():
-                    with toolkit.replacing(path / MODEL_FOLDER / name) as draft:
-                        draft.write_bytes(content)
+            manifest["model_files"] = _keep_model(path, model)
             super().__init__(path, manifest, manifest["tables"])
             self._writer = PartWriter(self._parts)
             stack.callback(self._writer.close)
@@ -95,24 +110,51 @@ class FolderStore(Folder):
             writer.write_table(pa.concat_tables(waiting))
         for name, frame in findings.items():
             with toolkit.replacing(self.path / f"{name}.parquet") as draft:
-                pq.write_table(pa.Table.from_pandas(frame, preserve_index=False), draft)
+                pq.write_table(pa.Table.from_pandas(frame, preserve_index=False), draft, write_page_checksum=True)
         write_manifest(self.path, self.manifest)
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _keep_model(path: Path, model: twin.Model) -> dict[str, str]:
+    """Writes the model's files that are missing or damaged. Returns the hash of each."""
+    folder = path / MODEL_FOLDER
+    folder.mkdir(exist_ok=True)
+    toolkit.undo_broken_save(folder)
+    recorded = read_manifest(path).get("model_files", {})
+    hashes = {}
+    needed = {}
+    for name, content in model.original_files().items():
+        present = _hash((folder / name).read_bytes()) if (folder / name).exists() else None
+        if present and present in (recorded.get(name), _hash(content)):
+            hashes[name] = present
+        else:
+            hashes[name] = _hash(content)
+            needed[name] = content
+    if needed:
+        toolkit.replace_files(folder, needed.items())
+    return hashes
+
+
+def _refuse_tables(path: Path, new: Manifest, own: Collection[str] = ()) -> None:
+    """Raises InputError for any file, other than those that are our `own`, that the run might write over or hide."""
+    wanted = {MODEL_FOLDER, "kpis.parts", *(f"{name}.{kind}" for name in new["tables"] for kind in ("csv", "tsv"))}
+    for file in path.glob("*"):
+        is_table = file.suffix.lower() == ".parquet" or toolkit.keyword(file.stem) in twin.TABLES
+        if file.name not in own and (is_table or file.name.lower() in wanted):
+            raise twin.InputError(f"{path} holds other tables, such as {file.name}. Name a new folder.")
 
 
 def _refuse_others(path: Path, new: Manifest) -> bool:
     """Returns whether the folder holds replications of this run."""
     if not (path / MANIFEST).exists():
-        ours = {MODEL_FOLDER, "kpis.parts", *(f"{name}.{kind}" for name in new["tables"] for kind in ("csv", "tsv"))}
-        for file in path.glob("*"):
-            if (
-                file.name.lower() in ours
-                or file.suffix.lower() == ".parquet"
-                or toolkit.keyword(file.stem) in twin.TABLES
-            ):
-                raise twin.InputError(f"{path} holds other tables, such as {file.name}. Name a new folder.")
+        _refuse_tables(path, new)
         return False
     old = read_manifest(path)
     if not old["replications"] and not any(path.glob("kpis.parts/*.parquet")):
+        _refuse_tables(path, new, [MODEL_FOLDER, *(table_folder(path, table).name for table in old["tables"])])
         return False
     if changed := difference(old, new):
         raise twin.InputError(

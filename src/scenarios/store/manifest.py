@@ -25,27 +25,51 @@ _IDENTITY = {
     "processes": "the code of the SimPy processes",
     "versions": "the software's versions",
 }
+_SHAPE: dict[str, Any] = {
+    **dict.fromkeys(("inputs", "digests", "study", "processes", "versions", "scenarios"), dict),
+    **dict.fromkeys(("tables", "daily_by", "findings", "warnings"), list),
+    **dict.fromkeys(("name", "currency", "objective"), str),
+    **dict.fromkeys(("seed", "replications", "finished"), int),
+}
+_SCENARIO_SHAPE: dict[str, Any] = {"first": int, "warmup": int | float, "horizon": int | float, "steps": list}
 
 
 def read_manifest(folder: Path) -> Manifest:
-    try:
-        manifest: Manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-        if manifest["format"] > FORMAT:
-            raise twin.InputError(f"{folder} was saved by a newer chaintwin. Upgrade to open it.")
-        if not manifest.keys() >= {*_IDENTITY, "finished", "findings", "replications", "scenarios"}:
-            raise KeyError
-        # These become the names of files.
-        if not all(map(str.isidentifier, [*manifest["tables"], *manifest["findings"]])):
-            raise ValueError
-    except twin.InputError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+    """Raises InputError if it is missing, damaged or another program's."""
+    file = folder / MANIFEST
+    if not file.is_file():
         if (folder / "outcome.csv").exists():
-            raise twin.InputError(
-                f"{folder} holds a plan that hasn't been simulated. Plan it with --rounds 1."
-            ) from error
-        raise twin.InputError(f"{folder} holds no results: its {MANIFEST} is missing or isn't ours.") from error
+            raise twin.InputError(f"{folder} holds a plan that hasn't been simulated. Plan it with --rounds 1.")
+        raise twin.InputError(f"{folder} holds no results: it has no {MANIFEST}.")
+    try:
+        manifest: Manifest = json.loads(file.read_text(encoding="utf-8"))
+        is_newer = manifest["format"] > FORMAT
+        is_sound = not is_newer and _is_sound(manifest)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        is_newer = is_sound = False
+    if is_newer:
+        raise twin.InputError(f"{folder} was saved by a newer chaintwin. Upgrade to open it.")
+    if not is_sound:
+        raise twin.InputError(
+            f"{file} is damaged, or isn't ours. Restore it from a copy, or run the study in a new folder."
+        )
     return manifest
+
+
+def _has_shape(entries: Manifest, shape: dict[str, Any]) -> bool:
+    return all(isinstance(entries.get(key), kind) for key, kind in shape.items())
+
+
+def _is_sound(manifest: Manifest) -> bool:
+    return (
+        _has_shape(manifest, _SHAPE)
+        and isinstance(manifest["study"]["kind"], str)
+        and bool(manifest["scenarios"] or not manifest["replications"])
+        and all(_has_shape(each, _SCENARIO_SHAPE) for each in manifest["scenarios"].values())
+        # These become the names of files.
+        and all(map(str.isidentifier, [*manifest["tables"], *manifest["findings"]]))
+        and all(Path(name).name == name for name in [*manifest["inputs"], *manifest.get("model_files", {}).keys()])
+    )
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:

@@ -8,7 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -19,6 +19,7 @@ from twin import toolkit
 
 ROW_GROUP = 30_000
 _REPEATING = ("scenario", "replication", "day", "date", "month", "machine", "scheduled_hours")
+_REMEDY = "Delete it, and run the same command again."
 _NAME = re.compile(r"(\d{6})-(\d{9})-(\d{9})\.parquet")
 
 
@@ -63,22 +64,42 @@ class Parts:
         return [table_folder(self.folder, table) / _file_name(variant, places) for places in self.held[variant]]
 
     def rows(self, table: str, variant: int) -> int:
-        return sum(_open(path).metadata.num_rows for path in self.paths(table, variant))
+        count = 0
+        for path in self.paths(table, variant):
+            with opened(path, _REMEDY) as file:
+                count += file.metadata.num_rows
+        return count
 
     def blocks(self, table: str, variant: int, columns: Sequence[str] | None) -> Iterator[pa.Table]:
         for path in self.paths(table, variant):
-            with _open(path) as file:
+            with opened(path, _REMEDY) as file:
                 for group in range(file.num_row_groups):
                     yield file.read_row_group(group, columns, use_threads=False)
 
 
-def _open(path: Path) -> pq.ParquetFile:
+@contextmanager
+def opened(path: Path, remedy: str) -> Iterator[pq.ParquetFile]:
+    """If it is damaged, even in a page that is read later, the InputError names it and gives the `remedy`."""
     try:
-        return pq.ParquetFile(path)
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            _check_footer(file)
+            yield file
     except FileNotFoundError as error:
         raise twin.InputError(f"{path} is missing. Run the same command again to restore it.") from error
-    except pa.ArrowInvalid as error:
-        raise twin.InputError(f"{path} is damaged. Delete it, and run the same command again.") from error
+    except (PermissionError, MemoryError):
+        raise
+    except (OSError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
+        raise twin.InputError(f"{path} is damaged. {remedy}") from error
+
+
+def _check_footer(file: pq.ParquetFile) -> None:
+    """It has no checksum, but it holds each column's name and the count of rows twice."""
+    groups = list(map(file.metadata.row_group, range(file.num_row_groups)))
+    if sum(group.num_rows for group in groups) != file.metadata.num_rows:
+        raise ValueError("the counts of rows differ")
+    for group in groups[:1]:
+        if any(group.column(place).path_in_schema != column.path for place, column in enumerate(file.schema)):
+            raise ValueError("the names of columns differ")
 
 
 class PartWriter:
@@ -187,4 +208,4 @@ class _OpenPart:
 def parquet_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
     # Trying a dictionary on figures and ids, which rarely repeat, would take most of the time.
     labels = [field.name for field in schema if field.name in _REPEATING or pa.types.is_dictionary(field.type)]
-    return pq.ParquetWriter(path, schema, use_dictionary=labels, write_statistics=labels[:2])
+    return pq.ParquetWriter(path, schema, use_dictionary=labels, write_statistics=labels[:2], write_page_checksum=True)
