@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from dashboard.demo import prepare_demo
     from dashboard.digest import Digest
-    from dashboard.reports import report, report_analysis, report_fit
+    from dashboard.reports import check_report, report, report_analysis, report_fit
     from dashboard.server import serve
 
-__all__ = ["Digest", "prepare_demo", "report", "report_analysis", "report_fit", "serve"]
+__all__ = ["Digest", "check_report", "prepare_demo", "report", "report_analysis", "report_fit", "serve"]
 _HOMES = {
     "Digest": "digest",
+    "check_report": "reports",
     "prepare_demo": "demo",
     "report": "reports",
     "report_analysis": "reports",

@@ -102,11 +102,17 @@ def _page(title: str, about: str, warnings: Sequence[str], sections: Sequence[Se
     )
 
 
-def _write(path: Path, text: str) -> Path:
+def check_report(to: str | os.PathLike[str]) -> None:
+    """Raises InputError unless a report may be written there. It replaces nothing but an earlier report."""
+    path = Path(to)
     if path.suffix.lower() not in (".html", ".htm"):
         raise twin.InputError(f"{path}: name a file that ends in .html. A browser can print that as PDF.")
-    if path.exists() and _MARK not in path.read_bytes()[:400]:
+    if os.path.lexists(path) and not (path.is_file() and _MARK in path.read_bytes()[:400]):
         raise twin.InputError(f"{path} exists already, and isn't a report. Name another file.")
+
+
+def _write(path: Path, text: str) -> Path:
+    check_report(path)
     with toolkit.replacing(path) as pending:
         pending.write_text(text, encoding="utf-8")
     return path
@@ -137,6 +143,7 @@ def report(
         studies
     ):
         raise TypeError("A report is made from Results. For a plan, those come from optimizer.closed_loop.")
+    check_report(to)
     return _write(Path(to), render(digests, scenario))
 
 

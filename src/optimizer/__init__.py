@@ -13,11 +13,14 @@ if TYPE_CHECKING:
     from optimizer.planning.loop import closed_loop
     from optimizer.planning.plans import Plan, plan
     from optimizer.planning.rolling import planner
+from optimizer.files import check_outcome_file, check_recommendation_folder, write_recommendation
 
 __all__ = [
     "ACTION_KINDS",
     "Plan",
+    "check_outcome_file",
     "check_plan_folder",
+    "check_recommendation_folder",
     "closed_loop",
     "plan",
     "planner",
@@ -26,6 +29,7 @@ __all__ = [
     "tune_stock",
     "with_plan",
     "write_plan",
+    "write_recommendation",
 ]
 _PLANNING = {"Plan": "plans", "closed_loop": "loop", "plan": "plans", "planner": "rolling"}
 

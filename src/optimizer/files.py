@@ -13,6 +13,8 @@ from twin import toolkit
 
 PLANNED = "plan"
 _TABLES = ("plan", "inventory")
+_OUTCOME = "outcome.csv"
+_RECOMMENDED = "recommended.yaml"
 
 
 def place_in_file(model: twin.Model, stem: str) -> tuple[str, list[str]]:
@@ -22,35 +24,103 @@ def place_in_file(model: twin.Model, stem: str) -> tuple[str, list[str]]:
     return name, [step["name"] for step in model.steps if step.keys() == {"name"} and step["name"] in known]
 
 
+def _study(folder: Path) -> str:
+    """The kind of study whose results the folder holds, if any."""
+    try:
+        return str(scenarios.Results.open(folder).manifest["study"]["kind"])
+    except twin.InputError:
+        return ""
+
+
+def _is_our_outcome(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    with file.open("rb") as content:
+        return b"inventory_digest" in content.readline(10_000)
+
+
+def check_outcome_file(folder: Path | None) -> None:
+    """Raises InputError if the folder has an `outcome.csv` that no plan has made."""
+    if folder and os.path.lexists(file := folder / _OUTCOME) and not _is_our_outcome(file):
+        raise twin.InputError(f"{file} isn't from an earlier plan. Name another folder.")
+
+
 def check_plan_folder(folder: Path | None) -> None:
-    """Raises InputError if a plan would land on a model's own tables, or on a study's."""
-    for file in folder.glob("*") if folder else ():
+    """Raises InputError if a plan would land on a model's own tables, on a study's, or on the user's files."""
+    if folder is None:
+        return
+    if folder.is_file():
+        raise twin.InputError(f"{folder} is a file. Name a folder.")
+    toolkit.undo_broken_save(folder)
+    check_outcome_file(folder)
+    for file in folder.glob("*"):
         if file.name == "manifest.json" or toolkit.keyword(file.stem) in twin.TABLES.keys() - set(_TABLES):
             raise twin.InputError(f"{folder} holds a model or results. Name another folder.")
-        if file.stem in _TABLES and not (file.parent / "outcome.csv").exists():
+        if toolkit.keyword(file.stem) in _TABLES and not (folder / _OUTCOME).exists():
             raise twin.InputError(f"{file} isn't from an earlier plan. Name another folder.")
 
 
-def write_plan(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
-    """`plan.csv` and `inventory.csv` go into a model as they are, so no name in them is altered."""
+def write_plan(tables: Mapping[str, pd.DataFrame], folder: Path) -> Path | None:
+    """Saves all of a plan's tables, or none. Returns where the files of an earlier plan there are kept.
+
+    `plan.csv` and `inventory.csv` go into a model as they are, so no name in them is altered.
+    """
+    if _study(folder) not in ("plan", "tune stock"):
+        check_plan_folder(folder)
+    elif "outcome" in tables:
+        check_outcome_file(folder)
     files = {
         f"{name}.csv": tables[name].to_csv(index=False).encode("utf-8-sig")
         for name in (*_TABLES, "outcome")
         if name in tables
     }
     folder.mkdir(parents=True, exist_ok=True)
+    toolkit.undo_broken_save(folder)
     changed = {
         name: content
         for name, content in files.items()
         if not (folder / name).exists() or (folder / name).read_bytes() != content
     }
-    toolkit.replace_files(folder, changed.items())
+    return toolkit.replace_files(folder, changed.items())
+
+
+def _holds_text(file: Path, text: str) -> bool:
+    return file.is_file() and file.read_text(encoding="utf-8", errors="replace") == text
+
+
+def check_recommendation_folder(folder: Path | None) -> None:
+    """Raises InputError if its `recommended.yaml` isn't, to the letter, what the results there recommend."""
+    if folder is None or not os.path.lexists(file := folder / _RECOMMENDED):
+        return
+    if (folder / "manifest.json").exists():
+        try:
+            results = scenarios.Results.open(folder)
+            is_recommendation = "recommendation" in results.manifest["findings"]
+            if is_recommendation and _holds_text(file, results.recommendation.scenarios[0]):
+                return
+        except scenarios.UnfinishedError:
+            pass
+        except twin.InputError:
+            # The run may mend its damaged results. Even then the file isn't replaced.
+            return
+    raise twin.InputError(f"{file} is your own, or has been edited. Move it away, or name another folder.")
+
+
+def write_recommendation(results: scenarios.Results, folder: Path) -> None:
+    """Saves the scenario that was recommended as `recommended.yaml`. It replaces no file."""
+    text = results.recommendation.scenarios[0]
+    if not _holds_text(folder / _RECOMMENDED, text):
+        with toolkit.creating(folder / _RECOMMENDED) as draft:
+            draft.write_text(text, encoding="utf-8")
 
 
 def _origin(folder: Path) -> tuple[str, str, list[str]]:
     """The scenario that it was made for, the digest of that one's inventory, and the tables that it must hold."""
-    if (folder / "outcome.csv").exists():
-        outcome = toolkit.Records.read(folder / "outcome.csv", ["scenario"])
+    toolkit.undo_broken_save(folder)
+    if (file := folder / _OUTCOME).exists():
+        outcome = toolkit.Records.read(file, ["scenario"]) if _is_our_outcome(file) else None
+        if outcome is None or not any(outcome.texts("inventory_digest")):
+            raise twin.InputError(f"{file} is damaged, or isn't from a plan. Plan again.")
         return outcome.texts("scenario")[0], outcome.texts("inventory_digest")[0], list(_TABLES)
     if not (folder / "inventory.csv").exists():
         raise twin.InputError(f"{folder} holds no plan. Name the folder that twin plan --out has made.")

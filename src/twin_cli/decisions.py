@@ -8,7 +8,7 @@ import typer
 
 from twin_cli.session import Replications, Scenario, Session, assignments, simulating
 from twin_cli.studies import Levers
-from twin_cli.terminal import ModelPath, printable, progress_bar, records
+from twin_cli.terminal import ModelPath, print_warnings, printable, progress_bar, records
 from twin_cli.views import decisions as views
 
 Objective = Annotated[str | None, typer.Option(metavar="KPI", help="What to improve.  [default: profit]")]
@@ -21,6 +21,13 @@ def _fill_rate(targets: list[str] | None) -> str | None:
     if (found := assignments("--target", targets)).keys() - {"fill_rate"}:
         raise twin.InputError("The only target here is the fill rate, such as --target fill_rate=0.95.")
     return found.get("fill_rate")
+
+
+def _save_plan(tables: dict[str, Any], folder: Path) -> None:
+    import optimizer
+
+    if kept := optimizer.write_plan(tables, folder):
+        print_warnings([f"The files that were in {folder} before are kept in {kept}."])
 
 
 @simulating
@@ -53,6 +60,7 @@ def plan(
         {} if gap is None else {"gap": gap}
     )
     if rounds:
+        optimizer.check_outcome_file(session.out)
         results = session.simulate(optimizer.closed_loop, model, bucket, time_limit, rounds, replications, **options)
         tables = {name: getattr(results, name) for name in results.manifest["findings"]}
     else:
@@ -64,7 +72,7 @@ def plan(
         tables = found.findings()
         session.warn(model, found.warnings)
     if session.out:
-        optimizer.write_plan(tables, session.out)
+        _save_plan(tables, session.out)
     more = {name: records(tables[name]) for name in ("rounds", "gains", "gains_over_model") if name in tables}
 
     def show() -> None:
@@ -111,7 +119,7 @@ def tune(
         )
     results = session.simulate(optimizer.tune_stock, model, _fill_rate(targets), replications)
     if session.out:
-        optimizer.write_plan({"inventory": results.inventory}, session.out)
+        _save_plan({"inventory": results.inventory}, session.out)
     session.report(
         results,
         lambda: views.show_levels(results),
@@ -156,6 +164,7 @@ def recommend(
     most = None if budget is None else toolkit.read_number(budget)
     options = {"budget": most, "kpi": kpi, "tail": tail, "targets": assignments("--target", targets), "prices": rates}
     model = session.load(path, scenario)
+    optimizer.check_recommendation_folder(session.out)
     results = session.simulate(
         optimizer.recommend, model, replications, actions=actions or (), proposing=propose, **options
     )
@@ -165,7 +174,7 @@ def recommend(
         views.show_scenario(results.recommendation.scenarios[0])
 
     if session.out:
-        Path(session.out, "recommended.yaml").write_text(results.recommendation.scenarios[0], encoding="utf-8")
+        optimizer.write_recommendation(results, session.out)
     tables = ("gains", "frontier", "actions")
     session.report(
         results,
