@@ -19,6 +19,7 @@ from twin.files import (
     undo_broken_save,
     write_folder,
 )
+from twin.kernel import cached_jit
 from twin.kpis import HEADLINE_KPIS
 from twin.model import Draft, Outline, Written, as_yaml, read_outline, read_plain, rewritten
 from twin.spelling import advise, keyword
@@ -52,6 +53,7 @@ __all__ = [
     "as_dates",
     "as_text",
     "as_yaml",
+    "cached_jit",
     "check_new_file",
     "check_new_folder",
     "creating",

@@ -1,12 +1,12 @@
 """Finds where vehicles stood, and at which site or other place."""
 
-import numba
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
 from logbooks.vehicles import earth
 from logbooks.vehicles.pings import MOVING, Pings, spans
+from twin import toolkit
 
 SHORTEST = 5 / 1440
 STILL = 0.15
@@ -17,7 +17,7 @@ HOT = 5
 """So many stops make a hot spot."""
 
 
-@numba.njit(cache=True, nogil=True)
+@toolkit.cached_jit
 def _stays(places: np.ndarray, day: np.ndarray, is_first: np.ndarray) -> np.ndarray:
     """Whether each ping has left the centre of those before it. So must the mean of those that follow at once."""
     leaves, centre, count = is_first.copy(), np.zeros(3), 0

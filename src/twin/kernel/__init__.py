@@ -2,6 +2,7 @@
 
 from twin.kernel import codes, records
 from twin.kernel.agenda import CHAINS
+from twin.kernel.caching import cached_jit
 from twin.kernel.causes import MAX_TIERS
 from twin.kernel.engine import POOLS, Engine, Image, compile_engine, pool
 from twin.kernel.followups import FAN_BITS
@@ -20,6 +21,7 @@ __all__ = [
     "TOLERANCE",
     "Engine",
     "Image",
+    "cached_jit",
     "codes",
     "compile_engine",
     "pool",

@@ -5,9 +5,8 @@ of its callers, which takes minutes for a call graph this deep. Here each is com
 The functions themselves stay plain Python, and run as such under NUMBA_DISABLE_JIT=1.
 """
 
-import logging
 from collections.abc import Callable
-from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 from weakref import WeakKeyDictionary
 
 import numba
@@ -15,6 +14,7 @@ from numba import extending, types
 from numba.core import compiler, typing
 from numba.core.typing import templates
 
+from twin.kernel.caching import cached_jit
 from twin.kernel.storage import Bits, Record, dtype_of
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -35,13 +35,7 @@ def inlined(function: F) -> F:
 
 def entry_point(function: F) -> F:
     """It may call one kernel function, once."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
-    try:
-        if COMPILED:
-            dispatcher.enable_caching()
-    except RuntimeError:
-        logging.getLogger("twin").warning("The engine can't be cached. Set NUMBA_CACHE_DIR to a writable folder.")
-    return cast(F, dispatcher)
+    return cached_jit(function, error_model="numpy")
 
 
 def _numba_type(hint: Any, otherwise: Any = None) -> Any:
