@@ -7,23 +7,17 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import simpy
 
-from twin import spelling
-from twin.clock import DAY, NEVER, ticks
+from twin.clock import DAY, MAX_DAYS, ticks
 from twin.faults import CellError, InputError
 from twin.kernel import SMALLEST_ORDER
 from twin.kernel.codes import Policy, Sequencing, Verb
 from twin.network import Effect, Target, find, find_reach, find_target, pair
+from twin.simulation.arguments import as_amount, as_number
 from twin.simulation.signals import with_tolerance
 from twin.simulation.timeline import Spell
 
 if TYPE_CHECKING:
     from twin.simulation.simulation import Simulation
-
-
-def _amount(name: str, value: float) -> float:
-    if not 0 <= value <= spelling.LARGEST:
-        raise InputError(f"{name} is {value}. Give a number from 0 to {spelling.LARGEST:g}.")
-    return float(value)
 
 
 class _Part:
@@ -49,6 +43,12 @@ class _Part:
         if self._env.now >= self._env.horizon:
             raise InputError("The run has reached its horizon, so nothing more can be done in it.")
 
+    def _tick_after(self, name: str, days: float) -> int:
+        delay = self._env.as_delay(name, days)
+        if delay < 0:
+            raise InputError(f"{name} is {days}. Give a number from 0 up.")
+        return self._env.tick_after(delay)
+
     def _act(self, verb: Verb, subject: int, amount: float = 0.0, time: int = 0) -> None:
         self._require_time()
         self._env.engine.queue(verb, subject, amount, time)
@@ -70,16 +70,15 @@ class _Disruptable(_Part):
         """Starts a disruption now; a factor above 1 is a boost. Yield the result to await its end."""
         if effect not in ("capacity", "stock", "time", "cost"):
             raise InputError(f"A process can disrupt capacity, stock, time or cost, not {effect!r}.")
+        factor = as_amount("factor", factor)
+        ramp = as_amount("ramp", ramp, most=MAX_DAYS)
         try:
-            reach = find_reach(self._network, self._target(), product, effect, _amount("factor", factor))
+            reach = find_reach(self._network, self._target(), product, effect, factor)
         except CellError as error:
             raise InputError(f"{self.name}: {error}") from None
         self._require_time()
-        duration = 0 if effect == "stock" else duration
-        end = self._env.tick + int(ticks(_amount("duration", min(duration, NEVER / DAY))))
-        spell = Spell.of(
-            self.name, Effect(self.name, effect, factor, _amount("ramp", ramp), reach), self._env.tick, end
-        )
+        end = self._tick_after("duration", 0 if effect == "stock" else duration)
+        spell = Spell.of(self.name, Effect(self.name, effect, factor, ramp, reach), self._env.tick, end)
         return self._simulation._conditions.disrupt([spell])
 
 
@@ -132,7 +131,8 @@ class Stock(_Part):
     def order(self, units: float, source: str | None = None, mode: str | None = None) -> None:
         """Orders good units as the policy would, or from the site or line named `source`."""
         network, row = self._network, self._row
-        if _amount("units", units) == 0:
+        units = as_amount("units", units)
+        if units == 0:
             return
         routes, routings = range(row["first_route"], row["end_route"]), range(row["first_routing"], row["end_routing"])
         if source is None and mode is None and (routes or routings):
@@ -169,7 +169,7 @@ class Stock(_Part):
         """The next review that finds the position at or below a level, in the very turn that a built-in policy has."""
         if self._row["policy"] != Policy.CUSTOM:
             raise InputError(f"{self.name} is reviewed by its own policy. Set its policy to custom.")
-        return self._simulation._signals.review(self._number, at_or_below)
+        return self._simulation._signals.review(self._number, as_number("at_or_below", at_or_below))
 
 
 @dataclass(frozen=True)
@@ -346,10 +346,12 @@ class Customer(Site):
         key = pair(np.array([self._number]), np.array([self._simulation._number("products", product)]))
         if (demand := int(find(network.demand.key, key)[0])) < 0:
             raise InputError(f"{self.name} has no terms for {product}. Add a row to demand, with a quantity of 0.")
-        due = self._env.tick + int(
-            ticks(network.demand.due_in[demand] if due_in is None else _amount("due_in", due_in))
-        )
-        if _amount("units", units) >= SMALLEST_ORDER:
+        if due_in is None:
+            due = self._env.tick + int(ticks(network.demand.due_in[demand]))
+        else:
+            due = self._tick_after("due_in", due_in)
+        units = as_amount("units", units)
+        if units >= SMALLEST_ORDER:
             self._act(Verb.CUSTOMER_ORDER, demand, units, due)
 
 

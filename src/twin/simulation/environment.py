@@ -3,8 +3,10 @@
 import heapq
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+import numpy as np
 import simpy
 from simpy.core import EmptySchedule
 from simpy.events import NORMAL, EventPriority
@@ -12,6 +14,9 @@ from simpy.events import NORMAL, EventPriority
 from twin.clock import DAY, NEVER
 from twin.kernel import Engine
 from twin.kernel.codes import PHASE_BITS, Phase
+from twin.simulation.arguments import as_number
+
+_FLOAT32_STEP = 2.0**-23
 
 
 class Environment(simpy.Environment):
@@ -37,12 +42,46 @@ class Environment(simpy.Environment):
     def tick(self) -> int:
         return self._moment >> PHASE_BITS
 
+    def timeout(self, delay: float = 0, value: Any = None) -> simpy.Timeout:
+        """An event that wakes with `value` after `delay` days, which may be a real number of any type."""
+        return simpy.Timeout(self, self.as_delay("delay", delay), value)
+
+    def as_delay(self, name: str, days: Any) -> float:
+        """`days` as a float. `t - env.now` is 0 where only rounding has carried the clock past `t`."""
+        delay = as_number(name, days)
+        if delay >= 0:
+            return delay
+        float_step = self._now * _FLOAT32_STEP if isinstance(days, np.float32) else math.ulp(self._now)
+        rounding = 1 / DAY + 4 * float_step
+        return 0.0 if -delay <= rounding else delay
+
+    def tick_after(self, delay: float) -> int:
+        """The tick nearest to `delay` days from now."""
+        into_tick = self._now - self.tick / DAY
+        tick = self.tick + round(min((into_tick + delay) * DAY, NEVER))
+        # After some 45 years a float of days is too coarse to name a tick, and `day - env.now` would miss its day.
+        doubt = round(2 * math.ulp(tick / DAY) * DAY)
+        if doubt:
+            for landmark in (self._end >> PHASE_BITS, round(tick / DAY) * DAY):
+                if abs(tick - landmark) <= doubt:
+                    return max(landmark, self.tick)
+        return tick
+
     def schedule(self, event: simpy.Event, priority: EventPriority = NORMAL, delay: float = 0) -> None:
-        # SimPy's only urgent event with a delay is the end of run(until=...), which comes before all else.
-        ticks = round(min(delay * DAY, NEVER))
-        self._schedule_at(
-            event, self.tick + ticks, Phase.PROCESS if ticks and priority == NORMAL else Phase.OPENING, priority
-        )
+        tick, phase = self.tick, Phase.OPENING
+        if delay:
+            delay = as_number("delay", delay)
+            tick = self.tick_after(delay)
+            if tick == self.tick:
+                event.callbacks.insert(0, partial(self._creep_to, self._now + delay))
+            elif priority == NORMAL:
+                # SimPy's only urgent event with a delay is the end of run(until=...), which comes before all else.
+                phase = Phase.PROCESS
+        self._schedule_at(event, tick, phase, priority)
+
+    def _creep_to(self, time: float, _: simpy.Event) -> None:
+        """A wait too short for the kernel's clock still moves `now`, or a loop that waits for a time would not end."""
+        self._now = max(self._now, time)
 
     def at(self, tick: int, phase: Phase, priority: int = NORMAL) -> simpy.Event:
         """An event for a phase of a tick. If that has passed, the event is next."""
@@ -63,7 +102,9 @@ class Environment(simpy.Environment):
 
     def peek(self) -> float:
         moment = min(int(self.engine.clock["upcoming"]), self._next_moment())
-        return (moment >> PHASE_BITS) / DAY if moment < self._end or self._next_moment() == self._end else math.inf
+        if moment < self._end or self._next_moment() == self._end:
+            return max((moment >> PHASE_BITS) / DAY, self._now)
+        return math.inf
 
     def step(self) -> None:
         """Handles one event, whether the kernel's or SimPy's. Under `run`, the kernel goes on to SimPy's next."""
@@ -87,9 +128,10 @@ class Environment(simpy.Environment):
             raise EmptySchedule
 
     def run(self, until: float | simpy.Event | None = None) -> Any:
-        is_time = until is not None and not isinstance(until, simpy.Event)
-        if is_time and round(min(until * DAY, NEVER)) > self._end >> PHASE_BITS:  # type: ignore[operator]
-            raise ValueError(f"until ({until}) lies beyond the model's horizon ({self.horizon:g})")
+        if until is not None and not isinstance(until, simpy.Event):
+            until = as_number("until", until)
+            if until > self._now and self.tick_after(until - self._now) > self._end >> PHASE_BITS:
+                raise ValueError(f"until ({until:.15g}) lies beyond the model's horizon ({self.horizon:g})")
         self._running, self._until = True, until
         try:
             return super().run(until)
@@ -101,5 +143,6 @@ class Environment(simpy.Environment):
 
     def _move_to(self, moment: int) -> None:
         tick = moment >> PHASE_BITS
-        self._moment, self._now = moment, tick / DAY
+        self._moment = moment
+        self._now = max(self._now, tick / DAY)
         self.engine.clock["moment"], self.engine.clock["now"] = moment, tick

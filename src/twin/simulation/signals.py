@@ -11,6 +11,7 @@ import simpy
 from twin.clock import NEVER
 from twin.kernel import TOLERANCE
 from twin.kernel.codes import Alert, Verb
+from twin.simulation.arguments import as_number
 from twin.simulation.conditions import Conditions
 from twin.simulation.environment import Environment
 
@@ -121,4 +122,7 @@ def _readings(stock: Any) -> dict[str, float]:
 
 
 def with_tolerance(level: float, sign: int) -> float:
+    level = as_number("level", level)
+    if math.isinf(level):
+        return level
     return level + sign * (TOLERANCE * abs(level) + 1e-12)
