@@ -33,7 +33,7 @@ class Options(ReplayOptions, total=False):
 
     seed: int
     workers: int | None
-    """By default, every core."""
+    """By default, every core that the process may use."""
     cluster: str | None
     """The address of a dask.distributed scheduler."""
     trace: bool

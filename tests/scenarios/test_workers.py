@@ -2,17 +2,21 @@
 
 import os
 import signal
+import subprocess
+import sys
 
 import distributed
+import loky
 import pandas as pd
+import psutil
 import pytest
 from networks import random_network
-from support import newsvendor
+from support import SHOP, newsvendor, write
 
 import scenarios
 import twin
+from scenarios.workers import Pools, schedule
 from scenarios.workers import cluster as dask_side
-from scenarios.workers import schedule
 
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
 
@@ -52,6 +56,40 @@ def test_a_design_that_moves_to_processes_gives_the_same(monkeypatch):
     monkeypatch.setattr(schedule, "SPAWN_SECONDS", 0)
     one, two = (scenarios.sweep(model, points=20, replications=2, workers=count).kpis for count in (1, 2))
     pd.testing.assert_frame_equal(one, two, check_exact=True)
+
+
+def test_the_default_is_the_cores_that_a_quota_allows(model, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
+    monkeypatch.setattr(loky.backend.context, "_cpu_count_cgroup", lambda _: 3)
+    assert Pools(None, None).count == 3
+    assert Pools(None, 5).count == 5
+
+
+def test_workers_end_with_a_killed_batch_though_their_parents_id_stays(tmp_path):
+    # As on Windows.
+    (tmp_path / "sitecustomize.py").write_text("import os\nos.getppid = lambda first=os.getppid(): first", "utf-8")
+    script = (
+        "import os, sys, time, scenarios, twin\n"
+        "def linger(sim):\n"
+        "    print(os.getpid(), flush=True)\n"
+        "    yield time.sleep(600)\n"
+        "scenarios.run(twin.load(sys.argv[1]), 8, workers=2, processes={'linger': linger})"
+    )
+    command = [sys.executable, "-c", script, write(tmp_path / "chain", SHOP)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as batch:
+        worker = psutil.Process(int(batch.stdout.readline()))
+        children = psutil.Process(batch.pid).children(recursive=True)
+        assert worker in children
+        batch.kill()
+        try:
+            # Every worker holds the output open for as long as it lives.
+            batch.communicate(timeout=60)
+        except subprocess.TimeoutExpired:
+            for child in children:
+                child.kill()
+            raise
 
 
 def test_a_batch_outlives_its_cluster_workers(model, cluster, tmp_path):

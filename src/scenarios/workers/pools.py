@@ -3,18 +3,23 @@
 import os
 import signal
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scenarios.workers.work import Done, Variant, Work, Worker
 
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may use, within a container's quota."""
+    import loky
+
+    return int(loky.cpu_count())
 
 
 @contextmanager
@@ -68,11 +73,14 @@ class Pools(ExitStack):
     @cached_property
     def _processes(self) -> Executor:
         """Loky spawns its workers, and can send them a function that was defined in a notebook."""
+        import multiprocessing
+
         import loky
 
-        pool: Any = loky.ProcessPoolExecutor(
-            self._count, initializer=_receive, initargs=(self._worker.work, os.getpid())
-        )
+        lifeline, own_end = multiprocessing.Pipe(duplex=False)
+        self.enter_context(lifeline)
+        self.enter_context(own_end)
+        pool: Any = loky.ProcessPoolExecutor(self._count, initializer=_receive, initargs=(self._worker.work, lifeline))
         # A worker that is killed leaves its libraries' locks behind, and Python warns of those.
         self.push(lambda failure, *_: pool.shutdown(kill_workers=failure is not None))
         executor: Executor = pool
@@ -82,17 +90,19 @@ class Pools(ExitStack):
 _received: list[Worker] = []
 
 
-def _receive(work: Work, parent: int) -> None:
+def _receive(work: Work, lifeline: "Connection") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
     _received.append(Worker(work))
 
 
-def _end_with(parent: int) -> None:
-    """A batch that is killed can't dismiss its workers."""
-    first = os.getppid()
-    while os.getppid() == first and (first == parent or os.name == "nt"):
-        time.sleep(1)
+def _end_with(lifeline: "Connection") -> None:
+    """A batch that is killed can't dismiss its workers, but every system closes its end of a pipe.
+
+    The parent's id would not tell: on Windows it stays the same.
+    """
+    with suppress(OSError):
+        lifeline.poll(None)
     os._exit(1)
 
 
