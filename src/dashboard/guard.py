@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+import mimetypes
 import socket
 from urllib.parse import urlsplit
 
@@ -19,6 +20,8 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
+_STRICT_TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css"}
+"""Under nosniff, a browser refuses a script or a style that is served as anything else."""
 
 
 def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
@@ -37,6 +40,10 @@ def guard(server: flask.Flask, host: str, token: str, script_hashes: list[str]) 
         raise twin.InputError(f"Other machines could reach {host}. Give a secret with --token or TWIN_TOKEN.")
     if token and len(token) < SHORTEST_TOKEN:
         raise twin.InputError(f"The token is too short. Give {SHORTEST_TOKEN} characters or more.")
+
+    # Python takes its types from the Windows registry, where some programs enter scripts as text/plain.
+    for suffix, media_type in _STRICT_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
 
     names = set() if is_loopback(host) else {host, (own := socket.gethostname()), f"{own}.local", socket.getfqdn()}
 

@@ -1,6 +1,11 @@
-"""The process that a Job starts. It reads one order, and answers in lines of JSON."""
+"""The process that a Job starts. It reads one order, answers in lines of JSON, and stops when nobody listens.
+
+No thread may wait on standard input. On Windows a read that is pending there blocks the loading of native libraries,
+such as NumPy's and SciPy's (numpy issue 24290).
+"""
 
 import _thread
+import io
 import json
 import os
 import signal
@@ -8,26 +13,50 @@ import sys
 import threading
 import time
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 GRACE_SECONDS = 10
+PULSE_SECONDS = 0.1
 
 
-def _stop_when_input_ends() -> None:
-    while os.read(sys.stdin.fileno(), 1024):
-        pass
+class _Answers:
+    """Takes over standard output, so that whatever a SimPy process prints can't pass for an answer."""
+
+    def __init__(self) -> None:
+        self._pipe = os.dup(1)
+        self._lock = threading.Lock()
+        os.dup2(2, 1)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+
+    def send(self, **answer: object) -> bool:
+        """Returns whether the server still listens."""
+        line = f"{json.dumps(answer)}\n".encode()
+        try:
+            with self._lock:
+                while line:
+                    written = os.write(self._pipe, line)
+                    line = line[written:]
+        except OSError:
+            return False
+        return True
+
+
+def _stop_when_unheard(answers: _Answers) -> None:
+    while answers.send():
+        time.sleep(PULSE_SECONDS)
     _thread.interrupt_main()
     time.sleep(GRACE_SECONDS)
     os._exit(1)
 
 
-def _work(order: dict[str, Any], answers: TextIO) -> Path:
+def _work(order: dict[str, Any], answers: _Answers) -> Path:
     import scenarios
     import twin
     from dashboard import studies
 
     def report(stage: str, done: int = 0, planned: int = 0) -> None:
-        print(json.dumps({"stage": stage, "done": done, "planned": planned}), file=answers, flush=True)
+        answers.send(stage=stage, done=done, planned=planned)
 
     report("Preparing the engine")
     twin.compile_engine()
@@ -45,21 +74,19 @@ def _work(order: dict[str, Any], answers: TextIO) -> Path:
 def main() -> None:
     order = json.loads(sys.stdin.readline() or "null") or sys.exit()
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    # Whatever a SimPy process prints mustn't pass for an answer.
-    with os.fdopen(os.dup(1), "w") as answers:
-        os.dup2(2, 1)
-        threading.Thread(target=_stop_when_input_ends, daemon=True).start()
-        try:
-            import twin
+    answers = _Answers()
+    try:
+        threading.Thread(target=_stop_when_unheard, args=(answers,), daemon=True).start()
+        import twin
 
-            try:
-                ending = {"result": str(_work(order, answers))}
-            except (twin.InputError, OSError) as error:
-                ending = {"error": str(error)}
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
-            print(json.dumps(ending), file=answers, flush=True)
-        except KeyboardInterrupt:
-            pass
+        try:
+            ending = {"result": str(_work(order, answers))}
+        except (twin.InputError, OSError) as error:
+            ending = {"error": str(error)}
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        answers.send(**ending)
+    except KeyboardInterrupt:
+        pass
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Who may ask the server, and what it will read."""
 
+import mimetypes
 import os
+import re
 
 import openpyxl
 import pytest
@@ -36,6 +38,19 @@ def client(folder, **options):
 )
 def test_foreign_hosts_and_origins_are_refused(tmp_path, headers, status):
     assert client(tmp_path).get("/_dash-layout", headers=headers).status_code == status
+
+
+def test_scripts_and_styles_keep_their_types_whatever_the_registry_says(tmp_path):
+    right = {".js": "text/javascript", ".css": "text/css"}
+    for suffix in right:
+        mimetypes.add_type("text/plain", suffix)
+    visitor = client(tmp_path)
+    links = re.findall(r'(?:src|href)="(/[^"?]+(\.js|\.css))[?"]', visitor.get("/").text)
+    assert {link.split("/")[1] for link, _ in links} == {"assets", "_dash-component-suites"}
+    assert {suffix for _, suffix in links} == set(right)
+    for link, suffix in links:
+        with visitor.get(link) as response:
+            assert response.mimetype == right[suffix], link
 
 
 def test_another_address_needs_a_token(tmp_path):

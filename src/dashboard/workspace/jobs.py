@@ -40,7 +40,7 @@ class Job:
         # -P keeps the user's folder, where a file might be named like a library, off the import path.
         command = [sys.executable, "-P", "-m", "dashboard.worker"]
         self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8", start_new_session=True
         )
         self._follower = threading.Thread(target=self._follow, args=(order, scratch, on_end), daemon=True)
         self._follower.start()
@@ -49,9 +49,12 @@ class Job:
         try:
             with scratch, self._process as process:
                 assert process.stdin and process.stdout
-                print(order, file=process.stdin, flush=True)
+                print(order, file=process.stdin)
+                process.stdin.close()
                 for line in process.stdout:
                     vars(self).update(json.loads(line))
+                    if self.is_cancelled:
+                        break
         except (OSError, ValueError):
             pass
         finally:
@@ -63,10 +66,8 @@ class Job:
             self.is_running = False
 
     def cancel(self) -> None:
-        """The worker stops when its input ends, as it also does if the server dies."""
+        """The worker stops when its answers are no longer read, as it also does if the server dies."""
         self.is_cancelled = True
-        if self._process.stdin:
-            self._process.stdin.close()
         self._follower.join(GRACE_SECONDS)
         self._process.kill()
         self._follower.join()
