@@ -24,14 +24,14 @@ def environment(name, lock, with_project=False):
     programs = folder / ("Scripts" if os.name == "nt" else "bin")
     wanted = hashlib.sha256((ROOT / lock).read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     stamp = folder / "installed"
-    if not stamp.exists() or stamp.read_text() != wanted:
+    if not stamp.exists() or stamp.read_text(encoding="utf-8") != wanted:
         print(f"Installing into {name}; this happens once.", file=sys.stderr)
         venv.create(folder, with_pip=True)
         install = [programs / "python", "-m", "pip", "install", "--quiet"]
         run(*install, "--require-hashes", "--requirement", lock)
         if with_project:
             run(*install, "--no-deps", "--editable", ".")
-        stamp.write_text(wanted)
+        stamp.write_text(wanted, encoding="utf-8")
     return programs
 
 

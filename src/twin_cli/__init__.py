@@ -1,6 +1,7 @@
 """The `twin` command. Heavy libraries are imported inside each command, so that help is quick."""
 
 import gc
+import io
 import sys
 
 import typer
@@ -28,7 +29,16 @@ app.add_typer(analysis.app, name="analyze")
 app.add_typer(logbooks.app, name="records")
 
 
+def _let_streams_carry_any_text() -> None:
+    """Windows gives a pipe or a file the local code page, which lacks most letters and even the minus sign."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
 def main() -> None:
+    _let_streams_carry_any_text()
     # The libraries make a million objects that live to the end. Searching them for cycles, as they load and again at
     # exit, would take a third of a small run's time.
     gc.set_threshold(100_000)

@@ -73,6 +73,25 @@ def test_a_name_is_shown_as_text(tmp_path):
     assert "[/b]\\x1b[2J" in shown
 
 
+@pytest.mark.parametrize("code_page", ["cp1252", "ascii"])
+def test_piped_output_is_utf8_whatever_the_code_page(tmp_path, code_page):
+    settings = "setting,value; horizon,20; currency,zł; name,Łódź − Чай"
+    model = write(tmp_path / "chain", SHOP, settings=settings, demand="customer,product; C,P")
+
+    def piped(*arguments):
+        command = [sys.executable, "-m", "twin_cli", *arguments]
+        environment = os.environ | {"PYTHONIOENCODING": code_page}
+        return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8")
+
+    shown = piped("run", model, "-n", "2")
+    assert shown.returncode == 0
+    assert "zł" in shown.stdout and "Łódź − Чай" in shown.stdout
+    assert shown.stdout == twin("run", model, "-n", 2).stdout
+    refused = piped("run", model, "--scenario", "Łódź", "--json")
+    assert refused.returncode == 2
+    assert "Łódź" in refused.stderr and "Łódź" in json.loads(refused.stdout)["error"]
+
+
 def test_help_loads_no_heavy_library():
     script = "import sys, twin_cli; twin_cli.app(['--help'], standalone_mode=False); assert not {'pandas', 'numba', 'numpy'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
