@@ -90,3 +90,59 @@ def test_a_rare_case_is_predicted_under_its_own_name(rows):
     found = analytics.classify(rows, "status", "linear", time="day")
     assert found.target == "status = late" and found.test.base_rate < 0.15 and not found.rebuild
     assert analytics.classify(rows.assign(new=rows.x.where(rows.day > 80)), "status", time="day").test.auc > 0.55
+
+
+@pytest.mark.parametrize(
+    ("rhythm", "year", "count"),
+    [
+        ("W-MON", 365.25 / 7, 131),
+        ("W-FRI", 365.25 / 7, 106),
+        ("2W", 365.25 / 14, 60),
+        ("4W", 365.25 / 28, 40),
+        ("30D", 365.25 / 30, 40),
+        ("ME", 12, 36),
+        ("WOM-1MON", 12, 36),
+        ("QS", 4, 24),
+        ("YE", 1, 24),
+        ("h", 24, 100),
+        ("15min", 96, 220),
+    ],
+)
+@pytest.mark.parametrize("trend", [False, True])
+def test_a_clean_series_of_any_rhythm_is_quiet_until_it_jumps(rhythm, year, count, trend):
+    rows = series(stamps := pd.date_range("2001-01-01", periods=count + 12, freq=rhythm))
+    rows["y"] += 100 + 10 * np.sin(2 * np.pi * rows.index / year) + 0.5 * trend * rows.index
+    watch, quiet = analytics.monitor(rows[:-1], "y", until=stamps[count - 1], trend=trend, rate=0.001)
+    assert quiet.shocks.empty
+    assert (quiet.points.high - quiet.points.low).max() < 6
+    assert watch.score(rows[-1:].assign(y=rows.y + 12)).shocks["size"].tolist() == [pytest.approx(12, abs=4)]
+
+
+def test_hours_that_never_have_a_row_are_no_obstacle_but_repeated_regressors_are():
+    hours = pd.date_range("2027-01-01", periods=24 * 20, freq="h")
+    rows = series(hours[(hours.hour >= 8) & (hours.hour < 16)])
+    assert analytics.monitor(rows, "y", rate=0.001)[1].shocks.empty
+    with pytest.raises(twin.InputError, match="can't be told"):
+        analytics.monitor(rows.assign(a=rows.index % 7, b=rows.index % 7 * 1e9), "y", regressors=["a", "b"])
+
+
+@pytest.mark.parametrize(
+    "analyse",
+    [
+        lambda rows: analytics.regress(rows, "y ~ x"),
+        lambda rows: analytics.advise(rows, "y ~ x"),
+        lambda rows: analytics.select(rows, "y ~ x", "lasso"),
+        lambda rows: analytics.select(rows, "y ~ x", "averaging"),
+        lambda rows: analytics.explain(rows, "y", "Order Date"),
+        lambda rows: analytics.monitor(rows, "y", until="2027-04-10")[1],
+        lambda rows: analytics.shuffle_target(rows, "y ~ x", "linear", 19),
+        lambda rows: analytics.classify(rows.assign(y=rows.y.gt(0).where(rows.y.notna())), "y ~ x", "linear"),
+    ],
+)
+def test_rows_left_out_are_counted_and_most_is_too_many(analyse):
+    rows = series(DAYS[:100]).assign(x=np.random.default_rng(1).normal(size=100))
+    rows.attrs["notes"] = ("A remark on reading.",)
+    notes = analyse(rows.assign(y=rows.y.mask(rows.index % 10 == 3))).notes
+    assert notes[0] == "A remark on reading." and notes[1].startswith("10 of 100 rows (10.0%) are left out")
+    with pytest.raises(twin.InputError, match=r"60 of 100 rows \(60.0%\) are left out"):
+        analyse(rows.assign(y=rows.y.mask(rows.index % 10 < 6)))

@@ -9,10 +9,11 @@ import pandas as pd
 import twin
 from analytics.frames import as_frame, date_column, is_date, moment, spell_time, times, title
 from analytics.monitoring.monitor import MOST_STEPS, Monitor, Scores, read_factors
-from analytics.monitoring.structure import MOST_STATES, Structure, estimate
+from analytics.monitoring.structure import MOST_STATES, Structure, estimate, fixed_part
 from analytics.monitoring.timeline import Timeline
 from analytics.monitoring.window import Window
-from analytics.regression.formula import read_factor
+from analytics.omissions import left_out, reading_notes
+from analytics.regression.factors import read_factor
 from analytics.regression.result import noting
 
 
@@ -22,11 +23,18 @@ def _standardised(table: np.ndarray, names: list[str], count: int) -> tuple[np.n
     scales = np.append(
         frame.iloc[:, :count].apply(lambda each: each.dropna().diff().std()), frame.iloc[:, count:].std()
     )
-    if (is_flat := ~(scales > 1e-9 * frame.abs().max().to_numpy())).any():
+    if (is_flat := ~(scales > 1e-13 * frame.abs().max().to_numpy())).any():
         raise twin.InputError(
             f"{names[is_flat.argmax()]} doesn't vary in the rows that are fitted. Fit more, or leave it out."
         )
     return frame.mean().to_numpy(), scales
+
+
+def _are_distinct(columns: np.ndarray, count: int) -> bool:
+    """Whether each of the last `count` columns adds something to the others."""
+    least = 1e-6 * np.sqrt(len(columns))
+    others = columns[:, : columns.shape[1] - count]
+    return bool(np.linalg.matrix_rank(columns, least) == np.linalg.matrix_rank(others, least) + count)
 
 
 def _last_window(structure: Structure, table: np.ndarray, length: int) -> Window:
@@ -40,10 +48,12 @@ def _last_window(structure: Structure, table: np.ndarray, length: int) -> Window
         raise twin.InputError(
             "The model is too large for these rows. Fit more of them, or fewer series, regressors or seasons."
         )
+    columns = fixed_part(structure, regressors)[:first]
+    for is_seen in ~np.isnan(values[:first].T):
+        if not _are_distinct(columns[is_seen], structure.regressors):
+            raise twin.InputError("The regressors can't be told from each other, or from the season. Leave some out.")
     with noting([]):
         fit = estimate(structure, values, regressors)
-    if fit.nobs_diffuse > first:
-        raise twin.InputError("The regressors can't be told from each other, or from the season. Leave some out.")
     state = fit.predicted_state[:, first], fit.predicted_state_cov[:, :, first]
     return Window(structure, fit.params, first, *state, values[first:], regressors[first:])
 
@@ -76,6 +86,7 @@ def monitor(
             "a rank up to the number of series, and a season of 0, or 2 or more."
         )
     stamps = times(frame, time) if time else pd.Series(np.arange(len(frame)) + 1.0)
+    notes = reading_notes(frame) + left_out(int(stamps.isna().sum()), len(frame), f"for blanks in {time}")
     frame, stamps = frame[stamps.notna()], stamps.dropna()
     is_past = (stamps <= (stamps.median() if until is None else moment(until, stamps))).to_numpy()
     if is_past.sum() < 2 * window:
@@ -93,9 +104,13 @@ def monitor(
         raise twin.InputError(f"The rows span over {MOST_STEPS:,} steps. Check their times.")
     table = np.full((steps.max() + 1, len(own) + len(others)), np.nan)
     table[steps] = read_factors(frame[is_past], own + others)
+    is_blank = np.isnan(table[steps])
+    is_unfit = is_blank[:, : len(own)].all(axis=1) | is_blank[:, len(own) :].any(axis=1)
+    notes += left_out(int(is_unfit.sum()), len(steps), "of the fit, for blanks")
     centres, scales = _standardised(table, list(map(str, own + others)), len(own))
     last = _last_window(structure, (table - centres) / scales, window)
     freedom = np.isfinite(table[:, : len(own)]).sum(axis=0).min() - (structure.size + len(last.parameters)) / len(own)
     threshold = replace(last, values=np.zeros(last.values.shape)).threshold(rate, freedom)
     fitted = Monitor(own, others, time and title(frame, time), timeline, centres, scales, window, threshold, last)
-    return fitted, fitted.score(frame[~is_past])
+    scores = fitted.score(frame[~is_past])
+    return fitted, replace(scores, omissions=list(dict.fromkeys([*notes, *scores.omissions])))

@@ -13,7 +13,8 @@ from analytics.frames import as_frame, moment, spell_time, times, title
 from analytics.monitoring.structure import Structure
 from analytics.monitoring.timeline import Timeline
 from analytics.monitoring.window import SHIFT, Shock, Window
-from analytics.regression.formula import Factor
+from analytics.omissions import left_out, reading_notes
+from analytics.regression.factors import Factor
 from analytics.saving import opening, save
 from twin import toolkit
 
@@ -81,7 +82,11 @@ class Monitor:
             self.window.steps[-1] + 1,
         )
         has_time = self.time and (with_values or toolkit.keyword(self.time) in map(toolkit.keyword, frame))
-        frame = frame[times(frame, self.time).notna()] if self.time and has_time else frame
+        omissions += reading_notes(frame)
+        if self.time and has_time:
+            is_dated = times(frame, self.time).notna()
+            omissions += left_out(int((~is_dated).sum()), len(frame), f"for blanks in {self.time}")
+            frame = frame[is_dated]
         steps = (
             self.timeline.steps(times(frame, self.time)) - first if self.time and has_time else np.arange(len(frame))
         )
@@ -94,11 +99,14 @@ class Monitor:
         )[steps >= 0]
         values, regressors = np.hsplit(table, [len(self.series)])
         is_unfit = np.isnan(regressors).any(axis=1) & ~np.isnan(values).all(axis=1)
+        # Blank rows after the last value aren't left out: they may yet be filled in.
+        reached = np.flatnonzero(~np.isnan(values).all(axis=1)).max(initial=-1)
         values[is_unfit] = np.nan
+        is_unscored = np.isnan(values[steps[(steps >= 0) & (steps <= reached)]]).all(axis=1)
         if seen := (steps < 0).sum():
             omissions.append(f"{seen:,} rows up to {spell_time(self.timeline.time(first - 1))} were scored before.")
-        if is_unfit.any():
-            omissions.append(f"{is_unfit.sum():,} rows lack a regressor, so they aren't scored.")
+        reason = "of the scores, for a blank value or regressor" if self.regressors else "of the scores, for blanks"
+        omissions += left_out(int(is_unscored.sum()), len(is_unscored), reason)
         return values, pd.DataFrame(np.vstack([self.window.regressors[-1:], regressors])).ffill().to_numpy()[1:]
 
     def _observed(self, source: twin.TableSource, omissions: list[str]) -> list[tuple[np.ndarray, np.ndarray]]:

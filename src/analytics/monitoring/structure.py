@@ -8,6 +8,8 @@ import numpy as np
 
 MOST_HARMONICS = 6
 MOST_STATES = 400
+VAGUE = 1e4
+"""The first state's variance, in variances of the series about its fixed fit."""
 
 
 @dataclass(frozen=True)
@@ -62,15 +64,43 @@ class Structure:
         )
 
 
+def fixed_part(structure: Structure, regressors: np.ndarray) -> np.ndarray:
+    """By step, what each part of a series' first state adds to it if nothing wanders. A slope is per whole span."""
+    steps = np.arange(len(regressors))
+    columns = structure.loadings(steps, regressors)[:, 0, :: structure.series]
+    if structure.has_trend:
+        columns[:, 1] = steps / len(steps)
+    return columns
+
+
+def _vague_start(structure: Structure, values: np.ndarray, regressors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first state by least squares, with a variance so wide that the rows alone decide.
+
+    An exact diffuse start must tell a long season's waves apart in its first few steps, and rounding defeats it.
+    """
+    columns = fixed_part(structure, regressors)
+    state = np.zeros((columns.shape[1], structure.series))
+    sds = np.zeros(state.shape)
+    for place, own in enumerate(values.T):
+        is_seen = ~np.isnan(own)
+        state[:, place] = np.linalg.lstsq(columns[is_seen], own[is_seen], rcond=1e-6)[0]
+        misses = own[is_seen] - columns[is_seen] @ state[:, place]
+        sds[:, place] = max(misses.std(), 1e-3)
+    if structure.has_trend:
+        state[1] /= len(values)
+    return state.ravel(), VAGUE * np.diag(sds.ravel() ** 2)
+
+
 def estimate(structure: Structure, values: np.ndarray, regressors: np.ndarray) -> Any:
-    """statsmodels' results, by maximum likelihood from an exact diffuse start. The values' steps have an sd near 1."""
+    """statsmodels' results, by maximum likelihood. The values' steps have an sd near 1."""
     from statsmodels.tsa.statespace.mlemodel import MLEModel
 
     class Model(MLEModel):  # type: ignore[misc]
         def update(self, params: np.ndarray, **options: Any) -> None:
             self["obs_cov"], self["state_cov"] = structure.covariances(super().update(params, **options))
 
-    model = Model(values, structure.size, initialization="diffuse")
+    model = Model(values, structure.size)
+    model.initialize_known(*_vague_start(structure, values, regressors))
     model["design"] = structure.loadings(np.arange(len(values)), regressors).transpose(1, 2, 0)
     model["transition"], model["selection"] = structure.transition, np.eye(structure.size)
     best = model.fit(structure.start(), disp=False, maxiter=200, optim_complex_step=False, return_params=True)

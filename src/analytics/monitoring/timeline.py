@@ -10,7 +10,7 @@ import twin
 from analytics.frames import is_date, spell_time
 
 _EPOCH = np.datetime64("1970-01-01")
-_SEASONS = {("months", 1): 12.0, ("months", 3): 4.0, ("days", 1): 7.0, ("days", 7): 365.25 / 7, ("days", 1 / 24): 24.0}
+YEAR = 365.25
 
 
 @dataclass(frozen=True)
@@ -27,19 +27,25 @@ class Timeline:
 
     @classmethod
     def of(cls, times: pd.Series) -> "Timeline":
-        is_monthly = (
-            is_date(times)
-            and times.sort_values().diff().min() >= pd.Timedelta(days=25)
-            and times.dt.day_of_week.nunique() > 1
-        )
-        found = cls("months" if is_monthly else "days" if is_date(times) else "numbers", 1, 0)._laid_over(times)
+        """The steps that fit some distinct `times`."""
+        found = cls("days" if is_date(times) else "numbers", 1, 0)._laid_over(times)
+        gaps = np.diff(np.sort(found._counts(times)))
+        is_even = np.allclose(gaps / found.length, np.round(gaps / found.length), rtol=0, atol=1e-3)
+        if found.unit == "days" and gaps.min() >= 25 and not is_even:
+            monthly = cls("months", 1, 0)
+            # Every fourth week with one day late, say, has two rows in some month.
+            if len(set(monthly._counts(times))) == len(times):
+                return monthly._laid_over(times)
         if found.unit == "days" and found.length == 1 and len(used := set(times.dt.day_of_week)) < 7:
             return cls("working days", 1, 0, "".join(str(int(day in used)) for day in range(7)))._laid_over(times)
         return found
 
     def _laid_over(self, times: pd.Series) -> "Timeline":
         counts = np.sort(self._counts(times))
-        return replace(self, length=float(pd.Series(np.diff(counts).round(9)).mode()[0]), origin=float(counts[0]))
+        gaps = np.diff(counts)
+        # The commonest gap, whatever its unit, and with its rounding averaged out.
+        kinds = pd.Series(gaps / np.median(gaps)).round(4)
+        return replace(self, length=float(gaps[kinds == kinds.mode()[0]].mean()), origin=float(counts[0]))
 
     def _counts(self, times: pd.Series) -> np.ndarray:
         if is_date(times) != (self.unit != "numbers"):
@@ -70,14 +76,21 @@ class Timeline:
             return pd.Timestamp(np.datetime64(round(count), "M").astype("datetime64[s]"))
         return (pd.Timestamp(0) + pd.Timedelta(days=count)).round("min") if self.unit == "days" else count
 
+    def _season(self) -> float:
+        """In steps: a day for parts of one, a week for days, and a year for weeks and longer."""
+        if self.unit == "numbers":
+            return 0.0
+        if self.unit == "working days":
+            season = float(self.week.count("1"))
+        elif self.unit == "months":
+            season = 12 / self.length
+        elif self.length < 1:
+            season = round(1 / self.length, 2)
+        else:
+            season = (7 if self.length < 7 else YEAR) / self.length
+        return season if season >= 2 else 0.0
+
     def usual_season(self, steps: int) -> float:
         """If there are two of it, and enough steps besides to fit it."""
-        season = next(
-            (
-                each
-                for (unit, length), each in _SEASONS.items()
-                if unit == self.unit and np.isclose(length, self.length)
-            ),
-            float(self.week.count("1")) * (self.unit == "working days"),
-        )
+        season = self._season()
         return season if steps >= max(2 * season, min(season, 13) + 15) else 0.0

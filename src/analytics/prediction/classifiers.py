@@ -1,5 +1,6 @@
 """Trains a classifier, judges it on rows that it never saw, and says when to rebuild it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 import twin
 from analytics.frames import as_frame, course_of_time, times, title
+from analytics.omissions import left_out, reading_notes
 from analytics.prediction.drift import SEVERE, drift
 from analytics.prediction.learners import encoded, examples, learner
 
@@ -91,6 +93,7 @@ class Classification:
     periods: pd.DataFrame
     rebuild: str
     estimator: Any = field(repr=False)
+    notes: Sequence[str] = ()
 
     @property
     def fairness(self) -> str:
@@ -154,8 +157,13 @@ def classify(
 
     frame = as_frame(source, [target])
     time = time or course_of_time(frame)
-    frame = frame[times(frame, time).notna()] if time else frame
-    inputs, truth = examples(frame, target, [title(frame, name) for name in (time, group) if name])
+    reserved = [title(frame, name) for name in (time, group) if name]
+    inputs, truth = examples(frame, target, reserved)
+    if time:
+        is_dated = times(frame, time).notna()[truth.index]
+        inputs, truth = inputs[is_dated], truth[is_dated]
+    reason = f"for blanks in the target or {time}" if time else "for blanks in the target"
+    notes = reading_notes(frame) + left_out(len(frame) - len(truth), len(frame), reason)
     if not truth.isin([0, 1]).all():
         raise twin.InputError(f"{truth.name} must be yes or no, or 0 or 1.")
     frame, x = frame.loc[truth.index], encoded(inputs)
@@ -188,4 +196,5 @@ def classify(
             then = trained(np.isin(np.arange(len(x)), past[~is_held])).predict_proba(x[past[is_held]])[:, 1]
             usual = assess(truth.iloc[past[is_held]], then).auc
         rebuild = _reason_to_rebuild(periods, usual)
-    return Classification(str(truth.name), test, drift(whole[~is_test], whole[is_test]), periods, rebuild, estimator)
+    balance = drift(whole[~is_test], whole[is_test])
+    return Classification(str(truth.name), test, balance, periods, rebuild, estimator, notes)

@@ -1,6 +1,6 @@
 """Target shuffling: how good a model looks when there is nothing to find."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 import twin
 from analytics.frames import as_frame, course_of_time
+from analytics.omissions import reading_notes
 from analytics.prediction.learners import encoded, examples, learner
 
 FOLDS = 5
@@ -27,6 +28,7 @@ class Shuffled:
     shuffles: pd.DataFrame
     misranked: float | None = None
     block: int = 1
+    notes: Sequence[str] = ()
 
     @property
     def judged_by(self) -> str:
@@ -41,7 +43,7 @@ class Shuffled:
     @property
     def p_value(self) -> float:
         """The chance of so low a cross-validated error by luck."""
-        as_good = self.shuffles[self.judged_by] <= getattr(self, self.judged_by) + 1e-12
+        as_good = self.shuffles[self.judged_by] <= getattr(self, self.judged_by) * (1 + 1e-9)
         return float((1 + as_good.sum()) / (1 + len(self.shuffles)))
 
 
@@ -114,4 +116,4 @@ def shuffle_target(
         rows.append(errors(y[_order(len(y), block, random)]))
         progress(number + 1, shuffles)
     measure = "misclassification" if classifies else "root mean squared error"
-    return Shuffled(measure, shuffles=pd.DataFrame(rows), **errors(y), block=block)
+    return Shuffled(measure, shuffles=pd.DataFrame(rows), **errors(y), block=block, notes=reading_notes(inputs))

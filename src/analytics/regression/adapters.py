@@ -1,52 +1,76 @@
-"""Each family, as a call into the library that fits it."""
+"""Each family, as a call into the library that fits it. All are given standard units."""
 
 import io
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
+from scipy.linalg import block_diag
 
 import twin
 from analytics.frames import numbers, title
-from analytics.regression.formula import INTERCEPT
-from analytics.regression.result import SEPARATED, Data, coefficients
+from analytics.regression.design import INTERCEPT
+from analytics.regression.result import SEPARATED, coefficients
+from analytics.regression.standard import Line, Standard, errors
+from analytics.scales import centre_and_spread
 
-Fit = tuple[pd.DataFrame, dict[str, Any]]
-"""The coefficients; and the statistics, with any further tables."""
 NEIGHBOURS = 5
+MOST_ELONGATION = 1e6
+"""No map is so many times as long as it is wide."""
 PRIOR_SD = 2.5
 """Of a logistic coefficient, for one sd of its term."""
 
 
-def _table(fit: Any, freedom: float = np.inf) -> pd.DataFrame:
-    return coefficients(fit.params.index, fit.params, fit.bse, freedom)
+class Fit(NamedTuple):
+    """In the table's units. `figures` are the statistics, with any further tables."""
+
+    coefficients: pd.DataFrame
+    figures: dict[str, Any]
+    line: Line | None = None
 
 
-def _likelihood(fit: Any) -> dict[str, Any]:
-    return {"log_likelihood": fit.llf, "aic": fit.aic}
+def _fit(model: Standard, estimates: Any, covariance: Any, figures: dict[str, Any], freedom: float = np.inf) -> Fit:
+    table = coefficients(model.names, *model.restored(estimates, covariance), freedom)
+    return Fit(table, figures, model.line(estimates))
 
 
-def _errors(data: Data, otherwise: str = "nonrobust") -> dict[str, Any]:
-    if not data.options.get("group"):
+def _likelihood(model: Standard, standard: float, aic: float) -> dict[str, Any]:
+    own = model.log_likelihood(standard)
+    return {"log_likelihood": own, "aic": aic + 2 * (standard - own)}
+
+
+def _errors(model: Standard, otherwise: str = "nonrobust") -> dict[str, Any]:
+    if not model.data.options.get("group"):
         return {"cov_type": otherwise}
-    return {"cov_type": "cluster", "cov_kwds": {"groups": pd.factorize(data.column("group"))[0]}}
+    return {"cov_type": "cluster", "cov_kwds": {"groups": model.data.groups}}
 
 
-def linear(data: Data) -> Fit:
-    fit = sm.OLS(data.y, data.x).fit(**_errors(data, "HC3"))
-    freedom = data.column("group").nunique() - 1 if data.options.get("group") else fit.df_resid
-    return _table(fit, freedom), _likelihood(fit) | {"r_squared": fit.rsquared}
+def _hc3(fit: Any) -> np.ndarray:
+    """A row that has a term to itself leaves no residual, and statsmodels divides 0 by 0. It counts as usual here."""
+    influence = fit.model.pinv_wexog
+    room = 1 - np.einsum("ij,ji->i", fit.model.exog, influence)
+    variances = np.where(room > 1e-9, (fit.resid / room) ** 2, fit.scale)
+    return np.asarray(influence * variances @ influence.T)
 
 
-def _generalised(family: Callable[[], Any], errors: str = "nonrobust") -> Callable[[Data], Fit]:
-    def adapter(data: Data) -> Fit:
-        fit = sm.GLM(data.y, data.x, family()).fit(**_errors(data, errors))
-        if (fit.family.variance(fit.mu) < 1e-8).any() and data.y.min() == 0:
-            data.notes.append(SEPARATED)
-        return _table(fit), _likelihood(fit) | {"dispersion": fit.pearson_chi2 / fit.df_resid}
+def linear(model: Standard) -> Fit:
+    fit = sm.OLS(model.y, model.x).fit(**_errors(model))
+    figures = _likelihood(model, fit.llf, fit.aic) | {"r_squared": fit.rsquared}
+    if model.data.options.get("group"):
+        return _fit(model, fit.params, fit.cov_params(), figures, model.data.groups.max())
+    return _fit(model, fit.params, _hc3(fit), figures, fit.df_resid)
+
+
+def _generalised(family: Callable[[], Any], kind_of_errors: str = "nonrobust") -> Callable[[Standard], Fit]:
+    def adapter(model: Standard) -> Fit:
+        fit = sm.GLM(model.y, model.x, family()).fit(**_errors(model, kind_of_errors))
+        if (fit.family.variance(fit.mu) < 1e-8).any() and model.y.min() == 0:
+            model.data.notes.append(SEPARATED)
+        figures = _likelihood(model, fit.llf, fit.aic) | {"dispersion": fit.pearson_chi2 / fit.df_resid}
+        return _fit(model, fit.params, fit.cov_params(), figures)
 
     return adapter
 
@@ -56,157 +80,206 @@ poisson = _generalised(sm.families.Poisson, "HC0")
 gamma = _generalised(lambda: sm.families.Gamma(sm.families.links.Log()))
 
 
-def negative_binomial(data: Data) -> Fit:
+def negative_binomial(model: Standard) -> Fit:
     """The GLM's own iterations are sure where a general search isn't, so only its dispersion is searched for."""
     from scipy.optimize import minimize_scalar
 
     def fitted(log_alpha: float) -> Any:
-        return sm.GLM(data.y, data.x, sm.families.NegativeBinomial(alpha=np.exp(log_alpha))).fit(**_errors(data))
+        return sm.GLM(model.y, model.x, sm.families.NegativeBinomial(alpha=np.exp(log_alpha))).fit(**_errors(model))
 
     best = minimize_scalar(lambda each: -fitted(each).llf, bounds=(-9, 5), options={"xatol": 1e-3}).x
     fit = fitted(best)
-    return _table(fit), {"log_likelihood": fit.llf, "aic": fit.aic + 2, "alpha": np.exp(best)}
+    figures = {"log_likelihood": fit.llf, "aic": fit.aic + 2, "alpha": np.exp(best)}
+    return _fit(model, fit.params, fit.cov_params(), figures)
 
 
-def quantile(data: Data) -> Fit:
-    if not 0 < (level := data.options.get("quantile", 0.5)) < 1:
+def quantile(model: Standard) -> Fit:
+    if not 0 < (level := model.data.options.get("quantile", 0.5)) < 1:
         raise twin.InputError(f"The quantile is {level}. Give a share, such as 0.9.")
-    fit = sm.QuantReg(data.y, data.x).fit(level, max_iter=5000)
-    return _table(fit, fit.df_resid), {"quantile": level, "pseudo_r_squared": fit.prsquared}
+    fit = sm.QuantReg(model.y, model.x).fit(level, max_iter=5000)
+    unit = 1.0
+    # Its tolerances are absolute, so a close fit is done again in the unit of its residuals.
+    if 0 < (miss := np.median(np.abs(fit.resid))) < 0.01:
+        unit = max(miss, 1e-6)
+        fit = sm.QuantReg(model.y / unit, model.x).fit(level, max_iter=5000)
+    figures = {"quantile": level, "pseudo_r_squared": fit.prsquared}
+    return _fit(model, unit * fit.params, unit**2 * fit.cov_params(), figures, fit.df_resid)
 
 
-def cox(data: Data) -> Fit:
-    ended = numbers(data.frame, event) if (event := data.options.get("event")) else np.ones(len(data.y))
+def cox(model: Standard) -> Fit:
+    event = model.data.options.get("event")
+    ended = numbers(model.data.frame, event) if event else np.ones(len(model.y))
     if not (np.isin(ended, (0, 1)).all() and ended.any()):
         raise twin.InputError(f"{event} must be 1 or yes where the time has ended, in some rows, and else 0 or no.")
-    fit = sm.PHReg(data.y, data.slopes - data.slopes.mean(), ended, ties="efron").fit()
-    return coefficients(data.slopes, fit.params, fit.bse), {"log_likelihood": fit.llf, "events": ended.sum()}
+    fit = sm.PHReg(model.y, varying(model), ended, ties="efron").fit()
+    estimates = np.append(0, fit.params)
+    table = coefficients(model.names, *model.restored(estimates, block_diag(0, fit.cov_params())))
+    # The baseline hazard takes the intercept's place.
+    line = model.line(estimates)._replace(level=-table.estimate[0])
+    return Fit(table[1:].reset_index(drop=True), {"log_likelihood": fit.llf, "events": ended.sum()}, line)
 
 
-def panel(data: Data) -> Fit:
+def panel(model: Standard) -> Fit:
     from linearmodels import PanelOLS
 
-    group = data.column("group")
-    index = pd.MultiIndex.from_arrays([pd.factorize(group)[0], group.groupby(group).cumcount()])
-    model = PanelOLS(data.y.set_axis(index), data.x.set_axis(index), entity_effects=True, drop_absorbed=True)
-    fit = model.fit(cov_type="clustered", cluster_entity=True, group_debias=True)
-    if absorbed := ", ".join(data.x.columns.difference(fit.params.index)):
-        data.notes.append(f"These terms don't vary within a group, and are left out: {absorbed}.")
-    return coefficients(fit.params.index, fit.params, fit.std_errors, group.nunique() - 1), {
-        "r_squared": fit.rsquared_within
+    groups = pd.Series(model.data.groups)
+    index = pd.MultiIndex.from_arrays([groups, groups.groupby(groups).cumcount()])
+    effects = PanelOLS(model.y.set_axis(index), model.x.set_axis(index), entity_effects=True)
+    fit = effects.fit(cov_type="clustered", cluster_entity=True, group_debias=True)
+    return _fit(model, fit.params, fit.cov, {"r_squared": fit.rsquared_within}, groups.max())
+
+
+def mixed(model: Standard) -> Fit:
+    fit = sm.MixedLM(model.y, model.x, model.data.groups).fit(method=["powell", "bfgs"])
+    count = len(model.names)
+    figures = {
+        # The restricted likelihood depends on the terms' units too.
+        "log_likelihood": model.log_likelihood(fit.llf) + np.linalg.slogdet(model.back)[1],
+        "group_sd": model.unit * np.sqrt(fit.cov_re.iloc[0, 0]),
+        "residual_sd": model.unit * np.sqrt(fit.scale),
     }
+    return _fit(model, fit.fe_params, fit.cov_params().iloc[:count, :count], figures)
 
 
-def mixed(data: Data) -> Fit:
-    fit = sm.MixedLM(data.y, data.x, data.column("group").to_numpy()).fit(method=["powell", "bfgs"])
-    spreads = {"group_sd": np.sqrt(fit.cov_re.iloc[0, 0]), "residual_sd": np.sqrt(fit.scale)}
-    return coefficients(data.x, fit.fe_params, fit.bse_fe), {"log_likelihood": fit.llf} | spreads
-
-
-def instrumental(data: Data) -> Fit:
+def instrumental(model: Standard) -> Fit:
     from linearmodels import IV2SLS
 
-    inner = [title(data.x, name) for name in data.options["endogenous"]]
-    outer = pd.DataFrame({name: numbers(data.frame, name) for name in data.options["instruments"]}, data.x.index)
-    fit = IV2SLS(data.y, data.x.drop(columns=inner), data.x[inner], outer).fit()
+    inner = [title(model.x, name) for name in model.data.options["endogenous"]]
+    outer = pd.DataFrame(index=model.x.index)
+    for name in model.data.options["instruments"]:
+        values = numbers(model.data.frame, name)
+        centre, spread = centre_and_spread(values, model.has_intercept)
+        outer[name] = (values - centre) / spread
+    fit = IV2SLS(model.y, model.x.drop(columns=inner), model.x[inner], outer).fit()
     if (strength := fit.first_stage.diagnostics["f.stat"].min() / outer.shape[1]) < 10:
-        data.notes.append(
+        model.data.notes.append(
             f"The instruments are weak (F = {strength:.1f}, under 10), so the estimates can't be trusted."
         )
-    return coefficients(fit.params.index, fit.params, fit.std_errors), {"first_stage_f": strength}
+    found = _fit(model, fit.params[model.names], fit.cov.loc[model.names, model.names], {"first_stage_f": strength})
+    return found._replace(coefficients=found.coefficients.set_index("term").loc[list(fit.params.index)].reset_index())
 
 
-def _spatial(model: str, link: str) -> Callable[[Data], Fit]:
-    def adapter(data: Data) -> Fit:
+def _places(model: Standard) -> np.ndarray:
+    """The coordinates share one unit, since stretching one alone would change who is whose neighbour."""
+    names = model.data.options["coordinates"]
+    places = np.column_stack([numbers(model.data.frame, name) for name in names])
+    extents = np.ptp(places, axis=0)
+    if (is_narrow := (extents > 0) & (extents * MOST_ELONGATION < extents.max())).any():
+        raise twin.InputError(
+            f"{names[extents.argmax()]} spans {extents.max():.3g} and {names[is_narrow.argmax()]} only "
+            f"{extents[is_narrow][0]:.3g}. Give the coordinates in one unit."
+        )
+    # On a grid many neighbours are equally near, and rounding noise mustn't choose among them.
+    return np.asarray(((places - places.min(axis=0)) / (extents.max() or 1)).round(10))
+
+
+def _spatial(estimator: str, link: str) -> Callable[[Standard], Fit]:
+    def adapter(model: Standard) -> Fit:
         try:
             import spreg
             from libpysal.weights import KNN
         except ImportError:
             raise twin.InputError("Spatial regression needs the extra `spatial`: pip install '.[spatial]'") from None
-        weights = KNN(np.column_stack([numbers(data.frame, name) for name in data.options["coordinates"]]), NEIGHBOURS)
+        weights = KNN(_places(model), NEIGHBOURS)
         weights.transform = "r"
         with redirect_stdout(io.StringIO()):
-            fit = getattr(spreg, model)(data.y.to_numpy()[:, None], data.slopes.to_numpy(), weights, method="LU")
-        table = coefficients([INTERCEPT, *data.slopes, link], fit.betas, fit.std_err)
-        return table, {"log_likelihood": fit.logll, "aic": fit.aic}
+            fit = getattr(spreg, estimator)(model.y.to_numpy()[:, None], model.slopes.to_numpy(), weights, method="LU")
+        estimates = fit.betas.ravel()
+        back = block_diag(model.back, 1)
+        if estimator == "ML_Lag":
+            # The neighbours' response was centred too.
+            back[0, -1] = -model.centre
+        restored = back @ estimates + np.append(model.level, 0)
+        table = coefficients([*model.names, link], restored, errors(back, fit.vm))
+        return Fit(table, _likelihood(model, fit.logll, fit.aic), model.line(estimates[:-1]))
 
     return adapter
 
 
-spatial_lag, spatial_error = _spatial("ML_Lag", "neighbours' response"), _spatial("ML_Error", "neighbours' error")
+spatial_lag = _spatial("ML_Lag", "neighbours' response")
+spatial_error = _spatial("ML_Error", "neighbours' error")
 
 
-def unscaled(data: Data, centre: float, weights: np.ndarray, covariance: np.ndarray | None = None) -> pd.DataFrame:
-    """The coefficients, from those of standardised terms."""
-    mean, sd = data.slopes.mean().to_numpy(), data.slopes.std(ddof=0).to_numpy()
-    back = np.vstack([np.append(1, -mean / sd), np.eye(len(sd), len(sd) + 1, 1) / sd[:, None]])
-    errors = np.nan if covariance is None else np.sqrt(np.diag(back @ covariance @ back.T))
-    return coefficients([INTERCEPT, *data.slopes], back @ np.append(centre, weights), errors)
-
-
-def standardised(data: Data) -> np.ndarray:
-    if data.slopes.empty or (data.slopes.std() == 0).any():
+def varying(model: Standard) -> np.ndarray:
+    """The columns but for the intercept, of which there must be some."""
+    if model.slopes.empty:
         raise twin.InputError("This needs some terms besides the intercept, and each must vary.")
-    return np.asarray((data.slopes - data.slopes.mean()) / data.slopes.std(ddof=0))
+    return np.asarray(model.slopes)
 
 
-def bayesian_linear(data: Data) -> Fit:
-    from scipy.linalg import block_diag
+def bayesian_linear(model: Standard) -> Fit:
     from sklearn.linear_model import BayesianRidge
 
-    sd = data.y.std()
-    fit = BayesianRidge().fit(standardised(data), data.y / sd)
-    covariance = sd**2 * block_diag(1 / fit.alpha_ / len(data.y), fit.sigma_)
-    return unscaled(data, sd * fit.intercept_, sd * fit.coef_, covariance), {"residual_sd": sd * fit.alpha_**-0.5}
+    sd = model.y.std()
+    fit = BayesianRidge().fit(varying(model), model.y / sd)
+    covariance = sd**2 * block_diag(1 / fit.alpha_ / len(model.y), fit.sigma_)
+    figures = {"residual_sd": model.unit * sd * fit.alpha_**-0.5}
+    return _fit(model, sd * np.append(fit.intercept_, fit.coef_), covariance, figures)
 
 
-def bayesian_logistic(data: Data) -> Fit:
+def bayesian_logistic(model: Standard) -> Fit:
     """By Laplace's approximation."""
     from sklearn.linear_model import LogisticRegression
 
-    x = standardised(data)
-    fit = LogisticRegression(C=PRIOR_SD**2, solver="newton-cholesky", tol=1e-8).fit(x, data.y)
-    whole, odds = np.column_stack([np.ones(len(x)), x]), fit.predict_proba(x).prod(axis=1)
-    precision = whole.T @ (whole * odds[:, None]) + np.diag([0, *[PRIOR_SD**-2] * x.shape[1]])
-    return unscaled(data, fit.intercept_[0], fit.coef_[0], np.linalg.inv(precision)), {"prior_sd": PRIOR_SD}
+    slopes = varying(model)
+    fit = LogisticRegression(C=PRIOR_SD**2, solver="newton-cholesky", tol=1e-8).fit(slopes, model.y)
+    x = model.x.to_numpy()
+    variances = fit.predict_proba(slopes).prod(axis=1)
+    precision = x.T @ (x * variances[:, None]) + np.diag([0, *[PRIOR_SD**-2] * slopes.shape[1]])
+    return _fit(model, np.append(fit.intercept_, fit.coef_), np.linalg.inv(precision), {"prior_sd": PRIOR_SD})
 
 
-def var(data: Data) -> Fit:
+def var(model: Standard) -> Fit:
     """The response and the terms are all series, in the order of the rows."""
-    series = pd.concat([data.y, data.slopes], axis=1).reset_index(drop=True)
-    model = sm.tsa.VAR(series)
-    lags = data.options.get("lags") or max(model.select_order(min(12, len(series) // (5 * series.shape[1]))).bic, 1)
-    fit, terms = model.fit(lags), [INTERCEPT, *(f"{name}, lag {lag + 1}" for lag in range(lags) for name in series)]
+    series = pd.concat([model.y, model.slopes], axis=1).reset_index(drop=True)
+    system = sm.tsa.VAR(series)
+    most_lags = min(12, len(series) // (5 * series.shape[1]))
+    lags = model.data.options.get("lags") or max(system.select_order(most_lags).bic, 1)
+    fit = system.fit(lags)
     tests = [
         (cause, effect, fit.test_causality(effect, cause).pvalue)
         for effect in series
         for cause in series
         if cause != effect
     ]
-    table = coefficients(terms, fit.params.iloc[:, 0], fit.stderr.iloc[:, 0], fit.df_resid)
-    return table, {
+    # Each lag of a series goes back to the table's units as the series itself would.
+    ratios = np.append(1, np.diag(model.back)[1:])
+    back = np.diag(np.append(model.unit, np.tile(ratios, lags)))
+    back[0, 1:] = np.tile(np.append(-model.centre, model.back[0, 1:]), lags)
+    estimates = back @ fit.params.iloc[:, 0].to_numpy()
+    estimates[0] += model.centre
+    covariance = np.asarray(fit.cov_params())[:: series.shape[1], :: series.shape[1]]
+    terms = [INTERCEPT, *(f"{name}, lag {lag + 1}" for lag in range(lags) for name in series)]
+    figures = {
         "lags": lags,
-        "log_likelihood": fit.llf,
+        "log_likelihood": fit.llf - fit.nobs * np.log(model.unit / ratios).sum(),
         "granger": pd.DataFrame(tests, columns=["cause", "effect", "p_value"]),
     }
+    return Fit(coefficients(terms, estimates, errors(back, covariance), fit.df_resid), figures)
 
 
-def markov(data: Data) -> Fit:
+def markov(model: Standard) -> Fit:
     """Two regimes, numbered from the one with the lower mean, each with its own coefficients and variance."""
-    y, slopes = data.y.to_numpy(), None if data.slopes.empty else data.slopes.to_numpy()
-    model, line = (
-        sm.tsa.MarkovRegression(y / y.std(), 2, exog=slopes, switching_variance=True),
-        sm.OLS(y / y.std(), sm.add_constant(data.slopes)).fit(),
-    )
-    start = np.zeros(model.k_params)
-    start[model.parameters["regime_transition"]], start[model.parameters["variance"]] = (0.9, 0.1), line.scale / 2
-    for regime, side in enumerate((-0.7, 0.7)):
-        start[model.parameters[regime, "exog"]] = line.params + side * line.scale**0.5 * (line.params.index == "const")
-    fit = model.fit(start)
+    sd = model.y.std()
+    y = model.y.to_numpy() / sd
+    slopes = None if model.slopes.empty else model.slopes.to_numpy()
+    switching = sm.tsa.MarkovRegression(y, 2, exog=slopes, switching_variance=True)
+    line = sm.OLS(y, model.x).fit()
+    start = np.zeros(switching.k_params)
+    start[switching.parameters["regime_transition"]] = (0.9, 0.1)
+    start[switching.parameters["variance"]] = line.scale / 2
+    shift = np.where(model.x.columns == INTERCEPT, 0.7 * line.scale**0.5, 0)
+    start[switching.parameters[0, "exog"]] = line.params - shift
+    start[switching.parameters[1, "exog"]] = line.params + shift
+    fit = switching.fit(start)
     chances = fit.smoothed_marginal_probabilities
     order = np.argsort(y @ chances / chances.sum(axis=0))
-    places = np.concatenate([model.parameters[int(regime), "exog"] for regime in order])
-    terms = [f"{term}, regime {regime}" for regime in (1, 2) for term in (INTERCEPT, *data.slopes)]
-    lengths = {f"regime_{place + 1}_length": fit.expected_durations[regime] for place, regime in enumerate(order)}
-    regimes = pd.DataFrame({"row": data.y.index, "chance_of_regime_2": chances[:, order[1]]})
-    return coefficients(terms, y.std() * fit.params[places], y.std() * fit.bse[places]), lengths | {"regimes": regimes}
+    tables = []
+    figures: dict[str, Any] = {}
+    for number, regime in enumerate(order, 1):
+        own = switching.parameters[int(regime), "exog"]
+        restored = model.restored(sd * fit.params[own], sd**2 * fit.cov_params()[np.ix_(own, own)])
+        tables.append(coefficients([f"{name}, regime {number}" for name in model.names], *restored))
+        figures[f"regime_{number}_length"] = fit.expected_durations[regime]
+    figures["regimes"] = pd.DataFrame({"row": model.y.index, "chance_of_regime_2": chances[:, order[1]]})
+    return Fit(pd.concat(tables, ignore_index=True), figures)

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.regression.families import FAMILIES, fit
-from analytics.regression.result import Data, Regression
+from analytics.regression.data import Data
+from analytics.regression.families import fit
+from analytics.regression.result import Regression
 
 LEVEL = 0.01
 Check = tuple[str, float, bool, str]
@@ -47,20 +48,26 @@ def _propose(data: Data) -> tuple[str, str]:
             )
         if dispersion > 0.6:
             return "poisson", "The response is a count."
-    if (y > 0).all() and fit(data, "gamma").statistics["aic"] < fit(data, "linear").statistics["aic"] - 10:
+    # Where the response hardly varies beside its mean, gamma's likelihood is the normal one, plus rounding noise.
+    may_be_gamma = (y > 0).all() and y.std() > 1e-4 * y.mean()
+    if may_be_gamma and fit(data, "gamma").statistics["aic"] < fit(data, "linear").statistics["aic"] - 10:
         return "gamma", "The response is positive and skewed, or its spread grows with its mean."
     return "linear", "The response is a measurement."
 
 
 def _bends(data: Data, family: str) -> Iterator[Check]:
     """Tries a square and a cube of each numeric term, by the family's own errors, which allow for uneven spread."""
-    curved = [name for name in data.slopes if data.x[name].nunique() > 5 and not name.startswith("s(")]
+    terms = (name for name in data.columns if not name.startswith("s("))
+    curved = [name for name in terms if len(np.unique(data.term(name))) > 5][:30]
     p_values = {}
-    for name in curved[:30] if len(data.y) > data.x.shape[1] + 5 else ():
-        scores = (data.x[name] - data.x[name].mean()) / data.x[name].std()
-        powers = np.linalg.qr(np.vander(scores, 4, increasing=True))[0] * np.sqrt(len(scores))
-        wider = replace(data, x=data.x.assign(**{" 2": powers[:, 2], " 3": powers[:, 3]}), notes=[])
-        p_values[name] = min(fit(wider, family).coefficients.p_value[-2:].min() * 2 * len(curved[:30]), 1)
+    for name in curved if len(data.y) > len(data.columns) + 5 else ():
+        values = data.term(name)
+        scores = (values - values.mean()) / values.std()
+        powers = np.linalg.qr(np.vander(scores, 4, increasing=True))[0]
+        wider = data.widened({" 2": powers[:, 2], " 3": powers[:, 3]})
+        if added := [each for each in wider.columns if each not in data.columns]:
+            tests = fit(wider, family).coefficients.set_index("term").p_value
+            p_values[name] = min(tests[added].min() * 2 * len(curved), 1)
     if p_values:
         bent = [name for name in sorted(p_values, key=p_values.__getitem__) if p_values[name] < LEVEL]
         remedy = f"The effect of {', '.join(bent)} bends. Write it as s(...), or take its log."
@@ -74,15 +81,13 @@ def _checks(data: Data, family: str, found: Regression) -> Iterator[Check]:
     if found.statistics.get("r_squared", 0) > 1 - 1e-12:
         return
     yield from _bends(data, family)
-    mean = FAMILIES[family].mean
-    assert mean
-    fitted = np.asarray(mean(data.x.to_numpy() @ found.estimates.to_numpy()))
-    misses = data.y.to_numpy() - fitted
+    fitted = found.predict(data.frame).to_numpy()
+    misses = (data.y.to_numpy() - fitted) / data.y.std()
     echo = np.corrcoef(misses[1:], misses[:-1])[0, 1]
     remedy = "Each row's error resembles the one before. Add what they share, give a group, or use var for a series."
     yield "independence", diagnostic.acorr_ljungbox(misses, [1]).lb_pvalue.iloc[0], abs(echo) > 0.1, remedy
     if family == "linear":
-        spread = stats.spearmanr(fitted, np.abs(misses)) if np.ptp(fitted) > 1e-9 * np.abs(fitted).max() else None
+        spread = stats.spearmanr(fitted, np.abs(misses)) if np.ptp(fitted) > 1e-9 * data.y.std() else None
         remedy = "The errors' spread changes with the prediction. Try the log of the response."
         yield (
             "constant variance",

@@ -9,7 +9,10 @@ import pandas as pd
 from scipy.special import expit
 
 import twin
-from analytics.regression.result import Data, Options, Regression, noting
+from analytics.frames import title
+from analytics.regression.data import Data, Options
+from analytics.regression.result import Regression, noting
+from analytics.regression.standard import Link, Standard
 from twin import toolkit
 
 _RESPONSES: dict[str, Callable[[pd.Series], Any]] = {
@@ -23,13 +26,19 @@ _RESPONSES: dict[str, Callable[[pd.Series], Any]] = {
 
 @dataclass(frozen=True)
 class Family:
-    """`mean` turns the sum of the terms into a prediction. `adapter` is by default the one of the family's name."""
+    """`mean` turns the sum of the terms into a prediction. `adapter` is by default the one of the family's name.
+
+    One that `has_level` can't do without an intercept. One that `keeps_terms_apart` would give another answer for sums
+    of its terms, as a prior on each does.
+    """
 
     response: str = "numbers"
     mean: Callable[[Any], Any] | None = np.asarray
     needs: tuple[str, ...] = ()
     takes: tuple[str, ...] = ()
     adapter: str = ""
+    has_level: bool = False
+    keeps_terms_apart: bool = False
 
 
 FAMILIES = {
@@ -40,20 +49,34 @@ FAMILIES = {
     "negative_binomial": Family("counts", np.exp, takes=("group",)),
     "gamma": Family("above 0", np.exp, takes=("group",)),
     "quantile": Family(takes=("quantile",)),
-    "cox": Family("0 or more", np.exp, takes=("event",)),
-    "panel": Family(needs=("group",)),
+    "cox": Family("0 or more", np.exp, takes=("event",), has_level=True),
+    "panel": Family(needs=("group",), has_level=True),
     "mixed": Family(needs=("group",)),
     "instrumental": Family(needs=("endogenous", "instruments")),
-    "spatial_lag": Family(mean=None, needs=("coordinates",)),
-    "spatial_error": Family(needs=("coordinates",)),
-    "bayesian_linear": Family(),
-    "bayesian_logistic": Family("0 or 1", expit),
-    "var": Family(mean=None, takes=("lags",)),
-    "markov": Family(mean=None),
+    "spatial_lag": Family(mean=None, needs=("coordinates",), has_level=True),
+    "spatial_error": Family(needs=("coordinates",), has_level=True),
+    "bayesian_linear": Family(has_level=True, keeps_terms_apart=True),
+    "bayesian_logistic": Family("0 or 1", expit, has_level=True, keeps_terms_apart=True),
+    "var": Family(mean=None, takes=("lags",), has_level=True, keeps_terms_apart=True),
+    "markov": Family(mean=None, has_level=True),
 }
+_LINKS: dict[str, Link] = {"numbers": "identity", "above 0": "log"}
+
+
+def _standard(data: Data, name: str) -> Standard:
+    family = FAMILIES[name]
+    link = _LINKS.get(family.response)
+    if name == "panel":
+        varying = data.without_repeats("These terms don't vary within a group", data.groups)
+        return Standard(varying, link, groups=data.groups)
+    if family.keeps_terms_apart:
+        return Standard(data, link, apart=data.columns)
+    names = pd.DataFrame(columns=list(data.columns))
+    return Standard(data, link, apart=[title(names, each) for each in data.options.get("endogenous") or ()])
 
 
 def fit(data: Data, name: str) -> Regression:
+    """Fits `data` by the family of that `name`."""
     from analytics.regression import adapters
 
     family = FAMILIES[name]
@@ -61,11 +84,14 @@ def fit(data: Data, name: str) -> Regression:
         raise twin.InputError(
             f"A {name} regression needs a response of {family.response}, and one is {data.y[~suits].iloc[0]:g}."
         )
-    with noting(data.notes):
-        table, found = getattr(adapters, family.adapter or name)(data)
-    tables = {key: each for key, each in found.items() if isinstance(each, pd.DataFrame)}
-    statistics = {"rows": len(data.y)} | {key: float(each) for key, each in found.items() if key not in tables}
-    return Regression(name, table, statistics, list(dict.fromkeys(data.notes)), tables, data, family.mean)
+    doubts: list[str] = []
+    with noting(doubts):
+        model = _standard(data, name)
+        table, figures, line = getattr(adapters, family.adapter or name)(model)
+    tables = {key: each for key, each in figures.items() if isinstance(each, pd.DataFrame)}
+    statistics = {"rows": len(data.y)} | {key: float(each) for key, each in figures.items() if key not in tables}
+    notes = list(dict.fromkeys([*model.data.notes, *doubts]))
+    return Regression(name, table, statistics, notes, tables, data.design, line, family.mean)
 
 
 def regress(source: twin.TableSource, formula: str, family: str = "linear", **options: Unpack[Options]) -> Regression:
@@ -77,4 +103,4 @@ def regress(source: twin.TableSource, formula: str, family: str = "linear", **op
         raise twin.InputError(f"A {name} regression needs {' and '.join(missing)}.")
     if extra := given - {*own.needs, *own.takes}:
         raise twin.InputError(f"A {name} regression takes no {min(extra)}.")
-    return fit(Data.of(source, formula, options, smooth=name == "additive"), name)
+    return fit(Data.of(source, formula, options, smooth=name == "additive", has_level=own.has_level), name)

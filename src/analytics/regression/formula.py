@@ -1,64 +1,32 @@
-"""Formulas such as `log(cost) ~ weight + C(mode) * s(distance)`. Patsy and Formulaic would run them as Python."""
+"""Formulas such as `log(cost) ~ (weight + C(mode)) * s(distance)`.
+
+Formulaic parses the signs and brackets. It sees no titles, and never evaluates anything, since it would run Python.
+"""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from itertools import combinations
+from functools import cached_property
+from itertools import product
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import is_date, is_number, labels, numbers, title
+from analytics.frames import is_date, is_number
+from analytics.regression.factors import FUNCTION_NAMES, Factor, as_written, read_factor, text_among_numbers
+from twin import toolkit
 
-INTERCEPT = "intercept"
 MOST_LEVELS = 200
-MOST_COLUMNS = 2000
-_FUNCTIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "log": np.log,
-    "log1p": np.log1p,
-    "sqrt": np.sqrt,
-    "square": np.square,
-}
-_FACTOR = re.compile(rf"(C|s|{'|'.join(_FUNCTIONS)})\((.*)\)")
-
-
-@dataclass(frozen=True)
-class Factor:
-    column: str
-    function: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.function}({self.column})" if self.function not in ("", "C") else self.column
-
-    def values(self, frame: pd.DataFrame) -> np.ndarray:
-        column = frame[title(frame, self.column)]
-        values = (
-            ((column - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy()
-            if is_date(column)
-            else numbers(frame, self.column)
-        )
-        with np.errstate(all="ignore"):
-            changed = _FUNCTIONS.get(self.function, np.asarray)(values)
-        if (is_wrong := ~np.isfinite(changed) & ~np.isnan(values)).any():
-            raise twin.InputError(
-                f"{self} can't be taken of {values[is_wrong][0]:g}. Use log1p, or leave such rows out."
-            )
-        return np.asarray(changed)
-
+MOST_LETTERS = 5000
+MOST_NESTING = 10
+MOST_INTERACTIONS = 2000
+_SIGNS = "-+*:~"
+_SYMBOLS = ("0", "1", ".")
 
 Term = tuple[Factor, ...]
-
-
-def _split(text: str, marks: str) -> list[str]:
-    """Outside backticks; each mark stays at the start of its part."""
-    return re.split(rf"(?=[{marks}](?:[^`]*`[^`]*`)*[^`]*$)", text)
-
-
-def read_factor(text: str, frame: pd.DataFrame) -> Factor:
-    call = None if text.strip() in frame else _FACTOR.fullmatch(text.strip())
-    return Factor(title(frame, (call[2] if call else text).strip().strip("`")), call[1] if call else "")
+Terms = dict[frozenset[Factor], Term]
+"""In order, and each once, since a:b is b:a."""
 
 
 @dataclass(frozen=True)
@@ -69,113 +37,173 @@ class Formula:
 
     @classmethod
     def read(cls, text: str, frame: pd.DataFrame, reserved: Sequence[str] = ()) -> "Formula":
-        """`.` is every other column that could explain anything, but for the `reserved`."""
-        if len(text) > 5000 or len(sides := _split(text, "~")) != 2:
+        """`.` is every other column of `frame` that could explain anything, but for the `reserved`."""
+        if len(text) > MOST_LETTERS:
+            raise twin.InputError(f"A formula can have up to {MOST_LETTERS:,} letters. Write . for all columns.")
+        pieces = _split(text)
+        signs = pieces[1::2]
+        if signs.count("~") != 1 or not pieces[0]:
             raise twin.InputError("Write the formula like cost ~ weight + mode, or cost ~ . for all columns.")
-        response, has_intercept = read_factor(sides[0], frame), True
-        terms: dict[frozenset[Factor], Term] = {}
-        for part in filter(str.strip, _split(f"+{sides[1][1:]}", "-+")):
-            is_added, body = part[0] == "+", part[1:].strip()
-            if body in ("0", "1", ""):
-                has_intercept = has_intercept if not body else is_added == (body == "1")
-                continue
-            for term in _others(frame, [response.column, *reserved]) if body == "." else _crossed(body, frame):
-                terms.setdefault(frozenset(term), term) if is_added else terms.pop(frozenset(term), None)
-        return cls(response, tuple(terms.values()), has_intercept)
+        if signs[0] != "~":
+            raise twin.InputError("The response is one column. Put backticks round a title with + - * or : in it.")
+        response = read_factor(pieces[0], frame)
+        reader = _Reader(frame, [response.column, *reserved])
+        terms = tuple(reader.read(pieces[2:]).values())
+        for factor in dict.fromkeys(factor for term in terms for factor in term):
+            _refuse_spoilt_numbers(factor, frame)
+        return cls(response, terms, reader.has_intercept)
 
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys([self.response.column, *(factor.column for term in self.terms for factor in term)]))
 
 
-def _crossed(text: str, frame: pd.DataFrame) -> list[Term]:
-    parts = [
-        tuple(read_factor(each.lstrip(":"), frame) for each in _split(part.lstrip("*"), ":"))
-        for part in _split(text, "*")
-    ]
-    if len(parts) > 5:
-        raise twin.InputError("A formula can cross up to five terms with *.")
-    return [sum(chosen, ()) for size in range(len(parts)) for chosen in combinations(parts, size + 1)]
-
-
-def _others(frame: pd.DataFrame, taken: Sequence[str]) -> list[Term]:
-    """Neither constants, dates nor names of single rows."""
-    counts = {name: frame[name].nunique() for name in frame if name not in taken and not is_date(frame[name])}
-    most = min(MOST_LEVELS, len(frame) // 4)
-    return [
-        (Factor(name),) for name, count in counts.items() if count > 1 and (is_number(frame[name]) or count <= most)
-    ]
-
-
-class Design:
-    """Turns rows into a matrix, with the levels and knots of the rows that it was made from."""
-
-    def __init__(self, formula: Formula, frame: pd.DataFrame) -> None:
-        self.formula, self._coders = (
-            formula,
-            {factor: _coder(factor, frame) for term in formula.terms for factor in term},
+def _refuse_spoilt_numbers(factor: Factor, frame: pd.DataFrame) -> None:
+    """Amounts with a remark among them look just like codes, so the user has to say which they are."""
+    name = factor.column
+    if not factor.function and (cell := text_among_numbers(frame[name])) is not None:
+        raise twin.InputError(
+            f"{name} is mostly numbers, but has {cell[:40]!r}. If they are amounts, correct or empty such cells. "
+            f"If they are labels, write C({name}) in a formula; or leave the column out, as in . - {name}."
         )
 
-    def blocks(self, frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        """Each term's columns."""
-        found = {INTERCEPT: pd.DataFrame({INTERCEPT: 1.0}, frame.index)} if self.formula.has_intercept else {}
-        terms = set(map(frozenset, self.formula.terms))
-        for term in self.formula.terms:
-            # A category keeps its first level where nothing else stands in for that.
-            keeps_first = [not found if len(term) == 1 else frozenset(term) - {each} not in terms for each in term]
-            found[":".join(map(str, term))] = reduce(
-                _product, (self._coders[f](frame, k) for f, k in zip(term, keeps_first, strict=True))
-            )
-        return found
 
-    def matrix(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return pd.concat([pd.DataFrame(index=frame.index), *self.blocks(frame).values()], axis=1)
+def _split(text: str) -> list[str]:
+    """What stands between the signs, and the signs, in turns. Backticks hide signs."""
+    if text.count("`") % 2:
+        raise twin.InputError("A backtick in the formula is never closed.")
+    pieces = [""]
+    for part in re.findall(r"`[^`]*`|[^`]", text):
+        if part in _SIGNS:
+            pieces += [part, ""]
+        else:
+            pieces[-1] += part
+    return [each.strip() for each in pieces]
 
 
-def _product(one: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
-    if one.shape[1] * other.shape[1] > MOST_COLUMNS:
-        raise twin.InputError(f"An interaction would have over {MOST_COLUMNS:,} columns. Group its levels.")
-    return pd.DataFrame({f"{a}:{b}": one[a] * other[b] for a in one for b in other}, one.index)
+def _keyed(terms: Iterable[Term]) -> Terms:
+    found: Terms = {}
+    for term in terms:
+        found.setdefault(frozenset(term), term)
+    return found
 
 
-Coder = Callable[[pd.DataFrame, bool], pd.DataFrame]
+class _Reader:
+    """Expands the right side of a formula. `.` leaves out the columns that are `taken`."""
 
+    def __init__(self, frame: pd.DataFrame, taken: Sequence[str]) -> None:
+        self._frame = frame
+        self._taken = taken
+        self._keywords = set(map(toolkit.keyword, frame))
+        self._operands: dict[str, Factor | str] = {}
+        self._interactions = 0
+        self.has_intercept = True
 
-class _Category:
-    def __init__(self, factor: Factor, frame: pd.DataFrame) -> None:
-        self._name = factor.column
-        self.levels = labels(frame[self._name].drop_duplicates().sort_values()).tolist()
-        if len(self.levels) > MOST_LEVELS:
-            raise twin.InputError(
-                f"{self._name} has {len(self.levels):,} levels, and the limit is {MOST_LEVELS}. Group them."
-            )
+    def read(self, pieces: list[str]) -> Terms:
+        from formulaic.errors import FormulaicError  # type: ignore[import-untyped]
+        from formulaic.parser import DefaultFormulaParser  # type: ignore[import-untyped]
 
-    def __call__(self, frame: pd.DataFrame, keeps_first: bool) -> pd.DataFrame:
-        column = frame[title(frame, self._name)]
-        written = labels(column)
-        if unknown := set(written[column.notna()]) - set(self.levels):
-            raise twin.InputError(f"The fit never saw {min(unknown)!r} in {self._name}.")
-        flags = {
-            f"{self._name}[{level}]": (written == level).astype(float).where(column.notna())
-            for level in self.levels[not keeps_first :]
-        }
-        return pd.DataFrame(flags, frame.index)
+        try:
+            tree = DefaultFormulaParser(include_intercept=False).get_ast(self._masked(pieces))
+        except FormulaicError:
+            raise twin.InputError("The formula's signs and brackets don't fit together.") from None
+        return self._expanded(tree, is_outermost=True)
 
+    def _masked(self, pieces: list[str]) -> str:
+        """With a plain name for each operand, as titles may hold spaces and brackets. It starts from the intercept."""
+        words = [self._name("1")]
+        signs = ["+", *pieces[1::2]]
+        depth = 0
+        for sign, piece, following in zip(signs, pieces[::2], [*signs[1:], ""], strict=True):
+            if not piece and sign == "+" and following in ("+", "-"):
+                continue
+            opened, operand, closed = self._operand(piece, following or sign)
+            if depth + opened > MOST_NESTING:
+                raise twin.InputError(f"A formula's brackets can go {MOST_NESTING} deep.")
+            depth += opened - closed
+            if depth < 0:
+                raise twin.InputError(f"A bracket in {piece[:40]!r} was never opened.")
+            words += [sign, *["("] * opened, self._name(operand), *[")"] * closed]
+        if depth:
+            raise twin.InputError("A bracket in the formula is never closed.")
+        return " ".join(words)
 
-def _coder(factor: Factor, frame: pd.DataFrame) -> Coder:
-    column = frame[factor.column]
-    if factor.function == "C" or not (factor.function or is_number(column) or is_date(column)):
-        return _Category(factor, frame)
-    if factor.function != "s":
-        return lambda rows, _: pd.DataFrame({str(factor): factor.values(rows)}, rows.index)
-    from sklearn.preprocessing import SplineTransformer
+    def _name(self, operand: Factor | str) -> str:
+        name = f"x{len(self._operands)}"
+        self._operands[name] = operand
+        return name
 
-    values = factor.values(frame)
-    knots = np.unique(np.quantile(values, np.linspace(0, 1, int(np.clip(len(values) ** 0.22, 3, 10)))))
-    if len(knots) < 2:
-        raise twin.InputError(f"{factor.column} doesn't vary, so it can't be a spline.")
-    spline = SplineTransformer(knots=knots[:, None], extrapolation="linear", include_bias=False, handle_missing="zeros")
-    spline.fit(values[:, None])
-    return lambda rows, _: pd.DataFrame(spline.transform(factor.values(rows)[:, None]), rows.index).add_prefix(
-        f"{factor} "
-    )
+    def _operand(self, piece: str, sign: str) -> tuple[int, Factor | str, int]:
+        """And the brackets before and after it. Those that belong to a title, as in `Weight (kg)`, don't count."""
+        if not piece.strip("() \t\n"):
+            hint = " Write a square as square(x)." if sign == "*" else ""
+            raise twin.InputError(f"A term is missing next to a {sign} or a bracket in the formula.{hint}")
+        starts = [0, *(each.end() for each in re.finditer(r"\(", re.split(r"[^(\s]", piece)[0]))]
+        ends = [0, *(each.end() for each in re.finditer(r"\)", re.split(r"[^)\s]", piece[::-1])[0]))]
+        if max(len(starts), len(ends)) > 2 * MOST_NESTING:
+            raise twin.InputError(f"A formula's brackets can go {MOST_NESTING} deep.")
+        for (opened, start), (closed, end) in product(enumerate(starts), enumerate(ends)):
+            text = piece[start : len(piece) - end].strip()
+            if text in _SYMBOLS:
+                return opened, text, closed
+            if toolkit.keyword(as_written(text, self._frame).column) in self._keywords:
+                return opened, read_factor(text, self._frame), closed
+        text = piece[starts[-1] :]
+        surplus = min(max(text.count(")") - text.count("("), 0), len(ends) - 1)
+        raise self._unknown(text[: len(text) - ends[surplus]].strip())
+
+    def _unknown(self, text: str) -> twin.InputError:
+        name = as_written(text, self._frame).column
+        said = f"There is no column {name[:80]!r}."
+        if re.match(r"\w+\(", name):
+            return twin.InputError(f"{said} The functions are {', '.join(FUNCTION_NAMES)}, each of one column.")
+        for known in self._frame:
+            if name in map(str.strip, re.split(f"[{_SIGNS}]", known)):
+                return twin.InputError(f"{said} Put backticks round a title with a sign in it: `{known}`.")
+        return twin.InputError(f"{said} {toolkit.advise(name, list(self._frame)[:40])}")
+
+    def _expanded(self, node: Any, is_outermost: bool = False) -> Terms:
+        # A long sum is a deep tree, so its left edge is walked in a loop.
+        steps = []
+        while hasattr(node, "operator"):
+            steps.append((node.operator.symbol, node.args[1]))
+            node = node.args[0]
+        terms = {} if is_outermost else self._terms_of(self._operands[node.token])
+        for sign, right in reversed(steps):
+            operand = self._operands.get(getattr(right, "token", ""))
+            if is_outermost and operand in ("0", "1"):
+                self.has_intercept = (sign == "+") == (operand == "1")
+            else:
+                terms = self._combined(terms, sign, self._expanded(right))
+        return terms
+
+    def _combined(self, left: Terms, sign: str, right: Terms) -> Terms:
+        if sign == "-":
+            return {key: term for key, term in left.items() if key not in right}
+        both = left | {key: term for key, term in right.items() if key not in left}
+        if sign == "+":
+            return both
+        self._interactions += len(left) * len(right)
+        if self._interactions > MOST_INTERACTIONS:
+            raise twin.InputError(f"The formula has over {MOST_INTERACTIONS:,} interactions. Cross fewer terms.")
+        crossed = [tuple(dict.fromkeys(one + other)) for one, other in product(left.values(), right.values())]
+        return _keyed(crossed if sign == ":" else sorted([*both.values(), *crossed], key=len))
+
+    def _terms_of(self, operand: Factor | str) -> Terms:
+        if isinstance(operand, Factor):
+            return _keyed([(operand,)])
+        if operand != ".":
+            raise twin.InputError(f"{operand} stands for the intercept, so it goes outside brackets and interactions.")
+        return self._others
+
+    @cached_property
+    def _others(self) -> Terms:
+        """Neither constants, dates nor names of single rows."""
+        most = min(MOST_LEVELS, len(self._frame) // 4)
+        terms = []
+        for name, column in self._frame.items():
+            if name in self._taken or is_date(column) or (count := column.nunique()) < 2:
+                continue
+            if is_number(column) or count <= most or text_among_numbers(column) is not None:
+                terms.append((Factor(str(name)),))
+        return _keyed(terms)

@@ -8,16 +8,19 @@ from itertools import combinations
 import numpy as np
 
 import twin
+from analytics.regression.data import Data
+from analytics.regression.design import INTERCEPT
 from analytics.regression.families import FAMILIES, fit
-from analytics.regression.formula import INTERCEPT
-from analytics.regression.result import Data, Regression, coefficients, noting
+from analytics.regression.formula import Term
+from analytics.regression.result import Regression, coefficients, noting
+from analytics.regression.standard import Line, Standard
 from twin import toolkit
 
 MOST_ENUMERATED = 8
 _AFTER_SELECTION = (
     "These terms were chosen on the same rows, so the intervals are too narrow and the p-values too small."
 )
-Terms = frozenset[str]
+Terms = frozenset[Term]
 
 
 class _Subsets:
@@ -25,18 +28,15 @@ class _Subsets:
 
     def __init__(self, data: Data, family: str) -> None:
         self._data, self._family = data, family
-        self._blocks = {
-            term: block.columns.intersection(data.x.columns) for term, block in data.design.blocks(data.frame).items()
-        }
-        self.terms = [term for term in self._blocks if term != INTERCEPT]
+        blocks = {term: [name for name in names if name in data.columns] for term, names in data.design.blocks.items()}
+        self._blocks = {term: names for term, names in blocks.items() if names}
+        self.terms = list(self._blocks)
         self.tried: dict[Terms, tuple[float, Regression]] = {}
 
     def bic(self, terms: Terms) -> float:
         if terms not in self.tried:
-            columns = [
-                each for term, block in self._blocks.items() if term in terms or term == INTERCEPT for each in block
-            ]
-            found = fit(replace(self._data, x=self._data.x[columns], notes=list(self._data.notes)), self._family)
+            columns = [INTERCEPT, *(name for term in self.terms if term in terms for name in self._blocks[term])]
+            found = fit(self._data.only(columns), self._family)
             self.tried[terms] = len(columns) * np.log(len(self._data.y)) - 2 * found.statistics["log_likelihood"], found
         return self.tried[terms][0]
 
@@ -62,26 +62,28 @@ def _averaging(data: Data, family: str) -> Regression:
             subsets.bic(Terms(terms))
     scores = np.array([score for score, _ in subsets.tried.values()])
     weights = np.exp((scores.min() - scores) / 2) / np.exp((scores.min() - scores) / 2).sum()
-    tables = [found.coefficients.set_index("term").reindex(data.x.columns) for _, found in subsets.tried.values()]
+    tables = [found.coefficients.set_index("term").reindex(list(data.columns)) for _, found in subsets.tried.values()]
     estimates, errors = (np.array([table[name] for table in tables]) for name in ("estimate", "se"))
     mean = weights @ np.nan_to_num(estimates)
     variance = weights @ (np.nan_to_num(errors) ** 2 + (np.nan_to_num(estimates) - mean) ** 2)
-    table = coefficients(data.x, mean, np.sqrt(variance)).assign(inclusion=weights @ ~np.isnan(estimates))
-    return replace(best, coefficients=table, statistics={"rows": len(data.y), "models": len(tables)})
+    table = coefficients(data.columns, mean, np.sqrt(variance)).assign(inclusion=weights @ ~np.isnan(estimates))
+    line = Line.averaged([found._line for _, found in subsets.tried.values() if found._line], weights)
+    return replace(best, coefficients=table, statistics={"rows": len(data.y), "models": len(tables)}, _line=line)
 
 
 def _penalised(
-    slope: Callable[[np.ndarray, float], np.ndarray] | None, data: Data
+    slope: Callable[[np.ndarray, float], np.ndarray] | None, model: Standard
 ) -> tuple[np.ndarray, dict[str, float]]:
     """The lasso by cross-validation; a folded penalty by Zou and Li's reweighting of the lasso, and BIC."""
     from sklearn.linear_model import Lasso, LassoCV
 
-    from analytics.regression.adapters import standardised
+    from analytics.regression.adapters import varying
 
-    x, y = standardised(data), (data.y - data.y.mean()).to_numpy()
+    x = varying(model)
+    y = (model.y - model.y.mean()).to_numpy()
     if slope is None:
         lasso = LassoCV(cv=_folds(), max_iter=20_000).fit(x, y)
-        return lasso.coef_, {"penalty": lasso.alpha_}
+        return lasso.coef_, {"penalty": model.unit * lasso.alpha_}
     fits = []
     for penalty in np.abs(x.T @ y).max() / len(y) * np.geomspace(1, 0.003, 40):
         weights = np.zeros(x.shape[1])
@@ -98,7 +100,7 @@ def _penalised(
             )
         )
     _, penalty, weights = min(fits, key=lambda each: each[0])
-    return weights, {"penalty": penalty}
+    return weights, {"penalty": model.unit * penalty}
 
 
 @cache
@@ -108,20 +110,20 @@ def _folds() -> object:
     return KFold(5, shuffle=True, random_state=0)
 
 
-def _components(data: Data) -> tuple[np.ndarray, dict[str, float]]:
+def _components(model: Standard) -> tuple[np.ndarray, dict[str, float]]:
     from sklearn.decomposition import PCA
     from sklearn.linear_model import LinearRegression
     from sklearn.model_selection import GridSearchCV
     from sklearn.pipeline import make_pipeline
 
-    from analytics.regression.adapters import standardised
+    from analytics.regression.adapters import varying
 
-    x = standardised(data)
+    x = varying(model)
     counts = {"pca__n_components": np.unique(np.linspace(1, min(x.shape[1], len(x) // 2), 20).astype(int))}
     search = GridSearchCV(
         make_pipeline(PCA(), LinearRegression()), counts, scoring="neg_mean_squared_error", cv=_folds()
     )
-    axes, line = search.fit(x, data.y).best_estimator_
+    axes, line = search.fit(x, model.y).best_estimator_
     return line.coef_ @ axes.components_, {"components": axes.n_components_}
 
 
@@ -143,13 +145,15 @@ def select(source: twin.TableSource, formula: str, method: str = "stepwise", fam
         raise twin.InputError(f"There is no method {method!r}. {toolkit.advise(method, METHODS)}")
     if family not in (known := _WITH_LIKELIHOOD if method in _SEARCHES else ("linear",)):
         raise twin.InputError(f"{method} takes the families {', '.join(known)}.")
-    if INTERCEPT not in (data := Data.of(source, formula, {})).x:
+    if INTERCEPT not in (data := Data.of(source, formula, {})).columns:
         raise twin.InputError("Selection needs the intercept. Leave out the -1.")
     if method in _SEARCHES:
         return _SEARCHES[method](data, family)
-    from analytics.regression.adapters import unscaled
-
     with noting(data.notes):
-        weights, statistics = _SHRINKERS[method](data)  # type: ignore[operator]
-    table = unscaled(data, data.y.mean(), weights)[np.append(True, weights != 0)].reset_index(drop=True)
-    return Regression(method, table, {"rows": len(data.y)} | statistics, data.notes, {}, data, FAMILIES["linear"].mean)
+        model = Standard(data, "identity", apart=data.columns)
+        weights, figures = _SHRINKERS[method](model)  # type: ignore[operator]
+    estimates = np.append(model.y.mean(), weights)
+    table = coefficients(model.names, *model.restored(estimates))[np.append(True, weights != 0)].reset_index(drop=True)
+    statistics = {"rows": len(data.y)} | figures
+    line = model.line(estimates)
+    return Regression(method, table, statistics, data.notes, {}, data.design, line, FAMILIES["linear"].mean)

@@ -30,16 +30,16 @@ class Feature:
 def _binned(name: str, values: np.ndarray) -> Feature:
     """Each bin, and all below or above each edge. Blanks have the last cell."""
     quantiles = np.nanquantile(values[:: len(values) // 20_000 + 1], np.arange(1, BINS) / BINS)
-    step = 10.0 ** np.floor(np.log10(max(np.ptp(quantiles), 1e-6 * np.abs(quantiles).max(), 1e-300) / 30))
-    edges = np.unique([float(f"{each:.12g}") for each in np.round(quantiles / step) * step])
+    step = 10.0 ** np.floor(np.log10(max(np.ptp(quantiles), 1e-12 * np.abs(quantiles).max(), 1e-300) / 30))
+    edges = np.unique([float(f"{each:.15g}") for each in np.round(quantiles / step) * step])
     codes = np.zeros(len(values), np.int16)
     for edge in edges:
         codes += values > edge
     codes[np.isnan(values)] = len(edges) + 1
     cell, ranges = np.arange(len(edges) + 2), dict[object, np.ndarray]()
     for place, edge in enumerate(edges):
-        ranges |= {f"<= {edge:.12g}": cell <= place, f"> {edge:.12g}": (cell > place) & (cell <= len(edges))}
-        ranges |= {f"{edges[place - 1]:.12g} to {edge:.12g}": cell == place} if place else {}
+        ranges |= {f"<= {edge:.15g}": cell <= place, f"> {edge:.15g}": (cell > place) & (cell <= len(edges))}
+        ranges |= {f"{edges[place - 1]:.15g} to {edge:.15g}": cell == place} if place else {}
     ranges[None] = cell > len(edges)
     return Feature(name, codes, len(cell), list(ranges), np.array(list(ranges.values()), float))
 

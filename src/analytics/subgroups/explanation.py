@@ -9,6 +9,8 @@ import pandas as pd
 
 import twin
 from analytics.frames import as_frame, labels, moment, numbers, spell_time, times, title
+from analytics.omissions import left_out, reading_notes
+from analytics.regression.factors import text_among_numbers
 from analytics.subgroups.conditions import Feature, feature
 from analytics.subgroups.evidence import LEAST_ROWS, Means
 from analytics.subgroups.search import Find, Search
@@ -69,12 +71,13 @@ class Explanation:
 def _told_apart(*figures: float) -> list[str]:
     """To four digits, or as many as their whole parts or their difference need."""
     size = max(*map(abs, figures), 1e-300)
-    digits = max(4, np.log10(size) + 1, np.log10(size / max(np.ptp(figures), 1e-8 * size)) + 2)
+    digits = max(4, np.log10(size) + 1, np.log10(size / max(np.ptp(figures), 1e-12 * size)) + 2)
     return [f"{each:,.{int(digits)}g}" for each in figures]
 
 
 def _change_point(place: np.ndarray, values: np.ndarray, weights: np.ndarray | None) -> int:
     """The first period of the split that best parts the means."""
+    values = values - values.mean()
     rows, weight, total = (
         np.bincount(place, each).cumsum() for each in (None, weights, values if weights is None else weights * values)
     )
@@ -108,9 +111,12 @@ class _Rows:
         )
         stamps = times(frame, time) if between is None else _side(column, between)
         kept = ~np.isnan(values) & stamps.notna().to_numpy() & (weights is None or weights > 0)
-        self.notes = [f"{(~kept).sum():,} rows are left out, since they lack the KPI, a time or a weight."] * int(
-            between is None and not kept.all()
-        )
+        # A row on neither side, or of no weight, has no part in the means that were asked for.
+        is_asked = (stamps.notna() | column.isna()).to_numpy() & (weights is None or weights != 0)
+        reason = f"for blanks in {kpi} or {time}"
+        if weight:
+            reason += f", or a blank or negative {weight}"
+        self.notes = reading_notes(frame) + left_out(int((is_asked & ~kept).sum()), int(is_asked.sum()), reason)
         if not kept.all():
             frame, values, stamps, weights = (
                 frame[kept],
@@ -196,9 +202,12 @@ def explain(
             if kind == "rate"
         }
         course = rows.course({"all rows": None, **shown}) if between is None else pd.DataFrame()
-    notes = rows.notes + [f"{search.cubes.skipped:,} sets of columns have too many levels to search together."] * bool(
-        search.cubes.skipped
-    )
+    notes = list(rows.notes)
+    for name in names:
+        if (cell := text_among_numbers(frame[name])) is not None:
+            notes.append(f"{name} is mostly numbers, but has {cell[:40]!r}, so it is searched as labels, not ranges.")
+    if search.cubes.skipped:
+        notes.append(f"{search.cubes.skipped:,} sets of columns have too many levels to search together.")
     if cluster and (count := clusters["given"].max() + 1) < ENOUGH_CLUSTERS:
         notes.append(f"With only {count} values of {cluster}, even a large change may pass for chance.")
     when = None if between is not None else rows.times[first]
