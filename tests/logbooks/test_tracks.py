@@ -150,3 +150,21 @@ def test_a_tracker_that_pings_only_on_the_move_and_one_that_goes_dead(model):
     found = logbooks.tracks(model, pings[~minutes.between(79, 301) & ~minutes.between(411, 30_001)])
     assert (found.transits.days * 1440).tolist() == pytest.approx([60, 60], abs=0.5)
     assert "1 very slow trips" in found.notes[0]
+
+
+@pytest.mark.parametrize("silence", [(101, 399), (101, 343), (101, 339), (105, 399)])
+def test_a_trip_that_no_ping_saw_has_no_time(model, silence):
+    """It is back at S from 5:50 or so, but was silent for all or most of the way."""
+    legs = [(0, 0), (20, 0), (80, 60), (100, 60), (104, 58), (286, 58), (344, 0), (420, 0), (480, 60), (500, 60)]
+    pings = drive("A", *legs)
+    found = logbooks.tracks(model, pings[~((pings.time - DAY) / pd.Timedelta("1min")).between(*silence)])
+    assert found.transits.origin.tolist() == ["S", "S"]
+    assert (found.transits.days * 1440).tolist() == pytest.approx([60, 60], abs=0.5)
+    assert found.dwells.empty
+    assert "1 trips (33.3%) with no ping" in found.notes[0]
+
+
+def test_pings_only_at_sites_give_no_trips(model):
+    pings = drive("A", (0, 0), (20, 0), (80, 60), (100, 60))
+    found = logbooks.tracks(model, pings[~pings.time.between(DAY + pd.Timedelta("21min"), DAY + pd.Timedelta("79min"))])
+    assert found.transits.empty and "(100.0%)" in found.notes[0]

@@ -92,14 +92,25 @@ def tracks(
         raise twin.InputError(f"No vehicle stopped at a site: {nearest}. Check the coordinates, or widen the radius.")
     visits = trips.find_visits(stops, odometer, seen.is_first)
     driven, spots = trips.with_pauses(trips.find_trips(visits, odometer), stops, seen.day), stopping.hot_spots(stops)
-    driven = driven[~(is_doubtful := trips.is_doubtful(driven))].reset_index(drop=True)
+    is_unseen = trips.is_unseen(driven, seen)
+    dwells = visits[trips.are_timed(visits, driven[is_unseen])]
+    is_doubtful = trips.is_doubtful(driven[~is_unseen]).reindex(driven.index, fill_value=False)
+    driven = driven[~is_unseen & ~is_doubtful].reset_index(drop=True)
     progress(3, 4)
     notes = [f"Left out: {toolkit.describe_left_out(book.sieve.left_out)}."] * bool(book.sieve.left_out)
     notes += [
         f"{row.stops:,} stops lie {row.nearest_km:.1f} km from {row.nearest}, where none was. Check its coordinates."
         for row in spots[(spots.nearest_km < 10 * radius) & ~spots.nearest.isin(visits.site)][:5].itertuples()
     ]
-    notes += [f"Left out {is_doubtful.sum():,} very slow trips that were mostly silence."] * bool(is_doubtful.any())
+    if is_unseen.any():
+        notes.append(
+            f"Left out {is_unseen.sum():,} trips ({is_unseen.mean():.1%}) with no ping on most of the way, "
+            "and the dwells next to them, since their times are unknown."
+        )
+    if is_doubtful.any():
+        notes.append(
+            f"Left out {is_doubtful.sum():,} very slow trips ({is_doubtful.mean():.1%}) that were mostly silence."
+        )
     if parked := (driven.stood > np.maximum(0.25, 0.5 * (driven.end - driven.start))).sum():
         notes.append(
             f"{parked:,} trips are mostly a stop of six hours or more. If that is at a depot, add it as a site."
@@ -116,7 +127,7 @@ def tracks(
     transits = _dated(driven.round({"km": 1, "stood": 6, "silence": 6}), seen.names, "departed", "arrived")
     return Tracks(
         transits,
-        _dated(visits[visits.is_whole], seen.names, "arrived", "departed"),
+        _dated(dwells, seen.names, "arrived", "departed"),
         trips.lanes(transits, model),
         _dated(stops, seen.names),
         spots,

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 import twin
-from logbooks.vehicles.pings import spans
+from logbooks.vehicles.pings import Pings, spans
+from logbooks.vehicles.stops import SHORTEST
 
 ERRAND = 3
 """A vehicle that drives so many km between two stops at one site has left it."""
@@ -46,6 +47,24 @@ def with_pauses(trips: pd.DataFrame, stops: pd.DataFrame, day: np.ndarray) -> pd
     ping = trips["first"].to_numpy()[trip] + place
     gaps = np.minimum(day[ping + 1], trips.end.to_numpy()[trip]) - np.maximum(day[ping], trips.start.to_numpy()[trip])
     return trips.assign(stood=stood[before] - stood[after], silence=pd.Series(gaps).groupby(trip).max())
+
+
+def is_unseen(trips: pd.DataFrame, pings: Pings) -> pd.Series:
+    """No ping lies on the way; or most of the way lies in silences that the visits at its ends share.
+
+    Nothing then tells the drive from the wait before or after it.
+    """
+    first, last = trips["first"].to_numpy(), trips["last"].to_numpy()
+    silence = np.maximum(3 * pings.habits[1][first], SHORTEST)
+    left_unheard = trips.start - pings.day[first] > silence
+    arrived_unheard = pings.day[last] - trips.end > silence
+    unheard_km = left_unheard * pings.km[first + 1] + arrived_unheard * pings.km[last]
+    return (last == first + 1) | (unheard_km > trips.km / 2)
+
+
+def are_timed(visits: pd.DataFrame, unseen: pd.DataFrame) -> pd.Series:
+    """Whole, and with no `unseen` trip at either end."""
+    return visits.is_whole & ~visits["last"].isin(unseen["first"]) & ~visits["first"].isin(unseen["last"])
 
 
 def is_doubtful(trips: pd.DataFrame) -> pd.Series:
