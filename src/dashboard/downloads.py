@@ -58,8 +58,7 @@ def add_downloads(server: flask.Flask, workspace: Workspace) -> None:
     @server.get("/download/table")
     def table() -> Response:
         frame = workspace.offered(flask.request.args["key"])
-        name = f"{flask.request.args['name']}.csv"
-        return _send(name, lambda path: scenarios.export_frames({"table": frame}, path, guard="'"))
+        return _send(f"{flask.request.args['name']}.csv", lambda path: scenarios.export_frames({"table": frame}, path))
 
     @server.get("/download/cells")
     def cells() -> Response:

@@ -83,7 +83,7 @@ def _make(step: Step, drafts: dict[str, Path], scratch: Path) -> list[str]:
         try:
             is_labelled = table.index.dtype.kind != "i" and not any(table.index.names)
             frame = analytics.as_frame(table.rename_axis("row") if is_labelled else table)
-            scenarios.export_frames({"table": frame}, draft, guard="")
+            scenarios.export_frames({"table": frame}, draft)
         except (ValueError, TypeError, NotImplementedError) as error:
             raise twin.InputError(f"Its table can't be saved as {draft.name}: {error}") from error
     return [f"{draft.name} has no rows." for table, draft in zip(made, drafts.values(), strict=True) if not len(table)]

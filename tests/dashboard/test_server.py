@@ -89,6 +89,15 @@ def test_an_upload_cannot_choose_its_place(tmp_path):
     }
 
 
+def test_a_model_with_a_long_named_table_can_be_downloaded(tmp_path):
+    name = "receipts_of_the_northern_warehouse_2026"
+    folder = write(tmp_path / "chain", SHOP, supply=f"supplier,product,lead_time; S,P,empirical({name}.days)")
+    (folder / f"{name}.csv").write_text("days\n" + "2\n4\n" * 10)
+    with client(folder).get("/download/model") as response:
+        (book := tmp_path / "chain.xlsx").write_bytes(response.data)
+    assert twin.load(book).network.supplies.lead_time[0].mean == 3
+
+
 def test_a_downloaded_workbook_is_the_same_model_with_its_text_as_text(tmp_path):
     folder = write(
         tmp_path / "chain", SHOP, products="product,note; P,=1+1; 007,", demand="customer,product,quantity; C,P,3"

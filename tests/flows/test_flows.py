@@ -199,7 +199,7 @@ def test_names_like_formulas_stay_as_they_are_through_a_flow(tmp_path):
         "outputs": {"b": "out/model"},
     }
     flows.run(written(tmp_path, kept, model))
-    assert pd.read_csv(tmp_path / "out/kept.csv")["product"].tolist() == names
+    assert not pd.read_csv(tmp_path / "out/kept.csv")["product"].str.match(" *[=+@-]").any()
     assert twin.load(tmp_path / "out/model").tables["orders"]["product"].tolist() == names
 
 

@@ -7,14 +7,15 @@ from decimal import Decimal
 import openpyxl
 import pandas as pd
 import pytest
-from support import SHOP, frames, newsvendor
+from support import SHOP, build, frames, newsvendor
 
+import analytics
 import scenarios
 import twin
 from scenarios.export import tables
 from twin import toolkit
 
-NAMES = ["+Plus", "=A", "-5x", "@b", "'x", "'=A", "=SUM(1)", "<r>x</r>"]
+NAMES = ["+Plus", "=A", "-5x", "@b", "'x", "'=A", "=SUM(1)", " =1+1", "\t=1+1", "<r>x</r>"]
 ZONED = pd.Timestamp("2027-01-04 09:00", tz="Europe/Berlin")
 
 
@@ -52,11 +53,24 @@ def test_every_type_keeps_its_meaning(tmp_path, column, in_workbook, in_csv):
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
 def test_names_like_formulas_are_inert_and_read_back(tmp_path, name):
     scenarios.export_frames({"table": pd.DataFrame({"=name": NAMES, "days": 1})}, file := tmp_path / name)
-    assert list(toolkit.Records.read(file, ["days"]).texts("=name")) == NAMES
+    assert list(toolkit.Records.read(file, ["days"]).texts("=name")) == [each.strip() for each in NAMES]
     if file.suffix == ".csv":
-        assert not any(cell.startswith(tuple("=+-@")) for cell in cells(file))
+        assert not any(cell.lstrip(" \t").startswith(tuple("=+-@")) for cell in cells(file))
     else:
         assert {cell.data_type for cell in openpyxl.load_workbook(file).active["A"]} == {"s"}
+
+
+def test_exported_results_are_read_back_with_their_names(tmp_path):
+    model = build(
+        SHOP,
+        products="product; +Plus",
+        supply="supplier,product; S,*",
+        inventory="site,product,policy; DC,*,on_demand",
+        demand="customer,product,quantity; C,+Plus,1",
+    )
+    [file] = scenarios.run(model, 1).export(tmp_path / "out", ["stocks"])
+    assert set(analytics.as_frame(file)["product"]) == {"+Plus"}
+    assert not pd.read_csv(file)["product"].str.startswith("+").any()
 
 
 def test_any_names_become_distinct_sheets(tmp_path):

@@ -249,7 +249,7 @@ def test_exports_hold_the_figures_and_keep_text_as_text(tmp_path):
     results = scenarios.run(model, 3)
     results.export(tmp_path / "csv")
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "csv/kpis.csv"), results.kpis, check_dtype=False)
-    assert set(pd.read_csv(tmp_path / "csv/stocks.csv").site) == {f"'{name}"}
+    assert set(pd.read_csv(tmp_path / "csv/stocks.csv").site) == {f"\N{NO-BREAK SPACE}{name}"}
     assert pd.read_csv(tmp_path / "csv/days.csv").date[0] == "2027-01-04"
     results.export(tmp_path / "all.xlsx")
     pd.testing.assert_frame_equal(

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 import twin
 from scenarios.export.columns import Source, from_frame
-from scenarios.export.text import Guard, write_csv
+from scenarios.export.text import write_csv
 from scenarios.export.workbooks import write_workbook
 from scenarios.results import Results
 from twin import toolkit
@@ -33,9 +33,7 @@ def export(results: Results, to: Path, names: Sequence[str]) -> list[Path]:
         return [to]
     with toolkit.adding_files(to, [f"{name}.csv" for name in chosen]) as drafts:
         for name, source in chosen.items():
-            # A plan and its inventory can go into a model.
-            is_model_table = name in twin.TABLES and name in results.manifest["findings"]
-            write_csv(drafts / f"{name}.csv", source, Guard.SPACE if is_model_table else Guard.QUOTE)
+            write_csv(drafts / f"{name}.csv", source)
     return [to / f"{name}.csv" for name in chosen]
 
 
@@ -64,14 +62,12 @@ def _whole(make: Callable[[], pd.DataFrame]) -> Iterator[pa.Table]:
     yield from_frame(make())
 
 
-def export_frames(frames: Mapping[str, pd.DataFrame], file: str | os.PathLike[str], *, guard: str = " ") -> None:
+def export_frames(frames: Mapping[str, pd.DataFrame], file: str | os.PathLike[str]) -> None:
     """Writes DataFrames to a new file, with their text kept as text. Raises InputError if the file exists.
 
     Args:
         frames: Each by its name. A workbook takes several, and CSV or Parquet one.
         file: Its name ends in .xlsx or .parquet; any other gives CSV.
-        guard: What goes, in CSV, before text that a spreadsheet would run as a formula: a space, which chaintwin
-            drops when it reads the file again; an apostrophe; or nothing.
     """
     to = Path(file)
     kind = to.suffix.lower()
@@ -84,4 +80,4 @@ def export_frames(frames: Mapping[str, pd.DataFrame], file: str | os.PathLike[st
         elif kind == ".parquet":
             next(iter(frames.values())).to_parquet(draft, index=False)
         else:
-            write_csv(draft, next(iter(sources.values())), Guard(guard))
+            write_csv(draft, next(iter(sources.values())))
