@@ -10,6 +10,7 @@ from support import newsvendor
 
 import analytics
 import flows
+import optimizer
 import scenarios
 import twin
 from dashboard.digest import Digest
@@ -81,6 +82,20 @@ def test_every_other_format_names_the_file(tmp_path, name, read):
         file.write_bytes(content)
         with pytest.raises(twin.InputError, match=file.name):
             read(file)
+
+
+@pytest.mark.parametrize(
+    "name", ["plan/plan.csv", "plan/inventory.csv", "plan/outcome.csv", "surrogate/model-as-run/scenarios.yaml"]
+)
+def test_an_emptied_or_lost_file_is_not_taken_for_one_with_nothing_in_it(tmp_path, name):
+    saved = shutil.copytree(RELEASED, tmp_path / "saved")
+    model = twin.load(saved / "model")
+    file = saved / name
+    for damage in (lambda: file.write_bytes(b""), file.unlink):
+        damage()
+        with pytest.raises(twin.InputError, match=file.name):
+            optimizer.with_plan(model, saved / "plan")
+            scenarios.Surrogate.of(model, saved / "surrogate")
 
 
 def test_a_damaged_digest_is_worked_out_again(saved, tmp_path):

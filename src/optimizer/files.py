@@ -1,5 +1,6 @@
 """What was decided, as tables that a model can take."""
 
+import codecs
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -122,6 +123,8 @@ def _origin(folder: Path) -> tuple[str, str, list[str]]:
         if outcome is None or not any(outcome.texts("inventory_digest")):
             raise twin.InputError(f"{file} is damaged, or isn't from a plan. Plan again.")
         return outcome.texts("scenario")[0], outcome.texts("inventory_digest")[0], list(_TABLES)
+    if (folder / "plan.csv").exists() and not (folder / "manifest.json").exists():
+        raise twin.InputError(f"{file} is missing. Name the folder that twin plan --out has made, or plan again.")
     if not (folder / "inventory.csv").exists():
         raise twin.InputError(f"{folder} holds no plan. Name the folder that twin plan --out has made.")
     results = scenarios.Results.open(folder)
@@ -137,7 +140,11 @@ def with_plan(model: twin.Model, folder: str | os.PathLike[str]) -> twin.Model:
     if unplanned.table_digests["inventory"] != digest:
         raise twin.InputError(f"The inventory table has changed since {folder} was made from it. Plan again.")
     for name in tables:
-        sheet = toolkit.read_sheet(file := Path(folder, f"{name}.csv"), twin.TABLES[name])
+        file = Path(folder, f"{name}.csv")
+        # Even a plan of no jobs has its titles.
+        if file.is_file() and not file.read_bytes().removeprefix(codecs.BOM_UTF8).strip():
+            raise twin.InputError(f"{file} is damaged: it is empty. Plan again.")
+        sheet = toolkit.read_sheet(file, twin.TABLES[name])
         findings = toolkit.Findings({name: str(file)})
         toolkit.type_table(twin.TABLES[name], sheet, unplanned.network.settings.start, findings)
         findings.raise_faults()

@@ -36,7 +36,7 @@ class Folder:
     @classmethod
     def open(cls, path: Path) -> "Folder":
         folder = cls(path, manifest := read_manifest(path))
-        remedy = "Run the same command again to complete it."
+        remedy = "To complete it, run the same command that began it."
         if not manifest["replications"]:
             raise UnfinishedError(f"The run in {path} is unfinished. {remedy}")
         if any(folder.count(variant) < manifest["replications"] for variant in range(len(manifest["scenarios"]))):
@@ -53,11 +53,12 @@ class Folder:
     def model(self) -> twin.Model:
         folder = self._parts.folder / MODEL_FOLDER
         # Results of 0.1.0 have no hashes of these files.
-        hashes = dict.fromkeys(f"{table}.parquet" for table in self.manifest["inputs"])
+        hashes = dict.fromkeys(["scenarios.yaml", *(f"{table}.parquet" for table in self.manifest["inputs"])])
         for name, digest in (hashes | self.manifest.get("model_files", {})).items():
             if not (folder / name).is_file():
                 raise twin.InputError(f"{folder / name} is missing. {_REMEDY}")
-            if digest and _hash((folder / name).read_bytes()) != digest:
+            content = (folder / name).read_bytes()
+            if not content or (digest and _hash(content) != digest):
                 raise twin.InputError(f"{folder / name} is damaged, or has been edited. {_REMEDY}")
         try:
             return twin.load(folder)

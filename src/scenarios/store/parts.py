@@ -19,7 +19,7 @@ from twin import toolkit
 
 ROW_GROUP = 30_000
 _REPEATING = ("scenario", "replication", "day", "date", "month", "machine", "scheduled_hours")
-_REMEDY = "Delete it, and run the same command again."
+_REMEDY = "Delete it, and repeat the command that made these results."
 _NAME = re.compile(r"(\d{6})-(\d{9})-(\d{9})\.parquet")
 
 
@@ -85,7 +85,7 @@ def opened(path: Path, remedy: str) -> Iterator[pq.ParquetFile]:
             _check_footer(file)
             yield file
     except FileNotFoundError as error:
-        raise twin.InputError(f"{path} is missing. Run the same command again to restore it.") from error
+        raise twin.InputError(f"{path} is missing. Repeat the command that made these results.") from error
     except (PermissionError, MemoryError):
         raise
     except (OSError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
