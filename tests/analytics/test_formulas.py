@@ -104,6 +104,7 @@ def test_text_among_numbers_is_labels_only_if_that_is_said():
     assert analytics.regress(rows, "y ~ C(sku)").estimates.index[1:].tolist() == ["sku[1E2]", "sku[7]", "sku[A17]"]
     assert "sku" in analytics.classify(rows, "late ~ a + C(sku)", "linear").balance.input.tolist()
     assert analytics.regress(rows, "y ~ . - sku - late").estimates.index.tolist() == ["intercept", "a"]
+    assert spelt("y ~ . + C(sku) + sku:a", rows) == "1; a; sku; late; sku:a"
     weights = rows.assign(sku=["ask Bob", *map(str, ROWS.b[1:])])
     for table, formula, cell in [(rows, "y ~ a * sku", "A17"), (weights, "y ~ .", "ask Bob")]:
         with pytest.raises(twin.InputError, match=rf"has '{cell}'.*C\(sku\)"):
@@ -113,3 +114,8 @@ def test_text_among_numbers_is_labels_only_if_that_is_said():
 def test_a_column_may_be_called_intercept():
     found = analytics.regress({"y": 2 + 3 * ROWS.a, "intercept": ROWS.a}, "y ~ intercept")
     assert found.estimates.tolist() == pytest.approx([2, 3])
+
+
+def test_minus_zero_is_the_level_zero():
+    rows = {"y": [1, 2, 3, 4, 5, 9], "b": [-0.0, 0.0, 0.0, 1, 1, 1]}
+    assert analytics.regress(rows, "y ~ C(b)").estimates.to_dict() == pytest.approx({"intercept": 2, "b[1]": 4})

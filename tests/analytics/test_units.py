@@ -54,7 +54,7 @@ def growth(term, column, way):
     """The power of a column's factor by which a coefficient grows."""
     name = term.split(",")[0]
     if column == "y":
-        return int(way not in ("gamma", "cox") and name != "y" and not name.startswith("neighbours"))
+        return int(way not in (*COUNTED, "gamma", "cox") and name != "y" and not name.startswith("neighbours"))
     return -2 if name == f"square({column})" else -name.split(":").count(column)
 
 
@@ -62,18 +62,18 @@ def growth(term, column, way):
 def test_each_family_and_method_gives_the_same_answer_in_any_unit(way):
     rows = table(way)
     usual = fitted(rows, way)
-    changes = [["a"], ["b"], *([] if way in COUNTED else [["y"]])]
+    changes = [["a"], ["b"], ["y"], *([["ended"]] if way == "cox" else [])]
     changes += [each for name, each in OPTIONS.get(way, {}).items() if name in ("instruments", "coordinates")]
     for columns in changes:
         for factor in FACTORS:
             scaled = rows.assign(**(rows[columns] * factor))
             found = fitted(scaled, way)
             assert found.coefficients.term.tolist() == usual.coefficients.term.tolist()
-            assert found.notes == usual.notes
+            assert [note for note in found.notes if not note.endswith(f" {factor:g}.")] == usual.notes
             ratios = [factor ** growth(term, columns[0], way) for term in usual.coefficients.term]
             back = found.coefficients[["estimate", "low", "high"]].div(ratios, axis=0)
             back["p_value"] = found.coefficients.p_value
-            if way == "gamma" and columns == ["y"]:
+            if way in ("gamma", "poisson", "negative_binomial") and columns == ["y"]:
                 back.iloc[0] = [*(back.iloc[0, :3] - np.log(factor)), usual.coefficients.p_value[0]]
             pd.testing.assert_frame_equal(back, usual.coefficients[back.columns], rtol=1e-3, atol=1e-5)
 
@@ -147,6 +147,29 @@ def test_a_label_with_one_row_leaves_the_errors_finite():
     assert found.coefficients.se.iloc[-1] == pytest.approx(1.1, abs=0.2)
 
 
+@pytest.mark.parametrize("family", ["gamma", "poisson", "negative_binomial"])
+@pytest.mark.parametrize("factor", FACTORS)
+def test_a_category_takes_up_the_unit_where_there_is_no_intercept(family, factor):
+    rows = table(family)
+    usual, found = (fitted(rows.assign(y=rows.y * each), family, "y ~ a + kind - 1") for each in (1, factor))
+    assert (found.estimates - usual.estimates).tolist() == pytest.approx([0, np.log(factor), np.log(factor)], abs=1e-6)
+
+
+def test_counts_in_dozens_are_predicted_in_pieces():
+    rows = pd.DataFrame({"kind": ["u", "v"] * 3, "y": [0, 24, 12, 36, 24, 48]})
+    found = analytics.regress(rows, "y ~ kind", "poisson")
+    assert found.predict(rows[:2]).tolist() == pytest.approx([12, 36])
+    assert found.notes == ["y is counted in steps of 12."]
+    with pytest.raises(twin.InputError, match="counts"):
+        analytics.regress(table(), "square(y) ~ kind", "poisson")
+
+
+@pytest.mark.parametrize("mean", [2.5, 250])
+def test_a_rounded_measurement_is_not_taken_for_a_count(mean):
+    rows = table().assign(y=lambda own: ((1 + 0.2 * own.noise) * 25).round() * mean / 25)
+    assert analytics.advise(rows, "y ~ a").family == "linear"
+
+
 def test_coordinates_in_two_units_are_refused():
     with pytest.raises(twin.InputError, match="one unit"):
         fitted(table().assign(east=lambda rows: rows.east * 1e9), "spatial_lag")
@@ -157,7 +180,7 @@ def test_coordinates_in_two_units_are_refused():
 def test_the_advice_is_the_same_in_any_unit(family, formula):
     rows = table(family)
     usual = analytics.advise(rows, formula)
-    changes = [rows[[name]] * factor for name in (["b"] if family in COUNTED else ["b", "y"]) for factor in FACTORS]
+    changes = [rows[[name]] * factor for name in ("b", "y") for factor in FACTORS]
     for change in [*changes, rows[["a", "y"] if family == "linear" else ["a"]] + 1e9]:
         found = analytics.advise(rows.assign(**change), formula)
         assert found.family == usual.family == family

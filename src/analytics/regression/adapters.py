@@ -15,7 +15,7 @@ from analytics.frames import numbers, title
 from analytics.regression.design import INTERCEPT
 from analytics.regression.result import SEPARATED, coefficients
 from analytics.regression.standard import Line, Standard, errors
-from analytics.scales import centre_and_spread
+from analytics.scales import centre_and_spread, in_steps
 
 NEIGHBOURS = 5
 MOST_ELONGATION = 1e6
@@ -108,7 +108,7 @@ def quantile(model: Standard) -> Fit:
 
 def cox(model: Standard) -> Fit:
     event = model.data.options.get("event")
-    ended = numbers(model.data.frame, event) if event else np.ones(len(model.y))
+    ended = in_steps(numbers(model.data.frame, event)) if event else np.ones(len(model.y))
     if not (np.isin(ended, (0, 1)).all() and ended.any()):
         raise twin.InputError(f"{event} must be 1 or yes where the time has ended, in some rows, and else 0 or no.")
     fit = sm.PHReg(model.y, varying(model), ended, ties="efron").fit()

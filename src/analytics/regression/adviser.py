@@ -10,6 +10,7 @@ import twin
 from analytics.regression.data import Data
 from analytics.regression.families import fit
 from analytics.regression.result import Regression
+from analytics.scales import in_steps
 
 LEVEL = 0.01
 Check = tuple[str, float, bool, str]
@@ -38,8 +39,9 @@ class Advice:
 
 def _propose(data: Data) -> tuple[str, str]:
     y = data.y
-    if y.isin([0, 1]).all():
+    if np.isin(in_steps(y.to_numpy()), (0, 1)).all():
         return "logistic", "The response is yes or no."
+    # A rounded measurement comes in steps too, so only small whole numbers are taken for counts.
     if (y >= 0).all() and not (y % 1).any() and y.median() < 30:
         if (dispersion := fit(data, "poisson").statistics["dispersion"]) > 1 + 3 * np.sqrt(2 / len(y)):
             return (
@@ -82,7 +84,8 @@ def _checks(data: Data, family: str, found: Regression) -> Iterator[Check]:
         return
     yield from _bends(data, family)
     fitted = found.predict(data.frame).to_numpy()
-    misses = (data.y.to_numpy() - fitted) / data.y.std()
+    y = in_steps(data.y.to_numpy()) if family == "logistic" else data.y.to_numpy()
+    misses = (y - fitted) / y.std()
     echo = np.corrcoef(misses[1:], misses[:-1])[0, 1]
     remedy = "Each row's error resembles the one before. Add what they share, give a group, or use var for a series."
     yield "independence", diagnostic.acorr_ljungbox(misses, [1]).lb_pvalue.iloc[0], abs(echo) > 0.1, remedy

@@ -11,7 +11,7 @@ import twin
 from analytics.frames import as_frame, in_time_order, is_number, title
 from analytics.omissions import left_out, reading_notes
 from analytics.regression.centring import Column, repeats
-from analytics.regression.design import Design, Product, Values, Variable
+from analytics.regression.design import INTERCEPT, Design, Product, Values, Variable
 from analytics.regression.factors import Factor
 from analytics.regression.formula import Formula, Term
 
@@ -103,6 +103,17 @@ class Data:
     def term(self, name: str) -> np.ndarray:
         """A column's values, in its own unit."""
         return Column(self.columns[name], {}).values(self.values, len(self.y))
+
+    @property
+    def level_columns(self) -> list[str]:
+        """Those that add up to 1 in every row: the intercept, or else all the levels of a category."""
+        if INTERCEPT in self.columns:
+            return [INTERCEPT]
+        for names in self.design.blocks.values():
+            kept = [name for name in names if name in self.columns]
+            if kept and (np.sum([self.term(name) for name in kept], axis=0) == 1).all():
+                return kept
+        return []
 
     @property
     def groups(self) -> np.ndarray:

@@ -45,10 +45,15 @@ class _Amount:
         return {self._variable: self._base.values(frame)}
 
 
+def _labels(column: pd.Series) -> pd.Series:
+    """Rounding leaves a -0, which is the same level as 0."""
+    return labels(column + 0.0 if column.dtype.kind == "f" else column)
+
+
 class _Category:
     def __init__(self, factor: Factor, frame: pd.DataFrame) -> None:
         self._name = factor.column
-        self._levels = labels(frame[self._name].drop_duplicates().sort_values()).drop_duplicates().tolist()
+        self._levels = _labels(frame[self._name].drop_duplicates().sort_values()).drop_duplicates().tolist()
         if len(self._levels) > MOST_LEVELS:
             raise twin.InputError(
                 f"{self._name} has {len(self._levels):,} levels, and the limit is {MOST_LEVELS}. Group them."
@@ -59,7 +64,7 @@ class _Category:
 
     def values(self, frame: pd.DataFrame) -> Values:
         column = frame[title(frame, self._name)]
-        written = labels(column)
+        written = _labels(column)
         is_blank = column.isna().to_numpy()
         places = pd.Index(self._levels).get_indexer(written)
         if (is_unknown := (places < 0) & ~is_blank).any():
@@ -124,10 +129,15 @@ class Design:
             self.columns[name] = tuple(sorted(variable for _, own in chosen for variable in own))
             self.blocks[term].append(name)
 
+    def _has_level(self) -> bool:
+        """Whether the columns so far have an intercept, or all the levels of a category."""
+        alone = (self._coders[term[0]] for term in self.blocks if len(term) == 1)
+        return INTERCEPT in self.columns or any(isinstance(coder, _Category) for coder in alone)
+
     def _choices(self, factor: Factor, term: Term) -> list[tuple[str, Product]]:
         """A category loses its first level where something else stands in for that."""
         coder = self._coders[factor]
-        has_stand_in = bool(self.columns) if len(term) == 1 else frozenset(term) - {factor} in self._terms
+        has_stand_in = self._has_level() if len(term) == 1 else frozenset(term) - {factor} in self._terms
         columns = list(coder.columns.items())
         return columns[1:] if has_stand_in and isinstance(coder, _Category) else columns
 

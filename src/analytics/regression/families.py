@@ -1,7 +1,7 @@
 """The families of regression, and what each needs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -13,6 +13,7 @@ from analytics.frames import title
 from analytics.regression.data import Data, Options
 from analytics.regression.result import Regression, noting
 from analytics.regression.standard import Link, Standard
+from analytics.scales import common_step, in_steps
 from twin import toolkit
 
 _RESPONSES: dict[str, Callable[[pd.Series], Any]] = {
@@ -60,7 +61,7 @@ FAMILIES = {
     "var": Family(mean=None, takes=("lags",), has_level=True, keeps_terms_apart=True),
     "markov": Family(mean=None, has_level=True),
 }
-_LINKS: dict[str, Link] = {"numbers": "identity", "above 0": "log"}
+_LINKS: dict[str, Link] = {"numbers": "identity", "above 0": "log", "counts": "count"}
 
 
 def _standard(data: Data, name: str) -> Standard:
@@ -75,15 +76,30 @@ def _standard(data: Data, name: str) -> Standard:
     return Standard(data, link, apart=[title(names, each) for each in data.options.get("endogenous") or ()])
 
 
+def _checked(data: Data, name: str) -> Data:
+    """With a response that suits the family of that `name`. Counts, and yes and no, may come in any one step."""
+    kind = FAMILIES[name].response
+    counted = data.y
+    # Only a model with a level can take up a count's unit.
+    has_step = kind == "0 or 1" or (kind == "counts" and bool(data.level_columns))
+    step = common_step(data.y.to_numpy()) if has_step else 1
+    if step != 1:
+        counted = pd.Series(in_steps(data.y.to_numpy()), data.y.index, name=data.y.name)
+    if not (suits := _RESPONSES[kind](counted)).all():
+        raise twin.InputError(f"A {name} regression needs a response of {kind}, and one is {data.y[~suits].iloc[0]:g}.")
+    if step == 1:
+        return data
+    if kind == "counts":
+        return replace(data, notes=[*data.notes, f"{data.y.name} is counted in steps of {step:g}."])
+    return replace(data, y=counted, notes=[*data.notes, f"{data.y.name} counts as 1 where it is {step:g}."])
+
+
 def fit(data: Data, name: str) -> Regression:
     """Fits `data` by the family of that `name`."""
     from analytics.regression import adapters
 
     family = FAMILIES[name]
-    if not (suits := _RESPONSES[family.response](data.y)).all():
-        raise twin.InputError(
-            f"A {name} regression needs a response of {family.response}, and one is {data.y[~suits].iloc[0]:g}."
-        )
+    data = _checked(data, name)
     doubts: list[str] = []
     with noting(doubts):
         model = _standard(data, name)

@@ -4,7 +4,7 @@ Formulaic parses the signs and brackets. It sees no titles, and never evaluates 
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -48,7 +48,7 @@ class Formula:
             raise twin.InputError("The response is one column. Put backticks round a title with + - * or : in it.")
         response = read_factor(pieces[0], frame)
         reader = _Reader(frame, [response.column, *reserved])
-        terms = tuple(reader.read(pieces[2:]).values())
+        terms = _as_labelled(reader.read(pieces[2:]).values(), frame)
         for factor in dict.fromkeys(factor for term in terms for factor in term):
             _refuse_spoilt_numbers(factor, frame)
         return cls(response, terms, reader.has_intercept)
@@ -56,6 +56,18 @@ class Formula:
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys([self.response.column, *(factor.column for term in self.terms for factor in term)]))
+
+
+def _as_labelled(terms: Collection[Term], frame: pd.DataFrame) -> tuple[Term, ...]:
+    """Text that is in C() once is labels throughout, as in `. + C(sku)`."""
+    labelled = {
+        Factor(factor.column): factor
+        for term in terms
+        for factor in term
+        if factor.function == "C" and not (is_number(frame[factor.column]) or is_date(frame[factor.column]))
+    }
+    renamed = (tuple(dict.fromkeys(labelled.get(factor, factor) for factor in term)) for term in terms)
+    return tuple(_keyed(renamed).values())
 
 
 def _refuse_spoilt_numbers(factor: Factor, frame: pd.DataFrame) -> None:

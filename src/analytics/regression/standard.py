@@ -12,10 +12,10 @@ import pandas as pd
 from analytics.regression.centring import Column, centred, matrix, within
 from analytics.regression.data import Data
 from analytics.regression.design import INTERCEPT, Values
-from analytics.scales import centre_and_spread
+from analytics.scales import centre_and_spread, common_step
 
-Link = Literal["identity", "log"] | None
-"""How the terms give a response that has a unit. None for counts, yes and no, and times that are only ranked."""
+Link = Literal["identity", "log", "count"] | None
+"""How the terms give a response that has a unit. None for yes and no, and times that are only ranked."""
 
 
 class Line(NamedTuple):
@@ -65,7 +65,7 @@ class Standard:
         self._set_terms(table if groups is None else within(table, groups), np.isin(self.names, joint))
         self.back = self._multiplied_out() @ self._to_columns * self._slope_unit
         """Turns standard coefficients into the table's, but for the `level`."""
-        self.level = self._level * self._is_intercept
+        self.level = self._level * np.isin(self.names, data.level_columns)
 
     def _set_response(self, link: Link) -> None:
         centre, spread = centre_and_spread(self.data.y.to_numpy(), self.has_intercept)
@@ -75,10 +75,16 @@ class Standard:
         if link == "identity":
             self.centre = self._level = centre
             self.unit = self._slope_unit = spread
-        elif link == "log" and self.has_intercept:
-            self.unit = centre
-            self._level = np.log(centre)
+        elif link == "log" and self.data.level_columns:
+            self.unit = float(self.data.y.median())
+            self._level = np.log(self.unit)
+        elif link == "count" and self.data.level_columns:
+            self.unit = common_step(self.data.y.to_numpy())
+            self._level = np.log(self.unit)
         self.y = (self.data.y - self.centre) / self.unit
+        if link == "count":
+            self.y = self.y.round()
+        self._is_counted = link == "count"
 
     def _set_terms(self, table: np.ndarray, is_joint: np.ndarray) -> None:
         from scipy.linalg import solve_triangular
@@ -119,7 +125,9 @@ class Standard:
         return Line(self._columns, self._to_columns @ np.asarray(estimates) * self._slope_unit, self._level)
 
     def log_likelihood(self, standard: float) -> float:
-        """That of the response in its own unit."""
+        """That of the response in its own unit. A count's chance, unlike a density, has none."""
+        if self._is_counted:
+            return float(standard)
         return float(standard - len(self.y) * np.log(self.unit))
 
 
