@@ -96,7 +96,7 @@ def test_a_rare_case_is_predicted_under_its_own_name(rows):
     ("rhythm", "year", "count"),
     [
         ("W-MON", 365.25 / 7, 131),
-        ("W-FRI", 365.25 / 7, 106),
+        ("W-FRI", 365.25 / 7, 104),
         ("2W", 365.25 / 14, 60),
         ("4W", 365.25 / 28, 40),
         ("30D", 365.25 / 30, 40),
@@ -116,6 +116,13 @@ def test_a_clean_series_of_any_rhythm_is_quiet_until_it_jumps(rhythm, year, coun
     assert quiet.shocks.empty
     assert (quiet.points.high - quiet.points.low).max() < 6
     assert watch.score(rows[-1:].assign(y=rows.y + 12)).shocks["size"].tolist() == [pytest.approx(12, abs=4)]
+
+
+def test_weeks_may_begin_anew_each_year():
+    stamps = [pd.Timestamp(year, 1, 1) + pd.Timedelta(weeks=week) for year in range(2020, 2025) for week in range(52)]
+    rows = series(pd.DatetimeIndex(stamps))
+    rows["y"] += 10 * np.sin(2 * np.pi * rows.index / 52) + 12 * (rows.index == 250)
+    assert analytics.monitor(rows, "y", rate=0.001)[1].shocks.time.tolist() == [stamps[250]]
 
 
 def test_hours_that_never_have_a_row_are_no_obstacle_but_repeated_regressors_are():
@@ -146,3 +153,15 @@ def test_rows_left_out_are_counted_and_most_is_too_many(analyse):
     assert notes[0] == "A remark on reading." and notes[1].startswith("10 of 100 rows (10.0%) are left out")
     with pytest.raises(twin.InputError, match=r"60 of 100 rows \(60.0%\) are left out"):
         analyse(rows.assign(y=rows.y.mask(rows.index % 10 < 6)))
+
+
+def test_a_monitor_scores_the_day_after_a_blank_weekend_and_names_what_it_lacks():
+    rows = series(DAYS[:63]).assign(x=np.random.default_rng(1).normal(size=63))
+    past = rows[:60].assign(x=rows.x.mask(rows.index % 10 == 3))
+    watch, fitted = analytics.monitor(past, ["y", "x"], until=DAYS[59])
+    assert fitted.notes == ["6 of 60 rows (10.0%) are left out of one series' fit, for blanks in x."]
+    scores = watch.score(rows[60:].assign(y=[np.nan, np.nan, 50]))
+    assert scores.notes == ["2 of 3 rows (66.7%) are left out of the scores, for blanks in y."]
+    assert "y" in scores.shocks.series.tolist()
+    ahead = watch.forecast(pd.DataFrame({"Order Date": [*DAYS[63:66], pd.NaT]}))
+    assert "1 of 4 rows (25.0%)" in ahead.attrs["notes"][0]

@@ -8,7 +8,7 @@ import pandas as pd
 
 import twin
 from analytics.frames import as_frame, date_column, is_date, moment, spell_time, times, title
-from analytics.monitoring.monitor import MOST_STEPS, Monitor, Scores, read_factors
+from analytics.monitoring.monitor import MOST_STEPS, Monitor, Scores, blank_values, read_factors
 from analytics.monitoring.structure import MOST_STATES, Structure, estimate, fixed_part
 from analytics.monitoring.timeline import Timeline
 from analytics.monitoring.window import Window
@@ -107,6 +107,7 @@ def monitor(
     is_blank = np.isnan(table[steps])
     is_unfit = is_blank[:, : len(own)].all(axis=1) | is_blank[:, len(own) :].any(axis=1)
     notes += left_out(int(is_unfit.sum()), len(steps), "of the fit, for blanks")
+    notes += blank_values(table[steps[~is_unfit], : len(own)], own, "one series' fit")
     centres, scales = _standardised(table, list(map(str, own + others)), len(own))
     last = _last_window(structure, (table - centres) / scales, window)
     freedom = np.isfinite(table[:, : len(own)]).sum(axis=0).min() - (structure.size + len(last.parameters)) / len(own)

@@ -13,7 +13,7 @@ from analytics.frames import as_frame, moment, spell_time, times, title
 from analytics.monitoring.structure import Structure
 from analytics.monitoring.timeline import Timeline
 from analytics.monitoring.window import SHIFT, Shock, Window
-from analytics.omissions import left_out, reading_notes
+from analytics.omissions import left_out, passed_over, reading_notes
 from analytics.regression.factors import Factor
 from analytics.saving import opening, save
 from twin import toolkit
@@ -51,11 +51,19 @@ class Scores:
     def notes(self) -> list[str]:
         is_lost = len(self.shocks) > max(5, 0.2 * self.points.time.nunique())
         advice = "So many shocks mean that the series now varies more than it did. Fit it again, on later rows."
-        return [*self.omissions, *[advice] * is_lost]
+        return [*self.omissions, advice] if is_lost else list(self.omissions)
 
 
 def read_factors(frame: pd.DataFrame, factors: Sequence[Factor]) -> np.ndarray:
     return np.reshape([each.values(frame) for each in factors], (len(factors), len(frame))).T
+
+
+def blank_values(values: np.ndarray, series: Sequence[Factor], place: str) -> list[str]:
+    """A note for each of the `series` with blank `values`. Such a row is like a step that has none."""
+    notes = []
+    for factor, count in zip(series, np.isnan(values).sum(axis=0), strict=True):
+        notes += passed_over(int(count), len(values), f"of {place}, for blanks in {factor.column}")
+    return notes
 
 
 @dataclass
@@ -99,14 +107,13 @@ class Monitor:
         )[steps >= 0]
         values, regressors = np.hsplit(table, [len(self.series)])
         is_unfit = np.isnan(regressors).any(axis=1) & ~np.isnan(values).all(axis=1)
-        # Blank rows after the last value aren't left out: they may yet be filled in.
-        reached = np.flatnonzero(~np.isnan(values).all(axis=1)).max(initial=-1)
-        values[is_unfit] = np.nan
-        is_unscored = np.isnan(values[steps[(steps >= 0) & (steps <= reached)]]).all(axis=1)
         if seen := (steps < 0).sum():
             omissions.append(f"{seen:,} rows up to {spell_time(self.timeline.time(first - 1))} were scored before.")
-        reason = "of the scores, for a blank value or regressor" if self.regressors else "of the scores, for blanks"
-        omissions += left_out(int(is_unscored.sum()), len(is_unscored), reason)
+        new = steps[steps >= 0]
+        if with_values:
+            omissions += blank_values(values[new], self.series, "the scores")
+            omissions += left_out(int(is_unfit.sum()), len(new), "of the scores, for a blank regressor")
+        values[is_unfit] = np.nan
         return values, pd.DataFrame(np.vstack([self.window.regressors[-1:], regressors])).ffill().to_numpy()[1:]
 
     def _observed(self, source: twin.TableSource, omissions: list[str]) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -208,19 +215,25 @@ class Monitor:
         self.accepted += [Shock(SHIFT, int(step), place) for place in chosen]
 
     def forecast(self, ahead: int | twin.TableSource) -> pd.DataFrame:
-        """For so many steps with the regressors as they are, or for rows that say what if they were otherwise."""
+        """For so many steps with the regressors as they are, or for rows that say what if they were otherwise.
+
+        `ahead` is the number of steps, or the rows. The result's `attrs["notes"]` tell of any that are left out.
+        """
+        omissions: list[str] = []
         if isinstance(ahead, int):
             if not 0 < ahead <= MOST_STEPS:
                 raise twin.InputError(f"Give 1 to {MOST_STEPS:,} steps.")
             rows = np.full((ahead, len(self.series)), np.nan), self.window.regressors[[-1] * ahead]
         else:
-            rows = self._rows(ahead, [], with_values=False)
+            rows = self._rows(ahead, omissions, with_values=False)
         if not len(rows[0]):
             raise twin.InputError(f"No row comes after {spell_time(self.timeline.time(self.window.steps[-1]))}.")
         windows = [self._ahead(self._current(), *rows)]
         for _ in rows[0][1:]:
             windows.append(windows[-1].rolled(()))
-        return self._bands(windows).drop(columns="value")
+        bands = self._bands(windows).drop(columns="value")
+        bands.attrs["notes"] = tuple(omissions)
+        return bands
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """As JSON, in one step. It replaces nothing but an earlier store."""

@@ -11,11 +11,13 @@ from analytics.frames import is_date, spell_time
 
 _EPOCH = np.datetime64("1970-01-01")
 YEAR = 365.25
+_IN_A_YEAR = {"months": 12, "weeks of the year": 52}
+"""Steps of uneven length, which keep to the calendar."""
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """Steps of `length` months, days or plain numbers, from an `origin` that counts those from 1970 or from 0.
+    """Steps of `length` in a `unit`, such as months, days or plain numbers, from an `origin` in that unit.
 
     Working days are those that `week` marks, from Monday.
     """
@@ -36,6 +38,9 @@ class Timeline:
             # Every fourth week with one day late, say, has two rows in some month.
             if len(set(monthly._counts(times))) == len(times):
                 return monthly._laid_over(times)
+        # Some calendars begin their weeks anew each 1 January, and make the 52nd longer.
+        if found.unit == "days" and not is_even and times.dt.day_of_year.isin(range(1, 365, 7)).all():
+            return cls("weeks of the year", 1, 0)._laid_over(times)
         if found.unit == "days" and found.length == 1 and len(used := set(times.dt.day_of_week)) < 7:
             return cls("working days", 1, 0, "".join(str(int(day in used)) for day in range(7)))._laid_over(times)
         return found
@@ -57,6 +62,8 @@ class Timeline:
             return np.asarray(np.busday_count(_EPOCH, days, self.week) - 0.5 * ~np.is_busday(days, self.week))
         if self.unit == "months":
             return np.asarray(times.to_numpy("datetime64[M]").astype(float))
+        if self.unit == "weeks of the year":
+            return np.asarray(52 * times.dt.year + (times.dt.day_of_year - 1) / 7, float)
         return np.asarray((times - pd.Timestamp(0)) / pd.Timedelta(days=1) if self.unit == "days" else times, float)
 
     def steps(self, times: pd.Series) -> np.ndarray:
@@ -74,6 +81,9 @@ class Timeline:
             return pd.Timestamp(np.busday_offset(_EPOCH, round(count), "forward", self.week))
         if self.unit == "months":
             return pd.Timestamp(np.datetime64(round(count), "M").astype("datetime64[s]"))
+        if self.unit == "weeks of the year":
+            year, week = divmod(round(count), 52)
+            return pd.Timestamp(year, 1, 1) + pd.Timedelta(weeks=week)
         return (pd.Timestamp(0) + pd.Timedelta(days=count)).round("min") if self.unit == "days" else count
 
     def _season(self) -> float:
@@ -82,8 +92,8 @@ class Timeline:
             return 0.0
         if self.unit == "working days":
             season = float(self.week.count("1"))
-        elif self.unit == "months":
-            season = 12 / self.length
+        elif self.unit in _IN_A_YEAR:
+            season = _IN_A_YEAR[self.unit] / self.length
         elif self.length < 1:
             season = round(1 / self.length, 2)
         else:
@@ -93,4 +103,5 @@ class Timeline:
     def usual_season(self, steps: int) -> float:
         """If there are two of it, and enough steps besides to fit it."""
         season = self._season()
-        return season if steps >= max(2 * season, min(season, 13) + 15) else 0.0
+        has_two = steps + 1 >= int(2 * season)
+        return season if has_two and steps >= min(season, 13) + 15 else 0.0

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from twin_cli.terminal import print_warnings
 from twin_cli.views.parts import bar, figure, say, sparkline, table
 
 if TYPE_CHECKING:
@@ -125,6 +126,7 @@ def show_scores(found: "analytics.Scores") -> None:
 def show_forecast(found: "pd.DataFrame") -> None:
     import analytics
 
+    print_warnings(found.attrs.get("notes", ()))
     rows = (
         [analytics.spell_time(row.time), row.series, figure(row.expected), f"{figure(row.low)} to {figure(row.high)}"]
         for row in found.itertuples()
