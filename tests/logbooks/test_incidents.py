@@ -123,3 +123,40 @@ def test_unsure_labels_dont_split_incidents_and_raise_their_rate():
         few, whole = (logbooks.incidents(model, each) for each in (notes.assign(category=notes.category[::8]), notes))
         ratios.append(len(few.incidents) / len(whole.incidents))
     assert sum(ratios) / 4 == pytest.approx(1, abs=0.08)
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        {"severe weather": 11, "equipment failure": 7, "intentional attack": 6},
+        {"power failure": 3, "equipment failure": 2, "strike": 2},
+        {"flood": 30, "fire": 1},
+        {"flood": 6},
+        {"e17": 4, "e18": 11, "power cut": 9},
+        {f"{letter}{letter} fault": 4 for letter in "abcdefghijklmno"},
+    ],
+)
+def test_stock_phrases_are_each_a_category(model, counts):
+    texts = np.random.default_rng(0).permutation(np.repeat(list(counts), list(counts.values())))
+    notes = {"date": pd.date_range("2025-01-06", periods=len(texts), freq="20D"), "site": "Plant-A", "text": texts}
+    assert logbooks.incidents(model, notes).incidents.category.value_counts().to_dict() == counts
+
+
+def test_a_few_notes_in_their_own_words_are_parted():
+    texts = ["storm flood", "flood gale", "gale storm", "union strike", "strike pay", "pay union"]
+    found = analytics.topics(analytics.Corpus([*texts, "belt motor", "motor pump", "pump belt"]))
+    assert pd.factorize(found)[0].tolist() == [0, 0, 0, 1, 1, 1, 2, 2, 2]
+
+
+def test_a_further_word_does_not_split_a_category():
+    kinds = np.repeat(["severe weather", "intentional attack", "equipment failure"], [11, 7, 6])
+    texts = [kind + ("", " reported", " today")[place % 3] for place, kind in enumerate(kinds)]
+    assert pd.factorize(analytics.topics(analytics.Corpus(texts)))[0].tolist() == pd.factorize(kinds)[0].tolist()
+
+
+def test_notes_left_out_are_counted_and_most_is_too_many(model):
+    notes = pd.DataFrame({"date": pd.date_range("2025-01-06", periods=20, freq="20D"), "text": "flood at Plant-A"})
+    found = logbooks.incidents(model, notes.assign(text=notes.text.mask(notes.index < 2, "")))
+    assert found.notes[0] == "2 of 20 rows (10.0%) are left out: 2 where the text is blank."
+    with pytest.raises(twin.InputError, match=r"12 of 20 rows \(60.0%\)"):
+        logbooks.incidents(model, notes.assign(text=notes.text.mask(notes.index < 12, "")))

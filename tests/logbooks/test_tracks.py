@@ -161,6 +161,10 @@ def test_a_trip_that_no_ping_saw_has_no_time(model, silence):
     assert found.transits.origin.tolist() == ["S", "S"]
     assert (found.transits.days * 1440).tolist() == pytest.approx([60, 60], abs=0.5)
     assert found.dwells.empty
+    is_silent = (
+        (found.stops[["start", "end"]] - DAY).div(pd.Timedelta("1min")).apply(lambda each: each.between(*silence))
+    )
+    assert not is_silent.any(axis=None)
     assert "1 trips (33.3%) with no ping" in found.notes[0]
 
 
@@ -168,3 +172,12 @@ def test_pings_only_at_sites_give_no_trips(model):
     pings = drive("A", (0, 0), (20, 0), (80, 60), (100, 60))
     found = logbooks.tracks(model, pings[~pings.time.between(DAY + pd.Timedelta("21min"), DAY + pd.Timedelta("79min"))])
     assert found.transits.empty and "(100.0%)" in found.notes[0]
+
+
+def test_pings_left_out_are_counted_and_most_is_too_many(model):
+    pings = drive("A", (0, 0), (20, 0), (80, 60), (100, 60)).reset_index(drop=True)[:50]
+    found = logbooks.tracks(model, pings.assign(latitude=pings.latitude.mask(pings.index % 10 == 5)))
+    assert "(10.0%) are left out" in found.notes[0]
+    assert len(logbooks.tracks(model, pd.concat([pings] * 3)).transits) == 1
+    with pytest.raises(twin.InputError, match=r"\(60.0%\) are left out"):
+        logbooks.tracks(model, pings.assign(latitude=pings.latitude.mask(pings.index % 10 < 6)))

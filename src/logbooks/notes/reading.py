@@ -7,7 +7,7 @@ import pandas as pd
 
 import twin
 from logbooks.columns import Logbook
-from twin import toolkit
+from logbooks.omissions import left_out
 
 _ENDINGS = ("", "_days", "_hours", "_minutes", " (h)", " (min)")
 TITLES = {
@@ -104,7 +104,7 @@ def read_notes(book: Logbook, model: twin.Model, remarks: list[str]) -> pd.DataF
     book.sieve.drop(np.isnan(day), "the date is blank or unreadable")
     book.sieve.drop(_is_stray(day), "the date is far from all the others")
     book.sieve.drop((book.texts("text") == "").to_numpy(), "the text is blank")
-    remarks += [f"Left out: {toolkit.describe_left_out(book.sieve.left_out)}."] * bool(book.sieve.left_out)
+    remarks += left_out(book)
     if book.sieve.kept.sum() < LEAST_NOTES:
         raise twin.InputError(f"{book.file} has too few usable notes. {remarks[-1]}")
     columns = {"day": day, "end": _ends(book, day, remarks), "site": site, "text": book.texts("text"), "words": words}

@@ -25,7 +25,9 @@ def _places(book: Logbook, sites: pd.DataFrame) -> np.ndarray:
     return earth.points_of(known[~known.index.duplicated()].reindex(book.texts("site").map(toolkit.keyword)))
 
 
-def match(book: Logbook, stops: pd.DataFrame, seen: pings.Pings, sites: pd.DataFrame, radius: float) -> pd.DataFrame:
+def match(
+    book: Logbook, stops: pd.DataFrame, seen: pings.Pings, sites: pd.DataFrame, radius: float, notes: list[str]
+) -> pd.DataFrame:
     """The records, with the `matched` vehicle; its `score`, 1 at the very place and time; and how many `rivals` fit.
 
     A vehicle that the record names is preferred, and `agrees` says whether it fits. A bare date stands for all of it.
@@ -39,6 +41,11 @@ def match(book: Logbook, stops: pd.DataFrame, seen: pings.Pings, sites: pd.DataF
     stop, place = pings.spans(np.ceil((stops.end - stops.start).to_numpy() / step).astype(int) + 1)
     times = stops.start.to_numpy()[stop] + step * place
     centres, is_known = earth.points_of(stops), np.isfinite(places.sum(axis=1) + day)
+    if unknown := int((~is_known).sum()):
+        notes.append(
+            f"{unknown:,} of {len(day):,} records ({unknown / len(day):.1%}) can't be matched, "
+            "since their time or place is blank or unknown."
+        )
     tree = KDTree(np.column_stack([centres[stop] / radius, times / step]))
     asked = np.column_stack([places / radius, day / step])[is_known]
     pairs = pd.DataFrame(

@@ -10,6 +10,7 @@ import pandas as pd
 
 import twin
 from logbooks.columns import Logbook
+from logbooks.omissions import left_out
 from logbooks.vehicles import earth, flags, matching, trips
 from logbooks.vehicles.pings import TITLES, Pings, read_pings
 from twin import toolkit
@@ -83,7 +84,9 @@ def tracks(
         raise twin.InputError(f"The radius is {radius:g} km. Give more than 0, and at most 100.")
     sites, book = earth.located_sites(model), Logbook(pings, TITLES, columns, **spelling)
     progress(1, 4)
-    seen = stopping.with_silent_visits(heard := read_pings(book), sites, radius)
+    heard = read_pings(book)
+    notes = left_out(book)
+    seen = stopping.with_silent_visits(heard, sites, radius)
     stops, odometer = stopping.find_stops(seen, sites, radius)
     progress(2, 4)
     stops = stopping.located(stops, sites, radius)
@@ -94,10 +97,10 @@ def tracks(
     driven, spots = trips.with_pauses(trips.find_trips(visits, odometer), stops, seen.day), stopping.hot_spots(stops)
     is_unseen = trips.is_unseen(driven, seen)
     dwells = visits[trips.are_timed(visits, driven[is_unseen])]
+    stops = trips.as_heard(stops, driven[is_unseen], seen.day)
     is_doubtful = trips.is_doubtful(driven[~is_unseen]).reindex(driven.index, fill_value=False)
     driven = driven[~is_unseen & ~is_doubtful].reset_index(drop=True)
     progress(3, 4)
-    notes = [f"Left out: {toolkit.describe_left_out(book.sieve.left_out)}."] * bool(book.sieve.left_out)
     notes += [
         f"{row.stops:,} stops lie {row.nearest_km:.1f} km from {row.nearest}, where none was. Check its coordinates."
         for row in spots[(spots.nearest_km < 10 * radius) & ~spots.nearest.isin(visits.site)][:5].itertuples()
@@ -123,7 +126,7 @@ def tracks(
     matches = pd.DataFrame()
     if records is not None:
         (other := Logbook(records, matching.TITLES, **spelling)).zone = book.zone
-        matches = matching.match(other, stops, seen, sites, radius)
+        matches = matching.match(other, stops, seen, sites, radius, notes)
     transits = _dated(driven.round({"km": 1, "stood": 6, "silence": 6}), seen.names, "departed", "arrived")
     return Tracks(
         transits,

@@ -67,6 +67,14 @@ def are_timed(visits: pd.DataFrame, unseen: pd.DataFrame) -> pd.Series:
     return visits.is_whole & ~visits["last"].isin(unseen["first"]) & ~visits["first"].isin(unseen["last"])
 
 
+def as_heard(stops: pd.DataFrame, unseen: pd.DataFrame, day: np.ndarray) -> pd.DataFrame:
+    """The `stops`, with those before and after an `unseen` trip cut back to the `day` of their own pings."""
+    return stops.assign(
+        start=np.where(stops["first"].isin(unseen["last"]), day[stops["first"]], stops.start),
+        end=np.where(stops["last"].isin(unseen["first"]), day[stops["last"]], stops.end),
+    )
+
+
 def is_doubtful(trips: pd.DataFrame) -> pd.Series:
     """Far slower than the lane's quicker trips, and for that time unheard of: it may have been anywhere."""
     days = trips.end - trips.start
