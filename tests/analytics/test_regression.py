@@ -150,7 +150,7 @@ ROWS = planted("linear")[0][:60].assign(
 @pytest.mark.parametrize(
     ("formula", "terms"),
     [
-        ("Y ~ a * kind - 1", "a; kind[y]; a:kind[y]"),
+        ("Y ~ a * kind - 1", "a; kind[x]; kind[y]; a:kind[y]"),
         ("y ~ 0 + kind + log(`unit cost`) + C(n)", "kind[x]; kind[y]; log(Unit cost); n[2]; n[3]"),
         ("y ~ a:kind", "intercept; a:kind[x]; a:kind[y]"),
         ("y ~ . - g - east - north - z - Unit cost - n", "intercept; a; kind[y]"),
