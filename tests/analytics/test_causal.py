@@ -108,6 +108,69 @@ def test_without_overlap_it_refuses_or_trims():
     assert found.cases.rows["size"].mean() < 0.05 and covers(found.ate, 1)
 
 
+def rationed(count, seed, steepness):
+    """Few rows are treated, and ever fewer as x grows. The effect is 2."""
+    dice = np.random.default_rng(seed)
+    x = dice.gamma(2, 9, count)
+    t = dice.random(count) < 1 / (1 + np.exp(steepness * x - 1.5))
+    return pd.DataFrame({"x": x, "t": t, "y": 0.8 * x + 2 * t + dice.normal(size=count)})
+
+
+def test_trimming_that_would_leave_few_rows_gives_no_answer_and_is_not_advised():
+    for trim in (False, True):
+        with pytest.raises(twin.InputError, match="Too few rows overlap") as refusal:
+            analytics.causal(rationed(2700, 0, 0.6), "y", "t", trim=trim, model="linear")
+        assert "trim" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("steepness", [0.15, 0.2, 0.25])
+def test_what_trimming_leaves_overlaps(steepness):
+    found = analytics.causal(rationed(3000, 1, steepness), "y", "t", trim=True, model="linear")
+    kept = len(found.individual)
+    share = found.cases.is_treated.mean()
+    assert found.individual.propensity.between(0.04 * share, 1 - 0.04 * (1 - share)).mean() >= 0.99
+    assert covers(found.ate, 2)
+    assert f"in the {kept:,} of 3,000 rows where the arms overlap" in found.headline
+    assert found.notes[0].startswith(f"{3000 - kept:,} of 3,000 rows ({1 - kept / 3000:.1%}) are left out")
+    assert "trim" not in " ".join(found.notes)
+
+
+def test_a_lack_of_overlap_that_a_line_cannot_see_is_found():
+    rows = confounded(3000, 6)
+    is_extreme = rows["size"].abs() > 1.1
+    rows["t"] = is_extreme | (np.random.default_rng(0).random(3000) < 0.4)
+    rows["y"] = 2 * rows.t + 5 * is_extreme + rows.risk
+    with pytest.raises(twin.InputError, match=r"don't overlap: for 2\d%.*--trim"):
+        analytics.causal(rows, "y", "t", model="linear")
+    assert analytics.causal(rows, "y", "t", model="linear", trim=True).ate.estimate == pytest.approx(2, abs=0.1)
+
+
+def test_rows_that_are_left_out_are_counted_and_never_most():
+    rows = confounded(1000, 7)
+    rows["speed"] = (rows.t + np.random.default_rng(0).normal(size=1000)).where(rows.index < 900)
+    rows["depot"] = [f"D{each % 80}" for each in range(1000)]
+    rows.attrs["notes"] = ("A note on reading.",)
+
+    def inquire(table):
+        effects = analytics.causal(table, "y", "t", ["risk", "size"], model="linear")
+        return analytics.Inquiry.of(effects, by=["depot"], mediator="speed")
+
+    found = inquire(rows.assign(y=rows.y.where(rows.index >= 200)))
+    assert found.notes == [
+        "A note on reading.",
+        "200 of 1,000 rows (20.0%) are left out for blanks in y or t.",
+        "300 of 1,000 rows (30.0%) are left out of the mediation, with the 100 that lack speed.",
+    ]
+    assert found.groups.rows.sum() == 800
+    with pytest.raises(twin.InputError, match=r"501 of 1,000 rows .* blanks"):
+        inquire(rows.assign(y=rows.y.where(rows.index > 500)))
+    with pytest.raises(twin.InputError, match=r"550 of 1,000 rows .* mediation"):
+        inquire(rows.assign(y=rows.y.where(rows.index >= 450)))
+    rows = rationed(3000, 1, 0.2)
+    with pytest.raises(twin.InputError, match="Too few rows overlap"):
+        analytics.causal(rows.assign(y=rows.y.where(rows.index < 1650)), "y", "t", trim=True, model="linear")
+
+
 def test_a_graph_leaves_out_mediators_and_colliders():
     dice, rows = np.random.default_rng(3), confounded(3000, 3)
     rows["speed"] = 2 * rows.t + rows.risk + dice.normal(size=3000)

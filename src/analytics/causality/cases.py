@@ -9,6 +9,7 @@ import pandas as pd
 import twin
 from analytics.frames import groups, is_flag, is_number, labels, numbers, title
 from analytics.neural.coding import MOST_LEVELS, Coding, is_text
+from analytics.omissions import left_out, reading_notes
 from analytics.prediction.learners import names_rows
 from twin import toolkit
 
@@ -17,7 +18,7 @@ LEAST_IN_ARM = 20
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """`rows` has every column, and `covariates` names those to adjust for."""
+    """`rows` has every column, and `covariates` names those to adjust for. The table had `table_rows` in all."""
 
     outcome: str
     treatment: str
@@ -27,6 +28,7 @@ class Cases:
     y: np.ndarray = field(repr=False)
     is_treated: np.ndarray = field(repr=False)
     notes: tuple[str, ...]
+    table_rows: int
 
     def __post_init__(self) -> None:
         for arm, own in (("treated", self.is_treated), ("untreated", ~self.is_treated)):
@@ -59,9 +61,17 @@ class Cases:
     def x(self) -> np.ndarray:
         return np.hstack([self.coded(name) for name in self.covariates] or [np.zeros((len(self.y), 1))])
 
-    def only(self, kept: np.ndarray, note: str) -> "Cases":
-        parts = {"rows": self.rows[kept], "y": self.y[kept], "is_treated": self.is_treated[kept]}
-        return replace(self, **parts, notes=(*self.notes, note))
+    @property
+    def x_with_tails(self) -> np.ndarray:
+        """Also each long-tailed number as it is, or a linear model would miss an outcome that is linear in it."""
+        tailed = (name for name in self.covariates if Coding.of(self.rows, name).knee)
+        plain = (pd.Series(numbers(self.rows, name)) for name in tailed)
+        return np.column_stack([self.x, *(((each - each.mean()) / each.std()).fillna(0) for each in plain)])
+
+    def only(self, kept: np.ndarray, notes: Sequence[str] = ()) -> "Cases":
+        return replace(
+            self, rows=self.rows[kept], y=self.y[kept], is_treated=self.is_treated[kept], notes=(*self.notes, *notes)
+        )
 
 
 def _two_ways(frame: pd.DataFrame, name: str, chosen: str | None) -> tuple[np.ndarray, str]:
@@ -101,7 +111,8 @@ def read_cases(
     The cluster is among them if nearly all clusters hold both arms.
     """
     outcome, treatment, cluster = title(frame, outcome), title(frame, treatment), cluster and title(frame, cluster)
-    taken, notes = [outcome, treatment, *(title(frame, name) for name in reserved)], [*frame.attrs.get("notes", ())]
+    taken = [outcome, treatment, *(title(frame, name) for name in reserved)]
+    notes = reading_notes(frame)
     if len(frame) < 2 * LEAST_IN_ARM:
         raise twin.InputError(f"There are {len(frame)} rows. It takes {LEAST_IN_ARM} treated ones, and as many others.")
     doses, meaning = _two_ways(frame, treatment, treated)
@@ -118,6 +129,6 @@ def read_cases(
         raise twin.InputError(f"{twice[0]} is named for two roles. Give each column one.")
     is_two_way = not is_number(frame[outcome]) and frame[outcome].nunique() == 2
     y, outcome = _two_ways(frame, outcome, None) if is_two_way else (numbers(frame, outcome), outcome)
-    if not (kept := np.isfinite(y + doses)).all():
-        notes.append(f"Left out {(~kept).sum():,} rows without an outcome or a treatment.")
-    return Cases(outcome, meaning, chosen, cluster, frame[kept], y[kept], doses[kept] == 1, tuple(notes))
+    kept = np.isfinite(y + doses)
+    notes += left_out(int((~kept).sum()), len(frame), f"for blanks in {taken[0]} or {treatment}")
+    return Cases(outcome, meaning, chosen, cluster, frame[kept], y[kept], doses[kept] == 1, tuple(notes), len(frame))

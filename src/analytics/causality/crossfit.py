@@ -41,7 +41,9 @@ class CrossFit:
     """For nets, a small table is dealt into ten folds twice, and a row's predictions are averaged."""
 
     def __init__(self, cases: Cases, model: Any, seed: int, progress: Progress) -> None:
-        self._cases, self._x, self._progress = cases, cases.x, progress
+        self._cases = cases
+        self._x = cases.x_with_tails if model == "linear" else cases.x
+        self._progress = progress
         self._classifier, self._regressor = _models(model)
         self._random = np.random.default_rng(abs(seed))
 

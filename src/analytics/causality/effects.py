@@ -9,17 +9,18 @@ import pandas as pd
 
 import twin
 from analytics.causality import overlap
-from analytics.causality.calibration import calibrated, refitted
 from analytics.causality.cases import LEAST_IN_ARM, Cases, read_cases
-from analytics.causality.crossfit import CrossFit, Progress, predict_both
+from analytics.causality.crossfit import Progress
 from analytics.causality.estimates import Estimate, contrast, from_influence, has_few_events, mean_of, widened
 from analytics.causality.graphs import Graph, adjustment_set
 from analytics.causality.matching import matched_effect
 from analytics.causality.mediation import mediated
 from analytics.causality.policies import Policy, learn_policy, value_of
+from analytics.causality.trimming import overlapping
 from analytics.frames import as_frame, is_date, is_number, numbers, own_index, title
 
 MOST_GROUPS = 12
+MOST_LABELS = 50
 
 
 def _parts(column: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
@@ -27,7 +28,8 @@ def _parts(column: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
     is_ordered = is_number(column) or is_date(column)
     column = column if is_ordered else column.astype("str")
     keys = (column.rank(pct=True) * 4).clip(upper=3.5) // 1 if is_ordered and column.nunique() > MOST_GROUPS else column
-    for key in sorted(keys.value_counts().index[:50]):
+    commonest = keys.value_counts().index[:MOST_LABELS]
+    for key in sorted(commonest):
         own = (keys == key).to_numpy(bool, na_value=False)
         ends = (column[own].min(), column[own].max())
         texts = (
@@ -41,6 +43,8 @@ def _parts(column: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
             for end in ends
         )
         yield " to ".join(dict.fromkeys(texts)), own
+    if (is_other := column.notna() & ~keys.isin(commonest)).any():
+        yield "all others", is_other.to_numpy()
     if column.isna().any():
         yield "blank", column.isna().to_numpy()
 
@@ -53,6 +57,8 @@ class Effects:
     propensities: np.ndarray = field(repr=False)
     outcomes: np.ndarray = field(repr=False)
     """As predicted, untreated and treated."""
+    is_trimmed: bool = False
+    """Whether rows were left out for lack of overlap."""
 
     @property
     def _arms(self) -> np.ndarray:
@@ -108,22 +114,25 @@ class Effects:
     def headline(self) -> str:
         cases = self.cases
         naive = f"A naive comparison says {self.naive.estimate:z,.4g}."
-        return f"{cases.treatment} changes {cases.outcome} by {self.ate}. {naive}"
+        share = f"{len(cases.y):,} of {cases.table_rows:,}"
+        scope = f", in the {share} rows where the arms overlap" if self.is_trimmed else ""
+        return f"{cases.treatment} changes {cases.outcome} by {self.ate}{scope}. {naive}"
 
     @property
     def notes(self) -> list[str]:
         balance = self.balance
         uneven = ", ".join(balance.covariate[overlap.is_uneven(balance, self._arms)][:5])
         lonely = overlap.is_lonely(self.cases.is_treated, self.propensities).mean()
-        doubts = {
-            f"Even when weighted, the arms differ in {uneven}.": uneven,
-            f"{lonely:.0%} of rows have no like in the other arm. Their effect is a guess; --trim drops them.": lonely
-            > 0.01,
-            "An arm has under ten rows with one of the two outcomes, so the intervals are rough.": has_few_events(
-                self.cases.y, self.cases.is_treated
-            ),
-        }
-        return [*self.cases.notes, *(text for text, holds in doubts.items() if holds)]
+        notes = list(self.cases.notes)
+        if uneven:
+            notes.append(f"Even when weighted, the arms differ in {uneven}.")
+        if lonely > overlap.FEW_LONELY:
+            notes.append(
+                f"{lonely:.0%} of rows have no like in the other arm. Their effect is a guess; --trim drops them."
+            )
+        if has_few_events(self.cases.y, self.cases.is_treated):
+            notes.append("An arm has under ten rows with one of the two outcomes, so the intervals are rough.")
+        return notes
 
     @property
     def assumption(self) -> str:
@@ -184,11 +193,15 @@ def causal(
     seed: int = 0,
     progress: Progress = lambda done, planned: None,
 ) -> Effects:
-    """The covariates must hold all that moves both, and nothing that the treatment moves.
+    """What the column `treatment` does to the column `outcome`, in the table `source`.
 
-    By default they are all other columns but the `reserved`. A `graph` chooses them instead.
-    `model` is net, linear, a Training, or a scikit-learn classifier and
-    regressor. Raises InputError if many rows have no like in the other arm, unless `trim` leaves those out.
+    The `covariates` must hold all that moves both, and nothing that the treatment moves. By default they are all
+    other columns but the `reserved`. A `graph` chooses them instead. `treated` is the treatment's value that counts
+    as yes, and rows that share a `cluster` aren't independent. `model` is net, linear, a Training, or a scikit-learn
+    classifier and regressor. `progress` is told the steps done and planned.
+
+    Raises InputError if many rows have no like in the other arm, unless `trim` leaves those out; and whenever most
+    rows would be left out.
     """
     frame = as_frame(source, [outcome, treatment], is_loose=True)
     frame.index = own_index(source, len(frame)).to_flat_index().rename(None)
@@ -197,21 +210,4 @@ def causal(
             raise twin.InputError("Give either a graph or covariates.")
         covariates = adjustment_set(graph, treatment, outcome, list(frame))
     cases = read_cases(frame, outcome, treatment, covariates, treated, cluster, reserved)
-    propensities, outcomes = predict_both(cases, model, seed, progress)
-    is_lonely = overlap.is_lonely(cases.is_treated, refitted(cases.is_treated, propensities))
-    if is_lonely.mean() > overlap.MOST_LONELY * (not trim):
-        causes = " and ".join(overlap.balance(cases, np.ones((len(cases.y), 2))).covariate[:2])
-        is_hopeless = is_lonely.mean() > 0.8
-        if is_hopeless or not trim:
-            remedy = (
-                "No effect can be told from these data." if is_hopeless else "--trim gives the effect on the others."
-            )
-            raise twin.InputError(
-                f"The arms don't overlap: for {is_lonely.mean():.0%} of the rows, the covariates all but decide "
-                f"{cases.treatment}. They differ most in {causes}; leave out any that the treatment moves. {remedy}"
-            )
-        cases = cases.only(
-            ~is_lonely, f"These effects are for the {1 - is_lonely.mean():.0%} of rows where the arms overlap."
-        )
-        propensities, outcomes = propensities[~is_lonely], CrossFit(cases, model, seed, progress).outcomes()
-    return Effects(cases, *calibrated(cases, propensities, outcomes))
+    return Effects(*overlapping(cases, trim, model, seed, progress))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analytics.causality.effects import Effects
 from analytics.causality.policies import Policy
+from analytics.omissions import reading_notes
 
 
 @dataclass(frozen=True)
@@ -45,4 +46,4 @@ class Inquiry:
 
     @property
     def notes(self) -> list[str]:
-        return self.effects.notes
+        return [*self.effects.notes, *reading_notes(self.mediation)]

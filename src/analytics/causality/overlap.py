@@ -8,6 +8,9 @@ from analytics.causality.cases import Cases
 RARE = 0.04
 """A row is lonely if its chance of either arm is under this part of that arm's share."""
 MOST_LONELY = 0.1
+"""With a larger share of lonely rows there is no answer."""
+FEW_LONELY = 0.01
+"""A larger share is worth a note, and trimming leaves none larger."""
 UNEVEN = 0.25
 """A standardised difference that matters."""
 

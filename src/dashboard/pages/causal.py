@@ -33,7 +33,7 @@ def layout(workspace: Workspace) -> list[Any]:
             140,
         ),
         parts.text("causal-cost", "A treatment costs", "0", width=150),
-        parts.select("causal-lonely", "Without overlap", [("refuse", "Refuse"), ("trim", "Leave out")], "refuse", 130),
+        parts.select("causal-lonely", "Without overlap", [("refuse", "Refuse"), ("trim", "Trim")], "refuse", 130),
         dmc.Button("Estimate", id="run-causal"),
         files_first=True,
     )
