@@ -14,6 +14,7 @@ from analytics.neural.coding import Coding, coded, codings
 from analytics.neural.ensemble import Ensemble
 from analytics.neural.hyperband import tuned
 from analytics.neural.training import Trained, Training, splits, train
+from analytics.omissions import reading_notes
 from analytics.prediction.learners import examples
 from analytics.saving import opening, save
 
@@ -25,7 +26,10 @@ def chances(outputs: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Net:
-    """`error` is the root mean squared error on the validation rows; `guess` is that of the target's mean."""
+    """`error` is the root mean squared error on the validation rows; `guess` is that of the target's mean.
+
+    `notes` are about the table that it learnt from, and aren't saved.
+    """
 
     target: str
     is_binary: bool
@@ -35,6 +39,7 @@ class Net:
     curve: pd.DataFrame = field(repr=False)
     inputs: list[Coding] = field(repr=False)
     ensemble: Ensemble = field(repr=False)
+    notes: tuple[str, ...] = ()
 
     @property
     def headline(self) -> str:
@@ -43,14 +48,21 @@ class Net:
         return f"On validation rows, the net's error in {subject} is {errors}."
 
     def predict(self, source: twin.TableSource) -> pd.Series:
-        """The target; or for yes and no, the chance of yes. A label that it never saw counts as none of the others."""
-        outputs = self.ensemble(coded(as_frame(source, [each.name for each in self.inputs], True), self.inputs))
+        """The target; or for yes and no, the chance of yes. A label that it never saw counts as none of the others.
+
+        Its `attrs["notes"]` are those on reading the table `source`.
+        """
+        frame = as_frame(source, [each.name for each in self.inputs], True)
+        outputs = self.ensemble(coded(frame, self.inputs))
         found = (chances(outputs) if self.is_binary else outputs[..., 0]).mean(axis=0)
-        return pd.Series(found, own_index(source, len(found)), name=self.target)
+        predictions = pd.Series(found, own_index(source, len(found)), name=self.target)
+        predictions.attrs["notes"] = tuple(reading_notes(frame))
+        return predictions
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """As JSON, in one step. It replaces nothing but an earlier net."""
-        save(file, "net", vars(self) | {"curve": self.curve.to_dict("list")})
+        parts = {name: part for name, part in vars(self).items() if name != "notes"}
+        save(file, "net", parts | {"curve": self.curve.to_dict("list")})
 
     @classmethod
     def open(cls, file: str | os.PathLike[str]) -> "Net":
@@ -90,4 +102,5 @@ def train_net(
     training = tuned(attempt, training, trials, seed, progress) if trials else training
     ensemble, curve, unseen = attempt(training, lambda done, planned, _: None if trials else progress(done, planned))
     error = float(np.sqrt(np.nanmean(((chances(unseen) if is_binary else unseen[:, 0]) - values) ** 2)))
-    return Net(str(truth.name), is_binary, error, float(values.std()), training, curve, columns, ensemble)
+    notes = tuple(reading_notes(inputs))
+    return Net(str(truth.name), is_binary, error, float(values.std()), training, curve, columns, ensemble, notes)

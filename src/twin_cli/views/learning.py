@@ -1,8 +1,10 @@
 """Causal effects, nets, synthetic rows and surrogates."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from twin_cli.terminal import print_warnings
 from twin_cli.views.parts import bar, cut_short, figure, say, sparkline, table, title
 
 if TYPE_CHECKING:
@@ -55,6 +57,7 @@ def show_net(found: "analytics.Net") -> None:
 
 
 def show_predictions(found: "pd.Series") -> None:
+    print_warnings(found.attrs["notes"], None)
     table(["row", str(found.name)], ([str(place), figure(each)] for place, each in enumerate(found[:20], 1)))
     cut_short(len(found), 20)
 
@@ -62,7 +65,7 @@ def show_predictions(found: "pd.Series") -> None:
 def show_synthesis(found: "analytics.Synthesis") -> None:
     say(found.headline, "bold")
     rows = (
-        [name, *(f"{each:z.1%}" * (each == each) for each in figures)]
+        [name, *("" if math.isnan(each) else f"{each:z.1%}" for each in figures)]
         for name, *figures in found.fidelity.itertuples(index=False)
     )
     table(["", "synthetic", "a Gaussian copula", "other real rows"], rows)
