@@ -51,5 +51,6 @@ def serve(
             server = waitress.create_server(flask, sockets=[listener], threads=8, max_request_body_size=limit)
             name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
             threading.Thread(target=_warm_up, args=(workspace,), daemon=True).start()
-            ready(f"http://{name}:{listener.getsockname()[1]}/" + f"?{urlencode({'token': token})}" * bool(token))
+            query = f"?{urlencode({'token': token})}" if token else ""
+            ready(f"http://{name}:{listener.getsockname()[1]}/{query}")
             server.run()

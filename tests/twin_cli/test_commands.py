@@ -92,6 +92,17 @@ def test_piped_output_is_utf8_whatever_the_code_page(tmp_path, code_page):
     assert "Łódź" in refused.stderr and "Łódź" in json.loads(refused.stdout)["error"]
 
 
+def test_a_process_prints_utf8_from_a_worker_too(tmp_path):
+    model = write(tmp_path / "chain", SHOP)
+    script = tmp_path / "own.py"
+    script.write_text("def quote(sim):\n    print('5 zł', flush=True)\n    yield sim.env.timeout(1)\n", "utf-8")
+    options = ["-n", "2", "--workers", "2", "--process", f"{script}:quote"]
+    command = [sys.executable, "-m", "twin_cli", "run", model, *options]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    shown = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8")
+    assert (shown.returncode, shown.stdout.count("5 zł")) == (0, 2), shown.stderr
+
+
 def test_help_loads_no_heavy_library():
     script = "import sys, twin_cli; twin_cli.app(['--help'], standalone_mode=False); assert not {'pandas', 'numba', 'numpy'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
