@@ -5,7 +5,7 @@ from analytics.causality.estimates import Estimate
 from analytics.causality.graphs import adjustment_set
 from analytics.causality.inquiry import Inquiry
 from analytics.causality.policies import Policy
-from analytics.frames import as_frame, as_written, spell_time, title
+from analytics.frames import spell_time, title
 from analytics.monitoring.bands import departure
 from analytics.monitoring.fitting import monitor
 from analytics.monitoring.monitor import Monitor, Scores
@@ -20,6 +20,7 @@ from analytics.regression.families import FAMILIES, regress
 from analytics.regression.result import Regression
 from analytics.regression.selection import METHODS, select
 from analytics.saving import check_save
+from analytics.sources import as_frame, as_written
 from analytics.subgroups.explanation import ENOUGH_CLUSTERS, Explanation, explain
 from analytics.synthesis.synthesis import Synthesis, synthesize
 from analytics.text.corpus import Corpus

@@ -1,9 +1,6 @@
-"""From a file or a DataFrame to typed columns."""
+"""A table's columns, as the numbers, times and labels that analyses need."""
 
-import os
 from collections.abc import Iterable
-from pathlib import Path
-from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,66 +9,6 @@ import twin
 from twin import toolkit
 
 _YES, _NO = ("yes", "y", "true"), ("no", "n", "false")
-
-
-def _plain(column: pd.Series) -> pd.Series:
-    """Python's own numbers and dates become pandas's, and durations days."""
-    kind = pd.api.types.infer_dtype(column) if column.dtype.kind in "Om" and column.dtype != "str" else ""
-    if kind.startswith("timedelta"):
-        return pd.to_timedelta(column) / pd.Timedelta(days=1)
-    if kind in ("integer", "floating", "mixed-integer-float", "decimal"):
-        return column.astype(float)
-    return pd.to_datetime(column) if kind == "date" else column
-
-
-def as_frame(
-    source: twin.TableSource,
-    expected: Iterable[str | None] = (),
-    is_loose: bool = False,
-    **spelling: Unpack[twin.Spelling],
-) -> pd.DataFrame:
-    """A file's columns become numbers, dates or text, and its totals go. `expected` helps to find its header.
-
-    If it `is_loose`, amounts among many remarks are numbers too, and `attrs["notes"]` says what became blank.
-    """
-    if not isinstance(source, str | os.PathLike):
-        frame = pd.DataFrame(source).rename(columns=str)
-        if frame.columns.has_duplicates:
-            raise twin.InputError(f"Two columns are called {frame.columns[frame.columns.duplicated()][0]}. Rename one.")
-        is_indexed = any(name is not None and name not in frame for name in frame.index.names)
-        frame = frame.reset_index(drop=not is_indexed)
-        for name in frame:
-            frame[name] = _plain(frame[name])
-        frame.attrs = dict(getattr(source, "attrs", {}))
-        return frame
-    records = toolkit.Records.read(source, expected, **spelling)
-    frame = pd.DataFrame({title: records.typed(title, is_loose) for title in records.titles})
-    lost = {name: (frame[name].isna() & (records.texts(name) != "")).sum() for name in frame if is_loose}
-    frame = frame[records.sieve().kept].reset_index(drop=True)
-    if listed := ", ".join(f"{count:,} in {name}" for name, count in lost.items() if count):
-        frame.attrs["notes"] = (f"Text among numbers or dates is taken as blank: {listed}.",)
-    return frame
-
-
-def as_written(file: Path, expected: Iterable[str] = (), **spelling: Unpack[twin.Spelling]) -> pd.DataFrame:
-    """For passing on: every row, and every cell as it is spelt, but for decimal commas."""
-    if file.suffix.lower() == ".parquet":
-        return toolkit.read_parquet(file)
-    records, columns = toolkit.Records.read(file, expected, **spelling), {}
-    for name in records.titles:
-        texts = pd.Series(records.texts(name), dtype="str")
-        is_plain = texts.str.fullmatch(r"|0|-?[1-9]\d{0,14}|-?(?:0|[1-9]\d{0,6})\.\d{0,7}[1-9]").all()
-        has_commas = (
-            records.sheet.mark != "."
-            and texts.str.contains(",").any()
-            and texts.str.fullmatch(r"|-?[\d.]+(?:,\d+)?").all()
-        )
-        columns[name] = (
-            records.numbers(name).values
-            if has_commas
-            else texts.where(texts != "").astype(float if is_plain else "str")
-        )
-    return pd.DataFrame(columns)
 
 
 def own_index(source: twin.TableSource, count: int) -> pd.Index:
@@ -125,8 +62,11 @@ def times(frame: pd.DataFrame, name: str) -> pd.Series:
         return column.dt.tz_localize(None)
     if is_number(column):
         return column
+    if (counts := pd.to_numeric(column.astype(object), errors="coerce")).count() == column.count():
+        return counts
     codes, distinct = pd.factorize(column)
-    days = toolkit.Records.read({name: distinct}).dates(name)[0].values
+    (reading,) = toolkit.Records.read({name: distinct}).dates(name)
+    days = toolkit.in_one_zone(reading.values, reading.offsets)[0] if (reading.values % 1).any() else reading.values
     if len(days) < len(distinct) or np.isnan(days).any():
         raise twin.InputError(f"{name} must be dates or numbers.")
     return pd.Series(toolkit.as_dates(np.append(days, np.nan)[codes]), column.index)

@@ -73,8 +73,10 @@ def _make(step: Step, drafts: dict[str, Path], scratch: Path) -> list[str]:
     if step.kind == "gather":
         _gather(step, *drafts.values())
         return []
+    warnings = []
     if step.kind == "python":
-        inputs = {name: analytics.as_frame(path) for name, path in step.inputs.items() if name}
+        inputs = {name: analytics.as_frame(path, keeps_zones=True) for name, path in step.inputs.items() if name}
+        warnings += [f"{name}: {note}" for name, frame in inputs.items() for note in frame.attrs["notes"]]
         made = tables.called(step.inputs[""], step.action, inputs, list(drafts))
     else:
         first, *others = map(analytics.as_written, step.inputs.values())
@@ -86,7 +88,8 @@ def _make(step: Step, drafts: dict[str, Path], scratch: Path) -> list[str]:
             scenarios.export_frames({"table": frame}, draft)
         except (ValueError, TypeError, NotImplementedError) as error:
             raise twin.InputError(f"Its table can't be saved as {draft.name}: {error}") from error
-    return [f"{draft.name} has no rows." for table, draft in zip(made, drafts.values(), strict=True) if not len(table)]
+    empty = [draft.name for table, draft in zip(made, drafts.values(), strict=True) if not len(table)]
+    return warnings + [f"{name} has no rows." for name in empty]
 
 
 def _run(flow: Flow, step: Step, ledger: Ledger) -> list[str]:

@@ -12,31 +12,30 @@ import twin
 from twin import toolkit
 
 _PLACEHOLDER = r"(?i)n/?a|nan|null|none|tbd|unknown|[-–.?]+"
-_OFFSET = r"\d:\d\d[\d:.]*\s*(Z|UTC|[-+]\d\d:?(?:\d\d)?)$"
-
-
-def _hours(offset: str) -> float:
-    digits = offset[1:].replace(":", "")
-    return 0 if offset in ("Z", "UTC") else int(f"{offset[0]}1") * (int(digits[:2]) + int(digits[2:] or 0) / 60)
 
 
 class Logbook:
-    """`usual` lists the titles of each role. `given` are the user's own, by role."""
+    """`usual` lists the titles of each role. The `columns` of its `spelling` are the user's own, by role.
+
+    The option that names them has that `prefix`.
+    """
 
     def __init__(
         self,
         source: twin.TableSource,
         usual: Mapping[str, Sequence[str]],
-        given: Mapping[str, str | None] | None = None,
+        prefix: str = "",
         **spelling: Unpack[twin.Spelling],
     ) -> None:
-        given, self.spelling = {role: name for role, name in (given or {}).items() if name}, spelling
+        self._prefix = prefix
+        given = {toolkit.keyword(role): name for role, name in (spelling.pop("columns", None) or {}).items() if name}
+        self.spelling = spelling
         if unknown := given.keys() - usual.keys():
             raise twin.InputError(f"No column has the role {min(unknown)!r}. {toolkit.advise(min(unknown), usual)}")
         self._records: toolkit.Records | None = None
         if not isinstance(source, str | os.PathLike):
             self.file, self.cells = "The table", pd.DataFrame(source).rename(columns=str)
-        elif Path(source).suffix.lower() == ".parquet" and Path(source).is_file():
+        elif toolkit.is_parquet(Path(source)):
             self.file, self.cells = Path(source).name, toolkit.read_parquet(Path(source))
         else:
             self._records = toolkit.Records.read(
@@ -45,10 +44,8 @@ class Logbook:
             self.file, self.cells = self._records.sheet.file, self._records.sheet.cells
         if any(name is not None and name not in self.cells for name in self.cells.index.names):
             self.cells = self.cells.reset_index()
-        self.sieve, known = (
-            toolkit.Sieve(len(self.cells)),
-            {toolkit.keyword(each): each for each in list(self.cells)[::-1]},
-        )
+        self.sieve = self._records.sieve() if self._records else toolkit.Sieve(len(self.cells), self.file)
+        known = {toolkit.keyword(each): each for each in list(self.cells)[::-1]}
         found = {
             role: [
                 known[each] for each in map(toolkit.keyword, [given[role]] if role in given else names) if each in known
@@ -58,7 +55,7 @@ class Logbook:
         filled = {role: [name for name in names if self._is_filled(name)] for role, names in found.items()}
         self.titles, self.given = {role: names[0] for role, names in filled.items() if names}, given
         self.zone: float | None = None
-        """In hours east of UTC, once a time has shown it."""
+        """In days east of UTC, once a time has shown it."""
         self.require(*given)
 
     def _is_filled(self, title: str) -> bool:
@@ -70,7 +67,7 @@ class Logbook:
             if role not in self.titles:
                 listed = ", ".join(list(self.cells)[:40])
                 raise twin.InputError(
-                    f"{self.file} has no {role} among {listed}. Call it {role}; for pings or notes, --column will do."
+                    f"{self.file} has no {role} among {listed}. Name it with --column {self._prefix}{role}=TITLE."
                 )
 
     def _as_records(self, role: str) -> toolkit.Records:
@@ -98,9 +95,9 @@ class Logbook:
             return np.asarray(column.to_numpy(float, na_value=np.nan))
         return self._as_records(role).numbers(self.titles[role], are_times=are_times).values
 
-    def _in_zone(self, days: np.ndarray, hours: pd.Series) -> np.ndarray:
-        self.zone = hours.mode().max() if self.zone is None else self.zone
-        return np.asarray(days - (hours - self.zone).fillna(0).to_numpy() / 24)
+    def _in_zone(self, days: np.ndarray, offsets: np.ndarray | None) -> np.ndarray:
+        days, self.zone = toolkit.in_one_zone(days, offsets, self.zone)
+        return days
 
     def is_clock(self, role: str) -> bool:
         first = self.cells[self.titles[role]][:200].astype("str") if role in self.titles else pd.Series(dtype="str")
@@ -121,11 +118,9 @@ class Logbook:
         if pd.api.types.is_datetime64_any_dtype(column):
             local = column.dt.tz_localize(None)
             days = np.asarray((local - pd.Timestamp(0)) / pd.Timedelta(days=1), float)
-            return (
-                self._in_zone(days, (local - column.dt.tz_convert(None)) / pd.Timedelta(hours=1))
-                if column.dt.tz
-                else days
-            )
+            if not column.dt.tz:
+                return days
+            return self._in_zone(days, ((local - column.dt.tz_convert(None)) / pd.Timedelta(days=1)).to_numpy())
         if column[:100].astype("str").str.fullmatch(r"[12]\d{9}(\d{3})?(\.\d+)?").mean() > 0.5:
             stamps = self.numbers(role)
             return np.asarray(np.where(stamps > 1e11, stamps / 1000, stamps) / 86_400)
@@ -133,9 +128,4 @@ class Logbook:
         if np.isnan(reading.values).all():
             example = max(reading.texts[:100], key=len)[:40]
             raise twin.InputError(f"{self.file}, column {reading.title}: {example!r} can't be read as a date.")
-        if not pd.Series(reading.texts[:: len(column) // 1000 + 1], dtype="str").str.extract(_OFFSET)[0].notna().any():
-            return reading.values
-        offsets = pd.Series(reading.texts, dtype="str").str.extract(_OFFSET)[0]
-        return self._in_zone(
-            reading.values, offsets.map({each: _hours(each) for each in offsets.dropna().unique()}).astype(float)
-        )
+        return self._in_zone(reading.values, reading.offsets)

@@ -4,7 +4,7 @@ from twin.clock import DAY
 from twin.distributions import means
 from twin.examples import copy_example, example, generate_chain, starter_tables, write_starter
 from twin.faults import Fault, InputError, ModelError
-from twin.fitting import DemandHistory, Fits, Fitted, Spelling, fit, read_demand
+from twin.fitting import DemandHistory, Fits, Fitted, fit, read_demand
 from twin.kernel import compile_engine
 from twin.kpis import COSTS, KPIS, Kpi, find_kpi
 from twin.model import (
@@ -33,7 +33,7 @@ from twin.simulation import (
     replicate,
 )
 from twin.syncing import Synced, sync
-from twin.tables import TableSource
+from twin.tables import Spelling, TableSource
 from twin.trace_measures import bullwhip, flow_times
 
 __all__ = [

@@ -17,11 +17,14 @@ _UNITS_IN_DAYS = {
     **dict.fromkeys(["w", "wk", "wks", "week", "weeks"], 7.0),
 }
 _PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
-_STOPWATCH = re.compile(r"(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?")
+_STOPWATCH = re.compile(r"(?:(\d{1,9}) days?,? )?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?")
 _GROUPED = {
-    ".": re.compile(r"[-+]?[1-9]\d{0,2}([,'\s]\d{3})+(\.\d*)?"),
-    ",": re.compile(r"[-+]?[1-9]\d{0,2}([.'\s]\d{3})+(,\d*)?"),
+    ".": re.compile(r"[-+]?([1-9]\d{0,2}([,'’\s]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?"),
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}([.'’\s]\d{3})+(,\d*)?"),
 }
+_DOUBTFUL = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}-?")
+CURRENCIES = "$€£¥₹"
+_AROUND = f"{CURRENCIES}% \xa0\u202f"
 
 
 def keyword(text: str) -> str:
@@ -54,13 +57,30 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
+def is_doubtful(text: str) -> bool:
+    """Whether it is a number such as 1.200, which the two decimal marks read differently."""
+    return bool(_DOUBTFUL.fullmatch(text))
+
+
+def _signed(text: str) -> str:
+    """The digits after their sign. Ledgers put a minus behind, or brackets round."""
+    digits = text.replace("−", "-").strip(_AROUND)
+    if digits.startswith("-"):
+        return "-" + digits[1:].lstrip(_AROUND)
+    if digits.endswith("-"):
+        return "-" + digits[:-1].rstrip(_AROUND)
+    if digits.startswith("(") and digits.endswith(")"):
+        return "-" + digits[1:-1].strip(_AROUND)
+    return digits
+
+
 def readings(text: str) -> dict[str, float]:
     """What a number means under each decimal mark that it could be written with."""
-    digits = text.replace("−", "-").strip("$€£¥% \xa0\u202f")
+    digits = _signed(text)
     found = {}
     for mark, grouped in _GROUPED.items():
         other = "," if mark == "." else "."
-        bare = re.sub(rf"[{other}'\s]", "", digits) if grouped.fullmatch(digits) else digits
+        bare = re.sub(rf"[{other}'’\s]", "", digits) if grouped.fullmatch(digits) else digits
         if other not in bare and _PLAIN.fullmatch(bare := bare.replace(mark, ".")):
             found[mark] = float(bare) / (100 if text.endswith("%") else 1)
     return found
@@ -97,8 +117,8 @@ def split_unit(text: str) -> tuple[str, str]:
 def duration(text: str, mark: str | None = ".") -> float:
     """Reads a length of time as days: `2.5`, `90 min` or `168:00:00`."""
     if match := _STOPWATCH.fullmatch(text):
-        hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))
-        return (hours * 3600 + minutes * 60 + seconds) / 86_400
+        days, hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))
+        return days + (hours * 3600 + minutes * 60 + seconds) / 86_400
     amount, unit = split_unit(text)
     if not readings(amount):
         raise CellError(f"{quote(text)} is not a length of time", "Write days, or add a unit: 90 min, 2 h, 3 d, 2 w")

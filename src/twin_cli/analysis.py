@@ -11,12 +11,14 @@ from twin_cli.answers import (
     Column,
     Columns,
     FileOrResults,
+    Reading,
     Scenario,
     analysing,
     open_results,
     plain_numbers,
+    reading,
 )
-from twin_cli.terminal import AsJson, print_json, printable, progress_bar, records, reporting_bad_input
+from twin_cli.terminal import print_json, printable, progress_bar, records
 from twin_cli.views import analysis as views
 
 app = typer.Typer(
@@ -58,7 +60,7 @@ def regress(
     given: dict[str, Any] = {"group": group, "event": event, "endogenous": endogenous, "instruments": instrument}
     given |= {"coordinates": coordinate, "quantile": quantile, "lags": lags}
     options, advice = {name: each for name, each in given.items() if each is not None}, None
-    table = job.table(file, [formula.partition("~")[0]], scenario)
+    table = job.table(file, [formula], scenario, labels=[group])
     if select and options:
         raise twin.InputError(f"--select takes no {min(options)}.")
     if select:
@@ -108,7 +110,7 @@ def explain(
             raise twin.InputError("For results, give only --kpi, --change and --scenario.")
         found = scenarios.explain(results, kpi, change, scenario)
     else:
-        table = job.table(file, [kpi, time])
+        table = job.table(file, [kpi, time], labels=[cluster])
         found = analytics.explain(
             table, kpi, time, change, between=between, by=by or (), weight=weight, cluster=cluster, depth=depth
         )
@@ -170,7 +172,7 @@ def classify(
     import twin
 
     if target:
-        table = job.table(file, [target], scenario)
+        table = job.table(file, [target], scenario, labels=[group])
         found = analytics.classify(table, target, model, time=time, group=group)
     elif results := open_results(file):
         import scenarios
@@ -218,6 +220,8 @@ def monitor(
     """
     import analytics
 
+    if store:
+        analytics.check_save(store, "score store")
     names = kpis or ["fill_rate"]
     options: dict[str, Any] = {
         "regressors": regressor or (),
@@ -266,11 +270,12 @@ def score(
 
 
 @app.command()
+@reading
 def forecast(
+    job: Reading,
     store: Store,
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="What the regressors would be.")] = None,
     steps: Annotated[int, typer.Option(help="Without a file, with the regressors as they are.")] = 12,
-    as_json: AsJson = False,
 ) -> None:
     """Forecast from a store.
 
@@ -278,9 +283,12 @@ def forecast(
     """
     import analytics
 
-    with reporting_bad_input(as_json):
-        found = analytics.Monitor.open(store).forecast(file or steps)
-    print_json({"ok": True, "forecast": records(found)}) if as_json else views.show_forecast(found)
+    watch = analytics.Monitor.open(store)
+    found = watch.forecast(job.table(file, [each.column for each in watch.regressors]) if file else steps)
+    if job.as_json:
+        print_json({"ok": True, "forecast": records(found), "warnings": list(found.attrs.get("notes", ()))})
+    else:
+        views.show_forecast(found)
 
 
 for command in (learning.causal, learning.net, learning.predict, learning.synthesize):

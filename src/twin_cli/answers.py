@@ -1,6 +1,6 @@
 """What the commands that read a table share: their options, their reading and their ending."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from twin_cli.session import compile_engine
-from twin_cli.terminal import AsJson, print_json, print_warnings, records, taking
+from twin_cli.terminal import AsJson, print_json, print_warnings, records, reporting_bad_input, taking
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +24,10 @@ Scenario = Annotated[str | None, typer.Option(metavar="NAME", help="Of results."
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook.")]
 DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="Where the dates don't show it.")]
 Decimal = Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark, where the numbers don't show it.")]
+Titles = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="NAME=TITLE", help="The file's own title for a column; may be repeated."),
+]
 Plot = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Draw it, in a page that needs nothing else.")]
 
 
@@ -32,14 +36,23 @@ class Reading:
     sheet: Sheet = None
     day_first: DayFirst = None
     decimal: Decimal = None
+    columns: Titles = None
     as_json: AsJson = False
 
     @property
     def spelling(self) -> "twin.Spelling":
-        return {"sheet": self.sheet, "day_first": self.day_first, "decimal": self.decimal}
+        from twin import toolkit
+
+        titles = toolkit.read_titles(self.columns or ())
+        return {"sheet": self.sheet, "day_first": self.day_first, "decimal": self.decimal, "columns": titles}
 
     def table(
-        self, path: Path, expected: list[str | None], scenario: str | None = None, is_loose: bool = False
+        self,
+        path: Path,
+        expected: list[str | None],
+        scenario: str | None = None,
+        is_loose: bool = False,
+        labels: Iterable[str | None] = (),
     ) -> "pd.DataFrame":
         """Results become their weekly KPIs."""
         import analytics
@@ -48,12 +61,20 @@ class Reading:
             import scenarios
 
             return scenarios.weekly(results, scenario)
-        return analytics.as_frame(path, expected, is_loose, **self.spelling)
+        return analytics.as_frame(path, expected, is_loose, labels=labels, **self.spelling)
 
 
 @dataclass
 class Analysis(Reading):
     plot: Plot = None
+
+    def __post_init__(self) -> None:
+        """A file that is in the way is refused before any work is done."""
+        if self.plot:
+            from dashboard import check_report
+
+            with reporting_bad_input(self.as_json):
+                check_report(self.plot)
 
     def conclude(self, found: Any, document: dict[str, Any], show: Callable[[Any], None]) -> None:
         if self.plot:
@@ -68,7 +89,7 @@ reading, analysing = taking(Reading), taking(Analysis)
 
 
 def open_results(path: Path) -> "scenarios.Results | None":
-    if not path.is_dir():
+    if not path.is_dir() or (path.suffix.lower() == ".parquet" and not (path / "manifest.json").exists()):
         return None
     import scenarios
 

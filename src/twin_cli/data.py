@@ -1,23 +1,57 @@
 """Commands that bring company data into a model, and check the model against it."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from twin_cli.answers import Analysis, DayFirst, Decimal, File, Reading, Sheet, analysing, check_new, reading
+from twin_cli.answers import Analysis, DayFirst, Decimal, File, Reading, Sheet, Titles, check_new, reading
 from twin_cli.session import Kpis, Replications, Scenario, Session, simulating
-from twin_cli.terminal import AsJson, ModelPath, print_json, print_warnings, printable, records, reporting_bad_input
+from twin_cli.terminal import (
+    AsJson,
+    ModelPath,
+    print_json,
+    print_warnings,
+    printable,
+    records,
+    reporting_bad_input,
+    taking,
+)
 from twin_cli.views import data as views
 
+if TYPE_CHECKING:
+    from twin import toolkit
+
 Title = Annotated[str | None, typer.Option(metavar="C", help="Its column, unless that has a usual title.")]
+Sign = Annotated[
+    str | None, typer.Option(metavar="positive|negative", help="Which rows are demand, where there are many of both.")
+]
 
 
-@analysing
+def _left_out(left_out: "toolkit.LeftOut") -> dict[str, Any]:
+    return {"left_out": left_out, "left_out_shares": left_out.shares}
+
+
+@dataclass
+class Fitting(Analysis):
+    columns: Annotated[
+        list[str] | None,
+        typer.Option("--column", metavar="C", help="What to fit; with --since, the end date. NAME=TITLE renames one."),
+    ] = None
+
+    def take_column(self) -> str | None:
+        """The one to fit: the `--column` that renames nothing, or else the first."""
+        given = self.columns or []
+        plain = [each for each in given if "=" not in each]
+        self.columns = [each for each in given if "=" in each]
+        return plain[-1] if plain else given[0].partition("=")[0].strip() if given else None
+
+
+@taking(Fitting)
 def fit(
-    job: Analysis,
+    job: Fitting,
     file: File,
-    column: Annotated[str | None, typer.Option(metavar="C", help="What to fit; with --since, the end date.")] = None,
     since: Annotated[str | None, typer.Option(metavar="C", help="Fit the days from this column's date.")] = None,
     by: Annotated[list[str] | None, typer.Option(metavar="C", help="Fit each group too; may be repeated.")] = None,
     open_if: Annotated[str | None, typer.Option(metavar="C", help="Says yes where the value is still growing.")] = None,
@@ -33,6 +67,7 @@ def fit(
     import twin
 
     check_new(out)
+    column = job.take_column()
     found = twin.fit(file, column, since=since, by=by or (), open_if=open_if, today=today, **job.spelling)
     if out:
         import scenarios
@@ -47,7 +82,7 @@ def fit(
             "candidates": records(found.overall.ranking()),
             "groups": found.groups and records(found.groups.table),
         }
-        print_json({"ok": True, **records(found.overall.table)[0], "left_out": found.left_out, **tables})
+        print_json({"ok": True, **records(found.overall.table)[0], **_left_out(found.left_out), **tables})
     else:
         views.show_fit(found)
 
@@ -61,7 +96,9 @@ def demand(
     product: Title = None,
     customer: Title = None,
     quantity: Title = None,
-    skip: Annotated[list[str] | None, typer.Option(metavar="C", help="Is no product; may be repeated.")] = None,
+    count: Annotated[bool, typer.Option("--count", help="Each row is one unit.")] = False,
+    sign: Sign = None,
+    skip: Annotated[list[str] | None, typer.Option(metavar="C", help="A column to pass over; may be repeated.")] = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="Read only what came before.")] = None,
 ) -> None:
     """Find the pattern of demand in past orders or sales, in long or wide layout.
@@ -76,6 +113,8 @@ def demand(
         product=product,
         customer=customer,
         quantity=quantity,
+        count=count,
+        sign=sign,
         skip=skip or (),
         until=until,
         **job.spelling,
@@ -92,7 +131,7 @@ def demand(
             "period": history.period,
             "periods": len(history.days),
             "columns": history.titles,
-            "left_out": history.left_out,
+            **_left_out(history.left_out),
         }
         print_json({"ok": True, **about, "series": records(summary), "warnings": warnings})
         return
@@ -122,6 +161,9 @@ def sync(
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Of the versions.  [default: MODEL-versions]")] = None,
     day_first: DayFirst = None,
+    decimal: Decimal = None,
+    columns: Titles = None,
+    sign: Sign = None,
     as_json: AsJson = False,
 ) -> None:
     """Save a new version of a model that starts from a snapshot.
@@ -129,9 +171,11 @@ def sync(
     Example: twin sync my-chain today --date 2027-03-01
     """
     import twin
+    from twin import toolkit
 
     with reporting_bad_input(as_json):
-        synced = twin.sync(path, snapshot, date, out, day_first)
+        titles = toolkit.read_titles(columns or ())
+        synced = twin.sync(path, snapshot, date, out, day_first, decimal=decimal, columns=titles, sign=sign)
     print_warnings(synced.warnings)
     if as_json:
         about = {
@@ -157,6 +201,7 @@ def validate(
     sheet: Sheet = None,
     day_first: DayFirst = None,
     decimal: Decimal = None,
+    columns: Titles = None,
 ) -> None:
     """Hold the simulation against what really happened.
 
@@ -164,7 +209,7 @@ def validate(
     """
     import scenarios
 
-    options = {"orders": orders, "spelling": Reading(sheet, day_first, decimal).spelling}
+    options = {"orders": orders, "spelling": Reading(sheet, day_first, decimal, columns).spelling}
     results = session.simulate(scenarios.validate, session.load(path, scenario), actual, replications, **options)
     tables = ("validation", "periods")
     session.report(

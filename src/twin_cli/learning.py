@@ -62,11 +62,12 @@ def causal(
     import twin
 
     check_new(out)
-    table = job.table(file, [outcome, treatment], scenario, is_loose=True)
-    if file.is_dir() and not (covariates or graph):
+    table = job.table(file, [outcome, treatment], scenario, is_loose=True, labels=[cluster])
+    are_results = "replication" in table and file.is_dir() and file.suffix.lower() != ".parquet"
+    if are_results and not (covariates or graph):
         raise twin.InputError("The weekly KPIs move each other. Name what to adjust for, with --covariate.")
     options: dict[str, Any] = {"treated": treated, "graph": graph, "trim": trim, "model": model, "seed": seed}
-    options["cluster"] = cluster or ("replication" if file.is_dir() else None)
+    options["cluster"] = cluster or ("replication" if are_results else None)
     options["reserved"] = [mediator] if mediator else []
     with progress_bar("Training") as progress:
         effects = analytics.causal(table, outcome, treatment, covariates, progress=progress, **options)
@@ -105,9 +106,9 @@ def net(
     """
     import analytics
 
-    if out and out.exists():
-        analytics.Net.open(out)
-    table = job.table(file, [target], scenario, is_loose=True)
+    if out:
+        analytics.check_save(out, "net")
+    table = job.table(file, [target], scenario, is_loose=True, labels=[group])
     training = None if layers is None else analytics.Training(layers)
     with progress_bar("Training") as progress:
         found = analytics.train_net(table, target, training, trials=trials, group=group, seed=seed, progress=progress)
@@ -133,14 +134,16 @@ def predict(
 
     check_new(out)
     found = analytics.Net.open(saved)
-    table = analytics.as_written(file, names := [each.name for each in found.inputs], **job.spelling)
-    predictions = found.predict(analytics.as_frame(file, names, True, **job.spelling))
+    rows = found.read(file, **job.spelling)
+    predictions = found.predict(rows)
     if out:
-        table = table if len(table) == len(predictions) else analytics.as_frame(file, names, **job.spelling)
+        written = analytics.as_written(file, [each.name for each in found.inputs], **job.spelling)
+        table = written if len(written) == len(rows) else rows
         scenarios.export_frames({"predictions": table.assign(**{f"predicted {found.target}": predictions})}, out)
-    print_json({"ok": True, "predictions": predictions.tolist()}) if job.as_json else views.show_predictions(
-        predictions
-    )
+    if job.as_json:
+        print_json({"ok": True, "predictions": predictions.tolist(), "warnings": list(predictions.attrs["notes"])})
+    else:
+        views.show_predictions(predictions)
 
 
 @analysing
@@ -151,6 +154,7 @@ def synthesize(
     rows: Annotated[int | None, typer.Option(help="[default: as many as there are]")] = None,
     target: Annotated[str | None, typer.Option(metavar="C", help="The column to test predictions of.")] = None,
     steps: Annotated[int | None, typer.Option(help="Of training.  [default: 6,000 to 14,000]")] = None,
+    min_rows: Annotated[int, typer.Option(help="A value that fewer real rows hold is kept out.")] = 10,
     seed: Seed = 0,
 ) -> None:
     """Make synthetic rows like a table's, and measure how like.
@@ -159,14 +163,16 @@ def synthesize(
     """
     import analytics
     import scenarios
+    from twin import toolkit
 
     check_new(out, beside := out.with_name(f"{out.stem}-fidelity.csv"))
     with progress_bar("Training") as progress:
         found = analytics.synthesize(
-            file, rows, target=target, steps=steps, seed=seed, progress=progress, **job.spelling
+            file, rows, target=target, steps=steps, min_rows=min_rows, seed=seed, progress=progress, **job.spelling
         )
-    scenarios.export_frames({"synthetic": found.rows}, out)
-    scenarios.export_frames({"fidelity": found.fidelity}, beside)
+    with toolkit.adding_files(out.parent, [out.name, beside.name]) as draft:
+        scenarios.export_frames({"synthetic": found.rows}, draft / out.name)
+        scenarios.export_frames({"fidelity": found.fidelity}, draft / beside.name)
     document = {"rows": len(found.rows), "fidelity": records(found.fidelity), "marginals": records(found.marginals)}
     job.conclude(found, document, views.show_synthesis)
     if not job.as_json:

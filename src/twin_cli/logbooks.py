@@ -22,11 +22,6 @@ app = typer.Typer(
 )
 
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Save the tables in this new folder.")]
-Titles = Annotated[list[str] | None, typer.Option("--column", metavar="ROLE=TITLE", help="Where a title isn't usual.")]
-
-
-def _titles(written: list[str] | None) -> dict[str, str]:
-    return {role.strip().lower(): title or role for role, _, title in (each.partition("=") for each in written or ())}
 
 
 def _begin(path: Path, out: Path | None) -> "twin.Model":
@@ -40,10 +35,12 @@ def _begin(path: Path, out: Path | None) -> "twin.Model":
 
 def _save(found: Any, out: Path | None, as_json: bool) -> None:
     import scenarios
+    from twin import toolkit
 
     if out:
-        for name, table in found.tables.items():
-            scenarios.export_frames({name: table}, out / f"{name}.csv")
+        with toolkit.adding_files(out, [f"{name}.csv" for name in found.tables]) as draft:
+            for name, table in found.tables.items():
+                scenarios.export_frames({name: table}, draft / f"{name}.csv")
         if not as_json:
             print(f"Saved in {printable(out)}.")
 
@@ -56,7 +53,6 @@ def tracks(
     file: File,
     match: Annotated[Path | None, typer.Option(metavar="FILE", help="Fuel-card or delivery records to match.")] = None,
     radius: Annotated[float, typer.Option(metavar="KM", help="A stop so near a site is at it.")] = 0.5,
-    columns: Titles = None,
     out: Out = None,
 ) -> None:
     """Find stops, trips and transit times in GPS pings.
@@ -67,9 +63,7 @@ def tracks(
 
     model, options = _begin(path, out), dict[str, Any](job.spelling)
     with progress_bar("Finding trips") as progress:
-        found = logbooks.tracks(
-            model, file, match, radius=radius, columns=_titles(columns), progress=progress, **options
-        )
+        found = logbooks.tracks(model, file, match, radius=radius, progress=progress, **options)
     document = {name: records(getattr(found, name)) for name in ("lanes", "hot_spots", "flags", "matches")}
     job.conclude(found, {"trips": len(found.transits), **document}, views.show_tracks)
     _save(found, out, job.as_json)
@@ -85,7 +79,6 @@ def incidents(
     like: Annotated[str | None, typer.Option(metavar="TEXT", help="Show the terms and incidents most like it.")] = None,
     word_vectors: Annotated[Path | None, typer.Option(metavar="FILE", help="As GloVe or word2vec text.")] = None,
     sentence_model: Annotated[str | None, typer.Option(metavar="NAME", help="Needs the extra `text`.")] = None,
-    columns: Titles = None,
     out: Out = None,
 ) -> None:
     """Merge and label incident notes, and propose disruptions from them.
@@ -97,7 +90,7 @@ def incidents(
     model, options = _begin(path, out), dict[str, Any](job.spelling)
     options |= {"gap": gap, "word_vectors": word_vectors, "sentence_model": sentence_model}
     with progress_bar("Reading") as progress:
-        found = logbooks.incidents(model, file, columns=_titles(columns), progress=progress, **options)
+        found = logbooks.incidents(model, file, progress=progress, **options)
     alike = {"terms": found.corpus.similar_words(like).reset_index(), "similar": found.similar(like)} if like else {}
     tables = {"proposals": found.proposals, "accuracy": found.accuracy, **alike}
     document = {"incidents": len(found.incidents)} | {name: records(each) for name, each in tables.items()}

@@ -35,8 +35,16 @@ def print_json(document: dict[str, Any]) -> None:
 def records(frame: "pd.DataFrame") -> Any:
     """For JSON, with blanks as null."""
     flat = frame.reset_index(drop=not any(frame.index.names))
-    dates = {name: column.dt.strftime("%Y-%m-%d") for name, column in flat.select_dtypes("datetime").items()}
-    return json.loads(flat.assign(**dates).to_json(orient="records", double_precision=15))
+    dates = {
+        name: column.dt.strftime("%Y-%m-%dT%H:%M:%S" if (column > column.dt.normalize()).any() else "%Y-%m-%d")
+        for name, column in flat.select_dtypes("datetime").items()
+    }
+    rows = json.loads(flat.assign(**dates).to_json(orient="records", double_precision=15))
+    # That writer counts decimal places, which leaves a small number few digits.
+    for name, column in flat.select_dtypes("floating").items():
+        for place in column.abs().between(0, 1e-3, "neither").fillna(False).to_numpy().nonzero()[0]:
+            rows[place][str(name)] = float(f"{column.iloc[place]:.15g}")
+    return rows
 
 
 def printable(text: object) -> str:

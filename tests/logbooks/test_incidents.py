@@ -157,6 +157,6 @@ def test_a_further_word_does_not_split_a_category():
 def test_notes_left_out_are_counted_and_most_is_too_many(model):
     notes = pd.DataFrame({"date": pd.date_range("2025-01-06", periods=20, freq="20D"), "text": "flood at Plant-A"})
     found = logbooks.incidents(model, notes.assign(text=notes.text.mask(notes.index < 2, "")))
-    assert found.notes[0] == "2 of 20 rows (10.0%) are left out: 2 where the text is blank."
-    with pytest.raises(twin.InputError, match=r"12 of 20 rows \(60.0%\)"):
+    assert found.notes[0] == "Left out: 2 where the text is blank (10.0% of the rows)."
+    with pytest.raises(twin.InputError, match=r"most of the rows.*60.0%"):
         logbooks.incidents(model, notes.assign(text=notes.text.mask(notes.index < 12, "")))

@@ -177,7 +177,7 @@ def test_pings_only_at_sites_give_no_trips(model):
 def test_pings_left_out_are_counted_and_most_is_too_many(model):
     pings = drive("A", (0, 0), (20, 0), (80, 60), (100, 60)).reset_index(drop=True)[:50]
     found = logbooks.tracks(model, pings.assign(latitude=pings.latitude.mask(pings.index % 10 == 5)))
-    assert "(10.0%) are left out" in found.notes[0]
+    assert "(10.0% of the rows)" in found.notes[0]
     assert len(logbooks.tracks(model, pd.concat([pings] * 3)).transits) == 1
-    with pytest.raises(twin.InputError, match=r"\(60.0%\) are left out"):
+    with pytest.raises(twin.InputError, match=r"most of the rows.*60.0%"):
         logbooks.tracks(model, pings.assign(latitude=pings.latitude.mask(pings.index % 10 < 6)))

@@ -15,7 +15,7 @@ import twin
 from twin import distributions
 from twin.faults import CellError
 from twin.schema import TABLES
-from twin.tables import cells, sources
+from twin.tables import cells, delimited
 
 HEADER = "date,customer,product,quantity"
 SEMICOLONS = HEADER.replace(",", ";")
@@ -150,7 +150,7 @@ def test_a_file_with_decimal_commas_keeps_its_meaning_through_tables_and_edits(t
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_BYTES", 60)
+    monkeypatch.setattr(delimited, "MAX_BYTES", 60)
     with pytest.raises(twin.ModelError, match="the limit is 60"):
         load_orders(tmp_path, CLEAN)
 

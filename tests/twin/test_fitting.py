@@ -90,7 +90,10 @@ def test_open_orders_count_and_rows_left_out_are_explained():
         ("unknown", "2027-01-04"), ("", "2027-01-04"), ("2027-01-02", "soon"),
     ]  # fmt: skip
     found = twin.fit(
-        pd.DataFrame(rows, columns=["Ordered", "Delivered"]), "delivered", since="ordered", today="2027-01-10"
+        pd.DataFrame(rows + rows[:3], columns=["Ordered", "Delivered"]),
+        "delivered",
+        since="ordered",
+        today="2027-01-10",
     )
     # Kaplan and Meier: a third end at 2 days; the one open at 4 days passes its chance on to 6.5.
     assert found.distribution == "discrete(2: 0.33333, 6.5: 0.66667)"
@@ -169,7 +172,7 @@ def test_the_plots_show_the_cell_that_is_simulated():
         ),
         ("start,days\n01/02/2027,05/02/2027\n", {"since": "start", "day_first": True}, 4),
         ("start,days\n01/02/2027,15/02/2027\n", {"since": "start"}, 14),
-        ("start,days\n1/2/27 6:00 PM,2027-01-14T06:00:00Z\n1/13/27,24-Jan-27 12:00\n", {"since": "start"}, 11.5),
+        ("start,days\n1/2/27 6:00 PM,2027-01-14T06:00:00\n1/13/27,24-Jan-27 12:00\n", {"since": "start"}, 11.5),
     ],
 )
 def test_a_file_is_read_as_meant_or_the_doubt_is_named(tmp_path, text, options, outcome):

@@ -252,7 +252,7 @@ def test_scenarios_share_the_resampled_demand_and_a_surge_multiplies_it():
     ("table", "message"),
     [
         (LONG[:3], "it has 6 periods"),
-        (LONG.assign(Qty=-1), "the quantity is negative"),
+        (LONG.assign(Qty=[1, -2, -2] * 3), "too much for returns"),
         (LONG.rename(columns={"Qty": "n"}), "no column is plainly the quantity"),
         (
             LONG.assign(Material="M", Item=10).drop(columns="SKU").assign(Item=range(len(LONG))),

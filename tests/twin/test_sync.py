@@ -114,7 +114,7 @@ def test_a_correction_takes_effect_in_the_model_or_in_the_days_snapshot(tmp_path
         "3",
     ]
     with pytest.raises(twin.InputError, match="no pipeline, yet 10 units"):
-        twin.sync(chain, frames(SNAPSHOT, pipeline="", work_in_progress=""), "2027-01-15")
+        twin.sync(chain, frames(SNAPSHOT, pipeline="", work_in_progress="", receipts=""), "2027-01-15")
 
 
 @pytest.mark.parametrize(

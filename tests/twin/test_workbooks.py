@@ -71,7 +71,7 @@ def number(value, attributes="", text=None):
 
 
 def cells(path, title="s"):
-    return Workbook(path).grid(title).tolist()
+    return Workbook(path).cells(title)[0].tolist()
 
 
 def test_a_merged_cell_of_an_ods_holds_for_all_its_rows(tmp_path):
@@ -161,11 +161,11 @@ def test_sheets_are_found_behind_a_chart_sheet_and_hidden_ones_are_known(tmp_pat
         book.add_worksheet("very hidden").very_hidden()
     workbook = Workbook(path)
     assert workbook.titles == ["placeholder", "given", "hidden", "very hidden"]
-    assert workbook.hidden == {"hidden", "very hidden"}
-    assert workbook.grid("given").tolist() == [["20"]]
+    assert workbook.shown == ["placeholder", "given"]
+    assert workbook.cells("given")[0].tolist() == [["20"]]
     with pytest.raises(CellError, match="A1 has never been calculated"):
-        workbook.grid("placeholder")
-    assert Workbook(ods(tmp_path, {"s": row(number(1)), "secret": row(number(1))})).hidden == {"secret"}
+        workbook.cells("placeholder")
+    assert Workbook(ods(tmp_path, {"s": row(number(1)), "secret": row(number(1))})).shown == ["s"]
 
 
 @pytest.mark.parametrize("epoch", [CALENDAR_WINDOWS_1900, CALENDAR_MAC_1904])
@@ -246,4 +246,4 @@ def test_a_damaged_workbook_is_read_or_refused(tmp_path, part):
             rewrite(path, part, damaged)
         with suppress(twin.InputError, CellError):
             workbook = Workbook(path)
-            workbook.grid(workbook.titles[0])
+            workbook.cells(workbook.titles[0])

@@ -17,7 +17,8 @@ from analytics.causality.matching import matched_effect
 from analytics.causality.mediation import mediated
 from analytics.causality.policies import Policy, learn_policy, value_of
 from analytics.causality.trimming import overlapping
-from analytics.frames import as_frame, is_date, is_number, numbers, own_index, title
+from analytics.frames import is_date, is_number, numbers, own_index, title
+from analytics.sources import as_frame
 
 MOST_GROUPS = 12
 MOST_LABELS = 50

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, date_column, is_date, moment, spell_time, times, title
+from analytics.frames import date_column, is_date, moment, spell_time, times, title
 from analytics.monitoring.monitor import MOST_STEPS, Monitor, Scores, blank_values, read_factors
 from analytics.monitoring.structure import MOST_STATES, Structure, estimate, fixed_part
 from analytics.monitoring.timeline import Timeline
@@ -15,6 +15,7 @@ from analytics.monitoring.window import Window
 from analytics.omissions import left_out, reading_notes
 from analytics.regression.factors import read_factor
 from analytics.regression.result import noting
+from analytics.sources import as_frame
 
 
 def _standardised(table: np.ndarray, names: list[str], count: int) -> tuple[np.ndarray, np.ndarray]:

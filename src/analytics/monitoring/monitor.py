@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, moment, spell_time, times, title
+from analytics.frames import moment, spell_time, times, title
 from analytics.monitoring.structure import Structure
 from analytics.monitoring.timeline import Timeline
 from analytics.monitoring.window import SHIFT, Shock, Window
 from analytics.omissions import left_out, passed_over, reading_notes
 from analytics.regression.factors import Factor
 from analytics.saving import opening, save
+from analytics.sources import as_frame
 from twin import toolkit
 
 MOST_STEPS = 200_000

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, groups, own_index, title
+from analytics.frames import groups, own_index, title
 from analytics.neural import losses
 from analytics.neural.coding import Coding, coded, codings
 from analytics.neural.ensemble import Ensemble
@@ -17,6 +18,7 @@ from analytics.neural.training import Trained, Training, splits, train
 from analytics.omissions import reading_notes
 from analytics.prediction.learners import examples
 from analytics.saving import opening, save
+from analytics.sources import as_frame
 
 
 def chances(outputs: np.ndarray) -> np.ndarray:
@@ -47,12 +49,17 @@ class Net:
         errors = f"{self.error:,.4g}, against {self.guess:,.4g} for a constant"
         return f"On validation rows, the net's error in {subject} is {errors}."
 
+    def read(self, source: twin.TableSource, **spelling: Unpack[twin.Spelling]) -> pd.DataFrame:
+        """The table `source`, with labels where the net had them. `spelling` says how to read a file."""
+        labels = [each.name for each in self.inputs if each.levels]
+        return as_frame(source, [each.name for each in self.inputs], True, labels=labels, **spelling)
+
     def predict(self, source: twin.TableSource) -> pd.Series:
         """The target; or for yes and no, the chance of yes. A label that it never saw counts as none of the others.
 
         Its `attrs["notes"]` are those on reading the table `source`.
         """
-        frame = as_frame(source, [each.name for each in self.inputs], True)
+        frame = self.read(source)
         outputs = self.ensemble(coded(frame, self.inputs))
         found = (chances(outputs) if self.is_binary else outputs[..., 0]).mean(axis=0)
         predictions = pd.Series(found, own_index(source, len(found)), name=self.target)

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, course_of_time, times, title
+from analytics.frames import course_of_time, times, title
 from analytics.omissions import left_out, reading_notes
 from analytics.prediction.drift import SEVERE, drift
 from analytics.prediction.learners import encoded, examples, learner
+from analytics.sources import as_frame
 
 TEST_SHARE = 0.3
 PERIODS = 8

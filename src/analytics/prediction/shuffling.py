@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, course_of_time
+from analytics.frames import course_of_time
 from analytics.omissions import reading_notes
 from analytics.prediction.learners import encoded, examples, learner
+from analytics.sources import as_frame
 
 FOLDS = 5
 

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, in_time_order, is_number, title
+from analytics.frames import in_time_order, is_number, title
 from analytics.omissions import left_out, reading_notes
 from analytics.regression.centring import Column, repeats
 from analytics.regression.design import INTERCEPT, Design, Product, Values, Variable
 from analytics.regression.factors import Factor
 from analytics.regression.formula import Formula, Term
+from analytics.sources import as_frame
 
 
 class Options(TypedDict, total=False):
@@ -45,7 +46,7 @@ class Data:
         cls, source: twin.TableSource, text: str, options: Options, smooth: bool = False, has_level: bool = False
     ) -> "Data":
         """With `smooth`, each plain numeric term becomes a spline. A model that `has_level` keeps its intercept."""
-        frame = as_frame(source, [text.partition("~")[0].strip(" `")])
+        frame = as_frame(source, [text], labels=[options.get("group")])
         notes = reading_notes(frame)
         frame = in_time_order(frame)
         named = [

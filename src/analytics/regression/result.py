@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame
 from analytics.regression.design import Design
 from analytics.regression.standard import Line
+from analytics.sources import as_frame
 
 SEPARATED = "Some terms predict the response perfectly, so their estimates mean nothing."
 

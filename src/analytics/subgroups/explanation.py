@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, labels, moment, numbers, spell_time, times, title
+from analytics.frames import labels, moment, numbers, spell_time, times, title
 from analytics.omissions import left_out, reading_notes
 from analytics.regression.factors import text_among_numbers
+from analytics.sources import as_frame
 from analytics.subgroups.conditions import Feature, feature
 from analytics.subgroups.evidence import LEAST_ROWS, Means
 from analytics.subgroups.search import Find, Search

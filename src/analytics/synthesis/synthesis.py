@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import as_frame, title
+from analytics.frames import title
 from analytics.omissions import reading_notes
 from analytics.prediction.learners import names_rows
+from analytics.sources import as_frame
 from analytics.synthesis.amounts import MIN_ROWS
 from analytics.synthesis.columns import Columns
 from analytics.synthesis.copula import copula_sample

@@ -1,5 +1,6 @@
 """What limits service, down to one replication's machines."""
 
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -57,7 +58,11 @@ def _read_spells(file: Path) -> pd.DataFrame:
 def _spells(workspace: Workspace, replication: int) -> pd.DataFrame | None:
     digest, scenario = choice.current(workspace)
     file = studies.spells_file(digest.results.manifest, scenario, replication, workspace.archive.folder)
-    return _read_spells(workspace.root.inside(file)) if file.exists() else None
+    file = workspace.root.inside(file)
+    # It is only a cache: one that can't be read is made again.
+    with suppress(OSError, ValueError):
+        return _read_spells(file)
+    return None
 
 
 def _replay(workspace: Workspace, digest: Digest, scenario: str) -> list[Any]:

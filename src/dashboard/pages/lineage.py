@@ -1,6 +1,5 @@
 """What was made from what, and what is stale."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ import twin
 from dashboard.pages import parts, sources
 from dashboard.views import lineage as views
 from dashboard.workspace import Workspace
+from twin import toolkit
 
 TITLE = "Lineage"
 
@@ -37,7 +37,7 @@ def _flows(workspace: Workspace) -> tuple[list[Path], list[str]]:
 
 def _content(workspace: Workspace) -> list[Any]:
     def named(path: Path) -> str:
-        return Path(os.path.relpath(path, workspace.root.path)).as_posix()
+        return toolkit.relative_name(path, workspace.root.path)
 
     (files, faults), shown, headline = _flows(workspace), [], "There is no flow here."
     if files:
@@ -62,7 +62,7 @@ def layout(workspace: Workspace) -> list[Any]:
     row = parts.controls(
         sources.file_picker(workspace, "lineage-source", "Flow", files), dmc.Button("Run the flow", id="run-flow")
     )
-    return [row, *sources.answer_place("lineage", _content(workspace))]
+    return [row, *sources.answer_place("lineage", _content(workspace), reads_tables=False)]
 
 
 def connect(app: Dash, workspace: Workspace) -> None:

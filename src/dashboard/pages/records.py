@@ -36,14 +36,14 @@ def connect(app: Dash, workspace: Workspace) -> None:
     @sources.answering(app, workspace, "records", "run-tracks", "match", "start")
     def find_trips(file: sources.File, match: str, start: str | None) -> Any:
         records = None if match == "/" else workspace.root.inside(match)
-        found = logbooks.tracks(workspace.model(), file.path, records, sheet=file.sheet, progress=workspace.report)
+        found = logbooks.tracks(workspace.model(), file.path, records, progress=workspace.report, **file.spelling)
         return sources.answer(
             workspace, found, views.tracks(found, pd.Timestamp(toolkit.read_date(start)) if start else None)
         )
 
     @sources.answering(app, workspace, "records", "run-incidents", "like")
     def read_notes(file: sources.File, like: str | None) -> Any:
-        found = logbooks.incidents(workspace.model(), file.path, sheet=file.sheet, progress=workspace.report)
+        found = logbooks.incidents(workspace.model(), file.path, progress=workspace.report, **file.spelling)
         shown = sources.answer(workspace, found, views.incidents(found, like))
         if len(found.proposals):
             editor = dmc.Textarea(

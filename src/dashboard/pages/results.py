@@ -52,8 +52,10 @@ def _row(run: Run) -> list[Any]:
 
 
 def layout(workspace: Workspace) -> list[Any]:
-    if not (runs := workspace.archive.runs()):
-        return choice.no_results(workspace, "them listed here")
+    runs = workspace.archive.runs()
+    damaged = [parts.banner(fault) for fault in workspace.archive.faults().values()]
+    if not runs:
+        return [*damaged, *choice.no_results(workspace, "them listed here")]
     listing = parts.table(
         ["What", "Saved", "Download", "Tables as CSV", "Replications", ""], map(_row, runs[: choice.MOST_RUNS]), 4
     )
@@ -61,6 +63,7 @@ def layout(workspace: Workspace) -> list[Any]:
     current = [run for run in map(workspace.showing, ["run", "bottlenecks", *list(_PAGES)[1:]]) if run]
     whole = choice.report_button("All on show, as one file", *current)
     return [
+        *damaged,
         *[parts.controls(whole)] * (len(current) > 1),
         parts.headline(f"This folder holds {words.count(len(runs), 'set')} of results.{shown}"),
         html.Div(listing, className="view"),

@@ -1,6 +1,6 @@
 """What the pages that analyse a table share: a choice of results or a file, and a place for the answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -26,7 +26,7 @@ _SHEET = ":"
 @dataclass(frozen=True)
 class File:
     path: Path
-    sheet: str | None
+    spelling: twin.Spelling
 
 
 Source = tuple[scenarios.Results, str] | File
@@ -64,14 +64,39 @@ def picker(workspace: Workspace, key: str, files_first: bool) -> Any:
     return parts.select(key, "Results or file", options, options[0][0], 340) if options else None
 
 
-def opened_file(workspace: Workspace, chosen: str) -> File:
+def opened_file(workspace: Workspace, chosen: str, titles: str, order: str, mark: str) -> File:
+    """The file that is `chosen` in a picker, with the values of the fields on how to read it."""
     name, _, sheet = chosen.removeprefix(_FILE).rpartition(_SHEET)
-    return File(workspace.root.inside(name), sheet or None)
+    spelling = twin.Spelling(
+        sheet=sheet or None,
+        day_first={"day": True, "month": False}.get(order),
+        decimal=mark if mark in ".," else None,
+        columns=toolkit.read_titles(each for each in titles.split(";") if each.strip()),
+    )
+    is_folder = workspace.root.inside(name).is_dir()
+    return File(workspace.root.inside(name, "**/*" if is_folder else ""), spelling)
 
 
-def opened(workspace: Workspace, chosen: str) -> Source:
+def reading_fields(key: str) -> list[str]:
+    """The ids of the fields that say how to read a file."""
+    return [f"{key}-{each}" for each in ("titles", "order", "mark")]
+
+
+def _how_to_read(key: str, more: Sequence[Any], is_hidden: bool) -> Any:
+    titles, order, mark = reading_fields(key)
+    as_shown = "shown", "As the file shows"
+    fields = parts.controls(
+        parts.text(titles, "Columns (--column)", hint="quantity=Shipped; date=Posted", width=260),
+        parts.select(order, "Dates", [as_shown, ("day", "Day first"), ("month", "Month first")], "shown", 170),
+        parts.select(mark, "Decimal mark", [as_shown, (".", "Point"), (",", "Comma")], "shown", 170),
+        *more,
+    )
+    return html.Details([html.Summary("How to read the file"), fields], className="reading", hidden=is_hidden)
+
+
+def opened(workspace: Workspace, chosen: str, *reading: str) -> Source:
     if chosen.startswith(_FILE):
-        return opened_file(workspace, chosen)
+        return opened_file(workspace, chosen, *reading)
     place, _, name = chosen.removeprefix(_RUN).partition(":")
     results = workspace.archive.digest(workspace.archive.find(name)).results
     return results, results.scenarios[int(place)]
@@ -80,7 +105,7 @@ def opened(workspace: Workspace, chosen: str) -> Source:
 def table(source: Source, *expected: str | None, is_loose: bool = False) -> Any:
     """Results become their weekly KPIs. `expected` titles help to find a file's header."""
     if isinstance(source, File):
-        return analytics.as_frame(source.path, expected, is_loose, sheet=source.sheet)
+        return analytics.as_frame(source.path, expected, is_loose, **source.spelling)
     return scenarios.weekly(*source)
 
 
@@ -100,15 +125,17 @@ def file_picker(workspace: Workspace, key: str, label: str, files: list[str], by
     return parts.select(key, label, options, options[0][0], 220)
 
 
-def answer_place(key: str, start: str | list[Any], has_progress: bool = True) -> list[Any]:
-    """A page has one progress bar."""
+def answer_place(
+    key: str, start: str | list[Any], *reading: Any, has_progress: bool = True, reads_tables: bool = True
+) -> list[Any]:
+    """Under the fields on how to read a file, of which `reading` are the page's own. A page has one progress bar."""
     content = parts.headline(start) if isinstance(start, str) else start
     progress = [
         dcc.Interval(id="answer-ticker", interval=500, disabled=True),
         dmc.Progress(id="answer-progress", value=0, display="none", animated=True, mb=14),
     ]
     answer = dcc.Loading(html.Div(content, id=f"{key}-answer"), color=BLUE, delay_show=300)
-    return [*progress * has_progress, answer]
+    return [_how_to_read(key, reading, not reads_tables), *(progress if has_progress else ()), answer]
 
 
 def answer(workspace: Workspace, found: Any, shown: list[View]) -> list[Any]:
@@ -135,10 +162,12 @@ def answering(
             if not clicks:
                 return no_update
             workspace.answered = 0
-            found = find(opened(workspace, chosen), *(each.strip() or None for each in texts))
+            source = opened(workspace, chosen, *texts[len(fields) :])
+            found = find(source, *(each.strip() or None for each in texts[: len(fields)]))
             return found if isinstance(found, list) else answer(workspace, found, analysis.views(found))
 
-        states = (State(f"{key}-{each}", "value") for each in ("source", *fields))
+        own = [f"{key}-{each}" for each in ("source", *fields)]
+        states = (State(each, "value") for each in (*own, *reading_fields(key)))
         output = Output(f"{key}-answer", "children", allow_duplicate=True)
         running = [
             (Output("answer-ticker", "disabled"), False, True),

@@ -187,9 +187,8 @@ def demand(history: twin.DemandHistory) -> list[View]:
         "Zeros": lambda row: f"{row.zeros:.0%}",
     }
     read = f"Read from: {'; '.join(f'{role} = {title}' for role, title in history.titles.items())}."
-    left_out = f" Left out: {toolkit.describe_left_out(history.left_out)}." * bool(history.left_out)
     listing = Listing.of(summary, columns, 3)
-    return [View("Past demand", history.headline, None, listing, summary.drop(columns="name"), read + left_out, True)]
+    return [View("Past demand", history.headline, None, listing, summary.drop(columns="name"), read, True)]
 
 
 def changes(synced: twin.Synced) -> list[View]:

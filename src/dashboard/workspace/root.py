@@ -36,6 +36,8 @@ class Root:
         for count, (folder, below, files) in enumerate(os.walk(self.path)):
             path = Path(folder)
             is_last = len(path.relative_to(self.path).parts) >= MOST_DEPTH or count > MOST_FOLDERS
+            # A Parquet folder is one table.
+            files += [name for name in below if name.endswith(".parquet")]
             below[:] = [
                 name
                 for name in sorted(below)

@@ -1,7 +1,7 @@
 """From notes to incidents, risk and proposed disruptions."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -76,7 +76,6 @@ def incidents(
     gap: float = 3,
     word_vectors: str | os.PathLike[str] | None = None,
     sentence_model: str | None = None,
-    columns: Mapping[str, str | None] | None = None,
     progress: Callable[[int, int], None] = lambda done, planned: None,
     **spelling: Unpack[twin.Spelling],
 ) -> Incidents:
@@ -86,7 +85,8 @@ def incidents(
     """
     if not 0 <= gap <= 365:
         raise twin.InputError(f"The gap is {gap:g} days. Give 0 to 365.")
-    book, remarks = Logbook(notes, TITLES, columns, **spelling), list[str]()
+    book = Logbook(notes, TITLES, **spelling)
+    remarks: list[str] = []
     entries = read_notes(book, model, remarks)
     progress(1, 4)
     corpus, scores = analytics.Corpus(entries.words.tolist(), word_vectors, sentence_model), []

@@ -87,12 +87,16 @@ def read_pings(book: Logbook) -> Pings:
         raise twin.InputError(
             f"{book.file} has too few pings with a time of day. {toolkit.describe_left_out(sieve.left_out)}"
         )
+    sieve.drop(_mask(len(day), order[is_again]), "a vehicle's time is repeated", is_meant=True)
     order = order[~is_again]
     pings = Pings(names, vehicle[order], day[order], earth.points(north[order], east[order]))
     is_wild = _is_wild(pings)
-    counts = {"a vehicle's time is repeated": is_again.sum(), "the position leaps away and back": is_wild.sum()}
-    sieve.left_out |= {reason: int(count) for reason, count in counts.items() if count}
+    sieve.drop(_mask(len(day), order[is_wild]), "the position leaps away and back")
     return pings.only(~is_wild)
+
+
+def _mask(rows: int, places: np.ndarray) -> np.ndarray:
+    return np.bincount(places, minlength=rows) > 0
 
 
 def spans(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,6 @@
 """From pings to histories of transit and dwell times."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Unpack
@@ -70,19 +70,22 @@ def tracks(
     records: twin.TableSource | None = None,
     *,
     radius: float = 0.5,
-    columns: Mapping[str, str | None] | None = None,
     progress: Callable[[int, int], None] = lambda done, planned: None,
     **spelling: Unpack[twin.Spelling],
 ) -> Tracks:
     """A stop within `radius` km of a site is at it. `records` are matched to vehicles by place and time.
 
-    `columns` names the pings' vehicle, time, latitude or longitude, where their titles aren't usual ones.
+    `columns` names the pings' vehicle, time, latitude or longitude, where their titles aren't usual ones. Those of
+    the records start with `match.`.
     """
     from logbooks.vehicles import stops as stopping
 
     if not 0 < radius <= 100:
         raise twin.InputError(f"The radius is {radius:g} km. Give more than 0, and at most 100.")
-    sites, book = earth.located_sites(model), Logbook(pings, TITLES, columns, **spelling)
+    sites = earth.located_sites(model)
+    columns = dict(spelling.pop("columns", None) or {})
+    of_records = {name: columns.pop(name) for name in list(columns) if name.startswith("match.")}
+    book = Logbook(pings, TITLES, **spelling | {"columns": columns})
     progress(1, 4)
     heard = read_pings(book)
     notes = left_out(book)
@@ -125,7 +128,10 @@ def tracks(
     spelling.pop("sheet", None)
     matches = pd.DataFrame()
     if records is not None:
-        (other := Logbook(records, matching.TITLES, **spelling)).zone = book.zone
+        other = Logbook(
+            records, matching.TITLES, "match.", **spelling | {"columns": toolkit.titles_for("match", of_records)}
+        )
+        other.zone = book.zone
         matches = matching.match(other, stops, seen, sites, radius, notes)
     transits = _dated(driven.round({"km": 1, "stood": 6, "silence": 6}), seen.names, "departed", "arrived")
     return Tracks(

@@ -40,8 +40,8 @@ def _periods(records: toolkit.Records, title: str, model: twin.Model, sieve: too
         raise records.fault(title, "one date doesn't show how long a period is", "Add more, or leave the column out")
     starts, ends = (each[known.get_indexer(dates)] for each in _spans(known))
     first, end = ((each - start).days.to_numpy(float) for each in (starts, ends))
-    sieve.drop(first < settings.warmup, "the period starts before the run, or in its warm-up")
-    sieve.drop(end > np.ceil(settings.horizon), "the period ends after the horizon")
+    sieve.drop(first < settings.warmup, "the period starts before the run, or in its warm-up", is_meant=True)
+    sieve.drop(end > np.ceil(settings.horizon), "the period ends after the horizon", is_meant=True)
     return {"date": starts.to_numpy("datetime64[ms]"), "first": first, "end": end}
 
 
@@ -93,14 +93,14 @@ def read_actuals(records: toolkit.Records, model: twin.Model) -> tuple[pd.DataFr
             f"it has no figure to check: {toolkit.describe_left_out(sieve.left_out) or 'all are blank'}",
             "Check `start`",
         )
+    sieve.refuse_most()
     if table.duplicated(["kpi", *place]).any():
         raise records.fault(
             None, "it gives a KPI twice for one period", "Add a column date, or one of sites or products"
         )
-    left_out = [f"{records.sheet.file}: rows are left out: {toolkit.describe_left_out(sieve.left_out)}."] * bool(
-        sieve.left_out
-    )
-    return table.reset_index(drop=True), list(splits), warnings + left_out
+    if sieve.left_out:
+        warnings.append(f"{records.sheet.file}: rows are left out: {toolkit.describe_left_out(sieve.left_out)}.")
+    return table.reset_index(drop=True), list(splits), warnings
 
 
 def _rows(records: toolkit.Records, title: str, kpis: np.ndarray, place: dict[str, np.ndarray]) -> pd.DataFrame:

@@ -120,12 +120,20 @@ def validate(
 ) -> Results:
     """Simulates the model, with the recorded `orders` as its demand if there are any, and compares it with `actual`.
 
+    `spelling` says how to read the files; the `columns` of the orders start with `orders.`.
     The findings are `periods`, each figure beside its simulated mean and 90% interval; and `validation`, each KPI's
     coverage, bias (simulated less actual) and verdict, and the date from which it `departs`, if it does.
     """
     check_count("replications", replications, FEWEST)
-    replayed = model if orders is None else model.replaying(orders, (spelling or {}).get("day_first"))
-    table, splits, warnings = read_actuals(toolkit.Records.read(actual, EXPECTED, **spelling or {}), replayed)
+    how = twin.Spelling(**spelling or {})
+    columns = dict(how.pop("columns", None) or {})
+    of_orders = {name: columns.pop(name) for name in list(columns) if name.startswith("orders.")}
+    replayed = model
+    if orders is not None:
+        titles = toolkit.titles_for("orders", of_orders)
+        replayed = model.replaying(orders, how.get("day_first"), how.get("decimal"), titles)
+    records = toolkit.Records.read(actual, EXPECTED, **how | {"columns": columns})
+    table, splits, warnings = read_actuals(records, replayed)
     study = {"kind": "validation", "actual": hashlib.sha256(table.to_csv().encode()).hexdigest()}
     options["daily_by"] = splits
     with Batch(replayed, study, ["days"] * ("date" in table), **options) as batch:

@@ -49,6 +49,8 @@ class Distribution:
     scale: float = 1.0
     can_be_negative: bool = False
     ceiling: float = math.inf
+    floor: float = 0.0
+    """Where the draws are cut off, once a moment is counted from another day."""
 
     @cached_property
     def mean(self) -> float:
@@ -60,7 +62,7 @@ class Distribution:
         else:
             values, chances = self.shape.quantiles(_TAILS), _TAIL_WEIGHTS
         values = self.shift + self.scale * values
-        return self.stated_mean + float(((values.clip(0, self.ceiling) - values) * chances).sum())
+        return self.stated_mean + float(((values.clip(self.floor, self.ceiling) - values) * chances).sum())
 
     def draw(self, generator: np.random.Generator, count: int) -> Floats:
         """For what is drawn outside the kernel. Always by inversion, so that scenarios stay paired."""
@@ -75,12 +77,16 @@ class Distribution:
         else:
             lower, upper = self.shape.quantiles(np.minimum(chances, 1 - chances).clip(1e-12))
             values = np.where(chances < 0.5, lower, upper)
-        return np.asarray((self.shift + self.scale * values).clip(0, self.ceiling))
+        return np.asarray((self.shift + self.scale * values).clip(self.floor, self.ceiling))
 
     @property
     def law(self) -> tuple[object, ...]:
         """Equal for cells that draw alike. Distributions compare by identity, which is quicker to group by."""
         return self.shape, self.shift, self.scale if self.shape else 1.0
+
+    def after(self, days: float) -> "Distribution":
+        """A moment so many `days` later."""
+        return replace(self, stated_mean=self.stated_mean + days, shift=self.shift + days, floor=self.floor + days)
 
     def times(self, factor: float) -> "Distribution":
         return replace(

@@ -28,7 +28,7 @@ class Reference(Distribution):
 
     @property
     def law(self) -> tuple[object, ...]:
-        return self.method, self.table, self.column, self.since, self.block, self.seasons, self.scale
+        return self.method, self.table, self.column, self.since, self.block, self.seasons, self.shift, self.scale
 
     def __str__(self) -> str:
         since = f" - {self.table}.{self.since}" * bool(self.since)

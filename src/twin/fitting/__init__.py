@@ -1,26 +1,37 @@
 """From records of the past to distributions and demand."""
 
-from twin.fitting.demand import DemandHistory, read_demand, tabulate
-from twin.fitting.fits import Fits, Fitted, Spelling, fit
-from twin.fitting.layouts import TITLES, date_column, long_entries, read_entries
+from twin.fitting.demand import DemandHistory
+from twin.fitting.fits import Fits, Fitted, fit
+from twin.fitting.layouts import ROLES, Entries, long_entries, read_entries
 from twin.fitting.observations import Observations
+from twin.fitting.periods import find_periods
+from twin.fitting.returns import SIGNS, is_ledger
+from twin.fitting.roles import PATTERNS, TITLES, listed, usual_titles, with_dates
 from twin.fitting.samples import Samples
 from twin.fitting.seasons import MONTH, Seasons
+from twin.fitting.tabulation import read_demand, tabulate
 
 __all__ = [
     "MONTH",
+    "PATTERNS",
+    "ROLES",
+    "SIGNS",
     "TITLES",
     "DemandHistory",
+    "Entries",
     "Fits",
     "Fitted",
     "Observations",
     "Samples",
     "Seasons",
-    "Spelling",
-    "date_column",
+    "find_periods",
     "fit",
+    "is_ledger",
+    "listed",
     "long_entries",
     "read_demand",
     "read_entries",
     "tabulate",
+    "usual_titles",
+    "with_dates",
 ]

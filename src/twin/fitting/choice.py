@@ -19,6 +19,7 @@ DECISIVE = 10
 WIDE_SD = 3
 """From here, a curve's density at a whole number is as good as its chance."""
 MOST_LISTED = 100
+UNSEEN_SHARE = 0.02
 
 
 def _trials(samples: Samples) -> Iterator[tuple[Family, bool, Array]]:
@@ -52,12 +53,19 @@ def _has_its_moments(samples: Samples, table: pd.DataFrame) -> Array:
         samples.total(samples.chance * (samples.value - samples.mean[samples.group]) ** 4),
     )
     size, mean, sd = samples.size[group], samples.mean[group], samples.sd[group]
-    is_centred = (table["mean"] - mean).abs() <= np.maximum(3 * sd / np.sqrt(size), 0.05 * mean)
+    margin = np.maximum(3 * sd / np.sqrt(size), 0.05 * mean)
+    is_low = table["mean"] < mean - margin
+    is_high = table["mean"] > mean + margin
     error = np.sqrt((fourth[group] - sd**4).clip(0) / size) / (2 * sd)
     is_narrow = sd - table.sd > np.maximum(2.5 * error, 0.15 * sd)
     # No count is narrower than a Poisson.
     is_wide = table.counts & (sd < 0.9 * table.sd) & (special.chdtr(size - 1, size * (sd / table.sd) ** 2) < 0.05)
-    return np.asarray(is_centred & ~is_narrow & ~is_wide)
+    return np.asarray(~is_low & ~is_narrow & (~(is_high | is_wide) | _has_unseen_tail(samples)[group]))
+
+
+def _has_unseen_tail(samples: Samples) -> Array:
+    """Whether so much lies beyond the longest closed value that the sample's own moments are too low to judge by."""
+    return np.asarray(samples.total(samples.chance * samples.is_open) > np.maximum(UNSEEN_SHARE, 2.5 / samples.size))
 
 
 def candidates(samples: Samples, families: Array | None = None) -> pd.DataFrame:
@@ -74,7 +82,7 @@ def candidates(samples: Samples, families: Array | None = None) -> pd.DataFrame:
     root = np.sqrt(samples.size[group])
     table = table.assign(p_value=special.kolmogorov(table.distance * (root + 0.12 + 0.11 / root)))
     is_near = (table.p_value >= 0.05) | (table.distance <= TOLERATED_DISTANCE)
-    table = table.assign(fits=is_near & (_has_its_moments(samples, table) | (samples.closed < samples.size)[group]))
+    table = table.assign(fits=is_near & _has_its_moments(samples, table))
     return table.sort_values(["group", "aic"], kind="stable", ignore_index=True)
 
 

@@ -1,22 +1,19 @@
 """Past demand as a table of periods by series."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
-from twin.fitting.fits import Fits, Spelling
-from twin.fitting.layouts import TITLES, Entries, Note, listed, read_entries
-from twin.fitting.observations import in_one_case
-from twin.fitting.periods import find_periods, lone_gap, strays
-from twin.fitting.samples import Samples, without_dust
+from twin.fitting.fits import Fits
+from twin.fitting.layouts import Note
+from twin.fitting.roles import listed
+from twin.fitting.samples import Samples
 from twin.fitting.seasons import MONTH, Seasons
-from twin.tables import Array, Records, TableSource, as_dates, as_days, describe_left_out, read_date
+from twin.tables import Array, LeftOut, as_dates
 
-MOST_CELLS = 100_000_000
 FEWEST_PERIODS = 8
 
 
@@ -31,10 +28,12 @@ class DemandHistory:
     days: Array
     names: pd.DataFrame
     units: Array
-    left_out: dict[str, int] = field(default_factory=dict)
+    left_out: LeftOut = field(default_factory=LeftOut)
     notes: tuple[Note, ...] = ()
     titles: Mapping[str, str] = field(default_factory=dict)
     """The columns that were read."""
+    spans: int = 1
+    """The months over which each row was spread."""
 
     def __repr__(self) -> str:
         return f"<DemandHistory of {self.headline[:-1]}; see summary()>"
@@ -70,7 +69,7 @@ class DemandHistory:
         """Its sales have stopped, and a year of them or of silence shows that this is no off-season."""
         is_sale, days = self.units > 0, self.days
         first, last = days[is_sale.argmax(axis=0)], days[::-1][is_sale[::-1].argmax(axis=0)]
-        return np.asarray(_runs_of_zeros(self.units)[1] & (np.maximum(last - first, days[-1] - last) >= 365))
+        return np.asarray(runs_of_zeros(self.units)[1] & (np.maximum(last - first, days[-1] - last) >= 365))
 
     def doubts(self) -> list[Note]:
         """The `notes`, and one more if a simulation would be far from the latest fifth of some series."""
@@ -91,11 +90,16 @@ class DemandHistory:
 
     def as_table(self) -> pd.DataFrame:
         """In long layout, as a model's `resample` reads it. It reads back the same."""
-        needed = self.units != 0
-        needed[[0, -1], 0] = True
+        units = self.units.reshape(-1, self.spans, len(self.names)).sum(axis=1)
+        dates = as_dates(self.days).astype("datetime64[D]")
+        if self.spans > 1:
+            dates = (dates[:: self.spans].astype("datetime64[M]") + self.spans).astype("datetime64[D]") - 1
+        needed = units != 0
+        # One series has a row for every period, so that the rhythm shows.
+        needed[:, 0] = True
         period, series = np.nonzero(needed)
-        table = self.names.iloc[series].reset_index(drop=True).assign(quantity=self.units[period, series])
-        table.insert(0, "date", np.datetime_as_string(as_dates(self.days), "D")[period])
+        table = self.names.iloc[series].reset_index(drop=True).assign(quantity=units[period, series])
+        table.insert(0, "date", np.datetime_as_string(dates)[period])
         return table
 
     def fits(self) -> Fits:
@@ -122,7 +126,7 @@ class DemandHistory:
         )
 
 
-def _runs_of_zeros(units: Array) -> tuple[Array, Array]:
+def runs_of_zeros(units: Array) -> tuple[Array, Array]:
     """Whether each series' first, and last, run of zeros is far longer than any between its sales."""
     place = np.arange(len(units))[:, None]
     last_sale = np.maximum.accumulate(np.where(units > 0, place, -1), axis=0)
@@ -131,77 +135,3 @@ def _runs_of_zeros(units: Array) -> tuple[Array, Array]:
     is_telling = (units > 0).sum(axis=0) >= FEWEST_PERIODS
     leading, trailing = ((units == 0) & each for each in (last_sale < 0, place > last_sale[-1]))
     return leading & is_telling & (leading.sum(axis=0) > usual), is_telling & (trailing.sum(axis=0) > usual)
-
-
-def _table(place: Array, series: Array, units: Array, shape: tuple[int, int], period: float) -> Array:
-    table, is_missing, is_given = (
-        np.bincount(place * shape[1] + series, each, shape[0] * shape[1]).reshape(shape)
-        for each in (np.nan_to_num(units), np.isnan(units), ~np.isnan(units))
-    )
-    table = without_dust(table)
-    table[(is_missing > 0) & (is_given == 0)] = np.nan
-    # A weekday that never has a record is a closed one.
-    for weekday in range(7) if period == 1 else ():
-        table[weekday::7, np.isnan(table[weekday::7]).all(axis=0) & ~np.isnan(table).all(axis=0)] = 0
-    return table
-
-
-def tabulate(records: Records, entries: Entries) -> DemandHistory:
-    sieve, notes = entries.sieve, list(entries.notes)
-    sieve.drop(entries.units < 0, "the quantity is negative, as a return is")
-    if not (entries.units[sieve.kept] > 0).any():
-        raise records.fault(
-            None, f"no demand could be read: {describe_left_out(sieve.left_out) or 'all is 0'}", "Check the columns"
-        )
-    sieve.drop(strays(entries.days, sieve.kept), "the date is far from all the others")
-    period, starts, place = find_periods(np.floor(entries.days[sieve.kept]))
-    frame = pd.DataFrame({name: key[sieve.kept] for name, key in entries.keys.items()}, range(len(place)), dtype="str")
-    series = frame.groupby(list(frame)).ngroup().to_numpy() if entries.keys else np.zeros(len(place), int)
-    names = frame.iloc[np.unique(series, return_index=True)[1]].reset_index(drop=True)
-    if len(starts) < FEWEST_PERIODS or len(starts) * len(names) > MOST_CELLS:
-        problem = f"it has {len(starts):,} periods of {len(names):,} series"
-        raise records.fault(None, problem, f"Give {FEWEST_PERIODS} periods or more, and up to {MOST_CELLS:,} in all")
-    table = _table(place, series, entries.units[sieve.kept], (len(starts), len(names)), period)
-    if gap := lone_gap(place, period):
-        table[gap], (first, last) = np.nan, np.datetime_as_string(as_dates(starts[gap][[0, -1]]), "D")
-        notes.append(
-            (f"there is no row from {first} to {last}", "That time isn't counted; add a row of 0 in it if it should be")
-        )
-    unlaunched, has_ended = _runs_of_zeros(table)
-    table[unlaunched] = np.nan
-    whole = DemandHistory(period, starts, names, table, sieve.left_out, titles=entries.titles)
-    if unlaunched.any():
-        notes.append(
-            (f"sales start late for {listed(whole.labels[unlaunched.any(axis=0)])}", "The time before isn't counted")
-        )
-    if (is_over := whole.is_discontinued).any():
-        notes.append((f"sales have ended for {listed(whole.labels[is_over])}", "None are simulated"))
-    if (is_quiet := has_ended & ~is_over).any():
-        problem = f"sales have ended, or are out of season, for {listed(whole.labels[is_quiet])}"
-        notes.append((problem, "They will go on, unless removed"))
-    is_known = ~np.isnan(table).all(axis=0)
-    return replace(whole, names=names[is_known].reset_index(drop=True), units=table[:, is_known], notes=tuple(notes))
-
-
-def read_demand(
-    source: TableSource,
-    *,
-    date: str | None = None,
-    product: str | None = None,
-    customer: str | None = None,
-    quantity: str | None = None,
-    skip: Sequence[str] = (),
-    until: object = None,
-    **how: Unpack[Spelling],
-) -> DemandHistory:
-    """Reads orders or sales with a row for each, a column for each product, or a column for each date.
-
-    Columns with usual titles are found without being named. `skip` names columns to pass over, and only what came
-    before `until` is read.
-    """
-    given = {"customer": customer, "product": product, "date": date, "quantity": quantity}
-    records = Records.read(source, [*given.values(), *(each for usual in TITLES.values() for each in usual)], **how)
-    entries = read_entries(records, given, skip)
-    if until is not None:
-        entries.sieve.drop(entries.days >= as_days(read_date(until)), "the date is too late")
-    return tabulate(records, replace(entries, keys={name: in_one_case(cells) for name, cells in entries.keys.items()}))

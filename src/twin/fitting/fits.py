@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypedDict, Unpack
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,19 +12,11 @@ from twin.faults import InputError
 from twin.fitting.observations import Observations, in_one_case
 from twin.fitting.pooling import pool
 from twin.fitting.samples import Samples
-from twin.tables import Array, Records, TableSource, as_days, read_date
+from twin.tables import Array, LeftOut, Records, Spelling, TableSource, as_days, read_date
 
 BARS = 40
 POINTS = 150
 _FINE = (np.arange(20_000) + 0.5) / 20_000
-
-
-class Spelling(TypedDict, total=False):
-    """How to read a file, where it doesn't show that itself."""
-
-    sheet: str | None
-    day_first: bool | None
-    decimal: str | None
 
 
 @dataclass(frozen=True)
@@ -84,7 +76,7 @@ class Fitted:
 
     overall: Fits
     groups: Fits | None
-    left_out: dict[str, int]
+    left_out: LeftOut
 
     def __repr__(self) -> str:
         groups = f", and {len(self.groups.table):,} in groups.table" if self.groups else ""
@@ -108,12 +100,20 @@ def fit(
 ) -> Fitted:
     """Fits a column of a file or DataFrame; with `since`, the days from that column's dates to this one's.
 
-    A row is still open if the column `open_if` says yes, or if it has no end date by `today`.
+    Args:
+        source: A file or DataFrame.
+        column: What to fit; with `since`, the end date.
+        since: The column of start dates.
+        by: Columns whose groups are fitted too.
+        open_if: A column that says yes where the value is still growing.
+        today: A row with no end date is open until then.
+        spelling: The `sheet`, `day_first`, `decimal` and `columns` of `twin.Spelling`.
     """
     by = [by] if isinstance(by, str) else list(by)
     records = Records.read(source, [column, since, open_if, *by], **spelling)
     if column is None and len(records.titles) > 1:
-        raise InputError(f"Name the column to fit: {', '.join(records.titles[:40])}.")
+        lack = "" if records.sheet.has_header else "There is no header. "
+        raise InputError(f"{lack}Name the column to fit: {', '.join(records.titles[:40])}.")
     if (since and open_if) or (today is not None and not since):
         raise InputError("Open rows are marked either by a column of yes and no, or by two dates and today's.")
     column = column or records.titles[0]
@@ -123,7 +123,7 @@ def fit(
         seen = Observations.of_column(records, column, True, open_if)
     overall, groups = Fits.of(seen.grouped([])[0], None, np.zeros(1, int)), None
     if by:
-        samples, keys, kin = seen.grouped([in_one_case(records.texts(name)) for name in by])
+        samples, keys, kin = seen.grouped([in_one_case(records.names(name)) for name in by])
         found = Fits.of(samples, kin, np.arange(samples.count))
         names = pd.DataFrame(keys, columns=list(map(records.title, by)), dtype="str")
         names = names.rename(columns=lambda title: f"{title} (group)" if title in found.table else title)

@@ -1,26 +1,23 @@
-"""Finds the dates, names and quantities in a file of demand, long or wide. Where it would have to guess, it asks."""
+"""Turns a file of demand, long or wide, into entries. Where it would have to guess, it asks."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from twin import spelling
-from twin.tables import Array, Records, Sieve
+from twin.faults import AmbiguityError
+from twin.fitting import roles
+from twin.fitting.roles import listed
+from twin.tables import TOTAL, Array, Records, Sieve, squeezed, totals
 
 Note = tuple[str, str]
 """What was noticed, and what follows."""
-TITLES = {
-    "date": ("date", "ordered", "day", "week", "month", "period"),
-    "product": ("product", "item", "sku", "part", "article", "material"),
-    "customer": ("customer", "store", "client"),
-    "quantity": ("quantity", "qty", "units", "demand"),
-}
-_CALENDAR = re.compile(
-    r"(year|quarter|month|week|weekday|day|hour)(_(no|nr|number|name|of_week))?|id|index|sum|.*total.*"
-)
+ROLES = ("date", "product", "customer", "quantity")
+_DASHES = ("-", "–")
+_CANCELLED = r"(?i)cancell?ed|void(ed)?|deleted|storniert"
 
 
 @dataclass(frozen=True)
@@ -34,154 +31,183 @@ class Entries:
     titles: Mapping[str, str]
     notes: list[Note] = field(default_factory=list)
 
-
-def listed(names: Sequence[str] | Array) -> str:
-    return ", ".join(names[:5]) + f" and {len(names) - 5:,} more" * (len(names) > 5)
-
-
-def _words(title: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).casefold())
-
-
-def find_role(records: Records, role: str, others: Sequence[str] = ()) -> str | None:
-    """The column with a usual word in its title. Several that agree, as a code and its name do, count as one."""
-    titles = [each for each in records.titles if each not in others and not _CALENDAR.fullmatch(spelling.keyword(each))]
-    found = [title for title in titles if set(_words(title)) & set(TITLES[role])]
-    if exact := [title for title in found if spelling.keyword(title) == role]:
-        return exact[0]
-    cells = records.sheet.cells[found]
-    if len(found) > 1 and (role == "quantity" or len(cells.drop_duplicates()) > cells.nunique().min()):
-        raise records.fault(None, f"the {role} could be {' or '.join(found[:4])}", f"Name it with --{role}")
-    return next(iter(found), None)
+    @property
+    def is_long(self) -> bool:
+        """Whether each is a row, which may be one order."""
+        return "quantity" in self.titles
 
 
 def _units(records: Records, columns: Sequence[str], sieve: Sieve) -> Array:
     reading = records.numbers(*columns)
-    is_dash = np.isin(reading.texts, ["-", "–"])
-    return sieve.require(reading._replace(values=np.where(is_dash, 0, reading.values)), may_be_blank=True)
+    values = np.where(pd.Series(reading.texts, dtype=object).isin(_DASHES), 0, reading.values)
+    sieve.weigh(values)
+    return sieve.require(reading._replace(values=values), may_be_blank=True)
 
 
-def long_entries(records: Records, date: str, quantity: str, keys: Mapping[str, str]) -> Entries:
-    """A row for each order, or for each period and series."""
-    sieve, names = records.sieve(), {name: records.texts(title) for name, title in keys.items()}
-    days, units = sieve.require(records.dates(date)[0]), _units(records, [quantity], sieve)
+def long_entries(records: Records, date: str, quantity: str | None, keys: Mapping[str, str]) -> Entries:
+    """A row for each order, or for each period and series. Without a `quantity`, each row is one unit."""
+    sieve = records.sieve()
+    names = {name: records.names(title) for name, title in keys.items()}
+    for title in (each for each in records.titles if "status" in squeezed(each)):
+        is_cancelled = pd.Series(records.texts(title), dtype="str").str.fullmatch(_CANCELLED).to_numpy()
+        sieve.drop(is_cancelled, f"{title} says that it was cancelled", is_meant=True)
+    days = sieve.require(records.dates(date)[0])
+    units = _units(records, [quantity], sieve) if quantity else np.ones(len(records))
     for name, cells in names.items():
         sieve.drop(cells == "", f"{records.title(keys[name])} is blank")
-    return Entries(days, names, units, sieve, {"date": date, **keys, "quantity": quantity})
+    return Entries(days, names, units, sieve, {"date": date, **keys, "quantity": quantity or "one a row"})
+
+
+def _total_columns(records: Records, columns: Sequence[str], rows: Array) -> Array:
+    """Which of the `columns` add up others, in those `rows`."""
+    titles = np.array(columns, object)
+    if not (is_label := totals.are_labels(titles)).any():
+        return is_label
+    amounts = records.numbers(*columns).values.reshape(len(columns), -1)[:, rows]
+    candidates = totals.Candidates(np.where(is_label, titles, ""), titles, amounts, np.zeros(len(columns), bool))
+    try:
+        return candidates.totals()
+    except AmbiguityError as error:
+        raise records.fault(columns[-1], error.problem, f"{error.remedy}, or pass it over with --skip") from None
 
 
 def _wide_entries(
-    records: Records,
-    columns: list[str],
-    days: Array,
-    keys: Mapping[str, Array],
-    titles: Mapping[str, str],
-    time_axis: int,
+    records: Records, columns: list[str], days: Array, keys: Mapping[str, Array], titles: Mapping[str, str]
 ) -> Entries:
     """Cells come a column at a time. A pivot table leaves its zeros blank, and other files what they don't know."""
-    sieve = Sieve(len(days))
-    sieve.drop(~np.tile(records.sieve().kept, len(columns)), "the cell is in a row of totals")
+    is_by_product = "products" in titles
+    rows = records.sieve()
+    sieve = Sieve(len(days), records.sheet.file, "cells")
+    sieve.drop(~np.tile(rows.kept, len(columns)), TOTAL, is_meant=True)
+    if is_by_product:
+        sieve.drop(np.repeat(_total_columns(records, columns, rows.kept), len(records)), TOTAL, is_meant=True)
     sieve.drop(np.isnan(days), "the date is blank or unreadable")
-    sieve.drop(
-        pd.Series(keys["product"], dtype="str").str.fullmatch(r"(?i)(grand |sub)?total|").to_numpy(), "it is a total"
-    )
-    units, notes = _units(records, columns, sieve), []
+    for name, cells in keys.items():
+        sieve.drop(cells == "", f"the {name} is blank")
+    units = _units(records, columns, sieve)
     is_blank = (np.isnan(units) & sieve.kept).reshape(len(columns), -1)
+    if not is_blank.any():
+        return Entries(days, keys, units, sieve, titles)
+    time_axis = 1 if is_by_product else 0
     seen = (~np.isnan(units) & sieve.kept).reshape(is_blank.shape).cumsum(axis=time_axis)
     between = is_blank & (seen > 0) & (seen < seen.max(axis=time_axis, keepdims=True))
-    if is_blank.any():
-        are_zeros = between.sum() >= (units == 0).sum()
-        notes.append(
-            (f"{is_blank.sum():,} cells are blank", "They count as 0" if are_zeros else "They count as unrecorded")
-        )
-        units = np.nan_to_num(units) if are_zeros else units
-    return Entries(days, keys, units, sieve, titles, notes)
+    are_zeros = between.sum() >= (units == 0).sum()
+    note = f"{is_blank.sum():,} cells are blank", "They count as 0" if are_zeros else "They count as unrecorded"
+    return Entries(days, keys, np.nan_to_num(units) if are_zeros else units, sieve, titles, [note])
 
 
 def _is_numeric(texts: Array) -> bool:
-    filled = [text for text in texts[:: len(texts) // 200 + 1] if text not in ("", "-", "–")]
+    filled = [text for text in texts[:: len(texts) // 200 + 1] if text not in ("", *_DASHES)]
     return 2 * sum(bool(spelling.readings(text)) for text in filled) >= len(filled)
 
 
-def _by_product(records: Records, date: str, keys: Mapping[str, str], skip: Sequence[str]) -> Entries:
+def _could_name_products(records: Records, title: str) -> bool:
+    """Whether nearly every row has one of a few names there."""
+    texts = records.texts(title)
+    distinct = pd.Series(pd.unique(texts), dtype="str")
+    if not 2 <= (distinct != "").sum() <= len(texts) / 2 or (texts == "").mean() > 0.1:
+        return False
+    are_times = distinct.str.contains(r"\d:\d\d").any() or records.share_of_dates(title, slice(50)) > 0.8
+    is_amount = _is_numeric(texts) and (roles.is_money(records, title) or distinct.str.contains("[.,]").any())
+    return not (are_times or is_amount or roles.is_calendar(title) or "status" in squeezed(title))
+
+
+def _dates_repeat(records: Records, titles: Sequence[str]) -> bool:
+    return bool(records.sheet.cells.duplicated(list(titles)).mean() > 0.1)
+
+
+def _by_product(records: Records, date: str, keys: Mapping[str, str], skip: Collection[str]) -> Entries:
     others = [title for title in records.titles if title not in (date, *keys.values(), *skip)]
-    columns = [
-        each for each in others if not _CALENDAR.fullmatch(spelling.keyword(each)) and _is_numeric(records.texts(each))
-    ]
-    repeats = records.sheet.cells.duplicated([date, *keys.values()]).mean() > 0.1
-    if not columns or (repeats and len(others) > 1):
-        raise records.fault(None, "no column is plainly the quantity", f"Name one of {listed(others)} with --quantity")
-    names = {name: np.tile(records.texts(title), len(columns)) for name, title in keys.items()}
+    columns = [each for each in others if not roles.is_calendar(each) and _is_numeric(records.texts(each))]
+    rest = [title for title in others if title not in columns]
+    doubts = [title for title in columns if roles.is_money(records, title)]
+    doubts += [title for title in rest if _could_name_products(records, title)]
+    if doubts or not columns or _dates_repeat(records, [date, *keys.values()]):
+        remedy = f"Name one of {listed(others)} with --quantity" if others else "Add one"
+        remedy += ", or give --count if each row is one unit"
+        if doubts and len(columns) > 1:
+            remedy += f". If each column is a product, pass over {listed(doubts)} with --skip"
+        raise records.fault(None, "no column is plainly the quantity", remedy)
+    names = {name: np.tile(records.names(title), len(columns)) for name, title in keys.items()}
     names["product"] = np.repeat(np.array(columns, object), len(records))
-    days, titles = (
-        np.tile(records.dates(date)[0].values, len(columns)),
-        {"date": date, **keys, "products": listed(columns)},
-    )
-    entries = _wide_entries(records, columns, days, names, titles, 1)
-    if rest := [title for title in others if title not in columns]:
+    days = np.tile(records.dates(date)[0].values, len(columns))
+    entries = _wide_entries(records, columns, days, names, {"date": date, **keys, "products": listed(columns)})
+    if rest:
         entries.notes.append((f"these columns don't seem to be products: {listed(rest)}", "They are ignored"))
     if twice := [each for each in columns if (stem := re.sub(r"\.1$| \(\d+\)$", "", each)) != each and stem in columns]:
         entries.notes.append((f"{listed(twice)} may repeat an earlier column", "It counts as a product of its own"))
     return entries
 
 
-def _by_date(records: Records, dates: Array, keys: Mapping[str, str]) -> Entries:
-    columns = [title for title, day in zip(records.titles, dates, strict=True) if not np.isnan(day)]
-    labels = [each for each in records.titles[: records.titles.index(columns[0])] if each not in keys.values()]
-    if "product" not in keys and len(labels) != 1:
-        raise records.fault(None, "no column is plainly the product", "Name it with --product")
-    keys = {**keys, "product": keys.get("product") or labels[0]}
-    names = {name: pd.Series(records.texts(title)) for name, title in keys.items()}
+def _by_date(records: Records, dates: Array, keys: Mapping[str, str], skip: Collection[str]) -> Entries:
+    dated = {title: day for title, day in zip(records.titles, dates, strict=True) if not np.isnan(day)}
+    columns = [title for title in dated if title not in skip] or list(dated)
+    labels = [
+        each for each in records.titles[: records.titles.index(columns[0])] if each not in (*keys.values(), *skip)
+    ]
+    if "product" not in keys:
+        if len(labels) != 1:
+            raise records.fault(None, "no column is plainly the product", "Name it with --product")
+        keys = {**keys, "product": labels.pop()}
+    names = {name: pd.Series(records.names(title), dtype=object) for name, title in keys.items()}
     if "customer" in names:
         names["customer"] = names["customer"].where(names["customer"] != "").ffill().fillna("")
+    # Rows of one product may be its regions, which add up, or its sales and its forecast, which don't.
+    if labels and pd.DataFrame(names)[records.sieve().kept].duplicated().mean() > 0.1:
+        remedy = "Keep one row each, name the --customer, or pass the column over with --skip to add them up"
+        raise records.fault(None, f"a product has several rows, which differ in {listed(labels)}", remedy)
     tiled = {name: np.tile(cells.to_numpy(object), len(columns)) for name, cells in names.items()}
-    days, titles = np.repeat(dates[~np.isnan(dates)], len(records)), {**keys, "dates": f"{columns[0]} to {columns[-1]}"}
-    return _wide_entries(records, columns, days, tiled, titles, 0)
+    days = np.repeat([dated[title] for title in columns], len(records))
+    entries = _wide_entries(records, columns, days, tiled, {**keys, "dates": f"{columns[0]} to {columns[-1]}"})
+    if rest := [each for each in records.titles if each not in (*dated, *labels, *keys.values(), *skip)]:
+        entries.notes.append((f"these columns aren't dates: {listed(rest)}", "They are ignored"))
+    return entries
 
 
-def date_column(records: Records) -> str:
-    """The one called date or order date; else the only one that holds dates."""
-    if title := records.find("date", "order date", "ordered"):
-        return title
-    found = []
-    for title in records.titles[:30]:
-        sample = replace(records, sheet=replace(records.sheet, cells=records.sheet.cells[[title]][:50]), day_first=True)
-        found += [title] * bool(np.isfinite(sample.dates(title, are_certain=False)[0].values).mean() > 0.8)
-    if len(found) != 1:
-        problem = (
-            f"the date could be {' or '.join(found[:4])}"
-            if found
-            else "no column holds dates, and the titles aren't dates"
-        )
-        raise records.fault(None, problem, "Name it with --date")
-    return found[0]
+def _check_one_product(records: Records, used: Sequence[str], series: Sequence[str]) -> None:
+    """Rows that share their `series` and date are added up, which is wrong if a column tells products apart."""
+    if _dates_repeat(records, series):
+        others = [title for title in records.titles[:100] if title not in used]
+        if found := [title for title in others if _could_name_products(records, title)]:
+            remedy = "Name it with --product, or pass those over with --skip to add all up"
+            raise records.fault(None, f"the product could be {' or '.join(found[:8])}", remedy)
 
 
-def read_entries(records: Records, given: Mapping[str, str | None], skip: Sequence[str] = ()) -> Entries:
-    """`given` has the titles that the user has named."""
+def read_entries(
+    records: Records, given: Mapping[str, str | None], skip: Sequence[str] = (), count: bool = False
+) -> Entries:
+    """`given` has the titles that the user has named, and `skip` those to pass over. To `count`, each row is a unit."""
     found = {role: records.title(title) for role, title in given.items() if title}
     skip = list(map(records.title, skip))
+    if not (records.sheet.has_header or "date" in found):
+        remedy = (
+            f"Add one, or name its columns {listed(records.titles)} with --date, --product, and --quantity or --count"
+        )
+        raise records.fault(None, "there is no header", remedy)
 
-    def with_roles(*roles: str) -> dict[str, str]:
-        for role in roles:
-            if role not in found and (title := find_role(records, role, [*found.values(), *skip])):
+    def with_roles(*wanted: str) -> dict[str, str]:
+        for role in wanted:
+            if role not in found and (title := roles.find_role(records, role, [*found.values(), *skip])):
                 found[role] = title
         return {role: found[role] for role in ("customer", "product") if role in found}
 
-    dated_titles = records.transposed_titles().dates("title", are_certain=False)[0].values
-    if not found.keys() & {"date", "quantity"} and np.isfinite(dated_titles).mean() >= 0.5:
-        return _by_date(records, dated_titles, with_roles("customer", "product"))
-    found["date"] = found.get("date") or date_column(records)
-    with_roles("quantity")
-    if (
-        "quantity" not in found
-        and (sales := records.find("sales"))
-        and not re.search("[$€£¥]", "".join(records.texts(sales)[:50]))
-    ):
-        found["quantity"] = sales
-    if "quantity" in found:
-        return long_entries(records, found["date"], found["quantity"], with_roles("customer", "product"))
-    if "product" in found or records.find(*TITLES["product"]):
-        raise records.fault(None, "no column is plainly the quantity", "Name it with --quantity")
-    customer = found.get("customer") or records.find(*TITLES["customer"])
-    return _by_product(records, found["date"], {"customer": customer} if customer else {}, skip)
+    if not (count or found.keys() & {"date", "quantity"}):
+        header = records.with_cells(pd.DataFrame({"title": records.titles}, [0] * len(records.titles), dtype=object))
+        dated_titles = header.dates("title", are_certain=False)[0].values
+        if np.isfinite(dated_titles).mean() >= 0.5:
+            return _by_date(records, dated_titles, with_roles("customer", "product"), skip)
+    records, date = roles.with_named_dates(records, found["date"]) if "date" in found else roles.with_dates(records)
+    found["date"] = date
+    if not (count or "quantity" in found):
+        with_roles("quantity")
+        if "quantity" in found and roles.has_currency(records, found["quantity"]):
+            raise records.fault(found["quantity"], "this is money", "Name the column of units with --quantity")
+    if count or "quantity" in found:
+        keys = with_roles("customer", "product")
+        if "product" not in keys:
+            _check_one_product(records, [*found.values(), *skip], [date, *keys.values()])
+        return long_entries(records, date, found.get("quantity"), keys)
+    if "product" in with_roles("product"):
+        remedy = "Name it with --quantity, or give --count if each row is one unit"
+        raise records.fault(None, "no column is plainly the quantity", remedy)
+    return _by_product(records, date, with_roles("customer"), skip)

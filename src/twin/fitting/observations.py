@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from twin.fitting.samples import Samples, without_dust
-from twin.tables import Array, Records, Sieve, describe_left_out
+from twin.tables import Array, Reading, Records, Sieve, describe_left_out
 
 FEWEST_CLOSED = 10
 _UNSET = r"(?i)null|none|nat|open|[-–0./: ]+|.*9999.*"
@@ -19,6 +19,17 @@ def in_one_case(names: Array) -> Array:
     codes, texts = pd.factorize(names)
     usual = {texts[place].casefold(): texts[place] for place in np.argsort(np.bincount(codes), kind="stable")}
     return np.asarray(np.array([usual[text.casefold()] for text in texts], object)[codes])
+
+
+def _clocks_ahead(records: Records, first: Reading, last: Reading) -> Array:
+    """The days by which each row's `last` clock is ahead of its `first`."""
+    one, other = (np.full(len(records), np.nan) if each.offsets is None else each.offsets for each in (first, last))
+    for own, offsets, their_offsets in ((first, one, other), (last, other, one)):
+        if (lacks_zone := np.isnan(offsets) & ~np.isnan(their_offsets) & (own.values % 1 > 0)).any():
+            problem = f"{own.texts[lacks_zone][0]!r} has no time zone, but the row's other time has"
+            row = int(records.sheet.cells.index[lacks_zone][0])
+            raise records.fault(own.title, problem, "Give both an offset, or neither", row)
+    return np.asarray(np.nan_to_num(other - one))
 
 
 @dataclass(frozen=True)
@@ -46,21 +57,21 @@ class Observations:
         cls, records: Records, since: str, until: str, today: float | None, latest: float = np.inf
     ) -> "Observations":
         """A row with no `until` is still open `today`; by default on the table's last date, or on `latest`."""
-        sieve, (first, last) = records.sieve(), records.dates(since, until)
+        sieve = records.sieve()
+        first, last = records.dates(since, until)
         is_unset = pd.Series(last.texts, dtype="str").str.fullmatch(_UNSET).to_numpy()
-        start, end = (
-            sieve.require(first),
-            sieve.require(last._replace(texts=np.where(is_unset, "", last.texts)), may_be_blank=True),
-        )
+        start = sieve.require(first)
+        end = sieve.require(last._replace(texts=np.where(is_unset, "", last.texts)), may_be_blank=True)
+        end = end - _clocks_ahead(records, first, last)
         # An end with no time of day may be at any time on it.
-        end = np.where(end == np.floor(start), start, end)
+        end = np.where((last.values == np.floor(start)) & (end < start), start, end)
         sieve.drop(end < start, f"{last.title} is before {first.title}")
         is_open, closed = np.isnan(end), (end - start)[sieve.kept & ~np.isnan(end)]
         if today is None:
             last_end = np.nanmax(end[sieve.kept], initial=0)
             today = min(start[sieve.kept & (start <= last_end + closed.max(initial=0))].max(initial=last_end), latest)
         values = (np.where(is_open, today, end) - start).round(8)
-        sieve.drop(values < 0, f"{first.title} is still to come")
+        sieve.drop(values < 0, f"{first.title} is still to come", is_meant=True)
         if (is_stale := is_open & (values > 2 * closed.max(initial=0) + 1) & sieve.kept).sum() < len(closed) / 4:
             sieve.drop(is_stale, "the row has been open twice as long as any other took, as if cancelled")
         return cls(values, is_open, sieve)._checked(records)
@@ -70,6 +81,7 @@ class Observations:
         if not closed:
             cause = describe_left_out(self.sieve.left_out) or "none is closed"
             raise records.fault(None, f"no row has a value to fit: {cause}", "Check the column")
+        self.sieve.refuse_most()
         if closed < min(FEWEST_CLOSED, still_open / 2):
             problem = (
                 f"{still_open:,} rows are still open, and only {closed} closed, which shows no more than a lower bound"

@@ -1,7 +1,7 @@
 """A model as the user gave it, and its scenarios."""
 
 from twin.model.draft import Draft
-from twin.model.model import BASELINE, Model, Step, build, load
+from twin.model.model import BASELINE, Model, Step, build, load, read_scenarios
 from twin.model.outline import Outline, Written, as_yaml, read_outline
 from twin.model.playbooks import Boost, Playbook
 from twin.model.scenarios import Lever
@@ -22,5 +22,6 @@ __all__ = [
     "load",
     "read_outline",
     "read_plain",
+    "read_scenarios",
     "rewritten",
 ]

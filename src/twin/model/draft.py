@@ -12,7 +12,16 @@ from twin.files import replace_files, undo_broken_save
 from twin.model.model import Model, build, read_scenarios, scenario_path
 from twin.model.outline import MAX_BYTES, Written
 from twin.schema import TABLES
-from twin.tables import SCENARIO_FILES, Sheet, as_parquet, match_columns, plain_cells, read_sheets, read_text
+from twin.tables import (
+    SCENARIO_FILES,
+    Sheet,
+    as_delimited,
+    as_parquet,
+    match_columns,
+    plain_cells,
+    read_sheets,
+    read_text,
+)
 
 SCENARIOS = SCENARIO_FILES[0]
 _WRITTEN = (".csv", ".tsv", ".parquet")
@@ -72,9 +81,8 @@ class Draft:
         findings, sheets = Findings(), dict(self.sheets)
         for name, sheet in ((name, sheet) for name, sheet in self.sheets.items() if name in TABLES):
             try:
-                sheets[name] = Sheet(
-                    name, match_columns(TABLES[name], list(sheet.cells.items()), 2, findings), sheet.mark
-                )
+                cells = match_columns(TABLES[name], list(sheet.cells.items()), 2, findings)
+                sheets[name] = Sheet(name, cells, sheet.mark, exact=sheet.exact)
             except CellError as error:
                 findings.fault(name, None, None, error.problem, error.remedy)
                 del sheets[name]
@@ -105,9 +113,7 @@ class Draft:
         file = sheet.file if own_kind else f"{name}.csv"
         if file.lower().endswith(".parquet"):
             return file, as_parquet(sheet.cells)
-        # The separator tells a reader which decimal mark to expect.
-        separator = ";" if sheet.mark is None else "\t" if file.lower().endswith(".tsv") else ","
-        return file, sheet.cells.to_csv(index=False, sep=separator).encode("utf-8-sig")
+        return file, as_delimited(TABLES.get(name), sheet, has_tabs=file.lower().endswith(".tsv"))
 
     def files(self) -> dict[str, bytes]:
         """A folder of CSV files that holds all of it."""

@@ -26,6 +26,7 @@ from twin.tables import (
     Sheet,
     Source,
     TableSource,
+    as_export,
     as_parquet,
     as_text,
     plain_cells,
@@ -182,10 +183,22 @@ class Model:
         model, name = replace(self, histories=histories, _original=self.original), self.applied.name
         return model._with(Scenario(name), self._findings(name), {"bootstrap": int(number), "inputs": labels})
 
-    def replaying(self, orders: TableSource, day_first: bool | None = None) -> "Model":
-        """This model with a file or DataFrame of recorded orders as its `replay` table."""
+    def replaying(
+        self,
+        orders: TableSource,
+        day_first: bool | None = None,
+        decimal: str | None = None,
+        columns: Mapping[str, str] | None = None,
+    ) -> "Model":
+        """This model with a file or DataFrame of recorded `orders` as its `replay` table.
+
+        `day_first`, `decimal` and `columns` are as in `twin.Spelling`.
+        """
         findings, original = Findings(), self.original
-        sheets = {**original.sheets, "replay": replace(read_sheet(orders, TABLES["replay"]), day_first=day_first)}
+        given = read_sheet(orders, as_export(replace(TABLES["replay"], name="orders"), columns or {}))
+        plain = plain_cells("replay", replace(given, day_first=day_first, mark=decimal or given.mark))
+        is_settled = day_first is not None or decimal is not None
+        sheets = {**original.sheets, "replay": Sheet(given.file, plain) if is_settled else given}
         findings.files |= {name: sheet.file for name, sheet in sheets.items()}
         return build(sheets, original.scenario_file, findings).after(self.steps)
 

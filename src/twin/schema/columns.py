@@ -72,10 +72,18 @@ class Table:
     has_attributes: bool = False
     is_free: bool = False
     """Whether it is the user's own, with any columns. Those declared only help to find its header."""
+    named: Mapping[str, str] = field(default_factory=dict)
+    """The title that the user gives for a column of an export."""
+    usual: Mapping[str, str] = field(default_factory=dict)
+    """A pattern of the titles that exports have for a column, in small letters and digits alone."""
     columns: Mapping[str, Column] = field(init=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", {column.name: column for column in self.declared})
+
+    def option_name(self, column: str) -> str:
+        """How the option that names a `column` spells it."""
+        return f"{self.name}.{column}" if self.name else column
 
     @classmethod
     def free(cls, name: str, expected: Iterable[str] = ()) -> "Table":

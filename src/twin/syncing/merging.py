@@ -2,133 +2,158 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from twin import spelling
-from twin.fitting import MONTH, TITLES, date_column, read_entries
+from twin.faults import Findings
+from twin.fitting import TITLES
 from twin.network import Input
-from twin.tables import Array, Records, Sheet, as_dates
+from twin.tables import Array, Reading, Records, Sheet, Sieve, as_dates, describe_left_out
 
-_NUMBERING = re.compile(r"(.*_)?(id|no\.?|nr\.?|number|#)|order|po|document")
+_NUMBERING = re.compile(r"(.*_)?(id|no\.?|nr\.?|number|#)|order|po|document|invoice")
 
 
-def _iso(days: Array) -> Array:
+def iso(days: Array) -> Array:
+    """Days since 1970 as text."""
     stamps = pd.Series(np.datetime_as_string(as_dates(days)), dtype="str")
     return np.asarray(stamps.str.removesuffix("T00:00:00").to_numpy(object))
 
 
-def _among(rows: pd.DataFrame, others: pd.DataFrame, columns: Sequence[str]) -> Array:
-    """Rows that are alike are told apart by their turn."""
-    if rows.empty or others.empty:
-        return np.zeros(len(rows), bool)
-    own, theirs = (each[list(columns)].astype("str").apply(lambda cells: cells.str.lower()) for each in (rows, others))
-    own, theirs = (each.assign(**{" turn": each.groupby(list(columns)).cumcount()}) for each in (own, theirs))
-    return np.asarray(pd.MultiIndex.from_frame(own).isin(pd.MultiIndex.from_frame(theirs)))
+def plain_numbers(values: Array, otherwise: Array | str) -> Array:
+    """The `values` as text, with `otherwise` where they are NaN."""
+    return np.where(np.isnan(values), otherwise, np.array([f"{each:.15g}" for each in values.tolist()], object))
+
+
+def _plain_dates(reading: Reading) -> Array:
+    texts = iso(reading.values)
+    if reading.offsets is not None:
+        for offset in np.unique(reading.offsets[~np.isnan(reading.offsets)]):
+            hours, minutes = divmod(round(abs(offset) * 1440), 60)
+            rows = reading.offsets == offset
+            stamps = np.datetime_as_string(as_dates(reading.values[rows])).astype(object)
+            texts = texts.copy()
+            texts[rows] = stamps + f"{'-' if offset < 0 else '+'}{hours:02}:{minutes:02}"
+    return np.where(np.isnan(reading.values), reading.texts, texts)
+
+
+def joined(rows: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
+    """Each row's cells in those `columns` as one text, in any letter case."""
+    texts = pd.Series("", rows.index, "str")
+    for name in columns:
+        texts += rows[name].astype("str").str.lower() + "\t"
+    return texts
+
+
+def among(rows: pd.DataFrame, others: pd.DataFrame, columns: Sequence[str]) -> Array:
+    """Which of the `rows` the `others` have too. Rows alike in those `columns` are told apart by their turn."""
+    own, theirs = (joined(each, columns) for each in (rows, others))
+    own, theirs = (each + each.groupby(each).cumcount().astype("str") for each in (own, theirs))
+    return np.asarray(own.isin(theirs).to_numpy())
 
 
 class Merger:
-    """For one of a model's histories, as the `inputs` use it."""
+    """For the history of that `name`, with the model's `own` rows, as the `inputs` use it. It warns in `findings`."""
 
-    def __init__(self, own: Sheet, inputs: Sequence[Input]) -> None:
-        self._own, records, cells = own, Records(own), [each.reference for each in inputs]
-        self._demand = next((each.resampler.history for each in inputs if each.resampler), None)
-        self._ends = [records.title(cell.column) for cell in cells if cell.since]
-        self._numbers = list(dict.fromkeys(records.title(cell.column) for cell in cells if not cell.since))
-        dates = [*(records.title(cell.since) for cell in cells if cell.since), *self._ends]
-        dates += [date_column(records)] if self._demand else [records.find(*TITLES["date"]) or ""]
-        self._dates = [each for each in dict.fromkeys(dates) if each and each not in self._numbers]
-        self._keys = {title: key for each in inputs for key, title in each.titles.items()}
-        self._id = records.find("id")
+    def __init__(self, name: str, own: Sheet, inputs: Sequence[Input], findings: Findings) -> None:
+        self.name = name
+        self.own = own
+        self.findings = findings
+        records = Records(own)
+        cells = [each.reference for each in inputs]
+        self.ends = [records.title(cell.column) for cell in cells if cell.since]
+        self.numbers = list(dict.fromkeys(records.title(cell.column) for cell in cells if not cell.since))
+        dates = [
+            *(records.title(cell.since) for cell in cells if cell.since),
+            *self.ends,
+            records.find(*TITLES["date"]),
+        ]
+        self.dates = [each for each in dict.fromkeys(dates) if each and each not in self.numbers]
+        self.keys = {title: key for each in inputs for key, title in each.titles.items()}
 
-    def plain(self, sheet: Sheet) -> pd.DataFrame:
+    def warn(self, problem: str, remedy: str) -> None:
+        self.findings.warn(f"the snapshot's {self.name}", None, None, problem, remedy)
+
+    def report(self, sieve: Sieve) -> None:
+        sieve.refuse_most()
+        if left_out := sieve.left_out:
+            self.warn(f"rows are left out: {describe_left_out(left_out)}", "The rest are used")
+
+    def received(self, records: Records) -> pd.DataFrame:
+        """A snapshot's `records` as plain rows."""
+        sieve = records.sieve()
+        self.report(sieve)
+        return self.plain(records)[sieve.kept]
+
+    def plain(self, records: Records) -> pd.DataFrame:
         """Under the history's own titles, with numbers and dates spelt one way. What is unreadable stays as it is."""
-        records, needed = Records(sheet, sheet.day_first), [*self._numbers, *self._dates, *self._keys]
-        if self._demand and not all(map(records.find, needed)):
-            records = Records(replace(sheet, cells=self._as_long(records), mark="."))
-        cells = {each: records.texts(each) if each in needed or records.find(each) else "" for each in self._own.cells}
-        for title in self._numbers:
+        for title in (*self.numbers, *self.dates, *self.keys):
+            if not records.find(title):
+                remedy = f"Add it, or name it with --column {self.name}.{title}=TITLE"
+                raise records.fault(None, f"there is no column {title!r}", remedy)
+        cells = {title: records.texts(title) if records.find(title) else "" for title in self.own.cells}
+        for title in self.numbers:
             reading = records.numbers(title, are_times=True)
-            cells[title] = np.where(
-                np.isnan(reading.values), reading.texts, [f"{each:.15g}" for each in reading.values]
-            )
-        for title, reading in zip(self._dates, records.dates(*self._dates) if self._dates else (), strict=True):
-            days = (
-                self._period_starts(records, reading.values)
-                if self._demand and title == self._dates[-1]
-                else reading.values
-            )
-            cells[title] = np.where(np.isnan(days), reading.texts, _iso(days))
+            cells[title] = plain_numbers(reading.values, reading.texts)
+        for title, reading in zip(self.dates, records.dates(*self.dates) if self.dates else (), strict=True):
+            cells[title] = _plain_dates(reading)
         return pd.DataFrame(cells, range(len(records)), dtype=object)
 
-    def _as_long(self, records: Records) -> pd.DataFrame:
-        """From any layout that `read_demand` takes. A key that has one name in the history may be left out."""
-        entries = read_entries(records, {})
-        cells = {self._dates[-1]: _iso(entries.days)}
-        cells[self._numbers[0]] = np.array([f"{each:.15g}" * (each == each) for each in entries.units.tolist()], object)
-        for title, key in self._keys.items():
-            if key not in entries.keys and self._own.cells[title].nunique() > 1:
-                raise records.fault(None, f"there is no column {title!r}", "Add it")
-            cells[title] = entries.keys.get(key, np.full(len(entries.days), self._own.cells[title].iloc[0], object))
-        return pd.DataFrame(cells, dtype=object)[entries.sieve.kept]
+    def merged(self, earlier: Sequence[pd.DataFrame], latest: pd.DataFrame | None) -> Sheet:
+        """The history's own rows, and then the plain ones of the `earlier` snapshots and of the `latest`."""
+        exports = [each for each in (*earlier, latest) if each is not None and len(each)]
+        if not exports:
+            return self.own
+        records = Records(self.own)
+        rows = self.plain(records)[records.sieve().kept]
+        for export in exports:
+            new = export.reindex(columns=rows.columns, fill_value="")
+            rows = self.add(rows, new, is_latest=export is latest).reset_index(drop=True)
+        rows = self.completed(rows)
+        return Sheet(self.own.file, rows.set_axis(range(2, len(rows) + 2)))
 
-    def _period_starts(self, records: Records, days: Array) -> Array:
-        assert self._demand
-        period, first, distinct = self._demand.period, self._demand.days[0], np.unique(np.floor(days[~np.isnan(days)]))
-        if period == 1:
-            return days
-        stamps = pd.DatetimeIndex(as_dates(distinct))
-        is_whole = (stamps.day == 1) | stamps.is_month_end if period == MONTH else (distinct - first) % 7 == 0
-        if not (np.diff(distinct).min() >= 0.55 * period if len(distinct) > 1 else is_whole.all()):
-            unit = "month" if period == MONTH else "week"
-            raise records.fault(None, f"the history is by the {unit}, and these rows aren't", f"Give whole {unit}s")
-        if period == MONTH:
-            return np.asarray(
-                np.where(
-                    np.isnan(days), days, as_dates(days).astype("datetime64[M]").astype("datetime64[D]").astype(float)
-                )
-            )
-        return np.asarray(first + 7 * np.round((np.floor(days) - first) / 7))
+    def completed(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """All the `rows`, once the last export is in."""
+        return rows
 
-    def merged(self, later: Sequence[pd.DataFrame]) -> Sheet:
-        """The history's own rows, and then each snapshot's plain ones."""
-        if not (later := [each for each in later if len(each)]):
-            return self._own
-        rows = self.plain(self._own)
-        for new in later:
-            rows = self._add(rows, new.reindex(columns=rows.columns, fill_value=""))
-        return Sheet(self._own.file, rows.set_axis(range(2, len(rows) + 2)))
+    def numbering(self, old: pd.DataFrame, new: pd.DataFrame) -> list[str]:
+        """The columns that number orders. Those that only count an export's rows don't."""
+        others = (each for each in old if each not in (*self.keys, *self.dates, *self.numbers))
+        titles = [each for each in others if _NUMBERING.fullmatch(spelling.keyword(each)) and (new[each] != "").any()]
+        return [title for title in titles if not self._counts_rows(old, new, title)]
 
-    def _add(self, old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-        if self._demand:
-            was, now = (each[self._dates[-1]].astype("str").str[:10] for each in (old, new))
-            now = now[now.str.fullmatch(r"\d{4}-\d\d-\d\d")]
-            return pd.concat([old[~was.between(now.min(), now.max())] if len(now) else old, new])
-        if self._id and (new[self._id] != "").all():
-            return pd.concat([old[~old[self._id].isin(new[self._id])], new])
-        numbering = [each for each in old if _NUMBERING.fullmatch(spelling.keyword(each)) and (new[each] != "").any()]
-        place = list(dict.fromkeys([*self._keys, *self._dates, *numbering]))
-        if not (self._dates or numbering):
-            before, after = (each[[*place, *self._numbers]].to_numpy().tolist() for each in (old, new))
-            return (
-                new
-                if after[: len(before)] == before
-                else old
-                if before[-len(after) :] == after
-                else pd.concat([old, new])
-            )
-        # Only rows from the export's first date on can be in it.
-        is_near = (
-            old[self._dates[0]].astype("str") >= new[self._dates[0]].min() if self._dates else old.index == old.index
-        )
-        near, old = old[is_near], old[~is_near]
-        new = new[~_among(new, near, list(dict.fromkeys([*place, *self._numbers])))]
-        for end in self._ends:
-            was_open = ~near[end].astype("str").str.match(r"(19|20)\d\d-").to_numpy()
-            was_open[was_open] = _among(
-                near[was_open], new[new[end] != ""], [each for each in place if each not in self._ends]
-            )
-            near = near[~was_open]
-        return pd.concat([old, near, new])
+    def _counts_rows(self, old: pd.DataFrame, new: pd.DataFrame, title: str) -> bool:
+        numbers = pd.to_numeric(new[title], errors="coerce").to_numpy(float)
+        if not np.isin(numbers[0], (0, 1)) or not (np.diff(numbers) == 1).all():
+            return False
+        # An export of everything starts from the first true number too, and then the rows agree.
+        place = [*self.keys, *self.dates[:1]]
+        shared = old[old[title].isin(new[title])]
+        return not (place and joined(shared, [title, *place]).isin(joined(new, [title, *place])).mean() > 0.9)
+
+    def add(self, old: pd.DataFrame, new: pd.DataFrame, is_latest: bool) -> pd.DataFrame:
+        """The `old` rows with the `new`. Only an export that `is_latest` is warned about."""
+        numbering = self.numbering(old, new)
+        ids = [title for title in numbering if spelling.keyword(title) == "id" and (new[title] != "").all()]
+        if ids:
+            # One id may cover an order's several lines, of which an export has only some.
+            is_unique = all(each.loc[each[ids[0]] != "", ids[0]].is_unique for each in (old, new))
+            identity = ids if is_unique else [*ids, *self.keys]
+            return pd.concat([old[~joined(old, identity).isin(joined(new, identity))], new])
+        place = list(dict.fromkeys([*self.keys, *self.dates, *numbering]))
+        if not (self.dates or numbering):
+            return self._add_undated(old, new, [*place, *self.numbers])
+        new = new[~among(new, old, [*place, *self.numbers])]
+        for end in self.ends:
+            was_open = ~old[end].astype("str").str.match(r"(19|20)\d\d-").to_numpy()
+            closed = new[new[end] != ""]
+            was_open[was_open] = among(old[was_open], closed, [each for each in place if each not in self.ends])
+            old = old[~was_open]
+        return pd.concat([old, new])
+
+    def _add_undated(self, old: pd.DataFrame, new: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+        before, after = (joined(each, columns).tolist() for each in (old, new))
+        if after[: len(before)] == before:
+            return new
+        return old if before[-len(after) :] == after else pd.concat([old, new])

@@ -4,20 +4,25 @@ import datetime as dt
 import io
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 import pandas as pd
 
-from twin.faults import Fault, Findings, InputError
+from twin.faults import Fault, Findings, InputError, ModelError
 from twin.files import write_folder
-from twin.model import Draft, Model, as_yaml, build, load
+from twin.fitting import SIGNS
+from twin.model import Draft, Model, Written, as_yaml, build, load, read_scenarios
 from twin.network import Input
+from twin.syncing.changes import changes, check_nothing_is_lost
 from twin.syncing.merging import Merger
-from twin.syncing.snapshot import IN_PROGRESS, moved, read_snapshot
-from twin.tables import Sheet, Source, read_date
+from twin.syncing.moments import Pinner
+from twin.syncing.moving import moved
+from twin.syncing.sales import SalesMerger
+from twin.syncing.snapshot import read_snapshot
+from twin.tables import SCENARIO_FILES, Records, Sheet, Source, read_date
 
 _VERSION = re.compile(r"(\d{4}-\d\d-\d\d)(?:\.(\d+))?")
 
@@ -53,55 +58,32 @@ def _inputs(model: Model) -> list[Input]:
     return inputs
 
 
-def _histories(
-    base: Model, given: Mapping[str, Sheet], versions: list[Path], day: str
-) -> tuple[dict[str, Sheet], dict[str, bytes]]:
+def _merger(name: str, own: Sheet, inputs: list[Input], findings: Findings, sign: str | None) -> Merger:
+    using = [each for each in inputs if each.reference.table == name]
+    if resampler := next((each.resampler for each in using if each.resampler), None):
+        return SalesMerger(name, own, using, findings, resampler.history, sign)
+    return Merger(name, own, using, findings)
+
+
+def _read_received(content: bytes, file: object) -> pd.DataFrame:
+    try:
+        return pd.read_csv(io.BytesIO(content), dtype=object, na_filter=False, skip_blank_lines=False)
+    except ValueError as error:
+        raise InputError(f"{file} is damaged ({error}). Restore it, or sync that day's snapshot again.") from None
+
+
+def _history(merger: Merger, given: Records | None, versions: list[Path], day: str) -> tuple[Sheet, dict[str, bytes]]:
     """Each version keeps the rows that its snapshot brought, so that the model's own can still be corrected."""
-    sheets, files, inputs = {}, dict[str, bytes](), _inputs(base)
-    for name, own in base.histories.sheets.items():
-        merger, file = Merger(own, [each for each in inputs if each.reference.table == name]), f".{name}.received"
-        kept = {path.name[:10]: (path / file).read_bytes() for path in versions if (path / file).exists()}
-        if name in given and len(given[name].cells):
-            kept[day] = merger.plain(given[name]).to_csv(index=False).encode()
-        files |= {file: kept[day]} if day in kept else {}
-        sheets[name] = merger.merged(
-            [pd.read_csv(io.BytesIO(each), dtype=object, na_filter=False) for each in kept.values()]
-        )
-    return sheets, files
-
-
-def _check_pipeline(previous: Model, given: Mapping[str, Sheet], today: dt.datetime) -> None:
-    pipeline, days = previous.network.pipeline, (today - previous.network.settings.start) / dt.timedelta(days=1)
-    if not given.keys() & {"pipeline", IN_PROGRESS.name} and (
-        units := pipeline.quantity[pipeline.arrives > days].sum()
-    ):
-        raise InputError(
-            f"The snapshot has no pipeline, yet {units:,.0f} units were still to arrive. Add it, if only as a header."
-        )
-
-
-def _figures(model: Model) -> Iterator[tuple[str, str, float]]:
-    network = model.network
-    yield "total", "stock", network.stocks.initial.sum()
-    yield "total", "under way", network.pipeline.quantity.sum()
-    yield "total", "backlog", network.orders.quantity[network.orders.date < 0].sum()
-    yield "total", "orders to come", network.orders.quantity[network.orders.date >= 0].sum()
-    for name, sheet in model.histories.sheets.items():
-        yield "history rows", name, len(sheet.cells)
-    for row in model.inputs().itertuples():
-        yield from ((what, f"{row.input}: {row.group}", getattr(row, what)) for what in ("mean", "sd"))
-    for stock, units in enumerate(network.stocks.initial.tolist()):
-        yield "stock", network.stock_name(stock), units
-
-
-def _changes(before: Model, after: Model) -> pd.DataFrame:
-    old, new = (
-        pd.Series({(what, name): value for what, name, value in _figures(each)}, dtype=float)
-        for each in (before, after)
-    )
-    table = pd.concat({"after": new, "before": old}, axis=1, sort=False).rename_axis(["what", "name"]).reset_index()
-    same = (table.after - table.before).abs() <= 1e-9 * table.before.abs()
-    return table.loc[~same, ["what", "name", "before", "after"]].reset_index(drop=True)
+    file = f".{merger.name}.received"
+    kept = {path.name[:10]: path / file for path in versions if (path / file).exists()}
+    todays = kept.pop(day, None)
+    content = todays.read_bytes() if todays else None
+    if given:
+        content = merger.received(given).to_csv(index=False).encode()
+    earlier = [_read_received(path.read_bytes(), path) for path in kept.values()]
+    if content is None:
+        return merger.merged(earlier, None), {}
+    return merger.merged(earlier, _read_received(content, todays)), {file: content}
 
 
 def versions_folder(model: Path) -> Path:
@@ -114,40 +96,86 @@ def sync(
     date: object = None,
     out: str | os.PathLike[str] | None = None,
     day_first: bool | None = None,
+    *,
+    decimal: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    sign: str | None = None,
 ) -> Synced:
-    """Writes the model as of a snapshot taken on `date`, by default today, into a folder of that name in `out`.
+    """Writes the model as of a snapshot into a new folder, named for its date. Nothing is ever written over.
 
-    `out` is by default beside the model, with `-versions` after its name. Nothing is ever written over.
+    Args:
+        model: A folder or a workbook.
+        snapshot: A folder, a workbook, or a dict of DataFrames.
+        date: When the snapshot was taken; by default today.
+        out: Where the versions go; by default beside the model, with `-versions` after its name.
+        day_first, decimal: Settle dates and numbers that could be read two ways.
+        columns: The snapshot's title for a column, such as `{"stock.quantity": "Unrestricted"}`.
+        sign: Whether demand is the `positive` or the `negative` rows of its export.
     """
     from filelock import FileLock, Timeout
 
-    path, today = Path(model).resolve(), read_date(dt.date.today() if date is None else date)
-    base, findings = load(path), Findings()
-    given = read_snapshot(snapshot, base, today, day_first, findings)
+    if decimal not in (None, ".", ",") or sign not in (None, *SIGNS):
+        raise InputError("The decimal mark is . or a comma, and the sign of demand positive or negative.")
+    path = Path(model).resolve()
+    today = read_date(dt.date.today() if date is None else date)
+    base = load(path)
+    findings = Findings()
+    given = read_snapshot(snapshot, base, today, findings, day_first, decimal, columns or {})
+    inputs = _inputs(base)
+    exports = [
+        (
+            _merger(name, own, inputs, findings, sign),
+            Records(given[name], day_first, decimal, True) if name in given else None,
+        )
+        for name, own in base.histories.sheets.items()
+    ]
     folder = Path(out) if out else versions_folder(path)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock", timeout=0):
-            return _save(base, given, today, folder, findings)
+            return _save(base, given, exports, today, folder, findings)
     except Timeout:
         raise InputError(f"Another sync is writing to {folder}. Wait for it.") from None
 
 
-def _save(base: Model, given: Mapping[str, Sheet], today: dt.datetime, folder: Path, findings: Findings) -> Synced:
-    versions, day, written = _versions(folder, today), f"{today:%Y-%m-%d}", base.scenario_file.written
+def _save(
+    base: Model,
+    given: Mapping[str, Sheet],
+    exports: list[tuple[Merger, Records | None]],
+    today: dt.datetime,
+    folder: Path,
+    findings: Findings,
+) -> Synced:
+    versions = _versions(folder, today)
+    day = f"{today:%Y-%m-%d}"
     previous = load(versions[-1]) if versions else base
-    _check_pipeline(previous, given, today)
-    histories, received = _histories(base, given, versions, day)
-    sheets = moved(base, given, today) | histories
+    sheets = moved(base, given, today)
+    received: dict[str, bytes] = {}
+    for merger, records in exports:
+        sheets[merger.name], own_files = _history(merger, records, versions, day)
+        received |= own_files
     findings.files |= {name: sheet.file for name, sheet in sheets.items()}
-    synced = build(sheets, base.scenario_file, findings)
-    files = Draft(synced.sheets, as_yaml(written) if written else "").files() | received
+    events = {each.name for each in base.disruptions}
+    written = Pinner(base.network.settings.start).scenarios(base.scenario_file.written, events, today)
+    scenarios = as_yaml(written) if written else ""
+    synced = build(sheets, read_scenarios(Written(SCENARIO_FILES[0], scenarios), findings), findings)
+    check_nothing_is_lost(previous, synced, given, findings)
+    files = Draft(synced.sheets, scenarios).files() | received
     if is_new := not (versions and versions[-1].name.startswith(day) and _holds(versions[-1], files)):
-        names = (day + f".{number}" * (number > 1) for number in count(1))
+        names = chain([day], (f"{day}.{number}" for number in count(2)))
         versions.append(next(folder / name for name in names if not (folder / name).exists()))
         write_folder(versions[-1], files)
-    start = previous.network.settings.start
-    return Synced(versions[-1], is_new, synced, start, _changes(previous, synced), synced.warnings)
+    warnings = (*findings.warnings, *_outdated(synced))
+    return Synced(versions[-1], is_new, synced, previous.network.settings.start, changes(previous, synced), warnings)
+
+
+def _outdated(synced: Model) -> tuple[Fault, ...]:
+    """The faults of scenarios that edit rows which have now happened."""
+    try:
+        synced.check_scenarios()
+    except ModelError as error:
+        return error.faults
+    return ()
 
 
 def _holds(folder: Path, files: dict[str, bytes]) -> bool:

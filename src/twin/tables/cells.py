@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from twin.tables.sheets import as_text
 
 MAX_LENGTH = 20_000
 _FLAGS = dict.fromkeys(["yes", "y", "true", "1"], True) | dict.fromkeys(["no", "n", "false", "0"], False)
+_ANCHOR = re.compile(r"(?i)start(?=$|\s*\+)|\d{4}-\d\d-\d\d(?: [\d:.]+)?(?= \+ )")
 _ENDLESS = ("unlimited", "forever", "never", "inf", "infinite", "infinity")
 
 
@@ -48,6 +50,9 @@ def read(column: Column, text: str, habits: Habits) -> object:
                 check_range(column, text, distribution.stated_mean)
             return replace(distribution, ceiling=1.0) if column.high == 1 else distribution
         case Kind.RANDOM_MOMENT:
+            if "(" in text and (anchor := anchor_of(text)):
+                wait = distributions.parse(text.partition("+")[2].strip(), True, habits.mark)
+                return wait.after(_moment(anchor, habits))
             if "(" in text:
                 return distributions.parse(text, True, habits.mark)
             return distributions.constant(_moment(text, habits))
@@ -82,8 +87,17 @@ def read_date(written: object) -> dt.datetime:
         raise InputError(str(error)) from None
 
 
+def anchor_of(text: str) -> str:
+    """What a moment such as `start + 10` or `2027-01-04 + uniform(0, 30)` counts from; else blank."""
+    found = _ANCHOR.match(text)
+    return found[0].casefold() if found else ""
+
+
 def _moment(text: str, habits: Habits) -> float:
-    if dates.looks_like_date(text):
+    if anchor := anchor_of(text):
+        days = 0.0 if anchor == "start" else _moment(anchor, habits)
+        days += spelling.duration(text.partition("+")[2].strip() or "0", habits.mark)
+    elif dates.looks_like_date(text):
         days = (dates.date(text, habits.day_first) - habits.start) / dt.timedelta(days=1)
     else:
         days = spelling.duration(text, habits.mark)
@@ -124,7 +138,7 @@ def check_range(column: Column, text: str, value: float) -> None:
 
 def respell(text: str, may_be_date: bool, habits: Habits) -> str:
     """The cell as it would be written with decimal points and year-first dates."""
-    if "(" in text:
+    if "(" in text and not text.startswith("("):
         return text.replace(",", ".").replace(";", ",") if ";" in text else text
     with suppress(CellError):
         if may_be_date and text and dates.looks_like_date(text):

@@ -12,6 +12,7 @@ from twin import spelling
 from twin.faults import AmbiguityError, CellError
 
 _YEAR_FIRST = re.compile(r"\d{4}\D")
+_NUMERIC = re.compile(r"(\d{1,2})([./ -]) ?(\d{1,2})[./ -] ?(\d{4}|\d\d)(?!\d)")
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.]([0-5]\d))?(?::([0-5]\d))?\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
 _NAMES = date_parser.parserinfo()
 _SETS = {"all": 0b1111111, "daily": 0b1111111, "weekdays": 0b0011111, "weekend": 0b1100000, "weekends": 0b1100000}
@@ -40,8 +41,8 @@ def _readings(text: str) -> dict[bool, dt.datetime]:
             if one == other:
                 found[day_first] = one
     # dateutil swaps day and month rather than fail, as in 25/01/2027: only one order is then possible.
-    leading = re.match(r"(\d{1,2})[./-](\d{1,2})[./-]", text)
-    if leading and max(map(int, leading.groups())) > 12:
+    leading = _NUMERIC.match(text)
+    if leading and max(int(leading[1]), int(leading[3])) > 12:
         found.pop(int(leading[1]) <= 12, None)
     return found
 
@@ -64,19 +65,49 @@ def date(text: str, day_first: bool | None) -> dt.datetime:
     return found.get(bool(day_first), next(iter(found.values())))
 
 
-def whole_month(text: str) -> dt.datetime | None:
-    """The first day of `Jan-98` or `1998-01`."""
-    for form in ("%b %y", "%b %Y", "%B %y", "%B %Y", "%Y %m", "%m %Y", "%Y %b"):
-        with suppress(ValueError):
-            return dt.datetime.strptime(re.sub(r"[-/\s]+", " ", text), form)
-    return None
+def is_date(text: str) -> bool:
+    """Whether it is one under either order of day and month. Digits alone don't count."""
+    return len(text) < 100 and not text.isdigit() and looks_like_date(text) and bool(_readings(text))
 
 
 def day_first(texts: Collection[str]) -> bool | None:
-    """Whether a file's dates put the day before the month, if any of them shows it."""
-    shown = [_readings(text).keys() for text in texts if not _YEAR_FIRST.match(text) and looks_like_date(text)]
-    orders = {order for possible in shown if len(possible) == 1 for order in possible}
-    return orders.pop() if len(orders) == 1 else None
+    """Whether a file's dates put the day before the month, if any of them shows it.
+
+    12/25/2027 shows nothing about 01.02.2027, which another system wrote.
+    """
+    numeric = [(found[2], _readings(text)) for text in texts if (found := _NUMERIC.match(text))]
+    telling = {(sign, next(iter(possible))) for sign, possible in numeric if len(possible) == 1}
+    doubtful = {sign for sign, possible in numeric if len(set(possible.values())) > 1}
+    orders = {order for _, order in telling}
+    if len(orders) != 1 or (orders == {False} and "." in doubtful - {sign for sign, _ in telling}):
+        return None
+    return orders.pop()
+
+
+def check_spellings(texts: Collection[str], day_first: bool | None) -> None:
+    """Raises AmbiguityError if a column's distinct `texts` are each a date, but together show a misreading."""
+    if not (numeric := [found for text in texts if (found := _NUMERIC.match(text))]):
+        return
+    firsts = {int(found[1]) for found in numeric}
+    lasts = {int(found[4]) for found in numeric}
+    is_few_years = min(firsts) > 12 and max(firsts) < 28 and max(firsts) - min(firsts) < len(lasts) / 4
+    if day_first is None and is_few_years and len(lasts) > 4 and max(lasts) <= 31:
+        raise AmbiguityError(f"{numeric[0][0]!r} may have its year first", "Write the years in full")
+    # A spreadsheet converts the dates that it can read in its own order, wrongly, and leaves the others as text.
+    if not all(max(int(found[1]), int(found[3])) > 12 for found in numeric):
+        return
+    others = {text: _readings(text) for text in texts if not _NUMERIC.match(text) and is_date(text)}
+    converted = [next(iter(possible.values())) for possible in others.values()]
+    years = {last % 100 + step for last in lasts for step in (-1, 0, 1)}
+    are_swapped = all(each.day <= 12 for each in converted)
+    are_rotated = all(each.year % 100 <= 12 and each.day in years for each in converted)
+    chance = 0.4 ** len(converted) * 0.6 ** len(numeric)
+    if converted and (are_swapped or are_rotated) and chance < 0.05:
+        problem = (
+            f"dates such as {next(iter(others))!r} and {numeric[0][0]!r} disagree, "
+            "as if a spreadsheet had mixed up the day and the month of the first kind"
+        )
+        raise AmbiguityError(problem, "Export them again, as year-month-day")
 
 
 def weekdays(text: str) -> int:

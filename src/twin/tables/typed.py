@@ -101,9 +101,8 @@ def _habits(table: Table, texts: Mapping[str, Iterable[str]], sheet: Sheet, star
         return [text for name, column in table.columns.items() if column.kind in kinds for text in texts.get(name, ())]
 
     shown = dates.day_first(of_kinds(_DATED))
-    return Habits(
-        start, cells.decimal_mark(of_kinds(_NUMERIC), sheet.mark), sheet.day_first if shown is None else shown
-    )
+    mark = cells.decimal_mark([text for text in of_kinds(_NUMERIC) if text not in sheet.exact], sheet.mark)
+    return Habits(start, mark, sheet.day_first if shown is None else shown)
 
 
 def plain_cells(name: str, sheet: Sheet, tables: Mapping[str, Table] = TABLES) -> pd.DataFrame:
@@ -138,6 +137,11 @@ def _type_table(table: Table, sheet: Sheet, habits: Habits, findings: Findings) 
     for name, column in table.columns.items():
         if name in distinct:
             codes, found = distinct[name]
+            if column.kind in _DATED:
+                try:
+                    dates.check_spellings(found, sheet.day_first)
+                except CellError as error:
+                    findings.fault(table.name, None, name, error.problem, error.remedy)
             typed[name] = _type_column(table, column, codes, found, rows, habits, findings)
         elif column.required and len(rows):
             findings.fault(table.name, None, name, "this required column is missing", "Add it to the header")
@@ -163,9 +167,7 @@ def _type_column(
         for code, text in enumerate(texts):
             try:
                 values[code] = value = cells.read(column, text, habits) if text else blank
-                if isinstance(value, Distribution) and abs(value.mean - value.stated_mean) > 0.01 * abs(
-                    value.stated_mean
-                ):
+                if isinstance(value, Distribution) and _is_cut_much(value):
                     cut = "negative draws count as 0" if value.mean > value.stated_mean else "draws above 1 count as 1"
                     problem = f"{cut}, which moves the mean from {value.stated_mean:.4g} to {value.mean:.4g}"
                     doubts[code] = CellError(problem, "Consider gamma or pert, which stay in bounds")
@@ -177,6 +179,10 @@ def _type_column(
         for place in np.flatnonzero(np.isin(codes, list(found))) if found else ():
             report(table.name, rows[place], column.name, found[codes[place]].problem, found[codes[place]].remedy)
     return values[codes]
+
+
+def _is_cut_much(law: Distribution) -> bool:
+    return abs(law.mean - law.stated_mean) > 0.01 * abs(law.stated_mean - law.floor)
 
 
 def _dtype(column: Column) -> type:

@@ -3,18 +3,23 @@
 import io
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from xml.parsers.expat import ExpatError
 
 import numpy as np
 import python_calamine as calamine
-from numpy.typing import NDArray
 
-from twin.faults import CellError, InputError
+from twin.faults import CellError, Findings, InputError
+from twin.schema import Table
+from twin.spelling import is_doubtful
+from twin.tables.headers import letters
 from twin.tables.limits import MAX_BYTES, MAX_CELLS, refuse_above
 from twin.tables.markup import Markup, Place
 from twin.tables.ods import Ods
-from twin.tables.sheets import as_text
+from twin.tables.rows import Array
+from twin.tables.sheets import Sheet, as_text, from_grid
 from twin.tables.xlsx import Xlsx
 
 _DAMAGE = (
@@ -33,7 +38,7 @@ _DAMAGE = (
 
 
 class Workbook:
-    """`titles` are those of its worksheets, in order, and `hidden` those of them that a person doesn't see.
+    """`titles` are those of its worksheets, in order, and `shown` those of them that aren't hidden.
 
     Raises InputError if the file at `path` can't be read.
     """
@@ -49,22 +54,44 @@ class Workbook:
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
         if not sheets:
             raise InputError(f"{path}: the workbook has no sheet of cells.")
+        self._name = path.name
         self.titles = [sheet.name for sheet in sheets]
-        self.hidden = {sheet.name for sheet in sheets if sheet.visible != calamine.SheetVisibleEnum.Visible}
+        self.shown = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
 
-    def grid(self, title: str) -> NDArray[np.object_]:
-        """The cells of the sheet with that `title`, as text. Raises CellError.
+    def read(self, title: str, table: Table, findings: Findings) -> Sheet:
+        """The sheet with that `title` as that `table`. Raises CellError, and adds lesser faults to `findings`."""
+        grid, rows = self.cells(title)
+        distinct = {cell for row in rows for cell in row if isinstance(cell, str | float)}
+        exact = {as_text(cell) for cell in distinct if isinstance(cell, float) and cell % 1}
+        mark: str | None = "."
+        # A number that is stored as text may have either decimal mark. A fourth decimal sets the others apart.
+        if any(is_doubtful(cell.strip()) for cell in distinct if isinstance(cell, str)):
+            mark = None
+            for row, cells in enumerate(rows):
+                for column, cell in enumerate(cells):
+                    if isinstance(cell, float) and is_doubtful(grid[row, column]):
+                        grid[row, column] += "0"
+                        exact.add(grid[row, column])
+            exact = {text for text in exact if not is_doubtful(text)}
+        return replace(from_grid(self.file(title), table, grid, findings, mark), exact=frozenset(exact))
+
+    def file(self, title: str) -> str:
+        """How a fault names the sheet with that `title`."""
+        return f"{self._name}, sheet {title}"
+
+    def cells(self, title: str) -> tuple[Array, list[list[Any]]]:
+        """Those of the sheet with that `title`: as text, and as they are stored. Raises CellError.
 
         An error such as #N/A stays as text, to be refused: read as blank, it would take the column's default.
         """
         try:
-            return self._grid(title)
+            return self._cells(title)
         except CellError:
             raise
         except _DAMAGE as error:
             raise CellError(f"it can't be read ({error})", "Save the workbook again") from error
 
-    def _grid(self, title: str) -> NDArray[np.object_]:
+    def _cells(self, title: str) -> tuple[Array, list[list[Any]]]:
         markup = self._xml.markup(title) if self._xml else Markup()
         if markup.uncalculated:
             problem = f"the formula in {_reference(markup.uncalculated)} has never been calculated"
@@ -79,14 +106,14 @@ class Workbook:
             object,
         )
         if not grid.size:
-            return grid
+            return grid, rows
         for place, text in markup.texts.items():
             grid[place] = text
         for (top, left), (bottom, right) in markup.merges if is_ods else sheet.merged_cell_ranges:
             # A merge along one row is a title.
             if top < bottom:
                 grid[top : bottom + 1, left : right + 1] = grid[top : top + 1, left : left + 1]
-        return grid
+        return grid, rows
 
 
 def _open_xml(content: bytes) -> Xlsx | Ods | None:
@@ -104,8 +131,4 @@ def _open_xml(content: bytes) -> Xlsx | Ods | None:
 def _reference(place: Place) -> str:
     """Such as C2."""
     row, column = place
-    letters = ""
-    while column >= 0:
-        letters = chr(ord("A") + column % 26) + letters
-        column = column // 26 - 1
-    return f"{letters}{row + 1}"
+    return f"{letters(column)}{row + 1}"

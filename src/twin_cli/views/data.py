@@ -1,7 +1,7 @@
 """Fits, demand, syncs and validation."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from twin_cli.views.parts import bar, cut_short, figure, say, sparkline, table, title
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     import scenarios
     import twin
+    from twin import toolkit
 
 MOST_ROWS = 25
 
@@ -19,9 +20,9 @@ def _short(cell: str) -> str:
     return cell if len(cell) <= 70 else f"{cell[:67]}..."
 
 
-def _left_out(left_out: Mapping[str, int]) -> None:
-    for reason, count in left_out.items():
-        say(f"Left out: {count:,} where {reason}.")
+def _left_out(left_out: "toolkit.LeftOut") -> None:
+    for line in left_out.lines():
+        say(f"Left out: {line}.")
 
 
 def _fit_cells(row: Any) -> list[str]:

@@ -8,10 +8,10 @@ import pandas as pd
 
 from twin.distributions import Reference
 from twin.faults import Findings
-from twin.fitting import TITLES, Fits
+from twin.fitting import Fits, usual_titles
 from twin.network.histories.resampling import Resampler
 from twin.schema import Column
-from twin.tables import Array, Records, describe_left_out
+from twin.tables import Array, LeftOut, Records, describe_left_out
 
 Key = tuple[str, ...]
 
@@ -51,19 +51,24 @@ class Cells:
         return list(zip(*(self.names[each] for each in columns), strict=True)) if columns else [()] * len(self.rows)
 
     def titles(self, records: Records) -> dict[str, str]:
-        """The history's column for each key: by its title, or else one that holds the model's names."""
+        """The history's column for each key: by its title, or else one that holds the model's names.
+
+        Failing both, one with a usual title is the key, so that names which all differ are a fault.
+        """
         found = {key: title for key in self.names if (title := records.find(key))}
         used = [*found.values(), *map(records.find, (self.reference.column, self.reference.since))]
         for key in (each for each in self.names if each not in found):
-            known, usual = (
-                {name.casefold() for name in self.names[key].tolist()} - {""},
-                records.find(*TITLES.get(key, ())),
-            )
+            known = {name.casefold() for name in self.names[key].tolist()} - {""}
+            usual = [each for each in usual_titles(records, key) if each not in used]
             for title in (each for each in records.titles[:100] if each not in used):
                 shared = known.intersection(map(str.casefold, pd.unique(records.texts(title))))
-                if shared and (title == usual or not all(name.replace(".", "").isdigit() for name in shared)):
-                    used.append(found.setdefault(key, title))
+                if shared and (title in usual or not all(name.replace(".", "").isdigit() for name in shared)):
+                    found[key] = title
                     break
+            else:
+                if len(known) > 1 and usual:
+                    found[key] = usual[0]
+            used.append(found.get(key))
         return {key: found[key] for key in self.names if key in found}
 
     def spelt(self, column: str, written: Array) -> Array:
@@ -83,7 +88,7 @@ class Cells:
         for place in places[np.unique(self.rows[places], return_index=True)[1]]:
             tell(self.table, self.rows[place], self.column.name, problem(place), remedy)
 
-    def report_left_out(self, left_out: Mapping[str, int]) -> None:
+    def report_left_out(self, left_out: LeftOut) -> None:
         if left_out:
             problem = f"{self.reference} leaves out rows: {describe_left_out(left_out)}"
             self.findings.warn(self.reference.table, None, None, problem, "The rest are used")

@@ -50,7 +50,7 @@ class _Fitter:
         grouping = self._source, *((each, frozenset(cells.names[each])) for each in columns)
         samples, groups, kin = histories.once(
             grouping,
-            lambda: self.seen.grouped([cells.spelt(each, self.records.texts(self.titles[each])) for each in columns]),
+            lambda: self.seen.grouped([cells.spelt(each, self.records.names(self.titles[each])) for each in columns]),
         )
         wanted = np.array([place for place, key in enumerate(groups) if key in keys and samples.closed[place]], int)
         if not len(wanted):
@@ -99,9 +99,10 @@ def _scaled(cells: Cells, laws: Array) -> Array:
     scaled: dict[tuple[Distribution, float], Distribution] = {}
     for row, law, scale in zip(cells.rows, laws, cells.scales.tolist(), strict=True):
         if (law, scale) not in scaled:
-            scaled[law, scale] = own = replace(law.times(scale), ceiling=cells.reference.ceiling)
+            own = replace(law.times(scale), ceiling=cells.reference.ceiling)
             try:
                 check_range(cells.column, f"{own.stated_mean:.4g}", own.stated_mean)
+                scaled[law, scale] = own.after(cells.reference.shift)
             except CellError as error:
                 problem = f"the history's mean {error.problem}"
                 cells.findings.fault(cells.table, row, cells.column.name, problem, "Check its values and their unit")

@@ -4,7 +4,7 @@ import numpy as np
 
 from twin.distributions import constant
 from twin.faults import CellError
-from twin.fitting import MONTH, DemandHistory, date_column, long_entries, tabulate
+from twin.fitting import MONTH, DemandHistory, long_entries, tabulate, with_dates
 from twin.network.arrays import groups
 from twin.network.histories.cells import Cells, Input, name_of
 from twin.network.histories.resampling import Resampler
@@ -18,7 +18,7 @@ def _resampler(cells: Cells, histories: Histories) -> Resampler:
     keys = cells.titles(records)
     history = histories.once(
         ("sales", cell.table, cell.column, *keys.items()),
-        lambda: tabulate(records, long_entries(records, date_column(records), cell.column, keys)),
+        lambda: tabulate(records, long_entries(*with_dates(records), cell.column, keys)),
     )
     return histories.once((history, cell.law[:-1]), lambda: Resampler(cell.table, history, cell.block, cell.seasons))
 

@@ -1,0 +1,89 @@
+"""Tells totals from names. Total Foods is a customer, so a label alone never makes a total: it must add up."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from twin.faults import AmbiguityError
+from twin.tables.rows import Array
+
+_WORD = r"(?:totals?|totale|sum|summe|gesamt|result|ergebnis|average)"
+_CERTAIN = r"(?i)(?:grand|sub|overall)[ -]?(?:totals?|result):?|gesamt(?:summe|ergebnis)|zwischensumme"
+_BARE = rf"(?i){_WORD}:?|all"
+LABEL = rf"(?i)(?:.* )?(?:sub-?|gesamt|zwischen)?{_WORD}:?|(?:sub-?)?{_WORD}[ :_].*|all"
+_AROUND_NAME = re.compile(rf"(?i)^{_WORD}(?: for| of)?[ :]+| (?:sub-?)?{_WORD}:?$")
+_ENOUGH_SUMS = 3
+"""So many columns don't add up by chance."""
+
+
+def are_labels(names: Array) -> Array:
+    """Which of the `names` could be a total's."""
+    return np.asarray(pd.Series(names, dtype="str").str.fullmatch(LABEL).to_numpy())
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The rows of a table, or its columns, of which those with a label may be totals.
+
+    `labels` is blank for the others, and `names` has what all hold in the labels' place. `amounts` has a row of
+    figures for each. One `has_gap` if it lacks a name or a date that all the others have.
+    """
+
+    labels: Array
+    names: Array
+    amounts: Array
+    has_gap: Array
+
+    @cached_property
+    def _is_plain(self) -> Array:
+        return np.asarray(self.labels == "")
+
+    @cached_property
+    def _running(self) -> Array:
+        """Before each place and after the last: the count of the plain entries, and their sums."""
+        figures = np.column_stack([np.ones(len(self.labels)), np.nan_to_num(self.amounts)]) * self._is_plain[:, None]
+        return np.vstack([np.zeros(figures.shape[1]), figures.cumsum(axis=0)])
+
+    def totals(self) -> Array:
+        """A mask of the totals. Raises AmbiguityError where a last `Total` is too large for a name, yet no sum."""
+        places = np.flatnonzero(~self._is_plain)
+        edges = self._running[[0, *places, -1]]
+        before = edges[1:-1] - edges[:-2]
+        after = edges[2:] - edges[1:-1]
+        found = np.zeros(len(self.labels), bool)
+        groups = pd.Series(places).groupby(self.labels[places]).indices
+        for label, own in groups.items():
+            found[places[own]] = self._is_total(str(label), places[own], before[own], after[own])
+        # Totals of subtotals add up no block of plain entries.
+        if found.any():
+            lone = np.array([places[own[0]] for own in groups.values() if len(own) == 1], int)
+            found[lone] |= self.has_gap[lone]
+        last = self.labels[-1]
+        if re.fullmatch(_BARE, last) and not found[-1] and len(groups[last]) == 1 and self._outweighs_others():
+            problem = f"{last!r} comes last and is the largest, but isn't the sum of the others"
+            raise AmbiguityError(problem, "Remove it if it is a total, or put it first if it is a name")
+        return found
+
+    def _outweighs_others(self) -> bool:
+        others = np.nan_to_num(self.amounts[self._is_plain])
+        return len(others) > 1 and bool((self.amounts[-1] > 1.5 * others.max(axis=0)).any())
+
+    def _is_total(self, label: str, places: Array, before: Array, after: Array) -> bool:
+        is_bare = bool(re.fullmatch(_BARE, label))
+        has_gap = bool(self.has_gap[places].all())
+        if re.fullmatch(_CERTAIN, label) or (is_bare and has_gap and len(places) == 1):
+            return True
+        neighbours = self.names[np.clip([places[0] - 1, places[0] + 1], 0, len(self.names) - 1)]
+        names_its_block = len(places) == 1 and _AROUND_NAME.sub("", label) in neighbours
+        own = np.nan_to_num(self.amounts[places])
+        everything = self._running[-1:]
+        for figures, parts in ((own, before), (own, after), (own.sum(axis=0, keepdims=True), everything)):
+            sums = (np.isclose(figures, parts[:, 1:], rtol=1e-3).all(axis=0) & figures.any(axis=0)).sum()
+            has_several = parts[:, 0].sum() >= 2 * len(places)
+            if sums and (has_gap or names_its_block or (has_several and (is_bare or sums >= _ENOUGH_SUMS))):
+                return True
+        # One word may head both the subtotals and the grand total.
+        return has_gap and is_bare and bool(np.isclose(own.sum(axis=0), 2 * everything[0, 1:], rtol=1e-3).any())
