@@ -1,7 +1,7 @@
 """Tells totals from names. Total Foods is a customer, so a label alone never makes a total: it must add up."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -49,23 +49,46 @@ class Candidates:
 
     def totals(self) -> Array:
         """A mask of the totals. Raises AmbiguityError where a last `Total` is too large for a name, yet no sum."""
-        places = np.flatnonzero(~self._is_plain)
-        edges = self._running[[0, *places, -1]]
-        before = edges[1:-1] - edges[:-2]
-        after = edges[2:] - edges[1:-1]
-        found = np.zeros(len(self.labels), bool)
-        groups = pd.Series(places).groupby(self.labels[places]).indices
-        for label, own in groups.items():
-            found[places[own]] = self._is_total(str(label), places[own], before[own], after[own])
+        found = self._proven()
+        # What turns out to be a name is a part of the true totals.
+        labels = self.labels.copy()
+        for label, places in self._places.items():
+            if not (found[places[0]] or self._looks_like_total(label, places)):
+                labels[places] = ""
+        found |= replace(self, labels=labels)._proven()
         # Totals of subtotals add up no block of plain entries.
         if found.any():
-            lone = np.array([places[own[0]] for own in groups.values() if len(own) == 1], int)
+            lone = [places[0] for places in self._places.values() if len(places) == 1]
             found[lone] |= self.has_gap[lone]
         last = self.labels[-1]
-        if re.fullmatch(_BARE, last) and not found[-1] and len(groups[last]) == 1 and self._outweighs_others():
+        if re.fullmatch(_BARE, last) and not found[-1] and len(self._places[last]) == 1 and self._outweighs_others():
             problem = f"{last!r} comes last and is the largest, but isn't the sum of the others"
             raise AmbiguityError(problem, "Remove it if it is a total, or put it first if it is a name")
         return found
+
+    @cached_property
+    def _places(self) -> dict[str, Array]:
+        """Of each label."""
+        places = np.flatnonzero(~self._is_plain)
+        groups = pd.Series(places).groupby(self.labels[places]).indices
+        return {str(label): places[own] for label, own in groups.items()}
+
+    def _proven(self) -> Array:
+        labelled = np.flatnonzero(~self._is_plain)
+        blocks = np.diff(self._running[[0, *labelled, -1]], axis=0)
+        found = np.zeros(len(self.labels), bool)
+        for label, places in self._places.items():
+            turns = np.searchsorted(labelled, places)
+            found[places] = self._is_total(label, places, blocks[turns], blocks[turns + 1])
+        return found
+
+    def _names_its_block(self, label: str, places: Array) -> bool:
+        neighbours = self.names[np.clip([places[0] - 1, places[0] + 1], 0, len(self.names) - 1)]
+        return len(places) == 1 and _AROUND_NAME.sub("", label) in neighbours[neighbours != label]
+
+    def _looks_like_total(self, label: str, places: Array) -> bool:
+        is_lone_word = len(places) == 1 and re.fullmatch(_BARE, label)
+        return bool(is_lone_word or self.has_gap[places].all() or self._names_its_block(label, places))
 
     def _outweighs_others(self) -> bool:
         others = np.nan_to_num(self.amounts[self._is_plain])
@@ -76,8 +99,7 @@ class Candidates:
         has_gap = bool(self.has_gap[places].all())
         if re.fullmatch(_CERTAIN, label) or (is_bare and has_gap and len(places) == 1):
             return True
-        neighbours = self.names[np.clip([places[0] - 1, places[0] + 1], 0, len(self.names) - 1)]
-        names_its_block = len(places) == 1 and _AROUND_NAME.sub("", label) in neighbours
+        names_its_block = self._names_its_block(label, places)
         own = np.nan_to_num(self.amounts[places])
         everything = self._running[-1:]
         for figures, parts in ((own, before), (own, after), (own.sum(axis=0, keepdims=True), everything)):
