@@ -181,3 +181,10 @@ def test_a_file_is_read_as_meant_or_the_doubt_is_named(tmp_path, text, options, 
             twin.fit(file, "days", **options)
     else:
         assert twin.fit(file, "days", **options).overall.table["mean"][0] == pytest.approx(outcome)
+
+
+@pytest.mark.parametrize("age", [0, 3, 9])
+def test_one_open_order_leaves_the_check_on_the_spread_on(age):
+    days = np.repeat(np.arange(1, 8), [8, 19, 29, 27, 23, 7, 7])
+    found = twin.fit({"x": [*days, age], "open": [0] * 120 + [1]}, "x", open_if="open")
+    assert found.overall.table.sd[0] == pytest.approx(days.std(), abs=0.1)

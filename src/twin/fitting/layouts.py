@@ -164,6 +164,16 @@ def _by_date(records: Records, dates: Array, keys: Mapping[str, str], skip: Coll
     return entries
 
 
+def _adds_up_products(records: Records, date: str) -> bool:
+    """Whether a title such as `Total units` heads the sum of a wide file's other columns."""
+    quantities = np.array(roles.usual_titles(records, "quantity"), object)
+    if len(quantities) != 1 or roles.usual_titles(records, "product") or not totals.are_labels(quantities)[0]:
+        return False
+    others = (each for each in records.titles if each != date and not roles.is_calendar(each))
+    columns = [title for title in others if _is_numeric(records.texts(title))]
+    return bool(_total_columns(records, columns, records.sieve().kept).any())
+
+
 def _check_one_product(records: Records, used: Sequence[str], series: Sequence[str]) -> None:
     """Rows that share their `series` and date are added up, which is wrong if a column tells products apart."""
     if _dates_repeat(records, series):
@@ -198,7 +208,7 @@ def read_entries(
             return _by_date(records, dated_titles, with_roles("customer", "product"), skip)
     records, date = roles.with_named_dates(records, found["date"]) if "date" in found else roles.with_dates(records)
     found["date"] = date
-    if not (count or "quantity" in found):
+    if not (count or "quantity" in found or _adds_up_products(records, date)):
         with_roles("quantity")
         if "quantity" in found and roles.has_currency(records, found["quantity"]):
             raise records.fault(found["quantity"], "this is money", "Name the column of units with --quantity")
