@@ -47,7 +47,7 @@ def as_frame(
     is_loose: bool = False,
     *,
     labels: Iterable[str | None] = (),
-    keeps_zones: bool = False,
+    is_verbatim: bool = False,
     **spelling: Unpack[twin.Spelling],
 ) -> pd.DataFrame:
     """A file's columns become numbers, dates or text, and its totals go. `attrs["notes"]` says what was left out.
@@ -57,7 +57,7 @@ def as_frame(
         expected: Titles that help to find the header, or formulas, whose `C(x)` are labels.
         is_loose: Amounts among many remarks are numbers too.
         labels: Columns in which every text counts as its own, though most are numbers.
-        keeps_zones: Times keep their zones. Otherwise all are put on one clock.
+        is_verbatim: Times keep their zones, and words their letter case. Otherwise each is made one.
         spelling: The `sheet`, `day_first`, `decimal` and `columns` of `twin.Spelling`.
     """
     if not isinstance(source, str | os.PathLike):
@@ -77,12 +77,33 @@ def as_frame(
     notes = [f"Left out: {line}." for line in sieve.left_out.lines()]
     if remarks := [f"{count:,} in {name}" for name in frame if (count := _remarks(frame[name], records, name))]:
         notes.append(f"Text among numbers or dates is taken as blank: {', '.join(remarks)}.")
-    if zoned := [] if keeps_zones else list(frame.select_dtypes("datetimetz")):
-        zone = frame[zoned[0]].dt.tz
-        frame = frame.assign(**{name: frame[name].dt.tz_convert(zone).dt.tz_localize(None) for name in zoned})
-        notes.append(f"The times in {', '.join(zoned)} are given in {zone}.")
+    if not is_verbatim:
+        notes += [*_join_zones(frame), *_join_spellings(frame)]
     frame.attrs["notes"] = tuple(notes)
     return frame
+
+
+def _join_zones(frame: pd.DataFrame) -> list[str]:
+    """Puts the `frame`'s times on one clock, and says so."""
+    if not (zoned := list(frame.select_dtypes("datetimetz"))):
+        return []
+    zone = frame[zoned[0]].dt.tz
+    for name in zoned:
+        frame[name] = frame[name].dt.tz_convert(zone).dt.tz_localize(None)
+    return [f"The times in {', '.join(zoned)} are given in {zone}."]
+
+
+def _join_spellings(frame: pd.DataFrame) -> list[str]:
+    """Makes Sea and SEA one label in the `frame`, and says so. The letter case of a code may matter."""
+    notes = []
+    for name in frame.select_dtypes("str"):
+        counts = frame[name].value_counts(ascending=True)
+        words = counts.index[~counts.index.str.contains(r"\d")].to_numpy(object)
+        usual = toolkit.in_one_case(words) if len(words) else words
+        if (differs := words != usual).any():
+            frame[name] = frame[name].replace(dict(zip(words[differs], usual[differs], strict=True)))
+            notes.append(f"In {name}, spellings such as {words[differs][0]!r} count as {usual[differs][0]!r}.")
+    return notes
 
 
 def _remarks(column: pd.Series, records: toolkit.Records, title: str) -> int:

@@ -75,7 +75,7 @@ def _make(step: Step, drafts: dict[str, Path], scratch: Path) -> list[str]:
         return []
     warnings = []
     if step.kind == "python":
-        inputs = {name: analytics.as_frame(path, keeps_zones=True) for name, path in step.inputs.items() if name}
+        inputs = {name: analytics.as_frame(path, is_verbatim=True) for name, path in step.inputs.items() if name}
         warnings += [f"{name}: {note}" for name, frame in inputs.items() for note in frame.attrs["notes"]]
         made = tables.called(step.inputs[""], step.action, inputs, list(drafts))
     else:

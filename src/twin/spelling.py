@@ -24,12 +24,19 @@ _GROUPED = {
 }
 _DOUBTFUL = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}-?")
 CURRENCIES = "$€£¥₹"
+_NARROW = {ord("−"): "-"} | {0xFEE0 + ord(sign): sign for sign in "0123456789.,-"}
+"""East Asian keyboards have wide digits."""
 _AROUND = f"{CURRENCIES}% \xa0\u202f"
 
 
 def keyword(text: str) -> str:
     """The one spelling of a table, column or keyword: case is ignored, and space, - and _ are alike."""
     return re.sub(r"[\s_-]+", "_", text.strip().casefold())
+
+
+def folded(name: str) -> str:
+    """Equal for names that differ only in letter case, or in the kind and number of their spaces."""
+    return " ".join(name.casefold().split())
 
 
 def nearest(text: str, known: Collection[str], likeness: float = 0.6) -> str | None:
@@ -64,7 +71,7 @@ def is_doubtful(text: str) -> bool:
 
 def _signed(text: str) -> str:
     """The digits after their sign. Ledgers put a minus behind, or brackets round."""
-    digits = text.replace("−", "-").strip(_AROUND)
+    digits = text.translate(_NARROW).strip(_AROUND)
     if digits.startswith("-"):
         return "-" + digits[1:].lstrip(_AROUND)
     if digits.endswith("-"):

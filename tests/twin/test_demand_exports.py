@@ -169,3 +169,9 @@ def test_a_wide_files_totals_go_and_its_names_stay():
     )
     with pytest.raises(twin.InputError, match=re.escape("several rows, which differ in measure")):
         twin.read_demand(measures)
+
+
+@pytest.mark.parametrize("cell", ["", "#N/A"])
+def test_a_quantity_that_is_missing_is_told_and_is_no_zero(cell):
+    history = twin.read_demand(STEADY.assign(quantity=[*[10] * 9, cell, *[10] * 10]))
+    assert np.nanmean(history.units) == 10 and len(history.left_out) + len(history.notes) == 1

@@ -341,3 +341,10 @@ def test_any_text_is_a_period_or_not(texts):
     with suppress(twin.faults.AmbiguityError):
         for text, start in zip(texts, period_starts(texts, "", True), strict=True):
             assert start is None or (re.search(r"\d", text) and (start.day == 1 or start.weekday() == 0))
+
+
+def test_a_name_is_one_in_any_case_and_spacing_and_a_workbooks_remarks_are_no_table(tmp_path):
+    rows = [["who", "code", "x"], ["Acme Co", "a1", 1], ["Acme Co", "A1", "\uff12"], ["ACME\xa0Co", "A1", 3]]
+    file = workbook(tmp_path / "a.xlsx", Readme="Exported on Monday", past=rows, Sheet3=[])
+    assert twin.fit(file, "x", by="who").groups.table[["who", "values"]].to_numpy().tolist() == [["Acme Co", 3]]
+    assert analytics.as_frame(file).nunique().tolist() == [1, 2, 3]

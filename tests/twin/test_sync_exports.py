@@ -204,3 +204,9 @@ def test_edits_and_levers_keep_their_dates(tmp_path):
 def test_a_steady_beat_keeps_its_days(tmp_path):
     chain = write(tmp_path / "chain", EVENTS, disruptions="disruption,target,every,duration; x,S,30,1")
     assert twin.sync(chain, STOCK, "2027-03-01").model.disruptions[0].start.mean == 30 - 56
+
+
+def test_a_snapshots_total_is_no_stock(tmp_path):
+    snapshot = frames({"stock": "site,product,quantity; DC,P,1; DC,P,2; Total,,3"})
+    found = twin.sync(write(tmp_path / "chain", SHOP), snapshot, "2027-01-10")
+    assert found.model.network.stocks.initial.tolist() == [3] and "it is a total" in str(found.warnings[0])

@@ -2,7 +2,7 @@
 
 from twin.fitting.demand import DemandHistory
 from twin.fitting.fits import Fits, Fitted, fit
-from twin.fitting.layouts import ROLES, Entries, long_entries, read_entries
+from twin.fitting.layouts import blank_notes, long_entries, read_entries
 from twin.fitting.observations import Observations
 from twin.fitting.periods import find_periods
 from twin.fitting.returns import SIGNS, is_ledger
@@ -14,16 +14,15 @@ from twin.fitting.tabulation import read_demand, tabulate
 __all__ = [
     "MONTH",
     "PATTERNS",
-    "ROLES",
     "SIGNS",
     "TITLES",
     "DemandHistory",
-    "Entries",
     "Fits",
     "Fitted",
     "Observations",
     "Samples",
     "Seasons",
+    "blank_notes",
     "find_periods",
     "fit",
     "is_ledger",

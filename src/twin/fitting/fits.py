@@ -9,10 +9,10 @@ import pandas as pd
 
 from twin import distributions
 from twin.faults import InputError
-from twin.fitting.observations import Observations, in_one_case
+from twin.fitting.observations import Observations
 from twin.fitting.pooling import pool
 from twin.fitting.samples import Samples
-from twin.tables import Array, LeftOut, Records, Spelling, TableSource, as_days, read_date
+from twin.tables import Array, LeftOut, Records, Spelling, TableSource, as_days, in_one_case, read_date
 
 BARS = 40
 POINTS = 150

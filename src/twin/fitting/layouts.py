@@ -58,6 +58,13 @@ def long_entries(records: Records, date: str, quantity: str | None, keys: Mappin
     return Entries(days, names, units, sieve, {"date": date, **keys, "quantity": quantity or "one a row"})
 
 
+def blank_notes(units: Array, sieve: Sieve) -> list[Note]:
+    """On the rows that the `sieve` keeps, but that have no `units`."""
+    if not (count := (np.isnan(units) & sieve.kept).sum()):
+        return []
+    return [(f"{count:,} of {len(units):,} rows have no quantity", "A period with no other row counts as unrecorded")]
+
+
 def _total_columns(records: Records, columns: Sequence[str], rows: Array) -> Array:
     """Which of the `columns` add up others, in those `rows`."""
     titles = np.array(columns, object)
@@ -216,7 +223,9 @@ def read_entries(
         keys = with_roles("customer", "product")
         if "product" not in keys:
             _check_one_product(records, [*found.values(), *skip], [date, *keys.values()])
-        return long_entries(records, date, found.get("quantity"), keys)
+        entries = long_entries(records, date, found.get("quantity"), keys)
+        entries.notes.extend(blank_notes(entries.units, entries.sieve))
+        return entries
     if "product" in with_roles("product"):
         remedy = "Name it with --quantity, or give --count if each row is one unit"
         raise records.fault(None, "no column is plainly the quantity", remedy)

@@ -14,13 +14,6 @@ _UNSET = r"(?i)null|none|nat|open|[-–0./: ]+|.*9999.*"
 """How systems write a date that hasn't come yet."""
 
 
-def in_one_case(names: Array) -> Array:
-    """Names that differ only in letter case take the commonest spelling."""
-    codes, texts = pd.factorize(names)
-    usual = {texts[place].casefold(): texts[place] for place in np.argsort(np.bincount(codes), kind="stable")}
-    return np.asarray(np.array([usual[text.casefold()] for text in texts], object)[codes])
-
-
 def _clocks_ahead(records: Records, first: Reading, last: Reading) -> Array:
     """The days by which each row's `last` clock is ahead of its `first`."""
     one, other = (np.full(len(records), np.nan) if each.offsets is None else each.offsets for each in (first, last))

@@ -11,12 +11,21 @@ from twin import spelling
 from twin.faults import InputError
 from twin.fitting.demand import FEWEST_PERIODS, DemandHistory, runs_of_zeros
 from twin.fitting.layouts import ROLES, Entries, Note, read_entries
-from twin.fitting.observations import in_one_case
 from twin.fitting.periods import Periods, find_periods, lone_gap, strays
 from twin.fitting.returns import net_units
 from twin.fitting.roles import TITLES, listed
 from twin.fitting.samples import without_dust
-from twin.tables import Array, Records, Spelling, TableSource, as_dates, as_days, describe_left_out, read_date
+from twin.tables import (
+    Array,
+    Records,
+    Spelling,
+    TableSource,
+    as_dates,
+    as_days,
+    describe_left_out,
+    in_one_case,
+    read_date,
+)
 
 MOST_CELLS = 100_000_000
 USUAL_TITLES = tuple(title for titles in TITLES.values() for title in titles)
@@ -52,18 +61,23 @@ def tabulate(records: Records, entries: Entries, sign: str | None = None) -> Dem
     series = _series(entries.keys, len(entries.days))
     units = net_units(entries, series, sign)
     if not (units[sieve.kept] > 0).any():
-        cause = describe_left_out(sieve.left_out) or "all is 0"
+        cause = describe_left_out(sieve.left_out) or "all is 0 or blank"
         raise records.fault(None, f"no demand could be read: {cause}", "Check the columns")
     sieve.drop(strays(entries.days, sieve.kept), "the date is far from all the others")
     periods = find_periods(np.floor(entries.days[sieve.kept]))
-    _, firsts, series = np.unique(series[sieve.kept], return_index=True, return_inverse=True)
+    known, firsts, own = np.unique(series[sieve.kept], return_index=True, return_inverse=True)
     names = pd.DataFrame(
         {name: key[sieve.kept][firsts] for name, key in entries.keys.items()}, range(len(firsts)), dtype="str"
     )
     if len(periods.starts) < FEWEST_PERIODS or len(periods.starts) * len(names) > MOST_CELLS:
         problem = f"it has {len(periods.starts):,} periods of {len(names):,} series"
         raise records.fault(None, problem, f"Give {FEWEST_PERIODS} periods or more, and up to {MOST_CELLS:,} in all")
-    table = _table(periods, series, units[sieve.kept], len(names))
+    table = _table(periods, own, units[sieve.kept], len(names))
+    # What couldn't be read was no 0.
+    is_within = (entries.days >= periods.starts[0]) & (entries.days < periods.starts[-1] + periods.length)
+    is_unread = np.isnan(units) & ~sieve.kept & is_within & np.isin(series, known)
+    cells = periods.starts.searchsorted(entries.days[is_unread], "right") - 1, known.searchsorted(series[is_unread])
+    table[cells] = np.where(table[cells] == 0, np.nan, table[cells])
     notes = [*entries.notes, *_rhythm_notes(periods, table)]
     whole = DemandHistory(
         periods.length, periods.starts, names, table, sieve.left_out, (), entries.titles, periods.spans

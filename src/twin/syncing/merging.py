@@ -42,7 +42,7 @@ def joined(rows: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
     """Each row's cells in those `columns` as one text, in any letter case."""
     texts = pd.Series("", rows.index, "str")
     for name in columns:
-        texts += rows[name].astype("str").str.lower() + "\t"
+        texts += rows[name].astype("str").str.lower().str.replace("\xa0", " ") + "\t"
     return texts
 
 

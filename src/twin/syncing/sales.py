@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from twin.faults import Findings
-from twin.fitting import MONTH, DemandHistory, find_periods, is_ledger, listed, read_entries, with_dates
+from twin.fitting import MONTH, DemandHistory, blank_notes, find_periods, is_ledger, listed, read_entries, with_dates
 from twin.network import Input
 from twin.syncing.merging import Merger, among, iso, joined, plain_numbers
 from twin.tables import Array, Records, Sheet, Sieve, as_dates
@@ -53,6 +53,8 @@ class SalesMerger(Merger):
         """From any layout that `read_demand` takes, with the history's own sign."""
         if all(map(records.find, (*self.numbers, *self.dates, *self.keys))):
             rows = super().received(records)
+            for problem, remedy in blank_notes(_amounts(rows[self._quantity]), Sieve(len(rows))):
+                self.warn(problem, remedy)
         else:
             rows = self.plain(Records(replace(records.sheet, cells=self._as_long(records), mark=".")))
         units = _amounts(rows[self._quantity])

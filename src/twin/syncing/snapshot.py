@@ -9,7 +9,17 @@ from twin.faults import Findings, InputError
 from twin.model import Model
 from twin.schema import TABLES, Table
 from twin.syncing.moments import Pinner
-from twin.tables import Sheet, Source, as_export, plain_cells, read_sheets, titles_for, type_table
+from twin.tables import (
+    Records,
+    Sheet,
+    Source,
+    as_export,
+    describe_left_out,
+    plain_cells,
+    read_sheets,
+    titles_for,
+    type_table,
+)
 
 IN_PROGRESS = Table(
     "work_in_progress",
@@ -39,6 +49,7 @@ def read_snapshot(
     _check_titles(found, columns)
     sheets = {name: replace(each, day_first=day_first, mark=decimal or each.mark) for name, each in found.items()}
     for name in sheets.keys() & STATE.keys():
+        sheets[name] = _without_totals(name, sheets[name], findings)
         type_table(STATE[name], sheets[name], today, findings)
     if "stock" not in sheets or sheets["stock"].cells.empty:
         remedy = "Add a table stock, with site, product and quantity"
@@ -48,6 +59,13 @@ def read_snapshot(
         cells = plain_cells(name, sheets[name], STATE)
         sheets[name] = Sheet(sheets[name].file, Pinner(today).table(STATE[name], cells))
     return sheets
+
+
+def _without_totals(name: str, sheet: Sheet, findings: Findings) -> Sheet:
+    if sheet.cells.empty or (sieve := Records(sheet).sieve()).kept.all():
+        return sheet
+    findings.warn(name, None, None, f"rows are left out: {describe_left_out(sieve.left_out)}", "The rest are used")
+    return replace(sheet, cells=sheet.cells[sieve.kept])
 
 
 def _check_titles(sheets: Mapping[str, Sheet], columns: Mapping[str, str]) -> None:

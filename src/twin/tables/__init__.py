@@ -6,7 +6,7 @@ from twin.tables.cells import read as read_cell
 from twin.tables.delimited import as_delimited, read_text
 from twin.tables.exports import as_export, titles_for
 from twin.tables.headers import read_titles, squeezed
-from twin.tables.kinds import typed_column
+from twin.tables.kinds import in_one_case, typed_column
 from twin.tables.limits import refuse_above
 from twin.tables.parquet import as_parquet, is_parquet, read_parquet
 from twin.tables.records import Records, Spelling
@@ -42,6 +42,7 @@ __all__ = [
     "check_range",
     "default_rows",
     "describe_left_out",
+    "in_one_case",
     "in_one_zone",
     "is_parquet",
     "match_columns",

@@ -62,6 +62,13 @@ def typed_column(records: Records, name: str, is_loose: bool = False, is_label: 
     return _as_text(texts)
 
 
+def in_one_case(names: Array) -> Array:
+    """Of `names` that differ only in letter case or spaces, all take the commonest spelling."""
+    codes, texts = pd.factorize(names)
+    usual = {spelling.folded(texts[place]): texts[place] for place in np.argsort(np.bincount(codes), kind="stable")}
+    return np.asarray(np.array([usual[spelling.folded(text)] for text in texts], object)[codes])
+
+
 def _as_times(reading: Reading) -> pd.Series:
     """In the commonest of their zones, if they have any. Bare midnights stay the days that they name."""
     if not np.nan_to_num(reading.values % 1).any():

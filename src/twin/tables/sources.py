@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -137,7 +138,7 @@ def _frame_entry(title: str, frame: Any) -> _Entry:
 
 
 def _file_entry(path: Path, title: str | None, name: str) -> _Entry:
-    """Of a workbook, the sheet with that `title`; or else the one with the table's `name`, or the only one on show."""
+    """Of a workbook, the sheet with that `title`; or else the one with the table's `name`, or the only one with data."""
     if is_parquet(path):
         return _Entry(path.stem, path.name, partial(_read_parquet, path))
     if path.suffix.lower() not in WORKBOOKS:
@@ -146,7 +147,9 @@ def _file_entry(path: Path, title: str | None, name: str) -> _Entry:
     wanted = spelling.keyword(title or name)
     chosen = [each for each in (workbook.titles if title else workbook.shown) if spelling.keyword(each) == wanted]
     if not (chosen or title):
-        chosen = workbook.shown
+        chosen = [each for each in workbook.shown if spelling.keyword(each) not in _REMARKS] or workbook.shown
+    if len(chosen) > 1:
+        chosen = list(islice(filterfalse(workbook.is_empty, chosen), 2))
     if len(chosen) != 1:
         remedy = f"Call one of them {name}" if name else "Name one with --sheet"
         raise InputError(f"{path.name} has the sheets {', '.join(workbook.titles)}. {remedy}.")

@@ -87,8 +87,8 @@ class Candidates:
         return len(places) == 1 and _AROUND_NAME.sub("", label) in neighbours[neighbours != label]
 
     def _looks_like_total(self, label: str, places: Array) -> bool:
-        is_lone_word = len(places) == 1 and re.fullmatch(_BARE, label)
-        return bool(is_lone_word or self.has_gap[places].all() or self._names_its_block(label, places))
+        stands_apart = len(places) == 1 and (re.fullmatch(_BARE, label) or places[0] == len(self.labels) - 1)
+        return bool(stands_apart or self.has_gap[places].all() or self._names_its_block(label, places))
 
     def _outweighs_others(self) -> bool:
         others = np.nan_to_num(self.amounts[self._is_plain])

@@ -3,6 +3,7 @@
 import io
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -74,6 +75,12 @@ class Workbook:
                         exact.add(grid[row, column])
             exact = {text for text in exact if not is_doubtful(text)}
         return replace(from_grid(self.file(title), table, grid, findings, mark), exact=frozenset(exact))
+
+    def is_empty(self, title: str) -> bool:
+        """Whether the sheet with that `title` has no cells."""
+        with suppress(CellError):
+            return not self.cells(title)[0].size
+        return False
 
     def file(self, title: str) -> str:
         """How a fault names the sheet with that `title`."""

@@ -11,6 +11,7 @@ from twin.faults import Findings
 from twin.fitting import Fits, usual_titles
 from twin.network.histories.resampling import Resampler
 from twin.schema import Column
+from twin.spelling import folded
 from twin.tables import Array, LeftOut, Records, describe_left_out
 
 Key = tuple[str, ...]
@@ -58,10 +59,10 @@ class Cells:
         found = {key: title for key in self.names if (title := records.find(key))}
         used = [*found.values(), *map(records.find, (self.reference.column, self.reference.since))]
         for key in (each for each in self.names if each not in found):
-            known = {name.casefold() for name in self.names[key].tolist()} - {""}
+            known = {folded(name) for name in self.names[key].tolist()} - {""}
             usual = [each for each in usual_titles(records, key) if each not in used]
             for title in (each for each in records.titles[:100] if each not in used):
-                shared = known.intersection(map(str.casefold, pd.unique(records.texts(title))))
+                shared = known.intersection(map(folded, pd.unique(records.texts(title))))
                 if shared and (title in usual or not all(name.replace(".", "").isdigit() for name in shared)):
                     found[key] = title
                     break
@@ -75,8 +76,8 @@ class Cells:
         """A history's names in the model's letter case."""
         codes, texts = pd.factorize(written)
         exact = set(self.names[column].tolist())
-        folded = {name.casefold(): name for name in sorted(exact)}
-        known = [text if text in exact else folded.get(text.casefold(), text) for text in texts]
+        alike = {folded(name): name for name in sorted(exact)}
+        known = [text if text in exact else alike.get(folded(text), text) for text in texts]
         return np.asarray(np.array(known, object)[codes])
 
     def where(self, place: int, columns: Sequence[str]) -> str:
