@@ -8,7 +8,8 @@ import pandas as pd
 import twin
 from twin import toolkit
 
-_YES, _NO = ("yes", "y", "true"), ("no", "n", "false")
+_YES = ("yes", "y", "true", "ja", "wahr")
+_NO = ("no", "n", "false", "nein", "falsch")
 
 
 def own_index(source: twin.TableSource, count: int) -> pd.Index:

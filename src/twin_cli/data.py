@@ -197,7 +197,7 @@ def validate(
     actual: Annotated[Path, typer.Option(metavar="FILE", help="The real KPIs: by period, or of the whole run.")],
     orders: Annotated[Path | None, typer.Option(metavar="FILE", help="The orders that were really placed.")] = None,
     scenario: Scenario = "baseline",
-    replications: Replications = 100,
+    replications: Annotated[int, typer.Option("--replications", "-n", help="How many to simulate: 40 or more.")] = 100,
     sheet: Sheet = None,
     day_first: DayFirst = None,
     decimal: Decimal = None,

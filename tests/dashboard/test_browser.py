@@ -353,6 +353,27 @@ def test_inputs_are_shown_over_their_data_and_validated(browser, tmp_path):
         says(page, "sales-chain, not saved")
 
 
+def test_a_question_about_a_file_is_answered_on_the_page_and_for_that_file_only(browser, tmp_path):
+    for name, cell in (("a", "1.200"), ("b", "2.500")):
+        rows = [f"2027-01-{day:02}\t{cell}" for day in range(1, 21)]
+        (tmp_path / f"{name}.tsv").write_text("\n".join(["date\tAbsatz\n2027-01-21\tlost", *rows]))
+    with served(browser, "dashboard", tmp_path) as page:
+        go(page, "Inputs")
+        press(page, "Read as demand")
+        says(page, "could be 1.2 or 1200")
+        choose(page, "export-mark", "Comma")
+        page.locator("#export-titles").fill("quantity=Absatz")
+        press(page, "Read as demand")
+        says(page, "quantity = Absatz")
+        says(page, "(4.8% of the rows)")
+        expect(page.get_by_role("cell", name="1,200", exact=True)).to_be_visible()
+        choose(page, "export-source", "b.tsv")
+        expect(page.locator("#export-titles")).to_have_value("")
+        press(page, "Read as demand")
+        says(page, "could be 2.5 or 2500")
+        expect(page.get_by_role("button", name="Start a model with it")).to_have_count(0)
+
+
 def test_levers_are_studied_and_a_snapshot_is_synced(browser, tmp_path):
     tables = {"inventory": "site,product,policy,initial; DC,P,custom,20", "demand": "customer,product; C,P"}
     lever = {"table": "inventory", "set": "initial", "range": [0, 20], "step": 1}

@@ -116,6 +116,13 @@ def test_quarters_and_uneven_periods_keep_their_lengths(dates):
     assert judged(shop(quantity=10), actual).bias.due_units == pytest.approx(0)
 
 
+def test_a_date_under_week_ending_closes_its_week():
+    surge = {"table": "disruptions", "add": {"disruption": "x", "target": "C", "effect": "demand", "factor": 2}}
+    surge["add"] |= {"start": "2027-03-07 12:00", "duration": 7}
+    actual = {"Week ending": ["2027-03-07", "2027-03-14", "2027-03-21"], "demand": [70, 140, 70]}
+    assert judged(shop(quantity=10).edited(surge), actual).bias.due_units == pytest.approx(0)
+
+
 def test_the_twin_says_from_when_to_recalibrate():
     slower = {
         "table": "disruptions",

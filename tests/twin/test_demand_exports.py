@@ -175,3 +175,26 @@ def test_a_wide_files_totals_go_and_its_names_stay():
 def test_a_quantity_that_is_missing_is_told_and_is_no_zero(cell):
     history = twin.read_demand(STEADY.assign(quantity=[*[10] * 9, cell, *[10] * 10]))
     assert np.nanmean(history.units) == 10 and len(history.left_out) + len(history.notes) == 1
+
+
+@pytest.mark.parametrize(
+    ("title", "usual", "odd"),
+    [("Cancelled", "N", "Y"), ("Order Status", "Shipped", "CANCELLED BY CUSTOMER"), ("Type", "Sale", "Return")],
+)
+def test_a_row_that_says_that_it_is_no_sale_is_none(title, usual, odd):
+    assert means(with_rows((8, 100)).assign(**{title: [usual] * 20 + [odd]})) == {"A": 10}
+
+
+def test_cases_are_not_added_to_units():
+    with pytest.raises(twin.InputError, match="A is counted in EA and CS"):
+        twin.read_demand(with_rows((8, 1)).assign(UoM=["EA"] * 20 + ["CS"]))
+
+
+def test_a_pivot_tables_subtotals_count_once():
+    months = ["Jan 25", "Feb 25", "Mrz 25", "Q1 2025", "Apr 25", "Mai 25", "Jun 25", "Q2 2025", "Jul 25", "Aug 25"]
+    sizes = {"Acme": 3, "A": 1, "B": 2, "Bolt": 9, "A ": 4, "B ": 5, "Grand Total": 12}
+    rows = [[name, *(size * (3 if "Q" in month else 1) for month in months)] for name, size in sizes.items()]
+    pivot = pd.DataFrame(rows, columns=["Row Labels", *months])
+    assert means(pivot) == {"A": 5, "B": 7}
+    with pytest.raises(twin.InputError, match="column Mag 25: this title stands among dates"):
+        twin.read_demand(pivot.rename(columns={"Mai 25": "Mag 25"}))

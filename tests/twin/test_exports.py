@@ -187,6 +187,7 @@ def test_thousands_of_empty_titles_are_passed_over(tmp_path):
         ),
         ("date,x; 2027-01-01,1; 2027-01-02,2; Total January,99", [1, 2]),
         ("who,what,x; A,p,1; B,q,2; Average,,1.5", [1, 2]),
+        ("who,x; A,4; A,5; A Total,9; Total Foods,3; Total Foods,6; Total Foods Total,9", [4, 5, 3, 6]),
         ("who,x; A,1; who,x; B,2", [1, 2]),
     ],
 )
@@ -348,3 +349,12 @@ def test_a_name_is_one_in_any_case_and_spacing_and_a_workbooks_remarks_are_no_ta
     file = workbook(tmp_path / "a.xlsx", Readme="Exported on Monday", past=rows, Sheet3=[])
     assert twin.fit(file, "x", by="who").groups.table[["who", "values"]].to_numpy().tolist() == [["Acme Co", 3]]
     assert analytics.as_frame(file).nunique().tolist() == [1, 2, 3]
+
+
+def test_a_columns_own_cells_outrank_the_option(tmp_path):
+    assert twin.fit(saved(tmp_path, "a;x\nA;25,000\nB;1.200,000\n"), "x", decimal=".").overall.table["mean"][0] == 612.5
+
+
+def test_a_cancelled_order_is_not_open():
+    rows = {"a": ["2027-01-01"] * 2 + ["2027-01-03"], "b": ["2027-01-03", "", "2027-01-05"], "Status": ["", "Void", ""]}
+    assert twin.fit(rows, "b", since="a", today="2027-01-05").distribution == "2"

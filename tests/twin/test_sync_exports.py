@@ -209,4 +209,38 @@ def test_a_steady_beat_keeps_its_days(tmp_path):
 def test_a_snapshots_total_is_no_stock(tmp_path):
     snapshot = frames({"stock": "site,product,quantity; DC,P,1; DC,P,2; Total,,3"})
     found = twin.sync(write(tmp_path / "chain", SHOP), snapshot, "2027-01-10")
-    assert found.model.network.stocks.initial.tolist() == [3] and "it is a total" in str(found.warnings[0])
+    assert found.model.network.stocks.initial.tolist() == [3] and "it is a total" in str(found.warnings)
+
+
+@pytest.mark.parametrize(("title", "numbers", "total"), [("order_no", range(500, 740), 1200), ("store_id", 7, 1210)])
+def test_an_order_that_moves_counts_once_but_a_store_is_no_order(tmp_path, title, numbers, total):
+    own = SALES.assign(**{title: numbers})
+    assert units(synced(tmp_path, own[:1].assign(date="2026-05-05"), own=own))["P"] == total
+
+
+def test_what_a_snapshots_own_columns_rule_out_is_left_out(tmp_path):
+    chain = write(tmp_path / "chain", SHOP, demand="customer,product; C,P")
+    snapshot = {
+        "stock": "site,product,bin,quantity; DC,P,1,60; DC,P,2,40; DC,P,Subtotal,100",
+        "orders": "date,customer,product,quantity,status; 0,C,P,10,Open; 0,C,P,500,Cancelled; 0,C,P,7,Closed",
+    }
+    network = twin.sync(chain, frames(snapshot), "2027-01-10").model.network
+    assert (network.stocks.initial.tolist(), network.orders.quantity.tolist()) == ([100], [10])
+    assert twin.load(chain).replaying(frames(snapshot)["orders"]).network.replay.quantity.tolist() == [10, 7]
+    with pytest.raises(twin.InputError, match="the stock is of several days"):
+        twin.sync(chain, frames({"stock": "date,site,product,quantity; 1,DC,P,5; 2,DC,P,6"}), "2027-01-10")
+
+
+def test_an_order_that_is_cancelled_later_goes_and_late_lines_are_added(tmp_path):
+    assert units(synced(tmp_path, SALES[-2:].assign(status=["Cancelled", "Open"]))) == {"P": 1190, "Q": 2400}
+    late = rows(("2026-04-25", "P", 3), ("2026-04-26", "P", 4), ("2026-05-05", "P", 10), ("2026-05-05", "Q", 20))
+    assert units(synced(tmp_path, late)) == {"P": 1217, "Q": 2420}
+
+
+def test_neither_a_missed_export_nor_a_running_week_lowers_demand(tmp_path):
+    found = synced(tmp_path, rows(("2026-05-06", "P", 10), ("2026-05-06", "Q", 20)))
+    assert found.model.inputs()["mean"].tolist() == [10, 20]
+    (tmp_path / "weekly").mkdir()
+    weeks = SALES[SALES.date.dt.day_of_week == 0]
+    found = synced(tmp_path / "weekly", rows(("2026-07-27", "P", 2), ("2026-07-27", "Q", 2)), own=weeks)
+    assert found.model.inputs()["mean"].tolist() == [10, 20] and "hasn't ended" in str(found.warnings)

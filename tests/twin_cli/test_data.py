@@ -63,3 +63,26 @@ def test_from_sales_to_a_model_that_is_validated_and_synced(tmp_path, monkeypatc
     assert "Tea at Warehouse" in twin("sync", "chain", "today", "--date", "2026-06-01").stdout
     again = json.loads(twin("sync", "chain", "today", "--date", "2026-06-01", "--json").stdout)
     assert not again["new"] and twin("run", again["folder"], "-n", 2).exit_code == 0
+
+
+def test_every_reader_takes_a_columns_title_and_tells_what_it_leaves_out(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    days = pd.date_range("2026-01-05", periods=30).strftime("%Y-%m-%d")
+    pd.DataFrame({"Tag": [*days, "Total"], "Stk": [*[4, 6] * 15, 150], "x": [*range(30), ""]}).to_csv(
+        "a.csv", index=False
+    )
+
+    def found(*arguments):
+        return json.loads(twin(*arguments, "--json").stdout)
+
+    fitted = found("fit", "a.csv", "--column", "n=Stk")
+    assert round(fitted["mean"], 6) == 5 and fitted["left_out_shares"] == {"it is a total": {"rows": 1 / 31}}
+    assert found("demand", "a.csv", "--column", "quantity=Stk", "--out", "m")["series"][0]["mean"] == 5
+    regressed = found("analyze", "regress", "a.csv", "y ~ x", "--column", "y=Stk", "--family", "linear")
+    assert regressed["statistics"]["rows"] == 30 and "it is a total (3.2% of the rows)" in regressed["warnings"][0]
+    write(tmp_path / "snap", {"stock": "Werk,Item,Frei; Warehouse,Product,40"})
+    synced = found("sync", "m", "snap", "--date", "2026-02-04", "--column", "site=Werk", "--column", "quantity=Frei")
+    assert {"what": "total", "name": "stock", "after": 40}.items() <= synced["changes"][0].items()
+    pd.DataFrame({"Tag": pd.date_range("2026-02-04", periods=9), "Stk": 5}).to_csv("real.csv", index=False)
+    titles = ("--column", "date=Tag", "--column", "demand=Stk")
+    assert found("validate", "m", "--actual", "real.csv", "-n", 40, *titles)["validation"][0]["actual"] == 5

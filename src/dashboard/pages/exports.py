@@ -30,7 +30,7 @@ def forms(workspace: Workspace) -> list[Any]:
     if files := workspace.root.data_files():
         reading = (
             sources.file_picker(workspace, "export-source", "File", files),
-            parts.text("export-column", "Column", width=120),
+            parts.text("export-column", "Column to fit", width=120),
             parts.text("export-since", "Days since", hint="A date column", width=120),
             parts.text("export-by", "By", hint="Columns", width=120),
             dmc.Button("Fit", id="run-fit"),
@@ -41,8 +41,14 @@ def forms(workspace: Workspace) -> list[Any]:
             *sources.answer_place(
                 "export",
                 [],
-                parts.select("export-counted", "Demand is", [*_SIGNS, ("count", "One unit a row")], "shown", 190),
-                parts.text("export-skip", "Pass over", hint="Columns"),
+                parts.select(
+                    "export-counted",
+                    "Demand is (--sign, --count)",
+                    [*_SIGNS, ("count", "One unit a row")],
+                    "shown",
+                    190,
+                ),
+                parts.text("export-skip", "Pass over (--skip)", hint="Columns"),
             ),
         ]
     if workspace.desk.source and (snapshots := workspace.root.snapshots(workspace.desk.source)):
@@ -54,13 +60,19 @@ def forms(workspace: Workspace) -> list[Any]:
         content += [
             parts.form("Start from today's state", "This saves a new version beside the model.", *syncing),
             *sources.answer_place(
-                "sync", [], parts.select("sync-sign", "Demand is", _SIGNS, "shown", 190), has_progress=not files
+                "sync",
+                [],
+                parts.select("sync-sign", "Demand is (--sign)", _SIGNS, "shown", 190),
+                has_progress=not files,
             ),
         ]
     return content
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
+    sources.forget_answers(app, "export-source", "export", "export-counted")
+    sources.forget_answers(app, "sync-source", "sync", "sync-sign")
+
     @sources.answering(app, workspace, "export", "run-fit", "column", "since", "by")
     def fit(file: sources.File, column: str | None, since: str | None, by: str | None) -> Any:
         found = twin.fit(file.path, column, since=since, by=sources.names(by), **file.spelling)

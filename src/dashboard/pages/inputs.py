@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, html
 
 import twin
-from dashboard.pages import choice, exports, parts
+from dashboard.pages import choice, exports, parts, sources
 from dashboard.views import inputs
 from dashboard.workspace import Request, Workspace
 
@@ -35,20 +35,21 @@ def _forms(workspace: Workspace) -> list[Any]:
                 disabled=not workspace.model().network.inputs,
             ),
             dmc.Button("Suggest a warm-up", id="run-warmup", variant="default"),
-        )
+        ),
+        sources.how_to_read("validation"),
     ]
 
 
 def _fits(workspace: Workspace) -> list[Any]:
     model = workspace.model()
-    if not (sources := _sources(model)):
+    if not (known := _sources(model)):
         example = "Add a table of past values, and write a cell such as fit(receipts.days) or resample(sales.quantity)."
         return [parts.headline("No input comes from a history yet."), html.P(example, className="note")]
-    first, table = next(iter(sources)), model.inputs()
+    first, table = next(iter(known)), model.inputs()
     return [
-        parts.controls(parts.select("input", "Input", sources, first, 620)),
+        parts.controls(parts.select("input", "Input", known, first, 620)),
         parts.headline(inputs.headline(table)),
-        html.Div(parts.views(workspace, inputs.one_input(*sources[first])), id="fit"),
+        html.Div(parts.views(workspace, inputs.one_input(*known[first])), id="fit"),
         parts.views(workspace, [inputs.all_inputs(table)]),
     ]
 
@@ -62,6 +63,7 @@ def layout(workspace: Workspace) -> list[Any]:
 
 def connect(app: Dash, workspace: Workspace) -> None:
     exports.connect(app, workspace)
+    sources.forget_answers(app, "actual-file", "validation")
 
     @app.callback(Output("fit", "children"), Input("input", "value"), prevent_initial_call=True)
     def show_input(name: str) -> Any:
@@ -69,14 +71,22 @@ def connect(app: Dash, workspace: Workspace) -> None:
             raise twin.InputError("The model has changed. Reload the page.")
         return parts.views(workspace, inputs.one_input(*source))
 
-    @parts.on_click(app, "run-validation", "actual-file", "orders-file", "validation-replications")
-    def validate(actual: str | None, orders: str, count: object) -> None:
+    @parts.on_click(
+        app,
+        "run-validation",
+        "actual-file",
+        "orders-file",
+        "validation-replications",
+        *sources.reading_fields("validation"),
+    )
+    def validate(actual: str | None, orders: str, count: object, *reading: str) -> None:
         if not actual:
             raise twin.InputError(
                 "Choose a file of real KPIs. It must lie in the folder that the dashboard was started on."
             )
         files = {"actual": actual} | ({} if orders == _NONE else {"orders": orders})
-        options = {name: str(workspace.root.inside(file)) for name, file in files.items()}
+        options: dict[str, Any] = {name: str(workspace.root.inside(file)) for name, file in files.items()}
+        options["spelling"] = sources.read_spelling(*reading)
         parts.start(
             workspace, Request("The validation", "validate", options | {"replications": parts.read_replications(count)})
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 
 import analytics
 import scenarios
@@ -67,14 +67,29 @@ def picker(workspace: Workspace, key: str, files_first: bool) -> Any:
 def opened_file(workspace: Workspace, chosen: str, titles: str, order: str, mark: str) -> File:
     """The file that is `chosen` in a picker, with the values of the fields on how to read it."""
     name, _, sheet = chosen.removeprefix(_FILE).rpartition(_SHEET)
-    spelling = twin.Spelling(
-        sheet=sheet or None,
-        day_first={"day": True, "month": False}.get(order),
-        decimal=mark if mark in ".," else None,
-        columns=toolkit.read_titles(each for each in titles.split(";") if each.strip()),
-    )
+    spelling = read_spelling(titles, order, mark) | {"sheet": sheet or None}
     is_folder = workspace.root.inside(name).is_dir()
     return File(workspace.root.inside(name, "**/*" if is_folder else ""), spelling)
+
+
+def read_spelling(titles: str, order: str, mark: str) -> twin.Spelling:
+    """From the values of the `reading_fields`."""
+    return twin.Spelling(
+        day_first={"day": True, "month": False}.get(order),
+        decimal=mark if mark in (".", ",") else None,
+        columns=toolkit.read_titles(each for each in titles.split(";") if each.strip()),
+    )
+
+
+def forget_answers(app: Dash, picker: str, key: str, *choices: str) -> None:
+    """What was said about one file doesn't hold for the next in that `picker`. `choices` are further such fields."""
+    titles, *others = [*reading_fields(key), *choices]
+
+    @app.callback(Input(picker, "value"), prevent_initial_call=True)
+    def forget(_: str) -> None:
+        set_props(titles, {"value": ""})
+        for field in others:
+            set_props(field, {"value": "shown"})
 
 
 def reading_fields(key: str) -> list[str]:
@@ -82,16 +97,27 @@ def reading_fields(key: str) -> list[str]:
     return [f"{key}-{each}" for each in ("titles", "order", "mark")]
 
 
-def _how_to_read(key: str, more: Sequence[Any], is_hidden: bool) -> Any:
+def how_to_read(key: str, more: Sequence[Any] = (), is_hidden: bool = False) -> Any:
+    """The `reading_fields`, and `more`. Their labels have the options that a question names."""
     titles, order, mark = reading_fields(key)
     as_shown = "shown", "As the file shows"
     fields = parts.controls(
-        parts.text(titles, "Columns (--column)", hint="quantity=Shipped; date=Posted", width=260),
-        parts.select(order, "Dates", [as_shown, ("day", "Day first"), ("month", "Month first")], "shown", 170),
-        parts.select(mark, "Decimal mark", [as_shown, (".", "Point"), (",", "Comma")], "shown", 170),
+        dmc.TextInput(
+            id=titles,
+            label="Columns (--column, --quantity, --date…)",
+            value="",
+            placeholder="quantity=Shipped; date=Posted",
+            w=300,
+        ),
+        parts.select(
+            order, "Dates (--day-first)", [as_shown, ("day", "Day first"), ("month", "Month first")], "shown", 170
+        ),
+        parts.select(mark, "Decimal mark (--decimal)", [as_shown, (".", "Point"), (",", "Comma")], "shown", 170),
         *more,
     )
-    return html.Details([html.Summary("How to read the file"), fields], className="reading", hidden=is_hidden)
+    return html.Details(
+        [html.Summary("How to read the file"), fields], id=f"{key}-reading", className="reading", hidden=is_hidden
+    )
 
 
 def opened(workspace: Workspace, chosen: str, *reading: str) -> Source:
@@ -135,7 +161,7 @@ def answer_place(
         dmc.Progress(id="answer-progress", value=0, display="none", animated=True, mb=14),
     ]
     answer = dcc.Loading(html.Div(content, id=f"{key}-answer"), color=BLUE, delay_show=300)
-    return [_how_to_read(key, reading, not reads_tables), *(progress if has_progress else ()), answer]
+    return [how_to_read(key, reading, not reads_tables), *(progress if has_progress else ()), answer]
 
 
 def answer(workspace: Workspace, found: Any, shown: list[View]) -> list[Any]:
@@ -147,6 +173,9 @@ def answer(workspace: Workspace, found: Any, shown: list[View]) -> list[Any]:
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
+    for key in ("explain", "monitor", "learn", "causal", "records"):
+        forget_answers(app, f"{key}-source", key)
+
     @app.callback(Output("answer-progress", "value"), Input("answer-ticker", "n_intervals"), prevent_initial_call=True)
     def follow(_: int) -> float:
         return 100 * workspace.answered
@@ -162,8 +191,15 @@ def answering(
             if not clicks:
                 return no_update
             workspace.answered = 0
-            source = opened(workspace, chosen, *texts[len(fields) :])
-            found = find(source, *(each.strip() or None for each in texts[: len(fields)]))
+            try:
+                source = opened(workspace, chosen, *texts[len(fields) :])
+                found = find(source, *(each.strip() or None for each in texts[: len(fields)]))
+            except twin.InputError as error:
+                # The last answer was about something else.
+                set_props(f"{key}-answer", {"children": []})
+                if " --" in str(error):
+                    set_props(f"{key}-reading", {"open": True})
+                raise
             return found if isinstance(found, list) else answer(workspace, found, analysis.views(found))
 
         own = [f"{key}-{each}" for each in ("source", *fields)]

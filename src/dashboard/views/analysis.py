@@ -92,7 +92,7 @@ def _regression(found: analytics.Regression) -> list[View]:
 
 @views.register
 def _advice(found: analytics.Advice) -> list[View]:
-    columns = {"Assumption": lambda row: row.assumption, "Finding": lambda row: row.advice or "No sign against it."}
+    columns = {"Assumption": lambda row: row.assumption, "Finding": lambda row: row.advice or "It holds well enough."}
     checks = View("Assumptions", found.reason, None, Listing.of(found.checks, columns, 2), found.checks, wide=True)
     return [*views(found.regression), checks]
 

@@ -15,20 +15,26 @@ TOTALS = (
 LEVELS = ("on_hand", "backlog")
 RATES = {"fill_rate": "due_units", "utilization": "scheduled_hours"}
 """Each, and what weighs its days."""
-_DATES = ("date", "day", "week", "month", "period")
+_ENDINGS = ("week_ending", "week_end", "month_ending", "month_end", "period_ending", "period_end", "end_date")
+_DATES = ("date", "day", "week", "month", "period", "week_starting", "week_beginning", "week_commencing", *_ENDINGS)
 _SPLITS = {"product": ("sku", "item", "material"), "site": ("warehouse", "plant", "location")}
 EXPECTED = (*_DATES, "kpi", "value", "demand", "stock", *twin.KPIS, *TOTALS)
 
 
-def _spans(known: pd.DatetimeIndex) -> tuple[pd.DatetimeIndex, pd.DatetimeIndex]:
-    """A period runs from its date to the next, unless a row seems to be missing. Month ends close their periods."""
+def _spans(known: pd.DatetimeIndex, are_ends: bool) -> tuple[pd.DatetimeIndex, pd.DatetimeIndex]:
+    """A period runs from its date to the next, unless a row seems to be missing. Month ends close their periods.
+
+    So do dates that `are_ends` by their title.
+    """
     usual = np.median(np.diff(known) / pd.Timedelta(days=1))
     if (known.day.nunique() == 1 or known.is_month_end.all()) and usual >= 28:
         length = pd.DateOffset(months=int(np.diff(12 * known.year + known.month).min()))
         starts = known + pd.Timedelta(days=1) - length if known.is_month_end.all() else known
         return starts, starts + length
-    gaps = np.append(np.diff(known) / pd.Timedelta(days=1), usual)
-    return known, known + pd.to_timedelta(np.where(gaps > 1.6 * usual, usual, gaps).round(), "D")
+    gaps = np.insert(np.diff(known) / pd.Timedelta(days=1), 0 if are_ends else len(known) - 1, usual)
+    lengths = pd.to_timedelta(np.where(gaps > 1.6 * usual, usual, gaps).round(), "D")
+    starts = known + pd.Timedelta(days=1) - lengths if are_ends else known
+    return starts, starts + lengths
 
 
 def _periods(records: toolkit.Records, title: str, model: twin.Model, sieve: toolkit.Sieve) -> dict[str, np.ndarray]:
@@ -38,7 +44,9 @@ def _periods(records: toolkit.Records, title: str, model: twin.Model, sieve: too
     known, start = dates.dropna().unique().sort_values(), pd.Timestamp(settings.start).normalize()
     if len(known) < 2:
         raise records.fault(title, "one date doesn't show how long a period is", "Add more, or leave the column out")
-    starts, ends = (each[known.get_indexer(dates)] for each in _spans(known))
+    renamed = records.sheet.written - set(map(toolkit.keyword, records.titles))
+    are_ends = not {toolkit.keyword(title), *renamed}.isdisjoint(_ENDINGS)
+    starts, ends = (each[known.get_indexer(dates)] for each in _spans(known, are_ends))
     first, end = ((each - start).days.to_numpy(float) for each in (starts, ends))
     sieve.drop(first < settings.warmup, "the period starts before the run, or in its warm-up", is_meant=True)
     sieve.drop(end > np.ceil(settings.horizon), "the period ends after the horizon", is_meant=True)
@@ -96,7 +104,9 @@ def read_actuals(records: toolkit.Records, model: twin.Model) -> tuple[pd.DataFr
     sieve.refuse_most()
     if table.duplicated(["kpi", *place]).any():
         raise records.fault(
-            None, "it gives a KPI twice for one period", "Add a column date, or one of sites or products"
+            None,
+            "it gives a KPI twice for one period",
+            "Add a column date, site or product, or name it with --column date=TITLE",
         )
     if sieve.left_out:
         warnings.append(f"{records.sheet.file}: rows are left out: {toolkit.describe_left_out(sieve.left_out)}.")

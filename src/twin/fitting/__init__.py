@@ -1,19 +1,19 @@
 """From records of the past to distributions and demand."""
 
-from twin.fitting.demand import DemandHistory
+from twin.fitting.demand import FEWEST_PERIODS, DemandHistory
 from twin.fitting.fits import Fits, Fitted, fit
 from twin.fitting.layouts import blank_notes, long_entries, read_entries
 from twin.fitting.observations import Observations
 from twin.fitting.periods import find_periods
 from twin.fitting.returns import SIGNS, is_ledger
-from twin.fitting.roles import PATTERNS, TITLES, listed, usual_titles, with_dates
+from twin.fitting.roles import TITLES, find_role, listed, usual_titles, with_dates
 from twin.fitting.samples import Samples
 from twin.fitting.seasons import MONTH, Seasons
 from twin.fitting.tabulation import read_demand, tabulate
 
 __all__ = [
+    "FEWEST_PERIODS",
     "MONTH",
-    "PATTERNS",
     "SIGNS",
     "TITLES",
     "DemandHistory",
@@ -24,6 +24,7 @@ __all__ = [
     "Seasons",
     "blank_notes",
     "find_periods",
+    "find_role",
     "fit",
     "is_ledger",
     "listed",

@@ -11,13 +11,26 @@ from twin import spelling
 from twin.faults import AmbiguityError
 from twin.fitting import roles
 from twin.fitting.roles import listed
-from twin.tables import TOTAL, Array, Records, Sieve, squeezed, totals
+from twin.tables import (
+    TOTAL,
+    Array,
+    Records,
+    Sieve,
+    drop_cancelled,
+    drop_marked,
+    in_one_case,
+    is_period,
+    is_status,
+    squeezed,
+    totals,
+)
 
 Note = tuple[str, str]
 """What was noticed, and what follows."""
 ROLES = ("date", "product", "customer", "quantity")
 _DASHES = ("-", "–")
-_CANCELLED = r"(?i)cancell?ed|void(ed)?|deleted|storniert"
+_NO_SALE = r"((sales|customer) )?return|credit (note|memo)|scrap(ped|ping)?|write.?off|retoure|gutschrift"
+_MEASURE = r"(base|sales|order)?(uom|unit|unitofmeasure|einheit)"
 
 
 @dataclass(frozen=True)
@@ -48,9 +61,8 @@ def long_entries(records: Records, date: str, quantity: str | None, keys: Mappin
     """A row for each order, or for each period and series. Without a `quantity`, each row is one unit."""
     sieve = records.sieve()
     names = {name: records.names(title) for name, title in keys.items()}
-    for title in (each for each in records.titles if "status" in squeezed(each)):
-        is_cancelled = pd.Series(records.texts(title), dtype="str").str.fullmatch(_CANCELLED).to_numpy()
-        sieve.drop(is_cancelled, f"{title} says that it was cancelled", is_meant=True)
+    drop_cancelled(records, sieve)
+    drop_marked(records, sieve, _NO_SALE, "is no sale")
     days = sieve.require(records.dates(date)[0])
     units = _units(records, [quantity], sieve) if quantity else np.ones(len(records))
     for name, cells in names.items():
@@ -84,6 +96,11 @@ def _wide_entries(
     """Cells come a column at a time. A pivot table leaves its zeros blank, and other files what they don't know."""
     is_by_product = "products" in titles
     rows = records.sieve()
+    if not is_by_product:
+        amounts = records.numbers(*columns).values.reshape(len(columns), -1).T
+        are_heads = np.zeros(len(records), bool)
+        are_heads[rows.kept] = totals.group_heads(amounts[rows.kept])
+        rows.drop(are_heads, TOTAL)
     sieve = Sieve(len(days), records.sheet.file, "cells")
     sieve.drop(~np.tile(rows.kept, len(columns)), TOTAL, is_meant=True)
     if is_by_product:
@@ -116,7 +133,7 @@ def _could_name_products(records: Records, title: str) -> bool:
         return False
     are_times = distinct.str.contains(r"\d:\d\d").any() or records.share_of_dates(title, slice(50)) > 0.8
     is_amount = _is_numeric(texts) and (roles.is_money(records, title) or distinct.str.contains("[.,]").any())
-    return not (are_times or is_amount or roles.is_calendar(title) or "status" in squeezed(title))
+    return not (are_times or is_amount or roles.is_calendar(title) or is_status(title))
 
 
 def _dates_repeat(records: Records, titles: Sequence[str]) -> bool:
@@ -156,6 +173,13 @@ def _by_date(records: Records, dates: Array, keys: Mapping[str, str], skip: Coll
         if len(labels) != 1:
             raise records.fault(None, "no column is plainly the product", "Name it with --product")
         keys = {**keys, "product": labels.pop()}
+    among_dates = records.titles[records.titles.index(columns[0]) : records.titles.index(columns[-1])]
+    undated = np.array(
+        [each for each in among_dates if each not in dated and each not in skip and not is_period(each)], object
+    )
+    if len(undated) and len(unread := undated[~totals.are_labels(undated)]):
+        remedy = "Write it like 2027-03, or pass it over with --skip"
+        raise records.fault(unread[0], "this title stands among dates, and can't be read as one", remedy)
     names = {name: pd.Series(records.names(title), dtype=object) for name, title in keys.items()}
     if "customer" in names:
         names["customer"] = names["customer"].where(names["customer"] != "").ffill().fillna("")
@@ -166,7 +190,8 @@ def _by_date(records: Records, dates: Array, keys: Mapping[str, str], skip: Coll
     tiled = {name: np.tile(cells.to_numpy(object), len(columns)) for name, cells in names.items()}
     days = np.repeat([dated[title] for title in columns], len(records))
     entries = _wide_entries(records, columns, days, tiled, {**keys, "dates": f"{columns[0]} to {columns[-1]}"})
-    if rest := [each for each in records.titles if each not in (*dated, *labels, *keys.values(), *skip)]:
+    used = {*dated, *labels, *keys.values(), *skip}
+    if rest := [each for each in records.titles if each not in used]:
         entries.notes.append((f"these columns aren't dates: {listed(rest)}", "They are ignored"))
     return entries
 
@@ -188,6 +213,16 @@ def _check_one_product(records: Records, used: Sequence[str], series: Sequence[s
         if found := [title for title in others if _could_name_products(records, title)]:
             remedy = "Name it with --product, or pass those over with --skip to add all up"
             raise records.fault(None, f"the product could be {' or '.join(found[:8])}", remedy)
+
+
+def _check_one_unit(records: Records, entries: Entries, skip: Collection[str]) -> None:
+    for title in (each for each in records.titles if re.fullmatch(_MEASURE, squeezed(each)) and each not in skip):
+        rows = pd.DataFrame({"product": entries.keys.get("product", ""), "unit": in_one_case(records.texts(title))})
+        pairs = rows[entries.sieve.kept & (rows.unit != "")].drop_duplicates()
+        if len(mixed := pairs[pairs["product"].duplicated(keep=False)]) and title not in entries.titles.values():
+            own = mixed[mixed["product"] == mixed["product"].iloc[0]]
+            problem = f"{own['product'].iloc[0] or 'the product'} is counted in {' and '.join(own.unit[:3])}"
+            raise records.fault(title, problem, "Convert them to one unit, or pass the column over with --skip")
 
 
 def read_entries(
@@ -224,6 +259,7 @@ def read_entries(
         if "product" not in keys:
             _check_one_product(records, [*found.values(), *skip], [date, *keys.values()])
         entries = long_entries(records, date, found.get("quantity"), keys)
+        _check_one_unit(records, entries, skip)
         entries.notes.extend(blank_notes(entries.units, entries.sieve))
         return entries
     if "product" in with_roles("product"):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from twin.fitting.samples import Samples, without_dust
-from twin.tables import Array, Reading, Records, Sieve, describe_left_out
+from twin.tables import Array, Reading, Records, Sieve, describe_left_out, drop_cancelled, is_status
 
 FEWEST_CLOSED = 10
 _UNSET = r"(?i)null|none|nat|open|[-–0./: ]+|.*9999.*"
@@ -36,6 +36,8 @@ class Observations:
     @classmethod
     def of_column(cls, records: Records, column: str, are_times: bool, open_if: str | None = None) -> "Observations":
         sieve, is_open = records.sieve(), np.zeros(len(records), bool)
+        if not is_status(records.title(column)):
+            drop_cancelled(records, sieve)
         values = sieve.require(records.numbers(column, are_times=are_times))
         sieve.drop(values < 0, f"{records.title(column)} is negative")
         if open_if:
@@ -51,6 +53,7 @@ class Observations:
     ) -> "Observations":
         """A row with no `until` is still open `today`; by default on the table's last date, or on `latest`."""
         sieve = records.sieve()
+        drop_cancelled(records, sieve)
         first, last = records.dates(since, until)
         is_unset = pd.Series(last.texts, dtype="str").str.fullmatch(_UNSET).to_numpy()
         start = sieve.require(first)

@@ -22,10 +22,10 @@ _SOLD = (
     "|customer|actual|daily|weekly|monthly|number|no|of|in|base|unit|units|ea|pcs|cases|kg){0,3}"
 )
 PATTERNS = {
-    "product": f"(?:{'|'.join(TITLES['product'])}){{1,2}}{_NAMING}|stockcode|matnr",
-    "customer": f"(?:{'|'.join(TITLES['customer'])}|cust){_NAMING}",
-    "supplier": f"(?:{'|'.join(TITLES['supplier'])}){_NAMING}",
-    "quantity": f"{_SOLD}(?:{'|'.join(TITLES['quantity'])}|pieces|pcs){_SOLD}",
+    "product": f"(?:{'|'.join(TITLES['product'])}){{1,2}}{_NAMING}|stockcode|matnr|(?:artikel|material)(?:nr|nummer)?",
+    "customer": f"(?:{'|'.join(TITLES['customer'])}|cust){_NAMING}|kunde|kunden(?:nr|nummer)",
+    "supplier": f"(?:{'|'.join(TITLES['supplier'])}){_NAMING}|lieferant",
+    "quantity": f"{_SOLD}(?:{'|'.join(TITLES['quantity'])}|pieces|pcs){_SOLD}|menge",
 }
 """Whole titles, in small letters and digits alone. `Units in stock` has the word, but not the role."""
 _CALENDAR = re.compile(r"(year|quarter|month|week|weekday|day|hour|time)(no|nr|number|name|ofweek|ofday)?|id|index")

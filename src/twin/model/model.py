@@ -34,6 +34,7 @@ from twin.tables import (
     read_sheet,
     read_sheets,
     referred_to,
+    tidy_export,
     type_tables,
 )
 
@@ -196,6 +197,8 @@ class Model:
         """
         findings, original = Findings(), self.original
         given = read_sheet(orders, as_export(replace(TABLES["replay"], name="orders"), columns or {}))
+        findings.files["replay"] = given.file
+        given = tidy_export(TABLES["replay"], given, findings, is_open=False)
         plain = plain_cells("replay", replace(given, day_first=day_first, mark=decimal or given.mark))
         is_settled = day_first is not None or decimal is not None
         sheets = {**original.sheets, "replay": Sheet(given.file, plain) if is_settled else given}

@@ -8,22 +8,25 @@ import pandas as pd
 
 from twin import spelling
 from twin.faults import Findings
-from twin.fitting import TITLES
+from twin.fitting import TITLES, find_role
 from twin.network import Input
-from twin.tables import Array, Reading, Records, Sheet, Sieve, as_dates, describe_left_out
+from twin.tables import Array, Reading, Records, Sheet, Sieve, as_dates, describe_left_out, drop_cancelled
 
 _NUMBERING = re.compile(r"(.*_)?(id|no\.?|nr\.?|number|#)|order|po|document|invoice")
 
 
 def iso(days: Array) -> Array:
     """Days since 1970 as text."""
-    stamps = pd.Series(np.datetime_as_string(as_dates(days)), dtype="str")
-    return np.asarray(stamps.str.removesuffix("T00:00:00").to_numpy(object))
+    codes, distinct = pd.factorize(days, use_na_sentinel=False)
+    stamps = pd.Series(np.datetime_as_string(as_dates(distinct)), dtype="str")
+    return np.asarray(stamps.str.removesuffix("T00:00:00").to_numpy(object)[codes])
 
 
 def plain_numbers(values: Array, otherwise: Array | str) -> Array:
     """The `values` as text, with `otherwise` where they are NaN."""
-    return np.where(np.isnan(values), otherwise, np.array([f"{each:.15g}" for each in values.tolist()], object))
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    texts = np.array([f"{each:.15g}" for each in distinct.tolist()], object)
+    return np.where(np.isnan(values), otherwise, texts[codes])
 
 
 def _plain_dates(reading: Reading) -> Array:
@@ -33,24 +36,31 @@ def _plain_dates(reading: Reading) -> Array:
             hours, minutes = divmod(round(abs(offset) * 1440), 60)
             rows = reading.offsets == offset
             stamps = np.datetime_as_string(as_dates(reading.values[rows])).astype(object)
-            texts = texts.copy()
             texts[rows] = stamps + f"{'-' if offset < 0 else '+'}{hours:02}:{minutes:02}"
     return np.where(np.isnan(reading.values), reading.texts, texts)
 
 
-def joined(rows: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
-    """Each row's cells in those `columns` as one text, in any letter case."""
-    texts = pd.Series("", rows.index, "str")
+def kinds(columns: Sequence[str], *tables: pd.DataFrame) -> list[Array]:
+    """For each of the `tables`, a number for each row that is equal where those `columns` are, in any letter case."""
+    numbers = np.zeros(sum(map(len, tables)), int)
     for name in columns:
-        texts += rows[name].astype("str").str.lower().str.replace("\xa0", " ") + "\t"
-    return texts
+        codes, distinct = pd.factorize(np.concatenate([table[name].to_numpy(object) for table in tables]))
+        same = pd.factorize(np.array(list(map(spelling.folded, distinct)), object))[0]
+        numbers = pd.factorize(numbers * len(distinct) + same[codes])[0]
+    return np.split(numbers, np.cumsum([len(table) for table in tables])[:-1])
+
+
+def is_in(rows: pd.DataFrame, others: pd.DataFrame, columns: Sequence[str]) -> Array:
+    """Which of the `rows` agree with any of the `others` in those `columns`."""
+    own, theirs = kinds(columns, rows, others)
+    return np.isin(own, theirs)
 
 
 def among(rows: pd.DataFrame, others: pd.DataFrame, columns: Sequence[str]) -> Array:
-    """Which of the `rows` the `others` have too. Rows alike in those `columns` are told apart by their turn."""
-    own, theirs = (joined(each, columns) for each in (rows, others))
-    own, theirs = (each + each.groupby(each).cumcount().astype("str") for each in (own, theirs))
-    return np.asarray(own.isin(theirs).to_numpy())
+    """As `is_in`, but each of the `others` stands for only one of the `rows`."""
+    own, theirs = kinds(columns, rows, others)
+    turn = pd.Series(own).groupby(own).cumcount().to_numpy()
+    return np.asarray(turn < np.bincount(theirs, minlength=own.max(initial=0) + 1)[own])
 
 
 class Merger:
@@ -82,9 +92,17 @@ class Merger:
 
     def received(self, records: Records) -> pd.DataFrame:
         """A snapshot's `records` as plain rows."""
+        for title, key in self.keys.items():
+            if not records.find(title) and (theirs := find_role(records, key)):
+                records = records.with_cells(records.sheet.cells.rename(columns={theirs: title}))
         sieve = records.sieve()
+        are_rows = sieve.kept.copy()
+        drop_cancelled(records, sieve)
         self.report(sieve)
-        return self.plain(records)[sieve.kept]
+        return self.without_cancelled(self.plain(records)[are_rows], ~sieve.kept[are_rows])
+
+    def without_cancelled(self, rows: pd.DataFrame, are_cancelled: Array) -> pd.DataFrame:
+        return rows[~are_cancelled]
 
     def plain(self, records: Records) -> pd.DataFrame:
         """Under the history's own titles, with numbers and dates spelt one way. What is unreadable stays as it is."""
@@ -130,7 +148,7 @@ class Merger:
         # An export of everything starts from the first true number too, and then the rows agree.
         place = [*self.keys, *self.dates[:1]]
         shared = old[old[title].isin(new[title])]
-        return not (place and joined(shared, [title, *place]).isin(joined(new, [title, *place])).mean() > 0.9)
+        return not (place and is_in(shared, new, [title, *place]).sum() > 0.9 * len(shared))
 
     def add(self, old: pd.DataFrame, new: pd.DataFrame, is_latest: bool) -> pd.DataFrame:
         """The `old` rows with the `new`. Only an export that `is_latest` is warned about."""
@@ -140,20 +158,29 @@ class Merger:
             # One id may cover an order's several lines, of which an export has only some.
             is_unique = all(each.loc[each[ids[0]] != "", ids[0]].is_unique for each in (old, new))
             identity = ids if is_unique else [*ids, *self.keys]
-            return pd.concat([old[~joined(old, identity).isin(joined(new, identity))], new])
+            return pd.concat([old[~is_in(old, new, identity)], new])
         place = list(dict.fromkeys([*self.keys, *self.dates, *numbering]))
         if not (self.dates or numbering):
             return self._add_undated(old, new, [*place, *self.numbers])
+        is_near = (
+            old[self.dates[0]].isin(new[self.dates[0]].unique()).to_numpy() if self.dates else np.ones(len(old), bool)
+        )
+        far = old[~is_near]
+        old = old[is_near]
         new = new[~among(new, old, [*place, *self.numbers])]
         for end in self.ends:
             was_open = ~old[end].astype("str").str.match(r"(19|20)\d\d-").to_numpy()
             closed = new[new[end] != ""]
             was_open[was_open] = among(old[was_open], closed, [each for each in place if each not in self.ends])
             old = old[~was_open]
-        return pd.concat([old, new])
+        order = [each for each in place if each not in self.ends]
+        if is_latest and numbering and (again := is_in(new, old, order).sum()):
+            problem = f"{again:,} rows have the {numbering[0]} of an earlier row, but other values"
+            self.warn(problem, "Both count, as two deliveries; if they are corrections, give the rows an id")
+        return pd.concat([far, old, new])
 
     def _add_undated(self, old: pd.DataFrame, new: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-        before, after = (joined(each, columns).tolist() for each in (old, new))
+        before, after = (each.tolist() for each in kinds(columns, old, new))
         if after[: len(before)] == before:
             return new
         return old if before[-len(after) :] == after else pd.concat([old, new])

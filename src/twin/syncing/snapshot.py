@@ -10,13 +10,12 @@ from twin.model import Model
 from twin.schema import TABLES, Table
 from twin.syncing.moments import Pinner
 from twin.tables import (
-    Records,
     Sheet,
     Source,
     as_export,
-    describe_left_out,
     plain_cells,
     read_sheets,
+    tidy_export,
     titles_for,
     type_table,
 )
@@ -49,7 +48,7 @@ def read_snapshot(
     _check_titles(found, columns)
     sheets = {name: replace(each, day_first=day_first, mark=decimal or each.mark) for name, each in found.items()}
     for name in sheets.keys() & STATE.keys():
-        sheets[name] = _without_totals(name, sheets[name], findings)
+        sheets[name] = tidy_export(STATE[name], sheets[name], findings, is_open=name != "stock")
         type_table(STATE[name], sheets[name], today, findings)
     if "stock" not in sheets or sheets["stock"].cells.empty:
         remedy = "Add a table stock, with site, product and quantity"
@@ -59,13 +58,6 @@ def read_snapshot(
         cells = plain_cells(name, sheets[name], STATE)
         sheets[name] = Sheet(sheets[name].file, Pinner(today).table(STATE[name], cells))
     return sheets
-
-
-def _without_totals(name: str, sheet: Sheet, findings: Findings) -> Sheet:
-    if sheet.cells.empty or (sieve := Records(sheet).sieve()).kept.all():
-        return sheet
-    findings.warn(name, None, None, f"rows are left out: {describe_left_out(sieve.left_out)}", "The rest are used")
-    return replace(sheet, cells=sheet.cells[sieve.kept])
 
 
 def _check_titles(sheets: Mapping[str, Sheet], columns: Mapping[str, str]) -> None:

@@ -22,7 +22,7 @@ from twin.syncing.moments import Pinner
 from twin.syncing.moving import moved
 from twin.syncing.sales import SalesMerger
 from twin.syncing.snapshot import read_snapshot
-from twin.tables import SCENARIO_FILES, Records, Sheet, Source, read_date
+from twin.tables import SCENARIO_FILES, Records, Sheet, Source, as_days, read_date
 
 _VERSION = re.compile(r"(\d{4}-\d\d-\d\d)(?:\.(\d+))?")
 
@@ -58,10 +58,10 @@ def _inputs(model: Model) -> list[Input]:
     return inputs
 
 
-def _merger(name: str, own: Sheet, inputs: list[Input], findings: Findings, sign: str | None) -> Merger:
+def _merger(name: str, own: Sheet, inputs: list[Input], findings: Findings, sign: str | None, today: float) -> Merger:
     using = [each for each in inputs if each.reference.table == name]
     if resampler := next((each.resampler for each in using if each.resampler), None):
-        return SalesMerger(name, own, using, findings, resampler.history, sign)
+        return SalesMerger(name, own, using, findings, resampler.history, sign, today)
     return Merger(name, own, using, findings)
 
 
@@ -124,7 +124,7 @@ def sync(
     inputs = _inputs(base)
     exports = [
         (
-            _merger(name, own, inputs, findings, sign),
+            _merger(name, own, inputs, findings, sign, as_days(today)),
             Records(given[name], day_first, decimal, True) if name in given else None,
         )
         for name, own in base.histories.sheets.items()

@@ -33,12 +33,14 @@ def typed_column(records: Records, name: str, is_loose: bool = False, is_label: 
     `is_label`, it is numbers only if that loses none of its texts.
     """
     texts = records.texts(name)
-    distinct = pd.Series(pd.unique(texts), dtype="str")
-    filled = distinct[~distinct.str.fullmatch(_MISSING)]
+    codes, spellings = pd.factorize(texts)
+    distinct = pd.Series(spellings, dtype="str")
+    is_filled = ~distinct.str.fullmatch(_MISSING).to_numpy()
+    filled = distinct[is_filled]
     if filled.empty:
         # NA is also a region.
         return _as_text(texts) if is_label or (distinct == "NA").any() else pd.Series(np.nan, range(len(texts)))
-    sample = np.flatnonzero(pd.Series(texts, dtype="str").isin(filled))
+    sample = np.flatnonzero(is_filled[codes])
     sample = sample[:: len(sample) // 200 + 1]
 
     def suffice(are_read: Sequence[bool]) -> bool:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -15,8 +16,11 @@ _UNITS = {
     **dict.fromkeys(["m", "month", "monat"], "month"),
     **dict.fromkeys(["q", "qtr", "quarter", "quartal"], "quarter"),
 }
+_RANKS = ("day", "week", "month", "quarter")
+_GERMAN_MONTHS = {"januar": 1, "februar": 2, "mrz": 3, "mär": 3, "märz": 3, "mai": 5, "juni": 6, "juli": 7}
+_GERMAN_MONTHS |= {"okt": 10, "oktober": 10, "dez": 12, "dezember": 12}
 _PIECES = re.compile(r"\d+|[^\W\d_]+")
-_SHAPE = re.compile(r"[\w\s'’./-]{4,20}")
+_SHAPE = re.compile(r"[0-9A-Za-zäÄ '’./_-]{4,20}")
 
 
 class _Period(NamedTuple):
@@ -47,14 +51,14 @@ def _year(digits: str) -> int:
 
 
 def _read(text: str, takes_numbers: bool) -> _Period | None:
-    pieces = _PIECES.findall(text.casefold()) if _SHAPE.fullmatch(text) and text.isascii() else []
+    pieces = _PIECES.findall(text.casefold()) if _SHAPE.fullmatch(text) else []
     numbers = [piece for piece in pieces if piece.isdigit()]
     words = [piece for piece in pieces if not piece.isdigit()]
     if not (words or takes_numbers) and re.fullmatch(r"\d+(\.\d+)?", text):
         return None
     if not words and len(numbers) == 1 and len(numbers[0]) == 6:
         numbers = [numbers[0][:4], numbers[0][4:]]
-    if len(words) == 1 and len(numbers) == 1 and (month := dates.month(words[0])):
+    if len(words) == 1 and len(numbers) == 1 and (month := dates.month(words[0]) or _GERMAN_MONTHS.get(words[0])):
         is_year = len(numbers[0]) == 4 or (len(numbers[0]) == 2 and pieces[0] == words[0])
         return _Period(_year(numbers[0]), month, "month", len(numbers[0]) == 2) if is_year else None
     if len(numbers) != 2 or len(words) > 1 or (words and words[0] not in _UNITS):
@@ -81,4 +85,15 @@ def period_starts(texts: Sequence[str], title: str, takes_numbers: bool) -> list
         raise AmbiguityError(f"{example!r} could be a month, or a day without its year", "Write the year in full")
     has_weeks = sum(12 < period.number <= 53 for period in periods if period and not period.unit) > 1
     unit = "week" if has_weeks else unit_of(title)
-    return [period and period.start(unit) for period in periods]
+    # A quarter among months, or a month among days, is their subtotal.
+    ranks = [_RANKS.index(each.unit or unit or "month") if each else 0 for each in periods]
+    if not any(ranks):
+        return [None] * len(texts)
+    counts = Counter(rank for rank, text in zip(ranks, texts, strict=True) if rank or dates.is_date(text))
+    usual = max(counts, key=counts.__getitem__, default=0)
+    return [each.start(unit) if each and rank <= usual else None for each, rank in zip(periods, ranks, strict=True)]
+
+
+def is_period(text: str) -> bool:
+    """Whether it names a whole week, month, quarter, half or year."""
+    return bool(_read(text, False) or re.fullmatch(r"(?i)(fy|[hq]\d)?[ -]?((19|20)?\d\d)?[ -]?(h\d|ytd)?", text))

@@ -142,8 +142,10 @@ class Records:
             labels[-1] = "total of the table"
         if not labels.any():
             return np.zeros(len(self), bool)
-        has_gap = np.any([(column == "") & column[labels == ""].all() for column in leading], axis=0)
-        candidates = totals.Candidates(labels, names, self._amounts(labels != ""), has_gap | is_misplaced)
+        is_plain = labels == ""
+        blanks = [column == "" for column in leading]
+        has_gap = np.any([is_blank & ~is_blank[is_plain].any() for is_blank in blanks], axis=0)
+        candidates = totals.Candidates(labels, names, self._amounts(~is_plain), has_gap | is_misplaced)
         try:
             return np.asarray(candidates.totals() | is_misplaced)
         except AmbiguityError as error:
@@ -184,14 +186,14 @@ class Records:
         texts = np.concatenate([self.texts(name) for name in names])
         codes, distinct = pd.factorize(texts)
         written = pd.Series(distinct, dtype="str")
-        is_exact = written.isin(self.sheet.exact).to_numpy()
+        is_exact = pd.Index(distinct, dtype=object).isin(self.sheet.exact)
         is_plain = written.str.fullmatch(_UNGROUPED).to_numpy() | is_exact
         values = np.full(len(distinct), np.nan)
         values[is_plain] = written[is_plain].astype(float)
         others = [text for text in distinct[~is_plain] if text]
         shown = [*others, *written[is_plain & ~is_exact & written.str.contains(".", regex=False)][:1]]
         implied = None if any("," in text for text in others) else self.sheet.mark
-        mark = self.decimal or cells.decimal_mark(shown, None) or implied or fallback
+        mark = cells.decimal_mark(shown, None) or self.decimal or implied or fallback
         values[~is_plain] = self._each(distinct[~is_plain], lambda text: read(text, mark), names, "--decimal . or ,")
         return texts, values[codes]
 

@@ -111,16 +111,14 @@ def match_columns(
     given = set(map(spelling.keyword, header))
     kept: dict[str, Array] = {}
     repeats = Counter[str]()
+    strays: set[int] = set()
     for title, (_, column) in zip(header, columns, strict=True):
-        texts = [cell if cell.isascii() else normalize("NFC", cell) for cell in map(str.strip, column)]
-        if not (title.strip() or any(texts)):
+        cells = _tidied(column)
+        if not (title.strip() or cells.any()):
             continue
-        cells = np.array(texts, object)
         name = _own_title(title, kept, repeats) if table.is_free else spelling.keyword(title)
         if not name:
-            remedy = 'Name its column, or put cells that hold commas in "quotes"'
-            for row in (first_row + np.flatnonzero(cells)[:_MOST_LISTED]).tolist():
-                findings.fault(table.name, row, None, "a cell stands under no column heading", remedy)
+            strays.update(np.flatnonzero(cells)[:_MOST_LISTED].tolist())
         elif name in kept:
             findings.fault(table.name, None, name, "the column appears twice", "Remove or rename one")
         elif name in table.columns or table.is_free:
@@ -135,9 +133,15 @@ def match_columns(
             findings.fault(table.name, None, title, "this column is unknown", remedy)
             if meant not in given:
                 kept[meant] = cells
+        elif table.usual:
+            # An export's own columns may say which rows count.
+            kept[name] = cells
         else:
             findings.warn(table.name, None, title, "this column is unknown", "It is ignored")
-    if not kept and any(header):
+    for place in sorted(strays)[:_MOST_LISTED]:
+        remedy = 'Name its column, or put cells that hold commas in "quotes"'
+        findings.fault(table.name, first_row + place, None, "a cell stands under no column heading", remedy)
+    if any(header) and not (kept.keys() & table.columns.keys() if table.usual else kept):
         required = ", ".join(column.name for column in table.declared if column.required)
         option = ", or name them with --column NAME=TITLE" if table.usual else ""
         raise CellError("no row names the table's columns", f"Give it a header with {required}{option}")
@@ -146,6 +150,13 @@ def match_columns(
     grid = np.stack(list(kept.values()))
     filled = np.flatnonzero(grid.astype(bool).any(axis=0))
     return pd.DataFrame(grid[:, filled].T, first_row + filled, list(kept), dtype=object)
+
+
+def _tidied(column: Iterable[str]) -> Array:
+    """Without the spaces round each cell, and with accents spelt one way."""
+    codes, distinct = pd.factorize(np.asarray(column, object))
+    texts = [text if text.isascii() else normalize("NFC", text) for text in map(str.strip, distinct)]
+    return np.asarray(np.array(texts, object)[codes])
 
 
 def _check_attribute(table: Table, title: str, given: Set[str], cells: Iterable[str], findings: Findings) -> None:

@@ -138,7 +138,7 @@ def _frame_entry(title: str, frame: Any) -> _Entry:
 
 
 def _file_entry(path: Path, title: str | None, name: str) -> _Entry:
-    """Of a workbook, the sheet with that `title`; or else the one with the table's `name`, or the only one with data."""
+    """Of a workbook, the sheet with that `title`; else the one with the table's `name`, or the only one with data."""
     if is_parquet(path):
         return _Entry(path.stem, path.name, partial(_read_parquet, path))
     if path.suffix.lower() not in WORKBOOKS:

@@ -13,15 +13,35 @@ from twin.tables.rows import Array
 _WORD = r"(?:totals?|totale|sum|summe|gesamt|result|ergebnis|average)"
 _CERTAIN = r"(?i)(?:grand|sub|overall)[ -]?(?:totals?|result):?|gesamt(?:summe|ergebnis)|zwischensumme"
 _BARE = rf"(?i){_WORD}:?|all"
-LABEL = rf"(?i)(?:.* )?(?:sub-?|gesamt|zwischen)?{_WORD}:?|(?:sub-?)?{_WORD}[ :_].*|all"
-_AROUND_NAME = re.compile(rf"(?i)^{_WORD}(?: for| of)?[ :]+| (?:sub-?)?{_WORD}:?$")
+_LABEL = rf"(?i)(?:.* )?(?:sub-?|gesamt|zwischen)?{_WORD}:?|(?:sub-?)?{_WORD}[ :_].*|all"
+_AROUND_NAME = (rf"(?i)^{_WORD}(?: for| of)?[ :]+", rf"(?i) (?:sub-?)?{_WORD}:?$")
 _ENOUGH_SUMS = 3
 """So many columns don't add up by chance."""
 
 
 def are_labels(names: Array) -> Array:
     """Which of the `names` could be a total's."""
-    return np.asarray(pd.Series(names, dtype="str").str.fullmatch(LABEL).to_numpy())
+    codes, distinct = pd.factorize(names)
+    return np.asarray(pd.Series(distinct, dtype="str").str.fullmatch(_LABEL).to_numpy()[codes])
+
+
+def group_heads(amounts: Array) -> Array:
+    """The rows of `amounts` that each add up those under them, if such groups fill the table, as in a compact pivot."""
+    figures = np.nan_to_num(amounts)
+    running = np.vstack([np.zeros(figures.shape[1]), figures.cumsum(axis=0)])
+    reached = running.sum(axis=1)
+    heads = [0]
+    while (head := heads[-1]) < len(figures):
+        end = int(np.searchsorted(reached, (reached[head + 1] + figures[head].sum()) * (1 + 1e-9), "right")) - 1
+        if end <= head + 1 or not np.allclose(running[end] - running[head + 1], figures[head]):
+            return np.zeros(len(figures), bool)
+        heads.append(end)
+    found = np.isin(np.arange(len(figures)), heads)
+    # One group, or groups of one, could be chance.
+    if len(heads) < 3 or np.diff(heads).max() < 3:
+        return np.zeros(len(figures), bool)
+    found[~found] = group_heads(figures[~found])
+    return found
 
 
 @dataclass(frozen=True)
@@ -84,7 +104,8 @@ class Candidates:
 
     def _names_its_block(self, label: str, places: Array) -> bool:
         neighbours = self.names[np.clip([places[0] - 1, places[0] + 1], 0, len(self.names) - 1)]
-        return len(places) == 1 and _AROUND_NAME.sub("", label) in neighbours[neighbours != label]
+        names = {re.sub(pattern, "", label) for pattern in _AROUND_NAME} - {label}
+        return len(places) == 1 and not names.isdisjoint(neighbours)
 
     def _looks_like_total(self, label: str, places: Array) -> bool:
         stands_apart = len(places) == 1 and (re.fullmatch(_BARE, label) or places[0] == len(self.labels) - 1)

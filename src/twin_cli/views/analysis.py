@@ -39,7 +39,7 @@ def show_regression(found: "analytics.Regression", advice: "analytics.Advice | N
     if advice:
         say(advice.reason)
         checks = (
-            [row.assumption, _chance(row.p_value), row.advice or "No sign against it."]
+            [row.assumption, _chance(row.p_value), row.advice or "It holds well enough."]
             for row in advice.checks.itertuples()
         )
         table(["assumption", "p", ""], checks, left=(0, 2))
