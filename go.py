@@ -26,7 +26,9 @@ def environment(name, lock, with_project=False):
     stamp = folder / "installed"
     if not stamp.exists() or stamp.read_text(encoding="utf-8") != wanted:
         print(f"Installing into {name}; this happens once.", file=sys.stderr)
-        venv.create(folder, with_pip=True)
+        # An environment that runs this script can't be made again, only filled.
+        if Path(sys.prefix).resolve() != folder.resolve():
+            venv.create(folder, with_pip=True)
         install = [programs / "python", "-m", "pip", "install", "--quiet"]
         run(*install, "--require-hashes", "--requirement", lock)
         if with_project:
