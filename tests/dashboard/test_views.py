@@ -157,4 +157,4 @@ def test_each_further_sheet_of_a_workbook_can_be_analysed(tmp_path):
     scenarios.export_frames(frames(SHOP) | {"Past orders": pd.DataFrame({"days": [3, 4]})}, tmp_path / "chain.xlsx")
     (option,) = sources.picker(workspace := Workspace(tmp_path), "key", True).data
     assert option["label"] == "chain.xlsx, Past orders"
-    assert sources.table(sources.opened(workspace, option["value"])).days.tolist() == [3, 4]
+    assert sources.table(sources.opened(workspace, option["value"], "", "", "")).days.tolist() == [3, 4]

@@ -80,9 +80,9 @@ def test_every_reader_takes_a_columns_title_and_tells_what_it_leaves_out(tmp_pat
     assert found("demand", "a.csv", "--column", "quantity=Stk", "--out", "m")["series"][0]["mean"] == 5
     regressed = found("analyze", "regress", "a.csv", "y ~ x", "--column", "y=Stk", "--family", "linear")
     assert regressed["statistics"]["rows"] == 30 and "it is a total (3.2% of the rows)" in regressed["warnings"][0]
-    write(tmp_path / "snap", {"stock": "Werk,Item,Frei; Warehouse,Product,40"})
+    write(tmp_path / "snap", {"stock": "Werk,Item,Frei; Warehouse,Product,41"})
     synced = found("sync", "m", "snap", "--date", "2026-02-04", "--column", "site=Werk", "--column", "quantity=Frei")
-    assert {"what": "total", "name": "stock", "after": 40}.items() <= synced["changes"][0].items()
+    assert {"what": "total", "name": "stock", "after": 41}.items() <= synced["changes"][0].items()
     pd.DataFrame({"Tag": pd.date_range("2026-02-04", periods=9), "Stk": 5}).to_csv("real.csv", index=False)
     titles = ("--column", "date=Tag", "--column", "demand=Stk")
     assert found("validate", "m", "--actual", "real.csv", "-n", 40, *titles)["validation"][0]["actual"] == 5
