@@ -22,7 +22,9 @@ def environment(name, lock, with_project=False):
     """Returns the program folder of a virtual environment that holds what the lock file lists."""
     folder = ROOT / name
     programs = folder / ("Scripts" if os.name == "nt" else "bin")
-    wanted = hashlib.sha256((ROOT / lock).read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    wanted = hashlib.sha256(
+        (ROOT / lock).read_bytes() + (ROOT / "pyproject.toml").read_bytes()
+    ).hexdigest()
     stamp = folder / "installed"
     if not stamp.exists() or stamp.read_text(encoding="utf-8") != wanted:
         print(f"Installing into {name}; this happens once.", file=sys.stderr)
@@ -39,9 +41,15 @@ def environment(name, lock, with_project=False):
 
 def get_chromium(programs):
     """For the dashboard's tests. The system's own is preferred, and only root can install that."""
-    if os.environ.get("CHROMIUM") or any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+    if os.environ.get("CHROMIUM") or any(
+        map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    ):
         return
-    if shutil.which("apt-get") and os.geteuid() == 0 and platform.freedesktop_os_release()["ID"] == "debian":
+    if (
+        shutil.which("apt-get")
+        and os.geteuid() == 0
+        and platform.freedesktop_os_release()["ID"] == "debian"
+    ):
         print("Installing Debian's Chromium.", file=sys.stderr)
         run("apt-get", "update", "--quiet=2")
         run("apt-get", "install", "--quiet=2", "--no-install-recommends", "chromium")
@@ -63,7 +71,13 @@ def main(task="", *options):
         run(programs / "mypy")
         run(programs / "lint-imports")
         get_chromium(programs)
-        run(programs / "pytest", "--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder", *options)
+        run(
+            programs / "pytest",
+            "--numprocesses=2",
+            "--dist=loadfile",
+            "--no-loadscope-reorder",
+            *options,
+        )
     else:
         get_chromium(programs)
         peers = environment(".venv-peers", "benchmarks/peers.lock")

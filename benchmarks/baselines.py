@@ -42,7 +42,9 @@ def bare_engine(model, replications):
     with ThreadPoolExecutor(2) as pool:
         chunks = [range(first, first + 2) for first in range(0, 8, 2)]
         return (
-            seconds(lambda: list(pool.map(lambda numbers: twin.replicate(model, numbers), chunks))) * replications / 8
+            seconds(lambda: list(pool.map(lambda numbers: twin.replicate(model, numbers), chunks)))
+            * replications
+            / 8
         )
 
 
@@ -101,9 +103,14 @@ def demand(case):
 def explain(case):
     """pandas groups by each three columns"""
     rows = _shipments(case)
-    rows = rows.assign(after=rows.date >= "2026-07-01", **{each: pd.qcut(rows[each], 6) for each in ("weight", "km")})
+    rows = rows.assign(
+        after=rows.date >= "2026-07-01",
+        **{each: pd.qcut(rows[each], 6) for each in ("weight", "km")},
+    )
     for depth in (1, 2, 3):
-        for columns in itertools.combinations(["supplier", "plant", "mode", "weight", "km", "expedited"], depth):
+        for columns in itertools.combinations(
+            ["supplier", "plant", "mode", "weight", "km", "expedited"], depth
+        ):
             rows.groupby([*columns, "after"]).late.agg(["mean", "size"])
 
 
@@ -112,13 +119,17 @@ def monitor(case):
     rows = pd.read_csv(case.folder / "daily.csv")
     for name in "ab":
         half = len(rows) // 2
-        model = UnobservedComponents(rows[name][:half], "local level", freq_seasonal=[{"period": 7}])
+        model = UnobservedComponents(
+            rows[name][:half], "local level", freq_seasonal=[{"period": 7}]
+        )
         model.fit(disp=False).append(rows[name][half:])
 
 
 def regress(case):
     """statsmodels"""
-    return formulas.ols("delay ~ mode * plant + km + np.log(weight)", _shipments(case)).fit(cov_type="HC3")
+    return formulas.ols("delay ~ mode * plant + km + np.log(weight)", _shipments(case)).fit(
+        cov_type="HC3"
+    )
 
 
 def shuffle(case):
@@ -131,14 +142,18 @@ def shuffle(case):
 
 def classify(case):
     """scikit-learn's boosting"""
-    x, held_x, y, held_y = model_selection.train_test_split(*_examples(case, "late"), test_size=0.3, random_state=0)
+    x, held_x, y, held_y = model_selection.train_test_split(
+        *_examples(case, "late"), test_size=0.3, random_state=0
+    )
     return metrics.roc_auc_score(
         held_y, ensemble.HistGradientBoostingClassifier().fit(x, y).predict_proba(held_x)[:, 1]
     )
 
 
 def _net():
-    net = neural_network.MLPRegressor(hidden_layer_sizes=(32, 32), early_stopping=True, random_state=0)
+    net = neural_network.MLPRegressor(
+        hidden_layer_sizes=(32, 32), early_stopping=True, random_state=0
+    )
     return pipeline.make_pipeline(preprocessing.StandardScaler(), net)
 
 
@@ -167,17 +182,26 @@ def synthesize(case):
 
 def tracks(case):
     """pandas reads and sorts the pings"""
-    pings = pd.read_csv(case.folder / "pings.csv", parse_dates=["time"]).sort_values(["vehicle", "time"])
+    pings = pd.read_csv(case.folder / "pings.csv", parse_dates=["time"]).sort_values(
+        ["vehicle", "time"]
+    )
     return np.hypot(*pings.groupby("vehicle")[["latitude", "longitude"]].diff().T.to_numpy())
 
 
 def incidents(case):
     """TF-IDF and logistic regression"""
     notes = pd.read_csv(case.folder / "notes.csv")
-    model, known = pipeline.make_pipeline(TfidfVectorizer(), linear_model.LogisticRegression()), notes.dropna()
+    model, known = (
+        pipeline.make_pipeline(TfidfVectorizer(), linear_model.LogisticRegression()),
+        notes.dropna(),
+    )
     return model.fit(known.text, known.category).predict(notes.text)
 
 
 def hash_files(case):
     """hashing its files"""
-    return [hashlib.sha256(file.read_bytes()) for file in (case.folder / "chain").rglob("*") if file.is_file()]
+    return [
+        hashlib.sha256(file.read_bytes())
+        for file in (case.folder / "chain").rglob("*")
+        if file.is_file()
+    ]

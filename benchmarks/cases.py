@@ -29,7 +29,9 @@ class Case:
         settings = pd.read_csv(chain / "settings.csv", index_col="setting", dtype=str)
         settings.loc["horizon"] = "364"
         settings.to_csv(chain / "settings.csv")
-        (chain / "scenarios.yaml").write_text(ROLLING + (chain / "scenarios.yaml").read_text().split("scenarios:")[1])
+        (chain / "scenarios.yaml").write_text(
+            ROLLING + (chain / "scenarios.yaml").read_text().split("scenarios:")[1]
+        )
         fitted = shutil.copytree(chain, folder / "fitted")
         shutil.copy(chain / "flow/receipts.csv", fitted)
         pd.read_csv(chain / "supply.csv").assign(lead_time="fit(receipts.days)").to_csv(
@@ -46,7 +48,9 @@ class Case:
 
     @cached_property
     def net(self):
-        analytics.train_net(self.folder / "shipments.csv", "delay ~ weight + km + mode").save(self.folder / "net.json")
+        analytics.train_net(self.folder / "shipments.csv", "delay ~ weight + km + mode").save(
+            self.folder / "net.json"
+        )
         return analytics.Net.open(self.folder / "net.json")
 
     def _shipments(self):
@@ -54,7 +58,8 @@ class Case:
         count, dice = 10_000 * self.scale, self.dice
         rows = pd.DataFrame(
             {
-                "date": pd.Timestamp("2026-01-01") + pd.to_timedelta(dice.integers(0, 365, count), "D"),
+                "date": pd.Timestamp("2026-01-01")
+                + pd.to_timedelta(dice.integers(0, 365, count), "D"),
                 "supplier": [f"S{each}" for each in (20 * dice.random(count) ** 2).astype(int)],
                 "plant": dice.choice([*"ABCD"], count),
                 "mode": dice.choice(["air", "road", "sea"], count),
@@ -70,14 +75,22 @@ class Case:
 
     def _sales(self):
         days, products = pd.date_range("2025-01-01", periods=730), 30 * self.scale
-        units = self.dice.negative_binomial(2, 2 / (2 + self.dice.lognormal(1, 1, products)), (len(days), products))
-        wide = pd.DataFrame(units, pd.Index(days, name="date"), [f"P{each}" for each in range(products)])
+        units = self.dice.negative_binomial(
+            2, 2 / (2 + self.dice.lognormal(1, 1, products)), (len(days), products)
+        )
+        wide = pd.DataFrame(
+            units, pd.Index(days, name="date"), [f"P{each}" for each in range(products)]
+        )
         return wide.reset_index().melt("date", var_name="product", value_name="quantity")
 
     def _daily(self):
         steps = 365 * self.scale
-        level = self.dice.normal(0, 0.1, steps).cumsum()[:, None] + self.dice.normal(size=(steps, 2))
-        return pd.DataFrame(level, columns=["a", "b"]).assign(date=pd.date_range("2010-01-01", periods=steps))
+        level = self.dice.normal(0, 0.1, steps).cumsum()[:, None] + self.dice.normal(
+            size=(steps, 2)
+        )
+        return pd.DataFrame(level, columns=["a", "b"]).assign(
+            date=pd.date_range("2010-01-01", periods=steps)
+        )
 
     def _actual(self):
         days = twin.Simulation(self.model, seed=5).run().days

@@ -42,7 +42,9 @@ def batch(model, replications, workers, **options):
 
 def peer(python, name, *arguments):
     command = [python, Path(__file__).with_name("peers.py"), name, *map(str, arguments)]
-    return json.loads(subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()[-1])
+    return json.loads(
+        subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()[-1]
+    )
 
 
 def against_peers(options, scratch):
@@ -54,22 +56,43 @@ def against_peers(options, scratch):
         # Everyone takes turns, so that a busy spell on the machine falls on all alike.
         rounds = [
             {workers: batch(model, replications, workers) for workers in (1, 2)}
-            | {other: peer(options.peers, other, warehouses, stores, count) for other, count in peers.items()}
+            | {
+                other: peer(options.peers, other, warehouses, stores, count)
+                for other, count in peers.items()
+            }
             for _ in range(REPEATS)
         ]
         kpis = rounds[0][1][1]
         orders, fill_rate = kpis.orders.sum(), kpis.fill_rate.mean()
-        rates = {workers: statistics.median(orders / found[workers][0] for found in rounds) for workers in (1, 2)}
+        rates = {
+            workers: statistics.median(orders / found[workers][0] for found in rounds)
+            for workers in (1, 2)
+        }
         scaling = statistics.median(found[1][0] / found[2][0] for found in rounds)
         rows.append((name, "chaintwin", f"{rates[1] / 1e6:.3g}", f"{fill_rate:.4f}", ""))
-        rows.append((name, "chaintwin, two workers", f"{rates[2] / 1e6:.3g}", "the same", f"({scaling:.2f}x one)"))
+        rows.append(
+            (
+                name,
+                "chaintwin, two workers",
+                f"{rates[2] / 1e6:.3g}",
+                "the same",
+                f"({scaling:.2f}x one)",
+            )
+        )
         for other, count in peers.items():
             theirs = rounds[0][other]["fill_rate"]
             # Four standard errors, and 0.001 more since a store in cimba has only one order under way at a time.
-            if abs(theirs - fill_rate) > 4 * kpis.fill_rate.std() * (1 / count + 1 / replications) ** 0.5 + 0.001:
-                sys.exit(f"{other} got a fill rate of {theirs} on {name}, and we got {fill_rate:.5f}")
+            if (
+                abs(theirs - fill_rate)
+                > 4 * kpis.fill_rate.std() * (1 / count + 1 / replications) ** 0.5 + 0.001
+            ):
+                sys.exit(
+                    f"{other} got a fill rate of {theirs} on {name}, and we got {fill_rate:.5f}"
+                )
             rate = statistics.median(found[other]["orders_per_second"] for found in rounds)
-            rows.append((name, other, f"{rate / 1e6:.3g}", f"{theirs:.4f}", f"{rates[1] / rate:,.1f}x"))
+            rows.append(
+                (name, other, f"{rate / 1e6:.3g}", f"{theirs:.4f}", f"{rates[1] / rate:,.1f}x")
+            )
     table("model | engine | million orders a second | fill rate | our lead", rows)
 
 
@@ -94,18 +117,31 @@ def shapes(options, scratch):
     # The models take turns, so that a busy spell on the machine falls on all alike.
     rounds = [
         {
-            name: (seconds(partial(load_and_prepare, folders[name])), batch(model, counts[name], 1)[0] / counts[name])
+            name: (
+                seconds(partial(load_and_prepare, folders[name])),
+                batch(model, counts[name], 1)[0] / counts[name],
+            )
             for name, model in models.items()
         }
         for _ in range(3)
     ]
     rows = []
     for name, folder in folders.items():
-        loading, each = (statistics.median(found[name][place] for found in rounds) for place in (0, 1))
+        loading, each = (
+            statistics.median(found[name][place] for found in rounds) for place in (0, 1)
+        )
         memory = command_line("run", folder, "-n", 2, "--out", scratch / f"{name} out")
-        figures = f"{loading * 1e3:,.0f}", f"{each * 1e3:,.1f}", f"{events[name]:,}", f"{events[name] / each / 1e6:.1f}"
+        figures = (
+            f"{loading * 1e3:,.0f}",
+            f"{each * 1e3:,.1f}",
+            f"{events[name]:,}",
+            f"{events[name] / each / 1e6:.1f}",
+        )
         rows.append((name, *figures, f"{memory:,.0f}"))
-    table("model | load, ms | replication, ms | events | million events a second | peak MB, two workers", rows)
+    table(
+        "model | load, ms | replication, ms | events | million events a second | peak MB, two workers",
+        rows,
+    )
 
 
 def load_and_prepare(folder):
@@ -114,7 +150,9 @@ def load_and_prepare(folder):
 
 def the_example(options, scratch):
     model = twin.example()
-    study = statistics.median(batch(model, 200, 2, scenario=[twin.BASELINE, *REMEDIES])[0] for _ in range(3))
+    study = statistics.median(
+        batch(model, 200, 2, scenario=[twin.BASELINE, *REMEDIES])[0] for _ in range(3)
+    )
 
     def in_memory(**options):
         return median(lambda: twin.replicate(model, [0], **options), 3)
@@ -130,8 +168,14 @@ def the_example(options, scratch):
     table(
         "the example | time",
         [
-            ("the baseline and three remedies, 200 replications each, two workers", f"{study:.1f} s"),
-            *((name, f"{taken * 1e3:.0f} ms ({taken / each[0]:.2f}x)") for name, taken in zip(ways, each, strict=True)),
+            (
+                "the baseline and three remedies, 200 replications each, two workers",
+                f"{study:.1f} s",
+            ),
+            *(
+                (name, f"{taken * 1e3:.0f} ms ({taken / each[0]:.2f}x)")
+                for name, taken in zip(ways, each, strict=True)
+            ),
         ],
     )
 
@@ -140,7 +184,11 @@ def start_up(options, scratch):
     small = "run", saved(workloads.tree(1, 2), scratch / "small"), "-n", 10
     imports = [sys.executable, "-c", "import pandas, numba, pyarrow"]
     pairs = [
-        (seconds(lambda: subprocess.run(imports, check=True)), seconds(lambda: command_line(*small))) for _ in range(9)
+        (
+            seconds(lambda: subprocess.run(imports, check=True)),
+            seconds(lambda: command_line(*small)),
+        )
+        for _ in range(9)
     ]
     bare, ours = map(statistics.median, zip(*pairs, strict=True))
     first = seconds(lambda: command_line(*small, NUMBA_CACHE_DIR=str(scratch / "cache")))
@@ -166,15 +214,29 @@ def batches(options, scratch):
             for first in range(0, count, chunk):
                 twin.replicate(model, range(first, first + chunk))
 
-        ways = bare, partial(scenarios.run, model, count, workers=1, detail=False), partial(batch, model, count, 1)
+        ways = (
+            bare,
+            partial(scenarios.run, model, count, workers=1, detail=False),
+            partial(batch, model, count, 1),
+        )
         rounds = [[seconds(way) for way in ways] for _ in range(REPEATS)]
-        shares = (f"{statistics.median(found[0] / found[place] for found in rounds):.0%}" for place in (1, 2))
-        rows.append((name, f"{statistics.median(found[0] for found in rounds) / count * 1e3:.2f}", *shares))
-    table("model | bare engine, ms a replication | a batch, of that speed | with every table saved", rows)
+        shares = (
+            f"{statistics.median(found[0] / found[place] for found in rounds):.0%}"
+            for place in (1, 2)
+        )
+        rows.append(
+            (name, f"{statistics.median(found[0] for found in rounds) / count * 1e3:.2f}", *shares)
+        )
+    table(
+        "model | bare engine, ms a replication | a batch, of that speed | with every table saved",
+        rows,
+    )
     small, rows = saved(workloads.tree(1, 2), scratch / "small"), []
     for way in ("in memory", "saved"):
         peaks = [
-            command_line("run", small, "-n", count, *["--out", scratch / str(count)] * (way == "saved"))
+            command_line(
+                "run", small, "-n", count, *["--out", scratch / str(count)] * (way == "saved")
+            )
             for count in (10_000, 100_000)
         ]
         rows.append((way, *(f"{peak:.0f}" for peak in peaks), f"{peaks[1] / peaks[0]:.2f}x"))
@@ -187,6 +249,9 @@ def pairing(options, scratch):
     for one, other in itertools.combinations(kpis.scenarios, 2):
         pairs = (kpis.matrix(name)[[one, other]] for name in ("profit", "total_cost", "fill_rate"))
         rows.append(
-            (f"{other} − {one}", *(f"{pair.var().sum() / (pair[one] - pair[other]).var():,.1f}x" for pair in pairs))
+            (
+                f"{other} − {one}",
+                *(f"{pair.var().sum() / (pair[one] - pair[other]).var():,.1f}x" for pair in pairs),
+            )
         )
     table("fewer replications by pairing | profit | total_cost | fill_rate", rows)

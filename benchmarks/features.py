@@ -26,7 +26,9 @@ from dashboard.pages import PAGES, parts
 from dashboard.views import analysis, inputs
 from dashboard.workspace import Request, Workspace
 
-HEADING = "`twin` | size | command, s | peak MB | Python, s | dashboard, s | baseline | its s | ratio"
+HEADING = (
+    "`twin` | size | command, s | peak MB | Python, s | dashboard, s | baseline | its s | ratio"
+)
 REMEDIES = ["weekends", "third-shift"]
 COLUMNS = ["supplier", "plant", "mode", "weight", "km", "expedited"]
 INPUTS = "weight + km + mode"
@@ -46,25 +48,43 @@ class Study:
     then: Callable = lambda results: None
 
     def command(self, case):
-        return f"{self.arguments.format(chain=self.chain)} --out {tempfile.mkdtemp(dir=case.folder)}"
+        return (
+            f"{self.arguments.format(chain=self.chain)} --out {tempfile.mkdtemp(dir=case.folder)}"
+        )
 
     def measure(self, case, interfaces):
-        options = {name: str(case.folder / each) if name == "actual" else each for name, each in self.options.items()}
-        model, counts = (case.fitted if self.chain == "fitted" else case.model).scenario(self.scenario), [0]
+        options = {
+            name: str(case.folder / each) if name == "actual" else each
+            for name, each in self.options.items()
+        }
+        model, counts = (
+            (case.fitted if self.chain == "fitted" else case.model).scenario(self.scenario),
+            [0],
+        )
         out = tempfile.mkdtemp(dir=case.folder)
         action = getattr(*studies.STUDIES[self.study])
-        results, ours = timed(action, model, out=out, progress=lambda done, _: counts.append(done), **options)
+        results, ours = timed(
+            action, model, out=out, progress=lambda done, _: counts.append(done), **options
+        )
         ours += seconds(self.then, results)
         # A search counts its replications, and then its check counts from 0 again.
-        total = sum(done for done, later in zip(counts, [*counts[1:], 0], strict=True) if later < done)
+        total = sum(
+            done for done, later in zip(counts, [*counts[1:], 0], strict=True) if later < done
+        )
         plain = (
-            model if not model.applied.processes else case.model.edited({"table": "settings", "set": {"horizon": 56}})
+            model
+            if not model.applied.processes
+            else case.model.edited({"table": "settings", "set": {"horizon": 56}})
         )
         baseline = (
             f"{max(total, len(results.kpis)):,} bare runs",
             baselines.bare_engine(plain, max(total, len(results.kpis))),
         )
-        return ours, self._in_dashboard(case, options) if "dashboard" in interfaces else None, *baseline
+        return (
+            ours,
+            self._in_dashboard(case, options) if "dashboard" in interfaces else None,
+            *baseline,
+        )
 
     def _in_dashboard(self, case, options):
         workspace = Workspace(shutil.copytree(case.folder / self.chain, _new(case, self.chain)))
@@ -97,7 +117,9 @@ class Job:
         self.needs(case)
         found, ours = timed(self.action, case)
         workspace = Workspace(case.folder / "fitted")
-        drawing = self.views and ours + seconds(lambda: to_json_plotly(parts.views(workspace, self.views(found))))
+        drawing = self.views and ours + seconds(
+            lambda: to_json_plotly(parts.views(workspace, self.views(found)))
+        )
         return ours, drawing, self.baseline.__doc__, seconds(self.baseline, case)
 
 
@@ -127,7 +149,9 @@ def _fresh_flow(case):
 def _flow_by_hand(case):
     """its plan and runs, from Python"""
     plan = optimizer.plan(case.model, 14, gap=0.02, safety_time=7)
-    return dashboard.report(scenarios.run(case.model.edited(*plan.edits), 20), _new(case, "report.html"))
+    return dashboard.report(
+        scenarios.run(case.model.edited(*plan.edits), 20), _new(case, "report.html")
+    )
 
 
 def _no_views(found):
@@ -158,8 +182,20 @@ FEATURES = [
         "/",
         then=scenarios.Results.shortage_forecast,
     ),
-    Study("bottlenecks", "bottlenecks {chain} -n 15", "bottlenecks", {"replications": 15}, "/bottlenecks"),
-    Study("stress", "stress {chain} --duration 28 -n 4", "stress", {"duration": 28, "replications": 4}, "/stress"),
+    Study(
+        "bottlenecks",
+        "bottlenecks {chain} -n 15",
+        "bottlenecks",
+        {"replications": 15},
+        "/bottlenecks",
+    ),
+    Study(
+        "stress",
+        "stress {chain} --duration 28 -n 4",
+        "stress",
+        {"duration": 28, "replications": 4},
+        "/stress",
+    ),
     Study(
         "stress --target",
         "stress {chain} --target fill_rate=0.7 --shut factories -n 4",
@@ -184,12 +220,18 @@ FEATURES = [
     ),
     Study("warmup", "warmup {chain}", "warmup", {}, "/inputs"),
     Study(
-        "surrogate", "surrogate {chain} --points 20 -n 2", "surrogate", {"points": 20, "replications": 2}, "/what-if"
+        "surrogate",
+        "surrogate {chain} --points 20 -n 2",
+        "surrogate",
+        {"points": 20, "replications": 2},
+        "/what-if",
     ),
     Job(
         "what-if",
         "what-if chain --surrogate surrogate --set plant-cover=1.5",
-        lambda case: scenarios.Surrogate.of(case.model, case.folder / "surrogate").predict({"plant-cover": 1.5}),
+        lambda case: scenarios.Surrogate.of(case.model, case.folder / "surrogate").predict(
+            {"plant-cover": 1.5}
+        ),
         _hundred_runs,
         _no_views,
         lambda case: case.surrogate,
@@ -208,7 +250,14 @@ FEATURES = [
         {"bucket": 28, "gap": 0.02, "rounds": 2, "replications": 8},
         "/plan",
     ),
-    Study("run, replanning", "run {chain} --scenario rolling -n 2", "run", {"replications": 2}, "/", "rolling"),
+    Study(
+        "run, replanning",
+        "run {chain} --scenario rolling -n 2",
+        "run",
+        {"replications": 2},
+        "/",
+        "rolling",
+    ),
     Study("recommend", "recommend {chain} -n 4", "recommend", {"replications": 4}, "/actions"),
     Study(
         "tune",
@@ -217,7 +266,9 @@ FEATURES = [
         {"replications": 4, "levers": ["plant-cover"]},
         "/actions",
     ),
-    Study("tune --stock", "tune {chain} --stock -n 4", "tune-stock", {"replications": 4}, "/actions"),
+    Study(
+        "tune --stock", "tune {chain} --stock -n 4", "tune-stock", {"replications": 4}, "/actions"
+    ),
     Job(
         "fit",
         "fit shipments.csv --column delay --by supplier",
@@ -250,7 +301,9 @@ FEATURES = [
     Job(
         "sync",
         "sync fitted chain/flow/snapshot --date 2027-02-01 --out {out}",
-        lambda case: twin.sync(case.folder / "fitted", case.folder / "chain/flow/snapshot", "2027-02-01", _new(case)),
+        lambda case: twin.sync(
+            case.folder / "fitted", case.folder / "chain/flow/snapshot", "2027-02-01", _new(case)
+        ),
         baselines.copy_tables,
         inputs.changes,
     ),
@@ -268,7 +321,13 @@ FEATURES = [
         _one_run,
         None,
     ),
-    Job("export", "export results {out}", lambda case: case.results.export(_new(case)), baselines.export, _no_views),
+    Job(
+        "export",
+        "export results {out}",
+        lambda case: case.results.export(_new(case)),
+        baselines.export,
+        _no_views,
+    ),
     Job(
         "report",
         "report results --out {out}.html",
@@ -364,7 +423,15 @@ FEATURES = [
 
 
 def _figure(value):
-    return "" if value is None else f"{value:.0f}" if value >= 100 else f"{value:.2g}" if value < 10 else f"{value:.3g}"
+    return (
+        ""
+        if value is None
+        else f"{value:.0f}"
+        if value >= 100
+        else f"{value:.2g}"
+        if value < 10
+        else f"{value:.3g}"
+    )
 
 
 def rows(scratch, chosen, interfaces):
@@ -372,13 +439,17 @@ def rows(scratch, chosen, interfaces):
     warnings.simplefilter("ignore")
     cases = {"usual": Case(scratch / "usual", 1), "10x": Case(scratch / "large", 10)}
     for feature in (each for each in FEATURES if not chosen or each.name in chosen):
-        if isinstance(feature, Job) and not feature.name.startswith(("flow", "plan", "analyze synthesize", "what-if")):
+        if isinstance(feature, Job) and not feature.name.startswith(
+            ("flow", "plan", "analyze synthesize", "what-if")
+        ):
             # Python's time is that of a second call, with the libraries loaded.
             feature.measure(cases["usual"], ())
         for size, case in cases.items():
             peak = taken = None
             if "command" in interfaces:
-                peak, taken = timed(command_line, *shlex.split(feature.command(case)), cwd=case.folder)
+                peak, taken = timed(
+                    command_line, *shlex.split(feature.command(case)), cwd=case.folder
+                )
             ours, served, baseline, theirs = feature.measure(case, interfaces)
             figures = map(_figure, (taken, peak, ours, served))
             yield (

@@ -27,9 +27,17 @@ def pharmacy(file):
     cut = len(whole.days) * 4 // 5
     dates = toolkit.as_dates(whole.days[cut:])
     days = pd.DataFrame(whole.units[cut:], pd.Index(dates, name="date"), whole.names["product"])
-    weeks = days.resample("7D").sum(min_count=7).dropna().reset_index().melt("date", value_name="demand")
+    weeks = (
+        days.resample("7D")
+        .sum(min_count=7)
+        .dropna()
+        .reset_index()
+        .melt("date", value_name="demand")
+    )
     model = twin.load(twin.starter_tables(twin.read_demand(file, until=pd.Timestamp(dates[0]))))
-    found = scenarios.validate(model.edited({"table": "settings", "set": {"horizon": len(dates)}}), weeks, 400)
+    found = scenarios.validate(
+        model.edited({"table": "settings", "set": {"horizon": len(dates)}}), weeks, 400
+    )
     by_product = found.periods.groupby("product").inside.mean()
     return f"{by_product.mean():.0%} ({by_product.min():.0%} to {by_product.max():.0%} by product)"
 
@@ -39,5 +47,13 @@ def rows(data):
         twin.fit({"x": [1, 2, 4]})
         history = twin.read_demand(data / "carparts.csv")
         ours, theirs = seconds(history.fits), SCIPY_SHARE * seconds(scipy_loop, history)
-        yield "fitting 2,674 car parts", f"{ours:.2f} s", f"SciPy: {theirs:,.0f} s ({theirs / ours:,.0f}x)"
-        yield "the pharmacy's last fifth: weeks in their 90% band", pharmacy(data / "salesdaily.csv"), ""
+        yield (
+            "fitting 2,674 car parts",
+            f"{ours:.2f} s",
+            f"SciPy: {theirs:,.0f} s ({theirs / ours:,.0f}x)",
+        )
+        yield (
+            "the pharmacy's last fifth: weeks in their 90% band",
+            pharmacy(data / "salesdaily.csv"),
+            "",
+        )

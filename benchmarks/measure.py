@@ -25,10 +25,16 @@ def median(action, repeats=REPEATS):
 
 def command_line(*arguments, cwd=None, **environment):
     """Runs `twin`, and returns its peak memory in MB where the system tells it."""
-    status = "open('/proc/self/status').read().split('VmHWM:')[1].split()[0]" if sys.platform == "linux" else "0"
+    status = (
+        "open('/proc/self/status').read().split('VmHWM:')[1].split()[0]"
+        if sys.platform == "linux"
+        else "0"
+    )
     script = f"import twin_cli\ntry: twin_cli.main()\nfinally: print({status})"
     command = [sys.executable, "-c", script, *map(str, arguments)]
-    done = subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True
+    )
     if done.returncode:
         sys.exit(f"twin {' '.join(command[3:])} failed:\n{done.stderr}")
     return int(done.stdout.split()[-1]) / 1024

@@ -39,7 +39,10 @@ def surrogate(scratch):
     yield "learning the example's surrogate, 8 levers", f"{time.perf_counter() - started:.0f} s", ""
     dice, answers, runs, spells = np.random.default_rng(1), [], [], []
     for seed in range(1, 41):
-        values = {name: lever.snap(dice.uniform(lever.low, lever.high)) for name, lever in model.levers.items()}
+        values = {
+            name: lever.snap(dice.uniform(lever.low, lever.high))
+            for name, lever in model.levers.items()
+        }
         times = [time.perf_counter()]
         answers.append(learnt.predict(values))
         times.append(time.perf_counter())
@@ -47,11 +50,18 @@ def surrogate(scratch):
         runs.append(scenarios.run(edited, 100, seed=seed, detail=False).kpis)
         spells.append(np.diff([*times, time.perf_counter()]))
     for kpi in ("fill_rate", "total_cost"):
-        said, found = pd.DataFrame([each.loc[kpi] for each in answers]), np.array([each[kpi] for each in runs]).T
+        said, found = (
+            pd.DataFrame([each.loc[kpi] for each in answers]),
+            np.array([each[kpi] for each in runs]).T,
+        )
         r2 = 1 - ((said["mean"] - found.mean(axis=0)) ** 2).mean() / found.mean(axis=0).var()
         inside = ((found >= said.p5.to_numpy()) & (found <= said.p95.to_numpy())).mean()
         linear = learnt.accuracy.set_index("kpi").linear_r2[kpi]
-        yield f"its R² for `{kpi}`, and its 90% band's cover", f"{r2:.3f}, {inside:.1%}", f"a linear fit: {linear:.3f}"
+        yield (
+            f"its R² for `{kpi}`, and its 90% band's cover",
+            f"{r2:.3f}, {inside:.1%}",
+            f"a linear fit: {linear:.3f}",
+        )
     asking, running = np.median(spells, axis=0)
     yield (
         "one answer",
@@ -75,10 +85,13 @@ def ihdp(folder, peers):
         for file in folder.glob("*.csv"):
             rows = pd.read_csv(file, header=None)
             yield abs(
-                analytics.causal(rows.drop(columns=[2, 3, 4]), "1", "0").ate.estimate - (rows[4] - rows[3]).mean()
+                analytics.causal(rows.drop(columns=[2, 3, 4]), "1", "0").ate.estimate
+                - (rows[4] - rows[3]).mean()
             )
 
-    loading = sum(seconds(importlib.import_module, each) for each in ("jax", "optax", "sklearn.linear_model"))
+    loading = sum(
+        seconds(importlib.import_module, each) for each in ("jax", "optax", "sklearn.linear_model")
+    )
     (found, taken), beside = timed(list, errors()), ""
     if peers:
         script = Path(__file__).with_name("peer_effects.py")
@@ -101,9 +114,13 @@ def hitters(file):
 
 def synthetic(file, target):
     found = [timed(analytics.synthesize, file, target=target, seed=seed) for seed in range(3)]
-    kept = pd.DataFrame([each.fidelity.set_index("measure").loc[f"predicting {target}"] for each, _ in found])
+    kept = pd.DataFrame(
+        [each.fidelity.set_index("measure").loc[f"predicting {target}"] for each, _ in found]
+    )
     shares = kept.synthetic
-    figures = f"{shares.mean():.1%} ({shares.min():.1%} to {shares.max():.1%}), in {found[-1][1]:.0f} s"
+    figures = (
+        f"{shares.mean():.1%} ({shares.min():.1%} to {shares.max():.1%}), in {found[-1][1]:.0f} s"
+    )
     return (
         f"{file.stem[:4]}: gain kept in predicting {target}, three seeds",
         figures,
@@ -118,7 +135,10 @@ def rows(data, peers, scratch):
         yield hitters(data / "Hitters.csv")
         yield synthetic(data / "hmeq.csv", "BAD")
         yield synthetic(data / "SCMS_Delivery_History_Dataset.csv", "Shipment Mode")
-    found = [analytics.causal(confounded(1000, seed), "y", "t", seed=seed).ate for seed in range(1000, 1300)]
+    found = [
+        analytics.causal(confounded(1000, seed), "y", "t", seed=seed).ate
+        for seed in range(1000, 1300)
+    ]
     yield (
         "95% intervals that cover, on 300 confounded tables",
         f"{np.mean([e.low < 1 < e.high for e in found]):.1%}",

@@ -27,7 +27,9 @@ def prepare(folder, products, replications):
     def run(study, **options):
         return studies.run_study(study, model, options, runs, lambda *progress: None)
 
-    compared = scenarios.Results.open(run("compare", replications=replications, scenario=["weekends"]))
+    compared = scenarios.Results.open(
+        run("compare", replications=replications, scenario=["weekends"])
+    )
     run("stress", replications=2, duration=28, shut="factories")
     studies.replay(compared, twin.BASELINE, compared.worst(), runs)
 
@@ -39,7 +41,9 @@ def visit(browser, folder):
         try:
             address = json.loads("".join(server.stdout.readline() for _ in range(4)))["url"]
             page, answers, found = browser.new_page(viewport={"width": 1440, "height": 900}), [], {}
-            page.on("response", lambda answer: "_dash-update" in answer.url and answers.append(answer))
+            page.on(
+                "response", lambda answer: "_dash-update" in answer.url and answers.append(answer)
+            )
             page.goto(f"{address}results")
             page.wait_for_function(DRAWN, arg="Results", timeout=0)
             for title in PAGES * 6:
@@ -49,7 +53,9 @@ def visit(browser, folder):
                 page.wait_for_function(DRAWN, arg=title, timeout=0)
                 taken = time.perf_counter() - started
                 page.wait_for_timeout(300)
-                found.setdefault(title, []).append((taken, sum(len(each.body()) for each in answers) / 1000))
+                found.setdefault(title, []).append(
+                    (taken, sum(len(each.body()) for each in answers) / 1000)
+                )
         finally:
             server.terminate()
     return {
@@ -65,4 +71,7 @@ def rows(scratch):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         found = [visit(browser, scratch / name) for name in SIZES]
-    return [(title, *("{1:.2f} s ({0:.2f}), {2:,.0f} kB".format(*each[title]) for each in found)) for title in PAGES]
+    return [
+        (title, *("{1:.2f} s ({0:.2f}), {2:,.0f} kB".format(*each[title]) for each in found))
+        for title in PAGES
+    ]

@@ -13,7 +13,12 @@ started, errors = time.perf_counter(), []
 for file in Path(sys.argv[1]).glob("*.csv"):
     rows = np.loadtxt(file, delimiter=",")
     np.random.seed(0)
-    forests = (kind(min_samples_leaf=5, random_state=0) for kind in (RandomForestRegressor, RandomForestClassifier))
-    found = DoubleMLIRM(DoubleMLData.from_arrays(rows[:, 5:], rows[:, 1], rows[:, 0]), *forests).fit()
+    forests = (
+        kind(min_samples_leaf=5, random_state=0)
+        for kind in (RandomForestRegressor, RandomForestClassifier)
+    )
+    found = DoubleMLIRM(
+        DoubleMLData.from_arrays(rows[:, 5:], rows[:, 1], rows[:, 0]), *forests
+    ).fit()
     errors.append(abs(found.coef[0] - (rows[:, 4] - rows[:, 3]).mean()))
 print(json.dumps([np.mean(errors), time.perf_counter() - started]))

@@ -97,12 +97,20 @@ def supplynetpy(dcs, stores, replications):
 
     def lane(source, sink, shape, scale):
         return dict(
-            ID=f"{source}>{sink}", source=source, sink=sink, cost=1, lead_time=lambda: random.gammavariate(shape, scale)
+            ID=f"{source}>{sink}",
+            source=source,
+            sink=sink,
+            cost=1,
+            lead_time=lambda: random.gammavariate(shape, scale),
         )
 
     orders = filled = seconds = 0
     for _ in range(replications):
-        nodes, links, demands = [dict(ID="S", name="S", node_type="infinite_supplier", logging=False)], [], []
+        nodes, links, demands = (
+            [dict(ID="S", name="S", node_type="infinite_supplier", logging=False)],
+            [],
+            [],
+        )
         for d in range(dcs):
             nodes.append(site(f"D{d}", "distributor", DC_MIN * stores, DC_MAX * stores))
             links.append(lane("S", f"D{d}", 9, 7 / 9))
@@ -209,13 +217,17 @@ def cimba(dcs, stores, replications):
             shops[-1].source = warehouse
     chain.shops = shops
     cb.Experiment(chain, replications=1, window=cb.Window(duration=1)).run(workers=1)
-    experiment = cb.Experiment(chain, replications=replications, window=cb.Window(duration=DAYS), seed=1)
+    experiment = cb.Experiment(
+        chain, replications=replications, window=cb.Window(duration=DAYS), seed=1
+    )
     start = time.perf_counter()
     results = experiment.run(workers=1)
     seconds = time.perf_counter() - start
     import numpy as np
 
-    total = lambda field: sum(np.asarray(getattr(results[shop], field).values).sum() for shop in shops)
+    total = lambda field: sum(
+        np.asarray(getattr(results[shop], field).values).sum() for shop in shops
+    )
     return total("demanded"), total("filled"), seconds
 
 

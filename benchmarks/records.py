@@ -16,8 +16,13 @@ def tracks():
     found, keys = logbooks.tracks(model, pings), ["vehicle", "origin", "destination"]
 
     def met(table, keys):
-        sides = (each.astype({"departed": "M8[s]"}).sort_values("departed") for each in (truth, table.assign(met=1)))
-        pairs = pd.merge_asof(*sides, on="departed", by=keys, direction="nearest", tolerance=pd.Timedelta("1h"))
+        sides = (
+            each.astype({"departed": "M8[s]"}).sort_values("departed")
+            for each in (truth, table.assign(met=1))
+        )
+        pairs = pd.merge_asof(
+            *sides, on="departed", by=keys, direction="nearest", tolerance=pd.Timedelta("1h")
+        )
         return pairs.met.notna(), pairs.detour
 
     fits = twin.fit(found.transits, "days", by=keys[1:]).groups.table.set_index(keys[1:])["mean"]
@@ -30,7 +35,11 @@ def tracks():
     is_flagged, is_detour = met(
         found.flags[found.flags.kind == "route"].rename(columns={"start": "departed"}), "vehicle"
     )
-    yield "detours flagged", f"{is_flagged[is_detour].mean():.0%}", f"other trips: {is_flagged[~is_detour].mean():.2%}"
+    yield (
+        "detours flagged",
+        f"{is_flagged[is_detour].mean():.0%}",
+        f"other trips: {is_flagged[~is_detour].mean():.2%}",
+    )
     pings = pings.sort_values("time")
     fleets = pd.concat(pings.assign(vehicle=pings.vehicle + letter) for letter in "ab")
     assert len(fleets) >= 10**7
@@ -50,13 +59,23 @@ def incidents():
     model, scores, hits = twin.example(products=3), [], []
     for seed in range(20):
         notes = logbooks.synthetic_notes(model, 4, {"power": 12}, seed)
-        found, rest = logbooks.incidents(model, notes.assign(category=notes.category[::8])), notes.index % 8 > 0
-        plain = make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(notes.text[::8], notes.category[::8])
+        found, rest = (
+            logbooks.incidents(model, notes.assign(category=notes.category[::8])),
+            notes.index % 8 > 0,
+        )
+        plain = make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(
+            notes.text[::8], notes.category[::8]
+        )
         scores.append(
-            [(each == notes.category)[rest].mean() for each in (found.entries.category, plain.predict(notes.text))]
+            [
+                (each == notes.category)[rest].mean()
+                for each in (found.entries.category, plain.predict(notes.text))
+            ]
         )
         hits += [
-            row.per_year_low < 12 < row.per_year_high for row in found.proposals.itertuples() if row.category == "power"
+            row.per_year_low < 12 < row.per_year_high
+            for row in found.proposals.itertuples()
+            if row.category == "power"
         ]
     ours, theirs = np.mean(scores, axis=0)
     yield (

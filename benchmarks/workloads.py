@@ -30,7 +30,10 @@ def tree(warehouses, stores_each):
         ],
         inventory=[
             "site product policy reorder_point order_up_to holding_cost",
-            *((depot, "P", "min_max", 45 * stores_each, 100 * stores_each, 0.1) for depot in depots),
+            *(
+                (depot, "P", "min_max", 45 * stores_each, 100 * stores_each, 0.1)
+                for depot in depots
+            ),
             *((store, "P", "min_max", 20, 60, 0.1) for store in stores),
         ],
         demand=[
@@ -44,7 +47,11 @@ def overloaded_line(products):
     """One machine makes every product to order from one shared component, and falls ever further behind."""
     return frames(
         sites=["site kind", ("S", "supplier"), ("F", "factory"), ("C", "customer")],
-        products=["product type", ("Resin", "material"), *((f"P{number}", "good") for number in range(products))],
+        products=[
+            "product type",
+            ("Resin", "material"),
+            *((f"P{number}", "good") for number in range(products)),
+        ],
         supply=["supplier product lead_time", ("S", "Resin", "gamma(3, 1)")],
         lanes=["origin destination", ("S", "F"), ("F", "C")],
         inventory=["site product policy allocation", ("F", "*", "on_demand", "due_date")],
@@ -91,7 +98,10 @@ def lot_sizing(products, lines, weeks):
         ],
         inventory=[
             "site product policy initial holding_cost",
-            *(("F", name, "plan", round(rates[name] * dice.uniform(0, 2)), dice.randint(1, 5) / 7) for name in names),
+            *(
+                ("F", name, "plan", round(rates[name] * dice.uniform(0, 2)), dice.randint(1, 5) / 7)
+                for name in names
+            ),
         ],
         demand=["customer product quantity backorder_cost", ("C", "*", 0, 100)],
         orders=[

@@ -15,12 +15,21 @@ def column_row(column):
         kind = " or ".join(column.sites) or column.names.removesuffix("s")
     kind += f", or `{column.endless}`" * bool(column.endless)
     name = f"**{column.name}**" if column.required else column.name
-    return f"| {name} | {kind} | {f'`{column.default}`' * bool(column.default)} | {column.meaning} |"
+    return (
+        f"| {name} | {kind} | {f'`{column.default}`' * bool(column.default)} | {column.meaning} |"
+    )
 
 
 def pages():
-    tables = [NOTICE, "# Tables", "", "Required columns are **bold**. Only the tables in use need exist."]
-    tables.append("[Writing a model](models.md) explains the kinds of cell, and [the rules](rules.md) what they do.")
+    tables = [
+        NOTICE,
+        "# Tables",
+        "",
+        "Required columns are **bold**. Only the tables in use need exist.",
+    ]
+    tables.append(
+        "[Writing a model](models.md) explains the kinds of cell, and [the rules](rules.md) what they do."
+    )
     for table in (TABLES | {"settings": SETTINGS}).values():
         heading = "setting" if table is SETTINGS else "column"
         tables += [
@@ -33,13 +42,21 @@ def pages():
             "|---|---|---|---|",
         ]
         tables += map(column_row, table.declared)
-    kpis = [NOTICE, "# KPIs", "", "Each is measured from the end of the warm-up to the horizon. The service KPIs, from"]
+    kpis = [
+        NOTICE,
+        "# KPIs",
+        "",
+        "Each is measured from the end of the warm-up to the horizon. The service KPIs, from",
+    ]
     kpis.append(
         "`fill_rate` to `wait`, cover the customer orders placed in that window and due before its end, and the"
     )
     kpis.append("opening backlog if there is no warm-up. A ratio with nothing under it is blank.")
     kpis += ["", "| KPI | unit | better | meaning |", "|---|---|---|---|"]
-    kpis += [f"| `{kpi.name}` | {kpi.unit} | {BETTER[kpi.sign]} | {kpi.meaning} |" for kpi in KPIS.values()]
+    kpis += [
+        f"| `{kpi.name}` | {kpi.unit} | {BETTER[kpi.sign]} | {kpi.meaning} |"
+        for kpi in KPIS.values()
+    ]
     return {"tables.md": "\n".join(tables) + "\n", "kpis.md": "\n".join(kpis) + "\n"}
 
 

@@ -1,0 +1,97 @@
+"""Functions from DataFrames to Plotly figures, for pages, reports and notebooks alike."""
+
+from dashboard.figures.analysis import (
+    accuracy_course,
+    change_course,
+    change_parts,
+    cutoff_curve,
+    estimates,
+    scored,
+    shuffled_errors,
+)
+from dashboard.figures.decisions import frontier, line_load, loop_progress
+from dashboard.figures.grouping import group_sites, has_coordinates
+from dashboard.figures.inputs import (
+    against_actual,
+    demand_course,
+    density,
+    quantile_plot,
+    variance_shares,
+)
+from dashboard.figures.learning import (
+    learning_curve,
+    lever_curve,
+    predicted_against_simulated,
+    propensities,
+    side_by_side,
+)
+from dashboard.figures.levers import settling, sobol_shares, sweep_points, tornado
+from dashboard.figures.lineage import lineage
+from dashboard.figures.logbooks import risk_by_site, track_map
+from dashboard.figures.network import network
+from dashboard.figures.risk import box_plot, cost_breakdown, gains, risk_profile
+from dashboard.figures.stress import (
+    breaking_durations,
+    outage_names,
+    stress_ranking,
+    survival_against_recovery,
+)
+from dashboard.figures.style import CONFIG
+from dashboard.figures.time import (
+    causes_by_month,
+    fan,
+    gantt,
+    planned_jobs,
+    service_curve,
+    timeline,
+    weekly_shortage,
+)
+
+__all__ = [
+    "CONFIG",
+    "accuracy_course",
+    "against_actual",
+    "box_plot",
+    "breaking_durations",
+    "causes_by_month",
+    "change_course",
+    "change_parts",
+    "cost_breakdown",
+    "cutoff_curve",
+    "demand_course",
+    "density",
+    "estimates",
+    "fan",
+    "frontier",
+    "gains",
+    "gantt",
+    "group_sites",
+    "has_coordinates",
+    "learning_curve",
+    "lever_curve",
+    "line_load",
+    "lineage",
+    "loop_progress",
+    "network",
+    "outage_names",
+    "planned_jobs",
+    "predicted_against_simulated",
+    "propensities",
+    "quantile_plot",
+    "risk_by_site",
+    "risk_profile",
+    "scored",
+    "service_curve",
+    "settling",
+    "shuffled_errors",
+    "side_by_side",
+    "sobol_shares",
+    "stress_ranking",
+    "survival_against_recovery",
+    "sweep_points",
+    "timeline",
+    "tornado",
+    "track_map",
+    "variance_shares",
+    "weekly_shortage",
+]

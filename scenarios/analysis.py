@@ -1,0 +1,193 @@
+"""Hands simulated results to `analytics`, as a table with a row for each replication, week, site and product."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+import twin
+from scenarios.results import Results
+from scenarios.studies.actuals import LEVELS, RATES, TOTALS
+from twin import toolkit
+
+if TYPE_CHECKING:
+    import analytics
+
+PLACES = ("site", "product")
+MOST_REPLICATIONS = 20
+MOST_DAY_ROWS = 5_000_000
+_MEASURES = (*TOTALS, *LEVELS, *RATES)
+
+
+def _days(results: Results, scenario: str, by: Sequence[str], count: int) -> Iterator[pd.DataFrame]:
+    """Each replication's. If they weren't saved with this split, they are simulated again."""
+    manifest = results.manifest
+    if (
+        count <= results.replications
+        and "days" in manifest["tables"]
+        and set(by) <= set(map(toolkit.keyword, manifest["daily_by"]))
+    ):
+        tables = results.scan("days", scenario, size=1)
+    else:
+        model, first = results.model(scenario), manifest["scenarios"][scenario]["first"]
+        tables = (
+            twin.replicate(model, [first + each], manifest["seed"], daily_by=by)["days"]
+            for each in range(count)
+        )
+    rows = 0
+    for number, table in zip(range(count), tables, strict=False):
+        if (rows := rows + len(table)) > MOST_DAY_ROWS and number > 3:
+            return
+        yield table.to_pandas()
+
+
+def _by_week(days: pd.DataFrame, by: Sequence[str], warmup: float) -> pd.DataFrame:
+    """Whole weeks after the warm-up."""
+    first, weights = int(np.ceil(warmup)), list(RATES.values())
+    days = days[(days.day >= first) & (days.day < first + (days.day.max() + 1 - first) // 7 * 7)]
+    days = days.assign(
+        week=days.date - pd.to_timedelta((days.day - first) % 7, "D"),
+        **{rate: days[rate] * days[each] for rate, each in RATES.items()},
+    )
+    weeks = days.groupby(["replication", "week", *by], observed=True, as_index=False)[
+        list(dict.fromkeys([*_MEASURES, *weights]))
+    ].sum()
+    return weeks.assign(
+        **{name: weeks[name] / 7 for name in LEVELS},
+        **{
+            rate: weeks[rate] / weeks[each].where(weeks[each] > 1e-9)
+            for rate, each in RATES.items()
+        },
+    )
+
+
+def _attributes(model: twin.Model, column: str) -> pd.DataFrame:
+    rows, declared = (
+        getattr(model.network.selectors, f"{column}s"),
+        twin.TABLES[f"{column}s"].columns,
+    )
+    return pd.DataFrame(
+        {
+            name: cells
+            for name, cells in rows.columns.items()
+            if name in (column, "kind") or name not in declared
+        },
+        dtype="str",
+    )
+
+
+def weekly(
+    results: Results,
+    scenario: str | None = None,
+    by: Sequence[str] = PLACES,
+    replications: int | None = None,
+) -> pd.DataFrame:
+    """The first replications' KPIs by week, with the attributes of their sites and products."""
+    scenario = results.only(scenario or results.scenarios[0]).scenarios[0]
+    replications = replications or min(results.replications, MOST_REPLICATIONS)
+    warmup = results.manifest["scenarios"][scenario]["warmup"]
+    table = pd.concat(
+        [_by_week(days, by, warmup) for days in _days(results, scenario, by, replications)],
+        ignore_index=True,
+    )
+    if table.empty:
+        raise twin.InputError("These results have no whole week after their warm-up.")
+    table = table.astype(dict.fromkeys(by, "str"))
+    for column in (each for each in PLACES if each in by):
+        attributes = _attributes(results.model(scenario), column)
+        table = table.merge(
+            attributes[[column, *(each for each in attributes if each not in table)]],
+            "left",
+            column,
+        )
+    return table
+
+
+def _measure(kpi: str) -> str:
+    if (name := toolkit.keyword(kpi)) not in _MEASURES:
+        raise twin.InputError(f"There is no weekly KPI {kpi!r}. {toolkit.advise(name, _MEASURES)}")
+    return name
+
+
+def explain(
+    results: Results, kpi: str = "fill_rate", change: object = None, scenario: str | None = None
+) -> "analytics.Explanation":
+    """Why a scenario differs from the first; or, with one scenario or a `change`, why its KPI changed over time."""
+    import analytics
+
+    kpi, names = _measure(kpi), results.scenarios
+    is_pair = change is None and len(names) > 1 and scenario != names[0]
+    chosen = [names[0], scenario or names[1]] if is_pair else [scenario or names[0]]
+    table = pd.concat(
+        [
+            weekly(results, name, replications=MOST_REPLICATIONS * is_pair).assign(scenario=name)
+            for name in chosen
+        ],
+        ignore_index=True,
+    )
+    by = [
+        name
+        for name in table
+        if name not in (*_MEASURES, *RATES.values(), "replication", "week", "scenario")
+    ]
+    table = table[table[RATES[kpi]] > 1e-9] if kpi in RATES else table
+    # A few replications can't show how much they vary, so their weeks stand in, as those of a single one do.
+    cluster = "replication" if table.replication.nunique() >= analytics.ENOUGH_CLUSTERS else None
+    options: dict[str, Any] = {"by": by, "weight": RATES.get(kpi), "cluster": cluster}
+    if is_pair:
+        return analytics.explain(table, kpi, "scenario", between=chosen, **options)
+    return analytics.explain(table, kpi, "week", change, **options)
+
+
+def monitor(
+    results: Results,
+    kpis: Sequence[str] = ("fill_rate",),
+    scenario: str | None = None,
+    until: object = None,
+    **options: Any,
+) -> tuple["analytics.Monitor", "analytics.Scores"]:
+    """Watches the first replication's weekly KPIs as if they were real. `options` are those of `analytics.monitor`."""
+    import analytics
+
+    return analytics.monitor(
+        weekly(results, scenario, (), 1), list(map(_measure, kpis)), "week", until, **options
+    )
+
+
+def early_warning(
+    results: Results, scenario: str | None = None, weeks: int = 2, model: Any = "boosting"
+) -> "analytics.Classification":
+    """Learns from a stock's week whether it will run short in the next `weeks`, and is tested on other replications."""
+    import analytics
+
+    if results.replications < 2:
+        raise twin.InputError(
+            "An early warning is tested on other replications, so it needs two or more."
+        )
+    table = weekly(results, scenario)
+    everywhere = table.groupby(["replication", "week", "product"])[
+        ["on_hand", "produced_units"]
+    ].transform("sum")
+    stocks = table.groupby(["replication", "site", "product"])
+    usual = stocks.due_units.transform(lambda units: units.expanding().mean()).where(
+        lambda units: units > 0
+    )
+    coming = sum(stocks.missed_units.shift(-ahead) for ahead in range(1, weeks + 1))
+    signs = {
+        "weeks of stock": table.on_hand / usual,
+        "change in stock": stocks.on_hand.diff() / usual,
+        "weeks of stock at all sites": everywhere.on_hand
+        / usual.groupby([table.replication, table.week, table["product"]]).transform("sum"),
+        "output against demand": everywhere.produced_units / usual,
+        "demand against usual": table.due_units / usual,
+        "short the week before": stocks.missed_units.shift() / usual,
+        "short": (coming > 0.01 * usual).astype(float),
+    }
+    # Warning of a shortage that has already begun would be easy, and no use.
+    rows = table[["replication", "week"]].assign(**signs)[
+        usual.notna() & pd.notna(coming) & (table.missed_units <= 0.01 * usual)
+    ]
+    if rows.short.nunique() < 2:
+        raise twin.InputError("No stock runs short in these results, so there is nothing to learn.")
+    return analytics.classify(rows, "short", model, time="week", group="replication")

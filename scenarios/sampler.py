@@ -1,0 +1,85 @@
+"""KPIs for a search: any replications of any variants, each simulated once and kept in memory."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from typing import Unpack
+
+import pandas as pd
+import pyarrow as pa
+
+import twin
+from scenarios.batch import Options, open_pools
+from scenarios.workers import Job, Variant, Work, Worker, run_jobs
+
+FIRST = 1_000_000_000
+"""A search's replications are numbered from here, so that no run or check of its result ever shares one."""
+
+
+class Sampler(ExitStack):
+    """`planned` is a guess at the replications to come, for the progress bar."""
+
+    def __init__(
+        self,
+        model: twin.Model,
+        planned: int = 0,
+        tables: Sequence[str] = (),
+        **options: Unpack[Options],
+    ) -> None:
+        super().__init__()
+        settings = {"trace": False, "daily_by": [], "processes": options.get("processes")}
+        self._worker = Worker(Work(model, int(options.get("seed", 0)), settings, ("kpis", *tables)))
+        self._pools = self.enter_context(open_pools(self._worker, options))
+        self._report, self._given = (
+            options.get("progress", lambda done, planned: None),
+            options.get("processes"),
+        )
+        self._chunks: dict[str, list[dict[str, pa.Table]]] = {}
+        self._known: dict[str, set[int]] = {}
+        self._runs_python: dict[str, bool] = {}
+        self.planned, self.done = planned, 0
+
+    def model(self, variant: Variant) -> twin.Model:
+        """Raises ModelError if the variant has faults."""
+        model = self._worker.model(variant)
+        self._runs_python[variant.name] = bool(twin.prepare(model, (), self._given))
+        return model
+
+    def is_sound(self, variant: Variant) -> bool:
+        try:
+            return variant.name in self._runs_python or bool(self.model(variant))
+        except twin.ModelError:
+            return False
+
+    def simulate(self, variants: Sequence[Variant], numbers: Sequence[int]) -> None:
+        """`numbers` count from each variant's first."""
+        jobs, usually = (
+            [],
+            any(self._runs_python.values())
+            or bool(self._given or self._worker.work.model.applied.processes),
+        )
+        for variant in variants:
+            known = self._known.setdefault(variant.name, set())
+            wanted = [FIRST + variant.first + number for number in numbers if number not in known]
+            jobs.append(Job(variant, wanted, self._runs_python.get(variant.name, usually)))
+            known.update(numbers)
+        end = self.done + sum(len(job.numbers) for job in jobs)
+        with closing(run_jobs(self._pools, jobs)) as chunks:
+            for job, chunk in chunks:
+                self._chunks.setdefault(job.variant.name, []).append(chunk)
+                self.done += len(job.numbers)
+                self._report(self.done, max(self.planned, end))
+
+    def table(self, name: str, variant: Variant, numbers: Sequence[int]) -> pd.DataFrame:
+        """Indexed by replication, from 0."""
+        self.simulate([variant], numbers)
+        rows = pa.concat_tables(chunk[name] for chunk in self._chunks[variant.name]).to_pandas()
+        rows.index = rows.pop("replication") - FIRST - variant.first
+        return rows.loc[list(numbers)] if name == "kpis" else rows[rows.index.isin(numbers)]
+
+    def kpis(self, variants: Sequence[Variant], numbers: Sequence[int]) -> list[pd.DataFrame]:
+        self.simulate(variants, numbers)
+        return [self.table("kpis", variant, numbers) for variant in variants]
+
+    def forget(self, variant: Variant) -> None:
+        self._chunks.pop(variant.name, None)
+        self._known.pop(variant.name, None)

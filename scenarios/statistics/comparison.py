@@ -1,0 +1,120 @@
+"""Scenarios side by side. A *matrix* is one KPI, with a row for each replication and a column for each scenario."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+import twin
+from scenarios.statistics import estimates
+from scenarios.statistics.estimates import ALPHA, Array
+from scenarios.statistics.risk import TOLERANCE, measure_risk
+
+DRAWS = 100_000
+
+
+def gaps(one: ArrayLike, other: ArrayLike) -> Array:
+    """Replication by replication, with rounding dust as 0."""
+    gap = np.subtract(np.asarray(one, float), np.asarray(other, float))
+    return estimates.known(np.where(np.abs(gap) <= TOLERANCE * np.abs(np.asarray(other)), 0, gap))
+
+
+def _is_above_zero(gap: Array, chance: float) -> bool:
+    return len(gap) > 1 and bool(
+        gap.mean() > estimates.critical(len(gap), chance) * gap.std(ddof=1) / len(gap) ** 0.5
+    )
+
+
+def is_clear(gap: Array, tests: int) -> bool:
+    """Whether the mean isn't 0, with Bonferroni's correction for so many tests."""
+    return any(_is_above_zero(sign * gap, ALPHA / 2 / tests) for sign in (1, -1))
+
+
+def differences(matrix: pd.DataFrame) -> dict[str, list[float | bool]]:
+    """Each later scenario less the first: the mean and its interval, whether it is clear, and what pairing gains."""
+    found, others = {}, matrix.columns[1:]
+    first = matrix.iloc[:, 0].to_numpy()
+    for name in others:
+        other = matrix[name].to_numpy()
+        gap = gaps(other, first)
+        apart = sum(estimates.mean(side).margin ** 2 for side in (first, other))
+        paired = estimates.mean(gap)
+        gain = apart / paired.margin**2 if paired.margin > 0 else math.nan
+        found[name] = [*paired, is_clear(gap, len(others)), gain]
+    return found
+
+
+def _chances_of_best(merits: Array) -> Array:
+    """Under the joint Student distribution of the means, so they sum to 1 however many scenarios there are."""
+    merits = merits[~np.isnan(merits).any(axis=1)]
+    count, scenarios = merits.shape
+    if count < 2:
+        return np.full(scenarios, np.nan)
+    leads = np.column_stack(
+        [gaps(column, merits[:, merits.mean(axis=0).argmax()]) for column in merits.T]
+    )
+    # Scenarios with the same results share their chance.
+    leads, copy, copies = np.unique(leads, axis=1, return_inverse=True, return_counts=True)
+    random = np.random.default_rng(0)
+    covariance = np.atleast_2d(np.cov(leads, rowvar=False)) / count
+    draws = min(DRAWS, 10_000_000 // scenarios)
+    noise = random.multivariate_normal(
+        np.zeros(len(copies)), covariance, draws, check_valid="ignore", method="eigh"
+    )
+    means = leads.mean(axis=0) + noise * np.sqrt(
+        (count - 1) / random.chisquare(count - 1, (draws, 1))
+    )
+    return np.asarray(
+        (np.bincount(means.argmax(axis=1), minlength=len(copies)) / draws / copies)[copy]
+    )
+
+
+def ranking(matrix: pd.DataFrame, kpi: twin.Kpi, level: float) -> pd.DataFrame:
+    """Best first. A scenario is a `contender` unless the leader is clearly better."""
+    values = matrix.to_numpy()
+    merits, measured = kpi.sign * values, ~np.isnan(values).all(axis=0)
+    risks = [measure_risk(column, kpi, level) for column in values.T]
+    order = np.argsort([-kpi.sign * risk["mean"].value for risk in risks], kind="stable")
+    p_best = np.full(len(risks), np.nan)
+    if measured.any():
+        p_best[measured] = _chances_of_best(merits[:, measured])
+    # Any of them might have led by luck, so each test has its share of ALPHA.
+    beaten = [
+        _is_above_zero(gaps(merits[:, order[0]], column), ALPHA / len(risks)) for column in merits.T
+    ]
+    gains = [estimates.mean(gaps(column, values[:, 0])) for column in values.T]
+    table = pd.DataFrame([risk["mean"] for risk in risks], matrix.columns, ["mean", "low", "high"])
+    table[["difference", "difference_low", "difference_high"]] = np.array(gains)
+    table = table.assign(p_best=p_best, contender=~np.array(beaten) & measured)
+    for name in ("var", "cvar"):
+        table[[name, f"{name}_low", f"{name}_high"]] = np.array([risk[name] for risk in risks])
+    return table.iloc[order]
+
+
+def verdict(matrix: pd.DataFrame, kpi: twin.Kpi, currency: str = "") -> str:
+    ranked = ranking(matrix, kpi, 0.95)
+    contenders = ranked.index[ranked.contender].tolist()
+    if ranked["mean"].count() < 2:
+        return f"There is nothing to compare: fewer than two scenarios have a {kpi.name}."
+    leader, second = ranked.index[:2]
+    lead = estimates.mean(kpi.sign * gaps(matrix[leader].to_numpy(), matrix[second].to_numpy()))
+    amount = kpi.spell(lead.value, difference=True)
+    if len(matrix) < 2:
+        return f"Too close to call: {leader} leads on {kpi.name} by {amount}, but one replication can't show the noise."
+    amount = (
+        f"{amount.removesuffix(' points')} ± {kpi.spell(lead.margin, lead.value, difference=True)}"
+    )
+    if kpi.unit == "money" and currency:
+        amount += f" {currency}"
+    if len(contenders) == 1:
+        return f"{leader} is best for {kpi.name}: it beats the next, {second}, by {amount}."
+    names = f"{', '.join(contenders[:-1])} and {contenders[-1]}"
+    if not any(
+        gaps(matrix[name].to_numpy(), matrix[leader].to_numpy()).any() for name in contenders
+    ):
+        return f"Too close to call: {names} have the same {kpi.name} in every replication."
+    return (
+        f"Too close to call between {names} on {kpi.name}. {leader} leads {second} by {amount}, and is best with a "
+        f"probability of {ranked.p_best[leader]:.0%}. More replications may tell."
+    )

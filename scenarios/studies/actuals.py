@@ -1,0 +1,197 @@
+"""Reads what really happened, as rows that a simulation can be held against."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+import twin
+from twin import toolkit
+
+TOTALS = (
+    *("due_units", "missed_units", "shipped_units", "lost_units", "produced_units", "revenue"),
+    *(name for name in twin.COSTS if name != "stock_change_cost"),
+)
+LEVELS = ("on_hand", "backlog")
+RATES = {"fill_rate": "due_units", "utilization": "scheduled_hours"}
+"""Each, and what weighs its days."""
+_ENDINGS = (
+    "week_ending",
+    "week_end",
+    "month_ending",
+    "month_end",
+    "period_ending",
+    "period_end",
+    "end_date",
+)
+_DATES = (
+    "date",
+    "day",
+    "week",
+    "month",
+    "period",
+    "week_starting",
+    "week_beginning",
+    "week_commencing",
+    *_ENDINGS,
+)
+_SPLITS = {"product": ("sku", "item", "material"), "site": ("warehouse", "plant", "location")}
+EXPECTED = (*_DATES, "kpi", "value", "demand", "stock", *twin.KPIS, *TOTALS)
+
+
+def _spans(known: pd.DatetimeIndex, are_ends: bool) -> tuple[pd.DatetimeIndex, pd.DatetimeIndex]:
+    """A period runs from its date to the next, unless a row seems to be missing. Month ends close their periods.
+
+    So do dates that `are_ends` by their title.
+    """
+    usual = np.median(np.diff(known) / pd.Timedelta(days=1))
+    if (known.day.nunique() == 1 or known.is_month_end.all()) and usual >= 28:
+        length = pd.DateOffset(months=int(np.diff(12 * known.year + known.month).min()))
+        starts = known + pd.Timedelta(days=1) - length if known.is_month_end.all() else known
+        return starts, starts + length
+    gaps = np.insert(
+        np.diff(known) / pd.Timedelta(days=1), 0 if are_ends else len(known) - 1, usual
+    )
+    lengths = pd.to_timedelta(np.where(gaps > 1.6 * usual, usual, gaps).round(), "D")
+    starts = known + pd.Timedelta(days=1) - lengths if are_ends else known
+    return starts, starts + lengths
+
+
+def _periods(
+    records: toolkit.Records, title: str, model: twin.Model, sieve: toolkit.Sieve
+) -> dict[str, np.ndarray]:
+    """Each row's first day, and the day after its last."""
+    settings = model.network.settings
+    dates = pd.DatetimeIndex(toolkit.as_dates(sieve.require(records.dates(title)[0]))).normalize()
+    known, start = dates.dropna().unique().sort_values(), pd.Timestamp(settings.start).normalize()
+    if len(known) < 2:
+        raise records.fault(
+            title, "one date doesn't show how long a period is", "Add more, or leave the column out"
+        )
+    renamed = records.sheet.written - set(map(toolkit.keyword, records.titles))
+    are_ends = not {toolkit.keyword(title), *renamed}.isdisjoint(_ENDINGS)
+    starts, ends = (each[known.get_indexer(dates)] for each in _spans(known, are_ends))
+    first, end = ((each - start).days.to_numpy(float) for each in (starts, ends))
+    sieve.drop(
+        first < settings.warmup,
+        "the period starts before the run, or in its warm-up",
+        is_meant=True,
+    )
+    sieve.drop(end > np.ceil(settings.horizon), "the period ends after the horizon", is_meant=True)
+    return {"date": starts.to_numpy("datetime64[ms]"), "first": first, "end": end}
+
+
+def _measures(
+    records: toolkit.Records, known: Mapping[str, str], used: list[str]
+) -> list[tuple[str, np.ndarray]]:
+    """Each column of figures, and the KPI in each of its rows."""
+    if (names := records.find("kpi")) and (values := records.find("value")):
+        kpis = np.array(
+            [known.get(toolkit.keyword(each), "") for each in records.texts(names)], object
+        )
+        if (kpis == "").any():
+            row, name = (
+                records.sheet.cells.index[kpis.argmin()],
+                records.texts(names)[kpis.argmin()],
+            )
+            raise records.fault(
+                names,
+                f"{name!r} can't be checked",
+                toolkit.advise(name, known).rstrip("."),
+                int(row),
+            )
+        return [(values, kpis)]
+    found = [
+        title for title in records.titles if title not in used and toolkit.keyword(title) in known
+    ]
+    if not found:
+        raise records.fault(None, "no column is a KPI", f"Name some of {', '.join(known)}")
+    return [
+        (title, np.full(len(records), known[toolkit.keyword(title)], object)) for title in found
+    ]
+
+
+def _daily_kpis(model: twin.Model) -> dict[str, str]:
+    """By every name. What is ordered is what is due only if orders are due at once."""
+    network = model.network
+    orders = network.orders if network.replay is None else network.replay
+    is_prompt = not (network.demand.due_in.any() or (orders.due > orders.date).any())
+    others = dict.fromkeys(["demand", "ordered_units"] * is_prompt, "due_units") | {
+        "stock": "on_hand"
+    }
+    return {name: name for name in (*TOTALS, *LEVELS, *RATES)} | others
+
+
+def read_actuals(
+    records: toolkit.Records, model: twin.Model
+) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """A row for each `kpi` and period, with its `actual`; the columns that split them; and warnings.
+
+    Without dates, the figures are of the whole run.
+    """
+    sieve, selectors, place, splits = records.sieve(), model.network.selectors, {}, {}
+    if date := records.find(*_DATES):
+        attributes = (
+            name
+            for name in [*selectors.sites.columns, *selectors.products.columns]
+            if name not in EXPECTED
+        )
+        splits = {
+            name: title
+            for name in attributes
+            if (title := records.find(name, *_SPLITS.get(name, ())))
+        }
+        place = _periods(records, date, model, sieve) | {
+            name: records.texts(title) for name, title in splits.items()
+        }
+    known = (
+        _daily_kpis(model)
+        if date
+        else {name: name for name in twin.KPIS} | {"demand": "ordered_units"}
+    )
+    used = [date or "", records.find("kpi") or "", *splits.values()]
+    columns = _measures(records, known, used)
+    warnings = [
+        f"{records.sheet.file}: the column {title!r} is ignored. {toolkit.advise(toolkit.keyword(title), known)}"
+        for title in records.titles
+        if title not in (*used, *dict(columns))
+    ]
+    parts = [_rows(records, title, kpis, place)[sieve.kept] for title, kpis in columns]
+    if (table := pd.concat(parts, ignore_index=True).dropna(subset="actual")).empty:
+        raise records.fault(
+            None,
+            f"it has no figure to check: {toolkit.describe_left_out(sieve.left_out) or 'all are blank'}",
+            "Check `start`",
+        )
+    sieve.refuse_most()
+    if table.duplicated(["kpi", *place]).any():
+        raise records.fault(
+            None,
+            "it gives a KPI twice for one period",
+            "Add a column date, site or product, or name it with --column date=TITLE",
+        )
+    if sieve.left_out:
+        warnings.append(
+            f"{records.sheet.file}: rows are left out: {toolkit.describe_left_out(sieve.left_out)}."
+        )
+    return table.reset_index(drop=True), list(splits), warnings
+
+
+def _rows(
+    records: toolkit.Records, title: str, kpis: np.ndarray, place: dict[str, np.ndarray]
+) -> pd.DataFrame:
+    reading = records.numbers(title)
+    for is_wrong, problem, remedy in (
+        (
+            np.isnan(reading.values) & (reading.texts != ""),
+            "is not a number",
+            "Correct it, or leave it blank",
+        ),
+        (np.isin(kpis, [*RATES, "otif"]) & (reading.values > 1), "is above 1", "Add a % sign"),
+    ):
+        if is_wrong.any():
+            row = int(records.sheet.cells.index[is_wrong.argmax()])
+            raise records.fault(
+                title, f"{reading.texts[is_wrong.argmax()]!r} {problem}", remedy, row
+            )
+    return pd.DataFrame({"kpi": kpis, **place, "actual": reading.values})

@@ -1,0 +1,107 @@
+"""Finds what limits service, and when; then tests the finding."""
+
+from typing import Unpack
+
+import pandas as pd
+
+import twin
+from scenarios.batch import Batch, Options, check_count
+from scenarios.results import Results
+from scenarios.runs import REPLICATIONS
+from scenarios.statistics import estimates
+from scenarios.statistics.comparison import gaps
+from scenarios.statistics.estimates import Estimate
+from scenarios.studies.constraints import name_constraints, relax
+from scenarios.workers import Variant
+
+LEAST_SHARE = 0.01
+BUSY_MONTH = 0.2
+"""Of a constraint's worst month."""
+_CONSTRAINT = ["kind", "name"]
+
+
+def bottlenecks(
+    model: twin.Model,
+    replications: int = REPLICATIONS,
+    *,
+    confirm: int = 3,
+    **options: Unpack[Options],
+) -> Results:
+    """Ranks the lines, crews, suppliers, fleets and stocks by the shortage traced to them, and relaxes the top ones.
+
+    The findings are `bottlenecks`, with what relaxing gains in paired runs, and `bottleneck_months`.
+    """
+    check_count("confirm", confirm, 0, 1000)
+    study = {"kind": "bottlenecks", "confirm": int(confirm), "replications": int(replications)}
+    with Batch(model, study, ["shortages", "fleets"], **options) as batch:
+        results = batch.simulate([batch.baseline], replications, confirm * replications)
+        found = results.causes(["cause", "site", "line", "lane", "product", "month"]).reset_index()
+        causes = name_constraints(
+            model, found, results.fleets.groupby("fleet", observed=True).utilization.mean()
+        )
+        months = causes.groupby([*_CONSTRAINT, "month"], as_index=False)["units"].sum()
+        table = _ranked(causes, months)
+
+        variants: dict[int, Variant] = {}
+        for row in table[table.share >= LEAST_SHARE].itertuples():
+            if len(variants) < confirm:
+                own = causes[(causes.kind == row.kind) & (causes.name == row.name)]
+                words, edits = relax(model, row.kind, row.name, _by_units(own, "product"))
+                if edits:
+                    variants[row.Index] = Variant.edited(f"{row.kind} {row.name} relaxed", *edits)
+                    table.loc[row.Index, ["relaxation", "scenario"]] = (
+                        words,
+                        variants[row.Index].name,
+                    )
+        results = batch.simulate(list(variants.values()), replications)
+        for kpi in ("fill_rate", "profit"):
+            matrix = results.matrix(kpi)
+            gains = {
+                place: estimates.mean(gaps(matrix[each.name], matrix.iloc[:, 0]))
+                for place, each in variants.items()
+            }
+            columns = list(Estimate(0).named(f"{kpi}_gain"))
+            table = table.join(pd.DataFrame(list(gains.values()), list(gains), columns, float))
+        helps = table.fill_rate_gain_low.fillna(table.fill_rate_gain) > 0
+        table["confirmed"] = helps.astype("boolean").where(table.scenario != "")
+        return batch.finish(bottlenecks=table, bottleneck_months=months)
+
+
+def _by_units(causes: pd.DataFrame, column: str) -> list[str]:
+    return list(
+        causes.groupby(column)["units"].sum().sort_values(ascending=False, kind="stable").index
+    )
+
+
+def _ranked(causes: pd.DataFrame, months: pd.DataFrame) -> pd.DataFrame:
+    busy = months[months.units >= BUSY_MONTH * months.groupby(_CONSTRAINT).units.transform("max")]
+    table = causes.groupby(_CONSTRAINT)[["units", "share"]].sum()
+    for column, label, most in (
+        ("site", "site", 3),
+        ("cause", "cause", 1),
+        ("product", "products", 3),
+    ):
+        largest = causes.groupby([*_CONSTRAINT, column], as_index=False)["units"].sum()
+        largest = (
+            largest.sort_values("units", ascending=False, kind="stable")
+            .groupby(_CONSTRAINT)
+            .head(most)
+        )
+        table[label] = largest.groupby(_CONSTRAINT)[column].agg(", ".join)
+    table = table.assign(
+        months=busy.groupby(_CONSTRAINT)["month"].agg(spell_months), relaxation="", scenario=""
+    )
+    table = table.sort_values("units", ascending=False, kind="stable").reset_index()
+    texts = [*_CONSTRAINT, "site", "cause", "months", "products", "relaxation", "scenario"]
+    return table[[*texts[:5], "units", "share", *texts[5:]]].astype(dict.fromkeys(texts, "str"))
+
+
+def spell_months(months: pd.Series) -> str:
+    """Runs of months in a row, such as "2027-07 to 2028-06, 2028-12"."""
+    runs: list[list[pd.Period]] = []
+    for month in sorted(months.dt.to_period("M")):
+        if runs and runs[-1][-1] + 1 == month:
+            runs[-1].append(month)
+        else:
+            runs.append([month])
+    return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

@@ -1,0 +1,196 @@
+"""Holds a simulation against what really happened."""
+
+import hashlib
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+import twin
+from scenarios.batch import Batch, Options, check_count
+from scenarios.results import Results
+from scenarios.runs import REPLICATIONS
+from scenarios.statistics.estimates import Array
+from scenarios.studies.actuals import EXPECTED, LEVELS, RATES, read_actuals
+from twin import toolkit
+
+LEVEL = 0.9
+ROUNDING = 0.001
+"""Real figures are rounded, so one this near an interval counts as in it."""
+FEWEST = 40
+"""Replications that can show a result to be outside the middle 95%."""
+
+
+def _series(table: pd.DataFrame, labels: pd.DataFrame, splits: list[str]) -> Array:
+    """Each row's place among the daily series."""
+    if not splits:
+        return np.zeros(len(table), int)
+    simulated, actual = (
+        [tuple(row) for row in each[splits].astype(str).to_numpy().tolist()]
+        for each in (labels, table)
+    )
+    places = {tuple(map(str.casefold, key)): place for place, key in enumerate(simulated)}
+    places |= {key: place for place, key in enumerate(simulated)}
+    found = np.array(
+        [places.get(key, places.get(tuple(map(str.casefold, key)), -1)) for key in actual]
+    )
+    if (found < 0).any():
+        name, known = (
+            " / ".join(actual[found.argmin()]),
+            [" / ".join(key) for key in simulated if any(key)][:50],
+        )
+        raise twin.InputError(f"The model has no stock for {name!r}. {toolkit.advise(name, known)}")
+    return found
+
+
+def _by_period(results: Results, table: pd.DataFrame, splits: list[str]) -> Array:
+    """By replication, and row of the table."""
+    kpis, found = table.kpi.unique().tolist(), []
+    first, end = (table[name].to_numpy(int) for name in ("first", "end"))
+    columns = list(dict.fromkeys(["day", *splits, *kpis, *RATES.values()]))
+    for window in results.scan("days", results.scenarios[0], columns):
+        days = int(window["day"][-1].as_py()) + 1
+        count = len(window["replication"].unique())
+        series = _series(
+            table, window[: len(window) // count // days].select(splits).to_pandas(), splits
+        )
+
+        def summed(
+            values: Array, shape: tuple[int, int] = (count, days), series: Array = series
+        ) -> Array:
+            so_far = np.pad(
+                np.nan_to_num(values).reshape(*shape, -1).cumsum(axis=1), ((0, 0), (1, 0), (0, 0))
+            )
+            return np.asarray(so_far[:, end, series] - so_far[:, first, series])
+
+        figures = np.empty((count, len(table)))
+        for kpi in kpis:
+            weights = window[RATES[kpi]].to_numpy() if kpi in RATES else np.ones(len(window))
+            total = summed(window[kpi].to_numpy() * weights)
+            if kpi in (*RATES, *LEVELS):
+                total = np.divide(
+                    total,
+                    below := summed(weights),
+                    out=np.full(total.shape, np.nan),
+                    where=below > 1e-9,
+                )
+            figures[:, table.kpi == kpi] = total[:, table.kpi == kpi]
+        found.append(figures)
+    return np.vstack(found)
+
+
+def _bands(simulated: Array) -> tuple[Array, Array]:
+    """These quantiles hold one more draw with just the chance stated, however few the replications."""
+    low, high = np.nanquantile(
+        simulated, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0, method="weibull"
+    )
+    return low, high
+
+
+def _is_inside(values: Array, low: Array, high: Array) -> Array:
+    dust = ROUNDING * np.maximum(np.abs(low), np.abs(high)) + 1e-12
+    return np.asarray((values >= low - dust) & (values <= high + dust))
+
+
+def _judge(kpi: str, actual: Array, simulated: Array) -> dict[str, object]:
+    """Periods aren't independent, so each figure is held against the same figure of every replication."""
+    low, high = _bands(simulated)
+    coverage, levels = (
+        _is_inside(actual, low, high).mean(),
+        np.nanmean(simulated[~np.isnan(simulated).all(axis=1)], axis=1),
+    )
+    usual = np.quantile(
+        (_is_inside(simulated, low, high) | np.isnan(simulated)).mean(axis=1), 0.025, method="lower"
+    )
+    least, most = np.quantile(levels, [0.025, 0.975], method="weibull")
+    level, bias = actual.mean(), levels.mean() - actual.mean()
+    is_biased = not _is_inside(level, least, most)
+    is_narrow = coverage < min(usual - 0.02, LEVEL)
+    return {
+        "kpi": kpi,
+        "periods": len(actual),
+        "actual": level,
+        "simulated": levels.mean(),
+        "bias": bias,
+        "bias_low": least - level,
+        "bias_high": most - level,
+        "coverage": coverage,
+        "verdict": ("too high" if bias > 0 else "too low")
+        if is_biased
+        else "too narrow"
+        if is_narrow
+        else "agrees",
+    }
+
+
+def _departs(rows: pd.DataFrame, simulated: Array) -> pd.Timestamp:
+    """When the mean over the KPI's series left the simulated ones for good, if it did."""
+    import analytics
+
+    if "date" not in rows or rows.date.nunique() < 4:
+        return pd.NaT
+    runs = pd.DataFrame(np.vstack([rows.actual, simulated]).T).groupby(rows.date.to_numpy()).mean()
+    found = analytics.departure(runs[0].to_numpy(), runs.drop(columns=0).to_numpy().T)
+    return runs.index[found.step] if found.p_value <= 0.025 else pd.NaT
+
+
+def validate(
+    model: twin.Model,
+    actual: twin.TableSource,
+    replications: int = REPLICATIONS,
+    *,
+    orders: twin.TableSource | None = None,
+    spelling: twin.Spelling | None = None,
+    **options: Unpack[Options],
+) -> Results:
+    """Simulates the model, with the recorded `orders` as its demand if there are any, and compares it with `actual`.
+
+    `spelling` says how to read the files; the `columns` of the orders start with `orders.`.
+    The findings are `periods`, each figure beside its simulated mean and 90% interval; and `validation`, each KPI's
+    coverage, bias (simulated less actual) and verdict, and the date from which it `departs`, if it does.
+    """
+    check_count("replications", replications, FEWEST)
+    how = twin.Spelling(**spelling or {})
+    columns = dict(how.pop("columns", None) or {})
+    of_orders = {name: columns.pop(name) for name in list(columns) if name.startswith("orders.")}
+    replayed = model
+    if orders is not None:
+        titles = toolkit.titles_for("orders", of_orders)
+        replayed = model.replaying(orders, how.get("day_first"), how.get("decimal"), titles)
+    records = toolkit.Records.read(actual, EXPECTED, **how | {"columns": columns})
+    table, splits, warnings = read_actuals(records, replayed)
+    study = {"kind": "validation", "actual": hashlib.sha256(table.to_csv().encode()).hexdigest()}
+    options["daily_by"] = splits
+    with Batch(replayed, study, ["days"] * ("date" in table), **options) as batch:
+        batch.warnings += [
+            *warnings,
+            *(str(each) for each in replayed.warnings if each not in model.warnings),
+        ]
+        results = batch.simulate([batch.baseline], replications)
+        simulated = (
+            _by_period(results, table, splits)
+            if "date" in table
+            else results.kpis[table.kpi.tolist()].to_numpy()
+        )
+        if not (is_known := ~np.isnan(simulated).all(axis=0)).any():
+            raise twin.InputError(
+                "The simulation has nothing to compare: those KPIs are blank in every replication."
+            )
+        batch.warnings += [
+            f"{(~is_known).sum():,} figures are left out, since the simulation has them blank."
+        ] * int(not is_known.all())
+        table, simulated = (
+            table[is_known].drop(columns=["first", "end"], errors="ignore"),
+            simulated[:, is_known],
+        )
+        low, high = _bands(simulated)
+        periods = table.assign(mean=np.nanmean(simulated, axis=0), low=low, high=high)
+        periods = periods.assign(
+            inside=_is_inside(periods.actual.to_numpy(), low, high)
+        ).reset_index(drop=True)
+        verdicts = [
+            _judge(kpi, rows.actual.to_numpy(), simulated[:, rows.index])
+            | {"departs": _departs(rows, simulated[:, rows.index])}
+            for kpi, rows in periods.groupby("kpi", sort=False)
+        ]
+        return batch.finish(periods=periods, validation=pd.DataFrame(verdicts))

@@ -1,0 +1,137 @@
+"""Teaches Numba the kernel's state.
+
+The state is the address of a list of addresses, one for each table. Compiled code therefore passes one pointer and
+counts no references, so threads share nothing that they write. With NUMBA_DISABLE_JIT=1 the state is a namespace of
+the same arrays, and the same lines run as Python, with bounds checks.
+"""
+
+import operator
+from typing import Any, cast
+
+import numba
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils, imputils
+from numba.core.typing import templates
+
+from twin.kernel.records import State
+from twin.kernel.storage import tables_of
+
+_TABLES = tables_of(State)
+
+
+class StateType(types.Type):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__("State")
+
+
+class TableType(types.Type):  # type: ignore[misc]
+    def __init__(self, row: Any) -> None:
+        self.row = row
+        super().__init__(f"Table[{row}]")
+
+
+extending.register_model(StateType)(extending.models.OpaqueModel)
+extending.register_model(TableType)(extending.models.OpaqueModel)
+
+
+def attach(handle: Any) -> State:
+    """The state behind the handle that Python passed in."""
+    return cast(State, handle)
+
+
+def _type_attach(context: Any) -> Any:
+    return lambda handle: StateType()
+
+
+def _lower_attach(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.inttoptr(arguments[0], cgutils.voidptr_t)
+
+
+def prefetch(row: Any) -> None:
+    """Asks the processor to fetch the start of a row that will be needed soon."""
+
+
+def _lower_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    form = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    fetch = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
+    for_writing_to_all_caches = [cgutils.int32_t(option) for option in (1, 3, 1)]
+    for offset in (0, 64):
+        address = builder.gep(
+            builder.bitcast(arguments[0], cgutils.voidptr_t), [cgutils.int32_t(offset)]
+        )
+        builder.call(fetch, [address, *for_writing_to_all_caches])
+    return context.get_dummy_value()
+
+
+def lowest_bit(word: int) -> int:
+    return (int(word) & -int(word)).bit_length() - 1
+
+
+def _lower_lowest_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.cttz(arguments[0], cgutils.true_bit)
+
+
+class _StateAttributes(templates.AttributeTemplate):  # type: ignore[misc]
+    key = StateType
+
+    def generic_resolve(self, state: StateType, name: str) -> Any:
+        row = numba.from_dtype(_TABLES[name].dtype)
+        return row if _TABLES[name].single else TableType(row)
+
+
+def _lower_attribute(
+    context: Any, builder: Any, state_type: StateType, state: Any, name: str
+) -> Any:
+    addresses = builder.bitcast(state, cgutils.voidptr_t.as_pointer())
+    address = builder.load(cgutils.gep_inbounds(builder, addresses, list(_TABLES).index(name)))
+    # Tables move only between calls, so LLVM may keep their addresses in registers.
+    address.set_metadata("invariant.load", builder.module.add_metadata([]))
+    if _TABLES[name].single:
+        return builder.bitcast(
+            address, context.get_value_type(numba.from_dtype(_TABLES[name].dtype))
+        )
+    return address
+
+
+def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    table, index = signature.args[:2]
+    rows = builder.bitcast(arguments[0], ir.PointerType(context.get_data_type(table.row)))
+    return builder.gep(
+        rows, [context.cast(builder, arguments[1], index, types.intp)], inbounds=True
+    )
+
+
+def _type_get(context: Any) -> Any:
+    return lambda table, index: table.row if isinstance(table, TableType) else None
+
+
+def _lower_get(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return context.unpack_value(
+        builder, signature.args[0].row, _row_address(context, builder, signature, arguments)
+    )
+
+
+def _type_set(context: Any) -> Any:
+    return lambda table, index, value: types.none if isinstance(table, TableType) else None
+
+
+def _lower_set(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    row = signature.args[0].row
+    value = context.cast(builder, arguments[2], signature.args[2], row)
+    context.pack_value(builder, row, value, _row_address(context, builder, signature, arguments))
+    return context.get_dummy_value()
+
+
+extending.type_callable(attach)(_type_attach)
+extending.lower_builtin(attach, types.Integer)(_lower_attach)
+extending.type_callable(prefetch)(lambda context: lambda row: types.none)
+extending.lower_builtin(prefetch, types.Record)(_lower_prefetch)
+extending.type_callable(lowest_bit)(lambda context: lambda word: word)
+extending.lower_builtin(lowest_bit, types.int64)(_lower_lowest_bit)
+templates.infer_getattr(_StateAttributes)
+imputils.lower_getattr_generic(StateType)(_lower_attribute)
+extending.type_callable(operator.getitem)(_type_get)
+extending.lower_builtin(operator.getitem, TableType, types.Integer)(_lower_get)
+extending.type_callable(operator.setitem)(_type_set)
+extending.lower_builtin(operator.setitem, TableType, types.Integer, types.Any)(_lower_set)

@@ -1,0 +1,66 @@
+"""The daily series."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from twin.clock import DAY
+from twin.network import Network
+from twin.simulation.conditions import Surcharge
+from twin.simulation.reports.ledger import Columns, Ledger, overheads, share, stack
+from twin.simulation.series import Series
+from twin.tables import Array
+
+_OVERHEAD_KPIS = ("production_cost", "transport_cost", "fixed_cost", "action_cost")
+
+
+class Daily:
+    def __init__(self, network: Network, series: Series) -> None:
+        self._network, self._series = network, series
+        self._usual_overheads = self._overheads([])
+        lines = network.lines[np.isfinite(network.lines.machines)]
+        open_days = np.diff([accrual.until(series.edges) for accrual in network.accruals])
+        scheduled = np.zeros((series.group_of_site.max() + 1, len(series.edges) - 1))
+        np.add.at(
+            scheduled,
+            series.group_of_site[lines.site],
+            lines.machines[:, None] * open_days[lines.calendar],
+        )
+        self._scheduled = DAY * scheduled[series.site_group].T.ravel()
+
+    def _overheads(self, surcharges: list[Surcharge]) -> Array:
+        """By KPI, then by day and series."""
+        network, series = self._network, self._series
+        costs = np.zeros((len(_OVERHEAD_KPIS), len(series), len(series.edges) - 1))
+        kpi = np.array([_OVERHEAD_KPIS.index(name) for name in network.overheads.kpi], int)
+        np.add.at(costs, (kpi, series.of_overhead), overheads(network, series.edges, surcharges))
+        return costs.transpose(0, 2, 1).reshape(len(costs), -1)
+
+    def columns(self, ledgers: Sequence[Ledger]) -> Columns:
+        days = stack([ledger.days for ledger in ledgers])[:, : len(self._scheduled)]
+        by_ledger = [
+            self._overheads(each.surcharges) if each.surcharges else self._usual_overheads
+            for each in ledgers
+        ]
+        production, transport, fixed, action = np.stack(by_ledger, axis=1)
+        due, missed = np.maximum(days["due_units"], 0), np.ascontiguousarray(days["missed_units"])
+        return {
+            "fill_rate": share(np.maximum(due - missed, 0), due),
+            "due_units": due,
+            "missed_units": missed,
+            "shipped_units": days["shipped_units"],
+            "lost_units": days["lost_units"],
+            "backlog": days["backlog"],
+            "on_hand": np.maximum(days["on_hand"], 0),
+            "produced_units": days["produced_units"],
+            "utilization": share(days["busy"]["area"], self._scheduled),
+            "scheduled_hours": np.broadcast_to(self._scheduled * 24 / DAY, due.shape),
+            "purchase_cost": days["purchase_cost"],
+            "production_cost": days["production_cost"] + days["running_cost"]["area"] + production,
+            "transport_cost": days["transport_cost"] + transport,
+            "holding_cost": np.maximum(days["holding_cost"], 0),
+            "fixed_cost": fixed,
+            "shortage_cost": days["lost_cost"] + days["backorder_cost"]["area"],
+            "action_cost": action,
+            "revenue": days["revenue"],
+        }

@@ -1,0 +1,66 @@
+"""What a sync changes, and what it must not lose unnoticed."""
+
+import datetime as dt
+from collections.abc import Collection, Iterator
+
+import numpy as np
+import pandas as pd
+
+from twin.faults import Findings, InputError
+from twin.fitting import listed
+from twin.model import Model
+from twin.syncing.snapshot import IN_PROGRESS
+
+
+def _figures(model: Model) -> Iterator[tuple[str, str, float]]:
+    network = model.network
+    yield "total", "stock", network.stocks.initial.sum()
+    yield "total", "under way", network.pipeline.quantity.sum()
+    yield "total", "backlog", network.orders.quantity[network.orders.date < 0].sum()
+    yield "total", "orders to come", network.orders.quantity[network.orders.date >= 0].sum()
+    for name, sheet in model.histories.sheets.items():
+        yield "history rows", name, len(sheet.cells)
+    for row in model.inputs().itertuples():
+        yield from (
+            (what, f"{row.input}: {row.group}", getattr(row, what)) for what in ("mean", "sd")
+        )
+    for stock, units in enumerate(network.stocks.initial.tolist()):
+        yield "stock", network.stock_name(stock), units
+
+
+def changes(before: Model, after: Model) -> pd.DataFrame:
+    """The figures that differ, each with `what` it is and its `name`."""
+    old, new = (
+        pd.Series({(what, name): value for what, name, value in _figures(each)}, dtype=float)
+        for each in (before, after)
+    )
+    table = (
+        pd.concat({"after": new, "before": old}, axis=1, sort=False)
+        .rename_axis(["what", "name"])
+        .reset_index()
+    )
+    same = (table.after - table.before).abs() <= 1e-9 * table.before.abs()
+    return table.loc[~same, ["what", "name", "before", "after"]].reset_index(drop=True)
+
+
+def check_nothing_is_lost(
+    before: Model, after: Model, tables: Collection[str], findings: Findings
+) -> None:
+    """Raises InputError if the snapshot, with those `tables`, is silent on goods or orders that were still to come."""
+    old, new = before.network, after.network
+    days = (new.settings.start - old.settings.start) / dt.timedelta(days=1)
+    arriving = old.pipeline.quantity[old.pipeline.arrives > days].sum()
+    if arriving and not {"pipeline", IN_PROGRESS.name} & set(tables):
+        problem = f"The snapshot has no pipeline, yet {arriving:,.0f} units were still to arrive."
+        raise InputError(f"{problem} Add it, if only as a header.")
+    due = old.orders.quantity[old.orders.due > days].sum() - new.orders.quantity.sum()
+    if due > 1e-6 and "orders" not in tables:
+        raise InputError(
+            f"The snapshot has no orders, yet {due:,.0f} units were still due. Add them, if only as a header."
+        )
+    stocked = old.selectors.names["sites"][np.unique(old.stocks.site[old.stocks.initial > 0])]
+    if len(absent := stocked[~np.isin(stocked, after.sheets["stock"].cells["site"].unique())]):
+        problem = f"it has no row for {listed(absent)}, where there was stock"
+        findings.warn(
+            "stock", None, None, problem, "All starts empty there; add the rows if that is wrong"
+        )

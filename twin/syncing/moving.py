@@ -1,0 +1,81 @@
+"""Moves a model's tables to the day and the state of a snapshot."""
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from twin.model import Model
+from twin.schema import TABLES
+from twin.syncing.moments import Pinner
+from twin.syncing.snapshot import IN_PROGRESS
+from twin.tables import Sheet, as_text, plain_cells
+
+
+def _joined(*parts: Sheet | None) -> Sheet | None:
+    """Faults name the first, and its rows keep their numbers."""
+    if not (given := [part for part in parts if part and len(part.cells)]):
+        return None
+    cells = pd.concat([part.cells for part in given]).fillna("").astype(object)
+    own = given[0].cells.index
+    return Sheet(
+        given[0].file,
+        cells.set_axis([*own, *range(own.max() + 1, own.max() + 1 + len(cells) - len(own))]),
+    )
+
+
+def _to_come(sheet: Sheet | None, column: str, first: dt.datetime) -> Sheet | None:
+    """Its rows from that moment on, and those that move with the start."""
+    if sheet is None or not len(sheet.cells):
+        return None
+    dates = pd.to_datetime(sheet.cells[column], format="ISO8601", errors="coerce")
+    return _joined(replace(sheet, cells=sheet.cells[~(dates < first)]))
+
+
+def _settings(sheet: Sheet | None, today: dt.datetime) -> Sheet | None:
+    if sheet and len(sheet.cells):
+        sheet = replace(
+            sheet, cells=sheet.cells[~sheet.cells.setting.str.lower().isin(["start", "warmup"])]
+        )
+    return _joined(
+        sheet, Sheet("settings", pd.DataFrame({"setting": ["start"], "value": as_text(today)}, [2]))
+    )
+
+
+def _orders(own: Sheet | None, given: Sheet | None, today: dt.datetime) -> Sheet | None:
+    """A snapshot with an order after today has the whole book."""
+    tomorrow = today + dt.timedelta(days=1)
+    if _to_come(given, "date", tomorrow):
+        return given
+    return _joined(
+        given, _to_come(own, "date", tomorrow if _to_come(given, "date", today) else today)
+    )
+
+
+def moved(model: Model, snapshot: Mapping[str, Sheet], today: dt.datetime) -> dict[str, Sheet]:
+    """The `model`'s own tables as of `today`, with the `snapshot`'s state. What they dated earlier has happened."""
+    pinner = Pinner(model.network.settings.start)
+    sheets = {
+        name: Sheet(sheet.file, pinner.table(TABLES[name], plain_cells(name, sheet)))
+        for name, sheet in model.sheets.items()
+        if name in TABLES
+    }
+    if jobs := snapshot.get(IN_PROGRESS.name):
+        jobs = replace(
+            jobs, cells=jobs.cells.rename(columns={"site": "destination", "ends": "arrives"})
+        )
+    if inventory := sheets.get("inventory"):
+        inventory = replace(
+            inventory, cells=inventory.cells.drop(columns="initial", errors="ignore")
+        )
+    changed = {
+        "settings": _settings(sheets.get("settings"), today),
+        "stock": snapshot["stock"],
+        "inventory": inventory,
+        "orders": _orders(sheets.get("orders"), snapshot.get("orders"), today),
+        "pipeline": _joined(snapshot.get("pipeline"), jobs),
+        "plan": _to_come(sheets.get("plan"), "start", today),
+        "replay": None,
+    }
+    return {name: sheet for name, sheet in (sheets | changed).items() if sheet}

@@ -1,0 +1,82 @@
+"""From files, workbooks and DataFrames to typed tables."""
+
+from twin.tables import totals
+from twin.tables.cells import Habits, anchor_of, check_range, read_date, read_number
+from twin.tables.cells import read as read_cell
+from twin.tables.delimited import as_delimited, read_text
+from twin.tables.exports import as_export, tidy_export, titles_for
+from twin.tables.headers import read_titles, squeezed
+from twin.tables.kinds import in_one_case, typed_column
+from twin.tables.limits import refuse_above
+from twin.tables.parquet import as_parquet, is_parquet, read_parquet
+from twin.tables.periods import is_period
+from twin.tables.records import Records, Spelling
+from twin.tables.rows import Array, Rows
+from twin.tables.sheets import Sheet, as_text, match_columns
+from twin.tables.sieve import TOTAL, LeftOut, Reading, Sieve, describe_left_out
+from twin.tables.sources import (
+    SCENARIO_FILES,
+    Source,
+    TableSource,
+    read_sheet,
+    read_sheets,
+    referred_to,
+    sheet_titles,
+)
+from twin.tables.stamps import as_dates, as_days, in_one_zone
+from twin.tables.statuses import drop_cancelled, drop_marked, is_status
+from twin.tables.typed import Settings, default_rows, plain_cells, type_table, type_tables
+
+__all__ = [
+    "SCENARIO_FILES",
+    "TOTAL",
+    "Array",
+    "Habits",
+    "LeftOut",
+    "Reading",
+    "Records",
+    "Rows",
+    "Settings",
+    "Sheet",
+    "Sieve",
+    "Source",
+    "Spelling",
+    "TableSource",
+    "anchor_of",
+    "as_dates",
+    "as_days",
+    "as_delimited",
+    "as_export",
+    "as_parquet",
+    "as_text",
+    "check_range",
+    "default_rows",
+    "describe_left_out",
+    "drop_cancelled",
+    "drop_marked",
+    "in_one_case",
+    "in_one_zone",
+    "is_parquet",
+    "is_period",
+    "is_status",
+    "match_columns",
+    "plain_cells",
+    "read_cell",
+    "read_date",
+    "read_number",
+    "read_parquet",
+    "read_sheet",
+    "read_sheets",
+    "read_text",
+    "read_titles",
+    "referred_to",
+    "refuse_above",
+    "sheet_titles",
+    "squeezed",
+    "tidy_export",
+    "titles_for",
+    "totals",
+    "type_table",
+    "type_tables",
+    "typed_column",
+]

@@ -1,0 +1,181 @@
+"""Reads one cell as its column declares it."""
+
+import datetime as dt
+import math
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from twin import distributions, spelling
+from twin.clock import DAY, MAX_DAYS
+from twin.faults import CellError, InputError
+from twin.schema import Column, Kind
+from twin.tables import dates
+from twin.tables.sheets import as_text
+
+MAX_LENGTH = 20_000
+_FLAGS = dict.fromkeys(["yes", "y", "true", "1"], True) | dict.fromkeys(
+    ["no", "n", "false", "0"], False
+)
+_ANCHOR = re.compile(r"(?i)start(?=$|\s*\+)|\d{4}-\d\d-\d\d(?: [\d:.]+)?(?= \+ )")
+_ENDLESS = ("unlimited", "forever", "never", "inf", "infinite", "infinity")
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What a file as a whole shows about cells that could be read two ways; None where it shows nothing."""
+
+    start: dt.datetime
+    mark: str | None = "."
+    day_first: bool | None = None
+
+
+def read(column: Column, text: str, habits: Habits) -> object:
+    """Durations come back as days, and moments as days since the start."""
+    if len(text) > MAX_LENGTH:
+        raise CellError(f"the cell is over {MAX_LENGTH:,} characters long", "Shorten it")
+    match column.kind:
+        case Kind.TEXT | Kind.NAME:
+            return text
+        case Kind.KEYWORD:
+            return _keyword(column, text)
+        case Kind.FLAG:
+            if text.casefold() not in _FLAGS:
+                raise CellError(f"{spelling.quote(text)} is neither yes nor no", "Write yes or no")
+            return _FLAGS[text.casefold()]
+        case Kind.DATE:
+            return dates.date(text, habits.day_first)
+        case Kind.RANDOM | Kind.RANDOM_DURATION:
+            distribution = distributions.parse(
+                text, column.kind is Kind.RANDOM_DURATION, habits.mark
+            )
+            if not isinstance(distribution, distributions.Reference):
+                check_range(column, text, distribution.stated_mean)
+            return replace(distribution, ceiling=1.0) if column.high == 1 else distribution
+        case Kind.RANDOM_MOMENT:
+            if "(" in text and (anchor := anchor_of(text)):
+                wait = distributions.parse(text.partition("+")[2].strip(), True, habits.mark)
+                return wait.after(_moment(anchor, habits))
+            if "(" in text:
+                return distributions.parse(text, True, habits.mark)
+            return distributions.constant(_moment(text, habits))
+        case Kind.WEEKDAYS:
+            return dates.weekdays(text)
+        case Kind.TIME_OF_DAY:
+            return dates.time_of_day(text)
+        case Kind.WHEN:
+            with suppress(CellError):
+                return "weekday", dates.weekdays(text)
+            return (
+                ("month", month)
+                if (month := dates.month(text))
+                else ("step", _moment(text, habits))
+            )
+    if column.endless and text.casefold() in _ENDLESS:
+        return math.inf
+    value = _amount(column, text, habits)
+    check_range(column, text, value)
+    return value
+
+
+def read_number(
+    written: object, kind: Kind = Kind.NUMBER, start: dt.datetime = dt.datetime.min
+) -> float:
+    """Reads an option as a cell of that kind would be read. Raises InputError."""
+    try:
+        return _amount(Column("", kind, ""), as_text(written).strip(), Habits(start))
+    except CellError as error:
+        raise InputError(str(error)) from None
+
+
+def read_date(written: object) -> dt.datetime:
+    """Reads an option. Raises InputError."""
+    try:
+        return dates.date(as_text(written).strip(), None)
+    except CellError as error:
+        raise InputError(str(error)) from None
+
+
+def anchor_of(text: str) -> str:
+    """What a moment such as `start + 10` or `2027-01-04 + uniform(0, 30)` counts from; else blank."""
+    found = _ANCHOR.match(text)
+    return found[0].casefold() if found else ""
+
+
+def _moment(text: str, habits: Habits) -> float:
+    if anchor := anchor_of(text):
+        days = 0.0 if anchor == "start" else _moment(anchor, habits)
+        days += spelling.duration(text.partition("+")[2].strip() or "0", habits.mark)
+    elif dates.looks_like_date(text):
+        days = (dates.date(text, habits.day_first) - habits.start) / dt.timedelta(days=1)
+    else:
+        days = spelling.duration(text, habits.mark)
+    if abs(days) > MAX_DAYS:
+        raise CellError(
+            f"{spelling.quote(text)} is over {MAX_DAYS:,} days from the start", "Correct it"
+        )
+    return days
+
+
+def _amount(column: Column, text: str, habits: Habits) -> float:
+    if column.kind is Kind.MOMENT:
+        return _moment(text, habits)
+    if column.kind is Kind.DURATION:
+        return (
+            0.0
+            if text.casefold() == column.default == "continuous"
+            else spelling.duration(text, habits.mark)
+        )
+    value = spelling.number(text, habits.mark)
+    if column.kind is Kind.COUNT and not value.is_integer():
+        raise CellError(f"{spelling.quote(text)} is not a whole number", "Round it")
+    return value
+
+
+def _keyword(column: Column, text: str) -> str:
+    word = spelling.keyword(text)
+    if word not in column.choices:
+        raise CellError(
+            f"{spelling.quote(text)} is unknown", spelling.suggest(word, column.choices)
+        )
+    return word
+
+
+def check_range(column: Column, text: str, value: float) -> None:
+    is_time = column.kind in (Kind.DURATION, Kind.RANDOM_DURATION)
+    if column.positive and (value <= 0 or (is_time and value < 1 / DAY)):
+        blank = f", or leave it blank for {column.default}" if column.default else ""
+        raise CellError(f"{spelling.quote(text)} is not above 0", f"Write more than 0{blank}")
+    if value < column.low:
+        raise CellError(
+            f"{spelling.quote(text)} is below {column.low:g}", f"Write {column.low:g} or more"
+        )
+    if value > column.high:
+        percent = ", or add a % sign" if column.high <= 10 else ""
+        raise CellError(
+            f"{spelling.quote(text)} is above {column.high:g}",
+            f"Write {column.high:g} or less{percent}",
+        )
+
+
+def respell(text: str, may_be_date: bool, habits: Habits) -> str:
+    """The cell as it would be written with decimal points and year-first dates."""
+    if "(" in text and not text.startswith("("):
+        return text.replace(",", ".").replace(";", ",") if ";" in text else text
+    with suppress(CellError):
+        if may_be_date and text and dates.looks_like_date(text):
+            return dates.date(text, habits.day_first).isoformat(" ").removesuffix(" 00:00:00")
+        amount, unit = spelling.split_unit(text)
+        if "," in text or habits.mark == ",":
+            return f"{spelling.number(amount, habits.mark):.15g} {unit}".strip()
+    return text
+
+
+def decimal_mark(texts: Collection[str], implied: str | None) -> str | None:
+    """The decimal mark that a file's numbers show, failing that the one its kind implies."""
+    if implied and not any("," in text for text in texts if "(" not in text):
+        return implied
+    shown = [spelling.readings(spelling.split_unit(text)[0]).keys() for text in texts]
+    marks = {mark for possible in shown if len(possible) == 1 for mark in possible}
+    return marks.pop() if len(marks) == 1 else None

@@ -1,0 +1,93 @@
+"""Other systems' exports of stock, orders and goods under way: their titles, and the rows that don't count."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from twin import spelling
+from twin.faults import Findings
+from twin.schema import Table
+from twin.tables.records import Records
+from twin.tables.sheets import Sheet
+from twin.tables.sieve import describe_left_out
+from twin.tables.statuses import drop_cancelled, drop_marked, is_status
+
+_NAMING = "(?:code|id|no|nr|num|number)?"
+_PLACE = f"(?:site|location|loc|warehouse|whse|plant|facility|depot|dc){_NAMING}"
+_COUNT = "(?:quantity|qty|units)"
+_USUAL = {
+    "site": _PLACE,
+    "destination": f"(?:to|shipto|receiving)?{_PLACE}|to|shipto",
+    "product": f"(?:product|item|sku|part|article|material){_NAMING}|stockcode",
+    "customer": f"(?:customer|client|cust){_NAMING}",
+    "quantity": f"(?:open|outstanding|remaining)?{_COUNT}(?:open|outstanding|remaining)?",
+    "date": "orderdate|ordered",
+    "due": "duedate",
+    "arrives": "eta|arrival|arrivaldate|expectedarrival",
+}
+"""Only titles that can mean nothing else: `Available` leaves out what is promised, and `Ordered` may be shipped."""
+_AS_OF = r"((snapshot|stock|report|balance)_?)?(date|day)|as_?of(_?date)?"
+_STOCK = f"{_COUNT}?(?:onhand|instock){_COUNT}?|stock(?:onhand)?{_COUNT}?|soh|{_COUNT}"
+
+
+def as_export(table: Table, named: Mapping[str, str]) -> Table:
+    """The `table`, to be read with usual titles and with those `named` by the user."""
+    usual = {name: pattern for name, pattern in _USUAL.items() if name in table.columns}
+    if table.name == "stock":
+        usual["quantity"] = _STOCK
+    own = {name: title for name, title in named.items() if spelling.keyword(name) in table.columns}
+    return replace(table, usual=usual, named=own)
+
+
+def tidy_export(table: Table, sheet: Sheet, findings: Findings, is_open: bool) -> Sheet:
+    """A `sheet` that was read `as_export`, without totals, cancelled rows and other columns. `findings` are told.
+
+    If it `is_open`, what is closed goes too.
+    """
+    if not sheet.cells.empty:
+        records = Records(sheet)
+        sieve = records.sieve()
+        if "quantity" in sheet.cells:
+            sieve.weigh(
+                np.array(
+                    [
+                        next(iter(spelling.readings(each).values()), 0)
+                        for each in records.texts("quantity")
+                    ]
+                )
+            )
+        drop_cancelled(records, sieve)
+        if is_open:
+            drop_marked(records, sieve, "closed|completed?|delivered|received", "is closed")
+        if sieve.left_out:
+            problem = f"rows are left out: {describe_left_out(sieve.left_out)}"
+            findings.warn(table.name, None, None, problem, "The rest are used")
+        sheet = replace(sheet, cells=sheet.cells[sieve.kept])
+    others = [title for title in sheet.cells if title not in table.columns]
+    for title in others:
+        if (
+            table.name == "stock"
+            and re.fullmatch(_AS_OF, title)
+            and sheet.cells[title].nunique() > 1
+        ):
+            findings.fault(
+                table.name,
+                None,
+                title,
+                "the stock is of several days",
+                "Keep only the snapshot's own",
+            )
+        elif not is_status(title):
+            findings.warn(table.name, None, title, "this column is unknown", "It is ignored")
+    return replace(sheet, cells=sheet.cells.drop(columns=others))
+
+
+def titles_for(table: str, columns: Mapping[str, str]) -> dict[str, str]:
+    """Of the user's `columns`, those for every table, and those such as `stock.quantity` that are for this `table`."""
+    split = [(*name.rpartition(".")[::2], title) for name, title in columns.items()]
+    shared = {name: title for prefix, name, title in split if not prefix}
+    return shared | {
+        name: title for prefix, name, title in split if spelling.keyword(prefix) == table
+    }

@@ -1,0 +1,359 @@
+"""The commands of `twin analyze`, which take any table, or a folder of results."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from twin_cli import learning
+from twin_cli.answers import (
+    Analysis,
+    Column,
+    Columns,
+    FileOrResults,
+    Reading,
+    Scenario,
+    analysing,
+    open_results,
+    plain_numbers,
+    reading,
+)
+from twin_cli.terminal import print_json, printable, progress_bar, records
+from twin_cli.views import analysis as views
+
+app = typer.Typer(
+    help="Explain, model and watch a KPI in any table, or in results.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+Store = Annotated[Path, typer.Argument(metavar="STORE", help="From twin analyze monitor --store.")]
+Learner = Annotated[str, typer.Option(metavar="NAME", help="tree, boosting or linear.")]
+
+
+@app.command()
+@analysing
+def regress(
+    job: Analysis,
+    file: FileOrResults,
+    formula: Annotated[
+        str, typer.Argument(metavar="FORMULA", help="Such as 'late ~ mode + log(weight)'.")
+    ],
+    family: Annotated[
+        str | None, typer.Option(metavar="NAME", help="[default: the adviser's, with its checks]")
+    ] = None,
+    select: Annotated[
+        str | None,
+        typer.Option(metavar="METHOD", help="stepwise, averaging, lasso, scad, mcp or components."),
+    ] = None,
+    group: Column = None,
+    event: Column = None,
+    endogenous: Columns = None,
+    instrument: Columns = None,
+    coordinate: Columns = None,
+    quantile: float | None = None,
+    lags: Annotated[int | None, typer.Option(min=1)] = None,
+    scenario: Scenario = None,
+) -> None:
+    """Fit a regression, and check its assumptions.
+
+    Example: twin analyze regress shipments.csv "late ~ mode + log(weight)"
+    """
+    import analytics
+    import twin
+
+    given: dict[str, Any] = {
+        "group": group,
+        "event": event,
+        "endogenous": endogenous,
+        "instruments": instrument,
+    }
+    given |= {"coordinates": coordinate, "quantile": quantile, "lags": lags}
+    options, advice = {name: each for name, each in given.items() if each is not None}, None
+    table = job.table(file, [formula], scenario, labels=[group])
+    if select and options:
+        raise twin.InputError(f"--select takes no {min(options)}.")
+    if select:
+        found = analytics.select(table, formula, select, family or "linear")
+    else:
+        advice = None if family else analytics.advise(table, formula)
+        if advice and not options:
+            found = advice.regression
+        else:
+            found = analytics.regress(
+                table, formula, advice.family if advice else family or "", **options
+            )
+    document = {
+        "family": found.family,
+        "coefficients": records(found.coefficients),
+        "statistics": plain_numbers(found.statistics),
+    }
+    document |= {name: records(each) for name, each in found.tables.items()}
+    document |= {"reason": advice.reason, "checks": records(advice.checks)} if advice else {}
+    job.conclude(found, document, lambda _: views.show_regression(found, advice))
+
+
+@app.command()
+@analysing
+def explain(
+    job: Analysis,
+    file: FileOrResults,
+    kpi: Annotated[str, typer.Option(metavar="C")] = "fill_rate",
+    time: Annotated[
+        str, typer.Option(metavar="C", help="The column of dates; with --between, of scenarios.")
+    ] = "date",
+    change: Annotated[
+        str | None, typer.Option(metavar="DATE", help="[default: found from the data]")
+    ] = None,
+    between: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="A B", help="Compare two values instead.")
+    ] = None,
+    by: Annotated[
+        list[str] | None, typer.Option(metavar="C", help="A column to search.  [default: all]")
+    ] = None,
+    weight: Column = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="C", help="Rows that share it aren't independent.")
+    ] = None,
+    depth: int = 3,
+    scenario: Scenario = None,
+) -> None:
+    """Find the subgroups behind a change in a KPI.
+
+    Example: twin analyze explain shipments.csv --kpi late --time date --change 2027-03-01
+    """
+    import analytics
+    import twin
+
+    if results := open_results(file):
+        import scenarios
+
+        if between or by or weight or cluster or depth != 3:
+            raise twin.InputError("For results, give only --kpi, --change and --scenario.")
+        found = scenarios.explain(results, kpi, change, scenario)
+    else:
+        table = job.table(file, [kpi, time], labels=[cluster])
+        found = analytics.explain(
+            table,
+            kpi,
+            time,
+            change,
+            between=between,
+            by=by or (),
+            weight=weight,
+            cluster=cluster,
+            depth=depth,
+        )
+    is_group = found.subgroups.kind != "everywhere"
+    document = plain_numbers(
+        {
+            name: getattr(found, name)
+            for name in ("kpi", "change", "before", "after", "unexplained", "tried")
+        }
+    )
+    document |= {
+        "subgroups": records(found.subgroups[is_group]),
+        "everywhere": next(iter(records(found.subgroups[~is_group])), None),
+    }
+    job.conclude(found, document, views.show_explanation)
+
+
+@app.command()
+@analysing
+def shuffle(
+    job: Analysis,
+    file: FileOrResults,
+    target: Annotated[
+        str, typer.Option(metavar="C", help="What to predict; or a formula, to name the inputs.")
+    ],
+    model: Learner = "tree",
+    shuffles: int = 100,
+    block: Annotated[
+        int | None, typer.Option(help="The rows that stay together.  [default: by the dates]")
+    ] = None,
+    seed: int = 0,
+) -> None:
+    """Test whether a model does better than it would on shuffled targets.
+
+    Example: twin analyze shuffle shipments.csv --target late
+    """
+    import analytics
+
+    table = job.table(file, [target])
+    with progress_bar("Shuffling") as progress:
+        found = analytics.shuffle_target(
+            table, target, model, shuffles, block=block, seed=seed, progress=progress
+        )
+    document = {
+        name: getattr(found, name)
+        for name in ("measure", "training", "validated", "misranked", "p_value")
+    }
+    job.conclude(found, document | {"shuffles": records(found.shuffles)}, views.show_shuffles)
+
+
+@app.command()
+@analysing
+def classify(
+    job: Analysis,
+    file: FileOrResults,
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="C", help="Yes or no; or a formula.  [for results: a shortage]"),
+    ] = None,
+    model: Learner = "boosting",
+    time: Annotated[
+        str | None, typer.Option(metavar="C", help="Test on the latest rows.  [default: the dates]")
+    ] = None,
+    group: Annotated[str | None, typer.Option(metavar="C", help="Test on whole groups.")] = None,
+    scenario: Scenario = None,
+) -> None:
+    """Train a classifier, judge it on other rows, and say whether to rebuild it.
+
+    Example: twin analyze classify shipments.csv --target late --time date
+    """
+    import analytics
+    import twin
+
+    if target:
+        table = job.table(file, [target], scenario, labels=[group])
+        found = analytics.classify(table, target, model, time=time, group=group)
+    elif results := open_results(file):
+        import scenarios
+
+        found = scenarios.early_warning(results, scenario, model=model)
+    else:
+        raise twin.InputError("Name the column to predict with --target.")
+    document = {
+        name: getattr(found.test, name) for name in ("auc", "auc_se", "ks", "base_rate")
+    } | {"rebuild": found.rebuild}
+    document |= {
+        "cutoffs": records(found.test.cutoffs),
+        "balance": records(found.balance),
+        "periods": records(found.periods),
+    }
+    job.conclude(found, document, views.show_classification)
+
+
+def _scored(job: Analysis, found: Any) -> None:
+    job.conclude(
+        found, {"shocks": records(found.shocks), "points": records(found.points)}, views.show_scores
+    )
+
+
+@app.command()
+@analysing
+def monitor(
+    job: Analysis,
+    file: FileOrResults,
+    kpis: Annotated[
+        list[str] | None,
+        typer.Option("--kpi", metavar="C", help="A series, or log(C); may be repeated."),
+    ] = None,
+    time: Annotated[
+        str | None, typer.Option(metavar="C", help="[default: the dates, or else the rows' order]")
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Fit up to here.  [default: half the rows]")
+    ] = None,
+    regressor: Columns = None,
+    season: Annotated[
+        float | None, typer.Option(help="In steps; 0 for none.  [default: by the dates]")
+    ] = None,
+    trend: bool = False,
+    rank: Annotated[
+        int | None, typer.Option(help="Common shocks to the levels.  [default: one each]")
+    ] = None,
+    window: int = 9,
+    rate: Annotated[float, typer.Option(help="Of false alarms.")] = 0.01,
+    store: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save what scoring later rows needs.")
+    ] = None,
+    scenario: Scenario = None,
+) -> None:
+    """Fit the start of some series, and flag outliers and level shifts in the rest.
+
+    Example: twin analyze monitor kpis.csv --kpi fill_rate --until 2027-06-30 --store watch.json
+    """
+    import analytics
+
+    if store:
+        analytics.check_save(store, "score store")
+    names = kpis or ["fill_rate"]
+    options: dict[str, Any] = {
+        "regressors": regressor or (),
+        "season": season,
+        "trend": trend,
+        "rank": rank,
+        "window": window,
+        "rate": rate,
+    }
+    if results := open_results(file):
+        import scenarios
+
+        fitted, found = scenarios.monitor(results, names, scenario, until, **options)
+    else:
+        table = job.table(file, [*names, time])
+        fitted, found = analytics.monitor(table, names, time, until, **options)
+    if store:
+        fitted.save(store)
+    _scored(job, found)
+
+
+@app.command()
+@analysing
+def score(
+    job: Analysis,
+    store: Store,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Further rows.")] = None,
+    accept: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Take a level shift then as the new normal.")
+    ] = None,
+) -> None:
+    """Score new rows from a store alone, and move it on.
+
+    Example: twin analyze score watch.json this-week.csv
+    """
+    import analytics
+
+    watch = analytics.Monitor.open(store)
+    if accept:
+        watch.accept(accept)
+    found = watch.score(file and job.table(file, [watch.time]))
+    watch.save(store)
+    _scored(job, found)
+    if accept and not job.as_json:
+        print(f"Accepted the break of {printable(accept)}.")
+
+
+@app.command()
+@reading
+def forecast(
+    job: Reading,
+    store: Store,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="What the regressors would be.")
+    ] = None,
+    steps: Annotated[
+        int, typer.Option(help="Without a file, with the regressors as they are.")
+    ] = 12,
+) -> None:
+    """Forecast from a store.
+
+    Example: twin analyze forecast watch.json what-if.csv
+    """
+    import analytics
+
+    watch = analytics.Monitor.open(store)
+    found = watch.forecast(
+        job.table(file, [each.column for each in watch.regressors]) if file else steps
+    )
+    if job.as_json:
+        print_json(
+            {"ok": True, "forecast": records(found), "warnings": list(found.attrs.get("notes", ()))}
+        )
+    else:
+        views.show_forecast(found)
+
+
+for command in (learning.causal, learning.net, learning.predict, learning.synthesize):
+    app.command()(command)

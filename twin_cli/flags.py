@@ -1,0 +1,27 @@
+"""How the command spells the arguments of Python's functions."""
+
+from collections.abc import Mapping
+
+_FLAGS = {
+    "columns": "--column",
+    "coordinates": "--coordinate",
+    "covariates": "--covariate",
+    "instruments": "--instrument",
+    "kpis": "--kpi",
+    "regressors": "--regressor",
+    "trials": "--tune",
+}
+"""Those that aren't the argument's name with dashes."""
+_OPPOSITES = {"day_first": "--month-first"}
+
+
+def as_flag(name: str, value: object) -> str:
+    """The flag for the argument of that `name`, with its `value` unless that is None."""
+    flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
+    if value is None or value is True:
+        return flag
+    if value is False:
+        return _OPPOSITES.get(name, f"--no-{flag[2:]}")
+    if isinstance(value, Mapping):
+        return " ".join(f"{flag} {key}={each}" for key, each in value.items())
+    return f"{flag} {value}"

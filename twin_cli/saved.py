@@ -1,0 +1,78 @@
+"""Commands on saved results."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from twin_cli.runs import summary_json
+from twin_cli.session import DailyBy, Processes, Session, compile_engine
+from twin_cli.terminal import AsJson, print_json, printable, reporting_bad_input
+from twin_cli.views.runs import show_summary
+
+ResultsPath = Annotated[
+    Path, typer.Argument(metavar="RESULTS", help="A folder that --out has made.")
+]
+
+
+def replay(
+    path: ResultsPath,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to save it, with its events.")],
+    replication: Annotated[
+        int | None, typer.Option(help="Its number.  [default: the worst]")
+    ] = None,
+    worst: Annotated[str, typer.Option(metavar="KPI", help="What it is worst in.")] = "fill_rate",
+    scenario: Annotated[
+        str | None, typer.Option(metavar="NAME", help="[default: the first]")
+    ] = None,
+    daily_by: DailyBy = "",
+    processes: Processes = None,
+    as_json: AsJson = False,
+) -> None:
+    """Simulate one saved replication again, with a full trace.
+
+    Example: twin replay results --worst profit --out worst
+    """
+    import scenarios
+
+    session = Session(out=out, daily_by=daily_by, processes=processes, as_json=as_json)
+    with reporting_bad_input(as_json):
+        results = scenarios.Results.open(path)
+        number = results.worst(worst, scenario) if replication is None else replication
+        compile_engine()
+        again = results.replay(number, scenario, **session.replay_options())
+        session.report(
+            again,
+            lambda: show_summary(again),
+            lambda: {"replication": number, **summary_json(again)},
+        )
+
+
+def export(
+    path: ResultsPath,
+    to: Annotated[
+        Path,
+        typer.Argument(metavar="TO", help="A new workbook (.xlsx), or a folder for CSV files."),
+    ],
+    tables: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--table",
+            metavar="NAME",
+            help="May be repeated.  [default: all; in a workbook, not the detail]",
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write saved results as CSV files or a workbook.
+
+    Example: twin export results results.xlsx
+    """
+    import scenarios
+
+    with reporting_bad_input(as_json):
+        files = scenarios.Results.open(path).export(to, tables or ())
+    if as_json:
+        print_json({"ok": True, "files": list(map(str, files))})
+    else:
+        print(f"Wrote {printable(', '.join(map(str, files)))}.")
