@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import SHOP, assert_counts, build, write
 
 import twin
+from twin.model import Draft
 
 TWO = SHOP | {
     "sites": "site,kind,region; S,supplier,; DC-1,warehouse,N; DC-2,warehouse,S; C,customer,",
@@ -61,6 +63,27 @@ def test_scaling_a_distribution_scales_each_draw():
 @pytest.mark.parametrize("edit", [{"set": {"warmup": 5}}, {"where": {"setting": "warmup"}, "set": {"value": "120 h"}}])
 def test_a_setting_can_be_set_though_it_is_absent(edit):
     assert build(TWO).edited({"table": "settings"} | edit).network.settings.warmup == 5
+
+
+def test_every_variant_knows_the_name_of_its_source(tmp_path, monkeypatch):
+    folder = tmp_path / "shop"
+    folder.mkdir()
+    model = load(folder, "scenarios: {idle: {}}", TWO | {"demand": "customer,product; C,P"})
+    orders = pd.DataFrame({"date": [1], "customer": ["C"], "product": ["P"], "quantity": [1]})
+    monkeypatch.chdir(folder)
+    variants = [
+        model.scenario("idle"),
+        model.edited({"table": "inventory", "scale": {"order_up_to": 2}}).original,
+        model.with_scenarios({"other": {}}),
+        model.bootstrapped(1),
+        model.replaying(orders),
+        Draft.open(folder).model,
+        twin.load("."),
+    ]
+    assert {each.source_name for each in variants} == {"shop"}
+    from_frames = twin.load(model.tables)
+    assert from_frames.source_name == ""
+    assert from_frames.digest == model.digest
 
 
 def test_yaml_values_stay_as_typed(tmp_path):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from twin.faults import CellError, Fault, Findings, InputError, ModelError
 from twin.files import replace_files, undo_broken_save
-from twin.model.model import Model, build, read_scenarios, scenario_path
+from twin.model.model import Model, build, name_of_source, read_scenarios, scenario_path
 from twin.model.outline import MAX_BYTES, Written
 from twin.schema import TABLES
 from twin.tables import (
@@ -35,6 +35,7 @@ class Draft:
     scenarios: str = ""
     changed: frozenset[str] = frozenset()
     """The tables that have been edited, and SCENARIOS."""
+    source_name: str = ""
 
     @classmethod
     def open(cls, path: Path) -> "Draft":
@@ -59,6 +60,7 @@ class Draft:
                 for name, each in sheets.items()
             },
             text,
+            source_name=name_of_source(path),
         )
 
     def table(self, name: str) -> pd.DataFrame:
@@ -106,9 +108,8 @@ class Draft:
                 findings.fault(name, None, None, error.problem, error.remedy)
                 del sheets[name]
         try:
-            return build(
-                sheets, read_scenarios(Written(SCENARIOS, self.scenarios), findings), findings
-            )
+            scenarios = read_scenarios(Written(SCENARIOS, self.scenarios), findings)
+            return build(sheets, scenarios, findings, self.source_name)
         except ModelError as error:
             return error
 

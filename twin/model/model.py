@@ -68,6 +68,8 @@ class Model:
     """What has been done to the baseline to make this model."""
     steps: tuple[Step, ...] = ()
     """The same as plain data: `original.after(steps)` makes this model again."""
+    source_name: str = ""
+    """The name of the folder or workbook that it was loaded from; blank for DataFrames."""
     _original: "Model | None" = None
 
     def __repr__(self) -> str:
@@ -233,7 +235,8 @@ class Model:
         is_settled = day_first is not None or decimal is not None
         sheets = {**original.sheets, "replay": Sheet(given.file, plain) if is_settled else given}
         findings.files |= {name: sheet.file for name, sheet in sheets.items()}
-        return build(sheets, original.scenario_file, findings).after(self.steps)
+        replayed = build(sheets, original.scenario_file, findings, self.source_name)
+        return replayed.after(self.steps)
 
     def inputs(self) -> pd.DataFrame:
         """What was made of each history, with a row for each `input` and `group`."""
@@ -280,14 +283,15 @@ class Model:
         warnings = tuple(
             warning for warning in findings.warnings if (warning.row, warning.problem) not in known
         )
-        history = self.histories, applied, (*self.steps, step), self.original
-        return Model(
-            editor.sheets,
-            network,
-            disruptions,
-            self.warnings + warnings,
-            self.scenario_file,
-            *history,
+        return replace(
+            self,
+            sheets=editor.sheets,
+            network=network,
+            disruptions=disruptions,
+            warnings=self.warnings + warnings,
+            applied=applied,
+            steps=(*self.steps, step),
+            _original=self.original,
         )
 
     def check_scenarios(self) -> tuple[Fault, ...]:
@@ -343,7 +347,15 @@ def load(
     if scenarios is None and not isinstance(source, Mapping) and Path(source).exists():
         scenarios = scenario_path(Path(source))
     file = read_scenarios(scenarios, findings)
-    return build(read_sheets(source, findings, repr(file.written)), file, findings)
+    sheets = read_sheets(source, findings, repr(file.written))
+    return build(sheets, file, findings, name_of_source(source))
+
+
+def name_of_source(source: Source) -> str:
+    """The name of a folder or workbook, even if its path is `.`; blank for DataFrames."""
+    if isinstance(source, Mapping):
+        return ""
+    return Path(source).resolve().name
 
 
 def scenario_path(model: Path) -> Path | None:
@@ -357,10 +369,15 @@ def read_scenarios(scenarios: Document | None, findings: Findings) -> ScenarioFi
     return ScenarioFile({}, {}) if scenarios is None else ScenarioFile.read(scenarios, findings)
 
 
-def build(sheets: Mapping[str, Sheet], scenarios: ScenarioFile, findings: Findings) -> Model:
+def build(
+    sheets: Mapping[str, Sheet], scenarios: ScenarioFile, findings: Findings, source_name: str = ""
+) -> Model:
     """Sheets that are neither tables nor histories in use are left out."""
     used = referred_to(sheets, repr(scenarios.written))
     sheets = {name: sheet for name, sheet in sheets.items() if name in TABLES or name in used}
     histories = Histories({name: sheet for name, sheet in sheets.items() if name not in TABLES})
     network, disruptions = resolve(*type_tables(sheets, findings), findings, histories)
-    return Model(sheets, network, disruptions, findings.warnings, scenarios, histories)
+    warnings = findings.warnings
+    return Model(
+        sheets, network, disruptions, warnings, scenarios, histories, source_name=source_name
+    )
