@@ -4,7 +4,6 @@ import datetime as dt
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import jinja2
 import pandas as pd
@@ -15,8 +14,7 @@ import twin
 from dashboard import figures, words
 from dashboard.digest import Digest
 from dashboard.views import (
-    Card,
-    View,
+    Findings,
     analysis,
     bottlenecks,
     comparison,
@@ -34,76 +32,69 @@ MOST_CURVES = 4
 _HERE = Path(__file__).parent
 
 
-class Section(NamedTuple):
-    title: str
-    headline: str
-    views: Sequence[View]
-    cards: Sequence[Card] = ()
-
-
-def _sections(digest: Digest, scenario: str) -> Iterator[Section]:
+def _sections(digest: Digest, scenario: str) -> Iterator[Findings]:
     results = digest.results
     kind = results.manifest["study"]["kind"]
     if kind in ("run", "replay"):
         if len(results.scenarios) > 1:
             kpi = results.objective().name
-            yield Section(
+            yield Findings(
                 "Scenarios", comparison.verdict(digest, kpi), comparison.views(digest, kpi)
             )
-        yield Section(
+        yield Findings(
             f"Overview of {scenario}",
             overview.headline(digest, scenario),
             overview.views(digest, scenario),
-            overview.cards(digest, scenario),
+            cards=overview.cards(digest, scenario),
         )
         if digest.has("shortages", "days"):
             found = [bottlenecks.timeline(digest, scenario), *bottlenecks.causes(digest, scenario)]
-            yield Section("Bottlenecks", bottlenecks.headline(digest, scenario), found)
+            yield Findings("Bottlenecks", bottlenecks.headline(digest, scenario), found)
         if digest.has("stocks", "lines", "lanes"):
             chain = network.Chain(digest, scenario)
-            yield Section("Network", chain.headline(), [chain.picture("fill_rate")])
+            yield Findings("Network", chain.headline(), [chain.picture("fill_rate")])
     elif kind == "stress":
         curves = [
             stress.curve(results, rank) for rank in range(min(MOST_CURVES, len(results.stress)))
         ]
-        yield Section("Stress test", stress.headline(results), [*stress.views(results), *curves])
+        yield Findings("Stress test", stress.headline(results), [*stress.views(results), *curves])
     elif kind == "bottlenecks":
         found = [bottlenecks.confirmation(results), *bottlenecks.causes(digest, scenario)]
-        yield Section("Bottlenecks", bottlenecks.headline(digest, scenario), found)
+        yield Findings("Bottlenecks", bottlenecks.headline(digest, scenario), found)
     elif kind == "plan":
         first_week = [
             view
             for start in decisions.weeks(results)[:1]
             for view in decisions.week(results, start)
         ]
-        yield Section(
+        yield Findings(
             "Production plan",
             decisions.plan_headline(results),
             [*decisions.plan(results), *first_week],
         )
     elif kind == "recommend":
-        yield Section(
+        yield Findings(
             "Recommendation",
             decisions.recommendation_headline(results),
             decisions.recommendation(results),
         )
     elif kind in ("tune", "tune stock"):
-        yield Section("Tuning", "", decisions.tuning(results))
+        yield Findings("Tuning", "", decisions.tuning(results))
     elif kind == "surrogate":
-        yield Section("Surrogate", "", surrogates.accuracy(results))
+        yield Findings("Surrogate", "", surrogates.accuracy(results))
     elif kind == "what-if":
-        yield Section("What if", "", [surrogates.confirmation(results)])
+        yield Findings("What if", "", [surrogates.confirmation(results)])
     elif kind in ("validation", "uncertainty"):
-        yield Section(words.label(kind), "", getattr(inputs, kind)(results))
+        yield Findings(words.label(kind), "", getattr(inputs, kind)(results))
     elif kind == "warm-up":
-        yield Section("Warm-up", "", inputs.warmup(results))
+        yield Findings("Warm-up", "", inputs.warmup(results))
     elif kind == "reverse stress":
-        yield Section("Reverse stress test", "", stress.reverse(results))
+        yield Findings("Reverse stress test", "", stress.reverse(results))
     else:
-        yield Section(f"Levers: {kind}", "", levers.BY_KIND[kind](results))
+        yield Findings(f"Levers: {kind}", "", levers.BY_KIND[kind](results))
 
 
-def _page(title: str, about: str, warnings: Sequence[str], sections: Sequence[Section]) -> str:
+def _page(title: str, about: str, warnings: Sequence[str], sections: Sequence[Findings]) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -137,7 +128,7 @@ def _write(path: Path, text: str) -> Path:
 
 
 def render(digests: Sequence[Digest], scenario: str | None = None) -> str:
-    sections, warnings, efforts = list[Section](), list[str](), list[str]()
+    sections, warnings, efforts = list[Findings](), list[str](), list[str]()
     if scenario and not any(scenario in each.results.scenarios for each in digests):
         digests[0].results.only(scenario)
     for digest in digests:
@@ -176,13 +167,13 @@ def report_fit(found: twin.Fitted, to: str | os.PathLike[str], title: str = "A f
     views = inputs.fitted(found)
     left_out = [f"Left out: {toolkit.describe_left_out(found.left_out)}."] * bool(found.left_out)
     return _write(
-        Path(to), _page(title, "Fitted with chaintwin.", left_out, [Section("", "", views)])
+        Path(to), _page(title, "Fitted with chaintwin.", left_out, [Findings("", "", views)])
     )
 
 
 def report_analysis(found: object, to: str | os.PathLike[str]) -> Path:
     """Writes the pictures of what a function of `analytics` found."""
-    section = Section("", getattr(found, "headline", ""), analysis.views(found))
+    section = Findings("", getattr(found, "headline", ""), analysis.views(found))
     return _write(
         Path(to), _page("Analysis", "Made with chaintwin.", getattr(found, "notes", ()), [section])
     )

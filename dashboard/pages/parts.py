@@ -9,7 +9,7 @@ from dash import Dash, Input, State, dcc, html, set_props
 
 import twin
 from dashboard import downloads, figures
-from dashboard.views import Card, Listing, View
+from dashboard.views import Card, Findings, Listing, View
 from dashboard.workspace import Request, Workspace, scenario_file
 
 MAX_REPLICATIONS = 1_000_000
@@ -148,13 +148,24 @@ def view(workspace: Workspace, shown: View, graph: str = "") -> Any:
     if shown.listing:
         content.append(_listing(shown.listing))
     return html.Div(
-        [*content, html.P(shown.remark, className="note")],
+        [*content, html.P(shown.footnote, className="note")],
         className="view wide" if shown.wide else "view",
     )
 
 
 def views(workspace: Workspace, shown: Iterable[View], graph: str = "") -> Any:
     return html.Div([view(workspace, each, graph) for each in shown], className="views")
+
+
+def findings(workspace: Workspace, found: Findings) -> list[Any]:
+    """The headline, what was asked, the warnings, the cards and the views."""
+    content = [headline(found.headline)] if found.headline else []
+    if found.request:
+        content.append(html.P(found.request, className="note request"))
+    content += [banner(warning) for warning in found.warnings]
+    if found.cards:
+        content.append(cards(found.cards))
+    return [*content, views(workspace, found.views)]
 
 
 def refresh() -> None:

@@ -110,7 +110,7 @@ def test_every_page_and_the_report_show_any_model(tmp_path, seed):
 @pytest.mark.parametrize(
     ("study", "finding"),
     [
-        (scenarios.tornado, "stock matters most: from 0 to 70, the change is +100 points."),
+        (scenarios.tornado, "stock matters most: from 0 to 70, the change is +100.00 points."),
         (partial(scenarios.sobol, points=16), "stock has a part in 100% of the variance of its mean."),
         (scenarios.sweep, "Fill rate is best at stock 70."),
         (scenarios.warmup, "It needs no warm-up."),

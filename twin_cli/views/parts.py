@@ -48,7 +48,13 @@ def table(
     from rich.table import Table
 
     grid, text_columns = (
-        Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True),
+        Table(
+            box=box.SIMPLE_HEAD,
+            show_header=any(headings),
+            show_edge=False,
+            pad_edge=False,
+            collapse_padding=True,
+        ),
         set(left),
     )
     for place, heading in enumerate(headings):
@@ -88,7 +94,8 @@ def between(kpi: "twin.Kpi", low: float, high: float, size: float) -> str:
 
 
 @cache
-def _can_draw() -> bool:
+def has_unicode() -> bool:
+    """Whether the terminal can show block characters."""
     return _console().encoding.startswith("utf")
 
 
@@ -96,7 +103,7 @@ def sparkline(
     values: Sequence[float], low: float, high: float, width: int = 24, pick: Any = min
 ) -> str:
     """Each mark is the `pick` of the values that it covers."""
-    marks, width = _HEIGHTS if _can_draw() else "_.-=^", min(width, len(values))
+    marks, width = _HEIGHTS if has_unicode() else "_.-=^", min(width, len(values))
     spans = (
         values[place * len(values) // width : (place + 1) * len(values) // width]
         for place in range(width)
@@ -115,4 +122,4 @@ def bar(low: float, high: float, least: float, most: float, width: int = 20) -> 
     if not most > least or math.isnan(low + high):
         return ""
     start, end = (round(width * (each - least) / (most - least)) for each in (low, high))
-    return "·" * start + ("█" if _can_draw() else "#") * (end - start) + "·" * (width - end)
+    return "·" * start + ("█" if has_unicode() else "#") * (end - start) + "·" * (width - end)
