@@ -12,6 +12,7 @@ LABELS = {
     "sheet": "File",
     "sign": "Demand is",
     "skip": "Pass over",
+    "trim": "Without overlap",
 }
 """Those that aren't the argument's name in words."""
 CHOICES: dict[tuple[str, object], str] = {
@@ -22,6 +23,7 @@ CHOICES: dict[tuple[str, object], str] = {
     ("decimal", ","): "Comma",
     ("sign", "positive"): "The positive rows",
     ("sign", "negative"): "The negative rows",
+    ("trim", True): "Trim",
 }
 
 

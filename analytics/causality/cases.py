@@ -98,7 +98,8 @@ def _two_ways(frame: pd.DataFrame, name: str, chosen: str | None) -> tuple[np.nd
         return numbers(frame, name), name
     if chosen is None and len(counts) != 2:
         raise twin.InputError(
-            f"{name} has {len(counts):,} different values. It needs two, or --treated to name one."
+            f"{name} has {len(counts):,} different values. "
+            f"It needs two, or {toolkit.option('treated')} to name one."
         )
     one = (
         str(chosen).strip().lower()

@@ -26,6 +26,7 @@ from analytics.causality.policies import Policy, learn_policy, value_of
 from analytics.causality.trimming import overlapping
 from analytics.frames import is_date, is_number, numbers, own_index, title
 from analytics.sources import as_frame
+from twin import toolkit
 
 MOST_GROUPS = 12
 MOST_LABELS = 50
@@ -148,7 +149,8 @@ class Effects:
             notes.append(f"Even when weighted, the arms differ in {uneven}.")
         if lonely > overlap.FEW_LONELY:
             notes.append(
-                f"{lonely:.0%} of rows have no like in the other arm. Their effect is a guess; --trim drops them."
+                f"{lonely:.0%} of rows have no like in the other arm. Their effect is a guess; "
+                f"{toolkit.option('trim', True)} drops them."
             )
         if has_few_events(self.cases.y, self.cases.is_treated):
             notes.append(
@@ -239,7 +241,9 @@ def causal(
     frame.index = own_index(source, len(frame)).to_flat_index().rename(None)
     if graph is not None:
         if covariates:
-            raise twin.InputError("Give either a graph or covariates.")
+            raise twin.InputError(
+                f"Give either {toolkit.option('graph')} or {toolkit.option('covariates')}."
+            )
         covariates = adjustment_set(graph, treatment, outcome, list(frame))
     cases = read_cases(frame, outcome, treatment, covariates, treated, cluster, reserved)
     return Effects(*overlapping(cases, trim, model, seed, progress))

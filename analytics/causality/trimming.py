@@ -11,6 +11,7 @@ from analytics.causality.cases import LEAST_IN_ARM, Cases
 from analytics.causality.crossfit import FOLDS, CrossFit, Progress, predict_both
 from analytics.neural.training import folds
 from analytics.omissions import left_out
+from twin import toolkit
 
 MOST_ROUNDS = 8
 MOST_TREE_ROWS = 20_000
@@ -65,7 +66,7 @@ def _narrowed(cases: Cases, propensities: np.ndarray, kept: np.ndarray) -> np.nd
 def _refusal(cases: Cases, is_lonely: np.ndarray, can_trim: bool) -> twin.InputError:
     causes = " and ".join(overlap.balance(cases, np.ones((len(cases.y), 2))).covariate[:2])
     remedy = (
-        "--trim gives the effect on the others."
+        f"{toolkit.option('trim', True)} gives the effect on the others."
         if can_trim
         else "Too few rows overlap to tell an effect."
     )

@@ -126,9 +126,11 @@ def regress(
         raise twin.InputError(f"There is no family {family!r}. {toolkit.advise(name, FAMILIES)}")
     given, own = {key for key, value in options.items() if value or value == 0}, FAMILIES[name]
     if missing := [key for key in own.needs if key not in given]:
-        raise twin.InputError(f"A {name} regression needs {' and '.join(missing)}.")
+        raise twin.InputError(
+            f"A {name} regression needs {' and '.join(map(toolkit.option, missing))}."
+        )
     if extra := given - {*own.needs, *own.takes}:
-        raise twin.InputError(f"A {name} regression takes no {min(extra)}.")
+        raise twin.InputError(f"A {name} regression takes no {toolkit.option(min(extra))}.")
     return fit(
         Data.of(source, formula, options, smooth=name == "additive", has_level=own.has_level), name
     )

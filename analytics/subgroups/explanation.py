@@ -15,6 +15,7 @@ from analytics.sources import as_frame
 from analytics.subgroups.conditions import Feature, feature
 from analytics.subgroups.evidence import LEAST_ROWS, Means
 from analytics.subgroups.search import Find, Search
+from twin import toolkit
 
 MOST_FINDS, MOST_MIXES = 20, 5
 MOST_FEATURES = 40
@@ -220,7 +221,8 @@ def explain(
     features = [found for name in names if (found := feature(frame[name], 2 * LEAST_ROWS))]
     if len(features) > MOST_FEATURES:
         raise twin.InputError(
-            f"There are {len(features)} columns to search, and the limit is {MOST_FEATURES}. Name some with --by."
+            f"There are {len(features)} columns to search, and the limit is {MOST_FEATURES}. "
+            f"Name some with {toolkit.option('by')}."
         )
     clusters = (
         {"given": pd.factorize(frame[title(frame, cluster)], use_na_sentinel=False)[0]}

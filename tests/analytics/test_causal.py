@@ -102,7 +102,7 @@ def test_without_overlap_it_refuses_or_trims():
         analytics.causal(rows.assign(t=rows.risk > 0), "y", "t", trim=True)
     rows = rows.assign(size=(rows["size"] > 0.5) * 1.0)
     rows = rows[~rows.t | (rows["size"] == 0)]
-    with pytest.raises(twin.InputError, match="--trim"):
+    with pytest.raises(twin.InputError, match="trim=True"):
         analytics.causal(rows, "y", "t")
     found = analytics.causal(rows, "y", "t", trim=True)
     assert found.cases.rows["size"].mean() < 0.05 and covers(found.ate, 1)
@@ -140,7 +140,7 @@ def test_a_lack_of_overlap_that_a_line_cannot_see_is_found():
     is_extreme = rows["size"].abs() > 1.1
     rows["t"] = is_extreme | (np.random.default_rng(0).random(3000) < 0.4)
     rows["y"] = 2 * rows.t + 5 * is_extreme + rows.risk
-    with pytest.raises(twin.InputError, match=r"don't overlap: for 2\d%.*--trim"):
+    with pytest.raises(twin.InputError, match=r"don't overlap: for 2\d%.*trim=True"):
         analytics.causal(rows, "y", "t", model="linear")
     assert analytics.causal(rows, "y", "t", model="linear", trim=True).ate.estimate == pytest.approx(2, abs=0.1)
 

@@ -167,7 +167,7 @@ def test_formulas(formula, terms):
         ("y", "linear", "Write the formula like"),
         ("log(a) ~ z", "linear", "log(a) can't be taken of -"),
         ("y ~ a", "logistic", "needs a response of 0 or 1"),
-        ("y ~ a", "panel", "needs group"),
+        ("y ~ a", "panel", "needs `group`"),
         ("y ~ a", "liner", "Did you mean 'linear'?"),
     ],
 )
