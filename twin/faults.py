@@ -9,16 +9,32 @@ class CellError(ValueError):
 
     def __init__(self, problem: str, remedy: str) -> None:
         super().__init__(f"{problem}. {remedy}.")
-        self.problem, self.remedy = problem, remedy
+        self.problem = problem
+        self.remedy = remedy
 
 
 class AmbiguityError(CellError):
-    """A cell that could be read two ways, which is never passed over as merely unreadable."""
+    """What could be read two ways, which is never passed over as merely unreadable.
+
+    `text` is the cell's, unless the doubt is about a whole column.
+    """
+
+    def __init__(self, problem: str, remedy: str, text: str | None = None) -> None:
+        super().__init__(problem, remedy)
+        self.text = text
 
 
 @dataclass(frozen=True)
 class Fault:
-    """An error or a warning. Rows are numbered as a spreadsheet shows them."""
+    """An error or a warning. `str` gives it as one sentence.
+
+    Attributes:
+        file: The file, or the workbook and its sheet.
+        row: As a spreadsheet numbers it, or the line of a YAML file; None for the whole file.
+        column: Its title; None for the whole row.
+        problem: What is wrong.
+        remedy: What to do about it.
+    """
 
     file: str
     row: int | None
@@ -27,13 +43,14 @@ class Fault:
     remedy: str
 
     def __str__(self) -> str:
-        place = self.file + (
-            f", {'line' if self.file.endswith(('.yaml', '.yml')) else 'row'} {self.row}"
-            if self.row
-            else ""
-        )
-        place += f", column {self.column}" if self.column else ""
-        return f"{place}: {self.problem}. {self.remedy}{'' if self.remedy.endswith('?') else '.'}"
+        place = [self.file]
+        if self.row:
+            is_yaml = self.file.endswith((".yaml", ".yml"))
+            place.append(f"line {self.row}" if is_yaml else f"row {self.row}")
+        if self.column:
+            place.append(f"column {self.column}")
+        stop = "" if self.remedy.endswith("?") else "."
+        return f"{', '.join(place)}: {self.problem}. {self.remedy}{stop}"
 
 
 class InputError(ValueError):
@@ -41,10 +58,16 @@ class InputError(ValueError):
 
 
 class ModelError(InputError):
-    """Every fault found in a model."""
+    """Every fault found in a model or a table. `str` lists them, one a line.
+
+    Attributes:
+        faults: The errors, each a `Fault`.
+        warnings: What was doubtful besides.
+    """
 
     def __init__(self, faults: Iterable[Fault], warnings: Iterable[Fault] = ()) -> None:
-        self.faults, self.warnings = tuple(faults), tuple(warnings)
+        self.faults = tuple(faults)
+        self.warnings = tuple(warnings)
         super().__init__(self.faults, self.warnings)
 
     def __str__(self) -> str:
@@ -53,7 +76,10 @@ class ModelError(InputError):
 
 @dataclass
 class Findings:
-    """Collects faults, so that one pass reports them all. A cell keeps its first fault: later ones follow from it."""
+    """Collects faults, so that one pass reports them all.
+
+    A cell keeps its first fault: later ones follow from it.
+    """
 
     files: dict[str, str] = field(default_factory=dict)
     origins: dict[tuple[str, int | None, str | None], tuple[str, int | None]] = field(
@@ -66,11 +92,13 @@ class Findings:
     def fault(
         self, table: str, row: int | None, column: str | None, problem: str, remedy: str
     ) -> None:
+        """Notes an error in that `table`, `row` and `column`."""
         self._add(self._faults, table, row, column, problem, remedy)
 
     def warn(
         self, table: str, row: int | None, column: str | None, problem: str, remedy: str
     ) -> None:
+        """Notes a doubt, which stops nothing."""
         self._add(self._warnings, table, row, column, problem, remedy)
 
     def _add(
@@ -82,12 +110,14 @@ class Findings:
         problem: str,
         remedy: str,
     ) -> None:
-        fault = Fault(
-            self.files.get(table, table), int(row) if row else None, column, problem, remedy
-        )
-        if origin := self.origins.get((table, row, column)) or self.origins.get((table, row, None)):
-            fault = Fault(*origin, column, f"in {table}, {problem}", remedy)
-        found.setdefault((table, row, column) if row and column else fault, fault)
+        edit = self.origins.get((table, row, column)) or self.origins.get((table, row, None))
+        if edit:
+            fault = Fault(*edit, column, f"in {table}, {problem}", remedy)
+        else:
+            file = self.files.get(table, table)
+            fault = Fault(file, int(row) if row else None, column, problem, remedy)
+        is_of_a_cell = row and column
+        found.setdefault((table, row, column) if is_of_a_cell else fault, fault)
 
     @property
     def faults(self) -> tuple[Fault, ...]:
@@ -98,6 +128,7 @@ class Findings:
         return _in_reading_order(self._warnings.values())
 
     def raise_faults(self) -> None:
+        """Raises ModelError if there are any."""
         if self._faults:
             raise ModelError(self.faults, self.warnings)
 

@@ -30,7 +30,9 @@ _AROUND = f"{CURRENCIES}% \xa0\u202f"
 
 
 def keyword(text: str) -> str:
-    """The one spelling of a table, column or keyword: case is ignored, and space, - and _ are alike."""
+    """The one spelling of a table, column or keyword: case is ignored, and space, - and _ are
+    alike.
+    """
     return re.sub(r"[\s_-]+", "_", text.strip().casefold())
 
 
@@ -63,6 +65,7 @@ def advise(text: str, known: Collection[str]) -> str:
 
 
 def quote(text: str) -> str:
+    """For a message: in quotes, and cut short."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
@@ -86,13 +89,21 @@ def _signed(text: str) -> str:
 def readings(text: str) -> dict[str, float]:
     """What a number means under each decimal mark that it could be written with."""
     digits = _signed(text)
+    divisor = 100 if text.endswith("%") else 1
     found = {}
-    for mark, grouped in _GROUPED.items():
-        other = "," if mark == "." else "."
-        bare = re.sub(rf"[{other}'’\s]", "", digits) if grouped.fullmatch(digits) else digits
-        if other not in bare and _PLAIN.fullmatch(bare := bare.replace(mark, ".")):
-            found[mark] = float(bare) / (100 if text.endswith("%") else 1)
+    for mark, other in (".,", ",."):
+        is_grouped = _GROUPED[mark].fullmatch(digits)
+        bare = re.sub(rf"[{other}'’\s]", "", digits) if is_grouped else digits
+        plain = bare.replace(mark, ".")
+        if other not in bare and _PLAIN.fullmatch(plain):
+            found[mark] = float(plain) / divisor
     return found
+
+
+def words(title: str) -> list[str]:
+    """Its words in small letters, also where it is written like OrderDate."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)
+    return re.findall(r"[^\W_]+", spaced.casefold())
 
 
 def number(text: str, mark: str | None = ".") -> float:
@@ -105,6 +116,7 @@ def number(text: str, mark: str | None = ".") -> float:
         raise AmbiguityError(
             f"{quote(text)} could be {low:g} or {high:g}",
             "Leave out the thousands separator, or add a fourth decimal",
+            text,
         )
     value = found.get(mark or ".", next(iter(found.values())))
     if not math.fabs(value) <= LARGEST:
@@ -113,12 +125,14 @@ def number(text: str, mark: str | None = ".") -> float:
 
 
 def unit_in_days(unit: str) -> float:
+    """The days in one `unit` of time, such as `h`."""
     if (days := _UNITS_IN_DAYS.get(unit.casefold())) is None:
         raise CellError(f"{quote(unit)} is not a unit of time", "Use s, min, h, d or w")
     return days
 
 
 def split_unit(text: str) -> tuple[str, str]:
+    """The amount, and the letters after it."""
     amount = text.rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
     return amount.strip(), text[len(amount) :]
 

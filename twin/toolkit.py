@@ -26,6 +26,9 @@ from twin.options import option, spelling_options
 from twin.spelling import advise, keyword
 from twin.syncing import versions_folder
 from twin.tables import (
+    SCENARIO_FILES,
+    TABLE_FILES,
+    WORKBOOKS,
     LeftOut,
     Records,
     Sieve,
@@ -35,6 +38,7 @@ from twin.tables import (
     in_one_case,
     in_one_zone,
     is_parquet,
+    is_workbook,
     plain_cells,
     read_date,
     read_number,
@@ -50,6 +54,9 @@ from twin.tables import (
 __all__ = [
     "HEADLINE_KPIS",
     "PREVIOUS",
+    "SCENARIO_FILES",
+    "TABLE_FILES",
+    "WORKBOOKS",
     "Draft",
     "Findings",
     "LeftOut",
@@ -71,6 +78,7 @@ __all__ = [
     "in_one_case",
     "in_one_zone",
     "is_parquet",
+    "is_workbook",
     "keyword",
     "new_previous_folder",
     "option",

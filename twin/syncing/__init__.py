@@ -1,5 +1,6 @@
 """Keeps a model in step with the real chain."""
 
-from twin.syncing.versions import Synced, sync, versions_folder
+from twin.syncing.archive import versions_folder
+from twin.syncing.versions import Synced, sync
 
 __all__ = ["Synced", "sync", "versions_folder"]

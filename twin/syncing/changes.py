@@ -30,37 +30,34 @@ def _figures(model: Model) -> Iterator[tuple[str, str, float]]:
 
 def changes(before: Model, after: Model) -> pd.DataFrame:
     """The figures that differ, each with `what` it is and its `name`."""
-    old, new = (
-        pd.Series({(what, name): value for what, name, value in _figures(each)}, dtype=float)
-        for each in (before, after)
-    )
-    table = (
-        pd.concat({"after": new, "before": old}, axis=1, sort=False)
-        .rename_axis(["what", "name"])
-        .reset_index()
-    )
-    same = (table.after - table.before).abs() <= 1e-9 * table.before.abs()
-    return table.loc[~same, ["what", "name", "before", "after"]].reset_index(drop=True)
+    both = pd.concat({"after": _series(after), "before": _series(before)}, axis=1, sort=False)
+    table = both.rename_axis(["what", "name"]).reset_index()
+    is_same = (table.after - table.before).abs() <= 1e-9 * table.before.abs()
+    return table.loc[~is_same, ["what", "name", "before", "after"]].reset_index(drop=True)
+
+
+def _series(model: Model) -> pd.Series:
+    return pd.Series({(what, name): value for what, name, value in _figures(model)}, dtype=float)
 
 
 def check_nothing_is_lost(
     before: Model, after: Model, tables: Collection[str], findings: Findings
 ) -> None:
-    """Raises InputError if the snapshot, with those `tables`, is silent on goods or orders that were still to come."""
-    old, new = before.network, after.network
-    days = (new.settings.start - old.settings.start) / dt.timedelta(days=1)
-    arriving = old.pipeline.quantity[old.pipeline.arrives > days].sum()
-    if arriving and not {"pipeline", IN_PROGRESS.name} & set(tables):
+    """Raises InputError if a snapshot with those `tables` is silent on what was still to come."""
+    old = before.network
+    new = after.network
+    elapsed = (new.settings.start - old.settings.start) / dt.timedelta(days=1)
+    arriving = old.pipeline.quantity[old.pipeline.arrives > elapsed].sum()
+    if arriving and "pipeline" not in tables and IN_PROGRESS.name not in tables:
         problem = f"The snapshot has no pipeline, yet {arriving:,.0f} units were still to arrive."
         raise InputError(f"{problem} Add it, if only as a header.")
-    due = old.orders.quantity[old.orders.due > days].sum() - new.orders.quantity.sum()
-    if due > 1e-6 and "orders" not in tables:
-        raise InputError(
-            f"The snapshot has no orders, yet {due:,.0f} units were still due. Add them, if only as a header."
-        )
-    stocked = old.selectors.names["sites"][np.unique(old.stocks.site[old.stocks.initial > 0])]
-    if len(absent := stocked[~np.isin(stocked, after.sheets["stock"].cells["site"].unique())]):
+    lost = old.orders.quantity[old.orders.due > elapsed].sum() - new.orders.quantity.sum()
+    if lost > 1e-6 and "orders" not in tables:
+        problem = f"The snapshot has no orders, yet {lost:,.0f} units were still due."
+        raise InputError(f"{problem} Add them, if only as a header.")
+    stocked = old.sites.site[np.unique(old.stocks.site[old.stocks.initial > 0])]
+    absent = stocked[~np.isin(stocked, after.sheets["stock"].cells["site"].unique())]
+    if len(absent):
         problem = f"it has no row for {listed(absent)}, where there was stock"
-        findings.warn(
-            "stock", None, None, problem, "All starts empty there; add the rows if that is wrong"
-        )
+        remedy = "All starts empty there; add the rows if that is wrong"
+        findings.warn("stock", None, None, problem, remedy)

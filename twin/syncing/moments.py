@@ -31,15 +31,13 @@ def _listed(value: Any) -> list[Any]:
 
 def _entry(mapping: Any, name: str) -> str | None:
     """The key of a YAML `mapping` that spells `name`."""
-    return (
-        next((key for key in mapping if spelling.keyword(key) == name), None)
-        if isinstance(mapping, dict)
-        else None
-    )
+    keys = mapping if isinstance(mapping, dict) else ()
+    return next((key for key in keys if spelling.keyword(key) == name), None)
 
 
 def _get(mapping: Any, name: str, otherwise: Any = "") -> Any:
-    return (mapping[key] if (key := _entry(mapping, name)) else None) or otherwise
+    key = _entry(mapping, name)
+    return mapping[key] if key and mapping[key] else otherwise
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,10 @@ class Pinner:
     start: dt.datetime
 
     def cell(self, column: Column, text: str) -> str:
-        """A moment as a date. One that is to move with the start, or that is faulty, stays as it is."""
+        """A moment as a date.
+
+        One that is to move with the start, or that is faulty, stays as it is.
+        """
         if not text or anchor_of(text) == "start":
             return text
         if "(" in text:
@@ -72,17 +73,18 @@ class Pinner:
             rows = cells.to_dict("records")
             self._give_starts(rows, set())
             cells = pd.DataFrame(rows, cells.index, dtype=object).fillna("")
-        dates = {
-            name: cells[name]
-            .map({text: self.cell(column, text) for text in cells[name].unique()})
-            .astype(object)
-            for name, column in _moments(table).items()
-            if name in cells
-        }
-        return cells.assign(**dates)
+        pinned = cells.copy()
+        for name, column in _moments(table).items():
+            if name in cells:
+                dates = {text: self.cell(column, text) for text in cells[name].unique()}
+                pinned[name] = cells[name].map(dates).astype(object)
+        return pinned
 
     def _give_starts(self, rows: list[Any], timed: set[str]) -> None:
-        """A blank start is day 0, or one `every` after it. The events that are `timed` have theirs elsewhere."""
+        """A blank start is day 0, or one `every` after it.
+
+        The events that are `timed` have theirs elsewhere.
+        """
         timed = timed | {_get(row, "disruption") for row in rows if _get(row, "start")}
         gaps = {_get(row, "disruption"): _get(row, "every") for row in rows if _get(row, "every")}
         for row in rows:
@@ -93,32 +95,22 @@ class Pinner:
                 timed.add(name)
 
     def scenarios(self, written: Any, events: set[str], today: dt.datetime) -> Any:
-        """The document of scenarios.yaml as of `today`. `events` are those of the model's own disruptions."""
+        """The document of scenarios.yaml as of `today`.
+
+        `events` are the model's own disruptions.
+        """
         document = copy.deepcopy(written)
-        scenarios = _get(document, "scenarios", {})
-        for name, scenario in scenarios.items():
-            if key := _entry(scenario, "edits"):
-                inherited = {_get(row, "disruption") for row in self._added_events(written, name)}
-                self._give_starts(list(_added(scenario, "disruptions")), events | inherited)
-                scenario[key] = [
-                    edit for edit in _listed(scenario[key]) if self._pin_edit(edit, today)
-                ]
+        for name, scenario in _get(document, "scenarios", {}).items():
+            key = _entry(scenario, "edits")
+            if not key:
+                continue
+            inherited = _inherited_events(_get(written, "scenarios"), name)
+            self._give_starts(list(_added(scenario, "disruptions")), events | inherited)
+            edits = [self._pinned_edit(edit, today) for edit in _listed(scenario[key])]
+            scenario[key] = [edit for edit in edits if edit is not None]
         for lever in _get(document, "levers", {}).values():
             self._pin_lever(lever, today)
         return document
-
-    def _added_events(self, written: Any, name: str) -> Iterator[Row]:
-        """The disruptions of the scenarios that the one of that `name` includes."""
-        scenarios = _get(written, "scenarios", {})
-        included = list(_listed(_get(scenarios[name], "include", [])))
-        for other in included:
-            if other != name:
-                yield from _added(scenarios.get(other), "disruptions")
-                included += [
-                    each
-                    for each in _listed(_get(scenarios.get(other), "include", []))
-                    if each not in included
-                ]
 
     def _pin_cells(self, table: Table, row: Any) -> None:
         for name, column in _moments(table).items():
@@ -126,22 +118,22 @@ class Pinner:
                 texts = [self.cell(column, text) for text in _listed(row[key])]
                 row[key] = texts if isinstance(row[key], list) else texts[0]
 
-    def _pin_edit(self, edit: Any, today: dt.datetime) -> bool:
-        """Returns whether anything is left of it."""
-        if (table := TABLES.get(spelling.keyword(_get(edit, "table")))) is None:
-            return True
+    def _pinned_edit(self, edit: Any, today: dt.datetime) -> Any:
+        """None if it only adds rows that have happened by `today`."""
+        table = TABLES.get(spelling.keyword(_get(edit, "table")))
+        if table is None:
+            return edit
         key = _entry(edit, "add")
-        if key and (when := _HAPPENS.get(table.name)):
-            rows = [
-                row
-                for row in _listed(edit[key])
-                if not self._is_past(table.columns[when], row, today)
-            ]
-            edit[key] = rows if isinstance(edit[key], list) or not rows else rows[0]
+        if key and table.name in _HAPPENS:
+            when = table.columns[_HAPPENS[table.name]]
+            rows = [row for row in _listed(edit[key]) if not self._is_past(when, row, today)]
+            if not rows:
+                return None
+            edit[key] = rows if isinstance(edit[key], list) else rows[0]
         for part in ("where", "set", "add", "remove"):
             for row in _listed(_get(edit, part, [])):
                 self._pin_cells(table, row)
-        return not key or bool(edit[key])
+        return edit
 
     def _is_past(self, column: Column, row: Row, today: dt.datetime) -> bool:
         with suppress(CellError):
@@ -164,3 +156,18 @@ def _added(scenario: Any, table: str) -> Iterator[Row]:
     for edit in _listed(_get(scenario, "edits", [])):
         if spelling.keyword(_get(edit, "table")) == table:
             yield from _listed(_get(edit, "add", []))
+
+
+def _inherited_events(scenarios: dict[str, Any], name: str) -> set[str]:
+    """The disruptions that the scenario of that `name` has from those that it includes."""
+    reached = {name}
+    waiting = [name]
+    events = set()
+    while waiting:
+        for other in set(_listed(_get(scenarios.get(waiting.pop()), "include", []))) - reached:
+            reached.add(other)
+            waiting.append(other)
+            events |= {
+                _get(row, "disruption") for row in _added(scenarios.get(other), "disruptions")
+            }
+    return events

@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from twin.model import Model
@@ -12,17 +13,19 @@ from twin.syncing.moments import Pinner
 from twin.syncing.snapshot import IN_PROGRESS
 from twin.tables import Sheet, as_text, plain_cells
 
+REPLACED = ("stock", "orders", "pipeline", "plan", "replay")
+"""The tables that lose rows in a sync."""
+
 
 def _joined(*parts: Sheet | None) -> Sheet | None:
     """Faults name the first, and its rows keep their numbers."""
-    if not (given := [part for part in parts if part and len(part.cells)]):
+    given = [part for part in parts if part and len(part.cells)]
+    if not given:
         return None
     cells = pd.concat([part.cells for part in given]).fillna("").astype(object)
-    own = given[0].cells.index
-    return Sheet(
-        given[0].file,
-        cells.set_axis([*own, *range(own.max() + 1, own.max() + 1 + len(cells) - len(own))]),
-    )
+    own_rows = given[0].cells.index
+    further_rows = own_rows.max() + 1 + np.arange(len(cells) - len(own_rows))
+    return Sheet(given[0].file, cells.set_axis([*own_rows, *further_rows]))
 
 
 def _to_come(sheet: Sheet | None, column: str, first: dt.datetime) -> Sheet | None:
@@ -35,12 +38,10 @@ def _to_come(sheet: Sheet | None, column: str, first: dt.datetime) -> Sheet | No
 
 def _settings(sheet: Sheet | None, today: dt.datetime) -> Sheet | None:
     if sheet and len(sheet.cells):
-        sheet = replace(
-            sheet, cells=sheet.cells[~sheet.cells.setting.str.lower().isin(["start", "warmup"])]
-        )
-    return _joined(
-        sheet, Sheet("settings", pd.DataFrame({"setting": ["start"], "value": as_text(today)}, [2]))
-    )
+        is_outdated = sheet.cells.setting.str.lower().isin(["start", "warmup"])
+        sheet = replace(sheet, cells=sheet.cells[~is_outdated])
+    start = pd.DataFrame({"setting": ["start"], "value": as_text(today)}, [2])
+    return _joined(sheet, Sheet("settings", start))
 
 
 def _orders(own: Sheet | None, given: Sheet | None, today: dt.datetime) -> Sheet | None:
@@ -54,7 +55,10 @@ def _orders(own: Sheet | None, given: Sheet | None, today: dt.datetime) -> Sheet
 
 
 def moved(model: Model, snapshot: Mapping[str, Sheet], today: dt.datetime) -> dict[str, Sheet]:
-    """The `model`'s own tables as of `today`, with the `snapshot`'s state. What they dated earlier has happened."""
+    """The `model`'s own tables as of `today`, with the `snapshot`'s state.
+
+    What they dated earlier has happened.
+    """
     pinner = Pinner(model.network.settings.start)
     sheets = {
         name: Sheet(sheet.file, pinner.table(TABLES[name], plain_cells(name, sheet)))

@@ -2,14 +2,16 @@
 
 import datetime as dt
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from twin import spelling
 from twin.faults import Findings, InputError
+from twin.fitting import SIGNS
 from twin.model import Model
 from twin.schema import TABLES, Table
 from twin.syncing.moments import Pinner
 from twin.tables import (
+    Records,
     Sheet,
     Source,
     as_export,
@@ -33,38 +35,62 @@ STATE = {name: TABLES[name] for name in ("stock", "orders", "pipeline")} | {
 }
 
 
-def read_snapshot(
-    source: Source,
-    model: Model,
-    today: dt.datetime,
-    findings: Findings,
-    day_first: bool | None,
-    decimal: str | None,
-    columns: Mapping[str, str],
-) -> dict[str, Sheet]:
-    """Its tables of state, in plain cells, and its rows for the `model`'s histories. The options are `sync`'s."""
+@dataclass(frozen=True)
+class Snapshot:
+    """The chain as of `today`. `day_first`, `decimal` and `sign` are the options of `sync`.
+
+    Once it is read, `sheets` has its tables of state in plain cells, and its rows for histories.
+    """
+
+    today: dt.datetime
+    day_first: bool | None
+    decimal: str | None
+    sign: str | None
+    sheets: Mapping[str, Sheet] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark is {self.decimal!r}. Give . or a comma.")
+        if self.sign not in (None, *SIGNS):
+            raise InputError(f"The sign of demand is {self.sign!r}. Give positive or negative.")
+
+    def read(
+        self, source: Source, model: Model, columns: Mapping[str, str], findings: Findings
+    ) -> "Snapshot":
+        """Reads the `source` for that `model`, with the user's `columns`. Raises InputError."""
+        found = read_sheets(source, findings, tables=_expected(model, columns))
+        _check_titles(found, columns)
+        sheets = {name: self._with_options(sheet) for name, sheet in found.items()}
+        state = [name for name in sheets if name in STATE]
+        for name in state:
+            sheets[name] = tidy_export(STATE[name], sheets[name], findings, is_open=name != "stock")
+            type_table(STATE[name], sheets[name], self.today, findings)
+        if "stock" not in sheets or sheets["stock"].cells.empty:
+            remedy = "Add a table stock, with site, product and quantity"
+            findings.fault("the snapshot", None, None, "it has no stock", remedy)
+        findings.raise_faults()
+        for name in state:
+            cells = plain_cells(name, sheets[name], STATE)
+            sheets[name] = Sheet(sheets[name].file, Pinner(self.today).table(STATE[name], cells))
+        return replace(self, sheets=sheets)
+
+    def export(self, history: str) -> Records | None:
+        """Its rows for that `history`, if it has any."""
+        sheet = self.sheets.get(history)
+        if sheet is None or sheet.cells.empty:
+            return None
+        return Records(sheet, self.day_first, self.decimal, has_options=True)
+
+    def _with_options(self, sheet: Sheet) -> Sheet:
+        return replace(sheet, day_first=self.day_first, mark=self.decimal or sheet.mark)
+
+
+def _expected(model: Model, columns: Mapping[str, str]) -> dict[str, Table]:
     tables = {name: as_export(table, titles_for(name, columns)) for name, table in STATE.items()}
     for name, own in model.histories.sheets.items():
-        tables[name] = replace(
-            Table.free(name, map(spelling.keyword, own.cells)), named=titles_for(name, columns)
-        )
-    found = read_sheets(source, findings, tables=tables)
-    _check_titles(found, columns)
-    sheets = {
-        name: replace(each, day_first=day_first, mark=decimal or each.mark)
-        for name, each in found.items()
-    }
-    for name in sheets.keys() & STATE.keys():
-        sheets[name] = tidy_export(STATE[name], sheets[name], findings, is_open=name != "stock")
-        type_table(STATE[name], sheets[name], today, findings)
-    if "stock" not in sheets or sheets["stock"].cells.empty:
-        remedy = "Add a table stock, with site, product and quantity"
-        findings.fault("the snapshot", None, None, "it has no stock", remedy)
-    findings.raise_faults()
-    for name in sheets.keys() & STATE.keys():
-        cells = plain_cells(name, sheets[name], STATE)
-        sheets[name] = Sheet(sheets[name].file, Pinner(today).table(STATE[name], cells))
-    return sheets
+        table = Table.free(name, map(spelling.keyword, own.cells))
+        tables[name] = replace(table, named=titles_for(name, columns))
+    return tables
 
 
 def _check_titles(sheets: Mapping[str, Sheet], columns: Mapping[str, str]) -> None:

@@ -1,35 +1,39 @@
 """Saves each sync as a model of its own, beside those before."""
 
 import datetime as dt
-import io
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import chain, count
 from pathlib import Path
 
 import pandas as pd
 
 from twin.faults import Fault, Findings, InputError, ModelError
-from twin.files import write_folder
-from twin.fitting import SIGNS
 from twin.model import Draft, Model, Written, as_yaml, build, load, read_scenarios
 from twin.network import Input
+from twin.syncing.archive import Archive, read_received, received_file, versions_folder
 from twin.syncing.changes import changes, check_nothing_is_lost
 from twin.syncing.merging import Merger
 from twin.syncing.moments import Pinner
-from twin.syncing.moving import moved
+from twin.syncing.moving import REPLACED, moved
+from twin.syncing.rhythm import Rhythm
 from twin.syncing.sales import SalesMerger
-from twin.syncing.snapshot import read_snapshot
-from twin.tables import SCENARIO_FILES, Records, Sheet, Source, as_days, read_date
-
-_VERSION = re.compile(r"(\d{4}-\d\d-\d\d)(?:\.(\d+))?")
+from twin.syncing.snapshot import Snapshot
+from twin.tables import SCENARIO_FILES, Sheet, Source, as_days, read_date
 
 
 @dataclass(frozen=True)
 class Synced:
-    """`changes` holds what differs from the version before, or for the first from the model itself."""
+    """What a sync made.
+
+    Attributes:
+        folder: The version, a whole model.
+        is_new: False if the day's last version was the same already.
+        model: The version, loaded.
+        previous_start: The start of the version before, or for the first of the model itself.
+        changes: The figures that differ from that one: `what`, `name`, `before` and `after`.
+        warnings: On the snapshot, and on the new model.
+    """
 
     folder: Path
     is_new: bool
@@ -37,67 +41,6 @@ class Synced:
     previous_start: dt.datetime
     changes: pd.DataFrame
     warnings: tuple[Fault, ...]
-
-
-def _versions(folder: Path, today: dt.datetime) -> list[Path]:
-    """Up to today's, oldest first."""
-    found = ((_VERSION.fullmatch(path.name), path) for path in folder.iterdir())
-    return [
-        path
-        for *_, path in sorted(
-            (at[1], int(at[2] or 1), path)
-            for at, path in found
-            if at and at[1] <= f"{today:%Y-%m-%d}"
-        )
-    ]
-
-
-def _inputs(model: Model) -> list[Input]:
-    """Those of its scenarios too, if they use a history that the baseline doesn't."""
-    inputs = list(model.network.inputs)
-    if model.histories.sheets.keys() - {each.reference.table for each in inputs}:
-        inputs += [each for name in model.scenarios for each in model.scenario(name).network.inputs]
-    return inputs
-
-
-def _merger(
-    name: str, own: Sheet, inputs: list[Input], findings: Findings, sign: str | None, today: float
-) -> Merger:
-    using = [each for each in inputs if each.reference.table == name]
-    if resampler := next((each.resampler for each in using if each.resampler), None):
-        return SalesMerger(name, own, using, findings, resampler.history, sign, today)
-    return Merger(name, own, using, findings)
-
-
-def _read_received(content: bytes, file: object) -> pd.DataFrame:
-    try:
-        return pd.read_csv(
-            io.BytesIO(content), dtype=object, na_filter=False, skip_blank_lines=False
-        )
-    except ValueError as error:
-        raise InputError(
-            f"{file} is damaged ({error}). Restore it, or sync that day's snapshot again."
-        ) from None
-
-
-def _history(
-    merger: Merger, given: Records | None, versions: list[Path], day: str
-) -> tuple[Sheet, dict[str, bytes]]:
-    """Each version keeps the rows that its snapshot brought, so that the model's own can still be corrected."""
-    file = f".{merger.name}.received"
-    kept = {path.name[:10]: path / file for path in versions if (path / file).exists()}
-    todays = kept.pop(day, None)
-    content = todays.read_bytes() if todays else None
-    if given:
-        content = merger.received(given).to_csv(index=False).encode()
-    earlier = [_read_received(path.read_bytes(), path) for path in kept.values()]
-    if content is None:
-        return merger.merged(earlier, None), {}
-    return merger.merged(earlier, _read_received(content, todays)), {file: content}
-
-
-def versions_folder(model: Path) -> Path:
-    return model.with_name(f"{model.name if model.is_dir() else model.stem}-versions")
 
 
 def sync(
@@ -111,102 +54,127 @@ def sync(
     columns: Mapping[str, str] | None = None,
     sign: str | None = None,
 ) -> Synced:
-    """Writes the model as of a snapshot into a new folder, named for its date. Nothing is ever written over.
+    """Writes the model as of a snapshot into a new folder. Nothing is ever written over.
 
     Args:
         model: A folder or a workbook.
-        snapshot: A folder, a workbook, or a dict of DataFrames.
+        snapshot: A folder, a workbook, or DataFrames by name: `stock`, and perhaps `orders`,
+            `pipeline`, `work_in_progress` and further rows of the model's histories.
         date: When the snapshot was taken; by default today.
         out: Where the versions go; by default beside the model, with `-versions` after its name.
-        day_first, decimal: Settle dates and numbers that could be read two ways.
+        day_first: Whether a date such as 02/03/2027 has the day before the month.
+        decimal: The decimal mark, a point or a comma, of a number such as 1.200.
         columns: The snapshot's title for a column, such as `{"stock.quantity": "Unrestricted"}`.
         sign: Whether demand is the `positive` or the `negative` rows of its export.
+
+    Returns:
+        The new version, and what has changed.
+
+    Raises:
+        InputError: If the snapshot has faults, or another sync is running. Nothing is saved.
     """
     from filelock import FileLock, Timeout
 
-    if decimal not in (None, ".", ",") or sign not in (None, *SIGNS):
-        raise InputError(
-            "The decimal mark is . or a comma, and the sign of demand positive or negative."
-        )
     path = Path(model).resolve()
-    today = read_date(dt.date.today() if date is None else date)
     base = load(path)
     findings = Findings()
-    given = read_snapshot(snapshot, base, today, findings, day_first, decimal, columns or {})
-    inputs = _inputs(base)
-    exports = [
-        (
-            _merger(name, own, inputs, findings, sign, as_days(today)),
-            Records(given[name], day_first, decimal, True) if name in given else None,
-        )
-        for name, own in base.histories.sheets.items()
-    ]
+    today = read_date(dt.date.today() if date is None else date)
+    given = Snapshot(today, day_first, decimal, sign).read(snapshot, base, columns or {}, findings)
     folder = Path(out) if out else versions_folder(path)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock", timeout=0):
-            return _save(base, given, exports, today, folder, findings)
+            return _save(base, given, Archive.open(folder, f"{today:%Y-%m-%d}"), findings)
     except Timeout:
         raise InputError(f"Another sync is writing to {folder}. Wait for it.") from None
 
 
-def _save(
-    base: Model,
-    given: Mapping[str, Sheet],
-    exports: list[tuple[Merger, Records | None]],
-    today: dt.datetime,
-    folder: Path,
-    findings: Findings,
-) -> Synced:
-    versions = _versions(folder, today)
-    day = f"{today:%Y-%m-%d}"
-    previous = load(versions[-1]) if versions else base
-    sheets = moved(base, given, today)
+def _save(base: Model, snapshot: Snapshot, archive: Archive, findings: Findings) -> Synced:
+    previous = load(archive.versions[-1]) if archive.versions else base
+    sheets = moved(base, snapshot.sheets, snapshot.today)
     received: dict[str, bytes] = {}
-    for merger, records in exports:
-        sheets[merger.name], own_files = _history(merger, records, versions, day)
+    for merger in _mergers(base, snapshot, findings):
+        sheets[merger.name], own_files = _history(merger, snapshot, archive)
         received |= own_files
     findings.files |= {name: sheet.file for name, sheet in sheets.items()}
-    events = {each.name for each in base.disruptions}
-    written = Pinner(base.network.settings.start).scenarios(
-        base.scenario_file.written, events, today
-    )
-    scenarios = as_yaml(written) if written else ""
-    synced = build(
-        sheets, read_scenarios(Written(SCENARIO_FILES[0], scenarios), findings), findings
-    )
-    check_nothing_is_lost(previous, synced, given, findings)
+    scenarios = _pinned_scenarios(base, snapshot.today)
+    scenario_file = read_scenarios(Written(SCENARIO_FILES[0], scenarios), findings)
+    synced = build(sheets, scenario_file, findings)
+    check_nothing_is_lost(previous, synced, snapshot.sheets, findings)
+
     files = Draft(synced.sheets, scenarios).files() | received
-    if is_new := not (
-        versions and versions[-1].name.startswith(day) and _holds(versions[-1], files)
-    ):
-        names = chain([day], (f"{day}.{number}" for number in count(2)))
-        versions.append(next(folder / name for name in names if not (folder / name).exists()))
-        write_folder(versions[-1], files)
-    warnings = (*findings.warnings, *_outdated(synced))
+    is_new = not archive.has(files)
     return Synced(
-        versions[-1],
-        is_new,
-        synced,
-        previous.network.settings.start,
-        changes(previous, synced),
-        warnings,
+        folder=archive.add(files) if is_new else archive.versions[-1],
+        is_new=is_new,
+        model=synced,
+        previous_start=previous.network.settings.start,
+        changes=changes(previous, synced),
+        warnings=(*findings.warnings, *_outdated(synced)),
     )
 
 
-def _outdated(synced: Model) -> tuple[Fault, ...]:
-    """The faults of scenarios that edit rows which have now happened."""
-    try:
-        synced.check_scenarios()
-    except ModelError as error:
-        return error.faults
-    return ()
+def _mergers(base: Model, snapshot: Snapshot, findings: Findings) -> list[Merger]:
+    inputs = _inputs(base)
+    today = as_days(snapshot.today)
+    mergers: list[Merger] = []
+    for name, own in base.histories.sheets.items():
+        using = [each for each in inputs if each.reference.table == name]
+        rhythms = [Rhythm(each.resampler.history) for each in using if each.resampler]
+        if rhythms:
+            mergers.append(
+                SalesMerger(name, own, using, findings, rhythms[0], snapshot.sign, today)
+            )
+        else:
+            mergers.append(Merger(name, own, using, findings))
+    return mergers
 
 
-def _holds(folder: Path, files: dict[str, bytes]) -> bool:
-    own = {
-        file.name for file in folder.glob("*.*") if file.suffix in (".csv", ".yaml", ".received")
-    }
-    return own == files.keys() and all(
-        (folder / name).read_bytes() == content for name, content in files.items()
-    )
+def _inputs(model: Model) -> list[Input]:
+    """Those of its scenarios too, if they use a history that the baseline doesn't."""
+    inputs = list(model.network.inputs)
+    used = {each.reference.table for each in inputs}
+    if model.histories.sheets.keys() - used:
+        for name in model.scenarios:
+            inputs += model.scenario(name).network.inputs
+    return inputs
+
+
+def _history(
+    merger: Merger, snapshot: Snapshot, archive: Archive
+) -> tuple[Sheet, dict[str, bytes]]:
+    """The merged history, and the new version's file of what it received, if anything.
+
+    It is merged afresh each time, so that the model's own rows can still be corrected.
+    """
+    kept = archive.received(merger.name)
+    todays = kept.pop(archive.day, None)
+    earlier = [read_received(file.read_bytes(), file) for file in kept.values()]
+    if export := snapshot.export(merger.name):
+        content = merger.received(export).to_csv(index=False).encode()
+    elif todays:
+        content = todays.read_bytes()
+    else:
+        return merger.merged(earlier, None), {}
+    history = merger.merged(earlier, read_received(content, todays))
+    return history, {received_file(merger.name): content}
+
+
+def _pinned_scenarios(base: Model, today: dt.datetime) -> str:
+    events = {each.name for each in base.disruptions}
+    pinner = Pinner(base.network.settings.start)
+    written = pinner.scenarios(base.scenario_file.written, events, today)
+    return as_yaml(written) if written else ""
+
+
+def _outdated(synced: Model) -> list[Fault]:
+    """The faults of the scenarios that edit rows which may have happened by now."""
+    faults: list[Fault] = []
+    for name, scenario in synced.scenario_file.scenarios.items():
+        edits = [edit for edit in scenario.edits if edit.action != "add"]
+        if any(edit.table in REPLACED or "initial" in edit.cells for edit in edits):
+            try:
+                synced.scenario(name)
+            except ModelError as error:
+                faults += error.faults
+    return faults

@@ -3,33 +3,38 @@
 from twin.tables import totals
 from twin.tables.cells import Habits, anchor_of, check_range, read_date, read_number
 from twin.tables.cells import read as read_cell
+from twin.tables.columns import match_columns
 from twin.tables.delimited import as_delimited, read_text
 from twin.tables.exports import as_export, tidy_export, titles_for
+from twin.tables.formats import (
+    SCENARIO_FILES,
+    TABLE_FILES,
+    WORKBOOKS,
+    Source,
+    TableSource,
+    is_parquet,
+    is_workbook,
+    sheet_titles,
+)
+from twin.tables.gathering import read_sheet, read_sheets, referred_to
 from twin.tables.headers import read_titles, squeezed
 from twin.tables.kinds import in_one_case, typed_column
 from twin.tables.limits import refuse_above
-from twin.tables.parquet import as_parquet, is_parquet, read_parquet
+from twin.tables.parquet import as_parquet, read_parquet
 from twin.tables.periods import is_period
 from twin.tables.records import Records, Spelling
 from twin.tables.rows import Array, Rows
-from twin.tables.sheets import Sheet, as_text, match_columns
+from twin.tables.sheets import Sheet, Texts, as_text
 from twin.tables.sieve import TOTAL, LeftOut, Reading, Sieve, describe_left_out
-from twin.tables.sources import (
-    SCENARIO_FILES,
-    Source,
-    TableSource,
-    read_sheet,
-    read_sheets,
-    referred_to,
-    sheet_titles,
-)
 from twin.tables.stamps import as_dates, as_days, in_one_zone
 from twin.tables.statuses import drop_cancelled, drop_marked, is_status
 from twin.tables.typed import Settings, default_rows, plain_cells, type_table, type_tables
 
 __all__ = [
     "SCENARIO_FILES",
+    "TABLE_FILES",
     "TOTAL",
+    "WORKBOOKS",
     "Array",
     "Habits",
     "LeftOut",
@@ -42,6 +47,7 @@ __all__ = [
     "Source",
     "Spelling",
     "TableSource",
+    "Texts",
     "anchor_of",
     "as_dates",
     "as_days",
@@ -59,6 +65,7 @@ __all__ = [
     "is_parquet",
     "is_period",
     "is_status",
+    "is_workbook",
     "match_columns",
     "plain_cells",
     "read_cell",

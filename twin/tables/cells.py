@@ -3,28 +3,33 @@
 import datetime as dt
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from twin import distributions, spelling
 from twin.clock import DAY, MAX_DAYS
-from twin.faults import CellError, InputError
+from twin.faults import AmbiguityError, CellError, InputError
 from twin.schema import Column, Kind
 from twin.tables import dates
+from twin.tables.rows import Array
 from twin.tables.sheets import as_text
 
 MAX_LENGTH = 20_000
-_FLAGS = dict.fromkeys(["yes", "y", "true", "1"], True) | dict.fromkeys(
-    ["no", "n", "false", "0"], False
-)
+_LONGEST_VALUE = 100
+_YES = ("yes", "y", "true", "1")
+_NO = ("no", "n", "false", "0")
 _ANCHOR = re.compile(r"(?i)start(?=$|\s*\+)|\d{4}-\d\d-\d\d(?: [\d:.]+)?(?= \+ )")
 _ENDLESS = ("unlimited", "forever", "never", "inf", "infinite", "infinity")
 
 
 @dataclass(frozen=True)
 class Habits:
-    """What a file as a whole shows about cells that could be read two ways; None where it shows nothing."""
+    """What a file as a whole shows about cells that could be read two ways; None where it shows
+    nothing.
+    """
 
     start: dt.datetime
     mark: str | None = "."
@@ -32,7 +37,10 @@ class Habits:
 
 
 def read(column: Column, text: str, habits: Habits) -> object:
-    """Durations come back as days, and moments as days since the start."""
+    """Reads the `text` as a cell of that `column`, in a file with those `habits`.
+
+    Durations come back as days, and moments as days since the start. Raises CellError.
+    """
     if len(text) > MAX_LENGTH:
         raise CellError(f"the cell is over {MAX_LENGTH:,} characters long", "Shorten it")
     match column.kind:
@@ -41,42 +49,70 @@ def read(column: Column, text: str, habits: Habits) -> object:
         case Kind.KEYWORD:
             return _keyword(column, text)
         case Kind.FLAG:
-            if text.casefold() not in _FLAGS:
-                raise CellError(f"{spelling.quote(text)} is neither yes nor no", "Write yes or no")
-            return _FLAGS[text.casefold()]
+            return _flag(text)
         case Kind.DATE:
             return dates.date(text, habits.day_first)
         case Kind.RANDOM | Kind.RANDOM_DURATION:
-            distribution = distributions.parse(
-                text, column.kind is Kind.RANDOM_DURATION, habits.mark
-            )
-            if not isinstance(distribution, distributions.Reference):
-                check_range(column, text, distribution.stated_mean)
-            return replace(distribution, ceiling=1.0) if column.high == 1 else distribution
+            return _random_amount(column, text, habits)
         case Kind.RANDOM_MOMENT:
-            if "(" in text and (anchor := anchor_of(text)):
-                wait = distributions.parse(text.partition("+")[2].strip(), True, habits.mark)
-                return wait.after(_moment(anchor, habits))
-            if "(" in text:
-                return distributions.parse(text, True, habits.mark)
-            return distributions.constant(_moment(text, habits))
+            return _random_moment(text, habits)
         case Kind.WEEKDAYS:
             return dates.weekdays(text)
         case Kind.TIME_OF_DAY:
             return dates.time_of_day(text)
         case Kind.WHEN:
-            with suppress(CellError):
-                return "weekday", dates.weekdays(text)
-            return (
-                ("month", month)
-                if (month := dates.month(text))
-                else ("step", _moment(text, habits))
-            )
+            return _when(text, habits)
     if column.endless and text.casefold() in _ENDLESS:
         return math.inf
     value = _amount(column, text, habits)
     check_range(column, text, value)
     return value
+
+
+def _flag(text: str) -> bool:
+    if text.casefold() not in _YES + _NO:
+        raise CellError(f"{spelling.quote(text)} is neither yes nor no", "Write yes or no")
+    return text.casefold() in _YES
+
+
+def _random_amount(column: Column, text: str, habits: Habits) -> distributions.Distribution:
+    is_time = column.kind is Kind.RANDOM_DURATION
+    distribution = distributions.parse(text, is_time, habits.mark)
+    if not isinstance(distribution, distributions.Reference):
+        check_range(column, text, distribution.stated_mean)
+    return replace(distribution, ceiling=1.0) if column.high == 1 else distribution
+
+
+def _random_moment(text: str, habits: Habits) -> distributions.Distribution:
+    if "(" not in text:
+        return distributions.constant(_moment(text, habits))
+    anchor = anchor_of(text)
+    if not anchor:
+        return distributions.parse(text, True, habits.mark)
+    wait = distributions.parse(text.partition("+")[2].strip(), True, habits.mark)
+    return wait.after(_moment(anchor, habits))
+
+
+def _when(text: str, habits: Habits) -> tuple[str, float]:
+    with suppress(CellError):
+        return "weekday", dates.weekdays(text)
+    if month := dates.month(text):
+        return "month", month
+    return "step", _moment(text, habits)
+
+
+def read_each(texts: Array, read: Callable[[str], float]) -> Array:
+    """What `read` makes of each of the `texts`, or NaN. Only an AmbiguityError gets through."""
+    values = np.full(len(texts), np.nan)
+    for place, text in enumerate(texts):
+        try:
+            if 0 < len(text) < _LONGEST_VALUE:
+                values[place] = read(text)
+        except AmbiguityError:
+            raise
+        except CellError:
+            continue
+    return values
 
 
 def read_number(
@@ -143,20 +179,19 @@ def _keyword(column: Column, text: str) -> str:
 
 
 def check_range(column: Column, text: str, value: float) -> None:
+    """Raises CellError unless the `value` of a cell's `text` is one that the `column` allows."""
+    quoted = spelling.quote(text)
     is_time = column.kind in (Kind.DURATION, Kind.RANDOM_DURATION)
-    if column.positive and (value <= 0 or (is_time and value < 1 / DAY)):
+    is_under_a_tick = is_time and value < 1 / DAY
+    if column.positive and (value <= 0 or is_under_a_tick):
         blank = f", or leave it blank for {column.default}" if column.default else ""
-        raise CellError(f"{spelling.quote(text)} is not above 0", f"Write more than 0{blank}")
+        raise CellError(f"{quoted} is not above 0", f"Write more than 0{blank}")
     if value < column.low:
-        raise CellError(
-            f"{spelling.quote(text)} is below {column.low:g}", f"Write {column.low:g} or more"
-        )
+        raise CellError(f"{quoted} is below {column.low:g}", f"Write {column.low:g} or more")
     if value > column.high:
         percent = ", or add a % sign" if column.high <= 10 else ""
-        raise CellError(
-            f"{spelling.quote(text)} is above {column.high:g}",
-            f"Write {column.high:g} or less{percent}",
-        )
+        remedy = f"Write {column.high:g} or less{percent}"
+        raise CellError(f"{quoted} is above {column.high:g}", remedy)
 
 
 def respell(text: str, may_be_date: bool, habits: Habits) -> str:
@@ -173,9 +208,12 @@ def respell(text: str, may_be_date: bool, habits: Habits) -> str:
 
 
 def decimal_mark(texts: Collection[str], implied: str | None) -> str | None:
-    """The decimal mark that a file's numbers show, failing that the one its kind implies."""
+    """The decimal mark that a file's `texts` show, failing that the one `implied` by its kind."""
     if implied and not any("," in text for text in texts if "(" not in text):
         return implied
-    shown = [spelling.readings(spelling.split_unit(text)[0]).keys() for text in texts]
-    marks = {mark for possible in shown if len(possible) == 1 for mark in possible}
-    return marks.pop() if len(marks) == 1 else None
+    shown: set[str] = set()
+    for text in texts:
+        possible = spelling.readings(spelling.split_unit(text)[0])
+        if len(possible) == 1:
+            shown.update(possible)
+    return shown.pop() if len(shown) == 1 else None

@@ -2,9 +2,10 @@
 
 import datetime as dt
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from dateutil import parser as date_parser
 
@@ -26,37 +27,63 @@ _SETS = {
 }
 
 
+class _Numeric(NamedTuple):
+    """A date of three numbers that doesn't start with its year, such as 25.03.27."""
+
+    text: str
+    first: int
+    sign: str
+    second: int
+    last: int
+
+    @classmethod
+    def of(cls, text: str) -> "_Numeric | None":
+        found = _NUMERIC.match(text)
+        if not found:
+            return None
+        first, sign, second, last = found.groups()
+        return cls(text, int(first), sign, int(second), int(last))
+
+    @property
+    def shows_order(self) -> bool:
+        return max(self.first, self.second) > 12
+
+
 def looks_like_date(text: str) -> bool:
+    """Whether it could be one, being no number, length of time or time of day."""
     if len(text) == 8 and text.isdigit():
         return True
-    return not spelling.readings(spelling.split_unit(text)[0]) and not re.fullmatch(
-        r"[\d:]+(\.\d+)?", text
-    )
+    is_amount = spelling.readings(spelling.split_unit(text)[0])
+    is_clock = re.fullmatch(r"[\d:]+(\.\d+)?", text)
+    return not (is_amount or is_clock)
 
 
 @lru_cache(1 << 16)
 def _readings(text: str) -> dict[bool, dt.datetime]:
-    """What a date means with the day before the month, and after it, as far as each is possible."""
+    """What a date means with the day first, and with the month first, where each is possible."""
     with suppress(ValueError):
         return dict.fromkeys((True, False), dt.datetime.fromisoformat(text))
-    year_first = bool(_YEAR_FIRST.match(text))
+    has_year_first = _YEAR_FIRST.match(text)
     found = {}
     for day_first in (True, False):
-        with suppress(ValueError, ArithmeticError):
-            # dateutil fills a missing year, month or day from the default, so two defaults expose a gap.
-            one, other = (
-                date_parser.parse(
-                    text, default=default, dayfirst=day_first and not year_first, tzinfos=_any_zone
-                )
-                for default in (dt.datetime(2000, 1, 1), dt.datetime(2004, 3, 3))
-            )
-            if one == other:
-                found[day_first] = one
-    # dateutil swaps day and month rather than fail, as in 25/01/2027: only one order is then possible.
-    leading = _NUMERIC.match(text)
-    if leading and max(int(leading[1]), int(leading[3])) > 12:
-        found.pop(int(leading[1]) <= 12, None)
+        if whole := _whole_date(text, day_first and not has_year_first):
+            found[day_first] = whole
+    # dateutil swaps day and month rather than fail, as in 25/01/2027.
+    numeric = _Numeric.of(text)
+    if numeric and numeric.shows_order:
+        impossible_order = numeric.first <= 12
+        found.pop(impossible_order, None)
     return found
+
+
+def _whole_date(text: str, day_first: bool) -> dt.datetime | None:
+    """dateutil fills a missing year, month or day from a default, so two defaults expose a gap."""
+    parse = partial(date_parser.parse, text, dayfirst=day_first, tzinfos=_any_zone)
+    with suppress(ValueError, ArithmeticError):
+        one = parse(default=dt.datetime(2000, 1, 1))
+        if one == parse(default=dt.datetime(2004, 3, 3)):
+            return one
+    return None
 
 
 def _any_zone(name: str | None, offset: int | None) -> dt.tzinfo | None:
@@ -64,6 +91,7 @@ def _any_zone(name: str | None, offset: int | None) -> dt.tzinfo | None:
 
 
 def date(text: str, day_first: bool | None) -> dt.datetime:
+    """Reads a date, in the order that `day_first` gives if it has two. Raises CellError."""
     found = _readings(text)
     if not found:
         raise CellError(
@@ -76,6 +104,7 @@ def date(text: str, day_first: bool | None) -> dt.datetime:
         raise AmbiguityError(
             f"{spelling.quote(text)} could be {options}",
             "Write it as year-month-day, like 2027-03-25",
+            text,
         )
     return found.get(bool(day_first), next(iter(found.values())))
 
@@ -88,85 +117,112 @@ def is_date(text: str) -> bool:
 
 
 def day_first(texts: Collection[str]) -> bool | None:
-    """Whether a file's dates put the day before the month, if any of them shows it.
-
-    12/25/2027 shows nothing about 01.02.2027, which another system wrote.
-    """
-    numeric = [(found[2], _readings(text)) for text in texts if (found := _NUMERIC.match(text))]
-    telling = {(sign, next(iter(possible))) for sign, possible in numeric if len(possible) == 1}
-    doubtful = {sign for sign, possible in numeric if len(set(possible.values())) > 1}
-    orders = {order for _, order in telling}
-    if len(orders) != 1 or (orders == {False} and "." in doubtful - {sign for sign, _ in telling}):
-        return None
-    return orders.pop()
+    """Whether a file's dates put the day before the month, if any of them shows it."""
+    orders: set[bool] = set()
+    telling_signs: set[str] = set()
+    doubtful_signs: set[str] = set()
+    for numeric in filter(None, map(_Numeric.of, texts)):
+        possible = _readings(numeric.text)
+        if len(possible) == 1:
+            orders.update(possible)
+            telling_signs.add(numeric.sign)
+        elif len(set(possible.values())) > 1:
+            doubtful_signs.add(numeric.sign)
+    # 12/25/2027 shows nothing about 01.02.2027, which another system wrote.
+    is_another_systems = orders == {False} and "." in doubtful_signs - telling_signs
+    return orders.pop() if len(orders) == 1 and not is_another_systems else None
 
 
 def check_spellings(texts: Collection[str], day_first: bool | None) -> None:
-    """Raises AmbiguityError if a column's distinct `texts` are each a date, but together show a misreading."""
-    if not (numeric := [found for text in texts if (found := _NUMERIC.match(text))]):
+    """Raises AmbiguityError if a column's distinct `texts` are dates, but show a misreading."""
+    numerics = list(filter(None, map(_Numeric.of, texts)))
+    if not numerics:
         return
-    firsts = {int(found[1]) for found in numeric}
-    lasts = {int(found[4]) for found in numeric}
-    is_few_years = (
-        min(firsts) > 12 and max(firsts) < 28 and max(firsts) - min(firsts) < len(lasts) / 4
-    )
-    if day_first is None and is_few_years and len(lasts) > 4 and max(lasts) <= 31:
-        raise AmbiguityError(
-            f"{numeric[0][0]!r} may have its year first", "Write the years in full"
-        )
-    # A spreadsheet converts the dates that it can read in its own order, wrongly, and leaves the others as text.
-    if not all(max(int(found[1]), int(found[3])) > 12 for found in numeric):
+    example = numerics[0].text
+    if day_first is None and _may_have_year_first(numerics):
+        raise AmbiguityError(f"{example!r} may have its year first", "Write the years in full")
+    if not all(each.shows_order for each in numerics):
         return
-    others = {text: _readings(text) for text in texts if not _NUMERIC.match(text) and is_date(text)}
-    converted = [next(iter(possible.values())) for possible in others.values()]
-    years = {last % 100 + step for last in lasts for step in (-1, 0, 1)}
-    are_swapped = all(each.day <= 12 for each in converted)
-    are_rotated = all(each.year % 100 <= 12 and each.day in years for each in converted)
-    chance = 0.4 ** len(converted) * 0.6 ** len(numeric)
-    if converted and (are_swapped or are_rotated) and chance < 0.05:
+    others = [text for text in texts if not _NUMERIC.match(text) and is_date(text)]
+    if others and _are_misconverted([_first_reading(text) for text in others], numerics):
         problem = (
-            f"dates such as {next(iter(others))!r} and {numeric[0][0]!r} disagree, "
+            f"dates such as {others[0]!r} and {example!r} disagree, "
             "as if a spreadsheet had mixed up the day and the month of the first kind"
         )
         raise AmbiguityError(problem, "Export them again, as year-month-day")
 
 
+def _first_reading(text: str) -> dt.datetime:
+    return next(iter(_readings(text).values()))
+
+
+def _may_have_year_first(numerics: Sequence[_Numeric]) -> bool:
+    """Years are few and recent, and days many."""
+    firsts = {each.first for each in numerics}
+    lasts = {each.last for each in numerics}
+    are_recent = min(firsts) > 12 and max(firsts) < 28
+    are_few = max(firsts) - min(firsts) < len(lasts) / 4
+    return are_recent and are_few and len(lasts) > 4 and max(lasts) <= 31
+
+
+def _are_misconverted(converted: Sequence[dt.datetime], left: Sequence[_Numeric]) -> bool:
+    """A spreadsheet converts the dates that fit its own order, wrongly. The rest are `left`."""
+    years = {each.last % 100 + step for each in left for step in (-1, 0, 1)}
+    are_swapped = all(each.day <= 12 for each in converted)
+    are_rotated = all(each.year % 100 <= 12 and each.day in years for each in converted)
+    # Two in five true dates have a day of 12 or less.
+    chance = 0.4 ** len(converted) * 0.6 ** len(left)
+    return (are_swapped or are_rotated) and chance < 0.05
+
+
 def weekdays(text: str) -> int:
-    """A bit for each day, Monday lowest."""
+    """Reads a set of weekdays as a bit for each, Monday lowest. Raises CellError."""
+    with_dashes = re.sub(r"\s*(?:[-–]|\bto\b)\s*", "-", text.casefold())
     days = 0
-    for part in re.split(r"[\s,;/&+]+", re.sub(r"\s*(?:[-–]|\bto\b)\s*", "-", text.casefold())):
-        ends = [_NAMES.weekday(name) for name in part.split("-")]
-        if part in _SETS:
-            days |= _SETS[part]
-        elif len(ends) <= 2 and ends[0] is not None and ends[-1] is not None:
-            days |= sum(1 << (ends[0] + step) % 7 for step in range((ends[-1] - ends[0]) % 7 + 1))
-        else:
-            raise CellError(
-                f"{spelling.quote(text)} is not a set of weekdays",
-                "Write it like Mon-Fri or Sat Sun",
-            )
+    for part in re.split(r"[\s,;/&+]+", with_dashes):
+        own = _SETS.get(part) or _run_of_weekdays(part)
+        if not own:
+            problem = f"{spelling.quote(text)} is not a set of weekdays"
+            raise CellError(problem, "Write it like Mon-Fri or Sat Sun")
+        days |= own
     return days
 
 
+def _run_of_weekdays(text: str) -> int:
+    """Of `wed` or `fri-mon`; 0 if it is neither."""
+    names = text.split("-")
+    first = _NAMES.weekday(names[0])
+    last = _NAMES.weekday(names[-1])
+    if len(names) > 2 or first is None or last is None:
+        return 0
+    length = (last - first) % 7 + 1
+    return sum(1 << (first + step) % 7 for step in range(length))
+
+
 def month(text: str) -> int | None:
+    """The number of the month with that English name, if there is one."""
     return _NAMES.month(text)
 
 
 def time_of_day(text: str) -> float:
-    """As a share of the day. A bare number is refused, since it could be hours or, from a spreadsheet, days."""
-    hours = -1.0
-    if (clock := _CLOCK.fullmatch(text)) and (":" in text or clock[4]):
-        hours = (
-            int(clock[1]) % 12 + 12 * (clock[4] in "pP")
-            if clock[4] and int(clock[1]) <= 12
-            else int(clock[1])
-        )
-        hours += int(clock[2] or 0) / 60 + int(clock[3] or 0) / 3600
-    elif spelling.split_unit(text)[1]:
-        hours = 24 * spelling.duration(text)
-    if not 0 <= hours <= 24:
-        raise CellError(
-            f"{spelling.quote(text)} is not a time of day",
-            "Write it like 06:00, from 00:00 to 24:00",
-        )
+    """As a share of the day. Raises CellError.
+
+    A bare number is refused, since it could be hours or, from a spreadsheet, days.
+    """
+    hours = _hours(text)
+    if hours is None or not 0 <= hours <= 24:
+        problem = f"{spelling.quote(text)} is not a time of day"
+        raise CellError(problem, "Write it like 06:00, from 00:00 to 24:00")
     return hours / 24
+
+
+def _hours(text: str) -> float | None:
+    clock = _CLOCK.fullmatch(text)
+    if not (clock and (":" in text or clock[4])):
+        has_unit = spelling.split_unit(text)[1]
+        return 24 * spelling.duration(text) if has_unit else None
+    hour, minute, second = (int(part or 0) for part in clock.groups()[:3])
+    half_of_day = clock[4]
+    if half_of_day and hour <= 12:
+        hour = hour % 12 + (12 if half_of_day in "pP" else 0)
+    return hour + (minute / 60 + second / 3600)

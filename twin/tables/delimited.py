@@ -7,16 +7,21 @@ import re
 import statistics
 from functools import partial
 from itertools import islice
+from operator import methodcaller
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from twin.faults import CellError, Findings
 from twin.schema import Kind, Table
 from twin.tables import headers
+from twin.tables.columns import from_grid
 from twin.tables.limits import MAX_BYTES, MAX_CELLS, refuse_above
-from twin.tables.sheets import Sheet, from_grid
+from twin.tables.rows import Array
+from twin.tables.sheets import Sheet
 
+_SEPARATORS = ",;\t|"
 _QUOTED_DECIMAL_COMMA = re.compile(r'"-?[\d.]+,(?:\d\d?|\d{4,})"')
 _THREE_DECIMALS = r"^-?[1-9]\d{0,2}\.\d{3}(?= ?[A-Za-z%]*$)"
 _HEAD = 500_000
@@ -38,68 +43,76 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def read_delimited(path: Path, table: Table, findings: Findings) -> Sheet:
-    """The file at `path` as that `table`. Raises CellError, and adds lesser faults to `findings`."""
+    """The file at `path` as that `table`.
+
+    Raises CellError, and adds lesser faults to `findings`.
+    """
     try:
-        if not (text := read_text(path, MAX_BYTES)):
-            raise CellError(
-                "the file is empty, as after a failed export", "Export it again, or delete it"
-            )
-        if text.isspace():
-            findings.warn(
-                table.name,
-                None,
-                None,
-                "the file has no header and no rows",
-                "Delete it if it isn't needed",
-            )
-        separator = max(",;\t|", key=partial(_separator_score, table, text[:_HEAD]))
-        lines = text.splitlines()
-        width = 1 + max((line.count(separator) for line in lines), default=0)
-        refuse_above(MAX_CELLS, len(lines) * width, "cells")
-        layout = {
-            "sep": separator,
-            "names": range(width),
-            "skipinitialspace": True,
-            "skip_blank_lines": False,
-        }
-        grid = pd.read_csv(io.StringIO(text), dtype=object, na_filter=False, **layout).to_numpy()
+        text = read_text(path, MAX_BYTES)
+        if not text:
+            problem = "the file is empty, as after a failed export"
+            raise CellError(problem, "Export it again, or delete it")
+        separator = max(_SEPARATORS, key=partial(_separator_score, table, text[:_HEAD]))
+        grid = _grid(text, separator)
     except (OSError, csv.Error, pd.errors.ParserError) as error:
-        raise CellError(
-            f"it can't be read ({error})", "Check the file, and that its quotes are closed"
-        ) from error
+        remedy = "Check the file, and that its quotes are closed"
+        raise CellError(f"it can't be read ({error})", remedy) from error
+    if text.isspace():
+        problem = "the file has no header and no rows"
+        findings.warn(table.name, None, None, problem, "Delete it if it isn't needed")
     # Where commas part the cells, they are seldom decimal marks too.
-    has_points = (
-        separator == "," and width > 1 and not _QUOTED_DECIMAL_COMMA.search(text, endpos=_HEAD)
-    )
+    is_parted_by_commas = separator == "," and grid.shape[1] > 1
+    has_points = is_parted_by_commas and not _QUOTED_DECIMAL_COMMA.search(text, endpos=_HEAD)
     return from_grid(path.name, table, grid, findings, "." if has_points else None)
 
 
-def _separator_score(table: Table, head: str, separator: str) -> tuple[int, int]:
-    """The known columns that it finds; then, in a table of the user's own, the rows that it cuts as the header."""
-    rows = list(
-        islice(csv.reader(io.StringIO(head, newline=""), delimiter=separator), headers.SEARCH_ROWS)
+def _grid(text: str, separator: str) -> Array:
+    """Every row is made as wide as the widest, since a title may stand above the header."""
+    lines = text.splitlines()
+    width = 1 + max(map(methodcaller("count", separator), lines), default=0)
+    refuse_above(MAX_CELLS, len(lines) * width, "cells")
+    cells = pd.read_csv(
+        io.StringIO(text),
+        sep=separator,
+        names=range(width),
+        dtype=object,
+        na_filter=False,
+        skipinitialspace=True,
+        skip_blank_lines=False,
     )
+    return np.asarray(cells.to_numpy())
+
+
+def _separator_score(table: Table, head: str, separator: str) -> tuple[int, int]:
+    """The known columns that it finds; then, in an export, the rows that it cuts like the header."""
+    lines = csv.reader(io.StringIO(head, newline=""), delimiter=separator)
+    rows = list(islice(lines, headers.SEARCH_ROWS))
     scores = [headers.score(table, row) for row in rows]
-    best = max(scores, default=0)
+    known = max(scores, default=0)
     widths = [len(row) for row in rows if row]
     if not (table.is_free and widths):
-        return best, 0
-    usual = len(rows[scores.index(best)]) if best else max(statistics.multimode(widths))
-    return best, widths.count(usual) if usual > 1 else -sum(width > 1 for width in widths)
+        return known, 0
+    usual = len(rows[scores.index(known)]) if known else max(statistics.multimode(widths))
+    if usual > 1:
+        return known, widths.count(usual)
+    # A single column: the best separator is the one that cuts no row.
+    return known, -sum(width > 1 for width in widths)
 
 
 def as_delimited(table: Table | None, sheet: Sheet, has_tabs: bool) -> bytes:
     """A file that reads back as the `sheet` does. A history has no `table`."""
     cells = sheet.cells
-    # The separator tells a reader which decimal mark to expect. Where it can't, a fourth decimal does.
-    separator = "\t" if has_tabs else "," if sheet.mark == "." else ";"
+    # The separator tells a reader which mark to expect. Where it can't, a fourth decimal does.
+    separator = "," if sheet.mark == "." else ";"
     if sheet.mark == "." and (has_tabs or cells.shape[1] == 1):
-        names = (
-            [each.name for each in table.declared if each.kind is not Kind.NAME]
-            if table
-            else cells.columns
-        )
-        cells = cells.replace(
-            dict.fromkeys(names, _THREE_DECIMALS), dict.fromkeys(names, r"\g<0>0"), regex=True
-        )
-    return str(cells.to_csv(index=False, sep=separator)).encode("utf-8-sig")
+        cells = _with_fourth_decimals(table, cells)
+    text = cells.to_csv(index=False, sep="\t" if has_tabs else separator)
+    return str(text).encode("utf-8-sig")
+
+
+def _with_fourth_decimals(table: Table | None, cells: pd.DataFrame) -> pd.DataFrame:
+    titles = list(cells)
+    if table:
+        titles = [each.name for each in table.declared if each.kind is not Kind.NAME]
+    patterns = dict.fromkeys(titles, _THREE_DECIMALS)
+    return cells.replace(patterns, dict.fromkeys(titles, r"\g<0>0"), regex=True)

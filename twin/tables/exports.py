@@ -1,17 +1,17 @@
-"""Other systems' exports of stock, orders and goods under way: their titles, and the rows that don't count."""
+"""Other systems' exports of stock, orders and goods under way: their titles, and the rows that
+don't count.
+"""
 
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-
-import numpy as np
 
 from twin import spelling
 from twin.faults import Findings
 from twin.schema import Table
 from twin.tables.records import Records
 from twin.tables.sheets import Sheet
-from twin.tables.sieve import describe_left_out
+from twin.tables.sieve import Sieve, describe_left_out
 from twin.tables.statuses import drop_cancelled, drop_marked, is_status
 
 _NAMING = "(?:code|id|no|nr|num|number)?"
@@ -27,7 +27,9 @@ _USUAL = {
     "due": "duedate",
     "arrives": "eta|arrival|arrivaldate|expectedarrival",
 }
-"""Only titles that can mean nothing else: `Available` leaves out what is promised, and `Ordered` may be shipped."""
+"""Only titles that can mean nothing else: `Available` leaves out what is promised, and `Ordered`
+may be shipped.
+"""
 _AS_OF = r"((snapshot|stock|report|balance)_?)?(date|day)|as_?of(_?date)?"
 _STOCK = f"{_COUNT}?(?:onhand|instock){_COUNT}?|stock(?:onhand)?{_COUNT}?|soh|{_COUNT}"
 
@@ -42,52 +44,47 @@ def as_export(table: Table, named: Mapping[str, str]) -> Table:
 
 
 def tidy_export(table: Table, sheet: Sheet, findings: Findings, is_open: bool) -> Sheet:
-    """A `sheet` that was read `as_export`, without totals, cancelled rows and other columns. `findings` are told.
+    """A `sheet` that was read `as_export`, with only the `table`'s columns and rows that count.
 
-    If it `is_open`, what is closed goes too.
+    Totals and cancelled rows go; if it `is_open`, closed ones too. `findings` are told.
     """
-    if not sheet.cells.empty:
-        records = Records(sheet)
-        sieve = records.sieve()
-        if "quantity" in sheet.cells:
-            sieve.weigh(
-                np.array(
-                    [
-                        next(iter(spelling.readings(each).values()), 0)
-                        for each in records.texts("quantity")
-                    ]
-                )
-            )
-        drop_cancelled(records, sieve)
-        if is_open:
-            drop_marked(records, sieve, "closed|completed?|delivered|received", "is closed")
+    cells = sheet.cells
+    if not cells.empty:
+        sieve = _sift(Records(sheet), is_open)
         if sieve.left_out:
             problem = f"rows are left out: {describe_left_out(sieve.left_out)}"
             findings.warn(table.name, None, None, problem, "The rest are used")
-        sheet = replace(sheet, cells=sheet.cells[sieve.kept])
-    others = [title for title in sheet.cells if title not in table.columns]
+        cells = cells[sieve.kept]
+    others = [title for title in cells if title not in table.columns]
     for title in others:
-        if (
-            table.name == "stock"
-            and re.fullmatch(_AS_OF, title)
-            and sheet.cells[title].nunique() > 1
-        ):
-            findings.fault(
-                table.name,
-                None,
-                title,
-                "the stock is of several days",
-                "Keep only the snapshot's own",
-            )
+        dates_stock = table.name == "stock" and re.fullmatch(_AS_OF, title)
+        if dates_stock and cells[title].nunique() > 1:
+            problem = "the stock is of several days"
+            findings.fault(table.name, None, title, problem, "Keep only the snapshot's own")
         elif not is_status(title):
             findings.warn(table.name, None, title, "this column is unknown", "It is ignored")
-    return replace(sheet, cells=sheet.cells.drop(columns=others))
+    return replace(sheet, cells=cells.drop(columns=others))
+
+
+def _sift(records: Records, is_open: bool) -> Sieve:
+    sieve = records.sieve()
+    if records.find("quantity"):
+        # A doubt about the mark is raised later, with its cell.
+        sieve.weigh(replace(records, decimal=records.sheet.mark or ".").numbers("quantity").values)
+    drop_cancelled(records, sieve)
+    if is_open:
+        drop_marked(records, sieve, "closed|completed?|delivered|received", "is closed")
+    return sieve
 
 
 def titles_for(table: str, columns: Mapping[str, str]) -> dict[str, str]:
-    """Of the user's `columns`, those for every table, and those such as `stock.quantity` that are for this `table`."""
-    split = [(*name.rpartition(".")[::2], title) for name, title in columns.items()]
-    shared = {name: title for prefix, name, title in split if not prefix}
-    return shared | {
-        name: title for prefix, name, title in split if spelling.keyword(prefix) == table
-    }
+    """The user's `columns` for one `table`: those for all, and those such as `stock.quantity`."""
+    shared = {}
+    own = {}
+    for written, title in columns.items():
+        prefix, _, name = written.rpartition(".")
+        if not prefix:
+            shared[name] = title
+        elif spelling.keyword(prefix) == table:
+            own[name] = title
+    return shared | own

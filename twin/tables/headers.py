@@ -1,13 +1,16 @@
-"""Finds the header among a file's rows, and gives its titles the names that the user or a table has for them."""
+"""Finds the header among a file's rows, and gives its titles the names that the user or a table has
+for them.
+"""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from twin import spelling
 from twin.faults import CellError, InputError
+from twin.options import option
 from twin.schema import Table
 from twin.tables import dates
 from twin.tables.rows import Array
@@ -53,15 +56,17 @@ def score(table: Table, row: Iterable[str]) -> int:
 def find(table: Table, grid: Array) -> int:
     """The place of the header in the `grid`: the row that names the most known columns."""
     rows = grid[:SEARCH_ROWS]
-    filled = (rows != "").sum(axis=1)
+    widths = (rows != "").sum(axis=1)
     scores = [score(table, row) for row in rows]
-    if not (table.is_free and filled.any()):
-        return max(range(len(rows)), key=lambda place: (scores[place], filled[place] > 0))
-    # Few of its columns may be known, so the header is the first row as wide as the data, give or take a corner.
-    usual = np.median(filled[filled > 0])
-    has_prompts = np.array([any(cell.endswith(":") for cell in row) for row in rows])
-    is_wide = (filled >= usual - (usual > 2)) & ~has_prompts
-    return max(range(len(rows)), key=lambda place: (is_wide[place], scores[place]))
+    if table.is_free and widths.any():
+        # Few of its columns may be known, so it must be as wide as the data, but for a corner.
+        usual = np.median(widths[widths > 0])
+        least = usual - 1 if usual > 2 else usual
+        is_prompt = np.array([any(cell.endswith(":") for cell in row) for row in rows])
+        merits = list(zip((widths >= least) & ~is_prompt, scores, strict=True))
+    else:
+        merits = list(zip(scores, widths > 0, strict=True))
+    return merits.index(max(merits))
 
 
 def _kind(text: str) -> str:
@@ -72,20 +77,26 @@ def _kind(text: str) -> str:
 
 def is_data(table: Table, rows: Array) -> bool:
     """Whether the first of the `rows` is like those under it, and so is no header."""
-    own_titles = table.columns.keys() - {letters(place).lower() for place in range(rows.shape[1])}
-    if len(rows) < 2 or not rows[0, 0] or own_titles & set(map(spelling.keyword, rows[0])):
+    first = rows[0]
+    expected = table.columns.keys() - {letters(place).lower() for place in range(len(first))}
+    if len(rows) < 2 or not first[0] or expected.intersection(map(spelling.keyword, first)):
         return False
-    kinds = []
+    by_kind: dict[str, list[str]] = {"number": [], "date": [], "text": []}
     for title, *cells in rows[:6].T.tolist():
         below = {_kind(cell.strip()) for cell in cells if cell}
-        if title and below and _kind(title.strip()) not in below:
-            return False
-        kinds.append(_kind(title.strip()) if below else "")
-    numbers = [title for title, kind in zip(rows[0], kinds, strict=True) if kind == "number"]
+        if title and below:
+            kind = _kind(title.strip())
+            if kind not in below:
+                return False
+            by_kind[kind].append(title)
     # Years and week numbers do head columns of numbers.
-    are_whole = all(title.isdecimal() for title in numbers)
-    is_count = len(numbers) > 1 and are_whole and (np.diff(list(map(float, numbers))) == 1).all()
-    return "date" in kinds or (bool(numbers) and not is_count)
+    return bool(by_kind["date"] or (by_kind["number"] and not _count_up(by_kind["number"])))
+
+
+def _count_up(titles: Sequence[str]) -> bool:
+    if len(titles) < 2 or not all(title.isdecimal() for title in titles):
+        return False
+    return all(float(other) - float(one) == 1 for one, other in pairwise(titles))
 
 
 def _usual_titles(table: Table, name: str, titles: Iterable[str]) -> list[str]:
@@ -93,45 +104,43 @@ def _usual_titles(table: Table, name: str, titles: Iterable[str]) -> list[str]:
 
 
 def renamed(table: Table, titles: Sequence[str]) -> list[str]:
-    """The `titles`, with the `table`'s name for each that the user has named or that is usual. Raises CellError."""
-    if not (table.named or table.usual):
-        return list(titles)
-    names = _named(table.named, titles)
-    # A column that has such a name already makes way.
-    taken = set(map(spelling.keyword, names.values()))
-    found = [
-        names.get(place) or (f"{title} (unused)" if spelling.keyword(title) in taken else title)
-        for place, title in enumerate(titles)
-    ]
+    """The `titles`, with the `table`'s names for those that are usual, or named by the user.
+
+    Raises CellError.
+    """
+    found = _with_given_names(table.named, titles) if table.named else list(titles)
+    if not table.usual:
+        return found
     present = set(map(spelling.keyword, found))
-    others = [title for title in found if spelling.keyword(title) not in table.columns]
-    choices = {
-        name: _usual_titles(table, name, others) for name in table.usual if name not in present
-    }
-    uses = Counter(title for each in choices.values() for title in each)
-    for name, choice in choices.items():
-        if len(choice) > 1 or (choice and uses[choice[0]] > 1):
-            problem = (
-                f"the {name} could be {' or '.join(choice)}"
-                if choice[1:]
-                else f"{choice[0]} may be the {name}"
+    unknown = [title for title in found if spelling.keyword(title) not in table.columns]
+    for name in table.usual:
+        choices = [] if name in present else _usual_titles(table, name, unknown)
+        if len(choices) > 1:
+            naming = option("columns", {table.option_name(name): "TITLE"})
+            raise CellError(
+                f"the {name} could be {' or '.join(choices)}", f"Say which, with {naming}"
             )
-            raise CellError(problem, f"Say which, with --column {table.option_name(name)}=TITLE")
-        if choice:
-            found[found.index(choice[0])] = name
+        if choices:
+            found[found.index(choices[0])] = name
+            unknown.remove(choices[0])
     return found
 
 
-def _named(named: Mapping[str, str], titles: Sequence[str]) -> dict[int, str]:
-    """The name for each place in the header. A title that it lacks is passed over."""
-    keywords = [spelling.keyword(title) for title in titles]
+def _with_given_names(named: Mapping[str, str], titles: Sequence[str]) -> list[str]:
+    """A title in `named` that isn't among the `titles` is passed over."""
+    keywords = list(map(spelling.keyword, titles))
     names: dict[int, str] = {}
     for name, title in named.items():
-        if spelling.keyword(title) in keywords:
-            place = (
-                titles.index(title) if title in titles else keywords.index(spelling.keyword(title))
-            )
-            if place in names:
-                raise CellError(f"{title} is named as both {names[place]} and {name}", "Keep one")
-            names[place] = name
-    return names
+        keyword = spelling.keyword(title)
+        if keyword not in keywords:
+            continue
+        place = titles.index(title) if title in titles else keywords.index(keyword)
+        if place in names:
+            raise CellError(f"{title} is named as both {names[place]} and {name}", "Keep one")
+        names[place] = name
+    # A column that has such a name already makes way.
+    taken = set(map(spelling.keyword, names.values()))
+    others = [
+        f"{title} (unused)" if spelling.keyword(title) in taken else title for title in titles
+    ]
+    return [names.get(place, title) for place, title in enumerate(others)]

@@ -13,7 +13,9 @@ Attributes = dict[str, str]
 
 @dataclass
 class Markup:
-    """`merges` are pairs of corners, and `texts` the cells whose bare value isn't what a person sees."""
+    """`merges` are pairs of corners, and `texts` the cells whose bare value isn't what a person
+    sees.
+    """
 
     uncalculated: Place | None = None
     merges: list[tuple[Place, Place]] = field(default_factory=list)

@@ -1,4 +1,6 @@
-"""Finds an .ods file's merged cells, formulas without a result, errors, long times and codes with leading zeros."""
+"""Finds an .ods file's merged cells, formulas without a result, errors, long times and codes with
+leading zeros.
+"""
 
 import re
 import zipfile
@@ -58,7 +60,10 @@ def _shown(cell: Attributes, text: str) -> str | None:
 
 
 class _Scan:
-    """Follows the cells of every sheet. What is nested in a cell, such as a comment, is passed over."""
+    """Follows the cells of every sheet.
+
+    What is nested in a cell, such as a comment, is passed over.
+    """
 
     def __init__(self) -> None:
         self.sheets: dict[str, Markup] = {}

@@ -9,11 +9,6 @@ from twin.faults import CellError, InputError
 from twin.tables.limits import MAX_CELLS, refuse_above
 
 
-def is_parquet(path: Path) -> bool:
-    """Whether `path` is a Parquet file or folder, by its name."""
-    return path.suffix.lower() == ".parquet" and path.exists()
-
-
 def load_parquet(path: Path) -> pd.DataFrame:
     """The table at `path`, with its own types. Raises CellError."""
     import pyarrow as pa

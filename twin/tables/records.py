@@ -1,38 +1,43 @@
 """A table of the user's own, such as an export of past orders, read a column at a time.
 
-Unlike a model's table it may be untidy: what can't be read is left out and counted. What is ambiguous never is.
+Unlike a model's table it may be untidy: what can't be read is left out and counted. What is
+ambiguous never is.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 
 from twin import spelling
-from twin.faults import AmbiguityError, CellError, Fault, InputError, ModelError
+from twin.faults import AmbiguityError, Fault, InputError, ModelError
+from twin.options import option
 from twin.schema import Table
-from twin.tables import cells, dates, periods, stamps, totals
+from twin.tables import amounts, dates, stamps
+from twin.tables.formats import TableSource
+from twin.tables.gathering import read_sheet
 from twin.tables.rows import Array
-from twin.tables.sheets import Sheet
+from twin.tables.sheets import Sheet, Texts, is_typed
 from twin.tables.sieve import TOTAL, Reading, Sieve
-from twin.tables.sources import TableSource, read_sheet
+from twin.tables.total_rows import repeated_headers, total_rows
 
-_UNGROUPED = r"-?(?:\d{1,15}|(?:0|\d{4,15})\.\d+|\d{1,15}\.(?:\d{1,2}|\d{4,}))"
-"""Numbers that no decimal mark makes ambiguous."""
 _ROUNDED_CODE = r"\d[.,]\d{1,5}E\+(?:1[1-9]|2\d)"
 """What a spreadsheet leaves of a barcode."""
-_LABEL_COLUMNS = 6
-_AMOUNT_COLUMNS = 40
+_MOST_LISTED = 40
 
 
 class Spelling(TypedDict, total=False):
     """How to read a file, where it doesn't show that itself.
 
-    `sheet` picks from a workbook. `day_first` and `decimal` settle dates and numbers that could be read two ways.
-    `columns` gives the file's title for a name, such as `{"quantity": "Shipped"}`.
+    Attributes:
+        sheet: The title of a workbook's sheet.
+        day_first: Whether a date such as 02/03/2027 has the day before the month.
+        decimal: The decimal mark, a point or a comma, of a number such as 1.200.
+        columns: The file's title for a name, such as `{"quantity": "Shipped"}`.
     """
 
     sheet: str | None
@@ -43,13 +48,20 @@ class Spelling(TypedDict, total=False):
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """`day_first` and `decimal` settle what a column's own cells don't. Faults raise InputError."""
+    """Its methods take a column's title in any letter case, and raise InputError.
+
+    Attributes:
+        sheet: The cells.
+        day_first: Settles the dates that a column's own cells don't.
+        decimal: Settles its numbers likewise.
+        has_options: Whether the user could have given those two.
+    """
 
     sheet: Sheet
     day_first: bool | None = None
     decimal: str | None = None
     has_options: bool = False
-    """Whether the user could have given those two."""
+    _texts: dict[str, Texts] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def read(
@@ -61,13 +73,15 @@ class Records:
         decimal: str | None = None,
         columns: Mapping[str, str] | None = None,
     ) -> "Records":
-        """Reads a file or DataFrame. `expected` titles help to find its header; the rest are as in `Spelling`."""
+        """Reads a file or DataFrame, the `source`.
+
+        The `expected` titles help to find its header. The rest are as in `Spelling`.
+        """
         if decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark is {decimal!r}. Give . or a comma.")
         named = dict(columns or {})
-        table = replace(
-            Table.free("", (spelling.keyword(each) for each in expected if each)), named=named
-        )
+        keywords = map(spelling.keyword, filter(None, expected))
+        table = replace(Table.free("", keywords), named=named)
         records = cls(read_sheet(source, table, sheet), day_first, decimal, has_options=True)
         if not len(records):
             raise records.fault(None, "it has no rows under a header", "Check the file")
@@ -81,222 +95,186 @@ class Records:
 
     @cached_property
     def titles(self) -> list[str]:
+        """Of its columns, in order."""
         return list(self.sheet.cells)
 
-    @cached_property
-    def _by_keyword(self) -> dict[str, str]:
-        return {spelling.keyword(title): title for title in reversed(self.titles)}
-
     def with_cells(self, table: pd.DataFrame) -> "Records":
-        """The same file and options, with another `table` of texts."""
+        """The same file and options, with another `table` of cells."""
         return replace(self, sheet=replace(self.sheet, cells=table))
 
     def fault(
         self, column: str | None, problem: str, remedy: str, row: int | None = None
     ) -> ModelError:
+        """An error to raise, that names the file and that `column` and `row`."""
         return ModelError([Fault(self.sheet.file, row, column, problem, remedy)])
 
     def lacks(self, name: str) -> ModelError:
         """The fault of having no column of that `name`."""
-        listed = ", ".join(self.titles[:40])
-        if not self.sheet.has_header:
-            remedy = f"Add one, or call its columns {listed}"
-            return self.fault(None, f"there is no header, and so no column {name!r}", remedy)
-        return self.fault(
-            None,
-            f"there is no column {name!r}",
-            spelling.suggest(name, self.titles, f"It has {listed}"),
-        )
+        listed = ", ".join(self.titles[:_MOST_LISTED])
+        if self.sheet.has_header:
+            remedy = spelling.suggest(name, self.titles, f"It has {listed}")
+            return self.fault(None, f"there is no column {name!r}", remedy)
+        problem = f"there is no header, and so no column {name!r}"
+        return self.fault(None, problem, f"Add one, or call its columns {listed}")
 
     def find(self, *names: str) -> str | None:
         """The title of the first of these columns that it has."""
-        found = (
-            name if name in self.sheet.cells else self._by_keyword.get(spelling.keyword(name))
-            for name in names
-        )
-        return next(filter(None, found), None)
+        for name in names:
+            if name in self.sheet.cells:
+                return name
+            if title := self._by_keyword.get(spelling.keyword(name)):
+                return title
+        return None
 
     def title(self, name: str) -> str:
-        if (title := self.find(name)) is None:
+        """Of the column of that `name`, which must be there."""
+        title = self.find(name)
+        if title is None:
             raise self.lacks(name)
         return title
+
+    def column(self, name: str) -> pd.Series:
+        """The cells as they are: text, or a source's own numbers, times or durations."""
+        return self.sheet.cells[self.title(name)]
+
+    def distinct(self, name: str) -> Texts:
+        """A column's texts, each once."""
+        title = self.title(name)
+        if title not in self._texts:
+            self._texts[title] = Texts.of(self.sheet.cells[title])
+        return self._texts[title]
+
+    def texts(self, name: str) -> Array:
+        """Each row's text in a column."""
+        column = self.column(name)
+        return self.distinct(name).cells if is_typed(column) else np.asarray(column.to_numpy())
+
+    def names(self, name: str) -> Array:
+        """The texts of a column that tells products, customers or the like apart."""
+        texts = self.texts(name)
+        is_rounded = self.distinct(name).matching(_ROUNDED_CODE)
+        if is_rounded.any():
+            place = int(is_rounded.argmax())
+            problem = f"{texts[place]!r} is a code whose last digits a spreadsheet has cut off"
+            remedy = "Export it again, with that column as text"
+            raise self.fault(self.title(name), problem, remedy, self._row(place))
+        return texts
+
+    def numbers(self, *names: str, are_times: bool = False) -> Reading:
+        """Of one column, or of several one after another. Times have any unit, and become days."""
+        title = self.title(names[0]) if len(names) == 1 else "a cell"
+        columns = [self.column(name) for name in names]
+        if all(amounts.are_amounts(column, are_times) for column in columns):
+            parts = [amounts.typed_amounts(column) for column in columns]
+            stand_ins = np.concatenate(list(map(_stand_ins, columns, parts)))
+            return Reading(title, "a number", stand_ins, np.concatenate(parts))
+        if len(names) == 1:
+            texts = self.distinct(names[0])
+        else:
+            texts = Texts.of(np.concatenate([self.texts(name) for name in names]))
+        with self._placing_doubt(names, "decimal", ".", ","):
+            values = amounts.read_amounts(texts.distinct, self.sheet, self.decimal, are_times)
+        return Reading(title, "a number", texts.cells, values[texts.codes])
+
+    def dates(self, *names: str, are_certain: bool = True) -> list[Reading]:
+        """Each column settles its own order of day and month, or failing that the others do.
+
+        In columns that `are_certain` to hold dates, numbers such as 46027 or 202701 are read too.
+        """
+        written = [name for name in names if self.column(name).dtype.kind != "M"]
+        split = {name: stamps.Stamps.split(self.distinct(name).distinct) for name in written}
+        return [
+            self._written_dates(name, split, are_certain)
+            if name in split
+            else self._typed_dates(name)
+            for name in names
+        ]
+
+    def share_of_dates(self, name: str, rows: Array | slice) -> float:
+        """Of a column's filled cells in those `rows`, the share that plainly are dates."""
+        sample = self.with_cells(self.column(name).iloc[rows].to_frame())
+        is_filled = sample.texts(name) != ""
+        if not is_filled.any():
+            return 0.0
+        (reading,) = replace(sample, day_first=True).dates(name, are_certain=False)
+        return float(np.isfinite(reading.values[is_filled]).mean())
 
     def sieve(self) -> Sieve:
         """Without the rows of totals, and those that repeat the header."""
         sieve = Sieve(len(self), self.sheet.file)
         sieve.rows_above = self.sheet.rows_above
-        sieve.drop(self._headers, "the row repeats the header", is_meant=True)
-        sieve.drop(self._totals, TOTAL, is_meant=True)
+        is_header, is_total = self._extra_rows
+        sieve.drop(is_header, "the row repeats the header", is_meant=True)
+        sieve.drop(is_total, TOTAL, is_meant=True)
         return sieve
 
     @cached_property
-    def _headers(self) -> Array:
-        found = np.full(len(self), self.sheet.has_header and bool(self.titles))
-        own = [
-            title
-            for title in self.titles[:_LABEL_COLUMNS]
-            if spelling.keyword(title) in self.sheet.written
-        ]
-        for title in own:
-            found[found] = self.texts(title)[found] == title
-        return np.asarray(found & bool(own))
+    def _extra_rows(self) -> tuple[Array, Array]:
+        try:
+            is_total = total_rows(self.sheet, self.distinct, self.decimal)
+        except AmbiguityError as error:
+            raise self.fault(None, error.problem, error.remedy, self._row(-1)) from None
+        return repeated_headers(self.sheet), is_total
 
     @cached_property
-    def _totals(self) -> Array:
-        leading = [self.texts(title) for title in self.titles[:_LABEL_COLUMNS]]
-        labels = np.full(len(self), "", object)
-        names = labels
-        is_misplaced = np.zeros(len(self), bool)
-        for column in reversed(leading):
-            if (is_label := totals.are_labels(column)).any():
-                labels[is_label] = column[is_label]
-                names = column
-                others = column[~is_label & (column != "")][:20]
-                is_misplaced |= is_label & (len(others) > 0 and all(map(dates.is_date, others)))
-        if len(self) > 2 and not (labels[-1] or leading[0][-1]) and self._is_bare_sum():
-            labels[-1] = "total of the table"
-        if not labels.any():
-            return np.zeros(len(self), bool)
-        is_plain = labels == ""
-        blanks = [column == "" for column in leading]
-        has_gap = np.any([is_blank & ~is_blank[is_plain].any() for is_blank in blanks], axis=0)
-        candidates = totals.Candidates(
-            labels, names, self._amounts(~is_plain), has_gap | is_misplaced
-        )
+    def _by_keyword(self) -> dict[str, str]:
+        return {spelling.keyword(title): title for title in reversed(self.titles)}
+
+    def _row(self, place: int) -> int:
+        return int(self.sheet.cells.index[place])
+
+    def _typed_dates(self, name: str) -> Reading:
+        column = self.column(name)
+        days, offsets = stamps.typed_days(column)
+        return Reading(self.title(name), "a date", _stand_ins(column, days), days, offsets)
+
+    def _written_dates(
+        self, name: str, split: Mapping[str, stamps.Stamps], takes_numbers: bool
+    ) -> Reading:
+        own = split[name]
+        day_first = dates.day_first(own.days)
+        if day_first is None:
+            day_first = self.day_first
+        if day_first is None:
+            day_first = dates.day_first(np.concatenate([each.days for each in split.values()]))
+        title = self.title(name)
+        with self._placing_doubt([name], "day_first", True, False):
+            dates.check_spellings(own.days, self.day_first)
+            days = stamps.read_days(own.days, title, day_first, takes_numbers)
+        codes = self.distinct(name).codes
+        values = days[own.day] + own.time
+        offsets = None if np.isnan(own.offset).all() else own.offset[codes]
+        return Reading(title, "a date", self.texts(name), values[codes], offsets)
+
+    @contextmanager
+    def _placing_doubt(self, names: Sequence[str], answer: str, *choices: object) -> Iterator[None]:
+        """Names the cell that could be read two ways, and the option that would `answer` that."""
         try:
-            return np.asarray(candidates.totals() | is_misplaced)
+            yield
         except AmbiguityError as error:
-            raise self.fault(
-                None, error.problem, error.remedy, int(self.sheet.cells.index[-1])
-            ) from None
+            if error.text is None:
+                raise self.fault(self.title(names[0]), error.problem, error.remedy) from None
+            remedy = error.remedy
+            if self.has_options:
+                remedy = "Say which, with " + " or ".join(option(answer, each) for each in choices)
+            title, row = self._first_cell(names, error.text)
+            raise self.fault(title, error.problem, remedy, row) from None
 
-    def _is_bare_sum(self) -> bool:
-        """Whether the last row has nothing but numbers."""
-        return all(spelling.readings(text) for text in self.sheet.cells.iloc[-1] if text)
+    def _first_cell(self, names: Sequence[str], start: str) -> tuple[str | None, int | None]:
+        """The column and the row of the first text with that `start`."""
+        for name in names:
+            starts_so = pd.Series(self.texts(name), dtype="str").str.startswith(start).to_numpy()
+            if starts_so.any():
+                return self.title(name), self._row(int(starts_so.argmax()))
+        return None, None
 
-    def _amounts(self, rows: Array) -> Array:
-        """The columns in which the last of those `rows` has a number. Sums agree under either decimal mark."""
-        cells = self.sheet.cells.iloc[np.flatnonzero(rows)[-1]]
-        titles = [title for title, text in cells.items() if spelling.readings(text)][
-            -_AMOUNT_COLUMNS:
-        ]
-        columns = [
-            self._numbers([str(title)], spelling.number, self.decimal or ".")[1] for title in titles
-        ]
-        return np.reshape(columns, (len(titles), len(self))).T
 
-    def texts(self, name: str) -> Array:
-        return np.asarray(self.sheet.cells[self.title(name)].to_numpy())
+def _stand_ins(cells: pd.Series, values: Array) -> Array:
+    """Texts for typed `cells`, which need only show that they aren't blank.
 
-    def names(self, name: str) -> Array:
-        """The texts of a column that tells products, customers or the like apart."""
-        texts = self.texts(name)
-        distinct = pd.Series(pd.unique(texts), dtype="str")
-        if len(rounded := distinct[distinct.str.fullmatch(_ROUNDED_CODE)]):
-            problem = f"{rounded.iloc[0]!r} is a code whose last digits a spreadsheet has cut off"
-            row = int(self.sheet.cells.index[(texts == rounded.iloc[0]).argmax()])
-            raise self.fault(
-                self.title(name), problem, "Export it again, with that column as text", row
-            )
-        return texts
-
-    def numbers(self, *names: str, are_times: bool = False) -> Reading:
-        """Of one column, or of several one after another. Times may have units, and come back in days."""
-        texts, values = self._numbers(
-            names, spelling.duration if are_times else spelling.number, None
-        )
-        return Reading(
-            self.title(names[0]) if len(names) == 1 else "a cell", "a number", texts, values
-        )
-
-    def _numbers(
-        self, names: Sequence[str], read: Callable[[str, str | None], float], fallback: str | None
-    ) -> tuple[Array, Array]:
-        texts = np.concatenate([self.texts(name) for name in names])
-        codes, distinct = pd.factorize(texts)
-        written = pd.Series(distinct, dtype="str")
-        is_exact = pd.Index(distinct, dtype=object).isin(self.sheet.exact)
-        is_plain = written.str.fullmatch(_UNGROUPED).to_numpy() | is_exact
-        values = np.full(len(distinct), np.nan)
-        values[is_plain] = written[is_plain].astype(float)
-        others = [text for text in distinct[~is_plain] if text]
-        shown = [
-            *others,
-            *written[is_plain & ~is_exact & written.str.contains(".", regex=False)][:1],
-        ]
-        implied = None if any("," in text for text in others) else self.sheet.mark
-        mark = cells.decimal_mark(shown, None) or self.decimal or implied or fallback
-        values[~is_plain] = self._each(
-            distinct[~is_plain], lambda text: read(text, mark), names, "--decimal . or ,"
-        )
-        return texts, values[codes]
-
-    def dates(self, *names: str, are_certain: bool = True) -> list[Reading]:
-        """Each column settles its own order of day and month, or failing that the others do.
-
-        In columns that `are_certain` to hold dates, numbers such as a spreadsheet's, or 202701, are read too.
-        """
-        texts = [self.texts(name) for name in names]
-        columns = [stamps.Stamps.split(column) for column in texts]
-        own = [dates.day_first(column.days) for column in columns]
-        shared = (
-            dates.day_first(np.concatenate([column.days for column in columns]))
-            if None in own
-            else None
-        )
-        readings = []
-        for name, written, column, shown in zip(names, texts, columns, own, strict=True):
-            order = next(
-                (each for each in (shown, self.day_first, shared) if each is not None), None
-            )
-            values = (
-                self._days(self.title(name), column.days, order, are_certain)[column.day]
-                + column.time
-            )
-            offsets = None if np.isnan(column.offset).all() else column.offset
-            readings.append(Reading(self.title(name), "a date", written, values, offsets))
-        return readings
-
-    def _days(self, title: str, texts: Array, day_first: bool | None, takes_numbers: bool) -> Array:
-        try:
-            dates.check_spellings(texts, self.day_first)
-            starts = periods.period_starts(texts.tolist(), title, takes_numbers)
-        except AmbiguityError as error:
-            raise self.fault(title, error.problem, error.remedy) from None
-        days = np.array(list(map(stamps.checked_days, starts)), float)
-        others = np.isnan(days)
-        read = partial(stamps.read_day, day_first=day_first, takes_serials=takes_numbers)
-        days[others] = self._each(texts[others], read, [title], "--day-first or --month-first")
-        return days
-
-    def _each(
-        self, texts: Array, read: Callable[[str], float], names: Sequence[str], option: str
-    ) -> Array:
-        values = np.full(len(texts), np.nan)
-        for place, text in enumerate(texts):
-            try:
-                values[place] = read(text) if 0 < len(text) < 100 else np.nan
-            except AmbiguityError as error:
-                table = self.sheet.cells[list(map(self.title, names))]
-                found = np.argwhere(
-                    table.map(lambda cell, text=text: cell.startswith(text)).to_numpy()
-                )
-                row, column = (
-                    (int(table.index[found[0, 0]]), table.columns[found[0, 1]])
-                    if len(found)
-                    else (0, None)
-                )
-                remedy = f"Say which, with {option}" if self.has_options else error.remedy
-                raise self.fault(column, error.problem, remedy, row or None) from None
-            except CellError:
-                pass
-        return values
-
-    def share_of_dates(self, name: str, rows: Array | slice) -> float:
-        """Of a column's filled cells in those `rows`, the share that plainly are dates."""
-        sample = self.sheet.cells[[self.title(name)]].iloc[rows]
-        sample = sample[sample.iloc[:, 0] != ""]
-        if sample.empty:
-            return 0.0
-        (reading,) = replace(self.with_cells(sample), day_first=True).dates(name, are_certain=False)
-        return float(np.isfinite(reading.values).mean())
+    Those whose `values` are NaN are spelt out, since a message may quote them.
+    """
+    texts = np.full(len(cells), "?", object)
+    is_unusable = np.isnan(values)
+    texts[is_unusable] = Texts.of(cells[is_unusable]).cells
+    return texts

@@ -1,7 +1,7 @@
 """A typed table as NumPy columns.
 
-Resolving a model takes hundreds of small steps, and a study resolves thousands of variants; a DataFrame's overhead on
-each step would cost more than simulating them.
+Resolving a model takes hundreds of small steps, and a study resolves thousands of variants; a
+DataFrame's overhead on each step would cost more than simulating them.
 """
 
 from collections.abc import Iterator
@@ -14,7 +14,10 @@ Array = NDArray[Any]
 
 
 class Rows:
-    """Columns of equal length, read as attributes. `row` is each row's number in its file. Never changed in place."""
+    """Columns of equal length, read as attributes.
+
+    `row` is each row's number in its file. Never changed in place.
+    """
 
     def __init__(self, row: Array, /, **columns: Array) -> None:
         self.row, self.columns = row, columns

@@ -1,9 +1,8 @@
-"""The rows of an export that its own columns of status or type mark as something else than an order."""
+"""The rows of an export that its own columns of status or type mark as something else than an
+order.
+"""
 
 import re
-
-import numpy as np
-import pandas as pd
 
 from twin.tables.headers import squeezed
 from twin.tables.records import Records
@@ -22,14 +21,13 @@ def is_status(title: str) -> bool:
 
 
 def _says(records: Records, title: str, words: str) -> Array:
-    codes, distinct = pd.factorize(records.texts(title))
-    return np.asarray(
-        pd.Series(distinct, dtype="str").str.fullmatch(words, case=False).to_numpy()[codes]
-    )
+    return records.distinct(title).matching(f"(?i)(?:{words})")
 
 
 def drop_marked(records: Records, sieve: Sieve, words: str, meaning: str) -> None:
-    """Leaves out the `records` whose status or type is one of the `words`, a pattern with that `meaning`."""
+    """Leaves out the `records` whose status or type is one of the `words`, a pattern with that
+    `meaning`.
+    """
     for title in (each for each in records.titles if _STATUS.fullmatch(squeezed(each))):
         sieve.drop(_says(records, title, words), f"{title} says that it {meaning}", is_meant=True)
 

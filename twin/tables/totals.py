@@ -1,4 +1,7 @@
-"""Tells totals from names. Total Foods is a customer, so a label alone never makes a total: it must add up."""
+"""Tells totals from names.
+
+Total Foods is a customer, so a label alone never makes a total: it must add up.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -28,37 +31,48 @@ def are_labels(names: Array) -> Array:
 
 
 def group_heads(amounts: Array) -> Array:
-    """The rows of `amounts` that each add up those under them, if such groups fill the table, as in a compact pivot."""
+    """A mask of the rows of `amounts` that each add up those under them, as in a compact pivot.
+
+    There are none unless such groups fill the table.
+    """
     figures = np.nan_to_num(amounts)
-    running = np.vstack([np.zeros(figures.shape[1]), figures.cumsum(axis=0)])
-    reached = running.sum(axis=1)
-    heads = [0]
-    while (head := heads[-1]) < len(figures):
-        end = (
-            int(
-                np.searchsorted(
-                    reached, (reached[head + 1] + figures[head].sum()) * (1 + 1e-9), "right"
-                )
-            )
-            - 1
-        )
-        if end <= head + 1 or not np.allclose(running[end] - running[head + 1], figures[head]):
-            return np.zeros(len(figures), bool)
-        heads.append(end)
-    found = np.isin(np.arange(len(figures)), heads)
+    is_head = np.zeros(len(figures), bool)
+    edges = _group_edges(figures)
     # One group, or groups of one, could be chance.
-    if len(heads) < 3 or np.diff(heads).max() < 3:
-        return np.zeros(len(figures), bool)
-    found[~found] = group_heads(figures[~found])
-    return found
+    if len(edges) > 2 and np.diff(edges).max() > 2:
+        is_head[edges[:-1]] = True
+        is_head[~is_head] = group_heads(figures[~is_head])
+    return is_head
+
+
+def _group_edges(figures: Array) -> list[int]:
+    """Where each group starts, and the last one ends; nothing if a row heads no group."""
+    sums_before = _sums_before(figures)
+    whole_before = sums_before.sum(axis=1)
+    edges = [0]
+    while edges[-1] < len(figures):
+        head = edges[-1]
+        first = head + 1
+        goal = (whole_before[first] + figures[head].sum()) * (1 + 1e-9)
+        end = int(np.searchsorted(whole_before, goal, "right")) - 1
+        if end <= first or not np.allclose(sums_before[end] - sums_before[first], figures[head]):
+            return []
+        edges.append(end)
+    return edges
+
+
+def _sums_before(figures: Array) -> Array:
+    """Of the rows before each, and then of all."""
+    return np.vstack([np.zeros(figures.shape[1]), figures.cumsum(axis=0)])
 
 
 @dataclass(frozen=True)
 class Candidates:
     """The rows of a table, or its columns, of which those with a label may be totals.
 
-    `labels` is blank for the others, and `names` has what all hold in the labels' place. `amounts` has a row of
-    figures for each. One `has_gap` if it lacks a name or a date that all the others have.
+    `labels` is blank for the others, and `names` has what all hold in the labels' place. `amounts`
+    has a row of figures for each. One `has_gap` if it lacks a name or a date that all the others
+    have.
     """
 
     labels: Array
@@ -73,14 +87,14 @@ class Candidates:
     @cached_property
     def _running(self) -> Array:
         """Before each place and after the last: the count of the plain entries, and their sums."""
-        figures = (
-            np.column_stack([np.ones(len(self.labels)), np.nan_to_num(self.amounts)])
-            * self._is_plain[:, None]
-        )
-        return np.vstack([np.zeros(figures.shape[1]), figures.cumsum(axis=0)])
+        figures = np.column_stack([np.ones(len(self.labels)), np.nan_to_num(self.amounts)])
+        return _sums_before(figures * self._is_plain[:, None])
 
     def totals(self) -> Array:
-        """A mask of the totals. Raises AmbiguityError where a last `Total` is too large for a name, yet no sum."""
+        """A mask of the totals.
+
+        Raises AmbiguityError where a last `Total` is too large for a name, yet no sum.
+        """
         found = self._proven()
         # What turns out to be a name is a part of the true totals.
         labels = self.labels.copy()
@@ -92,17 +106,8 @@ class Candidates:
         if found.any():
             lone = [places[0] for places in self._places.values() if len(places) == 1]
             found[lone] |= self.has_gap[lone]
-        last = self.labels[-1]
-        if (
-            re.fullmatch(_BARE, last)
-            and not found[-1]
-            and len(self._places[last]) == 1
-            and self._outweighs_others()
-        ):
-            problem = f"{last!r} comes last and is the largest, but isn't the sum of the others"
-            raise AmbiguityError(
-                problem, "Remove it if it is a total, or put it first if it is a name"
-            )
+        if not found[-1]:
+            self._check_last()
         return found
 
     @cached_property
@@ -127,41 +132,42 @@ class Candidates:
         return len(places) == 1 and not names.isdisjoint(neighbours)
 
     def _looks_like_total(self, label: str, places: Array) -> bool:
-        stands_apart = len(places) == 1 and (
-            re.fullmatch(_BARE, label) or places[0] == len(self.labels) - 1
-        )
-        return bool(
-            stands_apart or self.has_gap[places].all() or self._names_its_block(label, places)
-        )
+        is_last = places[0] == len(self.labels) - 1
+        is_lone_word = len(places) == 1 and re.fullmatch(_BARE, label)
+        has_gap = self.has_gap[places].all()
+        return bool(is_last or is_lone_word or has_gap or self._names_its_block(label, places))
 
-    def _outweighs_others(self) -> bool:
+    def _check_last(self) -> None:
+        label = self.labels[-1]
+        if not re.fullmatch(_BARE, label) or len(self._places[label]) > 1:
+            return
         others = np.nan_to_num(self.amounts[self._is_plain])
-        return len(others) > 1 and bool((self.amounts[-1] > 1.5 * others.max(axis=0)).any())
+        if len(others) > 1 and (self.amounts[-1] > 1.5 * others.max(axis=0)).any():
+            problem = f"{label!r} comes last and is the largest, but isn't the sum of the others"
+            remedy = "Remove it if it is a total, or put it first if it is a name"
+            raise AmbiguityError(problem, remedy)
 
     def _is_total(self, label: str, places: Array, before: Array, after: Array) -> bool:
+        """`before` and `after` each of the label's `places` is a block, given as `_running` is."""
         is_bare = bool(re.fullmatch(_BARE, label))
         has_gap = bool(self.has_gap[places].all())
         if re.fullmatch(_CERTAIN, label) or (is_bare and has_gap and len(places) == 1):
             return True
-        names_its_block = self._names_its_block(label, places)
         own = np.nan_to_num(self.amounts[places])
+        together = own.sum(axis=0, keepdims=True)
         everything = self._running[-1:]
-        for figures, parts in (
-            (own, before),
-            (own, after),
-            (own.sum(axis=0, keepdims=True), everything),
-        ):
-            sums = (
-                np.isclose(figures, parts[:, 1:], rtol=1e-3).all(axis=0) & figures.any(axis=0)
-            ).sum()
-            has_several = parts[:, 0].sum() >= 2 * len(places)
-            if sums and (
-                has_gap or names_its_block or (has_several and (is_bare or sums >= _ENOUGH_SUMS))
-            ):
+        needs_one_sum = has_gap or self._names_its_block(label, places)
+        for figures, blocks in ((own, before), (own, after), (together, everything)):
+            sums = _count_sums(figures, blocks[:, 1:])
+            adds_several = blocks[:, 0].sum() >= 2 * len(places)
+            is_beyond_chance = adds_several and (is_bare or sums >= _ENOUGH_SUMS)
+            if sums and (needs_one_sum or is_beyond_chance):
                 return True
         # One word may head both the subtotals and the grand total.
-        return (
-            has_gap
-            and is_bare
-            and bool(np.isclose(own.sum(axis=0), 2 * everything[0, 1:], rtol=1e-3).any())
-        )
+        return has_gap and is_bare and _count_sums(together, 2 * everything[:, 1:]) > 0
+
+
+def _count_sums(figures: Array, sums: Array) -> int:
+    """The columns in which all the `figures` are those `sums`, and not just 0."""
+    agrees = np.isclose(figures, sums, rtol=1e-3).all(axis=0)
+    return int((agrees & figures.any(axis=0)).sum())

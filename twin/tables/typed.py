@@ -2,14 +2,13 @@
 
 import datetime as dt
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from twin import spelling
 from twin.distributions import Distribution
@@ -17,8 +16,8 @@ from twin.faults import CellError, Findings
 from twin.schema import SETTINGS, TABLES, Column, Kind, Table
 from twin.tables import cells, dates
 from twin.tables.cells import Habits
-from twin.tables.rows import Rows
-from twin.tables.sheets import Sheet
+from twin.tables.rows import Array, Rows
+from twin.tables.sheets import Sheet, Texts
 
 _FLOATS = (Kind.NUMBER, Kind.COUNT, Kind.DURATION, Kind.MOMENT, Kind.TIME_OF_DAY)
 _WORDS = (Kind.TEXT, Kind.NAME, Kind.KEYWORD)
@@ -29,6 +28,8 @@ _ABSENT = Sheet("", pd.DataFrame())
 
 @dataclass(frozen=True)
 class Settings:
+    """The table `settings`, as docs/tables.md describes it. Lengths of time are in days."""
+
     name: str
     start: dt.datetime
     horizon: float
@@ -44,32 +45,48 @@ def type_tables(
 
     A faulty cell counts as blank, so that the checks that follow can still run.
     """
-    habits = Habits(dt.datetime.min)
-    listed = sheets.get("settings", _ABSENT)
-    settings = _settings(
-        _type_table(TABLES["settings"], listed, habits, findings), listed.mark, findings
-    )
-    habits = Habits(settings.start)
-    return settings, {
-        name: _type_once(table, sheets.get(name, _ABSENT), habits, findings)
+    settings = _settings(sheets.get("settings", _ABSENT), findings)
+    tables = {
+        name: _type_once(table, sheets.get(name, _ABSENT), settings.start, findings)
         for name, table in TABLES.items()
     }
+    return settings, tables
 
 
-def _type_once(table: Table, sheet: Sheet, habits: Habits, findings: Findings) -> Rows:
-    """A model's variants share the sheets that they don't edit. One that has something to report is read again."""
-    if (rows := sheet.typed.get(key := (table.name, habits.start))) is None:
+def _type_once(table: Table, sheet: Sheet, start: dt.datetime, findings: Findings) -> Rows:
+    """Variants share the sheets that they don't edit.
+
+    One with something to report is read again.
+    """
+    key = table.name, start
+    rows = sheet.typed.get(key)
+    if rows is None:
         trial = Findings()
-        rows = _type_table(table, sheet, habits, trial)
+        rows = type_table(table, sheet, start, trial)
         if trial.faults or trial.warnings:
-            return _type_table(table, sheet, habits, findings)
+            return type_table(table, sheet, start, findings)
         if sheet is not _ABSENT:
             sheet.typed[key] = rows
-    return Rows(rows.row.copy(), **{name: column.copy() for name, column in rows.columns.items()})
+    copies = {name: column.copy() for name, column in rows.columns.items()}
+    return Rows(rows.row.copy(), **copies)
 
 
 def type_table(table: Table, sheet: Sheet, start: dt.datetime, findings: Findings) -> Rows:
-    return _type_table(table, sheet, Habits(start), findings)
+    """A `sheet` as that `table`, with moments as days since `start`. Faults go to `findings`."""
+    rows = sheet.cells.index.to_numpy(np.int64)
+    given = {name: Texts(*pd.factorize(own.to_numpy())) for name, own in sheet.cells.items()}
+    distinct = {name: texts.distinct for name, texts in given.items()}
+    typist = _Typist(table, rows, _habits(table, distinct, sheet, start), findings)
+    columns = default_rows(table, len(rows)).columns
+    for name, column in table.columns.items():
+        if name in given:
+            typist.check_dates(column, given[name], sheet.day_first)
+            columns[name] = typist.column(column, given[name])
+        elif column.required and len(rows):
+            problem = "this required column is missing"
+            findings.fault(table.name, None, name, problem, "Add it to the header")
+    attributes = {name: sheet.cells[name].to_numpy() for name in given if name not in columns}
+    return Rows(rows, **columns, **attributes)
 
 
 def default_rows(table: Table, count: int) -> Rows:
@@ -81,66 +98,62 @@ def default_rows(table: Table, count: int) -> Rows:
     return Rows(np.zeros(count, np.int64), **columns)
 
 
-def _settings(listed: Rows, mark: str | None, findings: Findings) -> Settings:
-    given = {setting: (row, text) for row, setting, text in listed.each("setting", "value")}
-    numbers = [text for name, (_, text) in given.items() if name not in ("name", "currency")]
-    habits = Habits(dt.datetime.min, cells.decimal_mark(numbers, mark))
+def _settings(sheet: Sheet, findings: Findings) -> Settings:
+    listed = type_table(TABLES["settings"], sheet, dt.datetime.min, findings)
+    rows = dict(zip(listed.setting, listed.row.tolist(), strict=True))
+    texts = dict(zip(listed.setting, listed.value, strict=True))
+    numbers = [text for name, text in texts.items() if name not in ("name", "currency")]
+    habits = Habits(dt.datetime.min, cells.decimal_mark(numbers, sheet.mark))
     values: dict[str, Any] = {}
     for name, column in SETTINGS.columns.items():
-        row, text = given.get(name, (None, ""))
         try:
-            values[name] = cells.read(column, text or column.default, habits)
+            values[name] = cells.read(column, texts.get(name) or column.default, habits)
         except CellError as error:
-            findings.fault("settings", row, "value", f"{name}: {error.problem}", error.remedy)
+            problem = f"{name}: {error.problem}"
+            findings.fault("settings", rows.get(name), "value", problem, error.remedy)
             values[name] = _blank(column)
-    if values["holding_rate"] > 1:
-        problem = f"holding_rate is {values['holding_rate']:.0%} a year"
-        findings.warn(
-            "settings",
-            given["holding_rate"][0],
-            "value",
-            problem,
-            "Add a % sign if it is a percentage",
-        )
-    if values["warmup"] >= values["horizon"]:
+    settings = Settings(**values)
+    if settings.holding_rate > 1:
+        problem = f"holding_rate is {settings.holding_rate:.0%} a year"
+        remedy = "Add a % sign if it is a percentage"
+        findings.warn("settings", rows["holding_rate"], "value", problem, remedy)
+    if settings.warmup >= settings.horizon:
         problem = "the warm-up leaves nothing of the horizon to measure"
-        findings.fault(
-            "settings", given["warmup"][0], "value", problem, "Shorten it, or lengthen the horizon"
-        )
-    return Settings(**values)
+        remedy = "Shorten it, or lengthen the horizon"
+        findings.fault("settings", rows["warmup"], "value", problem, remedy)
+    return settings
 
 
 def _habits(
     table: Table, texts: Mapping[str, Iterable[str]], sheet: Sheet, start: dt.datetime
 ) -> Habits:
-    def of_kinds(kinds: tuple[Kind, ...]) -> list[str]:
-        return [
-            text
-            for name, column in table.columns.items()
-            if column.kind in kinds
-            for text in texts.get(name, ())
-        ]
-
-    shown = dates.day_first(of_kinds(_DATED))
-    mark = cells.decimal_mark(
-        [text for text in of_kinds(_NUMERIC) if text not in sheet.exact], sheet.mark
-    )
+    """What the distinct `texts` of a `sheet`'s columns show together."""
+    dated: list[str] = []
+    numeric: list[str] = []
+    for name, column in table.columns.items():
+        if column.kind in _DATED:
+            dated.extend(texts.get(name, ()))
+        if column.kind in _NUMERIC:
+            numeric.extend(texts.get(name, ()))
+    mark = cells.decimal_mark([text for text in numeric if text not in sheet.exact], sheet.mark)
+    shown = dates.day_first(dated)
     return Habits(start, mark, sheet.day_first if shown is None else shown)
 
 
 def plain_cells(name: str, sheet: Sheet, tables: Mapping[str, Table] = TABLES) -> pd.DataFrame:
-    """A faultless sheet's cells with decimal points and year-first dates, so that each means the same on its own.
+    """A faultless sheet's cells with decimal points and year-first dates.
 
-    A history stays as it is: each of its columns is read by its own cells.
+    Each then means the same on its own. A history stays as it is, since each of its columns is
+    read by its own cells.
     """
-    table, plain = tables.get(name, Table.free(name)), sheet.cells.copy()
-    if name == "settings" and len(plain):
-        names = plain["setting"].map(spelling.keyword).tolist()
-        across = _plain(
-            SETTINGS, pd.DataFrame([plain["value"].tolist()], columns=names, dtype=object), sheet
-        )
-        return plain.assign(value=across.iloc[0].set_axis(plain.index))
-    return _plain(table, plain, sheet)
+    plain = sheet.cells.copy()
+    if name != "settings" or not len(plain):
+        return _plain(tables.get(name, Table.free(name)), plain, sheet)
+    # Each setting has a kind of its own, as a column has.
+    names = plain["setting"].map(spelling.keyword).tolist()
+    as_one_row = pd.DataFrame([plain["value"].tolist()], columns=names, dtype=object)
+    values = _plain(SETTINGS, as_one_row, sheet).iloc[0]
+    return plain.assign(value=values.set_axis(plain.index))
 
 
 def _plain(table: Table, frame: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
@@ -155,79 +168,60 @@ def _plain(table: Table, frame: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     return frame
 
 
-def _type_table(table: Table, sheet: Sheet, habits: Habits, findings: Findings) -> Rows:
-    rows = sheet.cells.index.to_numpy(np.int64)
-    distinct = {name: pd.factorize(column.to_numpy()) for name, column in sheet.cells.items()}
+@dataclass(frozen=True)
+class _Typist:
+    """Reads the columns of one `table`, whose cells stand in those `rows` of its file."""
 
-    habits = _habits(
-        table, {name: texts for name, (_, texts) in distinct.items()}, sheet, habits.start
-    )
-    typed = default_rows(table, len(rows)).columns
-    for name, column in table.columns.items():
-        if name in distinct:
-            codes, found = distinct[name]
+    table: Table
+    rows: Array
+    habits: Habits
+    findings: Findings
+
+    def check_dates(self, column: Column, texts: Texts, day_first: bool | None) -> None:
+        try:
             if column.kind in _DATED:
+                dates.check_spellings(texts.distinct, day_first)
+        except CellError as error:
+            self.findings.fault(self.table.name, None, column.name, error.problem, error.remedy)
+
+    def column(self, column: Column, texts: Texts) -> Array:
+        values = np.full(len(texts.distinct), _blank(column), _dtype(column))
+        is_blank = texts.distinct == ""
+        errors: dict[int, CellError] = {}
+        doubts: dict[int, CellError] = {}
+        if column.kind is Kind.NAME:
+            values[~is_blank] = texts.distinct[~is_blank]
+        else:
+            for code in np.flatnonzero(~is_blank).tolist():
                 try:
-                    dates.check_spellings(found, sheet.day_first)
+                    value = cells.read(column, texts.distinct[code], self.habits)
                 except CellError as error:
-                    findings.fault(table.name, None, name, error.problem, error.remedy)
-            typed[name] = _type_column(table, column, codes, found, rows, habits, findings)
-        elif column.required and len(rows):
-            findings.fault(
-                table.name, None, name, "this required column is missing", "Add it to the header"
-            )
-    return Rows(
-        rows,
-        **typed,
-        **{name: sheet.cells[name].to_numpy() for name in distinct if name not in typed},
-    )
-
-
-def _type_column(
-    table: Table,
-    column: Column,
-    codes: NDArray[np.intp],
-    texts: NDArray[np.object_],
-    rows: NDArray[np.int64],
-    habits: Habits,
-    findings: Findings,
-) -> NDArray[Any]:
-    blank = _blank(column)
-    values: NDArray[Any] = np.full(len(texts), blank, _dtype(column))
-    errors: dict[int, CellError] = {}
-    doubts: dict[int, CellError] = {}
-    if column.kind is Kind.NAME:
-        values = np.where(texts == "", values, texts)
-    else:
-        for code, text in enumerate(texts):
-            try:
-                values[code] = value = cells.read(column, text, habits) if text else blank
+                    errors[code] = error
+                    continue
+                values[code] = value
                 if isinstance(value, Distribution) and _is_cut_much(value):
-                    cut = (
-                        "negative draws count as 0"
-                        if value.mean > value.stated_mean
-                        else "draws above 1 count as 1"
-                    )
-                    problem = f"{cut}, which moves the mean from {value.stated_mean:.4g} to {value.mean:.4g}"
-                    doubts[code] = CellError(
-                        problem, "Consider gamma or pert, which stay in bounds"
-                    )
-            except CellError as error:
-                errors[code], values[code] = error, blank
-    if column.required:
-        errors |= dict.fromkeys(
-            np.flatnonzero(texts == "").tolist(), CellError("this cell is blank", "Fill it in")
-        )
-    for found, report in ((errors, findings.fault), (doubts, findings.warn)):
-        for place in np.flatnonzero(np.isin(codes, list(found))) if found else ():
-            report(
-                table.name,
-                rows[place],
-                column.name,
-                found[codes[place]].problem,
-                found[codes[place]].remedy,
-            )
-    return values[codes]
+                    doubts[code] = _cut_warning(value)
+        if column.required and is_blank.any():
+            errors[int(is_blank.argmax())] = CellError("this cell is blank", "Fill it in")
+        self._report(self.findings.fault, column, texts, errors)
+        self._report(self.findings.warn, column, texts, doubts)
+        return np.asarray(values[texts.codes])
+
+    def _report(
+        self, tell: Callable[..., None], column: Column, texts: Texts, found: dict[int, CellError]
+    ) -> None:
+        """At every row that has a text in which something was `found`."""
+        if not found:
+            return
+        for place in np.flatnonzero(np.isin(texts.codes, list(found))):
+            error = found[texts.codes[place]]
+            tell(self.table.name, self.rows[place], column.name, error.problem, error.remedy)
+
+
+def _cut_warning(law: Distribution) -> CellError:
+    cut = "negative draws count as 0" if law.mean > law.stated_mean else "draws above 1 count as 1"
+    problem = f"{cut}, which moves the mean from {law.stated_mean:.4g} to {law.mean:.4g}"
+    return CellError(problem, "Consider gamma or pert, which stay in bounds")
 
 
 def _is_cut_much(law: Distribution) -> bool:
@@ -235,11 +229,15 @@ def _is_cut_much(law: Distribution) -> bool:
 
 
 def _dtype(column: Column) -> type:
-    return float if column.kind in _FLOATS else bool if column.kind is Kind.FLAG else object
+    if column.kind in _FLOATS:
+        return float
+    return bool if column.kind is Kind.FLAG else object
 
 
 @cache
 def _blank(column: Column) -> object:
     if column.default:
         return cells.read(column, column.default, Habits(dt.datetime.min))
-    return math.nan if column.kind in _FLOATS else "" if column.kind in _WORDS else None
+    if column.kind in _FLOATS:
+        return math.nan
+    return "" if column.kind in _WORDS else None

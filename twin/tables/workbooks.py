@@ -15,12 +15,13 @@ import python_calamine as calamine
 from twin.faults import CellError, Findings, InputError
 from twin.schema import Table
 from twin.spelling import is_doubtful
+from twin.tables.columns import from_grid
 from twin.tables.headers import letters
 from twin.tables.limits import MAX_BYTES, MAX_CELLS, refuse_above
 from twin.tables.markup import Markup, Place
 from twin.tables.ods import Ods
 from twin.tables.rows import Array
-from twin.tables.sheets import Sheet, as_text, from_grid
+from twin.tables.sheets import Sheet, as_text
 from twin.tables.xlsx import Xlsx
 
 _DAMAGE = (
@@ -66,23 +67,20 @@ class Workbook:
         ]
 
     def read(self, title: str, table: Table, findings: Findings) -> Sheet:
-        """The sheet with that `title` as that `table`. Raises CellError, and adds lesser faults to `findings`."""
-        grid, rows = self.cells(title)
-        distinct = {cell for row in rows for cell in row if isinstance(cell, str | float)}
+        """The sheet with that `title` as that `table`.
+
+        Raises CellError, and adds lesser faults to `findings`.
+        """
+        grid, stored = self.cells(title)
+        distinct = {cell for row in stored for cell in row if isinstance(cell, str | float)}
         exact = {as_text(cell) for cell in distinct if isinstance(cell, float) and cell % 1}
-        mark: str | None = "."
-        # A number that is stored as text may have either decimal mark. A fourth decimal sets the others apart.
-        if any(is_doubtful(cell.strip()) for cell in distinct if isinstance(cell, str)):
-            mark = None
-            for row, cells in enumerate(rows):
-                for column, cell in enumerate(cells):
-                    if isinstance(cell, float) and is_doubtful(grid[row, column]):
-                        grid[row, column] += "0"
-                        exact.add(grid[row, column])
-            exact = {text for text in exact if not is_doubtful(text)}
-        return replace(
-            from_grid(self.file(title), table, grid, findings, mark), exact=frozenset(exact)
-        )
+        # A number that is stored as text may have either decimal mark.
+        is_in_doubt = any(is_doubtful(cell.strip()) for cell in distinct if isinstance(cell, str))
+        if is_in_doubt:
+            _add_fourth_decimals(grid, stored)
+            exact = {f"{text}0" if is_doubtful(text) else text for text in exact}
+        sheet = from_grid(self.file(title), table, grid, findings, None if is_in_doubt else ".")
+        return replace(sheet, exact=frozenset(exact))
 
     def is_empty(self, title: str) -> bool:
         """Whether the sheet with that `title` has no cells."""
@@ -97,7 +95,8 @@ class Workbook:
     def cells(self, title: str) -> tuple[Array, list[list[Any]]]:
         """Those of the sheet with that `title`: as text, and as they are stored. Raises CellError.
 
-        An error such as #N/A stays as text, to be refused: read as blank, it would take the column's default.
+        An error such as #N/A stays as text, to be refused: read as blank, it would take the
+        column's default.
         """
         try:
             return self._cells(title)
@@ -135,6 +134,14 @@ class Workbook:
             if top < bottom:
                 grid[top : bottom + 1, left : right + 1] = grid[top : top + 1, left : left + 1]
         return grid, rows
+
+
+def _add_fourth_decimals(grid: Array, stored: list[list[Any]]) -> None:
+    """Sets the `stored` numbers in the `grid` apart from texts such as 1.200."""
+    for row, cells in enumerate(stored):
+        for column, cell in enumerate(cells):
+            if isinstance(cell, float) and is_doubtful(grid[row, column]):
+                grid[row, column] += "0"
 
 
 def _open_xml(content: bytes) -> Xlsx | Ods | None:

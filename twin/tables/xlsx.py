@@ -1,4 +1,6 @@
-"""Finds an .xlsx file's formulas without a result, and the numbers that their format turns into times or codes."""
+"""Finds an .xlsx file's formulas without a result, and the numbers that their format turns into
+times or codes.
+"""
 
 import posixpath
 import re
@@ -55,7 +57,8 @@ class Xlsx:
             return False
         if not self._wants_calculating:
             return True
-        # XlsxWriter saves the result that it is given, or else 0. Other programs leave results from before their edits.
+        # XlsxWriter saves the result that it is given, or else 0. Other programs leave results from
+        # before their edits.
         return self._is_xlsxwriters and not (kind == "n" and value == "0")
 
     def shown(self, style: str, value: str) -> str | None:

@@ -1,0 +1,224 @@
+"""Matches the columns that a source has to those that a table declares."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+
+from twin import spelling
+from twin.faults import CellError, Findings
+from twin.options import option
+from twin.schema import Table
+from twin.tables import headers
+from twin.tables.rows import Array
+from twin.tables.sheets import Sheet, Texts, is_typed
+
+Titled = tuple[str, "pd.Series | Array"]
+"""A column's title, and its cells."""
+
+_MOST_LISTED = 20
+_SHORT_FORMS = {
+    "qty": "quantity",
+    "lat": "latitude",
+    "lon": "longitude",
+    "lng": "longitude",
+    "moq": "min_order",
+    "from": "origin",
+    "to": "destination",
+    "sku": "product",
+    "vendor": "supplier",
+}
+_COSTS = ("value", "fixed_cost", "handling_cost", "overflow_cost")
+
+
+def from_grid(file: str, table: Table, grid: Array, findings: Findings, mark: str | None) -> Sheet:
+    """The `table` in a `file`'s `grid` of texts, whose header has yet to be found.
+
+    `mark` is the decimal mark that the file implies. Faults go to `findings`.
+    """
+    if not grid.size:
+        return Sheet(file, pd.DataFrame(), mark)
+    top = headers.find(table, grid)
+    widths = (grid[: top + 1] != "").sum(axis=1)
+    above = np.flatnonzero(widths[:top] >= max(2, widths[top]))
+    for place in above.tolist():
+        findings.warn(table.name, place + 1, None, "this row is above the header", "It is ignored")
+
+    has_header = not (table.is_free and headers.is_data(table, grid[top:]))
+    first = top + 1 if has_header else top
+    body = grid[first:].T
+    if has_header:
+        columns = list(zip(grid[top], body, strict=True))
+    else:
+        columns = [(headers.letters(place), own) for place, own in enumerate(body) if any(own)]
+    return Sheet(
+        file,
+        match_columns(table, columns, first + 1, findings),
+        mark,
+        rows_above=len(above),
+        has_header=has_header,
+        written=_keywords(columns),
+    )
+
+
+def from_frame(file: str, table: Table, frame: pd.DataFrame, findings: Findings) -> Sheet:
+    """The `table` in a `frame` that came from that `file`. Faults go to `findings`."""
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    columns = [(str(title), cells) for title, cells in frame.items()]
+    decimals = [cells for _, cells in columns if pd.api.types.infer_dtype(cells) == "decimal"]
+    exact = frozenset(text for cells in decimals for text in Texts.of(cells).distinct)
+    cells = match_columns(table, columns, 2, findings)
+    return Sheet(file, cells, exact=exact, written=_keywords(columns))
+
+
+def match_columns(
+    table: Table, columns: Sequence[Titled], first_row: int, findings: Findings
+) -> pd.DataFrame:
+    """The `columns` under the `table`'s names, without unknown columns and empty rows.
+
+    Rows are numbered from `first_row`. Raises CellError, and adds lesser faults to `findings`.
+    """
+    titles = headers.renamed(table, [title for title, _ in columns])
+    matcher = _Matcher(table, titles, findings)
+    for title, (_, cells) in zip(titles, columns, strict=True):
+        matcher.take(title, cells)
+    matcher.report(first_row)
+    return matcher.frame(first_row)
+
+
+def _keywords(columns: Sequence[Titled]) -> frozenset[str]:
+    return frozenset(spelling.keyword(title) for title, _ in columns)
+
+
+class _Matcher:
+    """Takes a source's columns one by one, and keeps those that the table has a use for."""
+
+    def __init__(self, table: Table, titles: Sequence[str], findings: Findings) -> None:
+        self._table = table
+        self._findings = findings
+        self._has_titles = any(titles)
+        self._given = set(map(spelling.keyword, titles))
+        self._kept: dict[str, pd.Series | Array] = {}
+        self._is_filled: Array = np.zeros(1, bool)
+        self._repeats = Counter[str]()
+        self._untitled_rows: set[int] = set()
+
+    def take(self, title: str, cells: "pd.Series | Array") -> None:
+        if is_typed(cells):
+            is_filled = np.asarray(pd.notna(cells))
+        else:
+            texts = Texts.of(cells).tidied()
+            is_filled = texts.distinct.astype(bool)[texts.codes]
+            cells = texts.cells
+        if not (title.strip() or is_filled.any()):
+            return
+        name = self._own_title(title) if self._table.is_free else spelling.keyword(title)
+        if not name:
+            self._untitled_rows.update(np.flatnonzero(is_filled)[:_MOST_LISTED].tolist())
+        elif kept_name := self._name_to_keep(title, name, cells):
+            self._kept[kept_name] = cells
+            self._is_filled = self._is_filled | is_filled
+
+    def report(self, first_row: int) -> None:
+        """Tells of what only all the columns together show."""
+        table = self._table
+        for place in sorted(self._untitled_rows)[:_MOST_LISTED]:
+            problem = "a cell stands under no column heading"
+            remedy = 'Name its column, or put cells that hold commas in "quotes"'
+            self._findings.fault(table.name, first_row + place, None, problem, remedy)
+        known = self._kept.keys() & table.columns.keys() if table.usual else self._kept
+        if self._has_titles and not known:
+            required = ", ".join(column.name for column in table.declared if column.required)
+            remedy = f"Give it a header with {required}"
+            if table.usual:
+                remedy += f", or name them with {option('columns', {'NAME': 'TITLE'})}"
+            raise CellError("no row names the table's columns", remedy)
+
+    def frame(self, first_row: int) -> pd.DataFrame:
+        if not self._kept:
+            return pd.DataFrame()
+        places = np.flatnonzero(self._is_filled)
+        rows = pd.Index(first_row + places)
+        if not any(map(is_typed, self._kept.values())):
+            # One block is far quicker to build, where there are thousands of columns.
+            grid = np.stack([cells[places] for cells in self._kept.values()])
+            return pd.DataFrame(grid.T, rows, list(self._kept), dtype=object, copy=False)
+        columns = {
+            name: pd.Series(cells, dtype=cells.dtype).take(places).set_axis(rows)
+            for name, cells in self._kept.items()
+        }
+        return pd.DataFrame(columns)
+
+    def _name_to_keep(self, title: str, name: str, cells: "pd.Series | Array") -> str | None:
+        table = self._table
+        if name in self._kept:
+            self._fault(name, "the column appears twice", "Remove or rename one")
+            return None
+        if name in table.columns or table.is_free:
+            return name
+        if table.has_attributes:
+            self._check_attribute(title, name, cells)
+            return name
+        meant = self._meant(name)
+        is_free_to_mean = meant is not None and meant not in self._given
+        if table.usual and not is_free_to_mean:
+            # An export's own columns may say which rows count.
+            return name
+        if meant is None:
+            self._findings.warn(table.name, None, title, "this column is unknown", "It is ignored")
+            return None
+        self._fault(title, "this column is unknown", self._remedy(title, meant))
+        # Under its likely name, the other checks can still run.
+        return meant if is_free_to_mean else None
+
+    def _fault(self, column: str, problem: str, remedy: str) -> None:
+        self._findings.fault(self._table.name, None, column, problem, remedy)
+
+    def _remedy(self, title: str, meant: str) -> str:
+        if not self._table.usual:
+            return f"Did you mean {meant!r}?"
+        naming = option("columns", {self._table.option_name(meant): title})
+        return f"If it is {meant}, say so with {naming}; if not, rename it"
+
+    def _check_attribute(self, title: str, name: str, cells: "pd.Series | Array") -> None:
+        """A cost under another title would silently drop out of the accounts."""
+        meant = self._meant(name, 0.8)
+        if meant in self._given:
+            return
+        guesses = [meant] if meant else self._costs_meant(name, cells)
+        if guesses:
+            problem = "this column is only an attribute"
+            remedy = f"Did you mean {' or '.join(map(repr, guesses))}?"
+            self._findings.warn(self._table.name, None, title, problem, remedy)
+
+    def _costs_meant(self, name: str, cells: "pd.Series | Array") -> list[str]:
+        costs = [each for each in _COSTS if each in self._table.columns]
+        if "cost" not in name or self._given.intersection(costs):
+            return []
+        sample = islice(filter(None, Texts.of(cells).distinct), 20)
+        return costs if all(map(spelling.readings, sample)) else []
+
+    def _own_title(self, title: str) -> str:
+        """As written, but unique. The first may be blank, as the corner of a pivot table is."""
+        title = normalize("NFC", title.strip())
+        if not (title or self._kept):
+            return "(first column)"
+        own = title
+        while own in self._kept:
+            self._repeats[title] += 1
+            own = f"{title} ({self._repeats[title] + 1})"
+        return own
+
+    def _meant(self, name: str, likeness: float = 0.7) -> str | None:
+        """The column that `name` misspells; or an absent one that it holds, as `Qty (kg)` does."""
+        if misspelt := spelling.nearest(name, self._table.columns, likeness):
+            return misspelt
+        words = [_SHORT_FORMS.get(word, word) for word in re.findall(r"[^\W_]+", name)]
+        phrase = f"_{'_'.join(words)}_"
+        absent = sorted(self._table.columns.keys() - self._given)
+        return max((each for each in absent if f"_{each}_" in phrase), key=len, default=None)
