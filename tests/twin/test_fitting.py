@@ -158,7 +158,7 @@ def test_the_plots_show_the_cell_that_is_simulated():
         (
             "id;days\n1;1.200\n2;1.400\n",
             {},
-            "row 2, column days: '1.200' could be 1.2 or 1200. Say which, with --decimal",
+            "row 2, column days: '1.200' could be 1.2 or 1200. Say which, with decimal='.'",
         ),
         ("id;days\n1;1.200\n2;1.400\n", {"decimal": ","}, 1300),
         ("id,days\n1,1,5\n2,2,5\n", {}, "row 2: a cell stands under no column heading"),
@@ -167,7 +167,7 @@ def test_the_plots_show_the_cell_that_is_simulated():
         (
             "start,days\n01/02/2027,05/02/2027\n",
             {"since": "start"},
-            "could be 01 February 2027 or 02 January 2027. Say which, with --day-first",
+            "could be 01 February 2027 or 02 January 2027. Say which, with day_first=True",
         ),
         ("start,days\n01/02/2027,05/02/2027\n", {"since": "start", "day_first": True}, 4),
         ("start,days\n01/02/2027,15/02/2027\n", {"since": "start"}, 14),

@@ -93,7 +93,7 @@ def test_row_numbers_are_no_order_numbers(tmp_path):
 def test_another_rhythm_or_an_unclear_sign_is_a_question(tmp_path):
     with pytest.raises(twin.InputError, match="by the day, and these rows aren't"):
         synced(tmp_path, SALES[::14].assign(quantity=70))
-    with pytest.raises(twin.InputError, match="--sign"):
+    with pytest.raises(twin.InputError, match="sign='negative'"):
         synced(tmp_path, rows(("2026-05-05", "P", -10)))
     assert units(synced(tmp_path, rows(("2026-05-05", "P", -10)), sign="negative"))["P"] == 1210
 
@@ -138,10 +138,10 @@ def test_a_snapshot_with_an_erps_titles(tmp_path, titles, columns, kind):
         (
             "Plant,Warehouse,Item,Qty; X,DC,P,1",
             {},
-            "site could be Plant or Warehouse. Say which, with --column stock.site=",
+            "site could be Plant or Warehouse. Say which, with columns={'stock.site'",
         ),
         ("site,product,quantity; DC,P,1", {"quantity": "Free"}, "no column 'Free'"),
-        ("a,b,c; DC,P,1", {}, "--column NAME=TITLE"),
+        ("a,b,c; DC,P,1", {}, "name them with columns="),
     ],
 )
 def test_titles_in_doubt_are_a_question(tmp_path, stock, columns, message):

@@ -149,6 +149,11 @@ class Records:
         column = self.column(name)
         return self.distinct(name).cells if is_typed(column) else np.asarray(column.to_numpy())
 
+    def is_filled(self, name: str) -> Array:
+        """A mask of the rows that have something in a column."""
+        column = self.column(name)
+        return np.asarray(column.notna() if is_typed(column) else column != "")
+
     def names(self, name: str) -> Array:
         """The texts of a column that tells products, customers or the like apart."""
         texts = self.texts(name)
@@ -193,7 +198,7 @@ class Records:
     def share_of_dates(self, name: str, rows: Array | slice) -> float:
         """Of a column's filled cells in those `rows`, the share that plainly are dates."""
         sample = self.with_cells(self.column(name).iloc[rows].to_frame())
-        is_filled = sample.texts(name) != ""
+        is_filled = sample.is_filled(name)
         if not is_filled.any():
             return 0.0
         (reading,) = replace(sample, day_first=True).dates(name, are_certain=False)

@@ -105,7 +105,7 @@ def as_text(value: object) -> str:
             return ""
         case bool() | np.bool_():
             return "yes" if value else "no"
-        case float() | np.floating() if value.is_integer() and abs(value) < _LARGEST_WHOLE:
+        case float() | np.floating() if value.is_integer() and abs(float(value)) < _LARGEST_WHOLE:
             return str(int(value))
         case Decimal() if value.is_finite():
             return _without_trailing_zeros(f"{value:f}")

@@ -185,7 +185,7 @@ class _Typist:
             self.findings.fault(self.table.name, None, column.name, error.problem, error.remedy)
 
     def column(self, column: Column, texts: Texts) -> Array:
-        values = np.full(len(texts.distinct), _blank(column), _dtype(column))
+        values: Array = np.full(len(texts.distinct), _blank(column), _dtype(column))
         is_blank = texts.distinct == ""
         errors: dict[int, CellError] = {}
         doubts: dict[int, CellError] = {}
