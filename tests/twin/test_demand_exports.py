@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from support import SHOP, frames
 
 import twin
 
@@ -92,9 +93,29 @@ def test_a_ledger_of_movements(tmp_path):
     (file := tmp_path / "moves.csv").write_text("\n".join(rows))
     assert means(file) == {"000123": 1200}
     lot_for_lot = pd.concat([STEADY.assign(quantity=-10), STEADY])
-    with pytest.raises(twin.InputError, match="--sign"):
+    with pytest.raises(twin.InputError, match="sign='positive' or sign='negative'"):
         twin.read_demand(lot_for_lot)
     assert means(lot_for_lot, sign="negative") == {"A": 10}
+
+
+@pytest.mark.parametrize(
+    ("sales", "by_option", "in_model"),
+    [
+        (STEADY.rename(columns={"date": "sent"}).assign(paid=DAYS), "Name it with `date`.", "Call that column date."),
+        (STEADY.assign(date="soon").rename(columns={"date": "x"}), "Name it with `date`.", "Call that column date."),
+        (
+            pd.concat([STEADY.assign(quantity=-10), STEADY]),
+            "with sign='positive' or sign='negative'.",
+            "Keep only the rows that are demand.",
+        ),
+    ],
+)
+def test_a_history_inside_a_model_is_offered_no_option(sales, by_option, in_model):
+    with pytest.raises(twin.InputError, match=re.escape(by_option) + "$"):
+        twin.read_demand(sales)
+    tables = frames(SHOP | {"demand": "customer,product,quantity; C,P,resample(sales.quantity)"})
+    with pytest.raises(twin.ModelError, match=re.escape(in_model) + "$"):
+        twin.load(tables | {"sales": sales.assign(product="P")})
 
 
 def test_most_units_without_a_date_is_no_answer():
@@ -107,10 +128,10 @@ def test_most_units_without_a_date_is_no_answer():
 def test_a_till_has_a_row_for_each_unit_and_no_header(tmp_path):
     rows = [f"{day:%Y-%m-%d},09:00:00,{number},Bun" for number, day in enumerate(DAYS.repeat(2))]
     (file := tmp_path / "till.csv").write_text("\n".join(rows))
-    with pytest.raises(twin.InputError, match=r"no header.*--count"):
+    with pytest.raises(twin.InputError, match=r"no header.*count=True"):
         twin.read_demand(file)
     assert means(file, date="A", product="D", count=True) == {"Bun": 2}
-    with pytest.raises(twin.InputError, match="--count"):
+    with pytest.raises(twin.InputError, match="count=True"):
         twin.read_demand({"date": DAYS.repeat(2), "receipt": range(40)})
 
 

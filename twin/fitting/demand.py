@@ -8,20 +8,34 @@ import numpy as np
 import pandas as pd
 
 from twin.fitting.fits import Fits
-from twin.fitting.layouts import Note
-from twin.fitting.roles import listed
-from twin.fitting.samples import Samples
-from twin.fitting.seasons import MONTH, Seasons
+from twin.fitting.samples import TINY, Samples
+from twin.fitting.seasons import MONTH, YEAR, Seasons
+from twin.fitting.wording import Note, listed
 from twin.tables import Array, LeftOut, as_dates
 
 FEWEST_PERIODS = 8
+"""A shorter history is refused."""
+# Syntetos and Boylan's bounds, on the periods between sales and on their sizes' (sd ÷ mean)².
+_RARE_INTERVAL = 1.32
+_UNEVEN_VARIATION = 0.49
 
 
 @dataclass(frozen=True, eq=False)
 class DemandHistory:
-    """`units` has a row for each of the `days` that start a period, and a column for each row of `names`.
+    """Past demand, as `twin.read_demand` gives it. A series is a product, or a customer's product.
 
-    NaN is a period with no record, or before a product's launch. Days count from 1970.
+    `summary()` describes each series, and `twin.write_starter` makes a model around them.
+
+    Attributes:
+        period: The length of a period in days: 1, 7 or a mean month.
+        days: The day on which each period starts, counted from 1970.
+        names: A row for each series, with its `customer` and `product` if the file has those.
+        units: The demand, with a row for each period and a column for each series. NaN is a period
+            with no record, or before a product's launch.
+        left_out: How many rows or cells weren't used, for each reason.
+        notes: What was noticed in reading, each with what follows from it.
+        titles: The file's columns that were read, by their roles.
+        spans: The months over which each row was spread, if it was the total of several.
     """
 
     period: float
@@ -31,132 +45,201 @@ class DemandHistory:
     left_out: LeftOut = field(default_factory=LeftOut)
     notes: tuple[Note, ...] = ()
     titles: Mapping[str, str] = field(default_factory=dict)
-    """The columns that were read."""
     spans: int = 1
-    """The months over which each row was spread."""
 
     def __repr__(self) -> str:
-        return f"<DemandHistory of {self.headline[:-1]}; see summary()>"
+        return f"<DemandHistory of {self.headline.removesuffix('.')}; see summary()>"
 
     @cached_property
     def seasons(self) -> Seasons:
+        """Each series' weekday profile, season and trend, where they stand out from noise."""
         return Seasons.of(self.middles, self.units, self.period)
 
     @property
     def middles(self) -> Array:
+        """The middle of each period, in days from 1970."""
         return self.days + self.period / 2
 
     @property
     def end(self) -> pd.Timestamp:
         """The day after its last period."""
-        last = pd.Timestamp(as_dates(self.days[-1:])[0])
-        return last + (
-            pd.DateOffset(months=1) if self.period == MONTH else pd.Timedelta(days=self.period)
-        )
+        last_start = pd.Timestamp(as_dates(self.days)[-1])
+        if self.period == MONTH:
+            return last_start + pd.DateOffset(months=1)
+        return last_start + pd.Timedelta(days=self.period)
 
     @property
     def unit(self) -> str:
+        """What a period is called: `day`, `week` or `month`."""
         return {1: "day", 7: "week"}.get(int(self.period), "month")
 
     @property
     def headline(self) -> str:
-        return f"{len(self.names):,} series over {len(self.days):,} {self.unit}s, up to {self.end:%Y-%m-%d}."
+        """A sentence on how much it holds."""
+        periods = f"{len(self.days):,} {self.unit}s"
+        return f"{len(self.names):,} series over {periods}, up to {self.end:%Y-%m-%d}."
 
     @property
     def labels(self) -> Array:
-        return np.array([" / ".join(row) or "the series" for row in self.names.to_numpy().tolist()])
+        """Each series' names in one text, such as `Shop / Tea`."""
+        rows = self.names.to_numpy().tolist()
+        return np.array([" / ".join(row) or "the series" for row in rows])
 
     @cached_property
     def is_discontinued(self) -> Array:
-        """Its sales have stopped, and a year of them or of silence shows that this is no off-season."""
-        is_sale, days = self.units > 0, self.days
-        first, last = days[is_sale.argmax(axis=0)], days[::-1][is_sale[::-1].argmax(axis=0)]
-        return np.asarray(
-            runs_of_zeros(self.units)[1] & (np.maximum(last - first, days[-1] - last) >= 365)
-        )
+        """Whether each series has stopped. A year of sales, or of none, rules out an off-season."""
+        is_sale = self.units > 0
+        first_sale = self.days[is_sale.argmax(axis=0)]
+        last_sale = self.days[-1 - is_sale[::-1].argmax(axis=0)]
+        sold_for_a_year = last_sale - first_sale >= 365
+        silent_for_a_year = self.days[-1] - last_sale >= 365
+        has_stopped = ZeroRuns(self.units).has_stopped()
+        return np.asarray(has_stopped & (sold_for_a_year | silent_for_a_year))
 
     def doubts(self) -> list[Note]:
-        """The `notes`, and one more if a simulation would be far from the latest fifth of some series."""
-        factors, recent = (
-            self.seasons.at(self.middles) * ~np.isnan(self.units),
-            -max(len(self.days) // 5, 4),
-        )
-        units = np.nan_to_num(self.units)
-        expected = factors * units.sum(axis=0) / factors.sum(axis=0).clip(1e-300)
-        noise = np.sqrt((np.diff(units - expected, axis=0) ** 2).mean(axis=0) / 2 * -recent)
-        miss = np.abs((units - expected)[recent:].sum(axis=0))
-        is_off = (
-            (miss > 6 * noise)
-            & (miss > 0.25 * expected[recent:].sum(axis=0))
-            & ~self.is_discontinued
-        )
-        if not is_off.any():
+        """What to check before relying on the history.
+
+        Returns:
+            Pairs of a problem and what follows from it: the `notes`, and one more if a simulation
+            would be far from the latest fifth of some series.
+        """
+        has_shifted = self._has_shifted() & ~self.is_discontinued
+        if not has_shifted.any():
             return list(self.notes)
-        problem = f"recent demand is far from the level that is simulated for {listed(self.labels[is_off])}"
+        series = listed(self.labels[has_shifted])
+        problem = f"recent demand is far from the level that is simulated for {series}"
         return [*self.notes, (problem, "Cut the history short, or give a profile")]
 
+    def _has_shifted(self) -> Array:
+        """Whether each series' latest fifth is far from what its mean and its seasons give."""
+        factors = self.seasons.at(self.middles) * ~np.isnan(self.units)
+        units = np.nan_to_num(self.units)
+        expected = factors * units.sum(axis=0) / factors.sum(axis=0).clip(TINY)
+        errors = units - expected
+        # Steps from one period to the next show the noise, and hardly show a shift.
+        variance = (np.diff(errors, axis=0) ** 2).mean(axis=0) / 2
+
+        recent = max(len(self.days) // 5, 4)
+        recent_error = np.abs(errors[-recent:].sum(axis=0))
+        is_beyond_noise = recent_error > 6 * np.sqrt(variance * recent)
+        is_large = recent_error > 0.25 * expected[-recent:].sum(axis=0)
+        return np.asarray(is_beyond_noise & is_large)
+
     def named(self, **defaults: str) -> "DemandHistory":
-        """With those key columns, where it lacks them."""
-        return replace(
-            self, names=self.names.assign(**defaults | dict(self.names.items()))[list(defaults)]
-        )
+        """The same history with certain columns of `names`.
+
+        Args:
+            defaults: For each column, the name that every series gets if the history lacks that
+                column, such as `customer="Market"`.
+
+        Returns:
+            A history whose `names` has just those columns.
+        """
+        lacking = {column: name for column, name in defaults.items() if column not in self.names}
+        names = self.names.assign(**lacking)
+        return replace(self, names=names[list(defaults)])
 
     def as_table(self) -> pd.DataFrame:
-        """In long layout, as a model's `resample` reads it. It reads back the same."""
-        units = self.units.reshape(-1, self.spans, len(self.names)).sum(axis=1)
-        dates = as_dates(self.days).astype("datetime64[D]")
-        if self.spans > 1:
-            dates = (dates[:: self.spans].astype("datetime64[M]") + self.spans).astype(
-                "datetime64[D]"
-            ) - 1
-        needed = units != 0
-        # One series has a row for every period, so that the rhythm shows.
-        needed[:, 0] = True
-        period, series = np.nonzero(needed)
-        table = (
-            self.names.iloc[series].reset_index(drop=True).assign(quantity=units[period, series])
-        )
-        table.insert(0, "date", np.datetime_as_string(dates)[period])
-        return table
+        """The history as a model's `resample` reads it. It reads back the same.
+
+        Returns:
+            The `date`, names and `quantity` of each period and series. Most zeros have no row.
+        """
+        by_span = self.units.reshape(-1, self.spans, len(self.names))
+        units = by_span.sum(axis=1)
+        has_row = units != 0
+        # One series has a row for every period, so that their length shows.
+        has_row[:, 0] = True
+        period, series = np.nonzero(has_row)
+
+        table = self.names.iloc[series].reset_index(drop=True)
+        table.insert(0, "date", np.datetime_as_string(self._dates_of_rows())[period])
+        return table.assign(quantity=units[period, series])
+
+    def _dates_of_rows(self) -> Array:
+        """The first day of each period; or the last of each span, which can't be misread."""
+        starts = as_dates(self.days).astype("datetime64[D]")
+        if self.spans == 1:
+            return starts
+        first_months = starts[:: self.spans].astype("datetime64[M]")
+        next_starts = (first_months + self.spans).astype("datetime64[D]")
+        return np.asarray(next_starts - 1)
 
     def fits(self) -> Fits:
-        """The distribution of a period's demand in each series."""
+        """Fits the distribution of a period's demand.
+
+        Returns:
+            The fits, with a group for each series.
+        """
         period, series = np.nonzero(~np.isnan(self.units))
-        samples = Samples.of(
-            len(self.names), series, self.units[period, series], np.zeros(len(series), bool)
-        )
-        return Fits.of(samples, np.zeros(samples.count, int), np.arange(samples.count))
+        count = len(self.names)
+        samples = Samples.of(count, series, self.units[period, series])
+        return Fits.of(samples, parents=np.zeros(count, int), wanted=np.arange(count))
 
     def summary(self) -> pd.DataFrame:
-        """Each series' pattern by Syntetos and Boylan's classes, its distribution, and its profiles' strength."""
-        frame, seasons = pd.DataFrame(self.units), self.seasons
-        zeros, sizes = (frame == 0).sum() / frame.count(), frame.where(frame > 0)
-        is_rare, is_uneven = zeros > 1 - 1 / 1.32, (sizes.std() / sizes.mean()) ** 2 > 0.49
-        patterns = np.array(["smooth", "erratic", "intermittent", "lumpy", "none", "ended"])
+        """Describes each series.
+
+        Returns:
+            A row for each, with its names; the `periods` recorded, their `mean`, and the share that
+            are `zeros`; its `pattern`; the `distribution` of a period's demand; the `weekday_swing`
+            and `month_swing`, from the lowest factor to the highest; and the `yearly_trend`, as a
+            share of the mean. The pattern is smooth, erratic, intermittent or lumpy, by Syntetos
+            and Boylan's classes; or else none, or ended.
+        """
+        units = pd.DataFrame(self.units)
+        zeros = (units == 0).sum() / units.count()
         return self.names.assign(
-            periods=frame.count(),
-            mean=frame.mean(),
+            periods=units.count(),
+            mean=units.mean(),
             zeros=zeros,
-            pattern=patterns[
-                np.select(
-                    [self.is_discontinued, sizes.count() > 0], [5, 2 * is_rare + is_uneven], 4
-                )
-            ],
+            pattern=self._patterns(units, zeros),
             distribution=self.fits().table.distribution,
-            weekday_swing=np.ptp(seasons.weekdays, axis=0),
-            month_swing=np.ptp(seasons.months, axis=0),
-            yearly_trend=365.25 * seasons.slope,
+            weekday_swing=np.ptp(self.seasons.weekdays, axis=0),
+            month_swing=np.ptp(self.seasons.months, axis=0),
+            yearly_trend=YEAR * self.seasons.slope,
         )
 
+    def _patterns(self, units: pd.DataFrame, zeros: pd.Series) -> Array:
+        sales = units.where(units > 0)
+        is_rare = zeros > 1 - 1 / _RARE_INTERVAL
+        is_uneven = (sales.std() / sales.mean()) ** 2 > _UNEVEN_VARIATION
+        first_that_holds = {
+            "ended": self.is_discontinued,
+            "none": sales.count() == 0,
+            "lumpy": is_rare & is_uneven,
+            "intermittent": is_rare,
+            "erratic": is_uneven,
+        }
+        return np.select(list(first_that_holds.values()), list(first_that_holds), "smooth")
 
-def runs_of_zeros(units: Array) -> tuple[Array, Array]:
-    """Whether each series' first, and last, run of zeros is far longer than any between its sales."""
-    place = np.arange(len(units))[:, None]
-    last_sale = np.maximum.accumulate(np.where(units > 0, place, -1), axis=0)
-    is_inner = (last_sale >= 0) & (place < last_sale[-1])
-    usual = np.maximum(3 * np.where(is_inner, place - last_sale, 0).max(axis=0), 0.1 * len(units))
-    is_telling = (units > 0).sum(axis=0) >= FEWEST_PERIODS
-    leading, trailing = ((units == 0) & each for each in (last_sale < 0, place > last_sale[-1]))
-    return leading & is_telling & (leading.sum(axis=0) > usual), is_telling & (
-        trailing.sum(axis=0) > usual
-    )
+
+class ZeroRuns:
+    """Finds zeros at the ends of each series that run on far longer than any between its sales."""
+
+    def __init__(self, units: Array) -> None:
+        is_sale = units > 0
+        period = np.arange(len(units))[:, None]
+        latest_sale = np.maximum.accumulate(np.where(is_sale, period, -1), axis=0)
+        last_sale = latest_sale[-1]
+        has_begun = latest_sale >= 0
+
+        is_between_sales = has_begun & (period < last_sale)
+        waits = np.where(is_between_sales, period - latest_sale, 0)
+        self._longest_usual = np.maximum(3 * waits.max(axis=0), 0.1 * len(units))
+        self._has_enough_sales = is_sale.sum(axis=0) >= FEWEST_PERIODS
+
+        is_zero = units == 0
+        self._leading = is_zero & ~has_begun
+        self._trailing = is_zero & (period > last_sale)
+
+    def before_launch(self) -> Array:
+        """Whether each period of each series is in such a run at the start."""
+        return np.asarray(self._leading & self._is_unusual(self._leading))
+
+    def has_stopped(self) -> Array:
+        """Whether each series ends in such a run."""
+        return self._is_unusual(self._trailing)
+
+    def _is_unusual(self, run: Array) -> Array:
+        is_long = run.sum(axis=0) > self._longest_usual
+        return np.asarray(is_long & self._has_enough_sales)

@@ -1,6 +1,7 @@
 """The families that can be fitted, as SciPy's distributions.
 
-Each is searched for by offsets from a guess at it, so that a search starts at 0 and no offset is out of bounds.
+Each is searched for by offsets from a guess at it, so that a search starts at 0 and no offset is
+out of bounds. Every array has an entry for each group.
 """
 
 from collections.abc import Callable
@@ -12,147 +13,182 @@ from scipy import special, stats
 
 from twin.tables import Array
 
-Settings = dict[str, Any]
+Law = Any
+"""One of SciPy's distributions, which have no types."""
+Parameters = dict[str, Array]
 
 
 class Guess(NamedTuple):
-    """For each group. `spread` is sd ÷ mean."""
+    """What each group's own values show. `variation` is sd ÷ mean."""
 
     mean: Array
-    spread: Array
+    variation: Array
     low: Array
     high: Array
 
+    def moved_mean(self, offset: Array) -> Array:
+        """An offset of 1 is about one standard deviation."""
+        return np.asarray(self.mean * np.exp(offset * self.variation.clip(max=1)))
 
-def _moments(law: Any, settings: Settings) -> dict[str, Array]:
-    return {"mean": law.mean(**settings), "sd": law.std(**settings)}
-
-
-@dataclass(frozen=True)
-class Family:
-    """`settings` gives SciPy's keywords for `size` offsets, and `arguments` turns those into a cell's.
-
-    It is tried on `least` values or more: a few would make a bounded family look too good, and too narrow.
-    """
-
-    name: str
-    law: Any
-    size: int
-    least: int
-    settings: Callable[..., Settings]
-    arguments: Callable[[Any, Settings], dict[str, Array]] = _moments
-    counts: bool = False
+    def moved_variation(self, offset: Array) -> Array:
+        """An offset of 1 multiplies it by e."""
+        return np.asarray((self.variation * np.exp(offset)).clip(2e-6, 25))
 
 
-def _moved(guess: Guess, level: Array, spread: Array | float = 0) -> tuple[Array, Array]:
-    return guess.mean * np.exp(level * guess.spread.clip(max=1)), (
-        guess.spread * np.exp(spread)
-    ).clip(2e-6, 25)
+# From offsets to SciPy's parameters.
 
 
-def _normal(guess: Guess, level: Array, spread: Array) -> Settings:
-    mean, variation = _moved(guess, level, spread)
+def _poisson(guess: Guess, level: Array) -> Parameters:
+    return {"mu": guess.moved_mean(level)}
+
+
+def _negative_binomial(guess: Guess, level: Array, spread: Array) -> Parameters:
+    mean = guess.moved_mean(level)
+    beyond_poisson = guess.variation**2 - 1 / guess.mean
+    first_dispersion = np.maximum(beyond_poisson, 0.2 / guess.mean)
+    dispersion = first_dispersion * np.exp(2 * spread)
+    dispersion = dispersion.clip(2e-3 / mean, 500)
+    return {"n": 1 / dispersion, "p": 1 / (1 + mean * dispersion)}
+
+
+def _exponential(guess: Guess, level: Array) -> Parameters:
+    return {"scale": guess.moved_mean(level)}
+
+
+def _normal(guess: Guess, level: Array, spread: Array) -> Parameters:
+    mean = guess.moved_mean(level)
+    variation = guess.moved_variation(spread)
     return {"loc": mean, "scale": mean * variation}
 
 
-def _lognormal(guess: Guess, level: Array, spread: Array) -> Settings:
-    mean, variation = _moved(guess, level, spread)
-    return {"s": np.sqrt(np.log1p(variation**2)), "scale": mean / np.sqrt(1 + variation**2)}
+def _lognormal(guess: Guess, level: Array, spread: Array) -> Parameters:
+    mean = guess.moved_mean(level)
+    variation = guess.moved_variation(spread)
+    log_sd = np.sqrt(np.log1p(variation**2))
+    median = mean / np.sqrt(1 + variation**2)
+    return {"s": log_sd, "scale": median}
 
 
-def _gamma(guess: Guess, level: Array, spread: Array) -> Settings:
-    mean, variation = _moved(guess, level, spread)
+def _gamma(guess: Guess, level: Array, spread: Array) -> Parameters:
+    mean = guess.moved_mean(level)
+    variation = guess.moved_variation(spread)
     return {"a": variation**-2, "scale": mean * variation**2}
 
 
-def _weibull(guess: Guess, level: Array, spread: Array) -> Settings:
-    mean, variation = _moved(guess, level, spread)
+def _weibull(guess: Guess, level: Array, spread: Array) -> Parameters:
+    mean = guess.moved_mean(level)
+    variation = guess.moved_variation(spread)
+    # The shape that has this variation, nearly.
     shape = (variation**-1.086).clip(0.18, 1e4)
     return {"c": shape, "scale": mean / special.gamma(1 + 1 / shape)}
 
 
-def _burr(guess: Guess, level: Array, spread: Array, head: Array) -> Settings:
-    mean, variation = _moved(guess, level, spread)
-    c, d = (2.05 + 0.9 / variation).clip(max=900), np.exp(head).clip(0.02, 90)
-    return {"c": c, "d": d, "scale": mean / (d * special.beta(d + 1 / c, 1 - 1 / c))}
+def _burr(guess: Guess, level: Array, spread: Array, head: Array) -> Parameters:
+    mean = guess.moved_mean(level)
+    variation = guess.moved_variation(spread)
+    # The variance is finite only where c is above 2.
+    c = (2.05 + 0.9 / variation).clip(max=900)
+    d = np.exp(head).clip(0.02, 90)
+    unscaled_mean = d * special.beta(d + 1 / c, 1 - 1 / c)
+    return {"c": c, "d": d, "scale": mean / unscaled_mean}
 
 
-def _span(guess: Guess, below: Array, above: Array) -> Settings:
+def _span(guess: Guess, below: Array | float, above: Array) -> Parameters:
+    """The range of the values, widened by those shares of itself."""
     width = guess.high - guess.low
     low = (guess.low - below * width).clip(0)
-    return {"loc": low, "scale": guess.high + above * width - low}
+    high = guess.high + above * width
+    return {"loc": low, "scale": high - low}
 
 
-def _uniform(guess: Guess, above: Array) -> Settings:
-    return _span(guess, np.full(len(above), 1e-9), 1e-9 + above**2)
+def _uniform(guess: Guess, above: Array) -> Parameters:
+    return _span(guess, 1e-9, 1e-9 + above**2)
 
 
-def _triangular(guess: Guess, below: Array, above: Array, peak: Array) -> Settings:
-    middle = (3 * (guess.mean - guess.low) / (guess.high - guess.low) - 1).clip(0.1, 0.9)
+def _triangular(guess: Guess, below: Array, above: Array, peak: Array) -> Parameters:
     span = _span(guess, 0.03 * np.exp(2 * below), 0.03 * np.exp(2 * above))
-    return span | {"c": special.expit(special.logit(middle) + peak)}
+    # A triangle's mean is that of its three corners.
+    first_mode = 3 * (guess.mean - guess.low) / (guess.high - guess.low) - 1
+    log_odds = special.logit(first_mode.clip(0.1, 0.9))
+    return span | {"c": special.expit(log_odds + peak)}
 
 
-def _pert(guess: Guess, below: Array, above: Array, peak: Array) -> Settings:
-    settings = _triangular(guess, below, above, peak)
-    mode = settings.pop("c")
-    return settings | {"a": 1 + 4 * mode, "b": 5 - 4 * mode}
+def _pert(guess: Guess, below: Array, above: Array, peak: Array) -> Parameters:
+    parameters = _triangular(guess, below, above, peak)
+    mode = parameters.pop("c")
+    return parameters | {"a": 1 + 4 * mode, "b": 5 - 4 * mode}
 
 
-def _negative_binomial(guess: Guess, level: Array, spread: Array) -> Settings:
-    mean = _moved(guess, level)[0]
-    excess = (
-        np.maximum(guess.spread**2 - 1 / guess.mean, 0.2 / guess.mean) * np.exp(2 * spread)
-    ).clip(2e-3 / mean, 500)
-    return {"n": 1 / excess, "p": 1 / (1 + mean * excess)}
+# From SciPy's parameters to the arguments that a cell has.
 
 
-def _mean(law: Any, settings: Settings) -> dict[str, Array]:
-    return {"mean": law.mean(**settings)}
+def _mean(law: Law, parameters: Parameters) -> Parameters:
+    return {"mean": law.mean(**parameters)}
 
 
-def _bounds(law: Any, settings: Settings) -> dict[str, Array]:
-    low, width = settings["loc"], settings["scale"]
-    peak = (settings["a"] - 1) / 4 if "a" in settings else settings.get("c")
-    return (
-        {"low": low}
-        | ({} if peak is None else {"mode": low + peak * width})
-        | {"high": low + width}
-    )
+def _mean_and_sd(law: Law, parameters: Parameters) -> Parameters:
+    return {"mean": law.mean(**parameters), "sd": law.std(**parameters)}
+
+
+def _mean_and_shapes(law: Law, parameters: Parameters) -> Parameters:
+    return _mean(law, parameters) | {"c": parameters["c"], "d": parameters["d"]}
+
+
+def _bounds(law: Law, parameters: Parameters) -> Parameters:
+    low = parameters["loc"]
+    return {"low": low, "high": low + parameters["scale"]}
+
+
+def _bounds_and_mode(law: Law, parameters: Parameters) -> Parameters:
+    low = parameters["loc"]
+    width = parameters["scale"]
+    is_triangular = "c" in parameters
+    peak = parameters["c"] if is_triangular else (parameters["a"] - 1) / 4
+    return {"low": low, "mode": low + peak * width, "high": low + width}
+
+
+@dataclass(frozen=True)
+class Family:
+    """A family of distributions, and how to search it.
+
+    Attributes:
+        name: As a cell spells it.
+        law: SciPy's distribution.
+        parameters: Gives SciPy's keywords for a guess and the offsets from it.
+        arguments: Turns those keywords into a cell's arguments.
+        offsets: How many the search has.
+        fewest: It is tried on so many values or more. A few would make a bounded family look too
+            good, and too narrow.
+        is_discrete: Whether it gives only whole numbers.
+    """
+
+    name: str
+    law: Law
+    parameters: Callable[..., Parameters]
+    arguments: Callable[[Law, Parameters], Parameters]
+    offsets: int
+    fewest: int
+    is_discrete: bool = False
 
 
 FAMILIES = (
+    Family("poisson", stats.poisson, _poisson, _mean, offsets=1, fewest=3, is_discrete=True),
     Family(
-        "poisson",
-        stats.poisson,
-        1,
-        3,
-        lambda guess, level: {"mu": _moved(guess, level)[0]},
-        _mean,
-        counts=True,
+        "negative_binomial",
+        stats.nbinom,
+        _negative_binomial,
+        _mean_and_sd,
+        offsets=2,
+        fewest=5,
+        is_discrete=True,
     ),
-    Family("negative_binomial", stats.nbinom, 2, 5, _negative_binomial, counts=True),
-    Family(
-        "exponential",
-        stats.expon,
-        1,
-        10,
-        lambda guess, level: {"scale": _moved(guess, level)[0]},
-        _mean,
-    ),
-    Family("gamma", stats.gamma, 2, 3, _gamma),
-    Family("lognormal", stats.lognorm, 2, 5, _lognormal),
-    Family("weibull", stats.weibull_min, 2, 5, _weibull),
-    Family("normal", stats.norm, 2, 5, _normal),
-    Family("uniform", stats.uniform, 1, 50, _uniform, _bounds),
-    Family("triangular", stats.triang, 3, 50, _triangular, _bounds),
-    Family("pert", stats.beta, 3, 50, _pert, _bounds),
-    Family(
-        "burr",
-        stats.burr,
-        3,
-        100,
-        _burr,
-        lambda law, at: _mean(law, at) | {"c": at["c"], "d": at["d"]},
-    ),
+    Family("exponential", stats.expon, _exponential, _mean, offsets=1, fewest=10),
+    Family("gamma", stats.gamma, _gamma, _mean_and_sd, offsets=2, fewest=3),
+    Family("lognormal", stats.lognorm, _lognormal, _mean_and_sd, offsets=2, fewest=5),
+    Family("weibull", stats.weibull_min, _weibull, _mean_and_sd, offsets=2, fewest=5),
+    Family("normal", stats.norm, _normal, _mean_and_sd, offsets=2, fewest=5),
+    Family("uniform", stats.uniform, _uniform, _bounds, offsets=1, fewest=50),
+    Family("triangular", stats.triang, _triangular, _bounds_and_mode, offsets=3, fewest=50),
+    Family("pert", stats.beta, _pert, _bounds_and_mode, offsets=3, fewest=50),
+    Family("burr", stats.burr, _burr, _mean_and_shapes, offsets=3, fewest=100),
 )

@@ -1,4 +1,7 @@
-"""The rhythm of a history's dates, which count days from 1970."""
+"""Whether a history is by day, week or month, and where its dates break off.
+
+Dates are days from 1970.
+"""
 
 from typing import NamedTuple
 
@@ -8,11 +11,20 @@ import pandas as pd
 from twin.fitting.seasons import MONTH
 from twin.tables import Array, as_dates
 
+_REGULAR_SHARE = 0.7
+"""Of the gaps between dates. The rest may be holidays, or periods without demand."""
+_SHORTEST_LONE_GAP = 16
+"""In days. A works holiday of two weeks is none."""
+
 
 class Periods(NamedTuple):
-    """The `length` of a period in days, the days that `start` each, and each entry's `place` among them.
+    """The periods of a history.
 
-    An entry `spans` several months if it is the total of a quarter, a half or a year.
+    Attributes:
+        length: Of one, in days.
+        starts: The day on which each starts.
+        place: The period of each entry.
+        spans: The months that an entry covers, if it is the total of a quarter, a half or a year.
     """
 
     length: float
@@ -22,63 +34,104 @@ class Periods(NamedTuple):
 
 
 def find_periods(days: Array) -> Periods:
-    """Months or weeks if all the `days` say so, and else days."""
+    """The periods of entries on those `days`: months or weeks if all say so, and else days."""
     distinct = np.unique(days)
+    if _are_monthly(distinct):
+        return _months(days, distinct)
+    if _are_weekly(distinct):
+        return _even_periods(days, _start_of_first_week(distinct), 7)
+    return _even_periods(days, distinct[0], 1)
+
+
+def _as_months(days: Array) -> Array:
+    return as_dates(days).astype("datetime64[M]")
+
+
+def _are_monthly(distinct: Array) -> bool:
     gaps = np.diff(distinct)
-    months = as_dates(days).astype("datetime64[M]")
-    is_monthly = len(gaps) > 1 and gaps.min() >= 25 and len(np.unique(months)) == len(distinct)
-    are_firsts = (as_dates(distinct) == as_dates(distinct).astype("datetime64[M]")).all()
-    if is_monthly and ((gaps % 7).any() or are_firsts):
-        return _months(months, distinct)
-    # A holiday may move a week's date by a day or two.
-    period = 7 if len(gaps) > 1 and gaps.min() >= 4 and (gaps % 7 == 0).mean() >= 0.7 else 1
-    shift = np.bincount((distinct - distinct[0] + 3).astype(int) % 7).argmax() - 3
-    first = distinct[0] + shift if period == 7 else distinct[0]
-    place = np.round((days - first) / period).astype(int)
-    return Periods(period, first + period * np.arange(place.max() + _stride(place)), place)
+    if len(gaps) < 2 or gaps.min() < 25:
+        return False
+    months = _as_months(distinct)
+    is_one_a_month = len(np.unique(months)) == len(distinct)
+    are_firsts = (as_dates(distinct) == months).all()
+    are_whole_weeks_apart = (gaps % 7 == 0).all()
+    return bool(is_one_a_month and (are_firsts or not are_whole_weeks_apart))
+
+
+def _are_weekly(distinct: Array) -> bool:
+    """A holiday may move a week's date by a day or two."""
+    gaps = np.diff(distinct)
+    if len(gaps) < 2 or gaps.min() < 4:
+        return False
+    return bool((gaps % 7 == 0).mean() >= _REGULAR_SHARE)
+
+
+def _start_of_first_week(distinct: Array) -> float:
+    """The day nearest to the first date that falls on the commonest weekday."""
+    earliest = distinct[0] - 3
+    weekdays = (distinct - earliest).astype(int) % 7
+    return float(earliest + np.bincount(weekdays).argmax())
+
+
+def _even_periods(days: Array, first: float, length: int) -> Periods:
+    place = np.round((days - first) / length).astype(int)
+    count = place.max() + _stride(place)
+    return Periods(length, first + length * np.arange(count), place)
+
+
+def _months(days: Array, distinct: Array) -> Periods:
+    months = _as_months(days)
+    first = months.min()
+    place = (months - first).astype(int)
+    stride = _stride(place)
+    spans = stride if stride in (3, 6, 12) else 1
+
+    dates = pd.DatetimeIndex(as_dates(distinct))
+    are_month_ends = (dates.day > 20).all()
+    are_in_last_months = (dates.month % spans == 0).all()
+    if are_month_ends or are_in_last_months:
+        # Each date closes its span.
+        first -= spans - 1
+    starts = first + np.arange(place.max() + stride)
+    return Periods(MONTH, starts.astype("datetime64[D]").astype(float), place, spans)
 
 
 def _stride(place: Array) -> int:
-    """The periods from each date to the next, if that is steady. The last date stands for as many."""
+    """The periods from each date to the next, if that is steady. The last stands for as many."""
     gaps = np.diff(np.unique(place))
-    usual = int(gaps.min()) if len(gaps) > 2 else 1
-    return usual if not (gaps % usual).any() and (gaps == usual).sum() >= 0.7 * len(gaps) else 1
+    if len(gaps) < 3:
+        return 1
+    shortest = int(gaps.min())
+    are_multiples = (gaps % shortest == 0).all()
+    is_usual = (gaps == shortest).sum() >= _REGULAR_SHARE * len(gaps)
+    return shortest if are_multiples and is_usual else 1
 
 
-def _months(months: Array, distinct: Array) -> Periods:
-    place = (months - months.min()).astype(int)
-    stride = _stride(place)
-    spans = stride if stride in (3, 6, 12) else 1
-    dates = pd.DatetimeIndex(as_dates(distinct))
-    closes_its_span = (dates.day > 20).all() or (dates.month % spans == 0).all()
-    first = months.min() - (spans - 1 if closes_its_span else 0)
-    starts = (first + np.arange(place.max() + stride)).astype("datetime64[D]").astype(float)
-    return Periods(MONTH, starts, place, spans)
-
-
-def strays(days: Array, kept: Array) -> Array:
-    """A few dates that lie further from the rest than those span, as a mistyped year does."""
+def are_strays(days: Array, kept: Array) -> Array:
+    """Which of the `days` are among a few that lie far from the rest, as a mistyped year does."""
     distinct = np.unique(days[kept])
     few = len(distinct) // 20
-    low, high = distinct[few], distinct[-1 - few]
-    breaks = np.flatnonzero(
-        np.diff(distinct)
-        > max(min(high - low, 365), 10 * np.median(np.diff(distinct, append=np.inf)))
-    )
-    first = distinct[max((each + 1 for each in breaks if each < few), default=0)]
-    last = distinct[min((each for each in breaks if each >= len(distinct) - 1 - few), default=-1)]
-    return np.asarray((days < first) | (days > last))
+    span_of_most = distinct[-1 - few] - distinct[few]
+    usual_gap = np.median(np.diff(distinct, append=np.inf))
+    widest_gap = max(min(span_of_most, 365), 10 * usual_gap)
+
+    after_break = np.flatnonzero(np.diff(distinct) > widest_gap) + 1
+    start = after_break[after_break <= few].max(initial=0)
+    end = after_break[after_break >= len(distinct) - few].min(initial=len(distinct))
+    return np.asarray((days < distinct[start]) | (days > distinct[end - 1]))
 
 
-def lone_gap(place: Array, period: float) -> slice | None:
-    """A long stretch without a row, in a history that otherwise has rows for most periods."""
-    present = np.unique(place)
+def lone_gap(periods: Periods) -> slice | None:
+    """A long run of periods without a row, in a history that otherwise has rows for most."""
+    present = np.unique(periods.place)
     gaps = np.diff(present) - 1
-    longest, second = int(gaps.max(initial=0)), int(np.sort(np.append(gaps, [0, 0]))[-2])
-    if (
-        longest * period > 16
-        and longest > 3 * (second + 1)
-        and len(present) > 0.65 * (present[-1] + 1 - longest)
-    ):
-        return slice(present[gaps.argmax()] + 1, present[gaps.argmax() + 1])
-    return None
+    second_longest, longest = np.sort(np.append(gaps, [0, 0]))[-2:]
+    other_periods = present[-1] + 1 - longest
+
+    is_long = longest * periods.length > _SHORTEST_LONE_GAP
+    stands_out = longest > 3 * (second_longest + 1)
+    is_otherwise_full = len(present) > 0.65 * other_periods
+    if not (is_long and stands_out and is_otherwise_full):
+        return None
+    start = present[gaps.argmax()] + 1
+    return slice(start, start + longest)

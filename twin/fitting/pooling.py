@@ -1,14 +1,15 @@
 """Fills out thin groups with what their peers show.
 
-A thin group borrows its peers' shape, as ratios to their own means. Its mean moves towards theirs only as far as
-Bühlmann's credibility allows, so groups that really differ, such as a fast and a slow product, stay apart.
+A thin group borrows its peers' shape, as ratios to their own means. Its mean moves towards theirs
+only as far as Bühlmann's credibility allows, so groups that really differ, such as a fast and a
+slow product, stay apart.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from twin.fitting.samples import Samples
+from twin.fitting.samples import TINY, Samples
 from twin.tables import Array
 
 THIN = 20
@@ -17,87 +18,139 @@ FEWEST_PEERS = 3
 BORROWED_VALUES = 30
 
 
-def _peer_sets(samples: Samples, kin: Array) -> tuple[Array, Array, Array]:
-    """Each set's members, as pairs; and each group's set. Where its kin are too few, the last set has everyone."""
-    is_useful = (samples.closed >= 2) & (samples.mean > 0)
-    last = kin.max() + 1
-    is_enough = (np.bincount(kin, is_useful) >= FEWEST_PEERS) & (
-        np.bincount(kin, samples.closed * is_useful) >= THIN
-    )
-    members = np.flatnonzero(is_useful)
-    return (
-        np.append(kin[members], np.full(len(members), last)),
-        np.tile(members, 2),
-        np.where(is_enough[kin], kin, last),
-    )
+def pool(samples: Samples, parents: Array) -> tuple[Samples, Array]:
+    """Makes thin groups up with values from their peers.
 
+    Args:
+        samples: All the groups.
+        parents: A number for each group. Those that share one are each other's nearest peers, as
+            the products of one supplier are.
 
-def _credible_means(samples: Samples, sets: Array, members: Array, own: Array) -> Array:
-    def by_set(values: Array, weights: Array) -> Array:
-        return np.asarray(
-            np.bincount(sets, values * weights) / np.bincount(sets, weights).clip(1e-300)
-        )
-
-    size, logs, ones = samples.closed[members], np.log(samples.mean[members]), np.ones(len(members))
-    within = by_set(
-        (samples.sd / samples.mean.clip(1e-300))[members] ** 2 * size / (size - 1), size - 1
-    )
-    centre, peers = by_set(logs, ones), np.bincount(sets)
-    between = by_set((logs - centre[sets]) ** 2, ones) * peers / (peers - 1).clip(
-        1
-    ) - within * by_set(1 / size, ones)
-    # Few peers say little about how much groups differ, so they count for less.
-    between = np.maximum(between, 0) + 0.1 / peers.clip(1)
-    prior = (within / between)[own]
-    credibility = np.where(
-        prior > 0, samples.closed / np.maximum(samples.closed + prior, 1e-300), samples.closed > 0
-    )
-    # Efron and Morris's limit of one standard error spares a group that is truly unlike its peers.
-    limit = np.sqrt(within[own] / samples.closed.clip(1))
-    move = ((1 - credibility) * (centre[own] - np.log(samples.mean.clip(1e-300)))).clip(
-        -limit * (samples.closed > 0), limit
-    )
-    return np.asarray(
-        np.where(
-            samples.mean > 0, samples.mean * np.exp(move), (1 - credibility) * np.exp(centre[own])
-        )
-    )
-
-
-def _whole(samples: Samples) -> Samples:
-    """Shares each value's weight between the whole numbers either side, which keeps the mean."""
-    low = np.floor(samples.value + 1e-9)
-    part = (samples.value - low) * (samples.value - low > 1e-9)
-    return replace(samples, value=low, weight=samples.weight * (1 - part)) + replace(
-        samples, value=low + 1, weight=samples.weight * part
-    )
-
-
-def pool(samples: Samples, kin: Array) -> tuple[Samples, Array]:
-    """The samples filled out, and which were. Groups with the same number in `kin` are each other's nearest peers."""
-    sets, members, own = _peer_sets(samples, kin)
-    is_thin = (samples.closed < THIN) & (len(members) > 2)
+    Returns:
+        The samples with the borrowed values, and whether each group has any.
+    """
+    peers = _PeerSets.of(samples, parents)
+    has_peers = len(np.unique(peers.member)) > 1
+    is_thin = (samples.closed < THIN) & has_peers
     if not is_thin.any():
         return samples, is_thin
-    peers = samples.take(members)
-    # Ratios to a mean of few values lie too near 1, by Bessel's factor.
-    widened = (peers.value / peers.mean[peers.group]) ** np.sqrt(peers.closed / (peers.closed - 1))[
-        peers.group
-    ]
-    ratios, weights = (
-        widened / peers.total(peers.chance * widened)[peers.group],
-        peers.chance * peers.closed[peers.group],
-    )
-    shapes = Samples.of(
-        own.max() + 2, sets[peers.group], ratios, np.zeros(len(ratios), bool), weights
-    )
-    means, thin = _credible_means(samples, sets, members, own), np.flatnonzero(is_thin)
-    lent = shapes.condensed(BORROWED_VALUES).take(own[thin])
-    group, missing = thin[lent.group], (THIN - samples.closed)[thin[lent.group]]
+    borrowed = _borrowed(samples, peers, np.flatnonzero(is_thin))
+    if samples.is_whole.all():
+        borrowed = _as_whole_numbers(borrowed)
+    return samples + borrowed, is_thin
+
+
+@dataclass(frozen=True)
+class _PeerSets:
+    """A set of groups for each parent, and a last one of all groups.
+
+    Attributes:
+        member: The group of each membership.
+        member_of: The set of each membership.
+        lender: The set from which each group borrows: its parent's, unless that is too small.
+    """
+
+    member: Array
+    member_of: Array
+    lender: Array
+
+    @classmethod
+    def of(cls, samples: Samples, parents: Array) -> "_PeerSets":
+        can_lend = (samples.closed >= 2) & (samples.mean > 0)
+        peer_count = np.bincount(parents, can_lend)
+        value_count = np.bincount(parents, samples.closed * can_lend)
+        is_large_enough = (peer_count >= FEWEST_PEERS) & (value_count >= THIN)
+        members = np.flatnonzero(can_lend)
+        set_of_all = parents.max() + 1
+        return cls(
+            member=np.tile(members, 2),
+            member_of=np.append(parents[members], np.full(len(members), set_of_all)),
+            lender=np.where(is_large_enough[parents], parents, set_of_all),
+        )
+
+    def mean(self, values: Array, weights: Array | None = None) -> Array:
+        """Each set's mean of the `values`, of which each membership has one."""
+        if weights is None:
+            weights = np.ones(len(values))
+        total = np.bincount(self.member_of, values * weights)
+        return np.asarray(total / np.bincount(self.member_of, weights).clip(TINY))
+
+
+def _borrowed(samples: Samples, peers: _PeerSets, thin: Array) -> Samples:
+    """The values that the `thin` groups lack."""
+    shapes = _shapes(samples, peers).condensed(BORROWED_VALUES)
+    ratios = shapes.take(peers.lender[thin])
+    group = thin[ratios.group]
+    missing = THIN - samples.closed[group]
+
     # The borrowed values are set so that, with the group's own, they have the credible mean.
-    level = ((THIN * means - samples.closed * samples.mean)[group] / missing).clip(
-        0.25 * means[group]
+    mean = _credible_means(samples, peers)[group]
+    own_total = (samples.closed * samples.mean)[group]
+    level = ((THIN * mean - own_total) / missing).clip(0.25 * mean)
+    return Samples(
+        count=samples.count,
+        group=group,
+        value=ratios.value * level,
+        is_open=ratios.is_open,
+        weight=ratios.weight * missing,
     )
-    lent = Samples(samples.count, group, lent.value * level, lent.is_open, lent.weight * missing)
-    is_count = samples.is_whole[group] & samples.is_whole.all()
-    return samples + lent.where(~is_count) + _whole(lent.where(is_count)), is_thin
+
+
+def _shapes(samples: Samples, peers: _PeerSets) -> Samples:
+    """A group for each set, of its members' values as ratios to their own means."""
+    members = samples.take(peers.member)
+    member = members.group
+    # Ratios to a mean of few values lie too near 1, by Bessel's factor.
+    bessel = np.sqrt(members.closed / (members.closed - 1))
+    widened = (members.value / members.mean[member]) ** bessel[member]
+    ratios = widened / members.total(members.chance * widened)[member]
+    weights = members.chance * members.closed[member]
+    set_count = peers.member_of.max() + 1
+    return Samples.of(set_count, peers.member_of[member], ratios, weight=weights)
+
+
+def _variances(samples: Samples, peers: _PeerSets) -> tuple[Array, Array, Array]:
+    """For each set, in logarithms: its mean, and the variances within and between its members."""
+    size = samples.closed[peers.member]
+    variation = (samples.sd / samples.mean.clip(TINY))[peers.member]
+    within = peers.mean(variation**2 * size / (size - 1), weights=size - 1)
+
+    logs = np.log(samples.mean[peers.member])
+    centre = peers.mean(logs)
+    count = np.bincount(peers.member_of)
+    squares = (logs - centre[peers.member_of]) ** 2
+    observed = peers.mean(squares) * count / (count - 1).clip(1)
+    from_sampling = within * peers.mean(1 / size)
+    # Few peers say little about how much groups differ, so they count for less.
+    between = np.maximum(observed - from_sampling, 0) + 0.1 / count.clip(1)
+    return centre, within, between
+
+
+def _credible_means(samples: Samples, peers: _PeerSets) -> Array:
+    """Each group's mean, moved towards that of its peers."""
+    centre, within, between = (each[peers.lender] for each in _variances(samples, peers))
+    size = samples.closed
+    has_values = size > 0
+    # The peers count for as much as so many values of the group's own.
+    prior_size = within / between
+    own_share = size / np.maximum(size + prior_size, TINY)
+    credibility = np.where(prior_size > 0, own_share, has_values)
+
+    move = (1 - credibility) * (centre - np.log(samples.mean.clip(TINY)))
+    # Efron and Morris's limit of one standard error spares a group that is truly unlike its peers.
+    limit = np.sqrt(within / size.clip(1))
+    move = move.clip(-limit * has_values, limit)
+
+    moved = samples.mean * np.exp(move)
+    moved_from_zero = (1 - credibility) * np.exp(centre)
+    return np.asarray(np.where(samples.mean > 0, moved, moved_from_zero))
+
+
+def _as_whole_numbers(samples: Samples) -> Samples:
+    """Shares each value's weight between the whole numbers either side, which keeps the mean."""
+    whole = np.floor(samples.value + 1e-9)
+    fraction = samples.value - whole
+    fraction[fraction <= 1e-9] = 0
+    below = replace(samples, value=whole, weight=samples.weight * (1 - fraction))
+    above = replace(samples, value=whole + 1, weight=samples.weight * fraction)
+    return below + above

@@ -1,14 +1,16 @@
-"""Finds the columns of dates, names and quantities in an export. Where a title could mean something else, it asks."""
+"""Finds the columns of names and quantities in an export. Where it would have to guess, it asks."""
 
 import re
 from collections.abc import Collection, Sequence
 
-import numpy as np
 import pandas as pd
 
 from twin import spelling
-from twin.tables import Array, Records, squeezed
+from twin.fitting.wording import naming_remedy
+from twin.tables import Array, Records, is_status, squeezed
 
+ROLES = ("date", "product", "customer", "quantity")
+"""The columns of demand. `read_demand` has an option that names each."""
 TITLES = {
     "date": ("date", "ordered", "day", "week", "month", "period"),
     "product": ("product", "item", "sku", "part", "article", "material"),
@@ -16,38 +18,74 @@ TITLES = {
     "supplier": ("supplier", "vendor"),
     "quantity": ("quantity", "qty", "units", "demand"),
 }
+"""The usual words for each role."""
+DASHES = ("-", "–")
+"""How accountants write 0."""
+
+_WORDS = {role: "|".join(titles) for role, titles in TITLES.items()}
 _NAMING = "(?:code|id|no|nr|num|nbr|number|name|description|desc|key|ref)?"
 _SOLD = (
-    "(?:order|ordered|sales?|sold|ship|shipped|invoiced?|billed|delivered|requested|total|net|line|item|product"
-    "|customer|actual|daily|weekly|monthly|number|no|of|in|base|unit|units|ea|pcs|cases|kg){0,3}"
+    "(?:order|ordered|sales?|sold|ship|shipped|invoiced?|billed|delivered|requested|total|net"
+    "|line|item|product|customer|actual|daily|weekly|monthly|number|no|of|in|base|unit|units"
+    "|ea|pcs|cases|kg){0,3}"
 )
-PATTERNS = {
-    "product": f"(?:{'|'.join(TITLES['product'])}){{1,2}}{_NAMING}|stockcode|matnr|(?:artikel|material)(?:nr|nummer)?",
-    "customer": f"(?:{'|'.join(TITLES['customer'])}|cust){_NAMING}|kunde|kunden(?:nr|nummer)",
-    "supplier": f"(?:{'|'.join(TITLES['supplier'])}){_NAMING}|lieferant",
-    "quantity": f"{_SOLD}(?:{'|'.join(TITLES['quantity'])}|pieces|pcs){_SOLD}|menge",
+_PATTERNS = {
+    "product": (
+        f"(?:{_WORDS['product']}){{1,2}}{_NAMING}"
+        "|stockcode|matnr|(?:artikel|material)(?:nr|nummer)?"
+    ),
+    "customer": f"(?:{_WORDS['customer']}|cust){_NAMING}|kunde|kunden(?:nr|nummer)",
+    "supplier": f"(?:{_WORDS['supplier']}){_NAMING}|lieferant",
+    "quantity": f"{_SOLD}(?:{_WORDS['quantity']}|pieces|pcs){_SOLD}|menge",
 }
-"""Whole titles, in small letters and digits alone. `Units in stock` has the word, but not the role."""
+"""Whole titles, in small letters and digits alone. `Units in stock` has the word, not the role."""
 _CALENDAR = re.compile(
     r"(year|quarter|month|week|weekday|day|hour|time)(no|nr|number|name|ofweek|ofday)?|id|index"
 )
 _MONEY = re.compile(
-    r"(?:^|_)(price|cost|revenue|sales|amount|value|turnover|margin|profit|discount|tax|umsatz|preis|usd|eur|gbp)"
-    r"(?:$|_|each)|unitprice|unitcost"
+    r"(?:^|_)(price|cost|revenue|sales|amount|value|turnover|margin|profit|discount|tax"
+    r"|umsatz|preis|usd|eur|gbp)(?:$|_|each)|unitprice|unitcost"
 )
-_PARTS = {
-    "year": r"year|yr|jahr",
-    "month": r"month(no|nr|number|name)?|monat",
-    "day": r"day(ofmonth)?|tag",
-    "week": r"(iso|calendar)?week(no|nr|number|ofyear)?|wk|cw|kw",
-    "quarter": r"quarter|qtr",
-}
+_FIRST_ROWS = slice(50)
+_SAMPLED_CELLS = 200
 
 
-def listed(names: Sequence[str] | Array) -> str:
-    """The first few `names`."""
-    more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-    return ", ".join(names[:5]) + more
+def usual_titles(records: Records, role: str) -> list[str]:
+    """The titles of the `records` that plainly have a `role`, such as `Item no.` for product."""
+    if role not in _PATTERNS:
+        return []
+    return [title for title in records.titles if re.fullmatch(_PATTERNS[role], squeezed(title))]
+
+
+def find_role(records: Records, role: str, others: Collection[str] = ()) -> str | None:
+    """Finds the column that has a role. Several that agree, as a code and its name do, are one.
+
+    Args:
+        records: The table.
+        role: Such as `product` or `quantity`.
+        others: Titles that are spoken for.
+
+    Returns:
+        Its title, or None.
+
+    Raises:
+        ModelError: It could be one of several.
+    """
+    found = [title for title in usual_titles(records, role) if title not in others]
+    for title in found:
+        if spelling.keyword(title) == role:
+            return title
+    if len(found) > 1 and (role == "quantity" or not _agree(records, found)):
+        problem = f"the {role} could be {' or '.join(found[:4])}"
+        remedy = naming_remedy(records, role) if role in ROLES else f"Call that column {role}"
+        raise records.fault(None, problem, remedy)
+    return found[0] if found else None
+
+
+def _agree(records: Records, titles: list[str]) -> bool:
+    """Whether those columns all tell the rows apart alike."""
+    cells = records.sheet.cells[titles]
+    return bool(len(cells.drop_duplicates()) <= cells.nunique().min())
 
 
 def is_calendar(title: str) -> bool:
@@ -57,95 +95,46 @@ def is_calendar(title: str) -> bool:
 
 def is_money(records: Records, title: str) -> bool:
     """Whether a column's `title`, or the signs in its first cells, say so."""
-    words = re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).casefold())
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)
+    words = re.sub(r"[\W_]+", "_", spaced.casefold())
     return bool(_MONEY.search(words)) or has_currency(records, title)
 
 
 def has_currency(records: Records, title: str) -> bool:
-    """Whether the first cells of the column with that `title` have a currency's sign."""
-    return any(sign in text for text in records.texts(title)[:50] for sign in spelling.CURRENCIES)
+    """Whether a column's first cells have a currency's sign."""
+    texts = records.texts(title)[_FIRST_ROWS]
+    return any(sign in text for text in texts for sign in spelling.CURRENCIES)
 
 
-def usual_titles(records: Records, role: str) -> list[str]:
-    """The titles that plainly have that `role`."""
-    return [
-        title
-        for title in records.titles
-        if role in PATTERNS and re.fullmatch(PATTERNS[role], squeezed(title))
-    ]
+def holds_dates(records: Records, title: str) -> bool:
+    """Whether most of a column's first cells plainly are dates."""
+    return records.share_of_dates(title, _FIRST_ROWS) > 0.8
 
 
-def find_role(records: Records, role: str, others: Collection[str] = ()) -> str | None:
-    """The column with that `role`, apart from the `others`. Several that agree, as a code and its name do, are one."""
-    found = [title for title in usual_titles(records, role) if title not in others]
-    if exact := [title for title in found if spelling.keyword(title) == role]:
-        return exact[0]
-    cells = records.sheet.cells[found]
-    if len(found) > 1 and (
-        role == "quantity" or len(cells.drop_duplicates()) > cells.nunique().min()
-    ):
-        raise records.fault(
-            None, f"the {role} could be {' or '.join(found[:4])}", f"Name it with --{role}"
-        )
-    return next(iter(found), None)
+def is_numeric(texts: Array) -> bool:
+    """Whether at least half of the filled cells, in a sample of the `texts`, are numbers."""
+    stride = len(texts) // _SAMPLED_CELLS + 1
+    filled = [text for text in texts[::stride] if text and text not in DASHES]
+    numbers = [text for text in filled if spelling.readings(text)]
+    return 2 * len(numbers) >= len(filled)
 
 
-def with_dates(records: Records) -> tuple[Records, str]:
-    """The `records` with one column of dates, and its title.
-
-    That is the one called date or order date; else the only one that holds dates; else a year and its month, week
-    or quarter, joined.
-    """
-    if title := records.find("date", "order date", "orderdate", "ordered"):
-        return records, title
-    found = [
-        title for title in records.titles[:30] if records.share_of_dates(title, slice(50)) > 0.8
-    ]
-    if len(found) > 1:
-        raise records.fault(
-            None, f"the date could be {' or '.join(found[:4])}", "Name it with --date"
-        )
-    if found:
-        return records, found[0]
-    if joined := _joined_parts(records):
-        return joined
-    if title := records.find(
-        "year month", "yearmonth", "year week", "yearweek", "month", "week", "period"
-    ):
-        return records, title
-    raise records.fault(
-        None, "no column holds dates, and the titles aren't dates", "Name it with --date"
-    )
+def could_name_products(records: Records, title: str) -> bool:
+    """Whether nearly every row has one of a few names in that column."""
+    texts = records.texts(title)
+    distinct = pd.Series(pd.unique(texts), dtype="str")
+    name_count = (distinct != "").sum()
+    has_few_names = 2 <= name_count <= len(texts) / 2
+    if not has_few_names or (texts == "").mean() > 0.1:
+        return False
+    if distinct.str.contains(r"\d:\d\d").any() or holds_dates(records, title):
+        return False
+    has_decimals = distinct.str.contains("[.,]").any()
+    is_amount = is_numeric(texts) and (has_decimals or is_money(records, title))
+    return not (is_amount or is_calendar(title) or is_status(title))
 
 
-def with_named_dates(records: Records, title: str) -> tuple[Records, str]:
-    """As `with_dates`, where the user has given the `title`. A month or week without its year gets that."""
-    is_part = any(re.fullmatch(pattern, squeezed(title)) for pattern in _PARTS.values())
-    if is_part and not np.isfinite(records.dates(title)[0].values).any():
-        return _joined_parts(records) or (records, title)
-    return records, title
-
-
-def _joined_parts(records: Records) -> tuple[Records, str] | None:
-    titles = {
-        part: title
-        for part, pattern in _PARTS.items()
-        for title in records.titles
-        if re.fullmatch(pattern, squeezed(title))
-    }
-    parts = {part: pd.Series(records.texts(title), dtype="str") for part, title in titles.items()}
-    if "year" not in parts or not parts.keys() & {"month", "week", "quarter"}:
-        return None
-    # A pivot table has each year only once.
-    year = parts["year"].where(parts["year"] != "").ffill().fillna("")
-    if {"month", "day"} <= parts.keys() and parts["day"].str.fullmatch(r"\d{0,2}").all():
-        used = ["month", "day"]
-        texts = year + "-" + parts["month"] + "-" + parts["day"]
-    else:
-        used = [next(part for part in ("week", "month", "quarter") if part in parts)]
-        own = parts[used[0]]
-        texts = year + " " + own.where(~own.str.isdigit(), used[0][0] + own)
-    title = " and ".join(titles[part] for part in ("year", *used))
-    rest = records.sheet.cells.drop(columns=list(titles.values()))
-    rest.insert(0, title, texts.to_numpy(object))
-    return records.with_cells(rest), title
+def rows_repeat(records: Records, titles: Sequence[str]) -> bool:
+    """Whether more than a few rows are the same as an earlier one in those columns."""
+    is_repeat = records.sheet.cells.duplicated(list(titles))
+    return bool(is_repeat.mean() > 0.1)

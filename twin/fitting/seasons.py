@@ -1,7 +1,8 @@
 """The weekday profile, season and trend of many series at once.
 
-Each is kept only where it stands out from noise, and then shrunk by the share that noise explains. Season and trend are
-judged on whole months, since days that follow each other aren't independent evidence.
+Each is kept only where it stands out from noise, and then shrunk by the share that noise explains.
+Season and trend are judged on whole months, since days that follow each other aren't independent
+evidence. Tables have a row for each period, and a column for each series.
 """
 
 from dataclasses import dataclass
@@ -11,60 +12,28 @@ from scipy import special
 
 from twin.tables import Array, as_dates
 
-MONTH = 365.25 / 12
-LEVEL = 0.01
-"""Of significance."""
+YEAR = 365.25
+MONTH = YEAR / 12
+SIGNIFICANCE = 0.01
 DAMPING_DAYS = 365
 """A trend goes on into the future, but fades over this long."""
 LEAST_LEVEL = 0.25
-
-
-def _totals(values: Array, label: Array, count: int) -> Array:
-    totals = np.zeros((count, values.shape[1]))
-    np.add.at(totals, label, values)
-    return totals
-
-
-def _ratio(above: Array, below: Array, otherwise: float = 0.0) -> Array:
-    above, below = np.broadcast_arrays(above, below)
-    return np.asarray(
-        np.divide(above, below, out=np.full(above.shape, otherwise, float), where=below > 0)
-    )
-
-
-def _profile(values: Array, weights: Array, label: Array, count: int) -> Array:
-    """Factors by an analysis of variance. The `values` have a mean of about 1."""
-    size, seen = _totals(weights, label, count), (weights > 0).sum(axis=0)
-    means = _ratio(_totals(values * weights, label, count), size, 1)
-    means = _ratio(means, means.mean(axis=0), 1)
-    between = (size * (means - 1) ** 2).sum(axis=0) / (count - 1)
-    within = _ratio((weights * (values - means[label]) ** 2).sum(axis=0), seen - count)
-    noise = _ratio(within, between, 1)
-    is_real = (special.fdtr((seen - count).clip(1), count - 1, noise) < LEVEL) & (
-        _totals(weights > 0, label, count).min(axis=0) >= 2
-    )
-    factors = (1 + (means - 1) * (1 - noise).clip(0) * is_real) * ((means > 0) | ~is_real)
-    return _ratio(factors, factors.mean(axis=0), 1)
-
-
-def _trend(values: Array, weights: Array, days: Array) -> tuple[Array, Array]:
-    """The slope a day, and the day on which the line passes 1. Its error allows for a month's echo in the next."""
-    seen, total = (weights > 0).sum(axis=0), weights.sum(axis=0)
-    centre = _ratio(days @ weights, total)
-    lead, level = days[:, None] - centre, _ratio((values * weights).sum(axis=0), total)
-    spread = (weights * lead**2).sum(axis=0)
-    slope = _ratio((weights * lead * values).sum(axis=0), spread)
-    misses = np.sqrt(weights) * (values - level - slope * lead)
-    squares = (misses**2).sum(axis=0)
-    echo = _ratio((misses[1:] * misses[:-1]).sum(axis=0), squares).clip(0, 0.9)
-    noise = _ratio(_ratio(squares, seen - 2) * (1 + echo) / (1 - echo), slope**2 * spread, 1)
-    is_real = (special.fdtr((seen - 2).clip(1), 1, noise) < LEVEL) & (seen >= 24)
-    return np.where(is_real, slope * (1 - noise), 0), centre
+"""A falling trend stops at this share of the mean."""
+_FEWEST_MONTHS_OF_TREND = 24
+_MOST_AUTOCORRELATION = 0.9
 
 
 @dataclass(frozen=True)
 class Seasons:
-    """Factors with a column for each series. Days count from 1970, and `end` is the last of the history."""
+    """Factors by which demand differs from its mean. Days count from 1970.
+
+    Attributes:
+        weekdays: A row for each weekday from Monday, and a column for each series.
+        months: A row for each month from January, and a column for each series.
+        slope: Each series' trend, as a share of its mean a day.
+        centre: The day on which each series' trend passes its mean.
+        end: The last day of the history, after which the trend fades.
+    """
 
     weekdays: Array
     months: Array
@@ -74,50 +43,167 @@ class Seasons:
 
     @classmethod
     def flat(cls, series: int) -> "Seasons":
+        """Factors of 1 for so many series."""
         return cls(
-            np.ones((7, series)), np.ones((12, series)), np.zeros(series), np.zeros(series), 0
+            weekdays=np.ones((7, series)),
+            months=np.ones((12, series)),
+            slope=np.zeros(series),
+            centre=np.zeros(series),
+            end=0,
         )
 
     @classmethod
     def of(cls, days: Array, units: Array, period: float) -> "Seasons":
-        """A weekday profile takes two weeks of days; a season or a trend takes two years."""
-        known, units = 1.0 * ~np.isnan(units), np.nan_to_num(units)
-        relative = _ratio(units, _ratio(units.sum(axis=0), known.sum(axis=0)))
-        weekdays = (
-            _profile(relative, known, _weekday(days), 7)
-            if period == 1
-            else np.ones((7, units.shape[1]))
-        )
+        """Estimates them. A weekday profile takes two weeks of days; a season or trend, two years.
+
+        Args:
+            days: The middle of each period.
+            units: The demand of each period and series, or NaN where it is unrecorded.
+            period: A period's length in days.
+        """
+        recorded = (~np.isnan(units)).astype(float)
+        units = np.nan_to_num(units)
+        mean = _ratio(units.sum(axis=0), recorded.sum(axis=0))
+        relative = _ratio(units, mean)
+
+        weekday = _weekday(days)
+        weekdays = np.ones((7, len(mean)))
+        if period == 1:
+            weekdays = _profile(relative, recorded, weekday, 7)
+
         months, month = np.unique(_month(days), return_inverse=True)
-        weights = _totals(known * weekdays[_weekday(days)], month, len(months))
-        values = _ratio(_totals(relative, month, len(months)), weights)
+        weights = _totals(recorded * weekdays[weekday], month, len(months))
+        levels = _ratio(_totals(relative, month, len(months)), weights)
         middles = np.bincount(month, days) / np.bincount(month)
-        by_month = np.ones((12, units.shape[1]))
-        # Each of the two makes the other easier to see.
-        for _ in range(2):
-            season = by_month[months % 12]
-            slope, centre = _trend(_ratio(values, season), weights * (season > 0), middles)
-            level = (1 + slope * (middles[:, None] - centre)).clip(LEAST_LEVEL)
-            by_month = _profile(values / level, weights, months % 12, 12)
-        return cls(weekdays, by_month, slope, centre, float(days[-1]))
+        season, slope, centre = _season_and_trend(levels, weights, months % 12, middles)
+        return cls(weekdays, season, slope, centre, float(days[-1]))
 
     def of_one(self, series: int) -> "Seasons":
+        """Those of the series with that number alone."""
         own = [series]
         return Seasons(
-            self.weekdays[:, own], self.months[:, own], self.slope[own], self.centre[own], self.end
+            weekdays=self.weekdays[:, own],
+            months=self.months[:, own],
+            slope=self.slope[own],
+            centre=self.centre[own],
+            end=self.end,
         )
 
     def at(self, days: Array) -> Array:
+        """The product of all the factors, with a row for each of the `days`."""
         ahead = (days - self.end).clip(0)
-        reach = days - ahead - DAMPING_DAYS * np.expm1(-ahead / DAMPING_DAYS)
-        level = (1 + self.slope * (reach[:, None] - self.centre)).clip(LEAST_LEVEL)
-        return np.asarray(self.weekdays[_weekday(days)] * self.months[_month(days) % 12] * level)
+        faded = -DAMPING_DAYS * np.expm1(-ahead / DAMPING_DAYS)
+        trend = _trend_at(days - ahead + faded, self.slope, self.centre)
+        weekday = _weekday(days)
+        month = _month(days) % 12
+        return np.asarray(self.weekdays[weekday] * self.months[month] * trend)
+
+
+def _season_and_trend(
+    levels: Array, weights: Array, month_of_year: Array, days: Array
+) -> tuple[Array, Array, Array]:
+    """The months' factors, the slope and the centre, from each month's level."""
+    factors = np.ones((12, levels.shape[1]))
+    # Each of the two makes the other easier to see.
+    for _ in range(2):
+        season = factors[month_of_year]
+        in_season = season > 0
+        slope, centre = _trend(_ratio(levels, season), weights * in_season, days)
+        detrended = levels / _trend_at(days, slope, centre)
+        factors = _profile(detrended, weights, month_of_year, 12)
+    return factors, slope, centre
+
+
+def _profile(values: Array, weights: Array, label: Array, count: int) -> Array:
+    """A factor for each of `count` labels, by an analysis of variance of `values` around 1."""
+    label_weights = _totals(weights, label, count)
+    label_totals = _totals(values * weights, label, count)
+    means = _with_mean_of_one(_ratio(label_totals, label_weights, otherwise=1))
+
+    is_seen = weights > 0
+    freedom = is_seen.sum(axis=0) - count
+    between = _sum_of_squares(means - 1, label_weights) / (count - 1)
+    within = _ratio(_sum_of_squares(values - means[label], weights), freedom)
+    noise_share = _ratio(within, between, otherwise=1)
+
+    is_each_seen_twice = _totals(is_seen, label, count).min(axis=0) >= 2
+    is_real = _is_significant(noise_share, freedom, count - 1) & is_each_seen_twice
+    shrunk = 1 + (means - 1) * (1 - noise_share).clip(0)
+    # A weekday or month without any demand stays without.
+    factors = np.where(means > 0, shrunk, 0)
+    return _with_mean_of_one(np.where(is_real, factors, 1))
+
+
+def _trend(values: Array, weights: Array, days: Array) -> tuple[Array, Array]:
+    """The slope a day by weighted least squares, and the day on which the line passes 1."""
+    total_weight = weights.sum(axis=0)
+    centre = _ratio(days @ weights, total_weight)
+    level = _ratio((values * weights).sum(axis=0), total_weight)
+    offsets = days[:, None] - centre
+    spread = _sum_of_squares(offsets, weights)
+    covariation = (weights * offsets * values).sum(axis=0)
+    slope = _ratio(covariation, spread)
+
+    months_seen = (weights > 0).sum(axis=0)
+    freedom = months_seen - 2
+    residuals = np.sqrt(weights) * (values - level - slope * offsets)
+    explained = slope**2 * spread
+    noise_share = _ratio(_long_run_variance(residuals, freedom), explained, otherwise=1)
+
+    is_real = _is_significant(noise_share, freedom, 1)
+    is_real &= months_seen >= _FEWEST_MONTHS_OF_TREND
+    shrunk = slope * (1 - noise_share)
+    return np.where(is_real, shrunk, 0), centre
+
+
+def _long_run_variance(residuals: Array, freedom: Array) -> Array:
+    """Their variance, raised for how much each month's residual carries over to the next."""
+    squares = (residuals**2).sum(axis=0)
+    lagged = (residuals[1:] * residuals[:-1]).sum(axis=0)
+    correlation = _ratio(lagged, squares).clip(0, _MOST_AUTOCORRELATION)
+    variance = _ratio(squares, freedom)
+    return np.asarray(variance * (1 + correlation) / (1 - correlation))
+
+
+def _is_significant(noise_share: Array, noise_freedom: Array, effect_freedom: int) -> Array:
+    """An F test. `noise_share` is the noise's mean square over the effect's."""
+    p_value = special.fdtr(noise_freedom.clip(1), effect_freedom, noise_share)
+    return np.asarray(p_value < SIGNIFICANCE)
+
+
+def _trend_at(days: Array, slope: Array, centre: Array) -> Array:
+    level = 1 + slope * (days[:, None] - centre)
+    return np.asarray(level.clip(LEAST_LEVEL))
+
+
+def _totals(values: Array, label: Array, count: int) -> Array:
+    """The sum of the rows that have each label."""
+    totals = np.zeros((count, values.shape[1]))
+    np.add.at(totals, label, values)
+    return totals
+
+
+def _sum_of_squares(values: Array, weights: Array) -> Array:
+    return np.asarray((weights * values**2).sum(axis=0))
+
+
+def _with_mean_of_one(factors: Array) -> Array:
+    return _ratio(factors, factors.mean(axis=0), otherwise=1)
+
+
+def _ratio(above: Array, below: Array, otherwise: float = 0.0) -> Array:
+    """`otherwise` where `below` isn't positive."""
+    above, below = np.broadcast_arrays(above, below)
+    ratio = np.full(above.shape, otherwise, float)
+    np.divide(above, below, out=ratio, where=below > 0)
+    return ratio
 
 
 def _weekday(days: Array) -> Array:
-    """Monday is 0."""
+    """Monday is 0. The year 1970 began on a Thursday."""
     return np.asarray((np.floor(days).astype(int) + 3) % 7)
 
 
 def _month(days: Array) -> Array:
+    """Counted from January 1970."""
     return as_dates(days).astype("datetime64[M]").astype(int)

@@ -9,12 +9,14 @@ import pandas as pd
 
 from twin import spelling
 from twin.faults import InputError
-from twin.fitting.demand import FEWEST_PERIODS, DemandHistory, runs_of_zeros
-from twin.fitting.layouts import ROLES, Entries, Note, read_entries
-from twin.fitting.periods import Periods, find_periods, lone_gap, strays
+from twin.fitting.demand import FEWEST_PERIODS, DemandHistory, ZeroRuns
+from twin.fitting.entries import Entries
+from twin.fitting.layouts import read_entries
+from twin.fitting.periods import Periods, are_strays, find_periods, lone_gap
 from twin.fitting.returns import net_units
-from twin.fitting.roles import TITLES, listed
-from twin.fitting.samples import without_dust
+from twin.fitting.roles import ROLES, TITLES
+from twin.fitting.samples import snapped_to_whole
+from twin.fitting.wording import Note, listed
 from twin.tables import (
     Array,
     Records,
@@ -28,124 +30,8 @@ from twin.tables import (
 )
 
 MOST_CELLS = 100_000_000
-USUAL_TITLES = tuple(title for titles in TITLES.values() for title in titles)
-
-
-def _table(periods: Periods, series: Array, units: Array, count: int) -> Array:
-    shape = len(periods.starts), count
-    cells = np.add.outer(np.arange(periods.spans), periods.place).ravel() * count + np.tile(
-        series, periods.spans
-    )
-    units = np.tile(units / periods.spans, periods.spans)
-    table, is_missing, is_given = (
-        np.bincount(cells, each, shape[0] * shape[1]).reshape(shape)
-        for each in (np.nan_to_num(units), np.isnan(units), ~np.isnan(units))
-    )
-    table = without_dust(table)
-    table[(is_missing > 0) & (is_given == 0)] = np.nan
-    # A weekday that never has a record is a closed one.
-    for weekday in range(7) if periods.length == 1 else ():
-        table[
-            weekday::7, np.isnan(table[weekday::7]).all(axis=0) & ~np.isnan(table).all(axis=0)
-        ] = 0
-    return table
-
-
-def _series(keys: Mapping[str, Array], rows: int) -> Array:
-    """Numbered in the order of their names."""
-    frame = pd.DataFrame(dict(keys), range(rows), dtype="str")
-    return (
-        np.asarray(frame.groupby(list(keys)).ngroup().to_numpy()) if keys else np.zeros(rows, int)
-    )
-
-
-def tabulate(records: Records, entries: Entries, sign: str | None = None) -> DemandHistory:
-    """The history in the `entries` of those `records`. `sign` is that of demand, if the user has said."""
-    sieve = entries.sieve
-    if sieve.kept.any():
-        sieve.refuse_most()
-    series = _series(entries.keys, len(entries.days))
-    units = net_units(entries, series, sign)
-    if not (units[sieve.kept] > 0).any():
-        cause = describe_left_out(sieve.left_out) or "all is 0 or blank"
-        raise records.fault(None, f"no demand could be read: {cause}", "Check the columns")
-    sieve.drop(strays(entries.days, sieve.kept), "the date is far from all the others")
-    periods = find_periods(np.floor(entries.days[sieve.kept]))
-    known, firsts, own = np.unique(series[sieve.kept], return_index=True, return_inverse=True)
-    names = pd.DataFrame(
-        {name: key[sieve.kept][firsts] for name, key in entries.keys.items()},
-        range(len(firsts)),
-        dtype="str",
-    )
-    if len(periods.starts) < FEWEST_PERIODS or len(periods.starts) * len(names) > MOST_CELLS:
-        problem = f"it has {len(periods.starts):,} periods of {len(names):,} series"
-        raise records.fault(
-            None, problem, f"Give {FEWEST_PERIODS} periods or more, and up to {MOST_CELLS:,} in all"
-        )
-    table = _table(periods, own, units[sieve.kept], len(names))
-    # What couldn't be read was no 0.
-    is_within = (entries.days >= periods.starts[0]) & (
-        entries.days < periods.starts[-1] + periods.length
-    )
-    is_unread = np.isnan(units) & ~sieve.kept & is_within & np.isin(series, known)
-    cells = (
-        periods.starts.searchsorted(entries.days[is_unread], "right") - 1,
-        known.searchsorted(series[is_unread]),
-    )
-    table[cells] = np.where(table[cells] == 0, np.nan, table[cells])
-    notes = [*entries.notes, *_rhythm_notes(periods, table)]
-    whole = DemandHistory(
-        periods.length,
-        periods.starts,
-        names,
-        table,
-        sieve.left_out,
-        (),
-        entries.titles,
-        periods.spans,
-    )
-    notes += _life_notes(whole)
-    is_known = ~np.isnan(table).all(axis=0)
-    return replace(
-        whole,
-        names=names[is_known].reset_index(drop=True),
-        units=table[:, is_known],
-        notes=tuple(notes),
-    )
-
-
-def _rhythm_notes(periods: Periods, table: Array) -> list[Note]:
-    """A lone gap in the `table` becomes unrecorded."""
-    if periods.spans > 1:
-        return [
-            (f"each row is the total of {periods.spans} months", "It is spread evenly over them")
-        ]
-    if not (gap := lone_gap(periods.place, periods.length)):
-        return []
-    table[gap] = np.nan
-    first, last = np.datetime_as_string(as_dates(periods.starts[gap][[0, -1]]), "D")
-    remedy = "That time isn't counted; add a row of 0 in it if it should be"
-    return [(f"there is no row from {first} to {last}", remedy)]
-
-
-def _life_notes(history: DemandHistory) -> list[Note]:
-    """The time before a launch becomes unrecorded."""
-    unlaunched, has_ended = runs_of_zeros(history.units)
-    history.units[unlaunched] = np.nan
-    kinds = (
-        (unlaunched.any(axis=0), "sales start late", "The time before isn't counted"),
-        (history.is_discontinued, "sales have ended", "None are simulated"),
-        (
-            has_ended & ~history.is_discontinued,
-            "sales have ended, or are out of season,",
-            "They will go on, unless removed",
-        ),
-    )
-    return [
-        (f"{what} for {listed(history.labels[some])}", remedy)
-        for some, what, remedy in kinds
-        if some.any()
-    ]
+"""Of periods times series."""
+_USUAL_TITLES = tuple(title for titles in TITLES.values() for title in titles)
 
 
 def read_demand(
@@ -161,29 +47,208 @@ def read_demand(
     until: object = None,
     **how: Unpack[Spelling],
 ) -> DemandHistory:
-    """Reads orders or sales with a row for each, a column for each product, or a column for each date.
+    """Reads past orders or sales, and adds them up by day, week or month.
+
+    The table may have a row for each order, a column for each product, or a column for each date.
+    Columns with usual titles are found by themselves. Totals, cancelled orders and returns are
+    left out, and counted.
 
     Args:
         source: A file or DataFrame.
-        date, product, customer, quantity: Their columns, unless those have usual titles.
-        count: Each row is one unit.
+        date: The title of the column of dates.
+        product: That of the products. Without such a column, all is one product.
+        customer: That of the customers. Without such a column, all is one customer's.
+        quantity: That of the units.
+        count: Whether each row is one unit, so that there is no `quantity`.
         sign: Whether demand is the `positive` or the `negative` rows, where there are many of both.
-        skip: Columns to pass over.
+        skip: The titles of columns to pass over.
         until: Only what came before this date is read.
-        how: The `sheet`, `day_first`, `decimal` and `columns` of `twin.Spelling`.
+        sheet: The sheet to read, in a workbook.
+        day_first: Whether 01/02/2027 is in February, where no date in the file settles that.
+        decimal: The decimal mark, `.` or `,`, where no number in the file settles that.
+        columns: Another way to give the four titles, such as `{"quantity": "Shipped"}`.
+
+    Returns:
+        The history. See its `summary()` and `doubts()`, or give it to `twin.write_starter`.
+
+    Raises:
+        InputError: The table could be read in more than one way, most of it can't be used, or it
+            has under 8 periods. The message says what would settle it.
+
+    Example:
+        twin.read_demand("sales.xlsx", quantity="Shipped", until="2027-01-01").summary()
     """
     given = {"customer": customer, "product": product, "date": date, "quantity": quantity}
-    for role, title in (how.pop("columns", None) or {}).items():
-        if spelling.keyword(role) not in ROLES:
-            raise InputError(f"Demand has no column {role!r}. {spelling.advise(role, ROLES)}")
-        given[spelling.keyword(role)] = title
+    given |= _by_role(how.pop("columns", None) or {})
     if count and given["quantity"]:
         raise InputError("Either name the quantity or count the rows.")
-    records = Records.read(source, [*given.values(), *USUAL_TITLES], **how)
+    records = Records.read(source, [*given.values(), *_USUAL_TITLES], **how)
     entries = read_entries(records, given, skip, count)
     if until is not None:
-        entries.sieve.drop(
-            entries.days >= as_days(read_date(until)), "the date is too late", is_meant=True
-        )
-    keys = {name: in_one_case(cells) for name, cells in entries.keys.items()}
+        is_late = entries.days >= as_days(read_date(until))
+        entries.sieve.drop(is_late, "the date is too late", is_meant=True)
+    keys = {role: in_one_case(names) for role, names in entries.keys.items()}
     return tabulate(records, replace(entries, keys=keys), sign)
+
+
+def _by_role(columns: Mapping[str, str]) -> dict[str, str]:
+    for role in columns:
+        if spelling.keyword(role) not in ROLES:
+            raise InputError(f"Demand has no column {role!r}. {spelling.advise(role, ROLES)}")
+    return {spelling.keyword(role): title for role, title in columns.items()}
+
+
+def tabulate(records: Records, entries: Entries, sign: str | None = None) -> DemandHistory:
+    """Adds entries up by period and series.
+
+    Args:
+        records: The table that the entries came from.
+        entries: Its rows or cells. Their sieve loses those that turn out to be no demand.
+        sign: That of demand, if the user has said.
+
+    Returns:
+        The history.
+
+    Raises:
+        InputError: Too little can be used, or the history would be too short or too large.
+    """
+    sieve = entries.sieve
+    if sieve.kept.any():
+        sieve.refuse_most()
+    series = _number_series(entries)
+    entries = replace(entries, units=net_units(records, entries, series, sign))
+    if not (entries.units[sieve.kept] > 0).any():
+        cause = describe_left_out(sieve.left_out) or "all is 0 or blank"
+        raise records.fault(None, f"no demand could be read: {cause}", "Check the columns")
+    sieve.drop(are_strays(entries.days, sieve.kept), "the date is far from all the others")
+
+    periods = find_periods(np.floor(entries.days[sieve.kept]))
+    names, column = _columns(entries, series)
+    _check_size(records, len(periods.starts), len(names))
+    table = _add_up(entries, periods, column, len(names))
+    _blank_unreadable(table, entries, periods, column)
+    notes = entries.notes + _settle_periods(table, periods)
+
+    history = DemandHistory(
+        period=periods.length,
+        days=periods.starts,
+        names=names,
+        units=table,
+        left_out=sieve.left_out,
+        titles=entries.titles,
+        spans=periods.spans,
+    )
+    notes += _settle_launches_and_ends(history)
+    return _without_unrecorded_series(replace(history, notes=tuple(notes)))
+
+
+def _number_series(entries: Entries) -> Array:
+    """Each entry's series, numbered in the order of their names."""
+    if not entries.keys:
+        return np.zeros(len(entries.days), int)
+    names = pd.DataFrame(dict(entries.keys), dtype="str")
+    return np.asarray(names.groupby(list(names)).ngroup().to_numpy())
+
+
+def _columns(entries: Entries, series: Array) -> tuple[pd.DataFrame, Array]:
+    """The names of the series that have an entry kept; and each entry's row among those, or -1."""
+    kept = np.flatnonzero(entries.sieve.kept)
+    known, firsts = np.unique(series[kept], return_index=True)
+    keys = {role: names[kept[firsts]] for role, names in entries.keys.items()}
+    column_of_series = np.full(series.max() + 1, -1)
+    column_of_series[known] = np.arange(len(known))
+    return pd.DataFrame(keys, range(len(known)), dtype="str"), column_of_series[series]
+
+
+def _check_size(records: Records, periods: int, series: int) -> None:
+    if periods < FEWEST_PERIODS or periods * series > MOST_CELLS:
+        problem = f"it has {periods:,} periods of {series:,} series"
+        remedy = f"Give {FEWEST_PERIODS} periods or more, and up to {MOST_CELLS:,} in all"
+        raise records.fault(None, problem, remedy)
+
+
+def _add_up(entries: Entries, periods: Periods, column: Array, width: int) -> Array:
+    """The units of each period and series: 0 without an entry, and NaN with only blank ones."""
+    kept = entries.sieve.kept
+    # An entry is spread evenly over the periods that it spans.
+    rows = np.add.outer(np.arange(periods.spans), periods.place)
+    cells = (rows * width + column[kept]).ravel()
+    units = np.tile(entries.units[kept] / periods.spans, periods.spans)
+
+    size = len(periods.starts) * width
+    table = snapped_to_whole(np.bincount(cells, np.nan_to_num(units), size))
+    is_blank = np.isnan(units)
+    has_number = np.zeros(size, bool)
+    has_number[cells[~is_blank]] = True
+    blank_cells = cells[is_blank]
+    table[blank_cells[~has_number[blank_cells]]] = np.nan
+
+    table = table.reshape(-1, width)
+    if periods.length == 1:
+        _zero_closed_weekdays(table)
+    return table
+
+
+def _zero_closed_weekdays(table: Array) -> None:
+    """A weekday on which a series never has a record is a closed one."""
+    has_records = ~np.isnan(table).all(axis=0)
+    for weekday in range(7):
+        days = table[weekday::7]
+        is_closed = np.isnan(days).all(axis=0) & has_records
+        days[:, is_closed] = 0
+
+
+def _blank_unreadable(table: Array, entries: Entries, periods: Periods, column: Array) -> None:
+    """A quantity that couldn't be read was no 0, so a period with nothing else is unrecorded."""
+    end = periods.starts[-1] + periods.length
+    is_within = (entries.days >= periods.starts[0]) & (entries.days < end)
+    is_unreadable = np.isnan(entries.units) & ~entries.sieve.kept
+    matters = is_unreadable & is_within & (column >= 0)
+
+    rows = periods.starts.searchsorted(entries.days[matters], "right") - 1
+    columns = column[matters]
+    is_zero = table[rows, columns] == 0
+    table[rows[is_zero], columns[is_zero]] = np.nan
+
+
+def _settle_periods(table: Array, periods: Periods) -> list[Note]:
+    """Marks a lone gap as unrecorded. Returns a note on that, or on rows that span months."""
+    if periods.spans > 1:
+        problem = f"each row is the total of {periods.spans} months"
+        return [(problem, "It is spread evenly over them")]
+    gap = lone_gap(periods)
+    if gap is None:
+        return []
+    table[gap] = np.nan
+    dates = np.datetime_as_string(as_dates(periods.starts[gap]), "D")
+    problem = f"there is no row from {dates[0]} to {dates[-1]}"
+    return [(problem, "That time isn't counted; add a row of 0 in it if it should be")]
+
+
+def _settle_launches_and_ends(history: DemandHistory) -> list[Note]:
+    """Marks the time before a launch as unrecorded. Returns notes on what starts late or stops."""
+    runs = ZeroRuns(history.units)
+    before_launch = runs.before_launch()
+    history.units[before_launch] = np.nan
+    starts_late = before_launch.any(axis=0)
+    may_be_resting = runs.has_stopped() & ~history.is_discontinued
+    cases = (
+        (starts_late, "sales start late", "The time before isn't counted"),
+        (history.is_discontinued, "sales have ended", "None are simulated"),
+        (
+            may_be_resting,
+            "sales have ended, or are out of season,",
+            "They will go on, unless removed",
+        ),
+    )
+    return [
+        (f"{problem} for {listed(history.labels[series])}", outcome)
+        for series, problem, outcome in cases
+        if series.any()
+    ]
+
+
+def _without_unrecorded_series(history: DemandHistory) -> DemandHistory:
+    has_records = ~np.isnan(history.units).all(axis=0)
+    names = history.names[has_records].reset_index(drop=True)
+    return replace(history, names=names, units=history.units[:, has_records])
