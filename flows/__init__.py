@@ -1,4 +1,4 @@
-"""Repeatable studies: steps that rerun only when what they read has changed, and a record of what made what."""
+"""Repeatable studies: steps that rerun only when their inputs change, and what made what."""
 
 from flows.running import run
 from flows.steps import Flow

@@ -3,11 +3,12 @@
 import datetime as dt
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import twin
 from flows.steps import Flow, Step
@@ -16,49 +17,78 @@ from twin import toolkit
 FORMAT = 1
 FOLDER = ".flow"
 Hashes = dict[str, str]
+"""By each file's name in the flow."""
+
+
+class Entry(TypedDict):
+    """A step's last run."""
+
+    action: list[Any]
+    version: str
+    time: str
+    inputs: Hashes
+    outputs: Hashes
 
 
 @lru_cache(100_000)
-def _hash(file: Path, *stamp: int) -> str:
+def _cached_hash(file: Path, stamp: tuple[int, ...]) -> str:
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def files_of(path: Path, is_deep: bool = False) -> list[Path]:
-    """Of a folder, commands read only the top, unless it holds results. With a workbook go its scenarios."""
-    if path.is_dir():
-        found = list(
-            path.rglob("*") if is_deep or (path / "manifest.json").exists() else path.iterdir()
-        )
+def _hash(file: Path) -> str:
+    """The file is read again only if it was touched."""
+    status = file.stat()
+    stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return _cached_hash(file, stamp)
+
+
+def files_read(path: Path) -> list[Path]:
+    """What a command reads when it is given that file or folder.
+
+    Of a folder that is only the top, unless it holds results. With a workbook go its scenarios.
+    """
+    if (path / "manifest.json").exists():
+        found = list(path.rglob("*"))
+    elif path.is_dir():
+        found = list(path.iterdir())
     else:
-        is_workbook = path.suffix.lower().startswith((".xls", ".ods")) and not is_deep
-        found = [path, *(path.parent.glob("scenarios.y*ml") if is_workbook else ())]
-    return sorted(
-        each
-        for each in found
-        if each.is_file() and (each == path or is_deep or not each.name.startswith((".", "~$")))
-    )
+        found = [path]
+        if path.suffix.lower().startswith((".xls", ".ods")):
+            found += path.parent.glob("scenarios.y*ml")
+    shown = [each for each in found if each == path or not each.name.startswith((".", "~$"))]
+    return sorted(filter(Path.is_file, shown))
+
+
+def _files_written(path: Path) -> list[Path]:
+    found = path.rglob("*") if path.is_dir() else [path]
+    return sorted(filter(Path.is_file, found))
 
 
 class Ledger:
+    """A flow's record of its steps, kept in a hidden folder beside it.
+
+    Attributes:
+        file: Where it is kept.
+        entries: The last run of each step, by name.
+    """
+
     def __init__(self, flow: Flow) -> None:
-        self._flow, self.file = flow, flow.file.parent / FOLDER / f"{flow.file.name}.json"
+        self._flow = flow
+        self.file = flow.file.parent / FOLDER / f"{flow.file.name}.json"
+        self.entries: dict[str, Entry] = {}
+        self._made: dict[str, Hashes] = {}
+        """Every output that the flow has made, also by steps that are now gone."""
+        if self.file.exists():
+            self._load()
+
+    def _load(self) -> None:
         try:
-            stored: Any = (
-                json.loads(self.file.read_bytes())
-                if self.file.exists()
-                else {"format": FORMAT, "steps": {}}
-            )
-            is_newer, self._made = stored["format"] > FORMAT, dict(stored.get("made", {}))
-            self.entries: dict[str, Any] = {
-                name: {key: each[key] for key in ("action", "version", "time", "inputs", "outputs")}
-                for name, each in stored["steps"].items()
-            }
-            hashes = [
-                entry[side] for entry in self.entries.values() for side in ("inputs", "outputs")
-            ]
-            if not all(isinstance(each, dict) for each in [*hashes, *self._made.values()]):
-                raise TypeError
+            stored = json.loads(self.file.read_bytes())
+            is_newer = stored["format"] > FORMAT
+            made = dict(stored.get("made", {}))
+            self._made = {name: _checked(hashes) for name, hashes in made.items()}
+            self.entries = {name: _as_entry(each) for name, each in stored["steps"].items()}
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise twin.InputError(
                 f"{self.file} is damaged. Remove it and the flow's outputs, to run afresh."
@@ -68,73 +98,77 @@ class Ledger:
                 f"{self.file} was saved by a newer chaintwin. Upgrade to open it."
             )
 
-    def hashes(self, *paths: Path, is_deep: bool = False) -> Hashes:
-        files = (
-            (file, file.stat())
-            for path in paths
-            for file in files_of(path, is_deep)
-            if file != self._flow.file
-        )
-        return {
-            self._flow.named(file): _hash(
-                file, now.st_ino, now.st_size, now.st_mtime_ns, now.st_ctime_ns
-            )
-            for file, now in files
-        }
+    def _hashes(self, files: Iterable[Path]) -> Hashes:
+        return {self._flow.named(file): _hash(file) for file in files if file != self._flow.file}
 
-    def _action(self, step: Step) -> Any:
-        sides = (
-            [[name, self._flow.named(path)] for name, path in each.items()]
-            for each in (step.inputs, step.outputs)
-        )
-        return [step.kind, step.action, *sides]
+    def input_hashes(self, step: Step) -> Hashes:
+        """Of all that the step would read now."""
+        return self._hashes(chain(*map(files_read, step.inputs.values())))
+
+    def _output_hashes(self, *paths: Path) -> Hashes:
+        return self._hashes(chain(*map(_files_written, paths)))
+
+    def _action(self, step: Step) -> list[Any]:
+        """All that the flow's file says of a step, as JSON holds it."""
+        inputs = [[name, self._flow.named(path)] for name, path in step.inputs.items()]
+        outputs = [[name, self._flow.named(path)] for name, path in step.outputs.items()]
+        return [step.kind, step.action, inputs, outputs]
 
     def reason(self, step: Step) -> str:
         """Why it must run; blank if it needn't."""
-        if (entry := self.entries.get(step.name)) is None:
+        entry = self.entries.get(step.name)
+        if entry is None:
             return "it has never run"
         if entry["action"] != self._action(step):
             return "the step was edited"
-        for side, is_deep in (("inputs", False), ("outputs", True)):
-            then, now = entry[side], self.hashes(*getattr(step, side).values(), is_deep=is_deep)
-            # A file that was merely added to an output, such as a report, takes nothing from it.
-            if changed := [
-                name
-                for name in (then if is_deep else then | now)
-                if then.get(name) != now.get(name)
-            ]:
-                more = f" and {len(changed) - 3} more" * (len(changed) > 3)
-                return f"{'its output ' * is_deep}{', '.join(changed[:3])}{more} changed"
-        return "chaintwin was upgraded" if entry["version"] != version("chaintwin") else ""
+        then = entry["inputs"]
+        now = self.input_hashes(step)
+        if changed := [name for name in then | now if then.get(name) != now.get(name)]:
+            return f"{_first_few(changed)} changed"
+        # A file that was merely added to an output, such as a report, takes nothing from it.
+        then = entry["outputs"]
+        now = self._output_hashes(*step.outputs.values())
+        if changed := [name for name in then if then[name] != now.get(name)]:
+            return f"its output {_first_few(changed)} changed"
+        if entry["version"] != version("chaintwin"):
+            return "chaintwin was upgraded"
+        return ""
 
     def has_made(self, output: Path) -> bool:
+        """Whether this flow ever made that file or folder."""
         return self._flow.named(output) in self._made
 
     def is_as_made(self, output: Path) -> bool:
-        return bool(self._made.get(self._flow.named(output)) == self.hashes(output, is_deep=True))
+        """Whether nobody has changed it since."""
+        return self._made.get(self._flow.named(output)) == self._output_hashes(output)
 
     def note(self, step: Step, inputs: Hashes, drafts: dict[str, Path]) -> Callable[[], None]:
-        """Before the drafts are moved into place, so that a crash leaves nothing that isn't accounted for.
+        """Records a run. Returns a function that takes the record back from the file.
 
-        Returns a function that takes the note back from the file.
+        Call it before the drafts are moved into place, so that a crash leaves nothing that isn't
+        accounted for.
         """
         take_back = partial(self._write, self._as_json())
         outputs: Hashes = {}
         for name, output in step.outputs.items():
-            draft, final = self._flow.named(drafts[name]), self._flow.named(output)
-            self._made[final] = {
-                final + file.removeprefix(draft): each
-                for file, each in self.hashes(drafts[name], is_deep=True).items()
-            }
-            outputs |= self._made[final]
-        about = {
-            "action": self._action(step),
-            "version": version("chaintwin"),
-            "time": f"{dt.datetime.now():%Y-%m-%d %H:%M:%S}",
-        }
-        self.entries[step.name] = about | {"inputs": inputs, "outputs": outputs}
+            hashes = self._hashes_once_moved(drafts[name], output)
+            self._made[self._flow.named(output)] = hashes
+            outputs |= hashes
+        self.entries[step.name] = Entry(
+            action=self._action(step),
+            version=version("chaintwin"),
+            time=f"{dt.datetime.now():%Y-%m-%d %H:%M:%S}",
+            inputs=inputs,
+            outputs=outputs,
+        )
         self._write(self._as_json())
         return take_back
+
+    def _hashes_once_moved(self, draft: Path, output: Path) -> Hashes:
+        old = self._flow.named(draft)
+        new = self._flow.named(output)
+        hashes = self._output_hashes(draft)
+        return {new + file.removeprefix(old): each for file, each in hashes.items()}
 
     def _as_json(self) -> str:
         return json.dumps({"format": FORMAT, "steps": self.entries, "made": self._made}, indent=1)
@@ -142,3 +176,24 @@ class Ledger:
     def _write(self, text: str) -> None:
         with toolkit.replacing(self.file) as draft:
             draft.write_text(text, encoding="utf-8")
+
+
+def _as_entry(stored: Any) -> Entry:
+    return Entry(
+        action=stored["action"],
+        version=stored["version"],
+        time=stored["time"],
+        inputs=_checked(stored["inputs"]),
+        outputs=_checked(stored["outputs"]),
+    )
+
+
+def _checked(hashes: object) -> Hashes:
+    if not isinstance(hashes, dict):
+        raise TypeError
+    return hashes
+
+
+def _first_few(names: list[str]) -> str:
+    listed = ", ".join(names[:3])
+    return f"{listed} and {len(names) - 3} more" if len(names) > 3 else listed

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -10,54 +12,80 @@ from flows.ledger import Ledger
 from flows.steps import Flow, Step, feeds
 
 
-def _feeds(one: Step, other: Step) -> bool:
-    return any(feeds(made, read) for made in one.outputs.values() for read in other.inputs.values())
+@dataclass
+class _TracedStep:
+    flow: Flow
+    step: Step
+    made: str
+    reason: str
+    after: list[int] = field(default_factory=list)
+
+    def as_row(self) -> dict[str, object]:
+        return {
+            "flow": self.flow.file,
+            "step": self.step.name,
+            "kind": self.step.kind,
+            "inputs": list(self.step.inputs.values()),
+            "outputs": list(self.step.outputs.values()),
+            "made": self.made,
+            "stale": bool(self.reason),
+            "reason": self.reason,
+            "after": self.after,
+        }
 
 
 def lineage(
     files: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     may_read: Callable[[Path], bool] = lambda path: True,
 ) -> pd.DataFrame:
-    """A row for each step: its `inputs`, `outputs` and when it was `made`; and if it is `stale`, the `reason`.
+    """Says what made what, and what is out of date. It runs nothing.
 
-    A step after a stale one is stale for the same reason. `after` holds the rows that feed it.
+    Args:
+        files: One flow, or several that may feed each other.
+        may_read: Whether a path may be opened. A step with one that may not counts as stale.
+
+    Returns:
+        A row for each `step`: its `flow`, `kind`, `inputs`, `outputs` and when it was `made`; and
+        if it is `stale`, the `reason`. `after` holds the rows that feed it. A step after a stale
+        one is stale too.
+
+    Raises:
+        InputError: A flow has faults.
     """
-    flows = list(map(Flow.read, [files] if isinstance(files, str | os.PathLike) else files))
-    steps = [
-        (flow, step, ledger) for flow in flows for ledger in [Ledger(flow)] for step in flow.steps
-    ]
-    after = [
-        [place for place, (_, other, _) in enumerate(steps) if _feeds(other, step)]
-        for _, step, _ in steps
-    ]
-    reasons = [
-        ledger.reason(step)
-        if all(map(may_read, [*step.inputs.values(), *step.outputs.values()]))
-        else "it can't be checked from here"
-        for _, step, ledger in steps
-    ]
-    waiting = [place for place, reason in enumerate(reasons) if reason]
-    for source in waiting:
-        for place in (
-            each for each, feeders in enumerate(after) if source in feeders and not reasons[each]
-        ):
-            reasons[place] = (
-                reasons[source]
-                if reasons[source].startswith("it follows")
-                else f"it follows {steps[source][1].name} ({reasons[source]})"
-            )
-            waiting.append(place)
-    return pd.DataFrame(
-        {
-            "flow": flow.file,
-            "step": step.name,
-            "kind": step.kind,
-            "inputs": [*step.inputs.values()],
-            "outputs": [*step.outputs.values()],
-            "made": ledger.entries.get(step.name, {}).get("time", ""),
-            "stale": bool(reason),
-            "reason": reason,
-            "after": feeders,
-        }
-        for (flow, step, ledger), reason, feeders in zip(steps, reasons, after, strict=True)
-    )
+    if isinstance(files, str | os.PathLike):
+        files = [files]
+    traced: list[_TracedStep] = []
+    for flow in map(Flow.read, files):
+        ledger = Ledger(flow)
+        traced += [_trace(flow, step, ledger, may_read) for step in flow.steps]
+    for each in traced:
+        each.after = [row for row, other in enumerate(traced) if _feeds(other.step, each.step)]
+    _spread_staleness(traced)
+    return pd.DataFrame(each.as_row() for each in traced)
+
+
+def _trace(flow: Flow, step: Step, ledger: Ledger, may_read: Callable[[Path], bool]) -> _TracedStep:
+    paths = [*step.inputs.values(), *step.outputs.values()]
+    can_check = all(map(may_read, paths))
+    reason = ledger.reason(step) if can_check else "it can't be checked from here"
+    entry = ledger.entries.get(step.name)
+    return _TracedStep(flow, step, entry["time"] if entry else "", reason)
+
+
+def _feeds(one: Step, other: Step) -> bool:
+    pairs = product(one.outputs.values(), other.inputs.values())
+    return any(feeds(made, read) for made, read in pairs)
+
+
+def _spread_staleness(traced: list[_TracedStep]) -> None:
+    """Gives each step after a stale one a reason that names where it began."""
+    queue = [row for row, each in enumerate(traced) if each.reason]
+    for source_row in queue:  # it grows meanwhile
+        source = traced[source_row]
+        reason = source.reason
+        if not reason.startswith("it follows"):
+            reason = f"it follows {source.step.name} ({reason})"
+        for row, each in enumerate(traced):
+            if source_row in each.after and not each.reason:
+                each.reason = reason
+                queue.append(row)

@@ -1,4 +1,4 @@
-"""From raw records to a model's inputs: GPS pings to transit times, and incident notes to disruptions."""
+"""A model's inputs from raw records: transit times from GPS pings, disruptions from notes."""
 
 from logbooks.notes.incidents import Incidents, incidents
 from logbooks.notes.synthetic import synthetic_notes

@@ -7,7 +7,6 @@ import pandas as pd
 
 import twin
 from logbooks.columns import Logbook
-from logbooks.omissions import left_out
 
 _ENDINGS = ("", "_days", "_hours", "_minutes", " (h)", " (min)")
 TITLES = {
@@ -49,122 +48,158 @@ TITLES = {
 RISKS = {"low": 1, "medium": 3, "high": 9}
 """With their weights in a site's score."""
 _UNITS = {"d|days?": 1, "h|hrs?|hours?": 1 / 24, "mins?|minutes?": 1 / 1440}
-LEAST_NOTES, MOST_NOTES = 5, 1_000_000
+_RISK_WORDS = {"l": "low", "m": "medium", "med": "medium", "h": "high", "critical": "high"}
+LEAST_NOTES = 5
+MOST_NOTES = 1_000_000
 
 
-def _bare(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+def read_notes(book: Logbook, model: twin.Model, remarks: list[str]) -> pd.DataFrame:
+    """The usable notes, in order of `day`. Adds to the `remarks`.
 
-
-def _sites(book: Logbook, model: twin.Model) -> tuple[pd.Series, pd.Series]:
-    """From its column, or else the first that a text names. The texts lose all names, so topics aren't places."""
-    known = {_bare(name): name for name in model.network.sites.site if _bare(name)}
-    sizes = sorted({name.count(" ") + 1 for name in known}, reverse=True)
-
-    def parted(text: str) -> tuple[str, str]:
-        words, kept, named, place = _bare(text).split(), [], [], 0
-        while place < len(words):
-            # A name as short as "A" is more often a word.
-            size = next(
-                (
-                    each
-                    for each in sizes
-                    if len(name := " ".join(words[place : place + each])) > 1 and name in known
-                ),
-                0,
-            )
-            named += [known[name]] if size else []
-            kept += [] if size else [words[place]]
-            place += size or 1
-        return named[0] if named else "", " ".join(kept)
-
-    named, texts = (
-        pd.Series(each, dtype="str") for each in zip(*map(parted, book.texts("text")), strict=True)
-    )
-    given = book.texts("site")
-    return given.map(_bare).map(known).fillna(given).where(given != "", named), texts
-
-
-def _durations(book: Logbook) -> np.ndarray:
-    """A bare number takes its unit from the title."""
-    title, texts = book.titles["duration"], book.texts("duration")
-    days, is_bare = (
-        book.numbers("duration", are_times=True),
-        texts.str.fullmatch(r"[\d.,]+").to_numpy(),
-    )
-    units = [
-        size
-        for word in _bare(title).split()
-        for start, size in _UNITS.items()
-        if re.fullmatch(start, word)
-    ]
-    if is_bare.any() and not units:
+    `end` is known only from a column, and `words` is the text without the names of sites.
+    """
+    book.require("date", "text")
+    count = len(book.cells)
+    if not LEAST_NOTES <= count <= MOST_NOTES:
         raise twin.InputError(
-            f"{book.file}, column {title}: the numbers have no unit. Call it days, hours or minutes."
+            f"{book.file} has {count:,} notes. Give {LEAST_NOTES} to {MOST_NOTES:,}."
         )
-    return np.where(is_bare, days * (units or [1])[-1], days)
-
-
-def _ends(book: Logbook, day: np.ndarray, remarks: list[str]) -> np.ndarray:
-    end = book.days("end") if "end" in book.titles else np.full(len(day), np.nan)
-    end = end + (book.is_clock("end") & (end < day))
-    if "duration" in book.titles:
-        end = np.where(np.isnan(end), day + _durations(book), end)
-    written = book.texts("end") + book.texts("duration")
-    if len(odd := written[~(end >= day) & (written != "") & np.isfinite(day)]):
-        remarks.append(
-            f"{len(odd):,} ends or durations, such as {odd.iloc[0][:40]!r}, can't be used."
-        )
-    return np.where(end >= day, end, np.nan)
-
-
-def _risks(book: Logbook, remarks: list[str]) -> pd.Series:
-    written = (
-        book.texts("risk")
-        .str.lower()
-        .replace({"l": "low", "m": "medium", "med": "medium", "h": "high", "critical": "high"})
-    )
-    found = written.str.extract(rf"\b({'|'.join(RISKS)})\b")[0].fillna("")
-    if len(odd := written[(found == "") & (written != "")]):
-        remarks.append(
-            f"{len(odd):,} risks, such as {odd.iloc[0][:40]!r}, aren't low, medium or high, and count as blank."
-        )
-    return found
+    day = book.days("date")
+    if book.is_clock("start"):
+        day = np.fmax(day, book.days("start"))
+    text = book.texts("text")
+    sieve = book.sieve
+    sieve.drop(np.isnan(day), "the date is blank or unreadable")
+    sieve.drop(_is_stray(day), "the date is far from all the others")
+    sieve.drop((text == "").to_numpy(), "the text is blank")
+    remarks += book.left_out()
+    if sieve.kept.sum() < LEAST_NOTES:
+        raise twin.InputError(f"{book.file} has too few usable notes. {remarks[-1]}")
+    site, words = _sites(book, model)
+    columns = {
+        "day": day,
+        "end": _ends(book, day, remarks),
+        "site": site,
+        "text": text,
+        "words": words,
+        "category": book.labels("category"),
+        "risk": _risks(book, remarks),
+        "ticket": book.labels("incident"),
+    }
+    notes = pd.DataFrame(columns)[sieve.kept]
+    return notes.sort_values("day", kind="stable", ignore_index=True)
 
 
 def _is_stray(day: np.ndarray) -> np.ndarray:
     """Further from the bulk of the dates than that is long, as a mistyped year is."""
     low, high = np.nanquantile(day, [0.1, 0.9])
-    return np.asarray(np.maximum(low - day, day - high) > max(high - low, 300))
+    outside = np.maximum(low - day, day - high)
+    return np.asarray(outside > max(high - low, 300))
 
 
-def read_notes(book: Logbook, model: twin.Model, remarks: list[str]) -> pd.DataFrame:
-    """In order of `day`. `end` is known only from a column, and `words` is the text without names."""
-    book.require("date", "text")
-    if not LEAST_NOTES <= len(book.cells) <= MOST_NOTES:
+def _bare(text: str) -> str:
+    """In lower case, and without punctuation."""
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+class _SiteNames:
+    """Finds the names of a model's sites in texts."""
+
+    def __init__(self, model: twin.Model) -> None:
+        self.known = {_bare(name): name for name in model.network.sites.site if _bare(name)}
+        word_counts = {len(name.split()) for name in self.known}
+        self._longest_first = sorted(word_counts, reverse=True)
+
+    def part(self, text: str) -> tuple[str, str]:
+        """The first site that a text names, and the text without any such names."""
+        words = _bare(text).split()
+        first_site = ""
+        kept = []
+        place = 0
+        while place < len(words):
+            site, size = self._site_at(words, place)
+            if not site:
+                kept.append(words[place])
+            first_site = first_site or site
+            place += size
+        return first_site, " ".join(kept)
+
+    def _site_at(self, words: list[str], place: int) -> tuple[str, int]:
+        """The site whose name starts there, or a blank; and the words to move on by."""
+        for size in self._longest_first:
+            name = " ".join(words[place : place + size])
+            # A name as short as "A" is more often a word.
+            if len(name) > 1 and name in self.known:
+                return self.known[name], size
+        return "", 1
+
+
+def _sites(book: Logbook, model: twin.Model) -> tuple[pd.Series, pd.Series]:
+    """Each note's site, from its column or else its text; and its text without sites' names.
+
+    With the names in them, the texts would be clustered by place and not by topic.
+    """
+    names = _SiteNames(model)
+    parts = [names.part(text) for text in book.texts("text")]
+    found = pd.DataFrame(parts, columns=["site", "words"], dtype="str")
+    given = book.texts("site")
+    as_in_model = given.map(_bare).map(names.known).fillna(given)
+    return as_in_model.where(given != "", found.site), found.words
+
+
+def _ends(book: Logbook, day: np.ndarray, remarks: list[str]) -> np.ndarray:
+    """From the column of ends, or else that of durations. NaN where neither can be used."""
+    end = np.full(len(day), np.nan)
+    if "end" in book.titles:
+        end = book.days("end")
+    if book.is_clock("end"):
+        is_past_midnight = end < day
+        end = end + is_past_midnight
+    if "duration" in book.titles:
+        end = np.where(np.isnan(end), day + _durations(book), end)
+    is_usable = end >= day
+    written = book.texts("end") + book.texts("duration")
+    unusable = written[~is_usable & (written != "") & np.isfinite(day)]
+    if len(unusable):
+        example = unusable.iloc[0][:40]
+        remarks.append(f"{len(unusable):,} ends or durations, such as {example!r}, can't be used.")
+    return np.where(is_usable, end, np.nan)
+
+
+def _durations(book: Logbook) -> np.ndarray:
+    """In days. A bare number takes its unit from the title."""
+    title = book.titles["duration"]
+    numbers = book.numbers("duration", are_times=True)
+    is_bare = book.texts("duration").str.fullmatch(r"[\d.,]+").to_numpy()
+    if not is_bare.any():
+        return numbers
+    unit = _unit_in(title)
+    if unit is None:
         raise twin.InputError(
-            f"{book.file} has {len(book.cells):,} notes. Give {LEAST_NOTES} to {MOST_NOTES:,}."
+            f"{book.file}, column {title}: the numbers have no unit. "
+            "Call it days, hours or minutes."
         )
-    day, (site, words) = book.days("date"), _sites(book, model)
-    day = np.fmax(day, book.days("start")) if book.is_clock("start") else day
-    book.sieve.drop(np.isnan(day), "the date is blank or unreadable")
-    book.sieve.drop(_is_stray(day), "the date is far from all the others")
-    book.sieve.drop((book.texts("text") == "").to_numpy(), "the text is blank")
-    remarks += left_out(book)
-    if book.sieve.kept.sum() < LEAST_NOTES:
-        raise twin.InputError(f"{book.file} has too few usable notes. {remarks[-1]}")
-    columns = {
-        "day": day,
-        "end": _ends(book, day, remarks),
-        "site": site,
-        "text": book.texts("text"),
-        "words": words,
-    }
-    labels = {
-        "category": book.labels("category"),
-        "risk": _risks(book, remarks),
-        "ticket": book.labels("incident"),
-    }
-    return pd.DataFrame(columns | labels)[book.sieve.kept].sort_values(
-        "day", kind="stable", ignore_index=True
-    )
+    return np.where(is_bare, numbers * unit, numbers)
+
+
+def _unit_in(title: str) -> float | None:
+    """The last unit that a title names, in days."""
+    for word in reversed(_bare(title).split()):
+        for pattern, days in _UNITS.items():
+            if re.fullmatch(pattern, word):
+                return days
+    return None
+
+
+def _risks(book: Logbook, remarks: list[str]) -> pd.Series:
+    written = book.texts("risk").str.lower().replace(_RISK_WORDS)
+    any_risk = "|".join(RISKS)
+    found = written.str.extract(rf"\b({any_risk})\b")[0].fillna("")
+    unknown = written[(found == "") & (written != "")]
+    if len(unknown):
+        example = unknown.iloc[0][:40]
+        remarks.append(
+            f"{len(unknown):,} risks, such as {example!r}, aren't low, medium or high, "
+            "and count as blank."
+        )
+    return found

@@ -1,6 +1,6 @@
 """Synthetic, model-labelled notes: made-up phrases, drawn at known rates."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -49,46 +49,58 @@ _IMPACTS = {
 }
 
 
-def _text(category: str, risk: str, site: str, random: np.random.Generator) -> str:
-    """A third of the phrases are left out, and one letter in 25."""
-    subject, *others = (random.choice(each.split("|")) for each in _PHRASES[category])
-    phrases = [
-        subject,
-        *(each for each in others if random.random() < 0.67),
-        random.choice(_ASIDES),
-    ]
-    letters = ", ".join(filter(None, [*phrases, random.choice(_IMPACTS[risk].split("|"))]))
-    return f"{site}: " + "".join(each for each in letters if random.random() > 0.04)
-
-
 def synthetic_notes(
     model: twin.Model, years: float = 4, rates: Mapping[str, float] | None = None, seed: int = 0
 ) -> pd.DataFrame:
-    """Up to the model's start. Each category strikes each factory so many times in a year without it; by default 4.
+    """Makes up the incident notes of the model's factories, for trying `incidents`.
 
-    An incident has a note on each of its days, which are two on average. Every note has its true labels.
+    An incident has a note on each of its days, which are two on average.
+
+    Args:
+        model: The notes end at its start.
+        years: How long they go back.
+        rates: By category, how often it strikes each factory in a year without it; by default 4.
+            The categories are breakdown, power, labour, weather and quality.
+        seed: Of the random draws.
+
+    Returns:
+        Each note's `date` and `text`, with its true `category` and `risk`.
     """
-    random, rows, sites = np.random.default_rng(abs(seed)), [], model.network.sites
-    start = pd.Timestamp(model.network.settings.start) - pd.Timedelta(days=round(365.25 * years))
+    random = np.random.default_rng(abs(seed))
+    rates = rates or {}
+    sites = model.network.sites
+    span = 365.25 * years
+    start = pd.Timestamp(model.network.settings.start) - pd.Timedelta(days=round(span))
+    rows = []
     for site in sites.site[sites.kind == "factory"]:
         for category in _PHRASES:
-            wait = 365.25 / (rates or {}).get(category, 4)
-            day = random.exponential(wait)
-            while day < 365.25 * years:
-                days, risk = (
-                    random.geometric(0.5),
-                    "high" if category == "power" else random.choice(list(_IMPACTS)),
-                )
-                rows += [
-                    (
-                        start + pd.Timedelta(days=int(day) + each),
-                        _text(category, risk, site, random),
-                        category,
-                        risk,
-                    )
-                    for each in range(days)
-                ]
-                day += days + random.exponential(wait)
-    return pd.DataFrame(rows, columns=["date", "text", "category", "risk"]).sort_values(
-        "date", ignore_index=True
-    )
+            mean_wait = 365.25 / rates.get(category, 4)
+            for day, risk in _days_struck(category, mean_wait, span, random):
+                text = _text(category, risk, site, random)
+                rows.append((start + pd.Timedelta(days=day), text, category, risk))
+    notes = pd.DataFrame(rows, columns=["date", "text", "category", "risk"])
+    return notes.sort_values("date", ignore_index=True)
+
+
+def _days_struck(
+    category: str, mean_wait: float, span: float, random: np.random.Generator
+) -> Iterator[tuple[int, str]]:
+    """Each day of each incident at one site, with the incident's risk."""
+    day = random.exponential(mean_wait)
+    while day < span:
+        length = random.geometric(0.5)
+        risk = "high" if category == "power" else random.choice(list(_IMPACTS))
+        for offset in range(length):
+            yield int(day) + offset, risk
+        day += length + random.exponential(mean_wait)
+
+
+def _text(category: str, risk: str, site: str, random: np.random.Generator) -> str:
+    """A third of the phrases are left out, and one letter in 25."""
+    subject, *others = (random.choice(each.split("|")) for each in _PHRASES[category])
+    kept = [each for each in others if random.random() < 0.67]
+    aside = random.choice(_ASIDES)
+    impact = random.choice(_IMPACTS[risk].split("|"))
+    whole = ", ".join(filter(None, [subject, *kept, aside, impact]))
+    mistyped = "".join(letter for letter in whole if random.random() > 0.04)
+    return f"{site}: {mistyped}"

@@ -4,86 +4,115 @@ import numpy as np
 import pandas as pd
 
 from logbooks.vehicles.pings import Pings, spans
-from logbooks.vehicles.stops import HOT
+from logbooks.vehicles.stops import HOT_SPOT_STOPS
 
 LONG_STOP = 0.5 / 24
-ENOUGH_TRIPS, ENOUGH_DEPARTURES = 8, 60
-RARE_ROAD, RARE_HOUR = 0.1, 0.02
-
-
-def _limit(values: pd.Series, lanes: pd.Series, least: pd.Series | float) -> pd.Series:
-    """Far above what is usual on the lane, by its median and its median deviation."""
-    usual = values.groupby(lanes).transform("median")
-    return usual + np.maximum(8 * (values - usual).abs().groupby(lanes).transform("median"), least)
-
-
-def _off_route(trips: pd.DataFrame, lanes: pd.Series, pings: Pings) -> tuple[pd.Series, float]:
-    """Each trip's km in cells of a grid that few others on its lane were seen in; and the cells' size."""
-    trip, place = spans((trips["last"] - trips["first"]).to_numpy())
-    ping = trips["first"].to_numpy()[trip] + 1 + place
-    size = max(3, 1.5 * float(np.quantile(pings.km[ping], 0.75)))
-    cell = pd.factorize(
-        (pings.places[ping] // size).astype(int) @ [1, 2**13, 2**26]
-        + lanes.to_numpy()[trip] * 2**40
-    )[0]
-    is_entry = ~pd.Series(cell * len(trips) + trip).duplicated().to_numpy()
-    is_rare = (
-        np.bincount(cell[is_entry])[cell]
-        <= np.maximum(RARE_ROAD * np.bincount(lanes)[lanes], 1)[trip]
-    )
-    return pd.Series(np.bincount(trip, is_rare * pings.km[ping].clip(max=size), len(trips))), size
-
-
-def _routes(trips: pd.DataFrame, pings: Pings) -> pd.DataFrame:
-    lanes = trips.groupby(["origin", "destination"]).ngroup()
-    (astray, size), usual = (
-        _off_route(trips, lanes, pings),
-        trips.km.groupby(lanes).transform("median"),
-    )
-    is_odd = (astray > _limit(astray, lanes, 5 * size)) | (
-        trips.km > _limit(trips.km, lanes, 0.15 * usual + 2)
-    )
-    odd = trips.assign(usual=usual, astray=astray)[
-        is_odd & (np.bincount(lanes)[lanes] >= ENOUGH_TRIPS)
-    ]
-    texts = [
-        f"{row.origin} to {row.destination}: {row.km:,.0f} km (usually {row.usual:,.0f}), {row.astray:,.0f} off route"
-        for row in odd.itertuples()
-    ]
-    return odd.assign(kind="route", detail=texts)
-
-
-def _hours(trips: pd.DataFrame) -> pd.DataFrame:
-    """Departures at a time of day, or on a day of the week, at which the site hardly has any."""
-    site, shares = pd.factorize(trips.origin)[0], []
-    for slot, count, reach in ((trips.start % 1 * 24, 24, 1), (trips.start % 7, 7, 0)):
-        table = np.zeros((site.max() + 1, count))
-        np.add.at(table, (site, slot.astype(int)), 1)
-        near = sum(np.roll(table, step, axis=1) for step in range(-reach, reach + 1))
-        shares.append(np.asarray(near)[site, slot.astype(int)] / np.bincount(site)[site])
-    odd = trips[(np.minimum(*shares) < RARE_HOUR) & (np.bincount(site)[site] >= ENOUGH_DEPARTURES)]
-    return odd.assign(
-        kind="hour", detail=[f"left {name} when few vehicles do" for name in odd.origin]
-    )
+ENOUGH_TRIPS = 8
+"""A lane with fewer has no usual route."""
+ENOUGH_DEPARTURES = 60
+"""A site with fewer has no usual hours."""
+RARE_ROAD = 0.1
+"""The share of a lane's trips that may pass through a place that is off its route."""
+RARE_HOUR = 0.02
+"""The share of a site's departures below which an hour or a weekday is unusual."""
+_COLUMNS = ["vehicle", "start", "end", "kind", "detail", "latitude", "longitude"]
 
 
 def find_flags(stops: pd.DataFrame, trips: pd.DataFrame, pings: Pings) -> pd.DataFrame:
-    lone = stops[
-        (stops.place >= 0)
-        & (stops.groupby("place").place.transform("size") < HOT)
-        & (stops.end - stops.start >= LONG_STOP)
-    ]
-    texts = [
+    """A row for each unusual stop, route or hour, in order of time."""
+    found = [_unusual_stops(stops)]
+    if len(trips):
+        found.append(_unusual_routes(trips, pings))
+        found.append(_unusual_hours(trips))
+    flags = pd.concat(found)[_COLUMNS].astype({"kind": "str", "detail": "str"})
+    return flags.sort_values("start", ignore_index=True)
+
+
+def _unusual_stops(stops: pd.DataFrame) -> pd.DataFrame:
+    """Long stops that are neither at a site nor at a hot spot."""
+    is_away = stops.place >= 0
+    stops_there = stops.groupby("place").place.transform("size")
+    is_long = stops.end - stops.start >= LONG_STOP
+    unusual = stops[is_away & is_long & (stops_there < HOT_SPOT_STOPS)]
+    details = [
         f"stood {24 * (row.end - row.start):.1f} h, {row.nearest_km:,.0f} km from {row.nearest}"
-        for row in lone.itertuples()
+        for row in unusual.itertuples()
     ]
-    found = [
-        lone.assign(kind="stop", detail=texts),
-        *([_routes(trips, pings), _hours(trips)] if len(trips) else []),
+    return unusual.assign(kind="stop", detail=details)
+
+
+def _unusual_routes(trips: pd.DataFrame, pings: Pings) -> pd.DataFrame:
+    """Trips that are far longer than others on their lane, or go where those don't."""
+    lanes = trips.groupby(["origin", "destination"]).ngroup()
+    off_route_km, cell_km = _off_route(trips, lanes.to_numpy(), pings)
+    usual_km = trips.km.groupby(lanes).transform("median")
+    is_off_route = off_route_km > _upper_limit(off_route_km, lanes, 5 * cell_km)
+    is_long = trips.km > _upper_limit(trips.km, lanes, 0.15 * usual_km + 2)
+    is_busy_lane = np.bincount(lanes)[lanes] >= ENOUGH_TRIPS
+    measured = trips.assign(usual_km=usual_km, off_route_km=off_route_km)
+    unusual = measured[(is_off_route | is_long) & is_busy_lane]
+    details = [
+        f"{row.origin} to {row.destination}: {row.km:,.0f} km (usually {row.usual_km:,.0f}), "
+        f"{row.off_route_km:,.0f} off route"
+        for row in unusual.itertuples()
     ]
-    columns = ["vehicle", "start", "end", "kind", "detail", "latitude", "longitude"]
-    return (
-        pd.concat(found)[columns]
-        .astype({"kind": "str", "detail": "str"})
-        .sort_values("start", ignore_index=True)
-    )
+    return unusual.assign(kind="route", detail=details)
+
+
+def _upper_limit(values: pd.Series, lanes: pd.Series, least: pd.Series | float) -> pd.Series:
+    """The lane's median, plus 8 median deviations or the `least` margin."""
+    median = values.groupby(lanes).transform("median")
+    deviation = (values - median).abs()
+    median_deviation = deviation.groupby(lanes).transform("median")
+    return median + np.maximum(8 * median_deviation, least)
+
+
+def _off_route(trips: pd.DataFrame, lanes: np.ndarray, pings: Pings) -> tuple[pd.Series, float]:
+    """Each trip's km in cells of a grid that few others on its lane entered; and a cell's km."""
+    first = trips["first"].to_numpy()
+    trip, offset = spans(trips["last"].to_numpy() - first)
+    ping = first[trip] + 1 + offset
+    step_km = pings.km[ping]
+    cell_km = max(3, 1.5 * float(np.quantile(step_km, 0.75)))
+    cell = _grid_cells(pings.places[ping], lanes[trip], cell_km)
+
+    trip_in_cell = pd.Series(cell * len(trips) + trip)
+    is_first_there = ~trip_in_cell.duplicated().to_numpy()
+    trips_through = np.bincount(cell[is_first_there])
+    few_trips = np.maximum(RARE_ROAD * np.bincount(lanes)[lanes], 1)
+    is_rare = trips_through[cell] <= few_trips[trip]
+
+    rare_km = is_rare * step_km.clip(max=cell_km)
+    return pd.Series(np.bincount(trip, rare_km, len(trips))), cell_km
+
+
+def _grid_cells(places: np.ndarray, lanes: np.ndarray, cell_km: float) -> np.ndarray:
+    """Numbers the cubes that the places lie in, with a grid of its own for each lane."""
+    cubes = (places // cell_km).astype(int)
+    packed = cubes @ [1, 2**13, 2**26] + lanes * 2**40
+    cells, _ = pd.factorize(packed)
+    return np.asarray(cells)
+
+
+def _unusual_hours(trips: pd.DataFrame) -> pd.DataFrame:
+    """Departures at a time of day, or on a day of the week, at which the site hardly has any."""
+    site, _ = pd.factorize(trips.origin)
+    start = trips.start.to_numpy()
+    at_that_hour = _share_nearby(site, start % 1 * 24, slots=24, reach=1)
+    on_that_weekday = _share_nearby(site, start % 7, slots=7, reach=0)
+    is_rare = np.minimum(at_that_hour, on_that_weekday) < RARE_HOUR
+    is_busy_site = np.bincount(site)[site] >= ENOUGH_DEPARTURES
+    unusual = trips[is_rare & is_busy_site]
+    details = [f"left {name} when few vehicles do" for name in unusual.origin]
+    return unusual.assign(kind="hour", detail=details)
+
+
+def _share_nearby(site: np.ndarray, time: np.ndarray, slots: int, reach: int) -> np.ndarray:
+    """For each departure, the share of its site's that lie within `reach` slots of a cycle."""
+    slot = time.astype(int)
+    counts = np.zeros((site.max() + 1, slots))
+    np.add.at(counts, (site, slot), 1)
+    nearby = np.zeros_like(counts)
+    for shift in range(-reach, reach + 1):
+        nearby += np.roll(counts, shift, axis=1)
+    return np.asarray(nearby[site, slot] / np.bincount(site)[site])

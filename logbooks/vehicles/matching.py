@@ -1,5 +1,7 @@
 """Matches fuel-card or delivery records to the vehicles that stood there at the time."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
@@ -11,20 +13,26 @@ TITLES = pings.TITLES | {
     "time": (*pings.TITLES["time"], "transaction_time", "transaction_date", "delivered"),
     "site": ("site", "customer", "destination", "location", "station"),
 }
-LATE = 0.25 / 24
+CLOCK_ERROR = 0.25 / 24
 """A record's time may be so far off."""
 LEAST_SCORE = 0.05
 CANDIDATES = 24
+"""So many of the nearest moments of stops are scored for each record."""
 
 
-def _places(book: Logbook, sites: pd.DataFrame) -> np.ndarray:
-    if "latitude" in book.titles or "site" not in book.titles:
-        book.require("latitude", "longitude")
-        return earth.points(book.numbers("latitude"), book.numbers("longitude"))
-    known = sites.set_index(sites.site.map(toolkit.keyword))
-    return earth.points_of(
-        known[~known.index.duplicated()].reindex(book.texts("site").map(toolkit.keyword))
-    )
+@dataclass(frozen=True, eq=False)
+class _Events:
+    """When and where each record was made. A bare date is its noon, give or take half a day."""
+
+    day: np.ndarray
+    leeway: np.ndarray
+    places: np.ndarray
+    vehicle: pd.Series
+    """As the record names it, in lower case."""
+
+    @property
+    def is_known(self) -> np.ndarray:
+        return np.asarray(np.isfinite(self.places.sum(axis=1) + self.day))
 
 
 def match(
@@ -35,65 +43,96 @@ def match(
     radius: float,
     notes: list[str],
 ) -> pd.DataFrame:
-    """The records, with the `matched` vehicle; its `score`, 1 at the very place and time; and how many `rivals` fit.
+    """The records, each with the vehicle that fits it best. Adds to the `notes`.
 
-    A vehicle that the record names is preferred, and `agrees` says whether it fits. A bare date stands for all of it.
+    The new columns are the `matched` vehicle; its `score`, 1 at the very place and time; and how
+    many `rivals` fit. A vehicle that the record names is preferred, and `agrees` says if it fits.
     """
-    from scipy.spatial import KDTree
-
-    book.require("time")
-    day, places, named = book.days("time"), _places(book, sites), book.texts("vehicle")
-    reach = 0.5 * (day % 1 == 0)
-    day, step = day + reach, max(reach.max(), LATE)
-    stop, place = pings.spans(np.ceil((stops.end - stops.start).to_numpy() / step).astype(int) + 1)
-    times = stops.start.to_numpy()[stop] + step * place
-    centres, is_known = earth.points_of(stops), np.isfinite(places.sum(axis=1) + day)
-    if unknown := int((~is_known).sum()):
+    events = _read_events(book, sites)
+    count = len(events.day)
+    unknown = int((~events.is_known).sum())
+    if unknown:
         notes.append(
-            f"{unknown:,} of {len(day):,} records ({unknown / len(day):.1%}) can't be matched, "
+            f"{unknown:,} of {count:,} records ({unknown / count:.1%}) can't be matched, "
             "since their time or place is blank or unknown."
         )
-    tree = KDTree(np.column_stack([centres[stop] / radius, times / step]))
-    asked = np.column_stack([places / radius, day / step])[is_known]
-    pairs = pd.DataFrame(
-        {
-            "row": np.flatnonzero(is_known).repeat(CANDIDATES),
-            "near": tree.query(asked, CANDIDATES, distance_upper_bound=4)[1].ravel(),
-        }
-    )
-    row, near = pairs[pairs.near < len(stop)].to_numpy().T
-    found = stops.iloc[stop[near]]
-    lag = (np.maximum(found.start - day[row], day[row] - found.end).to_numpy() - reach[row]).clip(0)
-    score = np.exp(
-        -((earth.apart(centres[stop[near]], places[row]) / radius) ** 2 + (lag / LATE) ** 2) / 2
-    )
-    fits = pd.DataFrame({"row": row, "matched": seen.names[found.vehicle], "score": score})[
-        score >= LEAST_SCORE
-    ]
-    fits["agrees"] = (
-        fits.matched.str.casefold().to_numpy() == named.str.casefold().to_numpy()[fits.row]
-    )
-    fits = fits.sort_values(["agrees", "score"], ascending=False).drop_duplicates(
-        ["row", "matched"]
-    )
-    best = (
-        fits.assign(rivals=fits.groupby("row").row.transform("size") - 1)
-        .drop_duplicates("row")
-        .set_index("row")
-    )
-    best = best.reindex(range(len(day))).fillna(
-        {"matched": "", "score": 0, "rivals": 0, "agrees": False}
-    )
+    best = _best(_fits(events, stops, seen.names, radius), count)
+    can_tell = events.is_known & _was_tracked(events, seen)
+    best["agrees"] = best.agrees.astype("boolean").where(can_tell)
+    clashing = {name: f"{name} (given)" for name in best}
+    records = book.cells.reset_index(drop=True).rename(columns=clashing)
+    return records.join(best)
+
+
+def _read_events(book: Logbook, sites: pd.DataFrame) -> _Events:
+    book.require("time")
+    day = book.days("time")
+    is_bare_date = day % 1 == 0
+    leeway = 0.5 * is_bare_date
+    return _Events(day + leeway, leeway, _places(book, sites), book.texts("vehicle").str.casefold())
+
+
+def _places(book: Logbook, sites: pd.DataFrame) -> np.ndarray:
+    if "latitude" in book.titles or "site" not in book.titles:
+        book.require("latitude", "longitude")
+        return earth.points(book.numbers("latitude"), book.numbers("longitude"))
+    known = sites.set_index(sites.site.map(toolkit.keyword))
+    known = known[~known.index.duplicated()]
+    named = book.texts("site").map(toolkit.keyword)
+    return earth.points_of(known.reindex(named))
+
+
+def _candidates(
+    events: _Events, stops: pd.DataFrame, radius: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of a record and a stop that are near in place and time."""
+    from scipy.spatial import KDTree
+
+    # Each stop is a string of moments, a step apart, in a space of radii and steps.
+    step = max(events.leeway.max(), CLOCK_ERROR)
+    lengths = (stops.end - stops.start).to_numpy()
+    stop, offset = pings.spans(np.ceil(lengths / step).astype(int) + 1)
+    times = stops.start.to_numpy()[stop] + step * offset
+    moments = np.column_stack([earth.points_of(stops)[stop] / radius, times / step])
+
+    known = np.flatnonzero(events.is_known)
+    asked = np.column_stack([events.places / radius, events.day / step])
+    _, nearest = KDTree(moments).query(asked[known], CANDIDATES, distance_upper_bound=4)
+    moment = nearest.ravel()
+    is_found = moment < len(moments)
+    return known.repeat(CANDIDATES)[is_found], stop[moment[is_found]]
+
+
+def _fits(events: _Events, stops: pd.DataFrame, names: pd.Index, radius: float) -> pd.DataFrame:
+    """The vehicles that may have made each record, scored by a bell curve of distance and lag."""
+    row, stop = _candidates(events, stops, radius)
+    found = stops.iloc[stop]
+    day = events.day[row]
+    outside = np.maximum(found.start - day, day - found.end).to_numpy()
+    lag = (outside - events.leeway[row]).clip(0)
+    km = earth.apart(earth.points_of(stops)[stop], events.places[row])
+    score = np.exp(-((km / radius) ** 2 + (lag / CLOCK_ERROR) ** 2) / 2)
+    fits = pd.DataFrame({"row": row, "matched": names[found.vehicle], "score": score})
+    fits = fits[score >= LEAST_SCORE]
+    named = events.vehicle.to_numpy()[fits.row]
+    return fits.assign(agrees=fits.matched.str.casefold().to_numpy() == named)
+
+
+def _best(fits: pd.DataFrame, count: int) -> pd.DataFrame:
+    """A row for each of so many records."""
+    fits = fits.sort_values(["agrees", "score"], ascending=False)
+    fits = fits.drop_duplicates(["row", "matched"])
+    rivals = fits.groupby("row").row.transform("size") - 1
+    best = fits.assign(rivals=rivals).drop_duplicates("row").set_index("row")
+    unmatched = {"matched": "", "score": 0, "rivals": 0, "agrees": False}
+    return best.reindex(range(count)).fillna(unmatched).astype({"rivals": int})
+
+
+def _was_tracked(events: _Events, seen: pings.Pings) -> np.ndarray:
+    """Whether the pings of the vehicle that each record names span its time."""
     heard = pd.Series(seen.day).groupby(seen.vehicle).agg(["min", "max"])
-    heard = heard.set_axis(seen.names[heard.index].str.casefold()).reindex(named.str.casefold())
-    can_tell = (
-        is_known
-        & (heard["min"].to_numpy() <= day + reach)
-        & (day - reach <= heard["max"].to_numpy())
-    )
-    best = best.astype({"rivals": int}).assign(agrees=best.agrees.astype("boolean").where(can_tell))
-    return (
-        book.cells.reset_index(drop=True)
-        .rename(columns=lambda name: name + " (given)" * (name in best))
-        .join(best)
-    )
+    heard.index = seen.names[heard.index].str.casefold()
+    heard = heard.reindex(events.vehicle)
+    had_begun = heard["min"].to_numpy() <= events.day + events.leeway
+    went_on = events.day - events.leeway <= heard["max"].to_numpy()
+    return np.asarray(had_begun & went_on)

@@ -1,6 +1,6 @@
 """From pings to histories of transit and dwell times."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Unpack
@@ -10,8 +10,8 @@ import pandas as pd
 
 import twin
 from logbooks.columns import Logbook
-from logbooks.omissions import left_out
 from logbooks.vehicles import earth, flags, matching, trips
+from logbooks.vehicles import stops as stopping
 from logbooks.vehicles.pings import TITLES, Pings, read_pings
 from twin import toolkit
 
@@ -20,7 +20,21 @@ _WORKINGS = ["first", "last", "is_whole"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tracks:
-    """`transits` and `dwells` go into a model as histories, for cells such as `fit(transits.days)`."""
+    """What a fleet's pings show.
+
+    Attributes:
+        transits: Each trip from site to site. It goes into a model as a history, for cells such
+            as `fit(transits.days)`.
+        dwells: Each visit to a site, likewise.
+        lanes: The trips of each origin and destination, summed up beside the model's mean.
+        stops: Every stop, at a site or not.
+        hot_spots: Places with many stops that are no site.
+        meetings: Two vehicles that stood together away from any site.
+        flags: Unusual stops, hours and routes.
+        matches: The records, if any were given, each with the vehicle that fits it.
+        sites: The model's sites that have coordinates.
+        notes: What was left out, and what to check.
+    """
 
     transits: pd.DataFrame
     dwells: pd.DataFrame
@@ -41,32 +55,26 @@ class Tracks:
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        names = "transits", "dwells", "lanes", "stops", "hot_spots", "meetings", "flags"
-        # A model would take `lanes` for its own table.
-        tables = {name.replace("lanes", "routes"): getattr(self, name) for name in names}
-        return tables | ({"matches": self.matches} if len(self.matches) else {})
+        """What is saved, by name."""
+        tables = {
+            "transits": self.transits,
+            "dwells": self.dwells,
+            "routes": self.lanes,  # a model would take `lanes` for its own table
+            "stops": self.stops,
+            "hot_spots": self.hot_spots,
+            "meetings": self.meetings,
+            "flags": self.flags,
+        }
+        if len(self.matches):
+            tables["matches"] = self.matches
+        return tables
 
     @property
     def headline(self) -> str:
+        """The counts, in a sentence or two."""
         seen = f"{len(self._pings.day):,} pings of {self._pings.is_first.sum():,} vehicles"
         found = f"{len(self.transits):,} trips on {len(self.lanes):,} routes"
         return f"{seen} hold {found}. {len(self.flags):,} stops, hours or routes are unusual."
-
-
-def _dated(
-    table: pd.DataFrame, names: pd.Index, start: str = "start", end: str = "end"
-) -> pd.DataFrame:
-    times = {
-        "start": toolkit.as_dates(table.start.to_numpy()),
-        "end": toolkit.as_dates(table.end.to_numpy()),
-    }
-    vehicles = {each: names[table[each]] for each in ("vehicle", "other") if each in table}
-    table = table.assign(days=(table.end - table.start).round(6), **times, **vehicles)
-    return (
-        table.drop(columns=_WORKINGS, errors="ignore")
-        .rename(columns={"start": start, "end": end})
-        .reset_index(drop=True)
-    )
 
 
 def tracks(
@@ -78,96 +86,154 @@ def tracks(
     progress: Callable[[int, int], None] = lambda done, planned: None,
     **spelling: Unpack[twin.Spelling],
 ) -> Tracks:
-    """A stop within `radius` km of a site is at it. `records` are matched to vehicles by place and time.
+    """Finds the stops, visits and trips in a fleet's GPS pings.
 
-    `columns` names the pings' vehicle, time, latitude or longitude, where their titles aren't usual ones. Those of
-    the records start with `match.`.
+    Args:
+        model: Its sites need a latitude and a longitude.
+        pings: A file or table with a vehicle, a time, a latitude and a longitude.
+        records: Fuel-card or delivery records, to match to vehicles by place and time.
+        radius: A stop within so many km of a site is at it.
+        progress: Called with the stages done and planned.
+        **spelling: How to read the files: `sheet`, `decimal`, `day_first` and `columns`, as in
+            `twin.Spelling`. `columns` gives titles that aren't usual ones, by role. The roles
+            of the records start with `match.`.
+
+    Returns:
+        Histories of transit and dwell times, and what is unusual.
+
+    Raises:
+        InputError: Most pings can't be used, or no vehicle stopped at a site.
     """
-    from logbooks.vehicles import stops as stopping
-
     if not 0 < radius <= 100:
         raise twin.InputError(f"The radius is {radius:g} km. Give more than 0, and at most 100.")
     sites = earth.located_sites(model)
-    columns = dict(spelling.pop("columns", None) or {})
-    of_records = {name: columns.pop(name) for name in list(columns) if name.startswith("match.")}
-    book = Logbook(pings, TITLES, **spelling | {"columns": columns})
+    of_pings, of_records = _split_columns(spelling.pop("columns", None) or {})
+    book = Logbook(pings, TITLES, **spelling | {"columns": of_pings})
     progress(1, 4)
+
     heard = read_pings(book)
-    notes = left_out(book)
+    notes = book.left_out()
     seen = stopping.with_silent_visits(heard, sites, radius)
     stops, odometer = stopping.find_stops(seen, sites, radius)
     progress(2, 4)
+
     stops = stopping.located(stops, sites, radius)
-    if not (stops.site != "").any():
-        nearest = (
-            f"the nearest is {stops.nearest_km.min():,.1f} km from one"
-            if len(stops)
-            else "none stopped at all"
-        )
-        raise twin.InputError(
-            f"No vehicle stopped at a site: {nearest}. Check the coordinates, or widen the radius."
-        )
+    _require_a_visit(stops)
+    hot_spots = stopping.hot_spots(stops)
     visits = trips.find_visits(stops, odometer, seen.is_first)
-    driven, spots = (
-        trips.with_pauses(trips.find_trips(visits, odometer), stops, seen.day),
-        stopping.hot_spots(stops),
-    )
-    is_unseen = trips.is_unseen(driven, seen)
-    dwells = visits[trips.are_timed(visits, driven[is_unseen])]
-    stops = trips.as_heard(stops, driven[is_unseen], seen.day)
-    is_doubtful = trips.is_doubtful(driven[~is_unseen]).reindex(driven.index, fill_value=False)
-    driven = driven[~is_unseen & ~is_doubtful].reset_index(drop=True)
+    notes += _misplaced_sites(hot_spots, visits, radius)
+    driven = trips.with_pauses(trips.find_trips(visits, odometer), stops, seen.day)
+    driven, unseen = _timed_trips(driven, seen, notes)
+    notes += _cautions(driven, seen)
+    dwells = visits[trips.are_timed(visits, unseen)]
+    stops = trips.as_heard(stops, unseen, seen.day)
     progress(3, 4)
-    notes += [
-        f"{row.stops:,} stops lie {row.nearest_km:.1f} km from {row.nearest}, where none was. Check its coordinates."
-        for row in spots[(spots.nearest_km < 10 * radius) & ~spots.nearest.isin(visits.site)][
-            :5
-        ].itertuples()
-    ]
-    if is_unseen.any():
-        notes.append(
-            f"Left out {is_unseen.sum():,} trips ({is_unseen.mean():.1%}) with no ping on most of the way, "
-            "and the dwells next to them, since their times are unknown."
-        )
-    if is_doubtful.any():
-        notes.append(
-            f"Left out {is_doubtful.sum():,} very slow trips ({is_doubtful.mean():.1%}) that were mostly silence."
-        )
-    if parked := (driven.stood > np.maximum(0.25, 0.5 * (driven.end - driven.start))).sum():
-        notes.append(
-            f"{parked:,} trips are mostly a stop of six hours or more. If that is at a depot, add it as a site."
-        )
-    if (
-        len(driven)
-        and (seen.habits[1][driven["first"]] > (driven.end - driven.start) / 3).mean() > 0.25
-    ):
-        notes.append(
-            "Many trips are shorter than three pings' time, so some visits are missed and the times are rough."
-        )
-    spelling.pop("sheet", None)
+
     matches = pd.DataFrame()
     if records is not None:
-        other = Logbook(
-            records,
-            matching.TITLES,
-            "match.",
-            **spelling | {"columns": toolkit.titles_for("match", of_records)},
-        )
-        other.zone = book.zone
-        matches = matching.match(other, stops, seen, sites, radius, notes)
-    transits = _dated(
-        driven.round({"km": 1, "stood": 6, "silence": 6}), seen.names, "departed", "arrived"
-    )
+        spelling.pop("sheet", None)
+        spelling["columns"] = toolkit.titles_for("match", of_records)
+        record_book = Logbook(records, matching.TITLES, "match.", **spelling)
+        record_book.zone = book.zone
+        matches = matching.match(record_book, stops, seen, sites, radius, notes)
+
+    rounded = driven.round({"km": 1, "stood": 6, "silence": 6})
+    transits = _dated(rounded, seen.names, "departed", "arrived")
     return Tracks(
-        transits,
-        _dated(dwells, seen.names, "arrived", "departed"),
-        trips.lanes(transits, model),
-        _dated(stops, seen.names),
-        spots,
-        _dated(stopping.meetings(stops), seen.names),
-        _dated(flags.find_flags(stops, driven, seen), seen.names),
-        matches,
-        sites,
-        tuple(notes),
-        heard,
+        transits=transits,
+        dwells=_dated(dwells, seen.names, "arrived", "departed"),
+        lanes=trips.lanes(transits, model),
+        stops=_dated(stops, seen.names),
+        hot_spots=hot_spots,
+        meetings=_dated(stopping.meetings(stops), seen.names),
+        flags=_dated(flags.find_flags(stops, driven, seen), seen.names),
+        matches=matches,
+        sites=sites,
+        notes=tuple(notes),
+        _pings=heard,
     )
+
+
+def _split_columns(columns: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The titles of the pings, and those of the records."""
+    of_pings = dict(columns)
+    of_records = {role: of_pings.pop(role) for role in columns if role.startswith("match.")}
+    return of_pings, of_records
+
+
+def _require_a_visit(stops: pd.DataFrame) -> None:
+    if (stops.site != "").any():
+        return
+    nearest = "none stopped at all"
+    if len(stops):
+        nearest = f"the nearest is {stops.nearest_km.min():,.1f} km from one"
+    raise twin.InputError(
+        f"No vehicle stopped at a site: {nearest}. "
+        f"Check the coordinates, or widen {toolkit.option('radius')}."
+    )
+
+
+def _misplaced_sites(hot_spots: pd.DataFrame, visits: pd.DataFrame, radius: float) -> list[str]:
+    """Notes on hot spots beside a site that nobody visited."""
+    is_near = hot_spots.nearest_km < 10 * radius
+    is_visited = hot_spots.nearest.isin(visits.site)
+    return [
+        f"{row.stops:,} stops lie {row.nearest_km:.1f} km from {row.nearest}, where none was. "
+        "Check its coordinates."
+        for row in hot_spots[is_near & ~is_visited].head(5).itertuples()
+    ]
+
+
+def _timed_trips(
+    driven: pd.DataFrame, seen: Pings, notes: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The trips whose times can be trusted, and those that were unseen. Adds to the `notes`."""
+    is_unseen = trips.is_unseen(driven, seen)
+    if is_unseen.any():
+        notes.append(
+            f"Left out {is_unseen.sum():,} trips ({is_unseen.mean():.1%}) with no ping on most of "
+            "the way, and the dwells next to them, since their times are unknown."
+        )
+    is_doubtful = trips.is_doubtful(driven[~is_unseen])
+    is_doubtful = is_doubtful.reindex(driven.index, fill_value=False)
+    if is_doubtful.any():
+        notes.append(
+            f"Left out {is_doubtful.sum():,} very slow trips ({is_doubtful.mean():.1%}) "
+            "that were mostly silence."
+        )
+    timed = driven[~is_unseen & ~is_doubtful]
+    return timed.reset_index(drop=True), driven[is_unseen]
+
+
+def _cautions(driven: pd.DataFrame, seen: Pings) -> list[str]:
+    cautions = []
+    days = driven.end - driven.start
+    is_parked = driven.stood > np.maximum(0.25, 0.5 * days)
+    if is_parked.any():
+        cautions.append(
+            f"{is_parked.sum():,} trips are mostly a stop of six hours or more. "
+            "If that is at a depot, add it as a site."
+        )
+    has_few_pings = seen.usual_interval[driven["first"]] > days / 3
+    if has_few_pings.mean() > 0.25:
+        cautions.append(
+            "Many trips are shorter than three pings' time, "
+            "so some visits are missed and the times are rough."
+        )
+    return cautions
+
+
+def _dated(
+    table: pd.DataFrame, names: pd.Index, start: str = "start", end: str = "end"
+) -> pd.DataFrame:
+    """For the reader: with vehicles' names, `days`, and dates in columns of those names."""
+    table = table.assign(
+        days=(table.end - table.start).round(6),
+        start=toolkit.as_dates(table.start.to_numpy()),
+        end=toolkit.as_dates(table.end.to_numpy()),
+        vehicle=names[table.vehicle],
+    )
+    if "other" in table:
+        table["other"] = names[table.other]
+    table = table.drop(columns=_WORKINGS, errors="ignore")
+    return table.rename(columns={"start": start, "end": end}).reset_index(drop=True)

@@ -101,7 +101,7 @@ def test_code_runs_only_when_allowed_and_again_when_edited(flow):
         flow.parent,
         {"name": "sum", "python": "mine.py:total", "inputs": {"a": "orders.csv"}, "outputs": {"b": "out/sum.csv"}},
     )
-    with pytest.raises(twin.InputError, match="--allow-python"):
+    with pytest.raises(twin.InputError, match="allow_python=True"):
         flows.run(file)
     assert ran(file, allow_python=True) == ["sum"] and pd.read_csv(flow.parent / "out/sum.csv")["sum"][0] == 14.5
     code.write_text("def total(a):\n    return 1 / 0\n")
@@ -112,7 +112,7 @@ def test_code_runs_only_when_allowed_and_again_when_edited(flow):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"twin": "run {a} --process=x.py:f --out {b}"}, "--allow-python"),
+        ({"twin": "run {a} --process=x.py:f --out {b}"}, "allow_python=True"),
         ({"twin": "run ../model --out {b}"}, "isn't declared"),
         ({"twin": "run {a} --out=/results"}, "isn't declared"),
         ({"twin": "dashboard {a}"}, "no command"),
