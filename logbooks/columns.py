@@ -51,6 +51,7 @@ class Logbook:
         index_names = [name for name in self.cells.index.names if name is not None]
         if any(name not in self.cells for name in index_names):
             self.cells = self.cells.reset_index()
+        self.sieve: toolkit.Sieve
         if self._records:
             self.sieve = self._records.sieve()
         else:

@@ -29,6 +29,7 @@ from twin_cli.terminal import (
     taking,
 )
 from twin_cli.views import data as views
+from twin_cli.views import show
 
 if TYPE_CHECKING:
     from twin import toolkit
@@ -269,6 +270,7 @@ def validate(
     Example: twin validate my-chain --orders last-year.csv --actual kpis.csv
     """
     import scenarios
+    from dashboard.views import validation
 
     options = {"orders": orders, "spelling": Reading(sheet, day_first, decimal, columns).spelling}
     results = session.simulate(
@@ -277,7 +279,7 @@ def validate(
     tables = ("validation", "periods")
     session.report(
         results,
-        lambda: views.show_validation(results),
+        lambda: show(validation.findings(results)),
         lambda: {each: records(getattr(results, each)) for each in tables},
     )
 
@@ -297,13 +299,14 @@ def uncertainty(
     """
     import scenarios
     import twin
+    from dashboard.views import uncertainty as shares
 
-    shown = list(map(twin.find_kpi, kpis or ()))
+    shown = [twin.find_kpi(each).name for each in kpis or ()]
     results = session.simulate(
         scenarios.input_uncertainty, session.load(path, scenario), samples, replications
     )
     session.report(
         results,
-        lambda: views.show_uncertainty(results, shown),
+        lambda: show(shares.findings(results, shown)),
         lambda: {"uncertainty": records(results.uncertainty)},
     )

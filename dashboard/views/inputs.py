@@ -6,10 +6,9 @@ import pandas as pd
 import scenarios
 import twin
 from dashboard import figures, words
-from dashboard.views.view import Listing, View
+from dashboard.views.view import Findings, Listing, View
 from twin import toolkit
 
-MOST_CHARTS = 6
 _FIT_COLUMNS = {
     "Distribution": lambda row: _short(row.distribution),
     "Values": lambda row: f"{row.values:,}{' (pooled)' * row.pooled}",
@@ -140,84 +139,22 @@ def one_input(source: twin.Input, name: str) -> list[View]:
     ]
 
 
-def validation_headline(results: scenarios.Results) -> str:
-    wrong = results.validation[results.validation.verdict != "agrees"]
-    if wrong.empty:
-        return (
-            f"The twin agrees with what happened, in {words.count(len(results.validation), 'KPI')}."
-        )
-    faults = (f"{row.verdict} in {words.label(row.kpi).lower()}" for row in wrong[:3].itertuples())
-    return f"The twin is {', and '.join(faults)}."
+def validation(results: "scenarios.Results") -> list[View]:
+    """To go: `dashboard.views.validation.findings` replaces it."""
+    from dashboard.views.validation import findings
+
+    return _with_headline(findings(results))
 
 
-def validation(results: scenarios.Results) -> list[View]:
-    spelt = words.plain_amount
-    columns = {
-        "KPI": lambda row: words.label(row.kpi),
-        "The twin": lambda row: row.verdict,
-        "Periods": lambda row: f"{row.periods:,}",
-        "Actual": lambda row: spelt(row.kpi, row.actual),
-        "Simulated": lambda row: spelt(row.kpi, row.simulated),
-        "Bias, 95%": lambda row: (
-            f"{spelt(row.kpi, row.bias_low)} to {spelt(row.kpi, row.bias_high)}"
-        ),
-        "In the 90% band": lambda row: f"{row.coverage:.0%}",
-    }
-    periods, listing = results.periods, Listing.of(results.validation, columns, 2, 30)
-    departed = results.validation.dropna(subset="departs").itertuples()
-    note = " ".join(
-        f"Recalibrate: {words.label(row.kpi).lower()} has left it since about {words.day(row.departs)}."
-        for row in departed
-    )
-    views = [
-        View(
-            "Validation",
-            validation_headline(results),
-            listing=listing,
-            data=periods,
-            note=note,
-            wide=True,
-        )
-    ]
-    series = (
-        periods.groupby(["kpi", *results.manifest["daily_by"]], sort=False)
-        if "date" in periods
-        else ()
-    )
-    for (kpi, *names), rows in sorted(series, key=lambda each: each[1].inside.mean())[:MOST_CHARTS]:
-        finding = f"{rows.inside.sum():,} of {len(rows):,} periods lie in the band."
-        views.append(
-            View(
-                ", ".join([words.label(kpi), *names]),
-                finding,
-                figures.against_actual(rows.sort_values("date")),
-                data=rows,
-            )
-        )
-    return views
+def uncertainty(results: "scenarios.Results") -> list[View]:
+    """To go: `dashboard.views.uncertainty.findings` replaces it."""
+    from dashboard.views.uncertainty import findings
+
+    return _with_headline(findings(results))
 
 
-def uncertainty(results: scenarios.Results) -> list[View]:
-    views, currency = [], results.manifest["currency"]
-    for kpi in results.chief_kpis():
-        if len(rows := results.uncertainty[results.uncertainty.kpi == kpi].dropna(subset="share")):
-            whole = rows.iloc[0]
-            margin = words.change(kpi, 2 * whole.data_sd, 0, 0).lstrip("+")
-            note = (
-                f"With other data, its mean of {words.amount(kpi, whole['mean'], currency)} "
-                f"could be off by {margin}."
-            )
-            finding = f"Limited data explains {whole.share:.0%} of the variance in {words.label(kpi).lower()}."
-            views.append(
-                View(
-                    "Input uncertainty",
-                    finding,
-                    figures.variance_shares(rows),
-                    data=rows,
-                    note=note,
-                )
-            )
-    return views or [View("Input uncertainty", "Neither the data nor chance moves the main KPIs.")]
+def _with_headline(found: Findings) -> list[View]:
+    return [View(found.title, found.headline, wide=True), *found.views]
 
 
 def warmup(study: scenarios.Results) -> list[View]:

@@ -4,12 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from twin_cli.views.parts import bar, cut_short, figure, say, sparkline, table, title
+from twin_cli.views.parts import cut_short, figure, say, sparkline, table
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    import scenarios
     import twin
     from twin import toolkit
 
@@ -157,49 +156,3 @@ def show_sync(synced: "twin.Synced") -> None:
     if rows:
         table(["", "", "before", "after"], rows, left=(0, 1))
     say(f"Saved as {synced.folder}.")
-
-
-def show_validation(results: "scenarios.Results") -> None:
-    title(results, "against what happened")
-    rows = [
-        [
-            *(row.kpi, f"{row.periods:,}", figure(row.actual), figure(row.simulated)),
-            *(
-                f"{figure(row.bias_low)} to {figure(row.bias_high)}",
-                f"{row.coverage:.0%}",
-                row.verdict,
-            ),
-        ]
-        for row in results.validation.itertuples()
-    ]
-    table(
-        ["KPI", "periods", "actual", "simulated", "bias, 95%", "in the 90% band", "the twin"],
-        rows,
-        left=(0, 6),
-    )
-    for row in results.validation.dropna(subset="departs").itertuples():
-        say(f"Recalibrate: {row.kpi} has left the twin since about {row.departs:%Y-%m-%d}.", "bold")
-
-
-def show_uncertainty(results: "scenarios.Results", kpis: Sequence["twin.Kpi"]) -> None:
-    title(results, f"on {results.manifest['study']['samples']} resamples of its data")
-    for kpi in kpis or map(results.objective, results.chief_kpis()):
-        rows = results.uncertainty[results.uncertainty.kpi == kpi.name].dropna(subset="share")
-        if rows.empty:
-            say(f"{kpi.name} doesn't vary.")
-            continue
-        whole = rows.iloc[0]
-        margin = kpi.spell(2 * whole.data_sd, whole["mean"], difference=True)
-        say(
-            f"{kpi.name}: with other data, its mean of {kpi.spell(whole['mean'])} could be off by {margin}."
-        )
-        cells = (
-            [
-                row.input,
-                f"{row.share:.0%}",
-                f"{row.share_low:.0%} to {row.share_high:.0%}",
-                bar(0, row.share, 0, 1),
-            ]
-            for row in rows.itertuples()
-        )
-        table(["owed to", "share of variance", "95%", ""], cells, left=(0, 3))
