@@ -37,7 +37,7 @@ def keyword(text: str) -> str:
 
 
 def folded(name: str) -> str:
-    """Equal for names that differ only in letter case, or in the kind and number of their spaces."""
+    """Equal for names that differ only in letter case, or in the kind and number of spaces."""
     return " ".join(name.casefold().split())
 
 

@@ -1,4 +1,4 @@
-"""What chaintwin's other packages share with this one: reading, wording and saving. It may change in any release."""
+"""What chaintwin's other packages share with this one. It may change in any release."""
 
 from twin.faults import Findings
 from twin.files import (

@@ -64,7 +64,7 @@ class Merger:
         return self._without_cancelled(self._plain(records)[is_record], ~sieve.kept[is_record])
 
     def merged(self, earlier: Sequence[pd.DataFrame], latest: pd.DataFrame | None) -> Sheet:
-        """The history's own rows, with those `received` from the `earlier` and `latest` snapshots."""
+        """The history's own rows, with those `received` from `earlier` and `latest` snapshots."""
         exports = [each for each in (*earlier, latest) if each is not None and len(each)]
         if not exports:
             return self.own

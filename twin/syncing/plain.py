@@ -1,4 +1,4 @@
-"""Numbers and dates in the one spelling that a version keeps, so that equal values are equal texts."""
+"""Numbers and dates in the one spelling that a version keeps: equal values are equal texts."""
 
 import numpy as np
 import pandas as pd

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,24 @@ _FEWEST_ISSUES = 5
 """Fewer negative rows could as well be returns."""
 _DAY = " day"
 """A working column, of each row's day without its time. No title starts with a space."""
+
+
+class _Overlap(NamedTuple):
+    """Masks for an export and the old rows of its days.
+
+    Attributes:
+        is_replaced: The old rows that go.
+        replaces: The new rows that take their place.
+        is_addition: New reversals and blanks, which replace nothing.
+        is_late: New rows that were booked late, and replace nothing either.
+        is_taken: The new rows that the history gains: all but additions that it has already.
+    """
+
+    is_replaced: Array
+    replaces: Array
+    is_addition: Array
+    is_late: Array
+    is_taken: Array
 
 
 class SalesMerger(Merger):
@@ -135,28 +154,41 @@ class SalesMerger(Merger):
         old_days = days_of(old[self._date])
         new_days = days_of(new[self._date])
         is_near = np.isin(old_days, new_days)
-        near = old[is_near].assign(**{_DAY: old_days[is_near].astype(str)})
-        new = new.assign(**{_DAY: new_days.astype(str)})
+        near = _with_days(old[is_near], old_days[is_near])
+        new = _with_days(new, new_days)
 
+        overlap = self._overlap(near, new, numbers, _stand_apart(old_days, new_days))
+        if is_latest:
+            self._tell_of_falls(near[overlap.is_replaced], new[overlap.replaces])
+            self._tell_of_late_rows(new[overlap.is_late & overlap.is_taken])
+        far = self._without_moved(old[~is_near], new[~overlap.is_addition], numbers)
+        rows = pd.concat([far, near[~overlap.is_replaced], new[overlap.is_taken]])
+        return rows.drop(columns=_DAY)
+
+    def _overlap(
+        self, near: pd.DataFrame, new: pd.DataFrame, numbers: list[str], stands_apart: Array
+    ) -> _Overlap:
         # A slot is what one export restates whole: a series' day, or an order or time in it.
         finer = numbers or self._times(near, new)
         old_slots, new_slots = group_numbers([*self.keys, _DAY, *finer], near, new)
-        demand = -self._units(new) if self._is_ledger else self._units(new)
-        # Neither a reversal nor a blank says what else there was.
-        is_addition = ~np.isin(new_slots, new_slots[demand >= 0])
-        is_late = np.zeros(len(new), bool)
-        if self._rhythm.is_daily and not finer:
-            has_rows_already = np.isin(new_slots, old_slots)
-            is_late = _stand_apart(old_days, new_days) & has_rows_already & ~is_addition
-        restates = ~is_addition & ~is_late
-        is_replaced = np.isin(old_slots, new_slots[restates])
-        is_known = is_paired(new, near, [*self.keys, self._date, self._quantity, *numbers])
+        has_old_rows = np.isin(new_slots, old_slots)
 
-        if is_latest:
-            self._tell_of_falls(near[is_replaced], new[np.isin(new_slots, old_slots[is_replaced])])
-            self._tell_of_late_rows(new[is_late & ~is_known])
-        far = self._without_moved(old[~is_near], new[~is_addition], numbers)
-        return pd.concat([far, near[~is_replaced], new[restates | ~is_known]])[old.columns]
+        # Neither a reversal nor a blank says what else there was.
+        sign = -1 if self._is_ledger else 1
+        is_demand = sign * self._units(new) >= 0
+        is_addition = ~np.isin(new_slots, new_slots[is_demand])
+        may_be_late = self._rhythm.is_daily and not finer
+        is_late = may_be_late & stands_apart & has_old_rows & ~is_addition
+        restates = ~is_addition & ~is_late
+
+        content = [*self.keys, self._date, self._quantity, *numbers]
+        return _Overlap(
+            is_replaced=np.isin(old_slots, new_slots[restates]),
+            replaces=restates & has_old_rows,
+            is_addition=is_addition,
+            is_late=is_late,
+            is_taken=restates | ~is_paired(new, near, content),
+        )
 
     def _times(self, near: pd.DataFrame, new: pd.DataFrame) -> list[str]:
         """The column of dates, if its times of day tell rows apart."""
@@ -227,6 +259,10 @@ class SalesMerger(Merger):
                 dates = spell_days(rhythm.days_of(silent))
                 blanks.append(pd.DataFrame({self._date: dates} | names, dtype=object))
         return blanks
+
+
+def _with_days(rows: pd.DataFrame, days: Array) -> pd.DataFrame:
+    return rows.assign(**{_DAY: days.astype(str)})
 
 
 def _stand_apart(old: Array, new: Array) -> Array:

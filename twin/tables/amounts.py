@@ -1,5 +1,7 @@
 """Reads a whole column of numbers or lengths of time. What can't be read is NaN."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -33,15 +35,22 @@ def read_amounts(texts: Array, sheet: Sheet, decimal: str | None, are_times: boo
     """
     written = pd.Series(texts, dtype="str")
     is_exact = pd.Index(texts, dtype=object).isin(sheet.exact)
-    is_plain = written.str.fullmatch(_UNGROUPED).to_numpy() | is_exact
-    values = np.full(len(texts), np.nan)
-    values[is_plain] = written[is_plain].astype(float)
-
+    is_ungrouped = written.str.fullmatch(_UNGROUPED).to_numpy()
+    is_plain = is_ungrouped | is_exact
     others = texts[~is_plain]
-    has_point = is_plain & ~is_exact & written.str.contains(".", regex=False).to_numpy()
-    shown = cells.decimal_mark([*filter(None, others), *texts[has_point][:1]], None)
-    implied = None if any("," in text for text in others) else sheet.mark
-    mark = shown or decimal or implied
+
+    mark = _shown_mark(written[is_ungrouped & ~is_exact], others) or decimal
+    if not (mark or any("," in text for text in others)):
+        mark = sheet.mark
     read = spelling.duration if are_times else spelling.number
-    values[~is_plain] = cells.read_each(others, lambda text: read(text, mark))
+
+    values = np.empty(len(texts))
+    values[is_plain] = written[is_plain].astype(float)
+    values[~is_plain] = cells.read_each(others, partial(read, mark=mark))
     return values
+
+
+def _shown_mark(ungrouped: pd.Series, others: Array) -> str | None:
+    """One of the `ungrouped` numbers with a point speaks for them all."""
+    with_point = ungrouped[ungrouped.str.contains(".", regex=False)]
+    return cells.decimal_mark([*filter(None, others), *with_point[:1]], None)

@@ -134,7 +134,7 @@ def read_date(written: object) -> dt.datetime:
 
 
 def anchor_of(text: str) -> str:
-    """What a moment such as `start + 10` or `2027-01-04 + uniform(0, 30)` counts from; else blank."""
+    """What a moment such as `start + 10` or `2027-01-04 + uniform(0, 9)` counts from, or blank."""
     found = _ANCHOR.match(text)
     return found[0].casefold() if found else ""
 

@@ -84,7 +84,7 @@ def _grid(text: str, separator: str) -> Array:
 
 
 def _separator_score(table: Table, head: str, separator: str) -> tuple[int, int]:
-    """The known columns that it finds; then, in an export, the rows that it cuts like the header."""
+    """The known columns that it finds; then, in an export, the rows cut like the header."""
     lines = csv.reader(io.StringIO(head, newline=""), delimiter=separator)
     rows = list(islice(lines, headers.SEARCH_ROWS))
     scores = [headers.score(table, row) for row in rows]

@@ -25,12 +25,15 @@ _PADDED = re.compile(r"0\d{1,29}")
 
 
 class Ods:
+    """The XML of an .ods workbook, in that `archive`."""
+
     def __init__(self, archive: zipfile.ZipFile) -> None:
         scan = _Scan()
         parse(archive.read("content.xml"), scan.start, scan.end, scan.text)
         self._sheets = scan.sheets
 
     def markup(self, title: str) -> Markup:
+        """What calamine misses in the sheet with that `title`."""
         return self._sheets[title]
 
 

@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -15,24 +16,27 @@ def load_parquet(path: Path) -> pd.DataFrame:
     import pyarrow.dataset as ds
 
     try:
-        found = ds.dataset(path, format="parquet", partitioning="hive")
-        if path.is_dir():
-            if not found.files:
-                raise CellError("the folder has no parts", "Export it again, or delete it")
-            # What a folder such as sku=007 adds is a name, which the library would take for 7.
-            stored = next(found.get_fragments()).physical_schema.names
-            added = pa.schema(
-                [(name, pa.string()) for name in found.schema.names if name not in stored]
-            )
-            found = ds.dataset(
-                path, format="parquet", partitioning=ds.partitioning(added, flavor="hive")
-            )
-            schemas = [found.schema, *(part.physical_schema for part in found.get_fragments())]
-            found = found.replace_schema(pa.unify_schemas(schemas, promote_options="permissive"))
-        refuse_above(MAX_CELLS, found.count_rows() * len(found.schema), "cells")
-        return found.to_table().to_pandas(integer_object_nulls=True)
+        dataset = _folder_of_parts(path) if path.is_dir() else ds.dataset(path, format="parquet")
+        refuse_above(MAX_CELLS, dataset.count_rows() * len(dataset.schema), "cells")
+        return dataset.to_table().to_pandas(integer_object_nulls=True)
     except (OSError, pa.ArrowException) as error:
         raise CellError(f"it can't be read ({error})", "Save it again as Parquet") from error
+
+
+def _folder_of_parts(folder: Path) -> Any:
+    import pyarrow as pa
+    import pyarrow.dataset as ds
+
+    guessed = ds.dataset(folder, format="parquet", partitioning="hive")
+    schemas = [part.physical_schema for part in guessed.get_fragments()]
+    if not schemas:
+        raise CellError("the folder has no parts", "Export it again, or delete it")
+    # What a folder such as sku=007 adds is a name, which the library would take for 7.
+    added = [name for name in guessed.schema.names if name not in schemas[0].names]
+    as_names = pa.schema(dict.fromkeys(added, pa.string()))
+    partitioning = ds.partitioning(as_names, flavor="hive")
+    schema = pa.unify_schemas([*schemas, as_names], promote_options="permissive")
+    return ds.dataset(folder, schema, format="parquet", partitioning=partitioning)
 
 
 def read_parquet(path: Path) -> pd.DataFrame:

@@ -20,7 +20,8 @@ class Rows:
     """
 
     def __init__(self, row: Array, /, **columns: Array) -> None:
-        self.row, self.columns = row, columns
+        self.row = row
+        self.columns = columns
 
     def __len__(self) -> int:
         return len(self.row)
@@ -47,9 +48,11 @@ class Rows:
         return Rows(np.concatenate([self.row, other.row]), **columns)
 
     def assign(self, **columns: Array) -> "Rows":
+        """With those `columns` added or replaced."""
         return Rows(self.row, **self.columns | columns)
 
     def pick(self, *names: str) -> dict[str, Array]:
+        """Those columns, by name."""
         return {name: self.columns[name] for name in names}
 
     def sorted_by(self, *names: str) -> "Rows":

@@ -3,6 +3,7 @@
 import io
 import zipfile
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -115,25 +116,24 @@ class Workbook:
         last_row, last_column = sheet.end or (0, 0)
         refuse_above(MAX_CELLS, (last_row + 1) * (last_column + 1), "cells")
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        grid = np.array(
-            [
-                [
-                    cell.value if isinstance(cell, calamine.CellError) else as_text(cell)
-                    for cell in row
-                ]
-                for row in rows
-            ],
-            object,
-        )
+        grid = np.array([list(map(_cell_text, row)) for row in rows], object)
         if not grid.size:
             return grid, rows
         for place, text in markup.texts.items():
             grid[place] = text
-        for (top, left), (bottom, right) in markup.merges if is_ods else sheet.merged_cell_ranges:
-            # A merge along one row is a title.
-            if top < bottom:
-                grid[top : bottom + 1, left : right + 1] = grid[top : top + 1, left : left + 1]
+        _fill_merges(grid, markup.merges if is_ods else sheet.merged_cell_ranges)
         return grid, rows
+
+
+def _cell_text(cell: object) -> str:
+    return str(cell.value) if isinstance(cell, calamine.CellError) else as_text(cell)
+
+
+def _fill_merges(grid: Array, merges: Iterable[tuple[Place, Place]]) -> None:
+    for (top, left), (bottom, right) in merges:
+        # A merge along one row is a title.
+        if top < bottom:
+            grid[top : bottom + 1, left : right + 1] = grid[top : top + 1, left : left + 1]
 
 
 def _add_fourth_decimals(grid: Array, stored: list[list[Any]]) -> None:

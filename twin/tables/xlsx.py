@@ -23,6 +23,8 @@ _LONGEST_TIME = 3650
 
 
 class Xlsx:
+    """The XML of an .xlsx workbook, in that `archive`."""
+
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._names = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
@@ -44,6 +46,7 @@ class Xlsx:
         }
 
     def markup(self, title: str) -> Markup:
+        """What calamine misses in the sheet with that `title`."""
         xml = self._archive.read(self._names[self._sheets[title].lower()])
         if not self._needs_scan(xml):
             return Markup()
