@@ -22,7 +22,26 @@ from twin.files import (
 from twin.kernel import cached_jit
 from twin.kpis import HEADLINE_KPIS
 from twin.model import Draft, Outline, Written, as_yaml, read_outline, read_plain, rewritten
+from twin.network import (
+    Bools,
+    DemandGraph,
+    Demands,
+    Floats,
+    Ints,
+    Lines,
+    Needs,
+    NetworkTable,
+    PolicyRows,
+    Receipts,
+    Routes,
+    Routings,
+    SparseMatrix,
+    Stocks,
+    Tariffs,
+    lookup,
+)
 from twin.options import option, spelling_options
+from twin.schema import LEVELLED_POLICIES, POLICIES, POLICY_COLUMNS
 from twin.spelling import advise, keyword
 from twin.syncing import versions_folder
 from twin.tables import (
@@ -53,16 +72,34 @@ from twin.tables import (
 
 __all__ = [
     "HEADLINE_KPIS",
+    "LEVELLED_POLICIES",
+    "POLICIES",
+    "POLICY_COLUMNS",
     "PREVIOUS",
     "SCENARIO_FILES",
     "TABLE_FILES",
     "WORKBOOKS",
+    "Bools",
+    "DemandGraph",
+    "Demands",
     "Draft",
     "Findings",
+    "Floats",
+    "Ints",
     "LeftOut",
+    "Lines",
+    "Needs",
+    "NetworkTable",
     "Outline",
+    "PolicyRows",
+    "Receipts",
     "Records",
+    "Routes",
+    "Routings",
     "Sieve",
+    "SparseMatrix",
+    "Stocks",
+    "Tariffs",
     "Written",
     "adding_files",
     "advise",
@@ -80,6 +117,7 @@ __all__ = [
     "is_parquet",
     "is_workbook",
     "keyword",
+    "lookup",
     "new_previous_folder",
     "option",
     "pending_path",

@@ -1,38 +1,107 @@
-"""The model resolved once: selectors expanded, flows traced, defaults filled and values rolled up."""
+"""The model resolved: selectors expanded, flows traced, defaults filled and values rolled up."""
 
-from twin.network.arrays import find, groups, pair, spans, total, unpair, unroll
+from twin.network.arrays import (
+    find,
+    greatest,
+    groups,
+    lookup,
+    mask_of,
+    pair,
+    spans,
+    total,
+    unpair,
+    unroll,
+)
 from twin.network.calendars import ALWAYS, midnight
 from twin.network.disruptions import Disruption, Effect
-from twin.network.expectations import demand_by_product, longest_lead_time
+from twin.network.expectations import demand_by_product, expected_due, longest_lead_time
 from twin.network.histories import Histories, Input, Resampler
 from twin.network.network import Network
-from twin.network.outlook import Position, expected_due
 from twin.network.overheads import ActionCost
+from twin.network.position import Position
 from twin.network.profiles import FLAT, Profile
+from twin.network.propagation import DemandGraph, SparseMatrix
 from twin.network.resolve import resolve
+from twin.network.tables import (
+    Bools,
+    Changeovers,
+    Crews,
+    Demands,
+    Fleets,
+    Floats,
+    Forecasts,
+    Ints,
+    Lines,
+    Needs,
+    NetworkTable,
+    Orders,
+    Overheads,
+    Pipeline,
+    PlannedNeeds,
+    PolicyRows,
+    Products,
+    Receipts,
+    Releases,
+    Routes,
+    Routings,
+    Sites,
+    Stocks,
+    Supplies,
+)
 from twin.network.targets import Channel, Target, find_reach, find_target
+from twin.network.tariffs import Tariffs
 
 __all__ = [
     "ALWAYS",
     "FLAT",
     "ActionCost",
+    "Bools",
+    "Changeovers",
     "Channel",
+    "Crews",
+    "DemandGraph",
+    "Demands",
     "Disruption",
     "Effect",
+    "Fleets",
+    "Floats",
+    "Forecasts",
     "Histories",
     "Input",
+    "Ints",
+    "Lines",
+    "Needs",
     "Network",
+    "NetworkTable",
+    "Orders",
+    "Overheads",
+    "Pipeline",
+    "PlannedNeeds",
+    "PolicyRows",
     "Position",
+    "Products",
     "Profile",
+    "Receipts",
+    "Releases",
     "Resampler",
+    "Routes",
+    "Routings",
+    "Sites",
+    "SparseMatrix",
+    "Stocks",
+    "Supplies",
     "Target",
+    "Tariffs",
     "demand_by_product",
     "expected_due",
     "find",
     "find_reach",
     "find_target",
+    "greatest",
     "groups",
     "longest_lead_time",
+    "lookup",
+    "mask_of",
     "midnight",
     "pair",
     "resolve",

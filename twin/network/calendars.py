@@ -2,138 +2,182 @@
 
 import datetime as dt
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from twin.clock import DAY, NEVER, ticks
+from twin.network.arrays import lookup
 from twin.network.selectors import Selectors
+from twin.network.tables import Bools, Floats, Ints, Texts
 from twin.tables import Array, Rows, Settings
 
 ALWAYS = 0
+"""The number of the calendar that never closes."""
+DAYS_BEFORE_START = 14
+"""The opening backlog may have fallen due in closed hours just before the start."""
 
 
 def midnight(settings: Settings) -> int:
     """The tick at which the first day began: 0, unless `start` has a time of day."""
-    return (dt.datetime.combine(settings.start, dt.time()) - settings.start) // dt.timedelta(
-        microseconds=1
-    )
+    day_began = dt.datetime.combine(settings.start, dt.time())
+    return (day_began - settings.start) // dt.timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
 class Accrual:
-    """Something that builds up at a steady rate between ticks."""
+    """Something that builds up at a steady rate between some moments.
+
+    Attributes:
+        ticks: The moments at which the rate changes.
+        totals: What has built up by each.
+    """
 
     ticks: Array
     totals: Array
 
     @classmethod
-    def at(cls, edges: Array, rates: Array) -> "Accrual":
-        """`rates` are a day's worth, between each two edges."""
-        return cls(edges, np.append(0, (np.diff(edges) * rates).cumsum() / DAY))
+    def at(cls, edges: Array, rates: Array) -> Self:
+        """`rates` are a day's worth, between each two `edges`."""
+        totals = (np.diff(edges) * rates).cumsum() / DAY
+        return cls(edges, np.append(0, totals))
 
     def until(self, moments: Array) -> Array:
+        """What has built up by each of these ticks."""
         return np.asarray(np.interp(moments, self.ticks, self.totals))
 
 
 class Calendars:
-    """Numbers the distinct calendars. `edges` cut time into pieces, from before 0 to past the horizon."""
+    """Numbers the distinct calendars: those with a name, and where two of them overlap.
+
+    Here `edges` are ticks that cut time into pieces, from before 0 to past the horizon, and a
+    calendar is open or closed for the whole of a piece.
+
+    Attributes:
+        flips: For each number, the ticks at which it opens and closes, in turn.
+        pay: For each name, what a machine on that calendar costs.
+    """
 
     def __init__(self, rows: Rows, settings: Settings, selectors: Selectors) -> None:
-        self._selectors, self._settings = selectors, settings
-        self._span = np.array([-NEVER, ticks(settings.horizon + 2)])
-        self.flips: list[Array] = [np.array([-NEVER])]
-        self._numbers = {self.flips[0].tobytes(): ALWAYS}
+        self._selectors = selectors
+        self._settings = settings
+        self._last_day = settings.horizon + 2
+        self._span = np.array([-NEVER, ticks(self._last_day)])
+        self.flips: list[Ints] = [np.array([-NEVER])]
+        self.pay: list[Accrual] = []
+        self._number_of_flips = {self.flips[ALWAYS].tobytes(): ALWAYS}
+
         self._names = np.unique(rows.calendar[rows.calendar != ""])
-        parts = [self._read(rows[rows.calendar == name]) for name in self._names]
-        self._named = np.array([*(number for number, _ in parts), ALWAYS])
-        self.pay = [pay for _, pay in parts]
+        self._number_of_name = np.zeros(len(self._names), np.int64)
+        for place, name in enumerate(self._names):
+            edges, is_open, daily_pay = self._read(rows[rows.calendar == name])
+            self._number_of_name[place] = self._number(edges, is_open)
+            self.pay.append(Accrual.at(edges.clip(0), daily_pay))
 
-    def refer(self, table: str, rows: Rows) -> Rows:
-        """Replaces the names in `calendar` by numbers. `pay` is the place of each one's hourly costs, or -1."""
+    def numbers(self, table: str, rows: Rows) -> Ints:
+        """The number of each row's `calendar`. A name that no calendar has is a fault."""
         place = self._selectors.refer(table, rows, "calendar", self._names)
-        paid = np.array([*(pay.totals[-1] > 0 for pay in self.pay), False])
-        return rows.assign(calendar=self._named[place], pay=np.where(paid[place], place, -1))
+        return lookup(self._number_of_name, place, ALWAYS)
 
-    def both(self, these: Array, those: Array) -> Array:
+    def pay_numbers(self, names: Texts) -> Ints:
+        """Each named calendar's place in `pay`, or -1 if it costs nothing."""
+        numbers = np.full(len(names), -1)
+        for place, pay in enumerate(self.pay):
+            if pay.totals[-1] > 0:
+                numbers[names == self._names[place]] = place
+        return numbers
+
+    def both(self, these: Ints, those: Ints) -> Ints:
         """The calendars that are open when both of each pair are."""
         numbers = np.maximum(these, those)
-        for this, that in set(
-            zip(*(side[(these > 0) & (those > 0)].tolist() for side in (these, those)), strict=True)
-        ):
-            edges = np.unique(np.concatenate([self.flips[this], self.flips[that], self._span]))
-            is_open = _is_open(self.flips[this], edges[:-1]) & _is_open(
-                self.flips[that], edges[:-1]
-            )
-            numbers[(these == this) & (those == that)] = self._number(edges, is_open)
-        return np.asarray(numbers)
+        both_close = (these != ALWAYS) & (those != ALWAYS)
+        pairs = zip(these[both_close].tolist(), those[both_close].tolist(), strict=True)
+        for this, that in set(pairs):
+            numbers[(these == this) & (those == that)] = self._overlap(this, that)
+        return numbers
 
     def open_days(self, number: int) -> Accrual:
-        edges = np.unique(np.concatenate([self.flips[number], self._span]).clip(0))
-        return Accrual.at(edges, _is_open(self.flips[number], edges[:-1]))
+        """How long a calendar has been open since time 0."""
+        flips = self.flips[number]
+        edges = np.unique(np.append(flips, self._span).clip(0))
+        return Accrual.at(edges, _is_open(flips, edges))
 
-    def _number(self, edges: Array, is_open: Array) -> int:
-        flips = edges[:-1][np.diff(is_open, prepend=False)]
-        if is_open[(edges[1:] > 0) & (edges[:-1] < ticks(self._settings.horizon))].all():
+    def _overlap(self, this: int, that: int) -> int:
+        one = self.flips[this]
+        other = self.flips[that]
+        edges = np.unique(np.concatenate([one, other, self._span]))
+        return self._number(edges, _is_open(one, edges) & _is_open(other, edges))
+
+    def _number(self, edges: Ints, is_open: Bools) -> int:
+        """The number of the calendar with these hours, which is added if it is new."""
+        starts = edges[:-1]
+        ends = edges[1:]
+        in_run = (ends > 0) & (starts < ticks(self._settings.horizon))
+        if is_open[in_run].all():
             return ALWAYS
-        if flips.tobytes() not in self._numbers:
-            self._numbers[flips.tobytes()] = len(self.flips)
+        flips = starts[np.diff(is_open, prepend=False)]
+        key = flips.tobytes()
+        if key not in self._number_of_flips:
+            self._number_of_flips[key] = len(self.flips)
             self.flips.append(flips)
-        return self._numbers[flips.tobytes()]
+        return self._number_of_flips[key]
 
-    def _read(self, rows: Rows) -> tuple[int, Accrual]:
-        periods = [
-            self._periods(*row) for _, *row in rows.each("days", "start", "end", "first", "last")
-        ]
-        edges = np.unique(
-            np.concatenate([self._span, [0], *(side for period in periods for side in period)])
-        )
+    def _read(self, rows: Rows) -> tuple[Ints, Bools, Floats]:
+        """One calendar's edges; and for each piece, whether it is open and what a day costs."""
+        hours = rows.each("days", "start", "end", "first", "last")
+        periods = [self._periods(*cells) for _, *cells in hours]
+        edges = np.unique(np.concatenate([self._span, [0], *periods], axis=None))
         edges = edges[edges <= self._span[1]]
-        is_open, closed, pay = (
-            np.zeros(len(edges) - 1, bool),
-            np.zeros(len(edges) - 1, bool),
-            np.zeros(len(edges) - 1),
-        )
-        for (starts, ends), closes, cost in zip(
-            periods, rows.closed, rows.hourly_cost, strict=True
-        ):
-            covered = np.searchsorted(starts, edges[:-1], side="right") > np.searchsorted(
-                ends, edges[:-1], side="right"
-            )
-            (closed if closes else is_open)[covered] = True
-            pay[covered] = np.maximum(pay[covered], 0 if closes else 24 * cost)
-        is_open &= ~closed
-        findings, name = self._selectors.findings, rows.calendar[0]
+
+        pieces = len(edges) - 1
+        is_open = np.zeros(pieces, bool)
+        is_closed = np.zeros(pieces, bool)
+        hourly_cost = np.zeros(pieces)
+        for period, closes, cost in zip(periods, rows.closed, rows.hourly_cost, strict=True):
+            covered = _is_within(period, edges)
+            if closes:
+                is_closed |= covered
+            else:
+                is_open |= covered
+                hourly_cost[covered] = np.maximum(hourly_cost[covered], cost)
+        is_open &= ~is_closed
+        self._check_opens(rows, opens_in_run=is_open[edges[1:] > 0].any())
+        return edges, is_open, 24 * hourly_cost * is_open
+
+    def _check_opens(self, rows: Rows, opens_in_run: np.bool_) -> None:
+        findings = self._selectors.findings
+        name = rows.calendar[0]
         if rows.closed.all():
             problem = f"{name!r} has only closed rows, so it is never open"
-            findings.fault(
-                "calendars",
-                rows.row[0],
-                "closed",
-                problem,
-                "Add a row with just its name, for all hours",
-            )
-        elif not is_open[edges[1:] > 0].any():
-            findings.warn(
-                "calendars",
-                rows.row[0],
-                "calendar",
-                f"{name!r} is never open in the run",
-                "Check its dates",
-            )
-        return self._number(edges, is_open), Accrual.at(edges.clip(0), pay * is_open)
+            remedy = "Add a row with just its name, for all hours"
+            findings.fault("calendars", rows.row[0], "closed", problem, remedy)
+        elif not opens_in_run:
+            problem = f"{name!r} is never open in the run"
+            findings.warn("calendars", rows.row[0], "calendar", problem, "Check its dates")
 
-    def _periods(
-        self, weekdays: int, start: float, end: float, first: float, last: float
-    ) -> tuple[Array, Array]:
+    def _periods(self, weekdays: int, start: float, end: float, first: float, last: float) -> Ints:
+        """The ticks at which a row's periods start, above those at which they end."""
         origin = midnight(self._settings)
-        # The opening backlog may have fallen due in closed hours just before the start.
-        earliest, latest = (
-            ticks([np.fmax(first, -14), np.fmin(last, self._settings.horizon + 2)]) - origin
-        ) // DAY
-        days = np.arange(earliest, latest + 1)
-        days = origin + DAY * days[weekdays >> (days + self._settings.start.weekday()) % 7 & 1 == 1]
-        return days + ticks(start), days + ticks(end) + DAY * (end <= start)
+        earliest = ticks(np.fmax(first, -DAYS_BEFORE_START)) - origin
+        latest = ticks(np.fmin(last, self._last_day)) - origin
+        days = np.arange(int(earliest) // DAY, int(latest) // DAY + 1)
+        weekday = (days + self._settings.start.weekday()) % 7
+        is_chosen = (weekdays >> weekday) & 1 == 1
+
+        midnights = origin + DAY * days[is_chosen]
+        overnight = DAY if end <= start else 0
+        return np.stack([midnights + ticks(start), midnights + ticks(end) + overnight])
 
 
-def _is_open(flips: Array, moments: Array) -> Array:
-    return np.asarray(np.searchsorted(flips, moments, side="right") % 2 == 1)
+def _is_within(periods: Ints, edges: Ints) -> Bools:
+    """Whether each piece lies in one of the periods."""
+    starts, ends = periods
+    begun = np.searchsorted(starts, edges[:-1], side="right")
+    ended = np.searchsorted(ends, edges[:-1], side="right")
+    return begun > ended
+
+
+def _is_open(flips: Ints, edges: Ints) -> Bools:
+    """Whether a calendar is open in each piece."""
+    flips_passed = np.searchsorted(flips, edges[:-1], side="right")
+    return np.asarray(flips_passed % 2 == 1)

@@ -1,4 +1,7 @@
-"""Expands each table's selectors to everywhere that they could apply. `flows` then keeps what is really used."""
+"""Expands each table's selectors to everywhere that they could apply.
+
+`flows` then keeps what is really used.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,14 +9,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from twin.network.arrays import find, pair, spans, unpair, unroll
-from twin.network.selectors import Selectors
+from twin.network.selectors import BY_STAR, Selectors
+from twin.network.tables import Ints, Texts
 from twin.schema import TABLES
-from twin.tables import Array, Rows, default_rows
+from twin.tables import Rows, default_rows
 
 
 @dataclass(frozen=True)
 class Expansion:
-    """Tables whose sites and products are row numbers. Those with a `key` column are sorted by it: (site, product)."""
+    """Tables whose sites and products are row numbers.
+
+    Each has the column `named`: whether the row spells out all its names. Those with the column
+    `key`, the `pair` of site and product, are sorted by it.
+    """
 
     supplies: Rows
     stocks: Rows
@@ -28,103 +36,140 @@ class Expansion:
     forecast: Rows
 
 
-def expand(tables: Mapping[str, Rows], profiles: Array, selectors: Selectors) -> Expansion:
-    def keyed(table: str, site: str) -> Rows:
-        rows = tables[table].assign(any_product=tables[table].product == "*")
-        rows = selectors.most_precise(table, selectors.expand(table, rows, site, "product"))
-        return rows.assign(key=pair(rows.columns[site], rows.product))
+def expand(tables: Mapping[str, Rows], profiles: Texts, selectors: Selectors) -> Expansion:
+    """Expands every table that takes selectors. `profiles` are the names that demand may use."""
+    supplies = _keyed("supply", tables["supply"], "supplier", selectors)
+    stocks = _keyed("inventory", tables["inventory"], "site", selectors)
 
-    supplies, stocks = keyed("supply", "supplier"), keyed("inventory", "site")
-    recipes = selectors.expand("bom", tables["bom"], "product", "component")
-    recipes = recipes[recipes.named | (recipes.product != recipes.component)]
+    recipes = _recipes(tables["bom"], selectors)
     lines = _lines(tables["lines"], selectors)
-    routings = _routings(
-        tables["routings"],
-        lines,
-        np.setdiff1d(np.append(supplies.product, recipes.component), recipes.product),
-        selectors,
-    )
-    makers = np.unique(pair(routings.product, routings.site))
-    bom = selectors.expand_within("bom", recipes, "site", recipes.product, unpair(makers))
-    bom = selectors.most_precise("bom", bom)
-    bom = bom[bom.quantity > 0]
+    bought_or_used = np.append(supplies.product, recipes.component)
+    materials = np.setdiff1d(bought_or_used, recipes.product)
+    routings = _routings(tables["routings"], lines, materials, selectors)
+    bom = _bom(recipes, routings, selectors)
 
     orders = selectors.expand("orders", tables["orders"], "customer", "product")
     orders = orders[~np.isnan(orders.date)]
-    demand = _with_default_terms(keyed("demand", "customer"), orders)
-    demand = demand.assign(profile=selectors.refer("demand", demand, "profile", profiles))
-    pipeline = selectors.expand("pipeline", tables["pipeline"], "destination", "product")
-    selectors.expand("pipeline", tables["pipeline"], "origin")
+    demand = _demand(tables["demand"], orders, profiles, selectors)
+    pipeline = _pipeline(tables["pipeline"], selectors)
     lanes = _lanes(tables["lanes"], np.union1d(stocks.key, demand.key), selectors)
-    plan, forecast = _plan(tables["plan"], lines, selectors), keyed("forecast", "customer")
+    plan = _plan(tables["plan"], lines, selectors)
+    forecast = _keyed("forecast", tables["forecast"], "customer", selectors)
     return Expansion(
-        supplies,
-        stocks,
-        lines,
-        routings,
-        bom,
-        demand,
-        orders,
-        pipeline,
-        lanes,
-        plan,
-        forecast[forecast.quantity >= 0],
+        supplies=supplies,
+        stocks=stocks,
+        lines=lines,
+        routings=routings,
+        bom=bom,
+        demand=demand,
+        orders=orders,
+        pipeline=pipeline,
+        lanes=lanes,
+        plan=plan,
+        forecast=forecast[forecast.quantity >= 0],
     )
 
 
 def on_each_line(table: str, rows: Rows, lines: Rows, selectors: Selectors) -> Rows:
-    """One row for each line of the name given, which may stand at several sites, with `line` as a row number."""
-    names, numbers = np.unique(lines.line, return_inverse=True)
-    by_name = np.argsort(numbers, kind="stable")
-    places, owners = unroll(*spans(numbers[by_name], selectors.refer(table, rows, "line", names)))
+    """A row for each line of the name given, at whatever site, with `line` as its position."""
+    names, name_of_line = np.unique(lines.line, return_inverse=True)
+    by_name = np.argsort(name_of_line, kind="stable")
+    wanted = selectors.refer(table, rows, "line", names)
+    places, owners = unroll(*spans(name_of_line[by_name], wanted))
     return rows[owners].assign(line=by_name[places])
+
+
+def _keyed(table: str, rows: Rows, site_column: str, selectors: Selectors) -> Rows:
+    """The row that wins for each site and product."""
+    rows = selectors.expand(table, rows, site_column, "product")
+    rows = selectors.most_precise(table, rows)
+    return rows.assign(key=pair(rows.columns[site_column], rows.product))
+
+
+def _recipes(bom: Rows, selectors: Selectors) -> Rows:
+    """The BOM by product and component. A selector never puts a product into itself."""
+    recipes = selectors.expand("bom", bom, "product", "component")
+    return recipes[recipes.named | (recipes.product != recipes.component)]
+
+
+def _bom(recipes: Rows, routings: Rows, selectors: Selectors) -> Rows:
+    """The recipes at each site that makes their product."""
+    makers = np.unique(pair(routings.product, routings.site))
+    bom = selectors.expand_within("bom", recipes, "site", recipes.product, unpair(makers))
+    bom = selectors.most_precise("bom", bom)
+    return bom[bom.quantity > 0]
+
+
+def _lines(rows: Rows, selectors: Selectors) -> Rows:
+    """`*` stands only for the factories."""
+    lines = selectors.expand("lines", rows[rows.line != ""], "site")
+    in_factory = selectors.of_kind(("factory",))[lines.site]
+    lines = lines[in_factory | (lines.precision > BY_STAR)]
+    return selectors.most_precise("lines", lines).sorted_by("site")
+
+
+def _routings(rows: Rows, lines: Rows, materials: Ints, selectors: Selectors) -> Rows:
+    """One row for each line and product. `*` passes over `materials`, which have no BOM."""
+    rows = selectors.expand("routings", rows, "product")
+    is_meant = (rows.precision > BY_STAR) | ~np.isin(rows.product, materials)
+    rows = selectors.most_precise("routings", rows[is_meant])
+    rows = on_each_line("routings", rows, lines, selectors)
+    site = lines.site[rows.line]
+    rows = rows.assign(site=site, key=pair(site, rows.product))
+    return rows.sorted_by("key", "min_batch", "line")
+
+
+def _demand(rows: Rows, orders: Rows, profiles: Texts, selectors: Selectors) -> Rows:
+    """Adds `any_product`: whether the row's product is `*`."""
+    rows = rows.assign(any_product=rows.product == "*")
+    demand = _keyed("demand", rows, "customer", selectors)
+    demand = _with_default_terms(demand, orders)
+    return demand.assign(profile=selectors.refer("demand", demand, "profile", profiles))
+
+
+def _with_default_terms(demand: Rows, orders: Rows) -> Rows:
+    """Adds a row without random orders for each customer and product that only `orders` has."""
+    keys = np.unique(pair(orders.customer, orders.product))
+    keys = keys[find(demand.key, keys) < 0]
+    if not len(keys):
+        return demand
+    customer, product = unpair(keys)
+    terms = default_rows(TABLES["demand"], len(keys)).assign(
+        customer=customer,
+        product=product,
+        key=keys,
+        precision=np.full(len(keys), BY_STAR),
+        named=np.zeros(len(keys), bool),
+        any_product=np.zeros(len(keys), bool),
+    )
+    return (demand + terms).sorted_by("key")
+
+
+def _pipeline(rows: Rows, selectors: Selectors) -> Rows:
+    pipeline = selectors.expand("pipeline", rows, "destination", "product")
+    # The origin is only for the record, but a wrong name is still a fault.
+    selectors.expand("pipeline", rows, "origin")
+    return pipeline
+
+
+def _lanes(rows: Rows, buyers: Ints, selectors: Selectors) -> Rows:
+    """A selector of products covers those that the destination has among the keys `buyers`."""
+    lanes = selectors.expand("lanes", rows, "origin", "destination")
+    is_loop = lanes.origin == lanes.destination
+    for row, site in lanes[lanes.named & is_loop].each("origin"):
+        problem = f"the lane leads from {selectors.site(site)!r} to itself"
+        selectors.findings.fault("lanes", row, "destination", problem, "Name another site")
+    lanes = lanes[~is_loop]
+    return selectors.expand_within("lanes", lanes, "product", lanes.destination, unpair(buyers))
 
 
 def _plan(rows: Rows, lines: Rows, selectors: Selectors) -> Rows:
     """A job has its line's site at both ends; a purchase or transfer has the line -1."""
     rows = selectors.expand("plan", rows[~np.isnan(rows.start)], "product")
-    jobs = on_each_line("plan", rows[rows.line != ""], lines, selectors)
-    moves = selectors.expand("plan", rows[rows.line == ""], "origin", "destination")
+    is_job = rows.line != ""
+    jobs = on_each_line("plan", rows[is_job], lines, selectors)
     site = lines.site[jobs.line]
-    return jobs.assign(origin=site, destination=site) + moves.assign(line=np.full(len(moves), -1))
-
-
-def _lines(rows: Rows, selectors: Selectors) -> Rows:
-    lines = selectors.expand("lines", rows[rows.line != ""], "site")
-    lines = lines[(lines.precision > 0) | selectors.of_kind(("factory",))[lines.site]]
-    return selectors.most_precise("lines", lines).sorted_by("site")
-
-
-def _routings(rows: Rows, lines: Rows, materials: Array, selectors: Selectors) -> Rows:
-    """One row for each line and product. `*` passes over `materials`: what is bought or used, and has no BOM."""
-    rows = selectors.expand("routings", rows, "product")
-    rows = selectors.most_precise(
-        "routings", rows[(rows.precision > 0) | ~np.isin(rows.product, materials)]
-    )
-    rows = on_each_line("routings", rows, lines, selectors)
-    site = lines.site[rows.line]
-    return rows.assign(site=site, key=pair(site, rows.product)).sorted_by(
-        "key", "min_batch", "line"
-    )
-
-
-def _with_default_terms(demand: Rows, orders: Rows) -> Rows:
-    """Adds a row without random orders for each customer and product that only `orders` mentions."""
-    keys = np.unique(pair(orders.customer, orders.product))
-    keys = keys[find(demand.key, keys) < 0]
-    customer, product = unpair(keys)
-    no = np.zeros(len(keys), bool)
-    terms = default_rows(TABLES["demand"], len(keys))
-    terms = terms.assign(
-        customer=customer, product=product, key=keys, precision=no, named=no, any_product=no
-    )
-    return (demand + terms).sorted_by("key") if len(keys) else demand
-
-
-def _lanes(rows: Rows, wants: Array, selectors: Selectors) -> Rows:
-    lanes = selectors.expand("lanes", rows, "origin", "destination")
-    for row, site in lanes[lanes.named & (lanes.origin == lanes.destination)].each("origin"):
-        problem = f"the lane leads from {selectors.site(site)!r} to itself"
-        selectors.findings.fault("lanes", row, "destination", problem, "Name another site")
-    lanes = lanes[lanes.origin != lanes.destination]
-    return selectors.expand_within("lanes", lanes, "product", lanes.destination, unpair(wants))
+    jobs = jobs.assign(origin=site, destination=site)
+    moves = selectors.expand("plan", rows[~is_job], "origin", "destination")
+    moves = moves.assign(line=np.full(len(moves), -1))
+    return jobs + moves

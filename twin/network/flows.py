@@ -1,6 +1,10 @@
 """Traces which flows exist: forwards from what can be had, and backwards from what is wanted.
 
-A selector applies only where a flow needs it. A row that spells out its names always applies, or is a fault.
+A selector applies only where a flow needs it. A row that spells out its names always applies, or
+is a fault.
+
+Masks over *sources* count through the stocks and then the supplies, and masks over *buyers*
+through the stocks and then the demand, as a route's `source` and `buyer` do.
 """
 
 from dataclasses import dataclass
@@ -8,256 +12,252 @@ from dataclasses import dataclass
 import numpy as np
 
 from twin.distributions import means
-from twin.network.arrays import find, groups, pair, spread, total
+from twin.network import flow_faults
+from twin.network.arrays import find, groups, lookup, mask_of, pair, reachable, renumbered, total
 from twin.network.expansion import Expansion
 from twin.network.selectors import Selectors
-from twin.tables import Array, Rows
+from twin.network.tables import (
+    Bools,
+    Demands,
+    Forecasts,
+    Ints,
+    Needs,
+    Orders,
+    Pipeline,
+    Routes,
+    Routings,
+    Stocks,
+)
+from twin.tables import Rows
 
 
 @dataclass(frozen=True)
 class Flows:
-    """The tables in use, linked by row number as Network describes."""
+    """The tables in use, linked by position. Later steps of `resolve` add their last columns."""
 
-    stocks: Rows
-    demand: Rows
-    routes: Rows
-    routings: Rows
-    needs: Rows
-    orders: Rows
-    pipeline: Rows
+    stocks: Stocks
+    demand: Demands
+    routes: Routes
+    routings: Routings
+    needs: Needs
+    orders: Orders
+    pipeline: Pipeline
+    forecast: Forecasts
 
 
 def trace(tables: Expansion, stocks: Rows, selectors: Selectors) -> Flows:
-    demand, supplies, plan = tables.demand, tables.supplies, tables.plan
-    count = len(stocks)
-    stocks = stocks.assign(made=np.isin(stocks.key, tables.routings.key))
-    orders = tables.orders.assign(
-        demand=find(demand.key, pair(tables.orders.customer, tables.orders.product))
-    )
-    pipeline = _pipeline(tables.pipeline, stocks, selectors)
-    lanes = _link(tables.lanes, stocks, supplies, demand)
-    routes = selectors.most_precise("lanes", lanes[(lanes.source >= 0) & (lanes.buyer >= 0)])
-    needs = _needs(tables.bom, stocks)
+    """Keeps the rows that some flow uses, and reports what is wanted but can't be had.
 
-    # A stock that is made, or never replenished, draws nothing through its lanes.
-    draws = np.append(stocks.replenished & ~stocks.made, np.ones(len(demand), bool))
-    holds_some = (stocks.initial > 0) | np.isin(np.arange(count), pipeline.stock)
-    starts = stocks.named | np.where(stocks.replenished, stocks.made, holds_some)
-    inward = routes[draws[routes.buyer] & (routes.buyer < count)]
-    offers = spread(np.append(starts, np.ones(len(supplies), bool)), inward.source, inward.buyer)
-    routes = routes[offers[routes.source]]
-    served = np.isin(np.arange(count + len(demand)), routes.buyer)
+    Args:
+        tables: Every row, wherever it could apply.
+        stocks: Every stock that could exist, with its row of `inventory` at the start.
+        selectors: Names things in messages, and collects the faults.
+    """
+    return _Tracer(tables, stocks, selectors).trace()
 
-    demand = _wanted_demand(demand, orders, served[count:], tables.bom, selectors)
-    pulling = routes[draws[routes.buyer] & (routes.source < count)]
-    using = needs[stocks.replenished[needs.stock] & (needs.component_stock >= 0)]
-    planned = np.isin(
-        stocks.key,
-        [
+
+class _Tracer:
+    """Holds all the candidate rows, linked to each other."""
+
+    def __init__(self, tables: Expansion, stocks: Rows, selectors: Selectors) -> None:
+        self._tables = tables
+        self._selectors = selectors
+        self._stock_count = len(stocks)
+        self._stocks = stocks.assign(made=np.isin(stocks.key, tables.routings.key))
+        ordered = pair(tables.orders.customer, tables.orders.product)
+        self._orders = tables.orders.assign(demand=find(tables.demand.key, ordered))
+        self._pipeline = _link_pipeline(tables.pipeline, stocks, selectors)
+        self._lanes = _link_lanes(tables, stocks)
+        self._needs = _link_needs(tables.bom, self._stocks)
+        self._has_pipeline = mask_of(self._pipeline.stock, len(stocks))
+        # A stock that is made, or never replenished, draws nothing through its lanes.
+        is_bought = self._stocks.replenished & ~self._stocks.made
+        self._draws = np.append(is_bought, np.ones(len(tables.demand), bool))
+
+    def trace(self) -> Flows:
+        has_both_ends = (self._lanes.source >= 0) & (self._lanes.buyer >= 0)
+        routes = self._selectors.most_precise("lanes", self._lanes[has_both_ends])
+
+        can_ship = self._sources_that_can_ship(routes)
+        routes = routes[can_ship[routes.source]]
+        is_served = mask_of(routes.buyer, len(self._draws))
+
+        demand = self._demand_in_use(is_served[self._stock_count :])
+        is_wanted = self._wanted_buyers(routes, demand)
+        self._report_gaps(demand, is_wanted, is_served, can_ship)
+        return self._keep(routes, demand, is_wanted)
+
+    def _with_all_supplies(self, stocks: Bools) -> Bools:
+        """A mask over the sources, from one over the stocks."""
+        return np.append(stocks, np.ones(len(self._tables.supplies), bool))
+
+    def _sources_that_can_ship(self, routes: Rows) -> Bools:
+        """Forwards along the lanes, from the suppliers and the stocks that need no lane."""
+        stocks = self._stocks
+        opens_with_some = (stocks.initial > 0) | self._has_pipeline
+        needs_no_lane = np.where(stocks.replenished, stocks.made, opens_with_some)
+        starts = self._with_all_supplies(stocks.named | needs_no_lane)
+        feeds_stock = self._draws[routes.buyer] & (routes.buyer < self._stock_count)
+        return reachable(starts, routes.source[feeds_stock], routes.buyer[feeds_stock])
+
+    def _demand_in_use(self, is_served: Bools) -> Rows:
+        """Adds `wanted`, whether a row is in use, and the columns `random`, `rate` and `steady`."""
+        demand = self._tables.demand
+        orders = self._orders
+        # Customers who take `*` aren't meant to order components, unless those have a price.
+        is_component = np.isin(demand.product, self._tables.bom.component)
+        is_priced = self._selectors.products.price[demand.product] > 0
+        is_unmeant = demand.any_product & is_component & ~is_priced
+
+        quantity = means(demand.quantity)
+        is_written = demand.row > 0
+        would_order = is_written & (quantity > 0) & ~is_unmeant
+        is_random = would_order & (demand.named | is_served)
+        order_applies = orders.named | is_served[orders.demand]
+        has_orders = mask_of(orders.demand[order_applies], len(demand))
+
+        flow_faults.report_idle_demand(demand, would_order, is_random, self._selectors)
+        flow_faults.warn_of_unserved_pairs("orders", orders[~order_applies], self._selectors)
+        return demand.assign(
+            wanted=has_orders | is_random | (is_served & ~is_unmeant),
+            random=is_random,
+            rate=np.where(is_random, quantity / means(demand.interval), 0),
+            steady=np.array([interval.shape is None for interval in demand.interval], bool),
+        )
+
+    def _wanted_buyers(self, routes: Rows, demand: Rows) -> Bools:
+        """Backwards along lanes and BOMs, from the demand and the stocks that some row names."""
+        stocks = self._stocks
+        plan = self._tables.plan
+        planned_ends = [
             pair(plan.origin, plan.product)[plan.named],
             pair(plan.destination, plan.product)[plan.named],
-        ],
-    )
-    wanted = np.append(
-        stocks.named | planned | np.isin(np.arange(count), pipeline.stock), demand.wanted
-    )
-    wanted = spread(
-        wanted,
-        np.append(pulling.buyer, using.stock),
-        np.append(pulling.source, using.component_stock),
-    )
-    kept_sources = np.append(wanted[:count], np.ones(len(supplies), bool))
-    routes = routes[wanted[routes.buyer] & kept_sources[routes.source]]
-    needs = needs[(wanted[:count] & stocks.replenished)[needs.stock]]
+        ]
+        is_named = stocks.named | np.isin(stocks.key, planned_ends) | self._has_pipeline
 
-    active = wanted & draws
-    _report_unserved(active & ~served, stocks, demand, orders, lanes, selectors)
-    _report_unstocked(
-        lanes[lanes.named & (lanes.source < 0) & np.append(active, False)[lanes.buyer]],
-        needs,
-        selectors,
-    )
+        needs = self._needs
+        uses_stock = stocks.replenished[needs.stock] & (needs.component_stock >= 0)
+        draws_on_stock = self._draws[routes.buyer] & (routes.source < self._stock_count)
+        return reachable(
+            np.append(is_named, demand.wanted),
+            tails=np.append(routes.buyer[draws_on_stock], needs.stock[uses_stock]),
+            heads=np.append(routes.source[draws_on_stock], needs.component_stock[uses_stock]),
+        )
 
-    _warn_of_lost_shares(
-        lanes[np.append(active, False)[lanes.buyer] & ~np.append(offers, False)[lanes.source]],
-        selectors,
-    )
+    def _replenished(self, is_wanted: Bools) -> Bools:
+        """The stocks that are both wanted and replenished."""
+        return np.asarray(is_wanted[: self._stock_count] & self._stocks.replenished)
 
-    source_number, buyer_number = kept_sources.cumsum() - 1, wanted.cumsum() - 1
-    routings = tables.routings.assign(stock=find(stocks.key, tables.routings.key))
-    routings = routings[np.append(wanted[:count] & stocks.replenished, False)[routings.stock]]
-    needs = needs[needs.component_stock >= 0]
-    routes = routes.assign(draws=draws[routes.buyer], source=source_number[routes.source])
-    return Flows(
-        stocks=stocks[wanted[:count]],
-        demand=demand[demand.wanted],
-        routes=_with_shares(routes.assign(buyer=buyer_number[routes.buyer]), selectors),
-        routings=routings.assign(stock=source_number[routings.stock]),
-        needs=needs.assign(
-            stock=source_number[needs.stock], component_stock=source_number[needs.component_stock]
-        ),
-        orders=orders.assign(demand=(demand.wanted.cumsum() - 1)[orders.demand])[
-            demand.wanted[orders.demand]
-        ],
-        pipeline=pipeline.assign(stock=source_number[pipeline.stock]),
-    )
+    def _report_gaps(
+        self, demand: Rows, is_wanted: Bools, is_served: Bools, can_ship: Bools
+    ) -> None:
+        selectors = self._selectors
+        is_ordering = is_wanted & self._draws
+        unserved = is_ordering & ~is_served
+        flow_faults.report_unserved(
+            unserved, self._stocks, demand, self._orders, self._lanes, selectors
+        )
+
+        lanes = self._lanes
+        is_needed = lookup(is_ordering, lanes.buyer, False)
+        lacks_source = is_needed & lanes.named & (lanes.source < 0)
+        flow_faults.report_unstocked("lanes", lanes[lacks_source], "origin", "product", selectors)
+
+        needs = self._needs
+        lacks_stock = self._replenished(is_wanted)[needs.stock] & (needs.component_stock < 0)
+        flow_faults.report_unstocked("bom", needs[lacks_stock], "site", "component", selectors)
+
+        is_dry = is_needed & ~lookup(can_ship, lanes.source, False)
+        flow_faults.warn_of_lost_shares(lanes[is_dry], selectors)
+
+    def _keep(self, routes: Rows, demand: Rows, is_wanted: Bools) -> Flows:
+        """Drops what isn't wanted, and renumbers the links between what is left."""
+        stocks = self._stocks[is_wanted[: self._stock_count]]
+        stock_number = renumbered(is_wanted[: self._stock_count])
+        is_replenished = self._replenished(is_wanted)
+
+        routings = self._tables.routings
+        made_stock = find(self._stocks.key, routings.key)
+        routing_is_used = lookup(is_replenished, made_stock, False)
+
+        needs = self._needs
+        needs = needs[is_replenished[needs.stock] & (needs.component_stock >= 0)]
+        orders = self._orders[demand.wanted[self._orders.demand]]
+        forecast = self._tables.forecast
+        return Flows(
+            stocks=Stocks.of(stocks, stock=np.arange(len(stocks))),
+            demand=Demands.of(demand[demand.wanted]),
+            routes=Routes.among(len(stocks), self._kept_routes(routes, is_wanted)),
+            routings=Routings.of(
+                routings[routing_is_used], stock=stock_number[made_stock[routing_is_used]]
+            ),
+            needs=Needs.of(
+                needs,
+                stock=stock_number[needs.stock],
+                component_stock=stock_number[needs.component_stock],
+            ),
+            orders=Orders.of(orders, demand=renumbered(demand.wanted)[orders.demand]),
+            pipeline=Pipeline.of(self._pipeline, stock=stock_number[self._pipeline.stock]),
+            forecast=Forecasts.of(forecast, demand=find(demand.key[demand.wanted], forecast.key)),
+        )
+
+    def _kept_routes(self, routes: Rows, is_wanted: Bools) -> Rows:
+        source_is_kept = self._with_all_supplies(is_wanted[: self._stock_count])
+        routes = routes[is_wanted[routes.buyer] & source_is_kept[routes.source]]
+        routes = routes.assign(
+            draws=self._draws[routes.buyer],
+            source=renumbered(source_is_kept)[routes.source],
+            buyer=renumbered(is_wanted)[routes.buyer],
+        )
+        return _with_shares(routes.sorted_by("buyer", "priority"), self._selectors)
 
 
-def _link(lanes: Rows, stocks: Rows, supplies: Rows, demand: Rows) -> Rows:
-    def number(sites: Array, others: Rows) -> Array:
-        keys = pair(sites, lanes.product)
-        other = find(others.key, keys)
-        return np.where(other >= 0, len(stocks) + other, find(stocks.key, keys))
-
+def _link_lanes(tables: Expansion, stocks: Rows) -> Rows:
+    """Adds `source` and `buyer`, each -1 where that end has no row for the product."""
+    lanes = tables.lanes
     return lanes.assign(
-        source=number(lanes.origin, supplies), buyer=number(lanes.destination, demand)
+        source=_stock_or_other(pair(lanes.origin, lanes.product), stocks, tables.supplies),
+        buyer=_stock_or_other(pair(lanes.destination, lanes.product), stocks, tables.demand),
     )
 
 
-def _needs(bom: Rows, stocks: Rows) -> Rows:
+def _stock_or_other(keys: Ints, stocks: Rows, others: Rows) -> Ints:
+    other = find(others.key, keys)
+    return np.where(other >= 0, len(stocks) + other, find(stocks.key, keys))
+
+
+def _link_needs(bom: Rows, stocks: Rows) -> Rows:
+    """The BOM rows of the stocks that are made, with `stock` and `component_stock`."""
     needs = bom.assign(
         stock=find(stocks.key, pair(bom.site, bom.product)),
         component_stock=find(stocks.key, pair(bom.site, bom.component)),
     )
-    return needs[np.append(stocks.made, False)[needs.stock]].sorted_by("stock")
+    is_made = lookup(stocks.made, needs.stock, False)
+    return needs[is_made].sorted_by("stock")
 
 
-def _pipeline(rows: Rows, stocks: Rows, selectors: Selectors) -> Rows:
+def _link_pipeline(rows: Rows, stocks: Rows, selectors: Selectors) -> Rows:
     rows = rows.assign(stock=find(stocks.key, pair(rows.destination, rows.product)))
-    for row, site, product in rows[rows.named & (rows.stock < 0)].each("destination", "product"):
-        selectors.findings.fault("pipeline", row, "product", *_no_stock(selectors, site, product))
-    return rows[(rows.stock >= 0) & (rows.quantity > 0)].sorted_by("stock", "arrives", "quantity")
-
-
-def _wanted_demand(
-    demand: Rows, orders: Rows, served: Array, bom: Rows, selectors: Selectors
-) -> Rows:
-    """Adds `wanted`, if the row is in use; and `random`, if it places orders itself.
-
-    Those come at a daily `rate` of units, and are `steady` if at even intervals.
-    """
-    # Customers who take `*` aren't meant to order the factory's components, unless those have a price.
-    priced = (selectors.products.price[demand.product] > 0) | ~np.isin(
-        demand.product, bom.component
-    )
-    components = demand.any_product & ~priced
-    placing = (demand.row > 0) & (means(demand.quantity) > 0) & ~components
-    random = placing & (demand.named | served)
-    for row in np.setdiff1d(demand.row[placing], demand.row[random]):
-        problem = "nothing can supply any of the demand in this row"
-        selectors.findings.fault(
-            "demand", row, "product", problem, "Give it lanes, stock, and a supplier or a routing"
-        )
-    for table, unreached in (
-        ("demand", demand[placing & ~random]),
-        ("orders", orders[~orders.named & ~served[orders.demand]]),
-    ):
-        _, firsts, counts = np.unique(unreached.row, return_index=True, return_counts=True)
-        for (row, customer, product), count in zip(
-            unreached[firsts].each("customer", "product"), counts, strict=True
-        ):
-            problem = (
-                f"nothing can supply {selectors.product(product)!r} to {selectors.site(customer)!r}"
-            )
-            problem += f", or {count - 1:,} more of this row's pairs" * int(count > 1)
-            selectors.findings.warn(
-                table, row, "product", problem, "The row applies only where something can"
-            )
-    listed = np.isin(np.arange(len(demand)), orders.demand[orders.named | served[orders.demand]])
-    steady = np.array([interval.shape is None for interval in demand.interval], bool)
-    rate = np.where(random, means(demand.quantity) / means(demand.interval), 0)
-    return demand.assign(
-        random=random, rate=rate, steady=steady, wanted=listed | random | (served & ~components)
-    )
-
-
-def _no_stock(selectors: Selectors, site: int, product: int) -> tuple[str, str]:
-    table = "supply" if selectors.sites.kind[site] == "supplier" else "inventory"
-    return (
-        f"{selectors.site(site)!r} has no {table} row for {selectors.product(product)!r}",
-        f"Add one to {table}",
-    )
-
-
-def _report_unserved(
-    unserved: Array, stocks: Rows, demand: Rows, orders: Rows, lanes: Rows, selectors: Selectors
-) -> None:
-    inbound = {
-        buyer: (origin, source)
-        for _, buyer, origin, source in lanes[np.append(unserved, False)[lanes.buyer]].each(
-            "buyer", "origin", "source"
-        )
-    }
-    for buyer in np.flatnonzero(unserved):
-        if buyer < len(stocks):
-            table, row, site, product = (
-                "inventory",
-                stocks.row[buyer],
-                stocks.site[buyer],
-                stocks.product[buyer],
-            )
-            remedy = "Add a lane from a site that has it, or a routing that makes it"
-        else:
-            term = buyer - len(stocks)
-            table, row, site, product = (
-                "demand",
-                demand.row[term],
-                demand.customer[term],
-                demand.product[term],
-            )
-            remedy = "Add a lane from a site that has it"
-            if not demand.random[term]:
-                table, row = "orders", orders.row[np.argmax(orders.demand == term)]
-        problem = f"nothing can supply {selectors.product(product)!r} to {selectors.site(site)!r}"
-        if buyer in inbound:
-            origin, source = inbound[buyer]
-            cause, remedy = _no_stock(selectors, origin, product)
-            if source >= 0:
-                cause, remedy = (
-                    f"{selectors.site(origin)!r} has no source for it",
-                    "Add a lane or a routing there",
-                )
-            problem += f": {cause}"
-        selectors.findings.fault(table, row, "product", problem, remedy)
-
-
-def _report_unstocked(lanes: Rows, needs: Rows, selectors: Selectors) -> None:
-    for row, origin, product in lanes.each("origin", "product"):
-        selectors.findings.fault("lanes", row, "origin", *_no_stock(selectors, origin, product))
-    for row, site, component in needs[needs.component_stock < 0].each("site", "component"):
-        selectors.findings.fault("bom", row, "component", *_no_stock(selectors, site, component))
-
-
-def _warn_of_lost_shares(lanes: Rows, selectors: Selectors) -> None:
-    for row, origin, product in lanes[lanes.share > 0].each("origin", "product"):
-        problem = (
-            f"{selectors.site(origin)!r} has no {selectors.product(product)!r}, so the "
-            "other lanes take this share"
-        )
-        selectors.findings.warn(
-            "lanes", row, "share", problem, "Give it an inventory or supply row, if it should"
-        )
+    has_stock = rows.stock >= 0
+    stranded = rows[rows.named & ~has_stock]
+    flow_faults.report_unstocked("pipeline", stranded, "destination", "product", selectors)
+    return rows[has_stock & (rows.quantity > 0)].sorted_by("stock", "arrives", "quantity")
 
 
 def _with_shares(routes: Rows, selectors: Selectors) -> Rows:
-    """Sorts each buyer's routes by priority. Adds `first_choice`, and makes `share` sum to 1 within a priority."""
-    routes = routes.sorted_by("buyer", "priority")
-    tier = groups(routes.buyer, routes.priority)
-    blank = np.isnan(routes.share)
-    weight = np.where(blank, 1, routes.share)
-    tier_weight = total(tier, weight)[tier]
-    for broken, problem, remedy in (
-        (
-            blank & (total(tier, ~blank)[tier] > 0),
-            "other lanes of this priority have a share",
-            "Give this one too",
-        ),
-        (tier_weight == 0, "every lane of this priority has a share of 0", "Give one a share"),
-    ):
-        for row, site, product in routes[broken].each("destination", "product"):
-            where = f" of {selectors.product(product)!r} to {selectors.site(site)!r}"
-            selectors.findings.fault("lanes", row, "share", problem + where, remedy)
-    first_choice = tier == tier[np.searchsorted(routes.buyer, routes.buyer)]
+    """Adds `first_choice`, and makes `share` sum to 1 over a buyer's routes of one priority."""
+    peers = groups(routes.buyer, routes.priority)
+    is_blank = np.isnan(routes.share)
+    weight = np.where(is_blank, 1, routes.share)
+    peers_weight = total(peers, weight)[peers]
+    peers_have_share = total(peers, ~is_blank)[peers] > 0
+    flow_faults.report_shares(
+        missing=routes[is_blank & peers_have_share],
+        all_zero=routes[peers_weight == 0],
+        selectors=selectors,
+    )
+    buyers_first_route = np.searchsorted(routes.buyer, routes.buyer)
     return routes.assign(
-        share=weight / np.where(tier_weight > 0, tier_weight, 1), first_choice=first_choice
+        share=weight / np.where(peers_weight > 0, peers_weight, 1),
+        first_choice=peers == peers[buyers_first_route],
     )

@@ -6,52 +6,106 @@ from twin.network.calendars import Accrual
 from twin.network.histories import Input
 from twin.network.profiles import Profile
 from twin.network.selectors import Selectors
-from twin.tables import Array, Rows, Settings
+from twin.network.tables import (
+    Changeovers,
+    Crews,
+    Demands,
+    Fleets,
+    Floats,
+    Forecasts,
+    Ints,
+    Lines,
+    Needs,
+    Orders,
+    Overheads,
+    Pipeline,
+    PlannedNeeds,
+    PolicyRows,
+    Products,
+    Releases,
+    Routes,
+    Routings,
+    Sites,
+    Stocks,
+    Supplies,
+)
+from twin.network.tariffs import Tariffs
+from twin.tables import Settings
 
 
 @dataclass(frozen=True)
 class Network:
-    """A model's tables with no selector or blank left, linked by row number and sorted by name. Times are days.
+    """A model's tables with no selector left, as NumPy columns that are linked by position.
 
-    A route is a lane for one product, from a `source` to a `buyer`. Both count through the stocks first, then on
-    through the supplies (sources) or the demand (buyers). A need is a BOM row at one site. -1 stands for no row.
+    Times are days, and -1 stands for no row. Each table's class declares its columns.
+
+    Attributes:
+        settings: What holds for the whole model.
+        selectors: Picks sites and products by name, filter or `*`.
+        sites: The places of the chain.
+        products: All that is bought, made or sold.
+        supplies: What suppliers sell.
+        stocks: The stocks in use, with their policies at the start.
+        later_policies: The dated rows of `inventory`, in order of `first`.
+        curves: For each `curve` of a stock, the demand expected up to each whole day.
+        lanes: The first route of each set whose goods can travel together.
+        routes: The lanes in use, each for one product.
+        fleets: Vehicles that lanes share.
+        lines: Groups of like machines.
+        crews: People that lines share.
+        routings: What each line can make.
+        changeovers: Setups that depend on what the machine made last.
+        needs: The rows of the bills of materials, each at one site.
+        plan: Jobs, purchases and transfers that are fixed in advance.
+        planned_needs: The components of the planned jobs.
+        demand: Random orders, and the terms of all orders.
+        profiles: Factors on demand over time.
+        orders: The known orders.
+        replay: If there is one, all the orders placed. `demand` and `orders` are still expected.
+        forecast: What policies and planners expect in place of `demand` and `orders`.
+        pipeline: Supply that is under way at the start.
+        calendars: The ticks at which each opens and closes, in turn.
+        accruals: Each calendar's open days, then whatever else overheads build up with.
+        overheads: Costs that run whatever happens.
+        inputs: What comes from a history.
     """
 
     settings: Settings
     selectors: Selectors
-    sites: Rows
-    products: Rows
-    supplies: Rows
-    stocks: Rows
-    later_policies: Rows
-    """The dated rows of `inventory`, in order of `first`."""
-    curves: Array
-    """For each `curve` of a stock under `days_of_cover`, the demand expected up to each whole day."""
-    lanes: Rows
-    routes: Rows
-    fleets: Rows
-    lines: Rows
-    crews: Rows
-    routings: Rows
-    changeovers: Rows
-    needs: Rows
-    plan: Rows
-    planned_needs: Rows
-    demand: Rows
+    sites: Sites
+    products: Products
+    supplies: Supplies
+    stocks: Stocks
+    later_policies: PolicyRows
+    curves: Floats
+    lanes: Routes
+    routes: Routes
+    fleets: Fleets
+    lines: Lines
+    crews: Crews
+    routings: Routings
+    changeovers: Changeovers
+    needs: Needs
+    plan: Releases
+    planned_needs: PlannedNeeds
+    demand: Demands
     profiles: list[Profile]
-    orders: Rows
-    replay: Rows | None
-    """If there is one, these are all the orders placed, though `demand` and `orders` are still what is expected."""
-    forecast: Rows
-    pipeline: Rows
-    calendars: list[Array]
-    """The ticks at which each opens and closes, in turn."""
+    orders: Orders
+    replay: Orders | None
+    forecast: Forecasts
+    pipeline: Pipeline
+    calendars: list[Ints]
     accruals: list[Accrual]
-    """Each calendar's open days, then whatever else overheads build up with."""
-    overheads: Rows
-    """Costs that run whatever happens: `rate` × an `accrual`, towards a `kpi`."""
+    overheads: Overheads
     inputs: tuple[Input, ...]
-    """What comes from a history. Resampled demand has a `resampler`, a `series` in it, and a `series_factor`."""
 
     def stock_name(self, stock: int) -> str:
-        return f"{self.products.product[self.stocks.product[stock]]} at {self.sites.site[self.stocks.site[stock]]}"
+        """A stock as messages name it, such as `bolt at Leeds`."""
+        product = self.products.product[self.stocks.product[stock]]
+        site = self.sites.site[self.stocks.site[stock]]
+        return f"{product} at {site}"
+
+    def tariffs(self, routes: Routes | None = None) -> Tariffs:
+        """What shipping costs on each of some `routes`, by default on all."""
+        chosen = self.routes if routes is None else routes
+        return Tariffs.of(chosen, self.sites, self.products, self.fleets)

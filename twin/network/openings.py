@@ -1,70 +1,80 @@
 """What the records say of the start, and of the orders after it."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
+from twin.faults import Findings
 from twin.network.arrays import find, groups, pair, total
 from twin.network.flows import Flows
 from twin.network.selectors import Selectors
+from twin.network.tables import Floats, Orders
 from twin.tables import Rows
+
+OpeningStock = Mapping[tuple[str, str], float]
+"""The units on hand at the start, by the names of site and product."""
 
 
 def with_count(stocks: Rows, count: Rows, selectors: Selectors) -> Rows:
     """Fills each blank `initial` from the stock table, if there is one."""
     if not len(count):
         return stocks
+    counted = _counted(stocks, count, selectors)
+    is_given = ~np.isnan(stocks.initial)
+    overrides = is_given & (counted > 0) & (stocks.initial != counted)
+    problem = "this overrides the count in stock"
+    for row in np.unique(stocks.row[overrides]):
+        selectors.findings.warn("inventory", row, "initial", problem, "Leave it blank to use that")
+    return stocks.assign(initial=np.where(is_given, stocks.initial, counted))
+
+
+def _counted(stocks: Rows, count: Rows, selectors: Selectors) -> Floats:
+    """The sum of each stock's rows in the count."""
     count = selectors.expand("stock", count[count.quantity >= 0], "site", "product")
     stock = find(stocks.key, pair(count.site, count.product))
-    for row, site, product in count[count.named & (stock < 0) & (count.quantity > 0)].each(
-        "site", "product"
-    ):
-        problem = (
-            f"{selectors.site(site)!r} has no inventory row for {selectors.product(product)!r}"
-        )
+    has_stock = stock >= 0
+    left_out = count[count.named & ~has_stock & (count.quantity > 0)]
+    for row, site, product in left_out.each("site", "product"):
+        name = selectors.product(product)
+        problem = f"{selectors.site(site)!r} has no inventory row for {name!r}"
         selectors.findings.warn("stock", row, "product", problem, "This stock is left out")
-    counted = total(stock[stock >= 0], count.quantity[stock >= 0], len(stocks))
-    for row in np.unique(
-        stocks.row[(counted > 0) & ~np.isnan(stocks.initial) & (stocks.initial != counted)]
-    ):
-        selectors.findings.warn(
-            "inventory",
-            row,
-            "initial",
-            "this overrides the count in stock",
-            "Leave it blank to use that",
-        )
-    return stocks.assign(initial=np.where(np.isnan(stocks.initial), counted, stocks.initial))
+    return total(stock[has_stock], count.quantity[has_stock], len(stocks))
 
 
-def with_bundles(orders: Rows) -> Rows:
-    """In order of date. Numbers the orders that have several lines; -1 for the others."""
-    orders = orders.sorted_by("date")
-    order = groups(orders.customer, orders.order)
-    bundled = (orders.order != "") & (np.bincount(order)[order] > 1)
-    bundle = np.full(len(orders), -1)
-    bundle[bundled] = np.unique(order[bundled], return_inverse=True)[1]
-    return orders.assign(bundle=bundle)
+def with_bundles(lines: Rows) -> Orders:
+    """Sorts the lines of orders by date, and numbers the orders that have several."""
+    lines = lines.sorted_by("date")
+    order = groups(lines.customer, lines.order)
+    has_several = np.bincount(order)[order] > 1
+    is_bundled = (lines.order != "") & has_several
+    bundle = np.full(len(lines), -1)
+    bundle[is_bundled] = groups(order[is_bundled])
+    return Orders.of(lines, bundle=bundle)
 
 
-def replayed(rows: Rows, flows: Flows, horizon: float, selectors: Selectors) -> Rows | None:
-    """The opening backlog, and then the recorded orders."""
+def replayed(rows: Rows, flows: Flows, horizon: float, selectors: Selectors) -> Orders | None:
+    """The opening backlog and then the recorded orders, if the model has a replay table."""
     if not len(rows):
         return None
-    if not (rows.date >= 0).any() and not np.isnan(rows.date).all():
-        selectors.findings.fault(
-            "replay",
-            None,
-            "date",
-            "every order is dated before the start",
-            "Set `start` in settings",
-        )
-    elif np.nanmax(rows.date, initial=0) < 0.9 * horizon - 7:
-        problem = f"the orders end on day {np.nanmax(rows.date, initial=0):.0f} of {horizon:g}"
-        selectors.findings.warn("replay", None, "date", problem, "There is no demand after that")
+    _check_replay_dates(rows.date, horizon, selectors.findings)
     rows = selectors.expand("replay", rows[rows.date >= 0], "customer", "product")
     rows = rows.assign(demand=find(flows.demand.key, pair(rows.customer, rows.product)))
-    for row, customer, product in rows[rows.named & (rows.demand < 0)].each("customer", "product"):
-        problem = f"the model has no demand of {selectors.site(customer)!r} for {selectors.product(product)!r}"
-        selectors.findings.fault(
-            "replay", row, "product", problem, "Add a row to demand, or leave this order out"
-        )
-    return with_bundles(flows.orders[flows.orders.date < 0] + rows[rows.demand >= 0])
+    has_terms = rows.demand >= 0
+    remedy = "Add a row to demand, or leave this order out"
+    for row, customer, product in rows[rows.named & ~has_terms].each("customer", "product"):
+        name = selectors.product(product)
+        problem = f"the model has no demand of {selectors.site(customer)!r} for {name!r}"
+        selectors.findings.fault("replay", row, "product", problem, remedy)
+    backlog = flows.orders[flows.orders.date < 0]
+    return with_bundles(backlog + rows[has_terms])
+
+
+def _check_replay_dates(dates: Floats, horizon: float, findings: Findings) -> None:
+    readable = dates[~np.isnan(dates)]
+    last = readable.max(initial=0)
+    if len(readable) and (readable < 0).all():
+        problem = "every order is dated before the start"
+        findings.fault("replay", None, "date", problem, "Set `start` in settings")
+    elif last < 0.9 * horizon - 7:
+        problem = f"the orders end on day {last:.0f} of {horizon:g}"
+        findings.warn("replay", None, "date", problem, "There is no demand after that")

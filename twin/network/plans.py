@@ -2,68 +2,77 @@
 
 import numpy as np
 
-from twin.network.arrays import find, pair, spans, unroll
-from twin.network.expectations import stock_lead_times
+from twin.network.arrays import find, lookup, pair, spans, unroll
 from twin.network.flows import Flows
+from twin.network.propagation import mean_unit_times, replenishment_times
 from twin.network.selectors import Selectors
+from twin.network.tables import Ints, PlannedNeeds, Releases, Routings
 from twin.tables import Rows
 
 
-def link_plan(plan: Rows, flows: Flows, selectors: Selectors) -> Rows:
-    """Adds each row's `routing` or `route`, of which the other is -1, and the stock that it has `supplied`."""
-    routes, routings = flows.routes, flows.routings
-    made = (
-        {
-            (line, product): place
-            for place, (_, line, product) in enumerate(routings.each("line", "product"))
-        }
-        if len(plan)
-        else {}
-    )
-    buyers = np.where(
-        plan.line < 0, find(flows.stocks.key, pair(plan.destination, plan.product)), -1
-    )
-    routing, route = np.full(len(plan), -1), np.full(len(plan), -1)
-    cells = plan.each("line", "origin", "destination", "product", "mode")
-    for place, ((row, line, origin, site, product, mode), first, end) in enumerate(
-        zip(cells, *spans(routes.buyer, buyers), strict=True)
-    ):
+def link_plan(plan: Rows, flows: Flows, selectors: Selectors) -> Releases:
+    """Finds each row's routing or route. Rows that start together keep their order in the file."""
+    routing = _routings_of(plan, flows.routings)
+    route = _routes_of(plan, flows)
+    is_linked = (routing >= 0) | (route >= 0)
+    _report_unlinked(plan[plan.named & ~is_linked], selectors)
+
+    made_for = lookup(flows.routings.stock, routing, -1)
+    moved_to = lookup(flows.routes.buyer, route, -1)
+    supplied = np.where(routing >= 0, made_for, moved_to)
+    releases = Releases.of(plan, routing=routing, route=route, supplied=supplied)
+    releases = releases[is_linked & (plan.quantity > 0)]
+    return releases[np.lexsort([releases.row, releases.start])]
+
+
+def _routings_of(plan: Rows, routings: Routings) -> Ints:
+    """The routing of each job, or -1."""
+    keys = pair(routings.line, routings.product)
+    by_key = np.argsort(keys)
+    place = find(keys[by_key], pair(plan.line, plan.product))
+    return lookup(by_key, place, -1)
+
+
+def _routes_of(plan: Rows, flows: Flows) -> Ints:
+    """For each purchase or transfer, the first of its buyer's routes that fits, or -1."""
+    routes = flows.routes
+    stock = find(flows.stocks.key, pair(plan.destination, plan.product))
+    buyer = np.where(plan.line < 0, stock, -1)
+    candidates, release = unroll(*spans(routes.buyer, buyer))
+
+    mode = plan.mode[release]
+    mode_fits = (mode == "") | (mode == routes.mode[candidates])
+    fits = mode_fits & (plan.origin[release] == routes.origin[candidates])
+    linked, first_fit = np.unique(release[fits], return_index=True)
+    route = np.full(len(plan), -1)
+    route[linked] = candidates[fits][first_fit]
+    return route
+
+
+def _report_unlinked(plan: Rows, selectors: Selectors) -> None:
+    for row, line, origin, site, product in plan.each("line", "origin", "destination", "product"):
+        name = selectors.product(product)
+        destination = selectors.site(site)
         if line >= 0:
-            routing[place] = made.get((line, product), -1)
+            problem = f"this line can't make {name!r}"
+            remedy = f"Give it a routing, and {destination!r} a policy other than none"
         else:
-            options = (
-                index
-                for index in range(first, end)
-                if routes.origin[index] == origin and mode in ("", routes.mode[index])
-            )
-            route[place] = next(options, -1)
-        if routing[place] == route[place] == -1 and plan.named[place]:
-            name, where = selectors.product(product), selectors.site(site)
-            if line >= 0:
-                problem, remedy = (
-                    f"this line can't make {name!r}",
-                    f"Give it a routing, and {where!r} a policy other than none",
-                )
-            else:
-                problem = f"no lane brings {name!r} from {selectors.site(origin)!r} to {where!r}"
-                remedy = "Add one, and stock or supply at each end"
-            selectors.findings.fault("plan", row, "product", problem, remedy)
-    supplied = np.append(routings.stock, 0)[routing] + np.append(routes.buyer, 0)[route]
-    plan = plan.assign(routing=routing, route=route, supplied=supplied, turn=plan.row)
-    return plan[((routing >= 0) | (route >= 0)) & (plan.quantity > 0)].sorted_by("start", "turn")
+            problem = f"no lane brings {name!r} from {selectors.site(origin)!r} to {destination!r}"
+            remedy = "Add one, and stock or supply at each end"
+        selectors.findings.fault("plan", row, "product", problem, remedy)
 
 
-def early_needs(plan: Rows, flows: Flows, supplies: Rows) -> Rows:
-    """The components of planned jobs, each owed from its own mean lead time before the job's start."""
-    jobs, needs = plan[plan.routing >= 0], flows.needs
-    places, owners = unroll(*spans(needs.stock, flows.routings.stock[jobs.routing]))
-    stock, units = needs.component_stock[places], needs.quantity[places] * jobs.quantity[owners]
-    lead_time, unit_time = stock_lead_times(flows, supplies) if len(stock) else (units, units)
-    start = jobs.start[owners]
-    return Rows(
-        jobs.row[owners],
-        stock=stock,
-        units=units,
-        due=start,
-        start=start - lead_time[stock] - units * unit_time[stock],
-    )
+def planned_needs(plan: Releases, flows: Flows) -> PlannedNeeds:
+    """The components of planned jobs, each owed from its own mean lead time before the job."""
+    jobs = plan[plan.routing >= 0]
+    need, job = unroll(*spans(flows.needs.stock, jobs.supplied))
+    stock = flows.needs.component_stock[need]
+    units = flows.needs.quantity[need] * jobs.quantity[job]
+    due = jobs.start[job]
+
+    start = due
+    if len(stock):
+        lead_times = replenishment_times(flows.stocks, flows.routes, flows.routings, flows.needs)
+        unit_times = mean_unit_times(flows.routings, len(flows.stocks))
+        start = due - lead_times[stock] - units * unit_times[stock]
+    return PlannedNeeds(jobs.row[job], stock=stock, units=units, due=due, start=start)

@@ -1,261 +1,209 @@
-"""Checks on the traced flows: what is too large to simulate, and what is legal but probably not meant."""
+"""Finds what can't work as written, and what is legal but probably not meant."""
 
 import re
 from collections.abc import Mapping
 
 import numpy as np
 
-from twin.clock import DAY
-from twin.distributions import Reference, means
+from twin.distributions import Distribution, Reference, means
 from twin.faults import Findings
-from twin.network.flows import Flows
+from twin.network.arrays import mask_of
 from twin.network.network import Network
 from twin.network.selectors import Selectors
+from twin.network.tables import Bools, Routes, Supplies
+from twin.schema import POLICIES
 from twin.tables import Rows
 
-MAX_EVENTS = 10**10
-"""The most orders, reviews, jobs or failures that one row may ask of one replication."""
-MAX_STOCKS = (1 << 24) - 1
-SPREADSHEET_DATES = 36_500, 73_000
-"""The years 2000 to 2100, as a spreadsheet numbers their days."""
+# The years 2000 to 2100, as a spreadsheet numbers their days.
+FIRST_SPREADSHEET_DATE = 36_500
+LAST_SPREADSHEET_DATE = 73_000
+OLDEST_LIKELY_BACKLOG = 60
+"""In days before the start."""
 HOPELESS_LOAD = 10
+"""The times that demand may take a line's hours before a wrong unit is the likelier cause."""
+
 _ARRIVAL = re.compile("receiv|receipt|deliver|arriv", re.IGNORECASE)
-_ORDERING = ["base_stock", "min_max", "reorder_quantity", "days_of_cover"]
-
-
-def check_direct_sales(flows: Flows, supplies: Rows, selectors: Selectors) -> None:
-    """A customer has nowhere to put a surplus, and doesn't reorder a shortfall."""
-    count = len(flows.stocks)
-    routes = flows.routes[(flows.routes.source >= count) & (flows.routes.buyer >= count)]
-    sold = supplies[routes.source - count].assign(customer=routes.destination)
-    imperfect = np.array(
-        [share.shape is not None or share.mean != 1 for share in sold.columns["yield"]], bool
-    )
-    for column, given in (
-        ("min_order", sold.min_order > 0),
-        ("multiple", sold.multiple > 0),
-        ("yield", imperfect),
-    ):
-        for row, customer in sold[given].each("customer"):
-            problem = f"this can't apply to orders that go straight to the customer {selectors.site(customer)!r}"
-            selectors.findings.fault(
-                "supply", row, column, problem, "Leave it blank, or ship through a warehouse"
-            )
+_DATES_OF_EVENTS = {"orders": "date", "pipeline": "arrives", "plan": "start", "demand": "first"}
+_DATES_OF_RULES = {"forecast": "date", "inventory": "first", "calendars": "first"}
+_TABLES_NEEDED = {
+    "supplier": ("supply",),
+    "factory": ("lines", "routings", "inventory"),
+    "warehouse": ("inventory",),
+}
 
 
 def check_dates(tables: Mapping[str, Rows], horizon: float, findings: Findings) -> None:
-    for table, column in (
-        ("orders", "date"),
-        ("pipeline", "arrives"),
-        ("plan", "start"),
-        ("demand", "first"),
-        ("forecast", "date"),
-        ("inventory", "first"),
-        ("calendars", "first"),
-    ):
-        rows, days = tables[table].row, tables[table].columns[column]
-        for row in rows[
-            (days >= max(horizon, SPREADSHEET_DATES[0])) & (days < SPREADSHEET_DATES[1])
-        ]:
-            findings.fault(
-                table,
-                row,
-                column,
-                "this looks like a spreadsheet's number for a date",
-                "Format it as a date",
-            )
-        if (beyond := rows[days >= horizon]).size and table in (
-            "orders",
-            "pipeline",
-            "plan",
-            "demand",
-        ):
-            problem = f"this is after the horizon, as in {len(beyond):,} of the {len(rows):,} rows"
-            findings.warn(
-                table, beyond[0], column, problem, "Check `start` and `horizon` in settings"
-            )
-    orders = tables["orders"]
-    if (orders.date < -60).any() and "start" not in tables["settings"].setting:
-        problem = f"this is {-orders.date.min():.0f} days before the default start, so it counts as opening backlog"
-        findings.warn(
-            "orders",
-            orders.row[np.nanargmin(orders.date)],
-            "date",
-            problem,
-            "Set `start` in settings",
-        )
+    """Reports dates that are so far from the run that they, or `start`, are probably wrong."""
+    for table, column in (_DATES_OF_EVENTS | _DATES_OF_RULES).items():
+        _check_spreadsheet_dates(table, tables[table], column, horizon, findings)
+    for table, column in _DATES_OF_EVENTS.items():
+        _warn_of_late_dates(table, tables[table], column, horizon, findings)
+    if "start" not in tables["settings"].setting:
+        _warn_of_old_backlog(tables["orders"], findings)
 
 
-def check_size(network: Network, findings: Findings) -> None:
-    horizon, stocks, demand, routings, lines = (
-        network.settings.horizon,
-        network.stocks,
-        network.demand,
-        network.routings,
-        network.lines,
-    )
-    if (count := len(stocks) + len(network.supplies) + len(demand)) > MAX_STOCKS:
-        problem = (
-            f"there are {count:,} stocks, supplies and demands, and the limit is {MAX_STOCKS:,}"
-        )
-        findings.fault("inventory", None, None, problem, "Group products, or split the model")
-    peak = np.array([*(profile.factors.max() for profile in network.profiles), 1])[demand.profile]
-    orders = (
-        (np.fmin(demand.last, horizon) - np.nan_to_num(demand.first))
-        * peak
-        / means(demand.interval)
-    )
-    made = (stocks.demand_rate * horizon + np.nan_to_num(stocks.top_level))[routings.stock]
-    reviews = [
-        horizon / np.where(rows.review_period > 0, rows.review_period, np.inf)
-        for rows in (stocks, network.later_policies)
-    ]
-    for table, rows, column, counts, what in (
-        ("demand", demand, "interval", orders * demand.random, "orders"),
-        ("inventory", stocks, "review_period", reviews[0], "reviews"),
-        ("inventory", network.later_policies, "review_period", reviews[1], "reviews"),
-        ("routings", routings, "max_batch", made / routings.max_batch, "jobs"),
-        (
-            "lines",
-            lines,
-            "time_between_failures",
-            horizon / means(lines.time_between_failures),
-            "failures",
-        ),
-    ):
-        for row in np.unique(rows.row[counts > min(MAX_EVENTS, horizon * DAY)]):
-            findings.fault(
-                table,
-                row,
-                column,
-                f"this makes over {MAX_EVENTS:,} {what} in a replication",
-                "Raise it",
-            )
+def _check_spreadsheet_dates(
+    table: str, rows: Rows, column: str, horizon: float, findings: Findings
+) -> None:
+    days = rows.columns[column]
+    is_serial = (days >= FIRST_SPREADSHEET_DATE) & (days < LAST_SPREADSHEET_DATE)
+    problem = "this looks like a spreadsheet's number for a date"
+    for row in rows.row[is_serial & (days >= horizon)]:
+        findings.fault(table, row, column, problem, "Format it as a date")
+
+
+def _warn_of_late_dates(
+    table: str, rows: Rows, column: str, horizon: float, findings: Findings
+) -> None:
+    late = rows.row[rows.columns[column] >= horizon]
+    if len(late):
+        problem = f"this is after the horizon, as in {len(late):,} of the {len(rows):,} rows"
+        findings.warn(table, late[0], column, problem, "Check `start` and `horizon` in settings")
+
+
+def _warn_of_old_backlog(orders: Rows, findings: Findings) -> None:
+    if (orders.date < -OLDEST_LIKELY_BACKLOG).any():
+        oldest = np.nanargmin(orders.date)
+        age = f"this is {-orders.date[oldest]:.0f} days before the default start"
+        problem = f"{age}, so it counts as opening backlog"
+        findings.warn("orders", orders.row[oldest], "date", problem, "Set `start` in settings")
+
+
+def check_direct_sales(routes: Routes, supplies: Supplies, selectors: Selectors) -> None:
+    """A customer has nowhere to put a surplus, and doesn't reorder a shortfall."""
+    direct = routes[routes.from_supplier & routes.to_customer]
+    sold = supplies[direct.supply]
+    has_losses = np.array([not _is_always_one(share) for share in sold.good_share], bool)
+    given = {"min_order": sold.min_order > 0, "multiple": sold.multiple > 0, "yield": has_losses}
+    remedy = "Leave it blank, or ship through a warehouse"
+    for column, is_given in given.items():
+        for place in np.flatnonzero(is_given):
+            customer = selectors.site(direct.destination[place])
+            problem = f"this can't apply to orders that go straight to the customer {customer!r}"
+            selectors.findings.fault("supply", sold.row[place], column, problem, remedy)
+
+
+def _is_always_one(share: Distribution) -> bool:
+    return share.shape is None and share.mean == 1
 
 
 def name_missing_tables(tables: Mapping[str, Rows], findings: Findings) -> None:
     """Where nothing can be supplied, the cause may be a table that was forgotten whole."""
     if not any("can supply" in fault.problem for fault in findings.faults):
         return
-    kinds = set(tables["sites"].kind)
-    needed = [
-        "lanes",
-        *["supply"] * ("supplier" in kinds),
-        *["lines", "routings"] * ("factory" in kinds),
-    ]
-    for name in [*needed, *["inventory"] * bool(kinds & {"factory", "warehouse"})]:
+    needed = ["lanes"]
+    for kind, names in _TABLES_NEEDED.items():
+        if kind in tables["sites"].kind:
+            needed += names
+    for name in needed:
         if not len(tables[name]):
             findings.fault(name, None, None, f"the model has no {name} table", "Add one")
 
 
 def warn_of_slips(tables: Mapping[str, Rows], network: Network, findings: Findings) -> None:
-    """Legal, but far likelier to be a misunderstanding."""
+    """Warns of what is legal, but far likelier to be a misunderstanding."""
     _warn_of_hopeless_lines(network, findings)
-    routes, supplies, stocks = network.routes, network.supplies, network.stocks
-    bought = routes[(routes.source >= len(stocks)) & (means(routes.transit_time) > 0)]
-    for row, cell in tables["supply"].each("lead_time"):
-        ends_on_arrival = (
-            isinstance(cell, Reference) and cell.since and _ARRIVAL.search(cell.column)
-        )
-        if ends_on_arrival and row in supplies.row[bought.source - len(stocks)]:
-            problem = (
-                f"{cell} runs until the goods arrive, and the lane's transit_time is added to it"
-            )
-            findings.warn(
-                "supply",
-                row,
-                "lead_time",
-                problem,
-                "Leave that blank, or fit the days until shipping",
-            )
-    plan = network.plan
-    if len(doubled := np.flatnonzero(np.isin(stocks.policy[plan.supplied], _ORDERING))):
-        problem = f"{network.stock_name(plan.supplied[doubled[0]])} also orders by its own policy, on top of the plan"
-        findings.warn(
-            "plan",
-            plan.row[doubled[0]],
-            None,
-            problem,
-            "Give it the policy plan, unless that is meant",
-        )
+    _warn_of_transit_counted_twice(tables["supply"], network, findings)
+    _warn_of_ordering_twice(network, findings)
 
 
 def _warn_of_hopeless_lines(network: Network, findings: Findings) -> None:
     """A bare number is days, and is often meant as minutes."""
     routings = network.routings
-    only = routings[np.bincount(routings.stock)[routings.stock] == 1] if len(routings) else routings
-    load = (
-        network.stocks.demand_rate[only.stock]
-        * means(only.unit_time)
-        / network.lines.machines[only.line]
-    )
-    for row in np.unique(only.row[load > HOPELESS_LOAD]):
-        problem = f"demand would need {load[only.row == row].max():,.0f} times the line's hours"
-        findings.warn(
-            "routings", row, "unit_time", problem, "A bare number is days: add a unit, as in 3 min"
-        )
+    alternatives = np.bincount(routings.stock)[routings.stock]
+    sole = routings[alternatives == 1]
+    work = network.stocks.demand_rate[sole.stock] * means(sole.unit_time)
+    load = work / network.lines.machines[sole.line]
+    remedy = "A bare number is days: add a unit, as in 3 min"
+    for row in np.unique(sole.row[load > HOPELESS_LOAD]):
+        highest = load[sole.row == row].max()
+        problem = f"demand would need {highest:,.0f} times the line's hours"
+        findings.warn("routings", row, "unit_time", problem, remedy)
+
+
+def _warn_of_transit_counted_twice(supply: Rows, network: Network, findings: Findings) -> None:
+    purchases = network.routes[network.routes.from_supplier]
+    has_transit = means(purchases.transit_time) > 0
+    rows_with_transit = network.supplies.row[purchases.supply[has_transit]]
+    remedy = "Leave that blank, or fit the days until shipping"
+    for row, cell in supply.each("lead_time"):
+        if _ends_on_arrival(cell) and row in rows_with_transit:
+            span = f"{cell} runs until the goods arrive"
+            problem = f"{span}, and the lane's transit_time is added to it"
+            findings.warn("supply", row, "lead_time", problem, remedy)
+
+
+def _ends_on_arrival(cell: Distribution) -> bool:
+    """Whether a lead time is fitted to the days until a date such as `received`."""
+    return isinstance(cell, Reference) and bool(cell.since and _ARRIVAL.search(cell.column))
+
+
+def _warn_of_ordering_twice(network: Network, findings: Findings) -> None:
+    plan = network.plan
+    if not len(plan):
+        return
+    doubled = plan[network.stocks.has_level[plan.supplied]]
+    if len(doubled):
+        stock = network.stock_name(doubled.supplied[0])
+        problem = f"{stock} also orders by its own policy, on top of the plan"
+        remedy = "Give it the policy plan, unless that is meant"
+        findings.warn("plan", doubled.row[0], None, problem, remedy)
 
 
 def warn_unused(tables: Mapping[str, Rows], network: Network, findings: Findings) -> None:
-    routes, made = (
-        network.routes,
-        np.append(network.stocks.made, np.zeros(len(network.demand), bool)),
-    )
-    open_to_orders = np.append(
-        np.isin(network.stocks.policy, ["plan", "custom"]), made[len(network.stocks) :]
-    )
-    useful = (
-        ~made[routes.buyer]
-        | open_to_orders[routes.buyer]
-        | np.isin(np.arange(len(routes)), network.plan.route)
-    )
-    for table, used, problem in (
-        (
-            "inventory",
-            np.append(network.stocks.row, network.later_policies.row),
-            "no flow needs this stock, or another row covers it",
-        ),
-        (
-            "lanes",
-            routes.row[useful],
-            "the lane carries nothing that its origin has and its destination orders",
-        ),
-        ("routings", network.routings.row, "the line's site doesn't replenish this product"),
-        ("bom", network.needs.row, "no site makes this product with this component"),
-        (
-            "changeovers",
-            network.changeovers.row,
-            "the line makes no such pair of different products",
-        ),
-        ("orders", network.orders.row, "nothing can supply these orders"),
-    ):
+    """Warns of rows that have no effect, and of tables that seem to be missing."""
+    used_rows = {
+        "inventory": np.append(network.stocks.row, network.later_policies.row),
+        "lanes": network.routes.row[_can_carry_orders(network)],
+        "routings": network.routings.row,
+        "bom": network.needs.row,
+        "changeovers": network.changeovers.row,
+        "orders": network.orders.row,
+    }
+    problems = {
+        "inventory": "no flow needs this stock, or another row covers it",
+        "lanes": "the lane carries nothing that its origin has and its destination orders",
+        "routings": "the line's site doesn't replenish this product",
+        "bom": "no site makes this product with this component",
+        "changeovers": "the line makes no such pair of different products",
+        "orders": "nothing can supply these orders",
+    }
+    for table, used in used_rows.items():
         for row in np.setdiff1d(tables[table].row, used):
-            findings.warn(table, row, None, problem, "The row has no effect")
-    routings = network.routings
-    bare = routings[
-        ~np.isin(routings.stock, network.needs.stock)
-        & np.isin(routings.product, network.needs.product)
-    ]
-    for row, site, product in bare.each("site", "product"):
-        problem = (
-            f"{network.selectors.product(product)!r} has a BOM elsewhere, but none at "
-            f"{network.selectors.site(site)!r}"
-        )
-        findings.warn("routings", row, "product", problem, "It is made from nothing there")
-    if (
-        len(routings)
-        and len(network.supplies)
-        and not len(tables["bom"])
-        and (routes.source < len(network.stocks)).all()
-    ):
-        findings.warn(
-            "bom",
-            None,
-            None,
-            "there is none, so products are made from nothing",
-            "Add their components",
-        )
+            findings.warn(table, row, None, problems[table], "The row has no effect")
+
+    _warn_of_partial_boms(network, findings)
+    if not len(tables["bom"]):
+        _warn_of_missing_bom(network, findings)
     if not len(network.demand):
-        findings.warn(
-            "demand", None, None, "no customer orders anything", "Add rows to demand or orders"
-        )
+        problem = "no customer orders anything"
+        findings.warn("demand", None, None, problem, "Add rows to demand or orders")
+
+
+def _can_carry_orders(network: Network) -> Bools:
+    """A stock that is made uses its routes only if a plan or a process says so."""
+    stocks = network.stocks
+    routes = network.routes
+    directed = [name for name, policy in POLICIES.items() if policy.takes_outside_orders]
+    only_makes = stocks.made & ~np.isin(stocks.policy, directed)
+    is_planned = mask_of(network.plan.route, len(routes))
+    return np.asarray(is_planned | ~routes.of_buyer_stock(only_makes, False))
+
+
+def _warn_of_partial_boms(network: Network, findings: Findings) -> None:
+    routings = network.routings
+    selectors = network.selectors
+    has_bom_here = np.isin(routings.stock, network.needs.stock)
+    has_bom_anywhere = np.isin(routings.product, network.needs.product)
+    for row, site, product in routings[has_bom_anywhere & ~has_bom_here].each("site", "product"):
+        name = selectors.product(product)
+        problem = f"{name!r} has a BOM elsewhere, but none at {selectors.site(site)!r}"
+        findings.warn("routings", row, "product", problem, "It is made from nothing there")
+
+
+def _warn_of_missing_bom(network: Network, findings: Findings) -> None:
+    """Suppliers that nothing is bought from suggest that their goods are meant as components."""
+    has_idle_suppliers = len(network.supplies) > 0 and network.routes.from_stock.all()
+    if len(network.routings) and has_idle_suppliers:
+        problem = "there is none, so products are made from nothing"
+        findings.warn("bom", None, None, problem, "Add their components")

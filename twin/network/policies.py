@@ -1,110 +1,135 @@
-"""Fills in what the rows of `inventory` leave to their policy."""
-
-from collections.abc import Mapping
+"""Fills in what the rows of `inventory` leave to their policy, which `twin.schema` declares."""
 
 import numpy as np
 
 from twin.faults import Findings
-from twin.network.arrays import find
-from twin.network.expectations import demand_curves, mean_rates
+from twin.network.arrays import find, total
+from twin.network.expectations import demand_curves, mean_demand_rates
 from twin.network.flows import Flows
+from twin.network.openings import OpeningStock
 from twin.network.profiles import Profile
 from twin.network.selectors import Selectors
-from twin.tables import Array, Rows, Settings
+from twin.network.tables import Floats, Ints, PolicyRows, Products, Stocks
+from twin.schema import POLICIES
+from twin.tables import Rows, Settings
 
 MAX_CURVE_CELLS = 100_000_000
-OpeningStock = Mapping[tuple[str, str], float]
 
 
 def split_by_date(rows: Rows, findings: Findings) -> tuple[Rows, Rows]:
-    """Each stock's row at the start, and the rows that take over later. Until its first row, a stock orders nothing."""
-    rows = rows.assign(first=np.nan_to_num(rows.first, nan=-np.inf)).sorted_by("key", "first")
-    keys, firsts, stock = np.unique(rows.key, return_index=True, return_inverse=True)
-    later = rows.first > 0
-    opening = (
-        rows[firsts + (np.bincount(stock, ~later).astype(int) - 1).clip(0)] if len(rows) else rows
-    )
-    initial = np.full(len(keys), np.nan)
-    np.fmax.at(initial, stock, rows.initial)
-    for row in np.unique(rows.row[rows.initial < initial[stock]]):
-        findings.fault(
-            "inventory", row, "initial", "another row opens this stock with more", "Give it once"
-        )
-    return opening.assign(
+    """Each stock's row at the start, and the rows that take over later.
+
+    Until its first row, a stock orders nothing.
+    """
+    rows = rows.assign(first=np.nan_to_num(rows.first, nan=-np.inf))
+    rows = rows.sorted_by("key", "first")
+    _, first_row, stock = np.unique(rows.key, return_index=True, return_inverse=True)
+    is_later = rows.first > 0
+    # The last of a stock's rows that have begun by the start, or else its first.
+    begun = total(stock, ~is_later).astype(int)
+    opening = rows[first_row + np.maximum(begun - 1, 0)]
+    opening = opening.assign(
         policy=np.where(opening.first > 0, "none", opening.policy),
-        initial=initial,
-        named=np.bincount(stock, rows.named, len(keys)) > 0,
-        replenished=np.bincount(stock, rows.policy != "none", len(keys)) > 0,
-    ), rows[later]
+        initial=_given_initial(rows, stock, len(opening), findings),
+        named=total(stock, rows.named) > 0,
+        replenished=total(stock, rows.policy != "none") > 0,
+    )
+    return opening, rows[is_later]
+
+
+def _given_initial(rows: Rows, stock: Ints, count: int, findings: Findings) -> Floats:
+    """Any of a stock's rows may give its `initial`, as long as they agree."""
+    initial = np.full(count, np.nan)
+    np.fmax.at(initial, stock, rows.initial)
+    problem = "another row opens this stock with more"
+    for row in np.unique(rows.row[rows.initial < initial[stock]]):
+        findings.fault("inventory", row, "initial", problem, "Give it once")
+    return initial
 
 
 def fill_policies(
     flows: Flows,
-    later: Rows,
-    values: Array,
+    later_rows: Rows,
+    products: Products,
     profiles: list[Profile],
-    forecast: Rows,
     settings: Settings,
     selectors: Selectors,
     opening: OpeningStock | None,
-) -> tuple[Rows, Rows, Array]:
-    """The stocks, their later rows, and the demand curves. `opening` settles blank `initial`s ahead of a scenario."""
-    stocks = flows.stocks.assign(stock=np.arange(len(flows.stocks)))
-    later = later.assign(stock=find(stocks.key, later.key))
-    later = later[(later.stock >= 0) & (later.first < settings.horizon)].sorted_by("first", "stock")
-    covering = [rows[rows.policy == "days_of_cover"] for rows in (stocks, later)]
-    covered = np.unique(np.concatenate([rows.stock for rows in covering]))
-    days = int(settings.horizon + max(rows.cover.max(initial=0) for rows in covering)) + 2
+) -> tuple[Stocks, PolicyRows, Floats]:
+    """The Network's `stocks`, `later_policies` and `curves`.
+
+    A blank `initial` is the top level at the start, unless `opening` has settled it already.
+    """
+    stocks = flows.stocks
+    later = PolicyRows.of(later_rows, stock=find(stocks.key, later_rows.key))
+    takes_effect = (later.stock >= 0) & (later.first < settings.horizon)
+    later = later[takes_effect].sorted_by("first", "stock")
+
+    covered, curves = _curves(flows, later, profiles, settings.horizon, selectors.findings)
+    stocks = stocks.with_columns(**_filled(stocks, covered, products, settings))
+    later = later.with_columns(**_filled(later, covered, products, settings))
+
+    if opening is None:
+        by_default = _opening_top_levels(stocks, curves)
+    else:
+        by_default = _settled_openings(stocks, opening, selectors)
+    stocks = stocks.with_columns(
+        initial=np.where(np.isnan(stocks.initial), by_default.clip(0), stocks.initial),
+        demand_rate=mean_demand_rates(flows, settings.horizon),
+    )
+    return stocks, later, curves
+
+
+def _curves(
+    flows: Flows, later: PolicyRows, profiles: list[Profile], horizon: float, findings: Findings
+) -> tuple[Ints, Floats]:
+    """The stocks whose policy ever covers expected demand, and the curve of each."""
+    now_covering = flows.stocks[flows.stocks.covers_demand]
+    later_covering = later[later.covers_demand]
+    covered = np.union1d(now_covering.stock, later_covering.stock)
+    if not len(covered):
+        return covered, np.zeros((0, 0))
+
+    longest_cover = np.append(now_covering.cover, later_covering.cover).max()
+    days = int(horizon + longest_cover) + 2
     if len(covered) * days > MAX_CURVE_CELLS:
         problem = f"days_of_cover would keep over {MAX_CURVE_CELLS:,} days of expected demand"
-        selectors.findings.fault(
-            "inventory", None, None, problem, "Shorten the horizon, or use it for fewer stocks"
-        )
-        selectors.findings.raise_faults()
-    curves = (
-        demand_curves(flows, covered, profiles, forecast, days, settings.horizon)
-        if len(covered)
-        else np.zeros((0, 0))
-    )
-
-    stocks, later = (
-        _fill(rows, values, settings).assign(curve=find(covered, rows.stock))
-        for rows in (stocks, later)
-    )
-    top_level = stocks.top_level.copy()
-    for place in np.flatnonzero(stocks.policy == "days_of_cover"):
-        whole, part = divmod(stocks.cover[place], 1)
-        top_level[place] += curves[stocks.curve[place], int(whole) : int(whole) + 2] @ [
-            1 - part,
-            part,
-        ]
-    if opening is not None:
-        names = zip(
-            selectors.sites.site[stocks.site],
-            selectors.products.product[stocks.product],
-            strict=True,
-        )
-        top_level = np.array([opening.get(name, 0.0) for name in names], float)
-    initial = np.where(np.isnan(stocks.initial), top_level.clip(0), stocks.initial)
-    return (
-        stocks.assign(initial=initial, demand_rate=mean_rates(flows, settings.horizon)),
-        later,
-        curves,
-    )
+        remedy = "Shorten the horizon, or use it for fewer stocks"
+        findings.fault("inventory", None, None, problem, remedy)
+        findings.raise_faults()
+    return covered, demand_curves(flows, covered, profiles, days, horizon)
 
 
-def _fill(rows: Rows, values: Array, settings: Settings) -> Rows:
-    """`top_level` is what the policy orders up to; under `days_of_cover`, before the demand expected."""
-    top_level = np.select(
-        [
-            np.isin(rows.policy, ["base_stock", "min_max"]),
-            rows.policy == "reorder_quantity",
-            rows.policy == "days_of_cover",
-        ],
-        [rows.order_up_to, rows.reorder_point + rows.order_quantity, rows.safety_stock],
-    )
-    by_rate = values[rows.product] * settings.holding_rate / 365
-    return rows.assign(
-        top_level=top_level,
-        holding_cost=np.where(np.isnan(rows.holding_cost), by_rate, rows.holding_cost),
-    )
+def _filled(
+    rows: PolicyRows, covered: Ints, products: Products, settings: Settings
+) -> dict[str, Floats | Ints]:
+    """The columns that follow from the others."""
+    top_level = np.zeros(len(rows))
+    for policy in POLICIES.values():
+        for column in policy.top_level:
+            top_level += np.where(rows.policy == policy.name, rows.columns[column], 0)
+    by_rate = products.value[rows.product] * settings.holding_rate / 365
+    return {
+        "top_level": top_level,
+        "holding_cost": np.where(np.isnan(rows.holding_cost), by_rate, rows.holding_cost),
+        "curve": find(covered, rows.stock),
+    }
+
+
+def _opening_top_levels(stocks: Stocks, curves: Floats) -> Floats:
+    """Each top level at time 0, with the demand expected over any `cover`."""
+    levels = stocks.top_level.copy()
+    for stock in np.flatnonzero(stocks.covers_demand):
+        whole_days, part = divmod(stocks.cover[stock], 1)
+        day = int(whole_days)
+        either_side = curves[stocks.curve[stock], day : day + 2]
+        levels[stock] += either_side @ [1 - part, part]
+    return levels
+
+
+def _settled_openings(stocks: Stocks, opening: OpeningStock, selectors: Selectors) -> Floats:
+    """A stock that the scenario itself adds opens empty."""
+    sites = selectors.sites.site[stocks.site]
+    products = selectors.products.product[stocks.product]
+    names = zip(sites, products, strict=True)
+    return np.array([opening.get(name, 0.0) for name in names], float)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from twin.clock import DAY, NEVER, ticks
+from twin.faults import Findings
 from twin.network.calendars import midnight
 from twin.network.selectors import Selectors
 from twin.tables import Array, Rows, Settings
@@ -12,13 +13,28 @@ from twin.tables import Array, Rows, Settings
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """Each factor holds until its tick in `ends`, the last of which is NEVER."""
+    """A factor that changes in steps. Two profiles multiply with `*`.
+
+    Attributes:
+        ends: The tick at which each step ends. The last is NEVER.
+        factors: The factor during each step.
+    """
 
     ends: Array
     factors: Array
 
     def at(self, moments: Array) -> Array:
-        return np.asarray(self.factors[np.searchsorted(self.ends[:-1], moments, side="right")])
+        """The factor at each of these ticks."""
+        step = np.searchsorted(self.ends[:-1], moments, side="right")
+        return np.asarray(self.factors[step])
+
+    def integral(self, days: Array) -> Array:
+        """Of the factor over time, from 0 to each of `days`."""
+        beyond = float(days.max(initial=0)) + 1
+        steps = (self.ends[:-1] / DAY).clip(0, beyond)
+        knots = np.concatenate([[0], steps, [beyond]])
+        so_far = np.append(0, (np.diff(knots) * self.factors).cumsum())
+        return np.asarray(np.interp(days, knots, so_far))
 
     def __mul__(self, other: "Profile") -> "Profile":
         ends = np.union1d(self.ends, other.ends)
@@ -29,39 +45,53 @@ class Profile:
 
 FLAT = Profile(np.array([NEVER]), np.ones(1))
 
+_Factors = dict[float, float]
+"""By weekday from Monday as 0, by month from January as 1, or by the day that a step starts."""
+
 
 def read_profiles(
     rows: Rows, settings: Settings, days: float, selectors: Selectors
 ) -> dict[str, Profile]:
-    """Each profile, in order of name, over so many days."""
-    rows = rows[(rows.profile != "") & np.array([when is not None for when in rows.when], bool)]
+    """Each profile over so many `days`, in order of name."""
+    is_readable = np.array([when is not None for when in rows.when], bool)
+    rows = rows[is_readable & (rows.profile != "")]
+
     day = np.arange(int(days) + 3)
     weekday = (day + settings.start.weekday()) % 7
-    month = (np.datetime64(settings.start.date()) + day).astype("datetime64[M]").astype(
-        int
-    ) % 12 + 1
+    dates = np.datetime64(settings.start.date()) + day
+    month = dates.astype("datetime64[M]").astype(int) % 12 + 1
     day_ends = np.append(midnight(settings) + DAY * day[1:], NEVER)
+
     profiles = {}
     for name in np.unique(rows.profile):
-        given: dict[str, dict[float, float]] = {"weekday": {}, "month": {}, "step": {}}
-        for row, (kind, when), factor in rows[rows.profile == name].each("when", "factor"):
-            for key in (
-                [number for number in range(7) if when >> number & 1]
-                if kind == "weekday"
-                else [when]
-            ):
-                if key in given[kind]:
-                    problem = f"{name!r} has another factor for this {kind}"
-                    selectors.findings.fault("profiles", row, "when", problem, "Keep one of them")
-                given[kind][key] = factor
-        by_weekday, by_month = (
-            np.array([given[kind].get(key, 1) for key in range(13)])
-            for kind in ("weekday", "month")
-        )
-        steps = sorted(given["step"].items())
-        stepped = Profile(
-            ticks([*(when for when, _ in steps), np.inf]),
-            np.array([1, *(factor for _, factor in steps)]),
-        )
-        profiles[name] = Profile(day_ends, by_weekday[weekday] * by_month[month]) * stepped
+        given = _given_factors(rows[rows.profile == name], selectors.findings)
+        daily = _factors_at(given["weekday"], weekday) * _factors_at(given["month"], month)
+        profiles[name] = Profile(day_ends, daily) * _stepped(given["step"])
     return profiles
+
+
+def _given_factors(rows: Rows, findings: Findings) -> dict[str, _Factors]:
+    """One profile's factors of each kind."""
+    given: dict[str, _Factors] = {"weekday": {}, "month": {}, "step": {}}
+    for row, name, (kind, when), factor in rows.each("profile", "when", "factor"):
+        keys = _weekdays(when) if kind == "weekday" else [when]
+        if given[kind].keys() & keys:
+            problem = f"{name!r} has another factor for this {kind}"
+            findings.fault("profiles", row, "when", problem, "Keep one of them")
+        given[kind] |= dict.fromkeys(keys, factor)
+    return given
+
+
+def _weekdays(bits: int) -> list[int]:
+    return [weekday for weekday in range(7) if bits >> weekday & 1]
+
+
+def _factors_at(given: _Factors, weekdays_or_months: Array) -> Array:
+    factors = np.array([given.get(key, 1) for key in range(13)])
+    return np.asarray(factors[weekdays_or_months])
+
+
+def _stepped(given: _Factors) -> Profile:
+    starts = sorted(given)
+    factors = [given[start] for start in starts]
+    return Profile(ticks([*starts, np.inf]), np.array([1, *factors]))

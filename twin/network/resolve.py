@@ -6,22 +6,33 @@ from dataclasses import replace
 import numpy as np
 
 from twin.faults import Findings
-from twin.network import plans, plausibility, resources, tiers
+from twin.network import limits, plans, plausibility, resources, rules, tiers
+from twin.network.arrays import first_of_each
 from twin.network.calendars import Calendars
 from twin.network.disruptions import Disruption, read_disruptions
 from twin.network.expansion import Expansion, expand
-from twin.network.expectations import route_lead_times
-from twin.network.flows import trace
+from twin.network.flows import Flows, trace
 from twin.network.histories import Binder, Histories
 from twin.network.network import Network
-from twin.network.openings import replayed, with_bundles, with_count
+from twin.network.openings import OpeningStock, replayed, with_bundles, with_count
 from twin.network.overheads import ActionCost, list_overheads
-from twin.network.policies import OpeningStock, fill_policies, split_by_date
+from twin.network.policies import fill_policies, split_by_date
 from twin.network.profiles import read_profiles
-from twin.network.rules import check_rows
 from twin.network.selectors import Selectors
+from twin.network.tables import (
+    Changeovers,
+    Crews,
+    Demands,
+    Fleets,
+    Ints,
+    Lines,
+    Products,
+    Routes,
+    Sites,
+    Supplies,
+)
 from twin.network.values import unit_values
-from twin.schema import TABLES
+from twin.schema import COVERING_POLICIES
 from twin.tables import Rows, Settings
 
 
@@ -33,91 +44,31 @@ def resolve(
     opening: OpeningStock | None = None,
     actions: tuple[ActionCost, ...] = (),
 ) -> tuple[Network, tuple[Disruption, ...]]:
-    """Raises ModelError with every fault in `findings`, those found before this included."""
-    _require_names(tables, findings)
-    check_rows(tables, findings)
+    """Checks a model's tables, and links them.
+
+    Args:
+        settings: What holds for the whole model.
+        tables: Every table of the schema, typed, whether it was given or not.
+        findings: Collects the faults and warnings.
+        histories: What cells such as `fit(receipts.days)` refer to.
+        opening: What blank `initial`s stand for, if that was settled before a scenario's edits.
+        actions: What the scenario itself costs.
+
+    Returns:
+        The network, and the events that disrupt it.
+
+    Raises:
+        ModelError: With every fault in `findings`, those found before this included.
+    """
+    rules.require_names(tables, findings)
+    rules.check_rows(tables, findings)
     plausibility.check_dates(tables, settings.horizon, findings)
-    selectors = Selectors(tables, findings)
-    selectors.unique("settings", tables["settings"])
-    calendars = Calendars(tables["calendars"], settings, selectors)
-    sites = calendars.refer("sites", selectors.sites)
-    fleets = selectors.unique("fleets", tables["fleets"])
-    crews = calendars.refer("crews", selectors.unique("crews", tables["crews"]))
-    days = settings.horizon + np.nan_to_num(tables["inventory"].cover).max(initial=0) + 31
-    profiles = read_profiles(tables["profiles"], settings, days, selectors)
-    binder = Binder(histories, tables, settings, selectors, list(profiles.values()), days)
 
-    expansion = _with_histories(expand(tables, np.array(list(profiles), object), selectors), binder)
-    opening_rows, later_rows = split_by_date(expansion.stocks, findings)
-    flows = trace(expansion, with_count(opening_rows, tables["stock"], selectors), selectors)
-    flows = replace(flows, routes=binder.bind("lanes", flows.routes))
-    supplies = expansion.supplies
-    routes = resources.link_routes(flows, supplies, sites, fleets, calendars, selectors)
-    routes = routes.assign(mean_lead_time=route_lead_times(routes, supplies, len(flows.stocks)))
-    lines = resources.link_lines(expansion.lines, crews, calendars, selectors)
-    changeovers = resources.link_changeovers(
-        tables["changeovers"], lines, flows.routings, selectors
-    )
-    changeovers = binder.bind("changeovers", changeovers, lines)
-    disruption_rows = binder.bind("disruptions", tables["disruptions"])
-    plan = plans.link_plan(expansion.plan, flows, selectors)
-    plausibility.check_direct_sales(flows, supplies, selectors)
-    acyclic = tiers.check_recipes(expansion.bom, selectors)
-    ranks = tiers.review_ranks(flows, selectors)
-    if (
-        not acyclic
-        or (ranks < 0).any()
-        or np.isnan(tables["inventory"].cover[tables["inventory"].policy == "days_of_cover"]).any()
-    ):
-        findings.raise_faults()
-
-    products = selectors.products.assign(value=unit_values(expansion, flows, selectors))
-    stocks, later_policies, curves = fill_policies(
-        flows,
-        later_rows,
-        products.value,
-        binder.profiles,
-        expansion.forecast,
-        settings,
-        selectors,
-        opening,
-    )
-    demand = flows.demand
-    accruals, overheads = list_overheads(settings, sites, fleets, crews, lines, calendars, actions)
-    network = Network(
-        settings=settings,
-        selectors=selectors,
-        sites=sites,
-        products=products,
-        supplies=supplies,
-        stocks=stocks.assign(rank=ranks),
-        later_policies=later_policies,
-        curves=curves,
-        lanes=routes[np.unique(routes.lane, return_index=True)[1]],
-        routes=routes,
-        fleets=fleets,
-        lines=lines,
-        crews=crews,
-        routings=flows.routings,
-        changeovers=changeovers,
-        needs=flows.needs,
-        plan=plan,
-        planned_needs=plans.early_needs(plan, flows, supplies),
-        demand=demand.assign(
-            price=np.where(np.isnan(demand.price), products.price[demand.product], demand.price)
-        ),
-        profiles=binder.profiles,
-        orders=with_bundles(flows.orders),
-        replay=replayed(tables["replay"], flows, settings.horizon, selectors),
-        forecast=expansion.forecast,
-        pipeline=flows.pipeline,
-        calendars=calendars.flips,
-        accruals=accruals,
-        overheads=overheads,
-        inputs=tuple(binder.inputs),
-    )
+    resolver = _Resolver(settings, tables, findings, histories)
+    network, disruption_rows = resolver.build(opening, actions)
     disruptions = read_disruptions(disruption_rows, network, findings)
-    plausibility.check_size(network, findings)
+
+    limits.check_size(network, findings)
     plausibility.name_missing_tables(tables, findings)
     findings.raise_faults()
     plausibility.warn_unused(tables, network, findings)
@@ -125,35 +76,132 @@ def resolve(
     return network, disruptions
 
 
-def _with_histories(expansion: Expansion, binder: Binder) -> Expansion:
-    return replace(
-        expansion,
-        supplies=binder.bind("supply", expansion.supplies),
-        lines=binder.bind("lines", expansion.lines),
-        routings=binder.bind("routings", expansion.routings, expansion.lines),
-        demand=binder.bind("demand", expansion.demand),
-    )
+class _Resolver:
+    """Starts from the tables that take no selectors, since all the others refer to those."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        tables: Mapping[str, Rows],
+        findings: Findings,
+        histories: Histories,
+    ) -> None:
+        self._settings = settings
+        self._tables = tables
+        self._findings = findings
+        self._selectors = selectors = Selectors(tables, findings)
+        selectors.unique("settings", tables["settings"])
+        self._calendars = Calendars(tables["calendars"], settings, selectors)
+
+        site_calendars = self._calendars.numbers("sites", selectors.sites)
+        self._sites = Sites.of(selectors.sites, calendar=site_calendars)
+        self._fleets = Fleets.of(selectors.unique("fleets", tables["fleets"]))
+        crews = selectors.unique("crews", tables["crews"])
+        self._crews = Crews.of(crews, calendar=self._calendars.numbers("crews", crews))
+
+        # A policy looks past the horizon by its cover, and a resampled month may straddle that.
+        longest_cover = np.nan_to_num(tables["inventory"].cover).max(initial=0)
+        days = settings.horizon + longest_cover + 31
+        profiles = read_profiles(tables["profiles"], settings, days, selectors)
+        self._profile_names = np.array(list(profiles), object)
+        self._binder = Binder(histories, tables, settings, selectors, list(profiles.values()), days)
+
+    def build(
+        self, opening: OpeningStock | None, actions: tuple[ActionCost, ...]
+    ) -> tuple[Network, Rows]:
+        """The network, and the rows of `disruptions` with their histories bound."""
+        settings = self._settings
+        selectors = self._selectors
+        expansion = self._expand()
+        supplies = Supplies.of(expansion.supplies)
+        opening_rows, later_rows = split_by_date(expansion.stocks, self._findings)
+        flows = self._trace(expansion, opening_rows, supplies)
+
+        lines = resources.link_lines(expansion.lines, self._crews, self._calendars, selectors)
+        changeovers = self._changeovers(lines, flows)
+        disruption_rows = self._binder.bind("disruptions", self._tables["disruptions"])
+        plan = plans.link_plan(expansion.plan, flows, selectors)
+        plausibility.check_direct_sales(flows.routes, supplies, selectors)
+        ranks = self._ranks_or_raise(expansion, flows)
+
+        products = Products.of(selectors.products, value=unit_values(expansion, flows, selectors))
+        stocks, later_policies, curves = fill_policies(
+            flows, later_rows, products, self._binder.profiles, settings, selectors, opening
+        )
+        accruals, overheads = list_overheads(
+            settings, self._sites, self._fleets, self._crews, lines, self._calendars, actions
+        )
+        network = Network(
+            settings=settings,
+            selectors=selectors,
+            sites=self._sites,
+            products=products,
+            supplies=supplies,
+            stocks=stocks.with_columns(rank=ranks),
+            later_policies=later_policies,
+            curves=curves,
+            lanes=flows.routes[first_of_each(flows.routes.lane)],
+            routes=flows.routes,
+            fleets=self._fleets,
+            lines=lines,
+            crews=self._crews,
+            routings=flows.routings,
+            changeovers=changeovers,
+            needs=flows.needs,
+            plan=plan,
+            planned_needs=plans.planned_needs(plan, flows),
+            demand=_with_prices(flows.demand, products),
+            profiles=self._binder.profiles,
+            orders=with_bundles(flows.orders),
+            replay=replayed(self._tables["replay"], flows, settings.horizon, selectors),
+            forecast=flows.forecast,
+            pipeline=flows.pipeline,
+            calendars=self._calendars.flips,
+            accruals=accruals,
+            overheads=overheads,
+            inputs=tuple(self._binder.inputs),
+        )
+        return network, disruption_rows
+
+    def _expand(self) -> Expansion:
+        """Expands the selectors, and then binds the histories, which go by each row's names."""
+        expansion = expand(self._tables, self._profile_names, self._selectors)
+        bind = self._binder.bind
+        return replace(
+            expansion,
+            supplies=bind("supply", expansion.supplies),
+            lines=bind("lines", expansion.lines),
+            routings=bind("routings", expansion.routings, expansion.lines),
+            demand=bind("demand", expansion.demand),
+        )
+
+    def _trace(self, expansion: Expansion, opening_rows: Rows, supplies: Supplies) -> Flows:
+        """Lanes meet their histories only now, so that those not in use need none."""
+        stocks = with_count(opening_rows, self._tables["stock"], self._selectors)
+        flows = trace(expansion, stocks, self._selectors)
+        routes = Routes.among(len(flows.stocks), self._binder.bind("lanes", flows.routes))
+        routes = resources.link_routes(
+            routes, supplies, self._sites, self._fleets, self._calendars, self._selectors
+        )
+        return replace(flows, routes=routes)
+
+    def _changeovers(self, lines: Lines, flows: Flows) -> Changeovers:
+        written = self._tables["changeovers"]
+        linked = resources.link_changeovers(written, lines, flows.routings, self._selectors)
+        return Changeovers.of(self._binder.bind("changeovers", linked, lines))
+
+    def _ranks_or_raise(self, expansion: Expansion, flows: Flows) -> Ints:
+        """The stocks' turns at a review. Stops at the faults that the roll-ups couldn't survive."""
+        bom_is_acyclic = tiers.check_recipes(expansion.bom, self._selectors)
+        ranks = tiers.review_ranks(flows, self._selectors)
+        inventory = self._tables["inventory"]
+        lacks_cover = np.isin(inventory.policy, COVERING_POLICIES) & np.isnan(inventory.cover)
+        if not bom_is_acyclic or (ranks < 0).any() or lacks_cover.any():
+            self._findings.raise_faults()
+        return ranks
 
 
-def _require_names(tables: Mapping[str, Rows], findings: Findings) -> None:
-    """Stops early where a table's rows can't be told apart, since every later check would mislead."""
-    hopeless = False
-    for name in ("sites", "products"):
-        if not len(tables[name]):
-            findings.fault(
-                name,
-                None,
-                None,
-                f"the model has no {name}",
-                f"Add a {name} table with at least one row",
-            )
-            hopeless = True
-    for name, rows in tables.items():
-        naming = [
-            column.name
-            for column in TABLES[name].declared
-            if column.required and column.name in TABLES[name].key
-        ]
-        hopeless |= any(len(rows) and (rows.columns[column] == "").all() for column in naming)
-    if hopeless:
-        findings.raise_faults()
+def _with_prices(demand: Demands, products: Products) -> Demands:
+    """A blank price is the product's."""
+    price = np.where(np.isnan(demand.price), products.price[demand.product], demand.price)
+    return demand.with_columns(price=price)

@@ -5,108 +5,131 @@ from fractions import Fraction
 
 import numpy as np
 
-from twin.network.arrays import find, groups, pair, unpair
+from twin.distributions import means
+from twin.faults import Findings
+from twin.network.arrays import find, groups, lookup, pair, unpair
 from twin.network.calendars import ALWAYS, Calendars
 from twin.network.expansion import on_each_line
-from twin.network.flows import Flows
 from twin.network.selectors import Selectors
-from twin.tables import Array, Rows
+from twin.network.tables import (
+    Crews,
+    Fleets,
+    Floats,
+    Ints,
+    Lines,
+    Routes,
+    Routings,
+    Sites,
+    Supplies,
+)
+from twin.tables import Rows
 
 
 def link_routes(
-    flows: Flows,
-    supplies: Rows,
-    sites: Rows,
-    fleets: Rows,
+    routes: Routes,
+    supplies: Supplies,
+    sites: Sites,
+    fleets: Fleets,
     calendars: Calendars,
     selectors: Selectors,
-) -> Rows:
-    """Adds `lane`, which routes share if their goods can travel together, and `docked`: whether those may wait."""
-    routes, count = calendars.refer("lanes", flows.routes), len(flows.stocks)
+) -> Routes:
+    """Completes the traced routes, whose `fleet` and `calendar` are still names."""
+    own_calendar = calendars.numbers("lanes", routes)
     fleet = selectors.refer("lanes", routes, "fleet", fleets.fleet)
-    for row in np.unique(routes.row[routes.min_load > np.append(fleets.capacity, np.inf)[fleet]]):
-        selectors.findings.fault(
-            "lanes", row, "min_load", "it is more than a vehicle holds", "Lower it"
-        )
-    for_sites = routes.buyer < count
-    for row in np.setdiff1d(routes.row[routes.multiple > 0], routes.row[for_sites]):
-        selectors.findings.warn(
-            "lanes", row, "multiple", "customers order what they like", "It has no effect"
-        )
-    shared = (fleet >= 0) | (routes.min_load > 0)
-    max_wait = np.where(routes.min_load > 0, routes.max_wait, 0)
-    return routes.assign(
+    _check_routes(routes, lookup(fleets.capacity, fleet, np.inf), selectors.findings)
+
+    waits_for_load = routes.min_load > 0
+    max_wait = np.where(waits_for_load, routes.max_wait, 0)
+    shared = (fleet >= 0) | waits_for_load
+    lane = groups(
+        routes.origin,
+        routes.destination,
+        routes.mode,
+        fleet,
+        routes.min_load,
+        max_wait,
+        own_calendar,
+    )
+    lane_multiple = np.where(routes.to_stock, routes.multiple, 0)
+    supplier_multiple = routes.of_supply(supplies.multiple, 0)
+    supplier_time = routes.of_supply(means(supplies.lead_time), 0)
+    return routes.with_columns(
+        lane=lane,
         fleet=fleet,
         shared=shared,
         max_wait=max_wait,
-        docked=shared | (routes.calendar != ALWAYS),
-        lane=groups(
-            routes.origin,
-            routes.destination,
-            routes.mode,
-            fleet,
-            routes.min_load,
-            max_wait,
-            routes.calendar,
-        ),
-        calendar=calendars.both(routes.calendar, sites.calendar[routes.origin]),
-        multiple=_common_multiple(
-            routes.multiple * for_sites,
-            np.append(np.zeros(count), supplies.multiple)[routes.source],
-        ),
+        docked=shared | (own_calendar != ALWAYS),
+        calendar=calendars.both(own_calendar, sites.calendar[routes.origin]),
+        multiple=_common_multiples(lane_multiple, supplier_multiple),
+        mean_lead_time=means(routes.transit_time) + supplier_time,
     )
 
 
-def _common_multiple(these: Array, those: Array) -> Array:
-    these, those = np.nan_to_num(these), np.nan_to_num(those)
+def _check_routes(routes: Routes, vehicle_load: Floats, findings: Findings) -> None:
+    never_fills = routes.min_load > vehicle_load
+    for row in np.unique(routes.row[never_fills]):
+        findings.fault("lanes", row, "min_load", "it is more than a vehicle holds", "Lower it")
+    with_multiple = routes.row[routes.multiple > 0]
+    problem = "customers order what they like"
+    for row in np.setdiff1d(with_multiple, routes.row[routes.to_stock]):
+        findings.warn("lanes", row, "multiple", problem, "It has no effect")
+
+
+def _common_multiples(these: Floats, those: Floats) -> Floats:
+    """The least multiple of each two, where a blank or 0 asks for nothing."""
+    these = np.nan_to_num(these)
+    those = np.nan_to_num(those)
     multiples = np.maximum(these, those)
-    for place in np.flatnonzero(these * those):
-        one, other = (Fraction(f"{side[place]:.12g}") for side in (these, those))
-        multiples[place] = math.lcm(one.numerator, other.numerator) / math.gcd(
-            one.denominator, other.denominator
-        )
-    return np.asarray(multiples)
+    for place in np.flatnonzero((these > 0) & (those > 0)):
+        multiples[place] = _least_common_multiple(these[place], those[place])
+    return multiples
 
 
-def link_lines(lines: Rows, crews: Rows, calendars: Calendars, selectors: Selectors) -> Rows:
+def _least_common_multiple(this: float, that: float) -> float:
+    """Of two decimals as they were written, such as 1.5 for 0.3 and 0.5."""
+    one = Fraction(f"{this:.12g}")
+    other = Fraction(f"{that:.12g}")
+    numerator = math.lcm(one.numerator, other.numerator)
+    return numerator / math.gcd(one.denominator, other.denominator)
+
+
+def link_lines(rows: Rows, crews: Crews, calendars: Calendars, selectors: Selectors) -> Lines:
     """A line works when both its own calendar and its crew's are open."""
-    lines = calendars.refer("lines", lines)
-    crew = selectors.refer("lines", lines, "crew", crews.crew)
-    for broken, column, problem, remedy in (
-        (
-            lines.crew_size > np.append(crews.columns["size"], np.inf)[crew],
-            "crew_size",
-            "it is more than the whole crew",
-            "Lower it",
-        ),
-        (
-            (lines.pay >= 0) & np.isinf(lines.machines),
-            "machines",
-            "the calendar charges for each machine",
-            "Give a number",
-        ),
-    ):
-        for row in lines.row[broken]:
-            selectors.findings.fault("lines", row, column, problem, remedy)
-    return lines.assign(
-        crew=crew, calendar=calendars.both(lines.calendar, np.append(crews.calendar, ALWAYS)[crew])
+    own_calendar = calendars.numbers("lines", rows)
+    crew = selectors.refer("lines", rows, "crew", crews.crew)
+    lines = Lines.of(
+        rows,
+        crew=crew,
+        calendar=calendars.both(own_calendar, lookup(crews.calendar, crew, ALWAYS)),
+        pay=calendars.pay_numbers(rows.calendar),
     )
+    _check_lines(lines, crews, selectors.findings)
+    return lines
 
 
-def link_changeovers(rows: Rows, lines: Rows, routings: Rows, selectors: Selectors) -> Rows:
-    """Adds the routings `last` and `next`, for the pairs of different products that each line makes."""
+def _check_lines(lines: Lines, crews: Crews, findings: Findings) -> None:
+    understaffed = lines.crew_size > lookup(crews.size, lines.crew, np.inf)
+    for row in lines.row[understaffed]:
+        findings.fault("lines", row, "crew_size", "it is more than the whole crew", "Lower it")
+    costs_endlessly = (lines.pay >= 0) & np.isinf(lines.machines)
+    problem = "the calendar charges for each machine"
+    for row in lines.row[costs_endlessly]:
+        findings.fault("lines", row, "machines", problem, "Give a number")
+
+
+def link_changeovers(rows: Rows, lines: Lines, routings: Routings, selectors: Selectors) -> Rows:
+    """Adds the routings `last` and `next`, for the pairs of different products a line makes."""
     keys = pair(routings.line, routings.product)
-    in_order = np.argsort(keys)
-    linked = on_each_line("changeovers", rows, lines, selectors)
+    by_key = np.argsort(keys)
+    made = keys[by_key]
+    rows = on_each_line("changeovers", rows, lines, selectors)
     for column in ("from", "to"):
-        linked = selectors.expand_within(
-            "changeovers", linked, column, linked.line, unpair(keys[in_order])
-        )
-    last, following = (
-        find(keys[in_order], pair(linked.line, linked.columns[column])) for column in ("from", "to")
-    )
-    linked = linked.assign(last=last, next=following)[
-        (last >= 0) & (following >= 0) & (last != following)
-    ]
-    linked = selectors.most_precise("changeovers", linked)
-    return linked.assign(last=in_order[linked.last], next=in_order[linked.next])
+        rows = selectors.expand_within("changeovers", rows, column, rows.line, unpair(made))
+
+    def routing_of(column: str) -> Ints:
+        place = find(made, pair(rows.line, rows.columns[column]))
+        return lookup(by_key, place, -1)
+
+    rows = rows.assign(last=routing_of("from"), next=routing_of("to"))
+    makes_both = (rows.last >= 0) & (rows.next >= 0)
+    return selectors.most_precise("changeovers", rows[makes_both & (rows.last != rows.next)])

@@ -1,128 +1,163 @@
-"""Checks that need only the cells of one row."""
+"""Checks that need only the cells of one table, before anything is linked."""
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from twin.distributions import means
 from twin.faults import Findings
-from twin.tables import Array, Rows
+from twin.network.tables import Bools
+from twin.schema import POLICIES, TABLES
+from twin.tables import Rows
 
-POLICY_NEEDS = {
-    "base_stock": ("order_up_to",),
-    "min_max": ("reorder_point", "order_up_to"),
-    "reorder_quantity": ("reorder_point", "order_quantity"),
-    "days_of_cover": ("cover",),
-}
 
-Rule = tuple[str, Array, str, str, str]
-"""A table, the rows that break the rule, the column to blame, the problem and the remedy."""
+class _Breach(NamedTuple):
+    """The rows of a table that break a rule, and the column to blame."""
+
+    rows: Bools
+    column: str
+    problem: str
+    remedy: str
+
+
+def require_names(tables: Mapping[str, Rows], findings: Findings) -> None:
+    """Stops where a table's rows can't be told apart, since every later check would mislead."""
+    empty = [name for name in ("sites", "products") if not len(tables[name])]
+    for name in empty:
+        remedy = f"Add a {name} table with at least one row"
+        findings.fault(name, None, None, f"the model has no {name}", remedy)
+    if empty or any(_lacks_names(name, rows) for name, rows in tables.items()):
+        findings.raise_faults()
+
+
+def _lacks_names(name: str, rows: Rows) -> bool:
+    """Whether a required column of the key is blank in every row."""
+    table = TABLES[name]
+    required = [key for key in table.key if table.columns[key].required]
+    return len(rows) > 0 and any((rows.columns[key] == "").all() for key in required)
 
 
 def check_rows(tables: Mapping[str, Rows], findings: Findings) -> None:
-    for table, broken, column, problem, remedy in _rules(tables):
-        for row in tables[table].row[broken]:
-            findings.fault(table, row, column, problem, remedy)
+    """Reports the rows whose cells contradict each other, or leave something open."""
+    for table, rules in _RULES.items():
+        rows = tables[table]
+        for breach in rules(rows):
+            for row in rows.row[breach.rows]:
+                findings.fault(table, row, breach.column, breach.problem, breach.remedy)
 
 
-def _rules(tables: Mapping[str, Rows]) -> Iterator[Rule]:
-    inventory, routings, demand, orders = (
-        tables[name] for name in ("inventory", "routings", "demand", "orders")
-    )
-    for policy, columns in POLICY_NEEDS.items():
-        for column in columns:
-            lacking = (inventory.policy == policy) & np.isnan(inventory.columns[column])
-            yield "inventory", lacking, column, f"{policy} needs {column}", "Fill it in"
-    inverted = (inventory.policy == "min_max") & (inventory.reorder_point > inventory.order_up_to)
-    yield (
-        "inventory",
-        inverted,
+def _inventory(rows: Rows) -> Iterator[_Breach]:
+    for policy in POLICIES.values():
+        for column in policy.columns:
+            yield _Breach(
+                (rows.policy == policy.name) & np.isnan(rows.columns[column]),
+                column,
+                f"{policy.name} needs {column}",
+                "Fill it in",
+            )
+    yield _Breach(
+        (rows.policy == "min_max") & (rows.reorder_point > rows.order_up_to),
         "reorder_point",
         "it is above order_up_to",
         "Lower it, or raise order_up_to",
     )
-    inverted = routings.min_batch > routings.max_batch
-    yield "routings", inverted, "min_batch", "it is above max_batch", "Lower it, or raise max_batch"
-    yield "demand", demand.first > demand.last, "last", "it is before first", "Correct one of them"
-    yield (
-        "orders",
-        orders.due < orders.date,
-        "due",
-        "the order is due before it is placed",
-        "Correct due or date",
-    )
-    yield (
-        "replay",
-        tables["replay"].due < tables["replay"].date,
-        "due",
-        "it is before the date",
-        "Correct one of them",
-    )
-    yield from _rules_of_the_physical_world(tables)
 
 
-def _rules_of_the_physical_world(tables: Mapping[str, Rows]) -> Iterator[Rule]:
-    lanes, lines, plan, fleets = (tables[name] for name in ("lanes", "lines", "plan", "fleets"))
-    calendars, disruptions = tables["calendars"], tables["disruptions"]
-    waits_unbounded = (lanes.min_load > 0) & np.isnan(lanes.max_wait)
-    yield (
-        "lanes",
-        waits_unbounded,
-        "max_wait",
-        "min_load needs max_wait",
-        "Fill it in, or write forever",
-    )
-    failing, repaired = (
-        ~np.isnan(means(lines.columns[name])) for name in ("time_between_failures", "repair_time")
-    )
-    yield (
-        "lines",
-        failing & ~repaired,
-        "repair_time",
-        "a line that fails needs repair_time",
-        "Fill it in",
-    )
-    yield (
-        "lines",
-        repaired & ~failing,
-        "time_between_failures",
-        "repair_time needs this",
-        "Fill it in",
-    )
-    countless = np.isinf(fleets.vehicles) & (fleets.daily_cost > 0)
-    yield "fleets", countless, "vehicles", "daily_cost is charged for each vehicle", "Give a number"
-    for table, column in (
-        ("calendars", "calendar"),
-        ("profiles", "profile"),
-        ("disruptions", "disruption"),
-    ):
-        # Rows are grouped by these names, so a slip in one would quietly split it off.
-        names, first = tables[table].columns[column], dict[str, str]()
-        respelt = np.array(
-            [first.setdefault(name.casefold(), name) != name for name in names], bool
-        )
-        yield (
-            table,
-            respelt,
-            column,
-            "an earlier row spells this name in another letter case",
-            "Spell them alike",
-        )
-    yield (
-        "calendars",
-        calendars.first > calendars.last,
-        "last",
-        "it is before first",
-        "Correct one of them",
-    )
-    has_ends = (plan.origin != "") & (plan.destination != "")
-    unclear = np.where(plan.line != "", plan.origin != "", ~has_ends)
-    yield (
-        "plan",
-        unclear,
+def _routings(rows: Rows) -> Iterator[_Breach]:
+    inverted = rows.min_batch > rows.max_batch
+    yield _Breach(inverted, "min_batch", "it is above max_batch", "Lower it, or raise max_batch")
+
+
+def _demand(rows: Rows) -> Iterator[_Breach]:
+    yield _ends_before_it_starts(rows)
+
+
+def _orders(rows: Rows) -> Iterator[_Breach]:
+    problem = "the order is due before it is placed"
+    yield _Breach(rows.due < rows.date, "due", problem, "Correct due or date")
+
+
+def _replay(rows: Rows) -> Iterator[_Breach]:
+    yield _Breach(rows.due < rows.date, "due", "it is before the date", "Correct one of them")
+
+
+def _lanes(rows: Rows) -> Iterator[_Breach]:
+    unbounded = (rows.min_load > 0) & np.isnan(rows.max_wait)
+    yield _Breach(unbounded, "max_wait", "min_load needs max_wait", "Fill it in, or write forever")
+
+
+def _lines(rows: Rows) -> Iterator[_Breach]:
+    fails = ~np.isnan(means(rows.time_between_failures))
+    is_repaired = ~np.isnan(means(rows.repair_time))
+    problem = "a line that fails needs repair_time"
+    yield _Breach(fails & ~is_repaired, "repair_time", problem, "Fill it in")
+    problem = "repair_time needs this"
+    yield _Breach(is_repaired & ~fails, "time_between_failures", problem, "Fill it in")
+
+
+def _fleets(rows: Rows) -> Iterator[_Breach]:
+    costs_endlessly = np.isinf(rows.vehicles) & (rows.daily_cost > 0)
+    problem = "daily_cost is charged for each vehicle"
+    yield _Breach(costs_endlessly, "vehicles", problem, "Give a number")
+
+
+def _calendars(rows: Rows) -> Iterator[_Breach]:
+    yield _respelt(rows, "calendar")
+    yield _ends_before_it_starts(rows)
+
+
+def _profiles(rows: Rows) -> Iterator[_Breach]:
+    yield _respelt(rows, "profile")
+
+
+def _plan(rows: Rows) -> Iterator[_Breach]:
+    has_line = rows.line != ""
+    has_origin = rows.origin != ""
+    has_destination = rows.destination != ""
+    is_job = has_line & ~has_origin
+    is_move = ~has_line & has_origin & has_destination
+    yield _Breach(
+        ~is_job & ~is_move,
         "line",
         "the row is neither just a job nor just a move",
         "Give a line, or origin and destination",
     )
-    unsized = np.isnan(disruptions.factor) & np.isin(disruptions.effect, ["time", "demand", "cost"])
-    yield "disruptions", unsized, "factor", "this effect needs a factor", "Fill it in"
+
+
+def _disruptions(rows: Rows) -> Iterator[_Breach]:
+    yield _respelt(rows, "disruption")
+    needs_factor = np.isin(rows.effect, ["time", "demand", "cost"])
+    unsized = needs_factor & np.isnan(rows.factor)
+    yield _Breach(unsized, "factor", "this effect needs a factor", "Fill it in")
+
+
+def _ends_before_it_starts(rows: Rows) -> _Breach:
+    return _Breach(rows.first > rows.last, "last", "it is before first", "Correct one of them")
+
+
+def _respelt(rows: Rows, column: str) -> _Breach:
+    """Rows are grouped by this name, so a slip in one would quietly split it off."""
+    first_spellings: dict[str, str] = {}
+    is_respelt = np.zeros(len(rows), bool)
+    for place, name in enumerate(rows.columns[column]):
+        first = first_spellings.setdefault(name.casefold(), name)
+        is_respelt[place] = name != first
+    problem = "an earlier row spells this name in another letter case"
+    return _Breach(is_respelt, column, problem, "Spell them alike")
+
+
+_RULES = {
+    "inventory": _inventory,
+    "routings": _routings,
+    "demand": _demand,
+    "orders": _orders,
+    "replay": _replay,
+    "lanes": _lanes,
+    "lines": _lines,
+    "fleets": _fleets,
+    "calendars": _calendars,
+    "profiles": _profiles,
+    "plan": _plan,
+    "disruptions": _disruptions,
+}

@@ -1,4 +1,4 @@
-"""Turns names, filters and `*` into row numbers of `sites` and `products`, and settles which row wins."""
+"""Turns names, filters and `*` into positions of sites and products, and settles which row wins."""
 
 from collections.abc import Mapping
 
@@ -7,64 +7,109 @@ import pandas as pd
 
 from twin import spelling
 from twin.faults import CellError, Findings
-from twin.network.arrays import groups, spans, unroll
-from twin.schema import TABLES, Column, Kind
-from twin.tables import Array, Rows
+from twin.network.arrays import first_of_each, groups, lookup, spans, unroll
+from twin.network.catalogues import Catalogue
+from twin.network.tables import Bools, Ints, Texts
+from twin.schema import TABLES, Column
+from twin.tables import Rows
 
 MAX_EXPANSION = 20_000_000
 MAX_SUGGESTIONS = 200
+"""Finding the nearest name is slow, so a table that is all wrong gets only so many."""
+
 # A row's precision adds these up over its cells, so that any name beats any number of filters.
-BY_NAME, BY_FILTER, BY_STAR = 16, 4, 0
+BY_NAME = 16
+BY_FILTER = 4
+BY_STAR = 0
+
+Pairs = tuple[Ints, Ints]
+"""Sorted anchors, and beside each a site or product that goes with it."""
 
 
 class Selectors:
-    """The sites and products, in order of name, and the means to pick from them."""
+    """The sites and products, and the means to pick from them.
+
+    Attributes:
+        sites: As they were written, in order of name.
+        products: Likewise.
+        names: The names in each of those two tables.
+        findings: Collects the faults of cells that pick nothing, or pick the wrong thing.
+    """
 
     def __init__(self, tables: Mapping[str, Rows], findings: Findings) -> None:
         self.findings = findings
-        self.sites = self._catalogue("sites", "site", tables["sites"])
-        self.products = self._catalogue("products", "product", tables["products"])
-        self._rows = {"sites": self.sites, "products": self.products}
-        self.names = {"sites": self.sites.site, "products": self.products.product}
-        self._numbers = {
-            table: pd.Index(names, dtype=object) for table, names in self.names.items()
-        }
-        self._kinds = pd.factorize(self.sites.kind)
-        self._attributes: dict[tuple[str, str], tuple[Array, Array]] = {}
         self._suggestions = 0
-
-    def _catalogue(self, table: str, column: str, rows: Rows) -> Rows:
-        for row in rows.row[rows.columns[column] == "*"]:
-            self.findings.fault(
-                table, row, column, "* can't be a name, since it stands for all", "Rename it"
-            )
-        return self.unique(table, rows)
-
-    def unique(self, table: str, rows: Rows) -> Rows:
-        """The rows of a table that takes no selectors, in order of its one key."""
-        (key,) = TABLES[table].key
-        rows = rows[rows.columns[key] != ""]
-        names = rows.columns[key].tolist()
-        rows = rows[np.array(sorted(range(len(names)), key=names.__getitem__), np.int64)]
-        repeated = np.append(False, rows.columns[key][1:] == rows.columns[key][:-1])[: len(rows)]
-        for place in np.flatnonzero(repeated):
-            problem = f"{rows.columns[key][place]!r} is also in row {rows.row[place - 1]}"
-            self.findings.fault(table, rows.row[place], key, problem, "Keep one of them")
-        return rows[~repeated]
+        sites = self._catalogue("sites", tables["sites"])
+        products = self._catalogue("products", tables["products"])
+        self._catalogues = {"sites": sites, "products": products}
+        self.sites = sites.rows
+        self.products = products.rows
+        self.names = {"sites": sites.names, "products": products.names}
 
     def site(self, number: int) -> str:
-        return str(self.sites.site[number])
+        """A site's name."""
+        return str(self.names["sites"][number])
 
     def product(self, number: int) -> str:
-        return str(self.products.product[number])
+        """A product's name."""
+        return str(self.names["products"][number])
 
-    def of_kind(self, kinds: tuple[str, ...]) -> Array:
-        codes, distinct = self._kinds
-        # A site whose kind couldn't be read has had its fault, and passes for any.
-        return np.asarray(np.isin(distinct, (*kinds, ""))[codes])
+    def of_kind(self, kinds: tuple[str, ...]) -> Bools:
+        """A mask of the sites of these kinds."""
+        return self._catalogues["sites"].of_kind(kinds)
+
+    def pick(self, table: str, text: str) -> Bools:
+        """A mask of the sites or products that one selector stands for.
+
+        Args:
+            table: `sites` or `products`.
+            text: A name, a filter such as `region=north`, or `*`.
+
+        Raises:
+            CellError: If it stands for none.
+        """
+        names = self.names[table]
+        by_name = np.asarray(names == text)
+        if by_name.any():
+            return by_name
+        try:
+            return self._catalogues[table].match(text)
+        except CellError as error:
+            remedy = error.remedy or spelling.suggest(text, names.tolist(), f"Add it to {table}")
+            raise CellError(error.problem, remedy) from None
+
+    def unique(self, table: str, rows: Rows) -> Rows:
+        """The rows of a table that takes no selectors, in order of name. A repeat is a fault."""
+        (key,) = TABLES[table].key
+        rows = rows[rows.columns[key] != ""]
+        rows = rows[_text_order(rows.columns[key])]
+        names = rows.columns[key]
+        is_repeat = np.zeros(len(rows), bool)
+        is_repeat[1:] = names[1:] == names[:-1]
+        for place in np.flatnonzero(is_repeat):
+            earlier_row = rows.row[place - 1]
+            problem = f"{names[place]!r} is also in row {earlier_row}"
+            self.findings.fault(table, rows.row[place], key, problem, "Keep one of them")
+        return rows[~is_repeat]
+
+    def refer(self, table: str, rows: Rows, name: str, known: Texts) -> Ints:
+        """Each cell's position among the `known` names of a table that takes no selectors.
+
+        It is -1 for a blank, and for an unknown name, which is a fault.
+        """
+        cells = rows.columns[name]
+        positions = pd.Index(known, dtype=object).get_indexer(pd.Index(cells, dtype=object))
+        is_unknown = (positions < 0) & (cells != "")
+        target = TABLES[table].columns[name].names
+        for row, text in rows[is_unknown].each(name):
+            options = known.tolist() if self._may_suggest() else []
+            problem = f"{spelling.quote(text)} is not in {target}"
+            remedy = spelling.suggest(text, options, f"Add it to {target}")
+            self.findings.fault(table, row, name, problem, remedy)
+        return np.asarray(positions)
 
     def expand(self, table: str, rows: Rows, *columns: str) -> Rows:
-        """One row for each site or product that each cell stands for."""
+        """One row for each site or product that each cell of the `columns` stands for."""
         for column in columns:
             rows = self.expand_within(table, rows, column)
         return rows
@@ -74,124 +119,124 @@ class Selectors:
         table: str,
         rows: Rows,
         name: str,
-        anchors: Array | None = None,
-        pairs: tuple[Array, Array] | None = None,
+        anchors: Ints | None = None,
+        pairs: Pairs | None = None,
     ) -> Rows:
-        """Expands one column. With `pairs`, a selector covers only what is paired there with the row's anchor.
+        """Expands one column.
 
-        Adds `precision`, and `named`: whether every cell expanded so far was a name.
+        Args:
+            table: The table that the rows are from.
+            rows: Its rows, in which other columns may have been expanded already.
+            name: The column.
+            anchors: A number for each row, such as its destination.
+            pairs: A selector then covers only what is paired here with its row's anchor.
+
+        Returns:
+            The rows, with positions in that column. They gain `precision`, and `named`: whether
+            every cell expanded so far was a name.
         """
         column = TABLES[table].columns[name]
         codes, texts = pd.factorize(rows.columns[name])
-        numbers = self._numbers[column.names].get_indexer(pd.Index(texts, dtype=object))
-        masks = {}
-        for code in np.flatnonzero((numbers < 0) & (texts != "")):
-            try:
-                masks[code] = self._match(column, texts[code])
-            except CellError as error:
-                numbers[code] = self._report(
-                    table, rows.row[codes == code], column, texts[code], error
-                )
-        chosen = numbers[codes]
-        self._check_kinds(table, rows, column, chosen)
+        positions, masks = self._read_cells(table, rows, column, codes, texts)
+        chosen = self._of_allowed_kind(table, rows, column, positions[codes])
+        is_name = chosen >= 0
 
-        places, values = [np.flatnonzero(chosen >= 0)], [chosen[chosen >= 0]]
         precision = np.full(len(texts), BY_NAME)
-        for code, mask in masks.items():
+        for code in masks:
             precision[code] = BY_STAR if texts[code] == "*" else BY_FILTER
-            users = np.flatnonzero(codes == code)
-            if anchors is None or pairs is None:
-                options = np.flatnonzero(mask)
-                starts, ends = np.zeros(len(users), np.int64), np.full(len(users), len(options))
-            else:
-                options = pairs[1][mask[pairs[1]]]
-                starts, ends = spans(pairs[0][mask[pairs[1]]], anchors[users])
-            self._check_size(
-                table, rows.row[users[0]], name, int((ends - starts).sum()) + sum(map(len, places))
-            )
-            positions, owners = unroll(starts, ends)
-            places.append(users[owners])
-            values.append(options[positions])
         rows = rows.assign(
             precision=rows.columns.get("precision", 0) + precision[codes],
-            named=rows.columns.get("named", True) & (chosen >= 0),
+            named=rows.columns.get("named", True) & is_name,
         )
-        if len(places[0]) == len(rows):
+        if is_name.all():
             return rows.assign(**{name: chosen})
-        order = np.argsort(np.concatenate(places), kind="stable")
-        return rows[np.concatenate(places)[order]].assign(**{name: np.concatenate(values)[order]})
 
-    def pick(self, table: str, text: str) -> Array:
-        """A mask of the sites or products that one selector stands for. Raises CellError if there are none."""
-        if (mask := self.names[table] == text).any():
-            return np.asarray(mask)
-        try:
-            return self._match(Column("", Kind.NAME, "", names=table), text)
-        except CellError as error:
-            remedy = error.remedy or spelling.suggest(
-                text, self.names[table].tolist(), f"Add it to {table}"
-            )
-            raise CellError(error.problem, remedy) from None
+        # For the names and then each selector: the rows that are copied, and the copies' cells.
+        copied = [np.flatnonzero(is_name)]
+        cells = [chosen[is_name]]
+        size = len(copied[0])
+        for code, mask in masks.items():
+            users = np.flatnonzero(codes == code)
+            options, starts, ends = _options(mask, users, anchors, pairs)
+            size += int((ends - starts).sum())
+            self._check_size(table, rows.row[users[0]], name, size)
+            places, owners = unroll(starts, ends)
+            copied.append(users[owners])
+            cells.append(options[places])
+        return _copies(rows, np.concatenate(copied), name, np.concatenate(cells))
 
-    def _match(self, column: Column, text: str) -> Array:
-        rows = self._rows[column.names]
-        allowed = self.of_kind(column.sites) if column.sites else np.ones(len(rows), bool)
-        if text == "*":
-            return allowed
-        attribute, equals, wanted = (part.strip() for part in text.partition("="))
-        if not equals:
-            raise CellError(f"{spelling.quote(text)} is not in {column.names}", "")
-        if (cells := rows.columns.get(spelling.keyword(attribute))) is None:
-            raise CellError(
-                f"{column.names} has no column {attribute!r}",
-                spelling.suggest(attribute, rows.columns),
-            )
-        if (key := (column.names, spelling.keyword(attribute))) not in self._attributes:
-            folded = (
-                cells
-                if cells.dtype == float
-                else np.array([str(cell).casefold() for cell in cells], object)
-            )
-            self._attributes[key] = pd.factorize(folded, use_na_sentinel=False)
-        codes, distinct = self._attributes[key]
-        matches = distinct == (
-            spelling.readings(wanted).get(".") if cells.dtype == float else wanted.casefold()
-        )
-        if not (mask := matches[codes] & allowed).any():
-            remedy = spelling.suggest(
-                wanted, sorted({str(cell) for cell in cells[~matches[codes]]}), "Correct the filter"
-            )
-            raise CellError(
-                f"no {' or '.join(column.sites) or column.names[:-1]} has {spelling.quote(text)}",
-                remedy,
-            )
-        return np.asarray(mask)
+    def most_precise(self, table: str, rows: Rows) -> Rows:
+        """For each key, in order of key, the row that names it most precisely. A tie is a fault."""
+        key_columns = [rows.columns[name] for name in TABLES[table].key]
+        group = groups(*key_columns)
+        order = np.lexsort([-rows.precision, group])
+        group = group[order]
+        wins = np.diff(group, prepend=-1) > 0
+        winners = order[wins]
 
-    def _report(self, table: str, rows: Array, column: Column, text: str, error: CellError) -> int:
-        """Reports a cell that picks nothing. Returns the name it probably means, so that no false faults follow."""
-        meant, names = None, self.names[column.names]
-        if not error.remedy and self._suggestions < MAX_SUGGESTIONS:
-            self._suggestions += 1
-            meant = spelling.nearest(text, names[self._match(column, "*")].tolist())
-        remedy = error.remedy or (
-            f"Did you mean {meant!r}?" if meant else f"Add it to {column.names}"
-        )
-        for row in np.unique(rows):
+        rival = winners[group]
+        is_tied = ~wins & (rows.precision[order] == rows.precision[rival])
+        if is_tied.any():
+            self._report_ties(table, rows, losers=order[is_tied], winners=rival[is_tied])
+        return rows[winners]
+
+    def _catalogue(self, table: str, rows: Rows) -> Catalogue:
+        (key,) = TABLES[table].key
+        problem = "* can't be a name, since it stands for all"
+        for row in rows.row[rows.columns[key] == "*"]:
+            self.findings.fault(table, row, key, problem, "Rename it")
+        rows = self.unique(table, rows)
+        return Catalogue(table, rows, rows.columns[key])
+
+    def _read_cells(
+        self, table: str, rows: Rows, column: Column, codes: Ints, texts: Texts
+    ) -> tuple[Ints, dict[int, Bools]]:
+        """For the distinct `texts`: each name's position, or -1; and each selector's mask."""
+        catalogue = self._catalogues[column.names]
+        positions = catalogue.positions(texts)
+        masks = {}
+        for code in np.flatnonzero((positions < 0) & (texts != "")).tolist():
+            try:
+                masks[code] = catalogue.match(texts[code], column.sites)
+            except CellError as error:
+                in_rows = np.unique(rows.row[codes == code])
+                positions[code] = self._report_unknown(table, in_rows, column, texts[code], error)
+        return positions, masks
+
+    def _report_unknown(
+        self, table: str, rows: Ints, column: Column, text: str, error: CellError
+    ) -> int:
+        """Returns the position that the text probably means, so that no false faults follow."""
+        catalogue = self._catalogues[column.names]
+        meant = None
+        if not error.remedy and self._may_suggest():
+            allowed = catalogue.names[catalogue.of_kind(column.sites)]
+            meant = spelling.nearest(text, allowed.tolist())
+
+        remedy = error.remedy or f"Add it to {column.names}"
+        position = -1
+        if meant:
+            remedy = f"Did you mean {meant!r}?"
+            position = catalogue.names.tolist().index(meant)
+        for row in rows:
             self.findings.fault(table, row, column.name, error.problem, remedy)
-        return int(self._numbers[column.names].get_loc(meant)) if meant else -1
+        return position
 
-    def _check_kinds(self, table: str, rows: Rows, column: Column, chosen: Array) -> None:
-        if column.sites:
-            for place in np.flatnonzero(~np.append(self.of_kind(column.sites), True)[chosen]):
-                problem = f"{self.site(chosen[place])!r} is a {self.sites.kind[chosen[place]]}"
-                self.findings.fault(
-                    table,
-                    rows.row[place],
-                    column.name,
-                    problem,
-                    f"Name a {' or '.join(column.sites)}",
-                )
-                chosen[place] = -1
+    def _may_suggest(self) -> bool:
+        self._suggestions += 1
+        return self._suggestions <= MAX_SUGGESTIONS
+
+    def _of_allowed_kind(self, table: str, rows: Rows, column: Column, chosen: Ints) -> Ints:
+        """The `chosen` sites, with -1 and a fault for each that the column doesn't allow."""
+        if not column.sites:
+            return chosen
+        is_allowed = lookup(self.of_kind(column.sites), chosen, True)
+        remedy = f"Name a {' or '.join(column.sites)}"
+        for place in np.flatnonzero(~is_allowed):
+            site = chosen[place]
+            problem = f"{self.site(site)!r} is a {self.sites.kind[site]}"
+            self.findings.fault(table, rows.row[place], column.name, problem, remedy)
+        return np.where(is_allowed, chosen, -1)
 
     def _check_size(self, table: str, row: int, column: str, size: int) -> None:
         if size > MAX_EXPANSION:
@@ -199,44 +244,51 @@ class Selectors:
             self.findings.fault(table, row, column, problem, "Narrow its selectors with filters")
             self.findings.raise_faults()
 
-    def most_precise(self, table: str, rows: Rows) -> Rows:
-        """For each key, in order of key, the row that names it most precisely. A tie is a fault."""
-        key = TABLES[table].key
-        group = groups(*(rows.columns[name] for name in key))
-        order = np.lexsort([-rows.precision, group])
-        group, precision = group[order], rows.precision[order]
-        wins = np.diff(group, prepend=-1) > 0
-        tied = np.flatnonzero(~wins & (precision == precision[wins][group]))
-        for place in tied[np.unique(rows.row[order[tied]], return_index=True)[1]]:
-            loser, winner = order[place], order[wins][group[place]]
-            what = ", ".join(
-                filter(None, (self._spell(table, name, rows.columns[name][loser]) for name in key))
-            )
-            problem = f"this row and row {rows.row[winner]} both apply to {what}"
-            remedy = (
-                "Keep one of them"
-                if rows.named[loser]
-                else "Keep one of them, or add a row that names it"
-            )
-            self.findings.fault(table, rows.row[loser], key[0], problem, remedy)
-        return rows[order[wins]]
+    def _report_ties(self, table: str, rows: Rows, losers: Ints, winners: Ints) -> None:
+        """Once for each row of the file that loses."""
+        for tie in first_of_each(rows.row[losers]):
+            loser = losers[tie]
+            winning_row = rows.row[winners[tie]]
+            what = self._spell_key(table, rows, loser)
+            problem = f"this row and row {winning_row} both apply to {what}"
+            remedy = "Keep one of them"
+            if not rows.named[loser]:
+                remedy += ", or add a row that names it"
+            self.findings.fault(table, rows.row[loser], TABLES[table].key[0], problem, remedy)
 
-    def _spell(self, table: str, name: str, cell: object) -> str:
-        column = TABLES[table].columns[name]
-        if column.takes_selectors and isinstance(cell, np.integer):
-            return str(self.names[column.names][cell])
-        return cell if isinstance(cell, str) else ""
+    def _spell_key(self, table: str, rows: Rows, place: int) -> str:
+        words = []
+        for name in TABLES[table].key:
+            column = TABLES[table].columns[name]
+            cell = rows.columns[name][place]
+            if column.takes_selectors and isinstance(cell, np.integer):
+                words.append(self.names[column.names][cell])
+            elif isinstance(cell, str) and cell:
+                words.append(cell)
+        return ", ".join(words)
 
-    def refer(self, table: str, rows: Rows, name: str, known: Array) -> Array:
-        """The position of each cell among the sorted names of a table that takes no selectors; -1 where blank."""
-        cells = rows.columns[name]
-        numbers = pd.Index(known, dtype=object).get_indexer(pd.Index(cells, dtype=object))
-        target = TABLES[table].columns[name].names
-        for row, text in rows[(numbers < 0) & (cells != "")].each(name):
-            self._suggestions += 1
-            options = known.tolist() if self._suggestions < MAX_SUGGESTIONS else []
-            remedy = spelling.suggest(text, options, f"Add it to {target}")
-            self.findings.fault(
-                table, row, name, f"{spelling.quote(text)} is not in {target}", remedy
-            )
-        return np.asarray(numbers)
+
+def _text_order(texts: Texts) -> Ints:
+    """A stable argsort. Python sorts a list of strings faster than NumPy does an array."""
+    listed = texts.tolist()
+    return np.array(sorted(range(len(listed)), key=listed.__getitem__), np.int64)
+
+
+def _options(
+    mask: Bools, users: Ints, anchors: Ints | None, pairs: Pairs | None
+) -> tuple[Ints, Ints, Ints]:
+    """What a selector covers; and for each row that uses it, where its part starts and ends."""
+    if anchors is None or pairs is None:
+        options = np.flatnonzero(mask)
+        starts = np.zeros(len(users), np.int64)
+        return options, starts, starts + len(options)
+    paired_anchors, paired_options = pairs
+    is_picked = mask[paired_options]
+    starts, ends = spans(paired_anchors[is_picked], anchors[users])
+    return paired_options[is_picked], starts, ends
+
+
+def _copies(rows: Rows, copied: Ints, name: str, cells: Ints) -> Rows:
+    """The `copied` rows in their old order, each with its new cell in one column."""
+    order = np.argsort(copied, kind="stable")
+    return rows[copied[order]].assign(**{name: cells[order]})

@@ -1,6 +1,5 @@
 """Finds what a disruption's target and effect act on."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -9,8 +8,10 @@ import numpy as np
 from twin import spelling
 from twin.distributions import means
 from twin.faults import CellError
+from twin.network.arrays import lookup
 from twin.network.network import Network
-from twin.tables import Array
+from twin.network.tables import Bools, Ints, Routings, Texts
+from twin.tables import Array, Rows
 
 KINDS = ("site", "line", "fleet", "crew", "lane")
 
@@ -47,158 +48,216 @@ Reach = dict[Channel, Array]
 
 @dataclass(frozen=True)
 class Target:
-    """A mask over the table of its kind. For lanes, that is the routes."""
+    """What a disruption names.
+
+    Attributes:
+        kind: Site, line, fleet, crew or lane.
+        chosen: A mask over the table of that kind. For lanes, that is the routes.
+    """
 
     kind: str
     chosen: Array
 
 
 def find_target(network: Network, text: str) -> Target:
-    selectors = network.selectors
-    names = {
+    """Reads a disruption's target.
+
+    Args:
+        network: Where to look.
+        text: A name, a lane such as `A>B`, or a selector of sites. A prefix such as `line:`
+            settles a name that is shared; without one, a site comes first.
+
+    Raises:
+        CellError: If it names nothing, or could name two things.
+    """
+    kinds, text = _without_prefix(network, text)
+    names = {kind: names for kind, names in _names(network).items() if kind in kinds}
+    named = _find_by_name(names, text)
+    if named:
+        return named
+    if ">" in text and "lane" in kinds:
+        return _find_lanes(network, text)
+    if (text == "*" or "=" in text) and "site" in kinds:
+        return Target("site", network.selectors.pick("sites", text))
+    known = [name for of_kind in names.values() for name in of_kind]
+    problem = f"{spelling.quote(text)} is no {', '.join(kinds)}"
+    raise CellError(problem, spelling.suggest(text, known, "Check the name"))
+
+
+def _names(network: Network) -> dict[str, Texts]:
+    return {
         "site": network.sites.site,
         "line": network.lines.line,
         "fleet": network.fleets.fleet,
         "crew": network.crews.crew,
     }
-    label, _, rest = (part.strip() for part in text.partition(":"))
-    prefixed = spelling.keyword(label) in KINDS and rest and not (names["site"] == text).any()
-    kinds, text = ([spelling.keyword(label)], rest) if prefixed else (list(KINDS), text)
-    found = [
-        Target(kind, names[kind] == text)
-        for kind in kinds
-        if kind in names and (names[kind] == text).any()
-    ]
-    if len(found) > 1 and found[0].kind != "site":
-        raise CellError(
-            f"{text!r} is both a {found[0].kind} and a {found[1].kind}",
-            f"Write {found[0].kind}:{text}",
-        )
-    if found:
-        return found[0]
-    if ">" in text and "lane" in kinds:
-        origin, _, destination = (part.strip(" -") for part in text.partition(">"))
-        routes = network.routes
-        chosen = (
-            selectors.pick("sites", origin)[routes.origin]
-            & selectors.pick("sites", destination)[routes.destination]
-        )
-        if not chosen.any():
-            raise CellError(
-                f"no lane in use leads from {origin!r} to {destination!r}", "Check its direction"
-            )
-        return Target("lane", chosen)
-    if (text == "*" or "=" in text) and "site" in kinds:
-        return Target("site", selectors.pick("sites", text))
-    known = [name for kind in kinds if kind in names for name in names[kind]]
-    raise CellError(
-        f"{spelling.quote(text)} is no {', '.join(kinds)}",
-        spelling.suggest(text, known, "Check the name"),
-    )
+
+
+def _without_prefix(network: Network, text: str) -> tuple[tuple[str, ...], str]:
+    """The kinds that a target may be of, and the rest of it. A site's name may look prefixed."""
+    prefix, _, rest = text.partition(":")
+    kind = spelling.keyword(prefix.strip())
+    if kind in KINDS and rest.strip() and text not in network.sites.site:
+        return (kind,), rest.strip()
+    return KINDS, text
+
+
+def _find_by_name(names: dict[str, Texts], text: str) -> Target | None:
+    kinds = [kind for kind, known in names.items() if text in known]
+    if not kinds:
+        return None
+    kind, *others = kinds
+    if others and kind != "site":
+        raise CellError(f"{text!r} is both a {kind} and a {others[0]}", f"Write {kind}:{text}")
+    return Target(kind, names[kind] == text)
+
+
+def _find_lanes(network: Network, text: str) -> Target:
+    origin, destination = (end.strip(" -") for end in text.split(">", 1))
+    origins = network.selectors.pick("sites", origin)
+    destinations = network.selectors.pick("sites", destination)
+    chosen = origins[network.routes.origin] & destinations[network.routes.destination]
+    if not chosen.any():
+        problem = f"no lane in use leads from {origin!r} to {destination!r}"
+        raise CellError(problem, "Check its direction")
+    return Target("lane", chosen)
 
 
 def find_reach(network: Network, target: Target, product: str, effect: str, factor: float) -> Reach:
-    """Raises CellError if the effect would do nothing."""
-    products = network.selectors.pick("products", product)
+    """Finds the rows that an effect touches.
+
+    Args:
+        network: Where to look.
+        target: What is disrupted.
+        product: A selector of the products that are touched.
+        effect: Capacity, stock, time, demand or cost.
+        factor: What that is multiplied by.
+
+    Raises:
+        CellError: If the effect would do nothing, or makes no sense for the target.
+    """
+    scope = _Scope(network, target, product)
     if product != "*" and target.kind in ("fleet", "crew") and effect != "time":
-        raise CellError(
-            f"a {target.kind} isn't disrupted for some products only", "Leave product blank"
-        )
-    masks = _masks(network, target, products, product == "*", effect)
-    reach = {channel: np.flatnonzero(mask) for channel, mask in masks if mask.any()}
+        problem = f"a {target.kind} isn't disrupted for some products only"
+        raise CellError(problem, "Leave product blank")
+
+    masks = scope.channels(effect)
+    reach = {channel: np.flatnonzero(mask) for channel, mask in masks.items() if mask.any()}
     if not reach:
-        raise CellError(
-            f"nothing here has a {effect} to act on", "Check the target, product and effect"
-        )
-    if (
-        effect == "capacity"
-        and factor not in (0, 1)
-        and not any(_is_finite(network, *item) for item in reach.items())
-    ):
-        raise CellError(
-            "nothing here has a finite capacity to scale",
-            "Give it one, or shut it with a factor of 0",
-        )
+        problem = f"nothing here has a {effect} to act on"
+        raise CellError(problem, "Check the target, product and effect")
+    if effect == "capacity" and factor not in (0, 1):
+        _require_finite_capacity(network, reach)
     if effect == "stock" and factor > 1:
         raise CellError("stock can only be lost", "Give a factor from 0 to 1")
     return reach
 
 
-def _masks(
-    network: Network, target: Target, products: Array, whole: bool, effect: str
-) -> Iterator[tuple[Channel, Array]]:
-    def of_kind(kind: str, count: int) -> Array:
-        # One more, so that -1 can stand for none.
-        return np.append(target.chosen if target.kind == kind else np.zeros(count, bool), False)
+class _Scope:
+    """A mask for each table, of the rows that belong to a target and to some products."""
 
-    sites, fleets, crews = (
-        of_kind(kind, len(getattr(network, f"{kind}s"))) for kind in ("site", "fleet", "crew")
-    )
-    lines = of_kind("line", len(network.lines))[:-1] | sites[network.lines.site]
-    routings = lines[network.routings.line] & products[network.routings.product]
-    stocks = sites[network.stocks.site] & products[network.stocks.product]
-    supplies = sites[network.supplies.supplier] & products[network.supplies.product]
-    demand = sites[network.demand.customer] & products[network.demand.product]
-    carried = products[network.routes.product]
-    lanes, outbound = (
-        of_kind("lane", len(network.routes))[:-1] & carried,
-        sites[network.routes.origin] & carried,
-    )
-    if effect == "capacity":
-        yield from ((Channel.SITE_CAPACITY, sites[:-1] & whole), (Channel.STOCK_CAPACITY, stocks))
-        yield from ((Channel.SUPPLY_SPEED, supplies), (Channel.GATE_CAPACITY, demand))
-        yield from ((Channel.VEHICLES, fleets[:-1]), (Channel.CREW_SIZE, crews[:-1]))
-        yield Channel.ROUTE_CAPACITY, lanes | outbound
-        yield (Channel.LINE_SPEED, lines) if whole else (Channel.ROUTING_SPEED, routings)
-    elif effect == "time":
-        yield Channel.LEAD_TIME, supplies & (means(network.supplies.lead_time) > 0)
-        travelled = (
-            np.fmax(means(network.routes.transit_time), means(network.routes.return_time)) > 0
-        )
-        yield (
-            Channel.TRANSIT_TIME,
-            (lanes | outbound | fleets[network.routes.fleet] & carried) & travelled,
-        )
-        yield Channel.REPAIR_TIME, lines & whole & (means(network.lines.repair_time) > 0)
-    elif effect == "cost":
-        yield from (
-            (Channel.PURCHASE_COST, supplies),
-            (Channel.LANE_COST, lanes),
-            (Channel.HANDLING_COST, outbound),
-        )
-        yield from (
-            (Channel.HOLDING_COST, stocks),
-            (Channel.ROUTING_COST, routings),
-            (Channel.HOURLY_COST, lines & whole),
-        )
-        overheads = network.overheads
-        yield (
-            Channel.OVERHEAD,
-            (
-                sites[overheads.site]
-                | np.append(lines, False)[overheads.line]
-                | fleets[overheads.fleet]
-                | crews[overheads.crew]
-            )
-            & whole,
-        )
-    else:
-        yield (Channel.STOCK, stocks) if effect == "stock" else (Channel.DEMAND, demand)
+    def __init__(self, network: Network, target: Target, product: str) -> None:
+        self._network = network
+        self._target = target
+        self._all_products = product == "*"
+        products = network.selectors.pick("products", product)
+
+        self._sites = sites = self._targeted("site", network.sites)
+        self._fleets = self._targeted("fleet", network.fleets)
+        self._crews = self._targeted("crew", network.crews)
+        self._lines = self._targeted("line", network.lines) | sites[network.lines.site]
+
+        self._routings = self._lines[network.routings.line] & products[network.routings.product]
+        self._stocks = sites[network.stocks.site] & products[network.stocks.product]
+        self._supplies = sites[network.supplies.supplier] & products[network.supplies.product]
+        self._demand = sites[network.demand.customer] & products[network.demand.product]
+
+        self._carried = products[network.routes.product]
+        self._lanes = self._targeted("lane", network.routes) & self._carried
+        self._outbound = sites[network.routes.origin] & self._carried
+
+    def _targeted(self, kind: str, rows: Rows) -> Bools:
+        if self._target.kind == kind:
+            return self._target.chosen
+        return np.zeros(len(rows), bool)
+
+    def channels(self, effect: str) -> dict[Channel, Bools]:
+        """What an effect multiplies. What serves all products is touched only if they all are."""
+        match effect:
+            case "capacity":
+                return self._capacities()
+            case "time":
+                return self._times()
+            case "cost":
+                return self._costs()
+            case "stock":
+                return {Channel.STOCK: self._stocks}
+        return {Channel.DEMAND: self._demand}
+
+    def _capacities(self) -> dict[Channel, Bools]:
+        return {
+            Channel.SITE_CAPACITY: self._sites & self._all_products,
+            Channel.STOCK_CAPACITY: self._stocks,
+            Channel.SUPPLY_SPEED: self._supplies,
+            Channel.GATE_CAPACITY: self._demand,
+            Channel.VEHICLES: self._fleets,
+            Channel.CREW_SIZE: self._crews,
+            Channel.ROUTE_CAPACITY: self._lanes | self._outbound,
+            Channel.LINE_SPEED: self._lines & self._all_products,
+            Channel.ROUTING_SPEED: self._routings & (not self._all_products),
+        }
+
+    def _times(self) -> dict[Channel, Bools]:
+        network = self._network
+        routes = network.routes
+        by_fleet = lookup(self._fleets, routes.fleet, False) & self._carried
+        has_lead_time = means(network.supplies.lead_time) > 0
+        has_travel = (means(routes.transit_time) > 0) | (means(routes.return_time) > 0)
+        has_repairs = means(network.lines.repair_time) > 0
+        return {
+            Channel.LEAD_TIME: self._supplies & has_lead_time,
+            Channel.TRANSIT_TIME: (self._lanes | self._outbound | by_fleet) & has_travel,
+            Channel.REPAIR_TIME: self._lines & self._all_products & has_repairs,
+        }
+
+    def _costs(self) -> dict[Channel, Bools]:
+        overheads = self._network.overheads
+        is_owned = lookup(self._sites, overheads.site, False)
+        is_owned |= lookup(self._lines, overheads.line, False)
+        is_owned |= lookup(self._fleets, overheads.fleet, False)
+        is_owned |= lookup(self._crews, overheads.crew, False)
+        return {
+            Channel.PURCHASE_COST: self._supplies,
+            Channel.LANE_COST: self._lanes,
+            Channel.HANDLING_COST: self._outbound,
+            Channel.HOLDING_COST: self._stocks,
+            Channel.ROUTING_COST: self._routings,
+            Channel.HOURLY_COST: self._lines & self._all_products,
+            Channel.OVERHEAD: is_owned & self._all_products,
+        }
 
 
-def _is_finite(network: Network, channel: Channel, rows: Array) -> bool:
-    sizes = {
+def _require_finite_capacity(network: Network, reach: Reach) -> None:
+    if not any(_has_finite_capacity(network, channel, rows) for channel, rows in reach.items()):
+        problem = "nothing here has a finite capacity to scale"
+        raise CellError(problem, "Give it one, or shut it with a factor of 0")
+
+
+def _has_finite_capacity(network: Network, channel: Channel, rows: Ints) -> bool:
+    routings = network.routings
+    if channel is Channel.LINE_SPEED:
+        return _takes_time(routings[np.isin(routings.line, rows)])
+    if channel is Channel.ROUTING_SPEED:
+        return _takes_time(routings[rows])
+    capacities = {
         Channel.SITE_CAPACITY: network.sites.throughput,
         Channel.SUPPLY_SPEED: network.supplies.capacity,
         Channel.VEHICLES: network.fleets.vehicles,
-        Channel.CREW_SIZE: network.crews.columns["size"],
+        Channel.CREW_SIZE: network.crews.size,
     }
-    if channel in (Channel.LINE_SPEED, Channel.ROUTING_SPEED):
-        routings = network.routings[
-            np.isin(network.routings.line, rows) if channel is Channel.LINE_SPEED else rows
-        ]
-        return any(
-            means(routings.columns[time]).any()
-            for time in ("unit_time", "batch_time", "setup_time")
-        )
-    return channel in sizes and bool(np.isfinite(sizes[channel][rows]).any())
+    return channel in capacities and bool(np.isfinite(capacities[channel][rows]).any())
+
+
+def _takes_time(routings: Routings) -> bool:
+    times = (routings.unit_time, routings.batch_time, routings.setup_time)
+    return any(means(time).any() for time in times)

@@ -1,83 +1,108 @@
-"""Orders the network from the customers upstream, and finds the cycles that make that impossible."""
+"""Orders the network from the customers upstream, and finds the cycles that prevent that."""
 
 import heapq
-from collections.abc import Callable
 
 import numpy as np
 
 from twin.network.arrays import spans
 from twin.network.flows import Flows
 from twin.network.selectors import Selectors
-from twin.tables import Array, Rows
+from twin.network.tables import Bools, Ints, Stocks
+from twin.tables import Rows
+
+LONGEST_CYCLE_SHOWN = 10
 
 
 def check_recipes(bom: Rows, selectors: Selectors) -> bool:
-    """Whether no product goes into itself."""
-    _, cycles = _order(len(selectors.products), bom.product, bom.component)
+    """Whether no product goes into itself. Each cycle is a fault."""
+    ranks = _topological_ranks(len(selectors.products), bom.product, bom.component)
+    cycles = _cycles(bom.product, bom.component, is_stuck=ranks < 0)
     for arcs in cycles:
-        path = _path(bom.product[arcs], selectors.product, "needs")
-        selectors.findings.fault(
-            "bom", bom.row[arcs[0]], "component", f"{path}: a cycle", "Remove one of these rows"
-        )
+        rows = bom[arcs]
+        names = [selectors.product(product) for product in rows.product]
+        problem = _describe_cycle(names, "needs")
+        remedy = "Remove one of these rows"
+        selectors.findings.fault("bom", rows.row[0], "component", problem, remedy)
     return not cycles
 
 
-def review_ranks(flows: Flows, selectors: Selectors) -> Array:
-    """Each stock's turn at a review: after every stock that it supplies, and otherwise by site and product."""
-    stocks, needs = flows.stocks, flows.needs
+def review_ranks(flows: Flows, selectors: Selectors) -> Ints:
+    """Each stock's turn at a review: after every stock that it supplies, else by site and product.
+
+    A cycle is a fault, and the stocks on it and upstream of it get -1.
+    """
     routes = flows.routes
-    routes = routes[routes.draws & (routes.source < len(stocks)) & (routes.buyer < len(stocks))]
-    buyers = np.append(routes.buyer, needs.stock)
-    ranks, cycles = _order(len(stocks), buyers, np.append(routes.source, needs.component_stock))
+    transfers = routes[routes.draws & routes.from_stock & routes.to_stock]
+    users = np.append(transfers.buyer, flows.needs.stock)
+    sources = np.append(transfers.source, flows.needs.component_stock)
+    ranks = _topological_ranks(len(flows.stocks), users, sources)
 
-    def name(stock: int) -> str:
-        return f"{selectors.product(stocks.product[stock])} at {selectors.site(stocks.site[stock])}"
-
-    for arcs in cycles:
-        # A cycle of BOM rows alone has had its fault.
-        for arc in arcs[arcs < len(routes)][:1]:
-            problem = f"{_path(buyers[arcs], name, 'draws on')}: a cycle"
-            remedy = "Remove one of these lanes, or narrow its product"
-            selectors.findings.fault("lanes", routes.row[arc], "origin", problem, remedy)
+    for arcs in _cycles(users, sources, is_stuck=ranks < 0):
+        lanes = arcs[arcs < len(transfers)]
+        if not len(lanes):
+            continue  # A cycle of BOM rows alone has had its fault.
+        problem = _describe_cycle(_names(flows.stocks[users[arcs]], selectors), "draws on")
+        remedy = "Remove one of these lanes, or narrow its product"
+        selectors.findings.fault("lanes", transfers.row[lanes[0]], "origin", problem, remedy)
     return ranks
 
 
-def _path(nodes: Array, name: Callable[[int], str], verb: str) -> str:
-    names = [name(node) for node in (*nodes, nodes[0])]
-    return f"{names[0]} {verb} " + f", which {verb} ".join(
-        names[1:] if len(names) < 12 else [*names[1:9], "...", names[0]]
-    )
+def _names(stocks: Stocks, selectors: Selectors) -> list[str]:
+    return [
+        f"{selectors.product(product)} at {selectors.site(site)}"
+        for _, site, product in stocks.each("site", "product")
+    ]
 
 
-def _order(count: int, earlier: Array, later: Array) -> tuple[Array, list[Array]]:
-    """Ranks nodes so that each arc runs from earlier to later, lowest first. Also returns the arcs of any cycles."""
-    by_start = np.argsort(earlier, kind="stable")
-    starts, ends = (side.tolist() for side in spans(earlier[by_start], np.arange(count)))
-    followers = later[by_start].tolist()
-    waits = np.bincount(later, minlength=count).tolist()
-    ready = [node for node in range(count) if not waits[node]]
+def _describe_cycle(names: list[str], verb: str) -> str:
+    start, *others = names
+    if len(names) > LONGEST_CYCLE_SHOWN:
+        others = [*others[:8], "..."]
+    path = f", which {verb} ".join([*others, start])
+    return f"{start} {verb} {path}: a cycle"
+
+
+def _topological_ranks(count: int, earlier: Ints, later: Ints) -> Ints:
+    """Kahn's sort, taking the lowest node that is ready. One that a cycle holds up gets -1."""
+    by_earlier = np.argsort(earlier, kind="stable")
+    first_arcs, end_arcs = spans(earlier[by_earlier], np.arange(count))
+    # Python's lists are quicker than arrays to read one cell at a time.
+    starts = first_arcs.tolist()
+    ends = end_arcs.tolist()
+    followers = later[by_earlier].tolist()
+    waits_for = np.bincount(later, minlength=count).tolist()
+
+    ready = [node for node in range(count) if not waits_for[node]]
     order = []
     while ready:
-        order.append(node := heapq.heappop(ready))
+        node = heapq.heappop(ready)
+        order.append(node)
         for follower in followers[starts[node] : ends[node]]:
-            waits[follower] -= 1
-            if not waits[follower]:
+            waits_for[follower] -= 1
+            if not waits_for[follower]:
                 heapq.heappush(ready, follower)
+
     ranks = np.full(count, -1)
     ranks[order] = np.arange(len(order))
-    return ranks, _cycles(earlier, later, ranks < 0)
+    return ranks
 
 
-def _cycles(earlier: Array, later: Array, stuck: Array) -> list[Array]:
-    """Every stuck node waits for another, so walking back from one must come round."""
-    arcs = np.flatnonzero(stuck[earlier] & stuck[later])
-    way_back = dict(zip(later[arcs].tolist(), arcs.tolist(), strict=True))
+def _cycles(earlier: Ints, later: Ints, is_stuck: Bools) -> list[Ints]:
+    """The arcs of some cycles. Every stuck node waits for another, so walking back comes round."""
+    arcs = np.flatnonzero(is_stuck[earlier] & is_stuck[later])
+    arc_into = dict(zip(later[arcs].tolist(), arcs.tolist(), strict=True))
     cycles = []
-    while way_back:
-        node, walk = next(reversed(way_back)), {}
-        while node in way_back:
-            walk[node] = way_back.pop(node)
-            node = int(earlier[walk[node]])
-        if node in walk:
-            cycles.append(np.array(list(walk.values())[list(walk).index(node) :][::-1]))
+    while arc_into:
+        node = next(reversed(arc_into))
+        visited = []
+        walked = []
+        while node in arc_into:
+            arc = arc_into.pop(node)
+            visited.append(node)
+            walked.append(arc)
+            node = int(earlier[arc])
+        # Otherwise the walk has run into an earlier one.
+        if node in visited:
+            loop = walked[visited.index(node) :]
+            cycles.append(np.array(loop[::-1]))
     return cycles

@@ -3,54 +3,78 @@
 import numpy as np
 
 from twin.distributions import means
-from twin.network.arrays import find, pair, total
+from twin.network.arrays import find, mask_of, pair, total
 from twin.network.expansion import Expansion
 from twin.network.flows import Flows
+from twin.network.propagation import settle
 from twin.network.selectors import Selectors
-from twin.tables import Array
+from twin.network.tables import Bools, Floats
 
 
-def unit_values(tables: Expansion, flows: Flows, selectors: Selectors) -> Array:
-    """Each product's `value`, or where that is blank the mean cost of a good unit from the sources in use.
+def unit_values(tables: Expansion, flows: Flows, selectors: Selectors) -> Floats:
+    """Each product's `value`, or where that is blank the mean cost of a good unit.
 
-    Backup suppliers don't count while there is a first choice, so adding one doesn't revalue the stock.
+    The mean is over the sources in use. Backup suppliers don't count while there is a first
+    choice, so adding one doesn't revalue the stock.
     """
-    products, supplies, routings = selectors.products, tables.supplies, tables.routings
-    count = len(products)
-    makers, maker = np.unique(routings.key, return_inverse=True)
-    bom = tables.bom.assign(maker=find(makers, pair(tables.bom.site, tables.bom.product)))
-    bom = bom[bom.maker >= 0]
+    given = selectors.products.value
+    sources = _SourceCosts(tables, flows, len(given))
 
-    routes = flows.routes[
-        flows.routes.first_choice & flows.routes.draws & (flows.routes.source >= len(flows.stocks))
-    ]
-    product = np.append(supplies.product, routings.product)
-    weight = np.append(
-        total(routes.source - len(flows.stocks), routes.share, len(supplies)),
-        np.isin(routings.key, flows.routings.key) / np.bincount(maker)[maker],
-    )
-    weight = np.where(total(product, weight, count)[product] > 0, weight, 1)
-    weight /= total(product, weight, count)[product] * means(
-        np.append(supplies.columns["yield"], routings.columns["yield"])
-    )
+    def one_level_up(values: Floats) -> Floats:
+        return np.where(np.isnan(given), sources.mean_costs(values), given)
 
-    # Each pass settles one more level of the BOM.
-    value, before = np.nan_to_num(products.value), None
-    while before is None or not np.array_equal(value, before, equal_nan=True):
-        materials = total(bom.maker, bom.quantity * value[bom.component], len(makers))
-        cost = total(
-            product,
-            weight * np.append(supplies.unit_cost, routings.unit_cost + materials[maker]),
-            count,
-        )
-        value, before = np.where(np.isnan(products.value), cost, products.value), value
+    values = settle(one_level_up, np.nan_to_num(given))
+    _warn_of_overvaluing(sources.mean_costs(values), sources.is_sourced, selectors)
+    return values
 
-    sourced = np.isin(np.arange(count), product)
-    for row, given, rolled in products.assign(cost=cost)[
-        sourced & (value > cost * (1 + 1e-6))
-    ].each("value", "cost"):
-        problem = f"the value {given:g} exceeds the rolled-up cost {rolled:g}, so building stock shows as profit"
-        selectors.findings.warn(
-            "products", row, "value", problem, "Leave it blank, or complete the costs"
-        )
-    return value
+
+class _SourceCosts:
+    """The sources of all products: the supplies, and then the routings.
+
+    A maker is a site that makes a product, on one line or several.
+    """
+
+    def __init__(self, tables: Expansion, flows: Flows, product_count: int) -> None:
+        self._supplies = tables.supplies
+        self._routings = tables.routings
+        self._product_count = product_count
+        self._product = np.append(tables.supplies.product, tables.routings.product)
+        self.is_sourced = mask_of(self._product, product_count)
+
+        self._makers, self._maker = np.unique(tables.routings.key, return_inverse=True)
+        maker = find(self._makers, pair(tables.bom.site, tables.bom.product))
+        self._bom = tables.bom.assign(maker=maker)[maker >= 0]
+        self._weight = self._weights(flows)
+
+    def _weights(self, flows: Flows) -> Floats:
+        """The units to buy or start at each source, for a good unit of its product."""
+        purchases = flows.routes[flows.routes.usual & flows.routes.from_supplier]
+        bought = total(purchases.supply, purchases.share, len(self._supplies))
+        lines = np.bincount(self._maker)[self._maker]
+        made = np.isin(self._routings.key, flows.routings.key) / lines
+        use = np.append(bought, made)
+        # Where none of a product's sources is in use, they all count alike.
+        use = np.where(self._by_product(use)[self._product] > 0, use, 1)
+        yields = np.append(self._supplies.columns["yield"], self._routings.columns["yield"])
+        good_units = self._by_product(use)[self._product] * means(yields)
+        return np.asarray(use / good_units)
+
+    def mean_costs(self, values: Floats) -> Floats:
+        """The cost of a good unit of each product, if its components have these values."""
+        bom = self._bom
+        materials = total(bom.maker, bom.quantity * values[bom.component], len(self._makers))
+        making = self._routings.unit_cost + materials[self._maker]
+        return self._by_product(self._weight * np.append(self._supplies.unit_cost, making))
+
+    def _by_product(self, amounts: Floats) -> Floats:
+        return total(self._product, amounts, self._product_count)
+
+
+def _warn_of_overvaluing(costs: Floats, is_sourced: Bools, selectors: Selectors) -> None:
+    products = selectors.products.assign(cost=costs)
+    is_overvalued = is_sourced & (products.value > costs * (1 + 1e-6))
+    remedy = "Leave it blank, or complete the costs"
+    for row, value, cost in products[is_overvalued].each("value", "cost"):
+        excess = f"the value {value:g} exceeds the rolled-up cost {cost:g}"
+        problem = f"{excess}, so building stock shows as profit"
+        selectors.findings.warn("products", row, "value", problem, remedy)

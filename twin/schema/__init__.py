@@ -1,6 +1,21 @@
-"""Every table and column of a model, declared once. Reading, checking and the reference page all come from here."""
+"""Every table, column and policy of a model, declared once.
+
+Reading, checking and the reference page all come from here.
+"""
 
 from twin.schema.columns import Column, Kind, Table
-from twin.schema.tables import SETTINGS, TABLES
+from twin.schema.policies import COVERING_POLICIES, LEVELLED_POLICIES, POLICIES, InventoryPolicy
+from twin.schema.tables import POLICY_COLUMNS, SETTINGS, TABLES
 
-__all__ = ["SETTINGS", "TABLES", "Column", "Kind", "Table"]
+__all__ = [
+    "COVERING_POLICIES",
+    "LEVELLED_POLICIES",
+    "POLICIES",
+    "POLICY_COLUMNS",
+    "SETTINGS",
+    "TABLES",
+    "Column",
+    "InventoryPolicy",
+    "Kind",
+    "Table",
+]

@@ -5,6 +5,7 @@ from functools import partial
 
 from twin.clock import MAX_DAYS
 from twin.schema.columns import Column, Kind, Table
+from twin.schema.policies import POLICIES
 
 STOCKING = ("factory", "warehouse")
 SHIPPING = ("supplier", *STOCKING)
@@ -120,9 +121,7 @@ _TABLES = (
     Table("inventory", "The stocks, and how each is replenished.", (
         site("site", meaning="Where.", sites=STOCKING),
         product("product", meaning="What."),
-        keyword("policy", meaning="When to order, and how much.", required=True,
-                choices=("base_stock", "min_max", "reorder_quantity", "days_of_cover", "on_demand", "plan", "custom",
-                         "none")),
+        keyword("policy", meaning="When to order, and how much.", required=True, choices=tuple(POLICIES)),
         number("initial", meaning="On hand at the start; blank is the count in `stock`, or else the top level."),
         number("reorder_point", meaning="For `min_max` and `reorder_quantity`.", low=-math.inf),
         number("order_up_to", meaning="For `base_stock` and `min_max`."),
@@ -284,3 +283,11 @@ _TABLES = (
 # fmt: on
 
 TABLES = {table.name: table for table in _TABLES}
+"""Every table of a model, by name."""
+
+POLICY_COLUMNS = tuple(
+    column.name
+    for column in TABLES["inventory"].declared
+    if not column.default and any(column.name in policy.columns for policy in POLICIES.values())
+)
+"""The columns of `inventory` that some policies need, and the others leave blank."""

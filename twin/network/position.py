@@ -1,0 +1,53 @@
+"""What a planner may know of the present. Never a future draw or disruption."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from twin.network.network import Network
+from twin.network.tables import Receipts
+from twin.tables import Array, Rows
+
+
+@dataclass(frozen=True)
+class Position:
+    """The state of the chain at one moment. The arrays follow the Network's tables.
+
+    Attributes:
+        now: The moment, in days.
+        on_hand: What each stock holds.
+        owed: What each stock owes to waiting orders, and to jobs not yet started.
+        receipts: The open orders and jobs, with the columns of `Receipts`.
+        line_speed: Each line's speed, as a factor on its usual one.
+        route_is_shut: Whether a disruption has shut each route.
+    """
+
+    now: float
+    on_hand: Array
+    owed: Array
+    receipts: Rows
+    line_speed: Array
+    route_is_shut: Array
+
+    @classmethod
+    def opening(cls, network: Network) -> Self:
+        """The position at time 0: the opening stock and the pipeline, with nothing disrupted."""
+        pipeline = network.pipeline
+        unknown = np.full(len(pipeline), -1)
+        receipts = Receipts(
+            pipeline.row,
+            stock=pipeline.stock,
+            units=pipeline.quantity,
+            arrives=pipeline.arrives,
+            routing=unknown,
+            route=unknown,
+        )
+        return cls(
+            now=0.0,
+            on_hand=network.stocks.initial,
+            owed=np.zeros(len(network.stocks)),
+            receipts=receipts,
+            line_speed=np.ones(len(network.lines)),
+            route_is_shut=np.zeros(len(network.routes), bool),
+        )

@@ -1,0 +1,52 @@
+"""The tables of a Network: one class for each, which declares its columns."""
+
+from twin.network.tables.base import (
+    Bools,
+    Distributions,
+    Floats,
+    Ints,
+    NetworkTable,
+    Texts,
+)
+from twin.network.tables.customers import Demands, Forecasts, Orders
+from twin.network.tables.inventory import Pipeline, PolicyRows, Receipts, Stocks
+from twin.network.tables.places import Overheads, Products, Sites
+from twin.network.tables.production import (
+    Changeovers,
+    Crews,
+    Lines,
+    Needs,
+    PlannedNeeds,
+    Releases,
+    Routings,
+)
+from twin.network.tables.transport import Fleets, Routes, Supplies
+
+__all__ = [
+    "Bools",
+    "Changeovers",
+    "Crews",
+    "Demands",
+    "Distributions",
+    "Fleets",
+    "Floats",
+    "Forecasts",
+    "Ints",
+    "Lines",
+    "Needs",
+    "NetworkTable",
+    "Orders",
+    "Overheads",
+    "Pipeline",
+    "PlannedNeeds",
+    "PolicyRows",
+    "Products",
+    "Receipts",
+    "Releases",
+    "Routes",
+    "Routings",
+    "Sites",
+    "Stocks",
+    "Supplies",
+    "Texts",
+]

@@ -1,0 +1,108 @@
+"""What customers order, and on what terms."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twin.network.tables.base import Bools, Distributions, Floats, Ints, NetworkTable, Texts
+
+
+class Demands(NetworkTable):
+    """Random orders and the terms of all orders, in order of customer and product.
+
+    `resampler`, `series` and `series_factor` are there only if the model resamples a history.
+    """
+
+    customer: Ints
+    """The site that orders."""
+    product: Ints
+    """What it orders."""
+    key: Ints
+    """The `pair` of customer and product, to `find` a row by."""
+    random: Bools
+    """Whether it places orders itself, or only gives the terms of listed ones."""
+    interval: Distributions
+    """The time between orders."""
+    steady: Bools
+    """Whether the interval is constant. A profile then scales the quantity, and not the rate."""
+    quantity: Distributions
+    """Of an order."""
+    rate: Floats
+    """The mean units a day of its random orders, before the profile."""
+    first: Floats
+    """The first order; blank is one interval after 0."""
+    last: Floats
+    """No order comes after this, if it is given."""
+    profile: Ints
+    """How it varies over time, in `Network.profiles`, or -1."""
+    due_in: Floats
+    """From an order until it is due to ship."""
+    patience: Floats
+    """How long after that the rest is lost."""
+    deliver_in: Floats
+    """From an order until it must have arrived, if that matters."""
+    priority: Floats
+    """The lowest is served first, where a stock allocates by priority."""
+    sourcing: Texts
+    """How an order picks its routes."""
+    price: Floats
+    """Of a unit."""
+    lost_cost: Floats
+    """For a unit lost."""
+    backorder_cost: Floats
+    """For a unit a day overdue."""
+    resampler: NDArray[np.object_]
+    """The Resampler that draws its orders from a history, or None."""
+    series: Ints
+    """Its series in that history."""
+    series_factor: Floats
+    """What that series is multiplied by."""
+
+    @property
+    def is_resampled(self) -> Bools:
+        """Whether its orders are drawn from a history."""
+        if "resampler" not in self.columns:
+            return np.zeros(len(self), bool)
+        return self.resampler.astype(bool)
+
+
+class Orders(NetworkTable):
+    """The lines of listed orders, in order of date. Those before 0 are the opening backlog."""
+
+    date: Floats
+    """When it is placed."""
+    customer: Ints
+    """The site that orders."""
+    product: Ints
+    """What it orders."""
+    demand: Ints
+    """The demand whose terms apply."""
+    quantity: Floats
+    """How many."""
+    due: Floats
+    """When it is due to ship, if the row says. See `due_dates`."""
+    order: Texts
+    """The order's reference."""
+    bundle: Ints
+    """Numbers the orders that have several lines; -1 for the others."""
+
+    def due_dates(self, demand: Demands) -> Floats:
+        """When each line is due to ship: as given, or else by the terms in `demand`."""
+        by_terms = self.date + demand.due_in[self.demand]
+        return np.where(np.isnan(self.due), by_terms, self.due)
+
+
+class Forecasts(NetworkTable):
+    """The demand that policies and planners expect, in order of customer, product and date."""
+
+    customer: Ints
+    """The site that is expected to order."""
+    product: Ints
+    """What it is expected to order."""
+    key: Ints
+    """The `pair` of customer and product."""
+    demand: Ints
+    """The demand that it stands in for, or -1 if there is none."""
+    date: Floats
+    """From when."""
+    quantity: Floats
+    """The total until the next row's date."""

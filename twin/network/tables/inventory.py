@@ -1,0 +1,124 @@
+"""Stocks, their policies, and the supply on its way to them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from twin.network.tables.base import Bools, Floats, Ints, NetworkTable, Texts
+from twin.schema import COVERING_POLICIES, LEVELLED_POLICIES, POLICIES, InventoryPolicy
+
+
+class PolicyRows(NetworkTable):
+    """Rows of `inventory`, each for one stock."""
+
+    site: Ints
+    """Where it is."""
+    product: Ints
+    """What it holds."""
+    key: Ints
+    """The `pair` of site and product, to `find` a stock by."""
+    stock: Ints
+    """Its row in `Network.stocks`."""
+    first: Floats
+    """When the row takes over."""
+    policy: Texts
+    """Its name in `POLICIES`."""
+    initial: Floats
+    """On hand at the start."""
+    reorder_point: Floats
+    """The highest position at which to order, if the policy has one."""
+    order_up_to: Floats
+    """The position to order up to, if the policy has one."""
+    order_quantity: Floats
+    """What orders are a multiple of, if the policy has it."""
+    cover: Floats
+    """The days of expected demand to hold, if the policy has them."""
+    safety_stock: Floats
+    """What to hold on top of that."""
+    top_level: Floats
+    """The highest position that the policy aims at, without the demand that `cover` adds."""
+    curve: Ints
+    """Its expected demand in `Network.curves`, or -1 if it never needs that."""
+    review_period: Floats
+    """The time between reviews; 0 is continuous."""
+    sourcing: Texts
+    """How an order picks its routes."""
+    allocation: Texts
+    """Which waiting order is served first."""
+    holding_cost: Floats
+    """For a unit a day."""
+
+    @property
+    def has_level(self) -> Bools:
+        """Whether the policy keeps the stock at a level, which can be tuned."""
+        return np.isin(self.policy, LEVELLED_POLICIES)
+
+    @property
+    def covers_demand(self) -> Bools:
+        """Whether the level follows the demand expected over `cover`."""
+        return np.isin(self.policy, COVERING_POLICIES)
+
+    def doubled_levels(self) -> list[dict[str, float]]:
+        """For each row, the cells that give it twice the stock; none if it holds no stock."""
+        return [policy.doubled(cells) for policy, cells in self._policy_cells()]
+
+    def _policy_cells(self) -> Iterator[tuple[InventoryPolicy, dict[str, float]]]:
+        for place, name in enumerate(self.policy):
+            policy = POLICIES[name]
+            cells = {column: float(self.columns[column][place]) for column in policy.columns}
+            yield policy, cells
+
+
+class Stocks(PolicyRows):
+    """The stocks in use, with their policies at the start, in order of site and product."""
+
+    made: Bools
+    """Whether a line at the site can make it."""
+    replenished: Bools
+    """Whether it ever has a policy other than `none`."""
+    demand_rate: Floats
+    """The mean units a day that customers, other stocks and jobs take, before profiles."""
+    rank: Ints
+    """Its turn at a review: after every stock that it supplies."""
+
+    def mean_top_levels(self) -> Floats:
+        """Each `top_level`, with the mean demand that `cover` adds."""
+        covered = np.nan_to_num(self.cover) * self.demand_rate
+        return self.top_level + np.where(self.covers_demand, covered, 0)
+
+    def shifted_levels(self, units: Floats) -> list[dict[str, float]]:
+        """For each stock, the cells that raise its level by so many `units`, or lower it."""
+        changes = zip(self._policy_cells(), units.tolist(), self.demand_rate.tolist(), strict=True)
+        return [policy.shifted(cells, shift, rate) for (policy, cells), shift, rate in changes]
+
+
+class Pipeline(NetworkTable):
+    """Supply that is under way at the start, in order of stock and arrival."""
+
+    destination: Ints
+    """The site that it is going to."""
+    product: Ints
+    """What it is."""
+    stock: Ints
+    """The stock that it is going to."""
+    quantity: Floats
+    """How many."""
+    arrives: Floats
+    """When."""
+    origin: Texts
+    """Where it came from, as written."""
+
+
+class Receipts(NetworkTable):
+    """The scheduled receipts of a running chain: its open orders and jobs."""
+
+    stock: Ints
+    """The stock that waits for it."""
+    units: Floats
+    """How many are still to come."""
+    arrives: Floats
+    """When, by mean times."""
+    routing: Ints
+    """The routing of a job, or -1."""
+    route: Ints
+    """The route of an order, or -1."""
