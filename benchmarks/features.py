@@ -23,7 +23,7 @@ import scenarios
 import twin
 from dashboard import studies
 from dashboard.pages import PAGES, parts
-from dashboard.views import analysis, inputs
+from dashboard.views import analysis, demand, fits, inputs, sync
 from dashboard.workspace import Request, Workspace
 
 HEADING = (
@@ -274,21 +274,21 @@ FEATURES = [
         "fit shipments.csv --column delay --by supplier",
         _shipments(twin.fit, "delay", by="supplier"),
         baselines.fit,
-        inputs.fitted,
+        lambda found: fits.findings(found).views,
     ),
     Job(
         "demand",
         "demand sales.csv",
         lambda case: (history := twin.read_demand(case.folder / "sales.csv"), history.summary())[0],
         baselines.demand,
-        inputs.demand,
+        lambda found: demand.findings(found).views,
     ),
     Job(
         "inputs",
         "inputs fitted",
         lambda case: twin.load(case.folder / "fitted").inputs(),
         baselines.read_tables,
-        lambda found: [inputs.all_inputs(found)],
+        lambda found: inputs.findings(found).views,
     ),
     Study(
         "uncertainty",
@@ -305,7 +305,7 @@ FEATURES = [
             case.folder / "fitted", case.folder / "chain/flow/snapshot", "2027-02-01", _new(case)
         ),
         baselines.copy_tables,
-        inputs.changes,
+        lambda found: sync.findings(found).views,
     ),
     Study(
         "validate",

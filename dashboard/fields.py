@@ -1,9 +1,12 @@
 """How the pages call the arguments of Python's functions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 _TITLED = ("date", "product", "customer", "quantity")
 """These name a column, which a page takes among its columns."""
+_ON_EVERY_FORM = ("columns", "day_first", "decimal", *_TITLED)
+_ON_READING = ("columns", "day_first", "decimal", "sign", "skip")
+"""The fields that lie folded under "How to read the file"."""
 LABELS = {
     "columns": "Columns",
     "count": "Demand is",
@@ -32,6 +35,33 @@ def as_field(name: str, value: object) -> str:
     if name in _TITLED:
         return as_field("columns", {name: value or "TITLE"})
     label = LABELS.get(name, name.replace("_", " ").capitalize())
+    return _labelled(label, name, value)
+
+
+def on_form(labels: Mapping[str, str]) -> Callable[[str, object], str]:
+    """A speller for a form that reads a file, and has those `labels` by argument besides.
+
+    Of any other option it says that the page lacks it.
+    """
+
+    def spell(name: str, value: object) -> str:
+        if name in labels:
+            return _labelled(labels[name], name, value)
+        if name in _ON_EVERY_FORM:
+            return as_field(name, value)
+        in_words = name.replace("_", " ")
+        return f"the option “{in_words}” (this page lacks it: use the command line or Python)"
+
+    return spell
+
+
+def names_a_reading_field(message: str) -> bool:
+    """Whether a message names a field that lies under "How to read the file"."""
+    labels = [LABELS[name] for name in _ON_READING]
+    return any(f"“{label}”" in message or f"“{label}:" in message for label in labels)
+
+
+def _labelled(label: str, name: str, value: object) -> str:
     if value is None:
         return f"the field “{label}”"
     if isinstance(value, Mapping):

@@ -1,7 +1,7 @@
 """The commands of `twin analyze`, which take any table, or a folder of results."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,12 +14,16 @@ from twin_cli.answers import (
     Reading,
     Scenario,
     analysing,
+    attributes,
     open_results,
     plain_numbers,
     reading,
+    tables,
 )
-from twin_cli.terminal import print_json, printable, progress_bar, records
-from twin_cli.views import analysis as views
+from twin_cli.terminal import printable, progress_bar, records
+
+if TYPE_CHECKING:
+    import analytics
 
 app = typer.Typer(
     help="Explain, model and watch a KPI in any table, or in results.",
@@ -61,36 +65,49 @@ def regress(
     """
     import analytics
     import twin
+    from dashboard.views.analysis import regression
+    from twin import toolkit
 
     given: dict[str, Any] = {
         "group": group,
         "event": event,
         "endogenous": endogenous,
         "instruments": instrument,
+        "coordinates": coordinate,
+        "quantile": quantile,
+        "lags": lags,
     }
-    given |= {"coordinates": coordinate, "quantile": quantile, "lags": lags}
-    options, advice = {name: each for name, each in given.items() if each is not None}, None
-    table = job.table(file, [formula], scenario, labels=[group])
+    options = {name: each for name, each in given.items() if each is not None}
     if select and options:
-        raise twin.InputError(f"--select takes no {min(options)}.")
+        raise twin.InputError(f"--select takes no {toolkit.option(min(options))}.")
+    table = job.table(file, [formula], scenario, labels=[group])
+    advice = None
     if select:
         found = analytics.select(table, formula, select, family or "linear")
+    elif family:
+        found = analytics.regress(table, formula, family, **options)
     else:
-        advice = None if family else analytics.advise(table, formula)
-        if advice and not options:
-            found = advice.regression
-        else:
-            found = analytics.regress(
-                table, formula, advice.family if advice else family or "", **options
-            )
+        advice = analytics.advise(table, formula)
+        found = advice.regression
+        if options:
+            found = analytics.regress(table, formula, advice.family, **options)
+    job.answer(regression.findings(found, advice), _regression_json(found, advice))
+
+
+def _regression_json(
+    found: "analytics.Regression", advice: "analytics.Advice | None"
+) -> dict[str, Any]:
     document = {
         "family": found.family,
         "coefficients": records(found.coefficients),
         "statistics": plain_numbers(found.statistics),
     }
-    document |= {name: records(each) for name, each in found.tables.items()}
-    document |= {"reason": advice.reason, "checks": records(advice.checks)} if advice else {}
-    job.conclude(found, document, lambda _: views.show_regression(found, advice))
+    for name, table in found.tables.items():
+        document[name] = records(table)
+    if advice:
+        document["reason"] = advice.reason
+        document["checks"] = records(advice.checks)
+    return document
 
 
 @app.command()
@@ -124,6 +141,7 @@ def explain(
     """
     import analytics
     import twin
+    from dashboard.views.analysis import explanation
 
     if results := open_results(file):
         import scenarios
@@ -144,18 +162,18 @@ def explain(
             cluster=cluster,
             depth=depth,
         )
-    is_group = found.subgroups.kind != "everywhere"
-    document = plain_numbers(
-        {
-            name: getattr(found, name)
-            for name in ("kpi", "change", "before", "after", "unexplained", "tried")
-        }
-    )
-    document |= {
-        "subgroups": records(found.subgroups[is_group]),
-        "everywhere": next(iter(records(found.subgroups[~is_group])), None),
+    job.answer(explanation.findings(found), _explanation_json(found))
+
+
+def _explanation_json(found: "analytics.Explanation") -> dict[str, Any]:
+    figures = attributes(found, "kpi", "change", "before", "after", "unexplained", "tried")
+    is_everywhere = found.subgroups.kind == "everywhere"
+    everywhere = records(found.subgroups[is_everywhere])
+    return {
+        **plain_numbers(figures),
+        "subgroups": records(found.subgroups[~is_everywhere]),
+        "everywhere": everywhere[0] if everywhere else None,
     }
-    job.conclude(found, document, views.show_explanation)
 
 
 @app.command()
@@ -178,17 +196,15 @@ def shuffle(
     Example: twin analyze shuffle shipments.csv --target late
     """
     import analytics
+    from dashboard.views.analysis.learning import shuffled
 
     table = job.table(file, [target])
     with progress_bar("Shuffling") as progress:
         found = analytics.shuffle_target(
             table, target, model, shuffles, block=block, seed=seed, progress=progress
         )
-    document = {
-        name: getattr(found, name)
-        for name in ("measure", "training", "validated", "misranked", "p_value")
-    }
-    job.conclude(found, document | {"shuffles": records(found.shuffles)}, views.show_shuffles)
+    document = attributes(found, "measure", "training", "validated", "misranked", "p_value")
+    job.answer(shuffled(found), document | tables(found, "shuffles"))
 
 
 @app.command()
@@ -213,6 +229,7 @@ def classify(
     """
     import analytics
     import twin
+    from dashboard.views.analysis.learning import classification
 
     if target:
         table = job.table(file, [target], scenario, labels=[group])
@@ -224,20 +241,18 @@ def classify(
     else:
         raise twin.InputError("Name the column to predict with --target.")
     document = {
-        name: getattr(found.test, name) for name in ("auc", "auc_se", "ks", "base_rate")
-    } | {"rebuild": found.rebuild}
-    document |= {
-        "cutoffs": records(found.test.cutoffs),
-        "balance": records(found.balance),
-        "periods": records(found.periods),
+        **attributes(found.test, "auc", "auc_se", "ks", "base_rate"),
+        "rebuild": found.rebuild,
+        **tables(found.test, "cutoffs"),
+        **tables(found, "balance", "periods"),
     }
-    job.conclude(found, document, views.show_classification)
+    job.answer(classification(found), document)
 
 
-def _scored(job: Analysis, found: Any) -> None:
-    job.conclude(
-        found, {"shocks": records(found.shocks), "points": records(found.points)}, views.show_scores
-    )
+def _answer_scores(job: Analysis, found: "analytics.Scores") -> None:
+    from dashboard.views.analysis import monitoring
+
+    job.answer(monitoring.scores(found), tables(found, "shocks", "points"))
 
 
 @app.command()
@@ -296,7 +311,7 @@ def monitor(
         fitted, found = analytics.monitor(table, names, time, until, **options)
     if store:
         fitted.save(store)
-    _scored(job, found)
+    _answer_scores(job, found)
 
 
 @app.command()
@@ -318,9 +333,10 @@ def score(
     watch = analytics.Monitor.open(store)
     if accept:
         watch.accept(accept)
-    found = watch.score(file and job.table(file, [watch.time]))
+    rows = job.table(file, [watch.time]) if file else None
+    found = watch.score(rows)
     watch.save(store)
-    _scored(job, found)
+    _answer_scores(job, found)
     if accept and not job.as_json:
         print(f"Accepted the break of {printable(accept)}.")
 
@@ -342,17 +358,15 @@ def forecast(
     Example: twin analyze forecast watch.json what-if.csv
     """
     import analytics
+    from dashboard.views.analysis import monitoring
 
     watch = analytics.Monitor.open(store)
-    found = watch.forecast(
-        job.table(file, [each.column for each in watch.regressors]) if file else steps
-    )
-    if job.as_json:
-        print_json(
-            {"ok": True, "forecast": records(found), "warnings": list(found.attrs.get("notes", ()))}
-        )
+    if file:
+        regressors = job.table(file, [each.column for each in watch.regressors])
+        found = watch.forecast(regressors)
     else:
-        views.show_forecast(found)
+        found = watch.forecast(steps)
+    job.answer(monitoring.forecast(found), {"forecast": records(found)})
 
 
 for command in (learning.causal, learning.net, learning.predict, learning.synthesize):

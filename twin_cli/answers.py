@@ -1,6 +1,6 @@
 """What the commands that read a table share: their options, their reading and their ending."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,12 +16,14 @@ from twin_cli.terminal import (
     reporting_bad_input,
     taking,
 )
+from twin_cli.views import show
 
 if TYPE_CHECKING:
     import pandas as pd
 
     import scenarios
     import twin
+    from dashboard.views import Findings
 
 File = Annotated[
     Path, typer.Argument(metavar="FILE", help="A CSV, TSV or Parquet file, or a workbook.")
@@ -54,6 +56,8 @@ Plot = Annotated[
 
 @dataclass
 class Reading:
+    """The options of a command that reads a table."""
+
     sheet: Sheet = None
     day_first: DayFirst = None
     decimal: Decimal = None
@@ -62,6 +66,7 @@ class Reading:
 
     @property
     def spelling(self) -> "twin.Spelling":
+        """How to read the file."""
         from twin import toolkit
 
         titles = toolkit.read_titles(self.columns or ())
@@ -80,7 +85,7 @@ class Reading:
         is_loose: bool = False,
         labels: Iterable[str | None] = (),
     ) -> "pd.DataFrame":
-        """Results become their weekly KPIs."""
+        """Reads a file, whose header has the `expected` titles. Results become weekly KPIs."""
         import analytics
 
         if results := open_results(path):
@@ -89,9 +94,19 @@ class Reading:
             return scenarios.weekly(results, scenario)
         return analytics.as_frame(path, expected, is_loose, labels=labels, **self.spelling)
 
+    def answer(self, findings: "Findings", document: Mapping[str, Any]) -> None:
+        """Prints the findings; or for `--json`, the document with their warnings."""
+        if not self.as_json:
+            show(findings)
+            return
+        print_warnings(findings.warnings, most=None)
+        print_json({"ok": True, **document, "warnings": list(findings.warnings)})
+
 
 @dataclass
 class Analysis(Reading):
+    """The options of a command whose findings can be drawn."""
+
     plot: Plot = None
 
     def __post_init__(self) -> None:
@@ -102,22 +117,24 @@ class Analysis(Reading):
             with reporting_bad_input(self.as_json):
                 check_report(self.plot)
 
-    def conclude(self, found: Any, document: dict[str, Any], show: Callable[[Any], None]) -> None:
+    def answer(self, findings: "Findings", document: Mapping[str, Any]) -> None:
+        """Also draws them, for `--plot`."""
         if self.plot:
             from dashboard import report_analysis
+            from dashboard.views.analysis import Reported
 
-            report_analysis(found, self.plot)
-        print_warnings(notes := list(getattr(found, "notes", ())))
-        print_json({"ok": True, **document, "warnings": notes}) if self.as_json else show(found)
+            report_analysis(Reported.of(findings), self.plot)
+        super().answer(findings, document)
 
 
-reading, analysing = taking(Reading), taking(Analysis)
+reading = taking(Reading)
+analysing = taking(Analysis)
 
 
 def open_results(path: Path) -> "scenarios.Results | None":
-    if not path.is_dir() or (
-        path.suffix.lower() == ".parquet" and not (path / "manifest.json").exists()
-    ):
+    """The results in that folder, or None if it is a table."""
+    is_parquet = path.suffix.lower() == ".parquet" and not (path / "manifest.json").exists()
+    if is_parquet or not path.is_dir():
         return None
     import scenarios
 
@@ -126,14 +143,26 @@ def open_results(path: Path) -> "scenarios.Results | None":
     return results
 
 
-def plain_numbers(values: Any) -> Any:
+def plain_numbers(values: Mapping[str, Any]) -> dict[str, Any]:
+    """As JSON takes them: with dates as text, and blanks as null."""
     import pandas as pd
 
-    return records(pd.DataFrame([values]))[0]
+    (row,) = records(pd.DataFrame([values]))
+    return dict(row)
+
+
+def attributes(found: object, *names: str) -> dict[str, Any]:
+    """Those attributes of a result, by name."""
+    return {name: getattr(found, name) for name in names}
+
+
+def tables(found: object, *names: str) -> dict[str, Any]:
+    """Those tables of a result, by name, for JSON."""
+    return {name: records(getattr(found, name)) for name in names}
 
 
 def check_new(*files: Path | None) -> None:
-    """Before the work, so that none is wasted."""
+    """Refuses files that can't be saved, before the work, so that none is wasted."""
     import twin
     from twin import toolkit
 

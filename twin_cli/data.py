@@ -16,6 +16,7 @@ from twin_cli.answers import (
     Titles,
     check_new,
     reading,
+    tables,
 )
 from twin_cli.session import Kpis, Replications, Scenario, Session, simulating
 from twin_cli.terminal import (
@@ -28,10 +29,10 @@ from twin_cli.terminal import (
     reporting_bad_input,
     taking,
 )
-from twin_cli.views import data as views
 from twin_cli.views import show
 
 if TYPE_CHECKING:
+    import twin
     from twin import toolkit
 
 Title = Annotated[
@@ -51,6 +52,8 @@ def _left_out(left_out: "toolkit.LeftOut") -> dict[str, Any]:
 
 @dataclass
 class Fitting(Analysis):
+    """For `twin fit`, `--column` also says what to fit."""
+
     columns: Annotated[
         list[str] | None,
         typer.Option(
@@ -65,7 +68,12 @@ class Fitting(Analysis):
         given = self.columns or []
         plain = [each for each in given if "=" not in each]
         self.columns = [each for each in given if "=" in each]
-        return plain[-1] if plain else given[0].partition("=")[0].strip() if given else None
+        if plain:
+            return plain[-1]
+        if not given:
+            return None
+        name, _, _ = given[0].partition("=")
+        return name.strip()
 
 
 @taking(Fitting)
@@ -96,6 +104,7 @@ def fit(
     Example: twin fit receipts.csv --column delivered --since ordered --by supplier
     """
     import twin
+    from dashboard.views import fits
 
     check_new(out)
     column = job.take_column()
@@ -111,15 +120,20 @@ def fit(
 
         report_fit(found, job.plot, f"{column or 'Values'} in {file.name}")
     if job.as_json:
-        tables = {
-            "candidates": records(found.overall.ranking()),
-            "groups": found.groups and records(found.groups.table),
-        }
-        print_json(
-            {"ok": True, **records(found.overall.table)[0], **_left_out(found.left_out), **tables}
-        )
+        print_json(_fit_json(found))
     else:
-        views.show_fit(found)
+        show(fits.findings(found))
+
+
+def _fit_json(found: "twin.Fitted") -> dict[str, Any]:
+    (best,) = records(found.overall.table)
+    return {
+        "ok": True,
+        **best,
+        **_left_out(found.left_out),
+        "candidates": records(found.overall.ranking()),
+        "groups": records(found.groups.table) if found.groups else None,
+    }
 
 
 @reading
@@ -147,6 +161,7 @@ def demand(
     Example: twin demand sales.csv --out my-chain
     """
     import twin
+    from dashboard.views.demand import findings
 
     history = twin.read_demand(
         file,
@@ -160,27 +175,32 @@ def demand(
         until=until,
         **job.spelling,
     )
-    summary, warnings = (
-        history.summary(),
-        [f"{file.name}: {problem}. {remedy}." for problem, remedy in history.doubts()],
-    )
     if out:
         twin.write_starter(history, out)
-    print_warnings(warnings)
     if job.as_json:
-        about = {
-            "period": history.period,
-            "periods": len(history.days),
-            "columns": history.titles,
-            **_left_out(history.left_out),
-        }
-        print_json({"ok": True, **about, "series": records(summary), "warnings": warnings})
+        _print_demand_json(history, file)
         return
-    views.show_demand(history, summary)
+    show(findings(history))
     if out:
         print(
-            f"Started a model in {printable(out)}. Its supplier and stocks are made up: put in your own."
+            f"Started a model in {printable(out)}. "
+            "Its supplier and stocks are made up: put in your own."
         )
+
+
+def _print_demand_json(history: "twin.DemandHistory", file: Path) -> None:
+    warnings = [f"{file.name}: {problem}. {remedy}." for problem, remedy in history.doubts()]
+    print_warnings(warnings)
+    document = {
+        "ok": True,
+        "period": history.period,
+        "periods": len(history.days),
+        "columns": history.titles,
+        **_left_out(history.left_out),
+        "series": records(history.summary()),
+        "warnings": warnings,
+    }
+    print_json(document)
 
 
 def inputs(path: ModelPath, scenario: Scenario = "baseline", as_json: AsJson = False) -> None:
@@ -188,9 +208,14 @@ def inputs(path: ModelPath, scenario: Scenario = "baseline", as_json: AsJson = F
 
     Example: twin inputs my-chain
     """
+    from dashboard.views.inputs import findings
+
     with reporting_bad_input(as_json):
         table = Session().load(path, scenario).inputs()
-    print_json({"ok": True, "inputs": records(table)}) if as_json else views.show_inputs(table)
+    if as_json:
+        print_json({"ok": True, "inputs": records(table)})
+    else:
+        show(findings(table))
 
 
 def sync(
@@ -220,6 +245,7 @@ def sync(
     Example: twin sync my-chain today --date 2027-03-01
     """
     import twin
+    from dashboard.views.sync import findings
     from twin import toolkit
 
     with reporting_bad_input(as_json):
@@ -227,23 +253,19 @@ def sync(
         synced = twin.sync(
             path, snapshot, date, out, day_first, decimal=decimal, columns=titles, sign=sign
         )
+    if not as_json:
+        show(findings(synced))
+        return
     print_warnings(synced.warnings)
-    if as_json:
-        about = {
-            "folder": str(synced.folder),
-            "new": synced.is_new,
-            "start": synced.model.network.settings.start.isoformat(),
-        }
-        print_json(
-            {
-                "ok": True,
-                **about,
-                "changes": records(synced.changes),
-                "warnings": list(map(str, synced.warnings)),
-            }
-        )
-    else:
-        views.show_sync(synced)
+    document = {
+        "ok": True,
+        "folder": str(synced.folder),
+        "new": synced.is_new,
+        "start": synced.model.network.settings.start.isoformat(),
+        "changes": records(synced.changes),
+        "warnings": [str(each) for each in synced.warnings],
+    }
+    print_json(document)
 
 
 @simulating
@@ -272,15 +294,15 @@ def validate(
     import scenarios
     from dashboard.views import validation
 
-    options = {"orders": orders, "spelling": Reading(sheet, day_first, decimal, columns).spelling}
+    spelling = Reading(sheet, day_first, decimal, columns).spelling
+    model = session.load(path, scenario)
     results = session.simulate(
-        scenarios.validate, session.load(path, scenario), actual, replications, **options
+        scenarios.validate, model, actual, replications, orders=orders, spelling=spelling
     )
-    tables = ("validation", "periods")
     session.report(
         results,
         lambda: show(validation.findings(results)),
-        lambda: {each: records(getattr(results, each)) for each in tables},
+        lambda: tables(results, "validation", "periods"),
     )
 
 

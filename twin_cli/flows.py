@@ -13,7 +13,7 @@ from twin_cli.terminal import (
     records,
     reporting_bad_input,
 )
-from twin_cli.views.parts import table
+from twin_cli.views import show
 
 
 def flow(
@@ -31,23 +31,20 @@ def flow(
     Example: twin flow my-chain/flow/flow.yaml
     """
     import flows
+    from dashboard.views import lineage
+    from twin import toolkit
 
     with reporting_bad_input(as_json), progress_bar("Steps") as progress:
         if status:
-            steps = flows.lineage(file)[["step", "made", "stale", "reason"]]
-            rows = [
-                [row.step, "stale" if row.stale else "up to date", row.reason]
-                for row in steps.itertuples()
-            ]
+            steps = flows.lineage(file)
+            folder = file.resolve().parent
+            findings = lineage.status(steps, lambda path: toolkit.relative_name(path, folder))
+            steps = steps[["step", "made", "stale", "reason"]]
         else:
             steps = flows.run(file, allow_python=allow_python, progress=progress)
-            rows = [
-                [row.step, f"ran in {row.seconds:.1f} s" if row.ran else "up to date", row.reason]
-                for row in steps.itertuples()
-            ]
-            print_warnings(
-                f"{row.step}: {each}" for row in steps.itertuples() for each in row.warnings
-            )
-    print_json({"ok": True, "steps": records(steps)}) if as_json else table(
-        ["step", "", "because"], rows, (0, 1, 2)
-    )
+            findings = lineage.run(steps)
+    if as_json:
+        print_warnings(findings.warnings, most=None)
+        print_json({"ok": True, "steps": records(steps)})
+    else:
+        show(findings)

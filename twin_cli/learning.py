@@ -1,7 +1,7 @@
 """The commands of `twin analyze` that train nets."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,9 +17,12 @@ from twin_cli.answers import (
     check_new,
     plain_numbers,
     reading,
+    tables,
 )
-from twin_cli.terminal import print_json, printable, progress_bar, records
-from twin_cli.views import learning as views
+from twin_cli.terminal import printable, progress_bar, records
+
+if TYPE_CHECKING:
+    import analytics
 
 Required = Annotated[str, typer.Option(metavar="C")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same results.")]
@@ -71,6 +74,7 @@ def causal(
     """
     import analytics
     import twin
+    from dashboard.views.analysis.causal import inquiry
 
     check_new(out)
     table = job.table(file, [outcome, treatment], scenario, is_loose=True, labels=[cluster])
@@ -79,39 +83,48 @@ def causal(
         raise twin.InputError(
             "The weekly KPIs move each other. Name what to adjust for, with --covariate."
         )
-    options: dict[str, Any] = {
-        "treated": treated,
-        "graph": graph,
-        "trim": trim,
-        "model": model,
-        "seed": seed,
-    }
-    options["cluster"] = cluster or ("replication" if are_results else None)
-    options["reserved"] = [mediator] if mediator else []
+    if are_results:
+        cluster = cluster or "replication"
     with progress_bar("Training") as progress:
         effects = analytics.causal(
-            table, outcome, treatment, covariates, progress=progress, **options
+            table,
+            outcome,
+            treatment,
+            covariates,
+            treated=treated,
+            graph=graph,
+            cluster=cluster,
+            reserved=[mediator] if mediator else [],
+            trim=trim,
+            model=model,
+            seed=seed,
+            progress=progress,
         )
     found = analytics.Inquiry.of(effects, by or (), rules or (), policy, cost, mediator)
     if out:
         import scenarios
 
-        own = effects.individual.rename(
-            columns=lambda name: name + " (estimated)" * (name in table)
-        )
-        scenarios.export_frames({"effects": effects.cases.rows.join(own)}, out)
-    document = {
-        f"{name}_{part}".removesuffix("_estimate"): value
-        for name in ("ate", "att", "naive", "matched")
-        for part, value in plain_numbers(getattr(effects, name)._asdict()).items()
-    }
-    document |= {"rows": len(effects.individual), "balance": records(effects.balance)}
-    document |= {name: records(getattr(found, name)) for name in ("groups", "values", "mediation")}
-    document["policy"] = found.policy and {
-        "rule": found.policy.rule,
-        "gains": records(found.policy.gains),
-    }
-    job.conclude(found, document, views.show_inquiry)
+        clashing = {name: f"{name} (estimated)" for name in table}
+        estimates = effects.individual.rename(columns=clashing)
+        scenarios.export_frames({"effects": effects.cases.rows.join(estimates)}, out)
+    job.answer(inquiry(found), _inquiry_json(found))
+
+
+def _inquiry_json(found: "analytics.Inquiry") -> dict[str, Any]:
+    effects = found.effects
+    document: dict[str, Any] = {}
+    for name in ("ate", "att", "naive", "matched"):
+        estimate = plain_numbers(getattr(effects, name)._asdict())
+        for part, value in estimate.items():
+            key = name if part == "estimate" else f"{name}_{part}"
+            document[key] = value
+    document["rows"] = len(effects.individual)
+    document |= tables(effects, "balance")
+    document |= tables(found, "groups", "values", "mediation")
+    document["policy"] = None
+    if found.policy:
+        document["policy"] = {"rule": found.policy.rule, "gains": records(found.policy.gains)}
+    return document
 
 
 @analysing
@@ -139,6 +152,7 @@ def net(
     Example: twin analyze net shipments.csv --target delay --out delay.json
     """
     import analytics
+    from dashboard.views.analysis import learning
 
     if out:
         analytics.check_save(out, "net")
@@ -151,7 +165,7 @@ def net(
     if out:
         found.save(out)
     document = {"error": found.error, "guess": found.guess, "training": vars(found.training)}
-    job.conclude(found, document | {"curve": records(found.curve)}, views.show_net)
+    job.answer(learning.net(found), document | tables(found, "curve"))
 
 
 @reading
@@ -169,6 +183,7 @@ def predict(
     """
     import analytics
     import scenarios
+    from dashboard.views.analysis import learning
 
     check_new(out)
     found = analytics.Net.open(saved)
@@ -177,19 +192,9 @@ def predict(
     if out:
         written = analytics.as_written(file, [each.name for each in found.inputs], **job.spelling)
         table = written if len(written) == len(rows) else rows
-        scenarios.export_frames(
-            {"predictions": table.assign(**{f"predicted {found.target}": predictions})}, out
-        )
-    if job.as_json:
-        print_json(
-            {
-                "ok": True,
-                "predictions": predictions.tolist(),
-                "warnings": list(predictions.attrs["notes"]),
-            }
-        )
-    else:
-        views.show_predictions(predictions)
+        table = table.assign(**{f"predicted {found.target}": predictions})
+        scenarios.export_frames({"predictions": table}, out)
+    job.answer(learning.predictions(predictions), {"predictions": predictions.tolist()})
 
 
 @analysing
@@ -217,9 +222,11 @@ def synthesize(
     """
     import analytics
     import scenarios
+    from dashboard.views.analysis import learning
     from twin import toolkit
 
-    check_new(out, beside := out.with_name(f"{out.stem}-fidelity.csv"))
+    beside = out.with_name(f"{out.stem}-fidelity.csv")
+    check_new(out, beside)
     with progress_bar("Training") as progress:
         found = analytics.synthesize(
             file,
@@ -234,11 +241,7 @@ def synthesize(
     with toolkit.adding_files(out.parent, [out.name, beside.name]) as draft:
         scenarios.export_frames({"synthetic": found.rows}, draft / out.name)
         scenarios.export_frames({"fidelity": found.fidelity}, draft / beside.name)
-    document = {
-        "rows": len(found.rows),
-        "fidelity": records(found.fidelity),
-        "marginals": records(found.marginals),
-    }
-    job.conclude(found, document, views.show_synthesis)
+    document = {"rows": len(found.rows), **tables(found, "fidelity", "marginals")}
+    job.answer(learning.synthesis(found), document)
     if not job.as_json:
         print(f"Wrote {printable(out)} and {printable(beside)}.")

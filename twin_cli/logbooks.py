@@ -1,20 +1,18 @@
 """The commands of `twin records`, which turn raw records into a model's inputs."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from twin_cli.answers import (
-    Analysis,
-    File,
-    analysing,
-)
+from twin_cli.answers import Analysis, File, analysing, tables
 from twin_cli.session import Session
 from twin_cli.terminal import ModelPath, printable, progress_bar, records
-from twin_cli.views import logbooks as views
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     import twin
 
 app = typer.Typer(
@@ -28,7 +26,7 @@ Out = Annotated[
 ]
 
 
-def _begin(path: Path, out: Path | None) -> "twin.Model":
+def _load_model(path: Path, out: Path | None) -> "twin.Model":
     """A folder that is in the way is refused before any work is done."""
     from twin import toolkit
 
@@ -37,16 +35,15 @@ def _begin(path: Path, out: Path | None) -> "twin.Model":
     return Session().load(path)
 
 
-def _save(found: Any, out: Path | None, as_json: bool) -> None:
+def _save(frames: Mapping[str, "pd.DataFrame"], out: Path, as_json: bool) -> None:
     import scenarios
     from twin import toolkit
 
-    if out:
-        with toolkit.adding_files(out, [f"{name}.csv" for name in found.tables]) as draft:
-            for name, table in found.tables.items():
-                scenarios.export_frames({name: table}, draft / f"{name}.csv")
-        if not as_json:
-            print(f"Saved in {printable(out)}.")
+    with toolkit.adding_files(out, [f"{name}.csv" for name in frames]) as draft:
+        for name, table in frames.items():
+            scenarios.export_frames({name: table}, draft / f"{name}.csv")
+    if not as_json:
+        print(f"Saved in {printable(out)}.")
 
 
 @app.command()
@@ -68,15 +65,20 @@ def tracks(
     Example: twin records tracks my-chain pings.csv --out tracks
     """
     import logbooks
+    from dashboard.views import logbooks as views
 
-    model, options = _begin(path, out), dict[str, Any](job.spelling)
+    model = _load_model(path, out)
     with progress_bar("Finding trips") as progress:
-        found = logbooks.tracks(model, file, match, radius=radius, progress=progress, **options)
+        found = logbooks.tracks(
+            model, file, match, radius=radius, progress=progress, **job.spelling
+        )
     document = {
-        name: records(getattr(found, name)) for name in ("lanes", "hot_spots", "flags", "matches")
+        "trips": len(found.transits),
+        **tables(found, "lanes", "hot_spots", "flags", "matches"),
     }
-    job.conclude(found, {"trips": len(found.transits), **document}, views.show_tracks)
-    _save(found, out, job.as_json)
+    job.answer(views.tracks(found), document)
+    if out:
+        _save(found.tables, out, job.as_json)
 
 
 @app.command()
@@ -104,19 +106,23 @@ def incidents(
     Example: twin records incidents my-chain notes.csv --out incidents
     """
     import logbooks
+    from dashboard.views import logbooks as views
 
-    model, options = _begin(path, out), dict[str, Any](job.spelling)
-    options |= {"gap": gap, "word_vectors": word_vectors, "sentence_model": sentence_model}
+    model = _load_model(path, out)
     with progress_bar("Reading") as progress:
-        found = logbooks.incidents(model, file, progress=progress, **options)
-    alike = (
-        {"terms": found.corpus.similar_words(like).reset_index(), "similar": found.similar(like)}
-        if like
-        else {}
-    )
-    tables = {"proposals": found.proposals, "accuracy": found.accuracy, **alike}
-    document = {"incidents": len(found.incidents)} | {
-        name: records(each) for name, each in tables.items()
-    }
-    job.conclude(found, document, lambda _: views.show_incidents(found, alike))
-    _save(found, out, job.as_json)
+        found = logbooks.incidents(
+            model,
+            file,
+            gap=gap,
+            word_vectors=word_vectors,
+            sentence_model=sentence_model,
+            progress=progress,
+            **job.spelling,
+        )
+    document = {"incidents": len(found.incidents), **tables(found, "proposals", "accuracy")}
+    if like and job.as_json:
+        document["terms"] = records(found.corpus.similar_words(like).reset_index())
+        document["similar"] = records(found.similar(like))
+    job.answer(views.incidents(found, like), document)
+    if out:
+        _save(found.tables, out, job.as_json)

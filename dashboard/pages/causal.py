@@ -7,72 +7,85 @@ from dash import Dash
 
 import analytics
 import twin
-from dashboard.pages import parts, sources
+from dashboard import fields
+from dashboard.pages import parts, pickers, sources
+from dashboard.views import Findings
+from dashboard.views.analysis import causal
 from dashboard.workspace import Workspace
 from twin import toolkit
 
 TITLE = "Causal"
-_FIELDS = ("outcome", "treatment", "covariates", "cluster", "by", "goal", "cost", "lonely")
+_FORM = sources.AnalysisForm(
+    "causal",
+    {
+        "sheet": pickers.SOURCE_LABEL,
+        "outcome": "Outcome",
+        "treatment": "Treatment",
+        "covariates": "Adjust for, or a graph",
+        "graph": "Adjust for, or a graph",
+        "cluster": "Clustered by",
+        "by": "Effects by",
+        "goal": "Learn a policy for",
+        "cost": "A treatment costs",
+        "trim": fields.LABELS["trim"],
+    },
+)
+_FIELDS = ("outcome", "treatment", "covariates", "cluster", "by", "goal", "cost", "trim")
+_GOALS = [("none", "Nothing"), ("most", "The most"), ("least", "The least")]
+_WITHOUT_OVERLAP = [("refuse", "Refuse"), ("trim", fields.CHOICES["trim", True])]
 
 
 def layout(workspace: Workspace) -> list[Any]:
-    return sources.page(
+    """The page."""
+    return _FORM.page(
         workspace,
-        "causal",
         "what a treatment does",
-        parts.text("causal-outcome", "Outcome"),
-        parts.text("causal-treatment", "Treatment"),
-        parts.text(
-            "causal-covariates",
-            "Adjust for, or a graph",
-            hint="All others; a, b; or a -> b",
-            width=250,
-        ),
-        parts.text("causal-cluster", "Clustered by", hint="Nothing"),
-        parts.text("causal-by", "Effects by", hint="Nothing"),
-        parts.select(
-            "causal-goal",
-            "Learn a policy for",
-            [("none", "Nothing"), ("most", "The most"), ("least", "The least")],
-            "none",
-            140,
-        ),
-        parts.text("causal-cost", "A treatment costs", "0", width=150),
-        parts.select(
-            "causal-lonely",
-            "Without overlap",
-            [("refuse", "Refuse"), ("trim", "Trim")],
-            "refuse",
-            130,
-        ),
+        _FORM.text("outcome"),
+        _FORM.text("treatment"),
+        _FORM.text("covariates", hint="All others; a, b; or a -> b", width=250),
+        _FORM.text("cluster", hint="Nothing"),
+        _FORM.text("by", hint="Nothing"),
+        parts.select("causal-goal", _FORM.labels["goal"], _GOALS, "none", 140),
+        _FORM.text("cost", "0", width=150),
+        parts.select("causal-trim", _FORM.labels["trim"], _WITHOUT_OVERLAP, "refuse", 130),
         dmc.Button("Estimate", id="run-causal"),
         files_first=True,
     )
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
-    @sources.answering(app, workspace, "causal", "run-causal", *_FIELDS)
-    def estimate(source: sources.Source, *texts: str | None) -> Any:
-        outcome, treatment, adjusted, cluster, by, goal, cost, lonely = texts
-        if not (outcome and treatment and (adjusted or isinstance(source, sources.File))):
+    """Adds the page's callbacks."""
+
+    @_FORM.answering(app, workspace, "run-causal", *_FIELDS)
+    def estimate(source: pickers.Source, *texts: str | None) -> Findings:
+        outcome, treatment, adjusted, cluster, by, goal, cost, trim = texts
+        are_results = isinstance(source, pickers.ChosenScenario)
+        if not (outcome and treatment) or (are_results and not adjusted):
             raise twin.InputError(
                 "Name the outcome and the treatment; and for results, what to adjust for."
             )
-        graph = adjusted if adjusted and "->" in adjusted else None
+        if are_results:
+            cluster = cluster or "replication"
+        covariates, graph = _adjustment(adjusted)
         effects = analytics.causal(
-            sources.table(source, outcome, treatment, is_loose=True),
+            source.table(outcome, treatment, is_loose=True),
             outcome,
             treatment,
-            sources.names(adjusted) if adjusted and not graph else None,
+            covariates,
             graph=graph,
-            cluster=cluster or (None if isinstance(source, sources.File) else "replication"),
-            trim=lonely == "trim",
+            cluster=cluster,
+            trim=trim == "trim",
             progress=workspace.report,
         )
-        return analytics.Inquiry.of(
-            effects,
-            sources.names(by),
-            (),
-            None if goal == "none" else goal,
-            toolkit.read_number(cost or "0"),
-        )
+        policy = None if goal == "none" else goal
+        price = toolkit.read_number(cost or "0")
+        return causal.inquiry(analytics.Inquiry.of(effects, sources.names(by), (), policy, price))
+
+
+def _adjustment(text: str | None) -> tuple[list[str] | None, str | None]:
+    """The covariates or the graph that the field holds."""
+    if not text:
+        return None, None
+    if "->" in text:
+        return None, text
+    return sources.names(text), None

@@ -7,31 +7,39 @@ from dash import Dash
 
 import analytics
 import scenarios
-from dashboard.pages import parts, sources
+from dashboard.pages import pickers, sources
+from dashboard.views import Findings
+from dashboard.views.analysis import explanation
 from dashboard.workspace import Workspace
 
 TITLE = "Explain"
+_FORM = sources.AnalysisForm(
+    "explain",
+    {"sheet": pickers.SOURCE_LABEL, "kpi": "KPI", "time": "A file's dates", "change": "Changed on"},
+)
 
 
 def layout(workspace: Workspace) -> list[Any]:
-    return sources.page(
+    """The page."""
+    return _FORM.page(
         workspace,
-        "explain",
         "which subgroups are behind a change",
-        parts.text("explain-kpi", "KPI", "fill_rate"),
-        parts.text("explain-time", "A file's dates", "date"),
-        parts.text("explain-change", "Changed on", hint="Find it"),
+        _FORM.text("kpi", "fill_rate"),
+        _FORM.text("time", "date"),
+        _FORM.text("change", hint="Find it"),
         dmc.Button("Explain", id="run-explain"),
     )
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
-    @sources.answering(app, workspace, "explain", "run-explain", "kpi", "time", "change")
+    """Adds the page's callbacks."""
+
+    @_FORM.answering(app, workspace, "run-explain", "kpi", "time", "change")
     def explain(
-        source: sources.Source, kpi: str | None, time: str | None, change: str | None
-    ) -> Any:
-        if isinstance(source, sources.File):
-            return analytics.explain(
-                sources.table(source, kpi, time), kpi or "", time or "date", change
-            )
-        return scenarios.explain(source[0], kpi or "fill_rate", change, source[1])
+        source: pickers.Source, kpi: str | None, time: str | None, change: str | None
+    ) -> Findings:
+        if isinstance(source, pickers.ChosenFile):
+            found = analytics.explain(source.table(kpi, time), kpi or "", time or "date", change)
+        else:
+            found = scenarios.explain(source.results, kpi or "fill_rate", change, source.scenario)
+        return explanation.findings(found)

@@ -1,4 +1,4 @@
-"""The part of the Inputs page that reads company exports: past values, past demand and snapshots."""
+"""The part of the Inputs page that reads company exports: past values, demand and snapshots."""
 
 import tempfile
 from typing import Any
@@ -7,23 +7,79 @@ import dash_mantine_components as dmc
 from dash import Dash
 
 import twin
-from dashboard.pages import parts, sources
-from dashboard.views import inputs
+from dashboard.fields import CHOICES, LABELS
+from dashboard.pages import parts, pickers, reading, sources
+from dashboard.views import Findings, demand, fits, sync
 from dashboard.workspace import Workspace
 from twin import toolkit
 
-_SIGNS = [
-    ("shown", "As the file shows"),
-    ("positive", "The positive rows"),
-    ("negative", "The negative rows"),
-]
+_EXPORT = sources.AnalysisForm(
+    "export",
+    {
+        "sheet": LABELS["sheet"],
+        "column": "Column to fit",
+        "since": "Days since",
+        "by": "By",
+        "sign": LABELS["sign"],
+        "count": LABELS["count"],
+        "skip": LABELS["skip"],
+    },
+)
+_SYNC = sources.AnalysisForm("sync", {"sign": LABELS["sign"]})
+_SIGNS = {sign: CHOICES["sign", sign] for sign in ("positive", "negative")}
+
+
+def forms(workspace: Workspace) -> list[Any]:
+    """Those for which the folder has files."""
+    content = []
+    files = workspace.root.data_files()
+    if files:
+        content += _export_form(workspace, files)
+    model = workspace.desk.source
+    snapshots = workspace.root.snapshots(model) if model else []
+    if snapshots:
+        content += _sync_form(workspace, snapshots, has_progress=not files)
+    return content
+
+
+def _export_form(workspace: Workspace, files: list[str]) -> list[Any]:
+    form = parts.form(
+        "Read an export",
+        "Fit a distribution to a column, or find the pattern of demand.",
+        pickers.file_picker(workspace, _EXPORT.picker, LABELS["sheet"], files),
+        _EXPORT.text("column", width=120),
+        _EXPORT.text("since", hint="A date column", width=120),
+        _EXPORT.text("by", hint="Columns", width=120),
+        dmc.Button("Fit", id="run-fit"),
+        dmc.Button("Read as demand", id="run-demand", variant="default"),
+    )
+    ways_to_count = [*_SIGNS.items(), ("count", CHOICES["count", True])]
+    more_reading = [
+        reading.select("export-counted", LABELS["sign"], ways_to_count, 190),
+        _EXPORT.text("skip", hint="Columns"),
+    ]
+    return [form, *_EXPORT.answer_place(more_reading=more_reading)]
+
+
+def _sync_form(workspace: Workspace, snapshots: list[str], has_progress: bool) -> list[Any]:
+    form = parts.form(
+        "Start from today's state",
+        "This saves a new version beside the model.",
+        pickers.file_picker(workspace, _SYNC.picker, "Snapshot", snapshots, by_sheet=False),
+        parts.text("sync-date", "Taken on", hint="Today"),
+        dmc.Button("Sync", id="run-sync"),
+    )
+    sign = reading.select("sync-sign", LABELS["sign"], list(_SIGNS.items()), 190)
+    return [form, *_SYNC.answer_place(more_reading=[sign], has_progress=has_progress)]
 
 
 def _sign(chosen: str | None) -> str | None:
-    return chosen if chosen in ("positive", "negative") else None
+    return chosen if chosen in _SIGNS else None
 
 
-def _demand(file: sources.File, counted: str | None, skip: str | None) -> twin.DemandHistory:
+def _read_demand(
+    file: pickers.ChosenFile, counted: str | None, skip: str | None
+) -> twin.DemandHistory:
     return twin.read_demand(
         file.path,
         count=counted == "count",
@@ -33,121 +89,65 @@ def _demand(file: sources.File, counted: str | None, skip: str | None) -> twin.D
     )
 
 
-def forms(workspace: Workspace) -> list[Any]:
-    content = []
-    if files := workspace.root.data_files():
-        reading = (
-            sources.file_picker(workspace, "export-source", "File", files),
-            parts.text("export-column", "Column to fit", width=120),
-            parts.text("export-since", "Days since", hint="A date column", width=120),
-            parts.text("export-by", "By", hint="Columns", width=120),
-            dmc.Button("Fit", id="run-fit"),
-            dmc.Button("Read as demand", id="run-demand", variant="default"),
+def _start_model(workspace: Workspace, history: twin.DemandHistory, name: str) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = twin.write_starter(history, scratch)
+        files = {each.name: each.read_bytes() for each in folder.iterdir()}
+    workspace.replace_model(workspace.desk.adopt, files, name)
+    parts.notify("Started a model. Its supplier and stocks are made up: put in your own.")
+    parts.refresh()
+
+
+def _sync(
+    workspace: Workspace, snapshot: pickers.ChosenFile, date: str | None, sign: str | None
+) -> twin.Synced:
+    model = workspace.desk.source
+    if model is None or workspace.desk.has_changes:
+        raise twin.InputError("Save the model first.")
+    if model == workspace.root.path:
+        raise twin.InputError(
+            "Versions are saved beside the model. Start the dashboard on the folder above it."
         )
-        content += [
-            parts.form(
-                "Read an export",
-                "Fit a distribution to a column, or find the pattern of demand.",
-                *reading,
-            ),
-            *sources.answer_place(
-                "export",
-                [],
-                parts.select(
-                    "export-counted",
-                    "Demand is (--sign, --count)",
-                    [*_SIGNS, ("count", "One unit a row")],
-                    "shown",
-                    190,
-                ),
-                parts.text("export-skip", "Pass over (--skip)", hint="Columns"),
-            ),
-        ]
-    if workspace.desk.source and (snapshots := workspace.root.snapshots(workspace.desk.source)):
-        syncing = (
-            sources.file_picker(workspace, "sync-source", "Snapshot", snapshots, by_sheet=False),
-            parts.text("sync-date", "Taken on", hint="Today"),
-            dmc.Button("Sync", id="run-sync"),
-        )
-        content += [
-            parts.form(
-                "Start from today's state", "This saves a new version beside the model.", *syncing
-            ),
-            *sources.answer_place(
-                "sync",
-                [],
-                parts.select("sync-sign", "Demand is (--sign)", _SIGNS, "shown", 190),
-                has_progress=not files,
-            ),
-        ]
-    return content
+    versions = workspace.root.inside(toolkit.versions_folder(model), "**/*")
+    spelling = snapshot.spelling
+    return twin.sync(
+        model,
+        snapshot.path,
+        date,
+        versions,
+        spelling["day_first"],
+        decimal=spelling["decimal"],
+        columns=spelling["columns"],
+        sign=_sign(sign),
+    )
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
-    sources.forget_answers(app, "export-source", "export", "export-counted")
-    sources.forget_answers(app, "sync-source", "sync", "sync-sign")
+    """Adds the forms' callbacks."""
+    reading.reset_with(app, _EXPORT.picker, _EXPORT.key, "export-counted")
+    reading.reset_with(app, _SYNC.picker, _SYNC.key, "sync-sign")
 
-    @sources.answering(app, workspace, "export", "run-fit", "column", "since", "by")
-    def fit(file: sources.File, column: str | None, since: str | None, by: str | None) -> Any:
+    @_EXPORT.answering(app, workspace, "run-fit", "column", "since", "by")
+    def fit(
+        file: pickers.ChosenFile, column: str | None, since: str | None, by: str | None
+    ) -> Findings:
         found = twin.fit(file.path, column, since=since, by=sources.names(by), **file.spelling)
-        left_out = [parts.banner(f"Left out: {line}.") for line in found.left_out.lines()]
-        return [*left_out, parts.views(workspace, inputs.fitted(found))]
+        return fits.findings(found)
 
-    @sources.answering(app, workspace, "export", "run-demand", "counted", "skip")
-    def read_demand(file: sources.File, counted: str | None, skip: str | None) -> Any:
-        history = _demand(file, counted, skip)
-        return [
-            *(parts.banner(f"Left out: {line}.") for line in history.left_out.lines()),
-            *(
-                parts.banner(f"{problem[:1].upper()}{problem[1:]}. {remedy}.")
-                for problem, remedy in history.doubts()
-            ),
-            parts.views(workspace, inputs.demand(history)),
-            parts.controls(dmc.Button("Start a model with it", id="start-model", variant="light")),
-        ]
+    @_EXPORT.answering(app, workspace, "run-demand", "counted", "skip")
+    def read_demand(file: pickers.ChosenFile, counted: str | None, skip: str | None) -> list[Any]:
+        found = demand.findings(_read_demand(file, counted, skip))
+        button = dmc.Button("Start a model with it", id="start-model", variant="light")
+        return [*parts.findings(workspace, found), parts.controls(button)]
 
-    @parts.on_click(
-        app,
-        "start-model",
-        "export-source",
-        "export-counted",
-        "export-skip",
-        *sources.reading_fields("export"),
-    )
-    def start_model(chosen: str, counted: str, skip: str, *reading: str) -> None:
-        file = sources.opened_file(workspace, chosen, *reading)
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = twin.write_starter(_demand(file, counted, skip), scratch)
-            files = {each.name: each.read_bytes() for each in folder.iterdir()}
-        workspace.replace_model(workspace.desk.adopt, files, f"{file.path.stem}-chain")
-        parts.notify("Started a model. Its supplier and stocks are made up: put in your own.")
-        parts.refresh()
+    demand_fields = [_EXPORT.picker, "export-counted", "export-skip"]
 
-    @sources.answering(app, workspace, "sync", "run-sync", "date", "sign")
-    def sync(snapshot: sources.File, date: str | None, sign: str | None) -> Any:
-        if (source := workspace.desk.source) is None or workspace.desk.has_changes:
-            raise twin.InputError("Save the model first.")
-        if source == workspace.root.path:
-            raise twin.InputError(
-                "Versions are saved beside the model. Start the dashboard on the folder above it."
-            )
-        versions = workspace.root.inside(toolkit.versions_folder(source), "**/*")
-        how = snapshot.spelling
-        synced = twin.sync(
-            source,
-            snapshot.path,
-            date,
-            versions,
-            how["day_first"],
-            decimal=how["decimal"],
-            columns=how["columns"],
-            sign=_sign(sign),
-        )
-        name = workspace.root.name(synced.folder)
-        return [
-            *(parts.banner(str(each)) for each in synced.warnings[:20]),
-            parts.headline(
-                f"Saved as {name}." if synced.is_new else f"Nothing has changed since {name}."
-            ),
-            parts.views(workspace, inputs.changes(synced) * synced.is_new),
-        ]
+    @parts.on_click(app, "start-model", *demand_fields, *reading.field_ids(_EXPORT.key))
+    def start_model(chosen: str, counted: str, skip: str, *how_to_read: str) -> None:
+        file = pickers.open_file(workspace, chosen, reading.spelling(*how_to_read))
+        _start_model(workspace, _read_demand(file, counted, skip), f"{file.path.stem}-chain")
+
+    @_SYNC.answering(app, workspace, "run-sync", "date", "sign")
+    def save_version(snapshot: pickers.ChosenFile, date: str | None, sign: str | None) -> Findings:
+        synced = _sync(workspace, snapshot, date, sign)
+        return sync.findings(synced, workspace.root.name(synced.folder))

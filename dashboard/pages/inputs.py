@@ -6,116 +6,110 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, html
 
 import twin
-from dashboard.pages import choice, exports, parts, sources
+from dashboard.pages import choice, exports, parts, reading
 from dashboard.views import inputs
 from dashboard.workspace import Request, Workspace
 
 TITLE = "Inputs"
-_NONE = "-"
-
-
-def _sources(model: twin.Model) -> dict[str, tuple[twin.Input, str]]:
-    return {
-        f"{each.label}: {name}": (each, name)
-        for each in model.network.inputs
-        for name in each.groups
-    }
-
-
-def _forms(workspace: Workspace) -> list[Any]:
-    files = workspace.root.data_files()
-    return [
-        parts.form(
-            "Check the model",
-            "Hold it against a file of real KPIs, or see how much its answers depend on having so little data.",
-            parts.select(
-                "actual-file", "Real KPIs", files, None, 220, placeholder="A file in this folder"
-            ),
-            parts.select(
-                "orders-file",
-                "Recorded orders",
-                [(_NONE, "The model's own demand"), *files],
-                _NONE,
-                220,
-            ),
-            parts.replications("validation-replications"),
-            dmc.Button("Validate", id="run-validation"),
-            dmc.Button(
-                "Measure input uncertainty",
-                id="run-uncertainty",
-                variant="default",
-                disabled=not workspace.model().network.inputs,
-            ),
-            dmc.Button("Suggest a warm-up", id="run-warmup", variant="default"),
-        ),
-        sources.how_to_read("validation"),
-    ]
-
-
-def _fits(workspace: Workspace) -> list[Any]:
-    model = workspace.model()
-    if not (known := _sources(model)):
-        example = "Add a table of past values, and write a cell such as fit(receipts.days) or resample(sales.quantity)."
-        return [
-            parts.headline("No input comes from a history yet."),
-            html.P(example, className="note"),
-        ]
-    first, table = next(iter(known)), model.inputs()
-    return [
-        parts.controls(parts.select("input", "Input", known, first, 620)),
-        parts.headline(inputs.headline(table)),
-        html.Div(parts.views(workspace, inputs.one_input(*known[first])), id="fit"),
-        parts.views(workspace, [inputs.all_inputs(table)]),
-    ]
+_NO_FILE = "-"
 
 
 def layout(workspace: Workspace) -> list[Any]:
+    """The page."""
     views = {
         "validation": inputs.validation,
         "uncertainty": inputs.uncertainty,
         "warm-up": inputs.warmup,
     }
-    obstacle, studies = choice.needs_model(workspace), choice.findings(workspace, views)
-    own = (studies or obstacle) if obstacle else [*_fits(workspace), *studies, *_forms(workspace)]
-    return [*own, *exports.forms(workspace)]
+    studies = choice.findings(workspace, views)
+    if obstacle := choice.needs_model(workspace):
+        content = studies or obstacle
+    else:
+        content = [*_fits(workspace), *studies, *_checks(workspace)]
+    return [*content, *exports.forms(workspace)]
+
+
+def _groups(model: twin.Model) -> dict[str, tuple[twin.Input, str]]:
+    """Each group of each cell that uses a history, by its name in the picker."""
+    groups = {}
+    for cell in model.network.inputs:
+        for name in cell.groups:
+            groups[f"{cell.label}: {name}"] = cell, name
+    return groups
+
+
+def _fits(workspace: Workspace) -> list[Any]:
+    model = workspace.model()
+    found = inputs.findings(model.inputs())
+    groups = _groups(model)
+    if not groups:
+        advice = (
+            "Add a table of past values, "
+            "and write a cell such as fit(receipts.days) or resample(sales.quantity)."
+        )
+        return [parts.headline(found.headline), html.P(advice, className="note")]
+    first = next(iter(groups))
+    chosen = parts.views(workspace, inputs.one_input(*groups[first]))
+    return [
+        parts.controls(parts.select("input", "Input", groups, first, 620)),
+        parts.headline(found.headline),
+        html.Div(chosen, id="fit"),
+        parts.views(workspace, found.views),
+    ]
+
+
+def _checks(workspace: Workspace) -> list[Any]:
+    files = workspace.root.data_files()
+    order_files: list[str | tuple[str, str]] = [(_NO_FILE, "The model's own demand"), *files]
+    has_histories = bool(workspace.model().network.inputs)
+    form = parts.form(
+        "Check the model",
+        "Hold it against a file of real KPIs, "
+        "or see how much its answers depend on having so little data.",
+        parts.select(
+            "actual-file", "Real KPIs", files, None, 220, placeholder="A file in this folder"
+        ),
+        parts.select("orders-file", "Recorded orders", order_files, _NO_FILE, 220),
+        parts.replications("validation-replications"),
+        dmc.Button("Validate", id="run-validation"),
+        dmc.Button(
+            "Measure input uncertainty",
+            id="run-uncertainty",
+            variant="default",
+            disabled=not has_histories,
+        ),
+        dmc.Button("Suggest a warm-up", id="run-warmup", variant="default"),
+    )
+    return [form, reading.panel("validation")]
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
+    """Adds the page's callbacks."""
     exports.connect(app, workspace)
-    sources.forget_answers(app, "actual-file", "validation")
+    reading.reset_with(app, "actual-file", "validation")
 
     @app.callback(Output("fit", "children"), Input("input", "value"), prevent_initial_call=True)
     def show_input(name: str) -> Any:
-        if (source := _sources(workspace.model()).get(name)) is None:
+        group = _groups(workspace.model()).get(name)
+        if group is None:
             raise twin.InputError("The model has changed. Reload the page.")
-        return parts.views(workspace, inputs.one_input(*source))
+        return parts.views(workspace, inputs.one_input(*group))
 
-    @parts.on_click(
-        app,
-        "run-validation",
-        "actual-file",
-        "orders-file",
-        "validation-replications",
-        *sources.reading_fields("validation"),
-    )
-    def validate(actual: str | None, orders: str, count: object, *reading: str) -> None:
+    validation_fields = ["actual-file", "orders-file", "validation-replications"]
+
+    @parts.on_click(app, "run-validation", *validation_fields, *reading.field_ids("validation"))
+    def validate(actual: str | None, orders: str, count: object, *how_to_read: str) -> None:
         if not actual:
             raise twin.InputError(
-                "Choose a file of real KPIs. It must lie in the folder that the dashboard was started on."
+                "Choose a file of real KPIs. "
+                "It must lie in the folder that the dashboard was started on."
             )
-        files = {"actual": actual} | ({} if orders == _NONE else {"orders": orders})
-        options: dict[str, Any] = {
-            name: str(workspace.root.inside(file)) for name, file in files.items()
-        }
-        options["spelling"] = sources.read_spelling(*reading)
-        parts.start(
-            workspace,
-            Request(
-                "The validation",
-                "validate",
-                options | {"replications": parts.read_replications(count)},
-            ),
-        )
+        options: dict[str, Any] = {"actual": str(workspace.root.inside(actual))}
+        if orders != _NO_FILE:
+            options["orders"] = str(workspace.root.inside(orders))
+        options["spelling"] = reading.spelling(*how_to_read)
+        options["replications"] = parts.read_replications(count)
+        parts.start(workspace, Request("The validation", "validate", options))
 
     @parts.on_click(app, "run-uncertainty")
     def measure() -> None:
@@ -123,7 +117,5 @@ def connect(app: Dash, workspace: Workspace) -> None:
 
     @parts.on_click(app, "run-warmup", "validation-replications")
     def suggest(count: object) -> None:
-        parts.start(
-            workspace,
-            Request("The study", "warmup", {"replications": parts.read_replications(count)}),
-        )
+        options = {"replications": parts.read_replications(count)}
+        parts.start(workspace, Request("The study", "warmup", options))

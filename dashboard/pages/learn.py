@@ -7,58 +7,62 @@ from dash import Dash
 
 import analytics
 import twin
-from dashboard.pages import parts, sources
+from dashboard.pages import parts, pickers, sources
+from dashboard.views import Findings
+from dashboard.views.analysis import learning, regression
 from dashboard.workspace import Workspace
 from twin import toolkit
 
 TITLE = "Learn"
+_FORM = sources.AnalysisForm(
+    "learn",
+    {"sheet": pickers.SOURCE_LABEL, "target": "Column, or formula", "rows": "Synthetic rows"},
+)
 
 
 def layout(workspace: Workspace) -> list[Any]:
-    return sources.page(
+    """The page."""
+    return _FORM.page(
         workspace,
-        "learn",
         "what a column depends on",
-        parts.text("learn-target", "Column, or formula", hint="late, or late ~ mode", width=190),
+        _FORM.text("target", hint="late, or late ~ mode", width=190),
         dmc.Button("Regress", id="run-regress"),
         dmc.Button("Train a net", id="run-net", variant="default"),
         dmc.Button("Test for luck", id="run-shuffle", variant="default"),
         parts.gap(),
-        parts.text("learn-rows", "Synthetic rows", hint="As many", width=120),
+        _FORM.text("rows", hint="As many", width=120),
         dmc.Button("Synthesize", id="run-synthesize", variant="default"),
         files_first=True,
     )
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
-    @sources.answering(app, workspace, "learn", "run-regress", "target")
-    def regress(source: sources.Source, target: str | None) -> Any:
+    """Adds the page's callbacks."""
+
+    @_FORM.answering(app, workspace, "run-regress", "target")
+    def regress(source: pickers.Source, target: str | None) -> Findings:
         if not target:
             raise twin.InputError(
                 "Name a column, or write a formula such as late ~ mode + log(weight)."
             )
-        return analytics.advise(
-            sources.table(source, target), target if "~" in target else f"`{target}` ~ ."
-        )
+        formula = target if "~" in target else f"`{target}` ~ ."
+        return regression.advised(analytics.advise(source.table(target), formula))
 
-    @sources.answering(app, workspace, "learn", "run-shuffle", "target")
-    def shuffle(source: sources.Source, target: str | None) -> Any:
-        return analytics.shuffle_target(
-            sources.table(source, target), target or "", progress=workspace.report
-        )
+    @_FORM.answering(app, workspace, "run-shuffle", "target")
+    def shuffle(source: pickers.Source, target: str | None) -> Findings:
+        table = source.table(target)
+        found = analytics.shuffle_target(table, target or "", progress=workspace.report)
+        return learning.shuffled(found)
 
-    @sources.answering(app, workspace, "learn", "run-net", "target")
-    def train(source: sources.Source, target: str | None) -> Any:
-        return analytics.train_net(
-            sources.table(source, target, is_loose=True), target or "", progress=workspace.report
-        )
+    @_FORM.answering(app, workspace, "run-net", "target")
+    def train(source: pickers.Source, target: str | None) -> Findings:
+        table = source.table(target, is_loose=True)
+        found = analytics.train_net(table, target or "", progress=workspace.report)
+        return learning.net(found)
 
-    @sources.answering(app, workspace, "learn", "run-synthesize", "target", "rows")
-    def synthesize(source: sources.Source, target: str | None, rows: str | None) -> Any:
+    @_FORM.answering(app, workspace, "run-synthesize", "target", "rows")
+    def synthesize(source: pickers.Source, target: str | None, rows: str | None) -> Findings:
         count = int(toolkit.read_number(rows)) if rows else None
-        return analytics.synthesize(
-            sources.table(source, target, is_loose=True),
-            count,
-            target=target,
-            progress=workspace.report,
-        )
+        table = source.table(target, is_loose=True)
+        found = analytics.synthesize(table, count, target=target, progress=workspace.report)
+        return learning.synthesis(found)

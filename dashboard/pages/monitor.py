@@ -7,37 +7,55 @@ from dash import Dash
 
 import analytics
 import scenarios
-from dashboard.pages import parts, sources
+from dashboard.pages import pickers, sources
+from dashboard.views import Findings
+from dashboard.views.analysis import learning, monitoring
 from dashboard.workspace import Workspace
 
 TITLE = "Monitor"
+_FORM = sources.AnalysisForm(
+    "monitor",
+    {
+        "sheet": pickers.SOURCE_LABEL,
+        "kpis": "KPIs, with commas",
+        "target": "KPIs, with commas",
+        "time": "A file's dates",
+        "until": "Fit until",
+    },
+)
 
 
 def layout(workspace: Workspace) -> list[Any]:
-    return sources.page(
+    """The page."""
+    return _FORM.page(
         workspace,
-        "monitor",
         "outliers, level shifts and early warnings",
-        parts.text("monitor-kpis", "KPIs, with commas", "fill_rate", width=190),
-        parts.text("monitor-time", "A file's dates", "date"),
-        parts.text("monitor-until", "Fit until", hint="Half way", width=120),
+        _FORM.text("kpis", "fill_rate", width=190),
+        _FORM.text("time", "date"),
+        _FORM.text("until", hint="Half way", width=120),
         dmc.Button("Watch", id="run-monitor"),
         dmc.Button("Learn an early warning", id="run-warning", variant="default"),
     )
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
-    @sources.answering(app, workspace, "monitor", "run-monitor", "kpis", "time", "until")
-    def watch(source: sources.Source, kpis: str | None, time: str | None, until: str | None) -> Any:
-        names = sources.names(kpis) or [""]
-        if isinstance(source, sources.File):
-            return analytics.monitor(sources.table(source, *names, time), names, time, until)[1]
-        return scenarios.monitor(source[0], names, source[1], until)[1]
+    """Adds the page's callbacks."""
 
-    @sources.answering(app, workspace, "monitor", "run-warning", "kpis", "time")
-    def warn(source: sources.Source, target: str | None, time: str | None) -> Any:
-        return (
-            analytics.classify(sources.table(source, target), target or "", time=time)
-            if isinstance(source, sources.File)
-            else scenarios.early_warning(*source)
-        )
+    @_FORM.answering(app, workspace, "run-monitor", "kpis", "time", "until")
+    def watch(
+        source: pickers.Source, kpis: str | None, time: str | None, until: str | None
+    ) -> Findings:
+        names = sources.names(kpis) or [""]
+        if isinstance(source, pickers.ChosenFile):
+            _, scores = analytics.monitor(source.table(*names, time), names, time, until)
+        else:
+            _, scores = scenarios.monitor(source.results, names, source.scenario, until)
+        return monitoring.scores(scores)
+
+    @_FORM.answering(app, workspace, "run-warning", "kpis", "time")
+    def warn(source: pickers.Source, target: str | None, time: str | None) -> Findings:
+        if isinstance(source, pickers.ChosenFile):
+            found = analytics.classify(source.table(target), target or "", time=time)
+        else:
+            found = scenarios.early_warning(source.results, source.scenario)
+        return learning.classification(found)

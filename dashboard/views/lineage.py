@@ -1,79 +1,142 @@
-"""Which tables feed which steps and results, as one graph."""
+"""Which files feed which steps and results, and what is out of date."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
-from dashboard import figures
-from dashboard.views.view import Listing, View
+from dashboard import words
+from dashboard.views import Columns, Findings, Listing, View, figures
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 MOST_NODES = 300
+MOST_RESULTS = 30
+
+Namer = Callable[[Path], str]
+"""Spells a path as the reader knows it."""
+_Key = int | Path
+"""A step's row, or a file."""
+
+_STEPS: Columns = {
+    "Flow": lambda row: row.flow,
+    "Step": lambda row: row.step,
+    "State": lambda row: "stale" if row.stale else "up to date",
+    "Because": lambda row: row.reason,
+    "Made": lambda row: row.made,
+}
+_RUN: Columns = {
+    "Step": lambda row: row.step,
+    "State": lambda row: f"ran in {row.seconds:.1f} s" if row.ran else "up to date",
+    "Because": lambda row: row.reason,
+}
+_RESULTS: Columns = {
+    "Results": lambda row: row.results,
+    "Made from": lambda row: row.tables,
+    "Differs from the open model in": lambda row: row.changed,
+}
 
 
-def graph(steps: pd.DataFrame, named: Callable[[Path], str]) -> View:
+class _Node(NamedTuple):
+    label: str
+    note: str
+    is_step: bool
+    stale: bool
+
+
+def status(steps: pd.DataFrame, named: Namer) -> Findings:
     """From `flows.lineage`."""
-    nodes, links = dict[object, tuple[str, str, bool, bool]](), list[tuple[object, object]]()
-    for row in steps.itertuples():
-        nodes[row.Index] = (
-            row.step,
-            f"{named(row.flow)}: {row.reason or 'up to date'}",
-            True,
-            row.stale,
-        )
-        nodes |= {path: (path.name, named(path), False, row.stale) for path in row.outputs}
-        links += [(row.Index, path) for path in row.outputs]
-    made = [path for paths in steps.outputs for path in paths]
-    for row in steps.itertuples():
-        for path in row.inputs:
-            source = next((each for each in made if path.is_relative_to(each)), path)
-            nodes.setdefault(source, (path.name, named(path), False, False))
-            links += [
-                (source, row.Index),
-                *((each, path) for each in made if each.parent == path and each.suffix),
-            ]
-    places = {key: place for place, key in enumerate(list(nodes)[:MOST_NODES])}
-    picture = figures.lineage(
-        pd.DataFrame([nodes[key] for key in places], columns=["label", "note", "is_step", "stale"]),
-        pd.DataFrame(
-            [(places[a], places[b]) for a, b in links if a in places and b in places],
-            columns=["source", "target"],
-        ),
+    stale = steps[steps.stale]
+    headline = "Every step is up to date."
+    if len(stale):
+        headline = f"The step {stale.step.iloc[0]} is stale: {stale.reason.iloc[0]}."
+    graph = View(
+        "What feeds what",
+        "",
+        draw=lambda: _graph(steps, named),
+        caption="Squares are steps, and dots are files or folders.",
     )
-    return View("What feeds what", "Squares are steps, and dots are files or folders.", picture)
+    return Findings("Lineage", headline, [graph, _steps(steps, named)])
 
 
-def listing(steps: pd.DataFrame, named: Callable[[Path], str]) -> View:
-    paths = {
-        side: steps[side].map(lambda each: ", ".join(map(named, each)))
-        for side in ("inputs", "outputs")
-    }
-    table = steps.assign(flow=steps.flow.map(named), **paths).drop(columns="after")
-    columns = {
-        "Flow": lambda row: row.flow,
-        "Step": lambda row: row.step,
-        "Stale, because": lambda row: row.reason,
-        "Made": lambda row: row.made,
-    }
+def run(steps: pd.DataFrame) -> Findings:
+    """From `flows.run`."""
+    warnings = []
+    for row in steps.itertuples():
+        warnings += [f"{row.step}: {warning}" for warning in row.warnings]
+    listing = Listing.of(steps, _RUN, left=3, most=len(steps))
+    view = View("This run", "", listing=listing, wide=True)
+    ran = f"Ran {steps.ran.sum():,} of {words.count(len(steps), 'step')}."
+    return Findings("Flow", f"{ran} Every step is up to date.", [view], warnings)
+
+
+def _steps(steps: pd.DataFrame, named: Namer) -> View:
+    def listed(paths: list[Path]) -> str:
+        return ", ".join(map(named, paths))
+
+    table = steps.drop(columns="after").assign(
+        flow=steps.flow.map(named),
+        inputs=steps.inputs.map(listed),
+        outputs=steps.outputs.map(listed),
+    )
     return View(
         "Steps",
         f"{steps.stale.sum():,} of {len(steps):,} are stale.",
-        None,
-        Listing.of(table, columns, 4, 40),
-        table,
+        listing=Listing.of(table, _STEPS, left=len(_STEPS), most=len(table)),
+        data=table,
     )
 
 
-def results(changes: Mapping[str, tuple[list[str], list[str]]]) -> View:
-    """For each folder: the tables that it was made from, and those of them that differ in the open model."""
-    table = pd.DataFrame(
-        [(name, *map(", ".join, each)) for name, each in changes.items()],
-        columns=["results", "tables", "changed"],
+def _graph(steps: pd.DataFrame, named: Namer) -> "Figure":
+    nodes: dict[_Key, _Node] = {}
+    links: list[tuple[_Key, _Key]] = []
+    made: list[Path] = []
+    for row in steps.itertuples():
+        state = f"{named(row.flow)}: {row.reason or 'up to date'}"
+        nodes[row.Index] = _Node(row.step, state, is_step=True, stale=row.stale)
+        for path in row.outputs:
+            nodes[path] = _Node(path.name, named(path), is_step=False, stale=row.stale)
+            links.append((row.Index, path))
+            made.append(path)
+    for row in steps.itertuples():
+        for path in row.inputs:
+            # A file within an output is drawn as that output.
+            source = next(filter(path.is_relative_to, made), path)
+            nodes.setdefault(source, _Node(path.name, named(path), is_step=False, stale=False))
+            links.append((source, row.Index))
+            links += [(file, path) for file in made if file.parent == path and file.suffix]
+    return figures.lineage(*_numbered(nodes, links))
+
+
+def _numbered(
+    nodes: Mapping[_Key, _Node], links: list[tuple[_Key, _Key]]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The nodes that can be drawn, and the links between their rows."""
+    drawn = list(nodes)[:MOST_NODES]
+    rows = {key: row for row, key in enumerate(drawn)}
+    pairs = [(rows[one], rows[other]) for one, other in links if one in rows and other in rows]
+    node_table = pd.DataFrame([nodes[key] for key in drawn])
+    return node_table, pd.DataFrame(pairs, columns=["source", "target"])
+
+
+def results(made_from: Mapping[str, Mapping[str, str]], now: Mapping[str, str] | None) -> View:
+    """Compares the hashes of the tables that each result was `made_from` with the open model's."""
+    rows = []
+    for name, then in made_from.items():
+        changed = _differing(then, now) if now else []
+        rows.append((name, ", ".join(then), ", ".join(changed)))
+    table = pd.DataFrame(rows, columns=["results", "tables", "changed"])
+    current = (table.changed == "").sum()
+    return View(
+        "Results",
+        f"{current:,} of {len(table):,} are up to date with the open model's tables.",
+        listing=Listing.of(table, _RESULTS, left=3, most=MOST_RESULTS),
+        data=table,
+        wide=True,
     )
-    columns = {
-        "Results": lambda row: row.results,
-        "Made from": lambda row: row.tables,
-        "Differs from the open model in": lambda row: row.changed,
-    }
-    finding = f"{(table.changed == '').sum():,} of {len(table):,} are up to date with the open model's tables."
-    return View("Results", finding, None, Listing.of(table, columns, 3, 30), table, wide=True)
+
+
+def _differing(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    return [table for table in {**then, **now} if then.get(table) != now.get(table)]

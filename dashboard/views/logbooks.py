@@ -1,132 +1,185 @@
 """What was found in pings and notes."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
 import pandas as pd
 
 import logbooks
-from dashboard import figures, words
-from dashboard.views.view import Listing, View
+from dashboard import words
+from dashboard.views import Findings, Listing, View, figures
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+MOST_ROWS = 15
+SAMPLE_ROWS = 10
+LONGEST_CELL = 120
 
 
-def _listed(
-    title: str,
-    finding: str,
-    table: pd.DataFrame,
-    columns: str,
-    left: int,
-    note: str = "",
-    wide: bool = False,
-) -> list[View]:
-    def spell(cell: object) -> str:
-        return (
-            words.number(cell)
-            if isinstance(cell, float)
-            else str(cell).removesuffix(" 00:00:00")[:120]
-        )
+@dataclass(frozen=True)
+class _Table:
+    """How one table is shown: the `headings` by column, of which the first `left` hold names."""
 
-    shown = {
-        words.label(name): lambda row, name=name: spell(getattr(row, name))
-        for name in columns.split()
-    }
-    return (
-        [View(title, finding, None, Listing.of(table, shown, left), table, note, wide)]
-        if len(table)
-        else []
+    title: str
+    left: int
+    headings: Mapping[str, str]
+    wide: bool = False
+
+    def views(self, table: pd.DataFrame, finding: str, note: str = "") -> list[View]:
+        """Its view, or none if it is empty."""
+        if table.empty:
+            return []
+        columns = {heading: _speller(name) for name, heading in self.headings.items()}
+        listing = Listing.of(table, columns, self.left, MOST_ROWS)
+        return [View(self.title, finding, listing=listing, data=table, note=note, wide=self.wide)]
+
+    def sample(self, table: pd.DataFrame, finding: str) -> list[View]:
+        """Its first rows, for a table that is meant for saving. The finding gives its length."""
+        return [replace(view, data=table) for view in self.views(table[:SAMPLE_ROWS], finding)]
+
+
+def _speller(column: str) -> Callable[[object], str]:
+    return lambda row: _spell(getattr(row, column))
+
+
+def _spell(cell: object) -> str:
+    if isinstance(cell, float):
+        return words.number(cell)
+    if cell is pd.NA:
+        return words.BLANK
+    return str(cell).removesuffix(" 00:00:00")[:LONGEST_CELL]
+
+
+def _labelled(*columns: str, **headings: str) -> dict[str, str]:
+    return {name: words.label(name) for name in columns} | headings
+
+
+_ROUTES = _Table(
+    "Routes",
+    left=2,
+    headings=_labelled(
+        "origin", "destination", "trips", "km", "days", "sd", model_days="The model's days"
+    ),
+)
+_FLAGS = _Table("Unusual", 4, _labelled("kind", "vehicle", "start", "detail"))
+_TRANSITS = _Table("Transits", 3, _labelled("origin", "destination", "departed", "days"))
+_DWELLS = _Table("Dwells", 3, _labelled("site", "vehicle", "arrived", "days"))
+_HOT_SPOTS = _Table(
+    "Hot spots",
+    left=1,
+    headings={"nearest": "Near", "nearest_km": "Km away"} | _labelled("stops", "vehicles", "hours"),
+)
+_MEETINGS = _Table("Meetings", 3, _labelled("vehicle", "other", "start", "days"))
+_RECORDS = _Table("Records", 2, _labelled("matched", "agrees", "score", "rivals"))
+_SIMILAR = _Table("Similar incidents", 3, _labelled("date", "site", "text", "likeness"), wide=True)
+_CATEGORIES = _Table("Categories", 1, _labelled("category", "incidents"))
+_INCIDENTS = _Table(
+    "Incidents", 5, _labelled("date", "site", "category", "risk", "text", "notes"), wide=True
+)
+_PROPOSALS = _Table(
+    "Proposed disruptions",
+    left=2,
+    headings={
+        "disruption": "Proposal",
+        "duration": "Days",
+        "incidents": "Seen",
+        "per_year": "A year",
+        "per_year_low": "95%: from",
+        "per_year_high": "To",
+    },
+    wide=True,
+)
+_ACCURACY = _Table(
+    "Learnt labels",
+    left=1,
+    headings={
+        "label": "Learnt",
+        "labelled": "From notes",
+        "accuracy": "Right on others",
+        "baseline": "TF-IDF alone",
+    },
+)
+
+
+def tracks(found: logbooks.Tracks, start: pd.Timestamp | None = None) -> Findings:
+    """The routes, and what is unusual. The map shows the week from `start`, or the first trip."""
+    track_map = View(
+        "Tracks",
+        "",
+        draw=lambda: _map(found, start),
+        data=found.stops,
+        wide=True,
+        caption="A week of pings. It plays the first two days.",
+    )
+    trips = words.count(len(found.transits), "trip")
+    visits = words.count(len(found.dwells), "visit")
+    met = f"Vehicles met {words.count(len(found.meetings), 'time')} away from the sites."
+    meetings = _MEETINGS.sample(found.meetings, met) or [View(_MEETINGS.title, met)]
+    views = [
+        track_map,
+        *_ROUTES.views(found.lanes, "The days on the way, beside the model's."),
+        *_FLAGS.views(found.flags, "Unlike the fleet's own habits."),
+        *_TRANSITS.sample(found.transits, f"As a history, the {trips} give fit(transits.days)."),
+        *_DWELLS.sample(found.dwells, f"The days at a site, in {visits}."),
+        *_HOT_SPOTS.views(found.hot_spots, "Many stop here, and it is no site."),
+        *meetings,
+    ]
+    if len(found.matches):
+        views += _RECORDS.views(found.matches, _matched(found.matches))
+    return Findings("Tracks", found.headline, views, found.notes)
+
+
+def _map(found: logbooks.Tracks, start: pd.Timestamp | None) -> "Figure":
+    times = found.pings.time
+    later = times[times >= (start or found.transits.departed.min())]
+    first = later.min() if len(later) else times.min()
+    return figures.track_map(
+        found.pings, found.sites, found.hot_spots, found.flags, first.floor("30min")
     )
 
 
-def tracks(found: logbooks.Tracks, start: pd.Timestamp | None = None) -> list[View]:
-    times = found.pings.time
-    start = times[times >= (start or found.transits.departed.min())].min()
-    start = (times.min() if pd.isna(start) else start).floor("30min")
-    picture = figures.track_map(found.pings, found.sites, found.hot_spots, found.flags, start)
-    matches = found.matches
-    return [
-        View("Tracks", f"The week from {words.day(start)}.", picture, data=found.stops, wide=True),
-        *_listed(
-            "Routes",
-            "The days on the way, beside the model's.",
-            found.lanes,
-            "origin destination trips km days model_days",
-            2,
-        ),
-        *_listed(
-            "Unusual", "Unlike the fleet's own habits.", found.flags, "kind vehicle start detail", 4
-        ),
-        *_listed(
-            "Transits",
-            "As a history, they give fit(transits.days).",
-            found.transits,
-            "origin destination departed days",
-            3,
-        ),
-        *_listed("Dwells", "The days at a site.", found.dwells, "site vehicle arrived days", 3),
-        *_listed(
-            "Hot spots",
-            "Many stop here, and it is no site.",
-            found.hot_spots,
-            "nearest nearest_km stops vehicles hours",
-            1,
-        ),
-        *_listed(
-            "Meetings",
-            "They stood together, away from any site.",
-            found.meetings,
-            "vehicle other start days",
-            3,
-        ),
-        *_listed(
-            "Records",
-            "Each with the vehicle that was there.",
-            matches,
-            "matched agrees score rivals",
-            2,
-        ),
-    ]
+def _matched(matches: pd.DataFrame) -> str:
+    said = f"Of {len(matches):,} records, {(matches.matched != '').sum():,} match a vehicle"
+    if matches.agrees.count():
+        said += f", and {(~matches.agrees).sum():,} name a vehicle that wasn't there"
+    return f"{said}."
 
 
-def incidents(found: logbooks.Incidents, like: str | None = None) -> list[View]:
-    risk, shown = found.risk, []
-    if like:
-        terms = f"Similar terms: {', '.join(found.corpus.similar_words(like).index)}."
-        shown += [View("Similar incidents", "No note has those words.", wide=True)] * found.similar(
-            like
-        ).empty
-        shown += _listed(
-            "Similar incidents", terms, found.similar(like), "date site text likeness", 3, wide=True
-        )
+def incidents(found: logbooks.Incidents, like: str | None = None) -> Findings:
+    """The risk and the proposals; first, the incidents that are `like` a text, if one is given."""
+    titles = [f"{title} as the {role}" for role, title in found.titles.items()]
+    categories = found.incidents.category.value_counts().reset_index(name="incidents")
+    views = _similar(found, like) if like else []
+    risk = found.risk
     if len(risk):
-        finding = f"{risk.groupby('site').score.sum().idxmax()} has had the most."
-        note = "An incident counts 1; of medium risk 3, and of high risk 9."
-        shown.append(
-            View(
-                "Risk by site", finding, figures.risk_by_site(risk), data=risk, note=note, wide=True
-            )
-        )
-    rates = "disruption duration incidents per_year per_year_low per_year_high"
-    return [
-        *shown,
-        *_listed(
-            "Proposed disruptions",
-            "With 95% intervals for their rates.",
-            found.proposals,
-            rates,
-            2,
-            found.CAUTION,
-            True,
-        ),
-        *_listed(
-            "Incidents",
-            "Each is one note or several.",
-            found.incidents,
-            "date site category risk text notes",
-            5,
-            wide=True,
-        ),
-        *_listed(
-            "Learnt labels",
-            "Cross-validated, beside TF-IDF alone.",
-            found.accuracy,
-            "label labelled accuracy baseline",
-            1,
-        ),
-    ]
+        views.append(_risk(risk))
+    views += _PROPOSALS.views(
+        found.proposals, "With 95% intervals for their rates.", note=found.CAUTION
+    )
+    views += _INCIDENTS.sample(
+        found.incidents, f"Each of the {len(found.incidents):,} is one note or several."
+    )
+    views += _CATEGORIES.views(categories, "The commonest first.", f"Read {', '.join(titles)}.")
+    views += _ACCURACY.views(found.accuracy, "Cross-validated, beside TF-IDF alone.")
+    return Findings("Incidents", found.headline, views, found.notes)
+
+
+def _similar(found: logbooks.Incidents, like: str) -> list[View]:
+    terms = ", ".join(found.corpus.similar_words(like).index) or "none"
+    finding = f"Similar terms: {terms}."
+    none = View(_SIMILAR.title, f"No note has those words. {finding}", wide=True)
+    return _SIMILAR.views(found.similar(like), finding) or [none]
+
+
+def _risk(risk: pd.DataFrame) -> View:
+    worst_site = risk.groupby("site").score.sum().idxmax()
+    return View(
+        "Risk by site",
+        f"{worst_site} has had the most.",
+        draw=lambda: figures.risk_by_site(risk),
+        data=risk,
+        note="An incident counts 1; of medium risk 3, and of high risk 9.",
+        wide=True,
+    )

@@ -15,7 +15,7 @@ import scenarios
 import twin
 from dashboard import figures, words
 from dashboard.digest import line_spells
-from dashboard.pages import PAGES, sources
+from dashboard.pages import PAGES, pickers
 from dashboard.views.network import Chain
 from dashboard.workspace import Workspace
 
@@ -155,6 +155,6 @@ def test_nearly_all_is_not_shown_as_all():
 
 def test_each_further_sheet_of_a_workbook_can_be_analysed(tmp_path):
     scenarios.export_frames(frames(SHOP) | {"Past orders": pd.DataFrame({"days": [3, 4]})}, tmp_path / "chain.xlsx")
-    (option,) = sources.picker(workspace := Workspace(tmp_path), "key", True).data
+    (option,) = pickers.source_picker(workspace := Workspace(tmp_path), "key", True).data
     assert option["label"] == "chain.xlsx, Past orders"
-    assert sources.table(sources.opened(workspace, option["value"], "", "", "")).days.tolist() == [3, 4]
+    assert pickers.open_file(workspace, option["value"], {}).table().days.tolist() == [3, 4]
