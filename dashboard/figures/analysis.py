@@ -23,7 +23,7 @@ _DOTTED = {"color": GREY, "dash": "dot", "width": 1.5}
 _SHARE = {"tickformat": ".0%"}
 
 
-def _mark(x: object) -> dict[str, object]:
+def _upright_line(x: object) -> dict[str, object]:
     return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": _DOTTED}
 
 
@@ -51,17 +51,15 @@ def change_parts(subgroups: pd.DataFrame) -> go.Figure:
 
 def change_course(course: pd.DataFrame, change: object) -> go.Figure:
     """From an explanation's `course`."""
+    whole, *groups = course.columns[1:]
+    colours = {whole: INK} | {name: colour(place) for place, name in enumerate(groups)}
     lines = [
         go.Scatter(
-            x=course.time,
-            y=course[name],
-            name=plain(name, 30),
-            mode="lines",
-            line={"color": colour(place - 1) if place else INK},
+            x=course.time, y=course[name], name=plain(name, 30), mode="lines", line={"color": ink}
         )
-        for place, name in enumerate(course.columns[1:])
+        for name, ink in colours.items()
     ]
-    return figure(lines, shapes=[_mark(change)], hovermode="x", showlegend=True)
+    return figure(lines, shapes=[_upright_line(change)], hovermode="x", showlegend=True)
 
 
 def scored(points: pd.DataFrame, shocks: pd.DataFrame) -> go.Figure:
@@ -88,9 +86,8 @@ def scored(points: pd.DataFrame, shocks: pd.DataFrame) -> go.Figure:
             text=flagged.kind,
         ),
     ]
-    return figure(
-        traces, shapes=list(map(_mark, shocks.time[shocks.kind == "level shift"])), hovermode="x"
-    )
+    shifts = shocks.time[shocks.kind == "level shift"]
+    return figure(traces, shapes=[_upright_line(time) for time in shifts], hovermode="x")
 
 
 def estimates(coefficients: pd.DataFrame) -> go.Figure:
@@ -117,6 +114,7 @@ def estimates(coefficients: pd.DataFrame) -> go.Figure:
 
 
 def shuffled_errors(errors: pd.Series, own: float) -> go.Figure:
+    """A histogram of the `errors` on shuffled targets, and the model's `own`."""
     counts, edges = np.histogram(errors, 20)
     traces = [
         go.Bar(
@@ -140,8 +138,10 @@ def shuffled_errors(errors: pd.Series, own: float) -> go.Figure:
 def cutoff_curve(cutoffs: pd.DataFrame, x: str, y: str, titles: tuple[str, str]) -> go.Figure:
     """Two columns of a classifier's `cutoffs`, beside what chance gives."""
     is_lift = y == "lift"
+    by_chance = [1, 1] if is_lift else [0, 1]
+    x_title, y_title = titles
     traces = [
-        go.Scatter(x=[0, 1], y=[int(is_lift), 1], mode="lines", line=_DOTTED, hoverinfo="skip"),
+        go.Scatter(x=[0, 1], y=by_chance, mode="lines", line=_DOTTED, hoverinfo="skip"),
         go.Scatter(
             x=cutoffs[x],
             y=cutoffs[y],
@@ -154,8 +154,8 @@ def cutoff_curve(cutoffs: pd.DataFrame, x: str, y: str, titles: tuple[str, str])
     return figure(
         traces,
         showlegend=False,
-        xaxis={"title": titles[0]} | _SHARE,
-        yaxis={"title": titles[1]} | ({} if is_lift else _SHARE),
+        xaxis={"title": x_title} | _SHARE,
+        yaxis={"title": y_title} | ({} if is_lift else _SHARE),
     )
 
 

@@ -48,10 +48,8 @@ def density(bands: pd.DataFrame) -> go.Figure:
 
 def quantile_plot(quantiles: pd.DataFrame) -> go.Figure:
     """From `Fits.quantiles`."""
-    ends = [
-        quantiles[["fitted", "observed"]].to_numpy().min(initial=np.inf),
-        quantiles[["fitted", "observed"]].to_numpy().max(initial=0),
-    ]
+    values = quantiles[["fitted", "observed"]].to_numpy()
+    ends = [values.min(initial=np.inf), values.max(initial=0)]
     traces = [
         go.Scatter(
             x=ends, y=ends, mode="lines", line={"color": GREY, "dash": "dot"}, hoverinfo="skip"
@@ -112,9 +110,8 @@ def against_actual(periods: pd.DataFrame) -> go.Figure:
             marker={"color": np.where(periods.inside, INK, RED)},
         ),
     ]
-    return figure(
-        traces, yaxis={"tickformat": ".1~%" * bool(periods.kpi.isin(_RATES).all())}, hovermode="x"
-    )
+    is_rate = periods.kpi.isin(_RATES).all()
+    return figure(traces, yaxis={"tickformat": ".1~%" if is_rate else ""}, hovermode="x")
 
 
 def variance_shares(shares: pd.DataFrame) -> go.Figure:
@@ -124,15 +121,17 @@ def variance_shares(shares: pd.DataFrame) -> go.Figure:
         "arrayminus": shares.share - shares.share_low,
         "color": INK,
     }
+    is_all_data = np.arange(len(shares)) == 0
     bars = go.Bar(
         x=shares.share,
         y=np.arange(len(shares)),
         orientation="h",
-        marker_color=[BLUE] + [faint(BLUE, 0.5)] * (len(shares) - 1),
+        marker_color=np.where(is_all_data, BLUE, faint(BLUE, 0.5)),
         error_x=margins | {"thickness": 1, "width": 3},
         hovertext=shares.input.map(plain),
         hoverinfo="text+x",
     )
+    # `supply.lead_time = fit(receipts.days): A` becomes `supply.lead_time: A`.
     names = shares.input.str.replace(r" = .*\)(:?)", r"\1", regex=True)
     return figure(
         [bars],

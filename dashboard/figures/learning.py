@@ -73,16 +73,11 @@ def predicted_against_simulated(checks: pd.DataFrame, kpi: str) -> go.Figure:
 
 
 def propensities(chances: np.ndarray, is_treated: np.ndarray) -> go.Figure:
-    edges = np.linspace(0, 1, 26)
-    bars = (
-        go.Bar(
-            x=edges[:-1] + 0.02,
-            y=np.histogram(chances[own], edges)[0],
-            name=name,
-            marker_color=faint(ink, 0.6),
-        )
-        for name, own, ink in (("Untreated", ~is_treated, ORANGE), ("Treated", is_treated, BLUE))
-    )
+    """Histograms of the chance of treatment, in each arm."""
+    bars = [
+        _arm("Untreated", chances[~is_treated], ORANGE),
+        _arm("Treated", chances[is_treated], BLUE),
+    ]
     return figure(
         bars,
         barmode="overlay",
@@ -90,6 +85,12 @@ def propensities(chances: np.ndarray, is_treated: np.ndarray) -> go.Figure:
         xaxis={"title": "Chance of treatment", "tickformat": ".0%"},
         yaxis={"title": "Rows"},
     )
+
+
+def _arm(name: str, chances: np.ndarray, colour: str) -> go.Bar:
+    counts, edges = np.histogram(chances, bins=25, range=(0, 1))
+    middles = (edges[:-1] + edges[1:]) / 2
+    return go.Bar(x=middles, y=counts, name=name, marker_color=faint(colour, 0.6))
 
 
 def side_by_side(names: pd.Series, columns: Mapping[str, pd.Series], title: str) -> go.Figure:

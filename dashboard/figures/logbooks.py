@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from dashboard import words
 from dashboard.figures.network import borders, mercator
 from dashboard.figures.style import (
     BLUE,
@@ -18,34 +19,30 @@ from dashboard.figures.style import (
     rows_height,
 )
 
-FRAMES, MOST_VEHICLES, MOST_POINTS = 96, 100, 30_000
-
-
-def _dots(table: pd.DataFrame, name: str, texts: pd.Series, **marker: object) -> go.Scatter:
-    where = {"x": table.longitude, "y": mercator(table.latitude)}
-    return go.Scatter(
-        **where,
-        name=name,
-        mode="markers",
-        marker=marker,
-        hovertext=texts.map(plain),
-        hoverinfo="text",
-    )
-
-
-def _positions(pings: pd.DataFrame, moments: pd.DatetimeIndex) -> np.ndarray:
-    """By axis, moment and vehicle; blank outside a vehicle's pings."""
-    seconds = moments.as_unit("s").asi8
-    return np.array(
-        [
-            [
-                np.interp(seconds, own.time.astype("int64"), axis, np.nan, np.nan)
-                for axis in (own.longitude, mercator(own.latitude))
-            ]
-            for _, own in pings.groupby("vehicle", observed=True)
-        ],
-        "f4",
-    ).transpose(1, 2, 0)
+FRAMES = 96
+MOST_VEHICLES = 100
+MOST_POINTS = 30_000
+MOST_HOT_SPOTS = 200
+MOST_STOPS = 500
+MOST_SITES = 25
+_JUMP = {
+    "frame": {"duration": 120, "redraw": False},
+    "transition": {"duration": 0},
+    "mode": "immediate",
+    "fromcurrent": True,
+}
+_PLAY_AND_PAUSE = {
+    "type": "buttons",
+    "direction": "left",
+    "buttons": [
+        {"label": "Play", "method": "animate", "args": [None, _JUMP]},
+        {"label": "Pause", "method": "animate", "args": [[None], _JUMP]},
+    ],
+    "x": 0,
+    "y": -0.06,
+    "xanchor": "left",
+    "showactive": False,
+}
 
 
 def track_map(
@@ -55,120 +52,143 @@ def track_map(
     flags: pd.DataFrame,
     start: pd.Timestamp,
 ) -> go.Figure:
-    """From the tables of `logbooks.tracks`. It draws a week from `start`, and plays its first two days."""
-    week = pings[pings.time.between(start - pd.Timedelta(hours=2), start + pd.Timedelta(days=7))]
-    week = week[week.vehicle.isin(week.vehicle.unique()[:MOST_VEHICLES])]
-    moving = week[week.km_per_hour > 2]
-    drawn, moments = (
-        moving[:: len(moving) // MOST_POINTS + 1],
-        pd.date_range(start, periods=FRAMES, freq="30min"),
-    )
-    x, y = _positions(week, moments)
-    stops = flags[flags.kind == "stop"][:500]
-    names = [plain(each) for each in week.vehicle.unique()]
-    traces = [
-        borders(sites),
-        go.Scatter(
-            x=drawn.longitude.astype("f4"),
-            y=mercator(drawn.latitude).astype("f4"),
-            name="Pings",
-            mode="markers",
-            marker={"color": faint(BLUE, 0.35), "size": 2},
-            hoverinfo="skip",
-        ),
-        _dots(sites, "Sites", sites.site, color=INK, symbol="square", size=6),
-        _dots(
-            hot_spots[:200],
-            "Hot spots",
-            hot_spots.stops[:200].map("{:,} stops".format),
-            color=ORANGE,
-            size=11,
-        ),
-        _dots(
-            stops,
-            "Unusual stops",
-            stops.vehicle + " " + stops.detail,
-            color=RED,
-            symbol="x",
-            size=8,
-        ),
-        go.Scatter(
-            x=x[0],
-            y=y[0],
-            name="Vehicles",
-            mode="markers",
-            marker={"color": GREEN, "size": 10},
-            hovertext=names,
-            hoverinfo="text",
-        ),
-    ]
-    jump = {
-        "frame": {"duration": 120, "redraw": False},
-        "transition": {"duration": 0},
-        "mode": "immediate",
-        "fromcurrent": True,
-    }
+    """Draws a week of pings on the map, and plays its first two days.
+
+    Args:
+        pings: The table of that name, from `logbooks.tracks`.
+        sites: Likewise.
+        hot_spots: Likewise.
+        flags: Likewise. Its unusual stops are marked.
+        start: Of the week.
+
+    Returns:
+        The figure.
+    """
+    week = _week(pings, start)
+    moments = pd.date_range(start, periods=FRAMES, freq="30min")
     labels = [f"{each:%d %b %H:%M}" for each in moments]
-    buttons = [
-        {"label": "Play", "method": "animate", "args": [None, jump]},
-        {"label": "Pause", "method": "animate", "args": [[None], jump]},
-    ]
-    east, north = (
-        np.nanquantile(each, [0.001, 0.999]) for each in (week.longitude, mercator(week.latitude))
+    x, y = _positions(week, moments)
+    background = [borders(sites), _trails(week), *_places(sites, hot_spots, flags)]
+    vehicles = go.Scatter(
+        x=x[0],
+        y=y[0],
+        name="Vehicles",
+        mode="markers",
+        marker={"color": GREEN, "size": 10},
+        hovertext=[plain(each) for each in week.vehicle.unique()],
+        hoverinfo="text",
     )
-    pad = np.array([-1, 1]) * 0.08 * max(np.ptp(east), np.ptp(north), 0.05)
+    east, north = _extent(week)
     picture = figure(
-        traces,
+        [*background, vehicles],
         620,
-        xaxis={"visible": False, "range": east + pad},
-        yaxis={"visible": False, "range": north + pad, "scaleanchor": "x"},
-        updatemenus=[
-            {
-                "type": "buttons",
-                "direction": "left",
-                "buttons": buttons,
-                "x": 0,
-                "y": -0.06,
-                "xanchor": "left",
-                "showactive": False,
-            }
-        ],
-        sliders=[
-            {
-                "steps": [
-                    {"label": each, "method": "animate", "args": [[each], jump]} for each in labels
-                ],
-                "x": 0.16,
-                "len": 0.82,
-                "minorticklen": 0,
-            }
-        ],
+        xaxis={"visible": False, "range": east},
+        yaxis={"visible": False, "range": north, "scaleanchor": "x"},
+        updatemenus=[_PLAY_AND_PAUSE],
+        sliders=[_slider(labels, start)],
         dragmode="pan",
     )
     picture.frames = [
-        {
-            "name": each,
-            "data": [{"type": "scatter", "x": x[place], "y": y[place]}],
-            "traces": [len(traces) - 1],
-        }
-        for place, each in enumerate(labels)
+        _frame(label, x[moment], y[moment], trace=len(background))
+        for moment, label in enumerate(labels)
     ]
     return picture
 
 
-def risk_by_site(risk: pd.DataFrame) -> go.Figure:
-    """From the `risk` of `logbooks.incidents`."""
-    table = (
-        risk.pivot(index="site", columns="month", values="score")
-        .reindex(columns=pd.date_range(risk.month.min(), risk.month.max(), freq="MS"))
-        .fillna(0)
+def _week(pings: pd.DataFrame, start: pd.Timestamp) -> pd.DataFrame:
+    """With the two hours before it, so that vehicles have a place in the first frame."""
+    first = start - pd.Timedelta(hours=2)
+    last = start + pd.Timedelta(days=7)
+    week = pings[pings.time.between(first, last)]
+    drawn = week.vehicle.unique()[:MOST_VEHICLES]
+    return week[week.vehicle.isin(drawn)]
+
+
+def _positions(pings: pd.DataFrame, moments: pd.DatetimeIndex) -> tuple[np.ndarray, np.ndarray]:
+    """The x and the y, by moment and vehicle; blank outside a vehicle's pings."""
+    seconds = moments.as_unit("s").asi8
+    x = []
+    y = []
+    for _, own in pings.groupby("vehicle", observed=True):
+        heard = own.time.astype("int64")
+        x.append(np.interp(seconds, heard, own.longitude, np.nan, np.nan))
+        y.append(np.interp(seconds, heard, mercator(own.latitude), np.nan, np.nan))
+    return np.array(x, "f4").T, np.array(y, "f4").T
+
+
+def _trails(pings: pd.DataFrame) -> go.Scatter:
+    moving = pings[pings.km_per_hour > 2]
+    stride = len(moving) // MOST_POINTS + 1
+    drawn = moving[::stride]
+    return go.Scatter(
+        x=drawn.longitude.astype("f4"),
+        y=mercator(drawn.latitude).astype("f4"),
+        name="Pings",
+        mode="markers",
+        marker={"color": faint(BLUE, 0.35), "size": 2},
+        hoverinfo="skip",
     )
-    table = table.loc[table.sum(axis=1).nlargest(25).index]
+
+
+def _places(sites: pd.DataFrame, hot_spots: pd.DataFrame, flags: pd.DataFrame) -> list[go.Scatter]:
+    spots = hot_spots.head(MOST_HOT_SPOTS)
+    spot_texts = spots.stops.map("{:,} stops".format)
+    stops = flags[flags.kind == "stop"].head(MOST_STOPS)
+    stop_texts = stops.vehicle + " " + stops.detail
+    return [
+        _dots(sites, "Sites", sites.site, color=INK, symbol="square", size=6),
+        _dots(spots, "Hot spots", spot_texts, color=ORANGE, size=11),
+        _dots(stops, "Unusual stops", stop_texts, color=RED, symbol="x", size=8),
+    ]
+
+
+def _dots(table: pd.DataFrame, name: str, texts: pd.Series, **marker: object) -> go.Scatter:
+    return go.Scatter(
+        x=table.longitude,
+        y=mercator(table.latitude),
+        name=name,
+        mode="markers",
+        marker=marker,
+        hovertext=texts.map(plain),
+        hoverinfo="text",
+    )
+
+
+def _extent(pings: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The range of each axis, without the wildest pings."""
+    east = np.nanquantile(pings.longitude, [0.001, 0.999])
+    north = np.nanquantile(mercator(pings.latitude), [0.001, 0.999])
+    margin = 0.08 * max(np.ptp(east), np.ptp(north), 0.05)
+    outwards = np.array([-margin, margin])
+    return east + outwards, north + outwards
+
+
+def _slider(labels: list[str], start: pd.Timestamp) -> dict[str, object]:
+    steps = [{"label": each, "method": "animate", "args": [[each], _JUMP]} for each in labels]
+    return {
+        "steps": steps,
+        "currentvalue": {"prefix": f"The week from {words.day(start)}: "},
+        "x": 0.16,
+        "len": 0.82,
+        "minorticklen": 0,
+    }
+
+
+def _frame(label: str, x: np.ndarray, y: np.ndarray, trace: int) -> dict[str, object]:
+    return {"name": label, "data": [{"type": "scatter", "x": x, "y": y}], "traces": [trace]}
+
+
+def risk_by_site(risk: pd.DataFrame) -> go.Figure:
+    """A heat map of the riskiest sites by month, from the `risk` of `logbooks.incidents`."""
+    months = pd.date_range(risk.month.min(), risk.month.max(), freq="MS")
+    scores = risk.pivot(index="site", columns="month", values="score")
+    scores = scores.reindex(columns=months).fillna(0)
+    riskiest = scores.sum(axis=1).nlargest(MOST_SITES).index
     cells = go.Heatmap(
-        x=table.columns,
-        z=table.to_numpy(),
+        x=months,
+        z=scores.loc[riskiest].to_numpy(),
         colorscale=["#fafbfc", ORANGE, "#b2182b"],
         colorbar={"thickness": 12},
         name="",
     )
-    return figure([cells], rows_height(len(table), 24), yaxis=names_axis(table.index))
+    return figure([cells], rows_height(len(riskiest), 24), yaxis=names_axis(riskiest))

@@ -93,9 +93,7 @@ class Pages:
     def press(self, page, button, typed):
         props = [each["props"] for each in components(self.layout(page))]
         values = {each["id"]: each.get("value") for each in props if "id" in each} | typed
-        output, callback = next(
-            each for each in self.app.callback_map.items() if each[1]["inputs"][0]["id"] == button
-        )
+        output, callback = next(each for each in self.app.callback_map.items() if each[1]["inputs"][0]["id"] == button)
         target, _, name = output.partition(".")
         request = {
             "output": output,
@@ -217,9 +215,7 @@ CASES = {
 def test_the_terminal_the_page_and_the_report_agree(case, folder, pages, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     synthesize = analytics.synthesize
-    monkeypatch.setattr(
-        analytics, "synthesize", lambda *given, **more: synthesize(*given, **more | {"steps": 50})
-    )
+    monkeypatch.setattr(analytics, "synthesize", lambda *given, **more: synthesize(*given, **more | {"steps": 50}))
     command, (page, button, key, file, typed) = CASES[case]
     paths = {"FILE": folder / "flow" / file, "MODEL": folder}
     printed = terminal(*(paths.get(word, word) for word in command.split()), "--plot", "plot.html")
@@ -228,7 +224,9 @@ def test_the_terminal_the_page_and_the_report_agree(case, folder, pages, tmp_pat
         shown.findings.remove("Edit them first, as you see fit.")
     assert shown.cells or case == "net"
     assert_prints(printed, shown)
-    assert Report(tmp_path / "plot.html").said == shown
+    report = Report(tmp_path / "plot.html").said
+    assert report.headlines + report.findings == shown.headlines + shown.findings
+    assert (report.cells, report.warnings) == (shown.cells, shown.warnings)
 
 
 def test_demand_and_flows_agree(folder, pages):
@@ -246,6 +244,7 @@ def test_inputs_and_a_sync_agree(tmp_path, monkeypatch):
         "receipts": "days; 1.5; 2.25; 2; 3.5; 2.75; 4; 1.75",
     }
     for place in ("page", "terminal"):
+        (tmp_path / place).mkdir()
         write(tmp_path / place / "chain", SHOP | tables)
         write(tmp_path / place / "today", {"stock": "site,product,quantity; DC,P,7"})
     monkeypatch.chdir(tmp_path / "terminal")
@@ -257,6 +256,8 @@ def test_inputs_and_a_sync_agree(tmp_path, monkeypatch):
     assert_prints(terminal("inputs", "chain"), on_page([headline, table]))
     shown = pages.answer(inputs, "run-sync", "sync", "today", {"date": "2027-02-01"})
     printed = terminal("sync", "chain", "today", "--date", "2027-02-01")
+    assert shown.headlines == ["Saved as chain-versions/2027-02-01."]
+    shown.headlines = [f"Saved as {tmp_path / 'terminal/chain-versions/2027-02-01'}."]
     assert_prints(printed, shown)
 
 
