@@ -1,4 +1,4 @@
-"""The example's one decision that is a SimPy process. It is installed under the name `call_co_packer`."""
+"""The example's one decision that is a SimPy process. It is installed as `call_co_packer`."""
 
 from collections.abc import Generator
 from typing import Any
@@ -11,7 +11,15 @@ from twin.simulation import Simulation
 def call_co_packer(
     sim: Simulation, plant: str, co_packer: str, products: str, every: float = 7
 ) -> Generator[simpy.Event, Any, None]:
-    """While a plant is shut, the warehouses regularly buy from a co-packer, the more the less stock they have."""
+    """While a plant is shut, the warehouses buy from a co-packer: the less they have, the more.
+
+    Args:
+        sim: The replication.
+        plant: The site to watch.
+        co_packer: The site to buy from.
+        products: Selects what is bought.
+        every: The days between purchases.
+    """
     site = sim.site(plant)
     while True:
         if not site.is_shut:
@@ -19,7 +27,6 @@ def call_co_packer(
         stocks = sim.stocks("kind=warehouse", products)
         while site.is_shut:
             for stock in stocks:
-                stock.order(
-                    max(every * stock.daily_demand - stock.on_hand / 2, 0), source=co_packer
-                )
+                wanted = every * stock.daily_demand - stock.on_hand / 2
+                stock.order(max(wanted, 0), source=co_packer)
             yield sim.env.timeout(every) | site.reopens()

@@ -1,8 +1,9 @@
 """Several files are saved together: all of them, or none.
 
-A new folder is made beside its place, and renamed. A folder that exists can't change in one step, so the save keeps
-in `.twin-saving` the `new` files, a copy of the `old` ones, and a journal of the new ones' hashes. It has happened
-once `old` is gone. Until then it is undone: at once after an error, and after a kill by whoever next uses the folder.
+A new folder is made beside its place, and renamed. A folder that exists can't change in one step,
+so the save keeps in `.twin-saving` the `new` files, a copy of the `old` ones, and a journal of the
+new ones' hashes. It has happened once `old` is gone. Until then it is undone: at once after an
+error, and after a kill by whoever next uses the folder.
 """
 
 import datetime as dt
@@ -25,6 +26,7 @@ from twin.files.drafts import (
 )
 
 PREVIOUS = "previous-versions"
+"""The folder in which replaced files are kept."""
 WAIT_SECONDS = 10
 _WORK = ".twin-saving"
 _LOCK = ".twin-saving.lock"
@@ -34,25 +36,56 @@ _JOURNAL = f"{_WORK}/journal.json"
 
 
 def check_new_folder(folder: Path) -> None:
-    """Raises InputError unless the folder is empty, or isn't there."""
+    """Makes sure that a folder can be filled without replacing anything.
+
+    Args:
+        folder: Its path. It need not exist.
+
+    Raises:
+        InputError: It holds something, or is a file.
+    """
     undo_broken_save(folder)
-    if folder.exists() and (
-        not folder.is_dir() or any(each.name not in (_WORK, _LOCK) for each in folder.iterdir())
-    ):
+    if folder.exists() and not _is_empty_folder(folder):
         raise InputError(f"{folder} already holds something. Name a new or empty folder.")
 
 
+def _is_empty_folder(path: Path) -> bool:
+    """What a save under way has put there doesn't count."""
+    return path.is_dir() and all(each.name in (_WORK, _LOCK) for each in path.iterdir())
+
+
 def new_previous_folder(folder: Path) -> Path:
-    """A free name in `folder` for the files that are about to be replaced. Only its parent is made."""
-    (folder / PREVIOUS).mkdir(exist_ok=True)
+    """Names a folder for files that are about to be replaced, by the date and time.
+
+    Args:
+        folder: Where those files are.
+
+    Returns:
+        A free path under its `previous-versions`. Only the parent of that path is made.
+    """
+    parent = folder / PREVIOUS
+    parent.mkdir(exist_ok=True)
     moment = dt.datetime.now()
-    while (kept := folder / PREVIOUS / f"{moment:%Y-%m-%d %H.%M.%S.%f}").exists():
+    while True:
+        path = parent / f"{moment:%Y-%m-%d %H.%M.%S.%f}"
+        if not path.exists():
+            return path
         moment += dt.timedelta(microseconds=1)
-    return kept
 
 
 def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> Path | None:
-    """Saves each name's content in a folder that exists. Returns where the files that were replaced are kept."""
+    """Saves several files, or none, and keeps those that they replace.
+
+    Args:
+        folder: One that exists.
+        files: Each one's name and content.
+
+    Returns:
+        The folder that has the previous versions, if any file was replaced.
+
+    Raises:
+        InputError: A file can't be written, or another program is saving there.
+    """
     with _saving(folder) as new:
         for name, content in files:
             (new / name).write_bytes(content)
@@ -60,7 +93,15 @@ def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> Path | No
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Saves each name's content. Raises InputError if the folder holds anything."""
+    """Makes a folder with all of its files, or with none.
+
+    Args:
+        folder: A new or empty one.
+        files: Each one's content by its name.
+
+    Raises:
+        InputError: The folder holds something.
+    """
     with _adding(folder, partial(check_new_folder, folder)) as new:
         for name, content in files.items():
             (new / name).write_bytes(content)
@@ -68,20 +109,38 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
 
 @contextmanager
 def adding_files(folder: Path, names: Collection[str]) -> Iterator[Path]:
-    """Gives a folder to write the files of these `names` in. Raises InputError if `folder` has one of them."""
+    """Adds several files to a folder when the block ends, or none if that fails.
 
-    def check() -> None:
-        if folder.exists() and not folder.is_dir():
-            raise InputError(f"{folder} is a file. Name a folder.")
-        for name in names:
-            check_new_file(folder / name)
+    Args:
+        folder: Where they go. It need not exist.
+        names: Those of the files that the block will write.
 
-    with _adding(folder, check) as new:
+    Yields:
+        The folder to write them in meanwhile.
+
+    Raises:
+        InputError: The folder has one of them, or has got one by the end.
+    """
+    with _adding(folder, partial(_check_new_files, folder, names)) as new:
         yield new
 
 
+def _check_new_files(folder: Path, names: Collection[str]) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder.")
+    for name in names:
+        check_new_file(folder / name)
+
+
 def undo_broken_save(folder: Path) -> None:
-    """Call it before reading a folder. It waits for a save that is under way, and undoes one that was killed."""
+    """Waits for a save that is under way, and undoes one that was killed. Call it before reading.
+
+    Args:
+        folder: The one to be read.
+
+    Raises:
+        InputError: The save takes too long, or can't be undone.
+    """
     if (folder / _JOURNAL).exists():
         with _locked(folder):
             _undo(folder)
@@ -89,6 +148,7 @@ def undo_broken_save(folder: Path) -> None:
 
 @contextmanager
 def _adding(folder: Path, check: Callable[[], None]) -> Iterator[Path]:
+    """Gives the folder for the new files. `check` is repeated, as others may write meanwhile."""
     undo_broken_save(folder)
     check()
     if folder.exists():
@@ -97,7 +157,14 @@ def _adding(folder: Path, check: Callable[[], None]) -> Iterator[Path]:
             yield new
             check()
             _put_in_place(folder)
-        return
+    else:
+        with _making(folder) as new:
+            yield new
+
+
+@contextmanager
+def _making(folder: Path) -> Iterator[Path]:
+    """Gives a folder that is renamed to `folder` at the end."""
     with scratch_folder(folder) as new:
         try:
             yield new
@@ -146,50 +213,69 @@ def _hash(file: Path) -> str:
 
 
 def _put_in_place(folder: Path) -> Path | None:
+    """Moves the new files in. Returns where those that they replaced are kept, if any were."""
     new_files = sorted((folder / _NEW).iterdir())
     old = folder / _OLD
     old.mkdir()
     for file in new_files:
         flush_to_disk(file)
-        if (present := folder / file.name).exists():
-            with explaining_refusal(present):
-                shutil.copyfile(present, old / file.name)
-            flush_to_disk(old / file.name)
-            shutil.copystat(present, old / file.name)
+        present = folder / file.name
+        if present.exists():
+            _copy_durably(present, old / file.name)
             shutil.copymode(present, file)
-
-    journal = folder / _WORK / "journal.draft"
-    entries = [(file.name, _hash(file), (old / file.name).exists()) for file in new_files]
-    journal.write_text(json.dumps(entries), encoding="utf-8")
-    flush_to_disk(journal)
-    journal.replace(folder / _JOURNAL)
+    _write_journal(folder, new_files)
 
     for file in new_files:
-        with explaining_refusal(folder / file.name):
-            file.replace(folder / file.name)
+        place = folder / file.name
+        with explaining_refusal(place):
+            file.replace(place)
     if not any(old.iterdir()):
         old.rmdir()
         return None
     return old.rename(new_previous_folder(folder))
 
 
+def _copy_durably(file: Path, copy: Path) -> None:
+    with explaining_refusal(file):
+        shutil.copyfile(file, copy)
+    # A read-only copy couldn't be flushed, so its rights come after.
+    flush_to_disk(copy)
+    shutil.copystat(file, copy)
+
+
+def _write_journal(folder: Path, new_files: list[Path]) -> None:
+    """Lists each file's name, its hash, and whether it replaces one."""
+    entries = []
+    for file in new_files:
+        had_old = (folder / _OLD / file.name).exists()
+        entries.append((file.name, _hash(file), had_old))
+    draft = folder / _WORK / "journal.draft"
+    draft.write_text(json.dumps(entries), encoding="utf-8")
+    flush_to_disk(draft)
+    draft.replace(folder / _JOURNAL)
+
+
 def _undo(folder: Path) -> None:
-    """Clears the work away. If the save hadn't happened, it first puts back what the journal lists."""
-    if not os.path.lexists(folder / _WORK):
+    """Clears the work away. If the save hadn't happened, first puts back what the journal lists."""
+    work = folder / _WORK
+    old = folder / _OLD
+    journal = folder / _JOURNAL
+    if not os.path.lexists(work):
         return
     try:
-        if (folder / _WORK).is_symlink() or (folder / _OLD).is_symlink():
+        if work.is_symlink() or old.is_symlink():
             raise ValueError("it holds a link")
-        if (folder / _JOURNAL).exists() and (folder / _OLD).exists():
-            for entry in json.loads((folder / _JOURNAL).read_bytes()):
+        if journal.exists() and old.exists():
+            for entry in json.loads(journal.read_bytes()):
                 _put_back(folder, *entry)
-        (folder / _JOURNAL).unlink(missing_ok=True)
+        journal.unlink(missing_ok=True)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(
-            f"A save in {folder} was cut off, and can't be undone ({error}). Close any file there that is open, and "
-            f"try again. Or copy back the files in {folder / _OLD}, and remove {folder / _WORK}."
+            f"A save in {folder} was cut off, and can't be undone ({error}). "
+            "Close any file there that is open, and try again. "
+            f"Or copy back the files in {old}, and remove {work}."
         ) from error
-    shutil.rmtree(folder / _WORK, ignore_errors=True)
+    shutil.rmtree(work, ignore_errors=True)
 
 
 def _put_back(folder: Path, name: str, digest: str, had_old: bool) -> None:
@@ -197,9 +283,10 @@ def _put_back(folder: Path, name: str, digest: str, had_old: bool) -> None:
     if Path(name).name != name:
         raise ValueError(f"{name} is no file's name")
     present = folder / name
+    previous = folder / _OLD / name
     was_moved = not (folder / _NEW / name).exists()
-    if was_moved and present.is_file() and _hash(present) == digest:
-        if not had_old:
-            present.unlink()
-        elif (folder / _OLD / name).exists():
-            (folder / _OLD / name).replace(present)
+    is_ours = was_moved and present.is_file() and _hash(present) == digest
+    if is_ours and not had_old:
+        present.unlink()
+    elif is_ours and previous.exists():
+        previous.replace(present)

@@ -1,11 +1,17 @@
-"""A model as the user gave it, and its scenarios."""
+"""A model as the user gave it, and its scenarios.
+
+`loading` reads the tables into a `model`. `scenario_file` reads an `outline` of the YAML into
+`scenarios`, whose `edits` make the model's variants. A `draft` is a model that may have faults.
+"""
 
 from twin.model.draft import Draft
-from twin.model.model import BASELINE, Model, Step, build, load, read_scenarios
-from twin.model.outline import Outline, Written, as_yaml, read_outline
+from twin.model.loading import load
+from twin.model.model import Model, Step, build
+from twin.model.outline import Outline, Written, as_yaml, read_outline, read_plain
 from twin.model.playbooks import Boost, Playbook
-from twin.model.scenarios import Lever
-from twin.model.splicing import read_plain, rewritten
+from twin.model.scenario_file import read_scenarios
+from twin.model.scenarios import BASELINE, Lever
+from twin.model.splicing import rewritten
 
 __all__ = [
     "BASELINE",

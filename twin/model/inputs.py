@@ -1,6 +1,6 @@
 """What a model made of its histories, as a table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -8,37 +8,39 @@ import pandas as pd
 from twin.network import Input
 
 COLUMNS = ["input", "group", "values", "open", "pooled", "family", "distribution", "mean", "sd"]
+_Row = dict[str, object]
 
 
 def describe_inputs(inputs: Iterable[Input]) -> pd.DataFrame:
-    """Before the factor and unit of the cell."""
-    rows = []
-    for each in inputs:
-        tables = {
-            id(fits): fits.table.to_dict("records")
-            for fits in {id(f): f for f, _ in each.groups.values()}.values()
-            if fits
-        }
-        for name, (fits, number) in each.groups.items():
-            found = tables[id(fits)][number] if fits else _resampled(each, number)
-            rows.append({"input": each.label, "group": name} | found)
+    """A row for each group of each of the `inputs`, before the factor and unit of its cell."""
+    rows = [row for each in inputs for row in _rows(each)]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _resampled(each: Input, series: int) -> dict[str, object]:
-    assert each.resampler
-    units, days = (
-        each.resampler.history.units[:, series],
-        each.resampler.block * each.resampler.history.period,
-    )
-    found = {
+def _rows(source: Input) -> Iterator[_Row]:
+    # Many groups share one table of fits, which is slow to take rows from one at a time.
+    rows_of_fits: dict[int, list[_Row]] = {}
+    for name, (fits, number) in source.groups.items():
+        if fits is None:
+            row = _resampled(source, number)
+        else:
+            if id(fits) not in rows_of_fits:
+                rows_of_fits[id(fits)] = fits.table.to_dict("records")
+            row = rows_of_fits[id(fits)][number]
+        yield {"input": source.label, "group": name, **row}
+
+
+def _resampled(source: Input, series: int) -> _Row:
+    assert source.resampler
+    history = source.resampler.history
+    units = history.units[:, series]
+    block_days = source.resampler.block * history.period
+    return {
         "values": int((~np.isnan(units)).sum()),
-        "mean": np.nanmean(units),
-        "sd": np.nanstd(units),
-    }
-    return found | {
         "open": 0,
         "pooled": False,
         "family": "resampled",
-        "distribution": f"blocks of {days:.0f} days",
+        "distribution": f"blocks of {block_days:.0f} days",
+        "mean": np.nanmean(units),
+        "sd": np.nanstd(units),
     }

@@ -1,23 +1,22 @@
 """A model: its tables as given, checked and resolved."""
 
 import hashlib
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from twin import spelling
 from twin.faults import Fault, Findings, InputError, ModelError
-from twin.files import undo_broken_save
 from twin.model.edits import Editor
+from twin.model.includes import with_includes
 from twin.model.inputs import describe_inputs
-from twin.model.outline import Document, emit
 from twin.model.playbooks import check_playbook
-from twin.model.scenarios import BASELINE, Lever, Scenario, ScenarioFile, combine
+from twin.model.scenario_file import ScenarioFile
+from twin.model.scenarios import BASELINE, Lever, Scenario
+from twin.model.yaml_text import emit
 from twin.network import (
     Disruption,
     Histories,
@@ -32,7 +31,6 @@ from twin.tables import (
     SCENARIO_FILES,
     Array,
     Sheet,
-    Source,
     TableSource,
     as_export,
     as_parquet,
@@ -40,23 +38,41 @@ from twin.tables import (
     plain_cells,
     read_number,
     read_sheet,
-    read_sheets,
     referred_to,
     tidy_export,
     type_tables,
 )
 
-__all__ = ["BASELINE", "Model", "Step", "load"]
-
 Step = Mapping[str, Any]
-"""A scenario's `name`, with `edits` if it isn't in the model's file; further `scenarios` for that file; or a
-`bootstrap` of some `inputs`."""
+"""One thing done to a model, as plain data.
+
+It is a scenario's `name`, with `edits` if that isn't in the model's file; further `scenarios` for
+that file; or a `bootstrap` of some `inputs`.
+"""
 _UNCHANGED = Scenario(BASELINE)
+_SIZED_TABLES = ("sites", "products", "stocks", "lanes", "lines", "demand", "orders")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """A checked supply chain. It never changes: `scenario` and `edited` give variants of it."""
+    """A checked supply chain, from `twin.load` or `twin.example`.
+
+    It never changes: `scenario`, `edited` and the like give variants of it. Run one replication
+    with `twin.Simulation(model).run()`, or many with `scenarios.run(model)`.
+
+    Attributes:
+        sheets: The tables and histories as written, by name. `tables` has them as DataFrames.
+        network: The same as arrays, with selectors expanded and blanks filled in.
+        disruptions: The events that may strike it.
+        warnings: What is allowed but looks wrong, each with its place and remedy.
+        scenario_file: The scenarios and levers that are declared for it.
+        histories: The records of the past from which cells take their distributions.
+        applied: What has been done to the baseline to make this model. Its `name` is that of the
+            last scenario or edit.
+        steps: The same as plain data: `original.after(steps)` makes this model again.
+        source_name: The name of the folder or workbook that it was loaded from; blank for
+            DataFrames. It is no part of any digest.
+    """
 
     sheets: Mapping[str, Sheet]
     network: Network
@@ -65,152 +81,237 @@ class Model:
     scenario_file: ScenarioFile
     histories: Histories
     applied: Scenario = _UNCHANGED
-    """What has been done to the baseline to make this model."""
     steps: tuple[Step, ...] = ()
-    """The same as plain data: `original.after(steps)` makes this model again."""
     source_name: str = ""
-    """The name of the folder or workbook that it was loaded from; blank for DataFrames."""
     _original: "Model | None" = None
 
     def __repr__(self) -> str:
-        sizes = ", ".join(f"{name}: {count:,}" for name, count in self.sizes().items() if count)
-        return f"<Model {self.name!r}, {self.applied.name}; {sizes}>"
+        sizes = [f"{name}: {count:,}" for name, count in self.sizes().items() if count]
+        return f"<Model {self.name!r}, {self.applied.name}; {', '.join(sizes)}>"
 
-    @property
-    def original(self) -> "Model":
-        """The model as it was loaded."""
-        return self._original or self
+    # What it holds.
 
     @property
     def name(self) -> str:
+        """The `name` in its settings."""
         return self.network.settings.name
 
     @property
+    def original(self) -> "Model":
+        """The model as it was loaded, before any scenario or edit."""
+        return self._original or self
+
+    @property
     def scenarios(self) -> list[str]:
+        """The names that `scenario` takes, with `baseline` first."""
         return [BASELINE, *self.scenario_file.scenarios]
 
     @property
     def levers(self) -> Mapping[str, Lever]:
+        """The values that studies may vary, by name, as scenarios.yaml declares them."""
         return self.scenario_file.levers
-
-    @cached_property
-    def _cells(self) -> dict[str, pd.DataFrame]:
-        return {name: plain_cells(name, sheet) for name, sheet in sorted(self.sheets.items())}
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        """A copy of every table, with its cells as text."""
+        """A copy of every table by name, with its cells as text. `twin.load` takes it back."""
         return {name: self._cells[name].reset_index(drop=True) for name in self.sheets}
 
     @cached_property
-    def table_digests(self) -> dict[str, str]:
-        """The SHA-256 of each table's cells, whatever file they came from."""
-        digests = {}
-        for name, cells in self._cells.items():
-            digest = hashlib.sha256()
-            for column in sorted(cells):
-                digest.update("\0".join([column, *cells[column].tolist(), ""]).encode())
-            digests[name] = digest.hexdigest()
-        return digests
+    def _cells(self) -> dict[str, pd.DataFrame]:
+        return {name: plain_cells(name, self.sheets[name]) for name in sorted(self.sheets)}
 
-    @cached_property
-    def digest(self) -> str:
-        """A fingerprint of all that decides the results."""
-        written = repr(
-            (self.applied.costs, self.applied.processes, self.applied.playbooks, self.table_digests)
-        )
-        written += repr((self.histories.bootstrap, self.histories.perturbed)) * bool(
-            self.histories.perturbed
-        )
-        return hashlib.sha256(written.encode() + self.network.stocks.initial.tobytes()).hexdigest()
+    @property
+    def objective(self) -> str:
+        """The KPI to judge by: money, unless failing the customers would cost nothing."""
+        demand = self.network.demand
+        if (demand.price > 0).any():
+            return "profit"
+        has_penalty = (demand.lost_cost > 0) | (demand.backorder_cost > 0)
+        return "total_cost" if has_penalty.any() else "fill_rate"
 
-    def original_files(self) -> dict[str, bytes]:
-        """The files of a folder that loads as `original`."""
-        files = {
-            f"{name}.parquet": as_parquet(cells) for name, cells in self.original._cells.items()
-        }
-        written = emit(self.scenario_file.written or {})
-        return files | {SCENARIO_FILES[0]: written.encode()}
+    def sizes(self) -> dict[str, int]:
+        """Counts what the model has, once selectors are expanded.
 
-    def moment(self, written: object) -> float:
-        """Days since the start, for a date, a number or a length of time as a cell would have it."""
-        return read_number(written, Kind.MOMENT, self.network.settings.start)
+        Returns:
+            The numbers of `sites`, `products`, `stocks`, `lanes`, `lines`, `demand` and `orders`.
+        """
+        return {name: len(getattr(self.network, name)) for name in _SIZED_TABLES}
 
-    def duration(self, written: object) -> float:
-        """Days, for a length of time as a cell would have it."""
-        return read_number(written, Kind.DURATION)
+    def inputs(self) -> pd.DataFrame:
+        """Says what was made of each history that a cell refers to.
+
+        Returns:
+            A row for each `input` and `group`. It has the number of `values`, and of those still
+            `open`; whether the group was `pooled` with its peers; and the `family`, `distribution`,
+            `mean` and `sd`, before any factor or unit in the cell.
+        """
+        return describe_inputs(self.network.inputs)
 
     def expected_demand(self) -> pd.DataFrame:
-        """The units that `demand` and `orders` should call for on each day, with a column for each product."""
-        return pd.DataFrame(
-            demand_by_product(self.network).T, columns=self.network.products.product
-        )
+        """Works out the mean units that `demand` and `orders` call for, without simulating.
+
+        Returns:
+            A row for each day from the start, and a column for each product.
+        """
+        units = demand_by_product(self.network)
+        return pd.DataFrame(units.T, columns=self.network.products.product)
 
     def expected_due(self, reach: Any, edges: Array) -> Array:
-        """The units due between each two edges, for each row of a sparse matrix that weighs the rows of `demand`."""
+        """Works out the mean units that fall due in each period, for planners.
+
+        Args:
+            reach: A SciPy sparse matrix, each row of which weighs the rows of `network.demand`.
+            edges: The days since the start at which the periods meet, with both ends. Only orders
+                still to be placed at the first count, and at day 0 the opening backlog.
+
+        Returns:
+            A row for each row of `reach`, and a column for each period.
+        """
         return expected_due(self.network, reach, edges)
 
     def longest_lead_time(self) -> float:
         """The mean days that goods take along the slowest path through the chain."""
         return longest_lead_time(self.network)
 
-    @property
-    def objective(self) -> str:
-        """The KPI to judge by: money, unless failing the customers would cost nothing."""
-        demand = self.network.demand
-        has_penalty = ((demand.lost_cost > 0) | (demand.backorder_cost > 0)).any()
-        return (
-            "profit" if (demand.price > 0).any() else "total_cost" if has_penalty else "fill_rate"
-        )
+    def moment(self, written: object) -> float:
+        """Reads a point in time as a cell would have it.
 
-    def sizes(self) -> dict[str, int]:
-        """How many of each thing the model has, once selectors are expanded."""
-        names = ("sites", "products", "stocks", "lanes", "lines", "demand", "orders")
-        return {name: len(getattr(self.network, name)) for name in names}
+        Args:
+            written: A date, a number of days, or a length of time such as `2 w`.
+
+        Returns:
+            The days since the model's start.
+        """
+        return read_number(written, Kind.MOMENT, self.network.settings.start)
+
+    def duration(self, written: object) -> float:
+        """Reads a length of time as a cell would have it.
+
+        Args:
+            written: A number of days, or one with a unit, such as `36 h`.
+
+        Returns:
+            The days.
+        """
+        return read_number(written, Kind.DURATION)
+
+    # How saved results know it again.
+
+    @cached_property
+    def table_digests(self) -> dict[str, str]:
+        """The SHA-256 of each table's cells, whatever file they came from."""
+        return {name: _digest_of_cells(cells) for name, cells in self._cells.items()}
+
+    @cached_property
+    def digest(self) -> str:
+        """A fingerprint of all that decides the results."""
+        applied = self.applied
+        written = repr((applied.costs, applied.processes, applied.playbooks, self.table_digests))
+        if self.histories.perturbed:
+            written += repr((self.histories.bootstrap, self.histories.perturbed))
+        opening_stock = self.network.stocks.initial.tobytes()
+        return hashlib.sha256(written.encode() + opening_stock).hexdigest()
+
+    def original_files(self) -> dict[str, bytes]:
+        """The files of a folder that loads as `original`, as each one's content by its name."""
+        tables = self.original._cells
+        files = {f"{name}.parquet": as_parquet(cells) for name, cells in tables.items()}
+        files[SCENARIO_FILES[0]] = emit(self.scenario_file.written or {}).encode()
+        return files
+
+    # Its variants.
 
     def scenario(self, name: str) -> "Model":
-        """This model with a scenario's edits, costs and processes. Raises ModelError if those have faults."""
+        """Applies one of the declared scenarios, with all that it includes.
+
+        Args:
+            name: One of `scenarios`.
+
+        Returns:
+            This model with the scenario's edits, costs, processes and playbooks.
+
+        Raises:
+            InputError: There is no such scenario.
+            ModelError: An edit matches no row, or leaves the model with faults.
+        """
         if name == BASELINE:
             return self
         if name not in self.scenario_file.scenarios:
-            raise InputError(
-                f"There is no scenario {name!r}. {spelling.advise(name, self.scenarios)}"
-            )
+            advice = spelling.advise(name, self.scenarios)
+            raise InputError(f"There is no scenario {name!r}. {advice}")
         findings = self._findings(name)
-        return self._with(combine(name, self.scenario_file, findings), findings, {"name": name})
+        scenario = with_includes(name, self.scenario_file, findings)
+        return self._with(scenario, findings, {"name": name})
 
     def edited(self, *edits: Mapping[str, Any], name: str = "edited") -> "Model":
-        """This model with edits, each written as in scenarios.yaml."""
+        """Applies edits to the tables.
+
+        Args:
+            edits: Each is a dict, written as in scenarios.yaml. It names a `table`, may pick rows
+                by `where`, and has one of `set`, `scale`, `add` and `remove`.
+            name: What results and faults call the variant.
+
+        Returns:
+            This model with the edits.
+
+        Raises:
+            ModelError: An edit matches no row, or leaves the model with faults.
+
+        Example:
+            model.edited({"table": "supply", "where": {"product": "Tea"}, "set": {"lead_time": 9}})
+        """
         if any(isinstance(each, list | tuple) for each in edits):
             raise TypeError("Each edit is an argument of its own. Write model.edited(*edits).")
         findings = self._findings(name)
-        written = ScenarioFile.read({"scenarios": {name: {"edits": list(edits)}}}, findings)
+        document = {"scenarios": {name: {"edits": list(edits)}}}
+        file = ScenarioFile.read(document, findings)
         findings.raise_faults()
-        return self._with(
-            written.scenarios[name], findings, {"name": name, **written.written["scenarios"][name]}
-        )
+        step = {"name": name, **file.written["scenarios"][name]}
+        return self._with(file.scenarios[name], findings, step)
 
     def with_scenarios(self, scenarios: Mapping[str, Any]) -> "Model":
-        """The same model with further scenarios to choose from, each written as in scenarios.yaml."""
-        findings, own = Findings(), self.scenario_file
-        added = ScenarioFile.read({"scenarios": scenarios}, findings, own.scenarios)
+        """Declares further scenarios, without applying any.
+
+        Args:
+            scenarios: Each by its name, written as in scenarios.yaml. They may include those that
+                the model has, and replace any of the same name.
+
+        Returns:
+            The same model with more to choose from.
+
+        Raises:
+            ModelError: One is written wrongly.
+        """
+        findings = Findings()
+        own = self.scenario_file.scenarios
+        added = ScenarioFile.read({"scenarios": scenarios}, findings, own)
         findings.raise_faults()
-        file = replace(own, scenarios={**own.scenarios, **added.scenarios})
         return replace(
-            self, scenario_file=file, steps=(*self.steps, added.written), _original=self.original
+            self,
+            scenario_file=replace(self.scenario_file, scenarios={**own, **added.scenarios}),
+            steps=(*self.steps, added.written),
+            _original=self.original,
         )
 
     def bootstrapped(self, number: int, inputs: Iterable[str] | None = None) -> "Model":
-        """This model as a resample of its histories would have it: in all its inputs, or in those named.
+        """Refits the inputs to a resample of their histories. Policies still expect the first fit.
 
-        A name is an `input` of `Model.inputs`, or that, a colon and a `group`. Policies still expect the first fit.
+        Args:
+            number: Which resample. The same number always gives the same one.
+            inputs: Those to refit; by default, all. Each is an `input` of `Model.inputs`, or that,
+                a colon and a `group`.
+
+        Returns:
+            This model as the resample would have it.
         """
-        labels = [each.label for each in self.network.inputs] if inputs is None else list(inputs)
+        if inputs is None:
+            inputs = [each.label for each in self.network.inputs]
+        labels = list(inputs)
         histories = replace(self.histories, bootstrap=int(number), perturbed=tuple(labels))
-        model, name = replace(self, histories=histories, _original=self.original), self.applied.name
-        return model._with(
-            Scenario(name), self._findings(name), {"bootstrap": int(number), "inputs": labels}
-        )
+        model = replace(self, histories=histories, _original=self.original)
+        name = self.applied.name
+        step = {"bootstrap": int(number), "inputs": labels}
+        return model._with(Scenario(name), self._findings(name), step)
 
     def replaying(
         self,
@@ -219,165 +320,207 @@ class Model:
         decimal: str | None = None,
         columns: Mapping[str, str] | None = None,
     ) -> "Model":
-        """This model with a file or DataFrame of recorded `orders` as its `replay` table.
+        """Feeds the model recorded orders, to compare it with what really happened.
 
-        `day_first`, `decimal` and `columns` are as in `twin.Spelling`.
+        Args:
+            orders: A file or DataFrame with the columns of the `replay` table.
+            day_first: Whether 01/02/2027 is in February, where no date in the file settles that.
+            decimal: The decimal mark, `.` or `,`, where no number in the file settles that.
+            columns: The file's title for a column, such as `{"quantity": "Shipped"}`.
+
+        Returns:
+            This model with those as its `replay` table.
+
+        Raises:
+            ModelError: The orders can't be read, or don't fit the model.
         """
-        findings, original = Findings(), self.original
-        given = read_sheet(
-            orders, as_export(replace(TABLES["replay"], name="orders"), columns or {})
-        )
-        findings.files["replay"] = given.file
-        given = tidy_export(TABLES["replay"], given, findings, is_open=False)
-        plain = plain_cells(
-            "replay", replace(given, day_first=day_first, mark=decimal or given.mark)
-        )
-        is_settled = day_first is not None or decimal is not None
-        sheets = {**original.sheets, "replay": Sheet(given.file, plain) if is_settled else given}
+        findings = Findings()
+        replay = _read_replay(orders, day_first, decimal, columns or {}, findings)
+        sheets = {**self.original.sheets, "replay": replay}
         findings.files |= {name: sheet.file for name, sheet in sheets.items()}
-        replayed = build(sheets, original.scenario_file, findings, self.source_name)
-        return replayed.after(self.steps)
-
-    def inputs(self) -> pd.DataFrame:
-        """What was made of each history, with a row for each `input` and `group`."""
-        return describe_inputs(self.network.inputs)
+        baseline = build(sheets, self.original.scenario_file, findings, self.source_name)
+        return baseline.after(self.steps)
 
     def after(self, steps: Iterable[Step]) -> "Model":
+        """Does to this model what was done to another.
+
+        Args:
+            steps: The other's `steps`, as results also record them.
+
+        Returns:
+            The variant that they make.
+        """
         model = self
         for step in steps:
-            if "scenarios" in step:
-                model = model.with_scenarios(step["scenarios"])
-            elif "bootstrap" in step:
-                model = model.bootstrapped(step["bootstrap"], step["inputs"])
-            elif "edits" in step:
-                model = model.edited(*step["edits"], name=step["name"])
-            else:
-                model = model.scenario(step["name"])
+            model = model._after(step)
         return model
 
+    def _after(self, step: Step) -> "Model":
+        if "scenarios" in step:
+            return self.with_scenarios(step["scenarios"])
+        if "bootstrap" in step:
+            return self.bootstrapped(step["bootstrap"], step["inputs"])
+        if "edits" in step:
+            return self.edited(*step["edits"], name=step["name"])
+        return self.scenario(step["name"])
+
     def _findings(self, scenario: str) -> Findings:
-        return Findings(
-            {name: f"{sheet.file} under {scenario}" for name, sheet in self.sheets.items()}
-        )
+        files = {name: f"{sheet.file} under {scenario}" for name, sheet in self.sheets.items()}
+        return Findings(files)
 
     def _with(self, scenario: Scenario, findings: Findings, step: Step) -> "Model":
         editor = Editor(self.sheets, self.network, findings)
         editor.apply(scenario.edits)
         findings.raise_faults()
-        stocks, names = self.network.stocks, self.network.selectors.names
-        keys = zip(names["sites"][stocks.site], names["products"][stocks.product], strict=True)
-        opening = dict(zip(keys, stocks.initial.tolist(), strict=True))
-        costs = self.applied.costs + scenario.costs
+
+        applied = scenario.on_top_of(self.applied)
         network, disruptions = resolve(
-            *type_tables(editor.sheets, findings), findings, self.histories, opening, costs
+            *type_tables(editor.sheets, findings),
+            findings,
+            self.histories,
+            self._opening_stock(),
+            applied.costs,
         )
-        processes, playbooks = (
-            {**getattr(self.applied, each), **getattr(scenario, each)}
-            for each in ("processes", "playbooks")
-        )
-        for name, playbook in playbooks.items():
+        for name, playbook in applied.playbooks.items():
             check_playbook(name, playbook, network, self.scenario_file.file, findings)
         findings.raise_faults()
-        applied = replace(scenario, costs=costs, processes=processes, playbooks=playbooks)
-        known = {(warning.row, warning.problem) for warning in self.warnings}
-        warnings = tuple(
-            warning for warning in findings.warnings if (warning.row, warning.problem) not in known
-        )
+
         return replace(
             self,
             sheets=editor.sheets,
             network=network,
             disruptions=disruptions,
-            warnings=self.warnings + warnings,
+            warnings=self.warnings + self._new_warnings(findings),
             applied=applied,
             steps=(*self.steps, step),
             _original=self.original,
         )
 
+    def _opening_stock(self) -> dict[tuple[str, str], float]:
+        """By site and product. A variant starts with the same, so that no edit gives free stock."""
+        stocks = self.network.stocks
+        sites = self.network.sites.site[stocks.site]
+        products = self.network.products.product[stocks.product]
+        keys = zip(sites, products, strict=True)
+        return dict(zip(keys, stocks.initial.tolist(), strict=True))
+
+    def _new_warnings(self, findings: Findings) -> tuple[Fault, ...]:
+        known = {(each.row, each.problem) for each in self.warnings}
+        return tuple(each for each in findings.warnings if (each.row, each.problem) not in known)
+
+    # Checks of its variants.
+
     def check_scenarios(self) -> tuple[Fault, ...]:
-        """Resolves every scenario, and each end of every lever. Returns all the warnings, or raises ModelError."""
-        return self._check(
-            [
-                *(partial(self.scenario, name) for name in self.scenarios),
-                *self._lever_ends(self.levers),
-            ]
-        )
+        """Applies every scenario, and each end of every lever, to see that all work.
+
+        Returns:
+            The warnings of them all.
+
+        Raises:
+            ModelError: With the faults of them all.
+        """
+        scenarios = [partial(self.scenario, name) for name in self.scenarios]
+        return _check_all([*scenarios, *self._lever_ends(self.levers)])
 
     def check_levers(self, names: Iterable[str]) -> tuple[Fault, ...]:
-        """As `check_scenarios`, for some of the levers."""
-        return self._check(self._lever_ends(names))
+        """Applies each end of some levers, to see that all work.
+
+        Args:
+            names: Those of the `levers` to check.
+
+        Returns:
+            The warnings of them all.
+
+        Raises:
+            InputError: There is no such lever.
+            ModelError: With the faults of them all.
+        """
+        return _check_all(self._lever_ends(names))
 
     def _lever_ends(self, names: Iterable[str]) -> Iterator[Callable[[], "Model"]]:
         for name in names:
-            if (lever := self.levers.get(name)) is None:
-                remedy = (
-                    spelling.advise(name, self.levers)
-                    if self.levers
-                    else "Add `levers` to scenarios.yaml."
-                )
-                raise InputError(f"There is no lever {name!r}. {remedy}")
+            lever = self._lever(name)
             for value in (lever.low, lever.snap(lever.high)):
-                edit = replace(lever.edit, cells=dict.fromkeys(lever.edit.cells, as_text(value)))
-                yield partial(self._with, Scenario(name, (edit,)), self._findings(name), {})
+                cells = dict.fromkeys(lever.edit.cells, as_text(value))
+                scenario = Scenario(name, edits=(replace(lever.edit, cells=cells),))
+                yield partial(self._with, scenario, self._findings(name), {})
 
-    def _check(self, variants: Iterable[Callable[[], "Model"]]) -> tuple[Fault, ...]:
-        faults: list[Fault] = []
-        warnings: list[Fault] = []
-        for make in variants:
-            try:
-                warnings += make().warnings
-            except ModelError as error:
-                faults += error.faults
-        if faults:
-            raise ModelError(dict.fromkeys(faults), dict.fromkeys(warnings))
-        return tuple(dict.fromkeys(warnings))
-
-
-def load(
-    source: Source, scenarios: str | os.PathLike[str] | Mapping[str, Any] | None = None
-) -> Model:
-    """Reads a folder of CSV, TSV or Parquet files, a workbook, or a dict of DataFrames.
-
-    `scenarios` is a YAML file or its content as a dict; by default, the scenarios.yaml in the folder or beside the
-    workbook. Raises ModelError with every fault found.
-    """
-    findings = Findings()
-    if not isinstance(source, Mapping):
-        undo_broken_save(Path(source))
-    if scenarios is None and not isinstance(source, Mapping) and Path(source).exists():
-        scenarios = scenario_path(Path(source))
-    file = read_scenarios(scenarios, findings)
-    sheets = read_sheets(source, findings, repr(file.written))
-    return build(sheets, file, findings, name_of_source(source))
-
-
-def name_of_source(source: Source) -> str:
-    """The name of a folder or workbook, even if its path is `.`; blank for DataFrames."""
-    if isinstance(source, Mapping):
-        return ""
-    return Path(source).resolve().name
-
-
-def scenario_path(model: Path) -> Path | None:
-    folder = model if model.is_dir() else model.parent
-    return next(
-        (file for file in sorted(folder.iterdir()) if file.name.lower() in SCENARIO_FILES), None
-    )
-
-
-def read_scenarios(scenarios: Document | None, findings: Findings) -> ScenarioFile:
-    return ScenarioFile({}, {}) if scenarios is None else ScenarioFile.read(scenarios, findings)
+    def _lever(self, name: str) -> Lever:
+        if name in self.levers:
+            return self.levers[name]
+        remedy = "Add `levers` to scenarios.yaml."
+        if self.levers:
+            remedy = spelling.advise(name, self.levers)
+        raise InputError(f"There is no lever {name!r}. {remedy}")
 
 
 def build(
     sheets: Mapping[str, Sheet], scenarios: ScenarioFile, findings: Findings, source_name: str = ""
 ) -> Model:
-    """Sheets that are neither tables nor histories in use are left out."""
-    used = referred_to(sheets, repr(scenarios.written))
-    sheets = {name: sheet for name, sheet in sheets.items() if name in TABLES or name in used}
+    """Checks and resolves tables that have been read.
+
+    Args:
+        sheets: By name. Those that are neither tables nor histories in use are left out.
+        scenarios: What is declared for the model.
+        findings: Holds what was found in reading, and takes what is found now.
+        source_name: The name of the folder or workbook, if there is one.
+
+    Returns:
+        The baseline.
+
+    Raises:
+        ModelError: With every fault found.
+    """
+    used = {*TABLES, *referred_to(sheets, repr(scenarios.written))}
+    sheets = {name: sheet for name, sheet in sheets.items() if name in used}
     histories = Histories({name: sheet for name, sheet in sheets.items() if name not in TABLES})
     network, disruptions = resolve(*type_tables(sheets, findings), findings, histories)
-    warnings = findings.warnings
     return Model(
-        sheets, network, disruptions, warnings, scenarios, histories, source_name=source_name
+        sheets=sheets,
+        network=network,
+        disruptions=disruptions,
+        warnings=findings.warnings,
+        scenario_file=scenarios,
+        histories=histories,
+        source_name=source_name,
     )
+
+
+def _digest_of_cells(cells: pd.DataFrame) -> str:
+    digest = hashlib.sha256()
+    for column in sorted(cells):
+        texts = [column, *cells[column].tolist(), ""]
+        digest.update("\0".join(texts).encode())
+    return digest.hexdigest()
+
+
+def _read_replay(
+    orders: TableSource,
+    day_first: bool | None,
+    decimal: str | None,
+    columns: Mapping[str, str],
+    findings: Findings,
+) -> Sheet:
+    table = TABLES["replay"]
+    export = as_export(replace(table, name="orders"), columns)
+    sheet = read_sheet(orders, export)
+    findings.files["replay"] = sheet.file
+    sheet = tidy_export(table, sheet, findings, is_open=False)
+    if day_first is None and decimal is None:
+        return sheet
+    settled = replace(sheet, day_first=day_first, mark=decimal or sheet.mark)
+    return Sheet(sheet.file, plain_cells("replay", settled))
+
+
+def _check_all(variants: Iterable[Callable[[], Model]]) -> tuple[Fault, ...]:
+    """Makes each variant. A fault or warning that several have is told once."""
+    faults: list[Fault] = []
+    warnings: list[Fault] = []
+    for make in variants:
+        try:
+            warnings += make().warnings
+        except ModelError as error:
+            faults += error.faults
+    if faults:
+        raise ModelError(dict.fromkeys(faults), dict.fromkeys(warnings))
+    return tuple(dict.fromkeys(warnings))

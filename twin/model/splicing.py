@@ -1,13 +1,15 @@
-"""Changes a YAML file's text only where its values change, so that every other spelling and comment stays."""
+"""Changes a YAML file only where its values change, so that other spellings and comments stay."""
 
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from twin.faults import Findings, InputError, ModelError
-from twin.model.outline import Written, emit, read_outline, yaml_library
+from twin.model.outline import Written, read_outline, read_plain
+from twin.model.yaml_text import Plain, emit, yaml_library
 
 _COLON = re.compile(r"\s*:")
 _COMMA = re.compile(r"\s*,[ \t]*")
@@ -26,40 +28,48 @@ class _Span:
     is_block: bool = False
     parts: "list[_Span]" = field(default_factory=list)
 
+    @property
+    def is_empty(self) -> bool:
+        return self.start == self.end
+
 
 class _Splice(NamedTuple):
+    """The `text` that takes the place of what is from `start` to `end`."""
+
     start: int
     end: int
     text: str
 
 
-def read_plain(file: Written) -> Any:
-    """The document as text, lists and dicts. Raises ModelError if it is no YAML."""
-    findings = Findings()
-    document = read_outline(file, findings).plain()
-    findings.raise_faults()
-    return document
-
-
 def rewritten(file: Written, document: dict[str, Any]) -> str:
-    """The file's text, changed so that it reads as `document`. New keys and items come last in their collection."""
+    """Changes a file's text as little as it can.
+
+    Args:
+        file: The YAML as it is.
+        document: What it should read as. New keys and items come last in their collection.
+
+    Returns:
+        The new text.
+
+    Raises:
+        InputError: The file is no YAML, or is laid out so that the result would read otherwise.
+    """
     old = read_plain(file)
     new = read_outline(document, Findings()).plain()
     root = _spans(file.text)
-    # An alias would follow a change to the value that it stands for. Only then are aliases written out.
+    # An alias would follow a change to its anchor's value. Only then are aliases written out.
     for expands_aliases in (False, True):
         text = _Splicer(file.text, expands_aliases).apply(root, old, new)
-        try:
+        with suppress(ModelError):
             if read_plain(Written(file.name, text)) == new:
                 return text
-        except ModelError:
-            continue
     raise InputError(
         f"{file.name} is laid out in a way that can't be changed safely from here. Edit its text."
     )
 
 
 def _spans(text: str) -> _Span:
+    """Where the document's outermost value is written, with all its parts."""
     from ruamel.yaml import events
 
     stream = _Span(0, 0, 0)
@@ -69,124 +79,157 @@ def _spans(text: str) -> _Span:
             span = open_spans.pop()
             span.end = span.parts[-1].end if span.is_block else event.end_mark.index
         elif isinstance(event, events.NodeEvent):
-            span = _Span(event.start_mark.index, event.end_mark.index, event.start_mark.column)
+            start = event.start_mark
+            span = _Span(start.index, event.end_mark.index, start.column)
             siblings = open_spans[-1].parts
             if isinstance(event, events.CollectionStartEvent):
                 span.is_block = not event.flow_style
                 open_spans.append(span)
             elif isinstance(event, events.AliasEvent):
                 span.is_alias = True
-            elif (
-                span.start == span.end
-                and siblings
-                and (colon := _COLON.match(text, siblings[-1].end))
-            ):
-                # The parser puts a value that is left out at whatever follows it.
-                span.start = span.end = colon.end()
             else:
-                # A block of text runs on over the blank lines after it.
-                span.end = span.start + len(text[span.start : span.end].rstrip())
+                _tighten(span, siblings, text)
             siblings.append(span)
     return stream.parts[0] if stream.parts else stream
 
 
-def _inline(value: Any) -> str:
-    return emit([value], is_inline=True).strip()[1:-1]
+def _tighten(scalar: _Span, siblings: list[_Span], text: str) -> None:
+    """Corrects where the parser says that a single value is."""
+    colon = _COLON.match(text, siblings[-1].end) if siblings else None
+    if scalar.is_empty and colon:
+        # A value that is left out is put at whatever follows it.
+        scalar.start = scalar.end = colon.end()
+    else:
+        # A block of text runs on over the blank lines after it.
+        written = text[scalar.start : scalar.end]
+        scalar.end = scalar.start + len(written.rstrip())
 
 
-def _block(collection: Any, indent: str) -> list[str]:
+def _inline(value: Plain) -> str:
+    """The value as it is written between brackets."""
+    return _unbracketed(emit([value], is_inline=True).strip())
+
+
+def _unbracketed(text: str) -> str:
+    return text[1:-1]
+
+
+def _block(collection: Plain, indent: str) -> list[str]:
     """Its lines. Each item of a list has one, as the manual writes edits."""
     if isinstance(collection, list):
         return [f"{indent}- {_inline(item)}" for item in collection]
     lines = []
     for key, value in collection.items():
         if _is_nested(value):
-            lines += [f"{indent}{_inline(key)}:", *_block(value, indent + _INDENT)]
+            lines.append(f"{indent}{_inline(key)}:")
+            lines += _block(value, indent + _INDENT)
         else:
             lines.append(f"{indent}{_inline(key)}: {_inline(value)}")
     return lines
 
 
-def _is_nested(value: Any) -> bool:
+def _is_nested(value: Plain) -> bool:
     parts = value.values() if isinstance(value, dict) else value
     return any(isinstance(part, dict | list) for part in parts)
 
 
 class _Splicer:
+    """Compares the old and new values of each span, and changes the text where they differ."""
+
     def __init__(self, text: str, expands_aliases: bool) -> None:
         self._text = text
         self._expands_aliases = expands_aliases
         self._newline = "\r\n" if "\r\n" in text else "\n"
 
-    def apply(self, root: _Span, old: Any, new: dict[str, Any]) -> str:
-        if root.parts:
-            splices = list(self._changes(root, old, new))
-        else:
-            before = self._text[: root.start] + self._text[root.end :]
-            lines = [before.rstrip()] if before.strip() else []
-            return self._newline.join([*lines, *_block(new, ""), ""])
+    def apply(self, root: _Span, old: Plain, new: dict[str, Plain]) -> str:
+        if not root.parts:
+            return self._written_afresh(root, new)
+        # The sort is stable, so where collections end together, the inner one's additions lead.
+        splices = sorted(self._changes(root, old, new), key=lambda splice: splice.start)
         pieces = []
         place = 0
-        # The sort is stable, so where collections end together, the inner one's additions come first.
-        for splice in sorted(splices, key=lambda splice: splice.start):
-            pieces += [self._text[place : splice.start], splice.text]
+        for splice in splices:
+            pieces.append(self._text[place : splice.start])
+            pieces.append(splice.text)
             place = max(place, splice.end)
-        return "".join([*pieces, self._text[place:]])
+        pieces.append(self._text[place:])
+        return "".join(pieces)
+
+    def _written_afresh(self, root: _Span, new: dict[str, Plain]) -> str:
+        """For a file that has no entry, though it may have comments."""
+        comments = (self._text[: root.start] + self._text[root.end :]).rstrip()
+        lines = [comments] if comments else []
+        lines += _block(new, "")
+        return "".join(line + self._newline for line in lines)
 
     def _changes(
-        self, span: _Span, old: Any, new: Any, key: _Span | None = None
+        self, span: _Span, old: Plain, new: Plain, key: _Span | None = None
     ) -> Iterator[_Splice]:
         """`key` is given for the value of a block mapping, which may take further lines."""
-        if old == new and not (self._expands_aliases and (span.is_alias or span.parts)):
+        may_hold_alias = span.is_alias or bool(span.parts)
+        if old == new and not (self._expands_aliases and may_hold_alias):
             return
-        has_parts = bool(span.parts) and type(old) is type(new)
-        if has_parts and isinstance(new, dict) and old.keys() & new.keys():
+        keeps_kind = bool(span.parts) and type(old) is type(new)
+        if keeps_kind and isinstance(new, dict) and old.keys() & new.keys():
             yield from self._mapping_changes(span, old, new)
-        elif has_parts and isinstance(new, list) and len(new) >= len(old):
+        elif keeps_kind and isinstance(new, list) and len(new) >= len(old):
             yield from self._list_changes(span, old, new)
-        elif key is None:
-            gap = " " if span.start == span.end else ""
+        else:
+            yield from self._replacement(span, new, key)
+
+    def _replacement(self, span: _Span, new: Plain, key: _Span | None) -> Iterator[_Splice]:
+        if key is None:
+            gap = " " if span.is_empty else ""
             yield _Splice(span.start, span.end, gap + _inline(new))
         elif _is_nested(new) and not span.is_block:
+            indent = " " * key.column + _INDENT
             yield _Splice(key.end, span.end, ":")
-            yield self._lines_after(span, _block(new, " " * key.column + _INDENT))
+            yield self._lines_after(span, _block(new, indent))
         else:
             yield _Splice(key.end, span.end, f": {_inline(new)}")
 
     def _mapping_changes(
-        self, span: _Span, old: dict[str, Any], new: dict[str, Any]
+        self, span: _Span, old: dict[str, Plain], new: dict[str, Plain]
     ) -> Iterator[_Splice]:
-        last_kept = span.parts[-1]
-        for name, key, value in zip(old, span.parts[::2], span.parts[1::2], strict=True):
+        keys = span.parts[::2]
+        values = span.parts[1::2]
+        last_kept = values[-1]
+        for name, key, value in zip(old, keys, values, strict=True):
             if name in new:
                 last_kept = value
-                yield from self._changes(
-                    value, old[name], new[name], key if span.is_block else None
-                )
+                block_key = key if span.is_block else None
+                yield from self._changes(value, old[name], new[name], block_key)
             elif span.is_block:
                 yield self._without_lines(key, value)
             else:
-                comma = _COMMA.match(self._text, value.end)
-                yield _Splice(key.start, comma.end() if comma else value.end, "")
-        if added := {name: value for name, value in new.items() if name not in old}:
-            yield self._addition(span, last_kept, added, span.parts[0].column)
+                yield self._without_inline_entry(key, value)
+        added = {name: value for name, value in new.items() if name not in old}
+        if added:
+            yield self._addition(span, last_kept, added, keys[0].column)
 
-    def _list_changes(self, span: _Span, old: list[Any], new: list[Any]) -> Iterator[_Splice]:
+    def _list_changes(self, span: _Span, old: list[Plain], new: list[Plain]) -> Iterator[_Splice]:
         for item, before, after in zip(span.parts, old, new, strict=False):
             yield from self._changes(item, before, after)
-        if added := new[len(old) :]:
+        added = new[len(old) :]
+        if added:
             dash = self._text.rfind("-", 0, span.parts[0].start)
-            yield self._addition(span, span.parts[-1], added, dash - self._line_start(dash))
+            column = dash - self._line_start(dash)
+            yield self._addition(span, span.parts[-1], added, column)
 
-    def _addition(self, span: _Span, after: _Span, added: Any, column: int) -> _Splice:
+    def _addition(self, span: _Span, after: _Span, added: Plain, column: int) -> _Splice:
         if span.is_block:
             return self._lines_after(after, _block(added, " " * column))
-        gap = " " if after.start == after.end else ""
-        return _Splice(after.end, after.end, f"{gap}, {_inline(added)[1:-1]}")
+        gap = " " if after.is_empty else ""
+        return _Splice(after.end, after.end, f"{gap}, {_unbracketed(_inline(added))}")
 
     def _lines_after(self, span: _Span, lines: list[str]) -> _Splice:
         end = self._line_end(span.end)
         return _Splice(end, end, "".join(self._newline + line for line in lines))
+
+    def _without_inline_entry(self, key: _Span, value: _Span) -> _Splice:
+        comma = _COMMA.match(self._text, value.end)
+        end = comma.end() if comma else value.end
+        return _Splice(key.start, end, "")
 
     def _without_lines(self, key: _Span, value: _Span) -> _Splice:
         start = self._line_start(key.start)

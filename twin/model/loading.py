@@ -1,0 +1,62 @@
+"""Reads a model and its scenarios from where the user keeps them."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from twin.faults import Findings
+from twin.files import undo_broken_save
+from twin.model.model import Model, build
+from twin.model.scenario_file import read_scenarios
+from twin.tables import SCENARIO_FILES, Source, read_sheets
+
+
+def load(
+    source: Source, scenarios: str | os.PathLike[str] | Mapping[str, Any] | None = None
+) -> Model:
+    """Reads a model's tables, and checks them.
+
+    Args:
+        source: A folder with a CSV, TSV or Parquet file for each table; a workbook with a sheet for
+            each; or a dict of DataFrames by table. `twin.TABLES` declares the tables and columns.
+        scenarios: A YAML file of scenarios and levers, or its content as a dict. By default, the
+            scenarios.yaml in the folder or beside the workbook, if there is one.
+
+    Returns:
+        The baseline. See its `warnings` for what is allowed but looks wrong.
+
+    Raises:
+        ModelError: With every fault found, each by file, row and column, and with its remedy.
+
+    Example:
+        model = twin.load("my-chain")
+        twin.Simulation(model.scenario("fire")).run().kpis
+    """
+    source_name = ""
+    if not isinstance(source, Mapping):
+        path = Path(source)
+        source_name = name_of_source(path)
+        undo_broken_save(path)
+        if scenarios is None:
+            scenarios = scenario_path(path)
+    findings = Findings()
+    scenario_file = read_scenarios(scenarios, findings)
+    sheets = read_sheets(source, findings, repr(scenario_file.written))
+    return build(sheets, scenario_file, findings, source_name)
+
+
+def name_of_source(path: Path) -> str:
+    """The name of a folder or workbook, even if its `path` is `.`."""
+    return path.resolve().name
+
+
+def scenario_path(model: Path) -> Path | None:
+    """The file of scenarios in a model's folder or beside its workbook, if there is one."""
+    if not model.exists():
+        return None
+    folder = model if model.is_dir() else model.parent
+    for file in sorted(folder.iterdir()):
+        if file.name.lower() in SCENARIO_FILES:
+            return file
+    return None
