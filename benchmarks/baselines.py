@@ -29,9 +29,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 import twin
-from optimizer.planning.milp import Milp
-from optimizer.planning.plans import pose
-from optimizer.planning.program import Columns, own_scheduler
+from optimizer.planning.milp import build_milp
+from optimizer.planning.optimise import pose
+from optimizer.solving import CompiledModel, branch_and_cut, own_scheduler
 
 SOLVER_SECONDS = 60
 
@@ -73,9 +73,9 @@ def one_chart(case):
 
 def whole_milp(case):
     """HiGHS on our MILP, for a minute at most"""
+    program = CompiledModel(build_milp(pose(case.model, 14, None, 0)).model).program
     with own_scheduler():
-        program = Columns(Milp(pose(case.model, 14, None, 0))).program
-        program.solver(relaxed=False, mip_rel_gap=0.02, time_limit=float(SOLVER_SECONDS)).run()
+        branch_and_cut(program, seconds=SOLVER_SECONDS, gap=0.02)
 
 
 def _shipments(case):

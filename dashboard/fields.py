@@ -12,9 +12,12 @@ LABELS = {
     "count": "Demand is",
     "day_first": "Dates",
     "decimal": "Decimal mark",
+    "fill_rate": "Least fill rate",
     "sheet": "File",
     "sign": "Demand is",
     "skip": "Pass over",
+    "targets": "Least fill rate",
+    "time_limit": "Seconds a round",
     "trim": "Without overlap",
 }
 """Those that aren't the argument's name in words."""

@@ -1,19 +1,29 @@
-"""Decisions: production plans, corrective actions, and the values of levers and stock levels."""
+"""Decisions: production plans, corrective actions, and the values of levers and stock levels.
+
+| question                                | function                 |
+|-----------------------------------------|--------------------------|
+| What should each line make, and when?   | `plan`                   |
+| The same, allowing for chance           | `closed_loop`, `planner` |
+| Which actions pay?                      | `recommend`              |
+| What are the best values of the levers? | `tune`                   |
+| How little stock will do?               | `tune_stock`             |
+"""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from optimizer.actions.proposals import KINDS as ACTION_KINDS
 from optimizer.actions.recommend import recommend
-from optimizer.files import check_plan_folder, with_plan, write_plan
+from optimizer.actions.saving import check_recommendation_folder, write_recommendation
+from optimizer.plan_files import check_outcome_file, check_plan_folder, with_plan, write_plan
 from optimizer.tuning.levers import tune
 from optimizer.tuning.stocks import tune_stock
 
 if TYPE_CHECKING:
     from optimizer.planning.loop import closed_loop
-    from optimizer.planning.plans import Plan, plan
+    from optimizer.planning.optimise import plan
+    from optimizer.planning.plans import Plan
     from optimizer.planning.rolling import planner
-from optimizer.files import check_outcome_file, check_recommendation_folder, write_recommendation
 
 __all__ = [
     "ACTION_KINDS",
@@ -31,11 +41,16 @@ __all__ = [
     "write_plan",
     "write_recommendation",
 ]
-_PLANNING = {"Plan": "plans", "closed_loop": "loop", "plan": "plans", "planner": "rolling"}
+_PLANNING = {"Plan": "plans", "closed_loop": "loop", "plan": "optimise", "planner": "rolling"}
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     """Pyomo and HiGHS load only for planning."""
     if name not in _PLANNING:
-        raise AttributeError(name)
-    return getattr(import_module(f"optimizer.planning.{_PLANNING[name]}"), name)
+        raise AttributeError(f"module 'optimizer' has no attribute {name!r}")
+    module = import_module(f"optimizer.planning.{_PLANNING[name]}")
+    return getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_PLANNING})

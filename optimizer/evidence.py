@@ -1,7 +1,7 @@
 """Measures what a search found, on replications that it never saw."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from typing import Unpack
 
 import pandas as pd
 
@@ -9,45 +9,65 @@ import scenarios
 import twin
 
 SHOWN = ("profit", "total_cost", "fill_rate", "holding_cost", "action_cost")
-
-
-def gains(results: scenarios.Results, scenario: str, kpis: Sequence[str] = ()) -> pd.DataFrame:
-    """Each KPI before and after, and the paired gain with its 95% interval."""
-    summary, changes, rows = results.summary(), results.differences(), []
-    for kpi in dict.fromkeys([*kpis, *SHOWN]):
-        after = summary.loc[scenario, kpi]
-        change = (
-            changes.loc[scenario, kpi]
-            if scenario != results.scenarios[0]
-            else pd.Series(0.0, changes.columns)
-        )
-        rows.append(
-            {"kpi": kpi, "before": summary.loc[(results.scenarios[0], kpi), "mean"]}
-            | {"after": after["mean"], "after_low": after.low, "after_high": after.high}
-            | {"change": change.difference, "change_low": change.low, "change_high": change.high}
-        )
-    return pd.DataFrame(rows)
-
-
-def unmet(table: pd.DataFrame, targets: Mapping[str, float]) -> list[str]:
-    """Warnings for the targets that the fresh replications clearly miss."""
-    warnings = []
-    for row in table[table.kpi.isin(targets)].itertuples():
-        kpi, target = twin.KPIS[row.kpi], targets[row.kpi]
-        best = (
-            (row.after_high if kpi.sign > 0 else row.after_low)
-            if row.after_high >= row.after_low
-            else row.after
-        )
-        if not kpi.sign * (best - target) >= -1e-9 * abs(target):
-            warnings.append(
-                f"The target for {kpi.name}, {kpi.spell(target)}, isn't met: the best found has {kpi.spell(row.after)}."
-            )
-    return warnings
+"""The KPIs of every table of gains."""
 
 
 def open_batch(
-    model: twin.Model, study: Mapping[str, Any], **options: Unpack[scenarios.Options]
+    model: twin.Model, study: Mapping[str, object], **options: Unpack[scenarios.Options]
 ) -> scenarios.Batch:
-    """Opened before the search, so that a folder which can't be used is refused at once."""
+    """Open it before the search, so that a folder which can't be used is refused at once."""
     return scenarios.Batch(model, study, ["shortages"], **options)
+
+
+def gains(results: scenarios.Results, scenario: str, kpis: Sequence[str] = ()) -> pd.DataFrame:
+    """What a scenario gains over the first one of the results.
+
+    Args:
+        results: Of both, on the same replications.
+        scenario: The one that was found.
+        kpis: Those to show before the usual ones.
+
+    Returns:
+        For each `kpi`, its mean `before` and `after`, and the paired `change`. The last two have
+        95% intervals, in columns that end in `_low` and `_high`.
+    """
+    summary = results.summary()
+    differences = results.differences()
+    first = results.scenarios[0]
+    no_change = pd.Series(0.0, differences.columns)
+    rows = []
+    for kpi in dict.fromkeys([*kpis, *SHOWN]):
+        before = summary.loc[first, kpi]
+        after = summary.loc[scenario, kpi]
+        change = no_change if scenario == first else differences.loc[scenario, kpi]
+        row = {
+            "kpi": kpi,
+            "before": before["mean"],
+            "after": after["mean"],
+            "after_low": after.low,
+            "after_high": after.high,
+            "change": change.difference,
+            "change_low": change.low,
+            "change_high": change.high,
+        }
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def unmet(gains: pd.DataFrame, targets: Mapping[str, float]) -> list[str]:
+    """Warnings for the targets that even the better end of their interval misses."""
+    warnings = []
+    for row in gains[gains.kpi.isin(targets)].itertuples():
+        kpi = twin.KPIS[row.kpi]
+        target = targets[row.kpi]
+        at_best = row.after
+        has_interval = row.after_high >= row.after_low
+        if has_interval:
+            at_best = row.after_high if kpi.sign > 0 else row.after_low
+        may_be_met = kpi.sign * (at_best - target) >= -1e-9 * abs(target)
+        if not may_be_met:
+            warnings.append(
+                f"The target for {kpi.name}, {kpi.spell(target)}, isn't met: "
+                f"the best found has {kpi.spell(row.after)}."
+            )
+    return warnings

@@ -2,21 +2,63 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
 import scenarios
 import twin
+from twin.toolkit import option
 
-SAFETY = 1.0
-"""A target must hold by so many standard errors, since the best of many looks better than it is."""
+STANDARD_ERRORS = 1.0
+"""A target must hold by so many, since the best of many looks better than it is."""
+
+Means = TypeVar("Means", float, np.ndarray)
+
+
+class Rank(NamedTuple):
+    """Sorts candidates from worst to best.
+
+    Attributes:
+        feasibility: 0 if every target is met, and otherwise further below 0 the more they miss.
+        merit: The KPI, signed so that more is better.
+    """
+
+    feasibility: float
+    merit: float
+
+
+def read_targets(targets: Mapping[str, float | str]) -> Mapping[str, float]:
+    """Targets as a user gave them, as numbers by the KPIs' own names."""
+    return scenarios.check_risk((), 0.95, targets)
+
+
+def require_cost_of_shortage(model: twin.Model, floor: str = "") -> None:
+    """Raises InputError if serving nobody would be cheapest.
+
+    Args:
+        model: What is to be optimised for money.
+        floor: The option that would set a floor on service instead, if there is one.
+    """
+    if model.objective != "fill_rate":
+        return
+    otherwise = f"; or a floor on fill_rate, with {floor}" if floor else ""
+    raise twin.InputError(
+        "Not serving customers costs nothing in this model, so doing nothing would be cheapest. "
+        f"Give prices, a lost_cost or a backorder_cost{otherwise}."
+    )
 
 
 @dataclass(frozen=True)
-class Goal:
-    """The best `kpi` among the choices whose means meet the `targets`. With `tail`, its mean over the worst 5%."""
+class SearchGoal:
+    """The best KPI among the candidates that meet the targets.
+
+    Attributes:
+        kpi: What to improve.
+        targets: A floor or a cap on the mean of each of some KPIs.
+        tail: Whether to improve the mean of the worst 5% of replications, instead of all.
+    """
 
     kpi: twin.Kpi
     targets: Mapping[str, float]
@@ -29,40 +71,52 @@ class Goal:
         kpi: str | None,
         targets: Mapping[str, float | str] | None,
         tail: bool = False,
-    ) -> "Goal":
+    ) -> "SearchGoal":
+        """The goal that a user gave. Raises InputError if it makes no sense for the model."""
         goal = cls(
-            twin.find_kpi(kpi or "profit"), scenarios.check_risk((), 0.95, targets or {}), tail
+            kpi=twin.find_kpi(kpi or "profit"),
+            targets=read_targets(targets or {}),
+            tail=tail,
         )
-        if goal.kpi.unit == "money" and model.objective == "fill_rate" and not goal.targets:
-            raise twin.InputError(
-                "Not serving customers costs nothing in this model, so doing nothing would be cheapest. "
-                "Give prices, a lost_cost or a backorder_cost; or a floor, such as --target fill_rate=0.95."
-            )
+        if goal.kpi.unit == "money" and not goal.targets:
+            require_cost_of_shortage(model, option("targets"))
         return goal
 
+    @property
+    def kpi_names(self) -> list[str]:
+        """That of the KPI, then those of the targets."""
+        return [self.kpi.name, *self.targets]
+
     def merit(self, kpis: pd.DataFrame) -> float:
-        """More is better."""
-        values = np.sort(self.kpi.sign * kpis[self.kpi.name].dropna().to_numpy())
-        return (
-            float(values[: max(len(values) // 20, 1) if self.tail else None].mean())
-            if len(values)
-            else -np.inf
-        )
+        """The KPI over some replications, signed so that more is better."""
+        values = kpis[self.kpi.name].dropna().to_numpy()
+        if not len(values):
+            return -np.inf
+        merits = np.sort(self.kpi.sign * values)
+        if self.tail:
+            merits = merits[: max(len(merits) // 20, 1)]
+        return float(merits.mean())
 
-    def room_of(self, name: str, mean: Any) -> Any:
-        """By how much a target is met, relative to its size; below 0 if it isn't."""
-        return twin.KPIS[name].sign * (mean - self.targets[name]) / (abs(self.targets[name]) or 1)
+    def slack(self, name: str, mean: Means) -> Means:
+        """By how much a mean meets its target, as a share of the target; below 0 if it doesn't."""
+        target = self.targets[name]
+        scale = abs(target) or 1
+        better_by = twin.KPIS[name].sign * (mean - target)
+        slack: Means = better_by / scale
+        return slack
 
-    def room(self, kpis: pd.DataFrame) -> dict[str, float]:
-        """For each target, with a margin of safety."""
-        found = {}
+    def slacks(self, kpis: pd.DataFrame) -> dict[str, float]:
+        """The slack of each target over some replications, less a margin for their error."""
+        slacks = {}
         for name in self.targets:
-            margin = twin.KPIS[name].sign * SAFETY * np.nan_to_num(kpis[name].sem())
-            found[name] = (
-                float(np.nan_to_num(self.room_of(name, kpis[name].mean() - margin), nan=-1)) + 1e-9
-            )
-        return found
+            sample = kpis[name]
+            margin = STANDARD_ERRORS * np.nan_to_num(sample.sem())
+            cautious = sample.mean() - twin.KPIS[name].sign * margin
+            slack = np.nan_to_num(self.slack(name, cautious), nan=-1)
+            slacks[name] = float(slack) + 1e-9
+        return slacks
 
-    def rank(self, kpis: pd.DataFrame) -> tuple[float, float]:
-        """Sorts from worst to best: by how nearly the targets are met, then by merit."""
-        return sum(min(room, 0) for room in self.room(kpis).values()), self.merit(kpis)
+    def rank(self, kpis: pd.DataFrame) -> Rank:
+        """How good a candidate is, by some replications of it."""
+        misses = [min(slack, 0) for slack in self.slacks(kpis).values()]
+        return Rank(sum(misses), self.merit(kpis))

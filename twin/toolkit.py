@@ -40,6 +40,7 @@ from twin.network import (
     Tariffs,
     lookup,
 )
+from twin.network.arrays import reachable
 from twin.options import option, spelling_options
 from twin.schema import LEVELLED_POLICIES, POLICIES, POLICY_COLUMNS
 from twin.spelling import advise, keyword
@@ -123,6 +124,7 @@ __all__ = [
     "pending_path",
     "plain_cells",
     "publish",
+    "reachable",
     "read_date",
     "read_number",
     "read_outline",

@@ -6,9 +6,11 @@ _FLAGS = {
     "columns": "--column",
     "coordinates": "--coordinate",
     "covariates": "--covariate",
+    "fill_rate": "--target fill_rate=SHARE",
     "instruments": "--instrument",
     "kpis": "--kpi",
     "regressors": "--regressor",
+    "targets": "--target",
     "trials": "--tune",
 }
 """Those that aren't the argument's name with dashes."""

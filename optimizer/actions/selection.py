@@ -1,139 +1,216 @@
 """Ranking and selection: spends replications only on the combinations that may still be best."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 import scenarios
-from optimizer.goal import Goal
+from optimizer.actions.candidates import NO_ACTION, Combination
+from optimizer.goal import Rank, SearchGoal
 
-MOST_COMBINATIONS = 256
-BEAM = 4
-STAGES = ((0.06, 0.16), (0.3, 0.04))
-"""For each screening stage, its share of the replications, and the share of the combinations that go on."""
+
+class _Stage(NamedTuple):
+    """Its shares of all the combinations, and of all the replications."""
+
+    combinations: float
+    replications: float
+
+
+SCREENING = 0.06
+"""The share of the replications on which every combination is tried."""
+LATER_STAGES = (
+    _Stage(combinations=0.16, replications=0.3),
+    _Stage(combinations=0.04, replications=1.0),
+)
 FEWEST_KEPT = 4
-_JUDGED = ["profit", "total_cost", "fill_rate", "action_cost"]
-Choice = frozenset[str]
+FEWEST_REPLICATIONS = 3
+MOST_COMBINATIONS = 256
+"""If there are more, a beam search takes the place of trying them all."""
+BEAM = 4
+_JUDGED = ("profit", "total_cost", "fill_rate", "action_cost")
+
+IsAllowed = Callable[[Combination], bool]
 
 
-class Selection:
-    """A combination is tried on a few *typical* replications, chosen to span those of the baseline, rare ones included.
+def _from_0_to_1(columns: np.ndarray) -> np.ndarray:
+    span = np.ptp(columns, axis=0)
+    above_least = columns - columns.min(axis=0)
+    scaled = above_least / np.where(span > 0, span, 1)
+    return np.asarray(np.nan_to_num(scaled))
 
-    Each action alone has all the replications, so the typical ones need only show how actions interact. Each other
-    replication is taken to do so as its nearest typical one does, which gives a full sample for any goal.
+
+class _TypicalReplications:
+    """Orders the baseline's replications so that the first few span them all, rare ones too."""
+
+    def __init__(self, baseline: pd.DataFrame, kpi: str) -> None:
+        self._count = len(baseline)
+        scaled = _from_0_to_1(baseline[[kpi, "fill_rate"]].to_numpy())
+        ranks = baseline[kpi].rank(method="first", na_option="bottom").to_numpy()
+        quantiles = ranks / self._count
+        self._points = np.column_stack([scaled, quantiles])
+        median = int(np.abs(quantiles - 0.5).argmin())
+        self._order = self._farthest_first(median)
+
+    def _farthest_first(self, start: int) -> list[int]:
+        order = [start]
+        distance = np.full(self._count, np.inf)
+        while len(order) < self._count:
+            distance = np.minimum(distance, self._distances_from(order[-1]))
+            order.append(int(distance.argmax()))
+        return order
+
+    def _distances_from(self, replication: int) -> np.ndarray:
+        offsets = self._points - self._points[replication]
+        return np.asarray(np.abs(offsets).sum(axis=1))
+
+    def first(self, share: float) -> list[int]:
+        """The numbers of the most typical ones."""
+        count = max(round(share * self._count), FEWEST_REPLICATIONS)
+        return self._order[:count]
+
+    def nearest(self, share: float) -> np.ndarray:
+        """For every replication, the place in `first` of the one most like it."""
+        typical = self.first(share)
+        if share >= 1:
+            return np.argsort(typical)
+        distances = [self._distances_from(each) for each in typical]
+        return np.asarray(np.argmin(distances, axis=0))
+
+
+class ActionSelection:
+    """Finds the best combination of actions.
+
+    Each action alone gets all the replications. So a combination needs only a few *typical* ones,
+    to show how its actions interact. In each other replication they are taken to interact as in the
+    nearest typical one, which gives a full sample for any goal.
+
+    Args:
+        sampler: Simulates.
+        goal: What makes one combination better than another.
+        replications: The size of a full sample.
+        variant: Gives the model with a combination's actions taken.
+
+    Attributes:
+        estimates: The full sample of KPIs of each combination tried so far.
     """
 
     def __init__(
         self,
         sampler: scenarios.Sampler,
-        goal: Goal,
-        count: int,
-        variant: Callable[[Choice], scenarios.Variant],
+        goal: SearchGoal,
+        replications: int,
+        variant: Callable[[Combination], scenarios.Variant],
     ) -> None:
-        self._sampler, self._goal, self._count, self._variant = sampler, goal, count, variant
-        self._columns = list(dict.fromkeys([*_JUDGED, goal.kpi.name, *goal.targets]))
-        self._usual = sampler.kpis([variant(Choice())], range(count))[0][self._columns]
-        watched = self._usual[[goal.kpi.name, "fill_rate"]].to_numpy()
-        watched = np.nan_to_num(
-            (watched - watched.min(axis=0))
-            / np.where(np.ptp(watched, axis=0) > 0, np.ptp(watched, axis=0), 1)
-        )
-        ranks = (
-            self._usual[goal.kpi.name].rank(method="first", na_option="bottom").to_numpy() / count
-        )
-        self._places = np.column_stack([watched, ranks])
-        self._order = self._spanning_order()
-        self._alone: dict[str, pd.DataFrame] = {}
-        self.estimates: dict[Choice, pd.DataFrame] = {}
+        self._sampler = sampler
+        self._goal = goal
+        self._replications = range(replications)
+        self._variant = variant
+        self._kpis = list(dict.fromkeys([*_JUDGED, *goal.kpi_names]))
+        (self._baseline,) = self._simulate([NO_ACTION], self._replications)
+        self._typical = _TypicalReplications(self._baseline, goal.kpi.name)
+        self._effects: dict[str, pd.DataFrame] = {}
+        self.estimates: dict[Combination, pd.DataFrame] = {}
 
-    def _spanning_order(self) -> list[int]:
-        """From the middle, each next the farthest from those before."""
-        order = [int(np.abs(self._places[:, -1] - 0.5).argmin())]
-        distance = np.full(self._count, np.inf)
-        while len(order) < self._count:
-            distance = np.minimum(
-                distance, np.abs(self._places - self._places[order[-1]]).sum(axis=1)
-            )
-            order.append(int(distance.argmax()))
-        return order
-
-    def _estimate(self, choices: Sequence[Choice], share: float) -> list[Choice]:
-        """Returns them, best first."""
-        typical = self._order[: max(round(share * self._count), min(3, self._count))]
-        nearest = (
-            np.abs(self._places[:, None] - self._places[typical]).sum(axis=2).argmin(axis=1)
-            if share < 1
-            else np.argsort(typical)
-        )
-        for choice, kpis in zip(
-            choices, self._sampler.kpis(list(map(self._variant, choices)), typical), strict=True
-        ):
-            added = sum((self._alone[action] for action in sorted(choice)), self._usual)
-            found = added + (kpis[self._columns] - added.loc[typical]).to_numpy()[nearest]
-            self.estimates[choice] = found.assign(fill_rate=found.fill_rate.clip(0, 1))
-        # Of equals, the one with fewer actions.
-        return sorted(
-            choices,
-            key=lambda choice: (*self._goal.rank(self.estimates[choice]), -len(choice)),
-            reverse=True,
-        )
-
-    def _explore(
-        self, actions: Sequence[str], is_allowed: Callable[[Choice], bool]
-    ) -> list[Choice]:
-        """All combinations if they are few; else those a step away from the best so far, until those stay the best."""
-        choices = [Choice()]
-        for action in actions:
-            choices += [larger for choice in choices if is_allowed(larger := choice | {action})]
-            if len(choices) > MOST_COMBINATIONS:
-                break
+    def best(self, actions: Sequence[str], is_allowed: IsAllowed) -> Combination:
+        """The best of the allowed combinations of those actions. It may be that of none."""
+        actions = [action for action in actions if is_allowed(Combination({action}))]
+        self._measure_alone(actions)
+        combinations = _all_combinations(actions, is_allowed)
+        if combinations is None:
+            ranked = self._beam_search(actions, is_allowed)
         else:
-            return self._estimate(choices, STAGES[0][0])
-        ranked, expanded = [Choice()], set[Choice]()
-        while leaders := [choice for choice in ranked[:BEAM] if choice not in expanded]:
-            expanded.update(leaders)
-            near = (choice ^ {action} for choice in leaders for action in actions)
-            ranked = self._estimate(
-                [each for each in dict.fromkeys([*ranked, *near]) if is_allowed(each)], STAGES[0][0]
-            )
-        return ranked
+            ranked = self._ranked(combinations, SCREENING)
 
-    def best(self, actions: Sequence[str], is_allowed: Callable[[Choice], bool]) -> Choice:
-        actions = [action for action in actions if is_allowed(Choice({action}))]
-        singles = self._sampler.kpis(
-            [self._variant(Choice({action})) for action in actions], range(self._count)
-        )
-        self._alone = {
-            action: kpis[self._columns] - self._usual
-            for action, kpis in zip(actions, singles, strict=True)
-        }
-        ranked = self._explore(actions, is_allowed)
-        total = len(ranked)
-        for (_, kept), (share, _) in zip(STAGES, [*STAGES[1:], (1.0, 0.0)], strict=True):
-            room = max(round(kept * total), FEWEST_KEPT)
-            ranked = self._estimate(
-                list(dict.fromkeys([*ranked[:room], *self._near_misses(ranked, room // 2)])), share
-            )
+        screened = len(ranked)
+        for stage in LATER_STAGES:
+            count = max(round(stage.combinations * screened), FEWEST_KEPT)
+            near_misses = self._near_misses(ranked)[: count // 2]
+            ranked = self._ranked(ranked[:count] + near_misses, stage.replications)
         return ranked[0]
 
-    def _near_misses(self, ranked: Sequence[Choice], most: int) -> list[Choice]:
-        """Those better than the leader that seem to miss a target, but by the least."""
-        ranks = {choice: self._goal.rank(self.estimates[choice]) for choice in ranked}
-        return [
-            choice
-            for choice in ranked
-            if ranks[choice][0] < 0 and ranks[choice][1] > ranks[ranked[0]][1]
-        ][:most]
+    def frontier(self, most: int) -> list[Combination]:
+        """Up to `most` that no other beats on both profit and fill rate, most profitable first."""
+        means = {combination: kpis.mean() for combination, kpis in self.estimates.items()}
+        by_profit = sorted(means, key=lambda combination: -means[combination].profit)
+        efficient = by_profit[:1]
+        for combination in by_profit[1:]:
+            to_beat = means[efficient[-1]].fill_rate + 1e-4
+            if means[combination].fill_rate > to_beat:
+                efficient.append(combination)
+        spread = np.linspace(0, len(efficient) - 1, most)
+        places = np.unique(spread.round().astype(int))
+        return [efficient[place] for place in places]
 
-    def frontier(self, most: int) -> list[Choice]:
-        """Those that no other beats on both profit and fill rate, from the most profitable on."""
-        means = {choice: kpis.mean() for choice, kpis in self.estimates.items()}
-        found: list[Choice] = []
-        for choice in sorted(means, key=lambda each: -means[each].profit):
-            if not found or means[choice].fill_rate > means[found[-1]].fill_rate + 1e-4:
-                found.append(choice)
-        return [
-            found[place]
-            for place in np.unique(np.linspace(0, len(found) - 1, most).round().astype(int))
-        ]
+    def _simulate(
+        self, combinations: Sequence[Combination], replications: Sequence[int]
+    ) -> list[pd.DataFrame]:
+        variants = [self._variant(each) for each in combinations]
+        return [kpis[self._kpis] for kpis in self._sampler.kpis(variants, replications)]
+
+    def _measure_alone(self, actions: Sequence[str]) -> None:
+        singles = [Combination({action}) for action in actions]
+        samples = self._simulate(singles, self._replications)
+        for action, kpis in zip(actions, samples, strict=True):
+            self._effects[action] = kpis - self._baseline
+
+    def _ranked(self, combinations: Iterable[Combination], share: float) -> list[Combination]:
+        """Estimates each on that share of the replications, and returns them best first."""
+        distinct = list(dict.fromkeys(combinations))
+        typical = self._typical.first(share)
+        nearest = self._typical.nearest(share)
+        samples = self._simulate(distinct, typical)
+        for combination, kpis in zip(distinct, samples, strict=True):
+            self.estimates[combination] = self._full_sample(combination, kpis, typical, nearest)
+        # Of equals, the one with fewer actions stays first.
+        distinct.sort(key=len)
+        return sorted(distinct, key=self._rank, reverse=True)
+
+    def _full_sample(
+        self, combination: Combination, kpis: pd.DataFrame, typical: list[int], nearest: np.ndarray
+    ) -> pd.DataFrame:
+        """From the combination's `kpis` in the typical replications."""
+        additive = self._baseline
+        for action in sorted(combination):
+            additive = additive + self._effects[action]
+        interaction = kpis - additive.loc[typical]
+        estimate = additive + interaction.to_numpy()[nearest]
+        estimate["fill_rate"] = estimate.fill_rate.clip(0, 1)
+        return estimate
+
+    def _rank(self, combination: Combination) -> Rank:
+        return self._goal.rank(self.estimates[combination])
+
+    def _beam_search(self, actions: Sequence[str], is_allowed: IsAllowed) -> list[Combination]:
+        """Adds or drops one action of each of the best few, until those stay the best."""
+        ranked = [NO_ACTION]
+        expanded: set[Combination] = set()
+        while True:
+            leaders = [each for each in ranked[:BEAM] if each not in expanded]
+            if not leaders:
+                return ranked
+            expanded.update(leaders)
+            neighbours = [leader ^ {action} for leader in leaders for action in actions]
+            ranked = self._ranked(filter(is_allowed, ranked + neighbours), SCREENING)
+
+    def _near_misses(self, ranked: Sequence[Combination]) -> list[Combination]:
+        """Those with more merit than the leader that seem to miss a target, nearest first."""
+        to_beat = self._rank(ranked[0]).merit
+        near_misses = []
+        for combination in ranked:
+            rank = self._rank(combination)
+            if rank.feasibility < 0 and rank.merit > to_beat:
+                near_misses.append(combination)
+        return near_misses
+
+
+def _all_combinations(actions: Sequence[str], is_allowed: IsAllowed) -> list[Combination] | None:
+    """The allowed ones, or None if they are too many."""
+    combinations = [NO_ACTION]
+    for action in actions:
+        larger = [combination | {action} for combination in combinations]
+        combinations += filter(is_allowed, larger)
+        if len(combinations) > MOST_COMBINATIONS:
+            return None
+    return combinations

@@ -1,81 +1,100 @@
-"""The numbers that keep the MILP tight: the most and the least that it needs, and what a floor is worth."""
-
-from collections import defaultdict
+"""The numbers that keep the MILP tight: the most and the least that it needs, and its penalties."""
 
 import numpy as np
 
+from optimizer.planning.demand import DemandClasses
 from optimizer.planning.problem import Problem
+from twin.toolkit import DemandGraph
 
-FLOOR_URGE = 0.3
-"""A unit below a floor for a bucket weighs so much of a unit short, so that customers come first."""
+FLOOR_WEIGHT = 0.3
+"""A unit below a floor for a bucket weighs so much of a unit short, so customers come first."""
 
 
 def product_ceilings(problem: Problem) -> np.ndarray:
     """For each product, no less than a plan could ever need of it from each bucket on."""
-    network, demand, stocks, routings = (
-        problem.network,
-        problem.demand,
-        problem.network.stocks,
-        problem.routings,
-    )
-    direct = np.zeros((len(network.products), problem.buckets))
-    later = demand.units[:, ::-1].cumsum(axis=1)[:, ::-1]
-    np.add.at(
-        direct,
-        stocks.product[demand.stock],
-        np.where(demand.waits[:, None] == 0, later, later[:, :1]),
-    )
-    np.add.at(direct, stocks.product, problem.floors.max(axis=1, keepdims=True))
-    np.add.at(direct, routings.product, routings.min_batch[:, None])
-    np.add.at(
-        direct,
-        problem.routes.product,
-        (problem.routes.min_order + problem.routes.multiple)[:, None],
-    )
-    waste = np.ones(len(network.products))
-    np.maximum.at(waste, routings.product, 1 / routings.columns["yield"])
-    np.maximum.at(waste, problem.routes.product, 1 / problem.routes.good_share)
-    recipes: dict[tuple[int, int], float] = defaultdict(float)
-    for _, product, component, quantity in network.needs.each("product", "component", "quantity"):
-        recipes[product, component] = max(recipes[product, component], quantity)
-    (products, components), quantities = (
-        np.array(list(recipes), int).reshape(-1, 2).T,
-        np.array(list(recipes.values())),
-    )
-    ceilings = passing = direct * waste[:, None]
-    while passing.any():
-        passing, used = (
-            np.zeros_like(passing),
-            passing[products] * (quantities * waste[components])[:, None],
-        )
-        np.add.at(passing, components, used)
-        ceilings = ceilings + passing
-    return np.asarray(ceilings)
+    routings = problem.routings
+    routes = problem.routes
+    starts = np.ones(len(problem.network.products))
+    np.maximum.at(starts, routings.product, 1 / routings.good_share)
+    np.maximum.at(starts, routes.product, 1 / routes.good_share)
+    direct = _direct_ceilings(problem) * starts[:, None]
+    return _heaviest_recipes(problem, starts).explode(direct)
+
+
+def _direct_ceilings(problem: Problem) -> np.ndarray:
+    """The demand still to come, the highest floors, and what minimum lots may add."""
+    demand = problem.demand
+    routings = problem.routings
+    routes = problem.routes
+    product = problem.network.stocks.product
+    highest_floors = problem.floors.max(axis=1, keepdims=True)
+    rounding = routes.min_order + routes.multiple
+
+    most = np.zeros((len(problem.network.products), problem.buckets))
+    np.add.at(most, product[demand.stock], _servable(demand))
+    np.add.at(most, product, highest_floors)
+    np.add.at(most, routings.product, routings.min_batch[:, None])
+    np.add.at(most, routes.product, rounding[:, None])
+    return most
+
+
+def _servable(demand: DemandClasses) -> np.ndarray:
+    """The most that each class could take from each bucket on. If it waits, that is all of it."""
+    backwards = np.fliplr(demand.units)
+    still_due = np.fliplr(backwards.cumsum(axis=1))
+    everything = still_due[:, :1]
+    can_wait = demand.waits > 0
+    return np.where(can_wait[:, None], everything, still_due)
+
+
+def _heaviest_recipes(problem: Problem, starts: np.ndarray) -> DemandGraph:
+    """Between products: the most of each component that any site starts for a unit."""
+    most: dict[tuple[int, int], float] = {}
+    needs = problem.network.needs
+    for _, product, component, quantity in needs.each("product", "component", "quantity"):
+        pair = product, component
+        most[pair] = max(most.get(pair, 0.0), quantity)
+    pairs = np.array(list(most), int)
+    products, components = pairs.reshape(-1, 2).T
+    quantities = np.array(list(most.values()))
+    return DemandGraph(products, components, quantities * starts[components])
 
 
 def requirements(problem: Problem) -> np.ndarray:
-    """What each product's supply must reach by each bucket for nothing to lack, its use as a component aside."""
+    """What each product's supply must reach by each bucket, its use as a component aside."""
+    demand = problem.demand
     product = problem.network.stocks.product
+    due = demand.units.cumsum(axis=1)
+    arrived = problem.arriving.cumsum(axis=1)
     needed = np.zeros((len(problem.network.products), problem.buckets))
-    np.add.at(needed, product[problem.demand.stock], problem.demand.units.cumsum(axis=1))
-    np.add.at(needed, product, problem.floors - problem.arriving.cumsum(axis=1))
+    np.add.at(needed, product[demand.stock], due)
+    np.add.at(needed, product, problem.floors - arrived)
     return needed
 
 
-def floor_urges(problem: Problem) -> np.ndarray:
-    """Enough to pay for a unit and, over the whole floor, for a setup."""
-    demand, stocks = problem.demand, problem.network.stocks
-    short, setup = np.zeros(len(problem.network.products)), np.zeros(len(stocks))
-    lost, late = demand.lost_cost + demand.lost_urge, demand.late_cost + demand.late_urge
-    np.maximum.at(
-        short, stocks.product[demand.stock], demand.price + np.where(demand.waits > 0, late, lost)
-    )
+def floor_penalties(problem: Problem) -> np.ndarray:
+    """For each stock, the penalty for a unit below its floor at a bucket's close."""
+    stocks = problem.network.stocks
+    shortage = _shortage_costs(problem)[stocks.product]
+    usual = FLOOR_WEIGHT * shortage + 2 * stocks.holding_cost * problem.bucket
+
+    # A safety stock that the user set must pay for a unit and, over all its units, for a setup.
+    setup = np.zeros(len(stocks))
     np.maximum.at(setup, problem.routings.stock, problem.routings.setup_cost)
     np.maximum.at(setup, problem.routes.buyer, problem.routes.shipment_cost)
-    firm = demand.worth / 5 + 2 * setup / np.maximum(stocks.safety_stock, 1e-9)
-    return np.asarray(
-        np.maximum(
-            FLOOR_URGE * short[stocks.product] + 2 * stocks.holding_cost * problem.bucket,
-            firm * (stocks.safety_stock > 0) * problem.planned,
-        )
-    )
+    for_setup = 2 * setup / np.maximum(stocks.safety_stock, 1e-9)
+    firm = problem.demand.prohibitive_cost / 5 + for_setup
+    is_firm = problem.planned & (stocks.safety_stock > 0)
+    return np.asarray(np.maximum(usual, np.where(is_firm, firm, 0)))
+
+
+def _shortage_costs(problem: Problem) -> np.ndarray:
+    """For each product, the most that a unit short weighs in any class."""
+    demand = problem.demand
+    network = problem.network
+    if_lost = demand.lost_cost + demand.lost_penalty
+    if_late = demand.late_cost + demand.late_penalty
+    by_class = demand.price + np.where(demand.waits > 0, if_late, if_lost)
+    costs = np.zeros(len(network.products))
+    np.maximum.at(costs, network.stocks.product[demand.stock], by_class)
+    return costs

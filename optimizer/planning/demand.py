@@ -1,35 +1,49 @@
-"""Customers' demand as the planner sees it: by the stock that serves it, and by whether it waits."""
+"""Customers' demand as the planner sees it: by the stock that serves it, and by its patience."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
+from scipy import sparse
 
 import twin
+from optimizer.planning.sources import MeanRoutings, UsableRoutes
+from twin.toolkit import DemandGraph
 
 
 @dataclass(frozen=True)
-class Demand:
-    """A row for each *class*. Its costs are means, since the chain doesn't serve its best customers first.
+class DemandClasses:
+    """A *class* is all the demand that one stock serves and that waits equally long.
 
-    An order `waits` so many buckets beyond its own. An `urge` is charged as well, but is no real cost.
+    Its costs are means for a unit, since the chain doesn't serve its best customers first. A
+    penalty steers the plan as a cost does, but isn't money.
+
+    Attributes:
+        stock: The stock that serves each class.
+        waits: The buckets that an order waits beyond its own.
+        units: What is due in each bucket.
+        overdue: What was due before the start. Unless `missed`, it is in the first bucket's units.
+        missed: Of that, what has run out of patience and isn't on hand.
+        price: The revenue.
+        delivery_cost: For shipping to the customer.
+        lost_cost: For a unit lost, with its backorder cost until then.
+        lost_penalty: For a unit lost, where losing it would cost nothing.
+        late_cost: For a unit owed at a bucket's close.
+        late_penalty: The same, where being late would cost nothing.
+        prohibitive_cost: For each stock, not class: more than it could cost to supply a unit.
     """
 
     stock: np.ndarray
     waits: np.ndarray
     units: np.ndarray
     overdue: np.ndarray
-    """What was due before the start. It is among the first bucket's `units`, unless it has been `missed` for good."""
     missed: np.ndarray
     price: np.ndarray
     delivery_cost: np.ndarray
     lost_cost: np.ndarray
-    lost_urge: np.ndarray
+    lost_penalty: np.ndarray
     late_cost: np.ndarray
-    """For a unit a bucket."""
-    late_urge: np.ndarray
-    worth: np.ndarray
-    """For each stock, more than it could cost to supply a unit."""
+    late_penalty: np.ndarray
+    prohibitive_cost: np.ndarray
 
     @property
     def timely(self) -> np.ndarray:
@@ -39,120 +53,152 @@ class Demand:
         return np.asarray(timely.clip(0))
 
 
-def _worth(network: twin.Network, edges: np.ndarray) -> np.ndarray:
-    stocks, routings = network.stocks, network.routings
-    setup = np.bincount(routings.stock, routings.setup_cost).max(
-        initial=0
-    ) + network.routes.shipment_cost.max(initial=0)
-    dearest = network.products.value[stocks.product] + stocks.holding_cost * (edges[-1] - edges[0])
-    lot = np.where(stocks.demand_rate > 0, stocks.demand_rate * (edges[1] - edges[0]), np.inf)
-    return np.asarray(10 * (1 + dearest + setup / lot))
+class _Deliveries:
+    """The usual routes from stocks to customers, sorted into classes."""
 
+    def __init__(self, network: twin.Network, edges: np.ndarray) -> None:
+        routes = network.routes
+        is_delivery = routes.from_stock & routes.to_customer & routes.first_choice
+        self._routes = routes[is_delivery]
+        terms = network.demand[self._routes.demand]
+        bucket = edges[1] - edges[0]
+        buckets = len(edges) - 1
 
-def _opening_backlog(
-    network: twin.Network, reach: Any, now: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each class, what is overdue at the start; and of that, what has run out of patience."""
-    orders, demand = network.orders, network.demand
-    due = np.where(np.isnan(orders.due), orders.date + demand.due_in[orders.demand], orders.due)
-    overdue = orders.quantity * (due < 0) * (now == 0)
-    expired = overdue * (due + demand.patience[orders.demand] <= 0)
-    return (
-        reach @ np.bincount(orders.demand, overdue, len(demand)),
-        reach @ np.bincount(orders.demand, expired, len(demand)),
-    )
+        waits = np.minimum(terms.patience / bucket + 1e-9, buckets).astype(int)
+        pairs = np.column_stack([self._routes.source, waits])
+        classes, class_of_route = np.unique(pairs, axis=0, return_inverse=True)
+        self.stock, self.waits = classes.T
+        self._class_of_route = class_of_route.ravel()
+        self._shape = len(classes), len(network.demand)
+
+        longest_wait = np.minimum(terms.patience, edges[-1])
+        self.rates = {
+            "price": terms.price,
+            "delivery_cost": network.tariffs(self._routes).per_unit,
+            "lost_cost": terms.lost_cost + terms.backorder_cost * longest_wait,
+            "late_cost": terms.backorder_cost * bucket,
+        }
+
+    def weights(self, rate: np.ndarray | float = 1) -> sparse.csr_array:
+        """Each class's share of each row of the Network's demand, times a rate for each route."""
+        places = self._class_of_route, self._routes.demand
+        return sparse.csr_array((self._routes.share * rate, places), self._shape)
 
 
 def gather_demand(
     model: twin.Model, position: twin.Position, edges: np.ndarray, has_floor: bool
-) -> Demand:
-    from scipy import sparse
+) -> DemandClasses:
+    """The demand that is expected between the edges, and what is owed already.
 
-    network, bucket, buckets = model.network, edges[1] - edges[0], len(edges) - 1
-    count, routes = len(network.stocks), network.routes
-    routes = routes[(routes.buyer >= count) & (routes.source < count) & routes.first_choice]
-    terms = network.demand[routes.buyer - count]
-    waits = np.minimum(terms.patience / bucket + 1e-9, buckets).astype(int)
-    keys, kind = np.unique(routes.source * (buckets + 1) + waits, return_inverse=True)
-    stock, waits = np.divmod(keys, buckets + 1)
-    rates = (
-        terms.price,
-        routes.unit_cost + network.sites.handling_cost[routes.origin],
-        terms.lost_cost + terms.backorder_cost * np.minimum(terms.patience, edges[-1]),
-        terms.backorder_cost * bucket,
-    )
-    reach = [
-        sparse.csr_array(
-            (routes.share * each, (kind, routes.buyer - count)), (len(keys), len(network.demand))
-        )
-        for each in (1, *rates)
-    ]
-    units, *totals = np.split(model.expected_due(sparse.vstack(reach), edges), len(reach))
-    price, delivery, lost, late = (
-        each.sum(axis=1) / np.maximum(units.sum(axis=1), 1e-300) for each in totals
-    )
-    overdue, expired = _opening_backlog(network, reach[0], position.now)
+    Args:
+        model: Whose demand it is.
+        position: The state of the chain at the first edge.
+        edges: When each bucket starts, and the last one ends.
+        has_floor: Whether a floor on the fill rate makes the plan serve, even where nothing pays.
+    """
+    network = model.network
+    deliveries = _Deliveries(network, edges)
+    stock = deliveries.stock
+    waits = deliveries.waits
+    units, rates = _expected(model, deliveries, edges)
+    overdue, expired = _opening_backlog(network, deliveries.weights(), position.now)
     missed = (expired - position.on_hand[stock]).clip(0)
     units[:, 0] = (units[:, 0] - missed).clip(0)
 
-    # Without a charge for lateness a plan would gladly be late, and without any charge it would supply nothing.
-    worth, is_endless = _worth(network, edges), waits == buckets
-    loss = price + lost * ~is_endless
-    lost_urge = np.where(loss > 0, 0, worth[stock] * (not has_floor))
-    late_urge = np.where(late > 0, 0, (loss + lost_urge) / np.where(is_endless, 1, waits + 1))
-    known = Demand(
+    # Without any charge a plan would supply nothing, and without one for lateness it would be late.
+    prohibitive_cost = _prohibitive_costs(network, edges)
+    waits_to_end = waits == len(edges) - 1
+    loss = rates["price"] + np.where(waits_to_end, 0, rates["lost_cost"])
+    lost_penalty = np.where((loss > 0) | has_floor, 0, prohibitive_cost[stock])
+    loss_a_bucket = (loss + lost_penalty) / np.where(waits_to_end, 1, waits + 1)
+    of_customers = DemandClasses(
         stock,
         waits,
         units,
         overdue,
         missed,
-        price,
-        delivery,
-        lost,
-        lost_urge,
-        late,
-        late_urge,
-        worth,
+        **rates,
+        lost_penalty=lost_penalty,
+        late_penalty=np.where(rates["late_cost"] > 0, 0, loss_a_bucket),
+        prohibitive_cost=prohibitive_cost,
     )
-    return _with_owed(known, position.owed)
+    return _with_owed(of_customers, position.owed)
 
 
-def _with_owed(demand: Demand, owed: np.ndarray) -> Demand:
-    """What stocks owe already waits to the end, and comes before all else."""
-    stock, buckets = np.flatnonzero(owed > 1e-9), demand.units.shape[1]
-    added = {name: np.zeros(len(stock)) for name in vars(demand) if name != "worth"}
-    added |= {
+def _expected(
+    model: twin.Model, deliveries: _Deliveries, edges: np.ndarray
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Each class's units in each bucket, and its mean rates weighted by those units."""
+    weights = [deliveries.weights(rate) for rate in (1, *deliveries.rates.values())]
+    # One pass over the demand gives the units and every sum of money.
+    expected = model.expected_due(sparse.vstack(weights), edges)
+    units, *sums = np.split(expected, len(weights))
+    total_units = np.maximum(units.sum(axis=1), 1e-300)
+    means = [money.sum(axis=1) / total_units for money in sums]
+    return units, dict(zip(deliveries.rates, means, strict=True))
+
+
+def _opening_backlog(
+    network: twin.Network, shares: sparse.csr_array, now: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each class, what is overdue at time 0; and of that, what has run out of patience."""
+    orders = network.orders
+    demand = network.demand
+    due = orders.due_dates(demand)
+    # A later plan finds the backlog among what the stocks owe.
+    is_overdue = (due < 0) & (now == 0)
+    is_expired = is_overdue & (due + demand.patience[orders.demand] <= 0)
+    overdue = np.bincount(orders.demand, orders.quantity * is_overdue, len(demand))
+    expired = np.bincount(orders.demand, orders.quantity * is_expired, len(demand))
+    return shares @ overdue, shares @ expired
+
+
+def _prohibitive_costs(network: twin.Network, edges: np.ndarray) -> np.ndarray:
+    """Ten times a unit's value, its holding to the end, and its part of the dearest setups."""
+    stocks = network.stocks
+    routings = network.routings
+    dearest_setup = np.bincount(routings.stock, routings.setup_cost).max(initial=0)
+    dearest_shipment = network.tariffs().per_shipment.max(initial=0)
+    bucket = edges[1] - edges[0]
+    lot = np.where(stocks.demand_rate > 0, stocks.demand_rate * bucket, np.inf)
+    fixed = (dearest_setup + dearest_shipment) / lot
+
+    holding = stocks.holding_cost * (edges[-1] - edges[0])
+    variable = network.products.value[stocks.product] + holding
+    return np.asarray(10 * (1 + variable + fixed))
+
+
+def _with_owed(demand: DemandClasses, owed: np.ndarray) -> DemandClasses:
+    """Adds a class for each stock that owes something. It waits to the end, and comes first."""
+    stock = np.flatnonzero(owed > 1e-9)
+    buckets = demand.units.shape[1]
+    units = np.zeros((len(stock), buckets))
+    units[:, 0] = owed[stock]
+    added = {
         "stock": stock,
         "waits": np.full(len(stock), buckets),
-        "late_urge": demand.worth[stock],
+        "units": units,
+        "late_penalty": demand.prohibitive_cost[stock],
     }
-    added["units"] = owed[stock, None] * (np.arange(buckets) == 0)
-    return replace(
-        demand,
-        **{name: np.concatenate([getattr(demand, name), more]) for name, more in added.items()},
-    )
+    joined = {}
+    for field in fields(demand):
+        if field.name != "prohibitive_cost":
+            more = added.get(field.name, np.zeros(len(stock)))
+            joined[field.name] = np.concatenate([getattr(demand, field.name), more])
+    return replace(demand, **joined)
 
 
-def gross_demand(network: twin.Network, demand: Demand, routes: Any, routings: Any) -> np.ndarray:
-    """What each stock must give in each bucket, passed up the usual lanes and the BOMs, each `lag` earlier."""
-    count, needs, buckets = len(network.stocks), network.needs, demand.units.shape[1]
-    routes = routes[(routes.source < count) & routes.first_choice]
-    waste, making = np.ones(count), np.zeros(count, int)
-    np.maximum.at(waste, routings.stock, 1 / routings.columns["yield"])
-    np.maximum.at(making, routings.stock, routings.lag)
-    sources, users = (
-        np.append(routes.source, needs.component_stock),
-        np.append(routes.buyer, needs.stock),
-    )
-    units = np.append(routes.share, needs.quantity * waste[needs.stock])
-    later = np.minimum(
-        np.arange(buckets) + np.append(routes.lag, making[needs.stock])[:, None], buckets
-    )
-    passing = np.zeros((count, buckets + 1))
-    np.add.at(passing[:, :-1], demand.stock, demand.units)
-    gross = np.zeros_like(passing)
-    while passing.any():
-        gross += passing
-        passing, pulled = np.zeros_like(passing), units[:, None] * passing[users[:, None], later]
-        np.add.at(passing[:, :-1], sources, pulled)
-    return gross[:, :-1]
+def gross_demand(
+    network: twin.Network, demand: DemandClasses, routes: UsableRoutes, routings: MeanRoutings
+) -> np.ndarray:
+    """What each stock must give in each bucket, by the usual lanes and each stock's worst line."""
+    count = len(network.stocks)
+    starts = np.ones(count)
+    np.maximum.at(starts, routings.stock, 1 / routings.good_share)
+    making_lags = np.zeros(count, int)
+    np.maximum.at(making_lags, routings.stock, routings.lag)
+    graph = DemandGraph.along(routes, network.needs, starts, lags=(routes.lag, making_lags))
+
+    direct = np.zeros((count, demand.units.shape[1]))
+    np.add.at(direct, demand.stock, demand.units)
+    return graph.explode(direct)

@@ -1,195 +1,227 @@
-"""Turns the buckets' lots into jobs, in sequence on their machines."""
+"""Turns the buckets' lots into jobs, in sequence on their machines. Times are days."""
 
 from collections import defaultdict, deque
-from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 import twin
 from optimizer.planning.problem import Problem
+from optimizer.planning.sequencing import NOTHING, Sequencer
+from optimizer.planning.sources import components_by_stock
 
-Job = tuple[int, int, float, float, float]
-"""Its routing, bucket, units, start and end."""
-MOST_MACHINES = 1000
-spell_units = "{:.13g}".format
-
-
-class _Sequencer:
-    """Components go first, then whatever is quickest to change over to, then whatever runs out soonest."""
-
-    def __init__(self, problem: Problem, held: np.ndarray) -> None:
-        network, routings, changeovers = (
-            problem.network,
-            problem.network.routings,
-            problem.network.changeovers,
-        )
-        self._problem, self._usual = problem, twin.means(routings.setup_time)
-        times = zip(
-            changeovers.last.tolist(),
-            changeovers.next.tolist(),
-            twin.means(changeovers.time).tolist(),
-            strict=True,
-        )
-        self._changeovers = {
-            (last, following): days for last, following, days in times if days == days
-        }
-        opening = np.hstack([problem.position.on_hand[:, None], held[:, :-1]])
-        self._cover = opening / np.maximum(problem.gross, 1e-9)
-        self.depth = np.zeros(len(network.stocks), int)
-        inner = problem.routes[problem.routes.source < len(network.stocks)]
-        sources, users = (
-            np.append(network.needs.component_stock, inner.source),
-            np.append(network.needs.stock, inner.buyer),
-        )
-        while (
-            self.depth[users] < (below := self.depth[sources] + network.stocks.made[sources])
-        ).any():
-            np.maximum.at(self.depth, users, below)
-
-    def setup_time(self, last: int, routing: int) -> float:
-        return (
-            0.0
-            if last == routing
-            else self._changeovers.get((last, routing), float(self._usual[routing]))
-        )
-
-    def next_job(self, waiting: list[int], last: int, bucket: int) -> int:
-        def turn(routing: int) -> tuple[float, ...]:
-            stock = self._problem.routings.stock[routing]
-            cover = self._cover[stock, bucket]
-            saving = self.setup_time(last, routing) - self._usual[routing]
-            return cover >= 1, saving, cover
-
-        return min(waiting, key=turn)
+MOST_AT_ONCE = 1000
+"""The most machines of a line, or teams of a crew, that are followed."""
 
 
-class Shop:
-    """Follows when each machine, team and component is next free, in days."""
+def spell_units(units: float) -> str:
+    """A quantity as the plan table has it."""
+    return f"{units:.13g}"
+
+
+class ScheduledJob(NamedTuple):
+    """So many units of a routing's lot in a bucket, and when they are made."""
+
+    routing: int
+    bucket: int
+    units: float
+    start: float
+    end: float
+
+
+class _Machines:
+    """Those of one line.
+
+    Attributes:
+        free: When each is next free.
+        last: The routing that each ran last.
+        drift: The ticks by which the engine's rounding has made each late, since it last stood.
+    """
+
+    def __init__(self, problem: Problem, line: int) -> None:
+        network = problem.network
+        self._calendar = network.accruals[network.lines.calendar[line]]
+        self._pace = problem.capacity.pace[line]
+        count = int(min(network.lines.machines[line], MOST_AT_ONCE))
+        queued = problem.capacity.queued[line] / count
+        self.free = np.full(count, self.end_of_work(problem.position.now, queued))
+        self.last = np.full(count, NOTHING)
+        self.drift = np.zeros(count)
+
+    def first_free(self, routing: int, earliest: float) -> int:
+        """The one that can start soonest; of equals, one that is set up for the routing."""
+        needs_setup = self.last != routing
+        start = np.maximum(self.free, earliest)
+        return int(np.lexsort([needs_setup, start])[0])
+
+    def next_open(self, moment: float) -> float:
+        """The moment itself, if the line is open then."""
+        return self.end_of_work(moment, 0)
+
+    def end_of_work(self, start: float, work: float) -> float:
+        """When so much work ends, given the line's calendar and pace."""
+        ticks = self._calendar.ticks
+        open_days = self._calendar.totals
+        # While the line is closed its working time stands still. A job starts after such a
+        # stretch, and ends before it.
+        nudge = -1e-9 if work else 1e-9
+        at_start = np.interp(start * twin.DAY, ticks, open_days)
+        at_end = at_start + work / self._pace + nudge
+        tick = float(np.interp(at_end, open_days, ticks))
+        return max(tick / twin.DAY - nudge, start)
+
+    def units_within_hours(self, machine: int, units: float, unit_time: float, end: float) -> float:
+        """The units to write for a job: a hair fewer, if it ends at closing time.
+
+        The engine rounds each job to a tick, and one tick too many would end after the weekend.
+        """
+        unit_ticks = unit_time * twin.DAY
+        written = float(spell_units(units))
+        self.drift[machine] += round(written * unit_ticks) - units * unit_ticks
+        if unit_ticks and self.next_open(end) > end + 1e-7:
+            excess_ticks = np.ceil(self.drift[machine] - 0.4).clip(0)
+            written -= excess_ticks / unit_ticks
+            self.drift[machine] = 0
+        return written
+
+
+class _Components:
+    """Tells when a job has its components, where jobs of the same bucket make them."""
 
     def __init__(self, problem: Problem, moved: np.ndarray, held: np.ndarray) -> None:
-        network, lines = problem.network, problem.network.lines
-        self._problem, self._sequencer = problem, _Sequencer(problem, held)
-        machines, now = np.minimum(lines.machines, MOST_MACHINES).astype(int), problem.position.now
-        self._free = [
-            np.full(count, self._after(line, now, problem.queued[line] / count))
-            for line, count in enumerate(machines)
-        ]
-        self._last = [np.full(count, -1) for count in machines]
-        self._drift = [np.zeros(count) for count in machines]
-        self._teams = [
-            np.full(
-                int(
-                    np.clip(
-                        size / lines.crew_size[lines.crew == crew].min(initial=size) + 1e-9, 1, 1000
-                    )
-                ),
-                now,
-            )
-            for crew, size in enumerate(network.crews.columns["size"])
-        ]
-        self._needs = defaultdict(list)
-        for _, stock, component, quantity in network.needs.each(
-            "stock", "component_stock", "quantity"
-        ):
-            self._needs[stock].append((component, quantity))
-        self._at_hand = problem.arriving + np.pad(held[:, :-1], ((0, 0), (1, 0)))
-        np.add.at(self._at_hand, problem.routes.buyer, moved * problem.routes.good_share[:, None])
-        self._coming: dict[int, deque[tuple[float, float]]] = defaultdict(deque)
+        routes = problem.routes
+        self._needs = components_by_stock(problem.network)
+        self._at_hand = problem.arriving.copy()
+        carried_over = held[:, :-1]
+        self._at_hand[:, 1:] += carried_over
+        received = moved * routes.good_share[:, None]
+        np.add.at(self._at_hand, routes.buyer, received)
+        self._being_made: dict[int, deque[tuple[float, float]]] = defaultdict(deque)
 
-    def _after(self, line: int, start: float, work: float) -> float:
-        """When so much work ends; with none, when the line is next open."""
-        accrual = self._problem.network.accruals[self._problem.network.lines.calendar[line]]
-        # Where the line is closed its working time stands still: a job starts after such a stretch, and ends before it.
-        nudge, opened = (
-            -1e-9 if work else 1e-9,
-            np.interp(start * twin.DAY, accrual.ticks, accrual.totals),
-        )
-        tick = np.interp(
-            opened + work / self._problem.pace[line] + nudge, accrual.totals, accrual.ticks
-        )
-        return max(float(tick) / twin.DAY - nudge, start)
+    def start_bucket(self) -> None:
+        """What earlier buckets made is among the stock carried over."""
+        self._being_made.clear()
 
-    def jobs(self, made: np.ndarray) -> list[Job]:
-        routings, jobs = self._problem.routings, []
-        turn = list(
-            zip(self._sequencer.depth[routings.stock].tolist(), routings.line.tolist(), strict=True)
-        )
-        for bucket, lots in enumerate(made.T):
-            self._coming.clear()
-            for (_, line), own in groupby(
-                sorted(np.flatnonzero(lots).tolist(), key=turn.__getitem__), turn.__getitem__
-            ):
-                waiting = list(own)
-                while waiting:
-                    last = int(self._last[line][self._free[line].argmin()])
-                    waiting.remove(routing := self._sequencer.next_job(waiting, last, bucket))
-                    jobs += [
-                        self._run(routing, bucket, units)
-                        for units in self._split(routing, bucket, lots[routing])
-                    ]
-        return jobs
+    def expect(self, stock: int, end: float, units: float) -> None:
+        """Notes the output of a job."""
+        self._being_made[stock].append((end, units))
 
-    def _split(self, routing: int, bucket: int, units: float) -> list[float]:
-        """Equal jobs, as few as `max_batch` and the length of the bucket allow."""
-        routings, line = self._problem.routings, self._problem.routings.line[routing]
-        room = self._problem.machine_days[line, bucket]
-        room -= (routings.setup_time[routing] + routings.batch_time[routing]) * (
-            not routings.is_endless[routing]
-        )
-        spread = np.ceil(units * routings.unit_time[routing] / max(room, 1e-9) - 1e-6)
-        spread = min(spread, len(self._free[line]), units // max(routings.min_batch[routing], 1e-9))
-        count = int(max(np.ceil(units / routings.max_batch[routing] - 1e-6), spread, 1))
-        return [min(units / count, routings.max_batch[routing])] * count
-
-    def _supplied(self, stock: int, bucket: int, units: float) -> float:
-        """When the components are there, where the same bucket makes them."""
+    def take(self, stock: int, bucket: int, units: float) -> float:
+        """Uses up the components of a job, and returns when the last of them is made."""
+        at_hand = self._at_hand[:, bucket]
         ready = 0.0
         for component, quantity in self._needs[stock]:
-            self._at_hand[component, bucket] -= quantity * units
-            while self._at_hand[component, bucket] < -1e-6 * units and self._coming[component]:
-                end, output = self._coming[component].popleft()
-                self._at_hand[component, bucket] += output
+            at_hand[component] -= quantity * units
+            jobs = self._being_made[component]
+            while jobs and at_hand[component] < -1e-6 * units:
+                end, output = jobs.popleft()
+                at_hand[component] += output
                 ready = max(ready, end)
         return ready
 
-    def _within_hours(self, routing: int, machine: int, units: float, end: float) -> float:
-        """The engine rounds each job to a tick, and one tick past closing time would end after the weekend."""
-        line, pace = (
-            self._problem.routings.line[routing],
-            self._problem.routings.unit_time[routing] * twin.DAY,
-        )
-        drift, written = self._drift[line], float(spell_units(units))
-        drift[machine] += round(written * pace) - units * pace
-        if pace and self._after(line, end, 0) > end + 1e-7:
-            written -= np.ceil(drift[machine] - 0.4).clip(0) / pace
-            drift[machine] = 0
-        return written
 
-    def _run(self, routing: int, bucket: int, units: float) -> Job:
-        problem, routings = self._problem, self._problem.routings
-        line, stock = routings.line[routing], routings.stock[routing]
-        free, last, crew = self._free[line], self._last[line], problem.network.lines.crew[line]
-        start = max(problem.edges[bucket], self._supplied(stock, bucket, units))
-        machine = int(np.lexsort([last != routing, np.maximum(free, start)])[0])
-        teams = self._teams[crew] if crew >= 0 else np.zeros(1)
-        if routings.is_endless[routing]:
-            # With machines to spare, it is timed to be ready as a bucket starts.
-            ready = (
-                problem.edges[bucket + routings.lag[routing]] - units * routings.unit_time[routing]
-            )
-            start, setup = (
-                max(start, ready - routings.waiting[routing]),
-                routings.setup_time[routing],
-            )
+def _teams(problem: Problem, crew: int) -> np.ndarray:
+    """When each of a crew's teams is next free. They are as small as its lines allow."""
+    lines = problem.network.lines
+    size = problem.network.crews.size[crew]
+    smallest = lines.crew_size[lines.crew == crew].min(initial=size)
+    count = np.clip(size / smallest + 1e-9, 1, MOST_AT_ONCE)
+    return np.full(int(count), problem.position.now)
+
+
+class JobScheduler:
+    """Starts each job as soon as its machine, team and components are free.
+
+    Args:
+        problem: What was planned.
+        moved: What arrives by each route in each bucket, before yield.
+        held: What each stock closes each bucket with.
+    """
+
+    def __init__(self, problem: Problem, moved: np.ndarray, held: np.ndarray) -> None:
+        network = problem.network
+        self._problem = problem
+        self._routings = problem.routings
+        self._sequencer = Sequencer(problem, held)
+        self._components = _Components(problem, moved, held)
+        self._machines = [_Machines(problem, line) for line in range(len(network.lines))]
+        self._teams = [_teams(problem, crew) for crew in range(len(network.crews))]
+
+    def jobs(self, made: np.ndarray) -> list[ScheduledJob]:
+        """Those that make so many units on each routing in each bucket."""
+        jobs = []
+        for bucket, lots in enumerate(made.T):
+            self._components.start_bucket()
+            for line, waiting in self._sequencer.queues(lots):
+                jobs += self._work_off(self._machines[line], waiting, bucket, lots)
+        return jobs
+
+    def _work_off(
+        self, machines: _Machines, waiting: list[int], bucket: int, lots: np.ndarray
+    ) -> list[ScheduledJob]:
+        jobs = []
+        while waiting:
+            last = int(machines.last[machines.free.argmin()])
+            routing = self._sequencer.next_lot(waiting, last, bucket)
+            waiting.remove(routing)
+            count = self._count_jobs(routing, bucket, lots[routing])
+            units = min(lots[routing] / count, self._routings.max_batch[routing])
+            for _ in range(count):
+                jobs.append(self._schedule(routing, bucket, units))
+        return jobs
+
+    def _count_jobs(self, routing: int, bucket: int, units: float) -> int:
+        """As few as `max_batch` and the length of the bucket allow."""
+        routings = self._routings
+        line = routings.line[routing]
+        room = self._problem.capacity.machine_days[line, bucket]
+        if not routings.is_unlimited[routing]:
+            room -= routings.setup_time[routing] + routings.batch_time[routing]
+        work = units * routings.unit_time[routing]
+        machines_needed = np.ceil(work / max(room, 1e-9) - 1e-6)
+        most_batches = units // max(routings.min_batch[routing], 1e-9)
+        side_by_side = min(machines_needed, len(self._machines[line].free), most_batches)
+        fewest_batches = np.ceil(units / routings.max_batch[routing] - 1e-6)
+        return int(max(fewest_batches, side_by_side, 1))
+
+    def _schedule(self, routing: int, bucket: int, units: float) -> ScheduledJob:
+        routings = self._routings
+        line = routings.line[routing]
+        stock = routings.stock[routing]
+        unit_time = routings.unit_time[routing]
+        machines = self._machines[line]
+        teams = self._teams_of(line)
+
+        has_components = self._components.take(stock, bucket, units)
+        start = max(self._problem.edges[bucket], has_components)
+        machine = machines.first_free(routing, start)
+        if routings.is_unlimited[routing]:
+            start = max(start, self._just_in_time(routing, bucket, units))
+            setup = routings.setup_time[routing]
         else:
-            start, setup = (
-                max(start, free[machine], teams.min()),
-                self._sequencer.setup_time(last[machine], routing),
-            )
-        self._drift[line][machine] *= start <= free[machine]
-        start = self._after(line, start, 0)
-        work = setup + routings.batch_time[routing] + units * routings.unit_time[routing]
-        free[machine] = teams[teams.argmin()] = end = self._after(line, start, work)
-        last[machine], units = routing, self._within_hours(routing, machine, units, end)
-        self._coming[stock].append((end, units * routings.columns["yield"][routing]))
-        return routing, bucket, units, start, end
+            start = max(start, machines.free[machine], teams.min())
+            setup = self._sequencer.setup_time(machines.last[machine], routing)
+        if start > machines.free[machine]:
+            machines.drift[machine] = 0
+
+        start = machines.next_open(start)
+        work = setup + routings.batch_time[routing] + units * unit_time
+        end = machines.end_of_work(start, work)
+        machines.free[machine] = end
+        machines.last[machine] = routing
+        teams[teams.argmin()] = end
+        written = machines.units_within_hours(machine, units, unit_time, end)
+        self._components.expect(stock, end, written * routings.good_share[routing])
+        return ScheduledJob(routing, bucket, written, start, end)
+
+    def _teams_of(self, line: int) -> np.ndarray:
+        """A line without a crew has a new team for each job."""
+        crew = int(self._problem.network.lines.crew[line])
+        return self._teams[crew] if crew >= 0 else np.zeros(1)
+
+    def _just_in_time(self, routing: int, bucket: int, units: float) -> float:
+        """With machines to spare, a job is timed to be ready as a bucket starts."""
+        routings = self._routings
+        due = self._problem.edges[bucket + routings.lag[routing]]
+        work = units * routings.unit_time[routing]
+        return float(due - work - routings.lead_time[routing])

@@ -1,163 +1,25 @@
 """Plans, simulates the plan, learns from where it broke, and plans again."""
 
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Unpack
 
-import numpy as np
 import pandas as pd
 
 import scenarios
 import twin
 from optimizer import evidence
-from optimizer.planning.plans import Plan, pose, solve
-from optimizer.planning.problem import Allowances, Problem
-from optimizer.planning.search import Limits
+from optimizer.planning.optimise import pose, solve
+from optimizer.planning.problem import Problem
+from optimizer.planning.progress import SearchLimits
+from optimizer.planning.rounds import Boldness, SimulatedPlan
+from twin.toolkit import option
 
-TRIES = ((0.25, 0.6), (0.05, 0.2), (0.4, 0.05))
-"""How boldly to add safety time and buffer: at first, and after each round that brings no gain."""
-LEAST_EFFICIENCY = 0.8
-_LINE_CAUSES = ("line_capacity", "changeover", "breakdown", "crew")
-_LANE_CAUSES = ("supplier", "transport", "throughput")
-
-
-class _Round:
-    """A plan, and how it fared."""
-
-    def __init__(self, number: int, plan: Plan, sampler: scenarios.Sampler, count: int) -> None:
-        self.number, self.plan, self.variant = (
-            number,
-            plan,
-            scenarios.Variant.edited(f"round {number}", *plan.edits),
-        )
-        self.kpis, self._causes, self._lines = (
-            sampler.table(name, self.variant, range(count))
-            for name in ("kpis", "shortages", "lines")
-        )
-        self._causes = self._causes.assign(units=self._causes.units / count)
-        self.unfilled = float((self.kpis.ordered_units * (1 - self.kpis.fill_rate)).mean())
-
-    def row(self) -> dict[str, Any]:
-        plan, means = self.plan, self.kpis.mean()
-        simulated = {
-            "fill_rate": means.fill_rate,
-            "unfilled_units": self.unfilled,
-            "produced_units": means.produced_units,
-        }
-        figures = {
-            f"{side}_{name}": values[name]
-            for name in simulated
-            for side, values in (("promised", plan.promised), ("simulated", simulated))
-        }
-        return {
-            "round": self.number,
-            "cost": plan.cost,
-            "gap": plan.gap,
-            **figures,
-            "simulated_total_cost": means.total_cost,
-            "simulated_profit": means.profit,
-        }
-
-    def beats(self, other: "_Round") -> bool:
-        """On a floor for service, if one is missed; then on profit."""
-        floor = self.plan.problem.fill_rate or 0
-        own, others = (
-            min(np.nan_to_num(each.kpis.fill_rate.mean()) - floor, 0) for each in (self, other)
-        )
-        if own != others:
-            return bool(own > others)
-        return bool(self.kpis.profit.mean() > other.kpis.profit.mean())
-
-    def _shares_short(self, causes: pd.DataFrame) -> np.ndarray:
-        """For each stock, the share of its product's demand that went unfilled, beyond what the plan foresaw."""
-        problem, network = self.plan.problem, self.plan.problem.network
-        units = (
-            causes.groupby("product", observed=True)
-            .units.sum()
-            .reindex(network.products.product, fill_value=0)
-            .to_numpy()
-        )
-        surprise = 1 - min(self.plan.promised["unfilled_units"] / max(self.unfilled, 1e-9), 1)
-        # A product's demand is counted where most of it passes.
-        demand = np.zeros(len(network.products))
-        np.maximum.at(demand, network.stocks.product, problem.gross.sum(axis=1))
-        np.maximum(
-            demand,
-            np.bincount(
-                network.stocks.product[problem.demand.stock],
-                problem.demand.units.sum(axis=1),
-                len(demand),
-            ),
-            out=demand,
-        )
-        return np.asarray(
-            (surprise * units / np.maximum(demand, 1e-9))[network.stocks.product].clip(0, 1)
-        )
-
-    def _efficiency(self) -> np.ndarray:
-        """The hours that the plan gave a line's work ÷ the hours that it took."""
-        problem, lines = self.plan.problem, self._lines
-        taken = (
-            (lines.running_hours + lines.setup_hours + lines.down_hours)
-            .to_numpy()
-            .reshape(len(self.kpis), -1)
-            .mean(axis=0)
-        )
-        load = self.plan.load.planned_hours.to_numpy().reshape(len(taken), problem.buckets)
-        given = (
-            load[:, problem.edges[1:] > problem.network.settings.warmup].sum(axis=1)
-            / problem.pace
-            * problem.allowances.efficiency
-        )
-        return np.asarray(
-            np.divide(given, taken, out=np.ones(len(taken)), where=taken > 0).clip(
-                LEAST_EFFICIENCY, 1
-            )
-        )
-
-    def lessons(self, for_timing: float, for_drift: float) -> Allowances:
-        problem, causes = self.plan.problem, self._causes
-        before, network = problem.allowances, problem.network
-        # The root reflects how a tail thins out: a tenth of the shortage calls for a third of the stock.
-        need = np.sqrt(self._shares_short(causes))
-        late = self._shares_short(causes[causes.cause.isin(_LANE_CAUSES)])
-        delayed = (
-            np.append(late * problem.planned, np.zeros(len(network.demand)))[network.routes.buyer]
-            > 0.002
-        )
-        blamed = causes[causes.cause.isin(_LINE_CAUSES)].groupby("line", observed=True).units.sum()
-        is_blamed = (
-            blamed.reindex(network.lines.line, fill_value=0).to_numpy() > 0.05 * causes.units.sum()
-        )
-        return replace(
-            before,
-            safety_time=before.safety_time + need * for_timing * 2 * problem.bucket,
-            buffer=before.buffer + need * for_drift * 3 * np.sqrt(network.settings.horizon),
-            efficiency=np.where(is_blamed, self._efficiency(), before.efficiency),
-            delay=before.delay
-            + delayed * for_timing * np.maximum(0.25 * network.routes.mean_lead_time, 0.5),
-        )
-
-
-def _improve(
-    problem: Problem, limits: Limits, rounds: int, sampler: scenarios.Sampler, count: int
-) -> tuple[list[_Round], _Round]:
-    history = [best := _Round(1, solve(problem, limits), sampler, count)]
-    failures = 0
-    while (
-        len(history) < rounds
-        and failures < len(TRIES)
-        and best.unfilled > best.plan.promised["unfilled_units"] * 1.001 + 1e-6
-    ):
-        allowances = best.lessons(*TRIES[failures])
-        try:
-            plan = solve(replace(problem, allowances=allowances), limits)
-        except twin.InputError:
-            failures += 1
-            continue
-        history.append(latest := _Round(len(history) + 1, plan, sampler, count))
-        best, failures = (latest, 0) if latest.beats(best) else (best, failures + 1)
-    return history, best
+ATTEMPTS = (
+    Boldness(timing=0.25, drift=0.6),
+    Boldness(timing=0.05, drift=0.2),
+    Boldness(timing=0.4, drift=0.05),
+)
+"""The first is tried after a round that brings a gain, and the next after each that doesn't."""
 
 
 def closed_loop(
@@ -172,21 +34,54 @@ def closed_loop(
     safety_time: float | str = 0,
     **options: Unpack[scenarios.Options],
 ) -> scenarios.Results:
-    """Plans up to so many `rounds`, each within `time_limit`, and keeps the plan with the best simulated profit.
+    """Plans in rounds, each allowing for what went wrong in the simulation of the best so far.
 
-    The findings are `plan`, `inventory`, `load` and `outcome`; the `rounds`, promised against simulated; and the
-    `gains` over the first plan, in fresh `replications`; `gains_over_model` is over the model as it stands.
+    A round adds safety time and buffer for the products that ran short, takes capacity from lines
+    that were slower than planned, and lengthens lead times where supply was to blame. The plan with
+    the best simulated profit is kept.
+
+    Args:
+        model: The model, under the scenario to plan for.
+        bucket: The length of a period, in days or as text such as "1 w". A job must fit in one.
+        time_limit: The seconds that the search for each plan may take.
+        rounds: The most plans to make. It stops sooner after three in a row without a gain.
+        replications: How many fresh ones check the best plan. A round takes about half as many.
+        gap: Stop each search once its cost is proven to be within this share of the least possible.
+        fill_rate: A floor on the fill rate, such as 0.95 or "95%". Meeting it comes before profit.
+        safety_time: How long before its demand supply should be in stock, at the least.
+        **options: How to simulate. Neither `workers` nor `cluster` changes the results.
+
+            - `seed`: Another seed gives other random numbers. By default 0.
+            - `out`: A folder to save the results in.
+            - `workers`: How many to simulate with. By default one for each core.
+            - `cluster`: The address of a dask.distributed scheduler to simulate on.
+            - `progress`: Is told how many replications are done, and how many are planned.
+            - `trace`, `daily_by`, `processes`: As in `twin.Simulation`.
+
+    Returns:
+        Results of the fresh replications, with these findings.
+
+        - `plan`, `inventory`, `load`, `outcome`: The best plan, as in `Plan.findings`.
+        - `rounds`: What each plan promised, and what its simulation gave.
+        - `gains`: The best plan's KPIs against the first plan's, with 95% intervals.
+        - `gains_over_model`: The same against the model as it is, if that runs without a new plan.
+
+    Raises:
+        InputError: As `plan` does; or if `out` holds unfinished results.
+
+    Example:
+        results = optimizer.closed_loop(model, "1 w", time_limit=10, rounds=4)
+        print(results.rounds, results.plan)
     """
-    problem, limits = pose(model, bucket, fill_rate, safety_time), Limits.checked(time_limit, gap)
+    problem = pose(model, bucket, fill_rate, safety_time)
+    limits = SearchLimits.checked(time_limit, gap)
     if rounds < 1:
-        raise twin.InputError(f"rounds is {rounds}. Give 1 or more.")
+        raise twin.InputError(f"{option('rounds')} is {rounds}. Give 1 or more.")
     study = {
         "kind": "plan",
         "bucket": problem.bucket,
         "fill_rate": problem.fill_rate,
         "safety_time": model.duration(safety_time),
-    }
-    study |= {
         "time_limit": time_limit,
         "gap": gap,
         "rounds": rounds,
@@ -194,34 +89,77 @@ def closed_loop(
     }
     count = max(replications // 2, min(replications, 8))
     with evidence.open_batch(model, study, **options) as batch:
-        # A search against the clock may not find the same plans again, so it can't complete an earlier one's results.
-        if batch.holds_some and (out := options.get("out")):
-            with suppress(twin.InputError):
+        # A search against the clock may find other plans, so it can't complete earlier results.
+        out = options.get("out")
+        if batch.holds_some and out:
+            try:
                 return scenarios.Results.open(out)
-            raise twin.InputError(
-                f"{out} holds an unfinished check of other plans. Name a new folder."
-            )
+            except twin.InputError:
+                raise twin.InputError(
+                    f"{out} holds an unfinished check of other plans. Name a new folder."
+                ) from None
         with scenarios.Sampler(model, rounds * count, ["shortages", "lines"], **options) as sampler:
             history, best = _improve(problem, limits, rounds, sampler, count)
-        first, last = (
-            replace(each.variant, name=name)
-            for each, name in ((history[0], "first plan"), (best, "best plan"))
-        )
-        runs_unplanned = (
-            len(model.network.plan)
-            or (model.network.stocks.policy[problem.planned] != "plan").all()
-        )
-        results = batch.simulate(
-            [first, last, *[batch.baseline] * bool(runs_unplanned)], replications
-        )
-        gains = evidence.gains(results, last.name)
-        batch.warnings += best.plan.warnings + evidence.unmet(
-            gains, {} if problem.fill_rate is None else {"fill_rate": problem.fill_rate}
-        )
-        table = pd.DataFrame([each.row() | {"chosen": each is best} for each in history])
-        findings = best.plan.findings() | {"rounds": table, "gains": gains}
-        if runs_unplanned:
-            findings["gains_over_model"] = evidence.gains(
-                results.only(batch.baseline.name, last.name), last.name
-            )
-        return batch.finish(**findings)
+        return _confirm(history, best, batch, replications)
+
+
+def _improve(
+    problem: Problem,
+    limits: SearchLimits,
+    rounds: int,
+    sampler: scenarios.Sampler,
+    replications: int,
+) -> tuple[list[SimulatedPlan], SimulatedPlan]:
+    """Every round, and the best of them."""
+    best = SimulatedPlan(1, solve(problem, limits), sampler, replications)
+    history = [best]
+    failures = 0
+    while len(history) < rounds and failures < len(ATTEMPTS) and best.breaks_its_promise:
+        allowances = best.revised_allowances(ATTEMPTS[failures])
+        try:
+            plan = solve(replace(problem, allowances=allowances), limits)
+        except twin.InputError:
+            failures += 1
+            continue
+        latest = SimulatedPlan(len(history) + 1, plan, sampler, replications)
+        history.append(latest)
+        if latest.beats(best):
+            best = latest
+            failures = 0
+        else:
+            failures += 1
+    return history, best
+
+
+def _confirm(
+    history: list[SimulatedPlan], best: SimulatedPlan, batch: scenarios.Batch, replications: int
+) -> scenarios.Results:
+    """Runs the first plan, the best, and the model as it is, on fresh replications."""
+    problem = best.plan.problem
+    variants = [
+        replace(history[0].variant, name="first plan"),
+        replace(best.variant, name="best plan"),
+    ]
+    has_baseline = _runs_without_new_plan(problem)
+    if has_baseline:
+        variants.append(batch.baseline)
+    results = batch.simulate(variants, replications)
+
+    gains = evidence.gains(results, "best plan")
+    batch.warnings += best.plan.warnings
+    if problem.fill_rate is not None:
+        batch.warnings += evidence.unmet(gains, {"fill_rate": problem.fill_rate})
+    rounds = [each.summary() | {"chosen": each is best} for each in history]
+    findings = best.plan.findings()
+    findings["rounds"] = pd.DataFrame(rounds)
+    findings["gains"] = gains
+    if has_baseline:
+        against_model = results.only(batch.baseline.name, "best plan")
+        findings["gains_over_model"] = evidence.gains(against_model, "best plan")
+    return batch.finish(**findings)
+
+
+def _runs_without_new_plan(problem: Problem) -> bool:
+    network = problem.network
+    waits_for_plan = network.stocks.policy[problem.planned] == "plan"
+    return len(network.plan) > 0 or not waits_for_plan.any()

@@ -1,31 +1,45 @@
 """One plan: what to make and move, and what that promises."""
 
-import time
-from collections.abc import Callable, Sized
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-import twin
-from optimizer.goal import Goal
-from optimizer.inventory import replacement_edits, restocked
-from optimizer.planning.caveats import caveats, check_plannable
+from optimizer.editing import Edit, changed_inventory, replacement_edits
+from optimizer.planning.caveats import caveats
+from optimizer.planning.columns import PlanColumns
 from optimizer.planning.jobs import spell_units
 from optimizer.planning.milp import COSTS, Milp
-from optimizer.planning.problem import Allowances, Problem
+from optimizer.planning.problem import Problem
 from optimizer.planning.schedule import schedule
-from optimizer.planning.search import Limits, Search
 
-COLUMNS = ["product", "start", "quantity", "line", "origin", "destination", "mode", "end"]
-Watch = Callable[[float, float, float], None]
-"""Is told the seconds spent, the best objective so far and the bound."""
+_REQUIRED_COLUMNS = ["product", "start", "quantity"]
+_OPTIONAL_COLUMNS = ["line", "origin", "destination", "mode", "end"]
+_AS_PLANNED = {
+    "policy": "plan",
+    "reorder_point": "",
+    "order_up_to": "",
+    "order_quantity": "",
+    "cover": "",
+}
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`status` is optimal, if `gap` is within what was asked for, or else feasible. `rows` has its times in days."""
+    """What `optimizer.plan` found. `model.edited(*plan.edits)` executes it.
+
+    Attributes:
+        problem: What was planned. Its `model` is the model.
+        status: "optimal" if `gap` is within what was asked for, or else "feasible".
+        gap: How far above the least possible `cost` may be, as a share of it.
+        costs: Each kind of cost, by the name of its KPI, warm-up included.
+        promised: The `fill_rate`, `unfilled_units`, `produced_units` and `on_hand` after the
+            warm-up, if all goes by the means.
+        rows: The jobs and orders in order of `start`, with times in days. See also `table`.
+        load: For each line and bucket, its `planned_hours` and `available_hours`.
+        warnings: Where the plan falls short of what was asked.
+        given_up: Each class of demand and bucket of which nothing is filled in time.
+    """
 
     problem: Problem
     status: str
@@ -34,54 +48,51 @@ class Plan:
     promised: dict[str, float]
     rows: pd.DataFrame
     load: pd.DataFrame
-    """For each line and bucket, the hours planned and the hours it has."""
     warnings: list[str]
     given_up: frozenset[tuple[int, int]]
 
     def __repr__(self) -> str:
-        return f"<Plan of {len(self.rows):,} rows: cost {self.cost:,.0f}, gap {self.gap:.2%}; see table and promised>"
+        return (
+            f"<Plan of {len(self.rows):,} rows: cost {self.cost:,.0f}, gap {self.gap:.2%}; "
+            "see table and promised>"
+        )
 
     @property
     def cost(self) -> float:
+        """The sum of `costs`."""
         return sum(self.costs.values())
 
     @property
     def table(self) -> pd.DataFrame:
-        """The `plan` table, as text."""
-        start = pd.Timestamp(self.problem.network.settings.start)
-        moments = {
-            name: start + pd.to_timedelta((self.rows[name] * 86400).round(3) // 1, "s")
-            for name in ("start", "end")
-        }
-        texts = {name: each.dt.strftime("%Y-%m-%d %H:%M:%S") for name, each in moments.items()}
-        table = (
-            self.rows[COLUMNS]
-            .assign(**texts, quantity=self.rows.quantity.map(spell_units))
-            .astype(object)
+        """The model's `plan` table, as text."""
+        table = self.rows.assign(
+            start=self._as_dates(self.rows.start),
+            end=self._as_dates(self.rows.end),
+            quantity=self.rows.quantity.map(spell_units),
         )
-        return table[
-            [
-                name
-                for name in table
-                if name in ("product", "start", "quantity") or (table[name] != "").any()
-            ]
-        ]
+        in_use = [name for name in _OPTIONAL_COLUMNS if (table[name] != "").any()]
+        return table[_REQUIRED_COLUMNS + in_use].astype(object)
+
+    def _as_dates(self, days: pd.Series) -> pd.Series:
+        """Rounded down to the second."""
+        seconds = (days * 86400).round(3) // 1
+        start = pd.Timestamp(self.problem.network.settings.start)
+        moments = start + pd.to_timedelta(seconds, "s")
+        return moments.dt.strftime("%Y-%m-%d %H:%M:%S")
 
     @property
     def inventory(self) -> pd.DataFrame:
-        """The `inventory` table, with the planned stocks under the policy `plan`."""
-        stocks, later = self.problem.network.stocks, self.problem.network.later_policies
-        switched = stocks.stock[
-            self.problem.planned & ((stocks.policy != "plan") | np.isin(stocks.stock, later.stock))
-        ]
-        blank = dict.fromkeys(["reorder_point", "order_up_to", "order_quantity", "cover"], "")
-        return restocked(
-            self.problem.model, dict.fromkeys(switched.tolist(), {"policy": "plan"} | blank)
-        )
+        """The model's `inventory` table, with the planned stocks under the policy `plan`."""
+        network = self.problem.network
+        stocks = network.stocks
+        changes_later = np.isin(stocks.stock, network.later_policies.stock)
+        has_other_policy = (stocks.policy != "plan") | changes_later
+        switched = np.flatnonzero(self.problem.planned & has_other_policy)
+        return changed_inventory(self.problem.model, dict.fromkeys(switched.tolist(), _AS_PLANNED))
 
     @property
-    def edits(self) -> list[dict[str, Any]]:
-        """Those that make the model execute it, as `Model.edited` takes them."""
+    def edits(self) -> list[Edit]:
+        """Those that make the model execute the plan, as `Model.edited` takes them."""
         model = self.problem.model
         return [
             *replacement_edits(model, "inventory", self.inventory),
@@ -89,78 +100,62 @@ class Plan:
         ]
 
     def findings(self) -> dict[str, pd.DataFrame]:
-        """All of it, as tables."""
-        about = {
+        """All of the plan as tables, as `write_plan` takes them.
+
+        Returns:
+            The tables `plan`, `inventory` and `load`; and `outcome`, one row with the status, the
+            gap, the costs, the promises, and what the plan was made for.
+        """
+        model = self.problem.model
+        outcome = {
             "status": self.status,
             "gap": self.gap,
             "cost": self.cost,
             **self.costs,
             **self.promised,
-        }
-        model = self.problem.model
-        about |= {
             "scenario": model.applied.name,
             "inventory_digest": model.table_digests["inventory"],
         }
         return {
-            "outcome": pd.DataFrame([about]),
+            "outcome": pd.DataFrame([outcome]),
             "plan": self.table,
             "inventory": self.inventory,
             "load": self.load,
         }
 
 
-def solve(
-    problem: Problem,
-    limits: Limits,
-    watch: Watch = lambda *progress: None,
-    started: float | None = None,
+def read_plan(
+    milp: Milp, columns: PlanColumns, values: np.ndarray, gap: float, is_optimal: bool
 ) -> Plan:
-    started = time.monotonic() if started is None else started
-    if plan := _search(problem, limits, watch, started):
-        return plan
-    if problem.fill_rate is None:
-        raise twin.InputError(
-            "No plan was found in the time allowed. Give a longer time limit, or a longer bucket."
-        )
-    best = _best_service(problem, limits)
-    if best.promised["fill_rate"] >= problem.fill_rate - 1e-9 and (
-        plan := _search(replace(problem, given_up=best.given_up), limits, watch, time.monotonic())
-    ):
-        return plan
-    raise twin.InputError(_why_out_of_reach(best, problem.fill_rate))
+    """The plan that a solution of the MILP stands for."""
+    problem = milp.problem
+    model = milp.model
+    stocks = len(problem.network.stocks)
+    classes = len(problem.demand.stock)
+    made = columns.table(model.make, values, len(problem.routings))
+    moved = columns.table(model.move, values, len(problem.routes))
+    held = columns.table(model.hold, values, stocks)
+    below_floor = columns.table(model.below, values, stocks)
+    lost = columns.table(model.lost, values, classes)
+    late = columns.table(model.late, values, classes)
 
-
-def _search(problem: Problem, limits: Limits, watch: Watch, started: float) -> Plan | None:
-    milp = Milp(problem)
-    search = Search(milp, limits, started, watch)
-    if (values := search.run()) is None:
-        return None
-    columns, stocks, classes = search.columns, problem.network.stocks, problem.demand.stock
-    sizes: dict[str, Sized] = {
-        "make": problem.routings,
-        "move": problem.routes,
-        "hold": stocks,
-        "below": stocks,
-    }
-    made, moved, held, below, lost, late = (
-        columns.table(getattr(milp.model, name), values, len(rows))
-        for name, rows in (sizes | {"lost": classes, "late": classes}).items()
-    )
-    rows, short = schedule(problem, made, moved, held), lost + late
+    costs = {}
+    for name in COSTS:
+        variable_cost = float(columns.weights(milp.costs[name]) @ values)
+        costs[name] = variable_cost + milp.fixed_costs.get(name, 0)
+    rows = schedule(problem, made, moved, held)
+    short = lost + late
+    is_given_up = short >= problem.demand.timely - 1e-6
     return Plan(
         problem,
-        status="optimal" if search.gap <= limits.gap else "feasible",
-        gap=search.gap,
-        costs={
-            name: float(columns.weights(milp.costs[name]) @ values) + milp.fixed_costs.get(name, 0)
-            for name in COSTS
-        },
+        status="optimal" if is_optimal else "feasible",
+        gap=gap,
+        costs=costs,
         promised=_promises(problem, made, held, short),
         rows=rows,
         load=_load(problem, made),
-        warnings=list(caveats(problem, rows, below)),
-        given_up=frozenset(zip(*np.nonzero(short >= problem.demand.timely - 1e-6), strict=True)),
+        warnings=list(caveats(problem, rows, below_floor)),
+        given_up=frozenset(zip(*np.nonzero(is_given_up), strict=True)),
     )
 
 
@@ -168,118 +163,53 @@ def _promises(
     problem: Problem, made: np.ndarray, held: np.ndarray, short: np.ndarray
 ) -> dict[str, float]:
     """A bucket counts by its share after the warm-up."""
-    demand, warmup = problem.demand, problem.network.settings.warmup
-    measured = np.diff(problem.edges.clip(warmup)) / np.diff(problem.edges)
-    overdue = demand.overdue.sum() * (warmup == 0)
-    ordered, unfilled = (
-        each.sum(axis=0) @ measured + overdue
-        for each in (demand.timely, short.clip(0, demand.timely))
-    )
-    promised = {
-        "fill_rate": 1 - unfilled / ordered if ordered else np.nan,
-        "unfilled_units": unfilled,
-        "produced_units": problem.routings.columns["yield"] @ made @ measured,
-        "on_hand": np.average(
-            np.maximum(held, problem.beyond_the_plan).sum(axis=0),
-            weights=measured * np.diff(problem.edges),
-        )
-        if measured.any()
-        else np.nan,
+    demand = problem.demand
+    warmup = problem.network.settings.warmup
+    lengths = np.diff(problem.edges)
+    measured = np.diff(problem.edges.clip(warmup)) / lengths
+
+    overdue = 0 if warmup else demand.overdue.sum()
+    ordered = demand.timely.sum(axis=0) @ measured + overdue
+    not_in_time = short.clip(0, demand.timely)
+    unfilled = not_in_time.sum(axis=0) @ measured + overdue
+    on_hand = np.nan
+    if measured.any():
+        closing = np.maximum(held, problem.upstream_stock).sum(axis=0)
+        on_hand = np.average(closing, weights=measured * lengths)
+    return {
+        "fill_rate": float(1 - unfilled / ordered) if ordered else np.nan,
+        "unfilled_units": float(unfilled),
+        "produced_units": float(problem.routings.good_share @ made @ measured),
+        "on_hand": float(on_hand),
     }
-    return {name: float(each) for name, each in promised.items()}
+
+
+def _work(problem: Problem, made: np.ndarray) -> np.ndarray:
+    """The days of work on each line in each bucket."""
+    routings = problem.routings
+    is_made = made > 0
+    batches = np.ceil(made / routings.max_batch[:, None] - 1e-6)
+    batches = np.maximum(batches, is_made)
+    for_units = made * routings.unit_time[:, None]
+    for_batches = batches * routings.batch_time[:, None]
+    for_setups = is_made * routings.setup_time[:, None]
+    days = np.zeros(problem.capacity.available.shape)
+    np.add.at(days, routings.line, for_units + for_batches + for_setups)
+    return days
 
 
 def _load(problem: Problem, made: np.ndarray) -> pd.DataFrame:
-    routings, network = problem.routings, problem.network
-    batches = np.maximum(np.ceil(made / routings.max_batch[:, None] - 1e-6), made > 0)
-    days = np.zeros(problem.capacity.shape)
-    np.add.at(
-        days,
-        routings.line,
-        made * routings.unit_time[:, None]
-        + batches * routings.batch_time[:, None]
-        + (made > 0) * routings.setup_time[:, None],
-    )
-    line, bucket = np.indices(days.shape).reshape(2, -1)
+    network = problem.network
+    available = problem.capacity.available
+    line, bucket = np.indices(available.shape).reshape(2, -1)
+    site = network.lines.site[line]
+    since_start = pd.to_timedelta(problem.edges[bucket], "D").round("s")
     return pd.DataFrame(
         {
             "line": pd.Series(network.lines.line[line], dtype="str"),
-            "site": pd.Series(network.sites.site[network.lines.site[line]], dtype="str"),
-            "start": pd.Timestamp(network.settings.start)
-            + pd.to_timedelta(problem.edges[bucket], "D").round("s"),
-            "planned_hours": 24 * days.ravel(),
-            "available_hours": 24
-            * np.where(np.isfinite(problem.capacity), problem.capacity, np.nan).ravel(),
+            "site": pd.Series(network.sites.site[site], dtype="str"),
+            "start": pd.Timestamp(network.settings.start) + since_start,
+            "planned_hours": 24 * _work(problem, made).ravel(),
+            "available_hours": 24 * np.where(np.isinf(available), np.nan, available).ravel(),
         }
-    )
-
-
-def _best_service(problem: Problem, limits: Limits) -> Plan:
-    free = replace(problem, fill_rate=None)
-    none = np.zeros(len(free.demand.stock))
-    urge = none + 1e3 * free.demand.worth.max()
-    free.demand = replace(
-        free.demand, price=none, lost_cost=none, late_cost=none, lost_urge=urge, late_urge=urge
-    )
-    return solve(free, replace(limits, gap=0.01, parts=20))
-
-
-def _why_out_of_reach(best: Plan, floor: float) -> str:
-    spell, buckets = twin.KPIS["fill_rate"].spell, best.problem.buckets
-    load = best.load[
-        (best.load.planned_hours >= 0.98 * best.load.available_hours)
-        & (best.load.available_hours > 0)
-    ]
-    full = [
-        f"{line} is full in {len(rows):,} of {buckets:,} buckets"
-        for line, rows in load.groupby("line")
-    ]
-    cause = (
-        "; ".join(full[:5])
-        or "No line is full, so lead times, supply or the opening state are the limit"
-    )
-    reached = spell(best.promised["fill_rate"])
-    return f"No plan was found with a fill rate of {spell(floor)}: the best found has {reached}. {cause}."
-
-
-def pose(
-    model: twin.Model, bucket: float | str, fill_rate: float | str | None, safety_time: float | str
-) -> Problem:
-    """The problem for the whole horizon, from the opening state."""
-    days, spare = model.duration(bucket), model.duration(safety_time)
-    if days <= 0 or spare < 0:
-        raise twin.InputError(
-            "A bucket must be longer than 0, such as 1 or 1 w, and a safety time can't be below 0."
-        )
-    floor = Goal.of(
-        model, "profit", {} if fill_rate is None else {"fill_rate": fill_rate}
-    ).targets.get("fill_rate")
-    check_plannable(model.network)
-    return Problem(
-        model,
-        twin.Position.opening(model.network),
-        days,
-        model.network.settings.horizon,
-        Allowances(spare),
-        floor,
-    )
-
-
-def plan(
-    model: twin.Model,
-    bucket: float | str,
-    time_limit: float = 30,
-    *,
-    gap: float = 1e-4,
-    fill_rate: float | str | None = None,
-    safety_time: float | str = 0,
-    watch: Watch = lambda *progress: None,
-) -> Plan:
-    """The cheapest plan for mean demand and times that is found in `time_limit` seconds, or proven within `gap`.
-
-    `fill_rate` is a floor on service. `safety_time` is how many days ahead of its demand supply should be in stock.
-    """
-    started = time.monotonic()
-    return solve(
-        pose(model, bucket, fill_rate, safety_time), Limits.checked(time_limit, gap), watch, started
     )

@@ -1,40 +1,57 @@
-"""Turns the buckets' amounts into a plan table: jobs, and dated orders.
-
-A row is `counted_by` the end of the bucket whose demand it may serve.
-"""
+"""Turns the buckets' amounts into a plan's rows: jobs, and dated orders."""
 
 import numpy as np
 import pandas as pd
 
-from optimizer.planning.jobs import Shop
+from optimizer.planning.jobs import JobScheduler, ScheduledJob
 from optimizer.planning.problem import Problem
 
 
-def _moves(problem: Problem, moved: np.ndarray) -> pd.DataFrame:
-    """Goods are timed to arrive as their bucket starts, after their turn at the supplier's capacity."""
-    number, bucket = np.nonzero(moved * problem.routes.planned[:, None])
-    routes, units, sites = problem.routes[number], moved[number, bucket], problem.network.sites.site
-    making = (
-        pd.Series(units / routes.capacity)
-        .groupby([routes.source, bucket - routes.lag])
-        .transform("sum")
-        .to_numpy()
-    )
-    start = (problem.edges[bucket] - routes.lead_time - making).clip(problem.position.now)
+def schedule(
+    problem: Problem, made: np.ndarray, moved: np.ndarray, held: np.ndarray
+) -> pd.DataFrame:
+    """The rows that supply the planned stocks.
+
+    Args:
+        problem: What was planned.
+        made: What is started on each routing in each bucket.
+        moved: What arrives by each route in each bucket, before yield.
+        held: What each stock closes each bucket with.
+
+    Returns:
+        The columns of the `plan` table, in order of `start`, with times in days. Besides, the
+        numbers of its `stock`, `routing` and `route`; its `good_units`; and `counted_by`, the end
+        of the bucket whose demand it may serve.
+    """
+    orders = _orders(problem, moved)
+    jobs = _jobs(problem, made, moved, held)
+    rows = pd.concat([orders, jobs])
+    return rows.sort_values("start", kind="stable", ignore_index=True)
+
+
+def _orders(problem: Problem, moved: np.ndarray) -> pd.DataFrame:
+    """Goods are timed to arrive as their bucket starts, after their turn at the supplier."""
+    network = problem.network
+    route, bucket = np.nonzero(moved * problem.routes.planned[:, None])
+    routes = problem.routes[route]
+    units = moved[route, bucket]
+
+    departure = bucket - routes.lag
+    own_turn = pd.Series(units / routes.capacity)
+    all_turns = own_turn.groupby([routes.source, departure]).transform("sum").to_numpy()
+    latest = problem.edges[bucket] - routes.lead_time - all_turns
+    start = latest.clip(problem.position.now)
     return pd.DataFrame(
-        {"product": problem.network.products.product[routes.product], "quantity": units}
-        | {
+        {
+            "product": network.products.product[routes.product],
+            "quantity": units,
             "start": start,
-            "end": start + making + routes.lead_time,
+            "end": start + all_turns + routes.lead_time,
             "counted_by": problem.edges[bucket + 1],
-        }
-        | {
             "line": "",
-            "origin": sites[routes.origin],
-            "destination": sites[routes.destination],
+            "origin": network.sites.site[routes.origin],
+            "destination": network.sites.site[routes.destination],
             "mode": routes.mode,
-        }
-        | {
             "stock": routes.buyer,
             "routing": -1,
             "route": routes.number,
@@ -44,32 +61,29 @@ def _moves(problem: Problem, moved: np.ndarray) -> pd.DataFrame:
 
 
 def _jobs(problem: Problem, made: np.ndarray, moved: np.ndarray, held: np.ndarray) -> pd.DataFrame:
-    network, jobs = (
-        problem.network,
-        Shop(problem, moved, held).jobs(made * problem.planned[problem.routings.stock, None]),
-    )
-    number, bucket, units, start, end = np.reshape(jobs, (-1, 5)).T
-    routings = problem.routings[number := number.astype(int)]
+    network = problem.network
+    is_planned = problem.planned[problem.routings.stock]
+    scheduler = JobScheduler(problem, moved, held)
+    jobs = scheduler.jobs(made * is_planned[:, None])
+    table = np.reshape(jobs, (-1, len(ScheduledJob._fields)))
+    routing, bucket, units, start, end = table.T
+    routing = routing.astype(int)
+    routings = problem.routings[routing]
+    arrival = bucket.astype(int) + routings.lag
     return pd.DataFrame(
-        {"product": network.products.product[routings.product], "quantity": units}
-        | {
+        {
+            "product": network.products.product[routings.product],
+            "quantity": units,
             "start": start,
             "end": end,
-            "counted_by": problem.edges[bucket.astype(int) + routings.lag + 1],
-        }
-        | {"line": network.lines.line[routings.line], "origin": "", "destination": "", "mode": ""}
-        | {
+            "counted_by": problem.edges[arrival + 1],
+            "line": network.lines.line[routings.line],
+            "origin": "",
+            "destination": "",
+            "mode": "",
             "stock": routings.stock,
-            "routing": number,
+            "routing": routing,
             "route": -1,
-            "good_units": units * routings.columns["yield"],
+            "good_units": units * routings.good_share,
         }
     )
-
-
-def schedule(
-    problem: Problem, made: np.ndarray, moved: np.ndarray, held: np.ndarray
-) -> pd.DataFrame:
-    """For the planned stocks, in order of start. Times are days."""
-    table = pd.concat([_moves(problem, moved), _jobs(problem, made, moved, held)])
-    return table.sort_values("start", kind="stable", ignore_index=True)

@@ -1,331 +1,255 @@
-"""Solves the MILP: a bound from the relaxation and its cuts, a first plan by relax-and-fix, then fix-and-optimise.
+"""Searches the lot-sizing MILP for a good plan.
 
-The part that is optimised grows whenever it stops helping, so a small problem ends by being solved whole.
+1. The relaxation and its cuts give a bound.
+2. Relax-and-fix turns the relaxation's optimum into a first plan.
+3. Fix-and-optimise improves that plan, a neighbourhood at a time: first by short depth-first
+   searches, then with HiGHS. The neighbourhoods grow whenever they stop helping, so a small problem
+   ends by being solved whole.
 """
 
 import math
-import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
-import highspy
 import numpy as np
 
-import twin
+from optimizer import solving
+from optimizer.planning.columns import PlanColumns
 from optimizer.planning.cuts import Cuts
-from optimizer.planning.descent import descend
-from optimizer.planning.milp import Milp
-from optimizer.planning.parts import SMALL, Parts
-from optimizer.planning.program import Columns, optimum, own_scheduler
+from optimizer.planning.milp import PENALTY, Milp
+from optimizer.planning.neighbourhoods import Neighbourhoods
+from optimizer.planning.progress import Progress, SearchLimits, Watch
+from optimizer.planning.root import RootNode, solve_root
 
-CUT_ROUNDS = 30
-CUT_SHARE = 0.35
-NEAR = 0.02
-FIRST_SIZE = 30
-"""Choices in a part."""
-ROUNDED_TOGETHER = 80
-DESCENT_SIZES, DESCENT_NODES = (20, 70), 40
-_QUICK = {
-    "mip_allow_restart": False,
-    "mip_allow_cut_separation_at_nodes": False,
-    "mip_detect_symmetry": False,
-    "mip_heuristic_run_feasibility_jump": False,
-    "mip_heuristic_run_root_reduced_cost": False,
-}
+NEAR_ENOUGH = 0.02
+"""A large problem gets no cuts if its rounded relaxation is within this gap."""
+LAST_SHARE = 0.15
+"""With this share of the time left and no plan yet, a large problem is simply rounded."""
+FIXED_TOGETHER = 80
+"""The fractional choices that relax-and-fix can settle in one step."""
+RIVAL_BUCKETS = 4
+"""Within so many buckets, one choice for a product can replace another."""
 
-
-@dataclass(frozen=True)
-class Limits:
-    """The search ends at whichever comes first. Without `seconds`, the same problem always gives the same plan."""
-
-    seconds: float = math.inf
-    gap: float = 1e-4
-    parts: float = math.inf
-
-    @classmethod
-    def checked(cls, seconds: float, gap: float) -> "Limits":
-        if not (0 < seconds < math.inf and 0 <= gap < 1):
-            raise twin.InputError(
-                "The time limit must be a number above 0, and the gap a share such as 0.01."
-            )
-        return cls(seconds, gap)
+# A neighbourhood's size is its number of choices.
+DEPTH_FIRST_SIZE = 20.0
+DEPTH_FIRST_LARGEST = 70.0
+DEPTH_FIRST_NODES = 40
+DEPTH_FIRST_A_STEP = 10
+"""So many depth-first searches count as one step towards `SearchLimits.steps`."""
+SOLVER_SIZE = 30.0
+SOLVER_NODES = 100
+WHOLE_NODES = 200
+"""For the whole problem, when steps are limited."""
 
 
-class Search:
-    """`watch` is told the seconds spent, the best objective and the bound."""
+class PlanSearch:
+    """One search of one MILP.
 
-    def __init__(
-        self,
-        milp: Milp,
-        limits: Limits,
-        started: float,
-        watch: Callable[[float, float, float], None],
-    ) -> None:
-        self.columns, self._milp, self._limits, self._started, self._watch = (
-            Columns(milp),
-            milp,
-            limits,
-            started,
-            watch,
-        )
-        self._program, self._parts = self.columns.program, Parts(milp.problem, self.columns)
-        self._urges = self.columns.weights(milp.costs["urge"])
-        families = [*milp.model.lost.values(), *milp.model.late.values()], milp.model.below.values()
-        self._slacks = [
-            self.columns.weights((1, each) for each in family) > 0 for family in families
-        ]
+    Attributes:
+        columns: Where the MILP's variables are in a solution.
+        progress: The best solution and the bound.
+    """
+
+    def __init__(self, milp: Milp, limits: SearchLimits, started: float, watch: Watch) -> None:
+        self.columns = columns = PlanColumns(milp)
+        penalties = columns.weights(milp.costs[PENALTY])
+        self.progress = Progress(columns.program, penalties, limits, started, watch)
+        self._milp = milp
+        self._program = columns.program
+        self._choices = int(columns.program.is_integer.sum())
+        self._neighbourhoods = Neighbourhoods(milp.problem, columns)
         self._random = np.random.default_rng(0)
-        self.values: np.ndarray | None = None
-        self.best, self.bound = math.inf, -math.inf
+        model = milp.model
+        is_lost = columns.mask(model.lost.values())
+        is_late = columns.mask(model.late.values())
+        self._is_unmet_demand = is_lost | is_late
+        self._is_below_floor = columns.mask(model.below.values())
 
-    @property
-    def _left(self) -> float:
-        return self._limits.seconds - (time.monotonic() - self._started)
+    @solving.own_scheduler()
+    def run(self) -> np.ndarray | None:
+        """The best solution found, if any was."""
+        if self._neighbourhoods.is_small or not self._rounding_comes_near():
+            cuts = Cuts(self._milp, self.columns)
+            root = solve_root(self._program, cuts, self.progress)
+            if root is None:
+                return None
+            self._program = root.program
+            self.progress.offer(self._relax_and_fix(root))
+            if self.progress.incumbent is None:
+                self._solve_whole(root.values)
+            # These searches need the cuts, without which every choice is fractional.
+            self._improve_depth_first(root.values)
+        self._improve_with_solver()
+        return self.progress.incumbent
 
-    @property
-    def gap(self) -> float:
-        """How far above the least possible the objective may be, as a share of the plan's real cost."""
-        if self.values is None:
-            return math.inf
-        excess = self.best - self.bound
-        return (
-            float(excess / max(abs(self.best - self._urges @ self.values), 1e-9))
-            if excess > 1e-7
-            else 0.0
-        )
+    # The first plan
 
-    def _report(self) -> None:
-        self._watch(time.monotonic() - self._started, self.best, self.bound)
-
-    def _offer(self, values: np.ndarray | None) -> bool:
-        """Returns whether it is the best so far."""
-        is_better = False
+    def _rounding_comes_near(self) -> bool:
+        """It does where setups are a small part of the cost. Cuts would take long for little."""
+        values = solving.Relaxation(self._program).solve()
         if values is not None:
-            values = np.where(self._program.is_whole, values.round(), values).clip(0)
-            if is_better := (objective := self._program.objective(values)) < self.best - 1e-9 * abs(
-                objective
-            ):
-                self.best, self.values = objective, values
-        self._report()
-        return is_better
+            self.progress.bound = self._program.objective(values)
+            self.progress.offer(solving.round_and_refit(self._program, values))
+        return self.progress.gap <= NEAR_ENOUGH
 
-    def _within_budget(self, lp: Any) -> np.ndarray | None:
-        """Cuts can make a relaxation many times slower, so they get a share of the time; or without one, of steps."""
-        spare = self._left - (1 - CUT_SHARE) * self._limits.seconds
-        if self._limits.seconds < math.inf:
-            lp.setOptionValue("time_limit", lp.getRunTime() + max(spare, 0.5))
+    def _relax_and_fix(self, root: RootNode) -> np.ndarray | None:
+        """Settles the fractional choices some at a time, or failing that rounds them all."""
+        if self._neighbourhoods.is_small:
+            values = self._dive(root)
+            settle = self._settle_all
         else:
-            lp.setOptionValue("simplex_iteration_limit", 5 * len(self._program.row_low))
-        values = optimum(lp)
-        lp.setOptionValue("time_limit", math.inf)
-        lp.setOptionValue("simplex_iteration_limit", 2**31 - 1)
+            values = root.values
+            settle = self._settle_earliest
+        fractional = self._program.fractional(values)
+        while len(fractional):
+            settled = settle(fractional, values)
+            if settled is None:
+                return solving.round_and_refit(self._program, values)
+            values = settled
+            fractional = self._program.fractional(values)
+            self.progress.report()
         return values
 
-    def _tighten(self) -> tuple[Any, np.ndarray | None]:
-        """The relaxation, with cuts for as long as they raise the bound. Those that bind join the program."""
-        cuts, plain = Cuts(self._milp, self.columns), self._program
-        program = plain.with_rows(*cuts.usual())
-        lp, values = program.solver(relaxed=True), None
-        for _ in range(CUT_ROUNDS):
-            if (found := self._within_budget(lp)) is None:
-                break
-            values, before, self.bound = (
-                found,
-                self.bound if values is not None else -math.inf,
-                program.objective(found),
-            )
-            loose = program.matrix @ values - program.row_low > 1e-6 * (1 + program.row_low)
-            self._program = program.without_rows(
-                len(plain.row_low) + np.flatnonzero(loose[len(plain.row_low) :])
-            )
-            self._report()
-            rows, low = cuts.violated(values)
-            if not len(low) or self.bound - before < max(2e-4, self._limits.gap / 8) * abs(
-                self.bound
-            ):
-                break
-            lp.addRows(
-                len(low),
-                low,
-                np.full(len(low), np.inf),
-                rows.nnz,
-                rows.indptr[:-1],
-                rows.indices,
-                rows.data,
-            )
-            program = program.with_rows(rows, low)
-        if values is None and (values := optimum(lp := plain.solver(relaxed=True))) is not None:
-            self.bound = plain.objective(values)
-        return lp, values
+    def _dive(self, root: RootNode) -> np.ndarray:
+        """Rounds the surest choices, until few enough are left to settle together."""
+        columns = self.columns
+        period = columns.bucket // RIVAL_BUCKETS
+        rivals = columns.product * self._milp.problem.buckets + period
+        return solving.dive(root.program, root.relaxation, root.values, rivals, FIXED_TOGETHER)
 
-    def _fractional(self, values: np.ndarray) -> np.ndarray:
-        return np.flatnonzero(self._program.is_whole & (np.abs(values - values.round()) > 1e-6))
+    def _settle_all(self, fractional: np.ndarray, values: np.ndarray) -> np.ndarray | None:
+        free = ~self._program.is_integer
+        free[fractional] = True
+        settled = self._depth_first(free, values, nodes=len(fractional) + 10)
+        if settled is None:
+            settled = self._branch_and_cut(free, values, nodes=1)
+        return settled
 
-    def _dive(self, lp: Any, values: np.ndarray) -> np.ndarray:
-        """Rounds up the surest choices, a quarter at a time, with the relaxation making room, until few are left."""
-        low, high = np.zeros(len(values)), self._program.high.copy()
-        while len(fractional := self._fractional(values)) > ROUNDED_TOGETHER:
-            chosen = fractional[np.argsort(-(values[fractional] % 1), kind="stable")]
-            # Choices for one product in nearby buckets are rivals, so they aren't rounded together.
-            rivals = (
-                self.columns.product[chosen] * self._milp.problem.buckets
-                + self.columns.bucket[chosen] // 4
-            )
-            chosen = chosen[np.sort(np.unique(rivals, return_index=True)[1])][
-                : len(fractional) // 4
-            ].astype(np.int32)
-            for bounds in (
-                (np.ceil(values[chosen]), high[chosen]),
-                (low[chosen], np.floor(values[chosen])),
-            ):
-                lp.changeColsBounds(len(chosen), chosen, *bounds)
-                if (found := optimum(lp)) is not None:
-                    values, (low[chosen], high[chosen]) = found, bounds
-                    break
+    def _settle_earliest(self, fractional: np.ndarray, values: np.ndarray) -> np.ndarray | None:
+        progress = self.progress
+        if progress.seconds_left < LAST_SHARE * progress.limits.seconds:
+            return None
+        free = self._neighbourhoods.earliest(fractional, FIXED_TOGETHER // 3)
+        narrower = self._without_new_shortage(free, values)
+        settled = self._branch_and_cut(narrower, values, nodes=1)
+        if settled is None:
+            settled = self._branch_and_cut(free, values, nodes=1)
+        return settled
+
+    # Better plans
+
+    def _improve_depth_first(self, relaxed: np.ndarray) -> None:
+        """Searches where the plan and the relaxation disagree, for as long as that helps."""
+        progress = self.progress
+        patience = np.clip(self._choices / 7, 2, 25)
+        size = DEPTH_FIRST_SIZE
+        searches = 0
+        failures = 0
+        while progress.incumbent is not None and failures < patience:
+            if not progress.may_go_on(searches // DEPTH_FIRST_A_STEP):
+                return
+            searches += 1
+            disagreement = np.abs(relaxed - progress.incumbent)
+            free = self._neighbourhoods.disputed(int(size), disagreement)
+            found = self._depth_first(free, progress.incumbent, DEPTH_FIRST_NODES)
+            if progress.offer(found):
+                failures = 0
             else:
-                break
-        return values
+                failures += 1
+                size = min(1.04 * size, DEPTH_FIRST_LARGEST)
 
-    def _rounded(self, values: np.ndarray) -> np.ndarray | None:
-        """A plan in one step: every choice rounded up, or failing that down, and the amounts fitted to them."""
-        amounts = ~self._program.is_whole
-        for choices in (np.ceil(values - 1e-6), np.floor(values + 1e-6)):
-            if (
-                found := optimum(self._program.part(amounts, choices).solver(relaxed=True))
-            ) is not None:
-                choices[amounts] = found
-                return np.asarray(choices)
-        return None
+    def _improve_with_solver(self) -> None:
+        """Hands HiGHS ever larger neighbourhoods, and in the end the whole problem."""
+        progress = self.progress
+        size = SOLVER_SIZE
+        steps = 0
+        failures = 0
+        while progress.incumbent is not None and progress.may_go_on(steps):
+            plan = progress.incumbent
+            if self._is_better_solved_whole(size):
+                self._solve_whole(plan)
+                return
+            steps += 1
+            free = self._neighbourhoods.at_random(size)
+            if not _is_any_used(plan, self._is_unmet_demand):
+                free = self._without_new_shortage(free, plan)
+            found = self._branch_and_cut(free, plan, SOLVER_NODES)
+            failures = 0 if progress.offer(found) else failures + 1
+            # A size is used up after twelve failures, or enough to cover the problem well.
+            if failures * size >= min(1.5 * self._choices, 12 * size):
+                size *= 1.4
+                failures = 0
 
-    def _first_plan(self, lp: Any, values: np.ndarray) -> np.ndarray | None:
-        is_small = len(values) <= SMALL
-        values = self._dive(lp, values) if is_small else values
-        while len(fractional := self._fractional(values)):
-            if self._left < 0.15 * self._limits.seconds and not is_small:
-                return self._rounded(values)
-            if is_small:
-                free = ~self._program.is_whole | np.isin(np.arange(len(values)), fractional)
-                found = self._descend(free, values, len(fractional) + 10)
-            else:
-                free = self._parts.around(fractional, ROUNDED_TOGETHER // 3)
-                found = self._solve(self._without_slack(free, values), values, 1)
-            if (found := self._solve(free, values, 1) if found is None else found) is None:
-                return self._rounded(values)
-            values = found
-            self._report()
-        return values
-
-    def _without_slack(self, free: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """Where nothing is short, a part is solved several times faster without the means to be."""
-        for slack in self._slacks:
-            free = free if values[slack & free].max(initial=0) > 1e-6 else free & ~slack
-        return free
-
-    def _descend(self, free: np.ndarray, values: np.ndarray, nodes: int) -> np.ndarray | None:
-        free = self._without_slack(free, values)
-        best = self.best - 1e-9 * abs(self.best) if values is self.values else math.inf
-        if (
-            not free.any()
-            or (part := descend(self._program.part(free, values), best, nodes, self._random))
-            is None
-        ):
-            return None
-        return self._joined(values, free, part)
-
-    def _joined(self, values: np.ndarray, free: np.ndarray, part: np.ndarray) -> np.ndarray:
-        found = values.copy()
-        found[free] = np.where(self._program.is_whole[free], part.round(), part)
-        return found
-
-    def _solve(self, free: np.ndarray, values: np.ndarray, nodes: int) -> np.ndarray | None:
-        """The best that HiGHS finds for the free columns, with the others as they are."""
-        if not free.any():
-            return None
-        is_all, share = (
-            bool(free.all()),
-            (free & self._program.is_whole).sum() / max(self._program.is_whole.sum(), 1),
-        )
-        tolerance = 0.3 * self._limits.gap * abs(self.bound - self._urges @ values) * share
-        options: dict[str, Any] = {
-            "mip_rel_gap": 0.0,
-            "mip_abs_gap": tolerance,
-            "mip_max_nodes": nodes,
-        }
-        if values is self.values or is_all:
-            options["time_limit"] = max(self._left, 0.01 if self.values is not None else 10)
-        highs = self._program.part(free, values).solver(
-            relaxed=False, **options | ({} if is_all else _QUICK)
-        )
-        if values is self.values:
-            start = highspy.HighsSolution()
-            start.col_value = values[free]
-            highs.setSolution(start)
-        highs.run()
-        if highs.getInfo().primal_solution_status != highspy.SolutionStatus.kSolutionStatusFeasible:
-            return None
-        if is_all:
-            self.bound = max(self.bound, highs.getInfo().mip_dual_bound)
-        return self._joined(values, free, np.array(highs.getSolution().col_value))
+    def _is_better_solved_whole(self, size: float) -> bool:
+        if size >= 0.7 * self._choices:
+            return True
+        has_few_choices = self._choices <= 4 * SOLVER_SIZE
+        return has_few_choices and self.progress.limits.steps == math.inf
 
     def _solve_whole(self, values: np.ndarray) -> None:
-        self._offer(
-            self._solve(
-                np.ones(len(values), bool),
-                values,
-                2**31 - 1 if self._limits.parts == math.inf else 200,
-            )
+        counts_steps = self.progress.limits.steps < math.inf
+        nodes = WHOLE_NODES if counts_steps else solving.NO_LIMIT
+        everything = np.ones(len(values), bool)
+        self.progress.offer(self._branch_and_cut(everything, values, nodes))
+
+    # One neighbourhood: the `free` columns may change, and the others keep their `values`
+
+    def _without_new_shortage(self, free: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Where nothing is short, a part is solved several times faster without the means to be."""
+        for is_shortage in (self._is_unmet_demand, self._is_below_floor):
+            if not _is_any_used(values, is_shortage & free):
+                free = free & ~is_shortage
+        return free
+
+    def _depth_first(self, free: np.ndarray, values: np.ndarray, nodes: int) -> np.ndarray | None:
+        free = self._without_new_shortage(free, values)
+        if not free.any():
+            return None
+        cutoff = math.inf
+        if values is self.progress.incumbent:
+            objective = self.progress.objective
+            cutoff = objective - 1e-9 * abs(objective)
+        part = self._program.part(free, values)
+        found = solving.depth_first(part, cutoff, nodes, self._random)
+        if found is None:
+            return None
+        return self._program.with_part(free, values, found)
+
+    def _branch_and_cut(
+        self, free: np.ndarray, values: np.ndarray, nodes: int
+    ) -> np.ndarray | None:
+        if not free.any():
+            return None
+        progress = self.progress
+        is_whole_problem = bool(free.all())
+        is_improving = values is progress.incumbent
+        # A step of relax-and-fix is never cut short, since there would be no plan.
+        seconds = self._seconds_allowed() if is_improving or is_whole_problem else math.inf
+        solution = solving.branch_and_cut(
+            self._program.part(free, values),
+            seconds=seconds,
+            nodes=nodes,
+            absolute_gap=self._allowed_gap(free, values),
+            start=values[free] if is_improving else None,
+            quick=not is_whole_problem,
         )
+        if solution is None:
+            return None
+        if is_whole_problem:
+            progress.bound = max(progress.bound, solution.bound)
+        return self._program.with_part(free, values, solution.values)
 
-    def _is_open(self, parts: int) -> bool:
-        return self.gap > self._limits.gap and self._left > 0 and parts < self._limits.parts
+    def _seconds_allowed(self) -> float:
+        """While there is no plan at all, the solver may run past the time limit."""
+        least = 10 if self.progress.incumbent is None else 0.01
+        return max(self.progress.seconds_left, least)
 
-    def _descend_while_it_helps(self, relaxed: np.ndarray) -> None:
-        """They need the cuts, without which every choice is fractional. Parts grow as they fail; ten count as one."""
-        size, largest = map(float, DESCENT_SIZES)
-        descents, idle, patience = 0, 0, np.clip(self._program.is_whole.sum() / 7, 2, 25)
-        while self.values is not None and idle < patience and self._is_open(descents // 10):
-            free = self._parts.disputed(int(size), np.abs(relaxed - self.values))
-            descents, idle = (
-                descents + 1,
-                0 if self._offer(self._descend(free, self.values, DESCENT_NODES)) else idle + 1,
-            )
-            size = min(1.04 * size, largest) if idle else size
+    def _allowed_gap(self, free: np.ndarray, values: np.ndarray) -> float:
+        """In money: some of the gap that was asked for, by the neighbourhood's share of choices."""
+        progress = self.progress
+        free_choices = int((free & self._program.is_integer).sum())
+        share = free_choices / max(self._choices, 1)
+        real_cost = abs(progress.bound - progress.penalty(values))
+        return 0.3 * progress.limits.gap * real_cost * share
 
-    def _improve(self) -> None:
-        size, parts, idle, total = float(FIRST_SIZE), 0, 0, self._program.is_whole.sum()
-        while self.values is not None and self._is_open(parts):
-            parts += 1
-            if size >= 0.7 * total or (total <= 4 * FIRST_SIZE and self._limits.parts == math.inf):
-                self._solve_whole(self.values)
-                return
-            free = self._parts.any_of(size)
-            free = (
-                free
-                if self.values[self._slacks[0]].max(initial=0) > 1e-6
-                else self._without_slack(free, self.values)
-            )
-            idle = 0 if self._offer(self._solve(free, self.values, 100)) else idle + 1
-            if idle * size >= min(1.5 * total, 12 * size):
-                size, idle = 1.4 * size, 0
 
-    def _is_near_at_once(self) -> bool:
-        """Where setups are a small part of the cost, rounding comes near, and cuts would take long for little."""
-        if (values := optimum(self._program.solver(relaxed=True))) is not None:
-            self.bound = self._program.objective(values)
-            self._offer(self._rounded(values))
-        return self.gap <= NEAR
-
-    @own_scheduler()
-    def run(self) -> np.ndarray | None:
-        """The best plan found."""
-        if len(self._program.cost) <= SMALL or not self._is_near_at_once():
-            lp, values = self._tighten()
-            if values is None:
-                return None
-            self._offer(self._first_plan(lp, values))
-            if self.values is None:
-                self._solve_whole(values)
-            self._descend_while_it_helps(values)
-        self._improve()
-        return self.values
+def _is_any_used(values: np.ndarray, among: np.ndarray) -> bool:
+    return bool(values[among].max(initial=0) > solving.TOLERANCE)

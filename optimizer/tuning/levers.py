@@ -1,190 +1,19 @@
-"""Searches the levers with response surfaces in a shrinking region."""
+"""Tunes a model's levers."""
 
-import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Unpack
 
-import numpy as np
 import pandas as pd
 
 import scenarios
 import twin
 from optimizer import evidence
-from optimizer.files import place_in_file
-from optimizer.goal import Goal
+from optimizer.editing import applied_scenarios, free_scenario_name
+from optimizer.goal import SearchGoal
+from optimizer.tuning.surfaces import LeverSearch, Point
 from twin import toolkit
 
-ROUNDS = 9
-SHRINK = 0.6
-FINALISTS = 6
-CANDIDATES = 4096
-Point = tuple[float, ...]
-
-
-def _terms(points: np.ndarray) -> np.ndarray:
-    """Of a quadratic; without the cross terms where those would need too many points."""
-    width = points.shape[1]
-    pairs = (
-        itertools.combinations_with_replacement(range(width), 2)
-        if width <= 5
-        else zip(range(width), range(width), strict=True)
-    )
-    return np.column_stack(
-        [np.ones(len(points)), points, *(points[:, one] * points[:, other] for one, other in pairs)]
-    )
-
-
-def _ranked(merits: np.ndarray, *rooms: np.ndarray) -> np.ndarray:
-    """From worst to best."""
-    return np.lexsort([merits, sum((np.minimum(each, 0) for each in rooms), 0 * merits)])
-
-
-class _Search:
-    def __init__(
-        self, sampler: scenarios.Sampler, levers: Mapping[str, twin.Lever], goal: Goal, seed: int
-    ) -> None:
-        self._sampler, self._levers, self._goal, self._random = (
-            sampler,
-            levers,
-            goal,
-            np.random.default_rng(seed % 2**64),
-        )
-        self._low, high = np.array(
-            [(lever.low, lever.snap(lever.high)) for lever in levers.values()]
-        ).T
-        self._span = np.where(high > self._low, high - self._low, 1)
-        self.per_round = int(1.5 * _terms(np.zeros((1, len(levers)))).shape[1]) + 4
-        self.history: list[dict[str, float]] = []
-
-    def variant(self, point: Point, name: str = "") -> scenarios.Variant:
-        edits = (lever.at(value) for lever, value in zip(self._levers.values(), point, strict=True))
-        return scenarios.Variant.edited(name or f"levers at {point}", *edits)
-
-    def _snapped(self, shares: np.ndarray) -> list[Point]:
-        values = self._low + shares * self._span
-        return list(
-            dict.fromkeys(
-                tuple(map(twin.Lever.snap, self._levers.values(), row)) for row in values.tolist()
-            )
-        )
-
-    def _shares(self, points: Sequence[Point]) -> np.ndarray:
-        return np.asarray((np.array(points) - self._low) / self._span)
-
-    def _spread(self, centre: np.ndarray, radius: float, count: int) -> np.ndarray:
-        from scipy.stats import qmc
-
-        low, high = (centre - radius).clip(0), (centre + radius).clip(max=1)
-        return np.asarray(
-            low + (high - low) * qmc.LatinHypercube(len(centre), rng=self._random).random(count)
-        )
-
-    def _try(self, points: Sequence[Point], count: int) -> dict[Point, pd.DataFrame]:
-        """Leaves out those that make no sound model, such as a reorder point above its top level."""
-        sound = [
-            point for point in dict.fromkeys(points) if self._sampler.is_sound(self.variant(point))
-        ]
-        return dict(
-            zip(
-                sound, self._sampler.kpis(list(map(self.variant, sound)), range(count)), strict=True
-            )
-        )
-
-    def _predicted(
-        self, tried: Mapping[Point, pd.DataFrame], centre: np.ndarray, radius: float
-    ) -> list[Point]:
-        """Where the fitted surfaces are best."""
-        outcomes = np.array(
-            [[self._goal.merit(kpis), *self._goal.room(kpis).values()] for kpis in tried.values()]
-        )
-        known = np.isfinite(outcomes).all(axis=1)
-        if not known.any():
-            return []
-        fit = np.linalg.lstsq(
-            _terms((self._shares(list(tried))[known] - centre) / radius), outcomes[known]
-        )[0]
-        shares = self._spread(centre, radius, CANDIDATES)
-        # The best of a quadratic is often on the region's edge, which a sample never quite reaches.
-        shares = np.vstack(
-            [
-                shares,
-                np.clip(
-                    centre + 1.5 * (shares - centre), shares.min(axis=0), shares.max(axis=0)
-                ).round(3),
-            ]
-        )
-        return self._snapped(
-            shares[_ranked(*(_terms((shares - centre) / radius) @ fit).T)[[-1, -8, -64]]]
-        )
-
-    def _note(self, merit: float, point: Point) -> None:
-        figures = {"round": len(self.history) + 1, self._goal.kpi.name: self._goal.kpi.sign * merit}
-        self.history.append(figures | dict(zip(self._levers, point, strict=True)))
-
-    def run_on(self, surrogate: scenarios.Surrogate, replications: int) -> Point:
-        """Each finalist is simulated, and the surrogate's error there in the targets is allowed for in the next."""
-        goal, finalists, errors = self._goal, list[Point](), np.zeros(len(self._goal.targets))
-        for _ in range(FINALISTS):
-            centre = np.full(len(self._low), 0.5)
-            for radius in 0.5 * SHRINK ** np.arange(ROUNDS):
-                points = self._snapped(
-                    np.vstack([centre, self._spread(centre, radius, CANDIDATES // 4)])
-                )
-                means = surrogate.means(
-                    pd.DataFrame(points, columns=list(self._levers)), [goal.kpi.name, *goal.targets]
-                )
-                rooms = np.reshape(
-                    [goal.room_of(name, means[name]) for name in goal.targets], (-1, len(points))
-                )
-                best = _ranked(
-                    goal.kpi.sign * means[goal.kpi.name].to_numpy(), *(rooms + errors[:, None])
-                )[-1]
-                centre = self._shares([points[best]])[0]
-            finalists.append(points[best])
-            (kpis,) = self._sampler.kpis([self.variant(points[best])], range(replications))
-            errors += (list(goal.room(kpis).values()) - rooms[:, best] - errors) / np.sqrt(
-                len(finalists)
-            )
-            self._note(goal.merit(kpis), points[best])
-            if not goal.targets:
-                break
-        return self._polished(finalists, replications)
-
-    def run(self, replications: int) -> Point:
-        """Later rounds look closer, and so with more replications."""
-        centre, radius, leaders = np.full(len(self._low), 0.5), 0.5, list[Point]()
-        for number in range(ROUNDS):
-            count = max(round(replications * 0.75 ** (ROUNDS - number)), 2)
-            fresh = self._snapped(
-                self._spread(centre, radius, self.per_round * (1 if number else 2))
-            )
-            if not (tried := self._try([*leaders[-1:], *fresh], count)):
-                raise twin.InputError(
-                    "No values of the levers make a sound model. `twin sweep` shows why."
-                )
-            tried |= self._try(self._predicted(tried, centre, radius), count)
-            best = max(tried, key=lambda point: self._goal.rank(tried[point]))
-            moved = np.abs(self._shares([best])[0] - centre).max() > 0.85 * radius
-            centre, radius = (
-                self._shares([best])[0],
-                radius * (SHRINK if number == 0 or not moved else 0.9),
-            )
-            leaders.append(best)
-            self._note(self._goal.merit(tried[best]), best)
-        return self._polished(list(dict.fromkeys(leaders[::-1]))[:FINALISTS], replications)
-
-    def _polished(self, finalists: list[Point], count: int) -> Point:
-        """Steps to better neighbours, for as long as there are any."""
-        steps = np.diag([(lever.step or 0) for lever in self._levers.values()]) / self._span
-        tried, best = self._try(finalists, count), None
-        for _ in range(ROUNDS):
-            before, best = best, max(tried, key=lambda point: self._goal.rank(tried[point]))
-            if best == before:
-                break
-            tried |= self._try(
-                self._snapped(self._shares([best]) + np.vstack([steps, -steps])), count
-            )
-        return max(tried, key=lambda point: self._goal.rank(tried[point]))
+TUNED = "tuned"
 
 
 def tune(
@@ -197,61 +26,107 @@ def tune(
     surrogate: scenarios.SurrogateSource | None = None,
     **options: Unpack[scenarios.Options],
 ) -> scenarios.Results:
-    """Finds the values of the levers with the best mean `kpi`, by default profit, whose means meet the `targets`.
+    """Finds the values of the levers that give the best mean KPI, and meet the targets.
 
-    With a `surrogate`, only the finalists are simulated. The findings are `levers`, `gains` over the model as it is in
-    so many fresh `replications`, and the `search`.
+    It is a local search, from the best of a first spread of points.
+
+    Args:
+        model: The model, whose scenario file has the levers.
+        replications: How many fresh ones check the answer. The search gives a point up to half.
+        kpi: What to improve. By default `profit`.
+        targets: A floor or a cap on the mean of some KPIs, such as `{"fill_rate": 0.95}`.
+        levers: The names of those to tune. By default the surrogate's, or else all.
+        surrogate: One to search on, so that only the finalists are simulated: a `Surrogate`, the
+            results of `scenarios.surrogate`, or their folder.
+        **options: How to simulate. Neither `workers` nor `cluster` changes the results.
+
+            - `seed`: Another seed gives other random numbers. By default 0.
+            - `out`: A folder to save the results in.
+            - `workers`: How many to simulate with. By default one for each core.
+            - `cluster`: The address of a dask.distributed scheduler to simulate on.
+            - `progress`: Is told how many replications are done, and how many are planned.
+            - `trace`, `daily_by`, `processes`: As in `twin.Simulation`.
+
+    Returns:
+        Results of the fresh replications, with these findings.
+
+        - `levers`: The best `value` of each `lever`.
+        - `tuned`: Those values as YAML, under `scenarios`.
+        - `gains`: Their KPIs against the model as it is, with 95% intervals.
+        - `search`: The best point of each round.
+
+    Raises:
+        InputError: If no values make a sound model, an option is wrong, or not serving customers
+            costs nothing and no target prevents it.
+
+    Example:
+        results = optimizer.tune(model, kpi="holding_cost", targets={"fill_rate": 0.95})
+        print(results.levers)
     """
-    surrogate = None if surrogate is None else scenarios.Surrogate.of(model, surrogate)
-    goal = Goal.of(model, kpi, targets)
-    chosen = scenarios.choose_levers(model, levers or (list(surrogate.levers) if surrogate else ()))
-    fixed = (
-        [
-            name
-            for name, each in surrogate.levers.items()
-            if name not in chosen and each.edit.action != "scale"
-        ]
-        if surrogate
-        else []
-    )
-    if fixed:
-        raise twin.InputError(
-            f"The surrogate needs a value of {fixed[0]}. Tune that lever too, or learn one without it."
-        )
-    ranges = {name: [each.at(each.low), each.high, each.step] for name, each in chosen.items()}
+    learnt = None if surrogate is None else scenarios.Surrogate.of(model, surrogate)
+    goal = SearchGoal.of(model, kpi, targets)
+    chosen = _choose_levers(model, levers, learnt)
     study = {
         "kind": "tune",
         "kpi": goal.kpi.name,
         "targets": goal.targets,
-        "levers": ranges,
+        "levers": {name: _range(lever) for name, lever in chosen.items()},
         "replications": int(replications),
-    } | ({"surrogate": surrogate.digest} if surrogate else {})
+    }
+    if learnt:
+        study["surrogate"] = learnt.digest
+
     with evidence.open_batch(model, study, **options) as batch:
         with scenarios.Sampler(model, **options) as sampler:
-            search = _Search(sampler, chosen, goal, int(options.get("seed", 0)))
+            search = LeverSearch(sampler, chosen, goal, int(options.get("seed", 0)))
             count = max(replications // 2, 2)
-            sampler.planned = count * (
-                FINALISTS + (0 if surrogate else 3 * search.per_round + 4 * len(chosen))
-            )
-            best = search.run_on(surrogate, count) if surrogate else search.run(count)
-        results = batch.simulate([batch.baseline, search.variant(best, "tuned")], replications)
-        gains = evidence.gains(results, "tuned", [goal.kpi.name, *goal.targets])
+            best = search.by_surrogate(learnt, count) if learnt else search.by_simulation(count)
+        tuned = scenarios.Variant.edited(TUNED, *search.edits(best))
+        results = batch.simulate([batch.baseline, tuned], replications)
+        gains = evidence.gains(results, TUNED, goal.kpi_names)
         batch.warnings += evidence.unmet(gains, goal.targets)
-        batch.warnings += [
-            f"{name} is at the end of its range. A wider one may do better."
-            for (name, lever), value in zip(chosen.items(), best, strict=True)
-            if value in (lever.low, lever.snap(lever.high))
-            and value != 0
-            and lever.high > lever.low
-        ]
-        name, bases = place_in_file(model, "tuned")
-        edits = [lever.at(float(value)) for lever, value in zip(chosen.values(), best, strict=True)]
-        scenario = {"include": bases} if bases else {}
+        batch.warnings += _at_range_ends(chosen, best)
+        scenario = _as_yaml(model, search.edits(tuple(map(float, best))))
         return batch.finish(
-            tuned=pd.DataFrame(
-                {"scenarios": [toolkit.as_yaml({"scenarios": {name: scenario | {"edits": edits}}})]}
-            ),
+            tuned=pd.DataFrame({"scenarios": [scenario]}),
             levers=pd.DataFrame({"lever": list(chosen), "value": best}),
             gains=gains,
             search=pd.DataFrame(search.history),
         )
+
+
+def _choose_levers(
+    model: twin.Model, names: str | Sequence[str], surrogate: scenarios.Surrogate | None
+) -> Mapping[str, twin.Lever]:
+    if surrogate is None:
+        return scenarios.choose_levers(model, names)
+    chosen = scenarios.choose_levers(model, names or list(surrogate.levers))
+    for name, lever in surrogate.levers.items():
+        # A lever that scales is at 1 when it is left alone. One that sets has no such value.
+        if name not in chosen and lever.edit.action != "scale":
+            raise twin.InputError(
+                f"The surrogate needs a value of {name}. "
+                "Tune that lever too, or learn one without it."
+            )
+    return chosen
+
+
+def _range(lever: twin.Lever) -> list[object]:
+    """All that defines a lever, so that results of another aren't taken for its own."""
+    return [lever.at(lever.low), lever.high, lever.step]
+
+
+def _at_range_ends(levers: Mapping[str, twin.Lever], best: Point) -> Iterator[str]:
+    for (name, lever), value in zip(levers.items(), best, strict=True):
+        is_at_end = value in (lever.low, lever.snap(lever.high))
+        could_go_further = value != 0 and lever.high > lever.low
+        if is_at_end and could_go_further:
+            yield f"{name} is at the end of its range. A wider one may do better."
+
+
+def _as_yaml(model: twin.Model, edits: Sequence[Mapping[str, object]]) -> str:
+    """A scenario for the model's file, on top of those that the model is under."""
+    bases = applied_scenarios(model)
+    scenario = {"include": bases, "edits": edits} if bases else {"edits": edits}
+    name = free_scenario_name(model, TUNED)
+    return toolkit.as_yaml({"scenarios": {name: scenario}})
