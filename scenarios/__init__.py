@@ -3,11 +3,12 @@
 from scenarios.analysis import early_warning, explain, monitor, weekly
 from scenarios.batch import Batch, Options
 from scenarios.export import export_frames
+from scenarios.request import GivenFile, ModelName, Request, read_request, recorded
 from scenarios.results import Results
 from scenarios.runs import compare, run
 from scenarios.sampler import Sampler
 from scenarios.statistics.risk import check_risk
-from scenarios.store import UnfinishedError
+from scenarios.store import Manifest, UnfinishedError
 from scenarios.studies.bottlenecks import bottlenecks
 from scenarios.studies.constraints import name_constraints, relax
 from scenarios.studies.designs import choose_levers, sweep
@@ -23,7 +24,11 @@ from scenarios.workers import Variant
 
 __all__ = [
     "Batch",
+    "GivenFile",
+    "Manifest",
+    "ModelName",
     "Options",
+    "Request",
     "Results",
     "Sampler",
     "Surrogate",
@@ -41,6 +46,8 @@ __all__ = [
     "input_uncertainty",
     "monitor",
     "name_constraints",
+    "read_request",
+    "recorded",
     "relax",
     "reverse_stress",
     "run",

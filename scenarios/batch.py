@@ -4,14 +4,25 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack, cast
 
 import numpy as np
 import pandas as pd
 
 import twin
+from scenarios.request import record_request
 from scenarios.results import Results
-from scenarios.store import FORMAT, MODEL_FOLDER, FolderStore, Manifest, MemoryStore, fingerprint
+from scenarios.store import (
+    FORMAT,
+    MODEL_FOLDER,
+    FolderStore,
+    Manifest,
+    MemoryStore,
+    ScenarioEntry,
+    Study,
+    Timing,
+    fingerprint,
+)
 from scenarios.workers import Job, Pools, Variant, Work, Worker, run_jobs, versions
 
 DETAIL = ("shortages", "misses", "days", "stocks", "lanes", "lines", "fleets", "crews", "sites")
@@ -84,11 +95,12 @@ class Batch(ExitStack):
         self.baseline = Variant(model.applied.name)
         self._variants: dict[str, tuple[int, Variant]] = {}
         self._runs_python: dict[str, bool] = {}
-        self._timings: dict[str, dict[str, Any]] = {}
+        self._timings: dict[str, Timing] = {}
         self._checked: set[str] = set()
         self._replications = 0
         self.warnings: list[str] = []
         self._manifest = self._describe(study, named or [self.baseline])
+        record_request(self._manifest, model)
         out = options.get("out")
         self._store = (
             MemoryStore(self._manifest, model)
@@ -123,7 +135,7 @@ class Batch(ExitStack):
             "inputs": self._model.original.table_digests,
             "digests": digests,
             "processes": processes,
-            "study": study,
+            "study": cast(Study, study),
             "seed": work.seed,
             "daily_by": work.options["daily_by"],
             "tables": list(work.tables),
@@ -207,7 +219,7 @@ class Batch(ExitStack):
 
     def _results(self) -> Results:
         usual = next(iter(self._timings.values()))
-        scenarios = {
+        scenarios: dict[str, ScenarioEntry] = {
             name: {
                 "first": variant.first,
                 **self._timings.get(name, usual),
@@ -221,12 +233,10 @@ class Batch(ExitStack):
         )
 
     def finish(self, **findings: pd.DataFrame) -> Results:
-        ending = {
-            "finished": True,
-            "findings": list(findings),
-            "warnings": list(dict.fromkeys(self.warnings)),
-        }
-        self._manifest |= self._results().manifest | ending
+        self._manifest.update(self._results().manifest)
+        self._manifest["finished"] = True
+        self._manifest["findings"] = list(findings)
+        self._manifest["warnings"] = list(dict.fromkeys(self.warnings))
         self._store.finish(findings)
         return Results(self._store, self._manifest)
 

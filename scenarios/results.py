@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 import twin
+from scenarios.request import Request, read_request, recorded
 from scenarios.statistics import comparison, estimates
 from scenarios.statistics.risk import check_risk, measure_risk
 from scenarios.store import Folder, Manifest, Shelf
@@ -69,6 +70,16 @@ class Results:
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.manifest["tables"], *self.manifest["findings"]]
+
+    @property
+    def request(self) -> Request:
+        """What was asked: the `study`, `model`, `scenario`, `options` and `files`."""
+        return read_request(self.manifest)
+
+    @property
+    def folder(self) -> Path | None:
+        """Where the results are saved; None if they are in memory."""
+        return self._shelf.path if isinstance(self._shelf, Folder) else None
 
     @property
     def scenarios(self) -> list[str]:
@@ -234,6 +245,7 @@ class Results:
             raise twin.InputError(f"{found.name} is blank in every replication of {scenario}.")
         return int(self.manifest["scenarios"][scenario]["first"] + merits.idxmin())
 
+    @recorded()
     def replay(
         self, replication: int, scenario: str | None = None, **options: Unpack["ReplayOptions"]
     ) -> "Results":

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 import twin
 from scenarios.batch import DETAIL, Batch, Options
 from scenarios.precision import MOST, read_goals, replicate_until
+from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.statistics.settling import drift_warnings
 from scenarios.workers import Variant
@@ -15,6 +16,7 @@ REPLICATIONS = 100
 Precision = Mapping[str, float | str]
 
 
+@recorded()
 def run(
     model: twin.Model,
     replications: int | None = None,
@@ -34,6 +36,7 @@ def run(
     return _replicate(model, names, replications, precision or {}, detail, options, paired=False)
 
 
+@recorded()
 def compare(
     model: twin.Model,
     replications: int | None = None,

@@ -94,7 +94,7 @@ class Archive:
             if (folder / "model-as-run").is_dir():
                 self._faults[folder, changed] = str(error)
             return None
-        return Run(self._root.name(folder), dt.datetime.fromtimestamp(changed / 1e9), manifest)
+        return Run(self._root.name(folder), dt.datetime.fromtimestamp(changed / 1e9), {**manifest})
 
     def find(self, name: str) -> Run:
         if (run := next((run for run in self.runs() if run.name == name), None)) is None:

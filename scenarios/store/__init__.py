@@ -1,7 +1,16 @@
 """Keeps a batch's tables as they come."""
 
 from scenarios.store.folder import MODEL_FOLDER, Folder, FolderStore, UnfinishedError
-from scenarios.store.manifest import FORMAT, Manifest, fingerprint
+from scenarios.store.manifest import (
+    FORMAT,
+    Manifest,
+    RequestEntry,
+    ScenarioEntry,
+    Study,
+    Timing,
+    changed_keys,
+    fingerprint,
+)
 from scenarios.store.memory import MemoryStore
 
 Shelf = Folder | MemoryStore
@@ -14,7 +23,12 @@ __all__ = [
     "FolderStore",
     "Manifest",
     "MemoryStore",
+    "RequestEntry",
+    "ScenarioEntry",
     "Shelf",
+    "Study",
+    "Timing",
     "UnfinishedError",
+    "changed_keys",
     "fingerprint",
 ]

@@ -6,6 +6,7 @@ import pandas as pd
 
 import twin
 from scenarios.batch import Batch, Options, check_count
+from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.runs import REPLICATIONS
 from scenarios.statistics import estimates
@@ -20,6 +21,7 @@ BUSY_MONTH = 0.2
 _CONSTRAINT = ["kind", "name"]
 
 
+@recorded()
 def bottlenecks(
     model: twin.Model,
     replications: int = REPLICATIONS,

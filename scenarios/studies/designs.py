@@ -10,6 +10,7 @@ import pandas as pd
 
 import twin
 from scenarios.batch import MAX_VARIANTS, Batch, Options, check_count
+from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.statistics import estimates
 from scenarios.statistics.estimates import Array
@@ -93,6 +94,7 @@ def _points(levers: Levers, design: str, count: int | None, seed: int) -> list[t
     return list(itertools.product(*axes))
 
 
+@recorded()
 def sweep(
     model: twin.Model,
     design: str = "grid",

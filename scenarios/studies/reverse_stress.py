@@ -9,6 +9,7 @@ import pandas as pd
 
 import twin
 from scenarios.batch import Batch, Options
+from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.runs import REPLICATIONS
 from scenarios.statistics import estimates
@@ -46,6 +47,7 @@ class _Search:
         return min(max(math.ceil(guess), holding + 1), breaking - 1)
 
 
+@recorded()
 def reverse_stress(
     model: twin.Model,
     target: Mapping[str, float | str],

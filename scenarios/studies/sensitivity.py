@@ -8,6 +8,7 @@ import pandas as pd
 
 import twin
 from scenarios.batch import MAX_VARIANTS, Batch, Options, check_count
+from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.runs import REPLICATIONS
 from scenarios.statistics import estimates
@@ -24,6 +25,7 @@ from scenarios.studies.designs import (
 from scenarios.workers import Variant
 
 
+@recorded()
 def tornado(
     model: twin.Model,
     replications: int = REPLICATIONS,
@@ -64,6 +66,7 @@ def tornado(
         return batch.finish(tornado=pd.concat(tables, ignore_index=True))
 
 
+@recorded()
 def sobol(
     model: twin.Model,
     points: int = 64,

@@ -9,6 +9,7 @@ import pandas as pd
 
 import twin
 from scenarios.batch import Batch, Options
+from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.runs import REPLICATIONS
 from scenarios.statistics import estimates
@@ -20,6 +21,7 @@ from scenarios.studies.survival import CLEAR_DAYS, Impact, Undisturbed
 POOR_SERVICE = 0.5
 
 
+@recorded()
 def stress(
     model: twin.Model,
     duration: float | str | Sequence[float | str],

@@ -7,6 +7,7 @@ import pandas as pd
 
 import twin
 from scenarios.batch import Batch, Options, check_count
+from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.statistics import estimates
 from scenarios.statistics.estimates import Array
@@ -59,6 +60,7 @@ def _shares(values: Array) -> dict[str, Array]:
     }
 
 
+@recorded()
 def input_uncertainty(
     model: twin.Model, samples: int = 40, replications: int = 4, **options: Unpack[Options]
 ) -> Results:

@@ -8,6 +8,7 @@ import pandas as pd
 
 import twin
 from scenarios.batch import Batch, Options, check_count
+from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.runs import REPLICATIONS
 from scenarios.statistics.estimates import Array
@@ -134,6 +135,7 @@ def _departs(rows: pd.DataFrame, simulated: Array) -> pd.Timestamp:
     return runs.index[found.step] if found.p_value <= 0.025 else pd.NaT
 
 
+@recorded("actual", "orders")
 def validate(
     model: twin.Model,
     actual: twin.TableSource,

@@ -7,6 +7,7 @@ import pandas as pd
 
 import twin
 from scenarios.batch import Batch, Options
+from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.statistics import estimates
 from scenarios.statistics.estimates import ALPHA
@@ -16,6 +17,7 @@ from scenarios.workers import Variant
 FEWEST_WEEKS = 8
 
 
+@recorded()
 def warmup(model: twin.Model, replications: int = 30, **options: Unpack[Options]) -> Results:
     """Finds when stock and backlog forget the opening state. Profiles and disruptions would hide that, so they are off.
 

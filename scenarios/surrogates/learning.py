@@ -8,6 +8,7 @@ import pandas as pd
 
 import twin
 from scenarios.batch import MAX_VARIANTS, Batch, Options, check_count
+from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.sampler import Sampler
 from scenarios.studies import designs
@@ -97,6 +98,7 @@ def _accuracy(checks: pd.DataFrame) -> pd.DataFrame:
     return table.assign(coverage=by_kpi.inside.mean()).reset_index()
 
 
+@recorded()
 def surrogate(
     model: twin.Model,
     points: int | None = None,

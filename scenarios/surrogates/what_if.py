@@ -10,6 +10,7 @@ import pandas as pd
 
 import twin
 from scenarios.batch import Batch, Options
+from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.studies import designs
 from scenarios.surrogates.emulator import Emulator
@@ -26,6 +27,7 @@ class Surrogate:
         self.results = results if isinstance(results, Results) else Results.open(results)
         if "nets" not in self.results.manifest["findings"]:
             raise twin.InputError("These results hold no surrogate. `twin surrogate` makes one.")
+        self.folder = self.results.folder
         levers = self.results.model().levers
         self.levers = {name: levers[name] for name in self.results.manifest["study"]["levers"]}
         self.accuracy, self._emulator = (
@@ -131,6 +133,7 @@ class Surrogate:
 SurrogateSource = Surrogate | Results | str | os.PathLike[str]
 
 
+@recorded("surrogate")
 def confirm(
     model: twin.Model,
     surrogate: SurrogateSource,
