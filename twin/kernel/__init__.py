@@ -4,11 +4,11 @@ from twin.kernel import codes, records
 from twin.kernel.agenda import CHAINS
 from twin.kernel.caching import cached_jit
 from twin.kernel.causes import MAX_TIERS
-from twin.kernel.engine import POOLS, Engine, Image, compile_engine, pool
+from twin.kernel.engine import POOLS, Engine, OpeningState, compile_engine, pool
 from twin.kernel.followups import FAN_BITS
-from twin.kernel.levels import TOLERANCE
-from twin.kernel.stocks import SMALLEST_ORDER
-from twin.kernel.storage import NONE, table
+from twin.kernel.quantities import SMALLEST_ORDER, TOLERANCE
+from twin.kernel.reasons import reason_at, unpack_reasons
+from twin.kernel.storage import NONE, concatenate, table
 from twin.kernel.streams import scramble
 
 __all__ = [
@@ -20,12 +20,15 @@ __all__ = [
     "SMALLEST_ORDER",
     "TOLERANCE",
     "Engine",
-    "Image",
+    "OpeningState",
     "cached_jit",
     "codes",
     "compile_engine",
+    "concatenate",
     "pool",
+    "reason_at",
     "records",
     "scramble",
     "table",
+    "unpack_reasons",
 ]

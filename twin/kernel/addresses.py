@@ -1,8 +1,9 @@
 """Teaches Numba the kernel's state.
 
-The state is the address of a list of addresses, one for each table. Compiled code therefore passes one pointer and
-counts no references, so threads share nothing that they write. With NUMBA_DISABLE_JIT=1 the state is a namespace of
-the same arrays, and the same lines run as Python, with bounds checks.
+The state is the address of a list of addresses, one for each table. Compiled code therefore passes
+one pointer and counts no references, so threads share nothing that they write. With
+NUMBA_DISABLE_JIT=1 the state is a namespace of the same arrays, and the same lines run as Python,
+with bounds checks.
 """
 
 import operator
@@ -15,20 +16,24 @@ from numba.core import cgutils, imputils
 from numba.core.typing import templates
 
 from twin.kernel.records import State
-from twin.kernel.storage import tables_of
+from twin.kernel.storage import CACHE_LINE, tables_of
 
 _TABLES = tables_of(State)
 
 
 class StateType(types.Type):  # type: ignore[misc]
+    """Numba's type for `records.State`."""
+
     def __init__(self) -> None:
         super().__init__("State")
 
 
 class TableType(types.Type):  # type: ignore[misc]
+    """Numba's type for a table of the state: a bare pointer to its rows."""
+
     def __init__(self, row: Any) -> None:
         self.row = row
-        super().__init__(f"Table[{row}]")
+        super().__init__(f"KernelTable[{row}]")
 
 
 extending.register_model(StateType)(extending.models.OpaqueModel)
@@ -53,18 +58,19 @@ def prefetch(row: Any) -> None:
 
 
 def _lower_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    form = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    int32 = cgutils.int32_t
+    form = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, int32, int32, int32])
     fetch = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
-    for_writing_to_all_caches = [cgutils.int32_t(option) for option in (1, 3, 1)]
-    for offset in (0, 64):
-        address = builder.gep(
-            builder.bitcast(arguments[0], cgutils.voidptr_t), [cgutils.int32_t(offset)]
-        )
+    for_writing_to_all_caches = [int32(1), int32(3), int32(1)]
+    row = builder.bitcast(arguments[0], cgutils.voidptr_t)
+    for offset in (0, CACHE_LINE):
+        address = builder.gep(row, [int32(offset)])
         builder.call(fetch, [address, *for_writing_to_all_caches])
     return context.get_dummy_value()
 
 
 def lowest_bit(word: int) -> int:
+    """The place of the lowest bit that is set."""
     return (int(word) & -int(word)).bit_length() - 1
 
 
@@ -84,22 +90,21 @@ def _lower_attribute(
     context: Any, builder: Any, state_type: StateType, state: Any, name: str
 ) -> Any:
     addresses = builder.bitcast(state, cgutils.voidptr_t.as_pointer())
-    address = builder.load(cgutils.gep_inbounds(builder, addresses, list(_TABLES).index(name)))
+    place = list(_TABLES).index(name)
+    address = builder.load(cgutils.gep_inbounds(builder, addresses, place))
     # Tables move only between calls, so LLVM may keep their addresses in registers.
     address.set_metadata("invariant.load", builder.module.add_metadata([]))
     if _TABLES[name].single:
-        return builder.bitcast(
-            address, context.get_value_type(numba.from_dtype(_TABLES[name].dtype))
-        )
+        row = numba.from_dtype(_TABLES[name].dtype)
+        return builder.bitcast(address, context.get_value_type(row))
     return address
 
 
 def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    table, index = signature.args[:2]
-    rows = builder.bitcast(arguments[0], ir.PointerType(context.get_data_type(table.row)))
-    return builder.gep(
-        rows, [context.cast(builder, arguments[1], index, types.intp)], inbounds=True
-    )
+    table_type, index_type = signature.args[:2]
+    rows = builder.bitcast(arguments[0], ir.PointerType(context.get_data_type(table_type.row)))
+    index = context.cast(builder, arguments[1], index_type, types.intp)
+    return builder.gep(rows, [index], inbounds=True)
 
 
 def _type_get(context: Any) -> Any:
@@ -107,9 +112,8 @@ def _type_get(context: Any) -> Any:
 
 
 def _lower_get(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return context.unpack_value(
-        builder, signature.args[0].row, _row_address(context, builder, signature, arguments)
-    )
+    address = _row_address(context, builder, signature, arguments)
+    return context.unpack_value(builder, signature.args[0].row, address)
 
 
 def _type_set(context: Any) -> Any:

@@ -1,7 +1,8 @@
 """When customers order.
 
-Demand doesn't depend on the state of the chain, so it is drawn a window ahead, one row at a time, and NumPy sorts it.
-An arrival is one number: its tick within the window, and below that 0 for the next listed order or 1 + its demand row.
+Demand doesn't depend on the state of the chain, so it is drawn a window ahead, one row at a time,
+and NumPy sorts it. An arrival is one number. Its high bits are its tick within the window, and its
+low bits are 0 for the next listed order, or else 1 + its row of demand.
 """
 
 from twin.clock import NEVER
@@ -23,58 +24,82 @@ def _after_paced_gap(state: State, cadence: Cadence, tick: int, gap: float) -> i
                 return tick + whole_ticks(gap / step.factor)
             if step.end == NEVER:
                 return NEVER
-            gap, tick = gap - passed, step.end
+            gap = gap - passed
+            tick = step.end
         cadence.step += 1
 
 
 @inlined
 def after_gap(state: State, cadence: Cadence, tick: int, gap: float) -> int:
-    return (
-        tick + whole_ticks(gap)
-        if cadence.step == NONE
-        else _after_paced_gap(state, cadence, tick, gap)
-    )
+    """The tick of the next order, which follows the one at `tick` by a gap that was drawn."""
+    if cadence.step == NONE:
+        return tick + whole_ticks(gap)
+    return _after_paced_gap(state, cadence, tick, gap)
+
+
+@inlined
+def _add_listed_orders(state: State, start: int, end: int) -> None:
+    clock = state.clock
+    room = state.counts.arrivals
+    while clock.drawn_arrivals < room and clock.drawn_listed < state.counts.listed:
+        placed = state.listed[clock.drawn_listed].placed
+        if placed >= end:
+            break
+        state.arrivals[clock.drawn_arrivals] = max(placed - start, 0) << clock.demand_bits
+        clock.drawn_listed += 1
+        clock.drawn_arrivals += 1
+
+
+@inlined
+def _add_random_orders(state: State, start: int, end: int) -> None:
+    clock = state.clock
+    bits = clock.demand_bits
+    count = clock.drawn_arrivals
+    room = state.counts.arrivals
+    while count < room and clock.drawn_cadences < state.counts.cadences:
+        cadence = state.cadences[clock.drawn_cadences]
+        stream = state.streams[cadence.interval]
+        row = cadence.demand + 1
+        tick = cadence.next
+        stop = min(end, cadence.last + 1)
+        while tick < stop and count < room:
+            state.arrivals[count] = (max(tick - start, 0) << bits) + row
+            if tick >= 0:
+                count += 1
+            tick = after_gap(state, cadence, tick, draw_here(state, stream))
+        cadence.next = tick
+        if tick >= stop:
+            clock.drawn_cadences += 1
+    clock.drawn_arrivals = count
 
 
 @compiled
 def draw_window(state: State) -> int:
-    """Draws the next window's arrivals. If they outgrow their table, goes on from there at the next call."""
+    """Draws the next window's arrivals. If they outgrow their table, the next call goes on."""
     clock = state.clock
-    start, bits = clock.window_end, clock.demand_bits
+    start = clock.window_end
     end = min(start + clock.window_length, clock.horizon)
-    count, room = clock.drawn_arrivals, state.counts.arrivals
-    while (
-        count < room
-        and clock.drawn_listed < state.counts.listed
-        and state.listed[clock.drawn_listed].placed < end
-    ):
-        state.arrivals[count] = max(state.listed[clock.drawn_listed].placed - start, 0) << bits
-        clock.drawn_listed += 1
-        count += 1
-    while count < room and clock.drawn_cadences < state.counts.cadences:
-        cadence = state.cadences[clock.drawn_cadences]
-        stream, row = state.streams[cadence.interval], cadence.demand + 1
-        tick, stop = cadence.next, min(end, cadence.last + 1)
-        while tick < stop and count < room:
-            state.arrivals[count] = (max(tick - start, 0) << bits) + row
-            count += tick >= 0
-            tick = after_gap(state, cadence, tick, draw_here(state, stream))
-        cadence.next = tick
-        clock.drawn_cadences += tick >= stop
-    clock.drawn_arrivals = count
-    if count == room:
-        return Status.CROWDED.value
-    clock.window_start, clock.window_end, clock.next_arrival, clock.arrivals = start, end, 0, count
-    clock.drawn_arrivals = clock.drawn_cadences = 0
+    _add_listed_orders(state, start, end)
+    _add_random_orders(state, start, end)
+    if clock.drawn_arrivals == state.counts.arrivals:
+        return Status.OUT_OF_ROOM.value
+    clock.window_start = start
+    clock.window_end = end
+    clock.next_arrival = 0
+    clock.arrivals = clock.drawn_arrivals
+    clock.drawn_arrivals = 0
+    clock.drawn_cadences = 0
     return Status.UNSORTED.value
 
 
 @inlined
 def tick_at(state: State, place: int) -> int:
+    """The tick of an arrival."""
     return state.clock.window_start + (state.arrivals[place] >> state.clock.demand_bits)
 
 
 @inlined
 def demand_at(state: State, place: int) -> int:
-    """NONE for a listed order."""
-    return (state.arrivals[place] & ((1 << state.clock.demand_bits) - 1)) - 1
+    """An arrival's row of demand, or NONE for a listed order."""
+    low_bits = (1 << state.clock.demand_bits) - 1
+    return (state.arrivals[place] & low_bits) - 1

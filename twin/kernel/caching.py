@@ -1,7 +1,8 @@
 """Keeps compiled code on disk. Whatever is wrong with the cache costs a compile, and nothing else.
 
-Numba renames its files into place without syncing them, so a power cut or a full disk can leave one empty, cut short
-or filled with zeros. It would then fail on that file in every later run, or run the damaged code.
+Numba renames its files into place without syncing them, so a power cut or a full disk can leave one
+empty, cut short or filled with zeros. It would then fail on that file in every later run, or run
+the damaged code.
 """
 
 import logging
@@ -18,7 +19,15 @@ _CHECKSUM_BYTES = 4
 
 
 def cached_jit(function: F, **options: Any) -> F:
-    """As `numba.njit(function, cache=True, nogil=True, **options)`, but a damaged cache is compiled again."""
+    """Compiles a function as `numba.njit(cache=True, nogil=True)` does, and mends a damaged cache.
+
+    Args:
+        function: What to compile, at its first call.
+        **options: Further options of `numba.njit`, such as `error_model`.
+
+    Returns:
+        The function's dispatcher.
+    """
     dispatcher = numba.njit(nogil=True, **options)(function)
     if not numba.config.DISABLE_JIT:
         try:

@@ -2,7 +2,7 @@
 
 from twin.kernel.agenda import schedule
 from twin.kernel.codes import Due, Phase
-from twin.kernel.compiler import compiled
+from twin.kernel.compiler import compiled, inlined
 from twin.kernel.docks import call_to_load
 from twin.kernel.followups import call_to_site
 from twin.kernel.machines import retune
@@ -12,12 +12,14 @@ from twin.kernel.storage import NONE
 
 @compiled
 def schedule_flip(state: State, index: int) -> None:
+    """Schedules the calendar's next opening or closing."""
     tick = state.flips[state.calendars[index].next_flip]
-    schedule(state, tick, Phase.CALENDAR.value, 0, Due.CALENDAR.value, index, 0)
+    schedule(state, tick, Phase.CALENDAR, 0, Due.CALENDAR, index, 0)
 
 
 @compiled
 def flip(state: State, index: int) -> None:
+    """Opens or closes the calendar, and tells whatever follows it."""
     calendar = state.calendars[index]
     calendar.is_open = not calendar.is_open
     calendar.next_flip += 1
@@ -25,19 +27,29 @@ def flip(state: State, index: int) -> None:
     for place in range(calendar.first_line, calendar.end_line):
         retune(state, state.calendar_users[place])
     if calendar.is_open:
-        for place in range(calendar.end_site - 1, calendar.first_site - 1, -1):
-            site = state.sites[state.calendar_users[place]]
-            if site.first_stalled != NONE or site.first_gated != NONE:
-                call_to_site(state, state.calendar_users[place])
-        for place in range(calendar.first_lane, calendar.end_lane):
-            if state.lanes[state.calendar_users[place]].first_docked != NONE:
-                call_to_load(state, state.calendar_users[place])
+        _wake_sites_and_lanes(state, calendar)
+
+
+@inlined
+def _wake_sites_and_lanes(state: State, calendar: Calendar) -> None:
+    # Backwards, since the site that is called last is served first.
+    for place in range(calendar.end_site - 1, calendar.first_site - 1, -1):
+        number = state.calendar_users[place]
+        site = state.sites[number]
+        if site.first_stalled != NONE or site.first_gated != NONE:
+            call_to_site(state, number)
+    for place in range(calendar.first_lane, calendar.end_lane):
+        lane = state.calendar_users[place]
+        if state.lanes[lane].first_docked != NONE:
+            call_to_load(state, lane)
 
 
 @compiled
 def due_in_open_hours(state: State, calendar: Calendar, due: int) -> int:
     """A due moment in closed hours moves to the end of the next open period."""
-    low, high = calendar.first_flip, calendar.end_flip - 1
+    last_flip = calendar.end_flip - 1
+    low = calendar.first_flip
+    high = last_flip
     while low < high:
         middle = (low + high) >> 1
         if state.flips[middle] <= due:
@@ -45,4 +57,7 @@ def due_in_open_hours(state: State, calendar: Calendar, due: int) -> int:
         else:
             high = middle
     is_open = (low - calendar.first_flip) & 1
-    return due if is_open else state.flips[min(low + 1, calendar.end_flip - 1)]
+    if is_open:
+        return due
+    next_closing = min(low + 1, last_flip)
+    return state.flips[next_closing]

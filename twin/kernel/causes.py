@@ -1,8 +1,8 @@
 """Traces units that missed their due moment up the chain, to what held them.
 
-At each stock, the part of the shortfall that expired or destroyed units would have covered goes to that loss, and the
-part that late supply would have covered passes to whatever holds that supply. The rest stays:
-the stock's policy didn't allow for the supply's ordinary time.
+At each stock, the part of the shortfall that expired or destroyed units would have covered goes to
+that loss, and the part that late supply would have covered passes to whatever holds that supply.
+The rest stays: the stock's policy didn't allow for the supply's ordinary time.
 """
 
 import numpy as np
@@ -10,176 +10,213 @@ import numpy as np
 from twin.kernel.codes import Cause, Stage
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.levels import area_until
-from twin.kernel.promises import late_share, shortfall
-from twin.kernel.records import Line, Promise, Route, Routing, State, Stock
-from twin.kernel.stocks import on_lane, reason, unreserved
+from twin.kernel.quantities import unreserved
+from twin.kernel.reasons import (
+    UPSTREAM,
+    cause_of,
+    on_lane,
+    reason,
+    reason_at,
+    resource_of,
+    stock_of,
+)
+from twin.kernel.receipts import late_share, shortfall
+from twin.kernel.records import (
+    Blame,
+    LineState,
+    Route,
+    Routing,
+    ScheduledReceipt,
+    State,
+    StockState,
+)
 from twin.kernel.storage import NONE
 from twin.kernel.throughput import throughput_cause
 
 MAX_TIERS = 24
-UPSTREAM = 255
-"""In place of a cause: the stock named is itself short, so look there."""
 
 
 @inlined
 def as_component(why: int, component: int) -> int:
     """To the job that waits for it, a component that is stocked too low is a missing component."""
-    too_low = why == reason(Cause.POLICY.value, component, NONE)
-    return reason(Cause.COMPONENT.value, component, NONE) if too_low else why
+    if why == reason_at(Cause.POLICY, component):
+        return reason_at(Cause.COMPONENT, component)
+    return why
+
+
+@inlined
+def _holdup_on_dock(state: State, route: Route) -> int:
+    lane = state.lanes[route.lane]
+    if lane.throttled:
+        return reason_at(throughput_cause(state, state.stocks[route.source]), route.source)
+    is_disrupted = lane.fleet != NONE and state.fleets[lane.fleet].disrupted
+    cause = Cause.DISRUPTION if is_disrupted else Cause.TRANSPORT
+    return reason(cause, route.source, on_lane(route.lane))
 
 
 @compiled
 def holdup_on_route(state: State, route: Route, stage: int) -> int:
+    """Why an order on the route, at this stage, is waiting."""
     source = state.stocks[route.source]
-    cause, lane = UPSTREAM, NONE
     if route.shut:
-        cause, lane = Cause.DISRUPTION.value, NONE if source.shut else on_lane(route.lane)
-    elif stage == Stage.ON_DOCK and state.lanes[route.lane].throttled:
-        cause = throughput_cause(state, source)
-    elif stage == Stage.ON_DOCK:
-        fleet = state.lanes[route.lane].fleet
-        disrupted = fleet != NONE and state.fleets[fleet].disrupted
-        cause, lane = (
-            Cause.DISRUPTION.value if disrupted else Cause.TRANSPORT.value,
-            on_lane(route.lane),
-        )
-    elif stage != Stage.AT_SOURCE:
-        cause = (
-            Cause.DISRUPTION.value
-            if state.supplies[source.supply].disrupted
-            else Cause.SUPPLIER.value
-        )
-    elif source.stalled and unreserved(source) > 0:
+        lane = NONE if source.shut else on_lane(route.lane)
+        return reason(Cause.DISRUPTION, route.source, lane)
+    if stage == Stage.ON_DOCK:
+        return _holdup_on_dock(state, route)
+    if stage != Stage.AT_SOURCE:
+        is_disrupted = state.supplies[source.supply].disrupted
+        return reason_at(Cause.DISRUPTION if is_disrupted else Cause.SUPPLIER, route.source)
+    if source.stalled and unreserved(source) > 0:
         return source.reason
-    elif source.supply != NONE:
-        cause = Cause.SUPPLIER.value
-    return reason(cause, route.source, lane)
+    if source.supply != NONE:
+        return reason_at(Cause.SUPPLIER, route.source)
+    return reason_at(UPSTREAM, route.source)
 
 
 @compiled
-def holdup_at_gate(stock: Stock) -> int:
-    return reason(
-        Cause.DISRUPTION.value if stock.shut else Cause.TRANSPORT.value, stock.number, NONE
-    )
+def holdup_at_gate(stock: StockState) -> int:
+    """Why goods that have arrived are not let in."""
+    cause = Cause.DISRUPTION if stock.shut else Cause.TRANSPORT
+    return reason_at(cause, stock.number)
 
 
 @compiled
-def holdup_in_production(state: State, promise: Promise, routing: Routing, delay: float) -> int:
-    """A component, if waiting for one was most of the delay; else the line's largest loss, if its losses were."""
-    now, line = state.clock.now, state.lines[routing.line]
-    planning = state.routings[promise.way]
-    if routing.speed < 1 or line.speed == 0:
-        return reason(Cause.DISRUPTION.value, routing.stock, routing.line)
-    if area_until(planning.starved, now) - promise.starved_before > delay / 2:
-        if planning.lacking == NONE:
+def holdup_in_production(
+    state: State, receipt: ScheduledReceipt, routing: Routing, delay: float
+) -> int:
+    """Why a job is late: a disruption, a component that was most of the delay, or else its line."""
+    if routing.speed < 1 or state.lines[routing.line].speed == 0:
+        return reason(Cause.DISRUPTION, routing.stock, routing.line)
+    planning = state.routings[receipt.way]
+    starved = area_until(planning.starved, state.clock.now) - receipt.starved_before
+    if starved > delay / 2:
+        if planning.short_of == NONE:
             return planning.starved_by
-        return reason(UPSTREAM, planning.lacking, routing.line)
-    times, before, rates, elapsed = line.times, line.before, line.rates, now - line.since
+        return reason(UPSTREAM, planning.short_of, routing.line)
+    return _holdup_on_line(state, routing, delay)
+
+
+@inlined
+def _holdup_on_line(state: State, routing: Routing, delay: float) -> int:
+    """The line's largest loss of time, if its losses were most of the delay; else its capacity."""
+    line = state.lines[routing.line]
+    setup, repair, starved, unstaffed, disrupted = _time_lost(line, state.clock.now)
+    losses = setup + repair + starved + unstaffed + disrupted
+    worst = max(setup, repair, starved, unstaffed, disrupted)
+    machines = line.machines if line.machines < np.inf else 1.0
+    work_behind = delay * machines * line.open_share + line.lost_work
+    if 2 * losses <= work_behind:
+        cause = Cause.LINE_CAPACITY
+    elif worst == starved and line.starved_by > 0:
+        return line.starved_by
+    elif worst == disrupted or (worst == unstaffed and state.crews[line.crew].weakened):
+        cause = Cause.DISRUPTION
+    elif worst == setup:
+        cause = Cause.CHANGEOVER
+    elif worst == repair:
+        cause = Cause.BREAKDOWN
+    else:
+        cause = Cause.CREW
+    return reason(cause, routing.stock, routing.line)
+
+
+@inlined
+def _time_lost(line: LineState, now: int) -> tuple[float, float, float, float, float]:
+    """The machine time lost to each hindrance since the line last had time to spare."""
+    times = line.times
+    before = line.before
+    rates = line.rates
+    elapsed = now - line.since
     setup = times.setup - before.setup + rates.setup * elapsed
     repair = times.repair - before.repair + rates.repair * elapsed
     starved = times.starved - before.starved + rates.starved * elapsed
     unstaffed = times.unstaffed - before.unstaffed + rates.unstaffed * elapsed
-    disrupted = (
-        times.halted
-        + times.slowed
-        - before.halted
-        - before.slowed
-        + (rates.halted + rates.slowed) * elapsed
-    )
-    worst = max(setup, repair, starved, unstaffed, disrupted)
-    machines = line.machines if line.machines < np.inf else 1.0
-    if (
-        2 * (setup + repair + starved + unstaffed + disrupted)
-        <= delay * machines * line.open_share + line.lost_work
-    ):
-        cause = Cause.LINE_CAPACITY.value
-    elif worst == starved and line.starved_by > 0:
-        return line.starved_by
-    elif worst == disrupted or (worst == unstaffed and state.crews[line.crew].weakened):
-        cause = Cause.DISRUPTION.value
-    else:
-        cause = (
-            Cause.CHANGEOVER.value
-            if worst == setup
-            else Cause.BREAKDOWN.value
-            if worst == repair
-            else Cause.CREW.value
-        )
-    return reason(cause, routing.stock, routing.line)
+    disrupted = times.halted + times.slowed - before.halted - before.slowed
+    disrupted += (rates.halted + rates.slowed) * elapsed
+    return setup, repair, starved, unstaffed, disrupted
 
 
 @compiled
-def _holdup(state: State, promise: Promise) -> int:
+def _holdup(state: State, receipt: ScheduledReceipt) -> int:
     """What holds the supply now, unless something earlier held it longer."""
     now = state.clock.now
-    if promise.stage == Stage.IN_PRODUCTION:
-        if promise.held > 0:
-            return holdup_in_production(
-                state, promise, state.routings[promise.way], now - promise.expected
-            )
-    elif promise.stage == Stage.LEAD_TIME:
-        if state.routes[promise.way].shut:
-            return holdup_on_route(state, state.routes[promise.way], promise.stage)
-    elif promise.stage != Stage.MOVING and now - promise.since >= promise.longest:
-        if promise.stage == Stage.AT_GATE:
-            return holdup_at_gate(state.stocks[promise.stock])
-        return holdup_on_route(state, state.routes[promise.way], promise.stage)
-    return promise.reason
+    stage = receipt.stage
+    if stage == Stage.IN_PRODUCTION:
+        if receipt.held > 0:
+            routing = state.routings[receipt.way]
+            return holdup_in_production(state, receipt, routing, now - receipt.expected)
+    elif stage == Stage.LEAD_TIME:
+        route = state.routes[receipt.way]
+        if route.shut:
+            return holdup_on_route(state, route, stage)
+    elif stage != Stage.MOVING and now - receipt.since >= receipt.longest:
+        if stage == Stage.AT_GATE:
+            return holdup_at_gate(state.stocks[receipt.stock])
+        return holdup_on_route(state, state.routes[receipt.way], stage)
+    return receipt.reason
 
 
 @compiled
 def blame(state: State, why: int, units: float, lost: bool) -> None:
+    """Books missed units to their causes, going upstream for as long as a stock was short."""
     for _ in range(MAX_TIERS):
-        if why & 255 != UPSTREAM or units == 0:
+        if cause_of(why) != UPSTREAM or units == 0:
             break
-        stock = state.stocks[(why >> 8) & 0xFFFFFF]
-        own = reason(Cause.COMPONENT.value if why >> 32 else Cause.POLICY.value, stock.number, NONE)
-        share, lost_before = 0.0, stock.all_lost
-        if stock.first_promise != NONE:
-            promise = state.promises[stock.first_promise]
-            share, lost_before, why = (
-                late_share(state, stock, promise),
-                promise.lost_before,
-                _holdup(state, promise),
-            )
-        written_off = units * min(stock.loss / max(shortfall(stock, lost_before), units), 1.0)
-        if stock.first_promise == NONE and lost:
+        stock = state.stocks[stock_of(why)]
+        own_cause = Cause.POLICY if resource_of(why) == NONE else Cause.COMPONENT
+        share_late = 0.0
+        lost_before = stock.all_lost
+        if stock.first_receipt != NONE:
+            receipt = state.receipts[stock.first_receipt]
+            share_late = late_share(state, stock, receipt)
+            lost_before = receipt.lost_before
+            why = _holdup(state, receipt)
+        missing = max(shortfall(stock, lost_before), units)
+        written_off = units * min(stock.loss / missing, 1.0)
+        if stock.first_receipt == NONE and lost:
             stock.loss -= written_off
-        passed_on = min(units * share, units - written_off)
+        passed_on = min(units * share_late, units - written_off)
+        staying = units - written_off - passed_on
         _book(state, stock.loss_reason, written_off, lost)
-        _book(state, own, units - written_off - passed_on, lost)
+        _book(state, reason_at(own_cause, stock.number), staying, lost)
         units = passed_on
-    _book(state, why - UPSTREAM if why & 255 == UPSTREAM else why, units, lost)
+    if cause_of(why) == UPSTREAM:
+        why = reason(Cause.POLICY, stock_of(why), resource_of(why))
+    _book(state, why, units, lost)
 
 
 @compiled
 def _book(state: State, why: int, units: float, lost: bool) -> None:
     if units <= 0:
         return
-    stock, month = state.stocks[(why >> 8) & 0xFFFFFF], state.months[state.clock.day]
-    if lost and Cause.LINE_CAPACITY.value <= why & 255 <= Cause.CREW.value:
-        _add_lost_work(state.lines[(why >> 32) - 1], state.routings[stock.first_routing], units)
-    index = stock.last_blame
-    while (
-        index != NONE and state.blames[index].month == month and state.blames[index].reason != why
-    ):
-        index = state.blames[index].earlier
-    if index == NONE or state.blames[index].month != month:
-        index = state.clock.blames
-        state.clock.blames += 1
-        row = state.blames[index]
-        row.reason, row.month, row.units, row.earlier, stock.last_blame = (
-            why,
-            month,
-            0.0,
-            stock.last_blame,
-            index,
-        )
-    state.blames[index].units += units
+    stock = state.stocks[stock_of(why)]
+    if lost and Cause.LINE_CAPACITY <= cause_of(why) <= Cause.CREW:
+        line = state.lines[resource_of(why)]
+        _add_lost_work(line, state.routings[stock.first_routing], units)
+    _row_of_blame(state, stock, why).units += units
 
 
 @inlined
-def _add_lost_work(line: Line, routing: Routing, units: float) -> None:
+def _row_of_blame(state: State, stock: StockState, why: int) -> Blame:
+    """This month's row for the reason, which is added if there is none."""
+    month = state.months[state.clock.day]
+    index = stock.last_blame
+    while index != NONE and state.blames[index].month == month:
+        if state.blames[index].reason == why:
+            return state.blames[index]
+        index = state.blames[index].earlier
+    row = state.blames[state.clock.blames]
+    row.reason = why
+    row.month = month
+    row.units = 0.0
+    row.earlier = stock.last_blame
+    stock.last_blame = state.clock.blames
+    state.clock.blames += 1
+    return row
+
+
+@inlined
+def _add_lost_work(line: LineState, routing: Routing, units: float) -> None:
     """Lost sales never reach the line's queue, yet they are work that it couldn't do."""
     if routing.started > 0:
         line.lost_work += units * routing.worked / routing.started

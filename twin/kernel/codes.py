@@ -42,7 +42,9 @@ class Due(IntEnum):
     PLAN = auto()
 
 
-class Policy(IntEnum):
+class PolicyCode(IntEnum):
+    """The rules by which a stock orders. `twin.kernel.policies` carries them out."""
+
     NONE = 0
     BASE_STOCK = auto()
     MIN_MAX = auto()
@@ -52,12 +54,16 @@ class Policy(IntEnum):
 
 
 class Allocation(IntEnum):
+    """The order in which a stock serves its waiting orders."""
+
     FIRST_COME = 0
     PRIORITY = auto()
     DUE_DATE = auto()
 
 
 class Sequencing(IntEnum):
+    """The order in which a line starts its waiting jobs."""
+
     FIRST_COME = 0
     DUE_DATE = auto()
     LEAST_CHANGEOVER = auto()
@@ -65,7 +71,7 @@ class Sequencing(IntEnum):
 
 
 class Stage(IntEnum):
-    """Where an order, or the supply that a promise stands for, is."""
+    """Where an open order, or a scheduled receipt, is."""
 
     MOVING = 0
     AT_SOURCE = auto()
@@ -93,7 +99,7 @@ class Cause(IntEnum):
     OPENING_BACKLOG = auto()
 
 
-class Happening(IntEnum):
+class TraceEvent(IntEnum):
     """What a row of the trace records."""
 
     OPENING_STOCK = 0
@@ -174,6 +180,10 @@ class Status(IntEnum):
     """Why the kernel returned."""
 
     PAUSED = auto()
-    BREATHER = auto()
-    CROWDED = auto()
+    """It has done what was asked, or has a notice."""
+    STEP_LIMIT = auto()
+    """So that Python can act on Ctrl-C."""
+    OUT_OF_ROOM = auto()
+    """A table must grow."""
     UNSORTED = auto()
+    """It has drawn a window of arrivals, which NumPy is to sort."""

@@ -8,6 +8,7 @@ from twin.kernel import (
     machines,
     policies,
     production,
+    replenishment,
     sequencing,
     shipping,
     suppliers,
@@ -15,16 +16,17 @@ from twin.kernel import (
 )
 from twin.kernel.agenda import next_id, next_serial, schedule
 from twin.kernel.arrivals import after_gap
-from twin.kernel.codes import Cause, Due, Happening, Phase, Verb
-from twin.kernel.compiler import compiled
+from twin.kernel.codes import Cause, Due, Phase, TraceEvent, Verb
+from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import meld
 from twin.kernel.followups import call_to_review, call_to_serve, call_to_start
 from twin.kernel.levels import area_until, change_holding_rate, today
 from twin.kernel.lots import fresh_lot, shelve_lots
-from twin.kernel.promises import promise_supply
-from twin.kernel.records import Command, Route, State, Stock
-from twin.kernel.sourcing import order_on_route
-from twin.kernel.stocks import destroy, note_size, on_lane, owe, reason, set_on_hand
+from twin.kernel.quantities import note_size
+from twin.kernel.reasons import on_lane, reason, reason_at
+from twin.kernel.receipts import schedule_receipt
+from twin.kernel.records import Command, Crew, Fleet, Route, State, StockState
+from twin.kernel.stocks import destroy, owe, set_on_hand
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, key_streams
 from twin.kernel.trace import log, log_order
@@ -33,40 +35,39 @@ from twin.kernel.transport import send_goods
 
 @compiled
 def _open(state: State) -> None:
-    """The opening tables have room for all that this claims."""
+    """Starts the run. The opening tables have room for all that this claims."""
     key_streams(state)
     for index in range(state.counts.stocks):
-        stock = state.stocks[index]
-        if stock.position > 0:
-            set_on_hand(state, stock, stock.position)
-            note_size(stock, stock.position)
-            shelve_lots(state, stock, fresh_lot(state, stock, stock.position))
-            log(state, Happening.OPENING_STOCK.value, index, stock.position, 0)
-        stock.reason = reason(Cause.POLICY.value, index, NONE)
-        policies.set_trigger(stock)
+        _open_stock(state, state.stocks[index])
     for index in range(state.counts.cadences):
         cadence = state.cadences[index]
         if cadence.undated:
             cadence.next = after_gap(state, cadence, 0, draw(state, cadence.interval))
     for index in range(state.counts.cycles):
-        schedule(state, 0, Phase.REVIEW.value, 0, Due.REVIEW.value, index, 0)
+        schedule(state, 0, Phase.REVIEW, 0, Due.REVIEW, index, 0)
     for index in range(state.counts.calendars):
         calendars.schedule_flip(state, index)
-    schedule_release(state)
+    _schedule_release(state)
+
+
+@inlined
+def _open_stock(state: State, stock: StockState) -> None:
+    units = stock.position
+    if units > 0:
+        set_on_hand(state, stock, units)
+        note_size(stock, units)
+        shelve_lots(state, stock, fresh_lot(state, stock, units))
+        log(state, TraceEvent.OPENING_STOCK, stock.number, units, 0)
+    stock.reason = reason_at(Cause.POLICY, stock.number)
+    policies.set_trigger(stock)
 
 
 @compiled
-def schedule_release(state: State) -> None:
+def _schedule_release(state: State) -> None:
+    """Schedules the plan's next command, if it has one."""
     if state.clock.next_release < state.counts.plan:
-        schedule(
-            state,
-            state.plan[state.clock.next_release].release,
-            Phase.PLAN.value,
-            0,
-            Due.PLAN.value,
-            0,
-            0,
-        )
+        tick = state.plan[state.clock.next_release].release
+        schedule(state, tick, Phase.PLAN, 0, Due.PLAN, 0, 0)
 
 
 @compiled
@@ -75,14 +76,16 @@ def _take_stock(state: State) -> None:
     for index in range(state.counts.stocks):
         state.stocks[index].under_way = 0.0
     for index in range(1, state.counts.goods):
-        if state.goods[index].units > 0 and not state.goods[index].in_hold:
-            state.stocks[state.goods[index].stock].under_way += state.goods[index].units
+        goods = state.goods[index]
+        if goods.units > 0 and not goods.in_hold:
+            state.stocks[goods.stock].under_way += goods.units
     for index in range(state.counts.lines):
         machines.tally_time(state, state.lines[index])
 
 
 @compiled
 def bypass(state: State, route: Route) -> None:
+    """From now on orders pass the route over, and those that wait on it look for another."""
     route.bypassed = True
     state.clock.next_to_revisit = 1
 
@@ -91,57 +94,71 @@ def bypass(state: State, route: Route) -> None:
 def _set_route_shut(state: State, route: Route, shut: bool) -> None:
     if shut == route.shut:
         return
-    route.shut, route.direct, route.shut_stamp = shut, route.plain and not shut, next_serial(state)
+    route.shut = shut
+    route.direct = route.plain and not shut
+    route.shut_stamp = next_serial(state)
     # Waiting orders may have to leave the dock or the route, or may have this route again.
     state.clock.next_to_revisit = 1
-    if shut and route.switch_after == 0:
+    if not shut:
+        _reopen_route(state, route)
+    elif route.switch_after == 0:
         bypass(state, route)
-    elif shut:
-        tick = state.clock.now + route.switch_after
-        schedule(
-            state,
-            tick,
-            Phase.DISRUPTION.value,
-            route.source,
-            Due.SWITCH.value,
-            route.number,
-            route.shut_stamp,
-        )
     else:
-        route.bypassed = False
-        source, parked, route.first_parked = state.stocks[route.source], route.first_parked, NONE
-        if parked != NONE:
-            source.first_order = (
-                parked
-                if source.first_order == NONE
-                else meld(state.orders, source.first_order, parked)
-            )
-            source.reason = reason(Cause.DISRUPTION.value, route.source, on_lane(route.lane))
-            call_to_serve(state, route.source)
+        tick = state.clock.now + route.switch_after
+        stamp = route.shut_stamp
+        schedule(state, tick, Phase.DISRUPTION, route.source, Due.SWITCH, route.number, stamp)
+
+
+@inlined
+def _reopen_route(state: State, route: Route) -> None:
+    """The orders that stood aside go back into their source's queue."""
+    route.bypassed = False
+    parked = route.first_parked
+    if parked == NONE:
+        return
+    route.first_parked = NONE
+    source = state.stocks[route.source]
+    if source.first_order == NONE:
+        source.first_order = parked
+    else:
+        source.first_order = meld(state.orders, source.first_order, parked)
+    source.reason = reason(Cause.DISRUPTION, route.source, on_lane(route.lane))
+    call_to_serve(state, route.source)
+
+
+@inlined
+def _send_pipeline(state: State, stock: StockState, units: float, arrival: int) -> None:
+    order_id = next_id(state)
+    receipt = schedule_receipt(state, stock, units, order_id, arrival, NONE, float(arrival))
+    lot = fresh_lot(state, stock, units)
+    send_goods(state, stock.number, receipt, units, lot, arrival)
+    log_order(state, TraceEvent.PIPELINE, stock.number, NONE, units, order_id, arrival, 0)
+
+
+@inlined
+def _set_holding_cost(state: State, stock: StockState, cost: float) -> None:
+    rise = cost - stock.holding_cost
+    # The accounts multiply the whole area by the last cost.
+    stock.holding_correction -= rise * area_until(stock.on_hand, state.clock.now)
+    change_holding_rate(state, today(state, stock.series), rise * stock.on_hand.amount)
+    stock.holding_cost = cost
+
+
+@inlined
+def _set_stock_capacity(state: State, stock: StockState, capacity: float) -> None:
+    if stock.shut and capacity > 0:
+        stock.reason = reason_at(Cause.DISRUPTION, stock.number)
+        call_to_serve(state, stock.number)
+    stock.shut = capacity == 0
 
 
 @compiled
-def _obey_for_stock(state: State, verb: int, stock: Stock, command: Command) -> None:
-    amount, now = command.amount, state.clock.now
+def _execute_for_stock(state: State, verb: int, stock: StockState, command: Command) -> None:
+    amount = command.amount
     if verb == Verb.SEND_PIPELINE:
-        promise = promise_supply(
-            state, stock, amount, next_id(state), command.time, NONE, float(command.time)
-        )
-        send_goods(
-            state, stock.number, promise, amount, fresh_lot(state, stock, amount), command.time
-        )
-        log_order(
-            state,
-            Happening.PIPELINE.value,
-            stock.number,
-            NONE,
-            amount,
-            state.clock.last_id,
-            command.time,
-            0,
-        )
+        _send_pipeline(state, stock, amount, command.time)
     elif verb == Verb.REPLENISH:
-        policies.replenish(state, stock, amount)
+        replenishment.replenish(state, stock, amount)
     elif verb == Verb.OWE:
         owe(state, stock, amount, 0, command.time)
     elif verb == Verb.REVIEW:
@@ -149,49 +166,37 @@ def _obey_for_stock(state: State, verb: int, stock: Stock, command: Command) -> 
     elif verb == Verb.NEW_POLICY:
         policies.set_trigger(stock)
     elif verb == Verb.SET_HOLDING_COST:
-        rise = amount - stock.holding_cost
-        stock.holding_correction -= rise * area_until(stock.on_hand, now)
-        change_holding_rate(state, today(state, stock.series), rise * stock.on_hand.amount)
-        stock.holding_cost = amount
+        _set_holding_cost(state, stock, amount)
     elif verb == Verb.SET_STOCK_CAPACITY:
-        if stock.shut and amount > 0:
-            stock.reason = reason(Cause.DISRUPTION.value, stock.number, NONE)
-            call_to_serve(state, stock.number)
-        stock.shut = amount == 0
+        _set_stock_capacity(state, stock, amount)
     else:
         destroy(state, stock, amount)
 
 
-@compiled
-def _obey_for_production(state: State, verb: int, index: int, command: Command) -> None:
-    amount = command.amount
+@inlined
+def _execute_for_routing(state: State, verb: int, index: int, command: Command) -> None:
+    routing = state.routings[index]
     if verb == Verb.MAKE_ON_LINE:
-        routing = state.routings[index]
-        stock = state.stocks[routing.stock]
-        order = policies.open_order(state, stock)[0]
-        production.make(
-            state, stock, amount * routing.mean_yield, order, state.clock.now, index, command.other
-        )
+        replenishment.replenish_on_line(state, index, command.amount, command.other)
     elif verb == Verb.START_JOB:
-        line = state.lines[state.routings[index].line]
+        line = state.lines[routing.line]
         sequencing.survey(state, line, index)
         production.start(state, sequencing.take_first(state, line))
-    elif verb == Verb.SET_ROUTING_SPEED:
-        state.routings[index].speed = amount
+    else:
+        routing.speed = command.amount
         sequencing.offer_job(state, index)
-        machines.retune(state, state.routings[index].line)
-    elif verb == Verb.ASK_AGAIN:
+        machines.retune(state, routing.line)
+
+
+@inlined
+def _execute_for_line(state: State, verb: int, index: int, amount: float) -> None:
+    line = state.lines[index]
+    if verb == Verb.ASK_AGAIN:
         call_to_start(state, index)
     elif verb == Verb.SURVEY:
-        line = state.lines[index]
         sequencing.survey(state, line, NONE)
-        line.can_start = (
-            line.idle_machines >= 1
-            and machines.is_working(state, line)
-            and machines.is_staffed(state, line, 1)
-        )
+        line.can_start = line.idle_machines >= 1 and machines.can_add_work(state, line)
     else:
-        line = state.lines[index]
         machines.tally_time(state, line)
         if verb == Verb.SET_LINE_SPEED:
             line.speed = amount
@@ -200,47 +205,73 @@ def _obey_for_production(state: State, verb: int, index: int, command: Command) 
         machines.retune(state, index)
 
 
+@inlined
+def _set_throughput(state: State, index: int, load: float, is_weakened: bool) -> None:
+    site = state.sites[index]
+    throughput.bring_throughput_to_today(state, site)
+    site.throughput = load
+    site.weakened = is_weakened
+    shipping.renew_throughput(state, index)
+
+
+@inlined
+def _set_vehicles(state: State, fleet: Fleet, vehicles: float, is_weakened: bool) -> None:
+    fleet.vehicles = vehicles
+    fleet.weakened = is_weakened
+    fleet.disrupted |= is_weakened
+    docks.offer_vehicle(state, fleet)
+
+
+@inlined
+def _set_crew_size(state: State, crew: Crew, people: float, is_weakened: bool) -> None:
+    crew.people = people
+    crew.weakened = is_weakened
+    line = crew.leader
+    while line != NONE:
+        machines.retune(state, line)
+        line = state.lines[line].next_in_crew
+
+
 @compiled
-def obey(state: State, command: Command) -> None:
-    verb, index, amount, now = command.verb, command.subject, command.amount, state.clock.now
+def execute(state: State, command: Command) -> None:
+    """Carries out one command. The verbs for one table lie together, so `<=` picks the table."""
+    verb = command.verb
+    index = command.subject
+    amount = command.amount
     if verb == Verb.OPEN:
         _open(state)
     elif verb == Verb.TAKE_STOCK:
         _take_stock(state)
     elif verb == Verb.NOTE:
-        log_order(state, Happening.DISRUPTION.value, NONE, NONE, amount, 0, NEVER, index)
+        log_order(state, TraceEvent.DISRUPTION, NONE, NONE, amount, 0, NEVER, index)
     elif verb <= Verb.KEEP_SHARE:
-        _obey_for_stock(state, verb, state.stocks[index], command)
+        _execute_for_stock(state, verb, state.stocks[index], command)
     elif verb == Verb.ORDER_ON_ROUTE:
-        route = state.routes[index]
-        order, due = policies.open_order(state, state.stocks[route.stock])
-        order_on_route(
-            state, route, amount, order, due, next_serial(state), Happening.STOCK_ORDER.value
-        )
+        replenishment.replenish_on_route(state, state.routes[index], amount)
     elif verb == Verb.SET_ROUTE_CAPACITY:
         _set_route_shut(state, state.routes[index], amount == 0)
+    elif verb <= Verb.SET_ROUTING_SPEED:
+        _execute_for_routing(state, verb, index, command)
     elif verb <= Verb.SET_HOURLY_COST:
-        _obey_for_production(state, verb, index, command)
+        _execute_for_line(state, verb, index, amount)
     elif verb == Verb.CUSTOMER_ORDER:
-        customers.open_ticket(state, index, amount, now, command.time, NONE)
+        customers.open_customer_order(state, index, amount, state.clock.now, command.time, NONE)
     elif verb == Verb.SEND_NOW:
         state.lanes[index].send_now = True
         docks.call_to_load(state, index)
     elif verb == Verb.SET_SUPPLY_SPEED:
         suppliers.set_speed(state, state.supplies[index], amount)
     elif verb == Verb.SET_THROUGHPUT:
-        throughput.bring_throughput_to_today(state, state.sites[index])
-        state.sites[index].throughput, state.sites[index].weakened = amount, command.other < 1
-        shipping.renew_throughput(state, index)
+        _set_throughput(state, index, amount, command.other < 1)
     elif verb == Verb.SET_VEHICLES:
-        fleet = state.fleets[index]
-        fleet.vehicles, fleet.weakened = amount, command.other < 1
-        fleet.disrupted |= fleet.weakened
-        docks.offer_vehicle(state, fleet)
+        _set_vehicles(state, state.fleets[index], amount, command.other < 1)
     else:
-        crew = state.crews[index]
-        crew.people, crew.weakened = amount, command.other < 1
-        line = crew.leader
-        while line != NONE:
-            machines.retune(state, line)
-            line = state.lines[line].next_in_crew
+        _set_crew_size(state, state.crews[index], amount, command.other < 1)
+
+
+@inlined
+def release_next(state: State) -> None:
+    """Carries out the plan's next command, and schedules the one after."""
+    execute(state, state.plan[state.clock.next_release])
+    state.clock.next_release += 1
+    _schedule_release(state)

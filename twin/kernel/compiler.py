@@ -1,8 +1,9 @@
 """Compiles the kernel's functions into one module, with the types that they are annotated with.
 
-Plain `njit` compiles a function again for each constant that it is called with, and optimises it again within each
-of its callers, which takes minutes for a call graph this deep. Here each is compiled once, and all are optimised once.
-The functions themselves stay plain Python, and run as such under NUMBA_DISABLE_JIT=1.
+Plain `njit` compiles a function again for each constant that it is called with, and optimises it
+again within each of its callers, which takes minutes for a call graph this deep. Here each is
+compiled once, and all are optimised once. The functions themselves stay plain Python, and run as
+such under NUMBA_DISABLE_JIT=1.
 """
 
 from collections.abc import Callable
@@ -31,16 +32,17 @@ _depth = 0
 
 
 def compiled(function: F) -> F:
+    """Marks a function of the kernel. Arguments go by position, and are cast to their hints."""
     return _register(function, inline=False)
 
 
 def inlined(function: F) -> F:
-    """For small steps on the hot path only: each use lengthens the compile."""
+    """As `compiled`, for a small step or one with a single caller: each use is a copy."""
     return _register(function, inline=True)
 
 
 def entry_point(function: F) -> F:
-    """It may call one kernel function, once."""
+    """Marks what Python calls. It may call one kernel function, once."""
     return cached_jit(function, error_model="numpy")
 
 
@@ -53,46 +55,61 @@ def _numba_type(hint: Any, otherwise: Any = None) -> Any:
 
 
 def _register(function: F, inline: bool) -> F:
+    """Tells Numba how to type a call to the function, and how to compile one."""
+
     def signature(template: Any, arguments: Any, keywords: Any) -> Any:
-        *parameters, result = get_type_hints(function).values()
-        return typing.signature(
-            _numba_type(result),
-            *(_numba_type(*pair) for pair in zip(parameters, arguments, strict=True)),
-        )
+        *hints, result = get_type_hints(function).values()
+        parameters = [
+            _numba_type(hint, given) for hint, given in zip(hints, arguments, strict=True)
+        ]
+        return typing.signature(_numba_type(result), *parameters)
 
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return context.call_internal(
-            builder, _compile(context, function, signature, inline), signature, arguments
-        )
+        callee = _compile(context, function, signature, inline)
+        return context.call_internal(builder, callee, signature, arguments)
 
-    template = type(
-        function.__name__, (templates.AbstractTemplate,), {"key": function, "generic": signature}
-    )
+    members = {"key": function, "generic": signature}
+    template = type(function.__name__, (templates.AbstractTemplate,), members)
     templates.infer_global(function, types.Function(template))
     extending.lower_builtin(function, types.VarArg(types.Any))(call)
     return function
 
 
+def _flags(inline: bool) -> Any:
+    flags = compiler.Flags()
+    flags.no_compile = True
+    flags.no_cpython_wrapper = True
+    flags.no_cfunc_wrapper = True
+    flags.nrt = True
+    flags.error_model = "numpy"
+    flags.forceinline = inline
+    return flags
+
+
 def _compile(context: Any, function: Any, signature: Any, inline: bool) -> Any:
-    """Adds a function to the module of the entry point that is being compiled, unless it is there."""
+    """Adds a function to the module of the entry point being compiled, unless it is there."""
     global _depth
     library = context.active_code_library
     done = _modules.setdefault(library, {})
-    if (function, signature) not in done:
-        flags = compiler.Flags()
-        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.nrt = True
-        flags.error_model, flags.forceinline = "numpy", inline
-        _depth += 1
-        try:
-            contexts = context.typing_context, context
-            result = compiler.compile_extra(
-                *contexts, function, signature.args, signature.return_type, flags, {}, library
-            )
-        finally:
-            _depth -= 1
-        if _depth == 0:
-            # Knowing every caller, LLVM can drop what it has inlined, and pass values in registers.
-            for callee in done.values():
-                library.get_function(callee.llvm_func_name).linkage = "internal"
-        done[function, signature] = result.fndesc
-    return done[function, signature]
+    if (function, signature) in done:
+        return done[function, signature]
+    _depth += 1
+    try:
+        result = compiler.compile_extra(
+            context.typing_context,
+            context,
+            function,
+            signature.args,
+            signature.return_type,
+            _flags(inline),
+            {},
+            library,
+        )
+    finally:
+        _depth -= 1
+    if _depth == 0:
+        # Knowing every caller, LLVM can drop what it has inlined, and pass values in registers.
+        for callee in done.values():
+            library.get_function(callee.llvm_func_name).linkage = "internal"
+    done[function, signature] = result.fndesc
+    return result.fndesc

@@ -5,14 +5,15 @@ from typing import TypeVar
 from twin.kernel.addresses import prefetch
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.records import Pooled, Queued
-from twin.kernel.storage import NONE, Table
+from twin.kernel.storage import NONE, KernelTable
 
 P = TypeVar("P", bound=Pooled)
 Q = TypeVar("Q", bound=Queued)
 
 
 @inlined
-def claim(pool: Table[P]) -> int:
+def claim(pool: KernelTable[P]) -> int:
+    """Takes a free row. Its fields are as its last user left them."""
     index = pool[0].next
     pool[0].next = pool[index].next
     prefetch(pool[pool[0].next])
@@ -22,72 +23,88 @@ def claim(pool: Table[P]) -> int:
 
 
 @inlined
-def release(pool: Table[P], index: int) -> None:
+def release(pool: KernelTable[P], index: int) -> None:
+    """Gives a row back."""
     pool[index].next = pool[0].next
     pool[0].next = index
     pool[0].previous += 1
 
 
 @inlined
-def spare(pool: Table[P]) -> int:
+def spare(pool: KernelTable[P]) -> int:
+    """How many rows are free."""
     return pool[0].previous
 
 
 @inlined
-def append(pool: Table[P], first: int, index: int) -> int:
+def append(pool: KernelTable[P], first: int, index: int) -> int:
     """Adds a row at the end of a ring, and returns the ring's first row."""
     row = pool[index]
     if first == NONE:
         row.next = row.previous = index
         return index
-    row.next, row.previous = first, pool[first].previous
+    row.next = first
+    row.previous = pool[first].previous
     pool[row.previous].next = pool[first].previous = index
     return first
 
 
 @inlined
-def remove(pool: Table[P], first: int, index: int) -> int:
+def remove(pool: KernelTable[P], first: int, index: int) -> int:
+    """Takes a row out of a ring, and returns the ring's first row."""
     row = pool[index]
     if row.next == index:
         return NONE
-    pool[row.previous].next, pool[row.next].previous = row.next, row.previous
+    pool[row.previous].next = row.next
+    pool[row.next].previous = row.previous
     return row.next if first == index else first
 
 
 @inlined
-def following(pool: Table[P], first: int, index: int) -> int:
+def following(pool: KernelTable[P], first: int, index: int) -> int:
+    """The next row of a ring, or NONE after its last."""
     return NONE if pool[index].next == first else pool[index].next
 
 
 @inlined
-def meld(rows: Table[Q], one: int, other: int) -> int:
-    a, b = rows[one], rows[other]
+def meld(rows: KernelTable[Q], one: int, other: int) -> int:
+    """Joins two queues by their heads, and returns the new head."""
+    a = rows[one]
+    b = rows[other]
     if b.key < a.key or (b.key == a.key and b.serial < a.serial):
-        a.sibling, b.child = b.child, one
+        a.sibling = b.child
+        b.child = one
         return other
-    b.sibling, a.child = a.child, other
+    b.sibling = a.child
+    a.child = other
     return one
 
 
 @inlined
-def enqueue(rows: Table[Q], head: int, index: int) -> int:
-    """Returns the queue's new head. A queue is a pairing heap, so a long backlog stays cheap under any rule."""
+def enqueue(rows: KernelTable[Q], head: int, index: int) -> int:
+    """Returns the queue's new head. A queue is a pairing heap, so a long backlog stays cheap."""
     rows[index].child = NONE
     return index if head == NONE else meld(rows, head, index)
 
 
 @compiled
-def dequeue(rows: Table[Q], head: int) -> int:
+def dequeue(rows: KernelTable[Q], head: int) -> int:
     """Removes the head, and returns the new one."""
-    pairs, child = NONE, rows[head].child
+    # Melds the children in pairs, and then the pairs from last to first.
+    pairs = NONE
+    child = rows[head].child
     while child != NONE:
-        merged, partner, child = child, rows[child].sibling, NONE
+        merged = child
+        partner = rows[child].sibling
+        child = NONE
         if partner != NONE:
             child = rows[partner].sibling
             merged = meld(rows, merged, partner)
-        rows[merged].sibling, pairs = pairs, merged
+        rows[merged].sibling = pairs
+        pairs = merged
     head = NONE
     while pairs != NONE:
-        merged, pairs = pairs, rows[pairs].sibling
+        merged = pairs
+        pairs = rows[pairs].sibling
         head = merged if head == NONE else meld(rows, head, merged)
     return head

@@ -48,7 +48,10 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 
 def compile_engine() -> None:
-    """Loads the kernel from Numba's cache, or says that it is compiling and does so."""
+    """Loads the kernel from Numba's cache, or logs a warning that it is compiling and does so.
+
+    The first simulation does this anyway. Call it to have the wait at a time of your choosing.
+    """
     dispatcher: Any = advance
     with _compiling:
         if COMPILED and not dispatcher.overloads:
@@ -57,11 +60,14 @@ def compile_engine() -> None:
 
 
 def pool(name: str, spare: int, old: NDArray[Any] | None = None) -> NDArray[Any]:
-    """A pool with `spare` more free rows than `old` has."""
-    old = storage.table(STORAGE[name].row, 1) if old is None else old
+    """The pool called `name`, with `spare` more free rows than `old` has."""
+    if old is None:
+        old = storage.table(STORAGE[name].row, 1)
     rows = _extended(old, spare)
-    rows["next"][len(old) :] = np.append(np.arange(len(old) + 1, len(rows)), old["next"][0])
-    rows["next"][0] = len(old)
+    # The new rows lead to each other, and the last to the old free rows.
+    first_new = len(old)
+    rows["next"][first_new:] = np.append(np.arange(first_new + 1, len(rows)), old["next"][0])
+    rows["next"][0] = first_new
     rows["previous"][0] += spare
     return rows
 
@@ -72,27 +78,41 @@ def _extended(rows: NDArray[Any], extra: int) -> NDArray[Any]:
     return longer.view(rows.dtype)
 
 
-class Image:
-    """The tables at time 0. Those that change lie in one block of bytes, so that a replication starts with one copy."""
+class OpeningState:
+    """The tables at time 0.
+
+    Those that change lie in one block of bytes, so that a replication starts with one copy.
+
+    Attributes:
+        tables: Each table of `records.State`, by name.
+        block: The bytes of the tables that change.
+        places: Where each of those lies in the block.
+    """
 
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         self.places: dict[str, slice] = {}
         length = 0
-        for name in (name for name, kept in STORAGE.items() if not kept.fixed):
-            self.places[name] = slice(length, length + tables[name].nbytes)
-            length += -(-tables[name].nbytes // storage.CACHE_LINE) * storage.CACHE_LINE
+        for name, kept in STORAGE.items():
+            if not kept.fixed:
+                size = tables[name].nbytes
+                self.places[name] = slice(length, length + size)
+                length += storage.padded(size, storage.CACHE_LINE)
         self.block = np.zeros(length, np.uint8)
         for name, place in self.places.items():
             self.block[place] = tables[name].view(np.uint8)
-        self.moves = np.array([name in self.places for name in STORAGE], np.intp)
-        self.addresses = np.array(
-            [
-                self.places[name].start if name in self.places else tables[name].ctypes.data
-                for name in STORAGE
-            ],
-            np.intp,
-        )
+        self._is_in_block = np.array([name in self.places for name in STORAGE], np.intp)
+        self._offsets = np.array([self._offset(name) for name in STORAGE], np.intp)
+
+    def _offset(self, name: str) -> int:
+        """From the start of the block, or for a fixed table from the start of memory."""
+        if name in self.places:
+            return int(self.places[name].start)
+        return self.tables[name].ctypes.data
+
+    def addresses(self, block: NDArray[np.uint8]) -> NDArray[np.intp]:
+        """The address of each table, for a copy of the block."""
+        return self._offsets + self._is_in_block * block.ctypes.data
 
     def table(self, name: str, block: NDArray[np.uint8]) -> NDArray[Any]:
         """A table within a copy of the block, or within each of a stack of copies."""
@@ -102,37 +122,54 @@ class Image:
 
 
 class Engine:
-    """The image's opening commands wait for the first `obey`, so that a replication's tables can be adjusted."""
+    """One replication's tables, and the calls that run the kernel on them.
+
+    The opening commands wait for the first `execute`, so that the tables can be adjusted before.
+
+    Args:
+        opening: The tables at time 0.
+        key: 64 bits that set all the replication's random streams.
+        between_calls: Called whenever the kernel returns before it is done. It may raise.
+
+    Attributes:
+        clock: The row of `records.Clock`.
+    """
 
     def __init__(
-        self, image: Image, key: int, between_calls: Callable[[], None] = lambda: None
+        self, opening: OpeningState, key: int, between_calls: Callable[[], None] = lambda: None
     ) -> None:
-        self._image, self._between_calls = image, between_calls
-        self._block = storage.aligned_copy(image.block)
+        self._opening = opening
+        self._between_calls = between_calls
+        self._block = storage.aligned_copy(opening.block)
         self._tables: dict[str, NDArray[Any]] = {}
         self._plain: dict[str, NDArray[Any]] = {}
-        self._addresses = image.addresses + image.moves * self._block.ctypes.data
+        self._addresses = opening.addresses(self._block)
         self._state = self._addresses.ctypes.data if COMPILED else self._namespace()
-        self.clock = self._block[image.places["clock"]].view(_PLAIN["clock"])[0]
+        clock_bytes = self._block[opening.places["clock"]]
+        self.clock = clock_bytes.view(_PLAIN["clock"])[0]
         self.clock["key"] = key
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         """One of the kernel's own tables. Python may use it until it next calls the kernel."""
         if name not in self._tables:
-            self._tables[name] = self._image.table(name, self._block)
+            self._tables[name] = self._opening.table(name, self._block)
         return self._tables[name]
 
     def row(self, name: str, index: int) -> Any:
+        """One row of a table, to read or write by the names of its fields."""
         if name not in self._plain:
             self._plain[name] = self[name].view(np.uint8).view(_PLAIN[name])
         return self._plain[name][index]
 
     def _namespace(self) -> SimpleNamespace:
-        return SimpleNamespace(
-            **{name: self[name][0] if kept.single else self[name] for name, kept in STORAGE.items()}
-        )
+        """The state as the uncompiled kernel takes it."""
+        state = SimpleNamespace()
+        for name, kept in STORAGE.items():
+            setattr(state, name, self[name][0] if kept.single else self[name])
+        return state
 
     def replace(self, name: str, rows: NDArray[Any]) -> None:
+        """Gives the kernel another table in place of one of its own."""
         self._tables[name] = rows
         self._plain.pop(name, None)
         if name in STORAGE["counts"].dtype.names:
@@ -142,32 +179,35 @@ class Engine:
             self._state = self._namespace()
 
     def close(self) -> None:
-        """Frees the memory now. SimPy's processes form cycles, which would hold it until the next collection."""
+        """Frees the memory now, which SimPy's cycles would hold until the next collection."""
         vars(self).clear()
 
     def keep_trace(self, rows: int) -> None:
-        """Makes room for so many more rows."""
-        counts, used = self.row("counts", 0), int(self.clock["entries"])
+        """Switches the trace on, with room for so many more rows."""
+        counts = self.row("counts", 0)
+        used = int(self.clock["entries"])
         length = int(used + rows + len(self["stocks"]) + self.clock["margin"])
         for name, columns in _TRACE.items():
             longer = np.empty((len(columns), length), STORAGE[name].dtype)
             longer[:, :used] = self[name].reshape(len(columns), -1)[:, :used]
             self.replace(name, longer.ravel())
-        self.clock["tracing"], counts["entries"] = True, length
+        self.clock["tracing"] = True
+        counts["entries"] = length
 
     def trace(self) -> dict[str, NDArray[Any]]:
+        """The columns of the trace so far, without a copy."""
         used = self.clock["entries"]
-        return {
-            column: cells[:used]
-            for name, columns in _TRACE.items()
-            for column, cells in zip(columns, self[name].reshape(len(columns), -1), strict=True)
-        }
+        found: dict[str, NDArray[Any]] = {}
+        for name, columns in _TRACE.items():
+            cells = self[name].reshape(len(columns), -1)
+            found.update(zip(columns, cells[:, :used], strict=True))
+        return found
 
     def snapshot(self) -> NDArray[np.uint8]:
-        """A copy of the tables that hold counters. Image.table reads it."""
+        """A copy of the tables that hold counters. OpeningState.table reads it."""
         self.queue(Verb.TAKE_STOCK, 0)
-        self.obey()
-        return self._block[: self._image.places[FIRST_UNCOUNTED].start].copy()
+        self.execute()
+        return self._block[: self._opening.places[FIRST_UNCOUNTED].start].copy()
 
     def queue(
         self,
@@ -178,77 +218,89 @@ class Engine:
         other: ArrayLike = 0.0,
     ) -> None:
         """Adds a command for one subject, or for each of an array of them."""
-        first = int(self.clock["commands"])
         is_array = isinstance(subjects, np.ndarray)
-        self.clock["commands"] = end = first + (np.size(subjects) if is_array else 1)
+        first = int(self.clock["commands"])
+        end = first + (np.size(subjects) if is_array else 1)
+        self.clock["commands"] = end
         if end > len(self["commands"]):
             self.replace("commands", _extended(self["commands"], end))
         rows = self["commands"][first:end] if is_array else self.row("commands", first)
-        rows["verb"], rows["subject"], rows["amount"], rows["time"], rows["other"] = (
-            verb.value,
-            subjects,
-            amount,
-            time,
-            other,
-        )
+        rows["verb"] = verb.value
+        rows["subject"] = subjects
+        rows["amount"] = amount
+        rows["time"] = time
+        rows["other"] = other
 
-    def obey(self) -> None:
+    def execute(self) -> None:
         """Carries out the queued commands and all that they set off, without moving on in time."""
-        self.clock["obeying"] = True
+        self.clock["executing"] = True
         self._advance(0, 0)
-        self.clock["obeying"] = self.clock["commands"] = self.clock["next_command"] = 0
+        self.clock["executing"] = False
+        self.clock["commands"] = 0
+        self.clock["next_command"] = 0
 
     def run(self, until: int, events: int) -> None:
-        """Handles what comes before the moment `until`, up to so many events, or until there is a notice."""
+        """Handles up to so many events before the moment `until`. A notice stops it sooner."""
         self.clock["interrupted"] = False
         self._advance(until, events)
 
     def take_notices(self) -> list[tuple[int, int]]:
-        notices, self.clock["notices"] = self["notices"][: self.clock["notices"]].tolist(), 0
+        """The Alert and the subject of each notice since the last call."""
+        notices = self["notices"][: self.clock["notices"]].tolist()
+        self.clock["notices"] = 0
         return list(notices)
 
     def _advance(self, until: int, events: int) -> None:
-        self.clock["until"], self.clock["event_limit"] = until, self.clock["events"] + events
+        self.clock["until"] = until
+        self.clock["event_limit"] = self.clock["events"] + events
         # Uncompiled, NumPy would warn of the overflow that the random generator relies on.
         with nullcontext() if COMPILED else np.errstate(over="ignore"):
-            while (status := advance(self._state)) != Status.PAUSED:
+            while True:
+                status = advance(self._state)
+                if status == Status.PAUSED:
+                    return
                 if status == Status.UNSORTED:
                     self["arrivals"][: self.clock["arrivals"]].sort()
-                elif status == Status.CROWDED:
+                elif status == Status.OUT_OF_ROOM:
                     self._grow()
                 self._between_calls()
 
+    def _rows_needed(self) -> dict[str, int]:
+        """For each table that grows: the rows in use, and those that the next step may claim."""
+        clock = self.clock
+        margin = clock["margin"]
+        restartable = clock["restartable"]
+        needed = {}
+        for name in POOLS:
+            free = self.row(name, 0)["previous"]
+            needed[name] = len(self[name]) - free + margin
+        needed["later"] += restartable
+        needed["agenda"] = clock["agenda"] + clock["later"] + restartable + margin
+        if clock["tracing"]:
+            needed["entries"] = clock["entries"] + 2 * restartable + margin
+        needed["blames"] = clock["blames"] + margin
+        needed["misses"] = clock["misses"] + margin
+        needed["arrivals"] = clock["drawn_arrivals"]
+        return needed
+
     def _grow(self) -> None:
         """Tables grow only here, between steps, where the kernel holds no row."""
-        clock = self.clock
-        needed = {
-            name: len(self[name]) - self.row(name, 0)["previous"] + clock["margin"]
-            for name in POOLS
-        }
-        needed["later"] += clock["restartable"]
-        needed["agenda"] = clock["agenda"] + clock["later"] + clock["restartable"] + clock["margin"]
-        needed["entries"] = (
-            clock["entries"] + 2 * clock["restartable"] + clock["margin"]
-            if clock["tracing"]
-            else -1
-        )
-        needed |= {name: clock[name] + clock["margin"] for name in ("blames", "misses")}
-        needed["arrivals"] = clock["drawn_arrivals"]
-        for name, rows in needed.items():
+        for name, rows in self._rows_needed().items():
             if rows > MAX_ROWS:
-                cause = (
-                    "Shorten the horizon"
-                    if name == "entries"
-                    else "Look for a line or supplier far below its demand"
-                )
-                raise InputError(
-                    f"A replication needs over {MAX_ROWS:,} {name} at once, which is the limit. {cause}."
-                )
+                raise _too_many_rows(name)
             if name == "entries":
                 if rows >= self.row("counts", 0)["entries"]:
                     self.keep_trace(rows)
             elif rows >= len(self[name]):
-                self.replace(
-                    name,
-                    pool(name, rows, self[name]) if name in POOLS else _extended(self[name], rows),
-                )
+                old = self[name]
+                self.replace(name, pool(name, rows, old) if name in POOLS else _extended(old, rows))
+
+
+def _too_many_rows(name: str) -> InputError:
+    remedy = "Look for a line or supplier far below its demand"
+    if name == "entries":
+        remedy = "Shorten the horizon"
+    what = name.replace("_", " ")
+    return InputError(
+        f"A replication needs over {MAX_ROWS:,} {what} at once, which is the limit. {remedy}."
+    )

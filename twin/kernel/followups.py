@@ -1,8 +1,8 @@
 """What the present event has left to do.
 
-Reviews and lines are *tasks*, each with a fixed turn: the reviews from the customers upstream, then the lines, which so
-see every job of the moment. A tree of bits holds the turns that wait. Word 1 is its root, and bit b of word n stands
-for word 32n + b, or from `first_leaf` on for a turn.
+Reviews and lines are *tasks*, each with a fixed turn: the reviews from the customers upstream, then
+the lines, which so see every job of the moment. A tree of bits holds the turns that wait. Word 1 is
+its root, and bit b of word n stands for word 32n + b, or from `first_leaf` on for a turn.
 """
 
 from twin.kernel.addresses import lowest_bit
@@ -15,6 +15,7 @@ _BIT = (1 << FAN_BITS) - 1
 
 @inlined
 def call_to_serve(state: State, index: int) -> None:
+    """Has a stock look at the orders that wait for it."""
     if not state.stocks[index].to_serve:
         state.stocks[index].to_serve = True
         state.servings[state.clock.servings] = index
@@ -23,7 +24,7 @@ def call_to_serve(state: State, index: int) -> None:
 
 @compiled
 def call_to_site(state: State, index: int) -> None:
-    """Sites share the stocks' list, as negative numbers."""
+    """Has a site wake its stocks. Sites share the stocks' list, as negative numbers."""
     if not state.sites[index].to_serve:
         state.sites[index].to_serve = True
         state.servings[state.clock.servings] = ~index
@@ -32,13 +33,16 @@ def call_to_site(state: State, index: int) -> None:
 
 @compiled
 def notify(state: State, alert: int, subject: int) -> None:
+    """Leaves a notice for Python, which the kernel returns with before the next event."""
     notice = state.notices[state.clock.notices]
-    notice.alert, notice.subject = alert, subject
+    notice.alert = alert
+    notice.subject = subject
     state.clock.notices += 1
 
 
 @compiled
 def call_to_review(state: State, index: int) -> None:
+    """Has a stock reviewed in its turn."""
     stock = state.stocks[index]
     if not stock.to_review:
         stock.to_review = True
@@ -47,7 +51,7 @@ def call_to_review(state: State, index: int) -> None:
 
 @compiled
 def call_to_start(state: State, line: int) -> None:
-    """Lines that share a crew are looked at together, under the first of them."""
+    """Has a line look for work. Lines that share a crew do so together, under the first."""
     state.lines[line].asked = False
     index = state.lines[line].leader
     if not state.lines[index].to_start:
@@ -57,14 +61,13 @@ def call_to_start(state: State, line: int) -> None:
 
 @inlined
 def call_to_recheck(state: State, index: int) -> None:
+    """Has a line look again at the jobs that are short of one component."""
     user = state.users[index]
     if not user.to_recheck:
         line = state.lines[user.line]
-        user.to_recheck, user.next_to_recheck, line.first_to_recheck = (
-            True,
-            line.first_to_recheck,
-            index,
-        )
+        user.to_recheck = True
+        user.next_to_recheck = line.first_to_recheck
+        line.first_to_recheck = index
 
 
 @inlined
@@ -72,21 +75,28 @@ def _add_task(state: State, turn: int) -> None:
     clock = state.clock
     clock.first_task = turn if clock.tasks == 0 else min(turn, clock.first_task)
     clock.tasks += 1
-    node, before = int(clock.first_leaf + turn), 0
-    while node > 1 and before == 0:
-        before = state.tasks[node >> FAN_BITS]
-        state.tasks[node >> FAN_BITS] = before | 1 << (node & _BIT)
+    # Sets bits towards the root, up to a word that had one already.
+    node = int(clock.first_leaf + turn)
+    bits_before = 0
+    while node > 1 and bits_before == 0:
+        bit = 1 << (node & _BIT)
         node >>= FAN_BITS
+        bits_before = state.tasks[node]
+        state.tasks[node] = bits_before | bit
 
 
 @inlined
 def drop_first_task(state: State) -> None:
+    """Clears bits up to a word that has others, and follows the lowest down to the next task."""
     clock = state.clock
     clock.tasks -= 1
-    node, left = int(clock.first_leaf + clock.first_task), 0
-    while node > 1 and left == 0:
+    node = int(clock.first_leaf + clock.first_task)
+    bits_left = 0
+    while node > 1 and bits_left == 0:
         node >>= FAN_BITS
-        left = state.tasks[node] = state.tasks[node] & (state.tasks[node] - 1)
-    while left != 0 and node < clock.first_leaf:
+        bits = state.tasks[node]
+        bits_left = bits & (bits - 1)
+        state.tasks[node] = bits_left
+    while bits_left != 0 and node < clock.first_leaf:
         node = (node << FAN_BITS) + lowest_bit(state.tasks[node])
     clock.first_task = node - clock.first_leaf

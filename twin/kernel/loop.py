@@ -1,4 +1,4 @@
-"""The kernel's one entry point: does what Python asks, then runs events until it has a reason to return."""
+"""The kernel's one entry point: does what Python asks, then runs events until it must return."""
 
 import hashlib
 from collections.abc import Callable
@@ -13,6 +13,7 @@ from twin.kernel import (
     customers,
     docks,
     followups,
+    fulfilment,
     lookahead,
     machines,
     policies,
@@ -21,26 +22,30 @@ from twin.kernel import (
     sourcing,
     stocks,
     suppliers,
-    tickets,
     transport,
 )
 from twin.kernel.addresses import attach
-from twin.kernel.codes import PHASE_BITS, Due, Phase, Policy, Sequencing, Status
+from twin.kernel.codes import PHASE_BITS, Due, Phase, Sequencing, Status
 from twin.kernel.compiler import compiled, entry_point, inlined
 from twin.kernel.containers import spare
 from twin.kernel.levels import close_day
-from twin.kernel.records import State
+from twin.kernel.records import Clock, State
 from twin.kernel.storage import NONE
 
-STEPS_BETWEEN_BREATHERS = 200_000
+STEPS_PER_CALL = 200_000
 """Python can't act on Ctrl-C until the kernel returns."""
 
 
 @compiled
 def _handle_event(state: State) -> None:
-    clock, event = state.clock, state.agenda[0]
-    kind, subject, stamp = event.kind, event.subject, event.stamp
-    clock.moment, clock.now = event.moment, event.moment >> PHASE_BITS
+    """Takes the first event off the agenda. One whose stamp is out of date does nothing."""
+    clock = state.clock
+    event = state.agenda[0]
+    kind = event.kind
+    subject = event.subject
+    stamp = event.stamp
+    clock.moment = event.moment
+    clock.now = event.moment >> PHASE_BITS
     clock.events += 1
     agenda.drop_first_event(state)
     if clock.looks_ahead and clock.agenda > 0:
@@ -53,16 +58,21 @@ def _handle_event(state: State) -> None:
     elif kind == Due.LEAD_TIME_END:
         suppliers.end_lead_time(state, subject)
     elif agenda.is_on_order(kind):
-        order = state.orders[subject]
         if agenda.is_waiting(state, subject, stamp):
-            if not order.overdue:
-                tickets.fall_due(state, order)
-            if kind == Due.PATIENCE_END:
-                sourcing.give_up(state, order)
-            else:
-                tickets.keep_time(state, subject)
+            _pass_deadline(state, kind, subject)
     else:
         _handle_rarer_event(state, kind, subject, stamp)
+
+
+@inlined
+def _pass_deadline(state: State, kind: int, index: int) -> None:
+    order = state.orders[index]
+    if not order.overdue:
+        fulfilment.fall_due(state, order)
+    if kind == Due.PATIENCE_END:
+        sourcing.give_up(state, order)
+    else:
+        fulfilment.schedule_deadline(state, index)
 
 
 @compiled
@@ -80,9 +90,7 @@ def _handle_rarer_event(state: State, kind: int, subject: int, stamp: int) -> No
     elif kind == Due.NEW_THROUGHPUT:
         shipping.renew_throughput(state, subject)
     elif kind == Due.PLAN:
-        commands.obey(state, state.plan[state.clock.next_release])
-        state.clock.next_release += 1
-        commands.schedule_release(state)
+        commands.release_next(state)
     elif kind == Due.SUPPLIER_TURN_END and state.supplies[subject].stamp == stamp:
         suppliers.end_turn(state, state.supplies[subject])
     elif kind == Due.SWITCH and state.routes[subject].shut_stamp == stamp:
@@ -93,40 +101,59 @@ def _handle_rarer_event(state: State, kind: int, subject: int, stamp: int) -> No
 
 @inlined
 def _is_more_arriving(state: State) -> bool:
-    """A stock takes in all of a moment's receipts before it ships, or it would pay for a shipment for each."""
-    event = state.agenda[0]
-    if state.clock.agenda == 0 or event.moment != state.clock.moment or event.kind != Due.RECEIPT:
+    """A stock takes in all of a moment's receipts before it ships, or each would be a shipment."""
+    if not agenda.is_next(state, Due.RECEIPT):
         return False
-    return state.goods[event.subject].stock == state.servings[state.clock.servings - 1]
+    goods = state.goods[state.agenda[0].subject]
+    return goods.stock == state.servings[state.clock.servings - 1]
+
+
+@inlined
+def _revisit_next_order(state: State) -> None:
+    """After a route shuts or stock is lost, every open order is looked at once."""
+    clock = state.clock
+    order = state.orders[clock.next_to_revisit]
+    sourcing.reroute(state, order)
+    docks.undock_what_cannot_go(state, order)
+    clock.next_to_revisit = (clock.next_to_revisit + 1) % state.counts.orders
+
+
+@inlined
+def _serve_next(state: State) -> None:
+    state.clock.servings -= 1
+    index = state.servings[state.clock.servings]
+    if index >= 0:
+        state.stocks[index].to_serve = False
+        shipping.serve(state, state.stocks[index])
+    else:
+        state.sites[~index].to_serve = False
+        shipping.wake_site(state, ~index)
+
+
+@inlined
+def _has_task(clock: Clock) -> bool:
+    """The opening backlog is one state of affairs: nothing is reviewed until all of it is in."""
+    return clock.tasks > 0 and clock.next_listed >= clock.opening_backlog
 
 
 @inlined
 def _follow_up(state: State) -> bool:
-    """Does one thing that the last event set off, if there is one. None of them claims more rows than the margin."""
+    """Does one thing that the last event set off, if there is one. None claims over the margin."""
     clock = state.clock
     if clock.next_command < clock.commands:
+        command = state.commands[clock.next_command]
         clock.next_command += 1
-        commands.obey(state, state.commands[clock.next_command - 1])
+        commands.execute(state, command)
     elif clock.next_to_revisit > 0:
-        sourcing.reroute(state, state.orders[clock.next_to_revisit])
-        docks.undock_what_cannot_go(state, state.orders[clock.next_to_revisit])
-        clock.next_to_revisit = (clock.next_to_revisit + 1) % state.counts.orders
+        _revisit_next_order(state)
     elif state.loading.lane != NONE:
         docks.load_next(state)
     elif clock.servings > 0 and _is_more_arriving(state):
         _handle_event(state)
     elif clock.servings > 0:
-        clock.servings -= 1
-        index = state.servings[clock.servings]
-        if index >= 0:
-            state.stocks[index].to_serve = False
-            shipping.serve(state, state.stocks[index])
-        else:
-            state.sites[~index].to_serve = False
-            shipping.wake_site(state, ~index)
+        _serve_next(state)
     else:
-        # The opening backlog is one state of affairs: nothing is reviewed until all of it is in.
-        return clock.tasks > 0 and clock.next_listed >= clock.opening_backlog and _do_task(state)
+        return _has_task(clock) and _do_task(state)
     return True
 
 
@@ -134,19 +161,19 @@ def _follow_up(state: State) -> bool:
 def _do_task(state: State) -> bool:
     """While a process is acting, it can't also be asked, so a task that might ask it waits."""
     clock = state.clock
+    if clock.interrupted:
+        return False
     index = clock.first_task - state.counts.stocks
     if index < 0:
         stock = state.stocks[state.ranking[clock.first_task]]
-        if clock.interrupted or (clock.obeying and stock.policy == Policy.CUSTOM):
+        if clock.executing and policies.is_custom(stock):
             return False
         followups.drop_first_task(state)
         stock.to_review = False
         policies.review(state, stock)
     else:
         line = state.lines[index]
-        if clock.interrupted or (
-            clock.obeying and (line.sequencing == Sequencing.CUSTOM or line.crew != NONE)
-        ):
+        if clock.executing and (line.sequencing == Sequencing.CUSTOM or line.crew != NONE):
             return False
         followups.drop_first_task(state)
         line.to_start = False
@@ -155,50 +182,66 @@ def _do_task(state: State) -> bool:
 
 
 @inlined
-def _crowded(state: State) -> bool:
-    clock, counts = state.clock, state.counts
-    rows = min(
+def _is_out_of_room(state: State) -> bool:
+    """Whether some table has fewer free rows than one step may claim."""
+    clock = state.clock
+    counts = state.counts
+    free_in_agenda = counts.agenda - clock.agenda - clock.later
+    fewest = min(
         spare(state.orders),
-        spare(state.tickets),
-        spare(state.promises),
+        spare(state.customer_orders),
+        spare(state.receipts),
         spare(state.goods),
         spare(state.lots),
+        spare(state.jobs),
+        spare(state.machines),
+        counts.blames - clock.blames,
+        counts.misses - clock.misses,
+        min(free_in_agenda, spare(state.later)) - clock.restartable,
     )
-    rows = min(rows, spare(state.jobs), spare(state.machines))
-    rows = min(rows, counts.blames - clock.blames, counts.misses - clock.misses)
-    rows = min(
-        rows,
-        min(counts.agenda - clock.agenda - clock.later, spare(state.later)) - clock.restartable,
-    )
-    return rows < clock.margin or (
-        clock.tracing and counts.entries - clock.entries - 2 * clock.restartable < clock.margin
-    )
+    if fewest < clock.margin:
+        return True
+    return clock.tracing and counts.entries - clock.entries - 2 * clock.restartable < clock.margin
+
+
+@inlined
+def _next_order_moment(state: State) -> int:
+    clock = state.clock
+    if clock.next_arrival < clock.arrivals:
+        return agenda.moment_of(arrivals.tick_at(state, clock.next_arrival), Phase.ORDER)
+    return clock.horizon << PHASE_BITS
+
+
+@inlined
+def _next_event_moment(state: State) -> int:
+    clock = state.clock
+    if clock.agenda == 0:
+        agenda.open_next_slot(state)
+    if clock.agenda > 0:
+        return state.agenda[0].moment
+    return clock.horizon << PHASE_BITS
 
 
 @inlined
 def _run(state: State) -> int:
+    """Takes one step after another, and returns the Status that stopped it."""
     clock = state.clock
     while clock.day_end <= clock.now:
         close_day(state)
-    for _ in range(STEPS_BETWEEN_BREATHERS):
-        if _crowded(state):
-            return Status.CROWDED.value
+    for _ in range(STEPS_PER_CALL):
+        if _is_out_of_room(state):
+            return Status.OUT_OF_ROOM.value
         if _follow_up(state):
             continue
-        if clock.tasks > 0 and clock.next_listed >= clock.opening_backlog:
-            clock.upcoming, clock.interrupted = clock.moment, True
+        if _has_task(clock):
+            # It couldn't be done, so it waits for a process.
+            clock.upcoming = clock.moment
+            clock.interrupted = True
             return Status.PAUSED.value
         if clock.next_arrival == clock.arrivals and clock.window_end < clock.horizon:
             return arrivals.draw_window(state)
-        next_event = next_order = clock.horizon << PHASE_BITS
-        if clock.next_arrival < clock.arrivals:
-            next_order = agenda.moment_of(
-                arrivals.tick_at(state, clock.next_arrival), Phase.ORDER.value
-            )
-        if clock.agenda == 0:
-            agenda.open_next_slot(state)
-        if clock.agenda > 0:
-            next_event = state.agenda[0].moment
+        next_order = _next_order_moment(state)
+        next_event = _next_event_moment(state)
         clock.upcoming = min(next_event, next_order)
         if clock.upcoming >= clock.until or clock.events >= clock.event_limit or clock.notices > 0:
             return Status.PAUSED.value
@@ -207,23 +250,23 @@ def _run(state: State) -> int:
         if next_event < next_order:
             _handle_event(state)
         else:
-            customers.take_orders(
-                state, min(next_event + 1, clock.until, clock.day_end << PHASE_BITS)
-            )
-    return Status.BREATHER.value
+            limit = min(next_event + 1, clock.until, clock.day_end << PHASE_BITS)
+            customers.take_orders(state, limit)
+    return Status.STEP_LIMIT.value
+
+
+def _digest_of_sources() -> int:
+    package = Path(__file__).parents[1]
+    sources = sorted(package.glob("kernel/**/*.py"))
+    sources.append(package / "clock.py")
+    sources.append(package / "distributions/quantiles.py")
+    content = b"".join(source.read_bytes() for source in sources)
+    return int(hashlib.sha256(content).hexdigest()[:15], 16)
 
 
 def _entry() -> Callable[[Any], int]:
-    # Numba's cache notices edits to this file alone, but its key includes whatever the function closes over.
-    package = Path(__file__).parents[1]
-    sources = [
-        *sorted(package.glob("kernel/**/*.py")),
-        package / "clock.py",
-        package / "distributions/quantiles.py",
-    ]
-    digest = int(
-        hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:15], 16
-    )
+    # Numba's cache notices edits to this file alone, but its key includes what is closed over.
+    digest = _digest_of_sources()
 
     def advance(handle: Any) -> int:
         return _run(attach(handle)) if digest >= 0 else 0

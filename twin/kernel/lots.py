@@ -1,11 +1,12 @@
-"""Keeps perishable units by their expiry, so that the oldest go first. Lots that travel are chained by `next`."""
+"""Keeps perishable units by expiry, so the oldest go first. Travelling lots chain by `next`."""
 
 from twin.clock import NEVER
 from twin.kernel.agenda import next_serial, schedule
 from twin.kernel.codes import Due, Phase
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim, dequeue, enqueue, release
-from twin.kernel.records import State, Stock
+from twin.kernel.quantities import scaled, splits_lot
+from twin.kernel.records import State, StockState
 from twin.kernel.storage import NONE
 
 
@@ -13,65 +14,65 @@ from twin.kernel.storage import NONE
 def _new_lot(state: State, units: float, expires: float) -> int:
     index = claim(state.lots)
     lot = state.lots[index]
-    lot.units, lot.key, lot.serial = units, expires, next_serial(state)
+    lot.units = units
+    lot.key = expires
+    lot.serial = next_serial(state)
     return index
 
 
 @inlined
-def fresh_lot(state: State, stock: Stock, units: float) -> int:
-    """NONE for a product that keeps."""
-    return (
-        NONE
-        if stock.shelf_life == NEVER
-        else _new_lot(state, units, float(state.clock.now + stock.shelf_life))
-    )
+def fresh_lot(state: State, stock: StockState, units: float) -> int:
+    """A lot with a full shelf life, or NONE for a product that keeps."""
+    if stock.shelf_life == NEVER:
+        return NONE
+    return _new_lot(state, units, float(state.clock.now + stock.shelf_life))
 
 
 @compiled
-def pick_lots(state: State, stock: Stock, units: float) -> int:
-    """Call this once the units have left `on_hand`, so that the last of the stock takes the last of the lots."""
-    chain, empty = NONE, stock.on_hand.amount == 0
-    while stock.first_lot != NONE and (units > stock.dust or empty):
+def pick_lots(state: State, stock: StockState, units: float) -> int:
+    """Takes the oldest lots for units that have just left `on_hand`, and returns their chain."""
+    chain = NONE
+    takes_all = stock.on_hand.amount == 0
+    while stock.first_lot != NONE and (units > stock.tolerance or takes_all):
         index = stock.first_lot
         lot = state.lots[index]
-        if lot.units > units + stock.dust and not empty:
+        if splits_lot(stock, lot, units) and not takes_all:
             lot.units -= units
             index = _new_lot(state, units, lot.key)
         else:
             stock.first_lot = dequeue(state.lots, index)
-        units -= state.lots[index].units
-        state.lots[index].next, chain = chain, index
+        picked = state.lots[index]
+        units -= picked.units
+        picked.next = chain
+        chain = index
     return chain
 
 
 @compiled
-def shelve_lots(state: State, stock: Stock, chain: int) -> None:
+def shelve_lots(state: State, stock: StockState, chain: int) -> None:
+    """Adds a chain of lots to the stock's, and schedules the first expiry."""
     while chain != NONE:
-        index, chain = chain, state.lots[chain].next
+        index = chain
+        chain = state.lots[index].next
         stock.first_lot = enqueue(state.lots, stock.first_lot, index)
     if stock.first_lot != NONE and state.lots[stock.first_lot].key < stock.next_expiry:
-        stock.next_expiry = int(state.lots[stock.first_lot].key)
-        tick = max(stock.next_expiry, state.clock.now)
-        schedule(
-            state,
-            tick,
-            Phase.EXPIRY.value,
-            stock.number,
-            Due.EXPIRY.value,
-            stock.number,
-            stock.next_expiry,
-        )
+        expiry = int(state.lots[stock.first_lot].key)
+        stock.next_expiry = expiry
+        tick = max(expiry, state.clock.now)
+        schedule(state, tick, Phase.EXPIRY, stock.number, Due.EXPIRY, stock.number, expiry)
 
 
 @compiled
 def discard_lots(state: State, chain: int) -> None:
+    """Frees a chain of lots that have been sold or consumed."""
     while chain != NONE:
-        index, chain = chain, state.lots[chain].next
+        index = chain
+        chain = state.lots[chain].next
         release(state.lots, index)
 
 
 @compiled
-def drop_expired(state: State, stock: Stock, until: int) -> float:
+def drop_expired(state: State, stock: StockState, until: int) -> float:
     """Returns the units in the lots that expire by `until`."""
     units = 0.0
     while stock.first_lot != NONE and state.lots[stock.first_lot].key <= until:
@@ -82,3 +83,15 @@ def drop_expired(state: State, stock: Stock, until: int) -> float:
     stock.next_expiry = NEVER
     shelve_lots(state, stock, NONE)
     return units
+
+
+@inlined
+def shrink_lots(state: State, stock: StockState, kept_share: float) -> None:
+    """Leaves each of the stock's lots with a share of its units."""
+    chain = pick_lots(state, stock, float(NEVER))
+    index = chain
+    while index != NONE:
+        lot = state.lots[index]
+        lot.units = scaled(lot.units, kept_share)
+        index = lot.next
+    shelve_lots(state, stock, chain)

@@ -4,31 +4,41 @@ import numpy as np
 
 from twin.clock import NEVER
 from twin.kernel.agenda import next_serial, schedule
-from twin.kernel.causes import UPSTREAM, holdup_in_production
-from twin.kernel.codes import Cause, Due, Happening, Phase
+from twin.kernel.causes import holdup_in_production
+from twin.kernel.codes import Cause, Due, Phase, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, following, remove
 from twin.kernel.followups import call_to_start
-from twin.kernel.levels import TOLERANCE, add_to_level, today
+from twin.kernel.levels import add_to_level, today
 from twin.kernel.lots import fresh_lot
-from twin.kernel.promises import drop_part, expect, fulfil
-from twin.kernel.records import Line, Machine, State
-from twin.kernel.stocks import reason
+from twin.kernel.quantities import TOLERANCE, scaled
+from twin.kernel.reasons import UPSTREAM, cause_of, reason
+from twin.kernel.receipts import drop_part, expect, fulfil
+from twin.kernel.records import LineState, Machine, Routing, State, StockState
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
 from twin.kernel.trace import log_machine
 from twin.kernel.transport import send_goods
 
+_HALF_A_TICK = 0.5
+
 
 @inlined
-def is_working(state: State, line: Line) -> bool:
-    """Work that ends as the shift does is handled before the calendar, but nothing more may begin then."""
+def is_working(state: State, line: LineState) -> bool:
+    """Whether work may begin. It may not as the shift ends, though the calendar has yet to flip."""
     calendar = state.calendars[line.calendar]
     return calendar.is_open and state.flips[calendar.next_flip] > state.clock.now and line.speed > 0
 
 
 @inlined
-def is_staffed(state: State, line: Line, more: float) -> bool:
+def can_add_work(state: State, line: LineState) -> bool:
+    """Whether the line's hours, speed and crew let one more machine work."""
+    return is_working(state, line) and is_staffed(state, line, 1)
+
+
+@inlined
+def is_staffed(state: State, line: LineState, more: float) -> bool:
+    """Whether the line's crew has the people for so many `more` machines."""
     if line.crew == NONE:
         return True
     crew = state.crews[line.crew]
@@ -36,26 +46,36 @@ def is_staffed(state: State, line: Line, more: float) -> bool:
 
 
 @inlined
-def draw_life(state: State, line: Line) -> int:
-    return (
-        NEVER
-        if line.time_between_failures == NONE
-        else whole_ticks(draw(state, line.time_between_failures))
-    )
+def draw_life(state: State, line: LineState) -> int:
+    """The ticks that a machine will work until it fails."""
+    if line.time_between_failures == NONE:
+        return NEVER
+    return whole_ticks(draw(state, line.time_between_failures))
+
+
+@inlined
+def _note_delay(state: State, machine: Machine, routing: Routing) -> None:
+    """Notes what has kept the job from running, if nothing has kept its order longer."""
+    receipt = state.receipts[machine.receipt]
+    work_done = machine.work - machine.left
+    delay = state.clock.now - receipt.placed - work_done
+    if delay > receipt.longest:
+        why = holdup_in_production(state, receipt, routing, delay)
+        if cause_of(why) != UPSTREAM:
+            receipt.reason = why
+            receipt.longest = delay
 
 
 @compiled
-def _count_working(state: State, line: Line, machine: Machine, change: int) -> None:
-    now, day = (
-        state.clock.now,
-        today(state, state.stocks[state.routings[machine.routing].stock].series),
-    )
+def _count_working(state: State, line: LineState, machine: Machine, change: int) -> None:
+    now = state.clock.now
+    day = today(state, state.stocks[state.routings[machine.routing].stock].series)
     line.paused -= change
     if machine.in_setup:
         line.in_setup += change
     else:
         line.running += change
-        state.promises[machine.promise].held -= change
+        state.receipts[machine.receipt].held -= change
     if line.machines < np.inf:
         add_to_level(day.busy, now, float(change))
     if machine.hourly_cost > 0:
@@ -67,55 +87,60 @@ def _count_working(state: State, line: Line, machine: Machine, change: int) -> N
 @compiled
 def proceed(state: State, index: int) -> None:
     """Sets a paused machine to work."""
-    machine, now = state.machines[index], state.clock.now
+    machine = state.machines[index]
     routing = state.routings[machine.routing]
-    line, promise = state.lines[routing.line], state.promises[machine.promise]
-    delay = now - promise.placed - (machine.work - machine.left)
-    if delay > promise.longest and not machine.in_setup:
-        why = holdup_in_production(state, promise, routing, delay)
-        if why & 255 != UPSTREAM:
-            promise.reason, promise.longest = why, delay
-    machine.pace, machine.since, machine.stamp = line.speed * routing.speed, now, next_serial(state)
+    line = state.lines[routing.line]
+    now = state.clock.now
+    if not machine.in_setup:
+        _note_delay(state, machine, routing)
+    machine.pace = line.speed * routing.speed
+    machine.since = now
+    machine.stamp = next_serial(state)
     machine.hourly_cost = line.hourly_cost
     _count_working(state, line, machine, 1)
     if machine.pace < 1:
-        promise.reason, promise.longest = (
-            reason(Cause.DISRUPTION.value, routing.stock, routing.line),
-            float(NEVER),
-        )
-    happening = Happening.SETTING_UP.value if machine.in_setup else Happening.RUNNING.value
-    log_machine(state, happening, routing.stock, machine, machine.units, 0.0)
-    end = now + min(whole_ticks(machine.left / machine.pace), machine.until_failure)
-    schedule(state, end, Phase.WORK.value, routing.stock, Due.MACHINE.value, index, machine.stamp)
+        receipt = state.receipts[machine.receipt]
+        receipt.reason = reason(Cause.DISRUPTION, routing.stock, routing.line)
+        receipt.longest = float(NEVER)
+    event = TraceEvent.SETTING_UP if machine.in_setup else TraceEvent.RUNNING
+    log_machine(state, event, routing.stock, machine, machine.units, 0.0)
+    until_done = whole_ticks(machine.left / machine.pace)
+    end = now + min(until_done, machine.until_failure)
+    schedule(state, end, Phase.WORK, routing.stock, Due.MACHINE, index, machine.stamp)
 
 
 @compiled
-def _halt(state: State, line: Line, machine: Machine) -> None:
+def _halt(state: State, line: LineState, machine: Machine) -> None:
+    """Pauses a machine that is at work."""
     elapsed = state.clock.now - machine.since
-    machine.left = (
-        0.0
-        if elapsed >= whole_ticks(machine.left / machine.pace)
-        else machine.left - elapsed * machine.pace
-    )
+    if elapsed >= whole_ticks(machine.left / machine.pace):
+        machine.left = 0.0
+    else:
+        machine.left -= elapsed * machine.pace
     machine.until_failure -= elapsed
-    machine.pace, machine.stamp = 0.0, 0
+    machine.pace = 0.0
+    machine.stamp = 0
     _count_working(state, line, machine, -1)
     stock = state.routings[machine.routing].stock
-    log_machine(
-        state, Happening.STOPPED.value, stock, machine, machine.units, elapsed * machine.hourly_cost
-    )
+    cost = elapsed * machine.hourly_cost
+    log_machine(state, TraceEvent.STOPPED, stock, machine, machine.units, cost)
 
 
 @inlined
 def can_resume(state: State, machine: Machine) -> bool:
+    """Whether the machine is paused, and only its line or crew could keep it so."""
     return machine.pace == 0 and not machine.in_repair and state.routings[machine.routing].speed > 0
 
 
 @compiled
 def retune(state: State, number: int) -> None:
-    """Brings a line's machines in step with its calendar, speed, cost and crew. A crew's lines resume by dispatch."""
+    """Brings a line's machines in step with its calendar, speed, cost and crew.
+
+    Lines with a crew resume by dispatch, since they may compete for it.
+    """
     line = state.lines[number]
-    working, index = is_working(state, line), line.first_active
+    working = is_working(state, line)
+    index = line.first_active
     while index != NONE:
         machine = state.machines[index]
         pace = line.speed * state.routings[machine.routing].speed if working else 0.0
@@ -137,12 +162,14 @@ def wake_machine(state: State, index: int) -> None:
     """The machine has come to the end of a repair, a setup or a job, or has failed."""
     machine = state.machines[index]
     routing = state.routings[machine.routing]
-    line, keeps_crew = state.lines[routing.line], not machine.in_repair
+    line = state.lines[routing.line]
+    keeps_crew = not machine.in_repair
     if machine.in_repair:
-        machine.in_repair, machine.until_failure = False, draw_life(state, line)
+        machine.in_repair = False
+        machine.until_failure = draw_life(state, line)
         line.in_repair -= 1
         line.paused += 1
-        log_machine(state, Happening.REPAIRED.value, routing.stock, machine, machine.units, 0.0)
+        log_machine(state, TraceEvent.REPAIRED, routing.stock, machine, machine.units, 0.0)
     else:
         _halt(state, line, machine)
     go_on(state, index, keeps_crew)
@@ -154,93 +181,150 @@ def go_on(state: State, index: int, has_crew: bool) -> None:
     machine = state.machines[index]
     routing = state.routings[machine.routing]
     line = state.lines[routing.line]
-    if machine.in_setup and machine.left < 0.5:
-        machine.in_setup, machine.left = False, machine.work
-    if machine.promise != NONE and machine.left < 0.5:
+    if machine.in_setup and machine.left < _HALF_A_TICK:
+        machine.in_setup = False
+        machine.left = machine.work
+    if machine.receipt != NONE and machine.left < _HALF_A_TICK:
         _finish(state, machine)
     if machine.until_failure <= 0:
-        machine.in_repair, machine.stamp = True, next_serial(state)
-        line.paused -= 1
-        line.in_repair += 1
-        line.failures += 1
-        log_machine(state, Happening.FAILED.value, routing.stock, machine, machine.units, 0.0)
-        end = state.clock.now + whole_ticks(draw(state, line.repair_time) * line.slowdown)
-        schedule(
-            state, end, Phase.WORK.value, routing.stock, Due.MACHINE.value, index, machine.stamp
-        )
-    elif machine.promise == NONE:
-        line.first_active = remove(state.machines, line.first_active, index)
-        line.first_idle = append(state.machines, line.first_idle, index)
-        line.paused -= 1
-        line.idle_machines += 1
-        state.clock.restartable -= 1
+        _fail(state, line, index)
+    elif machine.receipt == NONE:
+        _make_idle(state, line, index)
     elif (has_crew or line.crew == NONE) and is_working(state, line) and routing.speed > 0:
         proceed(state, index)
     call_to_start(state, routing.line)
 
 
+@inlined
+def _fail(state: State, line: LineState, index: int) -> None:
+    machine = state.machines[index]
+    stock = state.routings[machine.routing].stock
+    machine.in_repair = True
+    machine.stamp = next_serial(state)
+    line.paused -= 1
+    line.in_repair += 1
+    line.failures += 1
+    log_machine(state, TraceEvent.FAILED, stock, machine, machine.units, 0.0)
+    repair_time = draw(state, line.repair_time) * line.slowdown
+    end = state.clock.now + whole_ticks(repair_time)
+    schedule(state, end, Phase.WORK, stock, Due.MACHINE, index, machine.stamp)
+
+
+@inlined
+def _make_idle(state: State, line: LineState, index: int) -> None:
+    line.first_active = remove(state.machines, line.first_active, index)
+    line.first_idle = append(state.machines, line.first_idle, index)
+    line.paused -= 1
+    line.idle_machines += 1
+    state.clock.restartable -= 1
+
+
 @compiled
 def _finish(state: State, machine: Machine) -> None:
-    routing, promise = state.routings[machine.routing], state.promises[machine.promise]
+    """Draws the job's yield, and puts its good units into stock."""
+    routing = state.routings[machine.routing]
+    receipt = state.receipts[machine.receipt]
     stock = state.stocks[routing.stock]
+    now = state.clock.now
     good_share = min(draw(state, routing.good_share), 1.0)
-    good = machine.units * good_share
-    if promise.longest == 0 and state.clock.now > promise.expected + 1:
-        why = holdup_in_production(state, promise, routing, state.clock.now - promise.expected)
-        promise.reason = promise.reason if why & 255 == UPSTREAM else why
-    expect(state, promise, machine.units * (good_share - routing.mean_yield))
-    promise.held -= 1
+    good = scaled(machine.units, good_share)
+    if receipt.longest == 0 and now > receipt.expected + 1:
+        why = holdup_in_production(state, receipt, routing, now - receipt.expected)
+        if cause_of(why) != UPSTREAM:
+            receipt.reason = why
+    expect(state, receipt, machine.units * (good_share - routing.mean_yield))
+    receipt.held -= 1
     routing.produced += good
     routing.in_process -= machine.units
     today(state, stock.series).produced_units += good
-    log_machine(state, Happening.JOB_FINISHED.value, routing.stock, machine, good, 0.0)
+    log_machine(state, TraceEvent.JOB_FINISHED, routing.stock, machine, good, 0.0)
     if good == 0:
-        drop_part(state, machine.promise)
+        drop_part(state, machine.receipt)
     else:
         if routing.hold > 0:
-            stock.in_hold += good
-            stock.reserved += good
-            goods = send_goods(
-                state, routing.stock, NONE, good, NONE, state.clock.now + routing.hold
-            )
-            goods.in_hold, goods.shipment = True, machine.job
-        fulfil(state, machine.promise, good, fresh_lot(state, stock, good), NONE, machine.job)
-    machine.promise, machine.units, machine.job = NONE, 0.0, 0
+            _put_in_hold(state, stock, good, now + routing.hold, machine.job)
+        lot = fresh_lot(state, stock, good)
+        fulfil(state, machine.receipt, good, lot, NONE, machine.job)
+    machine.receipt = NONE
+    machine.units = 0.0
+    machine.job = 0
+
+
+@inlined
+def _put_in_hold(state: State, stock: StockState, units: float, until: int, job: int) -> None:
+    stock.in_hold += units
+    stock.reserved += units
+    goods = send_goods(state, stock.number, NONE, units, NONE, until)
+    goods.in_hold = True
+    goods.shipment = job
 
 
 @compiled
-def tally_time(state: State, line: Line) -> None:
-    """Adds the time since the last tally to the line's accounts, and notes what its machines do from now on."""
-    rates, times, elapsed = line.rates, line.times, state.clock.now - line.since
+def tally_time(state: State, line: LineState) -> None:
+    """Adds the time since the last tally to the line's accounts, and notes what it does now."""
+    elapsed = state.clock.now - line.since
     if elapsed > 0:
-        times.running += rates.running * elapsed
-        times.setup += rates.setup * elapsed
-        times.repair += rates.repair * elapsed
-        times.halted += rates.halted * elapsed
-        times.slowed += rates.slowed * elapsed
-        times.starved += rates.starved * elapsed
-        times.unstaffed += rates.unstaffed * elapsed
-        line.cost += (rates.running + rates.setup) * elapsed * line.hourly_cost
+        _add_time(line, elapsed)
         line.since = state.clock.now
-    rates.running, rates.setup = line.running, line.in_setup
+    rates = line.rates
+    rates.running = line.running
+    rates.setup = line.in_setup
     rates.slowed = (line.running + line.in_setup) * max(1 - line.speed, 0.0)
     rates.repair = rates.halted = rates.starved = rates.unstaffed = 0.0
     if state.calendars[line.calendar].is_open:
-        free, lacks = line.idle_machines, line.lacks
-        rates.repair = line.in_repair
-        if line.speed == 0:
-            rates.halted = line.paused + (free if free < np.inf else 0.0)
-        elif is_staffed(state, line, 1):
-            rates.halted, rates.starved = line.paused, min(free, lacks)
-        else:
-            rates.unstaffed = line.paused + (min(free, 1.0) if line.first_routing != NONE else 0.0)
-        hindered = line.in_setup + line.in_repair + line.paused + lacks > 0 or line.speed < 1
-        if free >= 1 and line.first_routing == NONE and not hindered:
-            before = line.before
-            before.setup, before.repair, before.halted = times.setup, times.repair, times.halted
-            before.slowed, before.starved, before.unstaffed = (
-                times.slowed,
-                times.starved,
-                times.unstaffed,
-            )
-            line.lost_work = 0.0
+        _count_stopped_machines(state, line)
+        if _has_time_to_spare(line):
+            _forget_losses(line)
+
+
+@inlined
+def _add_time(line: LineState, elapsed: int) -> None:
+    rates = line.rates
+    times = line.times
+    times.running += rates.running * elapsed
+    times.setup += rates.setup * elapsed
+    times.repair += rates.repair * elapsed
+    times.halted += rates.halted * elapsed
+    times.slowed += rates.slowed * elapsed
+    times.starved += rates.starved * elapsed
+    times.unstaffed += rates.unstaffed * elapsed
+    line.cost += (rates.running + rates.setup) * elapsed * line.hourly_cost
+
+
+@inlined
+def _count_stopped_machines(state: State, line: LineState) -> None:
+    """Counts the machines of an open line that would be working, by what stops them."""
+    rates = line.rates
+    free = line.idle_machines
+    rates.repair = line.in_repair
+    if line.speed == 0:
+        idle = free if free < np.inf else 0.0
+        rates.halted = line.paused + idle
+    elif is_staffed(state, line, 1):
+        rates.halted = line.paused
+        rates.starved = min(free, line.shortages)
+    else:
+        ready_to_start = min(free, 1.0) if line.first_routing != NONE else 0.0
+        rates.unstaffed = line.paused + ready_to_start
+
+
+@inlined
+def _has_time_to_spare(line: LineState) -> bool:
+    hindrances = line.in_setup + line.in_repair + line.paused + line.shortages
+    if hindrances > 0 or line.speed < 1:
+        return False
+    return line.idle_machines >= 1 and line.first_routing == NONE
+
+
+@inlined
+def _forget_losses(line: LineState) -> None:
+    """The line has caught up, so the time that it lost until now delays no later job."""
+    times = line.times
+    before = line.before
+    before.setup = times.setup
+    before.repair = times.repair
+    before.halted = times.halted
+    before.slowed = times.slowed
+    before.starved = times.starved
+    before.unstaffed = times.unstaffed
+    line.lost_work = 0.0

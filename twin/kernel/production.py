@@ -1,34 +1,35 @@
 """Turns production orders into jobs, and starts them on machines.
 
-A product may have routings with different batch limits and yields, so a job is sized when a line takes it. Until then
-it is planned by the routing that it is tied to, or else by the product's first: the one with the least `min_batch`.
+A product may have routings with different batch limits and yields, so a job is sized when a line
+takes it. Until then it is planned by the routing that it is tied to, or else by the product's
+first: the one with the least `min_batch`.
 """
 
 from twin.clock import NEVER
 from twin.kernel.agenda import next_id, next_serial
-from twin.kernel.codes import Alert, Happening, Sequencing, Stage
+from twin.kernel.codes import Alert, Sequencing, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, claim, following, release, remove
 from twin.kernel.followups import call_to_start, notify
-from twin.kernel.levels import TOLERANCE, area_until, round_down, today
+from twin.kernel.levels import area_until, today
 from twin.kernel.lots import discard_lots
-from twin.kernel.machines import (
-    can_resume,
-    draw_life,
-    go_on,
-    is_staffed,
-    is_working,
-    proceed,
-    tally_time,
+from twin.kernel.machines import can_add_work, can_resume, draw_life, go_on, proceed, tally_time
+from twin.kernel.quantities import TOLERANCE, planned_units
+from twin.kernel.receipts import expect, schedule_receipt
+from twin.kernel.records import (
+    LineState,
+    Machine,
+    Routing,
+    ScheduledReceipt,
+    State,
+    StockState,
+    WaitingJob,
 )
-from twin.kernel.promises import expect, promise_supply
-from twin.kernel.records import Line, Machine, Promise, Routing, State, Stock
 from twin.kernel.sequencing import (
     best_machine,
-    next_routing,
+    find_ready_routing,
     offer_job,
     setup_between,
-    survey,
     take_first,
 )
 from twin.kernel.stocks import owe, take_lots
@@ -38,49 +39,33 @@ from twin.kernel.trace import log_machine, log_order
 
 
 @compiled
-def _planned_units(routing: Routing, wanted: float) -> float:
-    """Full batches, and a remainder raised to the least batch."""
-    units = wanted / routing.mean_yield
-    full = round_down(units, routing.max_batch) if units > routing.max_batch else 0.0
-    return full + max(units - full, routing.min_batch) if units - full > TOLERANCE * units else full
-
-
-@compiled
 def make(
     state: State,
-    stock: Stock,
+    stock: StockState,
     wanted: float,
-    order: int,
+    order_id: int,
     due: int,
     tied_to: int,
     owed_already: float,
 ) -> None:
+    """Queues a job for `wanted` good units, on the routing `tied_to` or, if NONE, on any.
+
+    The plan has counted the components of `owed_already` units as owed, ahead of the job.
+    """
     index = claim(state.jobs)
     job = state.jobs[index]
     job.routing = stock.first_routing if tied_to == NONE else tied_to
     routing = state.routings[job.routing]
-    job.wanted, job.planned, job.dust = wanted, _planned_units(routing, wanted), TOLERANCE * wanted
-    first_batch = (
-        routing.mean_batch_time + min(job.planned, routing.max_batch) * routing.mean_unit_time
-    )
-    job.promise = promise_supply(
-        state, stock, job.planned * routing.mean_yield, order, due, job.routing, first_batch
-    )
+    job.wanted = wanted
+    job.planned = planned_units(routing, wanted)
+    job.tolerance = TOLERANCE * wanted
+    job.receipt = _schedule_output(state, stock, job, order_id, due)
     job.serial = next_serial(state)
-    promise = state.promises[job.promise]
-    promise.stage, promise.held = Stage.IN_PRODUCTION.value, 1
-    promise.starved_before = area_until(routing.starved, state.clock.now)
+    parent = stock.last_order
     log_order(
-        state,
-        Happening.PRODUCTION_ORDER.value,
-        stock.number,
-        NONE,
-        job.planned,
-        order,
-        due,
-        stock.last_order,
+        state, TraceEvent.PRODUCTION_ORDER, stock.number, NONE, job.planned, order_id, due, parent
     )
-    _owe_components(state, stock, job.planned - owed_already, promise)
+    _owe_components(state, stock, job.planned - owed_already, state.receipts[job.receipt])
     if tied_to == NONE:
         stock.first_job = append(state.jobs, stock.first_job, index)
     else:
@@ -89,57 +74,88 @@ def make(
         _offer_to_lines(state, stock)
 
 
+@inlined
+def _schedule_output(
+    state: State, stock: StockState, job: WaitingJob, order_id: int, due: int
+) -> int:
+    """The job's scheduled receipt, which is expected once its first batch could have run."""
+    routing = state.routings[job.routing]
+    first_batch = min(job.planned, routing.max_batch)
+    run_time = routing.mean_batch_time + first_batch * routing.mean_unit_time
+    good = job.planned * routing.mean_yield
+    index = schedule_receipt(state, stock, good, order_id, due, job.routing, run_time)
+    receipt = state.receipts[index]
+    receipt.stage = Stage.IN_PRODUCTION
+    receipt.held = 1
+    receipt.starved_before = area_until(routing.starved, state.clock.now)
+    return index
+
+
 @compiled
-def _owe_components(state: State, stock: Stock, units: float, promise: Promise) -> None:
+def _owe_components(
+    state: State, stock: StockState, units: float, receipt: ScheduledReceipt
+) -> None:
     for index in range(stock.first_need, stock.end_need):
         need = state.needs[index]
-        owe(state, state.stocks[need.component], units * need.quantity, promise.id, promise.due)
+        owe(state, state.stocks[need.component], units * need.quantity, receipt.id, receipt.due)
 
 
 @inlined
-def _offer_to_lines(state: State, stock: Stock) -> None:
+def _offer_to_lines(state: State, stock: StockState) -> None:
     for routing in range(stock.first_routing, stock.end_routing):
         offer_job(state, routing)
 
 
 @compiled
 def dispatch(state: State, leader: int) -> None:
-    """Resumes or starts one job on the lines that share a crew, the oldest first, and comes back for the next."""
-    best, machine, oldest = NONE, NONE, NEVER
+    """Resumes or starts the oldest job on the lines that share a crew, and comes back for more."""
+    best_line = NONE
+    paused_machine = NONE
+    best_turn = NEVER
     number = leader
     while number != NONE:
         line = state.lines[number]
-        if is_working(state, line) and is_staffed(state, line, 1):
-            paused = _first_paused(state, line) if line.paused > 0 and line.crew != NONE else NONE
-            if paused != NONE:
-                if state.machines[paused].serial - NEVER < oldest:
-                    best, machine, oldest = number, paused, state.machines[paused].serial - NEVER
-            elif line.idle_machines >= 1 and not line.asked:
-                surveyed = (
-                    line.sequencing == Sequencing.LEAST_CHANGEOVER
-                    or line.sequencing == Sequencing.CUSTOM
-                )
-                routing = survey(state, line, NONE) if surveyed else next_routing(state, line)
-                if routing != NONE and state.routings[routing].serial < oldest:
-                    best, machine, oldest = number, NONE, state.routings[routing].serial
+        turn, machine = _next_work(state, line)
+        if turn < best_turn:
+            best_line = number
+            paused_machine = machine
+            best_turn = turn
         tally_time(state, line)
         number = line.next_in_crew
-    if best == NONE:
+    if best_line == NONE:
         return
-    line = state.lines[best]
-    if machine != NONE:
-        proceed(state, machine)
-        call_to_start(state, best)
+    line = state.lines[best_line]
+    if paused_machine != NONE:
+        proceed(state, paused_machine)
+        call_to_start(state, best_line)
     elif line.sequencing == Sequencing.CUSTOM:
-        call_to_start(state, best)
-        line.asked = state.clock.interrupted = True
-        notify(state, Alert.DISPATCH.value, best)
+        call_to_start(state, best_line)
+        line.asked = True
+        state.clock.interrupted = True
+        notify(state, Alert.DISPATCH, best_line)
     else:
         start(state, take_first(state, line))
 
 
+@inlined
+def _next_work(state: State, line: LineState) -> tuple[int, int]:
+    """The turn of what the line could do next, or NEVER; and the machine to resume, or NONE."""
+    if not can_add_work(state, line):
+        return NEVER, NONE
+    if line.paused > 0 and line.crew != NONE:
+        paused = _first_paused(state, line)
+        if paused != NONE:
+            # Any job that has begun goes before all that haven't.
+            return state.machines[paused].serial - NEVER, paused
+    if line.idle_machines >= 1 and not line.asked:
+        routing = find_ready_routing(state, line)
+        if routing != NONE:
+            return state.routings[routing].serial, NONE
+    return NEVER, NONE
+
+
 @compiled
-def _first_paused(state: State, line: Line) -> int:
+def _first_paused(state: State, line: LineState) -> int:
     index = line.first_active
     while index != NONE and not can_resume(state, state.machines[index]):
         index = following(state.machines, line.first_active, index)
@@ -148,45 +164,50 @@ def _first_paused(state: State, line: Line) -> int:
 
 @compiled
 def _split_off_batch(state: State, routing: Routing) -> None:
-    """Takes the routing's next batch off its job, and corrects the positions for what that changes."""
-    stock, index, units = state.stocks[routing.stock], routing.next_job, routing.next_units
-    job = state.jobs[index]
-    planning, promise, planned = (
-        state.routings[job.routing],
-        state.promises[job.promise],
-        job.planned,
-    )
-    job.wanted -= units * routing.mean_yield
-    if job.wanted > job.dust:
-        job.planned = _planned_units(planning, job.wanted)
-        promise.parts += 1
-        promise.held += 1
+    """Takes the routing's next batch off its job, and corrects the positions for any difference."""
+    stock = state.stocks[routing.stock]
+    units = routing.next_units
+    job = state.jobs[routing.next_job]
+    planning = state.routings[job.routing]
+    receipt = state.receipts[job.receipt]
+    planned = job.planned
+    good = units * routing.mean_yield
+    job.wanted -= good
+    if job.wanted > job.tolerance:
+        job.planned = planned_units(planning, job.wanted)
+        receipt.parts += 1
+        receipt.held += 1
     else:
         job.planned = 0.0
-        if index == stock.first_job:
-            stock.first_job = remove(state.jobs, index, index)
-        else:
-            routing.first_job = remove(state.jobs, index, index)
-        release(state.jobs, index)
+        _drop_job(state, stock, routing)
     covered = planned - job.planned
-    if abs(units - covered) > 2 * TOLERANCE * planned or routing.mean_yield != planning.mean_yield:
-        _owe_components(state, stock, units - covered, promise)
-        expect(state, promise, units * routing.mean_yield - covered * planning.mean_yield)
+    differs_in_size = abs(units - covered) > 2 * TOLERANCE * planned
+    if differs_in_size or routing.mean_yield != planning.mean_yield:
+        _owe_components(state, stock, units - covered, receipt)
+        expect(state, receipt, good - covered * planning.mean_yield)
     _offer_to_lines(state, stock)
 
 
+@inlined
+def _drop_job(state: State, stock: StockState, routing: Routing) -> None:
+    index = routing.next_job
+    if index == stock.first_job:
+        stock.first_job = remove(state.jobs, index, index)
+    else:
+        routing.first_job = remove(state.jobs, index, index)
+    release(state.jobs, index)
+
+
 @compiled
-def _take_machine(state: State, line: Line, routing: int) -> int:
+def _take_machine(state: State, line: LineState, routing: int) -> int:
     index = best_machine(state, line, routing)[0]
     if index == NONE:
         index = claim(state.machines)
         line.used_machines += 1
         machine = state.machines[index]
-        machine.routing, machine.number, machine.until_failure = (
-            NONE,
-            line.used_machines,
-            draw_life(state, line),
-        )
+        machine.routing = NONE
+        machine.number = line.used_machines
+        machine.until_failure = draw_life(state, line)
     else:
         line.first_idle = remove(state.machines, line.first_idle, index)
     line.first_active = append(state.machines, line.first_active, index)
@@ -200,43 +221,59 @@ def _take_machine(state: State, line: Line, routing: int) -> int:
 def start(state: State, number: int) -> None:
     """Starts the batch that `next_routing` found ready."""
     routing = state.routings[number]
-    stock, line, units = state.stocks[routing.stock], state.lines[routing.line], routing.next_units
+    line = state.lines[routing.line]
+    job = state.jobs[routing.next_job]
     index = _take_machine(state, line, number)
-    machine, job = state.machines[index], state.jobs[routing.next_job]
+    machine = state.machines[index]
     setup = setup_between(state, line, machine.routing, number)
-    machine.routing, machine.units, machine.job = number, units, next_id(state)
-    machine.promise, machine.serial = job.promise, job.serial
+    machine.routing = number
+    machine.units = routing.next_units
+    machine.job = next_id(state)
+    machine.receipt = job.receipt
+    machine.serial = job.serial
     _split_off_batch(state, routing)
+    _draw_work(state, machine, routing, setup)
+    _book_job(state, machine, routing, setup)
+    _consume(state, state.stocks[routing.stock], machine)
+    go_on(state, index, True)
 
-    machine.work = draw(state, routing.batch_time) + units * draw(state, routing.unit_time)
-    machine.in_setup, machine.left, cost = True, 0.0, units * routing.unit_cost
+
+@inlined
+def _draw_work(state: State, machine: Machine, routing: Routing, setup: int) -> None:
+    """Every job begins with a setup, which takes no time if none is needed."""
+    batch_time = draw(state, routing.batch_time)
+    unit_time = draw(state, routing.unit_time)
+    machine.work = batch_time + machine.units * unit_time
+    machine.in_setup = True
+    machine.left = 0.0 if setup == NONE else draw(state, state.setups[setup].time)
+    receipt = state.receipts[machine.receipt]
+    receipt.expected = max(receipt.expected, receipt.placed + machine.work)
+
+
+@inlined
+def _book_job(state: State, machine: Machine, routing: Routing, setup: int) -> None:
+    units = machine.units
+    cost = units * routing.unit_cost
     if setup != NONE:
-        machine.left = draw(state, state.setups[setup].time)
         cost += state.setups[setup].cost
         routing.setups += 1
     cost *= routing.cost_factor
-    promise = state.promises[machine.promise]
-    promise.expected = max(promise.expected, promise.placed + machine.work)
     routing.jobs += 1
     routing.cost += cost
     routing.started += units
     routing.worked += machine.work
     routing.in_process += units
-    today(state, stock.series).production_cost += cost
-    log_machine(state, Happening.JOB_STARTED.value, routing.stock, machine, units, cost)
-    _consume(state, stock, machine)
-    go_on(state, index, True)
+    today(state, state.stocks[routing.stock].series).production_cost += cost
+    log_machine(state, TraceEvent.JOB_STARTED, routing.stock, machine, units, cost)
 
 
 @inlined
-def _consume(state: State, stock: Stock, machine: Machine) -> None:
+def _consume(state: State, stock: StockState, machine: Machine) -> None:
     for place in range(stock.first_need, stock.end_need):
-        component, used = (
-            state.stocks[state.needs[place].component],
-            machine.units * state.needs[place].quantity,
-        )
+        component = state.stocks[state.needs[place].component]
+        used = machine.units * state.needs[place].quantity
         lots = take_lots(state, component, used)
         if lots != NONE:
             discard_lots(state, lots)
         component.consumed += used
-        log_machine(state, Happening.CONSUMED.value, component.number, machine, used, 0.0)
+        log_machine(state, TraceEvent.CONSUMED, component.number, machine, used, 0.0)

@@ -1,6 +1,6 @@
 """Decides which job a line starts next, and on which machine.
 
-A routing with a job waiting is either in its line's queue, or among the lacks until the component comes.
+A routing with a job waiting is either in its line's queue, or among the component shortages.
 """
 
 import numpy as np
@@ -9,33 +9,38 @@ from twin.kernel.codes import Sequencing
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue, following
 from twin.kernel.followups import call_to_recheck, call_to_start
-from twin.kernel.lacks import clear_lack, first_covered, note_lack
-from twin.kernel.records import Job, Line, Routing, State
-from twin.kernel.stocks import covers
+from twin.kernel.quantities import covers, next_batch
+from twin.kernel.records import LineState, Routing, State
+from twin.kernel.shortages import clear_shortage, first_covered, note_shortage
 from twin.kernel.storage import NONE
-
-
-@inlined
-def next_batch(routing: Routing, job: Job) -> float:
-    return max(min(job.wanted / routing.mean_yield, routing.max_batch), routing.min_batch)
 
 
 @inlined
 def first_job(state: State, routing: Routing) -> int:
     """The older of the product's first job, and the first that is tied to this line."""
-    free, tied = state.stocks[routing.stock].first_job, routing.first_job
-    return (
-        tied
-        if free == NONE or (tied != NONE and state.jobs[tied].serial < state.jobs[free].serial)
-        else free
-    )
+    free = state.stocks[routing.stock].first_job
+    tied = routing.first_job
+    if free == NONE:
+        return tied
+    if tied != NONE and state.jobs[tied].serial < state.jobs[free].serial:
+        return tied
+    return free
+
+
+@inlined
+def find_ready_routing(state: State, line: LineState) -> int:
+    """Brings the routing that the line's rule picks to the front of its queue; else NONE."""
+    if line.sequencing == Sequencing.LEAST_CHANGEOVER or line.sequencing == Sequencing.CUSTOM:
+        return survey(state, line, NONE)
+    return next_routing(state, line)
 
 
 @compiled
 def offer_job(state: State, index: int) -> None:
+    """Tells a routing that its first job may have changed."""
     routing = state.routings[index]
-    if routing.lacking != NONE:
-        clear_lack(state, routing)
+    if routing.short_of != NONE:
+        clear_shortage(state, routing)
     if not routing.queued:
         _queue_first_job(state, index)
     call_to_start(state, routing.line)
@@ -44,19 +49,23 @@ def offer_job(state: State, index: int) -> None:
 @compiled
 def _queue_first_job(state: State, index: int) -> None:
     routing = state.routings[index]
-    line, job = state.lines[routing.line], first_job(state, routing)
+    line = state.lines[routing.line]
+    job = first_job(state, routing)
     if job != NONE and routing.speed > 0:
         by_due_date = line.sequencing == Sequencing.DUE_DATE
-        routing.key = float(state.promises[state.jobs[job].promise].due) if by_due_date else 0.0
-        routing.queued, routing.serial = True, state.jobs[job].serial
+        routing.key = float(state.receipts[state.jobs[job].receipt].due) if by_due_date else 0.0
+        routing.queued = True
+        routing.serial = state.jobs[job].serial
         line.first_routing = enqueue(state.routings, line.first_routing, index)
 
 
 @compiled
-def take_first(state: State, line: Line) -> int:
+def take_first(state: State, line: LineState) -> int:
+    """Takes the first routing out of the line's queue, and returns it."""
     index = line.first_routing
     routing = state.routings[index]
-    line.first_routing, routing.queued = dequeue(state.routings, index), False
+    line.first_routing = dequeue(state.routings, index)
+    routing.queued = False
     if routing.supplied != NONE:
         call_to_recheck(state, routing.supplied)
         routing.supplied = NONE
@@ -64,8 +73,8 @@ def take_first(state: State, line: Line) -> int:
 
 
 @compiled
-def next_routing(state: State, line: Line) -> int:
-    """Brings to the front of the line's queue the first routing whose job can start; NONE if there is none."""
+def next_routing(state: State, line: LineState) -> int:
+    """Brings the first routing whose job can start to the front of the queue; else NONE."""
     while True:
         while line.first_to_recheck != NONE:
             _requeue_first_supplied(state, line)
@@ -75,23 +84,25 @@ def next_routing(state: State, line: Line) -> int:
         routing = state.routings[index]
         job = first_job(state, routing)
         if job == NONE or state.jobs[job].serial != routing.serial or routing.speed == 0:
-            # Another line has taken the job whose turn this was, or a disruption has stopped the product.
+            # Another line has taken the job, or a disruption has stopped the product.
             _queue_first_job(state, take_first(state, line))
             continue
-        routing.next_job, routing.next_units = job, next_batch(routing, state.jobs[job])
+        routing.next_job = job
+        routing.next_units = next_batch(routing, state.jobs[job])
         if _has_components(state, index):
             return index
         take_first(state, line)
 
 
 @compiled
-def survey(state: State, line: Line, chosen: int) -> int:
-    """Leaves in the queue only the jobs that can start, led by `chosen`, or else by the least changeover."""
+def survey(state: State, line: LineState, chosen: int) -> int:
+    """Leaves in the queue only the jobs that can start, led by `chosen` or least changeover."""
     ready = NONE
     while next_routing(state, line) != NONE:
         index = take_first(state, line)
         routing = state.routings[index]
-        routing.queued, routing.key = True, -1.0 if index == chosen else 0.0
+        routing.queued = True
+        routing.key = -1.0 if index == chosen else 0.0
         if line.sequencing == Sequencing.LEAST_CHANGEOVER:
             routing.key = best_machine(state, line, index)[1]
         ready = enqueue(state.routings, ready, index)
@@ -100,18 +111,19 @@ def survey(state: State, line: Line, chosen: int) -> int:
 
 
 @compiled
-def _requeue_first_supplied(state: State, line: Line) -> None:
+def _requeue_first_supplied(state: State, line: LineState) -> None:
     """Only the first job for each component, since it may well use up what the others wait for."""
     number = line.first_to_recheck
     user = state.users[number]
-    line.first_to_recheck, user.to_recheck = user.next_to_recheck, False
+    line.first_to_recheck = user.next_to_recheck
+    user.to_recheck = False
     index = first_covered(state, user)
     if index != NONE:
         routing = state.routings[index]
         serial = routing.serial
-        clear_lack(state, routing)
+        clear_shortage(state, routing)
         _queue_first_job(state, index)
-        # The next has its turn once this one leaves the queue; or now, if its job has gone meanwhile.
+        # The next has its turn once this one leaves the queue; or now, if its job has gone.
         if routing.queued and routing.serial == serial:
             routing.supplied = number
         else:
@@ -120,54 +132,59 @@ def _requeue_first_supplied(state: State, line: Line) -> None:
 
 @compiled
 def _has_components(state: State, index: int) -> bool:
-    """Starts from the component that was lacking last time, so that a wide BOM isn't searched at every receipt."""
+    """Starts from the component that was last short, to spare searching a wide BOM."""
     routing = state.routings[index]
     stock = state.stocks[routing.stock]
     count = stock.end_need - stock.first_need
     for _ in range(count):
         need = state.needs[stock.first_need + routing.checked]
-        if not covers(state.stocks[need.component], routing.next_units * need.quantity):
-            note_lack(state, index, routing.next_units * need.quantity)
+        units = routing.next_units * need.quantity
+        if not covers(state.stocks[need.component], units):
+            note_shortage(state, index, units)
             return False
         routing.checked = routing.checked + 1 if routing.checked + 1 < count else 0
     return True
 
 
 @inlined
-def setup_between(state: State, line: Line, last: int, index: int) -> int:
+def setup_between(state: State, line: LineState, last: int, index: int) -> int:
     """The setup that a machine which last ran the routing `last` needs; NONE if it needs none."""
     if last == index:
         return NONE
     routing = state.routings[index]
     if last == NONE or line.changeovers == NONE:
         return routing.setup
-    return state.changeovers[
-        line.changeovers + int(state.routings[last].slot) * line.routings + routing.slot
-    ]
+    row = line.changeovers + int(state.routings[last].slot) * line.routings
+    return state.changeovers[row + routing.slot]
 
 
 @inlined
-def _setup_time(state: State, line: Line, last: int, index: int) -> float:
+def _setup_time(state: State, line: LineState, last: int, index: int) -> float:
     """A tick more than the mean, so that even a setup that takes no time is worse than none."""
     setup = setup_between(state, line, last, index)
     return 0.0 if setup == NONE else state.setups[setup].mean_time + 1
 
 
 @compiled
-def best_machine(state: State, line: Line, index: int) -> tuple[int, float]:
-    """The free machine with the least setup, and that time. On a tie, a new one (NONE), then the longest idle."""
+def best_machine(state: State, line: LineState, index: int) -> tuple[int, float]:
+    """The free machine with the least setup, and that time.
+
+    On a tie, one that has never run (NONE) goes first, and then the longest idle.
+    """
     if not line.has_setups:
         return line.first_idle, 0.0
-    best, least = (
-        NONE,
-        _setup_time(state, line, NONE, index) if line.used_machines < line.machines else np.inf,
-    )
+    best = NONE
+    least = np.inf
+    if line.used_machines < line.machines:
+        least = _setup_time(state, line, NONE, index)
     machine = line.first_idle
     while machine != NONE:
         last = state.machines[machine].routing
         if last == index:
             return machine, 0.0
-        if _setup_time(state, line, last, index) < least:
-            best, least = machine, _setup_time(state, line, last, index)
+        time = _setup_time(state, line, last, index)
+        if time < least:
+            best = machine
+            least = time
         machine = following(state.machines, line.first_idle, machine)
     return best, least

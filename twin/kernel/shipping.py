@@ -7,49 +7,42 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue, release
 from twin.kernel.docks import put_on_dock
 from twin.kernel.followups import call_to_serve, call_to_site
-from twin.kernel.levels import round_down
 from twin.kernel.lookahead import fetch_for_order, fetch_for_stock
-from twin.kernel.promises import note_holdup
-from twin.kernel.records import Route, Site, State, Stock
+from twin.kernel.quantities import part_in_stock
+from twin.kernel.reasons import reason_at
+from twin.kernel.records import Route, SiteState, State, StockState
 from twin.kernel.sourcing import reroute
-from twin.kernel.stocks import covers, reason, slack, unreserved
 from twin.kernel.storage import NONE
-from twin.kernel.suppliers import resume_lead_time
+from twin.kernel.suppliers import resume_first_paused
 from twin.kernel.throughput import throughput_cause, within_throughput
 from twin.kernel.transport import let_in, ship_alone
 
 
-@inlined
-def in_stock(stock: Stock, route: Route, units: float) -> float:
-    """How much of an order the stock could give."""
-    if covers(stock, units):
-        return units
-    part = round_down(unreserved(stock), route.multiple)
-    return part if route.partial and part > slack(stock, 0.0) else 0.0
-
-
 @compiled
-def _stall(state: State, stock: Stock, cause: int) -> None:
+def _stall(state: State, stock: StockState, cause: int) -> None:
     """The stock waits at its site, in the turn of its first order."""
-    stock.reason = reason(cause, stock.number, NONE)
+    stock.reason = reason_at(cause, stock.number)
     if not stock.stalled:
         site = state.sites[stock.site]
-        stock.stalled, stock.serial = True, state.orders[stock.first_order].serial
+        stock.stalled = True
+        stock.serial = state.orders[stock.first_order].serial
         site.first_stalled = enqueue(state.stocks, site.first_stalled, stock.number)
 
 
 @compiled
 def wake_site(state: State, index: int) -> None:
-    """Lets in what is at the gate; then lets the stock that has waited longest go on, and comes back for the next."""
+    """Wakes one stock, and comes back: first those with goods at the gate, then the stalled."""
     site = state.sites[index]
     if not state.calendars[site.calendar].is_open:
         return
     if site.first_gated != NONE:
         stock = state.stocks[site.first_gated]
-        site.first_gated, stock.gated = stock.next_gated, False
+        site.first_gated = stock.next_gated
+        stock.gated = False
     elif site.first_stalled != NONE and not site.exhausted:
         stock = state.stocks[site.first_stalled]
-        site.first_stalled, stock.stalled = dequeue(state.stocks, stock.number), False
+        site.first_stalled = dequeue(state.stocks, stock.number)
+        stock.stalled = False
         if site.first_stalled != NONE:
             fetch_for_stock(state, site.first_stalled)
     else:
@@ -60,81 +53,75 @@ def wake_site(state: State, index: int) -> None:
 
 @compiled
 def renew_throughput(state: State, index: int) -> None:
+    """The site may ship again, on a new day or at a new throughput."""
     state.sites[index].exhausted = False
     call_to_site(state, index)
 
 
 @inlined
-def _use_throughput(state: State, site: Site, stock: Stock, route: Route, wanted: float) -> float:
+def _use_throughput(
+    state: State, site: SiteState, stock: StockState, route: Route, wanted: float
+) -> float:
+    """Returns the units that may leave today. If some may not, the stock waits for tomorrow."""
     units = within_throughput(state, stock, route, wanted)
     site.used += units * stock.load
     if units < wanted:
         _stall(state, stock, throughput_cause(state, stock))
         if not site.exhausted:
             site.exhausted = True
-            schedule(
-                state,
-                state.clock.day_end,
-                Phase.CALENDAR.value,
-                0,
-                Due.NEW_THROUGHPUT.value,
-                stock.site,
-                0,
-            )
+            midnight = state.clock.day_end
+            schedule(state, midnight, Phase.CALENDAR, 0, Due.NEW_THROUGHPUT, stock.site, 0)
     return units
 
 
 @compiled
-def _catch_up(state: State, stock: Stock) -> bool:
+def _catch_up(state: State, stock: StockState) -> bool:
     """Takes in one thing that was held while the site was shut or closed, if there is one."""
     if stock.first_at_gate != NONE:
         let_in(state, stock)
         return True
     if stock.supply != NONE and state.supplies[stock.supply].first_paused != NONE:
-        supply = state.supplies[stock.supply]
-        index = supply.first_paused
-        order = state.orders[index]
-        supply.first_paused = order.next
-        if order.units > 0 and order.promise != NONE:
-            promise = state.promises[order.promise]
-            delay = (
-                state.clock.now
-                + order.since
-                - promise.expected
-                + state.routes[order.route].mean_transit
-            )
-            note_holdup(promise, reason(Cause.DISRUPTION.value, stock.number, NONE), delay)
-        resume_lead_time(state, supply, index)
+        resume_first_paused(state, state.supplies[stock.supply])
         return True
     return False
 
 
+@inlined
+def _wait_for_opening(state: State, stock: StockState) -> None:
+    if stock.first_at_gate != NONE and not stock.gated:
+        site = state.sites[stock.site]
+        stock.gated = True
+        stock.next_gated = site.first_gated
+        site.first_gated = stock.number
+    if stock.first_order != NONE:
+        _stall(state, stock, Cause.TRANSPORT if stock.supply == NONE else Cause.SUPPLIER)
+
+
+@inlined
+def _must_take_turns(state: State, stock: StockState) -> bool:
+    """Whether other stocks wait for the same site's throughput."""
+    if not stock.regulated:
+        return False
+    site = state.sites[stock.site]
+    return site.first_stalled != NONE and site.throughput < NEVER
+
+
 @compiled
-def serve(state: State, stock: Stock) -> None:
+def serve(state: State, stock: StockState) -> None:
     """Ships what it can of the first waiting order, and comes back for the next."""
     if stock.shut:
         return
     closed = not state.calendars[stock.calendar].is_open
-    if (stock.supply != NONE or (stock.first_at_gate != NONE and not closed)) and _catch_up(
-        state, stock
-    ):
+    may_catch_up = stock.supply != NONE or (stock.first_at_gate != NONE and not closed)
+    if may_catch_up and _catch_up(state, stock):
         call_to_serve(state, stock.number)
     elif closed:
-        if stock.first_at_gate != NONE and not stock.gated:
-            site = state.sites[stock.site]
-            stock.gated, stock.next_gated, site.first_gated = True, site.first_gated, stock.number
-        if stock.first_order != NONE:
-            _stall(
-                state,
-                stock,
-                Cause.TRANSPORT.value if stock.supply == NONE else Cause.SUPPLIER.value,
-            )
-    elif stock.first_order != NONE and _serve_first(state, stock) and stock.first_order != NONE:
-        if (
-            stock.regulated
-            and state.sites[stock.site].first_stalled != NONE
-            and state.sites[stock.site].throughput < NEVER
-        ):
+        _wait_for_opening(state, stock)
+    elif stock.first_order != NONE:
+        has_left = _serve_first(state, stock)
+        if not has_left or stock.first_order == NONE:
+            return
+        if _must_take_turns(state, stock):
             _stall(state, stock, throughput_cause(state, stock))
             call_to_site(state, stock.site)
         else:
@@ -142,7 +129,7 @@ def serve(state: State, stock: Stock) -> None:
 
 
 @inlined
-def _serve_first(state: State, stock: Stock) -> bool:
+def _serve_first(state: State, stock: StockState) -> bool:
     """Returns whether the order has left the queue."""
     index = stock.first_order
     order = state.orders[index]
@@ -157,7 +144,8 @@ def _serve_first(state: State, stock: Stock) -> bool:
         else:
             route.first_parked = enqueue(state.orders, route.first_parked, index)
         return True
-    units, why = in_stock(stock, route, order.units), stock.reason
+    units = part_in_stock(stock, route, order.units)
+    why = stock.reason
     if units > 0 and stock.regulated and not route.docked:
         units = _use_throughput(state, state.sites[stock.site], stock, route, units)
     if units > 0:

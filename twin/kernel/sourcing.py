@@ -1,21 +1,37 @@
-"""Splits an order among its buyer's routes, lodges each part with its source, and moves it on if that shuts."""
+"""Splits an order among its buyer's routes, places each part, and moves it on if a route shuts."""
 
 from twin.clock import NEVER
-from twin.kernel.codes import Allocation, Cause, Happening, Stage
+from twin.kernel.codes import Allocation, Cause, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim
 from twin.kernel.docks import call_to_load, reserve
 from twin.kernel.followups import call_to_serve
-from twin.kernel.levels import round_up
-from twin.kernel.promises import drop_part, expect, note_holdup, promise_supply
-from twin.kernel.records import Order, Route, State, Stock
-from twin.kernel.stocks import covers, join_queue, move_position, offer_stock, owe, reason
+from twin.kernel.fulfilment import (
+    change_backlog,
+    close_part,
+    record_lost,
+    record_ordered,
+    schedule_deadline,
+)
+from twin.kernel.quantities import covers, give_whole_order, order_size, part_for, split_by_shares
+from twin.kernel.reasons import reason_at
+from twin.kernel.receipts import drop_part, expect, note_holdup, schedule_receipt
+from twin.kernel.records import OpenOrder, Route, ScheduledReceipt, State, StockState
+from twin.kernel.stocks import join_queue, move_position, offer_stock, owe
 from twin.kernel.storage import NONE
 from twin.kernel.suppliers import accept
-from twin.kernel.tickets import change_backlog, close_part, keep_time, record_lost, record_ordered
 from twin.kernel.trace import id_of, log_order
 
 SITE_PRIORITY = 1.0
+"""The priority of a stock's order, beside those of customers."""
+
+
+@inlined
+def _is_available(state: State, route: Route, units: float) -> bool:
+    """Whether the route's source is a stock that could ship all the units now."""
+    source = state.stocks[route.source]
+    is_free_stock = source.supply == NONE and source.first_order == NONE
+    return is_free_stock and covers(source, units) and not route.shut
 
 
 @compiled
@@ -25,37 +41,29 @@ def choose_routes(
     """The span of a buyer's routes that its order goes to, with each one's `portion` of it set."""
     routes = state.routes
     if first + 1 == end:
-        routes[first].portion = 1.0
+        give_whole_order(routes[first])
         return first, end
     if prefers_available:
         for index in range(first, end):
-            source = state.stocks[routes[index].source]
-            if (
-                source.supply == NONE
-                and source.first_order == NONE
-                and covers(source, units)
-                and not routes[index].shut
-            ):
-                routes[index].portion = 1.0
+            if _is_available(state, routes[index], units):
+                give_whole_order(routes[index])
                 return index, index + 1
     start = first
     while start < end and routes[start].bypassed:
         start += 1
     must_wait = start == end
-    start = stop = first if must_wait else start
-    shares = usable = 0.0
+    if must_wait:
+        start = first
+    stop = start
     while stop < end and routes[stop].priority == routes[start].priority:
-        routes[stop].portion = 1.0 if must_wait or not routes[stop].bypassed else 0.0
-        shares += routes[stop].portion * routes[stop].share
-        usable += routes[stop].portion
         stop += 1
-    for index in range(start, stop):
-        routes[index].portion *= routes[index].share / shares if shares > 0 else 1 / usable
+    split_by_shares(state, start, stop, must_wait)
     return start, stop
 
 
 @inlined
-def queue_key(stock: Stock, priority: float, due: int) -> float:
+def queue_key(stock: StockState, priority: float, due: int) -> float:
+    """What the stock's allocation rule sorts an order by, before its time of arrival."""
     if stock.allocation == Allocation.FIRST_COME:
         return 0.0
     return priority if stock.allocation == Allocation.PRIORITY else float(due)
@@ -65,18 +73,20 @@ def queue_key(stock: Stock, priority: float, due: int) -> float:
 def _new_order(state: State, route: Route, units: float, serial: int) -> int:
     index = claim(state.orders)
     order = state.orders[index]
-    order.route, order.units, order.serial = route.number, units, serial
-    order.stage = (
-        Stage.AT_SOURCE.value
-        if state.stocks[route.source].supply == NONE
-        else Stage.SUPPLIER_QUEUE.value
-    )
-    order.promise, order.ticket, order.overdue, order.owed = NONE, NONE, False, True
+    is_purchase = state.stocks[route.source].supply != NONE
+    order.route = route.number
+    order.units = units
+    order.serial = serial
+    order.stage = Stage.SUPPLIER_QUEUE if is_purchase else Stage.AT_SOURCE
+    order.receipt = NONE
+    order.customer_order = NONE
+    order.overdue = False
+    order.owed = True
     return index
 
 
 @compiled
-def _lodge(state: State, index: int, due: int) -> None:
+def _place_with_source(state: State, index: int, due: int) -> None:
     order = state.orders[index]
     source = state.stocks[state.routes[order.route].source]
     if source.supply == NONE:
@@ -91,42 +101,40 @@ def _lodge(state: State, index: int, due: int) -> None:
 def order_for_customer(
     state: State, route: Route, number: int, units: float, serial: int, overdue: bool
 ) -> None:
+    """Places one part of the customer order `number` with the route's source."""
+    sale = state.customer_orders[number]
+    priority = state.demand[sale.demand].priority
     index = _new_order(state, route, units, serial)
-    order, ticket = state.orders[index], state.tickets[number]
-    order.ticket, order.overdue = number, overdue
-    order.key = queue_key(
-        state.stocks[route.source], state.demand[ticket.demand].priority, ticket.due
-    )
-    order.owed = not route.docked or ticket.due + ticket.patience > state.clock.now
-    ticket.open_parts += 1
+    order = state.orders[index]
+    order.customer_order = number
+    order.overdue = overdue
+    order.key = queue_key(state.stocks[route.source], priority, sale.due)
+    order.owed = not route.docked or sale.due + sale.patience > state.clock.now
+    sale.open_parts += 1
     change_backlog(state, order, units)
-    keep_time(state, index)
-    _lodge(state, index, ticket.due)
+    schedule_deadline(state, index)
+    _place_with_source(state, index, sale.due)
 
 
 @compiled
 def order_on_route(
-    state: State, route: Route, units: float, order_id: int, due: int, serial: int, happening: int
+    state: State, route: Route, units: float, order_id: int, due: int, serial: int, event: int
 ) -> int:
-    """Orders for a stock, raised to the supplier's minimum and to the multiples. Returns the promise."""
-    stock, source = state.stocks[route.stock], state.stocks[route.source]
-    good_share = 1.0
-    if source.supply != NONE:
-        units, good_share = (
-            max(units, state.supplies[source.supply].min_order),
-            state.supplies[source.supply].mean_yield,
-        )
-    units = round_up(units, route.multiple)
-    promise = promise_supply(
-        state, stock, units * good_share, order_id, due, route.number, route.mean_lead_time
+    """Orders for a stock, by the minimum and the multiple. Returns the scheduled receipt."""
+    stock = state.stocks[route.stock]
+    units = order_size(state, route, units)
+    good = units * _good_share(state, route)
+    receipt = schedule_receipt(
+        state, stock, good, order_id, due, route.number, route.mean_lead_time
     )
     index = _new_order(state, route, units, serial)
     order = state.orders[index]
-    order.promise, order.key = promise, queue_key(source, SITE_PRIORITY, state.clock.now)
-    state.promises[promise].stage = order.stage
-    log_order(state, happening, route.source, route.number, units, order_id, due, stock.last_order)
-    _lodge(state, index, due)
-    return promise
+    order.receipt = receipt
+    order.key = queue_key(state.stocks[route.source], SITE_PRIORITY, state.clock.now)
+    state.receipts[receipt].stage = order.stage
+    log_order(state, event, route.source, route.number, units, order_id, due, stock.last_order)
+    _place_with_source(state, index, due)
+    return receipt
 
 
 @inlined
@@ -138,15 +146,15 @@ def _good_share(state: State, route: Route) -> float:
 @compiled
 def buy(
     state: State,
-    stock: Stock,
+    stock: StockState,
     wanted: float,
     order_id: int,
     due: int,
     serial: int,
     placed: int,
-    happening: int,
+    event: int,
 ) -> None:
-    """Orders `wanted` good units for a stock through its lanes."""
+    """Orders `wanted` good units for a stock through its lanes, as of the tick `placed`."""
     first, end = choose_routes(
         state, stock.first_route, stock.end_route, stock.prefers_available, wanted
     )
@@ -154,23 +162,29 @@ def buy(
     for index in range(first, end):
         route = state.routes[index]
         if route.portion > 0:
-            units = wanted * route.portion / _good_share(state, route)
-            promise = state.promises[
-                order_on_route(state, route, units, order_id, due, serial, happening)
-            ]
-            promise.expected -= state.clock.now - placed
+            units = part_for(route, wanted) / _good_share(state, route)
+            number = order_on_route(state, route, units, order_id, due, serial, event)
+            receipt = state.receipts[number]
+            receipt.expected -= state.clock.now - placed
             if usual.bypassed:
-                # Whatever time the backup adds is the disruption's doing.
-                promise.expected -= max(route.mean_lead_time - usual.mean_lead_time, 0.0)
-                why = reason(Cause.DISRUPTION.value, usual.source, NONE)
-                note_holdup(promise, why, state.clock.now + route.mean_lead_time - promise.expected)
+                _note_detour(state, receipt, usual, route)
+
+
+@inlined
+def _note_detour(state: State, receipt: ScheduledReceipt, usual: Route, backup: Route) -> None:
+    """Whatever time the backup adds is the disruption's doing."""
+    receipt.expected -= max(backup.mean_lead_time - usual.mean_lead_time, 0.0)
+    delay = state.clock.now + backup.mean_lead_time - receipt.expected
+    note_holdup(receipt, reason_at(Cause.DISRUPTION, usual.source), delay)
 
 
 @compiled
-def _withdraw(state: State, order: Order) -> float:
+def _withdraw(state: State, order: OpenOrder) -> float:
+    """Takes all units off an order, frees what it held, and returns the units."""
     route = state.routes[order.route]
     source = state.stocks[route.source]
-    units, order.units = order.units, 0.0
+    units = order.units
+    order.units = 0.0
     if order.stage == Stage.ON_DOCK:
         reserve(state, order, -units)
         offer_stock(state, source)
@@ -178,77 +192,84 @@ def _withdraw(state: State, order: Order) -> float:
     if source.supply == NONE and order.owed:
         move_position(state, source, units)
     call_to_serve(state, route.source)
-    if order.ticket != NONE:
+    if order.customer_order != NONE:
         change_backlog(state, order, -units)
     return units
 
 
 @compiled
-def give_up(state: State, order: Order) -> None:
-    record_lost(
-        state, state.routes[order.route], state.tickets[order.ticket], _withdraw(state, order)
+def give_up(state: State, order: OpenOrder) -> None:
+    """The customer's patience has ended, so what is still open is lost."""
+    units = _withdraw(state, order)
+    sale = state.customer_orders[order.customer_order]
+    record_lost(state, state.routes[order.route], sale, units)
+    close_part(state, order.customer_order)
+
+
+@inlined
+def _choose_again(state: State, order: OpenOrder) -> tuple[int, int]:
+    """As `choose_routes`, for the buyer of an open order."""
+    units = order.units
+    if order.customer_order == NONE:
+        stock = state.stocks[state.routes[order.route].stock]
+        return choose_routes(
+            state, stock.first_route, stock.end_route, stock.prefers_available, units
+        )
+    demand = state.demand[state.customer_orders[order.customer_order].demand]
+    return choose_routes(
+        state, demand.first_route, demand.end_route, demand.prefers_available, units
     )
-    close_part(state, order.ticket)
 
 
 @compiled
-def reroute(state: State, order: Order) -> bool:
-    """Moves an order from a route that is passed over to its buyer's others, if one is usable. It keeps its turn."""
+def reroute(state: State, order: OpenOrder) -> bool:
+    """Moves an order from a bypassed route to its buyer's others, if any is usable.
+
+    It keeps its turn. Returns whether it moved.
+    """
     route = state.routes[order.route]
     if order.units == 0 or not route.bypassed:
         return False
     in_work = order.stage == Stage.SUPPLIER_QUEUE or order.stage == Stage.LEAD_TIME
     if in_work and not state.stocks[route.source].shut:
         return False
-    if order.ticket == NONE:
-        stock = state.stocks[route.stock]
-        first, end, prefers_available = stock.first_route, stock.end_route, stock.prefers_available
-    else:
-        demand = state.demand[state.tickets[order.ticket].demand]
-        first, end, prefers_available = (
-            demand.first_route,
-            demand.end_route,
-            demand.prefers_available,
-        )
-    first, end = choose_routes(state, first, end, prefers_available, order.units)
+    first, end = _choose_again(state, order)
     if state.routes[first].bypassed:
         return False
-    units, moved = _withdraw(state, order), Happening.REROUTED.value
-    log_order(
-        state,
-        Happening.WITHDRAWN.value,
-        route.source,
-        route.number,
-        units,
-        id_of(state, order),
-        NEVER,
-        0,
-    )
-    if order.ticket == NONE:
-        promise = state.promises[order.promise]
-        wanted = units * _good_share(state, route) if in_work else units
-        # The new supply comes first, so that the position never seems to fall.
-        buy(
-            state,
-            state.stocks[route.stock],
-            wanted,
-            promise.id,
-            promise.due,
-            order.serial,
-            promise.placed,
-            moved,
-        )
-        expect(state, promise, -wanted)
-        drop_part(state, order.promise)
-        return True
-    ticket = state.tickets[order.ticket]
+    units = _withdraw(state, order)
+    order_id = id_of(state, order)
+    log_order(state, TraceEvent.WITHDRAWN, route.source, route.number, units, order_id, NEVER, 0)
+    if order.customer_order != NONE:
+        _reroute_for_customer(state, order, units, first, end)
+    else:
+        good_share = _good_share(state, route) if in_work else 1.0
+        _reroute_for_stock(state, order, units * good_share)
+    return True
+
+
+@inlined
+def _reroute_for_stock(state: State, order: OpenOrder, wanted: float) -> None:
+    old = state.receipts[order.receipt]
+    stock = state.stocks[state.routes[order.route].stock]
+    # The new supply comes first, so that the position never seems to fall.
+    buy(state, stock, wanted, old.id, old.due, order.serial, old.placed, TraceEvent.REROUTED)
+    expect(state, old, -wanted)
+    drop_part(state, order.receipt)
+
+
+@inlined
+def _reroute_for_customer(
+    state: State, order: OpenOrder, units: float, first: int, end: int
+) -> None:
+    number = order.customer_order
+    sale = state.customer_orders[number]
     for index in range(first, end):
-        other, part = state.routes[index], units * state.routes[index].portion
+        route = state.routes[index]
+        part = part_for(route, units)
         if part > 0:
             if not order.overdue:
-                record_ordered(state, route, ticket, -part)
-                record_ordered(state, other, ticket, part)
-            log_order(state, moved, other.source, index, part, ticket.id, ticket.due, 0)
-            order_for_customer(state, other, order.ticket, part, order.serial, order.overdue)
-    close_part(state, order.ticket)
-    return True
+                record_ordered(state, state.routes[order.route], sale, -part)
+                record_ordered(state, route, sale, part)
+            log_order(state, TraceEvent.REROUTED, route.source, index, part, sale.id, sale.due, 0)
+            order_for_customer(state, route, number, part, order.serial, order.overdue)
+    close_part(state, number)

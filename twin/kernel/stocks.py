@@ -1,7 +1,7 @@
-"""Counts units in and out of a stock, so that rounding dust never becomes an order or a shortage."""
+"""Counts units in and out of a stock."""
 
 from twin.clock import NEVER
-from twin.kernel.codes import Alert, Cause, Happening
+from twin.kernel.codes import Alert, Cause, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import enqueue
 from twin.kernel.followups import (
@@ -11,58 +11,27 @@ from twin.kernel.followups import (
     call_to_start,
     notify,
 )
-from twin.kernel.levels import TOLERANCE, change_holding_rate, plus, set_level, today
-from twin.kernel.lots import drop_expired, pick_lots, shelve_lots
-from twin.kernel.records import Gauge, State, Stock
+from twin.kernel.levels import change_holding_rate, set_level, today
+from twin.kernel.lots import drop_expired, pick_lots, shelve_lots, shrink_lots
+from twin.kernel.quantities import covers, note_size, plus, scaled, slack
+from twin.kernel.reasons import reason_at
+from twin.kernel.records import Gauge, State, StockState
 from twin.kernel.storage import NONE
 from twin.kernel.trace import log
 
-SMALLEST_ORDER = 1e-6
-
-
-@inlined
-def reason(cause: int, stock: int, resource: int) -> int:
-    """A cause of shortage and its place, in one number. The resource is NONE, a line, or `on_lane` of a lane."""
-    return ((int(resource) + 1) << 32) + (int(stock) << 8) + cause
-
-
-@inlined
-def on_lane(lane: int) -> int:
-    return -2 - lane
-
-
-@inlined
-def slack(stock: Stock, units: float) -> float:
-    """How far from `units` still counts as equal. A stock's sums also carry dust from its largest amounts."""
-    return TOLERANCE * abs(units) + stock.dust
-
-
-@inlined
-def note_size(stock: Stock, units: float) -> None:
-    stock.dust = max(stock.dust, min(1e-11 * units, SMALLEST_ORDER / 2))
-
-
-@inlined
-def unreserved(stock: Stock) -> float:
-    """Goods on the dock or in quality hold are on hand, but not to be had."""
-    return stock.on_hand.amount - stock.reserved
-
-
-@inlined
-def covers(stock: Stock, units: float) -> bool:
-    return unreserved(stock) >= units - slack(stock, units)
-
 
 @compiled
-def _read_gauge(state: State, stock: Stock, gauge: Gauge, reading: float) -> None:
-    gauge.lowest, gauge.highest = min(gauge.lowest, reading), max(gauge.highest, reading)
+def _read_gauge(state: State, stock: StockState, gauge: Gauge, reading: float) -> None:
+    gauge.lowest = min(gauge.lowest, reading)
+    gauge.highest = max(gauge.highest, reading)
     if (reading < gauge.low or reading > gauge.high) and not stock.alerted:
         stock.alerted = True
-        notify(state, Alert.GAUGE.value, stock.number)
+        notify(state, Alert.GAUGE, stock.number)
 
 
 @inlined
-def move_position(state: State, stock: Stock, change: float) -> None:
+def move_position(state: State, stock: StockState, change: float) -> None:
+    """Changes the inventory position. A fall to the trigger calls for a review."""
     stock.position += change
     if stock.position <= stock.trigger and change < 0:
         call_to_review(state, stock.number)
@@ -71,17 +40,24 @@ def move_position(state: State, stock: Stock, change: float) -> None:
 
 
 @inlined
-def owe(state: State, stock: Stock, units: float, order: int, due: int) -> None:
-    """What the stock can't cover from its position is needed by `due`, which passes to the jobs that it sets off."""
-    note_size(stock, units)
-    move_position(state, stock, -units)
-    stock.last_order = order
-    if stock.position < -stock.dust:
+def note_need(stock: StockState, due: int) -> None:
+    """What the position can't cover is needed by `due`, which passes to the orders it sets off."""
+    if stock.position < -stock.tolerance:
         stock.need_by = min(stock.need_by, due)
 
 
+@inlined
+def owe(state: State, stock: StockState, units: float, order_id: int, due: int) -> None:
+    """Takes units that an order or a job will need off the position."""
+    note_size(stock, units)
+    move_position(state, stock, -units)
+    stock.last_order = order_id
+    note_need(stock, due)
+
+
 @compiled
-def _after_special_change(state: State, stock: Stock, change: float) -> None:
+def _after_special_change(state: State, stock: StockState, change: float) -> None:
+    """Tells a process that watches the stock, and a site whose storage is limited."""
     if stock.watched:
         _read_gauge(state, stock, stock.on_hand_gauge, stock.on_hand.amount)
     site = state.sites[stock.site]
@@ -94,8 +70,11 @@ def _after_special_change(state: State, stock: Stock, change: float) -> None:
 
 
 @inlined
-def set_on_hand(state: State, stock: Stock, amount: float) -> None:
-    now, change, day = state.clock.now, amount - stock.on_hand.amount, today(state, stock.series)
+def set_on_hand(state: State, stock: StockState, amount: float) -> None:
+    """Changes what is on hand, with its holding cost. The position is left as it is."""
+    now = state.clock.now
+    change = amount - stock.on_hand.amount
+    day = today(state, stock.series)
     set_level(stock.on_hand, now, amount)
     day.on_hand += change
     change_holding_rate(state, day, change * stock.holding_cost)
@@ -104,19 +83,22 @@ def set_on_hand(state: State, stock: Stock, amount: float) -> None:
 
 
 @inlined
-def take(state: State, stock: Stock, units: float) -> None:
+def take(state: State, stock: StockState, units: float) -> None:
+    """Takes units off what is on hand. A remainder that is only rounding error goes too."""
     left = stock.on_hand.amount - units
     set_on_hand(state, stock, left if left > slack(stock, units) else 0.0)
 
 
 @compiled
-def take_lots(state: State, stock: Stock, units: float) -> int:
+def take_lots(state: State, stock: StockState, units: float) -> int:
+    """As `take`, and returns the chain of the lots taken, or NONE."""
     take(state, stock, units)
     return NONE if stock.first_lot == NONE else pick_lots(state, stock, units)
 
 
 @compiled
-def receive(state: State, stock: Stock, units: float, lots: int) -> None:
+def receive(state: State, stock: StockState, units: float, lots: int) -> None:
+    """Adds units, and their chain of lots, to what is on hand."""
     set_on_hand(state, stock, stock.on_hand.amount + units)
     note_size(stock, stock.on_hand.amount)
     if lots != NONE:
@@ -127,14 +109,14 @@ def receive(state: State, stock: Stock, units: float, lots: int) -> None:
 
 
 @inlined
-def offer_stock(state: State, stock: Stock) -> None:
+def offer_stock(state: State, stock: StockState) -> None:
     """Tells the orders and jobs that wait for the stock to look again."""
     if stock.first_order != NONE:
         call_to_serve(state, stock.number)
     if stock.awaited > 0:
         for index in range(stock.first_user, stock.end_user):
             user = state.users[index]
-            root = state.lacks[user.tree + 1]
+            root = state.shortages[user.tree + 1]
             if root.routing != NONE and covers(stock, root.least_units):
                 call_to_recheck(state, index)
                 if state.lines[user.line].idle_machines >= 1:
@@ -142,66 +124,63 @@ def offer_stock(state: State, stock: Stock) -> None:
 
 
 @inlined
-def join_queue(state: State, stock: Stock, order: int) -> None:
+def join_queue(state: State, stock: StockState, order: int) -> None:
+    """Has an open order wait at the stock, in its turn."""
     stock.first_order = enqueue(state.orders, stock.first_order, order)
     if stock.first_order == order:
         call_to_serve(state, stock.number)
 
 
 @compiled
-def release_from_hold(state: State, stock: Stock, units: float) -> float:
-    """Returns what is left of the units. Losses in the hold fall on its oldest."""
-    units, stock.lost_in_hold = plus(units, -stock.lost_in_hold), plus(stock.lost_in_hold, -units)
-    stock.in_hold, stock.reserved = plus(stock.in_hold, -units), plus(stock.reserved, -units)
+def release_from_hold(state: State, stock: StockState, units: float) -> float:
+    """Ends a quality hold, and returns what is left of its units. Losses fall on the oldest."""
+    left = plus(units, -stock.lost_in_hold)
+    stock.lost_in_hold = plus(stock.lost_in_hold, -units)
+    stock.in_hold = plus(stock.in_hold, -left)
+    stock.reserved = plus(stock.reserved, -left)
     offer_stock(state, stock)
-    return units
+    return left
 
 
 @compiled
 def _write_off(
-    state: State, stock: Stock, units: float, held: float, cause: int, happening: int
+    state: State, stock: StockState, units: float, held: float, cause: int, event: int
 ) -> None:
     """`held` of the units were in quality hold."""
     take(state, stock, units)
-    stock.in_hold, stock.reserved = plus(stock.in_hold, -held), plus(stock.reserved, -held)
+    stock.in_hold = plus(stock.in_hold, -held)
+    stock.reserved = plus(stock.reserved, -held)
     stock.lost_in_hold += held
     if not covers(stock, 0.0):
         state.clock.next_to_revisit = 1
     move_position(state, stock, -units)
     stock.loss += units
-    stock.loss_reason, stock.loss_time = (
-        reason(cause, stock.number, NONE),
-        max(stock.loss_time, state.clock.now),
-    )
+    stock.loss_reason = reason_at(cause, stock.number)
+    stock.loss_time = max(stock.loss_time, state.clock.now)
     stock.last_order = 0
-    log(state, happening, stock.number, units, 0)
+    log(state, event, stock.number, units, 0)
 
 
 @compiled
-def expire(state: State, stock: Stock, until: int) -> None:
+def expire(state: State, stock: StockState, until: int) -> None:
+    """Writes off the lots that expire by the tick `until`."""
     units = drop_expired(state, stock, until)
-    units = stock.on_hand.amount if stock.first_lot == NONE else min(units, stock.on_hand.amount)
+    on_hand = stock.on_hand.amount
+    units = on_hand if stock.first_lot == NONE else min(units, on_hand)
     if units > 0:
         stock.expired += units
-        held = plus(stock.in_hold, units - stock.on_hand.amount)
-        _write_off(state, stock, units, held, Cause.EXPIRY.value, Happening.EXPIRED.value)
+        # What is in quality hold is the youngest, so it expires last.
+        held = plus(stock.in_hold, units - on_hand)
+        _write_off(state, stock, units, held, Cause.EXPIRY, TraceEvent.EXPIRED)
 
 
 @compiled
-def destroy(state: State, stock: Stock, kept_share: float) -> None:
-    units = stock.on_hand.amount * (1 - kept_share)
+def destroy(state: State, stock: StockState, kept_share: float) -> None:
+    """Writes off all but a share of the stock, evenly from its lots and its quality hold."""
+    lost_share = 1 - kept_share
+    units = scaled(stock.on_hand.amount, lost_share)
     if units > 0:
         stock.destroyed += units
-        lots = lot = NONE if stock.first_lot == NONE else pick_lots(state, stock, float(NEVER))
-        while lot != NONE:
-            state.lots[lot].units *= kept_share
-            lot = state.lots[lot].next
-        shelve_lots(state, stock, lots)
-        _write_off(
-            state,
-            stock,
-            units,
-            stock.in_hold * (1 - kept_share),
-            Cause.DISRUPTION.value,
-            Happening.DESTROYED.value,
-        )
+        shrink_lots(state, stock, kept_share)
+        held = scaled(stock.in_hold, lost_share)
+        _write_off(state, stock, units, held, Cause.DISRUPTION, TraceEvent.DESTROYED)

@@ -1,4 +1,4 @@
-"""Derives NumPy storage from annotated classes, so that one declaration serves NumPy, Numba and the type checker."""
+"""Derives NumPy storage from annotated classes: one declaration serves NumPy, Numba and mypy."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -16,10 +16,12 @@ NONE = -1
 
 
 class Record:
-    """A row of a table. Subclasses only declare fields, and their values where those don't start at 0."""
+    """A row of a table. Subclasses only declare fields, and starting values other than 0."""
 
 
-class Table(Protocol[T]):
+class KernelTable(Protocol[T]):
+    """A table of which each replication has a copy of its own."""
+
     def __getitem__(self, index: int) -> T: ...
     def __setitem__(self, index: int, row: T) -> None: ...
 
@@ -32,57 +34,77 @@ class Fixed(Protocol[T]):  # type: ignore[misc]
 
 @dataclass(frozen=True)
 class Storage:
+    """How a table of the state is kept: its kind of `row`; whether it is one row, or read-only."""
+
     row: Any
     single: bool
     fixed: bool
 
     @cached_property
     def dtype(self) -> Any:
+        """The dtype of a row."""
         return dtype_of(self.row)
 
 
 def tables_of(state: type) -> dict[str, Storage]:
-    hints = get_type_hints(state, include_extras=True)
-    return {
-        name: Storage(get_args(hint)[0], False, get_origin(hint) is Fixed)
-        if get_args(hint)
-        else Storage(hint, True, False)
-        for name, hint in hints.items()
-    }
+    """The tables that a class declares, in its order."""
+    tables = {}
+    for name, hint in get_type_hints(state, include_extras=True).items():
+        if get_args(hint):
+            is_fixed = get_origin(hint) is Fixed
+            tables[name] = Storage(get_args(hint)[0], single=False, fixed=is_fixed)
+        else:
+            tables[name] = Storage(hint, single=True, fixed=False)
+    return tables
 
 
 @cache
 def dtype_of(hint: Any) -> Any:
+    """The dtype of a Record, or of one of its fields."""
     if get_origin(hint) is Annotated:
         return np.dtype(get_args(hint)[1])
     if not issubclass(hint, Record):
         return np.dtype(hint)
-    fields = [
-        (name, dtype_of(field)) for name, field in get_type_hints(hint, include_extras=True).items()
-    ]
+    hints = get_type_hints(hint, include_extras=True)
+    fields = {name: dtype_of(field) for name, field in hints.items()}
     return np.dtype((np.record, np.dtype(_placed(fields))))
 
 
-def _placed(fields: list[tuple[str, Any]]) -> Any:
-    """Aligns the fields by hand, since NumPy takes a nested record to need no alignment. Long rows fill cache lines."""
-    offsets, end = [], 0
-    for _, dtype in fields:
-        offsets.append(end + -end % min(dtype.itemsize, 8))
-        end = offsets[-1] + dtype.itemsize
-    names, formats = zip(*fields, strict=True)
+def padded(length: int, multiple: int) -> int:
+    """A number of bytes, rounded up."""
+    return length + -length % multiple
+
+
+def _placed(fields: dict[str, Any]) -> Any:
+    """Aligns the fields by hand, since NumPy takes a nested record to need no alignment."""
+    offsets = []
+    end = 0
+    for dtype in fields.values():
+        offset = padded(end, min(dtype.itemsize, 8))
+        offsets.append(offset)
+        end = offset + dtype.itemsize
+    fills_cache_lines = end > 96
     return {
-        "names": names,
-        "formats": formats,
+        "names": list(fields),
+        "formats": list(fields.values()),
         "offsets": offsets,
-        "itemsize": end + -end % (CACHE_LINE if end > 96 else 8),
+        "itemsize": padded(end, CACHE_LINE if fills_cache_lines else 8),
     }
 
 
 def aligned_copy(block: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """A copy that starts on a cache line."""
     room = np.empty(len(block) + CACHE_LINE, np.uint8)
-    copy = room[-room.ctypes.data % CACHE_LINE :][: len(block)]
+    start = -room.ctypes.data % CACHE_LINE
+    copy = room[start : start + len(block)]
     copy[:] = block
     return copy
+
+
+def concatenate(tables: list[NDArray[Any]]) -> NDArray[Any]:
+    """Joins tables of one kind as bytes, which keeps their padding and is many times faster."""
+    as_bytes = [rows.view(np.uint8) for rows in tables]
+    return np.concatenate(as_bytes).view(tables[0].dtype)
 
 
 def table(row: Any, count: int, /, **columns: Any) -> NDArray[Any]:

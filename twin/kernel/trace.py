@@ -1,8 +1,8 @@
-"""Writes the trace, if one is wanted. It is kept column by column, so that Arrow can take it over without a copy."""
+"""Writes the trace, if one is wanted: column by column, so that Arrow takes it without a copy."""
 
 from twin.clock import DAY, NEVER
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.records import Machine, Order, State
+from twin.kernel.records import Machine, OpenOrder, State
 from twin.kernel.storage import NONE
 
 AMOUNTS = ("time", "until", "units", "cost")
@@ -17,7 +17,8 @@ def _write(
     amounts: tuple[float, float, float],
     numbers: tuple[int, int, int, int, int, int, int, int],
 ) -> None:
-    row, length = state.clock.entries, int(state.counts.entries)
+    row = state.clock.entries
+    length = int(state.counts.entries)
     state.clock.entries += 1
     state.trace_amounts[row] = state.clock.now / DAY
     for column in range(3):
@@ -28,26 +29,29 @@ def _write(
 
 @inlined
 def backdate(state: State, tick: int) -> None:
+    """Changes the time of the last row."""
     if state.clock.tracing:
         state.trace_amounts[state.clock.entries - 1] = tick / DAY
 
 
 @inlined
-def id_of(state: State, order: Order) -> int:
-    return (
-        state.promises[order.promise].id if order.ticket == NONE else state.tickets[order.ticket].id
-    )
+def id_of(state: State, order: OpenOrder) -> int:
+    """The number by which the trace knows the order that this is a part of."""
+    if order.customer_order == NONE:
+        return state.receipts[order.receipt].id
+    return state.customer_orders[order.customer_order].id
 
 
 @inlined
-def log(state: State, happening: int, stock: int, units: float, order: int) -> None:
-    log_order(state, happening, stock, NONE, units, order, NEVER, 0)
+def log(state: State, event: int, stock: int, units: float, order: int) -> None:
+    """Adds a row for something that happened at a stock."""
+    log_order(state, event, stock, NONE, units, order, NEVER, 0)
 
 
 @inlined
 def log_order(
     state: State,
-    happening: int,
+    event: int,
     stock: int,
     route: int,
     units: float,
@@ -55,16 +59,17 @@ def log_order(
     due: int,
     parent: int,
 ) -> None:
+    """Adds a row about an order. `parent` is the order that set it off, or 0."""
     if state.clock.tracing:
-        _write(
-            state, (due / DAY, units, 0.0), (happening, stock, order, parent, 0, route, NONE, NONE)
-        )
+        amounts = (due / DAY, units, 0.0)
+        numbers = (event, stock, order, parent, 0, route, NONE, NONE)
+        _write(state, amounts, numbers)
 
 
 @inlined
 def log_transport(
     state: State,
-    happening: int,
+    event: int,
     stock: int,
     route: int,
     units: float,
@@ -73,25 +78,21 @@ def log_transport(
     cost: float,
     arrival: int,
 ) -> None:
+    """Adds a row about a shipment."""
     if state.clock.tracing:
-        _write(
-            state,
-            (arrival / DAY, units, cost),
-            (happening, stock, order, 0, shipment, route, NONE, NONE),
-        )
+        amounts = (arrival / DAY, units, cost)
+        numbers = (event, stock, order, 0, shipment, route, NONE, NONE)
+        _write(state, amounts, numbers)
 
 
 @inlined
 def log_machine(
-    state: State, happening: int, stock: int, machine: Machine, units: float, cost: float
+    state: State, event: int, stock: int, machine: Machine, units: float, cost: float
 ) -> None:
+    """Adds a row about a machine and its job."""
     if state.clock.tracing:
-        order, line = (
-            0 if machine.promise == NONE else state.promises[machine.promise].id,
-            state.routings[machine.routing].line,
-        )
-        _write(
-            state,
-            (NEVER / DAY, units, cost),
-            (happening, stock, order, 0, machine.job, NONE, line, machine.number),
-        )
+        order = 0 if machine.receipt == NONE else state.receipts[machine.receipt].id
+        line = state.routings[machine.routing].line
+        amounts = (NEVER / DAY, units, cost)
+        numbers = (event, stock, order, 0, machine.job, NONE, line, machine.number)
+        _write(state, amounts, numbers)

@@ -10,11 +10,11 @@ import simpy
 from twin.clock import DAY, MAX_DAYS, ticks
 from twin.faults import CellError, InputError
 from twin.kernel import SMALLEST_ORDER
-from twin.kernel.codes import Policy, Sequencing, Verb
+from twin.kernel.codes import PolicyCode, Sequencing, Verb
 from twin.network import Effect, Target, find, find_reach, find_target, pair
 from twin.simulation.arguments import as_amount, as_number
 from twin.simulation.signals import with_tolerance
-from twin.simulation.timeline import Spell
+from twin.simulation.timeline import Episode
 
 if TYPE_CHECKING:
     from twin.simulation.simulation import Simulation
@@ -26,8 +26,11 @@ class _Part:
     _table: ClassVar[str]
 
     def __init__(self, simulation: "Simulation", number: int, name: str) -> None:
-        self._simulation, self._number, self.name = simulation, int(number), name
-        self._env, self._network = simulation.env, simulation.model.network
+        self._simulation = simulation
+        self._number = int(number)
+        self.name = name
+        self._env = simulation.env
+        self._network = simulation.model.network
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
@@ -82,10 +85,10 @@ class _Disruptable(_Part):
             raise InputError(f"{self.name}: {error}") from None
         self._require_time()
         end = self._tick_after("duration", 0 if effect == "stock" else duration)
-        spell = Spell.of(
+        episode = Episode.of(
             self.name, Effect(self.name, effect, factor, ramp, reach), self._env.tick, end
         )
-        return self._simulation._conditions.disrupt([spell])
+        return self._simulation._conditions.disrupt([episode])
 
 
 class Targeted(_Disruptable):
@@ -136,14 +139,13 @@ class Stock(_Part):
 
     def order(self, units: float, source: str | None = None, mode: str | None = None) -> None:
         """Orders good units as the policy would, or from the site or line named `source`."""
-        network, row = self._network, self._row
+        network = self._network
+        row = self._row
         units = as_amount("units", units)
         if units == 0:
             return
-        routes, routings = (
-            range(row["first_route"], row["end_route"]),
-            range(row["first_routing"], row["end_routing"]),
-        )
+        routes = range(row["first_route"], row["end_route"])
+        routings = range(row["first_routing"], row["end_routing"])
         if source is None and mode is None and (routes or routings):
             return self._act(Verb.REPLENISH, self._number, units)
         lines = {
@@ -188,7 +190,7 @@ class Stock(_Part):
 
     def review(self, at_or_below: float = math.inf) -> simpy.Event:
         """The next review that finds the position at or below a level, in the very turn that a built-in policy has."""
-        if self._row["policy"] != Policy.CUSTOM:
+        if self._row["policy"] != PolicyCode.CUSTOM:
             raise InputError(
                 f"{self.name} is reviewed by its own policy. Set its policy to custom."
             )
@@ -240,20 +242,20 @@ class Line(_Disruptable):
     def _survey(self) -> dict[Job, int]:
         self._require_custom()
         self._act(Verb.SURVEY, self._number)
-        engine, network, jobs = self._env.engine, self._network, {}
+        engine = self._env.engine
+        network = self._network
+        jobs = {}
         routings = engine["routings"]
         ready = np.flatnonzero(
             routings["queued"] & (routings["line"] == self._number) & self._row["can_start"]
         )
         for routing in ready[np.argsort(routings["serial"][ready])]:
-            promise = engine.row(
-                "promises", engine.row("jobs", routings["next_job"][routing])["promise"]
+            receipt = engine.row(
+                "receipts", engine.row("jobs", routings["next_job"][routing])["receipt"]
             )
-            product, units = (
-                network.products.product[network.routings.product[routing]],
-                float(routings["next_units"][routing]),
-            )
-            jobs[Job(product, units, int(promise["due"]) / DAY, int(promise["placed"]) / DAY)] = (
+            product = network.products.product[network.routings.product[routing]]
+            units = float(routings["next_units"][routing])
+            jobs[Job(product, units, int(receipt["due"]) / DAY, int(receipt["placed"]) / DAY)] = (
                 int(routing)
             )
         return jobs
@@ -319,7 +321,9 @@ class Site(_Disruptable):
 
     def _waiting_units(self, end: str, of_customers: bool) -> float:
         orders = self._env.engine["orders"]
-        orders = orders[(orders["units"] > 0) & ((orders["ticket"] >= 0) | (not of_customers))]
+        orders = orders[
+            (orders["units"] > 0) & ((orders["customer_order"] >= 0) | (not of_customers))
+        ]
         return float(
             orders["units"][
                 self._network.routes.columns[end][orders["route"]] == self._number

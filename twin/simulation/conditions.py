@@ -15,7 +15,7 @@ from twin.kernel.codes import Cause, Phase, Verb
 from twin.network import FLAT, Channel, Effect, Network, Profile, groups
 from twin.simulation.environment import Environment
 from twin.simulation.layout import bundle_table, policy_fields, step_table
-from twin.simulation.timeline import Spell
+from twin.simulation.timeline import Episode
 from twin.tables import Array
 
 Process = Generator[simpy.Event, Any, None]
@@ -37,15 +37,16 @@ _PLAIN_FIELDS = {
 }
 
 
-def shape_demand(engine: Engine, network: Network, spells: list[Spell]) -> None:
+def shape_demand(engine: Engine, network: Network, episodes: list[Episode]) -> None:
     """Demand is drawn ahead, so its disruptions become part of its profiles before the run."""
     surges: dict[Effect, Profile] = defaultdict(lambda: FLAT)
-    for spell in spells:
-        if Channel.DEMAND in spell.effect.reach:
-            surges[spell.effect] *= spell.profile()
+    for episode in episodes:
+        if Channel.DEMAND in episode.effect.reach:
+            surges[episode.effect] *= episode.profile()
     if not surges:
         return
-    demand, listed = network.demand, engine["listed"].copy()
+    demand = network.demand
+    listed = engine["listed"].copy()
     touched = {
         effect: np.isin(np.arange(len(demand)), effect.reach[Channel.DEMAND]) for effect in surges
     }
@@ -74,8 +75,11 @@ class Conditions:
     """Keeps the factors in force, and tells the kernel when they change. Factors that overlap multiply."""
 
     def __init__(self, env: Environment, network: Network, inlets: Array) -> None:
-        self._env, self._engine, self._network, self._inlets = env, env.engine, network, inlets
-        self._active: dict[Spell, float] = {}
+        self._env = env
+        self._engine = env.engine
+        self._network = network
+        self._inlets = inlets
+        self._active: dict[Episode, float] = {}
         self._holding_costs = network.stocks.holding_cost
         self._overhead_factors = np.ones(len(network.overheads))
         self.surcharges: list[Surcharge] = []
@@ -87,41 +91,40 @@ class Conditions:
     def _factors(self, channel: Channel, rows: Array) -> Array:
         """`rows` are sorted."""
         factors = np.ones(len(rows))
-        for spell, factor in self._active.items():
-            if channel in spell.effect.reach:
-                factors[np.isin(rows, spell.effect.reach[channel], assume_unique=True)] *= factor
+        for episode, factor in self._active.items():
+            if channel in episode.effect.reach:
+                factors[np.isin(rows, episode.effect.reach[channel], assume_unique=True)] *= factor
         return factors
 
-    def disrupt(self, spells: Iterable[Spell]) -> simpy.Process:
+    def disrupt(self, episodes: Iterable[Episode]) -> simpy.Process:
         """What has begun by now takes effect at once, whatever the phase. The process ends with the last change."""
         now = self._env.tick
         changes = [
-            (max(tick, now), spell, step)
-            for spell in spells
-            for step, tick in enumerate(spell.ticks)
+            (max(tick, now), episode, step)
+            for episode in episodes
+            for step, tick in enumerate(episode.ticks)
         ]
-        self._change([(spell, step) for tick, spell, step in changes if tick == now])
+        self._change([(episode, step) for tick, episode, step in changes if tick == now])
         return self._env.process(
             self._follow(
                 sorted((change for change in changes if change[0] > now), key=itemgetter(0))
             )
         )
 
-    def _follow(self, changes: list[tuple[int, Spell, int]]) -> Process:
+    def _follow(self, changes: list[tuple[int, Episode, int]]) -> Process:
         for tick, together in groupby(changes, itemgetter(0)):
             yield self._env.at(tick, Phase.DISRUPTION)
-            self._change([(spell, step) for _, spell, step in together])
+            self._change([(episode, step) for _, episode, step in together])
 
-    def _note_surge(self, spell: Spell) -> None:
+    def _note_surge(self, episode: Episode) -> None:
         """For the causes of shortage, the extra demand is as good as stock that the disruption has destroyed."""
-        network, stocks, end = (
-            self._network,
-            self._engine["stocks"],
-            min(spell.ticks[-1], self._engine.clock["horizon"]),
-        )
-        routes, count = network.routes, len(network.stocks)
+        network = self._network
+        stocks = self._engine["stocks"]
+        end = min(episode.ticks[-1], self._engine.clock["horizon"])
+        routes = network.routes
+        count = len(network.stocks)
         routes = routes[
-            np.isin(routes.buyer - count, spell.effect.reach[Channel.DEMAND])
+            np.isin(routes.buyer - count, episode.effect.reach[Channel.DEMAND])
             & routes.first_choice
             & (routes.source < count)
         ]
@@ -129,29 +132,30 @@ class Conditions:
         np.add.at(
             stocks["loss"],
             routes.source,
-            daily * (spell.effect.factor - 1) * max(end - self._env.tick, 0) / DAY,
+            daily * (episode.effect.factor - 1) * max(end - self._env.tick, 0) / DAY,
         )
         stocks["loss_reason"][routes.source] = (routes.source << 8) + Cause.DISRUPTION
         stocks["loss_time"][routes.source] = end
 
-    def _change(self, changes: list[tuple[Spell, int]]) -> None:
-        """Moves each spell on to one of its steps."""
+    def _change(self, changes: list[tuple[Episode, int]]) -> None:
+        """Moves each episode on to one of its steps."""
         touched = defaultdict(list)
-        for spell, step in changes:
-            reach, factor = spell.effect.reach, spell.factors[step]
+        for episode, step in changes:
+            reach = episode.effect.reach
+            factor = episode.factors[step]
             if Channel.STOCK in reach:
-                if step > 0 or spell.ticks[0] < 0:
+                if step > 0 or episode.ticks[0] < 0:
                     continue
                 self._engine.queue(Verb.KEEP_SHARE, reach[Channel.STOCK], factor)
-            elif step + 1 < len(spell.factors):
-                self._active[spell] = factor
+            elif step + 1 < len(episode.factors):
+                self._active[episode] = factor
             else:
-                self._active.pop(spell, None)
+                self._active.pop(episode, None)
             if Channel.DEMAND in reach and step == 0 and factor > 1:
-                self._note_surge(spell)
+                self._note_surge(episode)
             if self._engine.clock["tracing"]:
                 self._engine.queue(
-                    Verb.NOTE, self.noted.setdefault(spell.name, len(self.noted)), factor
+                    Verb.NOTE, self.noted.setdefault(episode.name, len(self.noted)), factor
                 )
             for channel, rows in reach.items():
                 touched[channel].append(rows)
@@ -161,7 +165,8 @@ class Conditions:
         self._env.act()
 
     def _apply(self, channel: Channel, rows: Array, factors: Array) -> None:
-        network, engine = self._network, self._engine
+        network = self._network
+        engine = self._engine
         if channel in _PLAIN_COMMANDS:
             engine.queue(_PLAIN_COMMANDS[channel], rows, factors)
         if channel in _PLAIN_FIELDS:
@@ -198,7 +203,8 @@ class Conditions:
             case Channel.PURCHASE_COST:
                 engine["supplies"]["unit_cost"][rows] = network.supplies.unit_cost[rows] * factors
             case Channel.LANE_COST | Channel.HANDLING_COST:
-                routes, on_lane = network.routes[rows], self._factors(Channel.LANE_COST, rows)
+                routes = network.routes[rows]
+                on_lane = self._factors(Channel.LANE_COST, rows)
                 handling = network.sites.handling_cost[routes.origin] * self._factors(
                     Channel.HANDLING_COST, rows
                 )
@@ -217,7 +223,8 @@ class Conditions:
                 self._overhead_factors[rows] = factors
 
     def follow_dated_policies(self) -> Process:
-        later, engine = self._network.later_policies, self._engine
+        later = self._network.later_policies
+        engine = self._engine
         self._holding_costs = self._holding_costs.copy()
         moments, firsts = np.unique(ticks(later.first), return_index=True)
         for tick, places in zip(moments, np.split(np.arange(len(later)), firsts[1:]), strict=True):

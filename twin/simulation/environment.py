@@ -72,7 +72,8 @@ class Environment(simpy.Environment):
     def schedule(
         self, event: simpy.Event, priority: EventPriority = NORMAL, delay: float = 0
     ) -> None:
-        tick, phase = self.tick, Phase.OPENING
+        tick = self.tick
+        phase = Phase.OPENING
         if delay:
             delay = as_number("delay", delay)
             tick = self.tick_after(delay)
@@ -90,7 +91,8 @@ class Environment(simpy.Environment):
     def at(self, tick: int, phase: Phase, priority: int = NORMAL) -> simpy.Event:
         """An event for a phase of a tick. If that has passed, the event is next."""
         event = simpy.Event(self)
-        event._ok, event._value = True, None
+        event._ok = True
+        event._value = None
         self._schedule_at(event, tick, phase, priority)
         return event
 
@@ -100,7 +102,7 @@ class Environment(simpy.Environment):
 
     def act(self) -> None:
         """Has the kernel carry out the commands queued for it."""
-        self.engine.obey()
+        self.engine.execute()
         if self.engine.clock["notices"]:
             self.on_notices()
 
@@ -112,7 +114,8 @@ class Environment(simpy.Environment):
 
     def step(self) -> None:
         """Handles one event, whether the kernel's or SimPy's. Under `run`, the kernel goes on to SimPy's next."""
-        moment, clock = self._next_moment(), self.engine.clock
+        moment = self._next_moment()
+        clock = self.engine.clock
         if clock["upcoming"] < min(moment, self._end):
             # What an event set off, and a process interrupted, is a step of its own.
             events = NEVER if self._running else 0 if clock["interrupted"] and clock["tasks"] else 1
@@ -140,11 +143,13 @@ class Environment(simpy.Environment):
                 raise ValueError(
                     f"until ({until:.15g}) lies beyond the model's horizon ({self.horizon:g})"
                 )
-        self._running, self._until = True, until
+        self._running = True
+        self._until = until
         try:
             return super().run(until)
         finally:
-            self._running, self._until = False, None
+            self._running = False
+            self._until = None
 
     def _next_moment(self) -> int:
         return int(self._queue[0][0]) if self._queue else self._end + 1
@@ -153,4 +158,5 @@ class Environment(simpy.Environment):
         tick = moment >> PHASE_BITS
         self._moment = moment
         self._now = max(self._now, tick / DAY)
-        self.engine.clock["moment"], self.engine.clock["now"] = moment, tick
+        self.engine.clock["moment"] = moment
+        self.engine.clock["now"] = tick

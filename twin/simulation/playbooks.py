@@ -77,10 +77,8 @@ def _respond(
         yield sim.env.timeout(playbook.after)
     for place, action in enumerate(playbook.actions) if sim.env.now < sim.env.horizon else ():
         if isinstance(action, Boost):
-            start, boosted_until[place] = (
-                max(boosted_until.get(place, 0), sim.env.now),
-                sim.env.now + action.duration,
-            )
+            start = max(boosted_until.get(place, 0), sim.env.now)
+            boosted_until[place] = sim.env.now + action.duration
             sim.env.process(_boost(sim, action, start, boosted_until[place]))
             continue
         site, product = (low.site.name, low.product) if low else ("*", "*")

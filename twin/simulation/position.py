@@ -11,20 +11,23 @@ from twin.tables import Rows
 
 def read_position(engine: Engine, network: Network, now: float) -> Position:
     """Open supply is dated by mean times: the kernel's own dates hold draws that nobody has seen yet."""
-    stocks, promises = engine["stocks"][: len(network.stocks)], engine["promises"]
-    promises = promises[(promises["parts"] > 0) & (promises["units"] > 0)]
-    way, placed = promises["way"].astype(int), promises["placed"] / DAY
-    is_made = network.stocks.made[promises["stock"]] & (way >= 0) & (way < len(network.routings))
-    is_made[is_made] = network.routings.stock[way[is_made]] == promises["stock"][is_made]
-    routing, route = np.where(is_made, way, -1), np.where(is_made, -1, way)
+    stocks = engine["stocks"][: len(network.stocks)]
+    receipts = engine["receipts"]
+    receipts = receipts[(receipts["parts"] > 0) & (receipts["units"] > 0)]
+    way = receipts["way"].astype(int)
+    placed = receipts["placed"] / DAY
+    is_made = network.stocks.made[receipts["stock"]] & (way >= 0) & (way < len(network.routings))
+    is_made[is_made] = network.routings.stock[way[is_made]] == receipts["stock"][is_made]
+    routing = np.where(is_made, way, -1)
+    route = np.where(is_made, -1, way)
     routings = network.routings
     making = means(routings.setup_time) + means(routings.batch_time) + routings.hold
     lead_time = np.append(making, 0)[routing] + np.append(network.routes.mean_lead_time, 0)[route]
-    arrives = np.where(way < 0, promises["expected"] / DAY, placed + lead_time)
-    receipts = Rows(
+    arrives = np.where(way < 0, receipts["expected"] / DAY, placed + lead_time)
+    scheduled = Rows(
         way,
-        stock=promises["stock"].astype(int),
-        units=promises["units"],
+        stock=receipts["stock"].astype(int),
+        units=receipts["units"],
         arrives=arrives,
         routing=routing,
         route=route,
@@ -35,7 +38,7 @@ def read_position(engine: Engine, network: Network, now: float) -> Position:
         now,
         on_hand,
         owed,
-        receipts,
+        scheduled,
         engine["lines"]["speed"].astype(float),
         engine["routes"]["shut"].astype(bool),
     )

@@ -14,11 +14,9 @@ class _Source:
     """The rows that draw on one history. Arrays are by period, then row."""
 
     def __init__(self, network: Network, resampler: Resampler) -> None:
-        self._resampler, horizon, period = (
-            resampler,
-            network.settings.horizon,
-            resampler.history.period,
-        )
+        self._resampler = resampler
+        horizon = network.settings.horizon
+        period = resampler.history.period
         self._numbers = np.flatnonzero(
             (network.demand.resampler == resampler) & network.demand.random
         )
@@ -39,7 +37,9 @@ class _Source:
 
     def draw(self, generator: Callable[..., np.random.Generator]) -> tuple[Array, Array, Array]:
         """Each order's tick, row of demand and units. Whole units stay whole, rounded up or down by chance."""
-        resampler, series, count = self._resampler, self._rows.series, len(self._placed)
+        resampler = self._resampler
+        series = self._rows.series
+        count = len(self._placed)
         periods = resampler.pick(generator("resample", resampler.table), count, self._first_day)
         units = resampler.levelled[periods][:, series] * self._factors
         if (is_whole := resampler.is_whole[series]).any():
@@ -76,6 +76,8 @@ class ResampledDemand:
         engine.replace(
             "listed",
             table(
-                records.Listed, len(order), **{name: each[order] for name, each in fields.items()}
+                records.ListedOrder,
+                len(order),
+                **{name: each[order] for name, each in fields.items()},
             ),
         )

@@ -34,14 +34,17 @@ class Series:
 
 def group_series(network: Network, by: tuple[str, ...]) -> Series:
     """`by` names columns of sites or products. What belongs to no site or product has a blank label there."""
-    stocks, supplies, overheads = network.stocks, network.supplies, network.overheads
+    stocks = network.stocks
+    supplies = network.supplies
+    overheads = network.overheads
     storing = np.flatnonzero(np.isfinite(network.sites.storage))
     sites = np.concatenate(
         [stocks.site, supplies.supplier, storing, overheads.site, [-1] * (not len(stocks))]
     ).astype(int)
     products = np.append(stocks.product, supplies.product)
     products = np.append(products, np.full(len(sites) - len(products), -1))
-    site_labels, labels = [np.zeros(len(network.sites) + 1)], {}
+    site_labels = [np.zeros(len(network.sites) + 1)]
+    labels = {}
     factories = np.where(network.sites.kind == "factory", network.sites.site, "")
     site_columns = {"factory": factories} | network.selectors.sites.columns
     for name in map(spelling.keyword, by):

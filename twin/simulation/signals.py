@@ -29,7 +29,8 @@ class _Watch:
 
 class Signals:
     def __init__(self, env: Environment, conditions: Conditions) -> None:
-        self._env, self._engine = env, env.engine
+        self._env = env
+        self._engine = env.engine
         self._watches: dict[int, list[_Watch]] = defaultdict(list)
         self._waiting: dict[tuple[object, int], list[simpy.Event]] = defaultdict(list)
         self._reviews: dict[int, dict[float, simpy.Event]] = defaultdict(dict)
@@ -50,7 +51,8 @@ class Signals:
         """Sets each gauge's band to the nearest levels either side of its reading."""
         stock = self._engine.row("stocks", number)
         for name, reading in _readings(stock).items():
-            low, high = -math.inf, math.inf
+            low = -math.inf
+            high = math.inf
             for watch in self._watches[number]:
                 if watch.gauge == name:
                     watch.primed = watch.sign * reading >= watch.sign * watch.level
@@ -65,19 +67,19 @@ class Signals:
                             watch.level if watch.primed else math.nextafter(watch.level, -math.inf),
                         )
             stock[name] = low, high, reading, reading
-        stock["watched"], stock["special"], stock["alerted"] = (
-            bool(self._watches[number]),
-            True,
-            False,
-        )
+        stock["watched"] = bool(self._watches[number])
+        stock["special"] = True
+        stock["alerted"] = False
 
     def _check_watches(self, number: int) -> None:
-        stock, waiting = self._engine.row("stocks", number), []
+        stock = self._engine.row("stocks", number)
+        waiting = []
         for watch in self._watches[number]:
             low, high = sorted(
                 watch.sign * stock[watch.gauge][end] for end in ("lowest", "highest")
             )
-            level, now = watch.sign * watch.level, watch.sign * _readings(stock)[watch.gauge]
+            level = watch.sign * watch.level
+            now = watch.sign * _readings(stock)[watch.gauge]
             if low < level if watch.primed else now < level <= high:
                 watch.event.succeed()
             else:
@@ -92,7 +94,8 @@ class Signals:
     def review(self, stock: int, level: float) -> simpy.Event:
         """The kernel pauses at the highest level that anyone waits for."""
         event = self._reviews[stock].setdefault(min(level, NEVER), self._env.event())
-        row, highest = self._engine.row("stocks", stock), max(self._reviews[stock])
+        row = self._engine.row("stocks", stock)
+        highest = max(self._reviews[stock])
         if highest != row["reorder_point"]:
             row["reorder_point"] = highest
             self._engine.queue(Verb.NEW_POLICY, stock)
@@ -100,11 +103,12 @@ class Signals:
         return event
 
     def _fire_reviews(self, stock: int) -> None:
-        row, waiting = self._engine.row("stocks", stock), self._reviews[stock]
+        row = self._engine.row("stocks", stock)
+        waiting = self._reviews[stock]
         for level in [
             level
             for level in waiting
-            if row["position"] <= level + (TOLERANCE * abs(level) + row["dust"])
+            if row["position"] <= level + (TOLERANCE * abs(level) + row["tolerance"])
         ]:
             waiting.pop(level).succeed()
 

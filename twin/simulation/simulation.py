@@ -12,7 +12,7 @@ import simpy
 
 from twin import spelling
 from twin.faults import InputError
-from twin.kernel import Engine, Image, codes, compile_engine
+from twin.kernel import Engine, OpeningState, codes, compile_engine
 from twin.model import Model
 from twin.network import Position, find, pair
 from twin.simulation import chain
@@ -25,7 +25,7 @@ from twin.simulation.reports import Ledger, Reporter
 from twin.simulation.resampling import ResampledDemand
 from twin.simulation.series import group_series
 from twin.simulation.signals import Signals
-from twin.simulation.timeline import draw_spells
+from twin.simulation.timeline import draw_episodes
 
 
 class _Prepared:
@@ -34,7 +34,7 @@ class _Prepared:
     def __init__(self, model: Model, daily_by: tuple[str, ...]) -> None:
         series = group_series(model.network, daily_by)
         self.inlets = inlets(model)
-        self.image = Image(lay_out(model, series))
+        self.image = OpeningState(lay_out(model, series))
         self.reporter = Reporter(model.network, self.image, series, self.inlets)
         self.resampled = ResampledDemand(model.network)
         self.trace_rows = 10_000
@@ -103,26 +103,28 @@ class Simulation:
         processes: Mapping[str, ProcessFunction] | None = None,
         heartbeat: Callable[[], None] = lambda: None,
     ) -> None:
-        self.model, self.seed, self.replication = model, int(seed), int(replication)
+        self.model = model
+        self.seed = int(seed)
+        self.replication = int(replication)
         self._shared = _prepare(model, daily_by)
         self._engine = engine = Engine(
             self._shared.image, digest(self.seed, self.replication), heartbeat
         )
         self._generators: dict[str, np.random.Generator] = {}
-        spells = draw_spells(model.disruptions, int(engine.clock["horizon"]), self._generator)
+        episodes = draw_episodes(model.disruptions, int(engine.clock["horizon"]), self._generator)
         self._shared.resampled.place(engine, self._generator)
-        shape_demand(engine, model.network, spells)
+        shape_demand(engine, model.network, episodes)
         if trace:
             engine.keep_trace(self._shared.trace_rows)
-        engine.obey()
+        engine.execute()
 
         self.env = Environment(engine)
         self._opening = opening = [engine.snapshot()] if model.network.settings.warmup == 0 else []
         if not opening:
             warmed_up = self.env.at(engine.clock["warmup"], codes.Phase.OPENING, priority=-2)
             warmed_up.callbacks.append(lambda _: opening.append(engine.snapshot()))
-        if spells:
-            self._conditions.disrupt(spells)
+        if episodes:
+            self._conditions.disrupt(episodes)
         if len(model.network.later_policies):
             self.env.process(self._conditions.follow_dated_policies())
         if processes or model.applied.processes or model.applied.playbooks:
@@ -183,7 +185,8 @@ class Simulation:
 
     def stocks(self, sites: str = "*", products: str = "*") -> list[chain.Stock]:
         """Those that two selectors pick."""
-        network, pick = self.model.network, self.model.network.selectors.pick
+        network = self.model.network
+        pick = self.model.network.selectors.pick
         chosen = network.stocks[
             pick("sites", sites)[network.stocks.site]
             & pick("products", products)[network.stocks.product]
@@ -199,7 +202,8 @@ class Simulation:
         return chain.Line(self, _only(found, f"line {name}", "site"), name)
 
     def lane(self, origin: str, destination: str, mode: str | None = None) -> chain.Lane:
-        lanes, name = self.model.network.lanes, f"{origin}>{destination}"
+        lanes = self.model.network.lanes
+        name = f"{origin}>{destination}"
         found = (lanes.origin == self._number("sites", origin)) & (
             lanes.destination == self._number("sites", destination)
         )
@@ -223,7 +227,9 @@ class Simulation:
 
     def _close(self) -> Ledger:
         self.env.run()
-        engine, closing, entries = self._engine, self._engine.snapshot(), None
+        engine = self._engine
+        closing = self._engine.snapshot()
+        entries = None
         if engine.clock["tracing"]:
             entries = engine.trace()
             # The next replication starts with room for about as many.

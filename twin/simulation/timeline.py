@@ -15,7 +15,7 @@ _BLOCK = 32
 
 
 @dataclass(frozen=True, eq=False)
-class Spell:
+class Episode:
     """One occurrence of one effect: the ticks at which its factor changes, and what to. The last is 1."""
 
     name: str
@@ -24,7 +24,7 @@ class Spell:
     factors: list[float]
 
     @classmethod
-    def of(cls, name: str, effect: Effect, start: int, end: int) -> "Spell":
+    def of(cls, name: str, effect: Effect, start: int, end: int) -> "Episode":
         days = math.ceil(effect.ramp)
         recovery = [
             effect.factor + (1 - effect.factor) * (day + 1) / (days + 1) for day in range(days)
@@ -37,11 +37,11 @@ class Spell:
         return Profile(ends, np.array([1.0, *self.factors])[firsts])
 
 
-def draw_spells(
+def draw_episodes(
     disruptions: tuple[Disruption, ...], horizon: int, generator: Callable[..., np.random.Generator]
-) -> list[Spell]:
+) -> list[Episode]:
     return [
-        Spell.of(disruption.name, effect, start, end)
+        Episode.of(disruption.name, effect, start, end)
         for disruption in disruptions
         for start, end in _occurrences(disruption, horizon, generator)
         for effect in disruption.effects
@@ -60,10 +60,8 @@ def _occurrences(
                 yield from ticks(cell.draw(source, _BLOCK)).tolist()
 
     is_instant = all(effect.effect == "stock" for effect in disruption.effects)
-    gaps, durations = (
-        draws("every", disruption.every, NEVER),
-        draws("duration", disruption.duration, 0 if is_instant else NEVER),
-    )
+    gaps = draws("every", disruption.every, NEVER)
+    durations = draws("duration", disruption.duration, 0 if is_instant else NEVER)
     luck = (
         generator("disruptions", "probability", disruption.name)
         if disruption.probability < 1

@@ -12,7 +12,7 @@ class Level(Record):
 
 
 class Gauge(Record):
-    """Alerts Python when a reading leaves the band from `low` to `high`, and remembers how far it went."""
+    """Alerts Python when a reading leaves the band `low` to `high`, and keeps its extremes."""
 
     low: float
     high: float
@@ -50,7 +50,7 @@ class Queued(Record):
 
 
 class Event(Record):
-    """`stamp` tells whether the subject is still in the state that the event was scheduled for."""
+    """An entry of the agenda. `stamp` tells whether its subject is still as it was then."""
 
     moment: int
     tie: int
@@ -59,12 +59,12 @@ class Event(Record):
     subject: Index
 
 
-class Later(Pooled, Event):
+class LaterEvent(Pooled, Event):
     """An event that waits in its slot of time, unsorted, until the agenda gets there."""
 
 
 class Command(Record):
-    """`time` and `other` mean what the verb needs. In the plan, `release` is when to obey."""
+    """A request. `time` and `other` mean what the verb needs; the plan's wait for `release`."""
 
     verb: Index
     subject: Index
@@ -75,5 +75,7 @@ class Command(Record):
 
 
 class Notice(Record):
+    """An Alert for Python, about a stock or a line."""
+
     alert: Index
     subject: Index

@@ -3,10 +3,19 @@
 from twin.kernel.storage import NONE, Index, Record
 
 
-class Demand(Record):
-    """One customer's orders for one product. `step` follows the factor on its quantity.
+class DemandTerms(Record):
+    """One customer's orders for one product.
 
-    An order that simply ships is `prompt`, which stands for one of `orders`, `completed`, `judged` and `in_full`.
+    Attributes:
+        quantity: The stream of its orders' units.
+        step: The DemandStep now in force on its quantity, or NONE.
+        prompt: The orders that shipped at once. Each stands for one of each of the next four.
+        orders: The other orders that count.
+        completed: Of those, the ones that wholly shipped.
+        judged: The orders that OTIF counts.
+        in_full: Of those, the ones that were on time and in full.
+        moves_due: Whether one of its sources keeps hours, which may move a due moment.
+        wait: The sum of the completed orders' ticks until they had shipped.
     """
 
     first_route: Index
@@ -39,14 +48,14 @@ class Cadence(Record):
     undated: bool
 
 
-class Step(Record):
+class DemandStep(Record):
     """A demand factor, which holds from the end of the step before."""
 
     end: int
     factor: float
 
 
-class Listed(Record):
+class ListedOrder(Record):
     """A row of the orders table."""
 
     placed: int
@@ -57,13 +66,13 @@ class Listed(Record):
 
 
 class Bundle(Record):
-    """Order lines that are one order for OTIF."""
+    """OpenOrder lines that are one order for OTIF."""
 
     unjudged: Index
     unmet: Index
 
 
-class Cycle(Record):
+class ReviewCycle(Record):
     """The stocks that share a review period."""
 
     period: int

@@ -4,9 +4,10 @@ from twin.kernel.records.basics import Level
 from twin.kernel.storage import Index, Record
 
 
-class Day(Record):
-    """One day of one series. Service goes by the day an order is due; `on_hand` and `backlog` are at the close.
+class DayTotals(Record):
+    """One day of one series.
 
+    Service goes by the day that an order is due. `on_hand` and `backlog` are at the close.
     `holding_cost` is kept as it would be at the close if `holding_rate` changed no more.
     """
 
@@ -30,7 +31,7 @@ class Day(Record):
 
 
 class Blame(Record):
-    """The units that one reason cost in one month. `earlier` leads through the same stock's rows."""
+    """The units that one reason cost in one month. `earlier` leads through a stock's rows."""
 
     reason: int
     units: float

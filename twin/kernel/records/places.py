@@ -8,7 +8,10 @@ from twin.kernel.storage import NONE, Index, Record
 
 
 class Calendar(Record):
-    """`flips` from `first_flip` on are the ticks at which it opens and closes, in turn, and end with NEVER."""
+    """Opening hours, and the spans of `calendar_users` that follow them.
+
+    `flips` from `first_flip` on are the ticks at which it opens and closes, and end with NEVER.
+    """
 
     is_open: bool
     first_flip: Index
@@ -22,7 +25,18 @@ class Calendar(Record):
     end_lane: Index
 
 
-class Site(Record):
+class SiteState(Record):
+    """A site's limits.
+
+    Attributes:
+        used: The load counted against `throughput`, as of the day `used_on`.
+        exhausted: Whether nothing more may leave today.
+        weakened: Whether a disruption has lowered its throughput.
+        first_stalled: The queue of stocks that wait for it to open, or for throughput.
+        first_gated: The chain of stocks with goods waiting at the gate.
+        load: What is stored, if `storage` is limited.
+    """
+
     throughput: float
     used: float
     used_on: int
@@ -39,18 +53,35 @@ class Site(Record):
     overflow: Level
 
 
-class Stock(Queued):
+class StockState(Queued):
     """A product at a site. It queues at its site while that is closed or out of throughput.
 
-    After the real stocks come an outlet without limit for each supply, so that suppliers ship as any site does, and an
-    inlet for each demand whose deliveries are followed, so that customers receive as any site does.
-    `special` marks a stock that is watched or counts against storage; `regulated`, one whose site has limits.
+    After the real stocks come an outlet without limit for each supply, so that suppliers ship as
+    any site does, and an inlet for each demand whose deliveries are followed, so that customers
+    receive as any site does.
+
+    Attributes:
+        trigger: A fall of the position to this level calls for a review.
+        tolerance: The rounding error that its sums may carry.
+        reserved: On hand, but on a dock or in quality hold.
+        special: Whether it is watched, or counts against storage.
+        regulated: Whether its site's throughput is limited.
+        supply: For an outlet, its row of supplies.
+        last_order: The id of the last order owed, which the trace gives as a parent.
+        need_by: When the first order that the position doesn't cover is due.
+        reason: Why the orders that it serves now have waited.
+        awaited: How many routings are short of it.
+        rank: Its turn among the reviews of one moment.
+        curve: Where its cumulative expected demand starts in `curves`.
+        all_lost: Its lost sales, warm-up included.
+        loss: Expired or destroyed units that no supply has yet made good.
+        holding_correction: What to add to its area × `holding_cost`, for changes of that cost.
     """
 
     on_hand: Level
     position: float
     trigger: float = -math.inf
-    dust: float
+    tolerance: float
     reserved: float
     holding_cost: float
     first_order: Index = NONE
@@ -86,7 +117,7 @@ class Stock(Queued):
     first_user: Index
     end_user: Index
     first_job: Index = NONE
-    first_promise: Index = NONE
+    first_receipt: Index = NONE
     next_gated: Index
     gated: bool
     last_blame: Index = NONE

@@ -4,26 +4,39 @@ from twin.kernel.records.basics import Pooled, Queued
 from twin.kernel.storage import Index
 
 
-class Order(Pooled, Queued):
-    """Units wanted over one route: by a stock, with a promise, or by a customer, with a ticket.
+class OpenOrder(Pooled, Queued):
+    """Units wanted over one route: for a stock's `receipt`, or as a part of a `customer_order`.
 
-    An order that is withdrawn keeps its place with no units, until whatever holds it gets to it. One that
-    must leave a dock at once or be lost is not `owed`: only what departs lowers the position.
+    An order that is withdrawn keeps its place with no units, until whatever holds it gets to it.
+
+    Attributes:
+        paid_share: The units paid for, for each good one.
+        since: When it came on the dock. During a lead time, see `twin.kernel.suppliers`.
+        owed: False if it must leave a dock at once or be lost. Then only what departs lowers the
+            source's position.
     """
 
     units: float
     paid_share: float
     since: int
     route: Index
-    promise: Index
-    ticket: Index
+    receipt: Index
+    customer_order: Index
     stage: Index
     overdue: bool
     owed: bool
 
 
-class Ticket(Pooled):
-    """A customer order that didn't simply ship, and what has become of its parts."""
+class CustomerOrder(Pooled):
+    """A customer order that didn't ship at once, and what has become of its parts.
+
+    Attributes:
+        deadline: When it must be delivered, or NEVER.
+        open_parts: Its open orders.
+        travelling: Its shipments that are followed, and have yet to be let in.
+        counted: Whether it was placed after the warm-up, and is due within the run.
+        judged: Whether OTIF counts it, and has yet to hear how it ended.
+    """
 
     id: int
     placed: int
@@ -40,11 +53,18 @@ class Ticket(Pooled):
     lost: bool
 
 
-class Promise(Pooled):
-    """Supply that a stock is waiting for: when it would come if nothing held it, and what has held it longest.
+class ScheduledReceipt(Pooled):
+    """Supply that a stock is waiting for, and what has held it up.
 
-    `way` is its route, or in production its routing. `parts` counts the rows that refer to it, and `held` the jobs
-    and machines among them that aren't running.
+    Attributes:
+        expected: When it would come if nothing held it.
+        since: When its present `stage` began.
+        longest: Its longest wait so far, which was for `reason`.
+        lost_before: The stock's lost sales when it was placed.
+        starved_before: The ticks that its routing had waited for components by then.
+        way: Its route, or in production its routing; NONE for the opening pipeline.
+        parts: The rows that refer to it.
+        held: The jobs and machines among those that aren't running.
     """
 
     id: int
@@ -71,8 +91,8 @@ class Goods(Pooled):
     shipment: int
     stock: Index
     route: Index
-    promise: Index
-    ticket: Index
+    receipt: Index
+    customer_order: Index
     lots: Index
     in_hold: bool
 
@@ -83,19 +103,26 @@ class Lot(Pooled, Queued):
     units: float
 
 
-class Job(Pooled):
-    """Production that has yet to start: the good units still wanted, and the units planned to start for them."""
+class WaitingJob(Pooled):
+    """Production yet to start: the good units still `wanted`, and the units `planned` for them."""
 
     wanted: float
     planned: float
-    dust: float
+    tolerance: float
     serial: int
     routing: Index
-    promise: Index
+    receipt: Index
 
 
 class Machine(Pooled):
-    """`left` is the work to the end of the setup or the job, at full speed. `pace` is 0 unless it is working."""
+    """A machine that has had a job.
+
+    Attributes:
+        left: The work to the end of the setup or the job, in ticks at full speed.
+        work: The whole job's, without its setup.
+        pace: Its speed, or 0 unless it is working.
+        job: The id by which the trace knows its job.
+    """
 
     units: float
     left: float
@@ -109,6 +136,6 @@ class Machine(Pooled):
     job: int
     number: Index
     routing: Index
-    promise: Index
+    receipt: Index
     in_setup: bool
     in_repair: bool

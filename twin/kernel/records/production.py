@@ -4,8 +4,8 @@ from twin.kernel.records.basics import Level, Queued
 from twin.kernel.storage import NONE, Index, Record
 
 
-class Split(Record):
-    """Machines, or machine time, by what they are doing. `halted` is by a disruption; `slowed` is time lost to one."""
+class MachineTimes(Record):
+    """Machines, or their time, by what they do. `halted` and `slowed` are by a disruption."""
 
     running: float
     setup: float
@@ -16,8 +16,19 @@ class Split(Record):
     unstaffed: float
 
 
-class Line(Record):
-    """`rates` are as of `since`. `before` is `times` as it stood when the line last had time to spare."""
+class LineState(Record):
+    """A line of like machines.
+
+    Attributes:
+        shortages: How many of its routings wait for a component.
+        leader: The first of the lines that share its crew.
+        changeovers: Where its square of setups starts in `changeovers`, or NONE.
+        asked: Whether a process has been asked for its next job, and nothing has changed since.
+        rates: What its machines have been doing `since` the last tally.
+        times: Their time until then.
+        before: `times` as it stood when the line last had time to spare.
+        lost_work: The work of the sales that were lost for want of it since then.
+    """
 
     machines: float
     idle_machines: float
@@ -30,7 +41,7 @@ class Line(Record):
     first_active: Index = NONE
     first_routing: Index = NONE
     first_to_recheck: Index = NONE
-    lacks: Index
+    shortages: Index
     leader: Index
     next_in_crew: Index = NONE
     crew: Index = NONE
@@ -50,9 +61,9 @@ class Line(Record):
     hourly_cost: float
     open_share: float
     since: int
-    rates: Split
-    times: Split
-    before: Split
+    rates: MachineTimes
+    times: MachineTimes
+    before: MachineTimes
     cost: float
     lost_work: float
     starved_by: int
@@ -60,6 +71,8 @@ class Line(Record):
 
 
 class Crew(Record):
+    """People that lines share. `leader` is the first of those lines."""
+
     people: float
     at_work: Level
     leader: Index = NONE
@@ -67,9 +80,14 @@ class Crew(Record):
 
 
 class Routing(Queued):
-    """A line's way to make a product. It queues at its line while a job for it may be able to start.
+    """A line's way to make a product. It queues at its line while a job may be able to start.
 
-    `lacking` is the stock that its job waits for, and `supplied` the User whose receipt brought it back to the queue.
+    Attributes:
+        slot: Its place among its line's routings.
+        short_of: The stock that its job waits for.
+        supplied: The ComponentUser whose receipt brought it back to the queue.
+        checked: The line of the BOM that it checked last.
+        next_job: The job that was last found ready, with a batch of `next_units`.
     """
 
     line: Index
@@ -81,7 +99,7 @@ class Routing(Queued):
     good_share: Index
     first_job: Index = NONE
     first_use: Index
-    lacking: Index = NONE
+    short_of: Index = NONE
     supplied: Index = NONE
     checked: Index
     queued: bool
@@ -108,13 +126,15 @@ class Routing(Queued):
 
 
 class Setup(Record):
+    """A routing's setup, or a changeover. `time` is a stream."""
+
     time: Index
     mean_time: float
     cost: float
 
 
-class User(Record):
-    """A line that uses a component. Its tree of lacks starts at `tree`."""
+class ComponentUser(Record):
+    """A line that uses a component. Its tree of shortages starts at `tree`."""
 
     line: Index
     component: Index
@@ -123,15 +143,15 @@ class User(Record):
     to_recheck: bool
 
 
-class Use(Record):
+class ComponentUse(Record):
     """A routing's need for a component, and its leaf in that tree."""
 
     user: Index
     leaf: Index
 
 
-class Lack(Record):
-    """A node of a tree: of the jobs under it that lack the component, the first in turn and the least needed."""
+class ComponentShortage(Record):
+    """A node of a tree: of the jobs under it, the first in turn, and the least need of any."""
 
     units: float
     least_units: float
@@ -140,6 +160,8 @@ class Lack(Record):
     routing: Index = NONE
 
 
-class Need(Record):
+class BomLine(Record):
+    """The `quantity` of a component's stock that one unit takes."""
+
     component: Index
     quantity: float

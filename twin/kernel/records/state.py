@@ -1,19 +1,52 @@
 """The clock, and the tables that make up a replication."""
 
-from twin.kernel.records.basics import Command, Event, Later, Level, Notice, Stream
-from twin.kernel.records.demand import Bundle, Cadence, Cycle, Demand, Listed, Step
-from twin.kernel.records.output import Blame, Day, Miss
-from twin.kernel.records.places import Calendar, Site, Stock
-from twin.kernel.records.pooled import Goods, Job, Lot, Machine, Order, Promise, Ticket
-from twin.kernel.records.production import Crew, Lack, Line, Need, Routing, Setup, Use, User
-from twin.kernel.records.transport import Fleet, Lane, Loading, Route, Supply
-from twin.kernel.storage import Bits, Fixed, Index, Record, Table
+from twin.kernel.records.basics import Command, Event, LaterEvent, Level, Notice, Stream
+from twin.kernel.records.demand import (
+    Bundle,
+    Cadence,
+    DemandStep,
+    DemandTerms,
+    ListedOrder,
+    ReviewCycle,
+)
+from twin.kernel.records.output import Blame, DayTotals, Miss
+from twin.kernel.records.places import Calendar, SiteState, StockState
+from twin.kernel.records.pooled import (
+    CustomerOrder,
+    Goods,
+    Lot,
+    Machine,
+    OpenOrder,
+    ScheduledReceipt,
+    WaitingJob,
+)
+from twin.kernel.records.production import (
+    BomLine,
+    ComponentShortage,
+    ComponentUse,
+    ComponentUser,
+    Crew,
+    LineState,
+    Routing,
+    Setup,
+)
+from twin.kernel.records.transport import Fleet, LaneState, Loading, Route, Supply
+from twin.kernel.storage import Bits, Fixed, Index, KernelTable, Record
 
 
 class Clock(Record):
     """Where the run stands. Plural names count the rows in use in the tables of that name.
 
-    `restartable` counts the machines at work and the lanes with a dock: one change of calendar may wake them all.
+    Attributes:
+        today: Where today's rows start in `days`.
+        until: The moment that Python has asked to run to.
+        upcoming: The moment of whatever the kernel would do next.
+        executing: Whether it is carrying out commands, and so may ask no process.
+        interrupted: Whether its tasks wait for a process to answer.
+        margin: The most rows that one step can claim.
+        restartable: The machines at work and the lanes with a dock, which one calendar may wake.
+        next_to_revisit: The next open order to look at after a route shut or stock was lost, or 0.
+        opening_backlog: How many listed orders were placed before the start.
     """
 
     now: int
@@ -34,7 +67,7 @@ class Clock(Record):
     key: Bits
     tracing: bool
     looks_ahead: bool
-    obeying: bool
+    executing: bool
     interrupted: bool
 
     margin: Index
@@ -95,61 +128,63 @@ class Counts(Record):
 
 
 class State:
+    """All the tables of a replication."""
+
     # The tables before `counts` hold what the accounts read.
     clock: Clock
-    stocks: Table[Stock]
-    routes: Table[Route]
-    demand: Table[Demand]
-    lines: Table[Line]
-    routings: Table[Routing]
-    sites: Table[Site]
-    fleets: Table[Fleet]
-    crews: Table[Crew]
+    stocks: KernelTable[StockState]
+    routes: KernelTable[Route]
+    demand: KernelTable[DemandTerms]
+    lines: KernelTable[LineState]
+    routings: KernelTable[Routing]
+    sites: KernelTable[SiteState]
+    fleets: KernelTable[Fleet]
+    crews: KernelTable[Crew]
 
     counts: Counts
     loading: Loading
-    agenda: Table[Event]
-    slots: Table[Index]
-    servings: Table[Index]
-    tasks: Table[int]
-    commands: Table[Command]
-    notices: Table[Notice]
-    arrivals: Table[int]
-    streams: Table[Stream]
-    calendars: Table[Calendar]
-    lanes: Table[Lane]
-    supplies: Table[Supply]
-    cadences: Table[Cadence]
-    bundles: Table[Bundle]
-    users: Table[User]
-    lacks: Table[Lack]
-    days: Table[Day]
-    blames: Table[Blame]
-    misses: Table[Miss]
-    trace_amounts: Table[float]
-    trace_numbers: Table[Index]
+    agenda: KernelTable[Event]
+    slots: KernelTable[Index]
+    servings: KernelTable[Index]
+    tasks: KernelTable[int]
+    commands: KernelTable[Command]
+    notices: KernelTable[Notice]
+    arrivals: KernelTable[int]
+    streams: KernelTable[Stream]
+    calendars: KernelTable[Calendar]
+    lanes: KernelTable[LaneState]
+    supplies: KernelTable[Supply]
+    cadences: KernelTable[Cadence]
+    bundles: KernelTable[Bundle]
+    users: KernelTable[ComponentUser]
+    shortages: KernelTable[ComponentShortage]
+    days: KernelTable[DayTotals]
+    blames: KernelTable[Blame]
+    misses: KernelTable[Miss]
+    trace_amounts: KernelTable[float]
+    trace_numbers: KernelTable[Index]
 
     quantiles: Fixed[float]
     flips: Fixed[int]
     calendar_users: Fixed[Index]
-    listed: Fixed[Listed]
-    steps: Fixed[Step]
+    listed: Fixed[ListedOrder]
+    steps: Fixed[DemandStep]
     curves: Fixed[float]
     plan: Fixed[Command]
     ranking: Fixed[Index]
-    cycles: Fixed[Cycle]
+    cycles: Fixed[ReviewCycle]
     cycle_stocks: Fixed[Index]
-    needs: Fixed[Need]
-    uses: Fixed[Use]
+    needs: Fixed[BomLine]
+    uses: Fixed[ComponentUse]
     setups: Fixed[Setup]
     changeovers: Fixed[Index]
     months: Fixed[Index]
 
-    later: Table[Later]
-    orders: Table[Order]
-    tickets: Table[Ticket]
-    promises: Table[Promise]
-    goods: Table[Goods]
-    lots: Table[Lot]
-    jobs: Table[Job]
-    machines: Table[Machine]
+    later: KernelTable[LaterEvent]
+    orders: KernelTable[OpenOrder]
+    customer_orders: KernelTable[CustomerOrder]
+    receipts: KernelTable[ScheduledReceipt]
+    goods: KernelTable[Goods]
+    lots: KernelTable[Lot]
+    jobs: KernelTable[WaitingJob]
+    machines: KernelTable[Machine]

@@ -7,8 +7,14 @@ from twin.kernel.storage import NONE, Index, Record
 class Route(Record):
     """A lane for one product. Its service figures cover the customer orders that count.
 
-    On a `plain` route a customer order can ship from stock without a ticket; it is `direct` while it isn't shut too.
-    An `instant` one takes no time.
+    Attributes:
+        plain: Whether a customer order can ship on it from stock without a record.
+        direct: Whether it is plain, and not shut.
+        instant: Whether it takes no time.
+        bypassed: Whether it has been shut for long enough that orders pass it over.
+        stock: The stock that it supplies, or a customer's inlet, or NONE.
+        portion: Its part of the order that is being split.
+        first_parked: The queue of orders that stand aside while it is shut.
     """
 
     source: Index
@@ -53,8 +59,15 @@ class Route(Record):
     purchase_cost: float
 
 
-class Lane(Queued):
-    """It queues at its fleet while it has a load ready and no vehicle."""
+class LaneState(Queued):
+    """A lane and its dock. It queues at its fleet while it has a load ready and no vehicle.
+
+    Attributes:
+        deadline: When it will next look at its dock.
+        load: What is on the dock.
+        shared: Whether orders share a shipment.
+        throttled: Whether its load waits for the origin's throughput.
+    """
 
     last_arrival: int
     min_load: float
@@ -72,6 +85,8 @@ class Lane(Queued):
 
 
 class Fleet(Record):
+    """Vehicles that lanes share. It is `disrupted` while `weakened`, and until it catches up."""
+
     vehicles: float
     capacity: float
     away: Level
@@ -91,6 +106,16 @@ class Loading(Record):
 
 
 class Supply(Record):
+    """A product at a supplier.
+
+    Attributes:
+        unit_time: The ticks of its capacity that a unit takes, or 0 without a limit.
+        outlet: The stock that it ships from.
+        first_order: The queue for its capacity.
+        in_turn: The order that has the capacity, with work `left` as of `since`.
+        first_paused: The chain of orders whose lead time stands still.
+    """
+
     unit_time: float
     unit_cost: float
     min_order: float

@@ -22,7 +22,7 @@ def step_table(
     steady = network.demand.steady
     on_rate = np.where(steady, NONE, first)[network.demand.random]
     return (
-        table(records.Step, len(ends), end=ends, factor=factors),
+        table(records.DemandStep, len(ends), end=ends, factor=factors),
         np.where(steady, first, NONE),
         on_rate,
     )
@@ -35,7 +35,9 @@ def bundle_table(bundle: Array, units: Array) -> Array:
 
 
 def lay_out_demand(network: Network, streams: Streams) -> Tables:
-    demand, routes, count = network.demand, network.routes, len(network.stocks)
+    demand = network.demand
+    routes = network.routes
+    count = len(network.stocks)
     orders = network.orders if network.replay is None else network.replay
     is_silent = demand.columns.get("resampler", np.zeros(len(demand))).astype(bool) | (
         network.replay is not None
@@ -49,7 +51,7 @@ def lay_out_demand(network: Network, streams: Streams) -> Tables:
     steps, on_quantity, on_rate = step_table(network, network.profiles, demand.profile)
     keeps_hours = network.sites.calendar[routes.origin] != ALWAYS
     terms = table(
-        records.Demand,
+        records.DemandTerms,
         len(demand),
         step=on_quantity,
         due_in=ticks(demand.due_in),
@@ -79,7 +81,7 @@ def lay_out_demand(network: Network, streams: Streams) -> Tables:
             ),
         ),
         "listed": table(
-            records.Listed,
+            records.ListedOrder,
             len(orders),
             units=orders.quantity,
             placed=placed,

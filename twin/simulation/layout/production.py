@@ -12,7 +12,9 @@ from twin.tables import Array
 
 
 def lay_out_production(network: Network, streams: Streams) -> Tables:
-    lines, routings, changeovers = network.lines, network.routings, network.changeovers
+    lines = network.lines
+    routings = network.routings
+    changeovers = network.changeovers
     line_names = lines.line, network.sites.site[lines.site]
     product = network.products.product[routings.product]
     names = *(name[routings.line] for name in line_names), product
@@ -41,7 +43,7 @@ def lay_out_production(network: Network, streams: Streams) -> Tables:
     )
     return {
         "lines": table(
-            records.Line,
+            records.LineState,
             len(lines),
             idle_machines=lines.machines,
             routings=end - first,
@@ -88,8 +90,10 @@ def lay_out_production(network: Network, streams: Streams) -> Tables:
 
 def _setups(network: Network, streams: Streams, names: tuple[Array, ...]) -> tuple[Array, Array]:
     """The routings' setups and then the changeovers'; and the row of each, or NONE where it is free and instant."""
-    routings, changeovers = network.routings, network.changeovers
-    last, following = changeovers.last, changeovers.next
+    routings = network.routings
+    changeovers = network.changeovers
+    last = changeovers.last
+    following = changeovers.next
     own = streams.add("routings.setup_time", routings.setup_time, *names, scale=DAY)
     changed = streams.add(
         "changeovers.time",
@@ -117,16 +121,20 @@ def _setups(network: Network, streams: Streams, names: tuple[Array, ...]) -> tup
 
 
 def _crew_chains(crew: Array, crews: int) -> tuple[Array, Array, Array]:
-    leader, following, first = np.arange(len(crew)), np.full(len(crew), NONE), np.full(crews, NONE)
+    leader = np.arange(len(crew))
+    following = np.full(len(crew), NONE)
+    first = np.full(crews, NONE)
     for line in np.flatnonzero(crew >= 0)[::-1]:
-        following[line], first[crew[line]] = first[crew[line]], line
+        following[line] = first[crew[line]]
+        first[crew[line]] = line
     leader[crew >= 0] = first[crew[crew >= 0]]
     return leader, following, first
 
 
 def _plan(network: Network) -> Array:
     """Components are owed ahead of their job, which therefore owes only what its batch limits add."""
-    needs, plan = network.planned_needs, network.plan
+    needs = network.planned_needs
+    plan = network.plan
     is_job = plan.routing >= 0
     release = ticks(np.append(needs.start, plan.start).clip(0))
     fields = {

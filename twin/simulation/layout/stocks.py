@@ -26,9 +26,9 @@ def inlets(model: Model) -> Array:
 
 def policy_fields(rows: Rows, network: Network) -> Tables:
     """A custom policy's reorder point is set by the process that waits for its review."""
-    policies = {"on_demand": codes.Policy.BASE_STOCK, "plan": codes.Policy.NONE}
+    policies = {"on_demand": codes.PolicyCode.BASE_STOCK, "plan": codes.PolicyCode.NONE}
     return {
-        "policy": coded(rows.policy, codes.Policy, **policies),
+        "policy": coded(rows.policy, codes.PolicyCode, **policies),
         "allocation": coded(rows.allocation, codes.Allocation),
         "prefers_available": rows.sourcing == "available",
         "reorder_point": np.where(rows.policy == "custom", NEVER, rows.reorder_point),
@@ -41,12 +41,15 @@ def policy_fields(rows: Rows, network: Network) -> Tables:
 
 
 def lay_out_stocks(network: Network, series: Series, inlet: Array) -> Tables:
-    stocks, needs, sites, products = network.stocks, network.needs, network.sites, network.products
+    stocks = network.stocks
+    needs = network.needs
+    sites = network.sites
+    products = network.products
     served = network.demand[inlet >= 0]
     site = np.concatenate([stocks.site, network.supplies.supplier, served.customer])
     product = np.concatenate([stocks.product, network.supplies.product, served.product])
     rows = table(
-        records.Stock,
+        records.StockState,
         len(site),
         number=np.arange(len(site)),
         site=site,
@@ -57,7 +60,8 @@ def lay_out_stocks(network: Network, series: Series, inlet: Array) -> Tables:
     )
     rows["series"][: len(series.of_source)] = series.of_source
     outlets = rows[len(stocks) : len(series.of_source)]
-    outlets["on_hand"]["amount"], outlets["supply"] = np.inf, np.arange(len(outlets))
+    outlets["on_hand"]["amount"] = np.inf
+    outlets["supply"] = np.arange(len(outlets))
 
     numbers = np.arange(len(stocks))
     users = _users(network)
@@ -78,7 +82,7 @@ def lay_out_stocks(network: Network, series: Series, inlet: Array) -> Tables:
     return {
         "stocks": rows,
         "sites": table(
-            records.Site,
+            records.SiteState,
             len(sites),
             series=series.of_site,
             overflow_cost=sites.overflow_cost / DAY,
@@ -87,7 +91,7 @@ def lay_out_stocks(network: Network, series: Series, inlet: Array) -> Tables:
         **users,
         "ranking": indices(np.argsort(stocks.rank)),
         "needs": table(
-            records.Need, len(needs), component=needs.component_stock, quantity=needs.quantity
+            records.BomLine, len(needs), component=needs.component_stock, quantity=needs.quantity
         ),
         "curves": np.ascontiguousarray(network.curves).ravel(),
         **_cycles(network),
@@ -96,24 +100,27 @@ def lay_out_stocks(network: Network, series: Series, inlet: Array) -> Tables:
 
 def _users(network: Network) -> Tables:
     """Each line that uses a component gets a tree, with a leaf for each routing that does."""
-    needs, routings = network.needs, network.routings
+    needs = network.needs
+    routings = network.routings
     places, owners = unroll(*spans(needs.stock, routings.stock))
     keys = pair(needs.component_stock[places], routings.line[owners])
     distinct, user, leaves = np.unique(keys, return_inverse=True, return_counts=True)
-    (component, line), before = unpair(distinct), leaves.cumsum() - leaves
+    (component, line) = unpair(distinct)
+    before = leaves.cumsum() - leaves
     rank = np.argsort(np.argsort(user, kind="stable")) - before[user]
     return {
         "users": table(
-            records.User, len(distinct), line=line, component=component, tree=2 * before
+            records.ComponentUser, len(distinct), line=line, component=component, tree=2 * before
         ),
-        "uses": table(records.Use, len(user), user=user, leaf=leaves[user] + rank),
-        "lacks": table(records.Lack, 2 * len(user)),
+        "uses": table(records.ComponentUse, len(user), user=user, leaf=leaves[user] + rank),
+        "shortages": table(records.ComponentShortage, 2 * len(user)),
     }
 
 
 def _cycles(network: Network) -> Tables:
     """A stock is in the cycle of every review period that it ever has. Continuous review looks once, at time 0."""
-    stocks, later = network.stocks, network.later_policies
+    stocks = network.stocks
+    later = network.later_policies
     stock = np.append(np.arange(len(stocks)), later.stock)
     periods, cycle = np.unique(
         ticks(np.append(stocks.review_period, later.review_period)), return_inverse=True
@@ -121,7 +128,7 @@ def _cycles(network: Network) -> Tables:
     cycle, rank = unpair(np.unique(pair(cycle, stocks.rank[stock])))
     return {
         "cycles": table(
-            records.Cycle,
+            records.ReviewCycle,
             len(periods),
             period=periods,
             **span("stock", cycle, np.arange(len(periods))),

@@ -12,14 +12,13 @@ from twin.tables import Array
 
 
 def lay_out_transport(network: Network, streams: Streams, inlet: Array) -> Tables:
-    routes, lanes, supplies, fleets, count = (
-        network.routes,
-        network.lanes,
-        network.supplies,
-        network.fleets,
-        len(network.stocks),
-    )
-    sites, products = network.sites, network.products
+    routes = network.routes
+    lanes = network.lanes
+    supplies = network.supplies
+    fleets = network.fleets
+    count = len(network.stocks)
+    sites = network.sites
+    products = network.products
     lane_names = (
         sites.site[routes.origin],
         sites.site[routes.destination],
@@ -69,7 +68,7 @@ def lay_out_transport(network: Network, streams: Streams, inlet: Array) -> Table
             ),
         ),
         "lanes": table(
-            records.Lane,
+            records.LaneState,
             len(lanes),
             max_wait=ticks(lanes.max_wait),
             **lanes.pick("min_load", "calendar", "fleet", "shared"),

@@ -18,12 +18,15 @@ from twin.tables import Array
 
 ARRIVALS_PER_WINDOW = 80_000
 """Enough to make the return to Python for sorting cheap, and few enough to stay in the processor's cache."""
-ORDERS_PER_SLOT, MAX_SLOTS = 128, 1 << 16
+ORDERS_PER_SLOT = 128
+MAX_SLOTS = 1 << 16
 ROUTES_IN_CACHE = 2500
 
 
 def lay_out(model: Model, series: Series) -> Tables:
-    network, streams, inlet = model.network, Streams(), inlets(model)
+    network = model.network
+    streams = Streams()
+    inlet = inlets(model)
     tables = lay_out_stocks(network, series, inlet) | lay_out_calendars(network)
     tables |= lay_out_transport(network, streams, inlet) | lay_out_production(network, streams)
     tables |= lay_out_demand(network, streams)
@@ -40,18 +43,19 @@ def _opening_commands(network: Network) -> Array:
     pipeline = network.pipeline
     commands = table(records.Command, 64 + len(pipeline), verb=codes.Verb.OPEN)
     sent = commands[1 : 1 + len(pipeline)]
-    sent["verb"], sent["subject"] = codes.Verb.SEND_PIPELINE, pipeline.stock
-    sent["amount"], sent["time"] = pipeline.quantity, ticks(pipeline.arrives.clip(0))
+    sent["verb"] = codes.Verb.SEND_PIPELINE
+    sent["subject"] = pipeline.stock
+    sent["amount"] = pipeline.quantity
+    sent["time"] = ticks(pipeline.arrives.clip(0))
     return commands
 
 
 def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
-    settings, stocks, demand = (
-        network.settings,
-        network.stocks,
-        network.demand[network.demand.random],
-    )
-    horizon, days = int(ticks(settings.horizon)), len(series.edges) + 1
+    settings = network.settings
+    stocks = network.stocks
+    demand = network.demand[network.demand.random]
+    horizon = int(ticks(settings.horizon))
+    days = len(series.edges) + 1
     # The most rows that one step can claim: for each part of an order, its own and those of its blame; or a BOM's.
     widest, longest = (
         int(np.bincount(rows).max(initial=0))
@@ -97,7 +101,7 @@ def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
         "servings": np.zeros(len(tables["stocks"]) + len(network.sites), np.int32),
         "tasks": table(int, 2 * first_leaf >> FAN_BITS),
         "notices": table(records.Notice, len(stocks) + 2),
-        "days": table(records.Day, days * len(series)),
+        "days": table(records.DayTotals, days * len(series)),
         "months": indices(months.astype(int)),
         "blames": table(records.Blame, 2 * room),
         "misses": table(records.Miss, 2 * room + days),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from twin.clock import DAY, ticks
-from twin.kernel import Image
+from twin.kernel import OpeningState
 from twin.kpis import COSTS, KPIS
 from twin.network import Network, total
 from twin.simulation.reports.ledger import (
@@ -29,8 +29,9 @@ class ConservationError(AssertionError):
 class Accounts:
     """Raises ConservationError if a replication's units don't add up."""
 
-    def __init__(self, network: Network, image: Image, ledgers: Sequence[Ledger]) -> None:
-        self._network, self._ledgers = network, ledgers
+    def __init__(self, network: Network, image: OpeningState, ledgers: Sequence[Ledger]) -> None:
+        self._network = network
+        self._ledgers = ledgers
         self._days = network.settings.horizon - network.settings.warmup
         self._window = ticks([network.settings.warmup, network.settings.horizon])
         self._open_days = np.array(
@@ -66,8 +67,11 @@ class Accounts:
         return np.asarray(self._clock.closing["events"][:, 0])
 
     def _check_conservation(self) -> None:
-        network, stocks, count = self._network, self._stocks.closing, len(self._network.products)
-        routes, shipped = network.routes, self._routes.closing["shipped"]
+        network = self._network
+        stocks = self._stocks.closing
+        count = len(self._network.products)
+        routes = network.routes
+        shipped = self._routes.closing["shipped"]
         opening = total(network.stocks.product, network.stocks.initial, count)
         opening += total(network.pipeline.product, network.pipeline.quantity, count)
         came = opening + sum_by(
@@ -87,13 +91,16 @@ class Accounts:
             )
 
     def _by_stock(self) -> Columns:
-        stocks, routes, count = self._stocks, self._routes, len(self._network.stocks)
+        stocks = self._stocks
+        routes = self._routes
+        count = len(self._network.stocks)
         source = np.minimum(self._network.routes.source, count)
 
         def from_here(amounts: Array) -> Array:
             return sum_by(source, amounts, count + 1)[:, :count]
 
-        ordered, areas = from_here(routes["ordered"]), stocks.areas("on_hand")
+        ordered = from_here(routes["ordered"])
+        areas = stocks.areas("on_hand")
         holding = (
             areas[1] * stocks.closing["holding_cost"] - areas[0] * stocks.opening["holding_cost"]
         )
@@ -113,7 +120,8 @@ class Accounts:
         }
 
     def _by_lane(self) -> Columns:
-        routes, network = self._routes, self._network
+        routes = self._routes
+        network = self._network
         amounts = {
             "shipments": routes["shipments"],
             "units": routes["shipped"],
@@ -128,8 +136,10 @@ class Accounts:
         }
 
     def _by_line(self) -> Columns:
-        lines, routings = self._network.lines, self._network.routings
-        opening, closing = self._lines.opening["times"], self._lines.closing["times"]
+        lines = self._network.lines
+        routings = self._network.routings
+        opening = self._lines.opening["times"]
+        closing = self._lines.closing["times"]
         hours = {
             name: (closing[name] - opening[name]) * 24 / DAY for name in closing.dtype.names or ()
         }
@@ -160,12 +170,12 @@ class Accounts:
         }
 
     def tables(self) -> dict[str, Columns]:
-        fleets, crews, sites = self._network.fleets, self._network.crews, self._network.sites
-        away, at_work, overflow = (
-            self._fleets.days("away"),
-            self._crews.days("at_work"),
-            self._sites.days("overflow"),
-        )
+        fleets = self._network.fleets
+        crews = self._network.crews
+        sites = self._network.sites
+        away = self._fleets.days("away")
+        at_work = self._crews.days("at_work")
+        overflow = self._sites.days("overflow")
         detail = {
             "stocks": self._by_stock(),
             "lanes": self._by_lane(),
@@ -189,8 +199,10 @@ class Accounts:
         return {"kpis": {name: kpis[name] for name in KPIS}, **detail}
 
     def _service(self) -> Columns:
-        routes, demand = self._routes, self._demand
-        ordered, prompt = sum_all(routes["ordered"]), sum_all(demand["prompt"])
+        routes = self._routes
+        demand = self._demand
+        ordered = sum_all(routes["ordered"])
+        prompt = sum_all(demand["prompt"])
         orders, completed, judged, in_full = (
             prompt + sum_all(demand[name]) for name in ("orders", "completed", "judged", "in_full")
         )
@@ -206,13 +218,11 @@ class Accounts:
         }
 
     def _flows(self, detail: dict[str, Columns]) -> Columns:
-        network, settings, stocks, lanes, lines = (
-            self._network,
-            self._network.settings,
-            detail["stocks"],
-            detail["lanes"],
-            detail["lines"],
-        )
+        network = self._network
+        settings = self._network.settings
+        stocks = detail["stocks"]
+        lanes = detail["lanes"]
+        lines = detail["lines"]
         finite = np.isfinite(network.lines.machines)
         scheduled = (
             24 * network.lines.machines[finite] @ self._open_days[network.lines.calendar[finite]]
@@ -235,7 +245,9 @@ class Accounts:
         }
 
     def _money(self, detail: dict[str, Columns]) -> Columns:
-        network, routes, terms = self._network, self._routes, self._routes.closing
+        network = self._network
+        routes = self._routes
+        terms = self._routes.closing
         usual = overheads(network, self._window, [])[:, 0]
         running = np.array(
             [
@@ -255,10 +267,8 @@ class Accounts:
         money["shortage_cost"] += sum_all(routes["all_lost"] * terms["lost_cost"])
         money["shortage_cost"] += sum_all(self._sources.days("backorder_cost")) * DAY
         money["stock_change_cost"] += self._stock_change()
-        total_cost, revenue = (
-            np.asarray(sum(money.values())),
-            sum_all(routes["shipped"] * terms["price"]),
-        )
+        total_cost = np.asarray(sum(money.values()))
+        revenue = sum_all(routes["shipped"] * terms["price"])
         return money | {
             "total_cost": total_cost,
             "revenue": revenue,
@@ -266,7 +276,8 @@ class Accounts:
         }
 
     def _stock_change(self) -> Array:
-        network, needs = self._network, self._network.needs
+        network = self._network
+        needs = self._network.needs
         value = network.products.value[network.stocks.product]
         materials = total(needs.stock, needs.quantity * value[needs.component_stock], len(value))
         fall = sum_all((_owned(self._stocks.opening) - _owned(self._stocks.closing)) * value)

@@ -16,7 +16,8 @@ _OVERHEAD_KPIS = ("production_cost", "transport_cost", "fixed_cost", "action_cos
 
 class Daily:
     def __init__(self, network: Network, series: Series) -> None:
-        self._network, self._series = network, series
+        self._network = network
+        self._series = series
         self._usual_overheads = self._overheads([])
         lines = network.lines[np.isfinite(network.lines.machines)]
         open_days = np.diff([accrual.until(series.edges) for accrual in network.accruals])
@@ -30,7 +31,8 @@ class Daily:
 
     def _overheads(self, surcharges: list[Surcharge]) -> Array:
         """By KPI, then by day and series."""
-        network, series = self._network, self._series
+        network = self._network
+        series = self._series
         costs = np.zeros((len(_OVERHEAD_KPIS), len(series), len(series.edges) - 1))
         kpi = np.array([_OVERHEAD_KPIS.index(name) for name in network.overheads.kpi], int)
         np.add.at(costs, (kpi, series.of_overhead), overheads(network, series.edges, surcharges))
@@ -43,7 +45,8 @@ class Daily:
             for each in ledgers
         ]
         production, transport, fixed, action = np.stack(by_ledger, axis=1)
-        due, missed = np.maximum(days["due_units"], 0), np.ascontiguousarray(days["missed_units"])
+        due = np.maximum(days["due_units"], 0)
+        missed = np.ascontiguousarray(days["missed_units"])
         return {
             "fill_rate": share(np.maximum(due - missed, 0), due),
             "due_units": due,

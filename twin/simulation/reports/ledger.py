@@ -78,7 +78,7 @@ def ratio(part: ArrayLike, whole: ArrayLike) -> Array:
 
 
 def share(part: Array, whole: ArrayLike) -> Array:
-    """A ratio that rounding dust can't leave a hair away from 1."""
+    """A ratio that rounding tolerance can't leave a hair away from 1."""
     found = ratio(part, whole)
     return np.where(np.abs(found - 1) < 1e-12, 1.0, found)
 

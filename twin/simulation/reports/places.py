@@ -8,12 +8,12 @@ import pandas as pd
 import pyarrow as pa
 
 from twin.clock import DAY, NEVER
-from twin.kernel.codes import Cause, Happening
+from twin.kernel.codes import Cause, TraceEvent
 from twin.network import Network
 from twin.simulation.reports.ledger import Columns, Ledger
 from twin.tables import Array
 
-_ARRIVING = (Happening.SHIPPED, Happening.VEHICLE_LEFT, Happening.PIPELINE)
+_ARRIVING = (TraceEvent.SHIPPED, TraceEvent.VEHICLE_LEFT, TraceEvent.PIPELINE)
 
 
 class Names:
@@ -58,12 +58,10 @@ def _joined(ledgers: Sequence[Ledger], tables: list[Array]) -> tuple[pa.Array, A
 
 class Places:
     def __init__(self, network: Network, inlets: Array) -> None:
-        sites, routes, lanes, lines = (
-            network.sites.site,
-            network.routes,
-            network.lanes,
-            network.lines,
-        )
+        sites = network.sites.site
+        routes = network.routes
+        lanes = network.lanes
+        lines = network.lines
         served = network.demand[inlets >= 0]
         self._site = Names(
             sites[np.concatenate([network.stocks.site, network.supplies.supplier, served.customer])]
@@ -73,20 +71,15 @@ class Places:
                 np.concatenate([network.stocks.product, network.supplies.product, served.product])
             ]
         )
-        self._line, self._crew = (
-            Names(lines.line),
-            Names(np.append(network.crews.crew, "")[lines.crew]),
-        )
-        self._fleet, self._mode = (
-            Names(np.append(network.fleets.fleet, "")[routes.fleet]),
-            Names(routes.mode),
-        )
-        self._origin, self._destination = (
-            Names(sites[routes.origin]),
-            Names(sites[routes.destination]),
-        )
+        self._line = Names(lines.line)
+        self._crew = Names(np.append(network.crews.crew, "")[lines.crew])
+        self._fleet = Names(np.append(network.fleets.fleet, "")[routes.fleet])
+        self._mode = Names(routes.mode)
+        self._origin = Names(sites[routes.origin])
+        self._destination = Names(sites[routes.destination])
         self._lane = Names(sites[lanes.origin] + ">" + sites[lanes.destination])
-        self._causes, self._happenings = Names.of(Cause), Names.of(Happening)
+        self._causes = Names.of(Cause)
+        self._happenings = Names.of(TraceEvent)
 
     def misses(self, ledgers: Sequence[Ledger]) -> dict[str, pa.Array]:
         replication, rows = _joined(ledgers, [ledger.misses for ledger in ledgers])
@@ -100,8 +93,12 @@ class Places:
 
     def shortages(self, ledgers: Sequence[Ledger]) -> dict[str, pa.Array]:
         replication, rows = _joined(ledgers, [ledger.blames for ledger in ledgers])
-        reason, month, units = rows["reason"], rows["month"], rows["units"]
-        cause, stock, resource = reason & 0xFF, (reason >> 8) & 0xFFFFFF, (reason >> 32) - 1
+        reason = rows["reason"]
+        month = rows["month"]
+        units = rows["units"]
+        cause = reason & 255
+        stock = reason >> 8 & 16777215
+        resource = (reason >> 32) - 1
         return {
             "replication": replication,
             "month": pa.array(
@@ -119,11 +116,10 @@ class Places:
         time, until, units, cost, happening, stock, order, parent, task, route, line, machine = (
             entries.values()
         )
-        is_note, is_job = happening == Happening.DISRUPTION, (line >= 0) | (route < 0)
-        is_arrival, has_until = (
-            np.logical_or.reduce([happening == kind for kind in _ARRIVING]),
-            until < NEVER / DAY,
-        )
+        is_note = happening == TraceEvent.DISRUPTION
+        is_job = (line >= 0) | (route < 0)
+        is_arrival = np.logical_or.reduce([happening == kind for kind in _ARRIVING])
+        has_until = until < NEVER / DAY
         return {
             "replication": pa.repeat(ledger.replication, len(time)),
             "time": pa.array(time),

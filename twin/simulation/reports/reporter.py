@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from twin.kernel import Image
+from twin.kernel import OpeningState
 from twin.network import Network
 from twin.simulation.reports.accounts import Accounts
 from twin.simulation.reports.daily import Daily
@@ -17,15 +17,18 @@ from twin.tables import Array
 
 
 class Reporter:
-    def __init__(self, network: Network, image: Image, series: Series, inlets: Array) -> None:
-        self._network, self._image, self._inlets, self._daily = (
-            network,
-            image,
-            inlets,
-            Daily(network, series),
-        )
-        sites, products = Names(network.sites.site), Names(network.products.product)
-        stocks, lanes, lines = network.stocks, network.lanes, network.lines
+    def __init__(
+        self, network: Network, image: OpeningState, series: Series, inlets: Array
+    ) -> None:
+        self._network = network
+        self._image = image
+        self._inlets = inlets
+        self._daily = Daily(network, series)
+        sites = Names(network.sites.site)
+        products = Names(network.products.product)
+        stocks = network.stocks
+        lanes = network.lanes
+        lines = network.lines
         day, each = np.divmod(np.arange((len(series.edges) - 1) * len(series)), len(series))
 
         def own(names: Array) -> pa.DictionaryArray:

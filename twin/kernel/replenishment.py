@@ -1,0 +1,59 @@
+"""Places a stock's orders, whether its policy, the plan or a process asks for them."""
+
+from twin.clock import NEVER
+from twin.kernel.agenda import next_id, next_serial
+from twin.kernel.codes import TraceEvent
+from twin.kernel.compiler import compiled, inlined
+from twin.kernel.production import make
+from twin.kernel.records import Route, State, StockState
+from twin.kernel.sourcing import buy, order_on_route
+from twin.kernel.storage import NONE
+
+
+@inlined
+def _need_by(state: State, stock: StockState) -> int:
+    """When supply ordered now is due: with the first waiting order, or when stock runs out."""
+    if stock.need_by < NEVER:
+        return stock.need_by
+    horizon = float(state.clock.horizon)
+    cover = horizon
+    if stock.demand_rate > 0:
+        cover = max(stock.position, 0.0) / stock.demand_rate
+    return state.clock.now + int(min(cover, horizon))
+
+
+@inlined
+def _begin_order(state: State, stock: StockState) -> tuple[int, int]:
+    """Counts a new order. Returns its id, and when it is due."""
+    due = _need_by(state, stock)
+    stock.need_by = NEVER
+    stock.replenishments += 1
+    state.clock.events += 1
+    return next_id(state), due
+
+
+@compiled
+def replenish(state: State, stock: StockState, wanted: float) -> None:
+    """Makes `wanted` good units if the stock has a routing, and else buys them."""
+    order_id, due = _begin_order(state, stock)
+    if stock.first_routing < stock.end_routing:
+        make(state, stock, wanted, order_id, due, NONE, 0.0)
+    else:
+        serial = next_serial(state)
+        buy(state, stock, wanted, order_id, due, serial, state.clock.now, TraceEvent.STOCK_ORDER)
+
+
+@inlined
+def replenish_on_route(state: State, route: Route, units: float) -> None:
+    """Orders units, good or not, over one route."""
+    order_id, due = _begin_order(state, state.stocks[route.stock])
+    order_on_route(state, route, units, order_id, due, next_serial(state), TraceEvent.STOCK_ORDER)
+
+
+@inlined
+def replenish_on_line(state: State, index: int, units: float, owed_already: float) -> None:
+    """Has a routing start so many units. The components of `owed_already` of them are counted."""
+    routing = state.routings[index]
+    stock = state.stocks[routing.stock]
+    order_id, _ = _begin_order(state, stock)
+    make(state, stock, units * routing.mean_yield, order_id, state.clock.now, index, owed_already)
