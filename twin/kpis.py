@@ -10,6 +10,14 @@ from twin.faults import InputError
 
 @dataclass(frozen=True)
 class Kpi:
+    """A key performance indicator. Get one from `KPIS` or `find_kpi`.
+
+    Attributes:
+        name: Its column in the results.
+        unit: What it counts. A share goes from 0 to 1.
+        meaning: Its definition, in a sentence.
+    """
+
     name: str
     unit: Literal["share", "orders", "units", "days", "money"]
     meaning: str
@@ -22,28 +30,52 @@ class Kpi:
     @property
     def is_total(self) -> bool:
         """Whether it grows with the length of the run."""
-        return self.unit not in ("share", "days") and self.name not in (
-            "backlog",
-            "on_hand",
-            "in_transit",
-        )
+        return self.unit not in ("share", "days") and self.name not in _TIME_AVERAGES
 
     def spell(self, value: float, size: float | None = None, *, difference: bool = False) -> str:
-        """A value for people to read. `size` sets the decimals, so that figures that stand together line up."""
+        """Writes a value for people to read.
+
+        Args:
+            value: In the KPI's unit.
+            size: Sets the decimals in place of `value`, so that figures that stand together line
+                up.
+            difference: Whether the value is a difference. One of shares is in points.
+
+        Returns:
+            Such as `97.50%`, `1,204` or `12.30M`; nothing for NaN.
+        """
         if math.isnan(value):
             return ""
         if self.unit == "share":
-            return f"{100 * value:z.2f}{' points' if difference else '%'}"
+            unit = " points" if difference else "%"
+            return f"{100 * value:z.2f}{unit}"
         size = abs(value if size is None else size)
         if size >= 1e7:
             return f"{value / 1e6:z,.2f}M"
-        return f"{value:z,.{0 if size >= 1000 else 1 if size >= 100 else 2 if size >= 1 else 3}f}"
+        return f"{value:z,.{_decimals(size)}f}"
+
+
+def _decimals(size: float) -> int:
+    if size >= 1000:
+        return 0
+    if size >= 100:
+        return 1
+    return 2 if size >= 1 else 3
 
 
 HEADLINE_KPIS = ("fill_rate", "otif", "total_cost", "profit", "on_hand", "utilization")
+"""The KPIs that a summary shows first."""
+_TIME_AVERAGES = ("backlog", "on_hand", "in_transit")
 _MORE_IS_BETTER = (
-    "fill_rate", "otif", "orders", "ordered_units", "shipped_units", "produced_units", "revenue", "profit"
-)  # fmt: skip
+    "fill_rate",
+    "otif",
+    "orders",
+    "ordered_units",
+    "shipped_units",
+    "produced_units",
+    "revenue",
+    "profit",
+)
 
 _COSTS = (
     Kpi("purchase_cost", "money", "What suppliers shipped, good or not, at its unit cost."),
@@ -107,10 +139,24 @@ _KPIS = (
 )
 
 KPIS = {kpi.name: kpi for kpi in _KPIS}
+"""Every KPI by name, in the order of the results."""
 COSTS = tuple(kpi.name for kpi in _COSTS)
+"""The names of the KPIs that add up to `total_cost`."""
 
 
 def find_kpi(name: str) -> Kpi:
-    if (kpi := KPIS.get(spelling.keyword(name))) is None:
+    """Finds a KPI by a name that someone has typed.
+
+    Args:
+        name: Such as `fill_rate` or `Fill rate`.
+
+    Returns:
+        The KPI.
+
+    Raises:
+        InputError: If there is none of that name. The message suggests the nearest.
+    """
+    kpi = KPIS.get(spelling.keyword(name))
+    if kpi is None:
         raise InputError(f"There is no KPI {name!r}. {spelling.advise(name, KPIS)}")
     return kpi

@@ -9,6 +9,7 @@ _FLAGS = {
     "fill_rate": "--target fill_rate=SHARE",
     "instruments": "--instrument",
     "kpis": "--kpi",
+    "processes": "--process",
     "regressors": "--regressor",
     "targets": "--target",
     "trials": "--tune",

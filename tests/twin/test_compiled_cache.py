@@ -55,7 +55,11 @@ def test_a_full_disk_only_costs_the_cache(call, monkeypatch, caplog):
 
 
 def test_nothing_is_cached_any_other_way():
-    package = Path(twin.__file__).parents[1]
-    for source in package.rglob("*.py"):
-        text = source.read_text(encoding="utf-8")
-        assert source.name == "caching.py" or not ("cache=True" in text or "enable_caching" in text), source
+    root = Path(twin.__file__).parents[1]
+    packages = [file.parent for file in root.glob("*/__init__.py")]
+    assert root / "twin" in packages
+    for package in packages:
+        for source in package.rglob("*.py"):
+            text = source.read_text(encoding="utf-8")
+            caches = "cache=True" in text or "enable_caching" in text
+            assert source.name == "caching.py" or not caches, source

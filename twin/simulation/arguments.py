@@ -1,7 +1,7 @@
 """Turns the numbers that a process hands in into plain floats.
 
-NumPy's narrow types stay narrow in arithmetic: an int32 of days overflows as ticks, and a float32 is off by
-milliseconds. Decimals don't mix with floats at all.
+NumPy's narrow types stay narrow in arithmetic: an int32 of days overflows as ticks, and a float32
+is off by milliseconds. Decimals don't mix with floats at all.
 """
 
 import math

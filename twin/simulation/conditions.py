@@ -1,26 +1,26 @@
-"""The SimPy processes that change a replication's conditions: disruptions, and dated inventory rows."""
+"""The SimPy processes that change a replication's conditions: disruptions and dated policies."""
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable
 from itertools import groupby
-from operator import itemgetter
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 import simpy
 
 from twin.clock import DAY, ticks
-from twin.kernel import Engine
-from twin.kernel.codes import Cause, Phase, Verb
-from twin.network import FLAT, Channel, Effect, Network, Profile, groups
+from twin.kernel import NONE, TOLERANCE
+from twin.kernel.codes import Phase, Verb
+from twin.network import Channel, Network, PolicyRows
 from twin.simulation.environment import Environment
-from twin.simulation.layout import bundle_table, policy_fields, step_table
+from twin.simulation.layout import outlets, policy_fields, tariff_fields
+from twin.simulation.reports import Surcharge
+from twin.simulation.surges import note_surge
 from twin.simulation.timeline import Episode
 from twin.tables import Array
 
 Process = Generator[simpy.Event, Any, None]
-Surcharge = tuple[int, Array, Array]
-"""A tick, some overheads, and the rise in their factors from then on."""
 
 _PLAIN_COMMANDS = {
     Channel.STOCK_CAPACITY: Verb.SET_STOCK_CAPACITY,
@@ -29,50 +29,36 @@ _PLAIN_COMMANDS = {
     Channel.ROUTING_SPEED: Verb.SET_ROUTING_SPEED,
     Channel.SUPPLY_SPEED: Verb.SET_SUPPLY_SPEED,
 }
+"""The channels whose factor the kernel must act on."""
 _PLAIN_FIELDS = {
     Channel.LEAD_TIME: ("supplies", "slowdown"),
     Channel.TRANSIT_TIME: ("routes", "slowdown"),
     Channel.REPAIR_TIME: ("lines", "slowdown"),
     Channel.ROUTING_COST: ("routings", "cost_factor"),
 }
+"""Those whose factor it only reads, from a table and a field."""
 
 
-def shape_demand(engine: Engine, network: Network, episodes: list[Episode]) -> None:
-    """Demand is drawn ahead, so its disruptions become part of its profiles before the run."""
-    surges: dict[Effect, Profile] = defaultdict(lambda: FLAT)
-    for episode in episodes:
-        if Channel.DEMAND in episode.effect.reach:
-            surges[episode.effect] *= episode.profile()
-    if not surges:
-        return
-    demand = network.demand
-    listed = engine["listed"].copy()
-    touched = {
-        effect: np.isin(np.arange(len(demand)), effect.reach[Channel.DEMAND]) for effect in surges
-    }
-    kind = groups(demand.profile, *touched.values())
-    profiles = []
-    for row in np.unique(kind, return_index=True)[1]:
-        profiles.append([*network.profiles, FLAT][demand.profile[row]])
-        for effect in (effect for effect in surges if touched[effect][row]):
-            profiles[-1] *= surges[effect]
-    for effect, surge in surges.items():
-        listed["units"] *= np.where(
-            touched[effect][listed["demand"]] & (listed["placed"] >= 0),
-            surge.at(listed["placed"]),
-            1,
-        )
-    flat = np.array([profile is FLAT for profile in profiles])
-    steps, engine["demand"]["step"], engine["cadences"]["step"] = step_table(
-        network, profiles, np.where(flat[kind], -1, kind)
-    )
-    engine.replace("steps", steps)
-    engine.replace("listed", listed)
-    engine.replace("bundles", bundle_table(listed["bundle"], listed["units"]))
+class _FactorChange(NamedTuple):
+    """An episode moves on to one of its steps."""
+
+    tick: int
+    episode: Episode
+    step: int
+
+
+_by_tick = attrgetter("tick")
 
 
 class Conditions:
-    """Keeps the factors in force, and tells the kernel when they change. Factors that overlap multiply."""
+    """Keeps the factors in force, and tells the kernel when they change. Overlaps multiply.
+
+    Attributes:
+        surcharges: The changes so far in the factors on overheads.
+        trace_numbers: The number by which the trace knows each disruption's name.
+        shut_sites: The sites that have no capacity now.
+        on_switch: Called with a site and whether it is shut, when that changes.
+    """
 
     def __init__(self, env: Environment, network: Network, inlets: Array) -> None:
         self._env = env
@@ -83,90 +69,77 @@ class Conditions:
         self._holding_costs = network.stocks.holding_cost
         self._overhead_factors = np.ones(len(network.overheads))
         self.surcharges: list[Surcharge] = []
-        self.noted: dict[str, int] = {}
-        """The numbers by which the trace knows the disruptions."""
+        self.trace_numbers: dict[str, int] = {}
         self.shut_sites: set[int] = set()
         self.on_switch: Callable[[int, bool], object] = lambda site, shut: None
 
-    def _factors(self, channel: Channel, rows: Array) -> Array:
-        """`rows` are sorted."""
-        factors = np.ones(len(rows))
-        for episode, factor in self._active.items():
-            if channel in episode.effect.reach:
-                factors[np.isin(rows, episode.effect.reach[channel], assume_unique=True)] *= factor
-        return factors
-
     def disrupt(self, episodes: Iterable[Episode]) -> simpy.Process:
-        """What has begun by now takes effect at once, whatever the phase. The process ends with the last change."""
-        now = self._env.tick
-        changes = [
-            (max(tick, now), episode, step)
-            for episode in episodes
-            for step, tick in enumerate(episode.ticks)
-        ]
-        self._change([(episode, step) for tick, episode, step in changes if tick == now])
-        return self._env.process(
-            self._follow(
-                sorted((change for change in changes if change[0] > now), key=itemgetter(0))
-            )
-        )
+        """Starts a process that ends with the episodes' last change.
 
-    def _follow(self, changes: list[tuple[int, Episode, int]]) -> Process:
-        for tick, together in groupby(changes, itemgetter(0)):
+        What has begun by now takes effect at once, whatever the phase.
+        """
+        due_now = []
+        to_come = []
+        for episode in episodes:
+            for step, tick in enumerate(episode.ticks):
+                change = _FactorChange(tick, episode, step)
+                if tick <= self._env.tick:
+                    due_now.append(change)
+                else:
+                    to_come.append(change)
+        self._make(due_now)
+        return self._env.process(self._follow(sorted(to_come, key=_by_tick)))
+
+    def _follow(self, changes: list[_FactorChange]) -> Process:
+        for tick, together in groupby(changes, _by_tick):
             yield self._env.at(tick, Phase.DISRUPTION)
-            self._change([(episode, step) for _, episode, step in together])
+            self._make(together)
 
-    def _note_surge(self, episode: Episode) -> None:
-        """For the causes of shortage, the extra demand is as good as stock that the disruption has destroyed."""
-        network = self._network
-        stocks = self._engine["stocks"]
-        end = min(episode.ticks[-1], self._engine.clock["horizon"])
-        routes = network.routes
-        count = len(network.stocks)
-        routes = routes[
-            np.isin(routes.buyer - count, episode.effect.reach[Channel.DEMAND])
-            & routes.first_choice
-            & (routes.source < count)
-        ]
-        daily = routes.share * network.demand.rate[routes.buyer - count]
-        np.add.at(
-            stocks["loss"],
-            routes.source,
-            daily * (episode.effect.factor - 1) * max(end - self._env.tick, 0) / DAY,
-        )
-        stocks["loss_reason"][routes.source] = (routes.source << 8) + Cause.DISRUPTION
-        stocks["loss_time"][routes.source] = end
-
-    def _change(self, changes: list[tuple[Episode, int]]) -> None:
-        """Moves each episode on to one of its steps."""
+    def _make(self, changes: Iterable[_FactorChange]) -> None:
+        """Makes the changes of one moment, and tells the kernel of each channel once."""
         touched = defaultdict(list)
-        for episode, step in changes:
+        for _, episode, step in changes:
             reach = episode.effect.reach
-            factor = episode.factors[step]
-            if Channel.STOCK in reach:
-                if step > 0 or episode.ticks[0] < 0:
-                    continue
-                self._engine.queue(Verb.KEEP_SHARE, reach[Channel.STOCK], factor)
-            elif step + 1 < len(episode.factors):
-                self._active[episode] = factor
-            else:
-                self._active.pop(episode, None)
-            if Channel.DEMAND in reach and step == 0 and factor > 1:
-                self._note_surge(episode)
-            if self._engine.clock["tracing"]:
-                self._engine.queue(
-                    Verb.NOTE, self.noted.setdefault(episode.name, len(self.noted)), factor
-                )
+            # Stock is lost once, and what was lost before the start is no longer there to lose.
+            if Channel.STOCK in reach and (step > 0 or episode.ticks[0] < 0):
+                continue
+            self._move_on(episode, step)
             for channel, rows in reach.items():
                 touched[channel].append(rows)
-        for channel in sorted(touched, key=lambda channel: channel.value):
-            rows = np.unique(np.concatenate(touched[channel]))
-            self._apply(channel, rows, self._factors(channel, rows))
+        for channel in sorted(touched, key=attrgetter("value")):
+            self._apply(channel, np.unique(np.concatenate(touched[channel])))
         self._env.act()
 
-    def _apply(self, channel: Channel, rows: Array, factors: Array) -> None:
+    def _move_on(self, episode: Episode, step: int) -> None:
+        reach = episode.effect.reach
+        factor = episode.factors[step]
+        if Channel.STOCK in reach:
+            self._engine.queue(Verb.KEEP_SHARE, reach[Channel.STOCK], factor)
+        elif step + 1 < len(episode.factors):
+            self._active[episode] = factor
+        else:
+            self._active.pop(episode, None)
+        if Channel.DEMAND in reach and step == 0 and factor > 1:
+            note_surge(self._engine, self._network, episode, self._env.tick)
+        if self._engine.clock["tracing"]:
+            number = self.trace_numbers.setdefault(episode.name, len(self.trace_numbers))
+            self._engine.queue(Verb.NOTE, number, factor)
+
+    def _factors(self, channel: Channel, rows: Array) -> Array:
+        """The factor in force on each of some sorted rows."""
+        factors = np.ones(len(rows))
+        for episode, factor in self._active.items():
+            reach = episode.effect.reach
+            if channel in reach:
+                is_touched = np.isin(rows, reach[channel], assume_unique=True)
+                factors[is_touched] *= factor
+        return factors
+
+    def _apply(self, channel: Channel, rows: Array) -> None:
+        """Gives the kernel the factors now in force on some rows of a channel."""
         network = self._network
         engine = self._engine
+        factors = self._factors(channel, rows)
         if channel in _PLAIN_COMMANDS:
             engine.queue(_PLAIN_COMMANDS[channel], rows, factors)
         if channel in _PLAIN_FIELDS:
@@ -174,70 +147,86 @@ class Conditions:
             engine[table][field][rows] = factors
         match channel:
             case Channel.SUPPLY_SPEED:
-                engine.queue(Verb.SET_STOCK_CAPACITY, len(network.stocks) + rows, factors)
+                engine.queue(Verb.SET_STOCK_CAPACITY, outlets(network)[rows], factors)
             case Channel.GATE_CAPACITY:
-                followed = self._inlets[rows] >= 0
-                engine.queue(
-                    Verb.SET_STOCK_CAPACITY, self._inlets[rows][followed], factors[followed]
-                )
+                self._set_gates(rows, factors)
             case Channel.SITE_CAPACITY:
-                limited = np.isfinite(network.sites.throughput[rows])
-                throughput = network.sites.throughput[rows][limited] * factors[limited]
-                engine.queue(Verb.SET_THROUGHPUT, rows[limited], throughput, other=factors[limited])
-                for site, shut in zip(rows.tolist(), (factors == 0).tolist(), strict=True):
-                    if shut != (site in self.shut_sites):
-                        self.shut_sites ^= {site}
-                        self.on_switch(site, shut)
+                self._set_sites(rows, factors)
             case Channel.VEHICLES:
-                vehicles = np.where(factors > 0, network.fleets.vehicles[rows], 0) * factors
-                engine.queue(
-                    Verb.SET_VEHICLES, rows, np.floor(vehicles * (1 + 1e-9)), other=factors
-                )
+                self._set_vehicles(rows, factors)
             case Channel.CREW_SIZE:
-                engine.queue(
-                    Verb.SET_CREW_SIZE,
-                    rows,
-                    network.crews.columns["size"][rows] * factors,
-                    other=factors,
-                )
+                people = network.crews.size[rows] * factors
+                engine.queue(Verb.SET_CREW_SIZE, rows, people, other=factors)
             case Channel.PURCHASE_COST:
-                engine["supplies"]["unit_cost"][rows] = network.supplies.unit_cost[rows] * factors
+                costs = network.supplies.unit_cost[rows] * factors
+                engine["supplies"]["unit_cost"][rows] = costs
             case Channel.LANE_COST | Channel.HANDLING_COST:
-                routes = network.routes[rows]
-                on_lane = self._factors(Channel.LANE_COST, rows)
-                handling = network.sites.handling_cost[routes.origin] * self._factors(
-                    Channel.HANDLING_COST, rows
-                )
-                engine["routes"]["unit_cost"][rows] = routes.unit_cost * on_lane + handling
-                engine["routes"]["shipment_cost"][rows] = routes.shipment_cost * on_lane
+                self._set_tariffs(rows)
             case Channel.HOLDING_COST:
-                engine.queue(Verb.SET_HOLDING_COST, rows, self._holding_costs[rows] * factors / DAY)
+                daily = self._holding_costs[rows] * factors
+                engine.queue(Verb.SET_HOLDING_COST, rows, daily / DAY)
             case Channel.HOURLY_COST:
-                engine.queue(
-                    Verb.SET_HOURLY_COST, rows, network.lines.hourly_cost[rows] * factors * 24 / DAY
-                )
+                daily = network.lines.hourly_cost[rows] * factors * 24
+                engine.queue(Verb.SET_HOURLY_COST, rows, daily / DAY)
             case Channel.OVERHEAD:
-                self.surcharges.append(
-                    (self._env.tick, rows, factors - self._overhead_factors[rows])
-                )
-                self._overhead_factors[rows] = factors
+                self._set_overheads(rows, factors)
+
+    def _set_gates(self, demands: Array, factors: Array) -> None:
+        inlets = self._inlets[demands]
+        has_inlet = inlets != NONE
+        self._engine.queue(Verb.SET_STOCK_CAPACITY, inlets[has_inlet], factors[has_inlet])
+
+    def _set_sites(self, sites: Array, factors: Array) -> None:
+        usual = self._network.sites.throughput[sites]
+        is_limited = np.isfinite(usual)
+        on_limits = factors[is_limited]
+        throughput = usual[is_limited] * on_limits
+        self._engine.queue(Verb.SET_THROUGHPUT, sites[is_limited], throughput, other=on_limits)
+        for site, factor in zip(sites.tolist(), factors.tolist(), strict=True):
+            is_shut = factor == 0
+            if is_shut != (site in self.shut_sites):
+                self.shut_sites ^= {site}
+                self.on_switch(site, is_shut)
+
+    def _set_vehicles(self, fleets: Array, factors: Array) -> None:
+        # An unlimited fleet times 0 would be NaN.
+        usual = np.where(factors > 0, self._network.fleets.vehicles[fleets], 0)
+        vehicles = np.floor(usual * factors * (1 + TOLERANCE))
+        self._engine.queue(Verb.SET_VEHICLES, fleets, vehicles, other=factors)
+
+    def _set_tariffs(self, routes: Array) -> None:
+        usual = self._network.tariffs(self._network.routes[routes])
+        tariffs = usual.scaled(
+            on_lane=self._factors(Channel.LANE_COST, routes),
+            on_handling=self._factors(Channel.HANDLING_COST, routes),
+        )
+        for field, values in tariff_fields(tariffs).items():
+            self._engine["routes"][field][routes] = values
+
+    def _set_overheads(self, overheads: Array, factors: Array) -> None:
+        rise = factors - self._overhead_factors[overheads]
+        self.surcharges.append(Surcharge(self._env.tick, overheads, rise))
+        self._overhead_factors[overheads] = factors
 
     def follow_dated_policies(self) -> Process:
+        """Has each dated row of `inventory` take over at its moment."""
         later = self._network.later_policies
-        engine = self._engine
         self._holding_costs = self._holding_costs.copy()
         moments, firsts = np.unique(ticks(later.first), return_index=True)
-        for tick, places in zip(moments, np.split(np.arange(len(later)), firsts[1:]), strict=True):
+        places_by_moment = np.split(np.arange(len(later)), firsts[1:])
+        for tick, places in zip(moments, places_by_moment, strict=True):
             rows = later[places].sorted_by("stock")
             yield self._env.at(tick, Phase.CALENDAR)
-            for field, values in policy_fields(rows, self._network).items():
-                engine["stocks"][field][rows.stock] = values
-            self._holding_costs[rows.stock] = rows.holding_cost
-            self._apply(
-                Channel.HOLDING_COST, rows.stock, self._factors(Channel.HOLDING_COST, rows.stock)
-            )
-            engine.queue(Verb.NEW_POLICY, rows.stock)
-            self._env.act()
+            self._set_policies(rows)
             yield self._env.at(tick, Phase.REVIEW)
-            engine.queue(Verb.REVIEW, rows.stock[rows.review_period == 0])
+            is_continuous = rows.review_period == 0
+            self._engine.queue(Verb.REVIEW, rows.stock[is_continuous])
             self._env.act()
+
+    def _set_policies(self, rows: PolicyRows) -> None:
+        for field, values in policy_fields(rows, self._network).items():
+            self._engine["stocks"][field][rows.stock] = values
+        self._holding_costs[rows.stock] = rows.holding_cost
+        self._apply(Channel.HOLDING_COST, rows.stock)
+        self._engine.queue(Verb.NEW_POLICY, rows.stock)
+        self._env.act()

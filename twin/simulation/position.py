@@ -3,42 +3,47 @@
 import numpy as np
 
 from twin.clock import DAY
-from twin.distributions import means
-from twin.kernel import Engine
-from twin.network import Network, Position
-from twin.tables import Rows
+from twin.kernel import NONE, Engine
+from twin.network import Network, Position, Receipts, lookup
+from twin.tables import Array
 
 
 def read_position(engine: Engine, network: Network, now: float) -> Position:
-    """Open supply is dated by mean times: the kernel's own dates hold draws that nobody has seen yet."""
+    """The stocks, the open supply and what is disrupted, on the day `now`."""
     stocks = engine["stocks"][: len(network.stocks)]
-    receipts = engine["receipts"]
-    receipts = receipts[(receipts["parts"] > 0) & (receipts["units"] > 0)]
-    way = receipts["way"].astype(int)
-    placed = receipts["placed"] / DAY
-    is_made = network.stocks.made[receipts["stock"]] & (way >= 0) & (way < len(network.routings))
-    is_made[is_made] = network.routings.stock[way[is_made]] == receipts["stock"][is_made]
-    routing = np.where(is_made, way, -1)
-    route = np.where(is_made, -1, way)
-    routings = network.routings
-    making = means(routings.setup_time) + means(routings.batch_time) + routings.hold
-    lead_time = np.append(making, 0)[routing] + np.append(network.routes.mean_lead_time, 0)[route]
-    arrives = np.where(way < 0, receipts["expected"] / DAY, placed + lead_time)
-    scheduled = Rows(
-        way,
-        stock=receipts["stock"].astype(int),
-        units=receipts["units"],
-        arrives=arrives,
-        routing=routing,
-        route=route,
-    )
     on_hand = stocks["on_hand"]["amount"].copy()
-    owed = (on_hand + stocks["on_order"] - stocks["position"]).clip(0)
+    owed = on_hand + stocks["on_order"] - stocks["position"]
     return Position(
-        now,
-        on_hand,
-        owed,
-        scheduled,
-        engine["lines"]["speed"].astype(float),
-        engine["routes"]["shut"].astype(bool),
+        now=now,
+        on_hand=on_hand,
+        owed=owed.clip(0),
+        receipts=_open_supply(engine, network),
+        line_speed=engine["lines"]["speed"].astype(float),
+        route_is_shut=engine["routes"]["shut"].astype(bool),
     )
+
+
+def _open_supply(engine: Engine, network: Network) -> Receipts:
+    """Dated by mean times: the kernel's own dates hold draws that nobody has seen yet."""
+    rows = engine["receipts"]
+    is_open = (rows["parts"] > 0) & (rows["units"] > 0)
+    rows = rows[is_open]
+    stock = rows["stock"].astype(int)
+    way = rows["way"].astype(int)
+    is_job = _is_own_routing(network, way, stock)
+    routing = np.where(is_job, way, NONE)
+    route = np.where(is_job, NONE, way)
+    making = lookup(network.routings.mean_fixed_times(), routing, 0)
+    buying = lookup(network.routes.mean_lead_time, route, 0)
+    by_means = rows["placed"] / DAY + (making + buying)
+    is_pipeline = way == NONE
+    arrives = np.where(is_pipeline, rows["expected"] / DAY, by_means)
+    return Receipts(
+        way, stock=stock, units=rows["units"], arrives=arrives, routing=routing, route=route
+    )
+
+
+def _is_own_routing(network: Network, way: Array, stock: Array) -> Array:
+    """Whether each way is the number of one of its stock's routings."""
+    routing = np.where(way < len(network.routings), way, NONE)
+    return np.asarray(lookup(network.routings.stock, routing, NONE) == stock)

@@ -11,6 +11,7 @@ import simpy
 from twin import spelling
 from twin.faults import InputError
 from twin.model import Model
+from twin.options import option
 from twin.simulation.playbooks import play
 
 GROUP = "twin.processes"
@@ -19,26 +20,29 @@ ProcessFunction = Callable[..., Generator[simpy.Event, Any, Any]]
 
 
 def active_processes(model: Model, given: Mapping[str, ProcessFunction]) -> dict[str, partial[Any]]:
-    """The processes to start, with their settings bound. One that is given, and that no scenario names, always runs."""
-    named = {
-        name for scenario in model.scenario_file.scenarios.values() for name in scenario.processes
-    }
+    """The processes and playbooks to start, with their settings bound.
+
+    A function that is given, and that no scenario names, always runs.
+    """
+    named: set[str] = set()
+    for scenario in model.scenario_file.scenarios.values():
+        named.update(scenario.processes)
     wanted: dict[str, Mapping[str, Any]] = {name: {} for name in given if name not in named}
     wanted |= model.applied.processes
-    active = {}
+    active: dict[str, partial[Any]] = {}
     for name, settings in sorted(wanted.items()):
         function = given[name] if name in given else _installed(name, given)
         try:
             inspect.signature(function).bind(None, **settings)
         except TypeError as error:
+            scenario_name = model.applied.name
             raise InputError(
-                f"The process {name!r} doesn't fit its settings in {model.applied.name}: {error}."
+                f"The process {name!r} doesn't fit its settings in {scenario_name}: {error}."
             ) from None
         active[name] = partial(function, **settings)
-    return active | {
-        f"playbook {name}": partial(play, playbook=each)
-        for name, each in model.applied.playbooks.items()
-    }
+    for name, playbook in model.applied.playbooks.items():
+        active[f"playbook {name}"] = partial(play, playbook=playbook)
+    return active
 
 
 @cache
@@ -49,8 +53,9 @@ def _entry_points() -> EntryPoints:
 def _installed(name: str, given: Mapping[str, ProcessFunction]) -> ProcessFunction:
     installed = _entry_points()
     if name not in installed.names:
+        known = [*installed.names, *given]
         remedy = spelling.suggest(
-            name, [*installed.names, *given], "Install it, or give it with --process or processes=."
+            name, known, f"Install it, or give it with {option('processes')}."
         )
         raise InputError(f"There is no process {name!r}. {remedy}")
     function: ProcessFunction = installed[name].load()

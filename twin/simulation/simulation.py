@@ -1,31 +1,31 @@
 """One replication of a model."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
-import simpy
 
-from twin import spelling
 from twin.faults import InputError
-from twin.kernel import Engine, OpeningState, codes, compile_engine
+from twin.kernel import Engine, OpeningState, compile_engine
+from twin.kernel.codes import Phase
 from twin.model import Model
-from twin.network import Position, find, pair
-from twin.simulation import chain
-from twin.simulation.conditions import Conditions, shape_demand
+from twin.simulation.chain import Chain
 from twin.simulation.environment import Environment
 from twin.simulation.layout import digest, inlets, lay_out
-from twin.simulation.position import read_position
+from twin.simulation.outcome import Outcome
 from twin.simulation.processes import ProcessFunction, active_processes
 from twin.simulation.reports import Ledger, Reporter
 from twin.simulation.resampling import ResampledDemand
 from twin.simulation.series import group_series
-from twin.simulation.signals import Signals
-from twin.simulation.timeline import draw_episodes
+from twin.simulation.surges import shape_demand
+from twin.simulation.timeline import Episode, draw_episodes
+from twin.tables import Array
+
+_BEFORE_ALL_EVENTS = -2
+"""A SimPy priority ahead of URGENT."""
 
 
 class _Prepared:
@@ -34,8 +34,8 @@ class _Prepared:
     def __init__(self, model: Model, daily_by: tuple[str, ...]) -> None:
         series = group_series(model.network, daily_by)
         self.inlets = inlets(model)
-        self.image = OpeningState(lay_out(model, series))
-        self.reporter = Reporter(model.network, self.image, series, self.inlets)
+        self.opening = OpeningState(lay_out(model, series))
+        self.reporter = Reporter(model.network, self.opening, series, self.inlets)
         self.resampled = ResampledDemand(model.network)
         self.trace_rows = 10_000
 
@@ -57,39 +57,47 @@ def prepare(
     daily_by: str | Sequence[str] = (),
     processes: Mapping[str, ProcessFunction] | None = None,
 ) -> dict[str, partial[Any]]:
-    """Does the work that a model's replications share, ahead of any threads. Returns the processes that will run."""
+    """Does the work that a model's replications share, so that threads don't each do it.
+
+    Args:
+        model: What will be simulated.
+        daily_by: The columns of sites and products that will split the daily series.
+        processes: The functions that will be given to `Simulation`, by name.
+
+    Returns:
+        The processes and playbooks that will run, by name, with their settings bound.
+
+    Raises:
+        InputError: If a column or a process is unknown, or a process doesn't fit its settings.
+    """
     _prepare(model, daily_by)
     return active_processes(model, processes or {})
 
 
-class Outcome:
-    """One replication's results: `kpis`, and each table of the results as a DataFrame of the same name."""
+class Simulation(Chain):
+    """One replication, in a SimPy environment to which you can add processes of your own.
 
-    def __init__(self, tables: Mapping[str, pa.Table], event_count: int) -> None:
-        self._tables = tables
-        self.event_count = event_count
-        """Customer orders, replenishment orders and agenda entries, warm-up included."""
+    Find the chain's objects with `site`, `stock`, `line` and `lane`. Move through time with
+    `env.run(until=...)` or `env.step()`, and finish with `run`.
 
-    @cached_property
-    def kpis(self) -> pd.Series:
-        return self.__getattr__("kpis").iloc[0].rename(None)
+    Args:
+        model: What to simulate, with any scenario applied.
+        seed: Sets all random draws, together with `replication`.
+        replication: Its number. It draws as the same replication of a batch with this seed does.
+        trace: Whether to keep every event, for the outcome's `events`.
+        daily_by: The columns of sites and products that split the daily series, such as `site`.
+        processes: Generator functions by name, each called with the simulation and the scenario's
+            settings. One that no scenario names always runs.
+        heartbeat: Called many times a second during a run. It may raise to abandon the run.
 
-    def __getattr__(self, name: str) -> pd.DataFrame:
-        if name.startswith("_") or name not in self._tables:
-            raise AttributeError(
-                "There are no events without trace=True." if name == "events" else name
-            )
-        return self._tables[name].drop_columns("replication").to_pandas()
+    Attributes:
+        env: The SimPy environment. Time is in days, and ends at the model's horizon.
+        model: As given.
+        seed: As given.
+        replication: As given.
 
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self._tables]
-
-
-class Simulation:
-    """One replication. `env` is its SimPy environment, to which processes of your own can be added.
-
-    `daily_by` names the columns of sites and products that split the daily series. `processes` gives functions for the
-    names that scenarios use. `heartbeat` is called many times a second, and may raise to abandon the run.
+    Raises:
+        InputError: If a column or a process is unknown, or a process is no generator.
     """
 
     def __init__(
@@ -107,174 +115,126 @@ class Simulation:
         self.seed = int(seed)
         self.replication = int(replication)
         self._shared = _prepare(model, daily_by)
-        self._engine = engine = Engine(
-            self._shared.image, digest(self.seed, self.replication), heartbeat
-        )
         self._generators: dict[str, np.random.Generator] = {}
-        episodes = draw_episodes(model.disruptions, int(engine.clock["horizon"]), self._generator)
-        self._shared.resampled.place(engine, self._generator)
-        shape_demand(engine, model.network, episodes)
+        key = digest(self.seed, self.replication)
+        self._engine = Engine(self._shared.opening, key, heartbeat)
+        episodes = self._draw_ahead()
         if trace:
-            engine.keep_trace(self._shared.trace_rows)
-        engine.execute()
+            self._engine.keep_trace(self._shared.trace_rows)
+        self._engine.execute()
 
-        self.env = Environment(engine)
-        self._opening = opening = [engine.snapshot()] if model.network.settings.warmup == 0 else []
-        if not opening:
-            warmed_up = self.env.at(engine.clock["warmup"], codes.Phase.OPENING, priority=-2)
-            warmed_up.callbacks.append(lambda _: opening.append(engine.snapshot()))
+        super().__init__(Environment(self._engine), model.network, self._shared.inlets)
+        self._after_warmup = _snapshot_after(self.env, model.network.settings.warmup)
         if episodes:
-            self._conditions.disrupt(episodes)
+            self._context.conditions.disrupt(episodes)
         if len(model.network.later_policies):
-            self.env.process(self._conditions.follow_dated_policies())
+            self.env.process(self._context.conditions.follow_dated_policies())
         if processes or model.applied.processes or model.applied.playbooks:
-            for name, function in active_processes(model, processes or {}).items():
-                if not hasattr(steps := function(self), "throw"):
-                    raise InputError(
-                        f"The process {name!r} never yields. Write it as a SimPy generator."
-                    )
-                self.env.process(steps)
+            self._start_processes(processes or {})
 
-    @cached_property
-    def _conditions(self) -> Conditions:
-        return Conditions(self.env, self.model.network, self._shared.inlets)
+    def _draw_ahead(self) -> list[Episode]:
+        """Draws the disruptions and the resampled demand, which don't depend on the chain."""
+        horizon = int(self._engine.clock["horizon"])
+        episodes = draw_episodes(self.model.disruptions, horizon, self._generator)
+        self._shared.resampled.place(self._engine, self._generator)
+        shape_demand(self._engine, self.model.network, episodes)
+        return episodes
 
-    @cached_property
-    def _signals(self) -> Signals:
-        return Signals(self.env, self._conditions)
+    def _start_processes(self, given: Mapping[str, ProcessFunction]) -> None:
+        for name, function in active_processes(self.model, given).items():
+            steps = function(self)
+            if not hasattr(steps, "throw"):
+                raise InputError(
+                    f"The process {name!r} never yields. Write it as a SimPy generator."
+                )
+            self.env.process(steps)
 
     def _generator(self, *names: str) -> np.random.Generator:
         return np.random.default_rng(digest(self.seed, self.replication, *names))
 
     def random(self, name: str) -> np.random.Generator:
-        """A stream of your own, keyed by the seed, the replication and the name, and so shared between scenarios."""
+        """Gives a process a random stream of its own.
+
+        Args:
+            name: Keys the stream, with the seed and the replication. So scenarios share its draws.
+
+        Returns:
+            A NumPy generator: the same one, whenever the name is.
+        """
         if name not in self._generators:
             self._generators[name] = self._generator("process", name)
         return self._generators[name]
 
-    def _number(self, table: str, name: str) -> int:
-        names = self.model.network.selectors.names[table]
-        place = int(np.searchsorted(names, name))
-        if place == len(names) or names[place] != name:
-            raise InputError(
-                f"{name!r} is not in {table}. {spelling.suggest(name, names.tolist(), 'Check the name.')}"
-            )
-        return place
-
-    def site(self, name: str) -> Any:
-        """A Supplier, Factory, Warehouse or Customer."""
-        number = self._number("sites", name)
-        return chain.SITE_KINDS[self.model.network.sites.kind[number]](self, number, name)
-
-    def sites(self, selector: str = "*") -> list[Any]:
-        network = self.model.network
-        return [
-            self.site(name)
-            for name in network.sites.site[network.selectors.pick("sites", selector)]
-        ]
-
-    def stock(self, site: str, product: str) -> chain.Stock:
-        key = pair(
-            np.array([self._number("sites", site)]), np.array([self._number("products", product)])
-        )
-        if (number := find(self.model.network.stocks.key, key)[0]) < 0:
-            raise InputError(
-                f"{site} doesn't stock {product}. Give it an inventory row that names both."
-            )
-        return chain.Stock(self, number, f"{product} at {site}")
-
-    def stocks(self, sites: str = "*", products: str = "*") -> list[chain.Stock]:
-        """Those that two selectors pick."""
-        network = self.model.network
-        pick = self.model.network.selectors.pick
-        chosen = network.stocks[
-            pick("sites", sites)[network.stocks.site]
-            & pick("products", products)[network.stocks.product]
-        ]
-        return [
-            self.stock(network.sites.site[site], network.products.product[product])
-            for _, site, product in chosen.each("site", "product")
-        ]
-
-    def line(self, name: str, site: str | None = None) -> chain.Line:
-        lines = self.model.network.lines
-        found = (lines.line == name) & (site is None or lines.site == self._number("sites", site))
-        return chain.Line(self, _only(found, f"line {name}", "site"), name)
-
-    def lane(self, origin: str, destination: str, mode: str | None = None) -> chain.Lane:
-        lanes = self.model.network.lanes
-        name = f"{origin}>{destination}"
-        found = (lanes.origin == self._number("sites", origin)) & (
-            lanes.destination == self._number("sites", destination)
-        )
-        return chain.Lane(
-            self, _only(found & (mode is None or lanes.mode == mode), f"lane {name}", "mode"), name
-        )
-
-    def disrupt(self, target: str, factor: float, duration: float) -> simpy.Process:
-        """Multiplies a capacity from now on. `target` is written as in the disruptions table."""
-        return chain.Targeted(self, target).disrupt(factor, duration)
-
-    def position(self) -> Position:
-        """What a planner may know now."""
-        return read_position(self._engine, self.model.network, self.env.now)
-
     def run(self) -> Outcome:
-        """Runs what is left of the horizon."""
-        return Outcome(
-            self._shared.reporter.tables([self._close()]), int(self._engine.clock["events"])
-        )
+        """Runs what is left of the horizon.
+
+        Returns:
+            The KPIs and the other tables of results.
+
+        Raises:
+            ConservationError: If units have appeared or vanished, which is a fault in chaintwin.
+        """
+        tables = self._shared.reporter.tables([self._close()])
+        return Outcome(tables, int(self._engine.clock["events"]))
 
     def _close(self) -> Ledger:
+        """Runs to the horizon, and copies out what the reports need."""
         self.env.run()
         engine = self._engine
-        closing = self._engine.snapshot()
+        closing = engine.snapshot()
         entries = None
         if engine.clock["tracing"]:
             entries = engine.trace()
             # The next replication starts with room for about as many.
             self._shared.trace_rows = int(1.1 * engine.clock["entries"])
-        days, blames, misses = (
-            rows.view(np.uint8).copy().view(rows.dtype)
-            for rows in (
-                engine["days"],
-                *(engine[name][: engine.clock[name]] for name in ("blames", "misses")),
-            )
-        )
-        conditions = vars(self).get("_conditions")
-        surcharges, noted = (
-            (conditions.surcharges, list(conditions.noted)) if conditions else ([], [])
-        )
+        conditions = self._context.conditions if self._context.has_conditions else None
         return Ledger(
-            self.replication,
-            self._opening[0],
-            closing,
-            days,
-            blames,
-            misses,
-            entries,
-            surcharges,
-            noted,
+            replication=self.replication,
+            opening=self._after_warmup[0],
+            closing=closing,
+            days=_copy(engine["days"]),
+            blames=_copy(engine["blames"][: engine.clock["blames"]]),
+            misses=_copy(engine["misses"][: engine.clock["misses"]]),
+            entries=entries,
+            surcharges=conditions.surcharges if conditions else [],
+            disruptions=list(conditions.trace_numbers) if conditions else [],
         )
 
 
-def _only(found: Any, what: str, distinction: str) -> int:
-    if found.sum() != 1:
-        raise InputError(
-            f"The {what} is one of several. Give its {distinction}."
-            if found.any()
-            else f"There is no {what} in use."
-        )
-    return int(found.argmax())
+def _snapshot_after(env: Environment, warmup: float) -> list[Array]:
+    """A list that gets the kernel's counters at the end of the warm-up."""
+    engine = env.engine
+    if warmup == 0:
+        return [engine.snapshot()]
+    snapshots: list[Array] = []
+    warmed_up = env.at(engine.clock["warmup"], Phase.OPENING, priority=_BEFORE_ALL_EVENTS)
+    warmed_up.callbacks.append(lambda _: snapshots.append(engine.snapshot()))
+    return snapshots
+
+
+def _copy(rows: Array) -> Array:
+    """Copies as bytes, which is many times faster than NumPy's copy field by field."""
+    return rows.view(np.uint8).copy().view(rows.dtype)
 
 
 def replicate(
     model: Model, replications: Iterable[int], seed: int = 0, **options: Any
 ) -> dict[str, pa.Table]:
-    """The tables of the numbered replications, run one after another on this thread. `options` are Simulation's."""
+    """Runs replications one after another on this thread. `scenarios.run` does whole batches.
+
+    Args:
+        model: What to simulate, with any scenario applied.
+        replications: Their numbers, such as `range(10)`.
+        seed: Sets all random draws, together with each replication's number.
+        **options: `trace`, `daily_by`, `processes` and `heartbeat`, as for `Simulation`.
+
+    Returns:
+        The tables that an Outcome has, by name, as Arrow tables with a column `replication`.
+    """
     ledgers = []
     for number in replications:
         simulation = Simulation(model, seed, number, **options)
         ledgers.append(simulation._close())
         simulation._engine.close()
-    return _prepare(model, options.get("daily_by", ())).reporter.tables(ledgers)
+    reporter = _prepare(model, options.get("daily_by", ())).reporter
+    return reporter.tables(ledgers)

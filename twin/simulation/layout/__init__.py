@@ -1,8 +1,20 @@
 """Lays a Network out as the kernel's tables at time 0."""
 
 from twin.simulation.layout.demand import bundle_table, step_table
-from twin.simulation.layout.stocks import inlets, policy_fields
+from twin.simulation.layout.policies import policy_fields
+from twin.simulation.layout.stocks import inlets, outlets, sites_and_products
 from twin.simulation.layout.streams import digest
+from twin.simulation.layout.transport import tariff_fields
 from twin.simulation.layout.workspace import lay_out
 
-__all__ = ["bundle_table", "digest", "inlets", "lay_out", "policy_fields", "step_table"]
+__all__ = [
+    "bundle_table",
+    "digest",
+    "inlets",
+    "lay_out",
+    "outlets",
+    "policy_fields",
+    "sites_and_products",
+    "step_table",
+    "tariff_fields",
+]

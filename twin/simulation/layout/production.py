@@ -1,154 +1,182 @@
-"""Lines, crews, routings, setups and the plan."""
+"""Lines, crews, routings and setups."""
 
 import numpy as np
 
 from twin.clock import DAY, ticks
 from twin.distributions import means
-from twin.kernel import NONE, codes, records, table
-from twin.network import Network, spans, total, unroll
-from twin.simulation.layout.fields import Tables, coded, indices
+from twin.kernel import NONE, records, table
+from twin.kernel.codes import Sequencing
+from twin.network import Network, mask_of, unroll
+from twin.simulation.layout.fields import Tables, coded, codes_by_name, indices, starts_of
 from twin.simulation.layout.streams import Streams
 from twin.tables import Array
 
 
+class _Setups:
+    """The setups of the routings, and then those of the changeovers.
+
+    A line with changeovers gets a square of setups, from each of its routings to each.
+
+    Attributes:
+        rows: The kernel's table of setups.
+        of_routing: Each routing's own setup, or NONE where that is free and instant.
+        slot: Each routing's place among those of its line.
+        routing_count: How many routings each line has.
+        first_cell: Where each line's square starts in `squares`, or NONE.
+        squares: The squares, end to end.
+        on_line: Whether each line has any setup.
+    """
+
+    def __init__(self, network: Network, streams: Streams) -> None:
+        routings = network.routings
+        changeovers = network.changeovers
+        self.rows = _setup_table(network, streams)
+        is_needed = (self.rows["mean_time"] > 0) | (self.rows["cost"] > 0)
+        setup = np.where(is_needed, np.arange(len(self.rows)), NONE)
+        self.of_routing = setup[: len(routings)]
+        line_of_setup = np.append(routings.line, changeovers.line)
+        self.on_line = mask_of(line_of_setup[is_needed], len(network.lines))
+        self.routing_count = np.bincount(routings.line, minlength=len(network.lines))
+        self._by_line = np.argsort(routings.line, kind="stable")
+        self._first_routing = starts_of(self.routing_count)
+        self.slot = np.argsort(self._by_line) - self._first_routing[routings.line]
+        self.first_cell, self.squares = self._squares(network, setup[len(routings) :])
+
+    def _squares(self, network: Network, of_changeover: Array) -> tuple[Array, Array]:
+        changeovers = network.changeovers
+        width = self.routing_count
+        has_square = mask_of(changeovers.line, len(network.lines))
+        cell_count = np.where(has_square, width**2, 0)
+        first_cell = starts_of(cell_count)
+        # A cell starts as the own setup of the routing that comes next, which is its column.
+        cell, line = unroll(np.zeros_like(cell_count), cell_count)
+        following = self._by_line[self._first_routing[line] + cell % width[line]]
+        squares = self.of_routing[following]
+        row = self.slot[changeovers.last] * width[changeovers.line]
+        given = first_cell[changeovers.line] + row + self.slot[changeovers.next]
+        squares[given] = of_changeover
+        return np.where(has_square, first_cell, NONE), indices(squares)
+
+
 def lay_out_production(network: Network, streams: Streams) -> Tables:
-    lines = network.lines
-    routings = network.routings
-    changeovers = network.changeovers
-    line_names = lines.line, network.sites.site[lines.site]
-    product = network.products.product[routings.product]
-    names = *(name[routings.line] for name in line_names), product
-
-    by_line = np.argsort(routings.line, kind="stable")
-    first, end = spans(routings.line[by_line], np.arange(len(lines)))
-    slot = np.argsort(by_line) - first[routings.line]
-    setups, setup = _setups(network, streams, names)
-    # A line with changeovers has a square of setups: from each of its routings to each.
-    cells = (end - first) ** 2 * np.isin(np.arange(len(lines)), changeovers.line)
-    offsets = cells.cumsum() - cells
-    place, line = unroll(cells * 0, cells)
-    squares = setup[by_line[first[line] + place % (end - first)[line]]]
-    chosen = (
-        offsets[changeovers.line]
-        + slot[changeovers.last] * (end - first)[changeovers.line]
-        + slot[changeovers.next]
-    )
-    squares[chosen] = setup[len(routings) :]
-
-    uses = np.bincount(network.needs.stock, minlength=len(network.stocks))[routings.stock]
-    leader, next_in_crew, crew_leader = _crew_chains(lines.crew, len(network.crews))
-    horizon = ticks([network.settings.horizon])
-    open_share = np.array(
-        [network.accruals[number].until(horizon)[0] for number in range(len(network.calendars))]
-    )
+    """The tables of production, without the plan."""
+    setups = _Setups(network, streams)
+    lines = _lines(network, streams, setups)
+    crews = table(records.Crew, len(network.crews), people=network.crews.size)
+    _chain_by_crew(lines, crews)
     return {
-        "lines": table(
-            records.LineState,
-            len(lines),
-            idle_machines=lines.machines,
-            routings=end - first,
-            changeovers=np.where(cells > 0, offsets, NONE),
-            has_setups=total(np.append(routings.line, changeovers.line), setup != NONE, len(lines))
-            > 0,
-            leader=leader,
-            next_in_crew=next_in_crew,
-            sequencing=coded(lines.sequencing, codes.Sequencing),
-            hourly_cost=lines.hourly_cost * 24 / DAY,
-            open_share=open_share[lines.calendar] / network.settings.horizon,
-            **{
-                name: streams.add(f"lines.{name}", lines.columns[name], *line_names, scale=DAY)
-                for name in ("time_between_failures", "repair_time")
-            },
-            **lines.pick("machines", "crew", "crew_size", "calendar"),
-        ),
-        "crews": table(
-            records.Crew,
-            len(network.crews),
-            people=network.crews.columns["size"],
-            leader=crew_leader,
-        ),
-        "routings": table(
-            records.Routing,
-            len(routings),
-            slot=slot,
-            first_use=uses.cumsum() - uses,
-            setup=setup[: len(routings)],
-            hold=ticks(routings.hold),
-            mean_yield=means(routings.columns["yield"]),
-            mean_unit_time=means(routings.unit_time) * DAY,
-            mean_batch_time=means(routings.batch_time) * DAY,
-            good_share=streams.add("routings.yield", routings.columns["yield"], *names),
-            unit_time=streams.add("routings.unit_time", routings.unit_time, *names, scale=DAY),
-            batch_time=streams.add("routings.batch_time", routings.batch_time, *names, scale=DAY),
-            **routings.pick("line", "stock", "min_batch", "max_batch", "unit_cost"),
-        ),
-        "setups": setups,
-        "changeovers": indices(squares),
-        "plan": _plan(network),
+        "lines": lines,
+        "crews": crews,
+        "routings": _routings(network, streams, setups),
+        "setups": setups.rows,
+        "changeovers": setups.squares,
     }
 
 
-def _setups(network: Network, streams: Streams, names: tuple[Array, ...]) -> tuple[Array, Array]:
-    """The routings' setups and then the changeovers'; and the row of each, or NONE where it is free and instant."""
+def _line_names(network: Network) -> tuple[Array, Array]:
+    return network.lines.line, network.sites.site[network.lines.site]
+
+
+def _routing_names(network: Network) -> tuple[Array, Array, Array]:
+    routings = network.routings
+    line, site = _line_names(network)
+    return line[routings.line], site[routings.line], network.products.product[routings.product]
+
+
+def _setup_table(network: Network, streams: Streams) -> Array:
+    """Where a changeover leaves its time or cost blank, that of the next routing holds."""
     routings = network.routings
     changeovers = network.changeovers
+    line, site, product = _routing_names(network)
     last = changeovers.last
-    following = changeovers.next
-    own = streams.add("routings.setup_time", routings.setup_time, *names, scale=DAY)
-    changed = streams.add(
-        "changeovers.time",
-        changeovers.time,
-        *(name[last] for name in names),
-        names[-1][following],
-        scale=DAY,
+    changeover_names = (line[last], site[last], product[last], product[changeovers.next])
+    own_time = streams.add(
+        "routings.setup_time", routings.setup_time, line, site, product, scale=DAY
+    )
+    changeover_time = streams.add(
+        "changeovers.time", changeovers.time, *changeover_names, scale=DAY
     )
 
-    def overridden(of_routings: Array, given: Array, blank: Array) -> Array:
-        return np.append(of_routings, np.where(blank, of_routings[following], given))
+    def joined(of_routings: Array, of_changeovers: Array, is_blank: Array) -> Array:
+        filled = np.where(is_blank, of_routings[changeovers.next], of_changeovers)
+        return np.append(of_routings, filled)
 
-    mean_time = (
-        overridden(means(routings.setup_time), means(changeovers.time), changed == NONE) * DAY
-    )
-    cost = overridden(routings.setup_cost, changeovers.cost, np.isnan(changeovers.cost))
-    setups = table(
-        records.Setup,
-        len(cost),
-        time=overridden(own, changed, changed == NONE),
-        mean_time=mean_time,
-        cost=cost,
-    )
-    return setups, np.where((mean_time > 0) | (cost > 0), np.arange(len(cost)), NONE)
-
-
-def _crew_chains(crew: Array, crews: int) -> tuple[Array, Array, Array]:
-    leader = np.arange(len(crew))
-    following = np.full(len(crew), NONE)
-    first = np.full(crews, NONE)
-    for line in np.flatnonzero(crew >= 0)[::-1]:
-        following[line] = first[crew[line]]
-        first[crew[line]] = line
-    leader[crew >= 0] = first[crew[crew >= 0]]
-    return leader, following, first
-
-
-def _plan(network: Network) -> Array:
-    """Components are owed ahead of their job, which therefore owes only what its batch limits add."""
-    needs = network.planned_needs
-    plan = network.plan
-    is_job = plan.routing >= 0
-    release = ticks(np.append(needs.start, plan.start).clip(0))
-    fields = {
-        "verb": np.append(
-            np.full(len(needs), codes.Verb.OWE),
-            np.where(is_job, codes.Verb.MAKE_ON_LINE, codes.Verb.ORDER_ON_ROUTE),
-        ),
-        "subject": np.append(needs.stock, np.maximum(plan.routing, plan.route)),
-        "amount": np.append(needs.units, plan.quantity),
-        "other": np.append(needs.units, plan.quantity),
-        "time": ticks(np.append(needs.due, plan.start)),
-        "release": release,
-    }
-    in_turn = np.argsort(release, kind="stable")
+    has_no_time = changeover_time == NONE
+    mean_days = joined(means(routings.setup_time), means(changeovers.time), has_no_time)
     return table(
-        records.Command, len(release), **{name: values[in_turn] for name, values in fields.items()}
+        records.Setup,
+        len(mean_days),
+        time=joined(own_time, changeover_time, has_no_time),
+        mean_time=mean_days * DAY,
+        cost=joined(routings.setup_cost, changeovers.cost, np.isnan(changeovers.cost)),
+    )
+
+
+def _lines(network: Network, streams: Streams, setups: _Setups) -> Array:
+    lines = network.lines
+    names = _line_names(network)
+    life = streams.add(
+        "lines.time_between_failures", lines.time_between_failures, *names, scale=DAY
+    )
+    repair = streams.add("lines.repair_time", lines.repair_time, *names, scale=DAY)
+    return table(
+        records.LineState,
+        len(lines),
+        machines=lines.machines,
+        idle_machines=lines.machines,
+        crew=lines.crew,
+        crew_size=lines.crew_size,
+        calendar=lines.calendar,
+        routings=setups.routing_count,
+        changeovers=setups.first_cell,
+        has_setups=setups.on_line,
+        sequencing=coded(lines.sequencing, codes_by_name(Sequencing)),
+        hourly_cost=lines.hourly_cost * 24 / DAY,
+        open_share=_open_shares(network)[lines.calendar],
+        time_between_failures=life,
+        repair_time=repair,
+    )
+
+
+def _open_shares(network: Network) -> Array:
+    """The share of the run for which each calendar is open."""
+    horizon = network.settings.horizon
+    of_calendars = network.accruals[: len(network.calendars)]
+    open_days = [accrual.until(ticks([horizon]))[0] for accrual in of_calendars]
+    return np.asarray(np.array(open_days) / horizon)
+
+
+def _chain_by_crew(lines: Array, crews: Array) -> None:
+    """Links the lines that share a crew, in their order. The first of them is their leader."""
+    crew = lines["crew"]
+    has_crew = crew != NONE
+    for line in np.flatnonzero(has_crew)[::-1]:
+        lines["next_in_crew"][line] = crews["leader"][crew[line]]
+        crews["leader"][crew[line]] = line
+    lines["leader"] = np.arange(len(lines))
+    lines["leader"][has_crew] = crews["leader"][crew[has_crew]]
+
+
+def _routings(network: Network, streams: Streams, setups: _Setups) -> Array:
+    routings = network.routings
+    names = _routing_names(network)
+    components = np.bincount(network.needs.stock, minlength=len(network.stocks))
+    return table(
+        records.Routing,
+        len(routings),
+        line=routings.line,
+        stock=routings.stock,
+        slot=setups.slot,
+        setup=setups.of_routing,
+        first_use=starts_of(components[routings.stock]),
+        min_batch=routings.min_batch,
+        max_batch=routings.max_batch,
+        unit_cost=routings.unit_cost,
+        hold=ticks(routings.hold),
+        mean_yield=means(routings.good_share),
+        mean_unit_time=means(routings.unit_time) * DAY,
+        mean_batch_time=means(routings.batch_time) * DAY,
+        good_share=streams.add("routings.yield", routings.good_share, *names),
+        unit_time=streams.add("routings.unit_time", routings.unit_time, *names, scale=DAY),
+        batch_time=streams.add("routings.batch_time", routings.batch_time, *names, scale=DAY),
     )

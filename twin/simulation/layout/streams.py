@@ -1,4 +1,4 @@
-"""Gives every random cell its own stream, keyed by its column and its row's names, never by its position."""
+"""Gives every random cell a stream, keyed by its column and its row's names, never its position."""
 
 import hashlib
 
@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from twin.distributions import QuantileTables
-from twin.kernel import NONE, records, scramble, table
+from twin.kernel import NONE, concatenate, records, scramble, table
 from twin.tables import Array
 
 
 def digest(*parts: object) -> int:
-    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest(), "little")
+    """64 bits that depend only on how the parts are written."""
+    hashed = hashlib.blake2b(repr(parts).encode(), digest_size=8)
+    return int.from_bytes(hashed.digest(), "little")
 
 
 class Streams:
@@ -23,36 +25,50 @@ class Streams:
         self._count = 0
 
     def add(self, column: str, cells: Array, *names: Array, scale: float = 1.0) -> Array:
-        """The stream of each cell, or NONE for a blank. `names` are the columns that tell the rows apart."""
+        """Adds the streams of a column.
+
+        Args:
+            column: Its name, such as `demand.interval`.
+            cells: Distributions, or None for a blank.
+            *names: The columns that tell the rows apart.
+            scale: What to multiply the draws by.
+
+        Returns:
+            The stream of each cell, or NONE for a blank.
+        """
         codes, distinct = pd.factorize(cells)
         if not len(distinct):
             return np.full(len(cells), NONE)
-        places = np.array(
-            [self._quantiles.place(cell.shape) for cell in distinct], np.int64
-        ).reshape(-1, 2)
-        kinds = table(
-            records.Stream,
-            len(distinct),
-            shift=[cell.shift * scale for cell in distinct],
-            scale=[cell.scale * scale for cell in distinct],
-            place=places[:, 0],
-            steps=places[:, 1],
-        )
-        random = np.flatnonzero((kinds["steps"][codes] != 0) & (codes >= 0))
-        own = kinds[codes[random]]
+        shared = self._unkeyed(distinct, scale)
+        is_given = codes >= 0
+        is_random = is_given & (shared["steps"][codes] != 0)
+        own = shared[codes[is_random]]
         own["counter"] = digest(column)
         for name in names:
-            own["counter"] = scramble(
-                own["counter"] ^ pd.util.hash_array(name[random], categorize=False)
-            )
-        numbers = np.where(codes >= 0, self._count + codes, NONE)
-        numbers[random] = self._count + len(kinds) + np.arange(len(own))
-        self._tables += [kinds, own]
-        self._count += len(kinds) + len(own)
-        return np.asarray(numbers)
+            hashed = pd.util.hash_array(name[is_random], categorize=False)
+            own["counter"] = scramble(own["counter"] ^ hashed)
+        numbers = np.where(is_given, self._append(shared) + codes, NONE)
+        numbers[is_random] = self._append(own) + np.arange(len(own))
+        return numbers
+
+    def _unkeyed(self, cells: Array, scale: float) -> Array:
+        places, steps = zip(*(self._quantiles.place(cell.shape) for cell in cells), strict=True)
+        return table(
+            records.Stream,
+            len(cells),
+            shift=[cell.shift * scale for cell in cells],
+            scale=[cell.scale * scale for cell in cells],
+            place=places,
+            steps=steps,
+        )
+
+    def _append(self, rows: Array) -> int:
+        """Returns the number of the first row."""
+        first = self._count
+        self._tables.append(rows)
+        self._count += len(rows)
+        return first
 
     def tables(self) -> dict[str, Array]:
-        streams = np.concatenate([rows.view(np.uint8) for rows in self._tables]).view(
-            self._tables[0].dtype
-        )
-        return {"streams": streams, "quantiles": self._quantiles.array()}
+        """All the streams so far, and the quantiles that they draw from."""
+        return {"streams": concatenate(self._tables), "quantiles": self._quantiles.array()}

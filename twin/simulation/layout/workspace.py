@@ -4,108 +4,157 @@ import numpy as np
 
 from twin.clock import ticks
 from twin.distributions import means
-from twin.kernel import CHAINS, FAN_BITS, MAX_TIERS, POOLS, codes, pool, records, table
+from twin.kernel import CHAINS, FAN_BITS, MAX_TIERS, POOLS, pool, records, table
 from twin.model import Model
 from twin.network import Network, midnight
+from twin.simulation.layout.calendars import lay_out_calendars
+from twin.simulation.layout.commands import opening_commands, planned_commands
 from twin.simulation.layout.demand import lay_out_demand
 from twin.simulation.layout.fields import Tables, indices
+from twin.simulation.layout.policies import lay_out_reviews
 from twin.simulation.layout.production import lay_out_production
-from twin.simulation.layout.stocks import inlets, lay_out_calendars, lay_out_stocks
+from twin.simulation.layout.stocks import inlets, lay_out_stocks
 from twin.simulation.layout.streams import Streams
 from twin.simulation.layout.transport import lay_out_transport
-from twin.simulation.series import Series
+from twin.simulation.series import DailySeries
 from twin.tables import Array
 
 ARRIVALS_PER_WINDOW = 80_000
-"""Enough to make the return to Python for sorting cheap, and few enough to stay in the processor's cache."""
+"""Enough that returning to Python to sort them is cheap, and few enough to stay in the cache."""
 ORDERS_PER_SLOT = 128
 MAX_SLOTS = 1 << 16
 ROUTES_IN_CACHE = 2500
+"""With more routes than this, the kernel fetches rows ahead."""
 
 
-def lay_out(model: Model, series: Series) -> Tables:
+def lay_out(model: Model, series: DailySeries) -> Tables:
+    """Every table of `records.State`, as it stands before the opening commands."""
     network = model.network
     streams = Streams()
     inlet = inlets(model)
-    tables = lay_out_stocks(network, series, inlet) | lay_out_calendars(network)
-    tables |= lay_out_transport(network, streams, inlet) | lay_out_production(network, streams)
+    tables = lay_out_stocks(network, series, inlet)
+    tables |= lay_out_reviews(network)
+    tables |= lay_out_calendars(network)
+    tables |= lay_out_transport(network, streams, inlet)
+    tables |= lay_out_production(network, streams)
     tables |= lay_out_demand(network, streams)
     tables |= streams.tables()
-    tables |= _workspace(network, series, tables)
-    counted = table(records.Counts, 1).dtype.names or ()
-    lengths = {name: len(tables.get(name, ())) for name in counted} | {
-        "stocks": len(network.stocks)
-    }
-    return tables | {"counts": table(records.Counts, 1, **lengths)}
+    tables["commands"] = opening_commands(network)
+    tables["plan"] = planned_commands(network)
+    sizes = _Sizes(network, tables)
+    tables["clock"] = _clock(network, series, sizes, tables["listed"])
+    tables |= _worklists(network, sizes, len(tables["stocks"]))
+    tables |= _outputs(network, series, sizes)
+    tables["counts"] = _counts(network, tables)
+    return tables
 
 
-def _opening_commands(network: Network) -> Array:
-    pipeline = network.pipeline
-    commands = table(records.Command, 64 + len(pipeline), verb=codes.Verb.OPEN)
-    sent = commands[1 : 1 + len(pipeline)]
-    sent["verb"] = codes.Verb.SEND_PIPELINE
-    sent["subject"] = pipeline.stock
-    sent["amount"] = pipeline.quantity
-    sent["time"] = ticks(pipeline.arrives.clip(0))
-    return commands
+class _Sizes:
+    """How much room the kernel starts with, and how it divides time. Tables that fill up grow.
+
+    Attributes:
+        horizon: In ticks.
+        margin: The most rows that one step can claim.
+        room: The free rows that a pool starts with.
+        docks: The lanes on which goods may wait.
+        opening_events: The most events that opening the run can schedule.
+        demand_bits: The bits of an arrival that tell its row of demand.
+        window_length: The ticks for which arrivals are drawn at once.
+        arrivals: The room for one window's arrivals.
+        slot_bits: A slot of the agenda lasts 2 to this power of ticks.
+        first_leaf: Where the turns start in the tree of tasks.
+    """
+
+    def __init__(self, network: Network, tables: Tables) -> None:
+        days = network.settings.horizon
+        self.horizon = int(ticks(days))
+        self.margin = _margin(network)
+        self.room = 2 * self.margin + min(len(network.stocks), 1024)
+        self.docks = int(network.lanes.docked.sum())
+        shelf_life = network.products.shelf_life[network.stocks.product]
+        perishables = int(np.isfinite(shelf_life).sum())
+        timers = len(tables["cycles"]) + len(network.calendars)
+        self.opening_events = perishables + self.docks + timers
+
+        intervals = means(network.demand.interval[network.demand.random])
+        orders = float((days / intervals).sum()) + len(tables["listed"])
+        windows = int(orders / max(ARRIVALS_PER_WINDOW, 8 * len(intervals))) + 1
+        self.demand_bits = len(network.demand).bit_length()
+        longest_window = 1 << (62 - self.demand_bits)
+        self.window_length = min(self.horizon // windows + 1, longest_window)
+        self.arrivals = int(1.1 * orders / windows) + len(intervals) + 64
+
+        slots = min(orders / ORDERS_PER_SLOT + days, MAX_SLOTS)
+        self.slot_bits = int(self.horizon / slots).bit_length()
+        turns = len(network.stocks) + len(network.lines)
+        tree_depth = turns.bit_length() // FAN_BITS + 1
+        self.first_leaf = 1 << (FAN_BITS * tree_depth)
 
 
-def _workspace(network: Network, series: Series, tables: Tables) -> Tables:
-    settings = network.settings
-    stocks = network.stocks
-    demand = network.demand[network.demand.random]
-    horizon = int(ticks(settings.horizon))
-    days = len(series.edges) + 1
-    # The most rows that one step can claim: for each part of an order, its own and those of its blame; or a BOM's.
-    widest, longest = (
-        int(np.bincount(rows).max(initial=0))
-        for rows in (network.routes.buyer, network.needs.stock)
+def _margin(network: Network) -> int:
+    """Each part of an order takes rows of its own and rows of blame; a job, a row a component."""
+    most_routes = int(np.bincount(network.routes.buyer).max(initial=0))
+    most_components = int(np.bincount(network.needs.stock).max(initial=0))
+    rows_per_part = 2 * MAX_TIERS + 8
+    return 16 + rows_per_part * most_routes + most_components
+
+
+def _clock(network: Network, series: DailySeries, sizes: _Sizes, listed: Array) -> Array:
+    is_large = len(network.routes) > ROUTES_IN_CACHE
+    return table(
+        records.Clock,
+        1,
+        warmup=ticks(network.settings.warmup),
+        horizon=sizes.horizon,
+        midnight=midnight(network.settings),
+        day_end=series.edges[1],
+        series=len(series),
+        margin=sizes.margin,
+        first_leaf=sizes.first_leaf,
+        slot_bits=sizes.slot_bits,
+        restartable=sizes.docks,
+        commands=1 + len(network.pipeline),
+        looks_ahead=is_large and len(network.demand) > 0,
+        demand_bits=sizes.demand_bits,
+        window_length=sizes.window_length,
+        opening_backlog=(listed["placed"] < 0).sum(),
     )
-    margin = 16 + (2 * MAX_TIERS + 8) * widest + longest
-    room = 2 * margin + min(len(stocks), 1024)
-    docks = int(network.lanes.docked.sum())
-    perishable = int(np.isfinite(network.products.shelf_life[stocks.product]).sum())
 
-    demand_bits = len(network.demand).bit_length()
-    expected = float((settings.horizon / means(demand.interval)).sum()) + len(tables["listed"])
-    windows = int(expected / max(ARRIVALS_PER_WINDOW, 8 * len(demand))) + 1
-    slot_bits = int(
-        horizon / min(expected / ORDERS_PER_SLOT + settings.horizon, MAX_SLOTS)
-    ).bit_length()
-    opening_events = perishable + docks + len(tables["cycles"]) + len(network.calendars)
-    first_leaf = 1 << FAN_BITS * ((len(stocks) + len(network.lines)).bit_length() // FAN_BITS + 1)
-    months = (np.datetime64(settings.start.date()) + np.arange(days)).astype("datetime64[M]")
+
+def _worklists(network: Network, sizes: _Sizes, stock_rows: int) -> Tables:
+    slots = (sizes.horizon >> sizes.slot_bits) + 1
+    tables = {
+        "arrivals": table(int, sizes.arrivals),
+        "agenda": table(records.Event, sizes.room + sizes.opening_events),
+        "slots": np.zeros(CHAINS * slots, np.int32),
+        "servings": np.zeros(stock_rows + len(network.sites), np.int32),
+        "tasks": table(int, (2 * sizes.first_leaf) >> FAN_BITS),
+        "notices": table(records.Notice, len(network.stocks) + 2),
+    }
+    for name in POOLS:
+        for_opening = sizes.opening_events if name in ("lots", "later") else 0
+        tables[name] = pool(name, sizes.room + for_opening)
+    return tables
+
+
+def _outputs(network: Network, series: DailySeries, sizes: _Sizes) -> Tables:
+    days = len(series.edges) + 1
+    dates = np.datetime64(network.settings.start.date()) + np.arange(days)
     return {
-        "clock": table(
-            records.Clock,
-            1,
-            warmup=ticks(settings.warmup),
-            horizon=horizon,
-            midnight=midnight(settings),
-            day_end=series.edges[1],
-            series=len(series),
-            margin=margin,
-            first_leaf=first_leaf,
-            slot_bits=slot_bits,
-            restartable=docks,
-            commands=1 + len(network.pipeline),
-            looks_ahead=len(network.demand) > 0 and len(network.routes) > ROUTES_IN_CACHE,
-            demand_bits=demand_bits,
-            window_length=min(horizon // windows + 1, 1 << (62 - demand_bits)),
-            opening_backlog=(tables["listed"]["placed"] < 0).sum(),
-        ),
-        "commands": _opening_commands(network),
-        "arrivals": table(int, int(1.1 * expected / windows) + len(demand) + 64),
-        "agenda": table(records.Event, room + opening_events),
-        "slots": np.zeros(CHAINS * ((horizon >> slot_bits) + 1), np.int32),
-        "servings": np.zeros(len(tables["stocks"]) + len(network.sites), np.int32),
-        "tasks": table(int, 2 * first_leaf >> FAN_BITS),
-        "notices": table(records.Notice, len(stocks) + 2),
         "days": table(records.DayTotals, days * len(series)),
-        "months": indices(months.astype(int)),
-        "blames": table(records.Blame, 2 * room),
-        "misses": table(records.Miss, 2 * room + days),
+        "months": indices(dates.astype("datetime64[M]").astype(int)),
+        "blames": table(records.Blame, 2 * sizes.room),
+        "misses": table(records.Miss, 2 * sizes.room + days),
         "trace_amounts": np.zeros(0),
         "trace_numbers": np.zeros(0, np.int32),
-        **{name: pool(name, room + opening_events * (name in ("lots", "later"))) for name in POOLS},
     }
+
+
+def _counts(network: Network, tables: Tables) -> Array:
+    counts = table(records.Counts, 1)
+    for name in counts.dtype.names or ():
+        if name in tables:
+            counts[name] = len(tables[name])
+    # The kernel walks through the real stocks only.
+    counts["stocks"] = len(network.stocks)
+    return counts

@@ -21,102 +21,139 @@ from twin.simulation.reports.ledger import (
 )
 from twin.tables import Array
 
+_COUNTED_TIMES = ("running", "setup", "repair", "halted", "starved", "unstaffed")
+
 
 class ConservationError(AssertionError):
     """Units appeared or vanished. This is a fault in the engine, never in the model."""
 
 
 class Accounts:
-    """Raises ConservationError if a replication's units don't add up."""
+    """The figures of several replications, each with a row in every array.
 
-    def __init__(self, network: Network, image: OpeningState, ledgers: Sequence[Ledger]) -> None:
+    Raises:
+        ConservationError: If a replication's units don't add up.
+    """
+
+    def __init__(self, network: Network, opening: OpeningState, ledgers: Sequence[Ledger]) -> None:
+        settings = network.settings
         self._network = network
         self._ledgers = ledgers
-        self._days = network.settings.horizon - network.settings.warmup
-        self._window = ticks([network.settings.warmup, network.settings.horizon])
-        self._open_days = np.array(
-            [np.diff(accrual.until(self._window))[0] for accrual in network.accruals]
-        )
-        sides = (
-            stack([ledger.opening for ledger in ledgers]),
-            stack([ledger.closing for ledger in ledgers]),
-        )
+        self._days = settings.horizon - settings.warmup
+        self._window = ticks([settings.warmup, settings.horizon])
+        open_days = [np.diff(accrual.until(self._window))[0] for accrual in network.accruals]
+        self._open_days = np.array(open_days)
+        self._has_storage = np.isfinite(network.sites.storage)
+        at_warmup = stack([ledger.opening for ledger in ledgers])
+        at_horizon = stack([ledger.closing for ledger in ledgers])
 
         def counters(name: str, rows: slice | Array = slice(None)) -> Counters:
-            opening, closing = (image.table(name, side)[:, rows] for side in sides)
-            return Counters(opening, closing, self._window)
+            before = opening.table(name, at_warmup)[:, rows]
+            after = opening.table(name, at_horizon)[:, rows]
+            return Counters(before, after, self._window)
 
         self._stocks = counters("stocks", slice(len(network.stocks)))
         self._sources = counters("stocks")
-        self._sites = counters("sites", np.flatnonzero(np.isfinite(network.sites.storage)))
-        names = "routes", "demand", "lines", "routings", "fleets", "crews", "clock"
-        (
-            self._routes,
-            self._demand,
-            self._lines,
-            self._routings,
-            self._fleets,
-            self._crews,
-            self._clock,
-        ) = map(counters, names)
+        self._sites = counters("sites", np.flatnonzero(self._has_storage))
+        self._routes = counters("routes")
+        self._demand = counters("demand")
+        self._lines = counters("lines")
+        self._routings = counters("routings")
+        self._fleets = counters("fleets")
+        self._crews = counters("crews")
+        self._clock = counters("clock")
         self._check_conservation()
 
-    @property
-    def events(self) -> Array:
-        """Customer orders, replenishment orders and agenda entries, warm-up included."""
-        return np.asarray(self._clock.closing["events"][:, 0])
-
     def _check_conservation(self) -> None:
+        came = self._units_that_came()
+        went = self._units_accounted_for()
+        adds_up = np.abs(came - went) <= 1e-7 * came + 1e-9
+        if adds_up.all():
+            return
+        replication, product = np.argwhere(~adds_up)[0]
+        name = self._network.products.product[product]
+        raise ConservationError(
+            f"{came[replication, product]} units of {name!r} came in, but "
+            f"{went[replication, product]} are accounted for. "
+            "This is a fault in chaintwin; please report it."
+        )
+
+    def _units_that_came(self) -> Array:
+        """By product, since the start."""
         network = self._network
-        stocks = self._stocks.closing
-        count = len(self._network.products)
+        count = len(network.products)
+        routes = network.routes
+        on_hand = total(network.stocks.product, network.stocks.initial, count)
+        under_way = total(network.pipeline.product, network.pipeline.quantity, count)
+        shipped = self._routes.closing["shipped"]
+        bought = sum_by(routes.product, shipped * routes.from_supplier, count)
+        made = sum_by(network.routings.product, self._routings.closing["produced"], count)
+        return np.asarray(on_hand + under_way + bought + made)
+
+    def _units_accounted_for(self) -> Array:
+        """By product: sold, consumed, written off or still owned."""
+        network = self._network
+        count = len(network.products)
         routes = network.routes
         shipped = self._routes.closing["shipped"]
-        opening = total(network.stocks.product, network.stocks.initial, count)
-        opening += total(network.pipeline.product, network.pipeline.quantity, count)
-        came = opening + sum_by(
-            routes.product, shipped * (routes.source >= len(network.stocks)), count
-        )
-        came += sum_by(network.routings.product, self._routings.closing["produced"], count)
-        went = sum_by(routes.product, shipped * (routes.buyer >= len(network.stocks)), count)
-        went += sum_by(
-            network.stocks.product,
-            stocks["consumed"] + stocks["expired"] + stocks["destroyed"] + _owned(stocks),
-            count,
-        )
-        for replication, product in np.argwhere(~(np.abs(came - went) <= 1e-7 * came + 1e-9))[:1]:
-            raise ConservationError(
-                f"{came[replication, product]} units of {network.products.product[product]!r} came in, but "
-                f"{went[replication, product]} are accounted for. This is a fault in chaintwin; please report it."
-            )
+        sold = sum_by(routes.product, shipped * routes.to_customer, count)
+        stocks = self._stocks.closing
+        used_up = stocks["consumed"] + stocks["expired"] + stocks["destroyed"]
+        return np.asarray(sold + sum_by(network.stocks.product, used_up + _owned(stocks), count))
+
+    def _by_source(self, field: str) -> Array:
+        """A counter of the routes, summed for each stock that ships."""
+        routes = self._network.routes
+        count = len(self._network.stocks)
+        # All suppliers share one spare group.
+        source = np.where(routes.from_stock, routes.source_stock, count)
+        return sum_by(source, self._routes[field], count + 1)[:, :count]
 
     def _by_stock(self) -> Columns:
         stocks = self._stocks
-        routes = self._routes
-        count = len(self._network.stocks)
-        source = np.minimum(self._network.routes.source, count)
-
-        def from_here(amounts: Array) -> Array:
-            return sum_by(source, amounts, count + 1)[:, :count]
-
-        ordered = from_here(routes["ordered"])
-        areas = stocks.areas("on_hand")
-        holding = (
-            areas[1] * stocks.closing["holding_cost"] - areas[0] * stocks.opening["holding_cost"]
-        )
+        ordered = self._by_source("ordered")
+        opening_area, closing_area = stocks.areas("on_hand")
+        holding = closing_area * stocks.closing["holding_cost"]
+        holding -= opening_area * stocks.opening["holding_cost"]
         return {
-            "on_hand": (areas[1] - areas[0]) / DAY / self._days,
+            "on_hand": (closing_area - opening_area) / DAY / self._days,
             "closing_on_hand": stocks.closing["on_hand"]["amount"],
             "ordered_units": ordered,
-            "fill_rate": share(from_here(routes["filled"]), ordered),
-            "lost_units": from_here(routes["lost"]),
+            "fill_rate": share(self._by_source("filled"), ordered),
+            "lost_units": self._by_source("lost"),
             "backlog": stocks.days("backlog") / self._days,
-            "outbound_units": from_here(routes["shipped"]),
+            "outbound_units": self._by_source("shipped"),
             "consumed_units": stocks["consumed"],
             "expired_units": stocks["expired"],
             "destroyed_units": stocks["destroyed"],
             "replenishments": stocks["replenishments"],
             "holding_cost": holding + stocks["holding_correction"],
+        }
+
+    def _on_line(self, of_routings: Array) -> Array:
+        return sum_by(self._network.routings.line, of_routings, len(self._network.lines))
+
+    def _machine_hours(self) -> Columns:
+        """Each line's utilization, and its hours by what they went on."""
+        lines = self._network.lines
+        times = Counters(self._lines.opening["times"], self._lines.closing["times"], self._window)
+        hours = {name: times[name] * 24 / DAY for name in _COUNTED_TIMES}
+        machines = np.where(np.isfinite(lines.machines), lines.machines, np.nan)
+        scheduled = 24 * machines * self._open_days[lines.calendar]
+        used = {
+            "running_hours": hours["running"],
+            "setup_hours": hours["setup"],
+            "down_hours": hours["repair"] + hours["halted"],
+            "starved_hours": hours["starved"],
+            "unstaffed_hours": hours["unstaffed"],
+        }
+        idle = scheduled - sum(used.values())
+        closed = 24 * machines * self._days - scheduled
+        return {
+            "utilization": share(hours["running"] + hours["setup"], scheduled),
+            **used,
+            "idle_hours": idle.round(9).clip(0),
+            "closed_hours": closed.round(9) + np.zeros_like(idle),
         }
 
     def _by_lane(self) -> Columns:
@@ -136,64 +173,43 @@ class Accounts:
         }
 
     def _by_line(self) -> Columns:
-        lines = self._network.lines
-        routings = self._network.routings
-        opening = self._lines.opening["times"]
-        closing = self._lines.closing["times"]
-        hours = {
-            name: (closing[name] - opening[name]) * 24 / DAY for name in closing.dtype.names or ()
-        }
-        machines = np.where(np.isfinite(lines.machines), lines.machines, np.nan)
-        scheduled = 24 * machines * self._open_days[lines.calendar]
-        split = {
-            "running_hours": hours["running"],
-            "setup_hours": hours["setup"],
-            "down_hours": hours["repair"] + hours["halted"],
-            "starved_hours": hours["starved"],
-            "unstaffed_hours": hours["unstaffed"],
-        }
-
-        def on_line(amounts: Array) -> Array:
-            return sum_by(routings.line, amounts, len(lines))
-
+        routings = self._routings
+        emissions = routings["started"] * self._network.routings.emissions
         return {
-            "utilization": share(hours["running"] + hours["setup"], scheduled),
-            **split,
-            "idle_hours": (scheduled - sum(split.values())).round(9).clip(0),
-            "closed_hours": (24 * machines * self._days - scheduled).round(9) + 0 * hours["setup"],
-            "jobs": on_line(self._routings["jobs"]),
-            "setups": on_line(self._routings["setups"]),
+            **self._machine_hours(),
+            "jobs": self._on_line(routings["jobs"]),
+            "setups": self._on_line(routings["setups"]),
             "failures": self._lines["failures"],
-            "produced_units": on_line(self._routings["produced"]),
-            "emissions": on_line(self._routings["started"] * routings.emissions),
-            "production_cost": on_line(self._routings["cost"]) + self._lines["cost"],
+            "produced_units": self._on_line(routings["produced"]),
+            "emissions": self._on_line(emissions),
+            "production_cost": self._on_line(routings["cost"]) + self._lines["cost"],
         }
+
+    def _by_fleet(self) -> Columns:
+        away = self._fleets.days("away")
+        available = self._network.fleets.vehicles * self._days
+        return {"vehicles_away": away / self._days, "utilization": share(away, available)}
+
+    def _by_crew(self) -> Columns:
+        crews = self._network.crews
+        at_work = self._crews.days("at_work")
+        scheduled = crews.size * self._open_days[crews.calendar]
+        return {"worked_hours": 24 * at_work, "utilization": share(at_work, scheduled)}
+
+    def _by_site(self) -> Columns:
+        overflow = self._sites.days("overflow")
+        daily_cost = self._network.sites.overflow_cost[self._has_storage]
+        return {"overflow": overflow / self._days, "overflow_cost": overflow * daily_cost}
 
     def tables(self) -> dict[str, Columns]:
-        fleets = self._network.fleets
-        crews = self._network.crews
-        sites = self._network.sites
-        away = self._fleets.days("away")
-        at_work = self._crews.days("at_work")
-        overflow = self._sites.days("overflow")
+        """The KPIs, and their detail, by the name of the table."""
         detail = {
             "stocks": self._by_stock(),
             "lanes": self._by_lane(),
             "lines": self._by_line(),
-            "fleets": {
-                "vehicles_away": away / self._days,
-                "utilization": share(away, fleets.vehicles * self._days),
-            },
-            "crews": {
-                "worked_hours": 24 * at_work,
-                "utilization": share(
-                    at_work, crews.columns["size"] * self._open_days[crews.calendar]
-                ),
-            },
-            "sites": {
-                "overflow": overflow / self._days,
-                "overflow_cost": overflow * sites.overflow_cost[np.isfinite(sites.storage)],
-            },
+            "fleets": self._by_fleet(),
+            "crews": self._by_crew(),
+            "sites": self._by_site(),
         }
         kpis = self._service() | self._flows(detail) | self._money(detail)
         return {"kpis": {name: kpis[name] for name in KPIS}, **detail}
@@ -203,11 +219,11 @@ class Accounts:
         demand = self._demand
         ordered = sum_all(routes["ordered"])
         prompt = sum_all(demand["prompt"])
-        orders, completed, judged, in_full = (
-            prompt + sum_all(demand[name]) for name in ("orders", "completed", "judged", "in_full")
-        )
+        completed = prompt + sum_all(demand["completed"])
+        judged = prompt + sum_all(demand["judged"])
+        in_full = prompt + sum_all(demand["in_full"])
         return {
-            "orders": orders,
+            "orders": prompt + sum_all(demand["orders"]),
             "ordered_units": ordered,
             "fill_rate": share(sum_all(routes["filled"]), ordered),
             "otif": ratio(in_full, judged),
@@ -218,72 +234,76 @@ class Accounts:
         }
 
     def _flows(self, detail: dict[str, Columns]) -> Columns:
-        network = self._network
-        settings = self._network.settings
         stocks = detail["stocks"]
         lanes = detail["lanes"]
         lines = detail["lines"]
-        finite = np.isfinite(network.lines.machines)
-        scheduled = (
-            24 * network.lines.machines[finite] @ self._open_days[network.lines.calendar[finite]]
-        )
-        pipeline = network.pipeline.quantity @ (
-            network.pipeline.arrives.clip(settings.warmup, settings.horizon) - settings.warmup
-        )
         return {
-            **{
-                name: sum_all(stocks[name])
-                for name in ("on_hand", "expired_units", "destroyed_units")
-            },
-            "in_transit": sum_all(lanes["in_transit"])
-            + (pipeline + self._clock.days("at_gates")[:, 0]) / self._days,
+            "on_hand": sum_all(stocks["on_hand"]),
+            "expired_units": sum_all(stocks["expired_units"]),
+            "destroyed_units": sum_all(stocks["destroyed_units"]),
+            "in_transit": sum_all(lanes["in_transit"]) + self._in_transit_off_lanes(),
             "produced_units": sum_all(lines["produced_units"]),
-            "utilization": share(
-                sum_all((lines["running_hours"] + lines["setup_hours"]) * finite), scheduled
-            ),
+            "utilization": self._utilization(lines["running_hours"] + lines["setup_hours"]),
             "emissions": sum_all(lanes["emissions"]) + sum_all(lines["emissions"]),
         }
 
-    def _money(self, detail: dict[str, Columns]) -> Columns:
+    def _in_transit_off_lanes(self) -> Array:
+        """The time average of the opening pipeline, and of the goods that wait at gates."""
+        settings = self._network.settings
+        pipeline = self._network.pipeline
+        days_counted = pipeline.arrives.clip(settings.warmup, settings.horizon) - settings.warmup
+        at_gates = self._clock.days("at_gates")[:, 0]
+        return np.asarray((pipeline.quantity @ days_counted + at_gates) / self._days)
+
+    def _utilization(self, busy_hours: Array) -> Array:
+        lines = self._network.lines
+        is_finite = np.isfinite(lines.machines)
+        hours_a_day = 24 * lines.machines[is_finite]
+        scheduled = hours_a_day @ self._open_days[lines.calendar[is_finite]]
+        return share(sum_all(busy_hours * is_finite), scheduled)
+
+    def _overheads(self) -> Columns:
+        """The overheads' part of each cost."""
         network = self._network
-        routes = self._routes
-        terms = self._routes.closing
         usual = overheads(network, self._window, [])[:, 0]
-        running = np.array(
-            [
-                overheads(network, self._window, each.surcharges)[:, 0]
-                if each.surcharges
-                else usual
-                for each in self._ledgers
-            ]
-        )
-        money = {name: sum_all(running[:, network.overheads.kpi == name]) for name in COSTS}
-        money["purchase_cost"] += sum_all(detail["lanes"]["purchase_cost"])
-        money["production_cost"] += sum_all(detail["lines"]["production_cost"])
-        money["transport_cost"] += sum_all(detail["lanes"]["transport_cost"])
-        money["holding_cost"] += sum_all(detail["stocks"]["holding_cost"]) + sum_all(
-            detail["sites"]["overflow_cost"]
-        )
-        money["shortage_cost"] += sum_all(routes["all_lost"] * terms["lost_cost"])
-        money["shortage_cost"] += sum_all(self._sources.days("backorder_cost")) * DAY
-        money["stock_change_cost"] += self._stock_change()
-        total_cost = np.asarray(sum(money.values()))
-        revenue = sum_all(routes["shipped"] * terms["price"])
-        return money | {
+        costs = np.tile(usual, (len(self._ledgers), 1))
+        for place, ledger in enumerate(self._ledgers):
+            if ledger.surcharges:
+                costs[place] = overheads(network, self._window, ledger.surcharges)[:, 0]
+        return {name: sum_all(costs[:, network.overheads.kpi == name]) for name in COSTS}
+
+    def _money(self, detail: dict[str, Columns]) -> Columns:
+        routes = self._routes
+        holding = sum_all(detail["stocks"]["holding_cost"])
+        overflow = sum_all(detail["sites"]["overflow_cost"])
+        lost_sales = sum_all(routes["all_lost"] * routes.closing["lost_cost"])
+        backorders = sum_all(self._sources.days("backorder_cost")) * DAY
+        costs = self._overheads()
+        costs["purchase_cost"] += sum_all(detail["lanes"]["purchase_cost"])
+        costs["production_cost"] += sum_all(detail["lines"]["production_cost"])
+        costs["transport_cost"] += sum_all(detail["lanes"]["transport_cost"])
+        costs["holding_cost"] += holding + overflow
+        costs["shortage_cost"] += lost_sales
+        costs["shortage_cost"] += backorders
+        costs["stock_change_cost"] += self._stock_change()
+        total_cost = np.asarray(sum(costs.values()))
+        revenue = sum_all(routes["shipped"] * routes.closing["price"])
+        return {
+            **costs,
             "total_cost": total_cost,
             "revenue": revenue,
             "profit": revenue - total_cost,
         }
 
     def _stock_change(self) -> Array:
+        """The fall in the value of the goods owned. A running job counts at its materials."""
         network = self._network
-        needs = self._network.needs
+        needs = network.needs
         value = network.products.value[network.stocks.product]
+        units_fewer = _owned(self._stocks.opening) - _owned(self._stocks.closing)
         materials = total(needs.stock, needs.quantity * value[needs.component_stock], len(value))
-        fall = sum_all((_owned(self._stocks.opening) - _owned(self._stocks.closing)) * value)
-        return np.asarray(
-            fall - sum_all(self._routings["in_process"] * materials[network.routings.stock])
-        )
+        more_in_process = self._routings["in_process"] * materials[network.routings.stock]
+        return np.asarray(sum_all(units_fewer * value) - sum_all(more_in_process))
 
 
 def _owned(stocks: Array) -> Array:

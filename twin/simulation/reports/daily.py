@@ -6,44 +6,50 @@ import numpy as np
 
 from twin.clock import DAY
 from twin.network import Network
-from twin.simulation.conditions import Surcharge
-from twin.simulation.reports.ledger import Columns, Ledger, overheads, share, stack
-from twin.simulation.series import Series
+from twin.simulation.reports.ledger import Columns, Ledger, Surcharge, overheads, share, stack
+from twin.simulation.series import DailySeries
 from twin.tables import Array
 
 _OVERHEAD_KPIS = ("production_cost", "transport_cost", "fixed_cost", "action_cost")
 
 
+def _scheduled_ticks(network: Network, series: DailySeries) -> Array:
+    """The machine time of each series' sites, by day and series. Unlimited lines don't count."""
+    lines = network.lines[np.isfinite(network.lines.machines)]
+    open_days = np.diff([accrual.until(series.edges) for accrual in network.accruals])
+    machine_days = lines.machines[:, None] * open_days[lines.calendar]
+    by_group = np.zeros((series.group_of_site.max() + 1, len(series.edges) - 1))
+    np.add.at(by_group, series.group_of_site[lines.site], machine_days)
+    return np.asarray(DAY * by_group[series.site_group].T.ravel())
+
+
 class Daily:
-    def __init__(self, network: Network, series: Series) -> None:
+    """Turns the kernel's daily totals into the table `days`."""
+
+    def __init__(self, network: Network, series: DailySeries) -> None:
         self._network = network
         self._series = series
         self._usual_overheads = self._overheads([])
-        lines = network.lines[np.isfinite(network.lines.machines)]
-        open_days = np.diff([accrual.until(series.edges) for accrual in network.accruals])
-        scheduled = np.zeros((series.group_of_site.max() + 1, len(series.edges) - 1))
-        np.add.at(
-            scheduled,
-            series.group_of_site[lines.site],
-            lines.machines[:, None] * open_days[lines.calendar],
-        )
-        self._scheduled = DAY * scheduled[series.site_group].T.ravel()
+        self._scheduled = _scheduled_ticks(network, series)
 
     def _overheads(self, surcharges: list[Surcharge]) -> Array:
         """By KPI, then by day and series."""
         network = self._network
         series = self._series
-        costs = np.zeros((len(_OVERHEAD_KPIS), len(series), len(series.edges) - 1))
         kpi = np.array([_OVERHEAD_KPIS.index(name) for name in network.overheads.kpi], int)
-        np.add.at(costs, (kpi, series.of_overhead), overheads(network, series.edges, surcharges))
+        by_overhead = overheads(network, series.edges, surcharges)
+        costs = np.zeros((len(_OVERHEAD_KPIS), len(series), len(series.edges) - 1))
+        np.add.at(costs, (kpi, series.of_overhead), by_overhead)
         return costs.transpose(0, 2, 1).reshape(len(costs), -1)
 
+    def _overheads_of(self, ledger: Ledger) -> Array:
+        return self._overheads(ledger.surcharges) if ledger.surcharges else self._usual_overheads
+
     def columns(self, ledgers: Sequence[Ledger]) -> Columns:
-        days = stack([ledger.days for ledger in ledgers])[:, : len(self._scheduled)]
-        by_ledger = [
-            self._overheads(each.surcharges) if each.surcharges else self._usual_overheads
-            for each in ledgers
-        ]
+        """Each column by replication, then by day and series."""
+        with_spare_days = stack([ledger.days for ledger in ledgers])
+        days = with_spare_days[:, : len(self._scheduled)]
+        by_ledger = [self._overheads_of(ledger) for ledger in ledgers]
         production, transport, fixed, action = np.stack(by_ledger, axis=1)
         due = np.maximum(days["due_units"], 0)
         missed = np.ascontiguousarray(days["missed_units"])

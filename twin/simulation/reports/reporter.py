@@ -10,74 +10,88 @@ from twin.kernel import OpeningState
 from twin.network import Network
 from twin.simulation.reports.accounts import Accounts
 from twin.simulation.reports.daily import Daily
+from twin.simulation.reports.labels import RowLabels, as_labels
 from twin.simulation.reports.ledger import Columns, Ledger
-from twin.simulation.reports.places import Names, Places
-from twin.simulation.series import Series
+from twin.simulation.reports.listings import Listings
+from twin.simulation.series import DailySeries
 from twin.tables import Array
 
 
 class Reporter:
+    """Makes the tables of results for one model, from any of its replications' ledgers."""
+
     def __init__(
-        self, network: Network, image: OpeningState, series: Series, inlets: Array
+        self, network: Network, opening: OpeningState, series: DailySeries, inlets: Array
     ) -> None:
         self._network = network
-        self._image = image
+        self._opening = opening
         self._inlets = inlets
         self._daily = Daily(network, series)
-        sites = Names(network.sites.site)
-        products = Names(network.products.product)
-        stocks = network.stocks
-        lanes = network.lanes
-        lines = network.lines
-        day, each = np.divmod(np.arange((len(series.edges) - 1) * len(series)), len(series))
-
-        def own(names: Array) -> pa.DictionaryArray:
-            return Names(names)[np.arange(len(names))]
-
-        self._labels = {
-            "kpis": {},
-            "stocks": {"site": sites[stocks.site], "product": products[stocks.product]},
-            "lanes": {
-                "origin": sites[lanes.origin],
-                "destination": sites[lanes.destination],
-                "mode": own(lanes.mode),
-            },
-            "lines": {"line": own(lines.line), "site": own(network.sites.site[lines.site])},
-            "fleets": {"fleet": own(network.fleets.fleet)},
-            "crews": {"crew": own(network.crews.crew)},
-            "sites": {"site": own(network.sites.site[np.isfinite(network.sites.storage)])},
-            "days": {
-                "day": pa.array(day, pa.int32()),
-                "date": pa.array(
-                    (np.datetime64(network.settings.start.date()) + day).astype("datetime64[ms]")
-                ),
-                **{name: Names(labels)[each] for name, labels in series.labels.items()},
-            },
-        }
+        self._labels = _labels_of_detail(network)
+        self._labels["days"] = _labels_of_days(network, series)
 
     @cached_property
-    def _places(self) -> Places:
-        return Places(self._network, self._inlets)
+    def _listings(self) -> Listings:
+        return Listings(self._network, self._inlets)
 
     def tables(self, ledgers: Sequence[Ledger]) -> dict[str, pa.Table]:
+        """Every table by name, with the replications in the ledgers' order."""
         numbers = [ledger.replication for ledger in ledgers]
-        figures = Accounts(self._network, self._image, ledgers).tables() | {
-            "days": self._daily.columns(ledgers)
-        }
+        figures = Accounts(self._network, self._opening, ledgers).tables()
+        figures["days"] = self._daily.columns(ledgers)
         tables = {name: self._labelled(name, columns, numbers) for name, columns in figures.items()}
-        tables["shortages"] = pa.table(self._places.shortages(ledgers))
-        tables["misses"] = pa.table(self._places.misses(ledgers))
-        if traces := [
-            pa.table(self._places.events(each, each.entries))
-            for each in ledgers
-            if each.entries is not None
-        ]:
+        tables["shortages"] = self._listings.shortages(ledgers)
+        tables["misses"] = self._listings.misses(ledgers)
+        traces = [
+            self._listings.events(ledger, ledger.entries)
+            for ledger in ledgers
+            if ledger.entries is not None
+        ]
+        if traces:
             tables["events"] = pa.concat_tables(traces)
         return tables
 
-    def _labelled(self, name: str, columns: Columns, replications: list[int]) -> pa.Table:
-        rows = next(iter(columns.values()))[0].size
-        each_row = pa.array(np.tile(np.arange(rows), len(replications)))
-        labels = {label: names.take(each_row) for label, names in self._labels[name].items()}
-        figures = {column: pa.array(values.ravel()) for column, values in columns.items()}
-        return pa.table({"replication": np.repeat(replications, rows)} | labels | figures)
+    def _labelled(self, name: str, figures: Columns, replications: list[int]) -> pa.Table:
+        any_figure = next(iter(figures.values()))
+        count = any_figure[0].size
+        rows = pa.array(np.tile(np.arange(count), len(replications)))
+        columns = {"replication": np.repeat(replications, count)}
+        for column, labels in self._labels[name].items():
+            columns[column] = labels.take(rows)
+        for column, values in figures.items():
+            columns[column] = pa.array(values.ravel())
+        return pa.table(columns)
+
+
+def _labels_of_detail(network: Network) -> dict[str, dict[str, pa.Array]]:
+    """For each table of the accounts, the columns that name one replication's rows."""
+    site_names = network.sites.site
+    sites = RowLabels(site_names)
+    products = RowLabels(network.products.product)
+    stocks = network.stocks
+    lanes = network.lanes
+    lines = network.lines
+    has_storage = np.isfinite(network.sites.storage)
+    return {
+        "kpis": {},
+        "stocks": {"site": sites[stocks.site], "product": products[stocks.product]},
+        "lanes": {
+            "origin": sites[lanes.origin],
+            "destination": sites[lanes.destination],
+            "mode": as_labels(lanes.mode),
+        },
+        "lines": {"line": as_labels(lines.line), "site": as_labels(site_names[lines.site])},
+        "fleets": {"fleet": as_labels(network.fleets.fleet)},
+        "crews": {"crew": as_labels(network.crews.crew)},
+        "sites": {"site": as_labels(site_names[has_storage])},
+    }
+
+
+def _labels_of_days(network: Network, series: DailySeries) -> dict[str, pa.Array]:
+    days = len(series.edges) - 1
+    day, of_series = np.divmod(np.arange(days * len(series)), len(series))
+    date = np.datetime64(network.settings.start.date()) + day
+    columns = {"day": pa.array(day, pa.int32()), "date": pa.array(date.astype("datetime64[ms]"))}
+    for name, labels in series.labels.items():
+        columns[name] = RowLabels(labels)[of_series]
+    return columns

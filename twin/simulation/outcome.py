@@ -1,0 +1,53 @@
+"""The results of one replication."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import pandas as pd
+import pyarrow as pa
+
+from twin.options import option
+
+
+class Outcome:
+    """One replication's results, as `Simulation.run` returns them.
+
+    Each table is a DataFrame, with the columns that a batch's results have.
+
+    Attributes:
+        kpis: A Series with a value for each KPI.
+        stocks: Service, stock and holding cost, by site and product.
+        lanes: Shipments, units and costs, by lane.
+        lines: Machine hours, output and cost, by line.
+        fleets: The vehicles in use, by fleet.
+        crews: The hours worked, by crew.
+        sites: The overflow of each site whose storage is limited.
+        days: The daily series.
+        shortages: The units that missed their due moment, by month and cause.
+        misses: The same units, by day and stock.
+        events: The trace, if one was kept.
+        event_count: The customer orders, replenishment orders and agenda entries that were
+            handled, warm-up included.
+    """
+
+    def __init__(self, tables: Mapping[str, pa.Table], event_count: int) -> None:
+        self._tables = tables
+        self.event_count = event_count
+
+    @cached_property
+    def kpis(self) -> pd.Series:
+        """The value of each KPI, by name."""
+        return self._frame("kpis").iloc[0].rename(None)
+
+    def _frame(self, name: str) -> pd.DataFrame:
+        return self._tables[name].drop_columns("replication").to_pandas()
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if not name.startswith("_") and name in self._tables:
+            return self._frame(name)
+        if name == "events":
+            raise AttributeError(f"There are no events without {option('trace', True)}.")
+        raise AttributeError(name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._tables]

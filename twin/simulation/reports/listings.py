@@ -1,0 +1,116 @@
+"""The tables that are lists of records: misses, shortages and the trace."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from twin.clock import DAY, NEVER
+from twin.kernel import concatenate, unpack_reasons
+from twin.kernel.codes import Cause, TraceEvent
+from twin.network import Network, lookup
+from twin.simulation.layout import sites_and_products
+from twin.simulation.reports.labels import RowLabels, blank_unless
+from twin.simulation.reports.ledger import Columns, Ledger
+from twin.tables import Array
+
+_WITH_ARRIVAL = (TraceEvent.SHIPPED, TraceEvent.VEHICLE_LEFT, TraceEvent.PIPELINE)
+
+
+def _joined(ledgers: Sequence[Ledger], tables: list[Array]) -> tuple[pa.Array, Array]:
+    """The replication of each row of the ledgers' tables, and those rows."""
+    numbers = [ledger.replication for ledger in ledgers]
+    lengths = [len(rows) for rows in tables]
+    return pa.array(np.repeat(numbers, lengths)), concatenate(tables)
+
+
+class Listings:
+    """Writes the kernel's records as tables, with names in place of row numbers."""
+
+    def __init__(self, network: Network, inlets: Array) -> None:
+        sites = network.sites.site
+        routes = network.routes
+        lanes = network.lanes
+        site, product = sites_and_products(network, inlets)
+        self._site = RowLabels(sites[site])
+        self._product = RowLabels(network.products.product[product])
+        self._line = RowLabels(network.lines.line)
+        self._crew = RowLabels(lookup(network.crews.crew, network.lines.crew, ""))
+        self._fleet = RowLabels(lookup(network.fleets.fleet, routes.fleet, ""))
+        self._mode = RowLabels(routes.mode)
+        self._origin = RowLabels(sites[routes.origin])
+        self._destination = RowLabels(sites[routes.destination])
+        self._lane = RowLabels(sites[lanes.origin] + ">" + sites[lanes.destination])
+        self._cause = RowLabels.of(Cause)
+        self._event = RowLabels.of(TraceEvent)
+
+    def misses(self, ledgers: Sequence[Ledger]) -> pa.Table:
+        """The units that missed their due moment, by day and stock."""
+        replication, rows = _joined(ledgers, [ledger.misses for ledger in ledgers])
+        columns = {
+            "replication": replication,
+            "day": pa.array(rows["day"]),
+            "site": self._site[rows["stock"]],
+            "product": self._product[rows["stock"]],
+            "units": pa.array(rows["units"]),
+        }
+        return pa.table(columns)
+
+    def shortages(self, ledgers: Sequence[Ledger]) -> pa.Table:
+        """The same units, by month and cause."""
+        replication, rows = _joined(ledgers, [ledger.blames for ledger in ledgers])
+        cause, stock, line, lane = unpack_reasons(rows["reason"])
+        month = rows["month"].astype("datetime64[M]").astype("datetime64[s]")
+        columns = {
+            "replication": replication,
+            "month": pa.array(month, pa.timestamp("ms")),
+            "cause": self._cause[cause],
+            "site": self._site[stock],
+            "product": self._product[stock],
+            "line": self._line[line],
+            "lane": self._lane[lane],
+            "units": pa.array(rows["units"]),
+        }
+        return pa.table(columns)
+
+    def events(self, ledger: Ledger, entries: Columns) -> pa.Table:
+        """One replication's trace. The kernel uses some columns for two things, parted here."""
+        event = entries["happening"]
+        stock = entries["stock"]
+        order = entries["order"]
+        parent = entries["parent"]
+        task = entries["task"]
+        until = entries["until"]
+        route = entries["route"]
+        line = entries["line"]
+        machine = entries["machine"]
+        is_disruption = event == TraceEvent.DISRUPTION
+        is_job = (line >= 0) | (route < 0)
+        is_arrival = np.logical_or.reduce([event == kind for kind in _WITH_ARRIVAL])
+        has_task = task > 0
+        has_until = until < NEVER / DAY
+        disruption = np.where(is_disruption, parent, -1)
+        columns = {
+            "replication": pa.repeat(ledger.replication, len(event)),
+            "time": pa.array(entries["time"]),
+            "event": self._event[event],
+            "site": self._site[stock],
+            "product": self._product[stock],
+            "quantity": pa.array(entries["units"]),
+            "cost": pa.array(entries["cost"]),
+            "order": blank_unless(order > 0, order),
+            "parent": blank_unless((parent > 0) & ~is_disruption, parent),
+            "job": blank_unless(has_task & is_job, task),
+            "shipment": blank_unless(has_task & ~is_job, task),
+            "due": blank_unless(has_until & ~is_arrival, until),
+            "arrives": blank_unless(has_until & is_arrival, until),
+            "origin": self._origin[route],
+            "destination": self._destination[route],
+            "mode": self._mode[route],
+            "fleet": self._fleet[route],
+            "line": self._line[line],
+            "machine": blank_unless(machine >= 0, machine),
+            "crew": self._crew[line],
+            "disruption": RowLabels(ledger.disruptions)[disruption],
+        }
+        return pa.table(columns)

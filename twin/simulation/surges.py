@@ -1,0 +1,77 @@
+"""Disruptions of demand, which become part of its profiles since it is drawn ahead."""
+
+import numpy as np
+
+from twin.clock import DAY
+from twin.kernel import Engine, reason_at
+from twin.kernel.codes import Cause
+from twin.network import FLAT, Channel, Effect, Network, Profile, groups, mask_of
+from twin.simulation.layout import bundle_table, step_table
+from twin.simulation.timeline import Episode
+from twin.tables import Array
+
+
+def shape_demand(engine: Engine, network: Network, episodes: list[Episode]) -> None:
+    """Multiplies the random demand and the listed orders by the episodes that touch them."""
+    surges: dict[Effect, Profile] = {}
+    for episode in episodes:
+        effect = episode.effect
+        if Channel.DEMAND in effect.reach:
+            surges[effect] = surges.get(effect, FLAT) * episode.profile()
+    if not surges:
+        return
+    count = len(network.demand)
+    touched = {effect: mask_of(effect.reach[Channel.DEMAND], count) for effect in surges}
+    _shape_random_demand(engine, network, surges, touched)
+    _shape_listed_orders(engine, surges, touched)
+
+
+def _shape_random_demand(
+    engine: Engine, network: Network, surges: dict[Effect, Profile], touched: dict[Effect, Array]
+) -> None:
+    """Rows with the same profile and the same surges share a new profile."""
+    group = groups(network.demand.profile, *touched.values())
+    _, first_rows = np.unique(group, return_index=True)
+    profiles = []
+    for row in first_rows:
+        number = network.demand.profile[row]
+        profile = network.profiles[number] if number >= 0 else FLAT
+        for effect, surge in surges.items():
+            if touched[effect][row]:
+                profile = profile * surge
+        profiles.append(profile)
+    is_flat = np.array([profile is FLAT for profile in profiles])
+    steps, on_quantity, on_rate = step_table(network, profiles, np.where(is_flat[group], -1, group))
+    engine["demand"]["step"] = on_quantity
+    engine["cadences"]["step"] = on_rate
+    engine.replace("steps", steps)
+
+
+def _shape_listed_orders(
+    engine: Engine, surges: dict[Effect, Profile], touched: dict[Effect, Array]
+) -> None:
+    listed = engine["listed"].copy()
+    is_in_run = listed["placed"] >= 0
+    for effect, surge in surges.items():
+        is_scaled = touched[effect][listed["demand"]] & is_in_run
+        listed["units"] *= np.where(is_scaled, surge.at(listed["placed"]), 1)
+    engine.replace("listed", listed)
+    engine.replace("bundles", bundle_table(listed["bundle"], listed["units"]))
+
+
+def note_surge(engine: Engine, network: Network, episode: Episode, now: int) -> None:
+    """For the causes of shortage, extra demand counts as stock that the disruption destroyed."""
+    effect = episode.effect
+    routes = network.routes
+    is_touched = np.isin(routes.demand, effect.reach[Channel.DEMAND])
+    routes = routes[is_touched & routes.first_choice & routes.from_stock]
+    end = min(episode.ticks[-1], engine.clock["horizon"])
+    daily = routes.share * network.demand.rate[routes.demand]
+    extra = daily * (effect.factor - 1) * max(end - now, 0) / DAY
+    stocks = engine["stocks"]
+    sources = routes.source_stock
+    np.add.at(stocks["loss"], sources, extra)
+    stocks["loss_reason"][sources] = [
+        reason_at(Cause.DISRUPTION, each) for each in sources.tolist()
+    ]
+    stocks["loss_time"][sources] = end
