@@ -12,7 +12,7 @@ from typing import TypedDict
 import pandas as pd
 
 from twin.examples import market, production, sites
-from twin.examples.sites import Channel, Location, Row
+from twin.examples.sites import Location, Row, SalesChannel
 from twin.faults import InputError
 from twin.options import option
 
@@ -104,7 +104,7 @@ def _site_rows(
     suppliers: list[Location],
     plants: list[Location],
     warehouses: list[Location],
-    channel_of: Mapping[Location, Channel],
+    channel_of: Mapping[Location, SalesChannel],
     product_count: int,
 ) -> list[Row]:
     rows = [supplier.as_site("supplier") for supplier in suppliers]

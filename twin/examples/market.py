@@ -3,7 +3,7 @@
 import math
 
 from twin.examples.production import FinishedGood
-from twin.examples.sites import Channel, Location, Row, Tables
+from twin.examples.sites import Location, Row, SalesChannel, Tables
 
 CASES_A_TRUCK = 2000
 _WEEKDAYS = {"Mon-Fri": 1.3, "Sat": 0.5, "Sun": 0}
@@ -29,7 +29,7 @@ _INBOUND_LANE: Row = {
 }
 
 
-def demand_tables(goods: list[FinishedGood], channels: list[Channel]) -> Tables:
+def demand_tables(goods: list[FinishedGood], channels: list[SalesChannel]) -> Tables:
     """`demand` and `profiles`. `channels` has that of each customer."""
     volume = sum(channel.order_size / channel.interval for channel in channels)
     distinct = dict.fromkeys(channels)
@@ -42,7 +42,7 @@ def demand_tables(goods: list[FinishedGood], channels: list[Channel]) -> Tables:
     return {"demand": demand, "profiles": profiles}
 
 
-def _demand_row(good: FinishedGood, channel: Channel, volume: float) -> Row:
+def _demand_row(good: FinishedGood, channel: SalesChannel, volume: float) -> Row:
     """`volume` is what all customers order a day, in the unit of a channel's `order_size`."""
     cases = good.cases_a_day * channel.order_size / volume
     mean = f"{cases:.4g}"

@@ -16,7 +16,7 @@ _KM_A_DEGREE_EAST = 71
 _ROAD_DETOUR = 1.3
 
 
-class Channel(NamedTuple):
+class SalesChannel(NamedTuple):
     """How a kind of customer buys.
 
     Attributes:
@@ -35,9 +35,9 @@ class Channel(NamedTuple):
 
 
 CHANNELS = (
-    Channel("supermarket", interval=5, order_size=2.0, patience=2, price_factor=0.95),
-    Channel("wholesale", interval=10, order_size=3.0, patience=7, price_factor=0.88),
-    Channel("independent", interval=12, order_size=0.7, patience=3, price_factor=1.0),
+    SalesChannel("supermarket", interval=5, order_size=2.0, patience=2, price_factor=0.95),
+    SalesChannel("wholesale", interval=10, order_size=3.0, patience=7, price_factor=0.88),
+    SalesChannel("independent", interval=12, order_size=0.7, patience=3, price_factor=1.0),
 )
 
 
@@ -95,7 +95,7 @@ def _letters(number: int) -> str:
     return before + ascii_uppercase[last]
 
 
-def assign_channels(customers: list[Location]) -> dict[Location, Channel]:
+def assign_channels(customers: list[Location]) -> dict[Location, SalesChannel]:
     """The customers take the channels in turn."""
     return dict(zip(customers, cycle(CHANNELS), strict=False))
 

@@ -60,11 +60,16 @@ def starter_tables(history: DemandHistory) -> dict[str, pd.DataFrame]:
     return {name: pd.DataFrame(columns) for name, columns in tables.items()}
 
 
-def _safety_stocks(history: DemandHistory, cover: float) -> pd.Series:
-    """By product: how far the demand of so many days has risen above its mean, but for the most."""
+def _demand_by_product(history: DemandHistory) -> pd.DataFrame:
+    """A row for each period. Series that have ended count for nothing."""
     by_series = pd.DataFrame(history.units * ~history.is_discontinued)
     products = history.names["product"].to_numpy()
-    by_product = by_series.T.groupby(products).sum(min_count=1).T
+    return by_series.T.groupby(products).sum(min_count=1).T
+
+
+def _safety_stocks(history: DemandHistory, cover: float) -> pd.Series:
+    """By product: how far the demand over `cover` days may rise above its mean."""
+    by_product = _demand_by_product(history)
     periods = min(math.ceil(cover / history.period), len(by_product))
     needs = by_product.rolling(periods).sum()
     excess = needs.quantile(SAFE_SHARE) - needs.mean()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from twin.fitting.families import FAMILIES, Family
+from twin.fitting.families import FAMILIES, FittableFamily
 from twin.fitting.likelihood import fit_family
 from twin.fitting.samples import Samples
 from twin.tables import Array
@@ -45,12 +45,10 @@ def candidates(samples: Samples, families: Array | None = None) -> pd.DataFrame:
     """
     samples = samples.coarsened()
     table = _fit_all(samples, families)
-    root = np.sqrt(samples.size[table.group.to_numpy()])
-    # Stephens's correction for the size of the sample.
-    statistic = table.distance * (root + 0.12 + 0.11 / root)
-    p_value = special.kolmogorov(statistic)
+    p_value = _ks_p_value(table.distance, samples.size[table.group.to_numpy()])
     is_near = (p_value >= SIGNIFICANCE) | (table.distance <= TOLERATED_DISTANCE)
-    table = table.assign(p_value=p_value, fits=is_near & _has_its_moments(samples, table))
+    fits = is_near & _has_its_moments(samples, table)
+    table = table.assign(p_value=p_value, fits=fits)
     return table.sort_values(["group", "aic"], kind="stable", ignore_index=True)
 
 
@@ -67,15 +65,15 @@ def choose(samples: Samples, tried: pd.DataFrame) -> pd.DataFrame:
     return table.sort_index()[_CHOSEN_COLUMNS]
 
 
-class _Trial(NamedTuple):
+class _FamilyTrial(NamedTuple):
     """A family, without or with a point mass at zero, and whether it `suits` each group."""
 
-    family: Family
+    family: FittableFamily
     with_zeros: bool
     suits: Array
 
 
-def _trials(samples: Samples) -> Iterator[_Trial]:
+def _trials(samples: Samples) -> Iterator[_FamilyTrial]:
     positive = samples.where((samples.value > 0) & ~samples.is_open)
     has_zeros = samples.closed > positive.size + 1e-9
     are_counts = samples.is_whole & (samples.maximum(samples.value) < _LARGEST_COUNT)
@@ -84,10 +82,10 @@ def _trials(samples: Samples) -> Iterator[_Trial]:
         has_enough = (samples.closed >= family.fewest) & (samples.sd > 0)
         has_enough_positive = (positive.size >= family.fewest) & (positive.lengths > 1)
         if family.is_discrete:
-            yield _Trial(family, False, are_counts & has_enough)
-            yield _Trial(family, True, are_counts & has_zeros & has_enough_positive)
+            yield _FamilyTrial(family, False, are_counts & has_enough)
+            yield _FamilyTrial(family, True, are_counts & has_zeros & has_enough_positive)
         else:
-            yield _Trial(family, True, may_be_continuous & has_enough_positive)
+            yield _FamilyTrial(family, True, may_be_continuous & has_enough_positive)
 
 
 def _fit_all(samples: Samples, families: Array | None) -> pd.DataFrame:
@@ -103,30 +101,51 @@ def _fit_all(samples: Samples, families: Array | None) -> pd.DataFrame:
     return pd.concat(tables)
 
 
+def _ks_p_value(distance: pd.Series, size: Array) -> pd.Series:
+    """With Stephens's correction for the size of the sample."""
+    root = np.sqrt(size)
+    return special.kolmogorov(distance * (root + 0.12 + 0.11 / root))
+
+
 def _has_its_moments(samples: Samples, table: pd.DataFrame) -> Array:
     """Whether each fit has about the mean and sd of its group.
 
     Stock is planned on those two, and the KS test is blind to much in both.
     """
     group = table.group.to_numpy()
-    size = samples.size[group]
     mean = samples.mean[group]
-    sd = samples.sd[group]
-
-    margin = np.maximum(3 * sd / np.sqrt(size), 0.05 * mean)
-    is_low = table["mean"] < mean - margin
-    is_high = table["mean"] > mean + margin
-
-    variance_of_squares = (samples.central_moment(4)[group] - sd**4).clip(0)
-    sd_error = np.sqrt(variance_of_squares / size) / (2 * sd)
-    is_narrow = sd - table.sd > np.maximum(2.5 * sd_error, 0.15 * sd)
-
-    # No discrete family is narrower than a Poisson, but a sample may be.
-    p_value = special.chdtr(size - 1, size * (sd / table.sd) ** 2)
-    is_wide = table.is_discrete & (sd < 0.9 * table.sd) & (p_value < SIGNIFICANCE)
-
-    is_too_large = (is_high | is_wide) & ~_has_unseen_tail(samples)[group]
+    mean_margin = _mean_margin(samples, group)
+    is_low = table["mean"] < mean - mean_margin
+    is_high = table["mean"] > mean + mean_margin
+    is_narrow = samples.sd[group] - table.sd > _sd_margin(samples, group)
+    is_too_large = is_high | _is_too_wide(samples, table)
+    is_too_large &= ~_has_unseen_tail(samples)[group]
     return np.asarray(~(is_low | is_narrow | is_too_large))
+
+
+def _mean_margin(samples: Samples, group: Array) -> Array:
+    """Three standard errors, or a twentieth if that is more."""
+    of_chance = 3 * samples.sd[group] / np.sqrt(samples.size[group])
+    return np.asarray(np.maximum(of_chance, 0.05 * samples.mean[group]))
+
+
+def _sd_margin(samples: Samples, group: Array) -> Array:
+    """Two and a half standard errors, or 15% if that is more."""
+    sd = samples.sd[group]
+    variance_of_squares = samples.central_moment(4)[group] - sd**4
+    error_of_variance = np.sqrt(variance_of_squares.clip(0) / samples.size[group])
+    error = error_of_variance / (2 * sd)
+    return np.asarray(np.maximum(2.5 * error, 0.15 * sd))
+
+
+def _is_too_wide(samples: Samples, table: pd.DataFrame) -> pd.Series:
+    """No discrete family is narrower than a Poisson, but a sample may be. A chi-squared test."""
+    group = table.group.to_numpy()
+    size = samples.size[group]
+    sd = samples.sd[group]
+    statistic = size * (sd / table.sd) ** 2
+    is_significant = special.chdtr(size - 1, statistic) < SIGNIFICANCE
+    return table.is_discrete & (sd < 0.9 * table.sd) & is_significant
 
 
 def _has_unseen_tail(samples: Samples) -> Array:

@@ -72,28 +72,54 @@ def _is_part(title: str, part: str) -> bool:
 
 
 def _with_parts_joined(records: Records) -> tuple[Records, str] | None:
-    titles = {part: title for part in _PARTS for title in records.titles if _is_part(title, part)}
-    if "year" not in titles or titles.keys().isdisjoint(_PERIODS):
+    titles = _titles_of_parts(records)
+    periods = [part for part in _PERIODS if part in titles]
+    if "year" not in titles or not periods:
         return None
-    parts = {part: pd.Series(records.texts(title), dtype="str") for part, title in titles.items()}
-    used, dates = _joined(parts)
+    parts = {part: _texts(records, title) for part, title in titles.items()}
+    if "month" in parts and _has_days_of_month(parts):
+        used = ["year", "month", "day"]
+        dates = _join_days(parts)
+    else:
+        used = ["year", periods[0]]
+        dates = _join_periods(parts, periods[0])
     title = " and ".join(titles[part] for part in used)
     cells = records.sheet.cells.drop(columns=list(titles.values()))
     cells.insert(0, title, dates.to_numpy(object))
     return records.with_cells(cells), title
 
 
-def _joined(parts: dict[str, pd.Series]) -> tuple[list[str], pd.Series]:
-    """The parts that make the dates, and the dates as text."""
+def _titles_of_parts(records: Records) -> dict[str, str]:
+    titles = {}
+    for part in _PARTS:
+        for title in records.titles:
+            if _is_part(title, part):
+                titles[part] = title
+    return titles
+
+
+def _texts(records: Records, title: str) -> pd.Series:
+    return pd.Series(records.texts(title), dtype="str")
+
+
+def _has_days_of_month(parts: dict[str, pd.Series]) -> bool:
+    """A column called day may hold weekdays instead."""
+    if "day" not in parts:
+        return False
+    return bool(parts["day"].str.fullmatch(r"\d{0,2}").all())
+
+
+def _join_days(parts: dict[str, pd.Series]) -> pd.Series:
     year = filled_down(parts["year"])
-    has_days = "day" in parts and parts["day"].str.fullmatch(r"\d{0,2}").all()
-    if "month" in parts and has_days:
-        return ["year", "month", "day"], year + "-" + parts["month"] + "-" + parts["day"]
-    period = next(part for part in _PERIODS if part in parts)
+    return year + "-" + parts["month"] + "-" + parts["day"]
+
+
+def _join_periods(parts: dict[str, pd.Series], period: str) -> pd.Series:
+    """A bare number gets its period's initial, as in `2027 w5`."""
+    year = filled_down(parts["year"])
     texts = parts[period]
-    # A bare number gets its period's initial, as in 2027 w5.
     marked = texts.mask(texts.str.isdigit(), period[0] + texts)
-    return ["year", period], year + " " + marked
+    return year + " " + marked
 
 
 def filled_down(texts: pd.Series) -> pd.Series:

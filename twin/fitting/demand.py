@@ -112,18 +112,22 @@ class DemandHistory:
 
     def _has_shifted(self) -> Array:
         """Whether each series' latest fifth is far from what its mean and its seasons give."""
-        factors = self.seasons.at(self.middles) * ~np.isnan(self.units)
-        units = np.nan_to_num(self.units)
-        expected = factors * units.sum(axis=0) / factors.sum(axis=0).clip(TINY)
-        errors = units - expected
-        # Steps from one period to the next show the noise, and hardly show a shift.
-        variance = (np.diff(errors, axis=0) ** 2).mean(axis=0) / 2
-
+        expected = self._expected_units()
+        errors = np.nan_to_num(self.units) - expected
         recent = max(len(self.days) // 5, 4)
         recent_error = np.abs(errors[-recent:].sum(axis=0))
-        is_beyond_noise = recent_error > 6 * np.sqrt(variance * recent)
-        is_large = recent_error > 0.25 * expected[-recent:].sum(axis=0)
+        recent_expected = expected[-recent:].sum(axis=0)
+        noise = np.sqrt(_noise_variance(errors) * recent)
+        is_beyond_noise = recent_error > 6 * noise
+        is_large = recent_error > 0.25 * recent_expected
         return np.asarray(is_beyond_noise & is_large)
+
+    def _expected_units(self) -> Array:
+        """Each series' total, spread over its recorded periods by its seasons."""
+        is_recorded = ~np.isnan(self.units)
+        factors = self.seasons.at(self.middles) * is_recorded
+        total = np.nan_to_num(self.units).sum(axis=0)
+        return np.asarray(factors * total / factors.sum(axis=0).clip(TINY))
 
     def named(self, **defaults: str) -> "DemandHistory":
         """The same history with certain columns of `names`.
@@ -211,6 +215,12 @@ class DemandHistory:
             "erratic": is_uneven,
         }
         return np.select(list(first_that_holds.values()), list(first_that_holds), "smooth")
+
+
+def _noise_variance(errors: Array) -> Array:
+    """Of each column, from the steps between its rows, which hardly show a shift of level."""
+    steps = np.diff(errors, axis=0)
+    return np.asarray((steps**2).mean(axis=0) / 2)
 
 
 class ZeroRuns:

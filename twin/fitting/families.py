@@ -148,7 +148,7 @@ def _bounds_and_mode(law: Law, parameters: Parameters) -> Parameters:
 
 
 @dataclass(frozen=True)
-class Family:
+class FittableFamily:
     """A family of distributions, and how to search it.
 
     Attributes:
@@ -172,23 +172,94 @@ class Family:
 
 
 FAMILIES = (
-    Family("poisson", stats.poisson, _poisson, _mean, offsets=1, fewest=3, is_discrete=True),
-    Family(
-        "negative_binomial",
-        stats.nbinom,
-        _negative_binomial,
-        _mean_and_sd,
+    FittableFamily(
+        name="poisson",
+        law=stats.poisson,
+        parameters=_poisson,
+        arguments=_mean,
+        offsets=1,
+        fewest=3,
+        is_discrete=True,
+    ),
+    FittableFamily(
+        name="negative_binomial",
+        law=stats.nbinom,
+        parameters=_negative_binomial,
+        arguments=_mean_and_sd,
         offsets=2,
         fewest=5,
         is_discrete=True,
     ),
-    Family("exponential", stats.expon, _exponential, _mean, offsets=1, fewest=10),
-    Family("gamma", stats.gamma, _gamma, _mean_and_sd, offsets=2, fewest=3),
-    Family("lognormal", stats.lognorm, _lognormal, _mean_and_sd, offsets=2, fewest=5),
-    Family("weibull", stats.weibull_min, _weibull, _mean_and_sd, offsets=2, fewest=5),
-    Family("normal", stats.norm, _normal, _mean_and_sd, offsets=2, fewest=5),
-    Family("uniform", stats.uniform, _uniform, _bounds, offsets=1, fewest=50),
-    Family("triangular", stats.triang, _triangular, _bounds_and_mode, offsets=3, fewest=50),
-    Family("pert", stats.beta, _pert, _bounds_and_mode, offsets=3, fewest=50),
-    Family("burr", stats.burr, _burr, _mean_and_shapes, offsets=3, fewest=100),
+    FittableFamily(
+        name="exponential",
+        law=stats.expon,
+        parameters=_exponential,
+        arguments=_mean,
+        offsets=1,
+        fewest=10,
+    ),
+    FittableFamily(
+        name="gamma",
+        law=stats.gamma,
+        parameters=_gamma,
+        arguments=_mean_and_sd,
+        offsets=2,
+        fewest=3,
+    ),
+    FittableFamily(
+        name="lognormal",
+        law=stats.lognorm,
+        parameters=_lognormal,
+        arguments=_mean_and_sd,
+        offsets=2,
+        fewest=5,
+    ),
+    FittableFamily(
+        name="weibull",
+        law=stats.weibull_min,
+        parameters=_weibull,
+        arguments=_mean_and_sd,
+        offsets=2,
+        fewest=5,
+    ),
+    FittableFamily(
+        name="normal",
+        law=stats.norm,
+        parameters=_normal,
+        arguments=_mean_and_sd,
+        offsets=2,
+        fewest=5,
+    ),
+    FittableFamily(
+        name="uniform",
+        law=stats.uniform,
+        parameters=_uniform,
+        arguments=_bounds,
+        offsets=1,
+        fewest=50,
+    ),
+    FittableFamily(
+        name="triangular",
+        law=stats.triang,
+        parameters=_triangular,
+        arguments=_bounds_and_mode,
+        offsets=3,
+        fewest=50,
+    ),
+    FittableFamily(
+        name="pert",
+        law=stats.beta,
+        parameters=_pert,
+        arguments=_bounds_and_mode,
+        offsets=3,
+        fewest=50,
+    ),
+    FittableFamily(
+        name="burr",
+        law=stats.burr,
+        parameters=_burr,
+        arguments=_mean_and_shapes,
+        offsets=3,
+        fewest=100,
+    ),
 )

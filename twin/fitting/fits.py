@@ -158,15 +158,20 @@ def _entries_at(sample: Samples, chances: Array | float) -> Array:
 
 def _band_edges(sample: Samples, fitted_values: Array) -> Array:
     """Bands that cover nearly all of a lone group, and of the sorted `fitted_values`."""
+    low, high = _range_shown(sample, fitted_values)
+    if sample.is_whole[0]:
+        width = np.ceil((high - low + 1) / MOST_BARS)
+        return np.asarray(np.arange(np.floor(low) - 0.5, high + width, width))
+    bars = np.clip(2 * sample.size[0] ** 0.4, 5, MOST_BARS)
+    return np.histogram_bin_edges([low, high], int(bars))
+
+
+def _range_shown(sample: Samples, fitted_values: Array) -> tuple[float, float]:
     tail = round(_HIDDEN_TAIL * len(fitted_values))
     highest_shown = _entries_at(sample, 1 - _HIDDEN_TAIL)
     low = min(sample.value[0], fitted_values[tail])
     high = max(sample.value[highest_shown], fitted_values[-tail])
-    if sample.is_whole[0]:
-        width = np.ceil((high - low + 1) / MOST_BARS)
-        return np.arange(np.floor(low) - 0.5, high + width, width)
-    bars = np.clip(2 * sample.size[0] ** 0.4, 5, MOST_BARS)
-    return np.histogram_bin_edges([low, high], int(bars))
+    return float(low), float(high)
 
 
 @dataclass(frozen=True)

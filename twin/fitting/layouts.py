@@ -14,7 +14,7 @@ _KEYS = ("customer", "product")
 
 
 @dataclass
-class _Columns:
+class _ChosenColumns:
     """The `titles` that have a role so far, and those to `skip`."""
 
     titles: dict[str, str]
@@ -55,7 +55,7 @@ def read_entries(
     Raises:
         ModelError: The layout, or the role of a column, isn't plain.
     """
-    columns = _Columns(
+    columns = _ChosenColumns(
         titles={role: records.title(title) for role, title in given.items() if title},
         skip=[records.title(title) for title in skip],
     )
@@ -89,7 +89,7 @@ def _header_remedy(records: Records) -> str:
     return remedy_for(records, by_option, in_file="Add one")
 
 
-def _finds_quantity(records: Records, columns: _Columns) -> bool:
+def _finds_quantity(records: Records, columns: _ChosenColumns) -> bool:
     if wide_layouts.has_total_of_products(records, columns.titles["date"]):
         return False
     title = columns.find(records, "quantity")
@@ -103,7 +103,7 @@ def _finds_quantity(records: Records, columns: _Columns) -> bool:
     return title is not None
 
 
-def _read_long(records: Records, columns: _Columns) -> Entries:
+def _read_long(records: Records, columns: _ChosenColumns) -> Entries:
     date = columns.titles["date"]
     keys = columns.find_keys(records)
     if "product" not in keys:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from twin.fitting.families import Family, Guess, Parameters
+from twin.fitting.families import FittableFamily, Guess, Parameters
 from twin.fitting.samples import TINY, Samples
 from twin.fitting.simplex import minimise
 from twin.tables import Array
@@ -26,7 +26,7 @@ _MOST_NEGATIVE = 0.005
 """Of the draws, which would count as 0."""
 
 
-def fit_family(family: Family, samples: Samples, with_zeros: bool) -> pd.DataFrame:
+def fit_family(family: FittableFamily, samples: Samples, with_zeros: bool) -> pd.DataFrame:
     """A row for each group that the `family` can describe, if need be `with_zeros` of its own."""
     # An order that has been open for no time says nothing.
     is_informative = (samples.value > 0) | ~samples.is_open | samples.is_whole[samples.group]
@@ -39,7 +39,7 @@ def fit_family(family: Family, samples: Samples, with_zeros: bool) -> pd.DataFra
 class _NegativeLogLikelihood:
     """The cost that the search lowers. If `is_truncated`, it is given that no value is 0."""
 
-    def __init__(self, family: Family, samples: Samples, is_truncated: bool) -> None:
+    def __init__(self, family: FittableFamily, samples: Samples, is_truncated: bool) -> None:
         self._family = family
         self._guess = _guess(samples)
         self._sizes = samples.size
@@ -84,7 +84,7 @@ class _FamilyFit:
         zeros: Its chance, on top of the family's own chance of 0.
     """
 
-    family: Family
+    family: FittableFamily
     samples: Samples
     parameters: Parameters
     cost: Array
@@ -136,11 +136,7 @@ class _FamilyFit:
         gap_above = np.abs(self._cdf(samples.value + margin) - share_up_to)
         gap_below = np.abs(self._cdf(samples.value - margin - TINY) - share_below)
 
-        # Where censoring has left few values, their share is less sure, and a gap counts for less.
-        share_at_risk = samples.at_risk / samples.size[samples.group]
-        survival = (1 - share_up_to + samples.chance).clip(1e-12)
-        weight = np.sqrt((share_at_risk / survival).clip(max=1))
-        gap = np.maximum(gap_above, gap_below) * weight
+        gap = np.maximum(gap_above, gap_below) * _certainty(samples, share_up_to)
         return samples.maximum(gap * ~samples.is_open)
 
     def _cdf(self, values: Array) -> Array:
@@ -151,7 +147,14 @@ class _FamilyFit:
         return np.where(values < 0, 0, chance)
 
 
-def _maximise_likelihood(family: Family, samples: Samples, with_zeros: bool) -> _FamilyFit:
+def _certainty(samples: Samples, share_up_to: Array) -> Array:
+    """From 0 to 1. Where censoring has left few values, a gap in their share counts for less."""
+    share_at_risk = samples.at_risk / samples.size[samples.group]
+    survival = (1 - share_up_to + samples.chance).clip(1e-12)
+    return np.asarray(np.sqrt((share_at_risk / survival).clip(max=1)))
+
+
+def _maximise_likelihood(family: FittableFamily, samples: Samples, with_zeros: bool) -> _FamilyFit:
     is_zero = (samples.value == 0) & ~samples.is_open & with_zeros
     others = samples.where(~is_zero)
     is_truncated = with_zeros and family.is_discrete
@@ -179,7 +182,7 @@ def _guess(samples: Samples) -> Guess:
     )
 
 
-def _parameters(family: Family, guess: Guess, offsets: Array) -> Parameters:
+def _parameters(family: FittableFamily, guess: Guess, offsets: Array) -> Parameters:
     bounded = offsets.clip(-_MOST_OFFSET, _MOST_OFFSET)
     return family.parameters(guess, *bounded.T)
 
@@ -189,9 +192,8 @@ def _for_entries(parameters: Parameters, samples: Samples) -> Parameters:
 
 
 def _as_cells(name: str, arguments: Parameters, zeros: Array, variation: Array) -> list[str]:
-    """Each group's distribution as a cell spells it. A narrow one gets more than five digits."""
-    magnitude = np.floor(np.log10(variation.clip(1e-9, 0.1) * 10))
-    digits = (5 - magnitude).astype(int).tolist()
+    """Each group's distribution as a cell spells it."""
+    digits = _digits_needed(variation)
     columns = {label: values.tolist() for label, values in arguments.items()}
     cells = []
     for group, chance in enumerate(zeros.tolist()):
@@ -202,6 +204,12 @@ def _as_cells(name: str, arguments: Parameters, zeros: Array, variation: Array) 
             parts.append(f"zeros={chance:.5g}")
         cells.append(f"{name}({', '.join(parts)})")
     return cells
+
+
+def _digits_needed(variation: Array) -> list[int]:
+    """Five, or more for a distribution so narrow that rounding would move it."""
+    magnitude = np.floor(np.log10(variation.clip(1e-9, 0.1) * 10))
+    return [5 - int(each) for each in magnitude]
 
 
 def _rounded(value: float, digits: int) -> str:

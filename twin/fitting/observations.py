@@ -106,21 +106,28 @@ class Observations:
             share if they differ only in their last name.
         """
         kept = self.sieve.kept
-        values = snapped_to_whole(self.values[kept])
-        # pandas can't group by no column, so a blank one comes first.
-        columns = [np.full(len(values), ""), *(key[kept] for key in keys)]
-        rows = pd.DataFrame(dict(enumerate(columns)), dtype=object)
-        levels = list(rows)
-        group = rows.groupby(levels).ngroup().to_numpy()
-
+        rows = _table_of_names(keys, kept)
+        group = _number_alike(rows)
         _, first_rows = np.unique(group, return_index=True)
         groups = rows.iloc[first_rows]
-        names = [tuple(row[1:]) for row in groups.to_numpy().tolist()]
-        parent_levels = levels[:-1] or levels
-        parents = groups.groupby(parent_levels).ngroup().to_numpy()
 
+        values = snapped_to_whole(self.values[kept])
         samples = Samples.of(len(groups), group, values, self.is_open[kept])
+        names = list(map(tuple, groups.to_numpy().tolist()))
+        parents = _number_alike(groups.iloc[:, :-1])
         return samples, names, parents
+
+
+def _table_of_names(keys: Sequence[Array], kept: Array) -> pd.DataFrame:
+    columns = {place: names[kept] for place, names in enumerate(keys)}
+    return pd.DataFrame(columns, range(kept.sum()), dtype=object)
+
+
+def _number_alike(rows: pd.DataFrame) -> Array:
+    """A number that equal rows share, in the order of their names. Without a column, all are 0."""
+    if rows.columns.empty:
+        return np.zeros(len(rows), int)
+    return np.asarray(rows.groupby(list(rows)).ngroup().to_numpy())
 
 
 def _read_open_flags(records: Records, column: str, sieve: Sieve) -> Array:

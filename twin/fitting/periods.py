@@ -32,6 +32,15 @@ class Periods(NamedTuple):
     place: Array
     spans: int = 1
 
+    def cover(self, days: Array) -> Array:
+        """Whether each of the `days` is in some period."""
+        end = self.starts[-1] + self.length
+        return np.asarray((days >= self.starts[0]) & (days < end))
+
+    def containing(self, days: Array) -> Array:
+        """The period of each of the `days`, which they must `cover`."""
+        return np.asarray(self.starts.searchsorted(days, "right") - 1)
+
 
 def find_periods(days: Array) -> Periods:
     """The periods of entries on those `days`: months or weeks if all say so, and else days."""
@@ -111,14 +120,21 @@ def are_strays(days: Array, kept: Array) -> Array:
     """Which of the `days` are among a few that lie far from the rest, as a mistyped year does."""
     distinct = np.unique(days[kept])
     few = len(distinct) // 20
-    span_of_most = distinct[-1 - few] - distinct[few]
-    usual_gap = np.median(np.diff(distinct, append=np.inf))
-    widest_gap = max(min(span_of_most, 365), 10 * usual_gap)
+    is_break = np.diff(distinct) > _widest_usual_gap(distinct, few)
+    count_before = np.flatnonzero(is_break) + 1
+    count_after = len(distinct) - count_before
+    early = count_before[count_before <= few].max(initial=0)
+    late = count_after[count_after <= few].max(initial=0)
+    first = distinct[early]
+    last = distinct[-1 - late]
+    return np.asarray((days < first) | (days > last))
 
-    after_break = np.flatnonzero(np.diff(distinct) > widest_gap) + 1
-    start = after_break[after_break <= few].max(initial=0)
-    end = after_break[after_break >= len(distinct) - few].min(initial=len(distinct))
-    return np.asarray((days < distinct[start]) | (days > distinct[end - 1]))
+
+def _widest_usual_gap(distinct: Array, few: int) -> float:
+    """What all but a `few` dates at each end span, up to a year; or ten usual gaps, if more."""
+    span = distinct[-1 - few] - distinct[few]
+    usual_gap = np.median(np.diff(distinct, append=np.inf))
+    return float(max(min(span, 365), 10 * usual_gap))
 
 
 def lone_gap(periods: Periods) -> slice | None:

@@ -75,6 +75,17 @@ class _PeerSets:
         total = np.bincount(self.member_of, values * weights)
         return np.asarray(total / np.bincount(self.member_of, weights).clip(TINY))
 
+    def variance(self, values: Array) -> Array:
+        """Each set's sample variance of the `values`, of which each membership has one."""
+        deviations = values - self.mean(values)[self.member_of]
+        freedom = (self.sizes - 1).clip(1)
+        return np.asarray(self.mean(deviations**2) * self.sizes / freedom)
+
+    @property
+    def sizes(self) -> Array:
+        """Each set's number of members."""
+        return np.bincount(self.member_of)
+
 
 def _borrowed(samples: Samples, peers: _PeerSets, thin: Array) -> Samples:
     """The values that the `thin` groups lack."""
@@ -105,45 +116,55 @@ def _shapes(samples: Samples, peers: _PeerSets) -> Samples:
     widened = (members.value / members.mean[member]) ** bessel[member]
     ratios = widened / members.total(members.chance * widened)[member]
     weights = members.chance * members.closed[member]
-    set_count = peers.member_of.max() + 1
-    return Samples.of(set_count, peers.member_of[member], ratios, weight=weights)
+    return Samples.of(len(peers.sizes), peers.member_of[member], ratios, weight=weights)
 
 
-def _variances(samples: Samples, peers: _PeerSets) -> tuple[Array, Array, Array]:
-    """For each set, in logarithms: its mean, and the variances within and between its members."""
+def _variance_within(samples: Samples, peers: _PeerSets) -> Array:
+    """For each set, that of a member's values, as shares of its mean."""
     size = samples.closed[peers.member]
-    variation = (samples.sd / samples.mean.clip(TINY))[peers.member]
-    within = peers.mean(variation**2 * size / (size - 1), weights=size - 1)
+    variation = samples.sd[peers.member] / samples.mean[peers.member].clip(TINY)
+    unbiased = variation**2 * size / (size - 1)
+    return peers.mean(unbiased, weights=size - 1)
 
-    logs = np.log(samples.mean[peers.member])
-    centre = peers.mean(logs)
-    count = np.bincount(peers.member_of)
-    squares = (logs - centre[peers.member_of]) ** 2
-    observed = peers.mean(squares) * count / (count - 1).clip(1)
-    from_sampling = within * peers.mean(1 / size)
+
+def _variance_between(samples: Samples, peers: _PeerSets, within: Array) -> Array:
+    """For each set, that of the logarithms of its members' true means."""
+    observed = peers.variance(np.log(samples.mean[peers.member]))
+    from_sampling = within * peers.mean(1 / samples.closed[peers.member])
     # Few peers say little about how much groups differ, so they count for less.
-    between = np.maximum(observed - from_sampling, 0) + 0.1 / count.clip(1)
-    return centre, within, between
+    allowance = 0.1 / peers.sizes.clip(1)
+    return np.asarray(np.maximum(observed - from_sampling, 0) + allowance)
+
+
+def _credibility(samples: Samples, peers: _PeerSets, within: Array) -> Array:
+    """The weight, from 0 to 1, that each group's own mean deserves beside its peers'."""
+    between = _variance_between(samples, peers, within)
+    # The peers count for as much as so many values of the group's own.
+    prior_size = (within / between)[peers.lender]
+    size = samples.closed
+    own_share = size / np.maximum(size + prior_size, TINY)
+    return np.where(prior_size > 0, own_share, size > 0)
 
 
 def _credible_means(samples: Samples, peers: _PeerSets) -> Array:
-    """Each group's mean, moved towards that of its peers."""
-    centre, within, between = (each[peers.lender] for each in _variances(samples, peers))
-    size = samples.closed
-    has_values = size > 0
-    # The peers count for as much as so many values of the group's own.
-    prior_size = within / between
-    own_share = size / np.maximum(size + prior_size, TINY)
-    credibility = np.where(prior_size > 0, own_share, has_values)
-
-    move = (1 - credibility) * (centre - np.log(samples.mean.clip(TINY)))
-    # Efron and Morris's limit of one standard error spares a group that is truly unlike its peers.
-    limit = np.sqrt(within / size.clip(1))
-    move = move.clip(-limit * has_values, limit)
+    """Each group's mean, moved towards the geometric mean of its peers'."""
+    logs = np.log(samples.mean.clip(TINY))
+    centre = peers.mean(logs[peers.member])[peers.lender]
+    within = _variance_within(samples, peers)
+    pull = 1 - _credibility(samples, peers, within)
+    move = _limited(pull * (centre - logs), within[peers.lender], samples.closed)
 
     moved = samples.mean * np.exp(move)
-    moved_from_zero = (1 - credibility) * np.exp(centre)
+    moved_from_zero = pull * np.exp(centre)
     return np.asarray(np.where(samples.mean > 0, moved, moved_from_zero))
+
+
+def _limited(move: Array, variance: Array, size: Array) -> Array:
+    """Efron and Morris's limit of one standard error spares a group that is unlike its peers."""
+    limit = np.sqrt(variance / size.clip(1))
+    # A group whose values are all open is at least as long as they are.
+    has_closed = size > 0
+    return np.asarray(move.clip(-limit * has_closed, limit))
 
 
 def _as_whole_numbers(samples: Samples) -> Samples:

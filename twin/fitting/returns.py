@@ -142,16 +142,20 @@ class _OrderRows:
         units = self._units
         is_negative = self._sieve.kept & (units < 0)
         negatives = np.flatnonzero(is_negative)
-        orders = np.flatnonzero(self._sieve.kept & (units > 0))
-        largest_first = np.lexsort([-units[orders], self._series[orders]])
-        orders = orders[largest_first]
-
+        orders = self._orders_by_series_and_size()
         order_series = self._series[orders]
-        starts = order_series.searchsorted(self._series[negatives], "left")
-        ends = order_series.searchsorted(self._series[negatives], "right")
+        own_series = self._series[negatives]
+        starts = order_series.searchsorted(own_series, "left")
+        ends = order_series.searchsorted(own_series, "right")
         for row, start, end in zip(negatives.tolist(), starts, ends, strict=True):
             self._net_correction(row, orders[start:end][:_FEW_LARGE])
-        self._sieve.drop(is_negative & (units == 0), "an earlier order is reduced", is_meant=True)
+        is_netted = is_negative & (units == 0)
+        self._sieve.drop(is_netted, "an earlier order is reduced", is_meant=True)
+
+    def _orders_by_series_and_size(self) -> Array:
+        """The positive rows, with each series' largest first."""
+        orders = np.flatnonzero(self._sieve.kept & (self._units > 0))
+        return orders[np.lexsort([-self._units[orders], self._series[orders]])]
 
     def _net_correction(self, row: int, largest_orders: Array) -> None:
         units = self._units

@@ -198,9 +198,12 @@ class Samples:
         step = log_sd[self.group] / _GRID_STEPS_PER_SD + 1e-15
         rounded = np.exp(np.round(logs / step) * step)
         rounded = np.where(self.is_whole[self.group], rounded.round(), rounded)
+        return self._within_own_range(rounded)
+
+    def _within_own_range(self, values: Array) -> Array:
         lowest = self.minimum(self.value)
         highest = self.maximum(self.value)
-        return rounded.clip(lowest[self.group], highest[self.group])
+        return values.clip(lowest[self.group], highest[self.group])
 
     def condensed(self, most: int) -> "Samples":
         """Each group as a distribution on at most so many values, and 0. Weights are chances.
@@ -229,25 +232,32 @@ class Samples:
 
     def _bands(self, most: int) -> Array:
         """Each entry's band in its group, from 1 to `most`. Band 0 is for the value 0."""
-        quantile = self.running_total(self.chance) - self.chance / 2
-        # Bands of equal angle are narrower towards the tails, where detail matters most.
-        angle = np.arccos((1 - 2 * quantile).clip(-1, 1))
-        shared_band = np.floor(most * angle / np.pi).clip(0, most - 1)
-        own_band = np.arange(len(quantile)) - self.edges[self.group]
         has_too_many = self.lengths[self.group] > most
-        band = np.where(has_too_many, shared_band, own_band) + 1
-        return np.where(self.value > 0, band, 0).astype(int)
+        own_band = np.arange(len(self.group)) - self.edges[self.group]
+        band = np.where(has_too_many, self._shared_bands(most), own_band)
+        return np.where(self.value > 0, band + 1, 0)
+
+    def _shared_bands(self, count: int) -> Array:
+        """Each entry's among so many, from 0. They narrow towards the tails, for detail there."""
+        quantile = self.running_total(self.chance) - self.chance / 2
+        cosine = (1 - 2 * quantile).clip(-1, 1)
+        band = np.floor(count * np.arccos(cosine) / np.pi)
+        return np.asarray(band.clip(0, count - 1), int)
 
     def bootstrapped(self, random: np.random.Generator) -> "Samples":
         """As many observations again from each group, drawn with replacement."""
-        sizes = self.size.round().astype(int)
-        group = np.repeat(np.arange(self.count), sizes)
-        first_observation = np.append(0, sizes.cumsum())
-        observation = first_observation[group] + random.integers(sizes[group])
-
-        entry = np.searchsorted(self.weight.cumsum(), observation + 0.5)
+        observations = self._draw_observations(random)
+        entry_ends = self.weight.cumsum()
+        entry = np.searchsorted(entry_ends, observations + 0.5)
         draws = np.bincount(entry, minlength=len(self.weight))
         return replace(self, weight=draws.astype(float)).where(draws > 0)
+
+    def _draw_observations(self, random: np.random.Generator) -> Array:
+        """They are numbered from 0, through all the groups in turn."""
+        sizes = self.size.round().astype(int)
+        firsts = sizes.cumsum() - sizes
+        within_group = random.integers(sizes.repeat(sizes))
+        return np.asarray(firsts.repeat(sizes) + within_group)
 
 
 def _starts_run(values: Array) -> Array:

@@ -6,6 +6,7 @@ evidence. Tables have a row for each period, and a column for each series.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -62,21 +63,20 @@ class Seasons:
             period: A period's length in days.
         """
         recorded = (~np.isnan(units)).astype(float)
-        units = np.nan_to_num(units)
-        mean = _ratio(units.sum(axis=0), recorded.sum(axis=0))
-        relative = _ratio(units, mean)
-
+        relative = _relative_to_mean(units, recorded)
         weekday = _weekday(days)
-        weekdays = np.ones((7, len(mean)))
+        weekdays = np.ones((7, units.shape[1]))
         if period == 1:
             weekdays = _profile(relative, recorded, weekday, 7)
-
-        months, month = np.unique(_month(days), return_inverse=True)
-        weights = _totals(recorded * weekdays[weekday], month, len(months))
-        levels = _ratio(_totals(relative, month, len(months)), weights)
-        middles = np.bincount(month, days) / np.bincount(month)
-        season, slope, centre = _season_and_trend(levels, weights, months % 12, middles)
-        return cls(weekdays, season, slope, centre, float(days[-1]))
+        months = _by_month(days, relative, recorded * weekdays[weekday])
+        season, slope, centre = _season_and_trend(months)
+        return cls(
+            weekdays=weekdays,
+            months=season,
+            slope=slope,
+            centre=centre,
+            end=float(days[-1]),
+        )
 
     def of_one(self, series: int) -> "Seasons":
         """Those of the series with that number alone."""
@@ -99,10 +99,44 @@ class Seasons:
         return np.asarray(self.weekdays[weekday] * self.months[month] * trend)
 
 
-def _season_and_trend(
-    levels: Array, weights: Array, month_of_year: Array, days: Array
-) -> tuple[Array, Array, Array]:
-    """The months' factors, the slope and the centre, from each month's level."""
+def _relative_to_mean(units: Array, recorded: Array) -> Array:
+    """With 0 for what is unrecorded."""
+    units = np.nan_to_num(units)
+    mean = _ratio(units.sum(axis=0), recorded.sum(axis=0))
+    return _ratio(units, mean)
+
+
+class _MonthlyLevels(NamedTuple):
+    """A history by calendar month.
+
+    Attributes:
+        levels: Each month's demand, relative to what its weekdays would usually have.
+        weights: How much of each month is recorded, in usual periods.
+        month_of_year: January is 0.
+        middles: In days from 1970.
+    """
+
+    levels: Array
+    weights: Array
+    month_of_year: Array
+    middles: Array
+
+
+def _by_month(days: Array, relative: Array, weights: Array) -> _MonthlyLevels:
+    months, month = np.unique(_month(days), return_inverse=True)
+    totals = _totals(relative, month, len(months))
+    month_weights = _totals(weights, month, len(months))
+    return _MonthlyLevels(
+        levels=_ratio(totals, month_weights),
+        weights=month_weights,
+        month_of_year=months % 12,
+        middles=np.bincount(month, days) / np.bincount(month),
+    )
+
+
+def _season_and_trend(months: _MonthlyLevels) -> tuple[Array, Array, Array]:
+    """The factors of the twelve months, the slope and the centre."""
+    levels, weights, month_of_year, days = months
     factors = np.ones((12, levels.shape[1]))
     # Each of the two makes the other easier to see.
     for _ in range(2):
@@ -120,18 +154,23 @@ def _profile(values: Array, weights: Array, label: Array, count: int) -> Array:
     label_totals = _totals(values * weights, label, count)
     means = _with_mean_of_one(_ratio(label_totals, label_weights, otherwise=1))
 
-    is_seen = weights > 0
-    freedom = is_seen.sum(axis=0) - count
+    times_seen = _totals(weights > 0, label, count)
+    freedom = times_seen.sum(axis=0) - count
     between = _sum_of_squares(means - 1, label_weights) / (count - 1)
     within = _ratio(_sum_of_squares(values - means[label], weights), freedom)
     noise_share = _ratio(within, between, otherwise=1)
 
-    is_each_seen_twice = _totals(is_seen, label, count).min(axis=0) >= 2
-    is_real = _is_significant(noise_share, freedom, count - 1) & is_each_seen_twice
-    shrunk = 1 + (means - 1) * (1 - noise_share).clip(0)
-    # A weekday or month without any demand stays without.
-    factors = np.where(means > 0, shrunk, 0)
-    return _with_mean_of_one(np.where(is_real, factors, 1))
+    is_real = _is_significant(noise_share, freedom, count - 1)
+    is_real &= times_seen.min(axis=0) >= 2
+    factors = _shrunk(means, noise_share)
+    factors[:, ~is_real] = 1
+    return _with_mean_of_one(factors)
+
+
+def _shrunk(means: Array, noise_share: Array) -> Array:
+    """Moved towards 1 by the share that noise explains. A label without demand stays at 0."""
+    real_share = (1 - noise_share).clip(0)
+    return np.where(means > 0, 1 + (means - 1) * real_share, 0)
 
 
 def _trend(values: Array, weights: Array, days: Array) -> tuple[Array, Array]:

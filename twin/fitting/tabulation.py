@@ -123,7 +123,8 @@ def tabulate(records: Records, entries: Entries, sign: str | None = None) -> Dem
     sieve.drop(are_strays(entries.days, sieve.kept), "the date is far from all the others")
 
     periods = find_periods(np.floor(entries.days[sieve.kept]))
-    names, column = _columns(entries, series)
+    names = _names_of_columns(entries, series)
+    column = _column_of_entries(entries, series)
     _check_size(records, len(periods.starts), len(names))
     table = _add_up(entries, periods, column, len(names))
     _blank_unreadable(table, entries, periods, column)
@@ -150,14 +151,22 @@ def _number_series(entries: Entries) -> Array:
     return np.asarray(names.groupby(list(names)).ngroup().to_numpy())
 
 
-def _columns(entries: Entries, series: Array) -> tuple[pd.DataFrame, Array]:
-    """The names of the series that have an entry kept; and each entry's row among those, or -1."""
+def _names_of_columns(entries: Entries, series: Array) -> pd.DataFrame:
+    """A row for each series that has an entry kept, and so gets a column of the history."""
     kept = np.flatnonzero(entries.sieve.kept)
-    known, firsts = np.unique(series[kept], return_index=True)
-    keys = {role: names[kept[firsts]] for role, names in entries.keys.items()}
-    column_of_series = np.full(series.max() + 1, -1)
-    column_of_series[known] = np.arange(len(known))
-    return pd.DataFrame(keys, range(len(known)), dtype="str"), column_of_series[series]
+    _, firsts = np.unique(series[kept], return_index=True)
+    examples = kept[firsts]
+    keys = {role: names[examples] for role, names in entries.keys.items()}
+    return pd.DataFrame(keys, range(len(examples)), dtype="str")
+
+
+def _column_of_entries(entries: Entries, series: Array) -> Array:
+    """Each entry's column of the history, or -1 if its series has none."""
+    has_column = np.zeros(series.max() + 1, bool)
+    has_column[series[entries.sieve.kept]] = True
+    column = has_column.cumsum() - 1
+    column[~has_column] = -1
+    return np.asarray(column[series])
 
 
 def _check_size(records: Records, periods: int, series: int) -> None:
@@ -200,12 +209,11 @@ def _zero_closed_weekdays(table: Array) -> None:
 
 def _blank_unreadable(table: Array, entries: Entries, periods: Periods, column: Array) -> None:
     """A quantity that couldn't be read was no 0, so a period with nothing else is unrecorded."""
-    end = periods.starts[-1] + periods.length
-    is_within = (entries.days >= periods.starts[0]) & (entries.days < end)
     is_unreadable = np.isnan(entries.units) & ~entries.sieve.kept
-    matters = is_unreadable & is_within & (column >= 0)
+    has_cell = periods.cover(entries.days) & (column >= 0)
+    matters = is_unreadable & has_cell
 
-    rows = periods.starts.searchsorted(entries.days[matters], "right") - 1
+    rows = periods.containing(entries.days[matters])
     columns = column[matters]
     is_zero = table[rows, columns] == 0
     table[rows[is_zero], columns[is_zero]] = np.nan

@@ -41,9 +41,13 @@ def entries_by_product(
     is_total = _are_totals(records, columns, rows)
     sieve.drop(np.repeat(is_total, len(records)), TOTAL, is_meant=True)
 
-    units = _read_cells(records, columns, days, names, sieve)
-    titles = {"date": date, **keys, "products": listed(columns)}
-    entries = Entries(days, names, units, sieve, titles)
+    entries = Entries(
+        days=days,
+        keys=names,
+        units=_read_cells(records, columns, days, names, sieve),
+        sieve=sieve,
+        titles={"date": date, **keys, "products": listed(columns)},
+    )
     entries = _with_blanks_settled(entries, len(columns), time_axis=1)
     entries.notes.extend(_product_notes(columns, ignored=_without(others, columns)))
     return entries
@@ -130,33 +134,50 @@ def entries_by_date(
 ) -> Entries:
     """Reads a column for each of the `dated` titles. `keys` are the titles that have a role."""
     columns = _without(list(dated), skip) or list(dated)
-    first = records.titles.index(columns[0])
-    last = records.titles.index(columns[-1])
-    labels = _without(records.titles[:first], [*keys.values(), *skip])
-    if "product" not in keys:
-        if len(labels) != 1:
-            remedy = naming_remedy(records, "product")
-            raise records.fault(None, "no column is plainly the product", remedy)
-        keys = {**keys, "product": labels.pop()}
-    _check_undated(records, _without(records.titles[first:last], [*dated, *skip]))
-
-    row_names = _names_of_rows(records, keys, labels)
-    names = {role: np.tile(row_names[role].to_numpy(object), len(columns)) for role in keys}
+    keys, labels = _keys_and_labels(records, columns, keys, skip)
+    _check_undated(records, columns, {*dated, *skip})
+    names = _names_of_cells(records, keys, labels, len(columns))
     days = np.repeat([dated[title] for title in columns], len(records))
-    sieve = _sieve_of_cells(records, columns, _rows_without_subtotals(records, columns))
-
-    units = _read_cells(records, columns, days, names, sieve)
-    titles = {**keys, "dates": f"{columns[0]} to {columns[-1]}"}
-    entries = Entries(days, names, units, sieve, titles)
+    rows = _rows_without_subtotals(records, columns)
+    sieve = _sieve_of_cells(records, columns, rows)
+    entries = Entries(
+        days=days,
+        keys=names,
+        units=_read_cells(records, columns, days, names, sieve),
+        sieve=sieve,
+        titles={**keys, "dates": f"{columns[0]} to {columns[-1]}"},
+    )
     entries = _with_blanks_settled(entries, len(columns), time_axis=0)
-    ignored = _without(records.titles, [*dated, *labels, *keys.values(), *skip])
-    if ignored:
-        entries.notes.append((f"these columns aren't dates: {listed(ignored)}", "They are ignored"))
+    used = [*dated, *labels, *keys.values(), *skip]
+    entries.notes.extend(_date_notes(ignored=_without(records.titles, used)))
     return entries
 
 
-def _check_undated(records: Records, titles: list[str]) -> None:
+def _keys_and_labels(
+    records: Records, columns: list[str], keys: Mapping[str, str], skip: Collection[str]
+) -> tuple[Mapping[str, str], list[str]]:
+    """The keys, and the other titles before the dates. A lone one of those may be the product."""
+    first = records.titles.index(columns[0])
+    labels = _without(records.titles[:first], [*keys.values(), *skip])
+    if "product" in keys:
+        return keys, labels
+    if len(labels) != 1:
+        remedy = naming_remedy(records, "product")
+        raise records.fault(None, "no column is plainly the product", remedy)
+    return {**keys, "product": labels[0]}, []
+
+
+def _date_notes(ignored: list[str]) -> list[Note]:
+    if not ignored:
+        return []
+    return [(f"these columns aren't dates: {listed(ignored)}", "They are ignored")]
+
+
+def _check_undated(records: Records, columns: list[str], known: Collection[str]) -> None:
     """Among the dates, any other title must be that of a longer period or a total."""
+    first = records.titles.index(columns[0])
+    last = records.titles.index(columns[-1])
+    titles = _without(records.titles[first:last], known)
     others = np.array([title for title in titles if not is_period(title)], object)
     if not len(others):
         return
@@ -164,6 +185,13 @@ def _check_undated(records: Records, titles: list[str]) -> None:
     if len(unread):
         problem = "this title stands among dates, and can't be read as one"
         raise records.fault(unread[0], problem, or_skip(records, "Write it like 2027-03"))
+
+
+def _names_of_cells(
+    records: Records, keys: Mapping[str, str], labels: list[str], column_count: int
+) -> dict[str, Array]:
+    rows = _names_of_rows(records, keys, labels)
+    return {role: np.tile(rows[role].to_numpy(object), column_count) for role in keys}
 
 
 def _names_of_rows(records: Records, keys: Mapping[str, str], labels: list[str]) -> pd.DataFrame:
@@ -233,12 +261,16 @@ def _with_blanks_settled(entries: Entries, column_count: int, time_axis: int) ->
     is_blank = np.isnan(entries.units).reshape(kept.shape) & kept
     if not is_blank.any():
         return entries
-    filled_so_far = (kept & ~is_blank).cumsum(axis=time_axis)
-    filled_in_all = filled_so_far.max(axis=time_axis, keepdims=True)
-    is_amid = is_blank & (filled_so_far > 0) & (filled_so_far < filled_in_all)
-
+    is_amid = is_blank & _is_amid(kept & ~is_blank, time_axis)
     problem = f"{is_blank.sum():,} cells are blank"
     if is_amid.sum() < (entries.units == 0).sum():
         return replace(entries, notes=[(problem, "They count as unrecorded")])
     units = np.nan_to_num(entries.units)
     return replace(entries, units=units, notes=[(problem, "They count as 0")])
+
+
+def _is_amid(is_filled: Array, time_axis: int) -> Array:
+    """Whether each cell's series has begun, and has a filled cell still to come."""
+    so_far = is_filled.cumsum(axis=time_axis)
+    in_all = so_far.max(axis=time_axis, keepdims=True)
+    return np.asarray((so_far > 0) & (so_far < in_all))

@@ -33,8 +33,7 @@ class Editor:
         self._copied: set[str] = set()
         self._new_rows: dict[str, dict[int, Mapping[str, str]]] = {}
         self._set_by: dict[_Cell, tuple[Edit, str]] = {}
-        last_rows = [sheet.cells.index.max() for sheet in sheets.values() if len(sheet.cells)]
-        self._next_row = int(max(last_rows, default=1)) + 1
+        self._next_row = _last_row(sheets.values()) + 1
 
     def apply(self, edits: Iterable[Edit]) -> None:
         """Makes the `edits` in order. One that can't be made is a fault in the findings."""
@@ -135,6 +134,12 @@ class Editor:
                 )
                 raise CellError(problem, "Include only one of the two")
             self._set_by[cell] = edit, text
+
+
+def _last_row(sheets: Iterable[Sheet]) -> int:
+    """The highest number that a row has in any table. A header is row 1."""
+    last_rows = [sheet.cells.index.max() for sheet in sheets if len(sheet.cells)]
+    return int(max(last_rows, default=1))
 
 
 def _one_for_each_setting(edit: Edit) -> list[Edit]:

@@ -21,6 +21,7 @@ from twin.network import (
     Disruption,
     Histories,
     Network,
+    SparseMatrix,
     demand_by_product,
     expected_due,
     longest_lead_time,
@@ -156,7 +157,7 @@ class Model:
         units = demand_by_product(self.network)
         return pd.DataFrame(units.T, columns=self.network.products.product)
 
-    def expected_due(self, reach: Any, edges: Array) -> Array:
+    def expected_due(self, reach: SparseMatrix, edges: Array) -> Array:
         """Works out the mean units that fall due in each period, for planners.
 
         Args:
