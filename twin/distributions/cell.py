@@ -4,87 +4,117 @@ import inspect
 import re
 
 from twin import spelling
-from twin.distributions.families import FAMILIES, Distribution, constant, discrete, with_zeros
+from twin.distributions.distribution import Distribution, constant
+from twin.distributions.families import FAMILIES, discrete, with_zeros
 from twin.distributions.references import METHODS, read_reference
 from twin.faults import CellError
 
-_CALL = re.compile(r"([A-Za-z][\w -]{0,40})\((.*)\)\s*([A-Za-z]*)")
+_CALL = re.compile(r"(?P<name>[A-Za-z][\w -]{0,40})\((?P<arguments>.*)\)\s*(?P<unit>[A-Za-z]*)")
 _PARAMETERS = {
     name: tuple(inspect.signature(family).parameters) for name, family in FAMILIES.items()
 }
 
 
 def parse(text: str, is_time: bool = False, mark: str | None = ".") -> Distribution:
-    """Reads a number or a distribution; times come back in days."""
+    """Reads a cell that may be random.
+
+    Args:
+        text: A number; or a distribution or a reference to a history, perhaps with a factor.
+        is_time: Whether it may have a unit of time.
+        mark: The table's decimal mark, or None if either may be.
+
+    Returns:
+        Its distribution, with times in days.
+
+    Raises:
+        CellError: If it can't be read.
+    """
     if "(" not in text:
-        value = spelling.duration(text, mark) if is_time else spelling.number(text, mark)
-        if value < 0:
-            raise CellError(f"{spelling.quote(text)} is negative", "Write 0 or more")
-        return constant(value)
-    if "*" in text:
-        factor, _, text = (part.strip() for part in text.partition("*"))
-        if "*" in text or spelling.number(factor, mark) < 0:
-            raise CellError(
-                "a distribution takes one factor, of 0 or more", "Write it like 1.2 * gamma(2, 0.5)"
-            )
-        return parse(text, is_time, mark).times(spelling.number(factor, mark))
-    if not (call := _CALL.fullmatch(text)):
-        raise CellError(
-            f"{spelling.quote(text)} is not a distribution", "Write it like gamma(mean=2, sd=0.5)"
-        )
-    name, inside, unit = spelling.keyword(call[1]), call[2], call[3]
+        return _read_constant(text, is_time, mark)
+    if "*" not in text:
+        return _read_call(text, is_time, mark)
+
+    before, _, call = text.partition("*")
+    if "*" in call or spelling.number(before.strip(), mark) < 0:
+        problem = "a distribution takes one factor, of 0 or more"
+        raise CellError(problem, "Write it like 1.2 * gamma(2, 0.5)")
+    factor = spelling.number(before.strip(), mark)
+    return parse(call.strip(), is_time, mark).times(factor)
+
+
+def _read_constant(text: str, is_time: bool, mark: str | None) -> Distribution:
+    value = spelling.duration(text, mark) if is_time else spelling.number(text, mark)
+    if value < 0:
+        raise CellError(f"{spelling.quote(text)} is negative", "Write 0 or more")
+    return constant(value)
+
+
+def _read_call(text: str, is_time: bool, mark: str | None) -> Distribution:
+    call = _CALL.fullmatch(text)
+    if not call:
+        problem = f"{spelling.quote(text)} is not a distribution"
+        raise CellError(problem, "Write it like gamma(mean=2, sd=0.5)")
+    unit = call["unit"]
     if unit and not is_time:
-        raise CellError(
-            f"this is not a time, yet it has the unit {spelling.quote(unit)}", "Remove the unit"
-        )
+        problem = f"this is not a time, yet it has the unit {spelling.quote(unit)}"
+        raise CellError(problem, "Remove the unit")
+
     # Where commas are decimal marks, people put semicolons between arguments.
-    arguments = [argument.strip() for argument in inside.split(";" if ";" in inside else ",")]
-    inner_mark = None if ";" in inside or mark == "," else "."
-    distribution = (
-        read_reference(name, arguments) if name in METHODS else _build(name, arguments, inner_mark)
-    )
-    return distribution.times(spelling.unit_in_days(unit)) if unit else distribution
+    separator = ";" if ";" in call["arguments"] else ","
+    arguments = [argument.strip() for argument in call["arguments"].split(separator)]
+    name = spelling.keyword(call["name"])
+    distribution: Distribution
+    if name in METHODS:
+        distribution = read_reference(name, arguments)
+    else:
+        may_have_commas = separator == ";" or mark == ","
+        distribution = _read_distribution(name, arguments, None if may_have_commas else ".")
+    if unit:
+        return distribution.times(spelling.unit_in_days(unit))
+    return distribution
 
 
-def _build(name: str, arguments: list[str], mark: str | None) -> Distribution:
-    label, _, chance = arguments[-1].partition("=")
-    if len(arguments) > 1 and name in FAMILIES and spelling.keyword(label) == "zeros":
-        return with_zeros(
-            _build_plain(name, arguments[:-1], mark), spelling.number(chance.strip(), mark)
-        )
-    return _build_plain(name, arguments, mark)
-
-
-def _build_plain(name: str, arguments: list[str], mark: str | None) -> Distribution:
+def _read_distribution(name: str, arguments: list[str], mark: str | None) -> Distribution:
     if name == "discrete":
-        return discrete(_chances(arguments, mark))
+        return discrete(_read_chances(arguments, mark))
     if name not in FAMILIES:
-        raise CellError(
-            f"{name!r} is not a distribution",
-            spelling.suggest(name, [*FAMILIES, "discrete", *METHODS]),
-        )
+        remedy = spelling.suggest(name, [*FAMILIES, "discrete", *METHODS])
+        raise CellError(f"{name!r} is not a distribution", remedy)
+
+    *others, last = arguments
+    label, _, chance = last.partition("=")
+    if others and spelling.keyword(label) == "zeros":
+        otherwise = _read_family(name, others, mark)
+        return with_zeros(otherwise, spelling.number(chance.strip(), mark))
+    return _read_family(name, arguments, mark)
+
+
+def _read_family(name: str, arguments: list[str], mark: str | None) -> Distribution:
+    """Each argument goes by its label, or else by its position."""
     parameters = _PARAMETERS[name]
     given = {}
-    for parameter, argument in zip(parameters, arguments, strict=False):
+    for by_position, argument in zip(parameters, arguments, strict=False):
         label, _, value = argument.rpartition("=")
-        given[spelling.keyword(label) if label else parameter] = value.strip()
+        parameter = spelling.keyword(label) if label else by_position
+        given[parameter] = value.strip()
+
     if len(arguments) != len(parameters) or set(given) != set(parameters):
         form = ", ".join(f"{parameter}=..." for parameter in parameters)
-        raise CellError(
-            f"{name} takes {' and '.join(parameters)}", f"Write {name}({form}), with decimal points"
-        )
-    return FAMILIES[name](**{label: spelling.number(value, mark) for label, value in given.items()})
+        problem = f"{name} takes {' and '.join(parameters)}"
+        raise CellError(problem, f"Write {name}({form}), with decimal points")
+    numbers = {parameter: spelling.number(text, mark) for parameter, text in given.items()}
+    return FAMILIES[name](**numbers)
 
 
-def _chances(arguments: list[str], mark: str | None) -> dict[float, float]:
+def _read_chances(arguments: list[str], mark: str | None) -> dict[float, float]:
+    """A value that is listed twice gets the sum of its chances."""
     chances: dict[float, float] = {}
     for argument in arguments:
-        value, colon, chance = argument.partition(":")
+        before, colon, after = argument.partition(":")
         if not colon:
-            raise CellError(
-                f"{spelling.quote(argument)} has no chance",
-                "Write it like discrete(15: 0.3, 20: 0.7)",
-            )
-        outcome = spelling.number(value.strip(), mark)
-        chances[outcome] = chances.get(outcome, 0) + spelling.number(chance.strip(), mark)
+            problem = f"{spelling.quote(argument)} has no chance"
+            raise CellError(problem, "Write it like discrete(15: 0.3, 20: 0.7)")
+        value = spelling.number(before.strip(), mark)
+        chance = spelling.number(after.strip(), mark)
+        chances[value] = chances.get(value, 0) + chance
     return chances

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from twin import spelling
-from twin.distributions.families import Distribution
+from twin.distributions.distribution import Distribution
 from twin.faults import CellError
 
 METHODS = ("fit", "empirical", "resample")
@@ -16,9 +16,17 @@ _MENTION = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Reference(Distribution):
-    """Stands in until the row's names are known; its `scale` is the cell's factor and unit.
+    """Stands in for a distribution until its row's names are known.
 
-    With `since`, the values are the days from that column's date to `column`'s.
+    Its `scale` is the cell's factor and unit.
+
+    Attributes:
+        method: `fit`, `empirical` or `resample`.
+        table: The history.
+        column: Its column of values.
+        since: If given, the values are the days from this column's date to that of `column`.
+        block: The days that are resampled together; None for the usual number.
+        seasons: Whether resampling takes the seasons out, and puts them back.
     """
 
     method: str = ""
@@ -29,59 +37,74 @@ class Reference(Distribution):
     seasons: bool = True
 
     @property
+    def unscaled_law(self) -> tuple[object, ...]:
+        """Equal for cells that differ at most in their scale."""
+        values = (self.table, self.column, self.since)
+        return self.method, values, self.block, self.seasons, self.shift
+
+    @property
     def law(self) -> tuple[object, ...]:
-        return (
-            self.method,
-            self.table,
-            self.column,
-            self.since,
-            self.block,
-            self.seasons,
-            self.shift,
-            self.scale,
-        )
+        """Equal for cells that draw alike."""
+        return self.unscaled_law, self.scale
 
     def __str__(self) -> str:
-        since = f" - {self.table}.{self.since}" * bool(self.since)
-        return f"{self.method}({self.table}.{self.column}{since})"
+        values = f"{self.table}.{self.column}"
+        if self.since:
+            values += f" - {self.table}.{self.since}"
+        return f"{self.method}({values})"
 
 
 def mentioned(text: str) -> Iterator[tuple[str, str]]:
     """The table and the first column of each reference in any text."""
-    for table, column in _MENTION.findall(text):
-        yield spelling.keyword(table), spelling.keyword(column.partition(" - ")[0])
+    for table, columns in _MENTION.findall(text):
+        first_column, _, _ = columns.partition(" - ")
+        yield spelling.keyword(table), spelling.keyword(first_column)
 
 
 def read_reference(method: str, arguments: list[str]) -> Reference:
-    table, _, columns = (part.strip() for part in arguments[0].partition("."))
-    if not (table and columns):
-        raise CellError(
-            f"{method} takes a column of a history", f"Write it like {method}(receipts.days)"
-        )
-    column, *since = re.split(
-        rf"\s*[-−–]\s*{re.escape(table)}\.", columns, maxsplit=1, flags=re.IGNORECASE
-    )
-    options = {
-        spelling.keyword(label): value.strip()
-        for label, _, value in (a.partition("=") for a in arguments[1:])
-    }
-    if method == "resample" and since:
-        raise CellError(
-            "resample takes one column of quantities", "Write it like resample(sales.quantity)"
-        )
-    if options.keys() - ({"block", "seasons"} if method == "resample" else set()):
-        raise CellError(f"{method} has no such option", "Only resample has any: block and seasons")
-    block = spelling.duration(options["block"]) if "block" in options else None
-    if (seasons := options.get("seasons", "yes").casefold()) not in ("yes", "no") or (
-        block is not None and block <= 0
-    ):
-        raise CellError("block is a length of time, and seasons is yes or no", "Correct it")
+    """Reads the arguments of one of the METHODS. Raises CellError if they make no sense."""
+    values, *options = arguments
+    table, column, since = _read_values(method, values)
+    block, seasons = _read_options(method, options)
     return Reference(
-        1.0,
+        stated_mean=1.0,
         method=method,
         table=spelling.keyword(table),
         column=column,
-        since="".join(since),
+        since=since,
         block=block,
-        seasons=seasons == "yes",
+        seasons=seasons,
     )
+
+
+def _read_values(method: str, text: str) -> tuple[str, str, str]:
+    """The table, column and `since` of `receipts.days` or `receipts.arrived - receipts.sent`."""
+    table, _, columns = (part.strip() for part in text.partition("."))
+    if not table or not columns:
+        problem = f"{method} takes a column of a history"
+        raise CellError(problem, f"Write it like {method}(receipts.days)")
+    minus = re.search(rf"\s*[-−–]\s*{re.escape(table)}\.", columns, re.IGNORECASE)
+    if not minus:
+        return table, columns, ""
+    if method == "resample":
+        problem = "resample takes one column of quantities"
+        raise CellError(problem, "Write it like resample(sales.quantity)")
+    return table, columns[: minus.start()], columns[minus.end() :]
+
+
+def _read_options(method: str, arguments: list[str]) -> tuple[float | None, bool]:
+    """`block` and `seasons`."""
+    given = {}
+    for argument in arguments:
+        label, _, value = argument.partition("=")
+        given[spelling.keyword(label)] = value.strip()
+    allowed = ("block", "seasons") if method == "resample" else ()
+    if given.keys() - allowed:
+        raise CellError(f"{method} has no such option", "Only resample has any: block and seasons")
+
+    block = spelling.duration(given["block"]) if "block" in given else None
+    seasons = given.get("seasons", "yes").casefold()
+    block_is_empty = block is not None and block <= 0
+    if block_is_empty or seasons not in ("yes", "no"):
+        raise CellError("block is a length of time, and seasons is yes or no", "Correct it")
+    return block, seasons == "yes"

@@ -6,18 +6,24 @@ import numpy as np
 
 from twin.distributions import Reference
 from twin.faults import CellError, ModelError
+from twin.network.histories.cache import Histories
 from twin.network.histories.cells import Cells, Input
 from twin.network.histories.fitted import fit_cells
 from twin.network.histories.resampled import resample_cells
-from twin.network.histories.shelf import Histories
 from twin.network.profiles import Profile
 from twin.network.selectors import Selectors
-from twin.schema import TABLES
+from twin.network.tables import Bools, Distributions, Ints, Texts
+from twin.schema import TABLES, Column
 from twin.tables import Array, Rows, Settings, as_days
 
 
 class Binder:
-    """`profiles` gains the seasons of resampled demand, over so many `days`."""
+    """Gives the cells that refer to a history their distributions.
+
+    Attributes:
+        profiles: The model's own, and then the seasons of resampled demand, over so many `days`.
+        inputs: What has been bound so far.
+    """
 
     def __init__(
         self,
@@ -28,93 +34,118 @@ class Binder:
         profiles: list[Profile],
         days: float,
     ) -> None:
-        self._histories, self._tables, self._settings, self._selectors = (
-            histories,
-            tables,
-            settings,
-            selectors,
-        )
-        self.profiles, self._days = profiles, days
+        self._histories = histories
+        self._written = tables
+        self._settings = settings
+        self._selectors = selectors
+        self._days = days
+        self.profiles = profiles
         self.inputs: list[Input] = []
 
-    def _names(
-        self, table: str, rows: Rows, lines: Rows | None
-    ) -> tuple[dict[str, Array], dict[str, Array]]:
-        written, names, is_named = self._tables[table], {}, {}
-        for key in TABLES[table].key or ("disruption",):
-            column, names[key] = TABLES[table].columns[key], rows.columns[key]
-            if column.takes_selectors:
-                names[key] = self._selectors.names[column.names][names[key]]
-            elif key == "line" and lines is not None:
-                names[key] = lines.line[names[key]]
-            order = np.argsort(written.row)
-            is_named[key] = (
-                written.columns[key][order[np.searchsorted(written.row, rows.row, sorter=order)]]
-                == names[key]
-            )
-        return names, is_named
-
-    def _cells(self, table: str, rows: Rows, lines: Rows | None) -> Iterator[tuple[Cells, Array]]:
-        for column in (each for each in TABLES[table].declared if each.is_random):
-            if not any(
-                isinstance(cell, Reference)
-                for cell in self._tables[table].columns[column.name].tolist()
-            ):
-                continue
-            alike: dict[tuple[object, ...], list[int]] = {}
-            for place, cell in enumerate(written := rows.columns[column.name]):
-                if isinstance(cell, Reference):
-                    alike.setdefault(cell.law[:-1], []).append(place)
-            for places in map(np.array, alike.values()):
-                own, scales = rows[places], np.array([cell.scale for cell in written[places]])
-                names = self._names(table, own, lines)
-                yield (
-                    Cells(
-                        table,
-                        column,
-                        written[places[0]],
-                        own.row,
-                        scales,
-                        *names,
-                        self._selectors.findings,
-                    ),
-                    places,
-                )
-
     def bind(self, table: str, rows: Rows, lines: Rows | None = None) -> Rows:
-        """`lines` are those that the rows' `line` numbers."""
-        for cells, places in list(self._cells(table, rows, lines)):
+        """A table's expanded `rows`, with each reference replaced or else reported.
+
+        If their column `line` holds positions, `lines` is the table that those refer to.
+        """
+        findings = self._selectors.findings
+        for cells, places in list(self._references(table, rows, lines)):
             try:
-                changed, found = self._bound(cells, rows[places])
+                changes, found = self._read_history(cells, rows[places])
             except CellError as error:
-                cells.report(places >= 0, lambda _, problem=error.problem: problem, error.remedy)  # type: ignore[misc]
+                cells.report_all(error.problem, error.remedy)
             except ModelError as error:
                 fault = error.faults[0]
-                cells.findings.fault(
-                    cells.reference.table, fault.row, fault.column, fault.problem, fault.remedy
-                )
+                history = cells.reference.table
+                findings.fault(history, fault.row, fault.column, fault.problem, fault.remedy)
             else:
                 self.inputs.append(found)
-                for name, values in changed.items():
-                    column = rows.columns.get(
-                        name,
-                        np.full(len(rows), None if values.dtype == object else 0, values.dtype),
-                    ).copy()
-                    column[places] = values
-                    rows = rows.assign(**{name: column})
+                rows = _with_cells(rows, places, changes)
         return rows
 
-    def _bound(self, cells: Cells, rows: Rows) -> tuple[dict[str, Array], Input]:
-        if (history := cells.reference.table) not in self._histories.sheets:
-            remedy = (
-                "Give the history another name"
-                if history in TABLES
-                else "Add it as a file or sheet of that name"
-            )
+    def _references(
+        self, table: str, rows: Rows, lines: Rows | None
+    ) -> Iterator[tuple[Cells, Ints]]:
+        """Each set of cells that use one history in one way, and their places among the rows."""
+        for column in self._columns_with_references(table):
+            references = rows.columns[column.name]
+            for places in _alike(references):
+                users = rows[places]
+                names = self._names(table, users, lines)
+                cells = Cells(
+                    table=table,
+                    column=column,
+                    reference=references[places[0]],
+                    rows=users.row,
+                    scales=np.array([cell.scale for cell in references[places]]),
+                    names=names,
+                    is_named=self._are_spelt_out(table, users, names),
+                    findings=self._selectors.findings,
+                )
+                yield cells, places
+
+    def _columns_with_references(self, table: str) -> Iterator[Column]:
+        """Looks at the rows as written, which are far fewer than the expanded ones."""
+        for column in TABLES[table].declared:
+            if not column.is_random:
+                continue
+            written = self._written[table].columns[column.name]
+            if any(isinstance(cell, Reference) for cell in written.tolist()):
+                yield column
+
+    def _names(self, table: str, rows: Rows, lines: Rows | None) -> dict[str, Texts]:
+        """The cells of each key column, as names."""
+        names = {}
+        for key in TABLES[table].key or ("disruption",):
+            column = TABLES[table].columns[key]
+            cells = rows.columns[key]
+            if column.takes_selectors:
+                cells = self._selectors.names[column.names][cells]
+            elif key == "line" and lines is not None:
+                cells = lines.line[cells]
+            names[key] = cells
+        return names
+
+    def _are_spelt_out(self, table: str, rows: Rows, names: dict[str, Texts]) -> dict[str, Bools]:
+        """Whether the file has each name itself, rather than a selector."""
+        written = self._written[table]
+        by_row = np.argsort(written.row)
+        source = by_row[np.searchsorted(written.row, rows.row, sorter=by_row)]
+        return {key: written.columns[key][source] == names[key] for key in names}
+
+    def _read_history(self, cells: Cells, rows: Rows) -> tuple[dict[str, Array], Input]:
+        """The rows' new cells by column, and where they came from."""
+        history = cells.reference.table
+        if history not in self._histories.sheets:
+            remedy = "Add it as a file or sheet of that name"
+            if history in TABLES:
+                remedy = "Give the history another name"
             raise CellError(f"the model has no history {history!r}", remedy)
         if cells.reference.method == "resample":
             return resample_cells(
                 cells, rows, self._histories, self._settings, self.profiles, self._days
             )
-        laws, found = fit_cells(cells, self._histories, as_days(self._settings.start))
-        return {cells.column.name: laws}, found
+        fitted, found = fit_cells(cells, self._histories, as_days(self._settings.start))
+        return {cells.column.name: fitted}, found
+
+
+def _alike(cells: Distributions) -> list[Ints]:
+    """The places of the references, in sets that differ at most in their scale."""
+    places: dict[tuple[object, ...], list[int]] = {}
+    for place, cell in enumerate(cells):
+        if isinstance(cell, Reference):
+            places.setdefault(cell.unscaled_law, []).append(place)
+    return [np.array(alike) for alike in places.values()]
+
+
+def _with_cells(rows: Rows, places: Ints, changes: dict[str, Array]) -> Rows:
+    """Sets some rows' cells. In the other rows, a new column holds None or 0."""
+    changed = {}
+    for name, cells in changes.items():
+        if name in rows.columns:
+            column = rows.columns[name].copy()
+        else:
+            blank = None if cells.dtype == object else 0
+            column = np.full(len(rows), blank, cells.dtype)
+        column[places] = cells
+        changed[name] = column
+    return rows.assign(**changed)

@@ -1,6 +1,6 @@
 """The cells of one column that use one history in one way, and what came of them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,102 +9,149 @@ import pandas as pd
 from twin.distributions import Reference
 from twin.faults import Findings
 from twin.fitting import Fits, usual_titles
+from twin.network.arrays import first_of_each
 from twin.network.histories.resampling import Resampler
+from twin.network.tables import Bools, Floats, Ints, Texts
 from twin.schema import Column
 from twin.spelling import folded
-from twin.tables import Array, LeftOut, Records, describe_left_out
+from twin.tables import LeftOut, Records, describe_left_out
+
+MOST_COLUMNS_SEARCHED = 100
 
 Key = tuple[str, ...]
+"""A row's names in some of its key columns."""
 
 
 @dataclass(frozen=True)
 class Input:
-    """`groups` has, for each name, its group among some fits, or its series in the `resampler`'s history."""
+    """Something that a model takes from a history.
+
+    Attributes:
+        label: Such as `supply.lead_time = fit(receipts.days)`.
+        reference: The cell, which names the method, the history and its column.
+        groups: For each group's name, the fits that it is among and its place there. If it is
+            resampled, None and its series in the `resampler`'s history.
+        titles: The history's column for each key column of the model's table.
+        resampler: What draws resampled demand; None for other inputs.
+    """
 
     label: str
     reference: Reference
     groups: Mapping[str, tuple[Fits | None, int]] = field(repr=False)
     titles: Mapping[str, str]
-    """The history's column for each key."""
     resampler: Resampler | None = field(repr=False, default=None)
 
 
 @dataclass(frozen=True)
 class Cells:
-    """Arrays have an entry for each row once its selectors are expanded; `rows` is its number in the file."""
+    """The cells, with an entry in each array for each row once its selectors are expanded.
+
+    Attributes:
+        table: Where they are.
+        column: Likewise.
+        reference: What they all say, but for their scale.
+        rows: Each one's row in the file.
+        scales: Each one's factor and unit.
+        names: Their rows' names, in each key column.
+        is_named: Whether the file spells that name out.
+        findings: Collects their faults.
+    """
 
     table: str
     column: Column
     reference: Reference
-    rows: Array
-    scales: Array
-    names: Mapping[str, Array]
-    """For each key column."""
-    is_named: Mapping[str, Array]
-    """Whether the file spells that name out."""
+    rows: Ints
+    scales: Floats
+    names: Mapping[str, Texts]
+    is_named: Mapping[str, Bools]
     findings: Findings
 
     @property
     def label(self) -> str:
+        """The name of their Input."""
         return f"{self.table}.{self.column.name} = {self.reference}"
 
     def keys(self, columns: Sequence[str]) -> list[Key]:
-        return (
-            list(zip(*(self.names[each] for each in columns), strict=True))
-            if columns
-            else [()] * len(self.rows)
-        )
+        """Each cell's names in these key columns."""
+        if not columns:
+            return [() for _ in self.rows]
+        names = [self.names[column] for column in columns]
+        return list(zip(*names, strict=True))
 
     def titles(self, records: Records) -> dict[str, str]:
-        """The history's column for each key: by its title, or else one that holds the model's names.
+        """The history's column for each key column: by its title, or else by what it holds."""
+        found = {key: records.find(key) for key in self.names}
+        values = {records.find(self.reference.column), records.find(self.reference.since)}
+        for key in self.names:
+            if not found[key]:
+                found[key] = self._guess_title(records, key, taken={*values, *found.values()})
+        return {key: title for key, title in found.items() if title}
 
-        Failing both, one with a usual title is the key, so that names which all differ are a fault.
+    def _guess_title(self, records: Records, key: str, taken: set[str | None]) -> str | None:
+        """The first column that holds some of the model's names.
+
+        Failing that, one with a usual title is the key, so that names which all differ are a fault.
         """
-        found = {key: title for key in self.names if (title := records.find(key))}
-        used = [*found.values(), *map(records.find, (self.reference.column, self.reference.since))]
-        for key in (each for each in self.names if each not in found):
-            known = {folded(name) for name in self.names[key].tolist()} - {""}
-            usual = [each for each in usual_titles(records, key) if each not in used]
-            for title in (each for each in records.titles[:100] if each not in used):
-                shared = known.intersection(map(folded, pd.unique(records.texts(title))))
-                if shared and (
-                    title in usual or not all(name.replace(".", "").isdigit() for name in shared)
-                ):
-                    found[key] = title
-                    break
-            else:
-                if len(known) > 1 and usual:
-                    found[key] = usual[0]
-            used.append(found.get(key))
-        return {key: found[key] for key in self.names if key in found}
+        known = set(map(folded, self.names[key].tolist())) - {""}
+        usual = [title for title in usual_titles(records, key) if title not in taken]
+        for title in records.titles[:MOST_COLUMNS_SEARCHED]:
+            if title in taken:
+                continue
+            shared = known.intersection(map(folded, pd.unique(records.texts(title))))
+            # Numbers may match by chance, as a quantity of 12 would a product 12.
+            shares_words = not all(map(_is_number, shared))
+            if shares_words or (shared and title in usual):
+                return title
+        return usual[0] if usual and len(known) > 1 else None
 
-    def spelt(self, column: str, written: Array) -> Array:
+    def spelt(self, column: str, written: Texts) -> Texts:
         """A history's names in the model's letter case."""
-        codes, texts = pd.factorize(written)
         exact = set(self.names[column].tolist())
-        alike = {folded(name): name for name in sorted(exact)}
-        known = [text if text in exact else alike.get(folded(text), text) for text in texts]
-        return np.asarray(np.array(known, object)[codes])
+        by_folded = {folded(name): name for name in sorted(exact)}
+        codes, texts = pd.factorize(written)
+        respelt = np.array(texts, object)
+        for code, text in enumerate(texts):
+            if text not in exact:
+                respelt[code] = by_folded.get(folded(text), text)
+        return np.asarray(respelt[codes])
 
     def where(self, place: int, columns: Sequence[str]) -> str:
-        return " and ".join(f"{each} is {self.names[each][place]!r}" for each in columns)
+        """One cell's names, as in `supplier is 'S' and product is 'P'`."""
+        return " and ".join(f"{column} is {self.names[column][place]!r}" for column in columns)
 
-    def report(
-        self, chosen: Array, problem: Callable[[int], str], remedy: str, is_fault: bool = True
-    ) -> None:
-        """Once for each row of the file, with the first of its places."""
-        places, tell = (
-            np.flatnonzero(chosen),
-            self.findings.fault if is_fault else self.findings.warn,
-        )
-        for place in places[np.unique(self.rows[places], return_index=True)[1]]:
-            tell(self.table, self.rows[place], self.column.name, problem(place), remedy)
+    def first_in_each_row(self, chosen: Bools) -> list[int]:
+        """The place of the first `chosen` cell in each row of the file, to report that once."""
+        places = np.flatnonzero(chosen)
+        return list(places[first_of_each(self.rows[places])])
+
+    def fault(self, place: int, problem: str, remedy: str) -> None:
+        """Reports a fault in one cell."""
+        self.findings.fault(self.table, self.rows[place], self.column.name, problem, remedy)
+
+    def warn(self, place: int, problem: str, remedy: str) -> None:
+        """Warns about one cell."""
+        self.findings.warn(self.table, self.rows[place], self.column.name, problem, remedy)
+
+    def report_all(self, problem: str, remedy: str) -> None:
+        """Reports a fault that all the cells have."""
+        for place in first_of_each(self.rows):
+            self.fault(place, problem, remedy)
+
+    def warn_of_history(self, problem: str, remedy: str) -> None:
+        """Warns about the history as a whole."""
+        self.findings.warn(self.reference.table, None, None, problem, remedy)
 
     def report_left_out(self, left_out: LeftOut) -> None:
+        """Warns of the history's rows that couldn't be used, if there are any."""
         if left_out:
             problem = f"{self.reference} leaves out rows: {describe_left_out(left_out)}"
-            self.findings.warn(self.reference.table, None, None, problem, "The rest are used")
+            self.warn_of_history(problem, "The rest are used")
 
 
 def name_of(key: Key) -> str:
+    """What a group of a history is called."""
     return " / ".join(key) or "all"
+
+
+def _is_number(name: str) -> bool:
+    return name.replace(".", "").isdigit()

@@ -1,6 +1,8 @@
-"""`fit` and `empirical`: each row gets the distribution of the history's rows that share its names."""
+"""`fit` and `empirical`: each row gets the distribution of the history's rows with its names."""
 
 from dataclasses import replace
+from itertools import compress, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,130 +10,167 @@ from twin import distributions
 from twin.distributions import MAX_STEPS, Distribution, weighted
 from twin.faults import CellError
 from twin.fitting import Fits, Observations, Samples
+from twin.network.histories.cache import Histories
 from twin.network.histories.cells import Cells, Input, Key, name_of
-from twin.network.histories.shelf import Histories
+from twin.network.tables import Bools, Distributions, Ints
 from twin.schema import Kind
 from twin.tables import Array, check_range
 
-Found = dict[Key, tuple[Distribution, Fits, int]]
+
+def fit_cells(cells: Cells, histories: Histories, today: float) -> tuple[Distributions, Input]:
+    """Each cell's distribution, and where they came from.
+
+    What a selector covers, but the history lacks, takes the values of its peers: those that match
+    the names which its row spells out. A cell that has a fault stays a reference.
+    """
+    fitter = _Fitter(cells, histories, today)
+    cells.report_left_out(fitter.observations.sieve.left_out)
+    columns = list(fitter.titles)
+    has_name = {column: cells.names[column] != "" for column in columns}
+    is_spelt_out = {column: has_name[column] & cells.is_named[column] for column in columns}
+    uses_selector = np.any([~cells.is_named[column] for column in columns], axis=0)
+
+    def lack(place: int) -> str:
+        return f"{cells.reference.table} has no usable row where {cells.where(place, columns)}"
+
+    fitter.fill(has_name)
+    for place in cells.first_in_each_row(fitter.is_lacking & uses_selector):
+        cells.warn(place, lack(place), "The values of its peers are used")
+    fitter.fill(is_spelt_out)
+    for place in cells.first_in_each_row(fitter.is_lacking):
+        cells.fault(place, lack(place), "Check the names, or give a distribution")
+
+    found = Input(cells.label, cells.reference, fitter.groups, fitter.titles)
+    return _scaled(cells, fitter.distributions), found
 
 
-def _fit(
-    samples: Samples, kin: Array, wanted: Array, method: str, first: Fits | None
-) -> tuple[Fits, list[Distribution]]:
-    """A bootstrap keeps the families of the `first` fit."""
-    if method == "fit":
-        fits = Fits.of(samples, kin, wanted, first.table.family.to_numpy() if first else None)
-        return fits, list(map(distributions.parse, fits.table.distribution))
-    fits = Fits.of(samples, None, wanted, np.full(len(wanted), "empirical"))
-    listed = fits.samples.condensed(MAX_STEPS)
-    spans = map(slice, listed.edges[:-1], listed.edges[1:])
-    return fits, [weighted(listed.value[span], listed.weight[span]) for span in spans]
+class _GroupFit(NamedTuple):
+    """The distribution of one group of a history, and its place among some fits."""
+
+    distribution: Distribution
+    fits: Fits
+    place: int
 
 
 class _Fitter:
-    def __init__(self, cells: Cells, histories: Histories, today: float) -> None:
-        self._cells, self._histories, cell = cells, histories, cells.reference
-        self.records, is_time = histories.records(cell.table), cells.column.kind is not Kind.RANDOM
-        self.titles = cells.titles(self.records)
-        self._source = cell.table, cell.column, cell.since, today if cell.since else is_time
-        self.seen = histories.once(
-            self._source,
-            lambda: (
-                Observations.between(self.records, cell.since, cell.column, None, today)
-                if cell.since
-                else Observations.of_column(self.records, cell.column, is_time)
-            ),
-        )
+    """Finds the cells' `distributions`. Those still `is_lacking` keep their reference."""
 
-    def by(self, columns: list[str], keys: set[Key]) -> Found:
-        """The groups that the history has, of those asked for. They are fitted together, which is far quicker."""
-        cells, histories, method = self._cells, self._histories, self._cells.reference.method
-        grouping = self._source, *((each, frozenset(cells.names[each])) for each in columns)
-        samples, groups, kin = histories.once(
-            grouping,
-            lambda: self.seen.grouped(
-                [cells.spelt(each, self.records.names(self.titles[each])) for each in columns]
-            ),
-        )
-        wanted = np.array(
-            [place for place, key in enumerate(groups) if key in keys and samples.closed[place]],
-            int,
-        )
+    def __init__(self, cells: Cells, histories: Histories, today: float) -> None:
+        self._cells = cells
+        self._histories = histories
+        self._today = today
+        self._reference = reference = cells.reference
+        self._is_time = cells.column.kind is not Kind.RANDOM
+        self._records = histories.records(reference.table)
+        self.titles = cells.titles(self._records)
+
+        depends_on = today if reference.since else self._is_time
+        self._cache_key = (reference.table, reference.column, reference.since, depends_on)
+        self.observations = histories.once(self._cache_key, self._observe)
+
+        self.distributions = np.full(len(cells.rows), reference)
+        self.is_lacking = np.ones(len(cells.rows), bool)
+        self.groups: dict[str, tuple[Fits, int]] = {}
+
+    def fill(self, must_match: dict[str, Bools]) -> None:
+        """Fits the lacking cells, each to the records that share its names in some columns."""
+        shape = (len(must_match), len(self.is_lacking))
+        choices = np.reshape(list(must_match.values()), shape).T
+        for choice in np.unique(choices[self.is_lacking], axis=0):
+            has_choice = (choices == choice).all(axis=1)
+            columns = list(compress(must_match, choice))
+            self._fill_by(columns, np.flatnonzero(self.is_lacking & has_choice))
+
+    def _fill_by(self, columns: list[str], places: Ints) -> None:
+        keys = self._cells.keys(columns)
+        fitted = self._fit_groups(columns, {keys[place] for place in places})
+        for key, group in fitted.items():
+            self.groups[name_of(key)] = (group.fits, group.place)
+        for place in places:
+            if keys[place] in fitted:
+                self.distributions[place] = fitted[keys[place]].distribution
+                self.is_lacking[place] = False
+
+    def _fit_groups(self, columns: list[str], asked_for: set[Key]) -> dict[Key, _GroupFit]:
+        """Those of the groups that the history has. Fitting them together is far quicker."""
+        method = self._reference.method
+        spellings = [(column, frozenset(self._cells.names[column])) for column in columns]
+        grouping = (self._cache_key, *spellings)
+        samples, keys, peers = self._histories.once(grouping, lambda: self._group(columns))
+
+        is_asked_for = np.array([key in asked_for for key in keys], bool)
+        wanted = np.flatnonzero(is_asked_for & (samples.closed > 0))
         if not len(wanted):
             return {}
-        fits, laws = histories.once(
-            (grouping, method, *wanted), lambda: _fit(samples, kin, wanted, method, None)
+        fits, fitted = self._histories.once(
+            (grouping, method, *wanted), lambda: _fit(samples, peers, wanted, method)
         )
-        if (
-            is_perturbed := histories.is_perturbed(
-                cells.label, [name_of(groups[place]) for place in wanted]
-            )
-        ).any():
-            again = _fit(
-                samples.bootstrapped(histories.random(cells.reference)), kin, wanted, method, fits
-            )[1]
-            # Policies and planners go on believing the first fit.
-            laws = [
-                replace(new, stated_mean=old.stated_mean) if is_new else old
-                for old, new, is_new in zip(laws, again, is_perturbed, strict=True)
-            ]
-        return {
-            groups[place]: (law, fits, number)
-            for number, (place, law) in enumerate(zip(wanted, laws, strict=True))
-        }
+
+        keys = [keys[group] for group in wanted]
+        is_perturbed = self._histories.is_perturbed(self._cells.label, list(map(name_of, keys)))
+        if is_perturbed.any():
+            resample = samples.bootstrapped(self._histories.random(self._reference))
+            _, refitted = _fit(resample, peers, wanted, method, like=fits)
+            fitted = _perturbed(fitted, refitted, is_perturbed)
+        return {key: _GroupFit(fitted[place], fits, place) for place, key in enumerate(keys)}
+
+    def _observe(self) -> Observations:
+        cell = self._reference
+        if cell.since:
+            return Observations.between(self._records, cell.since, cell.column, None, self._today)
+        return Observations.of_column(self._records, cell.column, self._is_time)
+
+    def _group(self, columns: list[str]) -> tuple[Samples, list[Key], Array]:
+        names = []
+        for column in columns:
+            written = self._records.names(self.titles[column])
+            names.append(self._cells.spelt(column, written))
+        return self.observations.grouped(names)
 
 
-def fit_cells(cells: Cells, histories: Histories, today: float) -> tuple[Array, Input]:
-    """What a selector covers, but the history lacks, takes the values that match the names its row spells out."""
-    fitter, history = _Fitter(cells, histories, today), cells.reference.table
-    cells.report_left_out(fitter.seen.sieve.left_out)
-    columns = list(fitter.titles)
-    laws, lacking = np.full(len(cells.rows), cells.reference), np.ones(len(cells.rows), bool)
-    groups: dict[str, tuple[Fits, int]] = {}
-    for is_last in (False, True):
-        uses = [
-            (cells.names[each] != "") & (cells.is_named[each] | (not is_last)) for each in columns
-        ]
-        patterns = np.reshape(uses, (len(columns), len(laws))).T
-        for pattern in np.unique(patterns[lacking], axis=0):
-            level = [each for each, is_used in zip(columns, pattern, strict=True) if is_used]
-            keys, places = (
-                cells.keys(level),
-                np.flatnonzero(lacking & (patterns == pattern).all(axis=1)),
-            )
-            found = fitter.by(level, {keys[place] for place in places})
-            groups |= {name_of(key): (fits, number) for key, (_, fits, number) in found.items()}
-            for place in (place for place in places if keys[place] in found):
-                laws[place], lacking[place] = found[keys[place]][0], False
-        remedy = (
-            "Check the names, or give a distribution"
-            if is_last
-            else "The values of its peers are used"
-        )
-        cells.report(
-            lacking & (is_last | ~np.all([cells.is_named[each] for each in columns], axis=0)),
-            lambda place: f"{history} has no usable row where {cells.where(place, columns)}",
-            remedy,
-            is_fault=is_last,
-        )
-    return _scaled(cells, laws), Input(cells.label, cells.reference, groups, fitter.titles)
+def _fit(
+    samples: Samples, peers: Array, wanted: Ints, method: str, like: Fits | None = None
+) -> tuple[Fits, list[Distribution]]:
+    """Fits the `wanted` groups. A bootstrap keeps the families of the fits that it is `like`."""
+    if method == "fit":
+        families = like.table.family.to_numpy() if like else None
+        fits = Fits.of(samples, peers, wanted, families)
+        return fits, [distributions.parse(cell) for cell in fits.table.distribution]
+
+    fits = Fits.of(samples, None, wanted, np.full(len(wanted), "empirical"))
+    listed = fits.samples.condensed(MAX_STEPS)
+    return fits, [
+        weighted(listed.value[start:end], listed.weight[start:end])
+        for start, end in pairwise(listed.edges)
+    ]
 
 
-def _scaled(cells: Cells, laws: Array) -> Array:
-    scaled: dict[tuple[Distribution, float], Distribution] = {}
-    for row, law, scale in zip(cells.rows, laws, cells.scales.tolist(), strict=True):
-        if (law, scale) not in scaled:
-            own = replace(law.times(scale), ceiling=cells.reference.ceiling)
-            try:
-                check_range(cells.column, f"{own.stated_mean:.4g}", own.stated_mean)
-                scaled[law, scale] = own.after(cells.reference.shift)
-            except CellError as error:
-                problem = f"the history's mean {error.problem}"
-                cells.findings.fault(
-                    cells.table, row, cells.column.name, problem, "Check its values and their unit"
-                )
-                scaled[law, scale] = cells.reference
-    return np.array(
-        [scaled[each] for each in zip(laws, cells.scales.tolist(), strict=True)], object
-    )
+def _perturbed(
+    fitted: list[Distribution], refitted: list[Distribution], is_perturbed: Bools
+) -> list[Distribution]:
+    """The draws follow the bootstrap, but policies and planners go on believing the first fit."""
+    mixed = list(fitted)
+    for group in np.flatnonzero(is_perturbed):
+        mixed[group] = replace(refitted[group], stated_mean=fitted[group].stated_mean)
+    return mixed
+
+
+def _scaled(cells: Cells, fitted: Distributions) -> Distributions:
+    """Applies each cell's factor and unit. Cells that come out alike share one object."""
+    known: dict[tuple[Distribution, float], Distribution] = {}
+    scaled = np.empty(len(fitted), object)
+    for place, key in enumerate(zip(fitted, cells.scales.tolist(), strict=True)):
+        if key not in known:
+            known[key] = _scaled_cell(cells, place, *key)
+        scaled[place] = known[key]
+    return scaled
+
+
+def _scaled_cell(cells: Cells, place: int, fitted: Distribution, scale: float) -> Distribution:
+    scaled = replace(fitted.times(scale), ceiling=cells.reference.ceiling)
+    try:
+        check_range(cells.column, f"{scaled.stated_mean:.4g}", scaled.stated_mean)
+    except CellError as error:
+        cells.fault(place, f"the history's mean {error.problem}", "Check its values and their unit")
+        return cells.reference
+    return scaled.after(cells.reference.shift)

@@ -1,4 +1,4 @@
-"""Demand that is drawn from history in blocks, so that it keeps its runs and its products move together."""
+"""Demand drawn from a history in blocks, so that it keeps its runs, and products move together."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,86 +11,125 @@ from twin.network.calendars import midnight
 from twin.network.profiles import FLAT, Profile
 from twin.tables import Array, Settings, as_days
 
-USUAL_BLOCK = 56
+USUAL_BLOCK_DAYS = 56
+FEWEST_BLOCK_PERIODS = 6
 FEWEST_BLOCKS = 4
+THURSDAY = 3
+"""The weekday of day 0 in a history, 1 January 1970."""
+_TINY = 1e-300
+"""Stands in for a divisor of 0."""
 
 
 @dataclass(frozen=True, eq=False)
 class Resampler:
-    """All the rows that resample one history, whatever their cells, draw the same periods of it."""
+    """Draws periods of one history. All the rows that resample it draw the same ones.
+
+    Attributes:
+        table: The history's name.
+        history: Its units, with a row for each period and a column for each series.
+        days: The length of a block, if the cell gives one.
+        has_seasons: Whether seasons and trend are taken out before drawing, and put back after.
+    """
 
     table: str
     history: DemandHistory
     days: float | None
-    """Of a block."""
     has_seasons: bool
 
     @cached_property
     def seasons(self) -> Seasons:
-        return self.history.seasons if self.has_seasons else Seasons.flat(len(self.history.names))
+        """The factors that are taken out of the history."""
+        if self.has_seasons:
+            return self.history.seasons
+        return Seasons.flat(len(self.history.names))
 
     @property
     def stride(self) -> int:
         """Daily blocks move by whole weeks, so that a Monday is always drawn from a Monday."""
         return 7 if self.history.period == 1 else 1
 
-    @cached_property
-    def levelled(self) -> Array:
-        """The history without its profiles and trend. A gap is filled from the series' own like periods."""
-        history, mean = self.history, self.means
-        factors = self.seasons.at(history.middles)
-        is_known = ~np.isnan(history.units) & (factors > 0)
-        levelled = np.where(is_known, history.units / factors.clip(1e-300), mean)
-        for series in np.flatnonzero(np.isnan(history.units).any(axis=0)):
-            for day in range(self.stride):
-                own, known = (
-                    levelled[day :: self.stride, series],
-                    is_known[day :: self.stride, series],
-                )
-                gaps = np.isnan(history.units[day :: self.stride, series])
-                own[gaps] = np.resize(own[known], gaps.sum()) if known.any() else mean[series]
-        # The last week is completed from the first, so that blocks wrap round in whole weeks.
-        spare = np.arange(-len(levelled) % self.stride) + len(levelled) % self.stride
-        levelled = np.vstack([levelled, levelled[spare]])
-        # Weekdays are drawn from their own kind, so each counts by its factor.
-        weights = self.seasons.weekdays[(int(history.days[0]) + 3 + np.arange(len(levelled))) % 7]
-        drawn = (levelled * weights).sum(axis=0) / weights.sum(axis=0)
-        return np.asarray(
-            levelled * np.divide(mean, drawn, out=np.ones(len(mean)), where=drawn > 0)
-        )
+    @property
+    def block(self) -> int:
+        """The length of a block, in periods."""
+        period = self.history.period
+        if self.days is None:
+            usual = max(USUAL_BLOCK_DAYS / period, FEWEST_BLOCK_PERIODS)
+            periods = min(usual, len(self.levelled) / FEWEST_BLOCKS)
+        else:
+            periods = self.days / period
+        return max(round(periods), 1)
 
     @cached_property
     def means(self) -> Array:
+        """Each series' mean units in a period whose factor is 1; 0 if it is discontinued."""
         history = self.history
-        factors = self.seasons.at(history.middles) * ~np.isnan(history.units)
-        return np.asarray(
-            np.nansum(history.units, axis=0)
-            * ~history.is_discontinued
-            / factors.sum(axis=0).clip(1e-300)
-        )
+        is_recorded = ~np.isnan(history.units)
+        exposure = (self.seasons.at(history.middles) * is_recorded).sum(axis=0)
+        units = np.where(history.is_discontinued, 0, np.nansum(history.units, axis=0))
+        return np.asarray(units / exposure.clip(_TINY))
 
     @cached_property
     def is_whole(self) -> Array:
-        return np.asarray(~(np.nan_to_num(self.history.units) % 1).any(axis=0))
+        """Whether each series has only whole numbers."""
+        fractions = np.nan_to_num(self.history.units) % 1
+        return np.asarray(~fractions.any(axis=0))
 
-    @property
-    def block(self) -> int:
-        """In periods."""
-        period = self.history.period
-        usual = min(max(USUAL_BLOCK / period, 6), len(self.levelled) / FEWEST_BLOCKS)
-        return max(round(usual if self.days is None else self.days / period), 1)
+    @cached_property
+    def levelled(self) -> Array:
+        """The history without its seasons and trend, and without gaps: what blocks are cut from."""
+        units = self.history.units
+        factors = self.seasons.at(self.history.middles)
+        is_gap = np.isnan(units)
+        is_known = ~is_gap & (factors > 0)
+        levelled = np.where(is_known, units / factors.clip(_TINY), self.means)
+        for series in np.flatnonzero(is_gap.any(axis=0)):
+            for weekday in range(self.stride):
+                alike = np.s_[weekday :: self.stride, series]
+                _fill_gaps(levelled[alike], is_gap[alike], is_known[alike])
+        return self._at_mean_level(self._in_whole_weeks(levelled))
+
+    def _in_whole_weeks(self, levelled: Array) -> Array:
+        """Completes the last week from the first, so that blocks wrap round in whole weeks."""
+        begun = len(levelled) % self.stride
+        missing = -len(levelled) % self.stride
+        return np.vstack([levelled, levelled[begun + np.arange(missing)]])
+
+    def _at_mean_level(self, levelled: Array) -> Array:
+        """Scales each series so that its draws average its mean."""
+        first_weekday = int(self.history.days[0]) + THURSDAY
+        weekday = (first_weekday + np.arange(len(levelled))) % 7
+        # Weekdays are drawn from their own kind, so each counts by its factor.
+        weights = self.seasons.weekdays[weekday]
+        drawn_mean = (levelled * weights).sum(axis=0) / weights.sum(axis=0)
+        correction = np.ones(len(self.means))
+        np.divide(self.means, drawn_mean, out=correction, where=drawn_mean > 0)
+        return np.asarray(levelled * correction)
 
     def pick(self, random: np.random.Generator, count: int, first_day: float) -> Array:
-        """Rows of `levelled` for so many periods. Blocks wrap round its end, so that every row is as likely."""
-        length, block, stride = len(self.levelled), self.block, self.stride
-        place = np.arange(count)
-        number = (place + random.integers(block)) // block
-        shifts = stride * (random.random(count // block + 2) * (length // stride)).astype(int)
-        return np.asarray(
-            (place + int(first_day - self.history.days[0]) % stride + shifts[number]) % length
-        )
+        """Rows of `levelled` for `count` periods from `first_day`, in days since 1970.
+
+        Blocks wrap round its end, so that every row is as likely.
+        """
+        length = len(self.levelled)
+        period = np.arange(count)
+        block_of_period = (period + random.integers(self.block)) // self.block
+        chances = random.random(count // self.block + 2)
+        strides = (chances * (length // self.stride)).astype(int)
+        to_same_weekday = int(first_day - self.history.days[0]) % self.stride
+        rows = period + to_same_weekday + self.stride * strides[block_of_period]
+        return np.asarray(rows % length)
 
     def profiles(self, series: Array, settings: Settings, days: float) -> list[Profile]:
-        ends = midnight(settings) + ticks(np.arange(1, int(days) + 4))
-        factors = self.seasons.at(np.floor(as_days(settings.start)) + np.arange(len(ends)) + 0.5)
-        return [Profile(np.append(ends[:-1], NEVER), factors[:, each]) * FLAT for each in series]
+        """The seasons of each of these `series`, over so many `days` of a run."""
+        day = np.arange(int(days) + 3)
+        ends = np.append(midnight(settings) + ticks(day[1:]), NEVER)
+        noons = np.floor(as_days(settings.start)) + day + 0.5
+        factors = self.seasons.at(noons)
+        # Multiplying by FLAT joins the days that have the same factor.
+        return [Profile(ends, factors[:, each]) * FLAT for each in series]
+
+
+def _fill_gaps(values: Array, is_gap: Array, is_known: Array) -> None:
+    """Repeats the known values into the gaps, in place. With none known, the gaps keep theirs."""
+    if is_known.any():
+        values[is_gap] = np.resize(values[is_known], is_gap.sum())
