@@ -62,7 +62,7 @@ class Steps:
     def at(self, chances: Floats) -> Floats:
         """The values with these chances below them."""
         steps = np.searchsorted(self.cumulative[:-1], chances, side="right")
-        return np.array(self.values)[steps]
+        return np.asarray(np.take(self.values, steps))
 
     def outcomes(self) -> tuple[Floats, Floats]:
         """The values, and the chance of each."""

@@ -26,13 +26,27 @@ class Kind(Enum):
     RANDOM_DURATION = "random duration"
 
 
+_AMOUNTS = (Kind.NUMBER, Kind.COUNT, Kind.DURATION, Kind.RANDOM, Kind.RANDOM_DURATION)
+_RANDOM = (Kind.RANDOM, Kind.RANDOM_DURATION, Kind.RANDOM_MOMENT)
+
+
 @dataclass(frozen=True)
 class Column:
-    """One column.
+    """One column of a table.
 
-    `default` is the cell that a blank stands for; without one, a blank stays blank and `meaning` says what follows.
-    `low` and `high` bound a number, or a distribution's mean. `endless` is the word for infinity, if that is allowed.
-    A name refers to a row of the table `names`; `sites` lists the kinds of site that it may be.
+    Attributes:
+        name: Its title.
+        kind: What its cells hold.
+        meaning: For the reference page. Without a `default`, it says what follows from a blank.
+        default: The cell that a blank stands for, if there is one.
+        required: Whether a blank is a fault.
+        low: The least that a number, or a distribution's mean, may be.
+        high: The most.
+        positive: Whether 0 is a fault.
+        endless: The word for infinity, if that is allowed.
+        choices: The keywords that it allows.
+        names: The table whose rows a name refers to.
+        sites: The kinds of site that a name may be.
     """
 
     name: str
@@ -50,26 +64,35 @@ class Column:
 
     @property
     def is_amount(self) -> bool:
-        return self.kind in (
-            Kind.NUMBER,
-            Kind.COUNT,
-            Kind.DURATION,
-            Kind.RANDOM,
-            Kind.RANDOM_DURATION,
-        )
+        """Whether its cells are quantities or lengths of time, which can be scaled."""
+        return self.kind in _AMOUNTS
 
     @property
     def is_random(self) -> bool:
-        return self.kind in (Kind.RANDOM, Kind.RANDOM_DURATION, Kind.RANDOM_MOMENT)
+        """Whether a cell may be a distribution."""
+        return self.kind in _RANDOM
 
     @property
     def takes_selectors(self) -> bool:
+        """Whether a cell may be a filter or `*`, as well as a name."""
         return self.names in ("sites", "products")
 
 
 @dataclass(frozen=True)
 class Table:
-    """One table. Rows may not share their `key`; where there is no key, rows add up."""
+    """One table of a model, or of records.
+
+    Attributes:
+        name: That of its file or sheet.
+        meaning: For the reference page.
+        declared: Its columns, in order.
+        key: The columns that no two rows may share. Without a key, rows add up.
+        has_attributes: Whether the user may add columns, to filter and group by.
+        is_free: Whether it is the user's own. Its declared columns only help to find the header.
+        named: The title that the user gives for a column of an export.
+        usual: A pattern of the titles that exports have for a column, in small letters and digits.
+        columns: The declared columns, by name.
+    """
 
     name: str
     meaning: str
@@ -77,15 +100,13 @@ class Table:
     key: tuple[str, ...] = ()
     has_attributes: bool = False
     is_free: bool = False
-    """Whether it is the user's own, with any columns. Those declared only help to find its header."""
     named: Mapping[str, str] = field(default_factory=dict)
-    """The title that the user gives for a column of an export."""
     usual: Mapping[str, str] = field(default_factory=dict)
-    """A pattern of the titles that exports have for a column, in small letters and digits alone."""
     columns: Mapping[str, Column] = field(init=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "columns", {column.name: column for column in self.declared})
+        by_name = {column.name: column for column in self.declared}
+        object.__setattr__(self, "columns", by_name)
 
     def option_name(self, column: str) -> str:
         """How the option that names a `column` spells it."""
@@ -93,4 +114,6 @@ class Table:
 
     @classmethod
     def free(cls, name: str, expected: Iterable[str] = ()) -> "Table":
-        return cls(name, "", tuple(Column(each, Kind.TEXT, "") for each in expected), is_free=True)
+        """A table of the user's own, whose header probably has the `expected` titles."""
+        columns = tuple(Column(title, Kind.TEXT, "") for title in expected)
+        return cls(name, "", columns, is_free=True)

@@ -1,4 +1,4 @@
-"""The tables of a model."""
+"""The tables of a model, as the user writes them. `twin.network.tables` has them as resolved."""
 
 import math
 from functools import partial
@@ -30,6 +30,13 @@ good_share = partial(random_number, "yield", default="1", positive=True, high=1)
 priority = partial(number, "priority", default="1", low=-math.inf)
 sourcing = partial(keyword, "sourcing", default="priority", choices=("priority", "available"))
 
+
+def _for_policies(column: str) -> str:
+    """The meaning of a column of `inventory` that only some policies read."""
+    readers = [f"`{policy.name}`" for policy in POLICIES.values() if column in policy.columns]
+    return f"For {' and '.join(readers)}."
+
+
 _ORDER_LINES = (
     moment("date", meaning="When it is placed.", required=True),
     site("customer", meaning="By whom.", sites=("customer",)),
@@ -43,19 +50,24 @@ _ORDER_LINES = (
 SETTINGS = Table("settings", "What holds for the whole model, as rows of `setting` and `value`.", (
     text("name", meaning="The model's title."),
     Column("start", Kind.DATE, "The date of day 0.", default="2027-01-04"),
-    duration("horizon", meaning="The end of the run, counted from `start`.", default="365", positive=True),
-    duration("warmup", meaning="The first part of the horizon: simulated, but not measured.", default="0"),
-    cost("holding_rate", meaning="The yearly cost of holding stock, as a share of its `value`.", high=10),
+    duration("horizon", default="365", positive=True,
+             meaning="The end of the run, counted from `start`."),
+    duration("warmup", default="0",
+             meaning="The first part of the horizon: simulated, but not measured."),
+    cost("holding_rate", high=10,
+         meaning="The yearly cost of holding stock, as a share of its `value`."),
     text("currency", meaning="The label of money in reports."),
 ))
 
 _TABLES = (
     Table("settings", SETTINGS.meaning, (
-        keyword("setting", meaning="Which setting.", required=True, choices=tuple(SETTINGS.columns)),
+        keyword("setting", required=True, choices=tuple(SETTINGS.columns),
+                meaning="Which setting."),
         text("value", meaning="Its value."),
     ), key=("setting",)),
 
-    Table("sites", "The places of the chain. Further columns are attributes, for filters and grouping.", (
+    Table("sites", "The places of the chain. Further columns are attributes, for filters and "
+                   "grouping.", (
         name("site", meaning="The site's name."),
         keyword("kind", meaning="Its role.", required=True, choices=(*SHIPPING, "customer")),
         number("latitude", meaning="Degrees north.", low=-90, high=90),
@@ -70,17 +82,20 @@ _TABLES = (
 
     Table("products", "Everything that is bought, made or sold. Further columns are attributes.", (
         name("product", meaning="The product's name."),
-        number("value", meaning="Of a unit in stock; blank rolls its cost up through supply, BOM and routings."),
+        number("value",
+               meaning="Of a unit in stock; blank rolls its cost up through supply, BOM and "
+                       "routings."),
         cost("price", meaning="Of a unit sold."),
         number("load", meaning="The room that a unit takes.", default="1"),
-        duration("shelf_life", meaning="How long a unit keeps.", default="forever", endless="forever", positive=True),
+        duration("shelf_life", default="forever", endless="forever", positive=True,
+                 meaning="How long a unit keeps."),
     ), key=("product",), has_attributes=True),
 
     Table("supply", "What suppliers sell.", (
         site("supplier", meaning="Who sells.", sites=("supplier",)),
         product("product", meaning="What."),
-        random_duration("lead_time", meaning="From the end of an order's turn at `capacity` until it ships.",
-                        default="0"),
+        random_duration("lead_time", default="0",
+                        meaning="From the end of an order's turn at `capacity` until it ships."),
         limit("capacity", meaning="Units a day."),
         cost("unit_cost", meaning="For a unit ordered, good or not."),
         number("min_order", meaning="Smaller orders are raised to this.", default="0"),
@@ -95,16 +110,22 @@ _TABLES = (
         text("mode", meaning="Tells apart two lanes between the same sites."),
         random_duration("transit_time", meaning="Drawn for each shipment.", default="0"),
         priority(meaning="Orders go to the lanes with the lowest."),
-        number("share", meaning="This lane's weight among those of equal priority; blank splits equally."),
-        duration("switch_after", meaning="How long the lane must have been shut before orders pass it over.",
-                 default="0", endless="never"),
-        number("multiple", meaning="A site's orders are raised to a multiple of this, and ship so.", positive=True),
-        flag("partial", meaning="Whether part of an order may ship ahead of the rest.", default="yes"),
-        flag("overtaking", meaning="Whether a shipment may arrive before one that left earlier.", default="yes"),
+        number("share",
+               meaning="This lane's weight among those of equal priority; blank splits equally."),
+        duration("switch_after", default="0", endless="never",
+                 meaning="How long the lane must have been shut before orders pass it over."),
+        number("multiple", positive=True,
+               meaning="A site's orders are raised to a multiple of this, and ship so."),
+        flag("partial", default="yes",
+             meaning="Whether part of an order may ship ahead of the rest."),
+        flag("overtaking", default="yes",
+             meaning="Whether a shipment may arrive before one that left earlier."),
         name("fleet", meaning="Whose vehicles carry the goods.", required=False, names="fleets"),
-        random_duration("return_time", meaning="A vehicle's way back; blank is the transit time drawn."),
+        random_duration("return_time",
+                        meaning="A vehicle's way back; blank is the transit time drawn."),
         number("min_load", meaning="Goods wait until they make this load.", default="0"),
-        duration("max_wait", meaning="The longest that goods wait for `min_load`; needed with it.", endless="forever"),
+        duration("max_wait", endless="forever",
+                 meaning="The longest that goods wait for `min_load`; needed with it."),
         calendar(meaning="When shipments may leave; blank is always."),
         cost("unit_cost", meaning="For a unit shipped."),
         cost("shipment_cost", meaning="For a shipment."),
@@ -121,18 +142,23 @@ _TABLES = (
     Table("inventory", "The stocks, and how each is replenished.", (
         site("site", meaning="Where.", sites=STOCKING),
         product("product", meaning="What."),
-        keyword("policy", meaning="When to order, and how much.", required=True, choices=tuple(POLICIES)),
-        number("initial", meaning="On hand at the start; blank is the count in `stock`, or else the top level."),
-        number("reorder_point", meaning="For `min_max` and `reorder_quantity`.", low=-math.inf),
-        number("order_up_to", meaning="For `base_stock` and `min_max`."),
-        number("order_quantity", meaning="For `reorder_quantity`.", positive=True),
-        duration("cover", meaning="For `days_of_cover`."),
-        number("safety_stock", meaning="For `days_of_cover`.", default="0"),
-        duration("review_period", meaning="The time between reviews; 0 is continuous.", default="continuous"),
+        keyword("policy", required=True, choices=tuple(POLICIES),
+                meaning="When to order, and how much."),
+        number("initial",
+               meaning="On hand at the start; blank is the count in `stock`, or else the top "
+                       "level."),
+        number("reorder_point", meaning=_for_policies("reorder_point"), low=-math.inf),
+        number("order_up_to", meaning=_for_policies("order_up_to")),
+        number("order_quantity", meaning=_for_policies("order_quantity"), positive=True),
+        duration("cover", meaning=_for_policies("cover")),
+        number("safety_stock", meaning=_for_policies("safety_stock"), default="0"),
+        duration("review_period", default="continuous",
+                 meaning="The time between reviews; 0 is continuous."),
         sourcing(meaning="How an order picks its lanes."),
         keyword("allocation", meaning="Which waiting order is served first.", default="first_come",
                 choices=("first_come", "priority", "due_date")),
-        number("holding_cost", meaning="For a unit a day; blank is `value` × `holding_rate` ÷ 365."),
+        number("holding_cost",
+               meaning="For a unit a day; blank is `value` × `holding_rate` ÷ 365."),
         moment("first", meaning="When this row takes over from an earlier one for the same stock."),
     ), key=("site", "product", "first")),
 
@@ -146,12 +172,14 @@ _TABLES = (
     Table("lines", "Groups of like machines.", (
         name("line", meaning="The line's name."),
         site("site", meaning="Where it stands.", sites=STOCKING),
-        count("machines", meaning="How many jobs it can run at once.", default="1", endless="unlimited",
-              positive=True),
+        count("machines", default="1", endless="unlimited", positive=True,
+              meaning="How many jobs it can run at once."),
         calendar(meaning="When it works; blank is always."),
         name("crew", meaning="Who staffs it.", required=False, names="crews"),
-        number("crew_size", meaning="The people that a running machine takes.", default="1", positive=True),
-        random_duration("time_between_failures", meaning="A machine's busy time between failures.", positive=True),
+        number("crew_size", default="1", positive=True,
+               meaning="The people that a running machine takes."),
+        random_duration("time_between_failures", positive=True,
+                        meaning="A machine's busy time between failures."),
         random_duration("repair_time", meaning="How long a failure lasts."),
         keyword("sequencing", meaning="Which waiting job starts next.", default="first_come",
                 choices=("first_come", "due_date", "least_changeover", "custom")),
@@ -163,8 +191,8 @@ _TABLES = (
         product("product", meaning="What it makes."),
         random_duration("unit_time", meaning="Work for a unit, drawn once a job.", default="0"),
         random_duration("batch_time", meaning="Work for a job, whatever its size.", default="0"),
-        random_duration("setup_time", meaning="Work before a job, if the machine last made something else.",
-                        default="0"),
+        random_duration("setup_time", default="0",
+                        meaning="Work before a job, if the machine last made something else."),
         cost("setup_cost", meaning="For a setup."),
         cost("unit_cost", meaning="For a unit started."),
         good_share(meaning="The share of a job that is good."),
@@ -191,16 +219,21 @@ _TABLES = (
 
     Table("calendars", "Open time: the union of a calendar's open rows, less its closed ones.", (
         name("calendar", meaning="The calendar's name."),
-        Column("days", Kind.WEEKDAYS, "The days on which the period starts, such as `Mon-Fri` or `Sat Sun`.", "all"),
+        Column("days", Kind.WEEKDAYS,
+               "The days on which the period starts, such as `Mon-Fri` or `Sat Sun`.", "all"),
         Column("start", Kind.TIME_OF_DAY, "When it starts.", "00:00"),
-        Column("end", Kind.TIME_OF_DAY, "When it ends; at or before `start` means the next day.", "24:00"),
+        Column("end", Kind.TIME_OF_DAY,
+               "When it ends; at or before `start` means the next day.", "24:00"),
         moment("first", meaning="The first day that the row holds for."),
         moment("last", meaning="The last day that the row holds for."),
         flag("closed", meaning="Whether the row takes time away, as a holiday does.", default="no"),
-        cost("hourly_cost", meaning="For each machine on the calendar, while open; where rows overlap, the highest."),
+        cost("hourly_cost",
+             meaning="For each machine on the calendar, while open; where rows overlap, the "
+                     "highest."),
     )),
 
-    Table("plan", "Jobs, purchases and transfers fixed in advance. Give a line, or an origin and a destination.", (
+    Table("plan", "Jobs, purchases and transfers fixed in advance. Give a line, or an origin and "
+                  "a destination.", (
         product("product", meaning="What."),
         moment("start", meaning="When the job may start, or the order is placed.", required=True),
         number("quantity", meaning="The units to start or order, before yield.", required=True),
@@ -215,15 +248,17 @@ _TABLES = (
         site("customer", meaning="Who orders.", sites=("customer",)),
         product("product", meaning="What."),
         random_duration("interval", meaning="The time between orders.", default="1", positive=True),
-        random_number("quantity", meaning="Of an order; 0 leaves only the terms, for `orders`.", default="1"),
+        random_number("quantity", default="1",
+                      meaning="Of an order; 0 leaves only the terms, for `orders`."),
         moment("first", meaning="The first order; blank is one interval after 0."),
         moment("last", meaning="No order comes after this."),
         name("profile", meaning="How demand varies over time.", required=False, names="profiles"),
         duration("due_in", meaning="From an order until it is due to ship.", default="0"),
-        duration("patience", meaning="How long after that the rest is lost; 0 is lost sales.", default="forever",
-                 endless="forever"),
+        duration("patience", default="forever", endless="forever",
+                 meaning="How long after that the rest is lost; 0 is lost sales."),
         duration("deliver_in", meaning="From an order until it must have arrived, for `otif`."),
-        priority(meaning="Under `allocation = priority` the lowest is served first; sites' orders have 1."),
+        priority(meaning="Under `allocation = priority` the lowest is served first; sites' "
+                         "orders have 1."),
         sourcing(meaning="How an order picks its lanes."),
         number("price", meaning="Of a unit; blank is the product's."),
         cost("lost_cost", meaning="For a unit lost."),
@@ -232,25 +267,33 @@ _TABLES = (
 
     Table("profiles", "Factors on demand by weekday, month and date; the three kinds multiply.", (
         name("profile", meaning="The profile's name."),
-        Column("when", Kind.WHEN, "Weekdays, a month, or the moment that starts a step.", required=True),
-        number("factor", meaning="On the expected volume; 1 wherever no row gives one.", required=True),
+        Column("when", Kind.WHEN,
+               "Weekdays, a month, or the moment that starts a step.", required=True),
+        number("factor", required=True,
+               meaning="On the expected volume; 1 wherever no row gives one."),
     )),
 
-    Table("forecast", "The demand that `days_of_cover` expects, in place of the mean of `demand` plus `orders`.", (
+    Table("forecast", "The demand that `days_of_cover` expects, in place of the mean of `demand` "
+                      "plus `orders`.", (
         site("customer", meaning="Who.", sites=("customer",)),
         product("product", meaning="What."),
         moment("date", meaning="From when.", required=True),
-        number("quantity", required=True, meaning="The total until the next row's date. The last row's rate goes on: "
-               "its period is as long as the one before, or for a lone row lasts to the horizon."),
+        number("quantity", required=True,
+               meaning="The total until the next row's date. The last row's rate goes on: its "
+                       "period is as long as the one before, or for a lone row lasts to the "
+                       "horizon."),
     ), key=("customer", "product", "date")),
 
-    Table("orders", "Known customer orders, on the terms in `demand`. Those before `start` are the opening backlog.",
+    Table("orders", "Known customer orders, on the terms in `demand`. Those before `start` are "
+                    "the opening backlog.",
           _ORDER_LINES),
 
-    Table("replay", "Recorded orders, placed instead of all others from `start` on. Policies still expect those.",
+    Table("replay", "Recorded orders, placed instead of all others from `start` on. Policies "
+                    "still expect those.",
           _ORDER_LINES),
 
-    Table("stock", "A count at the start. With it, a blank `initial` is the sum of the stock's rows here, or 0.", (
+    Table("stock", "A count at the start. With it, a blank `initial` is the sum of the stock's "
+                   "rows here, or 0.", (
         site("site", meaning="Where.", sites=STOCKING),
         product("product", meaning="What."),
         number("quantity", meaning="On hand.", required=True),
@@ -260,24 +303,30 @@ _TABLES = (
         site("destination", meaning="Where it is going.", sites=STOCKING),
         product("product", meaning="What."),
         number("quantity", meaning="How many.", required=True),
-        moment("arrives", meaning="When; what is overdue at the start arrives then.", required=True),
-        site("origin", meaning="Where it came from, for the record.", sites=SHIPPING, required=False),
+        moment("arrives", required=True,
+               meaning="When; what is overdue at the start arrives then."),
+        site("origin", sites=SHIPPING, required=False,
+             meaning="Where it came from, for the record."),
     )),
 
     Table("disruptions", "What goes wrong.", (
         name("disruption", meaning="Rows with one name are one event, and give its timing once."),
         text("target", required=True,
-             meaning="A site, line, fleet, crew, lane (`A>B`) or filter on sites. `line:NAME` settles a shared name."),
+             meaning="A site, line, fleet, crew, lane (`A>B`) or filter on sites. `line:NAME` "
+                     "settles a shared name."),
         product("product", meaning="Which products it touches.", required=False, default="*"),
         keyword("effect", meaning="What it multiplies.", default="capacity",
                 choices=("capacity", "stock", "time", "demand", "cost")),
         number("factor", meaning="By how much; blank is 0 for capacity and stock."),
-        Column("start", Kind.RANDOM_MOMENT, "The first occurrence; blank is after one `every`, or else at 0."),
+        Column("start", Kind.RANDOM_MOMENT,
+               "The first occurrence; blank is after one `every`, or else at 0."),
         random_duration("duration", meaning="Of an occurrence; blank is to the end."),
-        random_duration("every", meaning="From the end of one occurrence to the next.", positive=True),
+        random_duration("every", positive=True,
+                        meaning="From the end of one occurrence to the next."),
         number("probability", meaning="That an occurrence happens.", default="1", high=1),
-        duration("ramp", meaning="After `duration`, the factor returns to 1 in even daily steps over this.",
-                 default="0"),
+        duration("ramp", default="0",
+                 meaning="After `duration`, the factor returns to 1 in even daily steps over "
+                         "this."),
     )),
 )
 # fmt: on

@@ -146,11 +146,13 @@ def _first_orders(given: Floats, period: float, settings: Settings) -> Floats:
     month = as_dates(earliest).astype("datetime64[M]")
     in_that_month = _middle(month)
     in_next_month = _middle(month + 1)
-    return np.where(in_that_month >= earliest, in_that_month, in_next_month) - start
+    first = np.where(in_that_month >= earliest, in_that_month, in_next_month)
+    return np.asarray(first - start)
 
 
 def _middle(months: Array) -> Floats:
-    return months.astype("datetime64[D]").astype(float) + 14.5
+    first_days = months.astype("datetime64[D]").astype(float)
+    return np.asarray(first_days + 14.5)
 
 
 def _add_seasons(
