@@ -90,20 +90,26 @@ def _read_distribution(name: str, arguments: list[str], mark: str | None) -> Dis
 
 
 def _read_family(name: str, arguments: list[str], mark: str | None) -> Distribution:
-    """Each argument goes by its label, or else by its position."""
     parameters = _PARAMETERS[name]
+    given = _by_parameter(parameters, arguments)
+    if len(arguments) != len(parameters) or set(given) != set(parameters):
+        form = ", ".join(f"{parameter}=..." for parameter in parameters)
+        problem = f"{name} takes {' and '.join(parameters)}"
+        raise CellError(problem, f"Write {name}({form}), with decimal points")
+    numbers = {}
+    for parameter, text in given.items():
+        numbers[parameter] = spelling.number(text, mark)
+    return FAMILIES[name](**numbers)
+
+
+def _by_parameter(parameters: tuple[str, ...], arguments: list[str]) -> dict[str, str]:
+    """Each argument goes by its label, or else by its position."""
     given = {}
     for by_position, argument in zip(parameters, arguments, strict=False):
         label, _, value = argument.rpartition("=")
         parameter = spelling.keyword(label) if label else by_position
         given[parameter] = value.strip()
-
-    if len(arguments) != len(parameters) or set(given) != set(parameters):
-        form = ", ".join(f"{parameter}=..." for parameter in parameters)
-        problem = f"{name} takes {' and '.join(parameters)}"
-        raise CellError(problem, f"Write {name}({form}), with decimal points")
-    numbers = {parameter: spelling.number(text, mark) for parameter, text in given.items()}
-    return FAMILIES[name](**numbers)
+    return given
 
 
 def _read_chances(arguments: list[str], mark: str | None) -> dict[float, float]:

@@ -40,7 +40,7 @@ class Curve:
         """The values with these chances below them."""
         tails = np.minimum(chances, 1 - chances).clip(1e-12)
         lower, upper = self.quantiles(tails)
-        return np.where(chances < 0.5, lower, upper)
+        return np.asarray(np.where(chances < 0.5, lower, upper))
 
     def outcomes(self) -> tuple[Floats, Floats]:
         """Values, and the chances that they stand for in a sum."""
@@ -62,7 +62,7 @@ class Steps:
     def at(self, chances: Floats) -> Floats:
         """The values with these chances below them."""
         steps = np.searchsorted(self.cumulative[:-1], chances, side="right")
-        return np.asarray(np.take(self.values, steps))
+        return np.array(self.values)[steps]
 
     def outcomes(self) -> tuple[Floats, Floats]:
         """The values, and the chance of each."""

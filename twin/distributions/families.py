@@ -214,16 +214,19 @@ def _counts(mean: float, sd: float, cumulative: Callable[[Floats], Floats]) -> D
     # An odd stride puts each value in the middle of those that it stands for.
     stride = (high - low) // MAX_STEPS | 1
     values = np.arange(low, high + stride, stride, dtype=float)
-    return Distribution(mean, _steps(values, cumulative(values + stride // 2)))
+    highest_in_stride = values + stride // 2
+    shape = _steps(values, cumulative(highest_in_stride))
+    return Distribution(mean, shape)
 
 
 def discrete(chances: dict[float, float]) -> Distribution:
     """Listed values, each with its chance. Those must sum to 1, within a hundredth."""
-    total = math.fsum(chances.values())
-    _require(min(chances.values()) >= 0, "a chance is negative")
+    weights = list(chances.values())
+    total = math.fsum(weights)
+    _require(min(weights) >= 0, "a chance is negative")
     _require(abs(total - 1) <= 0.0101, f"the chances sum to {total:g}, not 1")
     values = np.array(list(chances))
-    return weighted(values, np.array(list(chances.values())))
+    return weighted(values, np.array(weights))
 
 
 def weighted(values: Floats, weights: Floats) -> Distribution:

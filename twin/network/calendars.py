@@ -68,11 +68,8 @@ class Calendars:
         self._number_of_flips = {self.flips[ALWAYS].tobytes(): ALWAYS}
 
         self._names = np.unique(rows.calendar[rows.calendar != ""])
-        self._number_of_name = np.zeros(len(self._names), np.int64)
-        for place, name in enumerate(self._names):
-            edges, is_open, daily_pay = self._read(rows[rows.calendar == name])
-            self._number_of_name[place] = self._number(edges, is_open)
-            self.pay.append(Accrual.at(edges.clip(0), daily_pay))
+        numbers = [self._add(rows[rows.calendar == name]) for name in self._names]
+        self._number_of_name = np.array(numbers, np.int64)
 
     def numbers(self, table: str, rows: Rows) -> Ints:
         """The number of each row's `calendar`. A name that no calendar has is a fault."""
@@ -101,6 +98,12 @@ class Calendars:
         flips = self.flips[number]
         edges = np.unique(np.append(flips, self._span).clip(0))
         return Accrual.at(edges, _is_open(flips, edges))
+
+    def _add(self, rows: Rows) -> int:
+        """Adds the hours and the pay of one name's rows. Returns the calendar's number."""
+        edges, is_open, daily_pay = self._read(rows)
+        self.pay.append(Accrual.at(edges.clip(0), daily_pay))
+        return self._number(edges, is_open)
 
     def _overlap(self, this: int, that: int) -> int:
         one = self.flips[this]
@@ -157,16 +160,24 @@ class Calendars:
 
     def _periods(self, weekdays: int, start: float, end: float, first: float, last: float) -> Ints:
         """The ticks at which a row's periods start, above those at which they end."""
-        origin = midnight(self._settings)
-        earliest = ticks(np.fmax(first, -DAYS_BEFORE_START)) - origin
-        latest = ticks(np.fmin(last, self._last_day)) - origin
-        days = np.arange(int(earliest) // DAY, int(latest) // DAY + 1)
+        days = self._days_between(first, last)
         weekday = (days + self._settings.start.weekday()) % 7
         is_chosen = (weekdays >> weekday) & 1 == 1
 
-        midnights = origin + DAY * days[is_chosen]
-        overnight = DAY if end <= start else 0
-        return np.stack([midnights + ticks(start), midnights + ticks(end) + overnight])
+        midnights = midnight(self._settings) + DAY * days[is_chosen]
+        starts = midnights + ticks(start)
+        ends = midnights + ticks(end)
+        if end <= start:
+            ends += DAY
+        return np.stack([starts, ends])
+
+    def _days_between(self, first: float, last: float) -> Ints:
+        """The dates that matter from one moment to another, counted from that of the start."""
+        earliest = np.fmax(first, -DAYS_BEFORE_START)
+        latest = np.fmin(last, self._last_day)
+        since_midnight = ticks([earliest, latest]) - midnight(self._settings)
+        first_day, last_day = since_midnight // DAY
+        return np.arange(first_day, last_day + 1)
 
 
 def _is_within(periods: Ints, edges: Ints) -> Bools:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -60,11 +61,18 @@ class Disruption:
 
 def read_disruptions(rows: Rows, network: Network, findings: Findings) -> tuple[Disruption, ...]:
     """The events, in order of name. The order of the rows in the file doesn't matter."""
-    is_readable = (rows.disruption != "") & (rows.target != "") & (rows.effect != "")
-    rows = rows.assign(factor=np.nan_to_num(rows.factor))[is_readable]
+    for column in ("disruption", "target", "effect"):
+        is_readable = rows.columns[column] != ""
+        rows = rows[is_readable]
+    rows = rows.assign(factor=np.nan_to_num(rows.factor))
     rows = rows.sorted_by("disruption", "target", "effect", "product", "factor")
-    _, *events = np.split(np.arange(len(rows)), first_of_each(rows.disruption))
-    return tuple(_disruption(rows[places], network, findings) for places in events)
+
+    bounds = np.append(first_of_each(rows.disruption), len(rows))
+    events = []
+    for start, end in pairwise(bounds):
+        own_rows = rows[np.arange(start, end)]
+        events.append(_disruption(own_rows, network, findings))
+    return tuple(events)
 
 
 def _disruption(rows: Rows, network: Network, findings: Findings) -> Disruption:
@@ -158,4 +166,6 @@ def _stops_outright(network: Network, reach: Reach, factor: float) -> bool:
     people_left = network.crews.size[lines.crew] * factor
     fleets = reach.get(Channel.VEHICLES, none)
     vehicles_left = network.fleets.vehicles[fleets] * factor
-    return bool((people_left < lines.crew_size).any() or (vehicles_left < 1).any())
+    stops_line = people_left < lines.crew_size
+    stops_fleet = vehicles_left < 1
+    return bool(stops_line.any() or stops_fleet.any())

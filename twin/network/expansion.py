@@ -75,7 +75,8 @@ def on_each_line(table: str, rows: Rows, lines: Rows, selectors: Selectors) -> R
     names, name_of_line = np.unique(lines.line, return_inverse=True)
     by_name = np.argsort(name_of_line, kind="stable")
     wanted = selectors.refer(table, rows, "line", names)
-    places, owners = unroll(*spans(name_of_line[by_name], wanted))
+    starts, ends = spans(name_of_line[by_name], wanted)
+    places, owners = unroll(starts, ends)
     return rows[owners].assign(line=by_name[places])
 
 
@@ -111,8 +112,9 @@ def _lines(rows: Rows, selectors: Selectors) -> Rows:
 def _routings(rows: Rows, lines: Rows, materials: Ints, selectors: Selectors) -> Rows:
     """One row for each line and product. `*` passes over `materials`, which have no BOM."""
     rows = selectors.expand("routings", rows, "product")
-    is_meant = (rows.precision > BY_STAR) | ~np.isin(rows.product, materials)
-    rows = selectors.most_precise("routings", rows[is_meant])
+    by_star = rows.precision == BY_STAR
+    is_unmeant = by_star & np.isin(rows.product, materials)
+    rows = selectors.most_precise("routings", rows[~is_unmeant])
     rows = on_each_line("routings", rows, lines, selectors)
     site = lines.site[rows.line]
     rows = rows.assign(site=site, key=pair(site, rows.product))

@@ -41,10 +41,12 @@ def mean_demand_rates(flows: Flows, horizon: float) -> Floats:
     """Each stock's demand a day, before profiles."""
     orders = flows.orders
     in_horizon = np.where(orders.date < horizon, orders.quantity, 0)
-    listed_rate = total(orders.demand, in_horizon, len(flows.demand)) / horizon
-    direct = np.append(np.zeros(len(flows.stocks)), flows.demand.rate + listed_rate)
+    listed = total(orders.demand, in_horizon, len(flows.demand))
+    of_customers = flows.demand.rate + listed / horizon
+    stock_count = len(flows.stocks)
+    direct = np.append(np.zeros(stock_count), of_customers)
     gross = _demand_graph(flows).explode(direct)
-    return gross[: len(flows.stocks)].copy()
+    return gross[:stock_count].copy()
 
 
 def demand_curves(
@@ -56,8 +58,10 @@ def demand_curves(
     weights = required[:, len(flows.stocks) :]
 
     forecast = _ForecastSteps.of(flows.forecast, len(flows.demand), horizon)
-    demand = flows.demand.with_columns(last=np.fmin(flows.demand.last, forecast.takes_over))
-    daily = _ordered_by_day(weights, demand, forecast.leaves(flows.orders), profiles, days)
+    last = np.fmin(flows.demand.last, forecast.takes_over)
+    demand = flows.demand.with_columns(last=last)
+    orders = forecast.leaves(flows.orders)
+    daily = _ordered_by_day(weights, demand, orders, profiles, days)
     daily += _forecast_by_day(weights, forecast, days)
     so_far = daily.clip(0).cumsum(axis=1)
     return np.hstack([np.zeros((len(stocks), 1)), so_far])
@@ -89,13 +93,15 @@ def expected_due(network: Network, weights: SparseMatrix, edges: Floats) -> Floa
     """
     demand = network.demand
     forecast = _ForecastSteps.of(network.forecast, len(demand), network.settings.horizon)
-    until_forecast = demand.with_columns(last=np.fmin(demand.last, forecast.takes_over - 1e-9))
+    last = np.fmin(demand.last, forecast.takes_over - 1e-9)
+    until_forecast = demand.with_columns(last=last)
     due = _random_by_bucket(weights, until_forecast, network.profiles, edges)
 
     orders = forecast.leaves(network.orders)
     orders = orders[_is_to_come(orders.date, now=edges[0])]
-    due = due + _by_bucket(weights, orders.demand, orders.due_dates(demand), orders.quantity, edges)
-    due = due + _forecast_by_bucket(weights, forecast, demand, edges)
+    due_dates = orders.due_dates(demand)
+    due += _by_bucket(weights, orders.demand, due_dates, orders.quantity, edges)
+    due += _forecast_by_bucket(weights, forecast, demand, edges)
     return due.clip(0)
 
 
@@ -121,20 +127,36 @@ class _ForecastSteps:
         forecast = forecast[forecast.demand >= 0]
         takes_over = np.full(demand_count, np.inf)
         np.minimum.at(takes_over, forecast.demand, forecast.date)
-
-        has_previous = np.diff(forecast.demand, prepend=-1) == 0
-        has_next = np.roll(has_previous, -1)
-        since_previous = np.diff(forecast.date, prepend=0)
-        # A last row's period is as long as the one before, and a lone row's lasts to the horizon.
-        if_last = np.where(has_previous, since_previous, horizon - forecast.date)
-        period = np.where(has_next, np.roll(since_previous, -1), if_last)
-        rate = forecast.quantity / np.where(period > 0, period, np.inf)
-        previous_rate = np.where(has_previous, np.roll(rate, 1), 0)
-        return cls(forecast.demand, forecast.date, rate - previous_rate, takes_over)
+        return cls(
+            demand=forecast.demand,
+            date=forecast.date,
+            change=_rate_changes(forecast, horizon),
+            takes_over=takes_over,
+        )
 
     def leaves(self, orders: Orders) -> Orders:
         """The orders that come before the forecast takes over."""
         return orders[orders.date < self.takes_over[orders.demand]]
+
+
+def _rate_changes(forecast: Forecasts, horizon: float) -> Floats:
+    """How each row changes its demand's units a day."""
+    has_previous = np.diff(forecast.demand, prepend=-1) == 0
+    period = _periods(forecast.date, has_previous, horizon)
+    rate = forecast.quantity / period
+    previous_rate = np.where(has_previous, np.roll(rate, 1), 0)
+    return rate - previous_rate
+
+
+def _periods(dates: Floats, has_previous: Bools, horizon: float) -> Floats:
+    """The days that each row of a forecast is spread over; infinity where there are none."""
+    since_previous = np.diff(dates, prepend=0)
+    until_next = np.roll(since_previous, -1)
+    has_next = np.roll(has_previous, -1)
+    # A last row's period is as long as the one before, and a lone row's lasts to the horizon.
+    if_last = np.where(has_previous, since_previous, horizon - dates)
+    period = np.where(has_next, until_next, if_last)
+    return np.where(period > 0, period, np.inf)
 
 
 def _ordered_by_day(
@@ -172,8 +194,10 @@ def _daily_factors(profile: Profile, beat: float, first: float, last: float, day
 def _forecast_by_day(weights: SparseMatrix, forecast: _ForecastSteps, days: int) -> Floats:
     """A step within a day raises that day's total in part, and the next day's by the rest."""
     day, part_gone = np.divmod(forecast.date.clip(0), 1)
-    same_day = _by_period(weights, forecast.demand, day, forecast.change * (1 - part_gone), days)
-    next_day = _by_period(weights, forecast.demand, day + 1, forecast.change * part_gone, days)
+    first_part = forecast.change * (1 - part_gone)
+    rest = forecast.change * part_gone
+    same_day = _by_period(weights, forecast.demand, day, first_part, days)
+    next_day = _by_period(weights, forecast.demand, day + 1, rest, days)
     return (same_day + next_day).cumsum(axis=1)
 
 
@@ -232,7 +256,8 @@ def _forecast_by_bucket(
     weights: SparseMatrix, forecast: _ForecastSteps, demand: Demands, edges: Floats
 ) -> Floats:
     """Each step in the rate adds a ramp to the running total: change × (time − its start)."""
-    starts = forecast.date.clip(edges[0]) + demand.due_in[forecast.demand]
+    ordered_from = forecast.date.clip(edges[0])
+    starts = ordered_from + demand.due_in[forecast.demand]
     slopes = _by_bucket(weights, forecast.demand, starts, forecast.change, edges)
     offsets = _by_bucket(weights, forecast.demand, starts, forecast.change * starts, edges)
     so_far = slopes.cumsum(axis=1) * edges[1:] - offsets.cumsum(axis=1)

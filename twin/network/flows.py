@@ -63,15 +63,15 @@ class _Tracer:
         self._tables = tables
         self._selectors = selectors
         self._stock_count = len(stocks)
-        self._stocks = stocks.assign(made=np.isin(stocks.key, tables.routings.key))
-        ordered = pair(tables.orders.customer, tables.orders.product)
-        self._orders = tables.orders.assign(demand=find(tables.demand.key, ordered))
+        is_made = np.isin(stocks.key, tables.routings.key)
+        self._stocks = stocks.assign(made=is_made)
+        self._orders = _link_orders(tables.orders, tables.demand)
         self._pipeline = _link_pipeline(tables.pipeline, stocks, selectors)
         self._lanes = _link_lanes(tables, stocks)
         self._needs = _link_needs(tables.bom, self._stocks)
         self._has_pipeline = mask_of(self._pipeline.stock, len(stocks))
         # A stock that is made, or never replenished, draws nothing through its lanes.
-        is_bought = self._stocks.replenished & ~self._stocks.made
+        is_bought = stocks.replenished & ~is_made
         self._draws = np.append(is_bought, np.ones(len(tables.demand), bool))
 
     def trace(self) -> Flows:
@@ -212,6 +212,11 @@ class _Tracer:
         return _with_shares(routes.sorted_by("buyer", "priority"), self._selectors)
 
 
+def _link_orders(orders: Rows, demand: Rows) -> Rows:
+    keys = pair(orders.customer, orders.product)
+    return orders.assign(demand=find(demand.key, keys))
+
+
 def _link_lanes(tables: Expansion, stocks: Rows) -> Rows:
     """Adds `source` and `buyer`, each -1 where that end has no row for the product."""
     lanes = tables.lanes
@@ -237,11 +242,13 @@ def _link_needs(bom: Rows, stocks: Rows) -> Rows:
 
 
 def _link_pipeline(rows: Rows, stocks: Rows, selectors: Selectors) -> Rows:
-    rows = rows.assign(stock=find(stocks.key, pair(rows.destination, rows.product)))
+    keys = pair(rows.destination, rows.product)
+    rows = rows.assign(stock=find(stocks.key, keys))
     has_stock = rows.stock >= 0
     stranded = rows[rows.named & ~has_stock]
     flow_faults.report_unstocked("pipeline", stranded, "destination", "product", selectors)
-    return rows[has_stock & (rows.quantity > 0)].sorted_by("stock", "arrives", "quantity")
+    brings_goods = has_stock & (rows.quantity > 0)
+    return rows[brings_goods].sorted_by("stock", "arrives", "quantity")
 
 
 def _with_shares(routes: Rows, selectors: Selectors) -> Rows:

@@ -48,8 +48,10 @@ def _most_orders(network: Network) -> Floats:
     """Each demand's random orders, if its profile were always at its peak."""
     demand = network.demand
     peaks = np.array([profile.factors.max() for profile in network.profiles])
-    days = np.fmin(demand.last, network.settings.horizon) - np.nan_to_num(demand.first)
-    orders = days * lookup(peaks, demand.profile, 1) / means(demand.interval)
+    peak = lookup(peaks, demand.profile, 1)
+    first = np.nan_to_num(demand.first)
+    last = np.fmin(demand.last, network.settings.horizon)
+    orders = (last - first) * peak / means(demand.interval)
     return np.where(demand.random, orders, 0)
 
 

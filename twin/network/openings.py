@@ -30,15 +30,20 @@ def with_count(stocks: Rows, count: Rows, selectors: Selectors) -> Rows:
 
 def _counted(stocks: Rows, count: Rows, selectors: Selectors) -> Floats:
     """The sum of each stock's rows in the count."""
-    count = selectors.expand("stock", count[count.quantity >= 0], "site", "product")
+    is_readable = count.quantity >= 0
+    count = selectors.expand("stock", count[is_readable], "site", "product")
     stock = find(stocks.key, pair(count.site, count.product))
     has_stock = stock >= 0
-    left_out = count[count.named & ~has_stock & (count.quantity > 0)]
-    for row, site, product in left_out.each("site", "product"):
+    is_left_out = count.named & ~has_stock & (count.quantity > 0)
+    _warn_of_left_out(count[is_left_out], selectors)
+    return total(stock[has_stock], count.quantity[has_stock], len(stocks))
+
+
+def _warn_of_left_out(count: Rows, selectors: Selectors) -> None:
+    for row, site, product in count.each("site", "product"):
         name = selectors.product(product)
         problem = f"{selectors.site(site)!r} has no inventory row for {name!r}"
         selectors.findings.warn("stock", row, "product", problem, "This stock is left out")
-    return total(stock[has_stock], count.quantity[has_stock], len(stocks))
 
 
 def with_bundles(lines: Rows) -> Orders:
@@ -58,15 +63,20 @@ def replayed(rows: Rows, flows: Flows, horizon: float, selectors: Selectors) -> 
         return None
     _check_replay_dates(rows.date, horizon, selectors.findings)
     rows = selectors.expand("replay", rows[rows.date >= 0], "customer", "product")
-    rows = rows.assign(demand=find(flows.demand.key, pair(rows.customer, rows.product)))
+    keys = pair(rows.customer, rows.product)
+    rows = rows.assign(demand=find(flows.demand.key, keys))
     has_terms = rows.demand >= 0
+    _report_without_terms(rows[rows.named & ~has_terms], selectors)
+    backlog = flows.orders[flows.orders.date < 0]
+    return with_bundles(backlog + rows[has_terms])
+
+
+def _report_without_terms(rows: Rows, selectors: Selectors) -> None:
     remedy = "Add a row to demand, or leave this order out"
-    for row, customer, product in rows[rows.named & ~has_terms].each("customer", "product"):
+    for row, customer, product in rows.each("customer", "product"):
         name = selectors.product(product)
         problem = f"the model has no demand of {selectors.site(customer)!r} for {name!r}"
         selectors.findings.fault("replay", row, "product", problem, remedy)
-    backlog = flows.orders[flows.orders.date < 0]
-    return with_bundles(backlog + rows[has_terms])
 
 
 def _check_replay_dates(dates: Floats, horizon: float, findings: Findings) -> None:

@@ -6,13 +6,13 @@ from twin.network.arrays import find, lookup, pair, spans, unroll
 from twin.network.flows import Flows
 from twin.network.propagation import mean_unit_times, replenishment_times
 from twin.network.selectors import Selectors
-from twin.network.tables import Ints, PlannedNeeds, Releases, Routings
+from twin.network.tables import Ints, PlannedNeeds, Releases
 from twin.tables import Rows
 
 
 def link_plan(plan: Rows, flows: Flows, selectors: Selectors) -> Releases:
     """Finds each row's routing or route. Rows that start together keep their order in the file."""
-    routing = _routings_of(plan, flows.routings)
+    routing = flows.routings.find(plan.line, plan.product)
     route = _routes_of(plan, flows)
     is_linked = (routing >= 0) | (route >= 0)
     _report_unlinked(plan[plan.named & ~is_linked], selectors)
@@ -23,14 +23,6 @@ def link_plan(plan: Rows, flows: Flows, selectors: Selectors) -> Releases:
     releases = Releases.of(plan, routing=routing, route=route, supplied=supplied)
     releases = releases[is_linked & (plan.quantity > 0)]
     return releases[np.lexsort([releases.row, releases.start])]
-
-
-def _routings_of(plan: Rows, routings: Routings) -> Ints:
-    """The routing of each job, or -1."""
-    keys = pair(routings.line, routings.product)
-    by_key = np.argsort(keys)
-    place = find(keys[by_key], pair(plan.line, plan.product))
-    return lookup(by_key, place, -1)
 
 
 def _routes_of(plan: Rows, flows: Flows) -> Ints:

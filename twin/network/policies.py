@@ -28,11 +28,13 @@ def split_by_date(rows: Rows, findings: Findings) -> tuple[Rows, Rows]:
     # The last of a stock's rows that have begun by the start, or else its first.
     begun = total(stock, ~is_later).astype(int)
     opening = rows[first_row + np.maximum(begun - 1, 0)]
+    starts_later = opening.first > 0
+    has_policy = rows.policy != "none"
     opening = opening.assign(
-        policy=np.where(opening.first > 0, "none", opening.policy),
+        policy=np.where(starts_later, "none", opening.policy),
         initial=_given_initial(rows, stock, len(opening), findings),
         named=total(stock, rows.named) > 0,
-        replenished=total(stock, rows.policy != "none") > 0,
+        replenished=total(stock, has_policy) > 0,
     )
     return opening, rows[is_later]
 

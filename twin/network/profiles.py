@@ -1,5 +1,6 @@
 """Factors that change in steps over time."""
 
+import datetime as dt
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +34,8 @@ class Profile:
         beyond = float(days.max(initial=0)) + 1
         steps = (self.ends[:-1] / DAY).clip(0, beyond)
         knots = np.concatenate([[0], steps, [beyond]])
-        so_far = np.append(0, (np.diff(knots) * self.factors).cumsum())
+        areas = np.diff(knots) * self.factors
+        so_far = np.append(0, areas.cumsum())
         return np.asarray(np.interp(days, knots, so_far))
 
     def __mul__(self, other: "Profile") -> "Profile":
@@ -57,17 +59,24 @@ def read_profiles(
     rows = rows[is_readable & (rows.profile != "")]
 
     day = np.arange(int(days) + 3)
-    weekday = (day + settings.start.weekday()) % 7
-    dates = np.datetime64(settings.start.date()) + day
-    month = dates.astype("datetime64[M]").astype(int) % 12 + 1
+    weekday, month = _weekdays_and_months(settings.start.date(), day)
     day_ends = np.append(midnight(settings) + DAY * day[1:], NEVER)
 
     profiles = {}
     for name in np.unique(rows.profile):
         given = _given_factors(rows[rows.profile == name], selectors.findings)
-        daily = _factors_at(given["weekday"], weekday) * _factors_at(given["month"], month)
-        profiles[name] = Profile(day_ends, daily) * _stepped(given["step"])
+        by_weekday = _factors_at(given["weekday"], weekday)
+        by_month = _factors_at(given["month"], month)
+        seasons = Profile(day_ends, by_weekday * by_month)
+        profiles[name] = seasons * _stepped(given["step"])
     return profiles
+
+
+def _weekdays_and_months(start: dt.date, day: Array) -> tuple[Array, Array]:
+    weekday = (day + start.weekday()) % 7
+    dates = np.datetime64(start) + day
+    months_since_1970 = dates.astype("datetime64[M]").astype(int)
+    return weekday, months_since_1970 % 12 + 1
 
 
 def _given_factors(rows: Rows, findings: Findings) -> dict[str, _Factors]:

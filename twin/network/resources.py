@@ -7,7 +7,7 @@ import numpy as np
 
 from twin.distributions import means
 from twin.faults import Findings
-from twin.network.arrays import find, groups, lookup, pair, unpair
+from twin.network.arrays import groups, lookup, pair, unpair
 from twin.network.calendars import ALWAYS, Calendars
 from twin.network.expansion import on_each_line
 from twin.network.selectors import Selectors
@@ -15,7 +15,6 @@ from twin.network.tables import (
     Crews,
     Fleets,
     Floats,
-    Ints,
     Lines,
     Routes,
     Routings,
@@ -119,17 +118,14 @@ def _check_lines(lines: Lines, crews: Crews, findings: Findings) -> None:
 
 def link_changeovers(rows: Rows, lines: Lines, routings: Routings, selectors: Selectors) -> Rows:
     """Adds the routings `last` and `next`, for the pairs of different products a line makes."""
-    keys = pair(routings.line, routings.product)
-    by_key = np.argsort(keys)
-    made = keys[by_key]
+    made = unpair(np.sort(pair(routings.line, routings.product)))
     rows = on_each_line("changeovers", rows, lines, selectors)
     for column in ("from", "to"):
-        rows = selectors.expand_within("changeovers", rows, column, rows.line, unpair(made))
+        rows = selectors.expand_within("changeovers", rows, column, rows.line, made)
 
-    def routing_of(column: str) -> Ints:
-        place = find(made, pair(rows.line, rows.columns[column]))
-        return lookup(by_key, place, -1)
-
-    rows = rows.assign(last=routing_of("from"), next=routing_of("to"))
-    makes_both = (rows.last >= 0) & (rows.next >= 0)
-    return selectors.most_precise("changeovers", rows[makes_both & (rows.last != rows.next)])
+    last = routings.find(rows.line, rows.columns["from"])
+    following = routings.find(rows.line, rows.columns["to"])
+    makes_both = (last >= 0) & (following >= 0)
+    is_change = makes_both & (last != following)
+    rows = rows.assign(last=last, next=following)
+    return selectors.most_precise("changeovers", rows[is_change])

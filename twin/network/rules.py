@@ -27,7 +27,8 @@ def require_names(tables: Mapping[str, Rows], findings: Findings) -> None:
     for name in empty:
         remedy = f"Add a {name} table with at least one row"
         findings.fault(name, None, None, f"the model has no {name}", remedy)
-    if empty or any(_lacks_names(name, rows) for name, rows in tables.items()):
+    nameless = [name for name in tables if _lacks_names(name, tables[name])]
+    if empty or nameless:
         findings.raise_faults()
 
 

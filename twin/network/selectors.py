@@ -98,7 +98,8 @@ class Selectors:
         It is -1 for a blank, and for an unknown name, which is a fault.
         """
         cells = rows.columns[name]
-        positions = pd.Index(known, dtype=object).get_indexer(pd.Index(cells, dtype=object))
+        index = pd.Index(known, dtype=object)
+        positions = index.get_indexer(pd.Index(cells, dtype=object))
         is_unknown = (positions < 0) & (cells != "")
         target = TABLES[table].columns[name].names
         for row, text in rows[is_unknown].each(name):

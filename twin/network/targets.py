@@ -160,21 +160,30 @@ class _Scope:
         self._network = network
         self._target = target
         self._all_products = product == "*"
-        products = network.selectors.pick("products", product)
+        self._products = network.selectors.pick("products", product)
 
-        self._sites = sites = self._targeted("site", network.sites)
+        self._sites = self._targeted("site", network.sites)
         self._fleets = self._targeted("fleet", network.fleets)
         self._crews = self._targeted("crew", network.crews)
-        self._lines = self._targeted("line", network.lines) | sites[network.lines.site]
+        self._lines = self._targeted("line", network.lines)
+        self._lines = self._lines | self._sites[network.lines.site]
 
-        self._routings = self._lines[network.routings.line] & products[network.routings.product]
-        self._stocks = sites[network.stocks.site] & products[network.stocks.product]
-        self._supplies = sites[network.supplies.supplier] & products[network.supplies.product]
-        self._demand = sites[network.demand.customer] & products[network.demand.product]
+        self._stocks = self._at_sites(network.stocks, "site")
+        self._supplies = self._at_sites(network.supplies, "supplier")
+        self._demand = self._at_sites(network.demand, "customer")
+        self._outbound = self._at_sites(network.routes, "origin")
 
-        self._carried = products[network.routes.product]
-        self._lanes = self._targeted("lane", network.routes) & self._carried
-        self._outbound = sites[network.routes.origin] & self._carried
+        on_lines = self._lines[network.routings.line]
+        self._routings = on_lines & self._of_products(network.routings)
+        on_lanes = self._targeted("lane", network.routes)
+        self._lanes = on_lanes & self._of_products(network.routes)
+
+    def _of_products(self, rows: Rows) -> Bools:
+        return self._products[rows.product]
+
+    def _at_sites(self, rows: Rows, site_column: str) -> Bools:
+        at_sites = self._sites[rows.columns[site_column]]
+        return at_sites & self._of_products(rows)
 
     def _targeted(self, kind: str, rows: Rows) -> Bools:
         if self._target.kind == kind:
@@ -210,7 +219,7 @@ class _Scope:
     def _times(self) -> dict[Channel, Bools]:
         network = self._network
         routes = network.routes
-        by_fleet = lookup(self._fleets, routes.fleet, False) & self._carried
+        by_fleet = lookup(self._fleets, routes.fleet, False) & self._of_products(routes)
         has_lead_time = means(network.supplies.lead_time) > 0
         has_travel = (means(routes.transit_time) > 0) | (means(routes.return_time) > 0)
         has_repairs = means(network.lines.repair_time) > 0

@@ -48,16 +48,25 @@ class _SourceCosts:
 
     def _weights(self, flows: Flows) -> Floats:
         """The units to buy or start at each source, for a good unit of its product."""
-        purchases = flows.routes[flows.routes.usual & flows.routes.from_supplier]
+        routes = flows.routes
+        purchases = routes[routes.usual & routes.from_supplier]
         bought = total(purchases.supply, purchases.share, len(self._supplies))
         lines = np.bincount(self._maker)[self._maker]
         made = np.isin(self._routings.key, flows.routings.key) / lines
         use = np.append(bought, made)
         # Where none of a product's sources is in use, they all count alike.
-        use = np.where(self._by_product(use)[self._product] > 0, use, 1)
-        yields = np.append(self._supplies.columns["yield"], self._routings.columns["yield"])
-        good_units = self._by_product(use)[self._product] * means(yields)
-        return np.asarray(use / good_units)
+        use = np.where(self._over_peers(use) > 0, use, 1)
+        good_units = self._over_peers(use) * self._mean_yields()
+        return use / good_units
+
+    def _mean_yields(self) -> Floats:
+        of_supplies = means(self._supplies.columns["yield"])
+        of_routings = means(self._routings.columns["yield"])
+        return np.append(of_supplies, of_routings)
+
+    def _over_peers(self, amounts: Floats) -> Floats:
+        """For each source, the sum over all the sources of its product."""
+        return self._by_product(amounts)[self._product]
 
     def mean_costs(self, values: Floats) -> Floats:
         """The cost of a good unit of each product, if its components have these values."""

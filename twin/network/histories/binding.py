@@ -109,8 +109,12 @@ class Binder:
         """Whether the file has each name itself, rather than a selector."""
         written = self._written[table]
         by_row = np.argsort(written.row)
-        source = by_row[np.searchsorted(written.row, rows.row, sorter=by_row)]
-        return {key: written.columns[key][source] == names[key] for key in names}
+        ranks = np.searchsorted(written.row, rows.row, sorter=by_row)
+        source = by_row[ranks]
+        are_spelt_out = {}
+        for key, expanded in names.items():
+            are_spelt_out[key] = written.columns[key][source] == expanded
+        return are_spelt_out
 
     def _read_history(self, cells: Cells, rows: Rows) -> tuple[dict[str, Array], Input]:
         """The rows' new cells by column, and where they came from."""

@@ -81,10 +81,12 @@ class Cells:
     def titles(self, records: Records) -> dict[str, str]:
         """The history's column for each key column: by its title, or else by what it holds."""
         found = {key: records.find(key) for key in self.names}
-        values = {records.find(self.reference.column), records.find(self.reference.since)}
+        values = records.find(self.reference.column)
+        since = records.find(self.reference.since)
         for key in self.names:
             if not found[key]:
-                found[key] = self._guess_title(records, key, taken={*values, *found.values()})
+                taken = {values, since, *found.values()}
+                found[key] = self._guess_title(records, key, taken)
         return {key: title for key, title in found.items() if title}
 
     def _guess_title(self, records: Records, key: str, taken: set[str | None]) -> str | None:

@@ -1,5 +1,6 @@
 """`fit` and `empirical`: each row gets the distribution of the history's rows with its names."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from itertools import compress, pairwise
 from typing import NamedTuple
@@ -26,22 +27,30 @@ def fit_cells(cells: Cells, histories: Histories, today: float) -> tuple[Distrib
     fitter = _Fitter(cells, histories, today)
     cells.report_left_out(fitter.observations.sieve.left_out)
     columns = list(fitter.titles)
-    has_name = {column: cells.names[column] != "" for column in columns}
-    is_spelt_out = {column: has_name[column] & cells.is_named[column] for column in columns}
-    uses_selector = np.any([~cells.is_named[column] for column in columns], axis=0)
-
-    def lack(place: int) -> str:
-        return f"{cells.reference.table} has no usable row where {cells.where(place, columns)}"
+    has_name = {}
+    is_spelt_out = {}
+    uses_selector = np.zeros(len(cells.rows), bool)
+    for column in columns:
+        is_named = cells.is_named[column]
+        has_name[column] = cells.names[column] != ""
+        is_spelt_out[column] = has_name[column] & is_named
+        uses_selector |= ~is_named
 
     fitter.fill(has_name)
     for place in cells.first_in_each_row(fitter.is_lacking & uses_selector):
-        cells.warn(place, lack(place), "The values of its peers are used")
+        problem = _no_usable_row(cells, place, columns)
+        cells.warn(place, problem, "The values of its peers are used")
     fitter.fill(is_spelt_out)
     for place in cells.first_in_each_row(fitter.is_lacking):
-        cells.fault(place, lack(place), "Check the names, or give a distribution")
+        problem = _no_usable_row(cells, place, columns)
+        cells.fault(place, problem, "Check the names, or give a distribution")
 
     found = Input(cells.label, cells.reference, fitter.groups, fitter.titles)
     return _scaled(cells, fitter.distributions), found
+
+
+def _no_usable_row(cells: Cells, place: int, columns: list[str]) -> str:
+    return f"{cells.reference.table} has no usable row where {cells.where(place, columns)}"
 
 
 class _GroupFit(NamedTuple):
@@ -79,7 +88,8 @@ class _Fitter:
         for choice in np.unique(choices[self.is_lacking], axis=0):
             has_choice = (choices == choice).all(axis=1)
             columns = list(compress(must_match, choice))
-            self._fill_by(columns, np.flatnonzero(self.is_lacking & has_choice))
+            places = np.flatnonzero(self.is_lacking & has_choice)
+            self._fill_by(columns, places)
 
     def _fill_by(self, columns: list[str], places: Ints) -> None:
         keys = self._cells.keys(columns)
@@ -94,25 +104,34 @@ class _Fitter:
     def _fit_groups(self, columns: list[str], asked_for: set[Key]) -> dict[Key, _GroupFit]:
         """Those of the groups that the history has. Fitting them together is far quicker."""
         method = self._reference.method
-        spellings = [(column, frozenset(self._cells.names[column])) for column in columns]
-        grouping = (self._cache_key, *spellings)
-        samples, keys, peers = self._histories.once(grouping, lambda: self._group(columns))
+        once = self._histories.once
+        grouping = self._grouping_key(columns)
+        samples, keys, peers = once(grouping, lambda: self._group(columns))
 
-        is_asked_for = np.array([key in asked_for for key in keys], bool)
-        wanted = np.flatnonzero(is_asked_for & (samples.closed > 0))
+        wanted = _usable(samples, keys, asked_for)
         if not len(wanted):
             return {}
-        fits, fitted = self._histories.once(
-            (grouping, method, *wanted), lambda: _fit(samples, peers, wanted, method)
-        )
+        fitting = (grouping, method, *wanted)
+        fits, fitted = once(fitting, lambda: _fit(samples, peers, wanted, method))
 
         keys = [keys[group] for group in wanted]
-        is_perturbed = self._histories.is_perturbed(self._cells.label, list(map(name_of, keys)))
+        is_perturbed = self._are_perturbed(keys)
         if is_perturbed.any():
-            resample = samples.bootstrapped(self._histories.random(self._reference))
+            random = self._histories.random(self._reference)
+            resample = samples.bootstrapped(random)
             _, refitted = _fit(resample, peers, wanted, method, like=fits)
             fitted = _perturbed(fitted, refitted, is_perturbed)
         return {key: _GroupFit(fitted[place], fits, place) for place, key in enumerate(keys)}
+
+    def _grouping_key(self, columns: list[str]) -> Hashable:
+        """The groups depend on the model's names, whose letter case they take."""
+        names = self._cells.names
+        spellings = [(column, frozenset(names[column])) for column in columns]
+        return self._cache_key, *spellings
+
+    def _are_perturbed(self, keys: list[Key]) -> Bools:
+        names = [name_of(key) for key in keys]
+        return self._histories.is_perturbed(self._cells.label, names)
 
     def _observe(self) -> Observations:
         cell = self._reference
@@ -126,6 +145,12 @@ class _Fitter:
             written = self._records.names(self.titles[column])
             names.append(self._cells.spelt(column, written))
         return self.observations.grouped(names)
+
+
+def _usable(samples: Samples, keys: list[Key], asked_for: set[Key]) -> Ints:
+    """The groups that are asked for, and have a value that isn't censored."""
+    is_asked_for = np.array([key in asked_for for key in keys], bool)
+    return np.flatnonzero(is_asked_for & (samples.closed > 0))
 
 
 def _fit(

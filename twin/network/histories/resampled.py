@@ -99,8 +99,12 @@ def _series(cells: Cells, history: DemandHistory) -> Ints:
 
 def _series_by_key(cells: Cells, history: DemandHistory) -> dict[tuple[str, ...], int]:
     count = len(history.names)
-    names = [cells.spelt(key, column.to_numpy(object)) for key, column in history.names.items()]
-    known = {tuple(key): series for series, *key in zip(range(count), *names, strict=True)}
+    names = []
+    for column, written in history.names.items():
+        names.append(cells.spelt(column, written.to_numpy(object)))
+    known = {}
+    for series, *key in zip(range(count), *names, strict=True):
+        known[tuple(key)] = series
     if len(known) < count:
         problem = f"{cells.reference.table} spells one name in two letter cases"
         raise CellError(problem, "Spell them alike")

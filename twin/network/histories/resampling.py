@@ -112,19 +112,24 @@ class Resampler:
         """
         length = len(self.levelled)
         period = np.arange(count)
-        block_of_period = (period + random.integers(self.block)) // self.block
-        chances = random.random(count // self.block + 2)
+        block = self.block
+        into_first_block = random.integers(block)
+        block_of_period = (period + into_first_block) // block
+
+        chances = random.random(count // block + 2)
         strides = (chances * (length // self.stride)).astype(int)
+        shift = self.stride * strides[block_of_period]
         to_same_weekday = int(first_day - self.history.days[0]) % self.stride
-        rows = period + to_same_weekday + self.stride * strides[block_of_period]
+        rows = period + to_same_weekday + shift
         return np.asarray(rows % length)
 
     def profiles(self, series: Array, settings: Settings, days: float) -> list[Profile]:
         """The seasons of each of these `series`, over so many `days` of a run."""
         day = np.arange(int(days) + 3)
-        ends = np.append(midnight(settings) + ticks(day[1:]), NEVER)
-        noons = np.floor(as_days(settings.start)) + day + 0.5
-        factors = self.seasons.at(noons)
+        midnights = midnight(settings) + ticks(day[1:])
+        ends = np.append(midnights, NEVER)
+        first_date = np.floor(as_days(settings.start))
+        factors = self.seasons.at(first_date + day + 0.5)
         # Multiplying by FLAT joins the days that have the same factor.
         return [Profile(ends, factors[:, each]) * FLAT for each in series]
 

@@ -1,6 +1,9 @@
 """How goods are made, and the plan."""
 
+import numpy as np
+
 from twin.distributions import means
+from twin.network.arrays import find, lookup, pair
 from twin.network.tables.base import Distributions, Floats, Ints, NetworkTable, Texts
 
 
@@ -80,6 +83,13 @@ class Routings(NetworkTable, reserved=("yield",)):
     def good_share(self) -> Distributions:
         """The column `yield`: the share of a job that is good."""
         return self.columns["yield"]
+
+    def find(self, line: Ints, product: Ints) -> Ints:
+        """The routing by which each `line` makes each `product`, or -1."""
+        keys = pair(self.line, self.product)
+        by_key = np.argsort(keys)
+        places = find(keys[by_key], pair(line, product))
+        return lookup(by_key, places, -1)
 
     def mean_fixed_times(self) -> Floats:
         """The part of a job's lead time that its size doesn't change: setup, batch and hold."""
