@@ -196,9 +196,9 @@ def _forecast_by_day(weights: SparseMatrix, forecast: _ForecastSteps, days: int)
     day, part_gone = np.divmod(forecast.date.clip(0), 1)
     first_part = forecast.change * (1 - part_gone)
     rest = forecast.change * part_gone
-    same_day = _by_period(weights, forecast.demand, day, first_part, days)
-    next_day = _by_period(weights, forecast.demand, day + 1, rest, days)
-    return (same_day + next_day).cumsum(axis=1)
+    rises = _by_period(weights, forecast.demand, day, first_part, days)
+    rises += _by_period(weights, forecast.demand, day + 1, rest, days)
+    return rises.cumsum(axis=1)
 
 
 def _random_by_bucket(

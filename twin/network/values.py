@@ -66,7 +66,7 @@ class _SourceCosts:
 
     def _over_peers(self, amounts: Floats) -> Floats:
         """For each source, the sum over all the sources of its product."""
-        return self._by_product(amounts)[self._product]
+        return np.asarray(self._by_product(amounts)[self._product])
 
     def mean_costs(self, values: Floats) -> Floats:
         """The cost of a good unit of each product, if its components have these values."""
