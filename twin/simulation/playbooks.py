@@ -7,12 +7,12 @@ from typing import Any
 import simpy
 
 from twin.model.playbooks import Boost, Order, Playbook
-from twin.simulation.chain import Chain, Site, Stock
+from twin.simulation.chain import RunningChain, Site, Stock
 
 Steps = Generator[simpy.Event, Any, None]
 
 
-def play(chain: Chain, playbook: Playbook) -> Steps:
+def play(chain: RunningChain, playbook: Playbook) -> Steps:
     """Watches each stock or site that the playbook picks, and responds when it is triggered."""
     player = _Player(chain, playbook)
     if playbook.trigger == "falls_below":
@@ -26,7 +26,7 @@ def play(chain: Chain, playbook: Playbook) -> Steps:
 class _Player:
     """One playbook in one replication."""
 
-    def __init__(self, chain: Chain, playbook: Playbook) -> None:
+    def __init__(self, chain: RunningChain, playbook: Playbook) -> None:
         self._chain = chain
         self._env = chain.env
         self._playbook = playbook

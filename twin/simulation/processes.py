@@ -19,28 +19,29 @@ ProcessFunction = Callable[..., Generator[simpy.Event, Any, Any]]
 """Takes the simulation, and the scenario's settings as keywords."""
 
 
-def active_processes(model: Model, given: Mapping[str, ProcessFunction]) -> dict[str, partial[Any]]:
-    """The processes and playbooks to start, with their settings bound.
-
-    A function that is given, and that no scenario names, always runs.
-    """
+def _wanted(model: Model, given: Mapping[str, ProcessFunction]) -> dict[str, Mapping[str, Any]]:
+    """The settings of each process that is to run. One that no scenario names always is."""
     named: set[str] = set()
     for scenario in model.scenario_file.scenarios.values():
         named.update(scenario.processes)
-    wanted: dict[str, Mapping[str, Any]] = {name: {} for name in given if name not in named}
-    wanted |= model.applied.processes
+    always: dict[str, Mapping[str, Any]] = {name: {} for name in given if name not in named}
+    return {**always, **model.applied.processes}
+
+
+def active_processes(model: Model, given: Mapping[str, ProcessFunction]) -> dict[str, partial[Any]]:
+    """The processes and playbooks to start, by name, with their settings bound."""
+    scenario = model.applied
     active: dict[str, partial[Any]] = {}
-    for name, settings in sorted(wanted.items()):
+    for name, settings in sorted(_wanted(model, given).items()):
         function = given[name] if name in given else _installed(name, given)
         try:
             inspect.signature(function).bind(None, **settings)
         except TypeError as error:
-            scenario_name = model.applied.name
             raise InputError(
-                f"The process {name!r} doesn't fit its settings in {scenario_name}: {error}."
+                f"The process {name!r} doesn't fit its settings in {scenario.name}: {error}."
             ) from None
         active[name] = partial(function, **settings)
-    for name, playbook in model.applied.playbooks.items():
+    for name, playbook in scenario.playbooks.items():
         active[f"playbook {name}"] = partial(play, playbook=playbook)
     return active
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from twin.clock import ticks
 from twin.kernel import NONE, SMALLEST_ORDER, Engine, records, table
-from twin.network import FLAT, Network, Resampler
+from twin.network import FLAT, Demands, Network, Resampler
 from twin.simulation.timeline import NamedGenerator
 from twin.tables import Array, as_days
 
@@ -14,25 +14,15 @@ class _HistoryRows:
 
     def __init__(self, network: Network, resampler: Resampler) -> None:
         demand = network.demand
+        draws_on_it = demand.resampler == resampler
         self._resampler = resampler
-        self._numbers = np.flatnonzero((demand.resampler == resampler) & demand.random)
+        self._numbers = np.flatnonzero(draws_on_it & demand.random)
         rows = demand[self._numbers]
         self._series = rows.series
-
-        horizon = network.settings.horizon
-        period = resampler.history.period
         time_of_day = rows.first[0] % 1 if len(rows) else 0.0
         self._first_day = np.floor(as_days(network.settings.start) + time_of_day)
-        period_starts = period * np.arange(horizon // period + 1)
-        self._placed = ticks(period_starts[:, None] + rows.first % period)
-
-        has_begun = self._placed >= ticks(rows.first)
-        has_ended = self._placed > ticks(np.fmin(rows.last, horizon))
-        self._factors = (has_begun & ~has_ended) * rows.series_factor
-        for number in np.unique(rows.profile):
-            profile = network.profiles[number] if number >= 0 else FLAT
-            follows = rows.profile == number
-            self._factors[:, follows] *= profile.at(self._placed[:, follows])
+        self._placed = _order_ticks(rows, resampler.history.period, network.settings.horizon)
+        self._factors = _factors(network, rows, self._placed)
 
     def draw(self, generator: NamedGenerator) -> tuple[Array, Array, Array]:
         """Each order's tick, row of demand and units."""
@@ -54,6 +44,24 @@ class _HistoryRows:
         chances = rounder.random((len(units), len(resampler.is_whole)))
         rounded = np.floor(units + chances[:, self._series])
         return np.where(is_whole, rounded, units)
+
+
+def _order_ticks(rows: Demands, period: float, horizon: float) -> Array:
+    """When each row would order in each period of the run."""
+    period_starts = period * np.arange(horizon // period + 1)
+    return ticks(period_starts[:, None] + rows.first % period)
+
+
+def _factors(network: Network, rows: Demands, placed: Array) -> Array:
+    """What the history is multiplied by at those ticks: 0 outside a row's `first` to `last`."""
+    last = np.fmin(rows.last, network.settings.horizon)
+    is_ordering = (placed >= ticks(rows.first)) & (placed <= ticks(last))
+    factors = is_ordering * rows.series_factor
+    for number in np.unique(rows.profile):
+        profile = network.profiles[number] if number >= 0 else FLAT
+        follows = rows.profile == number
+        factors[:, follows] *= profile.at(placed[:, follows])
+    return factors
 
 
 class ResampledDemand:

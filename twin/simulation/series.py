@@ -44,7 +44,7 @@ class DailySeries:
 def group_series(network: Network, by: tuple[str, ...]) -> DailySeries:
     """Splits the series by columns of sites or products. What has neither gets a blank label."""
     storing = np.flatnonzero(np.isfinite(network.sites.storage))
-    sites, products = _posters(network, storing)
+    sites, products = _cost_centres(network, storing)
     labels = {}
     site_labels = [np.zeros(len(network.sites) + 1)]
     for name in map(spelling.keyword, by):
@@ -77,7 +77,7 @@ def group_series(network: Network, by: tuple[str, ...]) -> DailySeries:
     )
 
 
-def _posters(network: Network, storing: Array) -> tuple[Array, Array]:
+def _cost_centres(network: Network, storing: Array) -> tuple[Array, Array]:
     """The site and product, or -1, of all that posts: stocks, supplies, storage and overheads."""
     parts = [network.stocks.site, network.supplies.supplier, storing, network.overheads.site]
     if not len(network.stocks):

@@ -12,12 +12,12 @@ from twin.faults import InputError
 from twin.kernel import Engine, OpeningState, compile_engine
 from twin.kernel.codes import Phase
 from twin.model import Model
-from twin.simulation.chain import Chain
+from twin.simulation.chain import RunningChain
 from twin.simulation.environment import Environment
 from twin.simulation.layout import digest, inlets, lay_out
 from twin.simulation.outcome import Outcome
 from twin.simulation.processes import ProcessFunction, active_processes
-from twin.simulation.reports import Ledger, Reporter
+from twin.simulation.reports import Reporter, RunLedger
 from twin.simulation.resampling import ResampledDemand
 from twin.simulation.series import group_series
 from twin.simulation.surges import shape_demand
@@ -74,7 +74,7 @@ def prepare(
     return active_processes(model, processes or {})
 
 
-class Simulation(Chain):
+class Simulation(RunningChain):
     """One replication, in a SimPy environment to which you can add processes of your own.
 
     Find the chain's objects with `site`, `stock`, `line` and `lane`. Move through time with
@@ -177,7 +177,7 @@ class Simulation(Chain):
         tables = self._shared.reporter.tables([self._close()])
         return Outcome(tables, int(self._engine.clock["events"]))
 
-    def _close(self) -> Ledger:
+    def _close(self) -> RunLedger:
         """Runs to the horizon, and copies out what the reports need."""
         self.env.run()
         engine = self._engine
@@ -188,7 +188,7 @@ class Simulation(Chain):
             # The next replication starts with room for about as many.
             self._shared.trace_rows = int(1.1 * engine.clock["entries"])
         conditions = self._context.conditions if self._context.has_conditions else None
-        return Ledger(
+        return RunLedger(
             replication=self.replication,
             opening=self._after_warmup[0],
             closing=closing,

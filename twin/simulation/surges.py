@@ -71,7 +71,6 @@ def note_surge(engine: Engine, network: Network, episode: Episode, now: int) -> 
     stocks = engine["stocks"]
     sources = routes.source_stock
     np.add.at(stocks["loss"], sources, extra)
-    stocks["loss_reason"][sources] = [
-        reason_at(Cause.DISRUPTION, each) for each in sources.tolist()
-    ]
+    reasons = [reason_at(Cause.DISRUPTION, source) for source in sources.tolist()]
+    stocks["loss_reason"][sources] = reasons
     stocks["loss_time"][sources] = end

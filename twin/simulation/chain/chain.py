@@ -16,7 +16,7 @@ from twin.simulation.position import read_position
 from twin.tables import Array
 
 
-class Chain:
+class RunningChain:
     """The sites, stocks, lines and lanes of a running replication. A Simulation is one.
 
     Attributes:

@@ -28,19 +28,21 @@ class _Setups:
     """
 
     def __init__(self, network: Network, streams: Streams) -> None:
-        routings = network.routings
-        changeovers = network.changeovers
+        lines = len(network.lines)
+        line = network.routings.line
         self.rows = _setup_table(network, streams)
-        is_needed = (self.rows["mean_time"] > 0) | (self.rows["cost"] > 0)
-        setup = np.where(is_needed, np.arange(len(self.rows)), NONE)
-        self.of_routing = setup[: len(routings)]
-        line_of_setup = np.append(routings.line, changeovers.line)
-        self.on_line = mask_of(line_of_setup[is_needed], len(network.lines))
-        self.routing_count = np.bincount(routings.line, minlength=len(network.lines))
-        self._by_line = np.argsort(routings.line, kind="stable")
+        setup = _needed(self.rows)
+        self.of_routing, of_changeover = np.split(setup, [len(line)])
+        line_of_setup = np.append(line, network.changeovers.line)
+        self.on_line = mask_of(line_of_setup[setup != NONE], lines)
+        self.routing_count = np.bincount(line, minlength=lines)
+        self._number_within_lines(line)
+        self.first_cell, self.squares = self._squares(network, of_changeover)
+
+    def _number_within_lines(self, line: Array) -> None:
+        self._by_line = np.argsort(line, kind="stable")
         self._first_routing = starts_of(self.routing_count)
-        self.slot = np.argsort(self._by_line) - self._first_routing[routings.line]
-        self.first_cell, self.squares = self._squares(network, setup[len(routings) :])
+        self.slot = np.argsort(self._by_line) - self._first_routing[line]
 
     def _squares(self, network: Network, of_changeover: Array) -> tuple[Array, Array]:
         changeovers = network.changeovers
@@ -56,6 +58,13 @@ class _Setups:
         given = first_cell[changeovers.line] + row + self.slot[changeovers.next]
         squares[given] = of_changeover
         return np.where(has_square, first_cell, NONE), indices(squares)
+
+
+def _needed(setups: Array) -> Array:
+    """Each setup's row, or NONE where it is free and instant."""
+    takes_time = setups["mean_time"] > 0
+    has_cost = setups["cost"] > 0
+    return np.where(takes_time | has_cost, np.arange(len(setups)), NONE)
 
 
 def lay_out_production(network: Network, streams: Streams) -> Tables:

@@ -1,5 +1,7 @@
 """Puts the tables together, with the clock and the room that the kernel works in."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from twin.clock import ticks
@@ -41,7 +43,7 @@ def lay_out(model: Model, series: DailySeries) -> Tables:
     tables |= streams.tables()
     tables["commands"] = opening_commands(network)
     tables["plan"] = planned_commands(network)
-    sizes = _Sizes(network, tables)
+    sizes = _sizes(network, tables)
     tables["clock"] = _clock(network, series, sizes, tables["listed"])
     tables |= _worklists(network, sizes, len(tables["stocks"]))
     tables |= _outputs(network, series, sizes)
@@ -49,8 +51,9 @@ def lay_out(model: Model, series: DailySeries) -> Tables:
     return tables
 
 
+@dataclass(frozen=True)
 class _Sizes:
-    """How much room the kernel starts with, and how it divides time. Tables that fill up grow.
+    """How much room the kernel starts with. Tables that fill up grow.
 
     Attributes:
         horizon: In ticks.
@@ -65,30 +68,64 @@ class _Sizes:
         first_leaf: Where the turns start in the tree of tasks.
     """
 
-    def __init__(self, network: Network, tables: Tables) -> None:
-        days = network.settings.horizon
-        self.horizon = int(ticks(days))
-        self.margin = _margin(network)
-        self.room = 2 * self.margin + min(len(network.stocks), 1024)
-        self.docks = int(network.lanes.docked.sum())
-        shelf_life = network.products.shelf_life[network.stocks.product]
-        perishables = int(np.isfinite(shelf_life).sum())
-        timers = len(tables["cycles"]) + len(network.calendars)
-        self.opening_events = perishables + self.docks + timers
+    horizon: int
+    margin: int
+    room: int
+    docks: int
+    opening_events: int
+    demand_bits: int
+    window_length: int
+    arrivals: int
+    slot_bits: int
+    first_leaf: int
 
-        intervals = means(network.demand.interval[network.demand.random])
-        orders = float((days / intervals).sum()) + len(tables["listed"])
-        windows = int(orders / max(ARRIVALS_PER_WINDOW, 8 * len(intervals))) + 1
-        self.demand_bits = len(network.demand).bit_length()
-        longest_window = 1 << (62 - self.demand_bits)
-        self.window_length = min(self.horizon // windows + 1, longest_window)
-        self.arrivals = int(1.1 * orders / windows) + len(intervals) + 64
 
-        slots = min(orders / ORDERS_PER_SLOT + days, MAX_SLOTS)
-        self.slot_bits = int(self.horizon / slots).bit_length()
-        turns = len(network.stocks) + len(network.lines)
-        tree_depth = turns.bit_length() // FAN_BITS + 1
-        self.first_leaf = 1 << (FAN_BITS * tree_depth)
+def _sizes(network: Network, tables: Tables) -> _Sizes:
+    horizon = int(ticks(network.settings.horizon))
+    margin = _margin(network)
+    docks = int(network.lanes.docked.sum())
+    timers = len(tables["cycles"]) + len(network.calendars)
+    orders = _mean_random_orders(network) + len(tables["listed"])
+    cadences = len(tables["cadences"])
+    windows = int(orders / max(ARRIVALS_PER_WINDOW, 8 * cadences)) + 1
+    demand_bits = len(network.demand).bit_length()
+    longest_window = 1 << (62 - demand_bits)
+    return _Sizes(
+        horizon=horizon,
+        margin=margin,
+        room=2 * margin + min(len(network.stocks), 1024),
+        docks=docks,
+        opening_events=_perishable_stocks(network) + docks + timers,
+        demand_bits=demand_bits,
+        window_length=min(horizon // windows + 1, longest_window),
+        arrivals=int(1.1 * orders / windows) + cadences + 64,
+        slot_bits=_slot_bits(network.settings.horizon, orders),
+        first_leaf=_first_leaf(network),
+    )
+
+
+def _mean_random_orders(network: Network) -> float:
+    demand = network.demand
+    intervals = means(demand.interval[demand.random])
+    return float((network.settings.horizon / intervals).sum())
+
+
+def _perishable_stocks(network: Network) -> int:
+    shelf_life = network.products.shelf_life[network.stocks.product]
+    return int(np.isfinite(shelf_life).sum())
+
+
+def _slot_bits(days: float, orders: float) -> int:
+    """About a slot for each day, and one more for every ORDERS_PER_SLOT."""
+    slots = min(orders / ORDERS_PER_SLOT + days, MAX_SLOTS)
+    slot_length = int(int(ticks(days)) / slots)
+    return slot_length.bit_length()
+
+
+def _first_leaf(network: Network) -> int:
+    turns = len(network.stocks) + len(network.lines)
+    depth = turns.bit_length() // FAN_BITS + 1
+    return 1 << (FAN_BITS * depth)
 
 
 def _margin(network: Network) -> int:

@@ -11,7 +11,7 @@ from twin.network import Network, total
 from twin.simulation.reports.ledger import (
     Columns,
     Counters,
-    Ledger,
+    RunLedger,
     overheads,
     ratio,
     share,
@@ -35,7 +35,9 @@ class Accounts:
         ConservationError: If a replication's units don't add up.
     """
 
-    def __init__(self, network: Network, opening: OpeningState, ledgers: Sequence[Ledger]) -> None:
+    def __init__(
+        self, network: Network, opening: OpeningState, ledgers: Sequence[RunLedger]
+    ) -> None:
         settings = network.settings
         self._network = network
         self._ledgers = ledgers

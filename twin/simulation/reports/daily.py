@@ -6,7 +6,7 @@ import numpy as np
 
 from twin.clock import DAY
 from twin.network import Network
-from twin.simulation.reports.ledger import Columns, Ledger, Surcharge, overheads, share, stack
+from twin.simulation.reports.ledger import Columns, RunLedger, Surcharge, overheads, share, stack
 from twin.simulation.series import DailySeries
 from twin.tables import Array
 
@@ -42,10 +42,10 @@ class Daily:
         np.add.at(costs, (kpi, series.of_overhead), by_overhead)
         return costs.transpose(0, 2, 1).reshape(len(costs), -1)
 
-    def _overheads_of(self, ledger: Ledger) -> Array:
+    def _overheads_of(self, ledger: RunLedger) -> Array:
         return self._overheads(ledger.surcharges) if ledger.surcharges else self._usual_overheads
 
-    def columns(self, ledgers: Sequence[Ledger]) -> Columns:
+    def columns(self, ledgers: Sequence[RunLedger]) -> Columns:
         """Each column by replication, then by day and series."""
         with_spare_days = stack([ledger.days for ledger in ledgers])
         days = with_spare_days[:, : len(self._scheduled)]

@@ -25,11 +25,14 @@ class RowLabels:
         """The names of the kernel's codes, which must count from 0."""
         return cls([code.name.lower() for code in codes])
 
-    def __getitem__(self, rows: Array) -> pa.DictionaryArray:
+    def _codes_of(self, rows: Array) -> Array:
         if len(self._dictionary):
-            codes = self._codes.take(rows)
-        else:
-            codes = np.full(len(rows), -1, dtype=self._codes.dtype)
+            return np.asarray(self._codes.take(rows))
+        # All are null, which is quicker to fill in than to look up.
+        return np.full(len(rows), -1, self._codes.dtype)
+
+    def __getitem__(self, rows: Array) -> pa.DictionaryArray:
+        codes = self._codes_of(rows)
         indices = blank_unless(codes >= 0, codes)
         return pa.DictionaryArray.from_arrays(indices, self._dictionary, safe=False)
 

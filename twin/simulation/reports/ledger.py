@@ -23,7 +23,7 @@ class Surcharge(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ledger:
+class RunLedger:
     """What one replication leaves for the reports.
 
     Attributes:

@@ -11,13 +11,13 @@ from twin.kernel.codes import Cause, TraceEvent
 from twin.network import Network, lookup
 from twin.simulation.layout import sites_and_products
 from twin.simulation.reports.labels import RowLabels, blank_unless
-from twin.simulation.reports.ledger import Columns, Ledger
+from twin.simulation.reports.ledger import Columns, RunLedger
 from twin.tables import Array
 
 _WITH_ARRIVAL = (TraceEvent.SHIPPED, TraceEvent.VEHICLE_LEFT, TraceEvent.PIPELINE)
 
 
-def _joined(ledgers: Sequence[Ledger], tables: list[Array]) -> tuple[pa.Array, Array]:
+def _joined(ledgers: Sequence[RunLedger], tables: list[Array]) -> tuple[pa.Array, Array]:
     """The replication of each row of the ledgers' tables, and those rows."""
     numbers = [ledger.replication for ledger in ledgers]
     lengths = [len(rows) for rows in tables]
@@ -44,7 +44,7 @@ class Listings:
         self._cause = RowLabels.of(Cause)
         self._event = RowLabels.of(TraceEvent)
 
-    def misses(self, ledgers: Sequence[Ledger]) -> pa.Table:
+    def misses(self, ledgers: Sequence[RunLedger]) -> pa.Table:
         """The units that missed their due moment, by day and stock."""
         replication, rows = _joined(ledgers, [ledger.misses for ledger in ledgers])
         columns = {
@@ -56,7 +56,7 @@ class Listings:
         }
         return pa.table(columns)
 
-    def shortages(self, ledgers: Sequence[Ledger]) -> pa.Table:
+    def shortages(self, ledgers: Sequence[RunLedger]) -> pa.Table:
         """The same units, by month and cause."""
         replication, rows = _joined(ledgers, [ledger.blames for ledger in ledgers])
         cause, stock, line, lane = unpack_reasons(rows["reason"])
@@ -73,7 +73,7 @@ class Listings:
         }
         return pa.table(columns)
 
-    def events(self, ledger: Ledger, entries: Columns) -> pa.Table:
+    def events(self, ledger: RunLedger, entries: Columns) -> pa.Table:
         """One replication's trace. The kernel uses some columns for two things, parted here."""
         event = entries["happening"]
         stock = entries["stock"]

@@ -11,7 +11,7 @@ from twin.network import Network
 from twin.simulation.reports.accounts import Accounts
 from twin.simulation.reports.daily import Daily
 from twin.simulation.reports.labels import RowLabels, as_labels
-from twin.simulation.reports.ledger import Columns, Ledger
+from twin.simulation.reports.ledger import Columns, RunLedger
 from twin.simulation.reports.listings import Listings
 from twin.simulation.series import DailySeries
 from twin.tables import Array
@@ -34,7 +34,7 @@ class Reporter:
     def _listings(self) -> Listings:
         return Listings(self._network, self._inlets)
 
-    def tables(self, ledgers: Sequence[Ledger]) -> dict[str, pa.Table]:
+    def tables(self, ledgers: Sequence[RunLedger]) -> dict[str, pa.Table]:
         """Every table by name, with the replications in the ledgers' order."""
         numbers = [ledger.replication for ledger in ledgers]
         figures = Accounts(self._network, self._opening, ledgers).tables()
