@@ -1,1 +1,1 @@
-"""Whether a series is still behaving as it did."""
+"""Whether a series is still behaving as it did, by a structural time-series model."""

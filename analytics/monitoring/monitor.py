@@ -1,37 +1,46 @@
 """Scores new observations against a fitted model, from what a score store holds."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import moment, spell_time, times, title
+from analytics.frames import moment, spell_time, times, title_among
+from analytics.monitoring.shocks import SHIFT, Shock
 from analytics.monitoring.structure import Structure
-from analytics.monitoring.timeline import Timeline
-from analytics.monitoring.window import SHIFT, Shock, Window
+from analytics.monitoring.timeline import MOST_STEPS, Timeline
+from analytics.monitoring.window import Window
 from analytics.omissions import left_out, passed_over, reading_notes
 from analytics.regression.factors import Factor
 from analytics.saving import opening, save
 from analytics.sources import as_frame
 from twin import toolkit
 
-MOST_STEPS = 200_000
-LONGEST_GAP_DAYS, LONGEST_GAP_STEPS = 330, 1000
-"""Before a new value. A mistyped year would move the store past the rows that are still to come."""
+# Before a new value. A mistyped year would move the store past the rows that are still to come.
+LONGEST_GAP_DAYS = 330
+LONGEST_GAP_STEPS = 1000
 BAND = 1.645
-NEW = "outlier or shift"
-_SHOCKS = ["time", "series", "kind", "z", "size", "first_flagged"]
+"""In sds, to either side: 90% of a normal distribution."""
+UNDECIDED = "outlier or shift"
+"""The kind of a shock at the newest step, where the two look alike."""
+_SHOCK_COLUMNS = ["time", "series", "kind", "z", "size", "first_flagged"]
 
 
 @dataclass(frozen=True)
 class Scores:
-    """`points` has each new value beside its prediction and 90% band, and whether any shock was `flagged` by then.
+    """How new values compare with a monitor's predictions.
 
-    `shocks` has each shock as last judged. Its `size` is in the series' units, or those of its logarithm.
+    Attributes:
+        points: A row for each `time` and `series`, with its `value`, what was `expected` a step
+            before, the 90% band from `low` to `high`, and whether any shock was `flagged` then.
+        shocks: A row for each shock, as last judged: its `time`, `series`, `kind` (`outlier`,
+            `level shift`, or at the newest step `outlier or shift`), `z`, `size` in the series'
+            unit or that of its logarithm, and the time when it was `first_flagged`.
+        omissions: Notes on the rows that were left out.
     """
 
     points: pd.DataFrame
@@ -40,36 +49,75 @@ class Scores:
 
     @property
     def headline(self) -> str:
-        if self.shocks.empty:
-            return f"Nothing is flagged in {self.points.dropna().time.nunique():,} new steps."
-        shifts = self.shocks[self.shocks.kind == SHIFT]
-        first = (shifts if len(shifts) else self.shocks).iloc[0]
-        more = f" There are {len(self.shocks):,} shocks in all." * (len(self.shocks) > 1)
-        how = f"{'shifted' if len(shifts) else 'jumped'} {'up' if first.z > 0 else 'down'}"
-        return f"{first.series} {how} at {spell_time(first.time)} (Z = {first.z:.1f}).{more}"
+        """The first level shift, or else the first shock, in a sentence."""
+        count = len(self.shocks)
+        if not count:
+            steps = self.points.dropna().time.nunique()
+            return f"Nothing is flagged in {steps:,} new steps."
+        is_shift = self.shocks.kind == SHIFT
+        first = self.shocks.iloc[is_shift.argmax()]
+        verb = "shifted" if is_shift.any() else "jumped"
+        direction = "up" if first.z > 0 else "down"
+        when = spell_time(first.time)
+        sentence = f"{first.series} {verb} {direction} at {when} (Z = {first.z:.1f})."
+        if count > 1:
+            sentence += f" There are {count:,} shocks in all."
+        return sentence
 
     @property
     def notes(self) -> list[str]:
-        is_lost = len(self.shocks) > max(5, 0.2 * self.points.time.nunique())
-        advice = "So many shocks mean that the series now varies more than it did. Fit it again, on later rows."
-        return [*self.omissions, advice] if is_lost else list(self.omissions)
+        """The `omissions`, and a warning if the model no longer fits."""
+        notes = list(self.omissions)
+        if len(self.shocks) > max(5, 0.2 * self.points.time.nunique()):
+            notes.append(
+                "So many shocks mean that the series now varies more than it did. "
+                "Fit it again, on later rows."
+            )
+        return notes
 
 
 def read_factors(frame: pd.DataFrame, factors: Sequence[Factor]) -> np.ndarray:
-    return np.reshape([each.values(frame) for each in factors], (len(factors), len(frame))).T
+    """Their values, by row and factor."""
+    by_factor = [each.values(frame) for each in factors]
+    return np.reshape(by_factor, (len(factors), len(frame))).T
 
 
-def blank_values(values: np.ndarray, series: Sequence[Factor], place: str) -> list[str]:
-    """A note for each of the `series` with blank `values`. Such a row is like a step that has none."""
+def notes_on_blanks(values: np.ndarray, series: Sequence[Factor], place: str) -> list[str]:
+    """A note for each of the `series` whose blank `values` are left out of some `place`."""
     notes = []
-    for factor, count in zip(series, np.isnan(values).sum(axis=0), strict=True):
-        notes += passed_over(int(count), len(values), f"of {place}, for blanks in {factor.column}")
+    blank_counts = np.isnan(values).sum(axis=0)
+    for factor, count in zip(series, blank_counts, strict=True):
+        reason = f"of {place}, for blanks in {factor.column}"
+        notes += passed_over(int(count), len(values), reason)
     return notes
+
+
+class _NewSteps(NamedTuple):
+    """Every step after the window's last, in standard units. Arrays are by step and column."""
+
+    values: np.ndarray
+    regressors: np.ndarray
+    notes: list[str]
 
 
 @dataclass
 class Monitor:
-    """All that is saved: it holds no more history than its window. `scales` standardise series and regressors."""
+    """A fitted model of some series, which scores later rows one by one. `monitor` makes it.
+
+    It holds no more history than its window, so neither its size nor the time for a step grows.
+
+    Attributes:
+        series: The columns that are watched, each with any function such as `log`.
+        regressors: The columns that help to predict them.
+        time: The column of times; None if rows go by their order.
+        timeline: Turns times into steps.
+        centres: What is taken off each series and then each regressor, to standardise it.
+        scales: What each is then divided by.
+        length: The number of steps in which shocks are looked for.
+        threshold: The |Z| beyond which a shock is flagged.
+        window: Those steps, and the model's state before them.
+        accepted: The level shifts in the window that are the new normal.
+    """
 
     series: list[Factor]
     regressors: list[Factor]
@@ -82,229 +130,314 @@ class Monitor:
     window: Window = field(repr=False)
     accepted: list[Shock] = field(default_factory=list)
 
-    def _rows(
-        self, source: twin.TableSource, omissions: list[str], with_values: bool = True
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """From the next step on. Steps without a row are missing, and keep the regressors of the one before."""
-        frame, first = (
-            as_frame(source, [self.time, *(each.column for each in self.regressors)]),
-            self.window.steps[-1] + 1,
-        )
-        has_time = self.time and (
-            with_values or toolkit.keyword(self.time) in map(toolkit.keyword, frame)
-        )
-        omissions += reading_notes(frame)
-        if self.time and has_time:
+    def score(self, source: twin.TableSource | None) -> Scores:
+        """Takes in the rows that come after the last, and so moves the monitor on.
+
+        A shock that leaves the window is allowed for from then on.
+
+        Args:
+            source: A file or a DataFrame with the fit's columns. Rows that were scored before are
+                passed over. With None, the shocks in the window are only reported again.
+
+        Returns:
+            Each new value beside its prediction, and the shocks.
+
+        Raises:
+            InputError: If a time lies between two steps, or implausibly long after the last.
+        """
+        new = self._observed(source)
+        shocks = self._shocks()
+        earlier: list[Shock] | None = None
+        settled: list[Shock] = []
+        predictions: list[Window] = []
+        alarms: list[bool] = []
+        first_flagged: dict[tuple[int, int], object] = {}
+        for values, regressors in zip(new.values, new.regressors, strict=True):
+            if earlier is not None and _are_same(shocks, earlier):
+                # The prediction can go on from the last one.
+                prediction = predictions[-1].extended(values, regressors).rolled()
+            else:
+                prediction = self._ahead(shocks, values, regressors)
+            predictions.append(prediction)
+            settled += self._advance(values, regressors, shocks)
+            earlier = shocks
+            shocks = self._shocks()
+            alarms.append(bool(shocks))
+            for shock in shocks:
+                first_flagged.setdefault(shock.place, self.timeline.time(self.window.last))
+        points = self._bands(predictions)
+        points["flagged"] = np.array(alarms, bool).repeat(len(self.series))
+        return Scores(points, self._shock_table(settled + shocks, first_flagged), new.notes)
+
+    def statistics(self) -> pd.DataFrame:
+        """De Jong and Penzer's tests, at every time in the window.
+
+        Returns:
+            By `time` and `series`, the Z of an `outlier` and of a `level shift`, each by itself.
+        """
+        rows = []
+        for shock in self.window.tests().singly():
+            time = self.timeline.time(shock.step)
+            name = self.series[shock.series].column
+            rows.append((time, name, shock.kind, shock.z))
+        table = pd.DataFrame(rows, columns=["time", "series", "kind", "z"])
+        return table.pivot(index=["time", "series"], columns="kind", values="z")
+
+    def accept(self, time: object, series: str | None = None) -> None:
+        """Takes a level shift as the new normal, so that it is no longer flagged.
+
+        Args:
+            time: When the level shifted: a date or a number within the window.
+            series: The one series that shifted; by default, all.
+
+        Raises:
+            InputError: If the time is outside the window.
+        """
+        window = self.window
+        known = pd.Series([self.timeline.time(step) for step in window.steps])
+        (step,) = self.timeline.steps(pd.Series([moment(time, known)]))
+        if step not in window.steps:
+            first = self.timeline.spell(window.first)
+            last = self.timeline.spell(window.last)
+            raise twin.InputError(f"Only a break from {first} to {last} can be accepted.")
+        names = [each.column for each in self.series]
+        for place, name in enumerate(names):
+            if series is None or name == title_among(names, series):
+                self.accepted.append(Shock(SHIFT, int(step), place))
+
+    def forecast(self, ahead: int | twin.TableSource) -> pd.DataFrame:
+        """Predicts the steps to come, allowing for the shocks in the window.
+
+        Args:
+            ahead: A number of steps, with the regressors as they are; or a table of what the
+                regressors would be, with or without times.
+
+        Returns:
+            For each `time` and `series`, what is `expected`, and the 90% band from `low` to
+            `high`. Its `attrs["notes"]` tell of any rows that are left out.
+
+        Raises:
+            InputError: If there is no step to predict.
+        """
+        new = self._planned(ahead)
+        if not len(new.values):
+            raise twin.InputError(f"No row comes after {self.timeline.spell(self.window.last)}.")
+        windows = [self._ahead(self._shocks(), new.values, new.regressors)]
+        while len(windows) < len(new.values):
+            windows.append(windows[-1].rolled())
+        bands = self._bands(windows).drop(columns="value")
+        bands.attrs["notes"] = tuple(new.notes)
+        return bands
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Writes a score store, in one step.
+
+        Args:
+            file: A JSON file, which is new or an earlier store.
+
+        Raises:
+            InputError: If something else is there.
+        """
+        parts = asdict(self)
+        parts["accepted"] = [each.identity for each in self.accepted]
+        save(file, "score store", parts)
+
+    @classmethod
+    def open(cls, file: str | os.PathLike[str]) -> "Monitor":
+        """Reads a score store.
+
+        Args:
+            file: As `save` wrote it.
+
+        Returns:
+            The monitor, ready for the rows after its last.
+
+        Raises:
+            InputError: If the file is missing, damaged, or from a newer chaintwin.
+        """
+        with opening(file, "score store") as parts:
+            for name in ("series", "regressors"):
+                parts[name] = [Factor(**each) for each in parts[name]]
+            for name in ("centres", "scales"):
+                parts[name] = np.array(parts[name], float)
+            parts["timeline"] = Timeline(**parts["timeline"])
+            parts["window"] = _restored_window(parts["window"])
+            parts["accepted"] = [Shock(*each) for each in parts["accepted"]]
+            opened = cls(**parts)
+            # Using it shows whether its parts fit together.
+            opened.statistics()
+        return opened
+
+    def _blank_values(self, count: int) -> np.ndarray:
+        return np.full((count, len(self.series)), np.nan)
+
+    def _planned(self, ahead: int | twin.TableSource) -> _NewSteps:
+        """Steps without values: those of a table, or so many with the last regressors."""
+        if not isinstance(ahead, int):
+            return self._read(ahead, has_values=False)
+        if not 0 < ahead <= MOST_STEPS:
+            raise twin.InputError(f"Give 1 to {MOST_STEPS:,} steps.")
+        regressors = self.window.regressors[-1:].repeat(ahead, axis=0)
+        return _NewSteps(self._blank_values(ahead), regressors, [])
+
+    def _placed(
+        self, frame: pd.DataFrame, needs_times: bool, notes: list[str]
+    ) -> tuple[pd.DataFrame, np.ndarray]:
+        """The rows with a time, and their steps, where 0 is the first after the window."""
+        titles = set(map(toolkit.keyword, frame))
+        if self.time and (needs_times or toolkit.keyword(self.time) in titles):
             is_dated = times(frame, self.time).notna()
-            omissions += left_out(int((~is_dated).sum()), len(frame), f"for blanks in {self.time}")
+            notes += left_out(int(np.sum(~is_dated)), len(frame), f"for blanks in {self.time}")
             frame = frame[is_dated]
-        steps = (
-            self.timeline.steps(times(frame, self.time)) - first
-            if self.time and has_time
-            else np.arange(len(frame))
-        )
+            steps = self.timeline.steps(times(frame, self.time)) - self.window.last - 1
+        else:
+            steps = np.arange(len(frame))
         if steps.max(initial=0) > MOST_STEPS:
             raise twin.InputError(
                 f"A row lies over {MOST_STEPS:,} steps after the last. Check its time."
             )
-        values = (
-            read_factors(frame, self.series)
-            if with_values
-            else np.full((len(frame), len(self.series)), np.nan)
-        )
+        return frame, steps
+
+    def _standardised(self, frame: pd.DataFrame, has_values: bool) -> np.ndarray:
+        """By row, the series and then the regressors."""
+        values = read_factors(frame, self.series) if has_values else self._blank_values(len(frame))
+        table = np.hstack([values, read_factors(frame, self.regressors)])
+        return np.asarray((table - self.centres) / self.scales)
+
+    def _read(self, source: twin.TableSource, has_values: bool = True) -> _NewSteps:
+        """A step without a row has no values, and keeps the regressors of the one before."""
+        names = [each.column for each in self.regressors]
+        frame = as_frame(source, [self.time, *names])
+        notes = reading_notes(frame)
+        frame, steps = self._placed(frame, has_values, notes)
+        is_new = steps >= 0
+        new_steps = steps[is_new]
         table = np.full((steps.max(initial=-1) + 1, len(self.scales)), np.nan)
-        table[steps[steps >= 0]] = (
-            (np.hstack([values, read_factors(frame, self.regressors)]) - self.centres) / self.scales
-        )[steps >= 0]
+        table[new_steps] = self._standardised(frame, has_values)[is_new]
         values, regressors = np.hsplit(table, [len(self.series)])
-        is_unfit = np.isnan(regressors).any(axis=1) & ~np.isnan(values).all(axis=1)
-        if seen := (steps < 0).sum():
-            omissions.append(
-                f"{seen:,} rows up to {spell_time(self.timeline.time(first - 1))} were scored before."
+
+        if not is_new.all():
+            last = self.timeline.spell(self.window.last)
+            notes.append(f"{np.sum(~is_new):,} rows up to {last} were scored before.")
+        if has_values:
+            lacks_regressor = np.isnan(regressors).any(axis=1)
+            is_lost = lacks_regressor & _has_value(values)
+            reason = "of the scores, for a blank regressor"
+            notes += notes_on_blanks(values[new_steps], self.series, "the scores")
+            notes += left_out(int(is_lost.sum()), len(new_steps), reason)
+            values[is_lost] = np.nan
+        return _NewSteps(values, self._filled_forward(regressors), notes)
+
+    def _filled_forward(self, regressors: np.ndarray) -> np.ndarray:
+        with_last = np.vstack([self.window.regressors[-1:], regressors])
+        return np.asarray(pd.DataFrame(with_last).ffill().to_numpy()[1:])
+
+    def _observed(self, source: twin.TableSource | None) -> _NewSteps:
+        """The steps up to the last value, since those after it may yet be filled in."""
+        if source is None:
+            return _NewSteps(self._blank_values(0), self.window.regressors[:0], [])
+        values, regressors, notes = self._read(source)
+        places = np.flatnonzero(_has_value(values))
+        previous = self.window.last
+        for step in self.window.last + 1 + places:
+            self._check_gap(previous, step)
+            previous = step
+        end = places.max(initial=-1) + 1
+        return _NewSteps(values[:end], regressors[:end], notes)
+
+    def _check_gap(self, previous: int, step: int) -> None:
+        # A yearly series may skip a step or two.
+        if step - previous <= 3:
+            return
+        start = self.timeline.time(previous)
+        end = self.timeline.time(step)
+        if isinstance(end, pd.Timestamp):
+            is_too_long = (end - start).days > LONGEST_GAP_DAYS
+        else:
+            is_too_long = step - previous > LONGEST_GAP_STEPS
+        if is_too_long:
+            raise twin.InputError(
+                f"No value lies between {spell_time(start)} and {spell_time(end)}. "
+                "Check the later time; if it is right, fit again up to a time after it."
             )
-        new = steps[steps >= 0]
-        if with_values:
-            omissions += blank_values(values[new], self.series, "the scores")
-            omissions += left_out(
-                int(is_unfit.sum()), len(new), "of the scores, for a blank regressor"
-            )
-        values[is_unfit] = np.nan
-        return values, pd.DataFrame(
-            np.vstack([self.window.regressors[-1:], regressors])
-        ).ffill().to_numpy()[1:]
 
-    def _observed(
-        self, source: twin.TableSource, omissions: list[str]
-    ) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Up to the last value, since those after it may yet be filled in."""
-        values, regressors = self._rows(source, omissions)
-        places = np.flatnonzero(~np.isnan(values).all(axis=1))
-        for step, gap in zip(
-            self.window.steps[-1] + 1 + places, np.diff(places, prepend=-1), strict=True
-        ):
-            if gap > 3:
-                last, time = self.timeline.time(step - gap), self.timeline.time(step)
-                if (
-                    (time - last).days > LONGEST_GAP_DAYS
-                    if isinstance(time, pd.Timestamp)
-                    else gap > LONGEST_GAP_STEPS
-                ):
-                    raise twin.InputError(
-                        f"No value lies between {spell_time(last)} and {spell_time(time)}. "
-                        "Check the later time; if it is right, fit again up to a time after it."
-                    )
-        return list(zip(values, regressors, strict=True))[: places.max(initial=-1) + 1]
+    def _shocks(self) -> list[Shock]:
+        """Those in the window now, but for the accepted."""
+        accepted = [each for each in self.accepted if each.step >= self.window.first]
+        return self.window.tests().significant(self.threshold, accepted)
 
-    def _current(self) -> list[Shock]:
-        return self.window.shocks(self.threshold, self.accepted)
-
-    def _ahead(self, shocks: Sequence[Shock], values: np.ndarray, regressors: np.ndarray) -> Window:
+    def _ahead(self, shocks: list[Shock], values: np.ndarray, regressors: np.ndarray) -> Window:
+        """A window of the new rows alone, with all before them filtered into its state."""
         window = self.window.extended(values, regressors)
         for _ in self.window.steps:
-            window = window.rolled([*self.accepted, *shocks])
+            window = window.rolled(self.accepted + shocks)
         return window
 
+    def _advance(
+        self, values: np.ndarray, regressors: np.ndarray, shocks: list[Shock]
+    ) -> list[Shock]:
+        """Moves the window on by one row. Returns those of its `shocks` that it leaves behind."""
+        window = self.window.extended(values, regressors)
+        if len(window.values) <= self.length:
+            self.window = window
+            return []
+        self.window = window.rolled(self.accepted + shocks)
+        self.accepted = [each for each in self.accepted if each.step > window.first]
+        return [each for each in shocks if each.step == window.first]
+
     def _bands(self, windows: Sequence[Window]) -> pd.DataFrame:
-        """For the first row of each."""
+        """The value and the prediction of each window's first row, in the table's units."""
         count = len(self.series)
-        rows = np.reshape(
-            [(each.values[0], *each.prediction()) for each in windows], (-1, 3, count)
-        )
-        value, mean, sd = rows.transpose(1, 0, 2)
-        figures = (
-            np.stack([value, mean, mean - BAND * sd, mean + BAND * sd]) * self.scales[:count]
-            + self.centres[:count]
-        )
-        undo: dict[str, Any] = {
-            "log": np.exp,
-            "log1p": np.expm1,
-            "sqrt": lambda each: each.clip(0) ** 2,
-        }
-        for place, each in enumerate(self.series):
-            figures[..., place] = undo.get(each.function, np.asarray)(figures[..., place])
-        names = {
-            "time": pd.Index([self.timeline.time(each.first) for each in windows]).repeat(count),
-            "series": [each.column for each in self.series] * len(windows),
-        }
+        rows = [(each.values[0], *each.prediction()) for each in windows]
+        value, mean, sd = np.reshape(rows, (-1, 3, count)).transpose(1, 0, 2)
+        # By figure, window and series.
+        figures = np.stack([value, mean, mean - BAND * sd, mean + BAND * sd])
+        figures = figures * self.scales[:count] + self.centres[:count]
+        for place, factor in enumerate(self.series):
+            figures[..., place] = factor.undone(figures[..., place])
+        value, expected, low, high = figures.reshape(4, -1)
+        stamps = [self.timeline.time(each.first) for each in windows]
         return pd.DataFrame(
-            names
-            | dict(zip(["value", "expected", "low", "high"], figures.reshape(4, -1), strict=True))
+            {
+                "time": pd.Index(stamps).repeat(count),
+                "series": [each.column for _ in windows for each in self.series],
+                "value": value,
+                "expected": expected,
+                "low": low,
+                "high": high,
+            }
         )
 
-    def _spelt(self, shock: Shock) -> tuple[Any, ...]:
-        kind = NEW if shock.step == self.window.steps[-1] else shock.kind
-        return (
-            self.timeline.time(shock.step),
-            self.series[shock.series].column,
-            kind,
-            shock.z,
-            shock.size * self.scales[shock.series],
-        )
-
-    def score(self, source: twin.TableSource | None) -> Scores:
-        """Takes in the rows that come after the last. A shock that leaves the window is allowed for from then on."""
-        shocks, judged, flagged = self._current(), list[Any](), dict[tuple[int, int], Any]()
-        omissions, aheads, alarms, allowed_for = list[str](), list[Window](), list[bool](), None
-        for values, regressors in self._observed(source, omissions) if source is not None else ():
-            # While the shocks stay the same, the prediction goes on from the last one.
-            before, allowed_for = allowed_for, [each[:3] for each in shocks]
-            if allowed_for == before:
-                aheads.append(aheads[-1].extended(values, regressors).rolled(()))
-            else:
-                aheads.append(self._ahead(shocks, values, regressors))
-            self.window = self.window.extended(values, regressors)
-            if len(self.window.values) > self.length:
-                judged += [
-                    (each, self._spelt(each)) for each in shocks if each.step == self.window.first
-                ]
-                self.window = self.window.rolled([*self.accepted, *shocks])
-                self.accepted = [each for each in self.accepted if each.step >= self.window.first]
-            shocks = self._current()
-            flagged = {each[1:3]: self.timeline.time(aheads[-1].first) for each in shocks} | flagged
-            alarms.append(bool(shocks))
-        judged += [(each, self._spelt(each)) for each in shocks]
-        table = pd.DataFrame(
-            [(*row, flagged.get(shock[1:3])) for shock, row in judged], columns=_SHOCKS
-        )
-        table = table.sort_values("time", kind="stable", ignore_index=True)
-        return Scores(
-            self._bands(aheads).assign(flagged=np.repeat(alarms, len(self.series)) > 0),
-            table,
-            omissions,
-        )
-
-    def statistics(self) -> pd.DataFrame:
-        """Z for an `outlier` and for a `level shift`, each by itself, at every time in the window."""
+    def _shock_table(
+        self, shocks: Sequence[Shock], first_flagged: Mapping[tuple[int, int], object]
+    ) -> pd.DataFrame:
         rows = [
-            (self.timeline.time(each.step), self.series[each.series].column, each.kind, each.z)
-            for each in self.window.statistics()
+            (
+                self.timeline.time(shock.step),
+                self.series[shock.series].column,
+                UNDECIDED if shock.step == self.window.last else shock.kind,
+                shock.z,
+                shock.size * self.scales[shock.series],
+                first_flagged.get(shock.place),
+            )
+            for shock in shocks
         ]
-        return pd.DataFrame(rows, columns=["time", "series", "kind", "z"]).pivot(
-            index=["time", "series"], columns="kind", values="z"
-        )
+        table = pd.DataFrame(rows, columns=_SHOCK_COLUMNS)
+        return table.sort_values("time", kind="stable", ignore_index=True)
 
-    def accept(self, time: object, series: str | None = None) -> None:
-        """Takes a level shift in the window as the new normal: in one series, or in all."""
-        known = pd.Series([self.timeline.time(step) for step in self.window.steps])
-        step = self.timeline.steps(pd.Series([moment(time, known)]))[0]
-        if step not in self.window.steps:
-            raise twin.InputError(
-                f"Only a break from {spell_time(known.iloc[0])} to {spell_time(known.iloc[-1])} can be accepted."
-            )
-        names = pd.DataFrame(columns=[each.column for each in self.series])
-        chosen = [
-            place
-            for place, name in enumerate(names)
-            if series is None or name == title(names, series)
-        ]
-        self.accepted += [Shock(SHIFT, int(step), place) for place in chosen]
 
-    def forecast(self, ahead: int | twin.TableSource) -> pd.DataFrame:
-        """For so many steps with the regressors as they are, or for rows that say what if they were otherwise.
+def _has_value(values: np.ndarray) -> np.ndarray:
+    """By step, whether any series has one."""
+    return np.asarray(~np.isnan(values).all(axis=1))
 
-        `ahead` is the number of steps, or the rows. The result's `attrs["notes"]` tell of any that are left out.
-        """
-        omissions: list[str] = []
-        if isinstance(ahead, int):
-            if not 0 < ahead <= MOST_STEPS:
-                raise twin.InputError(f"Give 1 to {MOST_STEPS:,} steps.")
-            rows = np.full((ahead, len(self.series)), np.nan), self.window.regressors[[-1] * ahead]
-        else:
-            rows = self._rows(ahead, omissions, with_values=False)
-        if not len(rows[0]):
-            raise twin.InputError(
-                f"No row comes after {spell_time(self.timeline.time(self.window.steps[-1]))}."
-            )
-        windows = [self._ahead(self._current(), *rows)]
-        for _ in rows[0][1:]:
-            windows.append(windows[-1].rolled(()))
-        bands = self._bands(windows).drop(columns="value")
-        bands.attrs["notes"] = tuple(omissions)
-        return bands
 
-    def save(self, file: str | os.PathLike[str]) -> None:
-        """As JSON, in one step. It replaces nothing but an earlier store."""
-        save(file, "score store", asdict(self) | {"accepted": [each[:3] for each in self.accepted]})
+def _are_same(shocks: Sequence[Shock], others: Sequence[Shock]) -> bool:
+    return [each.identity for each in shocks] == [each.identity for each in others]
 
-    @classmethod
-    def open(cls, file: str | os.PathLike[str]) -> "Monitor":
-        with opening(file, "score store") as stored:
-            window: dict[str, Any] = {
-                name: np.array(each, float) if isinstance(each, list) else each
-                for name, each in stored["window"].items()
-            }
-            parts: dict[str, Any] = {
-                name: [Factor(**each) for each in stored[name]] for name in ("series", "regressors")
-            }
-            found = cls(**stored | parts)
-            found.window = Window(Structure(**window.pop("structure")), **window)
-            found.timeline, found.accepted = (
-                Timeline(**stored["timeline"]),
-                [Shock(*each) for each in stored["accepted"]],
-            )
-            found.centres, found.scales = (
-                np.array(found.centres, float),
-                np.array(found.scales, float),
-            )
-            found.statistics()
-        return found
+
+def _restored_window(stored: dict[str, Any]) -> Window:
+    for name, part in stored.items():
+        if isinstance(part, list):
+            stored[name] = np.array(part, float)
+    stored["structure"] = Structure(**stored["structure"])
+    return Window(**stored)

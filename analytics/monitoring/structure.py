@@ -1,4 +1,11 @@
-"""The state-space model of several series: a level for each, perhaps a trend, a fixed season and regressors."""
+"""The state-space model of several series: a level for each, a trend, a season and regressors.
+
+    values[t]    = loadings[t] @ state[t] + noise
+    state[t + 1] = transition @ state[t] + disturbance
+
+Only the levels and slopes are disturbed. The season's harmonics and the regressors have fixed
+coefficients, which are part of the state so that the Kalman filter keeps learning them.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,13 +17,23 @@ MOST_HARMONICS = 6
 MOST_STATES = 400
 VAGUE = 1e4
 """The first state's variance, in variances of the series about its fixed fit."""
+SLOPE_UNIT = 0.01
+"""Of a slope's sd, so that all parameters are near 1."""
 
 
 @dataclass(frozen=True)
 class Structure:
-    """The state is by component (level, slope, then each wave and regressor), and within that by series.
+    """The shape of the model.
 
-    The levels move by `rank` common shocks.
+    The state is by component (level, any slope, cosines, sines, regressors), and within that by
+    series.
+
+    Attributes:
+        series: How many there are.
+        regressors: How many there are.
+        season: Its length in steps, or 0 for none.
+        has_trend: Whether each level has a slope.
+        rank: The number of common shocks that move the levels.
     """
 
     series: int
@@ -26,68 +43,85 @@ class Structure:
     rank: int
 
     def loadings(self, steps: np.ndarray, regressors: np.ndarray) -> np.ndarray:
-        """By step, series and state."""
-        turns = np.outer(steps, self._frequencies)
-        sines = turns[:, : -1 if 2 * turns.shape[1] == self.season else None]
-        ones = np.ones((len(steps), 1))
-        row = np.hstack(
+        """By step, series and state. The `regressors` are by step and regressor."""
+        count = len(steps)
+        angles = np.outer(steps, self._frequencies)
+        # The sine with a period of two steps is 0 at every step.
+        has_nyquist = 2 * angles.shape[1] == self.season
+        sine_angles = angles[:, :-1] if has_nyquist else angles
+        by_component = np.hstack(
             [
-                ones,
-                np.zeros((len(steps), int(self.has_trend))),
-                np.cos(turns),
-                np.sin(sines),
+                np.ones((count, 1)),
+                np.zeros((count, int(self.has_trend))),
+                np.cos(angles),
+                np.sin(sine_angles),
                 regressors,
             ]
         )
-        return (row[:, None, :, None] * np.eye(self.series)[:, None, :]).reshape(
-            len(steps), self.series, -1
-        )
+        # By step, series, component, and the series that the component belongs to.
+        is_own = np.eye(self.series)[:, None, :]
+        loadings = by_component[:, None, :, None] * is_own
+        return loadings.reshape(count, self.series, -1)
 
     @cached_property
     def _frequencies(self) -> np.ndarray:
-        return (
-            2 * np.pi * np.arange(1, min(self.season // 2, MOST_HARMONICS) + 1) / (self.season or 1)
-        )
+        harmonics = min(self.season // 2, MOST_HARMONICS)
+        return 2 * np.pi * np.arange(1, harmonics + 1) / (self.season or 1)
 
     @cached_property
     def size(self) -> int:
-        return int(self.loadings(np.zeros(1), np.zeros((1, self.regressors))).shape[2])
+        """The length of the state."""
+        regressors = np.zeros((1, self.regressors))
+        return int(self.loadings(np.zeros(1), regressors).shape[2])
 
     @cached_property
     def transition(self) -> np.ndarray:
-        step = np.eye(self.size // self.series)
-        step[0, 1:2] = self.has_trend
-        return np.asarray(np.kron(step, np.eye(self.series)))
+        """Each component stays as it is, but that a level gains its slope."""
+        of_one_series = np.eye(self.size // self.series)
+        if self.has_trend:
+            of_one_series[0, 1] = 1
+        return np.asarray(np.kron(of_one_series, np.eye(self.series)))
 
     def covariances(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Of the noise, and of the state's shocks."""
-        count = self.series
-        noise, level, shocks = (
-            np.zeros((count, count)),
-            np.zeros((count, self.rank)),
-            np.zeros((self.size, self.size)),
-        )
-        own, common = np.tril_indices(count), np.tril_indices(count, m=self.rank)
-        noise[own], level[common], slope = np.split(
-            parameters, np.cumsum([len(own[0]), len(common[0])])
-        )
-        shocks[:count, :count] = level @ level.T
-        shocks[count + np.arange(len(slope)), count + np.arange(len(slope))] = (0.01 * slope) ** 2
-        return noise @ noise.T + 1e-8 * np.eye(count), shocks
+        """That of the noise, by series; and that of the disturbance, by state.
 
-    def start(self) -> np.ndarray:
-        own, common = np.tril_indices(self.series), np.tril_indices(self.series, m=self.rank)
-        return np.concatenate(
-            [
-                0.6 * (own[0] == own[1]),
-                0.05 + 0.1 * (common[0] == common[1]),
-                [0.3] * self.series * self.has_trend,
-            ]
-        )
+        The `parameters` are the lower triangle of the noise's Cholesky factor, that of the levels'
+        loadings on the common shocks, and then any slopes' sds.
+        """
+        count = self.series
+        noise_cells = np.tril_indices(count)
+        level_cells = np.tril_indices(count, m=self.rank)
+        noise_end = len(noise_cells[0])
+        level_end = noise_end + len(level_cells[0])
+
+        noise_factor = np.zeros((count, count))
+        noise_factor[noise_cells] = parameters[:noise_end]
+        noise = noise_factor @ noise_factor.T + 1e-8 * np.eye(count)
+
+        level_factor = np.zeros((count, self.rank))
+        level_factor[level_cells] = parameters[noise_end:level_end]
+        slope_sds = SLOPE_UNIT * parameters[level_end:]
+        slopes = count + np.arange(len(slope_sds))
+        disturbance = np.zeros((self.size, self.size))
+        disturbance[:count, :count] = level_factor @ level_factor.T
+        disturbance[slopes, slopes] = slope_sds**2
+        return noise, disturbance
+
+    def first_guess(self) -> np.ndarray:
+        """Parameters for the search to start from: mostly noise, and levels that hardly move."""
+        rows, columns = np.tril_indices(self.series)
+        noise = 0.6 * (rows == columns)
+        rows, columns = np.tril_indices(self.series, m=self.rank)
+        levels = 0.05 + 0.1 * (rows == columns)
+        slopes = np.full(self.series if self.has_trend else 0, 0.3)
+        return np.concatenate([noise, levels, slopes])
 
 
 def fixed_part(structure: Structure, regressors: np.ndarray) -> np.ndarray:
-    """By step, what each part of a series' first state adds to it if nothing wanders. A slope is per whole span."""
+    """By step and component, what a series' first state adds to it if nothing wanders.
+
+    A slope is per whole span, so that its column is of the others' size.
+    """
     steps = np.arange(len(regressors))
     columns = structure.loadings(steps, regressors)[:, 0, :: structure.series]
     if structure.has_trend:
@@ -98,38 +132,49 @@ def fixed_part(structure: Structure, regressors: np.ndarray) -> np.ndarray:
 def _vague_start(
     structure: Structure, values: np.ndarray, regressors: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The first state by least squares, with a variance so wide that the rows alone decide.
+    """The first state by least squares, with a covariance so wide that the rows alone decide.
 
-    An exact diffuse start must tell a long season's waves apart in its first few steps, and rounding defeats it.
+    An exact diffuse start must tell a long season's waves apart in its first few steps, and
+    rounding defeats it.
     """
     columns = fixed_part(structure, regressors)
     state = np.zeros((columns.shape[1], structure.series))
     sds = np.zeros(state.shape)
-    for place, own in enumerate(values.T):
-        is_seen = ~np.isnan(own)
-        state[:, place] = np.linalg.lstsq(columns[is_seen], own[is_seen], rcond=1e-6)[0]
-        misses = own[is_seen] - columns[is_seen] @ state[:, place]
-        sds[:, place] = max(misses.std(), 1e-3)
+    for place, series in enumerate(values.T):
+        is_seen = ~np.isnan(series)
+        terms = columns[is_seen]
+        seen = series[is_seen]
+        state[:, place] = np.linalg.lstsq(terms, seen, rcond=1e-6)[0]
+        residuals = seen - terms @ state[:, place]
+        sds[:, place] = max(residuals.std(), 1e-3)
     if structure.has_trend:
         state[1] /= len(values)
     return state.ravel(), VAGUE * np.diag(sds.ravel() ** 2)
 
 
 def estimate(structure: Structure, values: np.ndarray, regressors: np.ndarray) -> Any:
-    """statsmodels' results, by maximum likelihood. The values' steps have an sd near 1."""
+    """statsmodels' Kalman filter, with the parameters of maximum likelihood.
+
+    The `values` are by step and series, and their changes have an sd near 1.
+    """
     from statsmodels.tsa.statespace.mlemodel import MLEModel
 
-    class Model(MLEModel):  # type: ignore[misc]
-        def update(self, params: np.ndarray, **options: Any) -> None:
-            self["obs_cov"], self["state_cov"] = structure.covariances(
-                super().update(params, **options)
-            )
+    class StateSpace(MLEModel):  # type: ignore[misc]
+        def update(self, params: np.ndarray, **options: object) -> None:
+            parameters = super().update(params, **options)
+            self["obs_cov"], self["state_cov"] = structure.covariances(parameters)
 
-    model = Model(values, structure.size)
+    loadings = structure.loadings(np.arange(len(values)), regressors)
+    model = StateSpace(values, structure.size)
     model.initialize_known(*_vague_start(structure, values, regressors))
-    model["design"] = structure.loadings(np.arange(len(values)), regressors).transpose(1, 2, 0)
-    model["transition"], model["selection"] = structure.transition, np.eye(structure.size)
+    model["design"] = np.moveaxis(loadings, 0, -1)
+    model["transition"] = structure.transition
+    model["selection"] = np.eye(structure.size)
     best = model.fit(
-        structure.start(), disp=False, maxiter=200, optim_complex_step=False, return_params=True
+        structure.first_guess(),
+        disp=False,
+        maxiter=200,
+        optim_complex_step=False,
+        return_params=True,
     )
     return model.filter(best, cov_type="none")

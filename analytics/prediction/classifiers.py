@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import course_of_time, times, title
+from analytics.frames import times, title, usable_date_column
 from analytics.omissions import left_out, reading_notes
 from analytics.prediction.drift import SEVERE, drift
 from analytics.prediction.learners import encoded, examples, learner
@@ -201,7 +201,7 @@ def classify(
     from sklearn.base import clone
 
     frame = as_frame(source, [target])
-    time = time or course_of_time(frame)
+    time = time or usable_date_column(frame)
     reserved = [title(frame, name) for name in (time, group) if name]
     inputs, truth = examples(frame, target, reserved)
     if time:

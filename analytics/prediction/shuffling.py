@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import course_of_time
+from analytics.frames import usable_date_column
 from analytics.omissions import reading_notes
 from analytics.prediction.learners import encoded, examples, learner
 from analytics.sources import as_frame
@@ -91,7 +91,7 @@ def shuffle_target(
     from sklearn.metrics import roc_auc_score
     from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict
 
-    time = course_of_time(frame := as_frame(source, [target]))
+    time = usable_date_column(frame := as_frame(source, [target]))
     inputs, truth = examples(frame.sort_values(time, kind="stable") if time else frame, target, [])
     if block is None:
         block = _memory(truth.to_numpy()) if time else 1

@@ -17,7 +17,7 @@ from analytics.frames import is_date, is_number
 from analytics.regression.factors import (
     FUNCTION_NAMES,
     Factor,
-    as_written,
+    parse_factor,
     read_factor,
     text_among_numbers,
 )
@@ -182,14 +182,14 @@ class _Reader:
             text = piece[start : len(piece) - end].strip()
             if text in _SYMBOLS:
                 return opened, text, closed
-            if toolkit.keyword(as_written(text, self._frame).column) in self._keywords:
+            if toolkit.keyword(parse_factor(text, self._frame).column) in self._keywords:
                 return opened, read_factor(text, self._frame), closed
         text = piece[starts[-1] :]
         surplus = min(max(text.count(")") - text.count("("), 0), len(ends) - 1)
         raise self._unknown(text[: len(text) - ends[surplus]].strip())
 
     def _unknown(self, text: str) -> twin.InputError:
-        name = as_written(text, self._frame).column
+        name = parse_factor(text, self._frame).column
         said = f"There is no column {name[:80]!r}."
         if re.match(r"\w+\(", name):
             return twin.InputError(

@@ -1,1 +1,1 @@
-"""Why a KPI changed."""
+"""Why a KPI changed: subgroup discovery, by exhaustive search and sequential covering."""

@@ -2,47 +2,50 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 import twin
-from analytics.frames import labels, moment, numbers, spell_time, times, title
-from analytics.omissions import left_out, reading_notes
+from analytics.frames import moment, spell_time, title
 from analytics.regression.factors import text_among_numbers
 from analytics.sources import as_frame
 from analytics.subgroups.conditions import Feature, feature
-from analytics.subgroups.evidence import LEAST_ROWS, Means
-from analytics.subgroups.search import Find, Search
+from analytics.subgroups.evidence import LEAST_ROWS
+from analytics.subgroups.observations import Observations
+from analytics.subgroups.search import TIME, Subgroup, SubgroupSearch
 from twin import toolkit
 
-MOST_FINDS, MOST_MIXES = 20, 5
+MOST_RATES = 20
+MOST_MIXES = 5
+LEAST_MIX = 0.05
+"""The share of the change that a mix must account for."""
 MOST_FEATURES = 40
 TIME_BLOCKS = 40
 ENOUGH_CLUSTERS = 10
-COURSE_POINTS = 120
-_COLUMNS = [
-    "kind",
-    "description",
-    "conditions",
-    "rows",
-    "share_before",
-    "share_after",
-    "before",
-    "after",
-    "part",
-    "z",
-    "p_value",
-]
+"""With fewer, even a large change may pass for chance."""
+_GIVEN = "given"
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """`subgroups` lists what changed: a `rate` within a group, the `mix` of groups, or the rate `everywhere` else.
+    """What lies behind a change in a KPI, as `explain` finds it.
 
-    Their `part`s and the `unexplained` add up to `after` − `before`. `course` is the KPI over time, overall and for the
-    first few. `sides` names the two periods, and `change` is when the second starts.
+    Attributes:
+        kpi: The KPI's column.
+        sides: The names of the two periods.
+        change: The first time of the second period; None if two values were compared.
+        before: The KPI's mean in the first period.
+        after: Its mean in the second.
+        subgroups: A row for each finding. Its `kind` is `rate` if the KPI moved within the group,
+            `mix` if the group's share did, and `everywhere` for the rows that are left. It has a
+            `description`, the same as a dictionary of `conditions`, its number of `rows`, its
+            `share_before` and `share_after`, its mean `before` and `after`, its `part` of the
+            change, a `z`, and a `p_value` that allows for the whole search.
+        course: The KPI by `time`, for `all rows` and for the first few subgroups.
+        tried: The number of subgroups that were scored.
+        notes: Warnings, such as of rows that are left out.
     """
 
     kpi: str
@@ -57,132 +60,32 @@ class Explanation:
 
     @property
     def headline(self) -> str:
-        groups = self.subgroups[self.subgroups.kind != "everywhere"]
+        """The change and its clearest cause, in a sentence."""
         before, after = _told_apart(self.before, self.after)
-        said = f"{self.kpi} went from {before} ({self.sides[0]}) to {after} ({self.sides[1]})"
-        if len(groups):
-            how = "through the share of" if groups.kind.iloc[0] == "mix" else "where"
-            return f"{said}, most clearly {how} {groups.description.iloc[0]}."
-        return f"{said}, {'much alike everywhere' if len(self.subgroups) else 'which could be chance'}."
+        first, second = self.sides
+        change = f"{self.kpi} went from {before} ({first}) to {after} ({second})"
+        if self.subgroups.empty:
+            return f"{change}, which could be chance."
+        clearest = self.subgroups.iloc[0]
+        if clearest.kind == "everywhere":
+            return f"{change}, much alike everywhere."
+        how = "through the share of" if clearest.kind == "mix" else "where"
+        return f"{change}, most clearly {how} {clearest.description}."
 
     @property
     def unexplained(self) -> float:
+        """What is left of `after` − `before`, once each subgroup's `part` is taken off."""
         return float(self.after - self.before - self.subgroups.part.sum())
 
 
-def _told_apart(*figures: float) -> list[str]:
+def _told_apart(one: float, other: float) -> tuple[str, str]:
     """To four digits, or as many as their whole parts or their difference need."""
-    size = max(*map(abs, figures), 1e-300)
-    digits = max(4, np.log10(size) + 1, np.log10(size / max(np.ptp(figures), 1e-12 * size)) + 2)
-    return [f"{each:,.{int(digits)}g}" for each in figures]
-
-
-def _change_point(place: np.ndarray, values: np.ndarray, weights: np.ndarray | None) -> int:
-    """The first period of the split that best parts the means."""
-    values = values - values.mean()
-    rows, weight, total = (
-        np.bincount(place, each).cumsum()
-        for each in (None, weights, values if weights is None else weights * values)
-    )
-    gain = (total[:-1] - weight[:-1] * total[-1] / weight[-1]) ** 2 / (
-        weight[:-1] * (weight[-1] - weight[:-1])
-    )
-    return (
-        int(
-            np.argmax(
-                gain
-                * (np.minimum(rows[:-1], rows[-1] - rows[:-1]) >= max(LEAST_ROWS, 0.02 * rows[-1]))
-            )
-        )
-        + 1
-    )
-
-
-def _describe(find: Find, features: Sequence[Feature]) -> tuple[str, dict[str, object]]:
-    conditions = {
-        features[each].name: features[each].labels[condition]
-        for each, condition in find.description
-    }
-    words = (
-        f"{name} is blank"
-        if label is None
-        else f"{name} {label}"
-        if str(label)[:2] in ("<=", "> ")
-        else f"{name} = {label}"
-        for name, label in conditions.items()
-    )
-    return " and ".join(words) or "everywhere else", conditions
-
-
-class _Rows:
-    """The rows with a KPI, a time and a weight; each in a numbered `place` in time."""
-
-    def __init__(
-        self,
-        frame: pd.DataFrame,
-        kpi: str,
-        time: str,
-        weight: str | None,
-        between: Sequence[object] | None,
-    ) -> None:
-        values, weights, column = (
-            numbers(frame, kpi),
-            numbers(frame, weight) if weight else None,
-            frame[title(frame, time)],
-        )
-        stamps = times(frame, time) if between is None else _side(column, between)
-        kept = ~np.isnan(values) & stamps.notna().to_numpy() & (weights is None or weights > 0)
-        # A row on neither side, or of no weight, has no part in the means that were asked for.
-        is_asked = (stamps.notna() | column.isna()).to_numpy() & (weights is None or weights != 0)
-        reason = f"for blanks in {kpi} or {time}"
-        if weight:
-            reason += f", or a blank or negative {weight}"
-        self.notes = reading_notes(frame) + left_out(
-            int((is_asked & ~kept).sum()), int(is_asked.sum()), reason
-        )
-        if not kept.all():
-            frame, values, stamps, weights = (
-                frame[kept],
-                values[kept],
-                stamps[kept],
-                None if weights is None else weights[kept],
-            )
-        self.place, self.times = pd.factorize(stamps, sort=True)
-        if len(self.times) < 2:
-            raise twin.InputError(f"{time} needs rows with {kpi} on both sides of the change.")
-        self.frame, self.values, self.weights = frame, values, weights
-
-    def means(
-        self, label: np.ndarray, rows: np.ndarray | None = None, count: int = 2
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """And the weights, of some rows or all, by their label."""
-        own = slice(None) if rows is None else np.flatnonzero(rows)
-        label, values, weights = (
-            label[own],
-            self.values[own],
-            None if self.weights is None else self.weights[own],
-        )
-        weight = np.bincount(label, weights, count)
-        return np.bincount(
-            label, values if weights is None else weights * values, count
-        ) / weight, weight
-
-    def course(self, groups: Mapping[str, np.ndarray | None]) -> pd.DataFrame:
-        step = -(-len(self.times) // COURSE_POINTS)
-        starts, label = self.times[::step], self.place // step if step > 1 else self.place
-        return pd.DataFrame(
-            {"time": starts}
-            | {name: self.means(label, rows, len(starts))[0] for name, rows in groups.items()}
-        )
-
-
-def _side(column: pd.Series, between: Sequence[object]) -> pd.Series:
-    written, names = labels(column), list(map(str, between))
-    if len(set(names)) != 2 or not set(names) <= set(known := written.dropna().unique()):
-        raise twin.InputError(
-            f"Name two values of {column.name} to compare. It has {', '.join(known[:10])}."
-        )
-    return written.map({names[0]: 0, names[1]: 1})
+    size = max(abs(one), abs(other), 1e-300)
+    difference = max(abs(one - other), 1e-12 * size)
+    whole_digits = np.log10(size) + 1
+    differing_digits = np.log10(size / difference) + 2
+    digits = int(max(4, whole_digits, differing_digits))
+    return f"{one:,.{digits}g}", f"{other:,.{digits}g}"
 
 
 def explain(
@@ -197,116 +100,226 @@ def explain(
     cluster: str | None = None,
     depth: int = 3,
 ) -> Explanation:
-    """Compares the rows from the `change` on, which is found if it isn't given, with those before.
+    """Finds the subgroups behind a change in a KPI.
 
-    With `between`, it compares two values of the column `time` instead. It searches the columns `by`, or all others.
-    Rows that share a `cluster`, or lie close in time, aren't taken to be independent.
+    Every subgroup of up to `depth` conditions is scored by a t-test, with Bonferroni's correction.
+    The strongest is taken out, and the search repeats. Pure noise gives any finding in under 5% of
+    tables.
+
+    Args:
+        source: A file or a DataFrame, with a row for each shipment, order line or the like.
+        kpi: The column whose mean changed: numbers, or yes and no.
+        time: The column of dates or numbers that orders the rows.
+        change: The first time of the second period. By default, the one that best parts the means.
+        between: Two values of the column `time` to compare, in place of two periods.
+        by: The columns to search; by default, all others. There may be 40.
+        weight: A column that makes the KPI a weighted mean.
+        cluster: A column whose rows may move together, as those close in time may.
+        depth: The most conditions that describe a subgroup: 1, 2 or 3.
+
+    Returns:
+        The subgroups, each with its part of the change.
+
+    Raises:
+        InputError: If a column is missing, either side has under ten rows, or most rows are blank.
     """
     if depth not in (1, 2, 3):
-        raise twin.InputError(f"The depth is {depth}. Give 1, 2 or 3.")
-    rows = _Rows(as_frame(source, [kpi, time]), kpi, time, weight, between)
-    frame, tests = rows.frame, len(rows.times) if change is None and between is None else 1
-    if between is not None or change is None:
-        first = 1 if between is not None else _change_point(rows.place, rows.values, rows.weights)
+        raise twin.InputError(f"{toolkit.option('depth')} is {depth}. Give 1, 2 or 3.")
+    rows = Observations.of(as_frame(source, [kpi, time]), kpi, time, weight, between)
+    split = _split(rows, time, change, between)
+    names = _searched_columns(rows.frame, by, [kpi, time, weight, cluster])
+    features = _features(rows.frame, names)
+    clusters = _clusters(rows, cluster)
+    period = split.is_after.astype(int)
+
+    with np.errstate(all="ignore"):
+        search = SubgroupSearch(
+            features, rows.values, rows.weights, split.is_after, clusters, depth
+        )
+        (before, after), _ = rows.means(period)
+        subgroups = _subgroups(search, after - before, split.dates_tried)
+        table = _table(subgroups, features, rows, period)
+        course = pd.DataFrame()
+        if between is None:
+            course = rows.course(_charted(subgroups, table.description))
+
+    notes = rows.notes + _notes_on_columns(rows.frame, names, search.cubes.skipped)
+    if cluster:
+        notes += _notes_on_clusters(cluster, clusters[_GIVEN])
+    return Explanation(
+        kpi=title(rows.frame, kpi),
+        sides=split.sides,
+        change=split.change,
+        before=float(before),
+        after=float(after),
+        subgroups=table,
+        course=course,
+        tried=search.tried,
+        notes=notes,
+    )
+
+
+class _Split(NamedTuple):
+    """The two periods. The choice among `dates_tried` dates counts as so many tests."""
+
+    is_after: np.ndarray
+    sides: tuple[str, str]
+    change: object = None
+    dates_tried: int = 1
+
+
+def _split(
+    rows: Observations, time: str, change: object, between: Sequence[object] | None
+) -> _Split:
+    if between is not None:
+        is_after = rows.place >= 1
+        _check_sides(is_after)
+        return _Split(is_after, (str(between[0]), str(between[1])))
+    if change is None:
+        first = rows.change_point()
+        dates_tried = len(rows.times)
     else:
         first = int(rows.times.searchsorted(moment(change, rows.times)))
+        dates_tried = 1
     is_after = rows.place >= first
-    if min(is_after.sum(), (~is_after).sum()) < LEAST_ROWS:
-        span = f" {time} runs from {spell_time(rows.times[0])} to {spell_time(rows.times[-1])}." * (
-            between is None
-        )
-        raise twin.InputError(f"There must be {LEAST_ROWS} rows on each side of the change.{span}")
-    taken = {title(frame, name) for name in (kpi, time, weight, cluster) if name}
-    names = [title(frame, name) for name in by] or [name for name in frame if name not in taken]
-    features = [found for name in names if (found := feature(frame[name], 2 * LEAST_ROWS))]
+    start = spell_time(rows.times[0])
+    end = spell_time(rows.times[-1])
+    _check_sides(is_after, f" {time} runs from {start} to {end}.")
+    when = rows.times[first]
+    sides = (f"before {spell_time(when)}", "since")
+    return _Split(is_after, sides, when, dates_tried)
+
+
+def _check_sides(is_after: np.ndarray, hint: str = "") -> None:
+    if min(is_after.sum(), np.sum(~is_after)) < LEAST_ROWS:
+        raise twin.InputError(f"There must be {LEAST_ROWS} rows on each side of the change.{hint}")
+
+
+def _searched_columns(
+    frame: pd.DataFrame, by: Sequence[str], reserved: Sequence[str | None]
+) -> list[str]:
+    taken = {title(frame, name) for name in reserved if name}
+    chosen = [title(frame, name) for name in by]
+    return chosen or [name for name in frame if name not in taken]
+
+
+def _features(frame: pd.DataFrame, names: Sequence[str]) -> list[Feature]:
+    candidates = (feature(frame[name], 2 * LEAST_ROWS) for name in names)
+    features = [each for each in candidates if each]
     if len(features) > MOST_FEATURES:
         raise twin.InputError(
             f"There are {len(features)} columns to search, and the limit is {MOST_FEATURES}. "
             f"Name some with {toolkit.option('by')}."
         )
-    clusters = (
-        {"given": pd.factorize(frame[title(frame, cluster)], use_na_sentinel=False)[0]}
-        if cluster
-        else {}
-    )
-    if (count := len(rows.times)) > 5:
-        clusters["time"] = (np.arange(count) * min(TIME_BLOCKS, count) // count)[rows.place]
-    with np.errstate(all="ignore"):
-        search = Search(features, rows.values, rows.weights, is_after, clusters, depth)
-        (before, after), finds = (
-            rows.means(is_after.astype(int))[0],
-            _finds(search, rows, is_after, tests),
-        )
-        table = pd.DataFrame(
-            [(kind, *_describe(find, features), *figures) for kind, find, figures in finds],
-            columns=_COLUMNS,
-        )
-        shown = {
-            name: find.rows
-            for name, (kind, find, _) in zip(table.description[:3], finds, strict=False)
-            if kind == "rate"
+    return features
+
+
+def _clusters(rows: Observations, cluster: str | None) -> dict[str, np.ndarray]:
+    """Numbers the rows by the column `cluster`, and by stretches of time if there are enough."""
+    clusters = {}
+    if cluster:
+        column = rows.frame[title(rows.frame, cluster)]
+        clusters[_GIVEN], _ = pd.factorize(column, use_na_sentinel=False)
+    count = len(rows.times)
+    if count > 5:
+        block_of_time = np.arange(count) * min(TIME_BLOCKS, count) // count
+        clusters[TIME] = block_of_time[rows.place]
+    return clusters
+
+
+def _subgroups(search: SubgroupSearch, change: float, dates_tried: int) -> list[Subgroup]:
+    """In the order that they are listed in, which isn't the one that they are found in."""
+    mixes = list(search.mixes(LEAST_MIX * abs(change), MOST_MIXES))
+    rates = list(search.rates(MOST_RATES))
+    subgroups = rates + mixes
+    if everywhere := search.everywhere(dates_tried):
+        subgroups.append(everywhere)
+    return subgroups
+
+
+class _TableRow(NamedTuple):
+    kind: str
+    description: str
+    conditions: dict[str, object]
+    rows: int
+    share_before: float
+    share_after: float
+    before: float
+    after: float
+    part: float
+    z: float
+    p_value: float
+
+
+def _table(
+    subgroups: Sequence[Subgroup],
+    features: Sequence[Feature],
+    rows: Observations,
+    period: np.ndarray,
+) -> pd.DataFrame:
+    _, whole_weight = rows.means(period)
+    table = []
+    for subgroup in subgroups:
+        conditions = {
+            features[place].name: features[place].labels[condition]
+            for place, condition in subgroup.description
         }
-        course = rows.course({"all rows": None, **shown}) if between is None else pd.DataFrame()
-    notes = list(rows.notes)
+        (before, after), weight = rows.means(period, subgroup.rows)
+        share_before, share_after = weight / whole_weight
+        row = _TableRow(
+            kind=subgroup.kind,
+            description=_in_words(conditions),
+            conditions=conditions,
+            rows=int(subgroup.rows.sum()),
+            share_before=share_before,
+            share_after=share_after,
+            before=before,
+            after=after,
+            part=subgroup.part,
+            z=subgroup.score,
+            p_value=subgroup.p_value,
+        )
+        table.append(row)
+    return pd.DataFrame(table, columns=list(_TableRow._fields))
+
+
+def _in_words(conditions: Mapping[str, object]) -> str:
+    clauses = []
+    for name, label in conditions.items():
+        if label is None:
+            clauses.append(f"{name} is blank")
+        elif str(label).startswith(("<=", "> ")):
+            clauses.append(f"{name} {label}")
+        else:
+            clauses.append(f"{name} = {label}")
+    return " and ".join(clauses) or "everywhere else"
+
+
+def _charted(subgroups: Sequence[Subgroup], names: pd.Series) -> dict[str, np.ndarray | None]:
+    """The rows of each line in the chart."""
+    lines: dict[str, np.ndarray | None] = {"all rows": None}
+    for name, subgroup in zip(names[:3], subgroups, strict=False):
+        if subgroup.kind == "rate":
+            lines[name] = subgroup.rows
+    return lines
+
+
+def _notes_on_columns(frame: pd.DataFrame, names: Sequence[str], skipped_sets: int) -> list[str]:
+    notes = []
     for name in names:
-        if (cell := text_among_numbers(frame[name])) is not None:
+        cell = text_among_numbers(frame[name])
+        if cell is not None:
             notes.append(
-                f"{name} is mostly numbers, but has {cell[:40]!r}, so it is searched as labels, not ranges."
+                f"{name} is mostly numbers, but has {cell[:40]!r}, "
+                "so it is searched as labels, not ranges."
             )
-    if search.cubes.skipped:
-        notes.append(
-            f"{search.cubes.skipped:,} sets of columns have too many levels to search together."
-        )
-    if cluster and (count := clusters["given"].max() + 1) < ENOUGH_CLUSTERS:
-        notes.append(
-            f"With only {count} values of {cluster}, even a large change may pass for chance."
-        )
-    when = None if between is not None else rows.times[first]
-    sides = (
-        (str(between[0]), str(between[1]))
-        if between is not None
-        else (f"before {spell_time(when)}", "since")
-    )
-    return Explanation(
-        title(frame, kpi),
-        sides,
-        when,
-        float(before),
-        float(after),
-        table,
-        course,
-        search.tried,
-        notes,
-    )
+    if skipped_sets:
+        notes.append(f"{skipped_sets:,} sets of columns have too many levels to search together.")
+    return notes
 
 
-def _finds(
-    search: Search, rows: _Rows, is_after: np.ndarray, tests: int
-) -> list[tuple[str, Find, tuple[float, ...]]]:
-    period = is_after.astype(int)
-    overall, weight = rows.means(period)
-    mixes = [
-        ("mix", find, part)
-        for find, part in search.mixes(0.05 * abs(overall[1] - overall[0]), MOST_MIXES)
-    ]
-    rates = [("rate", find) for find in search.rates(MOST_FINDS)]
-    rates += [("everywhere", find)] if (find := search.everywhere(tests)) else []
-    parts = [
-        (
-            kind,
-            find,
-            float((own := Means.of(search.total(find.rows))).change * own.weight[1] / weight[1]),
-        )
-        for kind, find in rates
-    ]
-    found = []
-    for kind, find, part in sorted([*parts, *mixes], key=lambda each: each[0] == "everywhere"):
-        means, weights = rows.means(period, find.rows)
-        found.append(
-            (
-                kind,
-                find,
-                (int(find.rows.sum()), *(weights / weight), *means, part, find.score, find.p_value),
-            )
-        )
-    return found
+def _notes_on_clusters(name: str, cluster: np.ndarray) -> list[str]:
+    count = cluster.max() + 1
+    if count >= ENOUGH_CLUSTERS:
+        return []
+    return [f"With only {count} values of {name}, even a large change may pass for chance."]
