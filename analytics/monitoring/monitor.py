@@ -339,7 +339,8 @@ class Monitor:
         values, regressors, notes = self._read(source)
         places = np.flatnonzero(_has_value(values))
         previous = self.window.last
-        for step in self.window.last + 1 + places:
+        steps = self.window.last + 1 + places
+        for step in steps.tolist():
             self._check_gap(previous, step)
             previous = step
         end = places.max(initial=-1) + 1

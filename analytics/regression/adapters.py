@@ -1,321 +1,427 @@
-"""Each family, as a call into the library that fits it. All are given standard units."""
+"""Each family, as a call into the library that fits it. All are given standard units.
+
+`families.fit` finds an adapter by the family's name. This module is slow to import.
+"""
 
 import io
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import redirect_stdout
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from itertools import permutations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
+from numpy.typing import ArrayLike
 from scipy.linalg import block_diag
 
 import twin
 from analytics.frames import numbers, title
 from analytics.regression.design import INTERCEPT
 from analytics.regression.result import SEPARATED, coefficients
-from analytics.regression.standard import Line, Standard, errors
+from analytics.regression.standard import LinearPredictor, Standardised, standard_errors
 from analytics.scales import centre_and_spread, in_steps
+from twin import toolkit
 
 NEIGHBOURS = 5
 MOST_ELONGATION = 1e6
 """No map is so many times as long as it is wide."""
 PRIOR_SD = 2.5
 """Of a logistic coefficient, for one sd of its term."""
+WEAK_F = 10
+"""Staiger and Stock's rule of thumb for instruments."""
+MOST_LAGS = 12
 
 
-class Fit(NamedTuple):
-    """In the table's units. `figures` are the statistics, with any further tables."""
+@dataclass(frozen=True)
+class FamilyFit:
+    """The parts of a `Regression` that depend on its family, in the table's units."""
 
     coefficients: pd.DataFrame
-    figures: dict[str, Any]
-    line: Line | None = None
+    statistics: Mapping[str, float]
+    predictor: LinearPredictor | None = None
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
 
-def _fit(
-    model: Standard,
-    estimates: Any,
-    covariance: Any,
-    figures: dict[str, Any],
+def _restored(
+    model: Standardised,
+    estimates: ArrayLike,
+    covariance: ArrayLike,
+    statistics: Mapping[str, float],
     freedom: float = np.inf,
-) -> Fit:
-    table = coefficients(model.names, *model.restored(estimates, covariance), freedom)
-    return Fit(table, figures, model.line(estimates))
+) -> FamilyFit:
+    restored, errors = model.restored(estimates, covariance)
+    table = coefficients(model.names, restored, errors, freedom)
+    return FamilyFit(table, statistics, model.predictor(estimates))
 
 
-def _likelihood(model: Standard, standard: float, aic: float) -> dict[str, Any]:
+def _likelihood(model: Standardised, standard: float, aic: float) -> dict[str, float]:
+    """The `standard` log likelihood and its `aic`, for the response in its own unit."""
     own = model.log_likelihood(standard)
     return {"log_likelihood": own, "aic": aic + 2 * (standard - own)}
 
 
-def _errors(model: Standard, otherwise: str = "nonrobust") -> dict[str, Any]:
+def _covariance_options(model: Standardised, otherwise: str = "nonrobust") -> dict[str, object]:
+    """For statsmodels: errors are clustered if there is a group."""
     if not model.data.options.get("group"):
         return {"cov_type": otherwise}
     return {"cov_type": "cluster", "cov_kwds": {"groups": model.data.groups}}
 
 
 def _hc3(fit: Any) -> np.ndarray:
-    """A row that has a term to itself leaves no residual, and statsmodels divides 0 by 0. It counts as usual here."""
+    """MacKinnon and White's robust covariance.
+
+    A row with a term to itself leaves no residual, and statsmodels divides 0 by 0. Here, it counts
+    as having the usual variance.
+    """
     influence = fit.model.pinv_wexog
-    room = 1 - np.einsum("ij,ji->i", fit.model.exog, influence)
-    variances = np.where(room > 1e-9, (fit.resid / room) ** 2, fit.scale)
+    leverage = np.einsum("ij,ji->i", fit.model.exog, influence)
+    left_out_residuals = fit.resid / (1 - leverage)
+    variances = np.where(1 - leverage > 1e-9, left_out_residuals**2, fit.scale)
     return np.asarray(influence * variances @ influence.T)
 
 
-def linear(model: Standard) -> Fit:
-    fit = sm.OLS(model.y, model.x).fit(**_errors(model))
-    figures = _likelihood(model, fit.llf, fit.aic) | {"r_squared": fit.rsquared}
+def linear(model: Standardised) -> FamilyFit:
+    """Least squares, with robust or clustered errors."""
+    fit = sm.OLS(model.y, model.x).fit(**_covariance_options(model))
+    statistics = _likelihood(model, fit.llf, fit.aic)
+    statistics["r_squared"] = fit.rsquared
     if model.data.options.get("group"):
-        return _fit(model, fit.params, fit.cov_params(), figures, model.data.groups.max())
-    return _fit(model, fit.params, _hc3(fit), figures, fit.df_resid)
+        freedom = model.data.groups.max()
+        return _restored(model, fit.params, fit.cov_params(), statistics, freedom)
+    return _restored(model, fit.params, _hc3(fit), statistics, fit.df_resid)
 
 
-def _generalised(
-    family: Callable[[], Any], kind_of_errors: str = "nonrobust"
-) -> Callable[[Standard], Fit]:
-    def adapter(model: Standard) -> Fit:
-        fit = sm.GLM(model.y, model.x, family()).fit(**_errors(model, kind_of_errors))
-        if (fit.family.variance(fit.mu) < 1e-8).any() and model.y.min() == 0:
-            model.data.notes.append(SEPARATED)
-        figures = _likelihood(model, fit.llf, fit.aic) | {
-            "dispersion": fit.pearson_chi2 / fit.df_resid
-        }
-        return _fit(model, fit.params, fit.cov_params(), figures)
-
-    return adapter
+def _generalised(model: Standardised, family: object, errors: str = "nonrobust") -> FamilyFit:
+    fit = sm.GLM(model.y, model.x, family).fit(**_covariance_options(model, errors))
+    is_certain = fit.family.variance(fit.mu) < 1e-8
+    if is_certain.any() and model.y.min() == 0:
+        model.data.notes.append(SEPARATED)
+    statistics = _likelihood(model, fit.llf, fit.aic)
+    statistics["dispersion"] = fit.pearson_chi2 / fit.df_resid
+    return _restored(model, fit.params, fit.cov_params(), statistics)
 
 
-logistic = _generalised(sm.families.Binomial)
-poisson = _generalised(sm.families.Poisson, "HC0")
-gamma = _generalised(lambda: sm.families.Gamma(sm.families.links.Log()))
+def logistic(model: Standardised) -> FamilyFit:
+    """A binomial GLM, with the logit link."""
+    return _generalised(model, sm.families.Binomial())
 
 
-def negative_binomial(model: Standard) -> Fit:
-    """The GLM's own iterations are sure where a general search isn't, so only its dispersion is searched for."""
+def poisson(model: Standardised) -> FamilyFit:
+    """A Poisson GLM, with robust errors, since real counts vary more than Poisson's."""
+    return _generalised(model, sm.families.Poisson(), errors="HC0")
+
+
+def gamma(model: Standardised) -> FamilyFit:
+    """A gamma GLM, with the log link."""
+    return _generalised(model, sm.families.Gamma(sm.families.links.Log()))
+
+
+def negative_binomial(model: Standardised) -> FamilyFit:
+    """By profile likelihood, since the GLM's iterations are sure where a general search isn't."""
     from scipy.optimize import minimize_scalar
 
     def fitted(log_alpha: float) -> Any:
-        return sm.GLM(model.y, model.x, sm.families.NegativeBinomial(alpha=np.exp(log_alpha))).fit(
-            **_errors(model)
-        )
+        family = sm.families.NegativeBinomial(alpha=np.exp(log_alpha))
+        return sm.GLM(model.y, model.x, family).fit(**_covariance_options(model))
 
-    best = minimize_scalar(
-        lambda each: -fitted(each).llf, bounds=(-9, 5), options={"xatol": 1e-3}
-    ).x
-    fit = fitted(best)
-    figures = {"log_likelihood": fit.llf, "aic": fit.aic + 2, "alpha": np.exp(best)}
-    return _fit(model, fit.params, fit.cov_params(), figures)
+    search = minimize_scalar(
+        lambda log_alpha: -fitted(log_alpha).llf,
+        bounds=(-9, 5),
+        options={"xatol": 1e-3},
+    )
+    fit = fitted(search.x)
+    statistics = {
+        "log_likelihood": fit.llf,
+        # Alpha is one more parameter.
+        "aic": fit.aic + 2,
+        "alpha": np.exp(search.x),
+    }
+    return _restored(model, fit.params, fit.cov_params(), statistics)
 
 
-def quantile(model: Standard) -> Fit:
-    if not 0 < (level := model.data.options.get("quantile", 0.5)) < 1:
-        raise twin.InputError(f"The quantile is {level}. Give a share, such as 0.9.")
+def quantile(model: Standardised) -> FamilyFit:
+    """Koenker's quantile regression."""
+    level = model.data.options.get("quantile", 0.5)
+    if not 0 < level < 1:
+        name = toolkit.option("quantile")
+        raise twin.InputError(f"{name} is {level}. Give a share, such as 0.9.")
     fit = sm.QuantReg(model.y, model.x).fit(level, max_iter=5000)
     unit = 1.0
+    usual_residual = np.median(np.abs(fit.resid))
     # Its tolerances are absolute, so a close fit is done again in the unit of its residuals.
-    if 0 < (miss := np.median(np.abs(fit.resid))) < 0.01:
-        unit = max(miss, 1e-6)
+    if 0 < usual_residual < 0.01:
+        unit = max(usual_residual, 1e-6)
         fit = sm.QuantReg(model.y / unit, model.x).fit(level, max_iter=5000)
-    figures = {"quantile": level, "pseudo_r_squared": fit.prsquared}
-    return _fit(model, unit * fit.params, unit**2 * fit.cov_params(), figures, fit.df_resid)
+    estimates = unit * fit.params
+    covariance = unit**2 * fit.cov_params()
+    statistics = {"quantile": level, "pseudo_r_squared": fit.prsquared}
+    return _restored(model, estimates, covariance, statistics, fit.df_resid)
 
 
-def cox(model: Standard) -> Fit:
+def _events(model: Standardised) -> np.ndarray:
+    """By row, 1 if its time has ended, and 0 if it is censored."""
     event = model.data.options.get("event")
-    ended = in_steps(numbers(model.data.frame, event)) if event else np.ones(len(model.y))
+    if not event:
+        return np.ones(len(model.y))
+    ended = in_steps(numbers(model.data.frame, event))
     if not (np.isin(ended, (0, 1)).all() and ended.any()):
         raise twin.InputError(
             f"{event} must be 1 or yes where the time has ended, in some rows, and else 0 or no."
         )
-    fit = sm.PHReg(model.y, varying(model), ended, ties="efron").fit()
-    estimates = np.append(0, fit.params)
-    table = coefficients(model.names, *model.restored(estimates, block_diag(0, fit.cov_params())))
+    return ended
+
+
+def cox(model: Standardised) -> FamilyFit:
+    """Proportional hazards, with Efron's correction for ties."""
+    ended = _events(model)
+    fit = sm.PHReg(model.y, model.required_slopes(), ended, ties="efron").fit()
     # The baseline hazard takes the intercept's place.
-    line = model.line(estimates)._replace(level=-table.estimate[0])
-    return Fit(
-        table[1:].reset_index(drop=True), {"log_likelihood": fit.llf, "events": ended.sum()}, line
+    estimates = np.append(0, fit.params)
+    covariance = block_diag(0, fit.cov_params())
+    restored, errors = model.restored(estimates, covariance)
+    table = coefficients(model.names, restored, errors)
+    return FamilyFit(
+        coefficients=table[1:].reset_index(drop=True),
+        statistics={"log_likelihood": fit.llf, "events": ended.sum()},
+        predictor=model.predictor(estimates)._replace(level=-restored[0]),
     )
 
 
-def panel(model: Standard) -> Fit:
+def panel(model: Standardised) -> FamilyFit:
+    """A fixed effect for each group, with errors clustered by it."""
     from linearmodels import PanelOLS
 
     groups = pd.Series(model.data.groups)
-    index = pd.MultiIndex.from_arrays([groups, groups.groupby(groups).cumcount()])
+    place_in_group = groups.groupby(groups).cumcount()
+    index = pd.MultiIndex.from_arrays([groups, place_in_group])
     effects = PanelOLS(model.y.set_axis(index), model.x.set_axis(index), entity_effects=True)
     fit = effects.fit(cov_type="clustered", cluster_entity=True, group_debias=True)
-    return _fit(model, fit.params, fit.cov, {"r_squared": fit.rsquared_within}, groups.max())
+    statistics = {"r_squared": fit.rsquared_within}
+    return _restored(model, fit.params, fit.cov, statistics, groups.max())
 
 
-def mixed(model: Standard) -> Fit:
+def mixed(model: Standardised) -> FamilyFit:
+    """A random intercept for each group, by restricted maximum likelihood."""
     fit = sm.MixedLM(model.y, model.x, model.data.groups).fit(method=["powell", "bfgs"])
     count = len(model.names)
-    figures = {
-        # The restricted likelihood depends on the terms' units too.
-        "log_likelihood": model.log_likelihood(fit.llf) + np.linalg.slogdet(model.back)[1],
+    covariance = fit.cov_params().iloc[:count, :count]
+    # The restricted likelihood depends on the terms' units too.
+    _, log_determinant = np.linalg.slogdet(model.to_table)
+    statistics = {
+        "log_likelihood": model.log_likelihood(fit.llf) + log_determinant,
         "group_sd": model.unit * np.sqrt(fit.cov_re.iloc[0, 0]),
         "residual_sd": model.unit * np.sqrt(fit.scale),
     }
-    return _fit(model, fit.fe_params, fit.cov_params().iloc[:count, :count], figures)
+    return _restored(model, fit.fe_params, covariance, statistics)
 
 
-def instrumental(model: Standard) -> Fit:
-    from linearmodels import IV2SLS
-
-    inner = [title(model.x, name) for name in model.data.options["endogenous"]]
-    outer = pd.DataFrame(index=model.x.index)
+def _instruments(model: Standardised) -> pd.DataFrame:
+    instruments = pd.DataFrame(index=model.x.index)
     for name in model.data.options["instruments"]:
         values = numbers(model.data.frame, name)
         centre, spread = centre_and_spread(values, model.has_intercept)
-        outer[name] = (values - centre) / spread
-    fit = IV2SLS(model.y, model.x.drop(columns=inner), model.x[inner], outer).fit()
-    if (strength := fit.first_stage.diagnostics["f.stat"].min() / outer.shape[1]) < 10:
+        instruments[name] = (values - centre) / spread
+    return instruments
+
+
+def instrumental(model: Standardised) -> FamilyFit:
+    """Two-stage least squares. The endogenous terms are listed last."""
+    from linearmodels import IV2SLS
+
+    endogenous = [title(model.x, name) for name in model.data.options["endogenous"]]
+    instruments = _instruments(model)
+    exogenous = model.x.drop(columns=endogenous)
+    fit = IV2SLS(model.y, exogenous, model.x[endogenous], instruments).fit()
+    wald_statistics = fit.first_stage.diagnostics["f.stat"]
+    strength = wald_statistics.min() / instruments.shape[1]
+    if strength < WEAK_F:
         model.data.notes.append(
-            f"The instruments are weak (F = {strength:.1f}, under 10), so the estimates can't be trusted."
+            f"The instruments are weak (F = {strength:.1f}, under {WEAK_F}), "
+            "so the estimates can't be trusted."
         )
-    found = _fit(
-        model,
-        fit.params[model.names],
-        fit.cov.loc[model.names, model.names],
-        {"first_stage_f": strength},
-    )
-    return found._replace(
-        coefficients=found.coefficients.set_index("term").loc[list(fit.params.index)].reset_index()
-    )
+    names = model.names
+    statistics = {"first_stage_f": strength}
+    found = _restored(model, fit.params[names], fit.cov.loc[names, names], statistics)
+    by_term = found.coefficients.set_index("term")
+    reordered = by_term.loc[list(fit.params.index)]
+    return replace(found, coefficients=reordered.reset_index())
 
 
-def _places(model: Standard) -> np.ndarray:
-    """The coordinates share one unit, since stretching one alone would change who is whose neighbour."""
+def _places(model: Standardised) -> np.ndarray:
+    """By row and coordinate, in one unit, since stretching one would change who is a neighbour."""
     names = model.data.options["coordinates"]
     places = np.column_stack([numbers(model.data.frame, name) for name in names])
     extents = np.ptp(places, axis=0)
-    if (is_narrow := (extents > 0) & (extents * MOST_ELONGATION < extents.max())).any():
+    widest = extents.argmax()
+    is_narrow = (extents > 0) & (extents * MOST_ELONGATION < extents[widest])
+    if is_narrow.any():
+        narrow = is_narrow.argmax()
         raise twin.InputError(
-            f"{names[extents.argmax()]} spans {extents.max():.3g} and {names[is_narrow.argmax()]} only "
-            f"{extents[is_narrow][0]:.3g}. Give the coordinates in one unit."
+            f"{names[widest]} spans {extents[widest]:.3g} and {names[narrow]} only "
+            f"{extents[narrow]:.3g}. Give the coordinates in one unit."
         )
+    offsets = places - places.min(axis=0)
     # On a grid many neighbours are equally near, and rounding noise mustn't choose among them.
-    return np.asarray(((places - places.min(axis=0)) / (extents.max() or 1)).round(10))
+    return np.asarray(np.round(offsets / (extents[widest] or 1), 10))
 
 
-def _spatial(estimator: str, link: str) -> Callable[[Standard], Fit]:
-    def adapter(model: Standard) -> Fit:
-        try:
-            import spreg
-            from libpysal.weights import KNN
-        except ImportError:
-            raise twin.InputError(
-                "Spatial regression needs the extra `spatial`: pip install '.[spatial]'"
-            ) from None
-        weights = KNN(_places(model), NEIGHBOURS)
-        weights.transform = "r"
-        with redirect_stdout(io.StringIO()):
-            fit = getattr(spreg, estimator)(
-                model.y.to_numpy()[:, None], model.slopes.to_numpy(), weights, method="LU"
-            )
-        estimates = fit.betas.ravel()
-        back = block_diag(model.back, 1)
-        if estimator == "ML_Lag":
-            # The neighbours' response was centred too.
-            back[0, -1] = -model.centre
-        restored = back @ estimates + np.append(model.level, 0)
-        table = coefficients([*model.names, link], restored, errors(back, fit.vm))
-        return Fit(table, _likelihood(model, fit.logll, fit.aic), model.line(estimates[:-1]))
-
-    return adapter
-
-
-spatial_lag = _spatial("ML_Lag", "neighbours' response")
-spatial_error = _spatial("ML_Error", "neighbours' error")
-
-
-def varying(model: Standard) -> np.ndarray:
-    """The columns but for the intercept, of which there must be some."""
-    if model.slopes.empty:
-        raise twin.InputError("This needs some terms besides the intercept, and each must vary.")
-    return np.asarray(model.slopes)
-
-
-def bayesian_linear(model: Standard) -> Fit:
-    from sklearn.linear_model import BayesianRidge
-
-    sd = model.y.std()
-    fit = BayesianRidge().fit(varying(model), model.y / sd)
-    covariance = sd**2 * block_diag(1 / fit.alpha_ / len(model.y), fit.sigma_)
-    figures = {"residual_sd": model.unit * sd * fit.alpha_**-0.5}
-    return _fit(model, sd * np.append(fit.intercept_, fit.coef_), covariance, figures)
-
-
-def bayesian_logistic(model: Standard) -> Fit:
-    """By Laplace's approximation."""
-    from sklearn.linear_model import LogisticRegression
-
-    slopes = varying(model)
-    fit = LogisticRegression(C=PRIOR_SD**2, solver="newton-cholesky", tol=1e-8).fit(slopes, model.y)
-    x = model.x.to_numpy()
-    variances = fit.predict_proba(slopes).prod(axis=1)
-    precision = x.T @ (x * variances[:, None]) + np.diag([0, *[PRIOR_SD**-2] * slopes.shape[1]])
-    return _fit(
-        model,
-        np.append(fit.intercept_, fit.coef_),
-        np.linalg.inv(precision),
-        {"prior_sd": PRIOR_SD},
+def _spatial(model: Standardised, estimator: str, term: str, term_centre: float) -> FamilyFit:
+    """By one of spreg's estimators, which adds a last `term` that was centred on `term_centre`."""
+    try:
+        import spreg
+        from libpysal.weights import KNN
+    except ImportError:
+        raise twin.InputError(
+            "Spatial regression needs the extra `spatial`: pip install '.[spatial]'"
+        ) from None
+    weights = KNN(_places(model), NEIGHBOURS)
+    # Each row's weights add up to 1.
+    weights.transform = "r"
+    y = model.y.to_numpy()[:, None]
+    with redirect_stdout(io.StringIO()):
+        fit = getattr(spreg, estimator)(y, model.slopes.to_numpy(), weights, method="LU")
+    estimates = fit.betas.ravel()
+    to_table = block_diag(model.to_table, 1)
+    to_table[0, -1] -= term_centre
+    restored = to_table @ estimates + np.append(model.level, 0)
+    errors = standard_errors(to_table, fit.vm)
+    return FamilyFit(
+        coefficients=coefficients([*model.names, term], restored, errors),
+        statistics=_likelihood(model, fit.logll, fit.aic),
+        predictor=model.predictor(estimates[:-1]),
     )
 
 
-def var(model: Standard) -> Fit:
-    """The response and the terms are all series, in the order of the rows."""
+def spatial_lag(model: Standardised) -> FamilyFit:
+    """The response depends on its nearest neighbours', by maximum likelihood."""
+    return _spatial(model, "ML_Lag", "neighbours' response", model.centre)
+
+
+def spatial_error(model: Standardised) -> FamilyFit:
+    """The error depends on its nearest neighbours', by maximum likelihood."""
+    return _spatial(model, "ML_Error", "neighbours' error", 0.0)
+
+
+def bayesian_linear(model: Standardised) -> FamilyFit:
+    """Ridge regression, with the prior's width chosen by empirical Bayes."""
+    from sklearn.linear_model import BayesianRidge
+
+    sd = model.y.std()
+    fit = BayesianRidge().fit(model.required_slopes(), model.y / sd)
+    noise_precision = fit.alpha_
+    intercept_variance = 1 / noise_precision / len(model.y)
+    estimates = sd * np.append(fit.intercept_, fit.coef_)
+    covariance = sd**2 * block_diag(intercept_variance, fit.sigma_)
+    statistics = {"residual_sd": model.unit * sd * noise_precision**-0.5}
+    return _restored(model, estimates, covariance, statistics)
+
+
+def bayesian_logistic(model: Standardised) -> FamilyFit:
+    """A normal prior on each slope, and Laplace's approximation at the posterior's mode."""
+    from sklearn.linear_model import LogisticRegression
+
+    slopes = model.required_slopes()
+    fit = LogisticRegression(C=PRIOR_SD**2, solver="newton-cholesky", tol=1e-8)
+    fit.fit(slopes, model.y)
+    x = model.x.to_numpy()
+    variances = fit.predict_proba(slopes).prod(axis=1)
+    information = x.T @ (x * variances[:, None])
+    prior_precisions = np.full(x.shape[1], PRIOR_SD**-2)
+    prior_precisions[0] = 0
+    covariance = np.linalg.inv(information + np.diag(prior_precisions))
+    estimates = np.append(fit.intercept_, fit.coef_)
+    return _restored(model, estimates, covariance, {"prior_sd": PRIOR_SD})
+
+
+def _granger_tests(fit: Any, names: list[str]) -> pd.DataFrame:
+    rows = []
+    for effect, cause in permutations(names, 2):
+        test = fit.test_causality(effect, cause)
+        rows.append((cause, effect, test.pvalue))
+    return pd.DataFrame(rows, columns=["cause", "effect", "p_value"])
+
+
+def _lag_order(model: Standardised, system: Any, series: pd.DataFrame) -> int:
+    """As given, or else by BIC."""
+    if given := model.data.options.get("lags"):
+        return given
+    rows, count = series.shape
+    most = min(MOST_LAGS, rows // (5 * count))
+    return int(max(system.select_order(most).bic, 1))
+
+
+def var(model: Standardised) -> FamilyFit:
+    """A vector autoregression of the response and the terms. The table is the response's."""
     series = pd.concat([model.y, model.slopes], axis=1).reset_index(drop=True)
+    names = list(series)
     system = sm.tsa.VAR(series)
-    most_lags = min(12, len(series) // (5 * series.shape[1]))
-    lags = model.data.options.get("lags") or max(system.select_order(most_lags).bic, 1)
+    lags = _lag_order(model, system, series)
     fit = system.fit(lags)
-    tests = [
-        (cause, effect, fit.test_causality(effect, cause).pvalue)
-        for effect in series
-        for cause in series
-        if cause != effect
-    ]
+
     # Each lag of a series goes back to the table's units as the series itself would.
-    ratios = np.append(1, np.diag(model.back)[1:])
-    back = np.diag(np.append(model.unit, np.tile(ratios, lags)))
-    back[0, 1:] = np.tile(np.append(-model.centre, model.back[0, 1:]), lags)
-    estimates = back @ fit.params.iloc[:, 0].to_numpy()
+    ratios = np.append(1, np.diag(model.to_table)[1:])
+    offsets = np.append(-model.centre, model.to_table[0, 1:])
+    to_table = np.diag(np.append(model.unit, np.tile(ratios, lags)))
+    to_table[0, 1:] = np.tile(offsets, lags)
+    estimates = to_table @ fit.params.iloc[:, 0].to_numpy()
     estimates[0] += model.centre
-    covariance = np.asarray(fit.cov_params())[:: series.shape[1], :: series.shape[1]]
-    terms = [INTERCEPT, *(f"{name}, lag {lag + 1}" for lag in range(lags) for name in series)]
-    figures = {
-        "lags": lags,
-        "log_likelihood": fit.llf - fit.nobs * np.log(model.unit / ratios).sum(),
-        "granger": pd.DataFrame(tests, columns=["cause", "effect", "p_value"]),
-    }
-    return Fit(coefficients(terms, estimates, errors(back, covariance), fit.df_resid), figures)
+    # The parameters go by term and then by equation.
+    of_response = slice(None, None, len(names))
+    covariance = np.asarray(fit.cov_params())[of_response, of_response]
+    errors = standard_errors(to_table, covariance)
+
+    terms = [INTERCEPT]
+    for lag in range(1, lags + 1):
+        terms += [f"{name}, lag {lag}" for name in names]
+    log_units = np.log(model.unit / ratios).sum()
+    return FamilyFit(
+        coefficients=coefficients(terms, estimates, errors, fit.df_resid),
+        statistics={"lags": lags, "log_likelihood": fit.llf - fit.nobs * log_units},
+        tables={"granger": _granger_tests(fit, names)},
+    )
 
 
-def markov(model: Standard) -> Fit:
-    """Two regimes, numbered from the one with the lower mean, each with its own coefficients and variance."""
+def _markov_start(switching: Any, y: np.ndarray, x: pd.DataFrame) -> np.ndarray:
+    """Two lasting regimes, one to either side of the least-squares line."""
+    line = sm.OLS(y, x).fit()
+    shift = np.where(x.columns == INTERCEPT, 0.7 * line.scale**0.5, 0)
+    places = switching.parameters
+    start = np.zeros(switching.k_params)
+    start[places["regime_transition"]] = (0.9, 0.1)
+    start[places["variance"]] = line.scale / 2
+    start[places[0, "exog"]] = line.params - shift
+    start[places[1, "exog"]] = line.params + shift
+    return start
+
+
+def markov(model: Standardised) -> FamilyFit:
+    """Hamilton's switching between two regimes, each with its own coefficients and variance.
+
+    They are numbered from the one with the lower mean.
+    """
     sd = model.y.std()
     y = model.y.to_numpy() / sd
     slopes = None if model.slopes.empty else model.slopes.to_numpy()
     switching = sm.tsa.MarkovRegression(y, 2, exog=slopes, switching_variance=True)
-    line = sm.OLS(y, model.x).fit()
-    start = np.zeros(switching.k_params)
-    start[switching.parameters["regime_transition"]] = (0.9, 0.1)
-    start[switching.parameters["variance"]] = line.scale / 2
-    shift = np.where(model.x.columns == INTERCEPT, 0.7 * line.scale**0.5, 0)
-    start[switching.parameters[0, "exog"]] = line.params - shift
-    start[switching.parameters[1, "exog"]] = line.params + shift
-    fit = switching.fit(start)
+    fit = switching.fit(_markov_start(switching, y, model.x))
+    # By row and regime.
     chances = fit.smoothed_marginal_probabilities
-    order = np.argsort(y @ chances / chances.sum(axis=0))
+    means = y @ chances / chances.sum(axis=0)
+    lower, higher = np.argsort(means).tolist()
     tables = []
-    figures: dict[str, Any] = {}
-    for number, regime in enumerate(order, 1):
-        own = switching.parameters[int(regime), "exog"]
-        restored = model.restored(sd * fit.params[own], sd**2 * fit.cov_params()[np.ix_(own, own)])
-        tables.append(coefficients([f"{name}, regime {number}" for name in model.names], *restored))
-        figures[f"regime_{number}_length"] = fit.expected_durations[regime]
-    figures["regimes"] = pd.DataFrame(
-        {"row": model.y.index, "chance_of_regime_2": chances[:, order[1]]}
+    statistics = {}
+    for number, regime in enumerate((lower, higher), 1):
+        places = switching.parameters[regime, "exog"]
+        covariance = sd**2 * fit.cov_params()[np.ix_(places, places)]
+        estimates, errors = model.restored(sd * fit.params[places], covariance)
+        terms = [f"{name}, regime {number}" for name in model.names]
+        tables.append(coefficients(terms, estimates, errors))
+        statistics[f"regime_{number}_length"] = fit.expected_durations[regime]
+    regimes = pd.DataFrame({"row": model.y.index, "chance_of_regime_2": chances[:, higher]})
+    return FamilyFit(
+        coefficients=pd.concat(tables, ignore_index=True),
+        statistics=statistics,
+        tables={"regimes": regimes},
     )
-    return Fit(pd.concat(tables, ignore_index=True), figures)

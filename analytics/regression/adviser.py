@@ -1,25 +1,33 @@
 """Proposes a family, checks its assumptions, and says what to change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 import twin
-from analytics.regression.data import Data
+from analytics.regression.data import RegressionData
 from analytics.regression.families import fit
 from analytics.regression.result import Regression
 from analytics.scales import in_steps
 
 LEVEL = 0.01
-Check = tuple[str, float, bool, str]
-"""The assumption, its p-value, whether a breach is large enough to matter, and the remedy."""
+MOST_CURVED_TERMS = 30
+NOTABLE_CORRELATION = 0.1
 
 
 @dataclass(frozen=True)
 class Advice:
-    """`checks` has each `assumption`, its `p_value`, whether it `holds`, and if not, the `advice`."""
+    """The family that `advise` proposes, with its fit and its checks.
+
+    Attributes:
+        family: Its name, as `regress` takes it.
+        reason: Why, in a sentence.
+        checks: For each `assumption`, its `p_value`, whether it `holds`, and if not, the `advice`.
+        regression: The fit.
+    """
 
     family: str
     reason: str
@@ -28,111 +36,191 @@ class Advice:
 
     @property
     def notes(self) -> Sequence[str]:
+        """The regression's warnings."""
         return self.regression.notes
 
     @property
     def headline(self) -> str:
+        """The family and any assumptions that fail, in a sentence."""
         broken = ", ".join(self.checks.assumption[~self.checks.holds])
         verdict = f"it lacks {broken}" if broken else "its assumptions hold"
         return f"A {self.family.replace('_', ' ')} regression suits this, and {verdict}."
 
 
-def _propose(data: Data) -> tuple[str, str]:
+class _AssumptionTest(NamedTuple):
+    """A breach counts only if it is significant and also `is_large` enough to matter."""
+
+    assumption: str
+    p_value: float
+    is_large: bool
+    remedy: str
+
+
+def advise(source: twin.TableSource, formula: str) -> Advice:
+    """Chooses a family from the response, fits it, and checks its assumptions.
+
+    It checks linearity and independence, and for a linear model constant variance and normality.
+    Rows are taken to be in order of time, if they have one.
+
+    Args:
+        source: A file or a DataFrame.
+        formula: As for `regress`.
+
+    Returns:
+        The family, which is linear, logistic, Poisson, negative binomial or gamma; its fit; and
+        what to change for each breach that is significant at 1% and large enough to matter.
+
+    Raises:
+        InputError: If the formula can't be read, or nothing can be fitted.
+    """
+    data = RegressionData.of(source, formula, {})
+    family, reason = _propose(replace(data, notes=[]))
+    regression = fit(data, family)
+    rows = []
+    for test in _tests(data, regression):
+        is_breached = test.p_value < LEVEL and test.is_large
+        advice = test.remedy if is_breached else ""
+        rows.append((test.assumption, test.p_value, not is_breached, advice))
+    checks = pd.DataFrame(rows, columns=["assumption", "p_value", "holds", "advice"])
+    return Advice(family, reason, checks, regression)
+
+
+def _propose(data: RegressionData) -> tuple[str, str]:
+    """A family, and the reason for it."""
     y = data.y
     if np.isin(in_steps(y.to_numpy()), (0, 1)).all():
         return "logistic", "The response is yes or no."
-    # A rounded measurement comes in steps too, so only small whole numbers are taken for counts.
-    if (y >= 0).all() and not (y % 1).any() and y.median() < 30:
-        if (dispersion := fit(data, "poisson").statistics["dispersion"]) > 1 + 3 * np.sqrt(
-            2 / len(y)
-        ):
+    if _looks_counted(y):
+        dispersion = fit(data, "poisson").statistics["dispersion"]
+        its_error = np.sqrt(2 / len(y))
+        if dispersion > 1 + 3 * its_error:
             return (
                 "negative_binomial",
                 f"The response is a count that varies {dispersion:.1f} times as much as Poisson's.",
             )
         if dispersion > 0.6:
             return "poisson", "The response is a count."
-    # Where the response hardly varies beside its mean, gamma's likelihood is the normal one, plus rounding noise.
-    may_be_gamma = (y > 0).all() and y.std() > 1e-4 * y.mean()
-    if (
-        may_be_gamma
-        and fit(data, "gamma").statistics["aic"] < fit(data, "linear").statistics["aic"] - 10
-    ):
+    if _suits_gamma(data):
         return "gamma", "The response is positive and skewed, or its spread grows with its mean."
     return "linear", "The response is a measurement."
 
 
-def _bends(data: Data, family: str) -> Iterator[Check]:
-    """Tries a square and a cube of each numeric term, by the family's own errors, which allow for uneven spread."""
-    terms = (name for name in data.columns if not name.startswith("s("))
-    curved = [name for name in terms if len(np.unique(data.term(name))) > 5][:30]
-    p_values = {}
-    for name in curved if len(data.y) > len(data.columns) + 5 else ():
-        values = data.term(name)
-        scores = (values - values.mean()) / values.std()
-        powers = np.linalg.qr(np.vander(scores, 4, increasing=True))[0]
-        wider = data.widened({" 2": powers[:, 2], " 3": powers[:, 3]})
-        if added := [each for each in wider.columns if each not in data.columns]:
-            tests = fit(wider, family).coefficients.set_index("term").p_value
-            p_values[name] = min(tests[added].min() * 2 * len(curved), 1)
-    if p_values:
-        bent = [
-            name for name in sorted(p_values, key=p_values.__getitem__) if p_values[name] < LEVEL
-        ]
-        remedy = f"The effect of {', '.join(bent)} bends. Write it as s(...), or take its log."
-        yield "linearity", min(p_values.values()), True, remedy
+def _looks_counted(y: pd.Series) -> bool:
+    """A rounded measurement comes in steps too, so only small whole numbers pass for counts."""
+    are_whole = not np.any(y % 1)
+    return bool(are_whole and y.min() >= 0 and y.median() < 30)
 
 
-def _checks(data: Data, family: str, found: Regression) -> Iterator[Check]:
-    from scipy import stats
-    from statsmodels.stats import diagnostic
+def _suits_gamma(data: RegressionData) -> bool:
+    """Whether its AIC is clearly lower than a linear model's."""
+    y = data.y
+    # Where the response hardly varies, gamma's likelihood is the normal one plus rounding noise.
+    varies = y.std() > 1e-4 * y.mean()
+    if y.min() <= 0 or not varies:
+        return False
+    gamma_aic = fit(data, "gamma").statistics["aic"]
+    linear_aic = fit(data, "linear").statistics["aic"]
+    return gamma_aic < linear_aic - 10
 
-    if found.statistics.get("r_squared", 0) > 1 - 1e-12:
-        return
-    yield from _bends(data, family)
-    fitted = found.predict(data.frame).to_numpy()
-    y = in_steps(data.y.to_numpy()) if family == "logistic" else data.y.to_numpy()
-    misses = (y - fitted) / y.std()
-    echo = np.corrcoef(misses[1:], misses[:-1])[0, 1]
-    remedy = "Each row's error resembles the one before. Add what they share, give a group, or use var for a series."
-    yield (
-        "independence",
-        diagnostic.acorr_ljungbox(misses, [1]).lb_pvalue.iloc[0],
-        abs(echo) > 0.1,
-        remedy,
-    )
+
+def _tests(data: RegressionData, regression: Regression) -> list[_AssumptionTest]:
+    is_exact = regression.statistics.get("r_squared", 0) > 1 - 1e-12
+    if is_exact:
+        return []
+    family = regression.family
+    tests = _linearity(data, family)
+    fitted = regression.predict(data.frame).to_numpy()
+    y = data.y.to_numpy()
+    if family == "logistic":
+        y = in_steps(y)
+    residuals = (y - fitted) / y.std()
+    tests.append(_independence(residuals))
     if family == "linear":
-        spread = (
-            stats.spearmanr(fitted, np.abs(misses))
-            if np.ptp(fitted) > 1e-9 * data.y.std()
-            else None
-        )
-        remedy = "The errors' spread changes with the prediction. Try the log of the response."
-        yield (
-            "constant variance",
-            spread.pvalue if spread else 1.0,
-            bool(spread and abs(spread.statistic) > 0.1),
-            remedy,
-        )
-        is_far = abs(stats.skew(misses)) > 0.5 or stats.kurtosis(misses) > 1.5
-        remedy = (
+        tests.append(_constant_variance(residuals, fitted, data.y.std()))
+        tests.append(_normality(residuals))
+    return tests
+
+
+def _curvature_p_value(data: RegressionData, family: str, name: str) -> float | None:
+    """The lesser p-value of a term's orthogonal square and cube. None if others span both."""
+    values = data.term(name)
+    scores = (values - values.mean()) / values.std()
+    powers, _ = np.linalg.qr(np.vander(scores, 4, increasing=True))
+    # No title begins with a space.
+    wider = data.widened({" 2": powers[:, 2], " 3": powers[:, 3]})
+    added = [each for each in wider.columns if each not in data.columns]
+    if not added:
+        return None
+    by_term = fit(wider, family).coefficients.set_index("term")
+    return float(by_term.p_value[added].min())
+
+
+def _linearity(data: RegressionData, family: str) -> list[_AssumptionTest]:
+    """One test of all numeric terms, with Bonferroni's correction; or none if there are none.
+
+    It goes by the family's own errors, which allow for uneven spread.
+    """
+    if len(data.y) <= len(data.columns) + 5:
+        return []
+    straight = [name for name in data.columns if not name.startswith("s(")]
+    numeric = [name for name in straight if len(np.unique(data.term(name))) > 5]
+    tried = numeric[:MOST_CURVED_TERMS]
+    p_values = {}
+    for name in tried:
+        p_value = _curvature_p_value(data, family, name)
+        if p_value is not None:
+            p_values[name] = min(p_value * 2 * len(tried), 1)
+    if not p_values:
+        return []
+    ranked = sorted(p_values, key=p_values.__getitem__)
+    bent = ", ".join(name for name in ranked if p_values[name] < LEVEL)
+    remedy = f"The effect of {bent} bends. Write it as s(...), or take its log."
+    return [_AssumptionTest("linearity", min(p_values.values()), True, remedy)]
+
+
+def _independence(residuals: np.ndarray) -> _AssumptionTest:
+    """Ljung and Box's test, at one lag."""
+    from statsmodels.stats.diagnostic import acorr_ljungbox
+
+    autocorrelation = np.corrcoef(residuals[1:], residuals[:-1])[0, 1]
+    return _AssumptionTest(
+        assumption="independence",
+        p_value=acorr_ljungbox(residuals, [1]).lb_pvalue.iloc[0],
+        is_large=abs(autocorrelation) > NOTABLE_CORRELATION,
+        remedy=(
+            "Each row's error resembles the one before. "
+            "Add what they share, give a group, or use var for a series."
+        ),
+    )
+
+
+def _constant_variance(residuals: np.ndarray, fitted: np.ndarray, sd: float) -> _AssumptionTest:
+    """Spearman's correlation of the residuals' size with the prediction, if that varies."""
+    from scipy import stats
+
+    correlation = 0.0
+    p_value = 1.0
+    if np.ptp(fitted) > 1e-9 * sd:
+        correlation, p_value = stats.spearmanr(fitted, np.abs(residuals))
+    return _AssumptionTest(
+        assumption="constant variance",
+        p_value=p_value,
+        is_large=abs(correlation) > NOTABLE_CORRELATION,
+        remedy="The errors' spread changes with the prediction. Try the log of the response.",
+    )
+
+
+def _normality(residuals: np.ndarray) -> _AssumptionTest:
+    """Jarque and Bera's test."""
+    from scipy import stats
+
+    is_skewed = abs(stats.skew(residuals)) > 0.5
+    has_long_tails = stats.kurtosis(residuals) > 1.5
+    return _AssumptionTest(
+        assumption="normality",
+        p_value=stats.jarque_bera(residuals).pvalue,
+        is_large=is_skewed or has_long_tails,
+        remedy=(
             "The errors are skewed or have outliers. Take the log of the response, or use quantile."
-        )
-        yield "normality", stats.jarque_bera(misses).pvalue, is_far, remedy
-
-
-def advise(source: twin.TableSource, formula: str) -> Advice:
-    """Rows are taken to be in order of time, if they have one."""
-    data = Data.of(source, formula, {})
-    family, reason = _propose(replace(data, notes=[]))
-    found = fit(data, family)
-    rows = [
-        (name, p, not (is_breached := bool(p < LEVEL and matters)), remedy * is_breached)
-        for name, p, matters, remedy in _checks(data, family, found)
-    ]
-    return Advice(
-        family,
-        reason,
-        pd.DataFrame(rows, columns=["assumption", "p_value", "holds", "advice"]),
-        found,
+        ),
     )

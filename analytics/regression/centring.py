@@ -1,7 +1,7 @@
 """Columns that keep their precision, and which of them only repeat others.
 
-The square of 1e9 + 3 has lost the 9 that sets it apart from a line. So amounts are centred before they are multiplied,
-wherever the model has the lower terms that make this the same model.
+The square of 1e9 + 3 has lost the 9 that sets it apart from a line. So amounts are centred before
+they are multiplied, wherever the model has the lower terms that make this the same model.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -17,60 +17,63 @@ ROUNDING = 1e-14
 """Nor if its own part is within this share of the numbers that it comes from."""
 
 
-class Column(NamedTuple):
-    """The product of some variables, each less its centre."""
+class CentredProduct(NamedTuple):
+    """A column: the product of some `variables`, each less its centre if it has one."""
 
     variables: Product
     centres: Mapping[Variable, float]
 
     def values(self, values: Values, rows: int) -> np.ndarray:
-        found = np.ones(rows)
-        for each in self.variables:
-            found *= values[each] - self.centres.get(each, 0)
-        return found
+        """For so many `rows`, in which the variables have those `values`."""
+        product = np.ones(rows)
+        for variable in self.variables:
+            product *= values[variable] - self.centres.get(variable, 0)
+        return product
 
     def multiplied_out(self) -> dict[Product, float]:
         """The plain products that add up to it, each with its weight."""
         weights: dict[Product, float] = {(): 1.0}
-        for each in self.variables:
+        for variable in self.variables:
             earlier = weights
-            weights = {(*product, each): weight for product, weight in earlier.items()}
-            for product, weight in earlier.items() if each in self.centres else ():
-                weights[product] = weights.get(product, 0) - self.centres[each] * weight
+            weights = {(*product, variable): weight for product, weight in earlier.items()}
+            if variable in self.centres:
+                centre = self.centres[variable]
+                for product, weight in earlier.items():
+                    weights[product] = weights.get(product, 0) - centre * weight
         return weights
 
 
-def centred(products: Sequence[Product], values: Values) -> list[Column]:
+def centred(products: Sequence[Product], values: Values) -> list[CentredProduct]:
     """Columns that span the same as the `products`, with as many amounts centred as that allows."""
     known = set(products)
-    means = {each: float(own.mean()) for each, own in values.items() if each.is_amount}
+    means = {each: float(values[each].mean()) for each in values if each.is_amount}
     columns = []
     for product in products:
-        column = Column(product, {})
-        for each in dict.fromkeys(product):
-            if each in means:
-                trial = Column(product, {**column.centres, each: means[each]})
-                column = trial if trial.multiplied_out().keys() <= known else column
+        column = CentredProduct(product, {})
+        for variable in dict.fromkeys(product):
+            if variable not in means:
+                continue
+            trial = CentredProduct(product, {**column.centres, variable: means[variable]})
+            if known.issuperset(trial.multiplied_out()):
+                column = trial
         columns.append(column)
     return columns
 
 
-def matrix(columns: Sequence[Column], values: Values, rows: int) -> np.ndarray:
+def matrix(columns: Sequence[CentredProduct], values: Values, rows: int) -> np.ndarray:
     """By row and column."""
-    found = np.empty((rows, len(columns)), order="F")
+    table = np.empty((rows, len(columns)), order="F")
     for place, column in enumerate(columns):
-        found[:, place] = column.values(values, rows)
-    return found
+        table[:, place] = column.values(values, rows)
+    return table
 
 
 def within(table: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Each column of `table`, with the mean of each of the numbered `groups` moved to the overall mean."""
+    """The within transformation: the mean of each of the `groups` moves to the overall mean."""
     overall = table.mean(axis=0)
     deviations = table - overall
-    means = (
-        np.column_stack([np.bincount(groups, each) for each in deviations.T])
-        / np.bincount(groups)[:, None]
-    )
+    totals = np.column_stack([np.bincount(groups, column) for column in deviations.T])
+    means = totals / np.bincount(groups)[:, None]
     return np.asarray(deviations - means[groups] + overall)
 
 
@@ -81,56 +84,74 @@ def repeats(
     groups: np.ndarray | None = None,
     last: Collection[str] = (),
 ) -> list[str]:
-    """The names of the `columns` that add nothing to simpler or earlier ones, or to the means of any `groups`.
+    """The names of the `columns` that are collinear with simpler or earlier ones.
 
-    Those that come `last` are held against all the others.
+    With numbered `groups`, only variation within those counts. The columns that come `last` are
+    held against all the others. Raises OverflowError with the name of one that is too large.
     """
-    names = sorted(columns, key=lambda name: (name in last, len(columns[name])))
-    own = centred([columns[name] for name in names], values)
-    table = matrix(own, values, rows)
-    sizes = np.linalg.norm(table, axis=0)
-    if not np.isfinite(sizes).all():
-        raise OverflowError(names[np.isfinite(sizes).argmin()])
-    sizes[sizes == 0] = 1
-    variations, roundings = np.transpose([_sizes(column, values, rows) for column in own]) / sizes
-    table = table if groups is None else within(table, groups)
-    upper = np.asarray(np.linalg.qr(table / sizes, mode="r"))
-    is_new = _are_new(upper, SLIGHT * variations, ROUNDING * roundings)
-    repeated = {name for name, is_kept in zip(names, is_new, strict=True) if not is_kept}
-    return [name for name in columns if name in repeated]
+
+    def rank(name: str) -> tuple[bool, int]:
+        return name in last, len(columns[name])
+
+    names = sorted(columns, key=rank)
+    ordered = centred([columns[name] for name in names], values)
+    table = matrix(ordered, values, rows)
+    lengths = np.linalg.norm(table, axis=0)
+    is_finite = np.isfinite(lengths)
+    if not is_finite.all():
+        raise OverflowError(names[is_finite.argmin()])
+    lengths[lengths == 0] = 1
+    variations = np.array([_variation(each, values, rows) for each in ordered]) / lengths
+    magnitudes = np.array([_magnitude(each, values, rows) for each in ordered]) / lengths
+    if groups is not None:
+        table = within(table, groups)
+    # R has the same angles between its columns as the table, in far fewer rows.
+    upper = np.asarray(np.linalg.qr(table / lengths, mode="r"))
+    are_new = _are_independent(upper, SLIGHT * variations, ROUNDING * magnitudes)
+    is_new = dict(zip(names, are_new, strict=True))
+    return [name for name in columns if not is_new[name]]
 
 
-def _sizes(column: Column, values: Values, rows: int) -> tuple[float, float]:
-    """The length of its variation, and that of the numbers whose rounding it carries."""
+def _variation(column: CentredProduct, values: Values, rows: int) -> float:
+    """Its length, were all its amounts centred."""
     means = {each: values[each].mean() for each in column.variables if each.is_amount}
-    variation = np.linalg.norm(Column(column.variables, means).values(values, rows))
+    fully_centred = CentredProduct(column.variables, means)
+    return float(np.linalg.norm(fully_centred.values(values, rows)))
+
+
+def _magnitude(column: CentredProduct, values: Values, rows: int) -> float:
+    """The length of the numbers whose rounding it carries."""
     carried = np.abs(column.values(values, rows))
-    for place, each in enumerate(column.variables):
-        if each in column.centres:
-            others = Column(
-                column.variables[:place] + column.variables[place + 1 :], column.centres
-            )
-            carried += np.abs(values[each] * others.values(values, rows))
-    return float(variation), float(np.linalg.norm(carried))
+    variables = column.variables
+    for place, variable in enumerate(variables):
+        if variable in column.centres:
+            others = column._replace(variables=variables[:place] + variables[place + 1 :])
+            carried += np.abs(values[variable] * others.values(values, rows))
+    return float(np.linalg.norm(carried))
 
 
-def _are_new(table: np.ndarray, least: np.ndarray, rounding: np.ndarray) -> np.ndarray:
-    """By Gram and Schmidt. A column's own part must pass its `least`, and the `rounding` of all that it is made of."""
+def _are_independent(table: np.ndarray, least: np.ndarray, rounding: np.ndarray) -> np.ndarray:
+    """For each column, whether it adds to those before it, by Gram–Schmidt.
+
+    Its own part must pass its `least`, and the `rounding` of all the columns that it is made of.
+    """
     count = table.shape[1]
-    axes = np.zeros((count, len(table)))
-    recipes = np.zeros((count, count))
-    is_new = np.zeros(count, bool)
+    basis = np.zeros((count, len(table)))
+    # For each vector of the basis, its weights on the columns.
+    basis_weights = np.zeros((count, count))
+    is_independent = np.zeros(count, bool)
     for place in range(count):
-        own = table[:, place].copy()
-        recipe = np.eye(1, count, place)[0]
+        residual = table[:, place].copy()
+        weights = np.zeros(count)
+        weights[place] = 1
         # The second pass takes out what rounding left of the first.
         for _ in range(2):
-            shared = axes[:place] @ own
-            own -= shared @ axes[:place]
-            recipe -= shared @ recipes[:place]
-        size = np.linalg.norm(own)
-        if size > max(least[place], np.abs(recipe) @ rounding):
-            axes[place] = own / size
-            recipes[place] = recipe / size
-            is_new[place] = True
-    return is_new
+            shared = basis[:place] @ residual
+            residual -= shared @ basis[:place]
+            weights -= shared @ basis_weights[:place]
+        length = np.linalg.norm(residual)
+        if length > max(least[place], np.abs(weights) @ rounding):
+            basis[place] = residual / length
+            basis_weights[place] = weights / length
+            is_independent[place] = True
+    return is_independent

@@ -1,27 +1,36 @@
 """What every family gives back."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 import twin
 from analytics.regression.design import Design
-from analytics.regression.standard import Line
+from analytics.regression.standard import LinearPredictor
 from analytics.sources import as_frame
 
 SEPARATED = "Some terms predict the response perfectly, so their estimates mean nothing."
+InverseLink = Callable[[np.ndarray], np.ndarray]
+"""Turns the sum of the terms into a prediction."""
 
 
 @dataclass(frozen=True)
 class Regression:
-    """`coefficients` has each `term`'s `estimate`, and any `se`, 95% interval (`low`, `high`) and `p_value`.
+    """A fitted regression, from `regress`, `select` or `advise`.
 
-    `tables` holds what only some families have, such as Granger tests.
+    Attributes:
+        family: Its family; or for a penalised fit, the method.
+        coefficients: For each `term`, its `estimate` in the table's units. Where the method gives
+            them, also its `se`, the 95% interval from `low` to `high`, and its `p_value`.
+        statistics: The number of `rows`, and the family's own figures, such as `log_likelihood`,
+            `aic` and `r_squared`.
+        notes: Warnings, such as of rows and terms that are left out.
+        tables: What only some families have: `granger` for `var`, and `regimes` for `markov`.
     """
 
     family: str
@@ -30,26 +39,38 @@ class Regression:
     notes: Sequence[str] = ()
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     _design: Design | None = field(default=None, repr=False)
-    _line: Line | None = field(default=None, repr=False)
-    _mean: Callable[[Any], Any] | None = field(default=None, repr=False)
+    _predictor: LinearPredictor | None = field(default=None, repr=False)
+    _inverse_link: InverseLink | None = field(default=None, repr=False)
 
     @property
     def estimates(self) -> pd.Series:
+        """The coefficients alone, by term."""
         return self.coefficients.set_index("term").estimate
 
     def predict(self, rows: twin.TableSource) -> pd.Series:
-        """The mean response for those `rows`; for `cox` the hazard ratio, and for `quantile` that quantile."""
-        if self._design is None or self._line is None or self._mean is None:
+        """Predicts the response.
+
+        Args:
+            rows: A file or a DataFrame with the formula's columns.
+
+        Returns:
+            By row, the mean response; for `cox` the hazard ratio, and for `quantile` that quantile.
+
+        Raises:
+            InputError: For a level that the fit never saw, or a family in which rows depend on
+                each other: `var`, `markov` and `spatial_lag`.
+        """
+        if self._design is None or self._predictor is None or self._inverse_link is None:
             raise twin.InputError(f"A {self.family} regression can't predict single rows.")
         frame = as_frame(rows)
-        return pd.Series(
-            self._mean(self._line.at(self._design.values(frame), len(frame))), frame.index
-        )
+        sums = self._predictor.at(self._design.values(frame), len(frame))
+        return pd.Series(self._inverse_link(sums), frame.index)
 
 
 def coefficients(
-    terms: Any, estimates: Any, errors: Any = np.nan, freedom: float = np.inf
+    terms: Iterable[str], estimates: ArrayLike, errors: ArrayLike, freedom: float = np.inf
 ) -> pd.DataFrame:
+    """A regression's table, with intervals and p-values by Student's t."""
     from scipy import stats
 
     table = pd.DataFrame({"term": list(terms), "estimate": np.ravel(estimates), "se": errors})
@@ -64,7 +85,7 @@ def coefficients(
 
 @contextmanager
 def noting(notes: list[str]) -> Iterator[None]:
-    """Turns a library's doubts into notes, and its failures into InputError."""
+    """Turns a library's warnings into `notes`, and its failures into InputError."""
     with warnings.catch_warnings(record=True) as caught, np.errstate(all="ignore"):
         warnings.simplefilter("always")
         try:
@@ -72,7 +93,8 @@ def noting(notes: list[str]) -> Iterator[None]:
         except twin.InputError:
             raise
         except (np.linalg.LinAlgError, ValueError, ArithmeticError, RuntimeError) as error:
-            raise twin.InputError(f"The fit failed: {str(error).strip()[:300]}") from error
+            reason = str(error).strip()
+            raise twin.InputError(f"The fit failed: {reason[:300]}") from error
     kinds = {each.category.__name__ for each in caught}
     if "PerfectSeparationWarning" in kinds:
         notes.append(SEPARATED)
