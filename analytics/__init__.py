@@ -12,7 +12,8 @@ from analytics.monitoring.monitor import Monitor, Scores
 from analytics.neural.net import Net, train_net
 from analytics.neural.response import Response
 from analytics.neural.training import Training
-from analytics.prediction.classifiers import Classification, assess, classify, partition
+from analytics.prediction.assessment import assess
+from analytics.prediction.classifiers import Classification, classify, partition
 from analytics.prediction.drift import drift
 from analytics.prediction.shuffling import Shuffled, shuffle_target
 from analytics.regression.adviser import Advice, advise

@@ -1,38 +1,53 @@
-"""Learners shrink their predictions. These small fits undo that along the directions that would bias an effect."""
+"""Learners shrink their predictions. These small fits undo that where it would bias an effect."""
 
 import numpy as np
 
 from analytics.causality import overlap
 from analytics.causality.cases import Cases
 
+SLOPE_PRECISION = 4
+"""Of the prior on a correction's slopes, which are expected within ±0.5."""
 
-def _line(terms: np.ndarray, errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """By ridge regression, with slopes that are expected within ±0.5."""
-    own = weights > 0
-    errors, weights = errors[own], weights[own] / weights[own].mean()
-    centred = terms - np.average(terms[own], axis=0, weights=weights)
-    weighted = centred[own].T * weights
-    slopes = np.linalg.lstsq(
-        weighted @ centred[own] + 4 * errors.var() * np.eye(2), weighted @ errors
-    )[0]
-    return np.asarray(np.average(errors, weights=weights) + centred @ slopes)
+
+def _correction(outcomes: np.ndarray, residuals: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """By row, a weighted ridge regression of one arm's `residuals` on both predicted `outcomes`."""
+    is_in_arm = weights > 0
+    residuals = residuals[is_in_arm]
+    weights = weights[is_in_arm]
+    weights = weights / weights.mean()
+    centred = outcomes - np.average(outcomes[is_in_arm], axis=0, weights=weights)
+    weighted = centred[is_in_arm].T * weights
+    ridge = SLOPE_PRECISION * residuals.var() * np.eye(2)
+    gram = weighted @ centred[is_in_arm] + ridge
+    slopes = np.linalg.lstsq(gram, weighted @ residuals)[0]
+    intercept = np.average(residuals, weights=weights)
+    return np.asarray(intercept + centred @ slopes)
 
 
 def refitted(is_treated: np.ndarray, propensities: np.ndarray, *others: np.ndarray) -> np.ndarray:
+    """Platt's scaling: a logistic regression on the `propensities`' log odds, and any `others`."""
     from scipy.special import logit
     from sklearn.linear_model import LogisticRegression
 
-    terms = np.column_stack([logit(propensities.clip(1e-3, 1 - 1e-3)), *others])
-    return np.asarray(LogisticRegression().fit(terms, is_treated).predict_proba(terms)[:, 1])
+    log_odds = logit(propensities.clip(1e-3, 1 - 1e-3))
+    terms = np.column_stack([log_odds, *others])
+    fit = LogisticRegression().fit(terms, is_treated)
+    return np.asarray(fit.predict_proba(terms)[:, 1])
 
 
 def calibrated(
     cases: Cases, propensities: np.ndarray, outcomes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The propensities are refitted on themselves and the outcomes; then each arm's outcome, on the weighted rows."""
-    propensities = refitted(
-        cases.is_treated, propensities, (outcomes - outcomes.mean(axis=0)) / (cases.y.std() or 1)
-    )
-    weights, errors = overlap.weights(cases.is_treated, propensities), cases.y[:, None] - outcomes
-    lines = [_line(outcomes, errors[:, arm], weights[:, arm]) for arm in (0, 1)]
-    return propensities, outcomes + np.column_stack(lines)
+    """Better `propensities`, by row; and better `outcomes`, by row and arm.
+
+    The propensities are refitted on themselves and the outcomes. Each arm's outcome is then
+    corrected on the rows as those weight them.
+    """
+    standard_outcomes = (outcomes - outcomes.mean(axis=0)) / (cases.y.std() or 1)
+    propensities = refitted(cases.is_treated, propensities, standard_outcomes)
+    weights = overlap.weights(cases.is_treated, propensities)
+    residuals = cases.y[:, None] - outcomes
+    corrections = []
+    for arm in (0, 1):
+        corrections.append(_correction(outcomes, residuals[:, arm], weights[:, arm]))
+    return propensities, outcomes + np.column_stack(corrections)

@@ -3,20 +3,21 @@
 import numpy as np
 
 from analytics.causality.cases import Cases
-from analytics.causality.estimates import Estimate, contrast, from_influence
+from analytics.causality.estimates import Estimate, contrast
 
 NEIGHBOURS = 3
 
 
 def matched_effect(cases: Cases, propensities: np.ndarray, untreated: np.ndarray) -> Estimate:
-    """Of the treated. `untreated` is each row's predicted outcome without treatment."""
+    """The effect on the treated. `untreated` is each row's predicted outcome without treatment."""
     from scipy import spatial, special
 
-    is_treated, controls = cases.is_treated, np.flatnonzero(~cases.is_treated)
+    count = len(cases.y)
+    log_odds = special.logit(propensities.clip(1e-6, 1 - 1e-6))
     # Ties are broken at random, or a few rows would stand for all that are like them.
-    scores = special.logit(propensities.clip(1e-6, 1 - 1e-6)) + np.random.default_rng(0).normal(
-        0, 1e-6, len(cases.y)
-    )
-    nearest = spatial.KDTree(scores[controls, None]).query(scores[is_treated, None], NEIGHBOURS)[1]
-    uses = np.bincount(controls[nearest].ravel(), minlength=len(scores))
-    return from_influence(*contrast(cases.y - untreated, is_treated, uses), cases.clusters)
+    log_odds = log_odds + np.random.default_rng(0).normal(0, 1e-6, count)
+    controls = np.flatnonzero(~cases.is_treated)
+    tree = spatial.KDTree(log_odds[controls, None])
+    _, nearest = tree.query(log_odds[cases.is_treated, None], NEIGHBOURS)
+    times_matched = np.bincount(controls[nearest].ravel(), minlength=count)
+    return contrast(cases.y - untreated, cases.is_treated, times_matched, cases.clusters)

@@ -1,68 +1,88 @@
-"""Chooses a net's settings with Optuna, which gives up early on the trials that lag."""
+"""Chooses a net's settings with Optuna: TPE proposes trials, and Hyperband stops those that lag."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import twin
-from analytics.neural.training import CHECKS, Trained, Training
+from analytics.neural.training import CHECKS, Trained, Training, Watch
+from analytics.progress import Progress
+from twin import toolkit
 
 MOST_TRIALS = 1000
 _SHAPES = {
     "one of 32": (32, "silu"),
     "two of 32": (32, "silu", 32, "silu"),
     "two of 64, with dropout": (64, "relu", "dropout 0.1", 64, "relu"),
-    "three of 64": (64, "silu") * 3,
+    "three of 64": (64, "silu", 64, "silu", 64, "silu"),
 }
+Attempt = Callable[[Training, Watch], Trained]
+"""Trains with those settings."""
 
 
 def tuned(
-    attempt: Callable[[Training, Callable[[int, int, float], None]], Trained],
-    usual: Training,
-    trials: int,
-    seed: int,
-    progress: Callable[[int, int], None],
+    attempt: Attempt, usual: Training, trials: int, seed: int, progress: Progress
 ) -> Training:
-    """The best of `usual` and so many others, with different layers, rate, l1 and l2."""
+    """The best of `usual` and so many `trials` with other layers, rate, l1 and l2."""
     import optuna
 
     if not 1 <= trials <= MOST_TRIALS:
-        raise twin.InputError(f"Give a number of trials from 1 to {MOST_TRIALS:,}.")
+        name = toolkit.option("trials")
+        raise twin.InputError(f"{name} is {trials}. Give a number from 1 to {MOST_TRIALS:,}.")
     tried: list[Training] = []
 
     def objective(trial: Any) -> float:
-        tried.append(
-            replace(
-                usual,
-                layers=_SHAPES[trial.suggest_categorical("layers", list(_SHAPES))],
-                rate=trial.suggest_float("rate", 1e-3, 5e-2, log=True),
-                **{name: trial.suggest_float(name, 0.01, 10, log=True) for name in ("l1", "l2")},
-            )
-            if tried
-            else usual
-        )
-        losses: list[float] = []
-
-        def watch(done: int, planned: int, loss: float) -> None:
-            losses.append(loss)
-            trial.report(loss, len(losses))
-            if trial.should_prune():
-                raise optuna.TrialPruned
-
+        training = _proposed(trial, usual) if tried else usual
+        tried.append(training)
         progress(trial.number, trials + 1)
-        attempt(tried[-1], watch)
-        return losses[-1]
+        return _final_loss(attempt, training, trial)
 
-    verbosity = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
-    try:
-        # The study's name deals the trials into brackets.
+    with _quiet_optuna():
         study = optuna.create_study(
+            # The name decides which of Hyperband's brackets each trial is in.
             study_name="net",
             sampler=optuna.samplers.TPESampler(seed=seed % 2**32),
             pruner=optuna.pruners.HyperbandPruner(4, CHECKS),
         )
         study.optimize(objective, trials + 1)
-    finally:
-        optuna.logging.set_verbosity(verbosity)
     return tried[int(study.best_trial.number)]
+
+
+def _proposed(trial: Any, usual: Training) -> Training:
+    shape = trial.suggest_categorical("layers", list(_SHAPES))
+    return replace(
+        usual,
+        layers=_SHAPES[shape],
+        rate=trial.suggest_float("rate", 1e-3, 5e-2, log=True),
+        l1=trial.suggest_float("l1", 0.01, 10, log=True),
+        l2=trial.suggest_float("l2", 0.01, 10, log=True),
+    )
+
+
+def _final_loss(attempt: Attempt, training: Training, trial: Any) -> float:
+    """Reports each check to the `trial`, which may cut the training short."""
+    import optuna
+
+    losses: list[float] = []
+
+    def watch(done: int, planned: int, loss: float) -> None:
+        losses.append(loss)
+        trial.report(loss, len(losses))
+        if trial.should_prune():
+            raise optuna.TrialPruned
+
+    attempt(training, watch)
+    return losses[-1]
+
+
+@contextmanager
+def _quiet_optuna() -> Iterator[None]:
+    from optuna import logging
+
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)

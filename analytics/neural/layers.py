@@ -1,6 +1,10 @@
-"""A net's layers: how they are written, started and run. The same lines serve NumPy and JAX."""
+"""A net's layers: how they are written, started and run.
+
+The same lines serve NumPy and JAX: `xp` is either `numpy` or `jax.numpy`.
+"""
 
 from collections.abc import Callable, Sequence
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,98 +12,123 @@ import numpy as np
 import twin
 from twin import toolkit
 
-MOST_LAYERS, MOST_UNITS = 40, 2048
-ACTIVATIONS: dict[str, Callable[[Any, Any], Any]] = {
+Array = Any
+"""NumPy's or JAX's."""
+Weights = dict[str, Array]
+"""Arrays by name. In an ensemble, each has the members along its first axis."""
+Dropout = Callable[[Array, float, int], Array]
+"""Takes a layer's inputs, the share to drop, and the layer's place."""
+
+MOST_LAYERS = 40
+MOST_UNITS = 2048
+ACTIVATIONS: dict[str, Callable[[ModuleType, Array], Array]] = {
     "relu": lambda xp, x: xp.maximum(x, 0),
     "leaky_relu": lambda xp, x: xp.maximum(x, 0.2 * x),
     "silu": lambda xp, x: x * (0.5 + 0.5 * xp.tanh(x / 2)),
     "tanh": lambda xp, x: xp.tanh(x),
     "sigmoid": lambda xp, x: 0.5 + 0.5 * xp.tanh(x / 2),
 }
-Weights = dict[str, Any]
-"""Arrays by name. In an ensemble, each has the members along its first axis."""
+_RECTIFIERS = ("relu", "leaky_relu", "silu")
 
 
 class Layer(NamedTuple):
+    """`dense` with a number of units, `dropout` with a share, `batch_norm`, or an activation."""
+
     kind: str
     size: float = 0
 
 
 def _layer(written: object) -> Layer:
-    kind, _, share = str(written).strip().lower().partition(" ")
-    if kind.isdecimal() and not share and 0 < int(kind[:9]) <= MOST_UNITS:
-        return Layer("dense", int(kind))
-    if kind == "dropout" and share and 0 <= (size := toolkit.read_number(share)) < 1:
-        return Layer(kind, size)
-    if (kind := toolkit.keyword(f"{kind} {share}")) in (*ACTIVATIONS, "batch_norm"):
+    word, _, rest = str(written).strip().lower().partition(" ")
+    if word.isdecimal() and not rest and 0 < int(word[:9]) <= MOST_UNITS:
+        return Layer("dense", int(word))
+    if word == "dropout" and rest:
+        share = toolkit.read_number(rest)
+        if 0 <= share < 1:
+            return Layer("dropout", share)
+    kind = toolkit.keyword(f"{word} {rest}")
+    if kind in ACTIVATIONS or kind == "batch_norm":
         return Layer(kind)
     raise twin.InputError(
-        f"There is no layer {str(written)[:40]!r}. Give a number of units up to {MOST_UNITS}, 'dropout 0.1', "
-        f"batch_norm, or one of {', '.join(ACTIVATIONS)}."
+        f"There is no layer {str(written)[:40]!r}. Give a number of units up to {MOST_UNITS}, "
+        f"'dropout 0.1', batch_norm, or one of {', '.join(ACTIVATIONS)}."
     )
 
 
 def read_layers(written: str | Sequence[object]) -> tuple[Layer, ...]:
     """From a list such as [64, "relu", "dropout 0.1"], or the same with commas."""
-    listed = (
-        [each for each in written.split(",") if each.strip()]
-        if isinstance(written, str)
-        else written
-    )
-    if len(listed) > MOST_LAYERS:
+    if isinstance(written, str):
+        written = [each for each in written.split(",") if each.strip()]
+    if len(written) > MOST_LAYERS:
         raise twin.InputError(f"A net may have up to {MOST_LAYERS} layers.")
-    return tuple(map(_layer, listed))
+    return tuple(map(_layer, written))
+
+
+def _usual_init(later: Sequence[Layer]) -> str:
+    """He's if the next activation is a rectifier, and else Xavier's."""
+    for layer in later:
+        if layer.kind in ACTIVATIONS:
+            return "he" if layer.kind in _RECTIFIERS else "xavier"
+    return "xavier"
 
 
 def initial(
-    layers: Sequence[Layer], width: int, outputs: int, random: np.random.Generator, init: str = ""
+    layers: Sequence[Layer], inputs: int, outputs: int, random: np.random.Generator, init: str = ""
 ) -> Weights:
-    """He's spread before a rectifier and Xavier's elsewhere, unless `init` says which."""
-    weights, inputs = {"direct": np.zeros((width, outputs)), "bias": np.zeros((1, outputs))}, width
-    for place, (kind, size) in enumerate(layers):
-        if kind == "dense":
-            activation = next(
-                (each.kind for each in layers[place:] if each.kind in ACTIVATIONS), ""
-            )
-            is_he = init == "he" or (not init and activation.endswith("lu"))
-            spread = np.sqrt(2 / (inputs if is_he else inputs + size))
-            weights[f"dense {place}"], inputs = (
-                random.normal(0, spread, (inputs, int(size))),
-                int(size),
-            )
-        if kind == "batch_norm":
-            weights[f"scale {place}"] = np.ones((1, inputs))
-        if kind in ("dense", "batch_norm"):
-            weights[f"bias {place}"] = np.zeros((1, inputs))
-    weights["dense out"] = random.normal(
-        0, 0.1 * np.sqrt(2 / (inputs + outputs)), (inputs, outputs)
-    )
+    """One net's first weights, for so many `inputs` and `outputs`. `init` is he or xavier."""
+    weights = {"direct": np.zeros((inputs, outputs)), "bias": np.zeros((1, outputs))}
+    width = inputs
+    for place, layer in enumerate(layers):
+        if layer.kind == "dense":
+            units = int(layer.size)
+            scheme = init or _usual_init(layers[place:])
+            fan = width if scheme == "he" else width + units
+            weights[f"dense {place}"] = random.normal(0, np.sqrt(2 / fan), (width, units))
+            weights[f"bias {place}"] = np.zeros((1, units))
+            width = units
+        elif layer.kind == "batch_norm":
+            weights[f"scale {place}"] = np.ones((1, width))
+            weights[f"bias {place}"] = np.zeros((1, width))
+    # A tenth of Xavier's, so that the net starts near the targets' mean.
+    sd = 0.1 * np.sqrt(2 / (width + outputs))
+    weights["dense out"] = random.normal(0, sd, (width, outputs))
     return {name: each.astype(np.float32) for name, each in weights.items()}
 
 
+def is_penalised(name: str) -> bool:
+    """Whether the weights of that `name` count towards l1 and l2, as biases and scales don't."""
+    return name.startswith(("dense", "direct"))
+
+
+def _batch_norm(xp: ModuleType, weights: Weights, place: int, x: Array) -> Array:
+    mean = weights.setdefault(f"mean {place}", x.mean(axis=-2, keepdims=True))
+    variance = weights.setdefault(f"variance {place}", x.var(axis=-2, keepdims=True))
+    scores = (x - mean) / xp.sqrt(variance + 1e-5)
+    return scores * weights[f"scale {place}"] + weights[f"bias {place}"]
+
+
 def forward(
-    xp: Any,
+    xp: ModuleType,
     layers: Sequence[Layer],
     weights: Weights,
-    inputs: Any,
-    dropout: Callable[..., Any] | None = None,
-) -> Any:
-    """The inputs also reach the outputs directly, so that the layers need only learn what isn't linear.
+    inputs: Array,
+    dropout: Dropout | None = None,
+) -> Array:
+    """The outputs, by any member, then row and output.
 
-    Batch normalisation takes its moments from `weights`; if they aren't there, it adds those of these rows.
+    The inputs also reach the outputs directly, so that the layers need only learn what isn't
+    linear. Batch normalisation takes its moments from `weights`; if they aren't there, it adds
+    those of these rows.
     """
     x = inputs
     for place, (kind, size) in enumerate(layers):
         if kind == "dense":
             x = x @ weights[f"dense {place}"] + weights[f"bias {place}"]
         elif kind == "batch_norm":
-            mean: Any = weights.setdefault(f"mean {place}", x.mean(axis=-2, keepdims=True))
-            variance: Any = weights.setdefault(f"variance {place}", x.var(axis=-2, keepdims=True))
-            x = (x - mean) / xp.sqrt(variance + 1e-5) * weights[f"scale {place}"] + weights[
-                f"bias {place}"
-            ]
-        elif kind == "dropout":
-            x = dropout(x, size, place) if dropout else x
-        else:
+            x = _batch_norm(xp, weights, place, x)
+        elif kind != "dropout":
             x = ACTIVATIONS[kind](xp, x)
-    return x @ weights["dense out"] + inputs @ weights["direct"] + weights["bias"]
+        elif dropout:
+            x = dropout(x, size, place)
+    through_layers = x @ weights["dense out"]
+    return through_layers + inputs @ weights["direct"] + weights["bias"]

@@ -16,53 +16,109 @@ _SPREADS = Training((16, "silu"), l1=0.5)
 
 @dataclass(frozen=True, eq=False)
 class Response:
-    """Inputs run from 0 to 1. The quantiles are learnt from errors on unseen rows, so they hold the nets' own too."""
+    """A response surface for a noisy simulation. Its inputs run from 0 to 1.
+
+    Attributes:
+        means: The nets that predict each output's mean.
+        spreads: Those that predict three quantiles of each one's error. They learnt from errors on
+            unseen rows, so the quantiles hold the first nets' own error too.
+    """
 
     means: Ensemble
     spreads: Ensemble
 
     @classmethod
     def learn(cls, inputs: np.ndarray, outputs: np.ndarray, seed: int = 0) -> "Response":
-        """Rows with the same inputs stay together. An output may be NaN."""
-        random, x = np.random.default_rng(seed % 2**64), _centred(inputs)
-        points, runs = np.unique(inputs, axis=0, return_inverse=True)[1], pd.DataFrame(outputs)
-        # An output that is mostly noise mustn't pull the layers that all share.
-        noise = (
-            np.sqrt(runs.groupby(points).var().mean() / runs.var())
-            .fillna(1)
-            .clip(0.05, 1)
-            .to_numpy()
-        )
+        """Fits the means by least squares, and then their errors by quantile regression.
+
+        Args:
+            inputs: By run and input, from 0 to 1. Runs with the same inputs stay in one fold.
+            outputs: By run and output. NaN is missing.
+            seed: The same seed gives the same nets.
+
+        Returns:
+            The fitted surface.
+        """
+        random = np.random.default_rng(seed % 2**64)
+        x = _standardised(inputs)
+        _, points = np.unique(inputs, axis=0, return_inverse=True)
         rows = splits(points, _MEANS.members, random)
-        means, _, unseen = train(x, outputs, losses.squared, rows, _MEANS, random, units=noise)
-        errors = (outputs - unseen).repeat(len(losses.QUANTILES), axis=1)
-        return cls(means, train(x, errors, losses.pinball, rows, _SPREADS, random).ensemble)
+        # An output that is mostly noise mustn't pull the layers that all share.
+        noise = _noise_shares(outputs, points)
+        means = train(x, outputs, losses.squared, rows, _MEANS, random, units=noise)
+        errors = np.repeat(outputs - means.out_of_fold, len(losses.QUANTILES), axis=1)
+        spreads = train(x, errors, losses.pinball, rows, _SPREADS, random)
+        return cls(means.ensemble, spreads.ensemble)
 
     def mean(self, inputs: np.ndarray) -> np.ndarray:
-        return np.asarray(self.means(_centred(inputs)).mean(axis=0))
+        """Predicts the outputs' means.
+
+        Args:
+            inputs: By row and input, from 0 to 1.
+
+        Returns:
+            By row and output.
+        """
+        by_member = self.means(_standardised(inputs))
+        return np.asarray(by_member.mean(axis=0))
 
     def quantiles(self, inputs: np.ndarray) -> np.ndarray:
-        """The 5th, 50th and 95th percentiles, by row and output."""
-        errors = (
-            self.spreads(_centred(inputs))
-            .mean(axis=0)
-            .reshape(len(inputs), -1, len(losses.QUANTILES))
-        )
+        """Predicts the 5th, 50th and 95th percentiles of single runs.
+
+        Args:
+            inputs: By row and input, from 0 to 1.
+
+        Returns:
+            By row, output and percentile.
+        """
+        errors = self.spreads(_standardised(inputs)).mean(axis=0)
+        errors = errors.reshape(len(inputs), -1, len(losses.QUANTILES))
+        # Sorting keeps the quantiles from crossing.
         return np.asarray(self.mean(inputs)[..., None] + np.sort(errors))
 
     def disagreement(self, inputs: np.ndarray) -> np.ndarray:
-        """For each row, the variance between the members, as a share of the outputs' own."""
+        """Says where more runs would help most.
+
+        Args:
+            inputs: By row and input, from 0 to 1.
+
+        Returns:
+            By row, the variance between the members, as a mean share of the outputs' own.
+        """
         scale = np.where(self.means.scale > 0, self.means.scale, 1)
-        return np.asarray((self.means(_centred(inputs)) / scale).var(axis=0).mean(axis=1))
+        by_member = self.means(_standardised(inputs)) / scale
+        return np.asarray(by_member.var(axis=0).mean(axis=1))
 
     def as_text(self) -> str:
+        """Its stored form, which is JSON."""
         return as_json("response", vars(self))
 
     @classmethod
     def from_text(cls, text: str, origin: object) -> "Response":
+        """Reads its stored form.
+
+        Args:
+            text: From `as_text`.
+            origin: What a message calls the place that the text came from.
+
+        Returns:
+            The surface.
+
+        Raises:
+            InputError: If the text is damaged, or from a newer chaintwin.
+        """
         with restoring("response", text, origin) as parts:
             return cls(Ensemble.restored(parts["means"]), Ensemble.restored(parts["spreads"]))
 
 
-def _centred(shares: np.ndarray) -> np.ndarray:
+def _standardised(shares: np.ndarray) -> np.ndarray:
+    """A uniform input gets a mean of 0 and an sd of 1."""
     return np.asarray((shares - 0.5) * 12**0.5)
+
+
+def _noise_shares(outputs: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """By output, its sd among runs of the same point, over that among all."""
+    runs = pd.DataFrame(outputs)
+    within_points = runs.groupby(points).var().mean()
+    shares = np.sqrt(within_points / runs.var())
+    return np.asarray(shares.fillna(1).clip(0.05, 1))

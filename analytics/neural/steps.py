@@ -1,68 +1,103 @@
 """The compiled part of training: some steps of Adam, for every member of an ensemble at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import Any
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
 
-from analytics.neural.layers import Layer, Weights, forward
+from analytics.neural.layers import Array, Layer, Weights, forward, is_penalised
+from analytics.neural.losses import Loss
 
 AVERAGING = 0.06
-"""Each step's share in the running average of the weights, which is what is judged and kept."""
+"""Each step's share in the running average of the weights."""
 _ADAM = optax.scale_by_adam(b2=0.99)
 _first_moments = jax.jit(jax.vmap(_ADAM.init))
 
 
+class AdamState(NamedTuple):
+    """The `weights`, their running `average`, which is what is kept, and Adam's `moments`."""
+
+    weights: Weights
+    average: Weights
+    moments: object
+
+
+class Minibatch(NamedTuple):
+    """What a step takes. For `advance`, each array is by member and step first."""
+
+    inputs: Array
+    targets: Array
+    rate: Array
+    dropout_seed: Array
+
+
 @lru_cache(16)
 def rates(schedule: str, rate: float, steps: int) -> np.ndarray:
-    """The learning rate at each step."""
-    course = {
+    """The learning rate at each step. All but `constant` fall to a hundredth."""
+    schedules = {
         "cosine": optax.cosine_decay_schedule(rate, steps, 0.01),
         "exponential": optax.exponential_decay(rate, steps, 0.01),
         "linear": optax.linear_schedule(rate, 0.01 * rate, steps),
         "constant": optax.constant_schedule(rate),
-    }[schedule]
-    return np.broadcast_to(np.asarray(jax.jit(course)(np.arange(steps)), np.float32), steps)
+    }
+    by_step = jax.jit(schedules[schedule])(np.arange(steps))
+    return np.broadcast_to(np.asarray(by_step, np.float32), steps)
 
 
-def start(weights: Weights) -> Any:
-    """The weights, their running average, and Adam's moments."""
-    return weights, weights, _first_moments(weights)
+def start(weights: Weights) -> AdamState:
+    """From the first `weights` of all members."""
+    return AdamState(weights, weights, _first_moments(weights))
 
 
-def dropping(key: Any) -> Callable[..., Any]:
-    return lambda x, share, place: (
-        x * jax.random.bernoulli(jax.random.fold_in(key, place), 1 - share, x.shape) / (1 - share)
-    )
+def _dropout(key: Array, x: Array, share: float, place: int) -> Array:
+    layer_key = jax.random.fold_in(key, place)
+    is_kept = jax.random.bernoulli(layer_key, 1 - share, x.shape)
+    return x * is_kept / (1 - share)
+
+
+def _penalty(weights: Weights, l1: Array, l2: Array) -> Array:
+    """The elastic net's."""
+    total = 0
+    for name, each in weights.items():
+        if is_penalised(name):
+            total += jnp.sum(l1 * jnp.abs(each) + l2 * each**2)
+    return total
+
+
+def _step(
+    layers: Sequence[Layer], loss: Loss, restraints: Array, state: AdamState, batch: Minibatch
+) -> tuple[AdamState, Array]:
+    """One member's next state, and its mean loss on the `batch`."""
+    l1, l2, largest_norm = restraints
+    dropout = partial(_dropout, jax.random.key(batch.dropout_seed))
+
+    def penalised_loss(weights: Weights) -> tuple[Array, Array]:
+        # A copy, since batch normalisation adds its moments.
+        outputs = forward(jnp, layers, dict(weights), batch.inputs, dropout)
+        mean_loss = loss(jnp, outputs, batch.targets).mean()
+        return mean_loss + _penalty(weights, l1, l2), mean_loss
+
+    gradient, mean_loss = jax.grad(penalised_loss, has_aux=True)(state.weights)
+    gradient, _ = optax.clip_by_global_norm(largest_norm).update(gradient, optax.EmptyState())
+    moves, moments = _ADAM.update(gradient, state.moments)
+    weights = optax.tree.add_scale(state.weights, -batch.rate, moves)
+    average = optax.incremental_update(weights, state.average, AVERAGING)
+    return AdamState(weights, average, moments), mean_loss
 
 
 @partial(jax.jit, static_argnums=(0, 1))
 def advance(
-    layers: Sequence[Layer], loss: Callable[..., Any], state: Any, batches: Any, restraints: Any
-) -> Any:
-    """`batches` are the inputs, targets, rates and seeds, by member and step. Returns the state and mean losses."""
-    l1, l2, clip = restraints
+    layers: Sequence[Layer], loss: Loss, state: AdamState, batches: Minibatch, restraints: Array
+) -> tuple[AdamState, Array]:
+    """The state after all the `batches`, and the mean losses by member and step.
 
-    def penalised(weights: Weights, inputs: Any, targets: Any, seed: Any) -> Any:
-        outputs = forward(jnp, layers, dict(weights), inputs, dropping(jax.random.key(seed)))
-        sizes = (
-            l1 * jnp.abs(each) + l2 * each**2
-            for name, each in weights.items()
-            if name.startswith("d")
-        )
-        fit = loss(jnp, outputs, targets).mean()
-        return fit + sum(each.sum() for each in sizes), fit
-
-    def step(state: Any, batch: Any) -> Any:
-        (weights, average, moments), (inputs, targets, rate, seed) = state, batch
-        slopes, fit = jax.grad(penalised, has_aux=True)(weights, inputs, targets, seed)
-        slopes, _ = optax.clip_by_global_norm(clip).update(slopes, optax.EmptyState())
-        moves, moments = _ADAM.update(slopes, moments)
-        weights = optax.tree.add_scale(weights, -rate, moves)
-        return (weights, optax.incremental_update(weights, average, AVERAGING), moments), fit
-
-    return jax.vmap(partial(jax.lax.scan, step))(state, batches)
+    The `restraints` are l1 and l2 for one row, and the gradient's largest norm.
+    """
+    step = partial(_step, layers, loss, restraints)
+    one_member = partial(jax.lax.scan, step)
+    state, mean_losses = jax.vmap(one_member)(state, batches)
+    return state, mean_losses

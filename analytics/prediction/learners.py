@@ -9,111 +9,133 @@ import twin
 from analytics.frames import is_date, is_flag, is_number, numbers, title
 from analytics.omissions import left_out, reading_notes
 from analytics.regression.factors import Factor
-from analytics.regression.formula import Formula
+from analytics.regression.formula import Formula, Term
 from twin import toolkit
 
-LEARNERS = ("tree", "boosting", "linear")
+LEAST_ROWS = 20
 
 
-def learner(model: Any, is_binary: bool) -> Any:
-    """An estimator stays as it is."""
-    from sklearn import compose, ensemble, impute, linear_model, pipeline, preprocessing, tree
+def _tree(is_binary: bool) -> object:
+    from sklearn import compose, pipeline, tree
 
     from analytics.prediction.scaler import Scaler
 
+    kind = tree.DecisionTreeClassifier if is_binary else tree.DecisionTreeRegressor
+    scaled = pipeline.make_pipeline(Scaler(), kind(max_depth=5, random_state=0))
+    if is_binary:
+        return scaled
+    return compose.TransformedTargetRegressor(scaled, transformer=Scaler(), check_inverse=False)
+
+
+def _boosting(is_binary: bool) -> object:
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+    kind = HistGradientBoostingClassifier if is_binary else HistGradientBoostingRegressor
+    return kind(max_iter=80, max_leaf_nodes=15, early_stopping=False, random_state=0)
+
+
+def _linear(is_binary: bool) -> object:
+    from sklearn import impute, linear_model, pipeline, preprocessing
+
+    from analytics.prediction.scaler import Scaler
+
+    return pipeline.make_pipeline(
+        Scaler(),
+        impute.SimpleImputer(add_indicator=True, keep_empty_features=True),
+        preprocessing.StandardScaler(),
+        linear_model.LogisticRegression(max_iter=1000) if is_binary else linear_model.Ridge(),
+    )
+
+
+LEARNERS = {"tree": _tree, "boosting": _boosting, "linear": _linear}
+
+
+def learner(model: object, is_binary: bool) -> Any:
+    """The classifier or regressor of a name in LEARNERS. An estimator stays as it is."""
     if not isinstance(model, str):
         return model
     if model not in LEARNERS:
         raise twin.InputError(f"There is no model {model!r}. {toolkit.advise(model, LEARNERS)}")
-    if model == "tree":
-        kind = tree.DecisionTreeClassifier if is_binary else tree.DecisionTreeRegressor
-        scaled = pipeline.make_pipeline(Scaler(), kind(max_depth=5, random_state=0))
-        if is_binary:
-            return scaled
-        return compose.TransformedTargetRegressor(scaled, transformer=Scaler(), check_inverse=False)
-    if model == "boosting":
-        boosting = (
-            ensemble.HistGradientBoostingClassifier
-            if is_binary
-            else ensemble.HistGradientBoostingRegressor
-        )
-        return boosting(max_iter=80, max_leaf_nodes=15, early_stopping=False, random_state=0)
-    line = linear_model.LogisticRegression(max_iter=1000) if is_binary else linear_model.Ridge()
-    filler = impute.SimpleImputer(add_indicator=True, keep_empty_features=True)
-    return pipeline.make_pipeline(Scaler(), filler, preprocessing.StandardScaler(), line)
+    return LEARNERS[model](is_binary)
 
 
 def names_rows(column: pd.Series) -> bool:
-    """A running number, or text that is mostly unique, says nothing of the rows to come."""
+    """Whether it is a running number or mostly unique text, which says nothing of rows to come."""
     if is_number(column):
-        return bool((np.diff(np.sort(column.to_numpy(float, na_value=np.nan))) == 1).all())
+        ordered = np.sort(column.to_numpy(float, na_value=np.nan))
+        return bool(np.all(np.diff(ordered) == 1))
     return not is_date(column) and column.nunique() > 0.5 * len(column)
-
-
-def _is_plain(factor: Factor, frame: pd.DataFrame) -> bool:
-    """C() round text only says that it is meant as labels."""
-    column = frame[factor.column]
-    return not factor.function or (
-        factor.function == "C" and not is_number(column) and not is_date(column)
-    )
 
 
 def examples(
     frame: pd.DataFrame, target: str, reserved: list[str], takes_dates: bool = False
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """The inputs and the target of the rows that have one. `target` is a column, or a formula of plain terms.
+    """The inputs and the target of the rows that have one.
 
-    Of two labels other than yes and no, the rarer is predicted. The inputs' `attrs["notes"]` are the table's, and
-    say which rows are left out.
+    `target` is a column, or a formula of plain terms. The `reserved` columns are no inputs by
+    default. The inputs' `attrs["notes"]` are the table's, and say which rows are left out.
     """
-    formula = Formula.read(
-        target if "~" in target else f"`{title(frame, target)}` ~ .", frame, reserved
-    )
-    names = [
-        term[0].column
-        for term in formula.terms
-        if takes_dates or not is_date(frame[term[0].column])
-    ]
-    is_idle = {name: names_rows(frame[name]) or is_date(frame[name]) for name in names}
-    names = [
-        name
-        for name in names
-        if name.lower() in target.partition("~")[2].lower() or not is_idle[name]
-    ]
-    if not all(len(term) == 1 and _is_plain(term[0], frame) for term in formula.terms) or not names:
+    text = target if "~" in target else f"`{title(frame, target)}` ~ ."
+    formula = Formula.read(text, frame, reserved)
+    names = _input_names(frame, formula, target, takes_dates)
+    response = formula.response
+    rows = frame[frame[response.column].notna()]
+    values, label = _target_values(rows, response)
+    is_known = np.isfinite(values)
+    rows = rows[is_known]
+    values = values[is_known]
+    notes = reading_notes(frame)
+    notes += left_out(len(frame) - len(rows), len(frame), f"for blanks in {response.column}")
+    if len(rows) < LEAST_ROWS or np.ptp(values) == 0:
+        raise twin.InputError(f"{response} must vary, in {LEAST_ROWS} rows or more.")
+    inputs = rows[names]
+    inputs.attrs = {"notes": tuple(notes)}
+    return inputs, pd.Series(values, rows.index, name=label)
+
+
+def _is_plain(term: Term, frame: pd.DataFrame) -> bool:
+    if len(term) > 1:
+        return False
+    (factor,) = term
+    return not factor.function or factor.is_labelled_text(frame)
+
+
+def _input_names(frame: pd.DataFrame, formula: Formula, text: str, takes_dates: bool) -> list[str]:
+    """Dates and names of rows count only where the `text` spells them out, and not through `.`."""
+    _, _, spelt_out = text.lower().partition("~")
+    names = []
+    for name in dict.fromkeys(term[0].column for term in formula.terms):
+        column = frame[name]
+        if is_date(column) and not takes_dates:
+            continue
+        is_informative = not (is_date(column) or names_rows(column))
+        if is_informative or name.lower() in spelt_out:
+            names.append(name)
+    if not names or not all(_is_plain(term, frame) for term in formula.terms):
         raise twin.InputError(
             "Name some plain columns as inputs, such as late ~ . - order, or late ~ mode + weight."
         )
-    rows = frame[frame[formula.response.column].notna()]
-    column, name = rows[formula.response.column], str(formula.response)
-    if (
-        not is_number(column)
-        and len(counts := column.astype("str").value_counts().sort_index()) == 2
-        and not is_flag(counts.index)
-    ):
-        values, name = (
-            (column.astype("str") == counts.idxmin()).to_numpy(float),
-            f"{name} = {counts.idxmin()}",
-        )
-    else:
-        values = formula.response.values(rows)
-    rows, values = rows[np.isfinite(values)], values[np.isfinite(values)]
-    omitted = left_out(
-        len(frame) - len(rows), len(frame), f"for blanks in {formula.response.column}"
-    )
-    if len(rows) < 20 or np.ptp(values) == 0:
-        raise twin.InputError(f"{formula.response} must vary, in 20 rows or more.")
-    inputs = rows[list(dict.fromkeys(names))]
-    inputs.attrs = {"notes": (*reading_notes(frame), *omitted)}
-    return inputs, pd.Series(values, rows.index, name=name)
+    return names
+
+
+def _target_values(rows: pd.DataFrame, response: Factor) -> tuple[np.ndarray, str]:
+    """And what they are called. Of two labels other than yes and no, the rarer is 1."""
+    column = rows[response.column]
+    if not is_number(column):
+        texts = column.astype("str")
+        counts = texts.value_counts().sort_index()
+        if len(counts) == 2 and not is_flag(counts.index):
+            rarer = counts.idxmin()
+            return (texts == rarer).to_numpy(float), f"{response} = {rarer}"
+    return response.values(rows), str(response)
 
 
 def encoded(inputs: pd.DataFrame) -> np.ndarray:
-    """Text is one-hot; blank numbers stay blank."""
-    parts = (
-        numbers(inputs, name)[:, None]
-        if is_number(inputs[name])
-        else pd.get_dummies(inputs[name]).to_numpy(float)
-        for name in inputs
-    )
-    return np.hstack(list(parts))
+    """By row and input. Text is one-hot; blank numbers stay blank."""
+    parts = []
+    for name, column in inputs.items():
+        if is_number(column):
+            parts.append(numbers(inputs, name)[:, None])
+        else:
+            parts.append(pd.get_dummies(column).to_numpy(float))
+    return np.hstack(parts)

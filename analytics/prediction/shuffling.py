@@ -1,8 +1,7 @@
-"""Target shuffling: how good a model looks when there is nothing to find."""
+"""Target shuffling, a permutation test: how good a model looks when there is nothing to find."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,16 +10,29 @@ import twin
 from analytics.frames import usable_date_column
 from analytics.omissions import reading_notes
 from analytics.prediction.learners import encoded, examples, learner
+from analytics.progress import Progress, no_progress
 from analytics.sources import as_frame
+from twin import toolkit
 
 FOLDS = 5
+LEAST_SHUFFLES = 19
+"""With fewer, no p-value could reach 0.05."""
+MOST_SHUFFLES = 100_000
 
 
 @dataclass(frozen=True)
 class Shuffled:
-    """Errors in `measure`, so less is better. `shuffles` has the `training` and `validated` error of each.
+    """A model's errors beside those on shuffled targets, from `shuffle_target`. Less is better.
 
-    A classifier of yes and no also has `misranked`, 1 − its validated AUC, since guessing a rare case seldom pays.
+    Attributes:
+        measure: What the errors are: `misclassification` or `root mean squared error`.
+        training: The error on the rows that the model learnt from.
+        validated: Its five-fold cross-validated error.
+        shuffles: The same errors for each shuffle, as columns of those names.
+        misranked: For a classifier of yes and no, 1 − its validated AUC. It is judged by that,
+            since guessing a rare case seldom pays.
+        block: The number of rows that stayed together in a shuffle.
+        notes: Warnings, such as of rows that are left out.
     """
 
     measure: str
@@ -33,109 +45,161 @@ class Shuffled:
 
     @property
     def judged_by(self) -> str:
+        """The name of the error that the p-value goes by."""
         return "validated" if self.misranked is None else "misranked"
 
     @property
     def headline(self) -> str:
-        verdict = (
-            "beats shuffled targets" if self.p_value <= 0.05 else "does no better than luck might"
-        )
-        blocks = f" in blocks of {self.block:,} rows" * (self.block > 1)
-        return f"The model {verdict} (p = {self.p_value:.3f}, from {len(self.shuffles):,} shuffles{blocks})."
+        """Whether the model beats luck, in a sentence."""
+        is_real = self.p_value <= 0.05
+        verdict = "beats shuffled targets" if is_real else "does no better than luck might"
+        basis = f"{len(self.shuffles):,} shuffles"
+        if self.block > 1:
+            basis += f" in blocks of {self.block:,} rows"
+        return f"The model {verdict} (p = {self.p_value:.3f}, from {basis})."
 
     @property
     def p_value(self) -> float:
         """The chance of so low a cross-validated error by luck."""
-        as_good = self.shuffles[self.judged_by] <= getattr(self, self.judged_by) * (1 + 1e-9)
-        return float((1 + as_good.sum()) / (1 + len(self.shuffles)))
-
-
-def _order(count: int, block: int, random: np.random.Generator) -> np.ndarray:
-    """Blocks start anywhere, and wrap round the end."""
-    rows = np.roll(np.arange(count), random.integers(count))
-    blocks = np.split(rows, np.arange(block, count, block)) if block > 1 else None
-    return (
-        np.concatenate([blocks[place] for place in random.permutation(len(blocks))])
-        if blocks
-        else random.permutation(rows)
-    )
-
-
-def _memory(series: np.ndarray) -> int:
-    """Twice the lag at which its autocorrelation is lost in noise, up to a quarter of its length."""
-    from statsmodels.tsa.stattools import acf
-
-    is_alike = acf(series, nlags=len(series) // 8)[1:] > 2.5 / len(series) ** 0.5
-    return (
-        int(np.clip(2 * (np.append(is_alike, False).argmin() + 1), 1, len(series) // 4))
-        if is_alike[0]
-        else 1
-    )
+        error = getattr(self, self.judged_by)
+        is_as_good = self.shuffles[self.judged_by] <= error * (1 + 1e-9)
+        return float((1 + is_as_good.sum()) / (1 + len(is_as_good)))
 
 
 def shuffle_target(
     source: twin.TableSource,
     target: str,
-    model: Any = "tree",
+    model: object = "tree",
     shuffles: int = 100,
     *,
     block: int | None = None,
     seed: int = 0,
-    progress: Callable[[int, int], None] = lambda done, planned: None,
+    progress: Progress = no_progress,
 ) -> Shuffled:
-    """`model` is one of LEARNERS, or any scikit-learn estimator.
+    """Tests whether a model does better than it would if its target were shuffled.
 
-    A `block` of rows is shuffled at a time; by default one, or with dates enough to span the target's memory.
+    Args:
+        source: A file or a DataFrame.
+        target: The column to predict from all others, or a formula of plain columns.
+        model: `tree`, `boosting`, `linear`, or any scikit-learn estimator.
+        shuffles: How many, from 19 to 100,000.
+        block: The number of rows that stay together, up to a quarter of all. By default it is one;
+            or with dates, enough to span the target's autocorrelation.
+        seed: Chooses the shuffles.
+        progress: Is told the shuffles that are done, and those planned.
+
+    Returns:
+        The errors, real and shuffled, and a p-value.
+
+    Raises:
+        InputError: If the target doesn't vary, or a class has under five rows.
     """
-    from sklearn.base import clone, is_classifier
-    from sklearn.metrics import roc_auc_score
-    from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict
-
-    time = usable_date_column(frame := as_frame(source, [target]))
-    inputs, truth = examples(frame.sort_values(time, kind="stable") if time else frame, target, [])
+    frame = as_frame(source, [target])
+    time = usable_date_column(frame)
+    if time:
+        frame = frame.sort_values(time, kind="stable")
+    inputs, truth = examples(frame, target, [])
+    y = truth.to_numpy()
     if block is None:
-        block = _memory(truth.to_numpy()) if time else 1
-    if not (19 <= shuffles <= 100_000 and 1 <= block <= len(truth) // 4):
-        raise twin.InputError(
-            "Give 19 shuffles or more, and a block of at most a quarter of the rows."
-        )
-    x, y, random = encoded(inputs), truth.to_numpy(), np.random.default_rng(abs(seed))
-    estimator = learner(model, truth.isin([0, 1]).all())
-    if (classifies := is_classifier(estimator)) and truth.value_counts().min() < FOLDS:
-        raise twin.InputError(f"Each class of {truth.name} needs {FOLDS} rows or more.")
-    # Neighbours in a series resemble each other, so its folds are unbroken.
-    folds = (
-        KFold(FOLDS)
-        if block > 1
-        else (StratifiedKFold if classifies else KFold)(FOLDS, shuffle=True, random_state=0)
-    )
-
-    ranks = classifies and truth.isin([0, 1]).all() and hasattr(estimator, "predict_proba")
-
-    def error(guesses: np.ndarray, targets: np.ndarray) -> float:
-        return float(
-            np.mean(guesses != targets)
-            if classifies
-            else np.sqrt(np.mean((guesses - targets) ** 2))
-        )
-
-    def errors(targets: np.ndarray) -> dict[str, float]:
-        found = {"training": error(clone(estimator).fit(x, targets).predict(x), targets)}
-        if not ranks:
-            return found | {
-                "validated": error(cross_val_predict(estimator, x, targets, cv=folds), targets)
-            }
-        chances = cross_val_predict(estimator, x, targets, cv=folds, method="predict_proba")[:, 1]
-        return found | {
-            "validated": error(chances > 0.5, targets),
-            "misranked": 1 - roc_auc_score(targets, chances),
-        }
-
+        block = _block_length(y) if time else 1
+    _check_settings(shuffles, block, len(y))
+    validation = _CrossValidation(model, encoded(inputs), truth, is_series=block > 1)
+    random = np.random.default_rng(abs(seed))
     rows = []
-    for number in range(shuffles):
-        rows.append(errors(y[_order(len(y), block, random)]))
-        progress(number + 1, shuffles)
-    measure = "misclassification" if classifies else "root mean squared error"
+    for done in range(1, shuffles + 1):
+        order = _shuffled_order(len(y), block, random)
+        rows.append(validation.errors(y[order]))
+        progress(done, shuffles)
+    errors = validation.errors(y)
     return Shuffled(
-        measure, shuffles=pd.DataFrame(rows), **errors(y), block=block, notes=reading_notes(inputs)
+        measure=validation.measure,
+        training=errors["training"],
+        validated=errors["validated"],
+        shuffles=pd.DataFrame(rows),
+        misranked=errors.get("misranked"),
+        block=block,
+        notes=reading_notes(inputs),
     )
+
+
+def _check_settings(shuffles: int, block: int, rows: int) -> None:
+    if not LEAST_SHUFFLES <= shuffles <= MOST_SHUFFLES:
+        raise twin.InputError(
+            f"{toolkit.option('shuffles')} is {shuffles}. "
+            f"Give {LEAST_SHUFFLES} to {MOST_SHUFFLES:,}."
+        )
+    if not 1 <= block <= rows // 4:
+        raise twin.InputError(
+            f"{toolkit.option('block')} is {block}. Give from 1 to a quarter of the rows."
+        )
+
+
+def _shuffled_order(count: int, block: int, random: np.random.Generator) -> np.ndarray:
+    """A circular block permutation: blocks start anywhere, and wrap round the end."""
+    rows = np.roll(np.arange(count), random.integers(count))
+    if block == 1:
+        return random.permutation(rows)
+    blocks = np.split(rows, np.arange(block, count, block))
+    order = random.permutation(len(blocks))
+    return np.concatenate([blocks[place] for place in order])
+
+
+def _block_length(series: np.ndarray) -> int:
+    """Twice the lag at which its autocorrelation is lost in noise, up to a quarter of it."""
+    from statsmodels.tsa.stattools import acf
+
+    count = len(series)
+    from_lag_one = acf(series, nlags=count // 8)[1:]
+    is_significant = from_lag_one > 2.5 / count**0.5
+    if not is_significant[0]:
+        return 1
+    first_lost_lag = np.append(is_significant, False).argmin() + 1
+    return int(np.clip(2 * first_lost_lag, 1, count // 4))
+
+
+class _CrossValidation:
+    """Measures a model's errors on the inputs `x`, for any ordering of the `truth`."""
+
+    def __init__(self, model: object, x: np.ndarray, truth: pd.Series, is_series: bool) -> None:
+        from sklearn.base import is_classifier
+        from sklearn.model_selection import KFold, StratifiedKFold
+
+        is_binary = truth.isin([0, 1]).all()
+        self._x = x
+        self._estimator = learner(model, is_binary)
+        self._classifies = is_classifier(self._estimator)
+        self._ranks = self._classifies and is_binary and hasattr(self._estimator, "predict_proba")
+        self.measure = "misclassification" if self._classifies else "root mean squared error"
+        if self._classifies and truth.value_counts().min() < FOLDS:
+            raise twin.InputError(f"Each class of {truth.name} needs {FOLDS} rows or more.")
+        if is_series:
+            # Neighbours in a series resemble each other, so its folds are unbroken.
+            self._folds = KFold(FOLDS)
+        else:
+            kind = StratifiedKFold if self._classifies else KFold
+            self._folds = kind(FOLDS, shuffle=True, random_state=0)
+
+    def errors(self, y: np.ndarray) -> dict[str, float]:
+        from sklearn.base import clone
+        from sklearn.metrics import roc_auc_score
+
+        fitted = clone(self._estimator).fit(self._x, y).predict(self._x)
+        errors = {"training": self._error(fitted, y)}
+        if self._ranks:
+            chances = self._out_of_fold(y, "predict_proba")[:, 1]
+            errors["validated"] = self._error(chances > 0.5, y)
+            errors["misranked"] = 1 - roc_auc_score(y, chances)
+        else:
+            errors["validated"] = self._error(self._out_of_fold(y, "predict"), y)
+        return errors
+
+    def _out_of_fold(self, y: np.ndarray, method: str) -> np.ndarray:
+        from sklearn.model_selection import cross_val_predict
+
+        found = cross_val_predict(self._estimator, self._x, y, cv=self._folds, method=method)
+        return np.asarray(found)
+
+    def _error(self, guesses: np.ndarray, y: np.ndarray) -> float:
+        if self._classifies:
+            return float(np.mean(guesses != y))
+        return float(np.sqrt(np.mean((guesses - y) ** 2)))

@@ -47,7 +47,7 @@ class LinearPredictor(NamedTuple):
 
     def at(self, values: Values, rows: int) -> np.ndarray:
         """For so many `rows` with those `values`. A blank in a column of no weight does no harm."""
-        used = np.flatnonzero(self.weights)
+        used = np.flatnonzero(self.weights).tolist()
         table = matrix([self.columns[place] for place in used], values, rows)
         return np.asarray(table @ self.weights[used] + self.level)
 
