@@ -25,7 +25,8 @@ from analytics.sources import as_frame, as_written
 from analytics.subgroups.explanation import ENOUGH_CLUSTERS, Explanation, explain
 from analytics.synthesis.synthesis import Synthesis, synthesize
 from analytics.text.corpus import Corpus
-from analytics.text.labels import spread_labels, topics
+from analytics.text.labels import spread_labels
+from analytics.text.topics import topics
 
 __all__ = [
     "ENOUGH_CLUSTERS",

@@ -173,7 +173,7 @@ def in_time_order(frame: pd.DataFrame) -> pd.DataFrame:
 def groups(frame: pd.DataFrame, name: str | None) -> np.ndarray:
     """Numbered from 0. Without a column, or where it is blank, a row is a group of its own."""
     if not name:
-        return np.asarray(np.arange(len(frame)))
+        return np.arange(len(frame))
     codes, distinct = pd.factorize(frame[title(frame, name)])
     is_blank = codes < 0
     own_codes = len(distinct) - 1 + np.cumsum(is_blank)

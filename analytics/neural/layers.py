@@ -101,8 +101,8 @@ def is_penalised(name: str) -> bool:
 
 
 def _batch_norm(xp: ModuleType, weights: Weights, place: int, x: Array) -> Array:
-    mean = weights.setdefault(f"mean {place}", x.mean(axis=-2, keepdims=True))
-    variance = weights.setdefault(f"variance {place}", x.var(axis=-2, keepdims=True))
+    mean: Array = weights.setdefault(f"mean {place}", x.mean(axis=-2, keepdims=True))
+    variance: Array = weights.setdefault(f"variance {place}", x.var(axis=-2, keepdims=True))
     scores = (x - mean) / xp.sqrt(variance + 1e-5)
     return scores * weights[f"scale {place}"] + weights[f"bias {place}"]
 

@@ -5,6 +5,7 @@ column's unit.
 """
 
 from collections.abc import Collection, Sequence
+from itertools import compress
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -47,9 +48,9 @@ class LinearPredictor(NamedTuple):
 
     def at(self, values: Values, rows: int) -> np.ndarray:
         """For so many `rows` with those `values`. A blank in a column of no weight does no harm."""
-        used = np.flatnonzero(self.weights).tolist()
-        table = matrix([self.columns[place] for place in used], values, rows)
-        return np.asarray(table @ self.weights[used] + self.level)
+        is_used = self.weights != 0
+        table = matrix(list(compress(self.columns, is_used)), values, rows)
+        return np.asarray(table @ self.weights[is_used] + self.level)
 
 
 class Standardised:

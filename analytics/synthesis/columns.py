@@ -1,8 +1,11 @@
-"""Each column as a choice of mode, and for numbers a normal score; and back again."""
+"""Each column as a choice of mode, and for numbers a normal score; and back again.
+
+A column's modes are its common values, then any other value, then a blank. An amount that isn't
+common also has a score: its quantile, as a standard normal variate.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,48 +16,73 @@ from analytics.synthesis.orderings import Ordering, find_bases
 
 MOST_MODES = 100
 COMMON = 0.03
-"""A value that so many rows share is a mode of its own, as 0 often is. So is each of a short list of labels."""
+"""A value that so many rows share is a mode of its own, as 0 often is."""
+SHORT_LIST = 10
+"""With no more different values, each is a mode."""
+BLANK_FEATURE = -1e300
+"""What trees see for a blank amount."""
 _SCORES = np.linspace(-3, 3, 121)
+"""Those at which a column's quantiles are kept."""
 
 
 def _base(frame: pd.DataFrame, bases: tuple[str, ...]) -> np.ndarray:
-    found = np.full(len(frame), np.nan if bases else 0.0)
+    """By row, the first of the columns `bases` that isn't blank."""
+    base = np.full(len(frame), np.nan)
     for name in bases:
-        found = np.where(np.isnan(found), amounts(frame, name), found)
-    return found
+        base = np.where(np.isnan(base), amounts(frame, name), base)
+    return base
 
 
 def _gaps(frame: pd.DataFrame, name: str, bases: tuple[str, ...]) -> pd.Series:
+    """An amount, less its base if it has one."""
     values = amounts(frame, name)
-    return pd.Series((values - _base(frame, bases)).round(9) if bases else values)
+    if bases:
+        values = np.round(values - _base(frame, bases), 9)
+    return pd.Series(values)
 
 
 def _quantiles(values: np.ndarray, limits: Limits, min_rows: int) -> np.ndarray:
-    """Each is a mean of `min_rows` neighbours, after the extremes are drawn in, so that none is one row's value."""
+    """At the _SCORES, by microaggregation, so that none is one row's value.
+
+    The extremes are drawn in, and each value becomes a mean of `min_rows` neighbours.
+    """
     from scipy.ndimage import convolve1d
     from scipy.special import ndtr
 
-    if len(values) < min_rows or limits.low > limits.high:
+    if len(values) < min_rows or limits.allow_nothing:
         return values[:0]
     ordered = np.sort(values).clip(limits.low / limits.scale, limits.high / limits.scale)
-    means = convolve1d(ordered, np.full(min_rows, 1 / min_rows), mode="reflect")
+    window = np.full(min_rows, 1 / min_rows)
+    means = convolve1d(ordered, window, mode="reflect")
     return np.asarray(np.quantile(means, ndtr(_SCORES)))
 
 
 def _nearest(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    return np.asarray(np.searchsorted((ordered[1:] + ordered[:-1]) / 2, values))
+    midpoints = (ordered[1:] + ordered[:-1]) / 2
+    return np.asarray(ordered[np.searchsorted(midpoints, values)])
+
+
+def _is_frequent(counts: pd.Series, rows: int) -> pd.Series:
+    return counts >= max(COMMON * rows, 2)
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
-    """The modes are the `common` values, then any other, then a blank. `others` are less common labels, or quantiles.
+class ColumnCoder:
+    """Turns one column into modes and scores, and back.
 
-    An amount has `limits`, and counts from its `bases` if it has any. Where amounts repeat a lot, as in a price list,
-    `repeated` lists those that are no mode, and a new amount becomes the nearest of them unless that is rare.
+    Attributes:
+        name: The column's title.
+        dtype: Its type.
+        common: The values that are modes.
+        others: For labels, those of all other rows. For amounts, the others' quantiles.
+        repeated: Where amounts repeat a lot, as in a price list, those that are no mode. A new
+            amount becomes the nearest of them, unless that is rare.
+        limits: What an amount may show. Labels have none.
+        bases: The columns that an amount counts from, if any.
     """
 
     name: str
-    kind: Any
+    dtype: object
     common: pd.Index
     others: np.ndarray
     repeated: np.ndarray | None = None
@@ -62,90 +90,137 @@ class Column:
     bases: tuple[str, ...] = ()
 
     @classmethod
-    def of_labels(cls, column: pd.Series) -> "Column":
+    def of_labels(cls, column: pd.Series) -> "ColumnCoder":
+        """All of the commonest labels are modes if they cover most rows; else the frequent ones."""
         values = column.astype(object).dropna()
         counts = values.value_counts()
-        is_short_list = len(counts) <= 10 or counts[:MOST_MODES].sum() > 0.8 * len(values)
-        common = counts.index[is_short_list | (counts >= max(COMMON * len(column), 2))][:MOST_MODES]
-        return cls(str(column.name), column.dtype, common, values[~values.isin(common)].to_numpy())
+        covers_most = counts[:MOST_MODES].sum() > 0.8 * len(values)
+        if len(counts) > SHORT_LIST and not covers_most:
+            counts = counts[_is_frequent(counts, len(column))]
+        common = counts.index[:MOST_MODES]
+        others = values[~values.isin(common)]
+        return cls(str(column.name), column.dtype, common, others.to_numpy())
 
     @classmethod
     def of_amounts(
         cls, frame: pd.DataFrame, name: str, bases: tuple[str, ...], limits: Limits, min_rows: int
-    ) -> "Column":
+    ) -> "ColumnCoder":
+        """No value in under `min_rows` rows is a mode."""
         are_dates = is_date(frame[name])
         values = _gaps(frame, name, bases).dropna()
         counts = values.value_counts()
-        is_common = (counts >= max(COMMON * len(frame), 2)) | (len(counts) <= 10)
-        common = counts.index[is_common & (counts >= min_rows)][:MOST_MODES]
-        others = values[~values.isin(common)]
-        quantiles = _quantiles(
-            others.to_numpy(), Limits.of(values.to_numpy(), are_dates, min_rows), min_rows
+        is_mode = counts >= min_rows
+        if len(counts) > SHORT_LIST:
+            is_mode &= _is_frequent(counts, len(frame))
+        common = counts.index[is_mode][:MOST_MODES]
+        others = values[~values.isin(common)].to_numpy()
+        gap_limits = Limits.of(values.to_numpy(), are_dates, min_rows)
+        quantiles = _quantiles(others, gap_limits, min_rows)
+        is_plain = not (are_dates or bases)
+        repeats_a_lot = len(counts) < len(values) / 10
+        is_price_list = is_plain and repeats_a_lot and len(quantiles) > 0
+        return cls(
+            name=name,
+            dtype=frame[name].dtype,
+            common=common,
+            others=quantiles,
+            repeated=np.unique(others) if is_price_list else None,
+            limits=limits,
+            bases=bases,
         )
-        repeats = not (are_dates or bases) and len(counts) < len(values) / 10 and len(quantiles) > 0
-        repeated = np.unique(others) if repeats else None
-        return cls(name, frame[name].dtype, common, quantiles, repeated, limits, bases)
 
     @property
     def is_numeric(self) -> bool:
+        """Whether it holds amounts."""
         return self.limits is not None
 
     @property
-    def modes(self) -> int:
-        return len(self.common) + 2
+    def other_mode(self) -> int:
+        """That of any value that isn't common."""
+        return len(self.common)
+
+    @property
+    def blank_mode(self) -> int:
+        """The last."""
+        return len(self.common) + 1
 
     @property
     def has_score(self) -> bool:
-        return self.is_numeric and bool(len(self.others))
+        """Whether its other mode comes with one."""
+        return self.is_numeric and len(self.others) > 0
+
+    def _values(self, frame: pd.DataFrame) -> pd.Series:
+        if self.is_numeric:
+            return _gaps(frame, self.name, self.bases)
+        return frame[self.name].astype(object)
 
     def encode(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        values = (
-            _gaps(frame, self.name, self.bases)
-            if self.is_numeric
-            else frame[self.name].astype(object)
-        )
-        modes = np.where(values.isna(), self.modes - 1, self.common.get_indexer(values))
+        """By row, its mode, and its score or 0."""
+        values = self._values(frame)
+        modes = np.where(values.isna(), self.blank_mode, self.common.get_indexer(values))
+        is_other = modes < 0
+        modes[is_other] = self.other_mode
         if not self.has_score:
-            return np.where(modes < 0, self.modes - 2, modes), np.zeros(len(modes))
-        # From both ends, so that tied quantiles give their middle.
-        inside = values.clip(self.others[0], self.others[-1])
-        scores = np.interp(inside, self.others, _SCORES) - np.interp(
-            -inside, -self.others[::-1], _SCORES
-        )
-        return np.where(modes < 0, self.modes - 2, modes), np.where(modes < 0, scores / 2, 0)
+            return modes, np.zeros(len(modes))
+        return modes, np.where(is_other, self._scores(values), 0)
+
+    def _scores(self, values: pd.Series) -> np.ndarray:
+        """Interpolated from both ends, so that tied quantiles give their middle."""
+        quantiles = self.others
+        inside = values.clip(quantiles[0], quantiles[-1])
+        from_below = np.interp(inside, quantiles, _SCORES)
+        from_above = -np.interp(-inside, -quantiles[::-1], _SCORES)
+        return np.asarray((from_below + from_above) / 2)
+
+    def feature(self, frame: pd.DataFrame) -> np.ndarray:
+        """One number a row, for trees. Labels are numbered from the commonest."""
+        if self.is_numeric:
+            return np.asarray(self._values(frame).fillna(BLANK_FEATURE))
+        modes, _ = self.encode(frame)
+        return modes
 
     def decode(
         self, modes: np.ndarray, scores: np.ndarray, made: pd.DataFrame, random: np.random.Generator
     ) -> pd.Series:
         """`made` holds its bases. An amount that counts from one may still be beyond its limits."""
-        values = np.array([*self.common, np.nan, np.nan], float if self.is_numeric else object)[
-            modes
-        ]
-        is_other = modes == self.modes - 2
-        if (limits := self.limits) is None:
+        by_mode = np.array([*self.common, np.nan, np.nan], float if self.is_numeric else object)
+        values = by_mode[modes]
+        is_other = modes == self.other_mode
+        limits = self.limits
+        if limits is None:
             if len(self.others):
                 values[is_other] = random.choice(self.others, is_other.sum())
-            return pd.Series(values).astype(self.kind)
+            return pd.Series(values).astype(self.dtype)
         if self.has_score:
-            values[is_other] = self._made_up(scores[is_other], limits)
+            values[is_other] = self._from_scores(scores[is_other], limits)
         elif len(self.common):
             values[is_other] = self.common[0]
         if self.bases:
-            values = limits.steps(values + _base(made, self.bases)) / limits.scale
+            values = limits.rounded(values + _base(made, self.bases))
         else:
             values = limits.moved(values, random)
-        return as_column(values, self.kind, limits.scale)
+        return as_column(values, self.dtype, limits.scale)
 
-    def _made_up(self, scores: np.ndarray, limits: Limits) -> np.ndarray:
-        values: np.ndarray = limits.steps(np.interp(scores, _SCORES, self.others)) / limits.scale
+    def _from_scores(self, scores: np.ndarray, limits: Limits) -> np.ndarray:
+        values = limits.rounded(np.interp(scores, _SCORES, self.others))
         if self.repeated is None:
             return values
-        nearest = self.repeated[_nearest(values, self.repeated)]
+        nearest = _nearest(values, self.repeated)
         return np.where(limits.among(nearest, limits.shared), nearest, values)
 
 
-class Columns:
-    """Learns from `frame`, which is part of the `whole` table. No amount is rare in it by `min_rows`."""
+class TableCoder:
+    """Turns rows into modes and scores, each by row and column; and back.
+
+    Args:
+        frame: The rows to learn from.
+        whole: The table that they are part of, which decides what is rare.
+        orderings: Those between its columns, by which some count from others.
+        min_rows: A value in fewer rows is rare.
+
+    Attributes:
+        columns: A coder for each.
+    """
 
     def __init__(
         self,
@@ -155,40 +230,39 @@ class Columns:
         min_rows: int = MIN_ROWS,
     ) -> None:
         bases = find_bases(whole[list(frame)], orderings)
-        self._bases_first = [*bases, *(name for name in frame if name not in bases)]
-        self.each = []
-        for name in frame:
-            if is_amount(frame[name]):
-                limits = Limits.of(amounts(whole, name), is_date(frame[name]), min_rows)
-                self.each.append(
-                    Column.of_amounts(frame, name, bases.get(name, ()), limits, min_rows)
-                )
+        self._bases_first = list(dict.fromkeys([*bases, *frame]))
+        self.columns: list[ColumnCoder] = []
+        for name, column in frame.items():
+            if is_amount(column):
+                limits = Limits.of(amounts(whole, name), is_date(column), min_rows)
+                coder = ColumnCoder.of_amounts(frame, name, bases.get(name, ()), limits, min_rows)
             else:
-                self.each.append(Column.of_labels(frame[name]))
+                coder = ColumnCoder.of_labels(column)
+            self.columns.append(coder)
+
+    @property
+    def scored_modes(self) -> np.ndarray:
+        """By column, the mode that comes with a score, or -1."""
+        return np.array([each.other_mode if each.has_score else -1 for each in self.columns])
 
     def encode(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """The modes and the scores, by row and column."""
-        modes, scores = zip(*(column.encode(frame) for column in self.each), strict=True)
+        """The modes and the scores."""
+        by_column = [column.encode(frame) for column in self.columns]
+        modes, scores = zip(*by_column, strict=True)
         return np.column_stack(modes), np.column_stack(scores)
 
     def decode(
         self, modes: np.ndarray, scores: np.ndarray, random: np.random.Generator
     ) -> pd.DataFrame:
-        names = [column.name for column in self.each]
+        """The rows that have those `modes` and `scores`."""
+        names = [column.name for column in self.columns]
         made = pd.DataFrame(index=range(len(modes)))
-        for place in map(names.index, self._bases_first):
-            made[names[place]] = self.each[place].decode(
-                modes[:, place], scores[:, place], made, random
-            )
+        for name in self._bases_first:
+            place = names.index(name)
+            column = self.columns[place]
+            made[name] = column.decode(modes[:, place], scores[:, place], made, random)
         return made[names]
 
     def features(self, frame: pd.DataFrame) -> np.ndarray:
-        """For trees: a column of numbers for each, with labels numbered from the commonest."""
-        return np.column_stack(
-            [
-                _gaps(frame, each.name, each.bases).fillna(-1e300)
-                if each.is_numeric
-                else each.encode(frame)[0]
-                for each in self.each
-            ]
-        )
+        """For trees: a number for each row and column."""
+        return np.column_stack([column.feature(frame) for column in self.columns])

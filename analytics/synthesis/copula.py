@@ -6,20 +6,23 @@ import numpy as np
 def copula_sample(
     modes: np.ndarray, scores: np.ndarray, count: int, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Of the modes and scores of `Columns`."""
+    """So many rows of modes and scores, like those given. All are by row and column."""
     from scipy import special, stats
 
-    table = np.hstack(
-        [
-            modes + random.random(modes.shape),
-            np.where(scores == 0, random.normal(size=scores.shape), scores),
-        ]
-    )
-    normal = special.ndtri(stats.rankdata(table, axis=0) / (len(table) + 1))
+    rows, columns = modes.shape
+    # Ties are broken at random, so that every variable is continuous.
+    jittered_modes = modes + random.random(modes.shape)
+    filled_scores = np.where(scores == 0, random.normal(size=scores.shape), scores)
+    ranks = stats.rankdata(np.hstack([jittered_modes, filled_scores]), axis=0)
+    normal_scores = special.ndtri(ranks / (rows + 1))
     drawn = random.multivariate_normal(
-        np.zeros(table.shape[1]), np.corrcoef(normal.T), count, method="eigh", check_valid="ignore"
+        mean=np.zeros(2 * columns),
+        cov=np.corrcoef(normal_scores.T),
+        size=count,
+        method="eigh",
+        check_valid="ignore",
     )
-    places = (
-        (special.ndtr(drawn[:, : modes.shape[1]]) * len(modes)).astype(int).clip(max=len(modes) - 1)
-    )
-    return np.take_along_axis(np.sort(modes, axis=0), places, axis=0), drawn[:, modes.shape[1] :]
+    for_modes, new_scores = np.hsplit(drawn, 2)
+    places = np.minimum(special.ndtr(for_modes) * rows, rows - 1).astype(int)
+    new_modes = np.take_along_axis(np.sort(modes, axis=0), places, axis=0)
+    return new_modes, new_scores

@@ -1,177 +1,268 @@
 """A conditional tabular GAN, after Xu and others (2019), in JAX.
 
-Each row is made on the condition that one column has some mode, and rare modes are asked for more often than they
-occur. The critic is Wasserstein's, with a gradient penalty, and learns faster than the generator.
+Each row is made on the condition that one column has some mode, and rare modes are asked for more
+often than they occur. The critic is Wasserstein's, with a gradient penalty, and learns faster than
+the generator.
+
+To the nets, a row is a one-hot slot for each mode of each column, and then the scores.
 """
 
-from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
+from jax.lax import stop_gradient
 
-from analytics.neural.layers import Weights, forward, initial, read_layers
+from analytics.neural.layers import Array, Weights, forward, initial, read_layers
+from analytics.progress import Progress
 
-NOISE, BATCH, STRIDE = 48, 128, 50
-GENERATOR_RATE, CRITIC_RATE = 1e-3, 3e-3
+NOISE = 48
+BATCH = 128
+STRIDE = 50
+"""Steps in one compiled call."""
+GENERATOR_RATE = 1e-3
+CRITIC_RATE = 3e-3
+AVERAGING = 0.01
+"""Each step's share in the running average of the generator's weights, which is what is kept."""
 TEMPERATURE = 0.6
+"""Of the Gumbel softmax."""
 KNOTS = (-1.8, -0.9, 0, 0.9, 1.8)
 _GENERATOR = read_layers((160, "silu", 160, "silu"))
 _CRITIC = read_layers((128, "leaky_relu", 128, "leaky_relu"))
 _ADAM = optax.scale_by_adam(0, 0.9)
 
 
-def _generate(
-    weights: Weights, layout: Any, noise: Any, gumbel: Any, condition: Any
-) -> tuple[Any, Any]:
-    """The rows, with one-hot modes that pass on the gradient of soft ones; and each mode's log chance."""
-    owner, is_open = layout
-    outputs = forward(jnp, _GENERATOR, weights, jnp.hstack([noise, condition]))
-    logits, scores = outputs[:, : len(owner)].clip(-20, 20), outputs[:, len(owner) :]
-    column = owner.argmax(axis=1)
+class _Slots(NamedTuple):
+    """By slot and column, 1 where it is that column's; by slot and score, 1 where it has that."""
+
+    in_column: Array
+    has_score: Array
+
+
+class _Seeds(NamedTuple):
+    """What the generator makes rows from: a one-hot slot, normal noise, and Gumbel's by slot."""
+
+    condition: Array
+    noise: Array
+    gumbel: Array
+
+
+class _GanBatch(NamedTuple):
+    """`real` rows that meet the conditions, their `blend` with made ones, and the rates' share."""
+
+    real: Array
+    seeds: _Seeds
+    blend: Array
+    rate_share: Array
+
+
+class _Player(NamedTuple):
+    """A net's weights, and Adam's moments."""
+
+    weights: Weights
+    moments: object
+
+    def stepped(self, gradient: Weights, rate: Array) -> "_Player":
+        moves, moments = _ADAM.update(gradient, self.moments)
+        return _Player(optax.tree.add_scale(self.weights, -rate, moves), moments)
+
+
+class _GanState(NamedTuple):
+    generator: _Player
+    critic: _Player
+    average: Weights
+
+
+def _gumbel_softmax(logits: Array, gumbel: Array, in_column: Array) -> Array:
+    """One-hot draws within each column, which pass on the gradient of soft ones."""
+    column = in_column.argmax(axis=1)
     noisy = logits + gumbel
-    noisy -= jax.lax.stop_gradient(
-        jax.ops.segment_max(noisy.T, column, owner.shape[1], indices_are_sorted=True).T[:, column]
-    )
+    largest = jax.ops.segment_max(noisy.T, column, in_column.shape[1], indices_are_sorted=True)
+    noisy -= stop_gradient(largest.T[:, column])
     soft = jnp.exp(noisy / TEMPERATURE)
-    soft /= soft @ owner @ owner.T
-    modes = (noisy == 0) + soft - jax.lax.stop_gradient(soft)
-    return jnp.hstack([modes, scores * (modes @ is_open)]), logits - jnp.log(
-        jnp.exp(logits) @ owner
-    ) @ owner.T
+    soft /= soft @ in_column @ in_column.T
+    hard = noisy == 0
+    return hard + soft - stop_gradient(soft)
 
 
-def _seen(rows: Any, modes: int) -> Any:
+def _generate(weights: Weights, slots: _Slots, seeds: _Seeds) -> tuple[Array, Array]:
+    """The rows; and by row and slot, the log of its chance."""
+    in_column, has_score = slots
+    inputs = jnp.hstack([seeds.noise, seeds.condition])
+    outputs = forward(jnp, _GENERATOR, weights, inputs)
+    logits = outputs[:, : len(in_column)].clip(-20, 20)
+    scores = outputs[:, len(in_column) :]
+    modes = _gumbel_softmax(logits, seeds.gumbel, in_column)
+    rows = jnp.hstack([modes, scores * (modes @ has_score)])
+    log_totals = jnp.log(jnp.exp(logits) @ in_column)
+    return rows, logits - log_totals @ in_column.T
+
+
+def _critic_inputs(rows: Array, slot_count: int) -> Array:
     """Soft steps along each score let the critic see thresholds."""
-    return jnp.hstack([rows, *(0.5 * jnp.tanh(3 * (rows[:, modes:] - knot)) for knot in KNOTS)])
+    steps = []
+    for knot in KNOTS:
+        beyond = rows[:, slot_count:] - knot
+        steps.append(0.5 * jnp.tanh(3 * beyond))
+    return jnp.hstack([rows, *steps])
 
 
-def _judge(weights: Weights, rows: Any) -> Any:
-    return forward(jnp, _CRITIC, weights, rows)[:, 0]
+def _realness(critic: Weights, inputs: Array) -> Array:
+    return forward(jnp, _CRITIC, critic, inputs)[:, 0]
 
 
-def _moved(weights: Weights, slopes: Weights, moments: Any, rate: Any) -> tuple[Weights, Any]:
-    moves, moments = _ADAM.update(slopes, moments)
-    return optax.tree.add_scale(weights, -rate, moves), moments
+def _critic_loss(critic: Weights, real: Array, fake: Array, blend: Array) -> Array:
+    """With a one-sided gradient penalty, which is taken at every second row to save time."""
+
+    def total_realness(inputs: Array) -> Array:
+        return _realness(critic, inputs).sum()
+
+    between = blend * real + (1 - blend) * fake
+    gradient = jax.grad(total_realness)(between[::2])
+    steepness = jnp.sqrt(jnp.sum(gradient**2, axis=1) + 1e-9)
+    excess = jnp.maximum(steepness - 1, 0)
+    wasserstein = _realness(critic, fake).mean() - _realness(critic, real).mean()
+    return wasserstein + jnp.mean(excess**2)
+
+
+def _generator_loss(rows: Array, log_chances: Array, critic: Weights, condition: Array) -> Array:
+    """Its rows should pass for real, and meet their conditions."""
+    inputs = _critic_inputs(rows, condition.shape[1])
+    cross_entropy = -jnp.sum(log_chances * condition, axis=1).mean()
+    return -_realness(critic, inputs).mean() + cross_entropy
+
+
+def _step(slots: _Slots, state: _GanState, batch: _GanBatch) -> tuple[_GanState, None]:
+    """The critic moves, and then the generator. Both learn from the same made rows."""
+    generator, critic, average = state
+    condition = batch.seeds.condition
+    generate = partial(_generate, slots=slots, seeds=batch.seeds)
+    (made, log_chances), backpropagate = jax.vjp(generate, generator.weights)
+
+    real = _critic_inputs(batch.real, condition.shape[1])
+    fake = _critic_inputs(made, condition.shape[1])
+    gradient = jax.grad(_critic_loss)(critic.weights, real, fake, batch.blend)
+    critic = critic.stepped(gradient, CRITIC_RATE * batch.rate_share)
+
+    on_outputs = jax.grad(_generator_loss, (0, 1))(made, log_chances, critic.weights, condition)
+    (gradient,) = backpropagate(on_outputs)
+    generator = generator.stepped(gradient, GENERATOR_RATE * batch.rate_share)
+    average = optax.incremental_update(generator.weights, average, AVERAGING)
+    return _GanState(generator, critic, average), None
 
 
 @jax.jit
-def _advance(state: Any, layout: Any, batches: Any) -> Any:
-    def step(state: Any, batch: Any) -> Any:
-        (maker, making), (critic, judging), average = state
-        real, condition, noise, gumbel, blend, pace = batch
-        (made, chances), backwards = jax.vjp(
-            lambda own: _generate(own, layout, noise, gumbel, condition), maker
-        )
-        real, fake = (_seen(each, condition.shape[1]) for each in (real, made))
-
-        def critic_loss(own: Weights) -> Any:
-            slope = jax.grad(lambda rows: _judge(own, rows).sum())(
-                (blend * real + (1 - blend) * fake)[::2]
-            )
-            excess = jnp.maximum(jnp.sqrt((slope**2).sum(axis=1) + 1e-9) - 1, 0)
-            return _judge(own, fake).mean() - _judge(own, real).mean() + (excess**2).mean()
-
-        critic, judging = _moved(critic, jax.grad(critic_loss)(critic), judging, CRITIC_RATE * pace)
-
-        def maker_loss(rows: Any, chances: Any) -> Any:
-            rows = _seen(rows, condition.shape[1])
-            disobeyed = -(chances * condition).sum(axis=1).mean()
-            return -_judge(critic, rows).mean() + disobeyed
-
-        (slopes,) = backwards(jax.grad(maker_loss, (0, 1))(made, chances))
-        maker, making = _moved(maker, slopes, making, GENERATOR_RATE * pace)
-        return (
-            (maker, making),
-            (critic, judging),
-            optax.incremental_update(maker, average, 0.01),
-        ), None
-
-    return jax.lax.scan(step, state, batches)[0]
+def _advance(state: _GanState, slots: _Slots, batches: _GanBatch) -> _GanState:
+    """Each array of the `batches` is by step first."""
+    state, _ = jax.lax.scan(partial(_step, slots), state, batches)
+    return state
 
 
 class Gan:
-    """Learns the modes and scores of `Columns`. `open_modes` are those that have a score, by column; else -1."""
+    """Learns the modes and scores of a `TableCoder`, and makes more.
+
+    Args:
+        modes: By row and column.
+        scores: By row and column.
+        scored_modes: By column, the mode that comes with a score, or -1.
+        random: For all its draws.
+    """
 
     def __init__(
         self,
         modes: np.ndarray,
         scores: np.ndarray,
-        open_modes: np.ndarray,
+        scored_modes: np.ndarray,
         random: np.random.Generator,
     ) -> None:
-        self._random, self._scored = random, open_modes >= 0
+        self._random = random
+        self._is_scored = scored_modes >= 0
+        self._scores = scores[:, self._is_scored].astype(np.float32)
+        self._number_slots(modes)
+        in_column = np.eye(len(scored_modes), dtype=np.float32)[self._column_of_slot]
+        is_scored_slot = self._mode_of_slot == scored_modes[self._column_of_slot]
+        has_score = in_column * is_scored_slot[:, None]
+        self._slots = _Slots(in_column, has_score[:, self._is_scored])
+        self._start_nets()
+
+    def _number_slots(self, modes: np.ndarray) -> None:
+        """Each mode that occurs gets one, in order of column."""
         width = modes.max() + 1
-        codes, inverse, self._counts = np.unique(
-            modes + width * np.arange(modes.shape[1]), return_inverse=True, return_counts=True
-        )
-        self._column, self._mode = np.divmod(codes, width)
-        self._places, self._scores = (
-            inverse.reshape(modes.shape),
-            scores[:, self._scored].astype(np.float32),
-        )
-        owner = np.eye(modes.shape[1], dtype=np.float32)[self._column]
-        self._layout = (
-            owner,
-            (owner * (self._mode == open_modes[self._column])[:, None])[:, self._scored],
-        )
-        size = len(codes) + self._scores.shape[1]
-        self._maker = initial(_GENERATOR, NOISE + len(codes), size, random)
-        self._maker["bias"][0, : len(codes)] = np.log(self._counts / len(modes))
-        self._maker["direct"][NOISE:, : len(codes)] = 8 * np.eye(len(codes))
-        self._critic = initial(_CRITIC, size + len(KNOTS) * self._scores.shape[1], 1, random)
+        codes = modes + width * np.arange(modes.shape[1])
+        used, slots, self._counts = np.unique(codes, return_inverse=True, return_counts=True)
+        self._column_of_slot, self._mode_of_slot = np.divmod(used, width)
+        self._slots_of_row = slots.reshape(modes.shape)
 
-    def _draws(self, weights: np.ndarray, *shape: int) -> tuple[np.ndarray, ...]:
-        """Any column, and one of its modes by their weights; then the noise."""
-        chances = weights / np.bincount(self._column, weights)[self._column]
-        asked = self._random.choice(len(chances), shape, p=chances / chances.sum())
-        uniform = self._random.random((*shape, len(chances)), np.float32)
-        noise = self._random.standard_normal((*shape, NOISE), np.float32)
-        return (
-            asked,
-            np.eye(len(chances), dtype=np.float32)[asked],
-            noise,
-            -np.log(1e-9 - np.log(uniform + 1e-20)),
-        )
+    def _start_nets(self) -> None:
+        """The generator starts with each mode at its real frequency, and meeting its condition."""
+        slot_count = len(self._counts)
+        row_count, score_count = self._scores.shape
+        row_width = slot_count + score_count
+        generator = initial(_GENERATOR, NOISE + slot_count, row_width, self._random)
+        generator["bias"][0, :slot_count] = np.log(self._counts / row_count)
+        generator["direct"][NOISE:, :slot_count] = 8 * np.eye(slot_count)
+        self._generator = generator
+        self._critic = initial(_CRITIC, row_width + len(KNOTS) * score_count, 1, self._random)
 
-    def train(self, steps: int | None, progress: Callable[[int, int], None]) -> None:
-        """By default, more modes get more steps."""
-        steps = steps or int(np.clip(40 * len(self._mode), 6000, 14_000))
-        state: Any = (
-            (self._maker, _ADAM.init(self._maker)),
-            (self._critic, _ADAM.init(self._critic)),
-            self._maker,
+    def _seeds(self, weights: np.ndarray, *shape: int) -> tuple[np.ndarray, _Seeds]:
+        """And the slots that they ask for: of any column, and within it by the slots' `weights`."""
+        column = self._column_of_slot
+        count = len(column)
+        within_column = weights / np.bincount(column, weights)[column]
+        asked = self._random.choice(count, shape, p=within_column / within_column.sum())
+        uniform = self._random.random((*shape, count), np.float32)
+        seeds = _Seeds(
+            condition=np.eye(count, dtype=np.float32)[asked],
+            noise=self._random.standard_normal((*shape, NOISE), np.float32),
+            gumbel=-np.log(1e-9 - np.log(uniform + 1e-20)),
         )
-        having = np.argsort(self._places.ravel(), kind="stable") // len(self._scored)
+        return asked, seeds
+
+    def _batches(self, rows_by_slot: np.ndarray, rate_share: float) -> _GanBatch:
+        """For one stride. `rows_by_slot` lists the real rows of each slot in turn."""
+        asked, seeds = self._seeds(np.sqrt(self._counts), STRIDE, BATCH)
         firsts = np.cumsum(self._counts) - self._counts
+        offsets = self._random.integers(self._counts[asked])
+        rows = rows_by_slot[firsts[asked] + offsets]
+        one_hot = np.zeros_like(seeds.condition)
+        np.put_along_axis(one_hot, self._slots_of_row[rows], 1, axis=-1)
+        return _GanBatch(
+            real=np.concatenate([one_hot, self._scores[rows]], axis=-1),
+            seeds=seeds,
+            blend=self._random.random((STRIDE, BATCH, 1), np.float32),
+            rate_share=np.full(STRIDE, rate_share, np.float32),
+        )
+
+    def train(self, steps: int | None, progress: Progress) -> None:
+        """By default, more modes get more `steps`. The rates fall over the second half."""
+        steps = steps or int(np.clip(40 * len(self._counts), 6000, 14_000))
+        state = _GanState(
+            generator=_Player(self._generator, _ADAM.init(self._generator)),
+            critic=_Player(self._critic, _ADAM.init(self._critic)),
+            average=self._generator,
+        )
+        cells_by_slot = np.argsort(self._slots_of_row.ravel(), kind="stable")
+        rows_by_slot = cells_by_slot // len(self._is_scored)
         for done in range(0, steps, STRIDE):
-            asked, condition, *noise = self._draws(np.sqrt(self._counts), STRIDE, BATCH)
-            rows = having[firsts[asked] + self._random.integers(self._counts[asked])]
-            modes = np.zeros_like(condition)
-            np.put_along_axis(modes, self._places[rows], 1, axis=-1)
-            blend = self._random.random((STRIDE, BATCH, 1), np.float32)
-            paces = np.full(STRIDE, min(1, 2.05 - 2 * done / steps), np.float32)
-            batches = (
-                np.concatenate([modes, self._scores[rows]], axis=-1),
-                condition,
-                *noise,
-                blend,
-                paces,
-            )
+            batches = self._batches(rows_by_slot, min(1, 2.05 - 2 * done / steps))
             # The next batches are drawn while these are learnt.
-            state = _advance(jax.block_until_ready(state), self._layout, batches)
+            state = _advance(jax.block_until_ready(state), self._slots, batches)
             progress(done, steps)
-        self._maker = state[2]
+        self._generator = state.average
 
     def sample(self, count: int) -> tuple[np.ndarray, np.ndarray]:
-        _, condition, noise, gumbel = self._draws(self._counts, count)
-        rows = np.asarray(
-            jax.jit(_generate)(self._maker, self._layout, noise, gumbel, condition)[0]
-        )
-        columns = (np.flatnonzero(self._column == each) for each in range(len(self._scored)))
-        modes = np.column_stack([self._mode[own[rows[:, own].argmax(axis=1)]] for own in columns])
+        """So many rows of modes and scores, with conditions at their real frequencies."""
+        _, seeds = self._seeds(self._counts, count)
+        made, _ = jax.jit(_generate)(self._generator, self._slots, seeds)
+        rows = np.asarray(made)
+        modes = np.zeros((count, len(self._is_scored)), int)
+        for column in range(modes.shape[1]):
+            slots = np.flatnonzero(self._column_of_slot == column)
+            chosen = slots[rows[:, slots].argmax(axis=1)]
+            modes[:, column] = self._mode_of_slot[chosen]
         scores = np.zeros(modes.shape)
-        scores[:, self._scored] = rows[:, len(self._mode) :]
+        scores[:, self._is_scored] = rows[:, len(self._counts) :]
         return modes, scores

@@ -1,5 +1,6 @@
 """What every synthetic row must keep to: the real table's orderings, and each amount's limits."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from analytics.synthesis.orderings import Ordering, all_amounts
 
 @dataclass(frozen=True)
 class Rules:
-    """A rule about a column that the rows lack is passed over."""
+    """The `orderings` and the `limits`. One about a column that some rows lack is passed over."""
 
     orderings: Sequence[Ordering]
     limits: Mapping[str, Limits]
@@ -21,6 +22,7 @@ class Rules:
         return [each for each in self.orderings if each.low in names and each.high in names]
 
     def are_kept(self, rows: pd.DataFrame) -> np.ndarray:
+        """By row, whether it keeps them all."""
         values = all_amounts(rows)
         is_broken = np.zeros(len(rows), bool)
         for name, own in values.items():
@@ -30,21 +32,26 @@ class Rules:
         return ~is_broken
 
     def mended(self, rows: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
-        """Raises what is below a column that it should follow, and moves what is forbidden. Some rows stay broken."""
-        values = {
-            name: self.limits[name].moved(own, random) for name, own in all_amounts(rows).items()
-        }
+        """Moves forbidden values, and raises those that are out of order. Some rows stay broken."""
+        values = {}
+        for name, own in all_amounts(rows).items():
+            values[name] = self.limits[name].moved(own, random)
         orderings = self._among(values)
         # Along a chain, each column has more below it than the one before.
-        below = pd.Series([each.high for each in orderings]).value_counts()
-        for ordering in sorted(orderings, key=lambda each: below[each.high]):
-            limits = self.limits[ordering.high]
-            is_broken = ordering.is_broken(values)
-            least = (
-                limits.steps(values[ordering.low][is_broken]) + ordering.is_strict
-            ) / limits.scale
-            values[ordering.high][is_broken] = limits.moved(least, random)
+        columns_below = Counter(each.high for each in orderings)
+        orderings.sort(key=lambda each: columns_below[each.high])
+        for ordering in orderings:
+            self._raise_high(ordering, values, random)
         mended = rows.reset_index(drop=True)
         for name, own in values.items():
             mended[name] = as_column(own, rows[name].dtype, self.limits[name].scale)
         return mended
+
+    def _raise_high(
+        self, ordering: Ordering, values: dict[str, np.ndarray], random: np.random.Generator
+    ) -> None:
+        limits = self.limits[ordering.high]
+        is_broken = ordering.is_broken(values)
+        lows = values[ordering.low][is_broken]
+        least_steps = limits.steps(lows) + int(ordering.is_strict)
+        values[ordering.high][is_broken] = limits.moved(least_steps / limits.scale, random)

@@ -11,9 +11,11 @@ import pandas as pd
 
 import twin
 from analytics.text import vectors
-from analytics.text.vectors import unit
+from analytics.text.vectors import Sparse, normalised
+from twin import toolkit
 
-MOST_WORDS, MOST_LETTERS = 20_000, 5000
+MOST_WORDS = 20_000
+MOST_LETTERS = 5000
 _WORD = r"\b[^\W\d_]{2,}\b"
 
 
@@ -33,7 +35,25 @@ def _sentence_model(name: str) -> Any:
 
 
 class Corpus:
-    """The vectors are learnt from the texts, unless there is a file of `word_vectors` or a `sentence_model`."""
+    """Texts as vectors of length 1, which lie close together where their meanings do.
+
+    By default, the vectors are learnt from the texts themselves.
+
+    Args:
+        texts: Each is read up to its 5,000th letter.
+        word_vectors: A file of vectors to use instead, in GloVe's or word2vec's text format.
+        sentence_model: The name or folder of a sentence-transformers model to use instead. It
+            needs the extra `text`.
+
+    Attributes:
+        texts: As they were read.
+        words: Their 20,000 commonest words.
+        weights: By text and word, its TF-IDF, as a sparse matrix.
+        vectors: By text and dimension.
+
+    Raises:
+        InputError: If the texts have no words, or the file or the model can't be read.
+    """
 
     def __init__(
         self,
@@ -44,67 +64,93 @@ class Corpus:
         from sklearn.feature_extraction.text import TfidfVectorizer
 
         if word_vectors and sentence_model:
-            raise twin.InputError("Give either word vectors or a sentence model.")
+            option = toolkit.option
+            raise twin.InputError(
+                f"Give either {option('word_vectors')} or {option('sentence_model')}."
+            )
         self.texts = [each[:MOST_LETTERS] for each in texts]
-        self._counter = TfidfVectorizer(
+        self._tf_idf = TfidfVectorizer(
             token_pattern=_WORD, sublinear_tf=True, max_features=MOST_WORDS
         )
         try:
-            self.weights = self._counter.fit_transform(self.texts)
+            self.weights = self._tf_idf.fit_transform(self.texts)
         except ValueError:
             raise twin.InputError("The texts have no words.") from None
-        self.words, self._model = (
-            self._counter.get_feature_names_out(),
-            sentence_model and _sentence_model(sentence_model),
-        )
+        self.words = self._tf_idf.get_feature_names_out()
+        self._model = _sentence_model(sentence_model) if sentence_model else None
         self._file = word_vectors
         self.vectors = self.embed(self.texts)
 
     @cached_property
     def word_vectors(self) -> np.ndarray:
+        """By word and dimension."""
         if self._model:
             return self.embed(self.words.tolist())
-        return (
-            vectors.read(Path(self._file), self._counter.vocabulary_)
-            if self._file
-            else vectors.learnt(self.weights)
-        )
+        if self._file:
+            return vectors.read(Path(self._file), self._tf_idf.vocabulary_)
+        return vectors.learnt(self.weights)
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """Gives any texts their vectors: a sentence model's, or a weighted mean of their words'.
+
+        Args:
+            texts: Such as a query.
+
+        Returns:
+            By text and dimension. A text with no known word gets zeros.
+        """
         if self._model:
-            return np.asarray(unit(self._model.encode(list(texts), show_progress_bar=False)))
-        return np.asarray(unit(self._counter.transform(texts) @ self.word_vectors))
+            return normalised(self._model.encode(list(texts), show_progress_bar=False))
+        return normalised(self._tf_idf.transform(texts) @ self.word_vectors)
 
     @cached_property
-    def features(self) -> Any:
-        """For a classifier: words, runs of letters, which survive typing errors, and the vectors."""
+    def features(self) -> Sparse:
+        """For a classifier, by text: words, runs of letters, which survive typos, and vectors."""
         from scipy import sparse
         from sklearn.feature_extraction.text import TfidfVectorizer
 
-        letters = TfidfVectorizer(
+        letter_runs = TfidfVectorizer(
             analyzer="char_wb",
             ngram_range=(3, 4),
             sublinear_tf=True,
             max_features=50_000,
             dtype=np.float32,
         )
-        return sparse.hstack([self.weights, letters.fit_transform(self.texts), self.vectors], "csr")
+        parts = [self.weights, letter_runs.fit_transform(self.texts), self.vectors]
+        return sparse.hstack(parts, "csr")
 
     def _nearest(self, text: str, among: np.ndarray) -> pd.Series:
-        """None, if the text has no known word."""
-        vector = self.embed([text])[0]
-        found = pd.Series(among @ vector, name="likeness").sort_values(
-            ascending=False, kind="stable"
-        )
-        return found if vector.any() else found[:0]
+        """The cosine with each vector, largest first; or none, if the text has no known word."""
+        (vector,) = self.embed([text])
+        cosines = pd.Series(among @ vector, name="likeness")
+        ranked = cosines.sort_values(ascending=False, kind="stable")
+        return ranked if vector.any() else ranked[:0]
 
     def similar_words(self, text: str, count: int = 10) -> pd.Series:
-        """By cosine, and among those that occur twice."""
-        found = self._nearest(text, self.word_vectors)
-        found = found[(np.asarray((self.weights > 0).sum(axis=0)).ravel() > 1)[found.index]]
-        found.index = pd.Index(self.words[found.index], name="word")
-        return found[~found.index.isin(text.lower().split())][:count]
+        """Finds the words nearest in meaning, among those that occur in two texts or more.
+
+        Args:
+            text: A word or a phrase, whose own words are left out.
+            count: The most to give.
+
+        Returns:
+            By word, its cosine with the text; largest first.
+        """
+        cosines = self._nearest(text, self.word_vectors)
+        is_repeated = vectors.column_sums(self.weights > 0) > 1
+        cosines = cosines[is_repeated[cosines.index]]
+        cosines.index = pd.Index(self.words[cosines.index], name="word")
+        is_own = cosines.index.isin(text.lower().split())
+        return cosines[~is_own][:count]
 
     def similar_texts(self, text: str, count: int = 10) -> pd.Series:
-        """Indexed by their places."""
+        """Finds the texts nearest in meaning.
+
+        Args:
+            text: A word or a phrase.
+            count: The most to give.
+
+        Returns:
+            By each one's place in `texts`, its cosine with the text; largest first.
+        """
         return self._nearest(text, self.vectors)[:count]

@@ -1,27 +1,35 @@
-"""Labels every text: from those that have a label, or else by clusters."""
+"""Labels every text, from those that have a label."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from analytics.frames import thinned
 from analytics.text.corpus import Corpus
+from analytics.text.vectors import Sparse
 
-MOST_TOPICS = 12
-MOST_PHRASES = 50
-"""So many stock phrases, as from a list to pick from, can each be a topic."""
-CLEAR = 0.25
-"""A silhouette under this shows no real groups."""
 SAMPLE = 3000
+LEAST_GROUPS = 10
+"""With fewer, the accuracy isn't measured."""
+Folds = list[tuple[np.ndarray, np.ndarray]]
+"""For each, the places to learn from, and those to test on."""
 
 
 class Labelled(NamedTuple):
-    """`accuracy` and the `baseline`'s, TF-IDF with logistic regression, are cross-validated on the given labels."""
+    """A label for every text, from `spread_labels`.
+
+    Attributes:
+        labels: By text.
+        confidence: By text, the chance that its label is right; 1 where that was given.
+        accuracy: The share of given labels that cross-validation finds again; NaN for too few.
+        baseline: The same for plain TF-IDF with logistic regression.
+    """
 
     labels: np.ndarray
     confidence: np.ndarray
-    accuracy: float
-    baseline: float
+    accuracy: float = np.nan
+    baseline: float = np.nan
 
 
 def _classifier() -> Any:
@@ -31,93 +39,63 @@ def _classifier() -> Any:
 
 
 def spread_labels(corpus: Corpus, given: np.ndarray, groups: np.ndarray | None = None) -> Labelled:
-    """A blank label is unknown, and the others stay. Texts that are equal, or share a group, are tested together."""
+    """Labels the texts that lack one, by logistic regression on their words, letters and vectors.
+
+    Args:
+        corpus: The texts.
+        given: By text, its label, or "" if that is unknown. Given labels stay.
+        groups: By text, a group whose texts are tested together. Equal texts are tested once.
+
+    Returns:
+        The `labels` and the `confidence` in each, with a cross-validated `accuracy` and that of a
+        `baseline`. With under two different labels, nothing is added.
+    """
+    is_given = given != ""
+    known = np.flatnonzero(is_given)
+    if len(set(given[known])) < 2:
+        return Labelled(given, np.where(is_given, 1, np.nan))
+    model = _classifier().fit(corpus.features[known], given[known])
+    chances = model.predict_proba(corpus.features)
+    guesses = model.classes_[chances.argmax(axis=1)]
+    accuracy, baseline = _accuracies(corpus, given, known, groups)
+    return Labelled(
+        labels=np.where(is_given, given, guesses),
+        confidence=np.where(is_given, 1, chances.max(axis=1)),
+        accuracy=accuracy,
+        baseline=baseline,
+    )
+
+
+def _accuracies(
+    corpus: Corpus, given: np.ndarray, known: np.ndarray, groups: np.ndarray | None
+) -> tuple[float, float]:
+    """Ours and the baseline's, on a sample of the `known` texts."""
     from sklearn.linear_model import LogisticRegression
+
+    tested = thinned(known, SAMPLE)
+    is_repeat = pd.Series(corpus.texts)[tested].duplicated()
+    tested = tested[~is_repeat]
+    truth = given[tested]
+    units = tested if groups is None else groups[tested]
+    if len(set(units)) < LEAST_GROUPS:
+        return np.nan, np.nan
+    folds = _folds(truth, units)
+    ours = _accuracy(_classifier(), corpus.features[tested], truth, folds)
+    baseline = _accuracy(LogisticRegression(max_iter=300), corpus.weights[tested], truth, folds)
+    return ours, baseline
+
+
+def _folds(truth: np.ndarray, units: np.ndarray) -> Folds:
+    """Five, but for any that would leave only one label to learn."""
     from sklearn.model_selection import GroupKFold
 
-    known, figures = np.flatnonzero(given != ""), [np.nan, np.nan]
-    if len(set(given[known])) < 2:
-        return Labelled(given, np.where(given != "", 1, np.nan), *figures)
-    chances = (model := _classifier().fit(corpus.features[known], given[known])).predict_proba(
-        corpus.features
-    )
-    tested = known[:: len(known) // SAMPLE + 1]
-    tested = tested[~pd.Series(corpus.texts)[tested].duplicated()]
-    own, truth = tested if groups is None else groups[tested], given[tested]
-    if len(set(own)) >= 10:
-        deals = [
-            each
-            for each in GroupKFold(5, shuffle=True, random_state=0).split(own, truth, own)
-            if len(set(truth[each[0]])) > 1
-        ]
-        figures = [
-            np.concatenate(
-                [
-                    kind.fit(x[seen], truth[seen]).predict(x[held]) == truth[held]
-                    for seen, held in deals
-                ]
-            ).mean()
-            for kind, x in (
-                (_classifier(), corpus.features[tested]),
-                (LogisticRegression(max_iter=300), corpus.weights[tested]),
-            )
-        ]
-    labels = np.where(given != "", given, model.classes_[chances.argmax(axis=1)])
-    return Labelled(labels, np.where(given != "", 1, chances.max(axis=1)), *map(float, figures))
+    splits = GroupKFold(5, shuffle=True, random_state=0).split(units, truth, units)
+    return [(learnt, tested) for learnt, tested in splits if len(set(truth[learnt])) > 1]
 
 
-def _wordings(corpus: Corpus) -> np.ndarray:
-    """Numbers the texts, alike where their vectors are. One with no word, such as a code, goes by its spelling."""
-    keys = [
-        vector.tobytes() if vector.any() else text
-        for vector, text in zip(corpus.vectors.round(6) + 0.0, corpus.texts, strict=True)
-    ]
-    return np.asarray(pd.factorize(np.array(keys, object))[0])
-
-
-def _clusters(corpus: Corpus) -> np.ndarray:
-    """Numbers each text's topic. A wording counts once, or its repeats would pass for a tight cluster."""
-    from sklearn.cluster import KMeans
-    from sklearn.metrics import silhouette_score
-
-    wordings = _wordings(corpus)
-    _, firsts, uses = np.unique(wordings, return_index=True, return_counts=True)
-    worded = corpus.vectors[firsts[corpus.vectors[firsts].any(axis=1)]]
-    sample = worded[:: len(worded) // SAMPLE + 1]
-    most = min(MOST_TOPICS, len(sample) - 1, len(wordings) // 3)
-    tried = [KMeans(count, n_init=3, random_state=0).fit(sample) for count in range(2, most + 1)]
-    scores = [silhouette_score(sample, each.labels_) for each in tried]
-    are_stock_phrases = len(uses) <= MOST_PHRASES and (uses == 1).sum() < len(wordings) / 2
-    if are_stock_phrases and max(scores, default=0) < CLEAR:
-        return wordings
-    if not tried:
-        return np.zeros(len(wordings), int)
-    return np.asarray(tried[np.argmax(scores)].predict(corpus.vectors))
-
-
-def _name(corpus: Corpus, is_own: np.ndarray, others: np.ndarray) -> str:
-    """Its one short phrase, or else its words whose weights most pass the `others`."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    phrases = {corpus.texts[place] for place in np.flatnonzero(is_own)}
-    if len(phrases) == 1 and 0 < len(words := phrases.pop().split()) <= 5:
-        return " ".join(words)
-    weights = np.asarray(corpus.weights[is_own].mean(axis=0)).ravel()
-    marks = weights - others - np.isin(corpus.words, list(ENGLISH_STOP_WORDS))
-    order = np.argsort(-marks, kind="stable")
-    return " ".join(corpus.words[order[weights[order] > 0][:3]]) or "other"
-
-
-def topics(corpus: Corpus) -> np.ndarray:
-    """The name of each text's topic. They are found by k-means, with as many as part best.
-
-    Where the `corpus` repeats a few phrases that form no clear groups, each is a topic.
-    """
-    found = _clusters(corpus)
-    usual = np.zeros(len(corpus.words))
-    if np.ptp(found):
-        usual = np.asarray(corpus.weights.mean(axis=0)).ravel()
-    names = np.empty(len(found), object)
-    for topic in np.unique(found):
-        names[found == topic] = _name(corpus, found == topic, usual)
-    return names
+def _accuracy(model: Any, x: Sparse, truth: np.ndarray, folds: Folds) -> float:
+    are_right = []
+    for learnt, tested in folds:
+        model.fit(x[learnt], truth[learnt])
+        are_right.append(model.predict(x[tested]) == truth[tested])
+    return float(np.concatenate(are_right).mean())

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import analytics
-from analytics.synthesis.columns import Columns
+from analytics.synthesis.columns import TableCoder
 from analytics.synthesis.fidelity import Judge
 from analytics.synthesis.rarity import Rarity
 
@@ -42,9 +42,10 @@ def test_the_rows_keep_kinds_rules_and_an_interaction():
 
 def test_the_report_catches_copies_and_lost_relations():
     seen, unseen, fresh = (shipments(1000, seed).drop(columns="order") for seed in range(3))
-    judge = Judge(Columns(seen, seen), seen, seen, unseen, "late")
-    assert judge.disclosure(seen.astype({"units": int})) == {"copied rows": 1, "nearer to seen rows": 1}
-    assert list(judge.disclosure(fresh).values()) == pytest.approx([0, 0.5], abs=0.06)
+    judge = Judge(TableCoder(seen, seen), seen, seen, unseen, "late")
+    copies = seen.astype({"units": int})
+    assert judge.copied(copies) == judge.nearer(copies) == 1
+    assert [judge.copied(fresh), judge.nearer(fresh)] == pytest.approx([0, 0.5], abs=0.06)
     shuffled = judge.likeness(fresh.assign(late=fresh.late.to_numpy()[::-1]))
     assert shuffled["marginals"] > 0.9 and shuffled["predicting late"] < 0.3
     assert judge.marginals(fresh.assign(units=fresh.units * 10))[2] < 0.4
