@@ -177,7 +177,7 @@ def groups(frame: pd.DataFrame, name: str | None) -> np.ndarray:
     codes, distinct = pd.factorize(frame[title(frame, name)])
     is_blank = codes < 0
     own_codes = len(distinct) - 1 + np.cumsum(is_blank)
-    return np.where(is_blank, own_codes, codes)
+    return np.asarray(np.where(is_blank, own_codes, codes))
 
 
 def labels(column: pd.Series) -> pd.Series:

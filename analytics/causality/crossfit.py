@@ -12,7 +12,7 @@ from analytics.causality.cases import Cases
 from analytics.neural import losses
 from analytics.neural.coding import SKEWED
 from analytics.neural.net import chances
-from analytics.neural.training import Split, Training, folds, train
+from analytics.neural.training import MemberRows, Training, folds, train
 from analytics.prediction.learners import learner
 from analytics.progress import Progress
 from twin import toolkit
@@ -48,9 +48,9 @@ class _Fold(NamedTuple):
     is_validation: np.ndarray
 
     @property
-    def split(self) -> Split:
+    def split(self) -> MemberRows:
         is_learnt = ~self.is_held_out & ~self.is_validation
-        return Split(np.flatnonzero(is_learnt), np.flatnonzero(self.is_validation))
+        return MemberRows(np.flatnonzero(is_learnt), np.flatnonzero(self.is_validation))
 
 
 class CrossFit:

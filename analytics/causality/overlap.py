@@ -49,7 +49,7 @@ def weights(is_treated: np.ndarray, propensities: np.ndarray) -> np.ndarray:
 
 
 def balance(cases: Cases, arm_weights: np.ndarray) -> pd.DataFrame:
-    """Each covariate's standardised mean difference, `before` and `after` weighting; worst first."""
+    """Each covariate's standardised difference, `before` and `after` weighting; worst first."""
     signed_weights = arm_weights[:, 1] - arm_weights[:, 0]
     rows = []
     for name in cases.covariates:

@@ -90,7 +90,7 @@ def _check_choice(name: str, given: str, known: Sequence[str]) -> None:
         raise twin.InputError(f"There is no {name} {given!r}. {toolkit.advise(given, known)}")
 
 
-class Split(NamedTuple):
+class MemberRows(NamedTuple):
     """The places of the rows that a member learns from, and of those that it is validated on."""
 
     learning: np.ndarray
@@ -126,11 +126,11 @@ def folds(
     return np.asarray(fold_of_group[groups])
 
 
-def splits(groups: np.ndarray, members: int, random: np.random.Generator) -> list[Split]:
+def splits(groups: np.ndarray, members: int, random: np.random.Generator) -> list[MemberRows]:
     """One for each of the `members`, which are validated on different folds."""
     fold = folds(groups, max(members, 5), random)
     return [
-        Split(np.flatnonzero(fold != member), np.flatnonzero(fold == member))
+        MemberRows(np.flatnonzero(fold != member), np.flatnonzero(fold == member))
         for member in range(members)
     ]
 
@@ -139,7 +139,7 @@ def train(
     inputs: np.ndarray,
     targets: np.ndarray,
     loss: losses.Loss,
-    rows: Sequence[Split],
+    rows: Sequence[MemberRows],
     training: Training,
     random: np.random.Generator,
     watch: Watch | None = None,
@@ -183,7 +183,7 @@ class _Trainer:
         inputs: np.ndarray,
         targets: np.ndarray,
         loss: losses.Loss,
-        rows: Sequence[Split],
+        rows: Sequence[MemberRows],
         training: Training,
         random: np.random.Generator,
     ) -> None:

@@ -13,7 +13,7 @@ from analytics.regression.factors import text_among_numbers
 from analytics.sources import as_frame
 from analytics.subgroups.conditions import Feature, feature
 from analytics.subgroups.evidence import LEAST_ROWS
-from analytics.subgroups.observations import Observations
+from analytics.subgroups.rows import KpiRows
 from analytics.subgroups.search import TIME, Subgroup, SubgroupSearch
 from twin import toolkit
 
@@ -125,7 +125,7 @@ def explain(
     """
     if depth not in (1, 2, 3):
         raise twin.InputError(f"{toolkit.option('depth')} is {depth}. Give 1, 2 or 3.")
-    rows = Observations.of(as_frame(source, [kpi, time]), kpi, time, weight, between)
+    rows = KpiRows.of(as_frame(source, [kpi, time]), kpi, time, weight, between)
     split = _split(rows, time, change, between)
     names = _searched_columns(rows.frame, by, [kpi, time, weight, cluster])
     features = _features(rows.frame, names)
@@ -159,7 +159,7 @@ def explain(
     )
 
 
-class _Split(NamedTuple):
+class _Periods(NamedTuple):
     """The two periods. The choice among `dates_tried` dates counts as so many tests."""
 
     is_after: np.ndarray
@@ -168,13 +168,11 @@ class _Split(NamedTuple):
     dates_tried: int = 1
 
 
-def _split(
-    rows: Observations, time: str, change: object, between: Sequence[object] | None
-) -> _Split:
+def _split(rows: KpiRows, time: str, change: object, between: Sequence[object] | None) -> _Periods:
     if between is not None:
         is_after = rows.place >= 1
         _check_sides(is_after)
-        return _Split(is_after, (str(between[0]), str(between[1])))
+        return _Periods(is_after, (str(between[0]), str(between[1])))
     if change is None:
         first = rows.change_point()
         dates_tried = len(rows.times)
@@ -187,7 +185,7 @@ def _split(
     _check_sides(is_after, f" {time} runs from {start} to {end}.")
     when = rows.times[first]
     sides = (f"before {spell_time(when)}", "since")
-    return _Split(is_after, sides, when, dates_tried)
+    return _Periods(is_after, sides, when, dates_tried)
 
 
 def _check_sides(is_after: np.ndarray, hint: str = "") -> None:
@@ -214,7 +212,7 @@ def _features(frame: pd.DataFrame, names: Sequence[str]) -> list[Feature]:
     return features
 
 
-def _clusters(rows: Observations, cluster: str | None) -> dict[str, np.ndarray]:
+def _clusters(rows: KpiRows, cluster: str | None) -> dict[str, np.ndarray]:
     """Numbers the rows by the column `cluster`, and by stretches of time if there are enough."""
     clusters = {}
     if cluster:
@@ -254,7 +252,7 @@ class _TableRow(NamedTuple):
 def _table(
     subgroups: Sequence[Subgroup],
     features: Sequence[Feature],
-    rows: Observations,
+    rows: KpiRows,
     period: np.ndarray,
 ) -> pd.DataFrame:
     _, whole_weight = rows.means(period)

@@ -77,7 +77,7 @@ def _count_near(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Limits:
+class AmountLimits:
     """What a column of amounts may show. All are in steps of its grid.
 
     Attributes:
@@ -98,7 +98,7 @@ class Limits:
     high: float
 
     @classmethod
-    def of(cls, values: np.ndarray, are_dates: bool, min_rows: int) -> "Limits":
+    def of(cls, values: np.ndarray, are_dates: bool, min_rows: int) -> "AmountLimits":
         """For a real column's `values`, of which those in under `min_rows` rows are rare."""
         scale = grid_scale(values, are_dates)
         known = values[~np.isnan(values)]
@@ -133,7 +133,7 @@ class Limits:
 
     def rounded(self, values: np.ndarray) -> np.ndarray:
         """The `values` on the grid, in their own unit."""
-        return self.steps(values) / self.scale
+        return np.asarray(self.steps(values) / self.scale)
 
     def among(self, values: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """Whether each of the `values` lies on one of those `steps`."""

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.frames import is_date
-from analytics.synthesis.amounts import MIN_ROWS, Limits, amounts, as_column, is_amount
+from analytics.synthesis.amounts import MIN_ROWS, AmountLimits, amounts, as_column, is_amount
 from analytics.synthesis.orderings import Ordering, find_bases
 
 MOST_MODES = 100
@@ -41,7 +41,7 @@ def _gaps(frame: pd.DataFrame, name: str, bases: tuple[str, ...]) -> pd.Series:
     return pd.Series(values)
 
 
-def _quantiles(values: np.ndarray, limits: Limits, min_rows: int) -> np.ndarray:
+def _quantiles(values: np.ndarray, limits: AmountLimits, min_rows: int) -> np.ndarray:
     """At the _SCORES, by microaggregation, so that none is one row's value.
 
     The extremes are drawn in, and each value becomes a mean of `min_rows` neighbours.
@@ -86,7 +86,7 @@ class ColumnCoder:
     common: pd.Index
     others: np.ndarray
     repeated: np.ndarray | None = None
-    limits: Limits | None = None
+    limits: AmountLimits | None = None
     bases: tuple[str, ...] = ()
 
     @classmethod
@@ -103,7 +103,12 @@ class ColumnCoder:
 
     @classmethod
     def of_amounts(
-        cls, frame: pd.DataFrame, name: str, bases: tuple[str, ...], limits: Limits, min_rows: int
+        cls,
+        frame: pd.DataFrame,
+        name: str,
+        bases: tuple[str, ...],
+        limits: AmountLimits,
+        min_rows: int,
     ) -> "ColumnCoder":
         """No value in under `min_rows` rows is a mode."""
         are_dates = is_date(frame[name])
@@ -114,7 +119,7 @@ class ColumnCoder:
             is_mode &= _is_frequent(counts, len(frame))
         common = counts.index[is_mode][:MOST_MODES]
         others = values[~values.isin(common)].to_numpy()
-        gap_limits = Limits.of(values.to_numpy(), are_dates, min_rows)
+        gap_limits = AmountLimits.of(values.to_numpy(), are_dates, min_rows)
         quantiles = _quantiles(others, gap_limits, min_rows)
         is_plain = not (are_dates or bases)
         repeats_a_lot = len(counts) < len(values) / 10
@@ -201,7 +206,7 @@ class ColumnCoder:
             values = limits.moved(values, random)
         return as_column(values, self.dtype, limits.scale)
 
-    def _from_scores(self, scores: np.ndarray, limits: Limits) -> np.ndarray:
+    def _from_scores(self, scores: np.ndarray, limits: AmountLimits) -> np.ndarray:
         values = limits.rounded(np.interp(scores, _SCORES, self.others))
         if self.repeated is None:
             return values
@@ -234,7 +239,7 @@ class TableCoder:
         self.columns: list[ColumnCoder] = []
         for name, column in frame.items():
             if is_amount(column):
-                limits = Limits.of(amounts(whole, name), is_date(column), min_rows)
+                limits = AmountLimits.of(amounts(whole, name), is_date(column), min_rows)
                 coder = ColumnCoder.of_amounts(frame, name, bases.get(name, ()), limits, min_rows)
             else:
                 coder = ColumnCoder.of_labels(column)

@@ -59,20 +59,20 @@ class _GanBatch(NamedTuple):
     rate_share: Array
 
 
-class _Player(NamedTuple):
+class _NetState(NamedTuple):
     """A net's weights, and Adam's moments."""
 
     weights: Weights
     moments: object
 
-    def stepped(self, gradient: Weights, rate: Array) -> "_Player":
+    def stepped(self, gradient: Weights, rate: Array) -> "_NetState":
         moves, moments = _ADAM.update(gradient, self.moments)
-        return _Player(optax.tree.add_scale(self.weights, -rate, moves), moments)
+        return _NetState(optax.tree.add_scale(self.weights, -rate, moves), moments)
 
 
 class _GanState(NamedTuple):
-    generator: _Player
-    critic: _Player
+    generator: _NetState
+    critic: _NetState
     average: Weights
 
 
@@ -240,8 +240,8 @@ class Gan:
         """By default, more modes get more `steps`. The rates fall over the second half."""
         steps = steps or int(np.clip(40 * len(self._counts), 6000, 14_000))
         state = _GanState(
-            generator=_Player(self._generator, _ADAM.init(self._generator)),
-            critic=_Player(self._critic, _ADAM.init(self._critic)),
+            generator=_NetState(self._generator, _ADAM.init(self._generator)),
+            critic=_NetState(self._critic, _ADAM.init(self._critic)),
             average=self._generator,
         )
         cells_by_slot = np.argsort(self._slots_of_row.ravel(), kind="stable")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.frames import is_date
-from analytics.synthesis.amounts import Limits, amounts, is_amount
+from analytics.synthesis.amounts import AmountLimits, amounts, is_amount
 
 RARE = "(rare)"
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|#")
@@ -29,7 +29,7 @@ _CODE_WORDS = {
 }
 
 
-def _is_code(frame: pd.DataFrame, name: str, limits: Limits) -> bool:
+def _is_code(frame: pd.DataFrame, name: str, limits: AmountLimits) -> bool:
     """Whether crowded whole numbers identify something, so that meeting one would give it away."""
     column = frame[name].dropna()
     if is_date(column) or limits.scale != 1 or not len(limits.crowded):
@@ -72,12 +72,12 @@ class Rarity:
 
     def __init__(self, frame: pd.DataFrame, min_rows: int) -> None:
         self.min_rows = min_rows
-        self.limits: dict[str, Limits] = {}
+        self.limits: dict[str, AmountLimits] = {}
         self.codes: list[str] = []
         self._label_counts: dict[str, pd.Series] = {}
         for name, column in frame.items():
             if is_amount(column):
-                limits = Limits.of(amounts(frame, name), is_date(column), min_rows)
+                limits = AmountLimits.of(amounts(frame, name), is_date(column), min_rows)
                 if not _is_code(frame, name, limits):
                     self.limits[name] = limits
                     continue

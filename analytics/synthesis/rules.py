@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analytics.synthesis.amounts import Limits, as_column
+from analytics.synthesis.amounts import AmountLimits, as_column
 from analytics.synthesis.orderings import Ordering, all_amounts
 
 
@@ -16,7 +16,7 @@ class Rules:
     """The `orderings` and the `limits`. One about a column that some rows lack is passed over."""
 
     orderings: Sequence[Ordering]
-    limits: Mapping[str, Limits]
+    limits: Mapping[str, AmountLimits]
 
     def _among(self, names: Collection[str]) -> list[Ordering]:
         return [each for each in self.orderings if each.low in names and each.high in names]

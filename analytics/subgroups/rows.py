@@ -19,7 +19,7 @@ LEAST_SHARE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class Observations:
+class KpiRows:
     """The rows that have a KPI, a time and a weight.
 
     Attributes:
