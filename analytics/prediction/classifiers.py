@@ -159,9 +159,8 @@ def classify(
     rebuild = ""
     if stamps is not None:
         periods = _over_time(inputs, truth, stamps, is_test, scores, test.best.cutoff)
-        if group:
-            usual_auc = periods.auc.median()
-        else:
+        usual_auc = periods.auc.median()
+        if not group:
             usual_auc = _auc_in_its_own_time(model, x[~is_test], truth[~is_test], seed)
         rebuild = _reason_to_rebuild(periods, usual_auc)
     name = str(truth.name)

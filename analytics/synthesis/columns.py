@@ -201,7 +201,8 @@ class ColumnCoder:
         elif len(self.common):
             values[is_other] = self.common[0]
         if self.bases:
-            values = limits.rounded(values + _base(made, self.bases))
+            base = _base(made, self.bases)
+            values = limits.rounded(values + base)
         else:
             values = limits.moved(values, random)
         return as_column(values, self.dtype, limits.scale)
