@@ -24,7 +24,7 @@ import twin
 from dashboard import studies
 from dashboard.pages import PAGES, parts
 from dashboard.views import analysis, demand, fits, inputs, sync
-from dashboard.workspace import Request, Workspace
+from dashboard.workspace import Task, Workspace
 
 HEADING = (
     "`twin` | size | command, s | peak MB | Python, s | dashboard, s | baseline | its s | ratio"
@@ -62,7 +62,7 @@ class Study:
             [0],
         )
         out = tempfile.mkdtemp(dir=case.folder)
-        action = getattr(*studies.STUDIES[self.study])
+        action = studies.STUDIES[self.study].run
         results, ours = timed(
             action, model, out=out, progress=lambda done, _: counts.append(done), **options
         )
@@ -89,10 +89,10 @@ class Study:
     def _in_dashboard(self, case, options):
         workspace = Workspace(shutil.copytree(case.folder / self.chain, _new(case, self.chain)))
         started = time.perf_counter()
-        workspace.start(Request("", self.study, options, scenario=self.scenario))
-        while workspace.job.is_running:
+        workspace.start(Task("", self.study, options, scenario=self.scenario))
+        while workspace.process.is_running:
             time.sleep(0.01)
-        assert workspace.job.result, workspace.job.error
+        assert workspace.process.result, workspace.process.error
         to_json_plotly(PAGES[self.page].layout(workspace))
         taken = time.perf_counter() - started
         return taken
@@ -199,7 +199,7 @@ FEATURES = [
     Study(
         "stress --target",
         "stress {chain} --target fill_rate=0.7 --shut factories -n 4",
-        "reverse_stress",
+        "reverse stress",
         {"target": {"fill_rate": 0.7}, "shut": "factories", "replications": 4},
         "/stress",
     ),
@@ -218,7 +218,7 @@ FEATURES = [
         {"points": 8},
         "/what-if",
     ),
-    Study("warmup", "warmup {chain}", "warmup", {}, "/inputs"),
+    Study("warmup", "warmup {chain}", "warm-up", {}, "/inputs"),
     Study(
         "surrogate",
         "surrogate {chain} --points 20 -n 2",
@@ -267,7 +267,7 @@ FEATURES = [
         "/actions",
     ),
     Study(
-        "tune --stock", "tune {chain} --stock -n 4", "tune-stock", {"replications": 4}, "/actions"
+        "tune --stock", "tune {chain} --stock -n 4", "tune stock", {"replications": 4}, "/actions"
     ),
     Job(
         "fit",
@@ -293,7 +293,7 @@ FEATURES = [
     Study(
         "uncertainty",
         "uncertainty {chain} --samples 8 -n 2",
-        "input_uncertainty",
+        "uncertainty",
         {"samples": 8, "replications": 2},
         "/inputs",
         chain="fitted",
@@ -310,7 +310,7 @@ FEATURES = [
     Study(
         "validate",
         "validate {chain} --actual actual.csv -n 40",
-        "validate",
+        "validation",
         {"actual": "actual.csv", "replications": 40},
         "/inputs",
     ),

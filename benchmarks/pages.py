@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 import scenarios
 import twin
-from dashboard import studies
+from dashboard import running
 
 PAGES = ["Overview", "Network", "Bottlenecks", "Scenarios", "Stress", "Model", "Results"]
 SIZES = {"the example": (30, 100), "10,000 replications": (30, 10_000), "2,000 products": (2000, 4)}
@@ -25,13 +25,13 @@ def prepare(folder, products, replications):
     model, runs = twin.load(twin.copy_example(folder, products=products)), folder / "dashboard-runs"
 
     def run(study, **options):
-        return studies.run_study(study, model, options, runs, lambda *progress: None)
+        return running.run_study(study, model, options, runs, lambda *progress: None)
 
     compared = scenarios.Results.open(
         run("compare", replications=replications, scenario=["weekends"])
     )
     run("stress", replications=2, duration=28, shut="factories")
-    studies.replay(compared, twin.BASELINE, compared.worst(), runs)
+    running.replay(compared, twin.BASELINE, compared.worst(), runs)
 
 
 def visit(browser, folder):

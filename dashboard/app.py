@@ -47,7 +47,7 @@ def _shell() -> Any:
             dcc.Store(id="version"),
             dcc.ConfirmDialog(id="sure", message="Discard everything that hasn't been saved?"),
             dmc.NotificationContainer(id="notices", position="bottom-right"),
-            html.Header([top, html.Nav(id="links"), status.job_bar()], className="top"),
+            html.Header([top, html.Nav(id="links"), status.task_bar()], className="top"),
             html.Main(id="page", className="page"),
         ],
         theme=_THEME,
@@ -62,6 +62,22 @@ def _explain(error: Exception) -> str:
     return "Something went wrong in chaintwin. The terminal that started it has the details."
 
 
+def _links(path: str) -> list[Any]:
+    return [
+        dcc.Link(page.TITLE, href=href, className="here" if href == path else "")
+        for href, page in PAGES.items()
+    ]
+
+
+def _content(workspace: Workspace, path: str) -> list[Any]:
+    if path not in PAGES:
+        return [parts.empty("There is no such page.", "Choose one above.")]
+    try:
+        return PAGES[path].layout(workspace)
+    except Exception as error:
+        return [parts.empty("This page can't be shown.", _explain(error))]
+
+
 def _name_options_as_fields(server: flask.Flask) -> None:
     answer = server.wsgi_app
 
@@ -73,6 +89,7 @@ def _name_options_as_fields(server: flask.Flask) -> None:
 
 
 def create_app(workspace: Workspace, host: str = "127.0.0.1", token: str = "") -> Dash:
+    """The pages of a workspace, guarded for a server that listens on `host`."""
     # Mantine 3 shows a blank page on Dash's default React.
     dash._dash_renderer._set_react_version("19.2.4")
     app = Dash(
@@ -93,22 +110,10 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1", token: str = "") -
         Input("location", "pathname"),
         Input("version", "data"),
     )
-    def draw(path: str, _: int | None) -> tuple[list[Any], list[Any]]:
-        page = PAGES.get(path)
-        links = [
-            dcc.Link(each.TITLE, href=href, className="here" * (each is page))
-            for href, each in PAGES.items()
-        ]
-        try:
-            content = (
-                page.layout(workspace)
-                if page
-                else [parts.empty("There is no such page.", "Choose one above.")]
-            )
-        except Exception as error:
-            content = [parts.empty("This page can't be shown.", _explain(error))]
+    def draw(path: str, _version: int | None) -> tuple[list[Any], list[Any]]:
+        content = _content(workspace, path)
         status.update(workspace)
-        return content, links
+        return content, _links(path)
 
     status.connect(app, workspace)
     sources.connect(app, workspace)

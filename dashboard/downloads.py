@@ -3,7 +3,8 @@
 import io
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -18,28 +19,15 @@ from dashboard.reports import render
 from dashboard.workspace import Workspace
 
 MOST_NAME_LETTERS = 100
+_PLAIN_NUMBER = r"-?\d{0,15}(\.\d{1,15})?"
 
 
 def link(what: str, **query: str | list[str]) -> str:
+    """The address of one of the `_DOWNLOADS`."""
     return f"/download/{what}?{urlencode(query, doseq=True)}"
 
 
-def _send(name: str, write: Callable[[Path], object]) -> Response:
-    """`write` makes the file at the path that it is given."""
-    scratch = Path(tempfile.mkdtemp(prefix="chaintwin-"))
-    try:
-        write(
-            path := scratch
-            / f"{secure_filename(Path(name).stem)[:MOST_NAME_LETTERS] or 'table'}{Path(name).suffix}"
-        )
-        file = _Passing(path)
-    except BaseException:
-        shutil.rmtree(scratch)
-        raise
-    return flask.send_file(file, as_attachment=True, download_name=path.name, max_age=0)
-
-
-class _Passing(io.FileIO):
+class _TemporaryFile(io.FileIO):
     """Takes its folder with it when it has been sent."""
 
     def close(self) -> None:
@@ -47,70 +35,105 @@ class _Passing(io.FileIO):
         shutil.rmtree(Path(self.name).parent, ignore_errors=True)
 
 
+def _safe_name(name: str) -> str:
+    stem = secure_filename(Path(name).stem)[:MOST_NAME_LETTERS] or "table"
+    return stem + Path(name).suffix
+
+
+def _send(name: str, write: Callable[[Path], object]) -> Response:
+    """`write` makes the file at the path that it is given."""
+    scratch = Path(tempfile.mkdtemp(prefix="chaintwin-"))
+    path = scratch / _safe_name(name)
+    try:
+        write(path)
+        file = _TemporaryFile(path)
+    except BaseException:
+        shutil.rmtree(scratch)
+        raise
+    return flask.send_file(file, as_attachment=True, download_name=path.name, max_age=0)
+
+
+def _send_frames(name: str, frames: Mapping[str, pd.DataFrame]) -> Response:
+    return _send(name, partial(scenarios.export_frames, frames))
+
+
+def _are_plain_numbers(cells: pd.Series) -> bool:
+    return bool(cells.str.fullmatch(_PLAIN_NUMBER).all() and not (cells == "-").any())
+
+
 def _typed(name: str, cells: pd.DataFrame) -> pd.DataFrame:
-    """A column of amounts that are all plain numbers becomes numbers, for the sake of a spreadsheet's sums."""
+    """Turns a column of amounts into numbers where all are plain, for a spreadsheet's sums."""
+    typed = cells.astype("str")
     declared = twin.TABLES[name].declared if name in twin.TABLES else ()
-    amounts = [column.name for column in declared if column.is_amount and column.name in cells]
-    plain = [
-        each for each in amounts if cells[each].str.fullmatch(r"-?\d{0,15}(\.\d{1,15})?").all()
-    ]
-    return cells.astype("str").assign(
-        **{
-            each: pd.to_numeric(cells[each], errors="coerce")
-            for each in plain
-            if not (cells[each] == "-").any()
-        }
-    )
+    for column in declared:
+        if column.is_amount and column.name in cells and _are_plain_numbers(cells[column.name]):
+            typed[column.name] = pd.to_numeric(cells[column.name], errors="coerce")
+    return typed
+
+
+def _table(workspace: Workspace) -> Response:
+    """The data behind a view."""
+    query = flask.request.args
+    frame = workspace.offered(query["key"])
+    return _send_frames(f"{query['name']}.csv", {"table": frame})
+
+
+def _cells(workspace: Workspace) -> Response:
+    """One table of the open model."""
+    name = flask.request.args["table"]
+    if name not in twin.TABLES:
+        raise twin.InputError(f"There is no table {name!r}.")
+    draft = workspace.editor.draft
+    cells = draft.plain_tables().get(name, draft.table(name))
+    return _send_frames(f"{name}.csv", {name: _typed(name, cells)})
+
+
+def _model(workspace: Workspace) -> Response:
+    """The open model, as a workbook."""
+    tables = workspace.editor.draft.plain_tables()
+    typed = {name: _typed(name, cells) for name, cells in tables.items()}
+    return _send_frames(f"{Path(workspace.editor.title).stem}.xlsx", typed)
+
+
+def _scenarios(workspace: Workspace) -> Response:
+    content = workspace.editor.draft.scenarios.encode()
+    return _send("scenarios.yaml", lambda path: path.write_bytes(content))
+
+
+def _results(workspace: Workspace) -> Response:
+    """One table of some results, or else a workbook of them."""
+    query = flask.request.args
+    run = workspace.archive.find(query["run"])
+    results = workspace.archive.digest(run).results
+    if table := query.get("table"):
+        return _send(f"{table}.csv", lambda path: results.export(path.parent, [table]))
+    return _send("results.xlsx", results.export)
+
+
+def _report(workspace: Workspace) -> Response:
+    names = flask.request.args.getlist("run") or [""]
+    runs = [workspace.archive.find(name) for name in names]
+    text = render([workspace.archive.digest(run) for run in runs])
+    name = f"{runs[0].kind} report.html" if len(runs) == 1 else "report.html"
+    return _send(name, lambda path: path.write_text(text, encoding="utf-8"))
+
+
+def _refuse(error: twin.InputError) -> Response:
+    return Response(str(error), 400, mimetype="text/plain")
+
+
+_DOWNLOADS = {
+    "table": _table,
+    "cells": _cells,
+    "model": _model,
+    "scenarios": _scenarios,
+    "results": _results,
+    "report": _report,
+}
 
 
 def add_downloads(server: flask.Flask, workspace: Workspace) -> None:
-    @server.get("/download/table")
-    def table() -> Response:
-        frame = workspace.offered(flask.request.args["key"])
-        return _send(
-            f"{flask.request.args['name']}.csv",
-            lambda path: scenarios.export_frames({"table": frame}, path),
-        )
-
-    @server.get("/download/cells")
-    def cells() -> Response:
-        if (name := flask.request.args["table"]) not in twin.TABLES:
-            raise twin.InputError(f"There is no table {name!r}.")
-        frame = workspace.desk.draft.plain_tables().get(name, workspace.desk.draft.table(name))
-        return _send(
-            f"{name}.csv", lambda path: scenarios.export_frames({name: _typed(name, frame)}, path)
-        )
-
-    @server.get("/download/model")
-    def model() -> Response:
-        tables = {
-            name: _typed(name, cells) for name, cells in workspace.desk.draft.plain_tables().items()
-        }
-        return _send(
-            f"{Path(workspace.desk.title).stem}.xlsx",
-            lambda path: scenarios.export_frames(tables, path),
-        )
-
-    @server.get("/download/scenarios")
-    def scenario_file() -> Response:
-        return _send(
-            "scenarios.yaml", lambda path: path.write_bytes(workspace.desk.draft.scenarios.encode())
-        )
-
-    @server.get("/download/results")
-    def results() -> Response:
-        found = workspace.archive.digest(workspace.archive.find(flask.request.args["run"])).results
-        if name := flask.request.args.get("table"):
-            return _send(f"{name}.csv", lambda path: found.export(path.parent, [name]))
-        return _send("results.xlsx", found.export)
-
-    @server.get("/download/report")
-    def report() -> Response:
-        runs = list(map(workspace.archive.find, flask.request.args.getlist("run") or [""]))
-        text = render(list(map(workspace.archive.digest, runs)))
-        name = f"{runs[0].kind} report.html" if len(runs) == 1 else "report.html"
-        return _send(name, lambda path: path.write_text(text, encoding="utf-8"))
-
-    @server.errorhandler(twin.InputError)
-    def refuse(error: twin.InputError) -> Response:
-        return Response(str(error), 400, mimetype="text/plain")
+    """Serves each kind of download at its `link`."""
+    for what, send in _DOWNLOADS.items():
+        server.add_url_rule(f"/download/{what}", what, partial(send, workspace))
+    server.register_error_handler(twin.InputError, _refuse)

@@ -13,6 +13,7 @@ LABELS = {
     "day_first": "Dates",
     "decimal": "Decimal mark",
     "fill_rate": "Least fill rate",
+    "prices": "Prices of suggested actions",
     "sheet": "File",
     "sign": "Demand is",
     "skip": "Pass over",

@@ -17,6 +17,7 @@ from dashboard.pages import PAGES
 from dashboard.workspace import Workspace
 
 USUAL_PORT = 8050
+THREADS = 8
 
 
 def _listen(host: str, port: int | None) -> socket.socket:
@@ -31,10 +32,20 @@ def _listen(host: str, port: int | None) -> socket.socket:
         ) from error
 
 
-def _warm_up(workspace: Workspace) -> None:
-    """While the browser starts. A page that fails will say so when it is asked for."""
+def _preload(workspace: Workspace) -> None:
+    """Draws the first page while the browser starts. If that fails, it says so when asked for."""
     with suppress(Exception):
         PAGES["/"].layout(workspace)
+
+
+def _address(host: str, port: int, token: str) -> str:
+    """What a visitor opens."""
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    elif ":" in host:
+        host = f"[{host}]"
+    query = f"?{urlencode({'token': token})}" if token else ""
+    return f"http://{host}:{port}/{query}"
 
 
 def serve(
@@ -44,23 +55,29 @@ def serve(
     token: str = "",
     ready: Callable[[str], object] = print,
 ) -> None:
-    """Serves until Ctrl-C. `ready` is given the address. By default the port is 8050, or any free one."""
+    """Serves the dashboard until Ctrl-C.
+
+    Args:
+        path: A model's folder or workbook, results, or a folder that holds some of either.
+            Nothing outside that folder is read.
+        port: By default 8050, or any free one if that is taken.
+        host: The address to listen on. Any that other machines can reach needs a `token`.
+        token: A secret of 16 characters or more, which visitors must give.
+        ready: Is given the address to open, once the server listens.
+
+    Raises:
+        InputError: If there is no such path, the token is missing or short, or the port is taken.
+    """
     with closing(Workspace(Path(path))) as workspace:
-        flask = create_app(workspace, host, token).server
+        application = create_app(workspace, host, token).server
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         with _listen(host, port) as listener:
-            limit = flask.config["MAX_CONTENT_LENGTH"]
             server = waitress.create_server(
-                flask, sockets=[listener], threads=8, max_request_body_size=limit
+                application,
+                sockets=[listener],
+                threads=THREADS,
+                max_request_body_size=application.config["MAX_CONTENT_LENGTH"],
             )
-            name = (
-                socket.gethostname()
-                if host in ("0.0.0.0", "::")
-                else f"[{host}]"
-                if ":" in host
-                else host
-            )
-            threading.Thread(target=_warm_up, args=(workspace,), daemon=True).start()
-            query = f"?{urlencode({'token': token})}" if token else ""
-            ready(f"http://{name}:{listener.getsockname()[1]}/{query}")
+            threading.Thread(target=_preload, args=(workspace,), daemon=True).start()
+            ready(_address(host, listener.getsockname()[1], token))
             server.run()

@@ -4,6 +4,8 @@ import datetime as dt
 import math
 from collections.abc import Iterable
 
+import pandas as pd
+
 import twin
 
 BLANK = "–"
@@ -45,6 +47,21 @@ def target(name: str) -> str:
     if name.startswith("line:"):
         return f"line {name.removeprefix('line:')}"
     return name
+
+
+def outage_names(stress: pd.DataFrame) -> pd.Series:
+    """Names the outages of a stress test.
+
+    Args:
+        stress: Its `stress` table.
+
+    Returns:
+        Each row's target, with its duration if there are several.
+    """
+    names = stress.target.map(target)
+    if stress.duration.nunique() > 1:
+        return names + ", " + stress.duration.map(days)
+    return names
 
 
 def is_share(kpi: str) -> bool:
@@ -174,6 +191,20 @@ def change(kpi: str, value: float, low: float, high: float, size: float | None =
     sign = "+" if value > 0 else ""
     text = sign + _distance(kpi, value, size) + _margin(kpi, low, high, size)
     return f"{text} points" if is_share(kpi) else text
+
+
+def _with_interval(row: object, column: str) -> tuple[float, float, float]:
+    return getattr(row, column), getattr(row, f"{column}_low"), getattr(row, f"{column}_high")
+
+
+def estimate_of(row: object, column: str, kpi: str, size: float | None = None) -> str:
+    """The `estimate` in a row's `column`, whose interval is in `column_low` and `column_high`."""
+    return estimate(kpi, *_with_interval(row, column), size)
+
+
+def change_of(row: object, column: str, kpi: str, size: float | None = None) -> str:
+    """The `change` in a row's `column`, whose interval is in `column_low` and `column_high`."""
+    return change(kpi, *_with_interval(row, column), size)
 
 
 def day(date: dt.date) -> str:

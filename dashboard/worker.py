@@ -1,7 +1,7 @@
-"""The process that a Job starts. It reads one order, answers in lines of JSON, and stops when nobody listens.
+"""The process that runs a task. It reads one, answers in lines of JSON, and stops when unheard.
 
-No thread may wait on standard input. On Windows a read that is pending there blocks the loading of native libraries,
-such as NumPy's and SciPy's (numpy issue 24290).
+No thread may wait on standard input. On Windows a read that is pending there blocks the loading
+of native libraries, such as NumPy's and SciPy's (numpy issue 24290).
 """
 
 import _thread
@@ -19,8 +19,8 @@ GRACE_SECONDS = 10
 PULSE_SECONDS = 0.1
 
 
-class _Answers:
-    """Takes over standard output, so that whatever a SimPy process prints can't pass for an answer."""
+class _Replies:
+    """Takes over standard output, so that what a SimPy process prints can't pass for a reply."""
 
     def __init__(self) -> None:
         self._pipe = os.dup(1)
@@ -29,9 +29,9 @@ class _Answers:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
 
-    def send(self, **answer: object) -> bool:
+    def send(self, **reply: object) -> bool:
         """Returns whether the server still listens."""
-        line = f"{json.dumps(answer)}\n".encode()
+        line = f"{json.dumps(reply)}\n".encode()
         try:
             with self._lock:
                 while line:
@@ -41,53 +41,64 @@ class _Answers:
             return False
         return True
 
+    def progress(self, stage: str, done: int = 0, planned: int = 0) -> None:
+        self.send(stage=stage, done=done, planned=planned)
 
-def _stop_when_unheard(answers: _Answers) -> None:
-    while answers.send():
+
+def _stop_when_unheard(replies: _Replies) -> None:
+    while replies.send():
         time.sleep(PULSE_SECONDS)
     _thread.interrupt_main()
     time.sleep(GRACE_SECONDS)
     os._exit(1)
 
 
-def _work(order: dict[str, Any], answers: _Answers) -> Path:
+def _work(task: dict[str, Any], replies: _Replies) -> Path:
+    """`task` has the fields of a `Task`, and the folders of the `model` and of the `runs`."""
     import scenarios
     import twin
-    from dashboard import studies
+    from dashboard import running
 
-    def report(stage: str, done: int = 0, planned: int = 0) -> None:
-        answers.send(stage=stage, done=done, planned=planned)
-
-    report("Preparing the engine")
+    replies.progress("Preparing the engine")
     twin.compile_engine()
-    runs, results = (
-        Path(order["runs"]),
-        scenarios.Results.open(order["results"]) if order["results"] else None,
-    )
-    if results and order["study"] == "replay":
-        report("Replaying")
-        return studies.replay(results, order["scenario"], order["options"]["replication"], runs)
-    report("Reading the model")
-    model = results.model(order["scenario"]) if results else twin.load(order["model"])
-    if not results:
-        model = model.scenario(order["scenario"] or twin.BASELINE)
-    return studies.run_study(order["study"], model, order["options"], runs, report)
+    runs = Path(task["runs"])
+    scenario = task["scenario"]
+    if task["study"] == "replay":
+        replies.progress("Replaying")
+        results = scenarios.Results.open(task["results"])
+        return running.replay(results, scenario, task["options"]["replication"], runs)
+    replies.progress("Reading the model")
+    if task["results"]:
+        model = scenarios.Results.open(task["results"]).model(scenario)
+    else:
+        model = twin.load(task["model"]).scenario(scenario or twin.BASELINE)
+    return running.run_study(task["study"], model, task["options"], runs, replies.progress)
+
+
+def _last_reply(task: dict[str, Any], replies: _Replies) -> dict[str, str]:
+    import twin
+    from dashboard.fields import as_field
+    from twin import toolkit
+
+    try:
+        with toolkit.spelling_options(as_field):
+            return {"result": str(_work(task, replies))}
+    except (twin.InputError, OSError) as error:
+        return {"error": str(error)}
 
 
 def main() -> None:
-    order = json.loads(sys.stdin.readline() or "null") or sys.exit()
+    """Runs the task on the first line of standard input."""
+    line = sys.stdin.readline()
+    if not line:
+        return
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    answers = _Answers()
+    replies = _Replies()
     try:
-        threading.Thread(target=_stop_when_unheard, args=(answers,), daemon=True).start()
-        import twin
-
-        try:
-            ending = {"result": str(_work(order, answers))}
-        except (twin.InputError, OSError) as error:
-            ending = {"error": str(error)}
+        threading.Thread(target=_stop_when_unheard, args=(replies,), daemon=True).start()
+        last = _last_reply(json.loads(line), replies)
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        answers.send(**ending)
+        replies.send(**last)
     except KeyboardInterrupt:
         pass
 

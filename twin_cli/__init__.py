@@ -30,12 +30,23 @@ app = typer.Typer(
     callback=lambda: None,
 )
 for command in (
-    *(pictures.demo, models.new, models.check, runs.run, runs.compare, runs.shortages),
-    *(studies.bottlenecks, studies.stress, studies.sweep, studies.sensitivity, studies.warmup),
-    *(surrogates.surrogate, surrogates.what_if),
-    *(decisions.plan, decisions.recommend, decisions.tune),
-    *(data.fit, data.demand, data.inputs, data.sync, data.validate, data.uncertainty),
-    *(flows.flow, saved.replay, saved.export, pictures.report, pictures.dashboard),
+    pictures.demo,
+    models.new,
+    models.check,
+    *runs.COMMANDS,
+    *studies.COMMANDS,
+    *surrogates.COMMANDS,
+    *decisions.COMMANDS,
+    data.fit,
+    data.demand,
+    data.inputs,
+    data.sync,
+    data.validate,
+    data.uncertainty,
+    flows.flow,
+    *saved.COMMANDS,
+    pictures.report,
+    pictures.dashboard,
 ):
     app.command()(command)
 app.add_typer(analysis.app, name="analyze")
@@ -43,7 +54,7 @@ app.add_typer(logbooks.app, name="records")
 
 
 def _let_streams_carry_any_text() -> None:
-    """Windows gives a pipe or a file the local code page, which lacks most letters and even the minus sign."""
+    """Windows gives a pipe or a file the local code page, which lacks even the minus sign."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             encoding = stream.encoding if stream.isatty() else "utf-8"
@@ -53,18 +64,23 @@ def _let_streams_carry_any_text() -> None:
         os.environ["PYTHONIOENCODING"] = f"{sys.stdout.encoding}:backslashreplace"
 
 
+def _keep_only_command(word: str) -> None:
+    """Drops the other commands if `word` names one, since Typer would work out all their options."""
+    name = word.replace("-", "_")
+    for command in app.registered_commands:
+        if command.callback and command.callback.__name__ == name:
+            app.registered_commands = [command]
+            app.registered_groups = []
+
+
 def main() -> None:
+    """Runs the command that the process was started with."""
     _let_streams_carry_any_text()
-    # The libraries make a million objects that live to the end. Searching them for cycles, as they load and again at
-    # exit, would take a third of a small run's time.
+    # The libraries make a million objects that live to the end. Searching them for cycles, as they
+    # load and again at exit, would take a third of a small run's time.
     gc.set_threshold(100_000)
-    # Typer would work out the options of every command.
-    name = "".join(sys.argv[1:2]).replace("-", "_")
-    asked = [
-        each for each in app.registered_commands if each.callback and each.callback.__name__ == name
-    ]
-    if asked:
-        app.registered_commands, app.registered_groups = asked, []
+    if len(sys.argv) > 1:
+        _keep_only_command(sys.argv[1])
     try:
         app()
     finally:

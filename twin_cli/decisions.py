@@ -1,15 +1,30 @@
 """Commands that optimise."""
 
 import shlex
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from twin_cli.session import Replications, Scenario, Session, assignments, simulating
-from twin_cli.studies import Levers
-from twin_cli.terminal import ModelPath, print_warnings, printable, progress_bar, records
-from twin_cli.views import decisions as views
+from twin_cli.session import (
+    Levers,
+    Replications,
+    Scenario,
+    Session,
+    assignments,
+    given,
+    print_lines,
+    simulating,
+)
+from twin_cli.terminal import ModelPath, print_warnings, progress_bar, records
+from twin_cli.views import show
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    import twin
 
 Objective = Annotated[
     str | None, typer.Option(metavar="KPI", help="What to improve.  [default: profit]")
@@ -23,40 +38,55 @@ Targets = Annotated[
 def _fill_rate(targets: list[str] | None) -> str | None:
     import twin
 
-    if (found := assignments("--target", targets)).keys() - {"fill_rate"}:
+    found = assignments("--target", targets)
+    if found.keys() - {"fill_rate"}:
         raise twin.InputError(
             "The only target here is the fill rate, such as --target fill_rate=0.95."
         )
     return found.get("fill_rate")
 
 
-def _save_plan(tables: dict[str, Any], folder: Path) -> None:
+def _save_plan(tables: dict[str, "pd.DataFrame"], folder: Path | None) -> None:
     import optimizer
 
-    if kept := optimizer.write_plan(tables, folder):
+    if folder is None:
+        return
+    kept = optimizer.write_plan(tables, folder)
+    if kept:
         print_warnings([f"The files that were in {folder} before are kept in {kept}."])
+
+
+def _how_to_keep(scenario: str) -> str:
+    return f"\nTo keep it, add this to scenarios.yaml:\n\n{scenario}"
+
+
+Bucket = Annotated[
+    str, typer.Option(metavar="D", help="The length of a period, such as 1 or '1 w'.")
+]
+TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", help="For each plan.")]
+Gap = Annotated[
+    float | None,
+    typer.Option(help="Stop this near the bound.  [default: 0.0001; in rounds 0.001]"),
+]
+SafetyTime = Annotated[
+    str, typer.Option(metavar="D", help="Have supply in stock so long before its demand.")
+]
+Rounds = Annotated[
+    int | None,
+    typer.Option(min=1, help="Simulate the plan and improve it, up to so many times."),
+]
 
 
 @simulating
 def plan(
     session: Session,
     path: ModelPath,
-    bucket: Annotated[
-        str, typer.Option(metavar="D", help="The length of a period, such as 1 or '1 w'.")
-    ],
-    time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="For each plan.")] = 30,
-    gap: Annotated[
-        float | None,
-        typer.Option(help="Stop this near the bound.  [default: 0.0001; in rounds 0.001]"),
-    ] = None,
+    bucket: Bucket,
+    time_limit: TimeLimit = 30,
+    gap: Gap = None,
     targets: Targets = None,
-    safety_time: Annotated[
-        str, typer.Option(metavar="D", help="Have supply in stock so long before its demand.")
-    ] = "0",
-    rounds: Annotated[
-        int | None,
-        typer.Option(min=1, help="Simulate the plan and improve it, up to so many times."),
-    ] = None,
+    safety_time: SafetyTime = "0",
+    rounds: Rounds = None,
     scenario: Scenario = "baseline",
     replications: Replications = 100,
 ) -> None:
@@ -64,65 +94,92 @@ def plan(
 
     Example: twin plan my-chain --bucket "1 w" --rounds 4 --out plan
     """
-    import optimizer
-
     model = session.load(path, scenario)
-    options: dict[str, Any] = {"fill_rate": _fill_rate(targets), "safety_time": safety_time} | (
-        {} if gap is None else {"gap": gap}
+    options = given(
+        bucket=bucket,
+        time_limit=time_limit,
+        gap=gap,
+        fill_rate=_fill_rate(targets),
+        safety_time=safety_time,
     )
     if rounds:
-        optimizer.check_outcome_file(session.out)
-        results = session.simulate(
-            optimizer.closed_loop, model, bucket, time_limit, rounds, replications, **options
-        )
-        tables = {name: getattr(results, name) for name in results.manifest["findings"]}
+        _plan_in_rounds(session, model, rounds=rounds, replications=replications, **options)
     else:
-        optimizer.check_plan_folder(session.out)
-        with progress_bar("Planning, seconds") as progress:
-            found = optimizer.plan(
-                model,
-                bucket,
-                time_limit,
-                watch=lambda spent, *_: progress(int(spent), int(time_limit)),
-                **options,
-            )
-        tables = found.findings()
-        session.warn(model, found.warnings)
-    if session.out:
-        _save_plan(tables, session.out)
-    more = {
-        name: records(tables[name])
-        for name in ("rounds", "gains", "gains_over_model")
-        if name in tables
-    }
+        _plan_once(session, model, path, options)
 
-    def show() -> None:
-        views.show_plan(tables)
-        if not rounds:
-            command = f"twin compare {shlex.quote(str(path))} --plan {shlex.quote(str(session.out or 'DIR'))}"
-            saving = "" if session.out else ", add --out DIR, and then"
-            print(
-                f"The promise is for mean demand and times. To simulate it{saving}: {printable(command)}"
-            )
 
+def _plan_in_rounds(session: Session, model: "twin.Model", **options: Any) -> None:
+    import optimizer
+    from dashboard.digest import Digest
+    from dashboard.studies import STUDIES
+
+    optimizer.check_outcome_file(session.out)
+    results = session.run("plan", model, **options)
+    tables = {name: getattr(results, name) for name in results.manifest["findings"]}
+    _save_plan(tables, session.out)
     session.conclude(
-        show, lambda: records(tables["outcome"])[0] | {"rows": len(tables["plan"])} | more
+        lambda: show(STUDIES["plan"].findings(Digest(results))),
+        lambda: _plan_json(tables) | {"request": results.request.as_data()},
     )
+
+
+def _plan_once(session: Session, model: "twin.Model", path: Path, options: dict[str, Any]) -> None:
+    import optimizer
+    from dashboard.studies import STUDIES
+    from dashboard.views import plans, request
+
+    optimizer.check_plan_folder(session.out)
+    with progress_bar("Planning, seconds") as progress:
+
+        def watch(seconds: float, *_: object) -> None:
+            progress(int(seconds), int(options["time_limit"]))
+
+        found = optimizer.plan(model, watch=watch, **options)
+    tables = found.findings()
+    session.warn(model, found.warnings)
+    _save_plan(tables, session.out)
+
+    def show_plan() -> None:
+        findings = plans.of_tables(tables, model.network.settings.currency)
+        asked = request.describe_call("Plan", model, options, STUDIES["plan"].options)
+        show(replace(findings, request=asked))
+        print_lines(_how_to_simulate(path, session.out))
+
+    session.conclude(show_plan, lambda: _plan_json(tables))
+
+
+def _how_to_simulate(model: Path, out: Path | None) -> str:
+    command = shlex.join(["twin", "compare", str(model), "--plan", str(out or "DIR")])
+    saving = "" if out else ", add --out DIR, and then"
+    return f"\nThe promise is for mean demand and times. To simulate it{saving}: {command}"
+
+
+def _plan_json(tables: Mapping[str, "pd.DataFrame"]) -> dict[str, Any]:
+    document: dict[str, Any] = records(tables["outcome"])[0]
+    document["rows"] = len(tables["plan"])
+    for name in ("rounds", "gains", "gains_over_model"):
+        if name in tables:
+            document[name] = records(tables[name])
+    return document
+
+
+Stock = Annotated[
+    bool, typer.Option("--stock", help="Tune every stock's level instead of the levers.")
+]
+SurrogatePath = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Search on this, from twin surrogate.")
+]
 
 
 @simulating
 def tune(
     session: Session,
     path: ModelPath,
-    stock: Annotated[
-        bool, typer.Option("--stock", help="Tune every stock's level instead of the levers.")
-    ] = False,
+    stock: Stock = False,
     kpi: Objective = None,
     targets: Targets = None,
     levers: Levers = None,
-    surrogate: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Search on this, from twin surrogate.")
-    ] = None,
+    surrogate: SurrogatePath = None,
     scenario: Scenario = "baseline",
     replications: Replications = 100,
 ) -> None:
@@ -130,63 +187,67 @@ def tune(
 
     Example: twin tune my-chain --target fill_rate=0.85
     """
-    import optimizer
     import twin
 
     model = session.load(path, scenario)
+    for_levers = given(kpi=kpi, levers=levers or None, surrogate=surrogate)
     if not stock:
-        options = {"kpi": kpi, "targets": assignments("--target", targets), "levers": levers or ()}
-        results = session.simulate(
-            optimizer.tune, model, replications, surrogate=surrogate, **options
-        )
-        values = dict(zip(results.levers.lever, results.levers.value, strict=True))
-        session.report(
-            results,
-            lambda: views.show_levers(results),
-            lambda: {"levers": values, "gains": records(results.gains)},
-        )
-        return
-    if kpi or levers or surrogate:
+        goals = assignments("--target", targets)
+        _tune_levers(session, model, replications=replications, targets=goals, **for_levers)
+    elif for_levers:
         raise twin.InputError(
-            "--stock minimises the holding cost of every stock. Leave out --kpi, --lever and --surrogate."
+            "--stock minimises the holding cost of every stock. "
+            "Leave out --kpi, --lever and --surrogate."
         )
-    results = session.simulate(optimizer.tune_stock, model, _fill_rate(targets), replications)
-    if session.out:
-        _save_plan({"inventory": results.inventory}, session.out)
-    session.report(
-        results,
-        lambda: views.show_levels(results),
-        lambda: {"levels": records(results.levels), "gains": records(results.gains)},
-    )
+    else:
+        _tune_stock(session, model, replications=replications, fill_rate=_fill_rate(targets))
+
+
+def _tune_levers(session: Session, model: "twin.Model", **options: Any) -> None:
+    results = session.run("tune", model, **options)
+    values = dict(zip(results.levers.lever, results.levers.value, strict=True))
+    afterword = _how_to_keep(results.tuned.scenarios[0])
+    session.present("tune", results, document=lambda: {"levers": values}, afterword=afterword)
+
+
+def _tune_stock(session: Session, model: "twin.Model", **options: Any) -> None:
+    results = session.run("tune stock", model, **options)
+    _save_plan({"inventory": results.inventory}, session.out)
+    session.present("tune stock", results)
+
+
+Budget = Annotated[
+    str | None, typer.Option(metavar="MONEY", help="The most to spend on actions over the run.")
+]
+Tail = Annotated[bool, typer.Option("--tail", help="Improve the mean of the worst 5% of runs.")]
+Actions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--action", metavar="NAME", help="A scenario to weigh.  [default: those with a cost]"
+    ),
+]
+Propose = Annotated[bool, typer.Option(help="Add what the bottlenecks suggest.")]
+Prices = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--price",
+        metavar="KIND=COST",
+        help="A day, for a machine, weekends, shift, vehicle, people, source or stock.",
+    ),
+]
 
 
 @simulating
 def recommend(
     session: Session,
     path: ModelPath,
-    budget: Annotated[
-        str | None, typer.Option(metavar="MONEY", help="The most to spend on actions over the run.")
-    ] = None,
+    budget: Budget = None,
     kpi: Objective = None,
-    tail: Annotated[
-        bool, typer.Option("--tail", help="Improve the mean of the worst 5% of runs.")
-    ] = False,
+    tail: Tail = False,
     targets: Targets = None,
-    actions: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--action", metavar="NAME", help="A scenario to weigh.  [default: those with a cost]"
-        ),
-    ] = None,
-    propose: Annotated[bool, typer.Option(help="Add what the bottlenecks suggest.")] = True,
-    prices: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--price",
-            metavar="KIND=COST",
-            help="A day, for a machine, weekends, shift, vehicle, people, source or stock.",
-        ),
-    ] = None,
+    actions: Actions = None,
+    propose: Propose = True,
+    prices: Prices = None,
     scenario: Scenario = "baseline",
     replications: Replications = 100,
 ) -> None:
@@ -197,41 +258,36 @@ def recommend(
     import optimizer
     from twin import toolkit
 
-    rates = {
-        kind.strip().lower(): cost
-        for kind, _, cost in (each.partition("=") for each in prices or ())
-    }
-    most = None if budget is None else toolkit.read_number(budget)
-    options = {
-        "budget": most,
-        "kpi": kpi,
-        "tail": tail,
-        "targets": assignments("--target", targets),
-        "prices": rates,
-    }
+    options = given(
+        replications=replications,
+        budget=None if budget is None else toolkit.read_number(budget),
+        kpi=kpi,
+        tail=tail,
+        targets=assignments("--target", targets),
+        actions=actions,
+        proposing=propose,
+        prices=_prices_by_kind(prices or []),
+    )
     model = session.load(path, scenario)
     optimizer.check_recommendation_folder(session.out)
-    results = session.simulate(
-        optimizer.recommend,
-        model,
-        replications,
-        actions=actions or (),
-        proposing=propose,
-        **options,
-    )
-
-    def show() -> None:
-        views.show_recommendation(results)
-        views.show_scenario(results.recommendation.scenarios[0])
-
+    results = session.run("recommend", model, **options)
     if session.out:
         optimizer.write_recommendation(results, session.out)
-    tables = ("gains", "frontier", "actions")
-    session.report(
+    choice = results.recommendation
+    session.present(
+        "recommend",
         results,
-        show,
-        lambda: (
-            {"recommendation": records(results.recommendation)[0]}
-            | {name: records(getattr(results, name)) for name in tables}
-        ),
+        document=lambda: {"recommendation": records(choice)[0]},
+        afterword=_how_to_keep(choice.scenarios[0]),
     )
+
+
+def _prices_by_kind(written: list[str]) -> dict[str, str]:
+    prices = {}
+    for each in written:
+        kind, _, cost = each.partition("=")
+        prices[kind.strip().lower()] = cost
+    return prices
+
+
+COMMANDS = (plan, recommend, tune)

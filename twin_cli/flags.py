@@ -9,9 +9,11 @@ _FLAGS = {
     "fill_rate": "--target fill_rate=SHARE",
     "instruments": "--instrument",
     "kpis": "--kpi",
+    "prices": "--price",
     "processes": "--process",
     "regressors": "--regressor",
     "targets": "--target",
+    "token": "--token or TWIN_TOKEN",
     "trials": "--tune",
 }
 """Those that aren't the argument's name with dashes."""

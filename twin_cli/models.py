@@ -9,9 +9,8 @@ from twin_cli.terminal import (
     AsJson,
     ModelPath,
     as_dicts,
-    print_json,
+    print_outcome,
     print_warnings,
-    printable,
     reporting_bad_input,
 )
 
@@ -32,20 +31,18 @@ def new(
     """
     import twin
 
-    sizes = {
-        "products": products,
-        "customers": customers,
-        "warehouses": warehouses,
-        "factories": factories,
-    }
     with reporting_bad_input(as_json):
-        twin.copy_example(folder, **sizes, suppliers=suppliers, seed=seed)
-    if as_json:
-        print_json({"ok": True, "folder": str(folder)})
-    else:
-        print(
-            f"Copied the example to {printable(folder)}. Edit its tables, then: twin run {printable(folder)}"
+        twin.copy_example(
+            folder,
+            products=products,
+            customers=customers,
+            warehouses=warehouses,
+            factories=factories,
+            suppliers=suppliers,
+            seed=seed,
         )
+    sentence = f"Copied the example to {folder}. Edit its tables, then: twin run {folder}"
+    print_outcome(as_json, sentence, folder=str(folder))
 
 
 def check(path: ModelPath, as_json: AsJson = False) -> None:
@@ -59,10 +56,7 @@ def check(path: ModelPath, as_json: AsJson = False) -> None:
         model = twin.load(path)
         warnings = model.check_scenarios()
     print_warnings(warnings, most=None)
-    if as_json:
-        print_json(
-            {"ok": True, "sizes": model.sizes(), "faults": [], "warnings": as_dicts(warnings)}
-        )
-    else:
-        sizes = ", ".join(f"{name}: {count:,}" for name, count in model.sizes().items() if count)
-        print(f"{printable(model.name or path)} has no faults ({sizes}).")
+    sizes = model.sizes()
+    listed = ", ".join(f"{name}: {count:,}" for name, count in sizes.items() if count)
+    sentence = f"{model.name or path} has no faults ({listed})."
+    print_outcome(as_json, sentence, sizes=sizes, faults=[], warnings=as_dicts(warnings))

@@ -9,8 +9,8 @@ import typer
 
 from twin_cli.runs import summary_json
 from twin_cli.session import Replications, Session, compile_engine
-from twin_cli.terminal import AsJson, print_json, printable, progress_bar, reporting_bad_input
-from twin_cli.views.runs import show_comparison, show_summary
+from twin_cli.terminal import AsJson, print_outcome, progress_bar, reporting_bad_input
+from twin_cli.views import show
 
 Port = Annotated[
     int | None, typer.Option(min=0, max=65535, metavar="P", help="[default: 8050, or any free one]")
@@ -36,19 +36,21 @@ def demo(
 
     Example: twin demo
     """
-    from dashboard import prepare_demo
+    from dashboard import Digest, prepare_demo
+    from dashboard.studies import STUDIES
+    from dashboard.views import Focus
 
     with reporting_bad_input(as_json):
         compile_engine()
         with progress_bar("Simulating") as progress:
             results = prepare_demo(out, replications, lambda stage, *counts: progress(*counts))
 
-    def show() -> None:
-        show_summary(results.only(results.scenarios[0]))
-        print()
-        show_comparison(results, [results.objective().name], 0.95, {})
+    def show_findings() -> None:
+        digest = Digest(results)
+        show(STUDIES["run"].view(digest, Focus()), STUDIES["compare"].view(digest, Focus()))
 
-    Session(out=out, as_json=as_json).report(results, show, lambda: summary_json(results))
+    session = Session(out=out, as_json=as_json)
+    session.report(results, show_findings, lambda: summary_json(results))
     if serve and not as_json:
         dashboard(out, port, browser=browser)
 
@@ -73,10 +75,7 @@ def dashboard(
     from dashboard import serve
 
     def announce(address: str) -> None:
-        if as_json:
-            print_json({"ok": True, "url": address})
-        else:
-            print(f"The dashboard is at {address} (Ctrl-C stops it).")
+        print_outcome(as_json, f"The dashboard is at {address} (Ctrl-C stops it).", url=address)
         sys.stdout.flush()
         if browser and sys.stdout.isatty():
             import webbrowser
@@ -108,10 +107,6 @@ def report(
     from dashboard import report as write
 
     with reporting_bad_input(as_json):
-        file = write(
-            list(map(scenarios.Results.open, paths)), out or paths[0] / "report.html", scenario
-        )
-    if as_json:
-        print_json({"ok": True, "file": str(file)})
-    else:
-        print(f"Wrote {printable(file)}.")
+        results = [scenarios.Results.open(path) for path in paths]
+        file = write(results, out or paths[0] / "report.html", scenario)
+    print_outcome(as_json, f"Wrote {file}.", file=str(file))

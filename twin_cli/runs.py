@@ -1,21 +1,26 @@
 """Commands that replicate a model's scenarios."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from twin_cli.session import Kpis, Replications, Session, assignments, simulating
+from twin_cli.session import Kpis, Replications, Session, assignments, focus_on, simulating
 from twin_cli.terminal import ModelPath, records
-from twin_cli.views import runs as views
+from twin_cli.views import show
 
 if TYPE_CHECKING:
     import scenarios
     import twin
+    from dashboard.views import Focus
 
 Scenarios = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="May be repeated.  [default: baseline]")
+]
+Rivals = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="May be repeated.  [default: all]")
 ]
 Count = Annotated[
     int | None,
@@ -30,6 +35,13 @@ Precision = Annotated[
         help="Go on until the 95% margin is this, such as fill_rate=0.002 or profit=1%.",
     ),
 ]
+RiskKpis = Annotated[
+    list[str] | None, typer.Option("--kpi", metavar="KPI", help="Show its risk in full.")
+]
+RankingKpis = Annotated[
+    list[str] | None,
+    typer.Option("--kpi", metavar="KPI", help="What to rank by.  [default: profit]"),
+]
 Targets = Annotated[
     list[str] | None,
     typer.Option("--target", metavar="KPI=VALUE", help="Show the chance of missing it."),
@@ -39,6 +51,7 @@ Plan = Annotated[
     typer.Option(metavar="DIR", help="Run the plan saved here, as the scenario `plan`."),
 ]
 Level = Annotated[float, typer.Option(help="Of the value at risk.")]
+Top = Annotated[int, typer.Option(min=1, help="How many to show of each scenario.")]
 
 
 @simulating
@@ -48,84 +61,64 @@ def run(
     scenario: Scenarios = None,
     replications: Count = None,
     precision: Precision = None,
-    kpis: Annotated[
-        list[str] | None, typer.Option("--kpi", metavar="KPI", help="Show its risk in full.")
-    ] = None,
+    kpis: RiskKpis = None,
     targets: Targets = None,
     level: Level = 0.95,
     plan: Plan = None,
 ) -> None:
     """Simulate a model many times, and show its KPIs with their risk.
 
-    Example: twin run my-chain --scenario fire --replications 1000 --target fill_rate=0.8 --out results
+    Example: twin run my-chain --scenario fire --replications 1000 --target fill_rate=0.8
+    --out results
     """
-    import scenarios
-
-    goals = _read_risk(kpis, targets, level)
+    focus = _focus_on_risk(kpis, targets, level)
     model, names = _with_plan(session.load(path), scenario, plan)
-    options = {
-        "scenario": names or ["baseline"],
-        "precision": assignments("--precision", precision),
-    }
-    results = session.simulate(
-        scenarios.run, model, replications, detail=bool(session.out), **options
+    results = session.run(
+        "run",
+        model,
+        replications=replications,
+        scenario=names or ["baseline"],
+        precision=assignments("--precision", precision),
+        detail=bool(session.out),
     )
-    risk = results.risk(*kpis or (), level=level, targets=goals) if kpis or goals else None
 
-    def show() -> None:
-        views.show_summary(results)
-        if risk is not None:
-            views.show_risk(risk, level, goals)
+    def document() -> dict[str, Any]:
+        if not (focus.kpis or focus.targets):
+            return summary_json(results)
+        risk = results.risk(*focus.kpis, level=level, targets=focus.targets)
+        return summary_json(results) | {"risk": records(risk)}
 
-    session.report(
-        results,
-        show,
-        lambda: summary_json(results) | ({} if risk is None else {"risk": records(risk)}),
-    )
+    session.report(results, lambda: _show_each_scenario("run", results, focus), document)
 
 
 @simulating
 def compare(
     session: Session,
     path: ModelPath,
-    scenario: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="May be repeated.  [default: all]")
-    ] = None,
+    scenario: Rivals = None,
     replications: Count = None,
     precision: Precision = None,
-    kpis: Annotated[
-        list[str] | None,
-        typer.Option("--kpi", metavar="KPI", help="What to rank by.  [default: profit]"),
-    ] = None,
+    kpis: RankingKpis = None,
     targets: Targets = None,
     level: Level = 0.95,
     plan: Plan = None,
 ) -> None:
     """Rank the baseline and its scenarios, on the same random numbers.
 
-    Example: twin compare my-chain --scenario weekends --scenario third-shift --precision profit=20000
+    Example: twin compare my-chain --scenario weekends --scenario third-shift
+    --precision profit=20000
     """
-    import scenarios
-
-    goals = _read_risk(kpis, targets, level)
-    model, chosen = _with_plan(session.load(path), scenario, plan)
-    options = {"scenario": chosen, "precision": assignments("--precision", precision)}
-    results = session.simulate(
-        scenarios.compare, model, replications, detail=bool(session.out), **options
+    focus = _focus_on_risk(kpis, targets, level)
+    model, names = _with_plan(session.load(path), scenario, plan)
+    results = session.run(
+        "compare",
+        model,
+        replications=replications,
+        scenario=names,
+        precision=assignments("--precision", precision),
+        detail=bool(session.out),
     )
-    names = [results.objective(name).name for name in kpis or [results.objective().name]]
-    session.report(
-        results,
-        lambda: views.show_comparison(results, names, level, goals),
-        lambda: {
-            "kpi": names[0],
-            "verdict": results.verdict(names[0]),
-            "ranking": records(results.ranking(names[0], level)),
-            "differences": records(results.differences()),
-            "risk": records(results.risk(*names, level=level, targets=goals)),
-            **summary_json(results),
-        },
-    )
+    session.present("compare", results, focus, lambda: _comparison_json(results, focus))
 
 
 @simulating
@@ -134,49 +127,81 @@ def shortages(
     path: ModelPath,
     scenario: Scenarios = None,
     replications: Replications = 100,
-    top: Annotated[int, typer.Option(min=1, help="How many to show of each scenario.")] = 20,
+    top: Top = 20,
 ) -> None:
     """Forecast which product will be short at which site, in which week.
 
     Example: twin shortages my-chain --top 10
     """
-    import scenarios
+    from dashboard.views import Focus
 
-    options = {"scenario": scenario or ["baseline"], "detail": bool(session.out) or ["misses"]}
-    results = session.simulate(scenarios.run, session.load(path), replications, **options)
-    forecast = results.shortage_forecast()
-    session.report(
-        results,
-        lambda: views.show_forecast(results, forecast, top),
-        lambda: {"shortages": records(forecast.groupby("scenario").head(top))},
+    results = session.run(
+        "shortages",
+        session.load(path),
+        replications=replications,
+        scenario=scenario or ["baseline"],
+        detail=True if session.out else ["misses"],
     )
+
+    def document() -> dict[str, Any]:
+        largest = results.shortage_forecast().groupby("scenario").head(top)
+        return {"shortages": records(largest)}
+
+    focus = Focus(top=top)
+    session.report(results, lambda: _show_each_scenario("shortages", results, focus), document)
+
+
+def _show_each_scenario(name: str, results: "scenarios.Results", focus: "Focus") -> None:
+    from dashboard.digest import Digest
+    from dashboard.studies import STUDIES
+
+    digest = Digest(results)
+    focuses = [replace(focus, scenario=scenario) for scenario in results.scenarios]
+    show(*(STUDIES[name].view(digest, each) for each in focuses))
 
 
 def _with_plan(
     model: "twin.Model", names: list[str] | None, plan: Path | None
 ) -> tuple["twin.Model", list[str]]:
+    """The model and the scenarios to run, with a saved plan as one more."""
     if plan is None:
         return model, names or []
     import optimizer
 
     planned = optimizer.with_plan(model, plan)
-    *_, own = planned.scenario_file.scenarios.values()
-    # Or the plan would get the credit for the scenario that it was made for.
-    return planned, [*(names or ()), *own.includes, own.name]
+    *_, added = planned.scenario_file.scenarios.values()
+    # Without those that it includes, the plan would get the credit for them.
+    return planned, [*(names or ()), *added.includes, added.name]
 
 
-def _read_risk(kpis: Kpis, targets: list[str] | None, level: float) -> dict[str, float]:
+def _focus_on_risk(kpis: Kpis, targets: list[str] | None, level: float) -> "Focus":
     """Before the run, so that a slip doesn't cost it."""
     import scenarios
 
-    return scenarios.check_risk(kpis or (), level, assignments("--target", targets))
+    goals = scenarios.check_risk(kpis or (), level, assignments("--target", targets))
+    return replace(focus_on(kpis), level=level, targets=goals)
+
+
+def _comparison_json(results: "scenarios.Results", focus: "Focus") -> dict[str, Any]:
+    kpis = focus.kpis or [results.objective().name]
+    return {
+        "kpi": kpis[0],
+        "verdict": results.verdict(kpis[0]),
+        "ranking": records(results.ranking(kpis[0], focus.level)),
+        "differences": records(results.differences()),
+        "risk": records(results.risk(*kpis, level=focus.level, targets=focus.targets)),
+        **summary_json(results),
+    }
 
 
 def summary_json(results: "scenarios.Results") -> dict[str, Any]:
+    """Under `kpis`, each scenario's summary by KPI."""
     summary = results.summary()
-    return {
-        "kpis": {
-            name: json.loads(summary.loc[name].to_json(orient="index", double_precision=15))
-            for name in results.scenarios
-        }
-    }
+    by_scenario = {}
+    for name in results.scenarios:
+        text = summary.loc[name].to_json(orient="index", double_precision=15)
+        by_scenario[name] = json.loads(text)
+    return {"kpis": by_scenario}
+
+
+COMMANDS = (run, compare, shortages)

@@ -7,8 +7,7 @@ import typer
 
 from twin_cli.runs import summary_json
 from twin_cli.session import DailyBy, Processes, Session, compile_engine
-from twin_cli.terminal import AsJson, print_json, printable, reporting_bad_input
-from twin_cli.views.runs import show_summary
+from twin_cli.terminal import AsJson, print_outcome, reporting_bad_input
 
 ResultsPath = Annotated[
     Path, typer.Argument(metavar="RESULTS", help="A folder that --out has made.")
@@ -41,10 +40,8 @@ def replay(
         number = results.worst(worst, scenario) if replication is None else replication
         compile_engine()
         again = results.replay(number, scenario, **session.replay_options())
-        session.report(
-            again,
-            lambda: show_summary(again),
-            lambda: {"replication": number, **summary_json(again)},
+        session.present(
+            "replay", again, document=lambda: {"replication": number, **summary_json(again)}
         )
 
 
@@ -72,7 +69,8 @@ def export(
 
     with reporting_bad_input(as_json):
         files = scenarios.Results.open(path).export(to, tables or ())
-    if as_json:
-        print_json({"ok": True, "files": list(map(str, files))})
-    else:
-        print(f"Wrote {printable(', '.join(map(str, files)))}.")
+    names = [str(file) for file in files]
+    print_outcome(as_json, f"Wrote {', '.join(names)}.", files=names)
+
+
+COMMANDS = (replay, export)

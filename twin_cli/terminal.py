@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 BAD_INPUT = 2
 MAX_WARNINGS = 20
+LOG_SECONDS = 5
 
 Command = Callable[..., None]
 ModelPath = Annotated[
@@ -32,32 +33,39 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")
 
 
 def print_json(document: dict[str, Any]) -> None:
+    """Prints what `--json` asks for."""
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
 def records(frame: "pd.DataFrame") -> Any:
-    """For JSON, with blanks as null."""
+    """A table's rows for JSON, with blanks as null."""
     flat = frame.reset_index(drop=not any(frame.index.names))
-    dates = {
-        name: column.dt.strftime(
-            "%Y-%m-%dT%H:%M:%S" if (column > column.dt.normalize()).any() else "%Y-%m-%d"
-        )
-        for name, column in flat.select_dtypes("datetime").items()
-    }
+    dates = {name: _iso_dates(column) for name, column in flat.select_dtypes("datetime").items()}
     rows = json.loads(flat.assign(**dates).to_json(orient="records", double_precision=15))
     # That writer counts decimal places, which leaves a small number few digits.
     for name, column in flat.select_dtypes("floating").items():
-        for place in column.abs().between(0, 1e-3, "neither").fillna(False).to_numpy().nonzero()[0]:
-            rows[place][str(name)] = float(f"{column.iloc[place]:.15g}")
+        is_small = column.abs().between(0, 1e-3, "neither").fillna(False)
+        for place, value in column[is_small].items():
+            rows[place][str(name)] = float(f"{value:.15g}")
     return rows
 
 
+def _iso_dates(column: "pd.Series") -> "pd.Series":
+    has_times = (column > column.dt.normalize()).any()
+    return column.dt.strftime("%Y-%m-%dT%H:%M:%S" if has_times else "%Y-%m-%d")
+
+
 def printable(text: object) -> str:
-    """Users' text may hold codes that a terminal would obey."""
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in str(text))
+    """Escapes the codes in users' text that a terminal would obey."""
+    return "".join(map(_escaped, str(text)))
+
+
+def _escaped(letter: str) -> str:
+    return letter if letter.isprintable() else repr(letter)[1:-1]
 
 
 def print_warnings(warnings: Iterable[object], most: int | None = MAX_WARNINGS) -> None:
+    """Prints at `most` so many to standard error."""
     listed = list(warnings)
     for warning in listed[:most]:
         print(f"warning: {printable(warning)}", file=sys.stderr)
@@ -65,13 +73,22 @@ def print_warnings(warnings: Iterable[object], most: int | None = MAX_WARNINGS) 
         print(f"warning: `twin check` lists {len(listed) - most} more.", file=sys.stderr)
 
 
+def print_outcome(as_json: bool, sentence: str, **document: object) -> None:
+    """Prints what a command has done: as the `document` for `--json`, and else as a sentence."""
+    if as_json:
+        print_json({"ok": True, **document})
+    else:
+        print(printable(sentence))
+
+
 def as_dicts(faults: Iterable["twin.Fault"]) -> list[dict[str, Any]]:
+    """Faults for JSON."""
     return [asdict(fault) for fault in faults]
 
 
 @contextmanager
 def reporting_bad_input(as_json: bool = False) -> Iterator[None]:
-    """Also has messages name their options as flags."""
+    """Ends the command with status 2 on bad input, whose messages name options as flags."""
     import twin
     from twin import toolkit
 
@@ -99,24 +116,32 @@ def reporting_bad_input(as_json: bool = False) -> Iterator[None]:
 
 
 def taking(options: type[Any]) -> Callable[[Command], Command]:
-    """Gives a command the options of a dataclass in place of its first parameter, and reports its bad input."""
+    """Decorates a command whose first parameter is a dataclass of `options`.
+
+    Typer then sees the dataclass's fields in its place. The command's bad input is reported.
+    """
     shared = inspect.signature(options).parameters
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def with_options(**given: Any) -> None:
-            chosen = options(**{name: given.pop(name) for name in shared})
+            values = {name: given.pop(name) for name in shared}
+            chosen = options(**values)
             with reporting_bad_input(chosen.as_json):
                 command(chosen, **given)
 
-        parameters = [*list(inspect.signature(command).parameters.values())[1:], *shared.values()]
-        with_options.__annotations__ = {each.name: each.annotation for each in parameters}
-        vars(with_options)["__signature__"] = inspect.Signature(
-            [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
-        )
+        _options, *own = inspect.signature(command).parameters.values()
+        _declare(with_options, [*own, *shared.values()])
         return with_options
 
     return decorate
+
+
+def _declare(command: Command, parameters: list[inspect.Parameter]) -> None:
+    """Gives a command the parameters that Typer is to read."""
+    by_keyword = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    vars(command)["__signature__"] = inspect.Signature(by_keyword)
 
 
 @contextmanager
@@ -128,10 +153,14 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, refresh_per_second=5
-    ) as bar:
+    bar = Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        refresh_per_second=5,
+    )
+    with bar:
         task = bar.add_task(label, total=None)
         yield lambda done, planned: bar.update(task, completed=done, total=planned)
 
@@ -141,7 +170,7 @@ def _log_progress(label: str) -> Callable[[int, int], None]:
 
     def report(done: int, planned: int) -> None:
         nonlocal last
-        if time.monotonic() - last > 5:
+        if time.monotonic() - last > LOG_SECONDS:
             last = time.monotonic()
             print(f"{label}: {done:,} of {planned:,}", file=sys.stderr)
 

@@ -2,135 +2,156 @@
 
 import hashlib
 import json
-import shutil
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 import scenarios
 import twin
 from dashboard.digest import places, series
-from twin import toolkit
+from dashboard.digest.cache import Tables, keep, recall
 
 VERSION = 1
 MOST_FACTORY_SERIES = 6
-_INDEX = "tables.json"
 
 
 def daily_split(model: twin.Model) -> list[str]:
     """The `daily_by` that lets a page tell the factories apart, or at least from the rest."""
-    factories = int((model.network.sites.kind == "factory").sum())
-    return [] if not factories else ["factory"] if factories <= MOST_FACTORY_SERIES else ["kind"]
+    factories = (model.network.sites.kind == "factory").sum()
+    if not factories:
+        return []
+    return ["factory"] if factories <= MOST_FACTORY_SERIES else ["kind"]
+
+
+def _causes(results: scenarios.Results) -> pd.DataFrame:
+    return results.causes(["month", "cause", "site", "line", "product"]).reset_index()
+
+
+def _forecast(results: scenarios.Results) -> pd.DataFrame:
+    return results.shortage_forecast().drop(columns="scenario")
 
 
 class Digest:
-    """`cache` is a folder that keeps the tables from one visit to the next."""
+    """Results, with the small tables that their figures are drawn from.
+
+    Args:
+        results: Those of any study.
+        cache: A folder that keeps the tables from one visit to the next.
+
+    Attributes:
+        results: As given.
+    """
 
     def __init__(self, results: scenarios.Results, cache: Path | None = None) -> None:
-        self.results, self._lock = results, threading.RLock()
-        key = hashlib.sha256(json.dumps([VERSION, results.manifest]).encode()).hexdigest()[:24]
-        self._folder = cache and cache / key
-        self._tables: dict[str, dict[str, pd.DataFrame]] = {}
+        self.results = results
+        self._lock = threading.RLock()
+        self._tables: dict[str, Tables] = {}
+        self._single_tables: dict[tuple[str, str], pd.DataFrame] = {}
+        self._folder = None
+        if cache:
+            identity = json.dumps([VERSION, results.manifest]).encode()
+            self._folder = cache / hashlib.sha256(identity).hexdigest()[:24]
 
     @property
     def currency(self) -> str:
+        """That of the model, or blank."""
         return str(self.results.manifest["currency"])
 
     def has(self, *tables: str) -> bool:
+        """Whether the results kept all these tables."""
         return set(tables) <= set(self.results.manifest["tables"])
 
     @cached_property
     def summary(self) -> pd.DataFrame:
+        """That of `Results.summary`."""
         return self.results.summary()
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """Those of `Results.differences`."""
+        return self.results.differences()
 
     @cached_property
     def written(self) -> Any:
         """The scenarios file as it was run."""
         return json.loads(self._kept("model", self._about_model)["model"].scenarios[0])
 
-    def _about_model(self) -> dict[str, pd.DataFrame]:
-        return {
-            "model": pd.DataFrame(
-                {"scenarios": [json.dumps(self.results.model().scenario_file.written)]}
-            )
-        }
+    def _about_model(self) -> Tables:
+        written = json.dumps(self.results.model().scenario_file.written)
+        return {"model": pd.DataFrame({"scenarios": [written]})}
 
-    def tables(self, scenario: str) -> dict[str, pd.DataFrame]:
-        """`series`, `causes`, `forecast`, and the means by `sites`, `stocks`, `lines` and `lanes`, as far as kept."""
-        return self._kept(
-            str(self.results.scenarios.index(scenario)), lambda: self._work_out(scenario)
-        )
+    def tables(self, scenario: str) -> Tables:
+        """Works out all the tables of one scenario.
+
+        Args:
+            scenario: Its name.
+
+        Returns:
+            As far as the results kept the detail: the percentiles over time in `series`, the
+            `causes` and `forecast` of shortage, and the means by `sites`, `stocks`, `lines` and
+            `lanes`.
+        """
+        number = self.results.scenarios.index(scenario)
+        return self._kept(str(number), lambda: self._work_out(scenario))
+
+    def causes(self, scenario: str) -> pd.DataFrame:
+        """The scenario's shortage by month, cause, site, line and product."""
+        if self._folder:
+            return self.tables(scenario)["causes"]
+        return self._single("causes", scenario, _causes)
+
+    def forecast(self, scenario: str) -> pd.DataFrame:
+        """The scenario's shortage by product, site and week, largest first."""
+        if self._folder:
+            return self.tables(scenario)["forecast"]
+        return self._single("forecast", scenario, _forecast)
 
     def prepare(self, progress: Callable[[int, int], None] = lambda done, planned: None) -> None:
-        names = (
-            self.results.scenarios
-            if self.results.manifest["study"]["kind"] in ("run", "replay")
-            else []
-        )
-        for done, scenario in enumerate(names):
-            progress(done, len(names))
-            self.tables(scenario)
-        _ = self.written
+        """Works out now all that pages will ask for. `progress` counts the scenarios."""
+        if self.results.manifest["study"]["kind"] in ("run", "replay"):
+            for done, scenario in enumerate(self.results.scenarios):
+                progress(done, len(self.results.scenarios))
+                self.tables(scenario)
+        self._kept("model", self._about_model)
 
-    def _work_out(self, scenario: str) -> dict[str, pd.DataFrame]:
-        results, model = self.results.only(scenario), self.results.model(scenario)
+    def _single(
+        self, name: str, scenario: str, work_out: Callable[[scenarios.Results], pd.DataFrame]
+    ) -> pd.DataFrame:
+        """One table without the rest, which the terminal has no use for."""
+        with self._lock:
+            if (name, scenario) not in self._single_tables:
+                self._single_tables[name, scenario] = work_out(self.results.only(scenario))
+            return self._single_tables[name, scenario]
+
+    def _work_out(self, scenario: str) -> Tables:
+        results = self.results.only(scenario)
+        model = self.results.model(scenario)
         tables = {}
         if self.has("days"):
             tables["series"] = series.bands(results, model)
         if self.has("shortages"):
-            tables["causes"] = results.causes(
-                ["month", "cause", "site", "line", "product"]
-            ).reset_index()
+            tables["causes"] = self._single("causes", scenario, _causes)
         if self.has("misses"):
-            tables["forecast"] = results.shortage_forecast().drop(columns="scenario")
+            tables["forecast"] = self._single("forecast", scenario, _forecast)
         if self.has("stocks", "lines", "lanes"):
             tables |= places.means(results, model)
         return tables
 
-    def _kept(
-        self, name: str, work_out: Callable[[], dict[str, pd.DataFrame]]
-    ) -> dict[str, pd.DataFrame]:
+    def _kept(self, name: str, work_out: Callable[[], Tables]) -> Tables:
         with self._lock:
             if name not in self._tables:
-                folder = self._folder and self._folder / name
-                if folder and (kept := _recall(folder)) is not None:
-                    self._tables[name] = kept
-                else:
-                    self._tables[name] = work_out()
-                    if folder:
-                        _keep(folder, self._tables[name])
+                self._tables[name] = self._recall_or(name, work_out)
             return self._tables[name]
 
-
-def _recall(folder: Path) -> dict[str, pd.DataFrame] | None:
-    """None if anything is missing or damaged, so that it is worked out again."""
-    try:
-        contents = {file.stem: file.read_bytes() for file in folder.glob("*.parquet")}
-        if json.loads((folder / _INDEX).read_bytes()) != _hashes(contents):
-            return None
-        return {
-            name: pd.read_parquet(pa.BufferReader(content)) for name, content in contents.items()
-        }
-    except (OSError, ValueError, pa.ArrowException):
-        return None
-
-
-def _hashes(contents: dict[str, bytes]) -> dict[str, str]:
-    return {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
-
-
-def _keep(folder: Path, tables: dict[str, pd.DataFrame]) -> None:
-    """A cache that can't be written only costs time."""
-    contents = {name: frame.to_parquet() for name, frame in tables.items()}
-    with suppress(OSError), toolkit.scratch_folder(folder) as scratch:
-        for name, content in contents.items():
-            (scratch / f"{name}.parquet").write_bytes(content)
-        (scratch / _INDEX).write_text(json.dumps(_hashes(contents)), encoding="utf-8")
-        shutil.rmtree(folder, ignore_errors=True)
-        scratch.rename(folder)
+    def _recall_or(self, name: str, work_out: Callable[[], Tables]) -> Tables:
+        if self._folder is None:
+            return work_out()
+        tables = recall(self._folder / name)
+        if tables is None:
+            tables = work_out()
+            keep(self._folder / name, tables)
+        return tables

@@ -14,87 +14,118 @@ HOURS = [
     "unstaffed_hours",
     "idle_hours",
 ]
+_STOCK_FIGURES = [
+    "on_hand",
+    "outbound_units",
+    "consumed_units",
+    "ordered_units",
+    "fill_rate",
+    "lost_units",
+    "holding_cost",
+]
+
+
+def share(part: pd.Series, whole: pd.Series) -> pd.Series:
+    """Blank where there is no whole."""
+    return part / whole.where(whole > 0)
+
+
+def means(results: scenarios.Results, model: twin.Model) -> dict[str, pd.DataFrame]:
+    """The `sites`, `stocks`, `lines` and `lanes` of results that have one scenario."""
+    stocks = _stocks(results, model)
+    lines = _lines(results)
+    lanes = _lanes(results)
+    sites = _sites(model, stocks, lines, lanes)
+    return {"sites": sites, "stocks": stocks, "lines": lines, "lanes": lanes}
 
 
 def _mean(
     results: scenarios.Results, table: str, labels: list[str], figures: list[str]
 ) -> pd.DataFrame:
-    """Every replication has the same rows."""
-    (scenario,) = results.scenarios
-    rows = next(results.scan(table, scenario, labels, 1)).to_pandas()[labels].astype("str")
-    sums = np.zeros((len(figures), len(rows)))
-    for window in results.scan(table, scenario, figures) if len(rows) else ():
-        columns = {name: window[name].to_numpy() for name in figures}
-        if "fill_rate" in columns:
-            columns["fill_rate"] = np.nan_to_num(columns["fill_rate"]) * columns["ordered_units"]
-        sums += [column.reshape(-1, len(rows)).sum(axis=0) for column in columns.values()]
-    return rows.assign(**dict(zip(figures, sums / results.replications, strict=True)))
+    """Every replication has the same rows. A fill rate is turned into the units filled."""
+    [scenario] = results.scenarios
+    first_replication = next(results.scan(table, scenario, labels, 1))
+    rows = first_replication.to_pandas()[labels].astype("str")
+    sums = {name: np.zeros(len(rows)) for name in figures}
+    windows = results.scan(table, scenario, figures) if len(rows) else ()
+    for window in windows:
+        for name in figures:
+            values = window[name].to_numpy()
+            if name == "fill_rate":
+                values = np.nan_to_num(values) * window["ordered_units"].to_numpy()
+            sums[name] += values.reshape(-1, len(rows)).sum(axis=0)
+    return rows.join(pd.DataFrame(sums) / results.replications)
 
 
-def _share(part: pd.Series, whole: pd.Series) -> pd.Series:
-    return part / whole.where(whole > 0)
-
-
-def means(results: scenarios.Results, model: twin.Model) -> dict[str, pd.DataFrame]:
-    figures = [
-        "on_hand",
-        "outbound_units",
-        "consumed_units",
-        "ordered_units",
-        "fill_rate",
-        "lost_units",
-        "holding_cost",
-    ]
-    stocks = _mean(results, "stocks", ["site", "product"], figures).rename(
-        columns={"fill_rate": "filled"}
-    )
-    lines = _mean(results, "lines", ["line", "site"], [*HOURS, "produced_units"])
-    lanes = _mean(
-        results, "lanes", ["origin", "destination"], ["units", "shipments", "transport_cost"]
-    )
-    lanes = lanes.groupby(["origin", "destination"], as_index=False).sum()
-    scheduled = lines[HOURS].sum(axis=1, skipna=False)
-    lines = lines.assign(
-        scheduled=scheduled, busy=(lines.running_hours + lines.setup_hours).where(scheduled >= 0)
-    )
-
-    given = model.network.sites
-    sites = pd.DataFrame(given.pick("site", "kind", "latitude", "longitude")).astype(
-        {"site": "str", "kind": "str"}
-    )
-    for frame, key, columns in (
-        (stocks, "site", ["on_hand", "ordered_units", "filled"]),
-        (lines, "site", ["scheduled", "busy"]),
-        (lanes.rename(columns={"units": "shipped_units"}), "origin", ["shipped_units"]),
-        (lanes.rename(columns={"units": "received_units"}), "destination", ["received_units"]),
-    ):
-        sites[columns] = (
-            frame.groupby(key)[columns].sum().reindex(sites.site, fill_value=0).to_numpy(float)
-        )
-    days = model.network.settings.horizon - model.network.settings.warmup
+def _stocks(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
+    stocks = _mean(results, "stocks", ["site", "product"], _STOCK_FIGURES)
+    stocks = stocks.rename(columns={"fill_rate": "filled"})
+    settings = model.network.settings
+    days = settings.horizon - settings.warmup
     used = stocks.outbound_units + stocks.consumed_units
-    return {
-        "sites": sites.assign(tier=_tiers(sites, lanes)),
-        "stocks": stocks.assign(
-            fill_rate=_share(stocks.filled, stocks.ordered_units),
-            cover=_share(stocks.on_hand * days, used),
-        ),
-        "lines": lines.assign(utilization=_share(lines.busy, lines.scheduled)),
-        "lanes": lanes,
-    }
+    return stocks.assign(
+        fill_rate=share(stocks.filled, stocks.ordered_units),
+        cover=share(stocks.on_hand * days, used),
+    )
+
+
+def _lines(results: scenarios.Results) -> pd.DataFrame:
+    lines = _mean(results, "lines", ["line", "site"], [*HOURS, "produced_units"])
+    # A line with unlimited machines has no idle hours, and so none scheduled.
+    scheduled = lines[HOURS].sum(axis=1, skipna=False)
+    busy = (lines.running_hours + lines.setup_hours).where(scheduled >= 0)
+    return lines.assign(scheduled=scheduled, busy=busy, utilization=share(busy, scheduled))
+
+
+def _lanes(results: scenarios.Results) -> pd.DataFrame:
+    ends = ["origin", "destination"]
+    lanes = _mean(results, "lanes", ends, ["units", "shipments", "transport_cost"])
+    return lanes.groupby(ends, as_index=False).sum()
+
+
+def _sites(
+    model: twin.Model, stocks: pd.DataFrame, lines: pd.DataFrame, lanes: pd.DataFrame
+) -> pd.DataFrame:
+    given = model.network.sites.pick("site", "kind", "latitude", "longitude")
+    sites = pd.DataFrame(given).astype({"site": "str", "kind": "str"})
+
+    def total(values: pd.Series, site: pd.Series) -> np.ndarray:
+        sums = values.groupby(site).sum().reindex(sites.site, fill_value=0)
+        return np.asarray(sums, float)
+
+    return sites.assign(
+        on_hand=total(stocks.on_hand, stocks.site),
+        ordered_units=total(stocks.ordered_units, stocks.site),
+        filled=total(stocks.filled, stocks.site),
+        scheduled=total(lines.scheduled, lines.site),
+        busy=total(lines.busy, lines.site),
+        shipped_units=total(lanes.units, lanes.origin),
+        received_units=total(lanes.units, lanes.destination),
+        tier=_tiers(sites, lanes),
+    )
 
 
 def _tiers(sites: pd.DataFrame, lanes: pd.DataFrame) -> np.ndarray:
-    """The most lanes from a source, with customers last. Sites that supply each other share a tier."""
+    """The most lanes from a source, with customers last. Sites in a cycle share a tier."""
     from scipy.sparse import coo_array, csgraph
 
-    ends = [pd.Index(sites.site).get_indexer(lanes[end]) for end in ("origin", "destination")]
-    links = coo_array((np.ones(len(lanes)), tuple(ends)), (len(sites), len(sites)))
-    count, ring = csgraph.connected_components(links, connection="strong")
-    origins, destinations = (ring[end][ring[ends[0]] != ring[ends[1]]] for end in ends)
+    names = pd.Index(sites.site)
+    origins = names.get_indexer(lanes.origin)
+    destinations = names.get_indexer(lanes.destination)
+    links = coo_array((np.ones(len(lanes)), (origins, destinations)), (len(sites), len(sites)))
+    count, component = csgraph.connected_components(links, connection="strong")
+    crosses = component[origins] != component[destinations]
+    upstream = component[origins[crosses]]
+    downstream = component[destinations[crosses]]
+
     tier = np.zeros(count, int)
-    tier[ring[sites.kind != "supplier"]] = (sites.kind == "supplier").any()
-    while (tier[destinations] <= tier[origins]).any():
-        np.maximum.at(tier, destinations, tier[origins] + 1)
-    inner = tier[ring][sites.kind != "customer"].max(initial=0)
-    return np.asarray(np.where(sites.kind == "customer", inner + 1, tier[ring]))
+    is_supplier = sites.kind == "supplier"
+    if is_supplier.any():
+        tier[component[~is_supplier]] = 1
+    while (tier[downstream] <= tier[upstream]).any():
+        np.maximum.at(tier, downstream, tier[upstream] + 1)
+
+    site_tier = tier[component]
+    is_customer = sites.kind == "customer"
+    site_tier[is_customer] = site_tier[~is_customer].max(initial=0) + 1
+    return np.asarray(site_tier)

@@ -2,9 +2,11 @@
 
 import math
 import warnings
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 import scenarios
 import twin
@@ -15,73 +17,105 @@ MOST_DAYS = 120
 MOST_PERIODS = 260
 MOST_GROUPS = 6
 PERCENTILES = (5, 25, 50, 75, 95)
+_ALL = "All sites"
 _COLUMNS = ["day", "due_units", "missed_units", "on_hand", "utilization", "scheduled_hours"]
 
 
-def _groups(model: twin.Model, days: pd.DataFrame) -> pd.Series:
-    """The factory, or factories, that each series belongs to; or everything, if the results don't tell."""
+class _Periods(NamedTuple):
+    """The `days` of a run, cut after the warm-up into periods of `step` days from `starts`."""
+
+    days: int
+    step: int
+    starts: np.ndarray
+
+    def total(self, daily: np.ndarray) -> np.ndarray:
+        """From replication × day × series to replication × period × series."""
+        return np.add.reduceat(daily, self.starts, axis=1)
+
+
+def _periods(days: int, warmup: float) -> _Periods:
+    first = math.ceil(warmup)
+    measured = days - first
+    step = 1 if measured <= MOST_DAYS else 7 * math.ceil(measured / 7 / MOST_PERIODS)
+    return _Periods(days, step, np.arange(min(first, days - 1), days, step))
+
+
+def _groups(model: twin.Model, series: pd.DataFrame) -> pd.Series:
+    """The factory or factories that each series belongs to; or all, if the results don't tell."""
     sites = model.network.sites
     factories = sites.site[sites.kind == "factory"]
+    together = pd.Series("Factories", series.index)
     for column in ("factory", "site"):
-        if column in days and days[column].isin(factories).any():
-            names = days[column].astype(object)
-            return (
-                names if len(factories) <= MOST_GROUPS else pd.Series("Factories", days.index)
-            ).where(names.isin(factories))
-    if "kind" in days and len(factories):
-        return pd.Series("Factories", days.index).where(days.kind == "factory")
-    return pd.Series("All sites", days.index)
+        if column in series and series[column].isin(factories).any():
+            names = series[column].astype(object)
+            groups = names if len(factories) <= MOST_GROUPS else together
+            return groups.where(names.isin(factories))
+    if "kind" in series and len(factories):
+        return together.where(series.kind == "factory")
+    return pd.Series(_ALL, series.index)
 
 
-def bands(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
-    """A row for each measure, group and period after the warm-up."""
-    (scenario,), settings = results.scenarios, model.network.settings
-    labels = [toolkit.keyword(name) for name in results.manifest["daily_by"]]
-    one = next(results.scan("days", scenario, ["day", *labels], 1)).to_pandas()
-    length, first = int(one.day.max()) + 1, math.ceil(settings.warmup)
-    step = 1 if length - first <= MOST_DAYS else 7 * math.ceil((length - first) / 7 / MOST_PERIODS)
-    starts = np.arange(min(first, length - 1), length, step)
-    one = one[one.day == 0]
-    member = pd.get_dummies(_groups(model, one)).astype(float)
-    # Every series of a site carries that site's machines, so they count once.
-    by_site = [
-        name
-        for name in labels
-        if name == "factory" or name in model.network.selectors.sites.columns
-    ]
-    once = ~one.duplicated(by_site or ["day"]).to_numpy()
-    samples: dict[str, list[np.ndarray]] = {"fill_rate": [], "on_hand": [], "utilization": []}
-    for window in results.scan("days", scenario, _COLUMNS):
-        due, missed, stock, share, hours = (
-            window[name].to_numpy().reshape(-1, length, len(one)) for name in _COLUMNS[1:]
-        )
-        due, missed, stock, busy, hours = (
-            np.add.reduceat(each, starts, axis=1)
-            for each in (due, missed, stock, np.nan_to_num(share) * hours, hours)
-        )
-        samples["fill_rate"].append(
-            1 - _ratio(missed.sum(axis=2, keepdims=True), due.sum(axis=2, keepdims=True))
-        )
-        samples["on_hand"].append(
-            stock @ member.to_numpy() / np.diff(starts, append=length)[:, None]
-        )
-        samples["utilization"].append(
-            _ratio(busy @ member.to_numpy(), (hours * once) @ member.to_numpy())
-        )
-    dates, frames = pd.Timestamp(settings.start.date()) + pd.to_timedelta(starts, "D"), []
-    for measure, windows in samples.items():
-        values = np.concatenate(windows).clip(0)
-        for place, group in enumerate(["All sites"] if measure == "fill_rate" else member.columns):
-            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-                found = np.nanpercentile(values[:, :, place], PERCENTILES, axis=0)
-            columns = {f"p{percent}": row for percent, row in zip(PERCENTILES, found, strict=True)}
-            frames.append(
-                pd.DataFrame(
-                    {"measure": measure, "group": group, "date": dates, "days": step, **columns}
-                )
-            )
-    return pd.concat(frames, ignore_index=True).dropna(subset="p50")
+def _is_first_of_site(model: twin.Model, series: pd.DataFrame, labels: list[str]) -> np.ndarray:
+    """Every series of a site carries that site's machines, so only one of them may count."""
+    of_sites = ["factory", *model.network.selectors.sites.columns]
+    site_labels = [name for name in labels if name in of_sites]
+    return np.asarray(~series.duplicated(site_labels or ["day"]))
 
 
 def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return np.asarray(part / np.where(whole > 0, whole, np.nan))
+
+
+def _measures(
+    window: pa.Table, periods: _Periods, membership: np.ndarray, counts_hours: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Each by replication × period × group. `membership` is series × group."""
+
+    def daily(column: str) -> np.ndarray:
+        return np.asarray(window[column].to_numpy().reshape(-1, periods.days, len(membership)))
+
+    due = periods.total(daily("due_units")).sum(axis=2, keepdims=True)
+    missed = periods.total(daily("missed_units")).sum(axis=2, keepdims=True)
+    stock_days = periods.total(daily("on_hand")) @ membership
+    lengths = np.diff(periods.starts, append=periods.days)
+    hours = daily("scheduled_hours")
+    busy = periods.total(np.nan_to_num(daily("utilization")) * hours) @ membership
+    scheduled = (periods.total(hours) * counts_hours) @ membership
+    return {
+        "fill_rate": 1 - _ratio(missed, due),
+        "on_hand": stock_days / lengths[:, None],
+        "utilization": _ratio(busy, scheduled),
+    }
+
+
+def _percentiles(values: np.ndarray) -> dict[str, np.ndarray]:
+    """Over the replications. NumPy would warn of a period that is blank in them all."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        found = np.nanpercentile(values, PERCENTILES, axis=0)
+    return {f"p{percent}": row for percent, row in zip(PERCENTILES, found, strict=True)}
+
+
+def bands(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
+    """A row for each measure, group and period after the warm-up, for one scenario's results."""
+    [scenario] = results.scenarios
+    settings = model.network.settings
+    labels = [toolkit.keyword(name) for name in results.manifest["daily_by"]]
+    first_replication = next(results.scan("days", scenario, ["day", *labels], 1)).to_pandas()
+    periods = _periods(int(first_replication.day.max()) + 1, settings.warmup)
+    series = first_replication[first_replication.day == 0]
+    membership = pd.get_dummies(_groups(model, series)).astype(float)
+    counts_hours = _is_first_of_site(model, series, labels)
+    windows = [
+        _measures(window, periods, membership.to_numpy(), counts_hours)
+        for window in results.scan("days", scenario, _COLUMNS)
+    ]
+
+    dates = pd.Timestamp(settings.start.date()) + pd.to_timedelta(periods.starts, "D")
+    frames = []
+    for measure in windows[0]:
+        values = np.concatenate([window[measure] for window in windows]).clip(0)
+        groups = [_ALL] if measure == "fill_rate" else membership.columns
+        for place, group in enumerate(groups):
+            columns = {"measure": measure, "group": group, "date": dates, "days": periods.step}
+            frames.append(pd.DataFrame(columns | _percentiles(values[:, :, place])))
+    return pd.concat(frames, ignore_index=True).dropna(subset="p50")

@@ -11,20 +11,35 @@ _ENDS = ("stopped", "repaired")
 _MACHINE = ["site", "line", "machine"]
 
 
-def line_spells(replay: scenarios.Results) -> pd.DataFrame:
-    """A row for each spell of one machine in one `state`, from `start` to `end`."""
-    (scenario,) = replay.scenarios
+def _machine_events(replay: scenarios.Results) -> pd.DataFrame:
+    [scenario] = replay.scenarios
     events = replay.read("events", scenario, ["time", "event", "product", "quantity", *_MACHINE])
-    events = events.filter(pc.is_in(events["event"], pa.array([*_STATES, *_ENDS]))).to_pandas()
-    events = events.astype(dict.fromkeys(["event", "site", "line", "product"], "str"))
+    is_of_a_machine = pc.is_in(events["event"], pa.array([*_STATES, *_ENDS]))
+    texts = dict.fromkeys(["event", "site", "line", "product"], "str")
+    return events.filter(is_of_a_machine).to_pandas().astype(texts)
+
+
+def line_spells(replay: scenarios.Results) -> pd.DataFrame:
+    """Works out what each machine did when.
+
+    Args:
+        replay: What `Results.replay` returned.
+
+    Returns:
+        A row for each spell of one machine in one `state`, from `start` to `end`.
+    """
+    events = _machine_events(replay)
     settings = replay.model().network.settings
-    ends = events.groupby(_MACHINE, dropna=False).time.shift(-1).fillna(settings.horizon)
+    next_times = events.groupby(_MACHINE, dropna=False).time.shift(-1)
+
+    def dated(days: pd.Series) -> pd.Series:
+        return pd.Timestamp(settings.start) + pd.to_timedelta(days, "D").dt.round("s")
+
     spells = events.assign(
         state=events.event.map(_STATES),
-        start=pd.Timestamp(settings.start) + pd.to_timedelta(events.time, "D").dt.round("s"),
-        end=pd.Timestamp(settings.start) + pd.to_timedelta(ends, "D").dt.round("s"),
+        start=dated(events.time),
+        end=dated(next_times.fillna(settings.horizon)),
     )
-    spells = spells[spells.state.notna() & (spells.end > spells.start)]
-    return spells[[*_MACHINE, "state", "product", "quantity", "start", "end"]].reset_index(
-        drop=True
-    )
+    is_spell = spells.state.notna() & (spells.end > spells.start)
+    columns = [*_MACHINE, "state", "product", "quantity", "start", "end"]
+    return spells.loc[is_spell, columns].reset_index(drop=True)

@@ -1,5 +1,6 @@
 """Functions from DataFrames to Plotly figures, for pages, reports and notebooks alike."""
 
+from dashboard.digest import group_sites, has_coordinates
 from dashboard.figures.analysis import (
     accuracy_course,
     change_course,
@@ -10,7 +11,6 @@ from dashboard.figures.analysis import (
     shuffled_errors,
 )
 from dashboard.figures.decisions import frontier, line_load, loop_progress
-from dashboard.figures.grouping import group_sites, has_coordinates
 from dashboard.figures.inputs import (
     against_actual,
     demand_course,
@@ -30,9 +30,10 @@ from dashboard.figures.lineage import lineage
 from dashboard.figures.logbooks import risk_by_site, track_map
 from dashboard.figures.network import network
 from dashboard.figures.risk import box_plot, cost_breakdown, gains, risk_profile
+from dashboard.figures.schedules import gantt, planned_jobs
 from dashboard.figures.stress import (
     breaking_durations,
-    outage_names,
+    service_curve,
     stress_ranking,
     survival_against_recovery,
 )
@@ -40,12 +41,10 @@ from dashboard.figures.style import CONFIG
 from dashboard.figures.time import (
     causes_by_month,
     fan,
-    gantt,
-    planned_jobs,
-    service_curve,
     timeline,
     weekly_shortage,
 )
+from dashboard.words import outage_names
 
 __all__ = [
     "CONFIG",

@@ -8,10 +8,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard import words
-from dashboard.figures.style import INK, figure, place_labels, plain
+from dashboard.figures import style
 
 MOST_FLOWS = 600
 MOST_MAP_LABELS = 24
+FLOW_WIDTHS = 7
 _SYMBOLS = {
     "supplier": "triangle-up",
     "factory": "square",
@@ -19,203 +20,243 @@ _SYMBOLS = {
     "customer": "circle",
 }
 _BAD_TO_GOOD = ["#b2182b", "#f4a582", "#f7f0d8", "#92c5de", "#2166ac"]
+_UNMEASURED = "#dde2e7"
 
 
 def mercator(latitude: Any) -> Any:
-    return np.degrees(np.arcsinh(np.tan(np.radians(np.clip(latitude, -84, 84)))))
+    """The height of a latitude on the map, in degrees of longitude."""
+    radians = np.radians(np.clip(latitude, -84, 84))
+    return np.degrees(np.arcsinh(np.tan(radians)))
+
+
+def _outer_rings(geometry: dict[str, Any]) -> list[np.ndarray]:
+    polygons = geometry["coordinates"]
+    if geometry["type"] == "Polygon":
+        polygons = [polygons]
+    return [np.array(outer, float) for outer, *_holes in polygons]
 
 
 @cache
 def _outlines() -> list[np.ndarray]:
     import countryinfo
 
-    features = (
-        feature
-        for country in countryinfo.all_countries()
-        for feature in (country.geo_json() or {}).get("features", ())
-    )
-    shapes = (feature["geometry"] for feature in features)
-    polygons = (
-        each
-        for shape in shapes
-        for each in ([shape["coordinates"]] if shape["type"] == "Polygon" else shape["coordinates"])
-    )
-    return [np.array(polygon[0], float) for polygon in polygons]
+    rings = []
+    for country in countryinfo.all_countries():
+        shapes = country.geo_json() or {}
+        for feature in shapes.get("features", ()):
+            rings += _outer_rings(feature["geometry"])
+    return rings
 
 
 def borders(nodes: pd.DataFrame) -> go.Scatter:
-    """Plotly's own maps fetch their outlines from the internet."""
+    """The countries around some places. Plotly's own maps fetch theirs from the internet."""
     places = nodes[["longitude", "latitude"]].to_numpy()
     margin = 2 * np.ptp(places, axis=0).max() + 10
-    low, high = places.min(axis=0) - margin, places.max(axis=0) + margin
-    near = [
-        ring
-        for ring in _outlines()
-        if (ring.max(axis=0) > low).all() and (ring.min(axis=0) < high).all()
-    ]
-    points = np.concatenate(
-        [np.vstack([ring, [np.nan, np.nan]]) for ring in near] or [np.empty((0, 2))]
-    ).astype("f4")
-    style = {"line": {"color": "#d3d9df", "width": 1}}
+    low = places.min(axis=0) - margin
+    high = places.max(axis=0) + margin
+    pieces = [np.empty((0, 2))]
+    for ring in _outlines():
+        is_near = (ring.max(axis=0) > low) & (ring.min(axis=0) < high)
+        if is_near.all():
+            # A blank point lifts the pen.
+            pieces += [ring, np.full((1, 2), np.nan)]
+    longitude, latitude = np.concatenate(pieces).astype("f4").T
     return go.Scatter(
-        x=points[:, 0],
-        y=mercator(points[:, 1]),
+        x=longitude,
+        y=mercator(latitude),
         mode="lines",
         hoverinfo="skip",
         showlegend=False,
-        **style,
+        line={"color": "#d3d9df", "width": 1},
     )
 
 
-def _by_tier(nodes: pd.DataFrame, flows: pd.DataFrame) -> pd.DataFrame:
-    """Each node stands near the mean of its neighbours, so that few flows cross."""
-    y = nodes.groupby("tier").cumcount().astype(float)
-    for own, other in [("destination", "origin"), ("origin", "destination")] * 2 + [
-        ("destination", "origin")
-    ]:
-        y = (y.groupby(nodes.tier).rank(method="first") - 0.5) / nodes.groupby(
-            "tier"
-        ).tier.transform("size")
-        pull = (flows[other].map(y) * flows.units).groupby(flows[own]).sum() / flows.units.groupby(
-            flows[own]
-        ).sum()
-        y = pull.reindex(nodes.index).fillna(y)
-    place = (y.groupby(nodes.tier).rank(method="first") - 0.5) / nodes.groupby(
-        "tier"
-    ).tier.transform("size")
-    return nodes.assign(x=nodes.tier.rank(method="dense"), y=1 - place)
+def _spread_evenly(heights: pd.Series, tiers: pd.Series) -> pd.Series:
+    """Each tier's nodes in the same order, at even steps between 0 and 1."""
+    by_tier = heights.groupby(tiers)
+    return (by_tier.rank(method="first") - 0.5) / by_tier.transform("size")
+
+
+def _towards_neighbours(heights: pd.Series, flows: pd.DataFrame, own: str) -> pd.Series:
+    """Moves each node that is the `own` end of some flows to the mean of their other ends."""
+    other = "origin" if own == "destination" else "destination"
+    weighted = flows[other].map(heights) * flows.units
+    means = weighted.groupby(flows[own]).sum() / flows.units.groupby(flows[own]).sum()
+    return means.reindex(heights.index).fillna(heights)
+
+
+def _placed_by_tier(nodes: pd.DataFrame, flows: pd.DataFrame) -> pd.DataFrame:
+    """The barycentre method: sweeps down and up the chain, so that few flows cross."""
+    heights = _spread_evenly(nodes.groupby("tier").cumcount(), nodes.tier)
+    for own in ("destination", "origin", "destination", "origin", "destination"):
+        heights = _spread_evenly(_towards_neighbours(heights, flows, own), nodes.tier)
+    letters = np.clip(140 // nodes.tier.nunique(), 8, 24)
+    return nodes.assign(
+        x=nodes.tier.rank(method="dense"),
+        y=1 - heights,
+        **style.labels(nodes.name, pd.Series("top center", nodes.index), letters),
+    )
+
+
+def _placed_on_map(nodes: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """Where labels would overlap, the sites that are lowest in the `measure` keep theirs."""
+    nodes = nodes.assign(x=nodes.longitude, y=mercator(nodes.latitude))
+    span = max(np.ptp(nodes.x) / 1.6, np.ptp(nodes.y), 1e-9)
+    own_sites = nodes[nodes.kind != "customer"]
+    ranked = own_sites.sort_values([measure, "shipped_units"], ascending=[True, False])
+    sides = style.place_labels(ranked.head(MOST_MAP_LABELS), 0.16 * span, 0.045 * span)
+    return nodes.assign(**style.labels(nodes.name, sides, 20))
+
+
+def _segments(places: pd.Series, flows: pd.DataFrame) -> np.ndarray:
+    """One coordinate of each flow's two ends, followed by a blank that lifts the pen."""
+    blanks = np.full(len(flows), np.nan)
+    return np.column_stack([places[flows.origin], places[flows.destination], blanks]).ravel()
 
 
 def _flows(nodes: pd.DataFrame, flows: pd.DataFrame) -> list[go.Scatter]:
     """One trace for each width, as a trace for each flow would be slow."""
     flows = flows.nlargest(MOST_FLOWS, "units")
+    widths = np.ceil(FLOW_WIDTHS * np.sqrt(flows.units / flows.units.max()))
+    is_crowded = len(flows) >= 100
     traces = []
-    for width, rows in flows.groupby(np.ceil(7 * np.sqrt(flows.units / flows.units.max()))):
-        x, y = (
-            np.column_stack(
-                [
-                    nodes[axis][rows.origin],
-                    nodes[axis][rows.destination],
-                    np.full(len(rows), np.nan),
-                ]
-            ).ravel()
-            for axis in "xy"
-        )
-        line = {
-            "width": 1.1 * width - 0.3,
-            "color": f"rgba(84, 104, 128, {0.3 if len(flows) < 100 else 0.1 + 0.03 * width:.2f})",
-        }
+    for width, rows in flows.groupby(widths):
+        opacity = 0.1 + 0.03 * width if is_crowded else 0.3
         traces.append(
-            go.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
+            go.Scatter(
+                x=_segments(nodes.x, rows),
+                y=_segments(nodes.y, rows),
+                mode="lines",
+                line={"width": 1.1 * width - 0.3, "color": f"rgba(84, 104, 128, {opacity:.2f})"},
+                hoverinfo="skip",
+                showlegend=False,
+            )
         )
     return traces
 
 
-def _note(row: Any) -> str:
-    lines = [
-        f"<b>{plain(row.name)}</b>",
-        f"{words.number(max(row.shipped_units, row.received_units))} units moved",
-    ]
-    shares = (("Fill rate", row.fill_rate), ("Utilisation", row.utilization))
-    return "<br>".join(
-        lines + [f"{name} {words.percent(value)}" for name, value in shares if value >= 0]
+def _hover_text(node: Any) -> str:
+    lines = [f"<b>{style.plain(node.name)}</b>", f"{words.quantity(node.volume)} units moved"]
+    if node.fill_rate >= 0:
+        lines.append(f"Fill rate {words.percent(node.fill_rate)}")
+    if node.utilization >= 0:
+        lines.append(f"Utilisation {words.percent(node.utilization)}")
+    return "<br>".join(lines)
+
+
+def _shape(kind: str) -> dict[str, Any]:
+    return {"symbol": _SYMBOLS[kind], "line": {"color": style.INK, "width": 0.8}}
+
+
+def _legend_entry(kind: str) -> go.Scatter:
+    return go.Scatter(
+        x=[None],
+        y=[None],
+        mode="markers",
+        name=kind.title(),
+        marker=_shape(kind) | {"color": "white", "size": 10},
+        legendrank=list(_SYMBOLS).index(kind),
     )
 
 
-def _markers(rows: pd.DataFrame, style: dict[str, Any], clipped: bool) -> go.Scatter:
+def _markers(nodes: pd.DataFrame, marker: dict[str, Any], on_map: bool) -> go.Scatter:
     return go.Scatter(
-        x=rows.x,
-        y=rows.y,
+        x=nodes.x,
+        y=nodes.y,
         mode="markers+text",
-        marker=style | {"size": rows["size"], "opacity": 1},
-        text=rows.label,
-        textposition=rows.side,
+        marker=marker | {"size": nodes["size"], "opacity": 1},
+        text=nodes.text,
+        textposition=nodes.textposition,
         textfont={"size": 11, "shadow": "0 0 3px white, 0 0 3px white, 0 0 3px white"},
-        customdata=rows.index.tolist(),
-        hovertext=[_note(row) for row in rows.itertuples()],
+        customdata=nodes.index.tolist(),
+        hovertext=[_hover_text(node) for node in nodes.itertuples()],
         hoverinfo="text",
         showlegend=False,
-        cliponaxis=clipped,
+        cliponaxis=on_map,
     )
+
+
+def _sites(nodes: pd.DataFrame, measure: str, on_map: bool) -> list[go.Scatter]:
+    """Customers come first, so that the chain's own sites are drawn over them."""
+    traces = []
+    for kind in reversed(_SYMBOLS):
+        own = nodes[nodes.kind == kind]
+        if len(own):
+            traces.append(_legend_entry(kind))
+        for is_measured, rows in own.groupby(own[measure].notna()):
+            paint = {"color": _UNMEASURED}
+            if is_measured:
+                paint = {"color": rows[measure], "coloraxis": "coloraxis"}
+            traces.append(_markers(rows, _shape(kind) | paint, on_map))
+    return traces
+
+
+def _colour_axis(values: pd.Series, measure: str) -> dict[str, Any]:
+    is_service = measure == "fill_rate"
+    lowest = np.nan_to_num(values.min(), nan=1) // 0.05 * 0.05
+    return {
+        "cmin": min(lowest, 0.9 if is_service else 0.5),
+        "cmax": 1,
+        "colorscale": _BAD_TO_GOOD,
+        "reversescale": not is_service,
+        "colorbar": {
+            "title": {"text": words.label(measure)},
+            "tickformat": ".0%",
+            "thickness": 12,
+            "len": 0.5,
+            "outlinewidth": 0,
+        },
+    }
+
+
+def _map_layout(nodes: pd.DataFrame) -> dict[str, Any]:
+    margin = 0.08 * max(np.ptp(nodes.x), np.ptp(nodes.y), 2)
+    return {
+        "xaxis": {"visible": False, "range": style.padded(nodes.x, margin)},
+        "yaxis": {"visible": False, "range": style.padded(nodes.y, margin), "scaleanchor": "x"},
+        "plot_bgcolor": "#fafbfc",
+    }
+
+
+def _tier_layout(nodes: pd.DataFrame) -> dict[str, Any]:
+    return {
+        "xaxis": {"visible": False, "range": style.padded(nodes.x, 0.55)},
+        "yaxis": {"visible": False, "range": [-0.02, 1.04]},
+        "plot_bgcolor": "white",
+    }
 
 
 def network(
     nodes: pd.DataFrame, flows: pd.DataFrame, measure: str = "fill_rate", on_map: bool = False
 ) -> go.Figure:
-    """From `group_sites`. Size and width show volume, and colour shows `fill_rate` or `utilization`."""
-    nodes = (
-        nodes.assign(x=nodes.longitude, y=mercator(nodes.latitude))
-        if on_map
-        else _by_tier(nodes, flows)
-    )
+    """Draws the sites and the flows between them.
+
+    Args:
+        nodes: The first table that `group_sites` gives.
+        flows: The second.
+        measure: What colour shows: `fill_rate` or `utilization`.
+        on_map: Whether to place the sites by their coordinates, or else by tier.
+
+    Returns:
+        A figure in which size and width show volume.
+    """
     volume = np.maximum(nodes.shipped_units, nodes.received_units)
-    sides = pd.Series("top center", nodes.index)
+    share = volume / max(volume.max(), 1e-9)
+    nodes = nodes.assign(volume=volume, size=9 + 17 * np.sqrt(share))
     if on_map:
-        span = max(np.ptp(nodes.x) / 1.6, np.ptp(nodes.y), 1e-9)
-        ranked = nodes[nodes.kind != "customer"].sort_values(
-            [measure, "shipped_units"], ascending=[True, False]
-        )
-        sides = place_labels(ranked.head(MOST_MAP_LABELS), 0.16 * span, 0.045 * span).reindex(
-            nodes.index
-        )
-    nodes = nodes.assign(
-        size=9 + 17 * np.sqrt(volume / max(volume.max(), 1e-9)),
-        label=nodes.name.map(
-            lambda name: plain(name, 20 if on_map else min(max(140 // nodes.tier.nunique(), 8), 24))
-        ).where(sides.notna(), ""),
-        side=sides.fillna("top center"),
-    )
-    traces = [borders(nodes)] if on_map else []
-    traces += _flows(nodes, flows)
-    for kind in [kind for kind in reversed(_SYMBOLS) if (nodes.kind == kind).any()]:
-        marker = {"symbol": _SYMBOLS[kind], "line": {"color": INK, "width": 0.8}}
-        traces.append(
-            go.Scatter(
-                x=[None],
-                y=[None],
-                mode="markers",
-                name=kind.title(),
-                marker=marker | {"color": "white", "size": 10},
-                legendrank=list(_SYMBOLS).index(kind),
-            )
-        )
-        for is_measured, rows in nodes[nodes.kind == kind].groupby(nodes[measure].notna()):
-            paint = (
-                {"color": rows[measure], "coloraxis": "coloraxis"}
-                if is_measured
-                else {"color": "#dde2e7"}
-            )
-            traces.append(_markers(rows, marker | paint, on_map))
-    is_service = measure == "fill_rate"
-    least = min(
-        np.nan_to_num(nodes[measure].min(), nan=1) // 0.05 * 0.05, 0.9 if is_service else 0.5
-    )
-    scale = {"cmin": least, "cmax": 1, "colorscale": _BAD_TO_GOOD, "reversescale": not is_service}
-    scale["colorbar"] = {
-        "title": {"text": words.label(measure)},
-        "tickformat": ".0%",
-        "thickness": 12,
-        "len": 0.5,
-        "outlinewidth": 0,
-    }
-    pad = 0.08 * max(np.ptp(nodes.x), np.ptp(nodes.y), 2) if on_map else 0.55
-    xaxis = {"visible": False, "range": [nodes.x.min() - pad, nodes.x.max() + pad]}
-    yaxis = (
-        {"range": [nodes.y.min() - pad, nodes.y.max() + pad], "scaleanchor": "x"}
-        if on_map
-        else {"range": [-0.02, 1.04]}
-    )
-    ground = {
-        "plot_bgcolor": "#fafbfc" if on_map else "white",
-        "dragmode": "pan",
-        "legend": {"itemclick": False, "itemdoubleclick": False},
-    }
-    return figure(
-        traces,
+        nodes = _placed_on_map(nodes, measure)
+        background = [borders(nodes)]
+        layout = _map_layout(nodes)
+    else:
+        nodes = _placed_by_tier(nodes, flows)
+        background = []
+        layout = _tier_layout(nodes)
+    return style.figure(
+        [*background, *_flows(nodes, flows), *_sites(nodes, measure, on_map)],
         600,
-        xaxis=xaxis,
-        yaxis=yaxis | {"visible": False},
-        coloraxis=scale,
+        coloraxis=_colour_axis(nodes[measure], measure),
         showlegend=True,
-        **ground,
+        dragmode="pan",
+        legend={"itemclick": False, "itemdoubleclick": False},
+        **layout,
     )

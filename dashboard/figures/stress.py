@@ -1,83 +1,102 @@
-"""Outages side by side, from the `stress` table."""
+"""Outages side by side, and the service during one."""
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard import words
-from dashboard.figures.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    RED,
-    figure,
-    names_axis,
-    place_labels,
-    plain,
-    rows_height,
-)
+from dashboard.figures import style
+from dashboard.figures.style import BLUE, GREEN, GREY, ORANGE, RED
 
 MOST_BARS = 15
 MOST_POINTS = 500
 MOST_LABELS = 15
 
 
-def outage_names(stress: pd.DataFrame) -> pd.Series:
-    several = stress.duration.nunique() > 1
-    return stress.target.map(words.target) + (
-        ", " + stress.duration.map(words.days) if several else ""
-    )
+def _height(stress: pd.DataFrame) -> int:
+    """The same for the two figures that stand side by side."""
+    return style.rows_height(min(len(stress), MOST_BARS), 24, 360)
 
 
 def stress_ranking(stress: pd.DataFrame) -> go.Figure:
-    names, worst = outage_names(stress).head(MOST_BARS), stress.head(MOST_BARS)
-    margin = {
-        "array": (worst.unfilled_units_high - worst.unfilled_units).fillna(0),
-        "thickness": 1.2,
-    }
-    bars = go.Bar(
-        x=worst.unfilled_units,
-        y=np.arange(len(worst)),
-        orientation="h",
+    """Draws the extra units that each outage leaves late or lost.
+
+    Args:
+        stress: A stress test's `stress`.
+
+    Returns:
+        Bars for the worst 15, with their 95% intervals.
+    """
+    worst = stress.head(MOST_BARS)
+    margin = (worst.unfilled_units_high - worst.unfilled_units).fillna(0)
+    bars = style.row_bars(
+        worst.unfilled_units,
         width=0.6,
         marker_color=BLUE,
-        error_x=margin,
+        error_x={"array": margin, "thickness": 1.2},
         hoverinfo="x",
     )
-    axis = {"title": "Extra units late or lost", "hoverformat": ",.0f"}
-    return figure([bars], rows_height(len(worst), 24, 360), xaxis=axis, yaxis=names_axis(names))
+    return style.figure(
+        [bars],
+        _height(stress),
+        xaxis={"title": "Extra units late or lost", "hoverformat": ",.0f"},
+        yaxis=style.names_axis(words.outage_names(stress).head(MOST_BARS)),
+    )
+
+
+def _beyond(times: pd.Series) -> float:
+    """A place past the longest time, for those that never come."""
+    return float(1.15 * times.fillna(0).max() + 2)
+
+
+def _dots(points: pd.DataFrame, name: str, ink: str, symbol: str) -> go.Scatter:
+    has_both_times = symbol == "circle"
+    return go.Scatter(
+        x=points.x,
+        y=points.y,
+        name=name,
+        mode="markers+text",
+        cliponaxis=False,
+        hovertext=points.name.map(style.plain),
+        hoverinfo="text+x+y" if has_both_times else "text+name",
+        marker={"size": points["size"], "color": ink, "symbol": symbol, "opacity": 0.75},
+        **style.labels(points.name, points.side, 20),
+    )
+
+
+def _dots_by_outcome(points: pd.DataFrame) -> list[go.Scatter]:
+    runs_short = points.time_to_survive.notna()
+    outcomes = (
+        (runs_short & points.recovered, "Runs short", BLUE, "circle"),
+        (~runs_short & points.in_doubt, "In doubt", GREY, "triangle-right"),
+        (~runs_short & ~points.in_doubt, "Never short", GREEN, "triangle-right"),
+        (runs_short & ~points.recovered, "Not seen to recover", RED, "triangle-up"),
+    )
+    return [_dots(points[chosen], *look) for chosen, *look in outcomes if chosen.any()]
 
 
 def survival_against_recovery(stress: pd.DataFrame) -> go.Figure:
-    """Outages that are never short stand at the right edge, and those that never recover at the top."""
-    shown = stress.assign(name=outage_names(stress)).head(MOST_POINTS)
-    right, top = (
-        1.15 * shown[column].fillna(0).max() + 2
-        for column in ("time_to_survive", "time_to_recover")
-    )
-    right = max(right, 1.15 * shown.duration.max()) if shown.time_to_survive.isna().all() else right
-    shown = shown.assign(x=shown.time_to_survive.fillna(right), y=shown.time_to_recover.fillna(top))
-    sides = place_labels(shown.head(MOST_LABELS), 0.2 * right, 0.06 * top).reindex(shown.index)
-    labels = shown.name.map(lambda name: plain(name, 20)).where(sides.notna(), "")
-    size = 8 + 16 * np.sqrt(shown.unfilled_units.clip(0) / max(shown.unfilled_units.max(), 1e-9))
-    survived = shown.time_to_survive.isna()
-    kinds = (
-        ("Runs short", ~survived & shown.recovered, BLUE, "circle"),
-        ("In doubt", survived & shown.in_doubt, GREY, "triangle-right"),
-        ("Never short", survived & ~shown.in_doubt, GREEN, "triangle-right"),
-        ("Not seen to recover", ~survived & ~shown.recovered, RED, "triangle-up"),
-    )
-    points = (
-        go.Scatter(
-            x=shown.x[chosen], y=shown.y[chosen], name=name, mode="markers+text", text=labels[chosen],
-            textposition=sides[chosen].fillna("top center"), cliponaxis=False, hovertext=shown.name[chosen].map(plain),
-            hoverinfo="text+x+y" if symbol == "circle" else "text+name",
-            marker={"size": size[chosen], "color": ink, "symbol": symbol, "opacity": 0.75},
-        )
-        for name, chosen, ink, symbol in kinds
-        if chosen.any()
-    )  # fmt: skip
-    edge = {
+    """Draws each outage's time to recover against its time to survive.
+
+    Args:
+        stress: A stress test's `stress`.
+
+    Returns:
+        Dots whose size shows the units unfilled. Outages that are never short stand at the right
+        edge, and those that never recover at the top.
+    """
+    points = stress.assign(name=words.outage_names(stress)).head(MOST_POINTS).copy()
+    never_short = points.time_to_survive.isna()
+    right = _beyond(points.time_to_survive)
+    if never_short.all():
+        right = max(right, 1.15 * points.duration.max())
+    top = _beyond(points.time_to_recover)
+    harm = points.unfilled_units.clip(0) / max(points.unfilled_units.max(), 1e-9)
+    points["x"] = points.time_to_survive.fillna(right)
+    points["y"] = points.time_to_recover.fillna(top)
+    points["size"] = 8 + 16 * np.sqrt(harm)
+    points["side"] = style.place_labels(points.head(MOST_LABELS), 0.2 * right, 0.06 * top)
+    never = {
         "x": right,
         "y": 1,
         "yref": "paper",
@@ -85,30 +104,71 @@ def survival_against_recovery(stress: pd.DataFrame) -> go.Figure:
         "showarrow": False,
         "font": {"color": GREEN},
     }
-    never = [edge] if survived.any() else []
-    axes = {
-        "xaxis": {"title": "Time to survive, days", "range": [-0.1 * right, 1.1 * right]},
-        "yaxis": {"title": "Time to recover, days", "range": [-0.13 * top, 1.1 * top]},
-    }
-    return figure(
-        points,
-        rows_height(min(len(stress), MOST_BARS), 24, 360),
+    return style.figure(
+        _dots_by_outcome(points),
+        _height(stress),
         showlegend=True,
-        annotations=never,
-        **axes,
+        annotations=[never] if never_short.any() else [],
+        xaxis={"title": "Time to survive, days", "range": [-0.1 * right, 1.1 * right]},
+        yaxis={"title": "Time to recover, days", "range": [-0.13 * top, 1.1 * top]},
     )
 
 
 def breaking_durations(outages: pd.DataFrame) -> go.Figure:
-    """From `reverse_stress`."""
+    """Draws the shortest outage of each target that breaks a KPI.
+
+    Args:
+        outages: A reverse stress test's `reverse_stress`.
+
+    Returns:
+        Bars for the 15 most fragile.
+    """
     shown = outages.dropna(subset="duration").head(MOST_BARS)
-    bars = go.Bar(
-        x=shown.duration,
-        y=np.arange(len(shown)),
-        orientation="h",
-        width=0.6,
-        marker_color=BLUE,
-        hoverinfo="x",
+    return style.figure(
+        [style.row_bars(shown.duration, width=0.6, marker_color=BLUE, hoverinfo="x")],
+        style.rows_height(len(shown), 24, 220),
+        xaxis={"title": "Days shut"},
+        yaxis=style.names_axis(shown.target.map(words.target)),
     )
-    axes = {"xaxis": {"title": "Days shut"}, "yaxis": names_axis(shown.target.map(words.target))}
-    return figure([bars], rows_height(len(shown), 24, 220), **axes)
+
+
+def service_curve(curve: pd.DataFrame, start: pd.Timestamp, end: pd.Timestamp) -> go.Figure:
+    """Draws the daily fill rate with and without one outage.
+
+    Args:
+        curve: That outage's rows of `service_curves`.
+        start: When it is shut.
+        end: When it reopens.
+
+    Returns:
+        Two lines, with the short days marked and the outage shaded.
+    """
+    short = curve[curve.short]
+    usual = curve.undisturbed_fill_rate
+    traces = [
+        style.line(curve.date, usual, "Undisturbed", GREY, 1.5, connectgaps=True),
+        style.line(curve.date, curve.fill_rate, "With the outage", BLUE, connectgaps=True),
+        go.Scatter(
+            x=short.date,
+            y=short.fill_rate,
+            name="Short days",
+            mode="markers",
+            marker={"color": RED, "size": 5},
+            hoverinfo="skip",
+        ),
+    ]
+    shut = {
+        "type": "rect",
+        "x0": start,
+        "x1": end,
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "layer": "below",
+        "line": {"width": 0},
+        "fillcolor": style.faint(ORANGE, 0.18),
+        "name": "Shut",
+        "showlegend": True,
+    }
+    yaxis = style.kpi_axis("fill_rate", "Fill rate")
+    return style.figure(traces, 320, shapes=[shut], yaxis=yaxis, hovermode="x unified")

@@ -1,18 +1,26 @@
-"""What all figures share. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
+"""What all figures share. The colours are Okabe and Ito's, for the colour-blind too."""
 
 import html
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sized
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-import twin
+from dashboard import words
 
-BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY = COLOURS = (
-    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a800", "#8a94a0",
-)  # fmt: skip
-INK, RULE = "#1f2933", "#e8ecf0"
+BLUE = "#0072b2"
+ORANGE = "#e69f00"
+GREEN = "#009e73"
+PINK = "#cc79a7"
+SKY = "#56b4e9"
+RED = "#d55e00"
+YELLOW = "#b8a800"
+GREY = "#8a94a0"
+COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY)
+INK = "#1f2933"
+RULE = "#e8ecf0"
 CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
@@ -23,6 +31,7 @@ _AXIS = {
     "zerolinecolor": "#c5ccd3",
     "automargin": True,
     "title": {"standoff": 8},
+    "ticklabelstandoff": 6,
 }
 TEMPLATE = go.layout.Template(
     layout={
@@ -31,8 +40,8 @@ TEMPLATE = go.layout.Template(
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",
         "margin": {"l": 8, "r": 16, "t": 28, "b": 8},
-        "xaxis": _AXIS | {"ticklabelstandoff": 6},
-        "yaxis": _AXIS | {"ticklabelstandoff": 6},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
         "hoverlabel": {"bgcolor": "white", "namelength": -1},
     }
@@ -40,22 +49,39 @@ TEMPLATE = go.layout.Template(
 
 
 def plain(text: object, most: int = 200) -> str:
-    """Plotly would read tags and links in a name. A long one loses its middle, since names often differ at the end."""
+    """A name in which Plotly reads no tags or links, of at `most` so many letters.
+
+    A long one loses its middle, since names often differ at the end.
+    """
     written = str(text)
-    return html.escape(
-        written
-        if len(written) <= most
-        else f"{written[: (most - 1) // 2]}…{written[-(most // 2) :]}",
-        quote=False,
-    )
+    if len(written) > most:
+        start = written[: (most - 1) // 2]
+        end = written[-(most // 2) :]
+        written = f"{start}…{end}"
+    return html.escape(written, quote=False)
 
 
 def figure(traces: Iterable[Any], height: int = 300, **layout: Any) -> go.Figure:
+    """A figure in the common style."""
     return go.Figure(list(traces), {"template": TEMPLATE, "height": height, **layout})
 
 
+def line(x: Any, y: Any, name: str, ink: str, width: float = 2, **more: Any) -> go.Scatter:
+    """A line without markers."""
+    style = {"color": ink, "width": width}
+    return go.Scatter(x=x, y=y, name=name, mode="lines", line=style, **more)
+
+
+def row_bars(values: Sized, **more: Any) -> go.Bar:
+    """Horizontal bars in rows 0, 1, 2…, for a `names_axis`."""
+    return go.Bar(x=values, y=np.arange(len(values)), orientation="h", **more)
+
+
 def names_axis(names: Iterable[object]) -> dict[str, Any]:
-    """Rows 0, 1, 2… from the top. Names as categories would merge when cut short, or be read as numbers or dates."""
+    """Rows 0, 1, 2… from the top.
+
+    Names as categories would merge when cut short, or be read as numbers or dates.
+    """
     texts = [plain(name, 30) for name in names]
     return {
         "tickvals": list(range(len(texts))),
@@ -66,27 +92,53 @@ def names_axis(names: Iterable[object]) -> dict[str, Any]:
     }
 
 
+class _Obstacle(NamedTuple):
+    """A point or a label, which keeps other labels `reach` of their width away."""
+
+    x: float
+    y: float
+    reach: float
+
+    def blocks(self, x: float, y: float, width: float, height: float) -> bool:
+        is_beside = abs(x - self.x) > self.reach * width
+        is_above_or_below = abs(y - self.y) > 0.9 * height
+        return not (is_beside or is_above_or_below)
+
+
 def place_labels(points: pd.DataFrame, width: float, height: float) -> pd.Series:
-    """A side for each point's label, in turn, where one of that size is clear of the others; else blank."""
-    taken, sides = list(zip(points.x, points.y, [0.6] * len(points), strict=True)), {}
+    """For each point in turn, a side where a label of that size is clear; else blank."""
+    obstacles = [_Obstacle(point.x, point.y, 0.6) for point in points.itertuples()]
+    sides = {}
     for point in points.itertuples():
-        for side, y in (("top center", point.y + height), ("bottom center", point.y - height)):
-            if all(
-                abs(point.x - x) > reach * width or abs(y - other) > 0.9 * height
-                for x, other, reach in taken
-            ):
+        places = {"top center": point.y + height, "bottom center": point.y - height}
+        for side, y in places.items():
+            if not any(each.blocks(point.x, y, width, height) for each in obstacles):
                 sides[point.Index] = side
-                taken.append((point.x, y, 1))
+                obstacles.append(_Obstacle(point.x, y, 1))
                 break
     return pd.Series(sides, points.index, object)
 
 
+def labels(names: pd.Series, sides: pd.Series, most: int) -> dict[str, pd.Series]:
+    """The text of a trace's points, for those that `place_labels` gave a side."""
+    sides = sides.reindex(names.index)
+    texts = names.map(lambda name: plain(name, most))
+    return {"text": texts.where(sides.notna(), ""), "textposition": sides.fillna("top center")}
+
+
+def padded(values: pd.Series, margin: float) -> list[float]:
+    """A range for an axis, with a `margin` at each end."""
+    return [values.min() - margin, values.max() + margin]
+
+
 def rows_height(count: int, each: int = 30, least: int = 160) -> int:
+    """The height of a figure with so many rows, in pixels."""
     return max(80 + each * count, least)
 
 
 def kpi_axis(kpi: str, title: str) -> dict[str, Any]:
-    is_share = twin.KPIS[kpi].unit == "share"
+    """An axis in the KPI's unit."""
+    is_share = words.is_share(kpi)
     return {
         "title": plain(title),
         "tickformat": ".2~%" if is_share else "",
@@ -95,8 +147,11 @@ def kpi_axis(kpi: str, title: str) -> dict[str, Any]:
 
 
 def colour(place: int) -> str:
+    """That of the series with this number."""
     return COLOURS[place % len(COLOURS)]
 
 
 def faint(hex_colour: str, opacity: float) -> str:
-    return f"rgba({', '.join(str(int(hex_colour[start : start + 2], 16)) for start in (1, 3, 5))}, {opacity})"
+    """The colour, partly transparent."""
+    red, green, blue = bytes.fromhex(hex_colour.removeprefix("#"))
+    return f"rgba({red}, {green}, {blue}, {opacity})"

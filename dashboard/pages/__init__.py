@@ -27,11 +27,15 @@ from dashboard.workspace import Workspace
 
 
 class Page(Protocol):
+    """What the module of a page has."""
+
     TITLE: str
 
-    def layout(self, workspace: Workspace) -> list[Any]: ...
+    def layout(self, workspace: Workspace) -> list[Any]:
+        """Its content, as things stand."""
 
-    def connect(self, app: Dash, workspace: Workspace) -> None: ...
+    def connect(self, app: Dash, workspace: Workspace) -> None:
+        """Adds its callbacks."""
 
 
 PAGES: dict[str, Page] = {

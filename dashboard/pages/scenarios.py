@@ -3,13 +3,13 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, html
+from dash import Dash, html
 
 import twin
-from dashboard import words
 from dashboard.pages import choice, parts, scenario_form
-from dashboard.views import comparison
-from dashboard.workspace import Request, Workspace
+from dashboard.studies import STUDIES
+from dashboard.views import Focus
+from dashboard.workspace import Task, Workspace
 
 TITLE = "Scenarios"
 _NO_GOALS = (
@@ -23,16 +23,12 @@ _NO_GOALS = (
 
 
 def _comparison(workspace: Workspace) -> list[Any]:
-    if (run := workspace.showing()) is None or len(run.manifest["scenarios"]) < 2:
+    run = workspace.showing()
+    if run is None or len(run.manifest["scenarios"]) < 2:
         return [parts.headline("Run two or more scenarios to compare them.")]
-    digest = workspace.archive.digest(run)
-    kpi = digest.results.objective().name
-    judge = parts.select(
-        "judged-by",
-        "Judged by",
-        ((name, words.label(name)) for name in twin.KPIS if name not in _NO_GOALS),
-        kpi,
-    )
+    kpi = workspace.archive.digest(run).results.objective().name
+    goals = parts.labelled(name for name in twin.KPIS if name not in _NO_GOALS)
+    judge = parts.select("judged-by", "Judged by", goals, kpi)
     return [
         parts.controls(choice.results_picker(workspace, run), judge),
         *choice.warnings(workspace, run),
@@ -41,55 +37,52 @@ def _comparison(workspace: Workspace) -> list[Any]:
 
 
 def _verdict(workspace: Workspace, kpi: str) -> list[Any]:
-    digest = choice.current(workspace)[0]
-    return [
-        parts.headline(comparison.verdict(digest, kpi)),
-        parts.views(workspace, comparison.views(digest, kpi)),
-    ]
+    digest, _ = choice.current(workspace)
+    return parts.findings(workspace, STUDIES["compare"].findings(digest, Focus(kpis=[kpi])))
 
 
-def _runner(workspace: Workspace) -> Any:
+def _comparison_form(workspace: Workspace) -> Any:
     names = workspace.model().scenarios[1:]
     chosen = dmc.MultiSelect(
         id="compared",
         label="Against the baseline",
         data=names,
         value=names,
-        placeholder="None yet" * (not names),
+        placeholder="" if names else "None yet",
         style={"flex": 1},
         miw=260,
     )
-    run = parts.controls(
-        chosen,
-        parts.replications("compare-replications"),
-        dmc.Button("Run comparison", id="compare", disabled=not names),
-    )
-    remove = [
-        parts.select("removed", "Remove a scenario", names, None),
-        dmc.Button("Remove", id="remove-scenario", variant="default"),
-    ]
-    top = [
-        html.P("Compare", className="eyebrow"),
+    content = [
+        parts.eyebrow("Compare"),
         html.H3("Every scenario meets the same orders and delays, so small differences show."),
+        parts.controls(
+            chosen,
+            parts.replications("compare-replications"),
+            dmc.Button("Run comparison", id="compare", disabled=not names),
+        ),
     ]
-    return html.Div([*top, run, *[parts.controls(*remove)] * bool(names)], className="view wide")
+    if names:
+        removed = parts.select("removed", "Remove a scenario", names, None)
+        remove = dmc.Button("Remove", id="remove-scenario", variant="default")
+        content.append(parts.controls(removed, remove))
+    return html.Div(content, className="view wide")
 
 
 def layout(workspace: Workspace) -> list[Any]:
+    """The comparison on show, over the forms that build and run scenarios."""
+    others = choice.other_findings(workspace, "/scenarios", "compare")
     if obstacle := choice.needs_model(workspace):
-        return [*(_comparison(workspace) if workspace.showing() else []), *obstacle]
-    return [
-        *_comparison(workspace),
-        html.Div([scenario_form.layout(workspace), _runner(workspace)], className="views"),
-    ]
+        shown = _comparison(workspace) if workspace.showing() else []
+        return [*shown, *others, *obstacle]
+    forms = [scenario_form.layout(workspace), _comparison_form(workspace)]
+    return [*_comparison(workspace), *others, html.Div(forms, className="views")]
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
+    """Adds the page's callbacks."""
     scenario_form.connect(app, workspace)
 
-    @app.callback(
-        Output("comparison", "children"), Input("judged-by", "value"), prevent_initial_call=True
-    )
+    @parts.on_change(app, "comparison", "judged-by")
     def judge(kpi: str) -> list[Any]:
         return _verdict(workspace, kpi)
 
@@ -97,11 +90,5 @@ def connect(app: Dash, workspace: Workspace) -> None:
     def compare(names: list[str], count: object) -> None:
         if not names:
             raise twin.InputError("Choose a scenario to compare with the baseline.")
-        parts.start(
-            workspace,
-            Request(
-                "The comparison",
-                "compare",
-                {"replications": parts.read_replications(count), "scenario": names},
-            ),
-        )
+        options = {"replications": parts.read_replications(count), "scenario": names}
+        parts.start(workspace, Task("The comparison", "compare", options))

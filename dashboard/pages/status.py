@@ -1,4 +1,4 @@
-"""What every page has at its top: the model's name, saving, and the job that is running."""
+"""What every page has at its top: the model's name, saving, and the task that is running."""
 
 from typing import Any
 
@@ -6,10 +6,11 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, State, dcc, html, set_props
 
 from dashboard.pages import parts
-from dashboard.workspace import Workspace
+from dashboard.workspace import TaskProcess, Workspace
 
 
 def saving() -> list[Any]:
+    """The model's name, and the buttons that show while it is unsaved."""
     buttons = [
         dmc.Button("Discard", id="discard", size="compact-sm", variant="subtle", c="white"),
         dmc.Button("Save", id="save", size="compact-sm"),
@@ -20,35 +21,54 @@ def saving() -> list[Any]:
     ]
 
 
-def job_bar() -> Any:
+def task_bar() -> Any:
+    """The progress of the task, which is hidden while none runs."""
     bar = dmc.Progress(
         id="job-progress", value=0, animated=True, color="blue", bg="white", style={"flex": 1}
     )
-    row = html.Div(
-        [
-            html.Span(id="job-text"),
-            bar,
-            dmc.Button("Cancel", id="cancel", size="compact-sm", variant="default"),
-        ],
-        className="job",
-    )
-    return html.Div(
-        [row, dcc.Interval(id="ticker", interval=400, disabled=True)],
-        id="job",
-        className="job-bar",
-        hidden=True,
-    )
+    cancel = dmc.Button("Cancel", id="cancel", size="compact-sm", variant="default")
+    row = html.Div([html.Span(id="job-text"), bar, cancel], className="job")
+    ticker = dcc.Interval(id="ticker", interval=400, disabled=True)
+    return html.Div([row, ticker], id="job", className="job-bar", hidden=True)
 
 
 def update(workspace: Workspace) -> None:
-    desk = workspace.desk
-    set_props("model-name", {"children": desk.title + ", not saved" * desk.is_unsaved})
-    set_props("saving", {"display": "flex" if desk.is_unsaved else "none"})
-    if workspace.job and workspace.job.is_running:
+    """Brings the top of the page up to date."""
+    editor = workspace.editor
+    name = f"{editor.title}, not saved" if editor.is_unsaved else editor.title
+    set_props("model-name", {"children": name})
+    set_props("saving", {"display": "flex" if editor.is_unsaved else "none"})
+    if workspace.process and workspace.process.is_running:
         set_props("ticker", {"disabled": False})
 
 
+def _show_progress(process: TaskProcess) -> None:
+    text = f"{process.task.label}: {process.stage.lower()}"
+    if process.planned:
+        text += f", {process.done:,} of {process.planned:,}"
+    set_props("job", {"hidden": False})
+    set_props("job-text", {"children": text})
+    set_props("job-progress", {"value": 100 * process.done / (process.planned or 1)})
+
+
+def _show_end(process: TaskProcess, path: str) -> None:
+    set_props("job", {"hidden": True})
+    set_props("ticker", {"disabled": True})
+    label = process.task.label
+    if process.error:
+        parts.notify(process.error, is_fault=True)
+    elif not process.result:
+        parts.notify(f"{label} was cancelled. Running it again goes on from there.")
+    else:
+        parts.notify(f"{label} is done.")
+        # Drawing the Model page again would lose what is being typed.
+        if path != "/model":
+            parts.refresh()
+
+
 def connect(app: Dash, workspace: Workspace) -> None:
+    """Adds the callbacks of the bar and the buttons."""
+
     @app.callback(
         Input("ticker", "n_intervals"),
         State("location", "pathname"),
@@ -56,19 +76,13 @@ def connect(app: Dash, workspace: Workspace) -> None:
         prevent_initial_call=True,
     )
     def follow(_: int, path: str, is_off: bool) -> None:
-        if is_off or (job := workspace.job) is None:
+        process = workspace.process
+        if is_off or process is None:
             return
-        set_props("job", {"hidden": not job.is_running})
-        if job.is_running:
-            count = f", {job.done:,} of {job.planned:,}" * bool(job.planned)
-            set_props("job-text", {"children": f"{job.request.label}: {job.stage.lower()}{count}"})
-            set_props("job-progress", {"value": 100 * job.done / (job.planned or 1)})
-            return
-        set_props("ticker", {"disabled": True})
-        ending = "is done" if job.result else "was cancelled. Running it again goes on from there"
-        parts.notify(job.error or f"{job.request.label} {ending}.", bool(job.error))
-        if job.result and path != "/model":
-            parts.refresh()
+        if process.is_running:
+            _show_progress(process)
+        else:
+            _show_end(process, path)
 
     @parts.on_click(app, "cancel")
     def cancel() -> None:
@@ -77,7 +91,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
     @parts.on_click(app, "save", after_typing=True)
     def save() -> None:
         with workspace.lock:
-            parts.notify(workspace.desk.save())
+            parts.notify(workspace.editor.save())
         parts.refresh()
 
     @parts.on_click(app, "discard")
@@ -87,5 +101,5 @@ def connect(app: Dash, workspace: Workspace) -> None:
     @app.callback(Input("sure", "submit_n_clicks"), prevent_initial_call=True)
     def discard(_: int) -> None:
         with workspace.lock:
-            workspace.desk.discard()
+            workspace.editor.discard()
         parts.refresh()

@@ -1,15 +1,16 @@
 """Runs and shows stress tests."""
 
+from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, html
+from dash import Dash, html
 
 import twin
-from dashboard import figures
+from dashboard import words
 from dashboard.pages import choice, parts
 from dashboard.views import stress
-from dashboard.workspace import Request, Workspace
+from dashboard.workspace import SavedRun, Task, Workspace
 
 TITLE = "Stress"
 _GROUPS = {
@@ -21,30 +22,28 @@ _GROUPS = {
     "lanes": "Every lane",
     "pairs": "Every pair of sites",
 }
+_SHARED_FIELDS = ("stress-shut", "stress-start", "stress-scenario", "stress-replications")
+
+
+def _targets(model: twin.Model) -> dict[str, str]:
+    """What can be shut in turn, each with its label: groups, the user's own groups, and sites."""
+    targets = dict(_GROUPS)
+    for column in model.network.selectors.sites.columns:
+        if column not in twin.TABLES["sites"].columns:
+            targets.setdefault(column, f"Every {column}")
+    sites = model.network.sites
+    for site in sites.site[sites.kind != "customer"]:
+        targets.setdefault(site, site)
+    return targets
 
 
 def _form(workspace: Workspace) -> Any:
     model = workspace.model()
-    attributes = [
-        name
-        for name in model.network.selectors.sites.columns
-        if name not in twin.TABLES["sites"].columns
-    ]
-    sites = model.network.sites.site[model.network.sites.kind != "customer"]
-    targets = (
-        {name: name for name in sites} | {name: f"Every {name}" for name in attributes} | _GROUPS
-    )
+    targets = _targets(model).items()
     return parts.form(
         "New stress test",
         "Each outage is held against the same runs without it.",
-        parts.select(
-            "stress-shut",
-            "Shut in turn",
-            ((key, targets[key]) for key in dict.fromkeys([*_GROUPS, *attributes, *sites])),
-            "sites",
-            170,
-            **parts.REMEMBERED,
-        ),
+        parts.select("stress-shut", "Shut in turn", targets, "sites", 170, **parts.REMEMBERED),
         parts.text("stress-duration", "For", "4 w", "Such as 1 w; 4 w", 130),
         parts.text("stress-start", "From", hint="End of warm-up", width=140),
         parts.select("stress-scenario", "Scenario", model.scenarios, twin.BASELINE, 150),
@@ -55,65 +54,62 @@ def _form(workspace: Workspace) -> Any:
     )
 
 
-def layout(workspace: Workspace) -> list[Any]:
-    obstacle, reverse = (
-        choice.needs_model(workspace),
-        choice.findings(workspace, {"reverse stress": stress.reverse}),
-    )
-    if (run := workspace.showing("stress")) is None:
-        invitation = [parts.headline("Run a stress test to see which outage would hurt most.")]
-        return (reverse or obstacle) if obstacle else [*(reverse or invitation), _form(workspace)]
-    study = workspace.archive.digest(run).results
-    ranked, times, listed = stress.views(study)
-    names = enumerate(figures.outage_names(study.stress))
+def _curve(workspace: Workspace, run: SavedRun, rank: int) -> Any:
+    return parts.views(workspace, [stress.curve(workspace.archive.digest(run).results, rank)])
+
+
+def _stress_test(workspace: Workspace, run: SavedRun) -> list[Any]:
+    """Its figures, then the curve of any one outage, and then its tables."""
+    findings = choice.findings_of(workspace, run)
+    drawn = [view for view in findings.views if view.draw]
+    tables = [view for view in findings.views if not view.draw]
+    names = words.outage_names(workspace.archive.digest(run).results.stress)
+    outages = [(str(rank), name) for rank, name in enumerate(names)]
     return [
-        *choice.heading(workspace, run, stress.headline(study)),
-        parts.views(workspace, [ranked, times]),
-        parts.controls(
-            parts.select("outage", "Outage", ((str(rank), name) for rank, name in names), "0", 290)
-        ),
-        html.Div(parts.views(workspace, [stress.curve(study, 0)]), id="curve"),
-        parts.views(workspace, [listed]),
-        *reverse,
-        *([] if obstacle else [_form(workspace)]),
+        *choice.heading(workspace, run),
+        *parts.findings(workspace, replace(findings, views=drawn)),
+        parts.controls(parts.select("outage", "Outage", outages, "0", 290)),
+        html.Div(_curve(workspace, run, 0), id="curve"),
+        parts.views(workspace, tables),
     ]
 
 
+def layout(workspace: Workspace) -> list[Any]:
+    """The stress tests on show, over the form that runs another."""
+    run = workspace.showing("stress")
+    content = _stress_test(workspace, run) if run else []
+    content += choice.other_findings(workspace, "/stress", "stress")
+    if obstacle := choice.needs_model(workspace):
+        return content or obstacle
+    if not content:
+        content = [parts.headline("Run a stress test to see which outage would hurt most.")]
+    return [*content, _form(workspace)]
+
+
+def _options(shut: str, start: str, count: object) -> dict[str, object]:
+    return {
+        "start": start.strip() or None,
+        "replications": parts.read_replications(count),
+        "shut": shut,
+    }
+
+
 def connect(app: Dash, workspace: Workspace) -> None:
-    @app.callback(Output("curve", "children"), Input("outage", "value"), prevent_initial_call=True)
+    """Adds the page's callbacks."""
+
+    @parts.on_change(app, "curve", "outage")
     def show_curve(rank: str) -> Any:
         run = workspace.showing("stress")
-        return run and parts.views(
-            workspace, [stress.curve(workspace.archive.digest(run).results, int(rank))]
-        )
+        return _curve(workspace, run, int(rank)) if run else None
 
-    @parts.on_click(
-        app,
-        "run-stress",
-        *(f"stress-{key}" for key in ("shut", "duration", "start", "scenario", "replications")),
-    )
-    def run_stress(shut: str, duration: str, start: str, scenario: str, count: object) -> None:
-        durations = [
-            workspace.model().duration(each) for each in duration.split(";") if each.strip()
-        ]
-        options = {
-            "duration": durations,
-            "start": start.strip() or None,
-            "replications": parts.read_replications(count),
-            "shut": shut,
-        }
-        parts.start(workspace, Request("The stress test", "stress", options, scenario=scenario))
+    @parts.on_click(app, "run-stress", "stress-duration", *_SHARED_FIELDS)
+    def run_stress(duration: str, shut: str, start: str, scenario: str, count: object) -> None:
+        written = [each for each in duration.split(";") if each.strip()]
+        durations = [workspace.model().duration(each) for each in written]
+        options = {"duration": durations, **_options(shut, start, count)}
+        parts.start(workspace, Task("The stress test", "stress", options, scenario=scenario))
 
-    @parts.on_click(
-        app,
-        "run-reverse-stress",
-        *(f"stress-{key}" for key in ("shut", "floor", "start", "scenario", "replications")),
-    )
-    def run_reverse_stress(shut: str, floor: str, start: str, scenario: str, count: object) -> None:
-        options = {
-            "target": {"fill_rate": floor},
-            "start": start.strip() or None,
-            "replications": parts.read_replications(count),
-            "shut": shut,
-        }
-        parts.start(workspace, Request("The search", "reverse_stress", options, scenario=scenario))
+    @parts.on_click(app, "run-reverse-stress", "stress-floor", *_SHARED_FIELDS)
+    def run_reverse_stress(floor: str, shut: str, start: str, scenario: str, count: object) -> None:
+        options = {"target": {"fill_rate": floor}, **_options(shut, start, count)}
+        parts.start(workspace, Task("The search", "reverse stress", options, scenario=scenario))

@@ -4,51 +4,72 @@ from functools import lru_cache, partial
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Dash, Input, Output, State, ctx, html
+from dash import ALL, Dash, ctx, html
 
 import scenarios
 import twin
 from dashboard.pages import choice, parts
-from dashboard.views import levers, surrogates
-from dashboard.workspace import Request, Run, Workspace
+from dashboard.studies import STUDIES
+from dashboard.views import Focus, surrogates
+from dashboard.workspace import SavedRun, Task, Workspace
 
 TITLE = "What-if"
 _SLIDERS = {"lever": ALL}
-_STUDIES: dict[str, tuple[str, dict[str, Any]]] = {
-    "tornado": ("Tornado", {}),
-    "sobol": ("Sobol indices", {"replications": 2}),
-    "sweep": ("Sweep", {"design": "sobol"}),
+_BUTTONS: dict[str, dict[str, object]] = {
+    "tornado": {},
+    "sobol": {"replications": 2},
+    "sweep": {"design": "sobol"},
 }
+"""The studies that have a button here, and the options that it sets."""
 _opened = lru_cache(2)(scenarios.Surrogate)
 
 
-def _current(workspace: Workspace) -> tuple[Run, scenarios.Surrogate]:
-    if (run := workspace.showing("surrogate")) is None:
+def _current(workspace: Workspace) -> tuple[SavedRun, scenarios.Surrogate]:
+    run = workspace.showing("surrogate")
+    if run is None:
         raise twin.InputError("The surrogate is gone. Reload the page.")
     return run, _opened(workspace.archive.digest(run).results)
 
 
 def _slider(place: int, name: str, lever: twin.Lever, value: float) -> Any:
     top = lever.snap(lever.high)
-    step = lever.step or float(f"{(top - lever.low) / 100:.0e}")
+    hundredth = float(f"{(top - lever.low) / 100:.0e}")
     slider = dmc.Slider(
         id={"lever": place},
         min=lever.low,
         max=top,
-        step=step,
+        step=lever.step or hundredth,
         value=value,
         updatemode="drag",
         labelAlwaysOn=True,
         mt=36,
     )
-    return html.Div([html.P(name, className="eyebrow"), slider])
+    return html.Div([parts.eyebrow(name), slider])
+
+
+def _sliders(surrogate: scenarios.Surrogate, values: dict[str, float]) -> Any:
+    sliders = [
+        _slider(place, name, lever, values[name])
+        for place, (name, lever) in enumerate(surrogate.levers.items())
+    ]
+    return html.Div(sliders, className="view sliders")
+
+
+def _resting_value(lever: twin.Lever) -> float:
+    """A factor starts at 1, which changes nothing, and any other lever in the middle."""
+    return lever.snap(1 if lever.edit.action == "scale" else (lever.low + lever.high) / 2)
+
+
+def _values_at(surrogate: scenarios.Surrogate, positions: list[float]) -> dict[str, float]:
+    levers = zip(surrogate.levers.items(), positions, strict=True)
+    return {name: lever.snap(position) for (name, lever), position in levers}
 
 
 def _answer(
     workspace: Workspace, surrogate: scenarios.Surrogate, values: dict[str, float], lever: str
 ) -> list[Any]:
     return [
-        parts.cards(surrogates.cards(surrogate, values)),
+        parts.cards(surrogates.prediction(surrogate, values, Focus()).cards),
         parts.views(workspace, surrogates.curves(surrogate, values, lever)),
     ]
 
@@ -56,125 +77,112 @@ def _answer(
 def _form(workspace: Workspace) -> list[Any]:
     if obstacle := choice.needs_model(workspace):
         return obstacle
-    if not (model := workspace.model()).levers:
-        return [
-            parts.empty(
-                "The model has no levers.", "Add them to scenarios.yaml, on the Model page."
-            )
-        ]
-    scenario = parts.select("surrogate-scenario", "Scenario", model.scenarios, twin.BASELINE)
-    buttons = (
+    model = workspace.model()
+    if not model.levers:
+        advice = "Add them to scenarios.yaml, on the Model page."
+        return [parts.empty("The model has no levers.", advice)]
+    buttons = [
+        dmc.Button(STUDIES[name].title, id=f"run-{name}", variant="default") for name in _BUTTONS
+    ]
+    form = parts.form(
+        "Study the levers",
+        "A surrogate learns from some hundreds of runs how the KPIs respond, "
+        "and then answers at once.",
+        parts.select("surrogate-scenario", "Scenario", model.scenarios, twin.BASELINE),
         dmc.Button("Learn a surrogate", id="run-surrogate"),
         parts.gap(),
         parts.replications("lever-replications", 20),
-        *(
-            dmc.Button(label, id=f"run-{study}", variant="default")
-            for study, (label, _) in _STUDIES.items()
-        ),
+        *buttons,
     )
-    text = "A surrogate learns from some hundreds of runs how the KPIs respond, and then answers at once."
-    return [parts.form("Study the levers", text, scenario, *buttons)]
+    return [form]
 
 
-def _doubts(workspace: Workspace, run: Run, surrogate: scenarios.Surrogate) -> list[Any]:
+def _doubts(workspace: Workspace, run: SavedRun, surrogate: scenarios.Surrogate) -> list[Any]:
     """Other changes to the model have a banner already."""
-    if not workspace.desk.is_open or workspace.is_stale(run):
+    if not workspace.editor.is_open or workspace.is_stale(run):
         return []
-    changed = surrogate.change(workspace.model().after(surrogate.results.model().steps))
-    return [
-        parts.banner(f"The open model differs from this surrogate's in {changed}. Learn it again.")
-    ] * bool(changed)
+    model = workspace.model().after(surrogate.results.model().steps)
+    changed = surrogate.change(model)
+    if not changed:
+        return []
+    text = f"The open model differs from this surrogate's in {changed}. Learn it again."
+    return [parts.banner(text)]
 
 
-def layout(workspace: Workspace) -> list[Any]:
-    studies = choice.findings(workspace, levers.BY_KIND)
-    if workspace.showing("surrogate") is None:
-        return studies if studies and not workspace.desk.is_open else [*studies, *_form(workspace)]
+def _last_confirmed(workspace: Workspace, surrogate: scenarios.Surrogate) -> SavedRun | None:
+    for run in workspace.archive.runs():
+        if run.kind == "what-if" and run.manifest["study"].get("surrogate") == surrogate.digest:
+            return run
+    return None
+
+
+def _surrogate(workspace: Workspace) -> list[Any]:
     run, surrogate = _current(workspace)
-    checked = [
-        each
-        for each in workspace.archive.runs()
-        if each.manifest["study"].get("surrogate") == surrogate.digest and each.kind == "what-if"
-    ]
-    values = (
-        checked[0].manifest["study"]["values"]
-        if checked
-        else {
-            name: lever.snap(1 if lever.edit.action == "scale" else (lever.low + lever.high) / 2)
-            for name, lever in surrogate.levers.items()
-        }
-    )
-    sliders = [
-        _slider(place, *each, values[each[0]])
-        for place, each in enumerate(surrogate.levers.items())
-    ]
-    confirm = (
+    confirmed = _last_confirmed(workspace, surrogate)
+    if confirmed:
+        values = confirmed.manifest["study"]["values"]
+    else:
+        values = {name: _resting_value(lever) for name, lever in surrogate.levers.items()}
+    confirming = (
         parts.gap(),
         parts.replications("what-if-replications"),
         dmc.Button("Confirm by simulation", id="confirm-what-if"),
     )
-    confirmed = [
-        surrogates.confirmation(workspace.archive.digest(each).results) for each in checked[:1]
-    ]
-    return [
-        *choice.heading(
-            workspace,
-            run,
-            f"Move a lever of {surrogate.results.scenarios[0]}, and the KPIs follow.",
-            *confirm,
-        ),
+    answer = _answer(workspace, surrogate, values, next(iter(values)))
+    content = [
+        *choice.heading(workspace, run, *confirming),
+        parts.headline(f"Move a lever of {surrogate.results.scenarios[0]}, and the KPIs follow."),
         *_doubts(workspace, run, surrogate),
-        html.Div(sliders, className="view sliders"),
-        html.Div(_answer(workspace, surrogate, values, next(iter(values))), id="what-if-answer"),
-        parts.views(workspace, [*confirmed, *surrogates.accuracy(surrogate.results)]),
-        *studies,
-        *(_form(workspace) if workspace.desk.is_open else ()),
+        _sliders(surrogate, values),
+        html.Div(answer, id="what-if-answer"),
     ]
+    if confirmed:
+        content += parts.findings(workspace, choice.findings_of(workspace, confirmed))
+    return content + parts.findings(workspace, choice.findings_of(workspace, run))
+
+
+def layout(workspace: Workspace) -> list[Any]:
+    """The surrogate and the other studies of levers on show, over the form that runs them."""
+    content = _surrogate(workspace) if workspace.showing("surrogate") else []
+    content += choice.other_findings(workspace, "/what-if", "surrogate", "what-if")
+    if workspace.editor.is_open or not content:
+        content += _form(workspace)
+    return content
+
+
+def _confirm(workspace: Workspace, count: object, positions: list[float]) -> None:
+    run, surrogate = _current(workspace)
+    folder = str(workspace.archive.path(run))
+    options = {
+        "surrogate": folder,
+        "values": _values_at(surrogate, positions),
+        "replications": parts.read_replications(count),
+    }
+    scenario = surrogate.results.scenarios[0]
+    parts.start(workspace, Task("The what-if", "what-if", options, folder, scenario))
+
+
+def _run_study(workspace: Workspace, name: str, scenario: str, count: object) -> None:
+    options = {"replications": parts.read_replications(count), **_BUTTONS[name]}
+    parts.start(workspace, Task("The study", name, options, scenario=scenario))
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
-    def settled(surrogate: scenarios.Surrogate, positions: list[float]) -> dict[str, float]:
-        return {
-            name: lever.snap(each)
-            for (name, lever), each in zip(surrogate.levers.items(), positions, strict=True)
-        }
+    """Adds the page's callbacks."""
 
-    @app.callback(
-        Output("what-if-answer", "children"), Input(_SLIDERS, "value"), prevent_initial_call=True
-    )
+    @parts.on_change(app, "what-if-answer", _SLIDERS)
     def answer(positions: list[float]) -> list[Any]:
-        values = settled(surrogate := _current(workspace)[1], positions)
-        return _answer(workspace, surrogate, values, list(values)[ctx.triggered_id["lever"]])
-
-    @app.callback(
-        Input("confirm-what-if", "n_clicks"),
-        State("what-if-replications", "value"),
-        State(_SLIDERS, "value"),
-        prevent_initial_call=True,
-    )
-    def confirm(clicks: int | None, count: object, positions: list[float]) -> None:
-        if clicks:
-            run, surrogate = _current(workspace)
-            folder = str(workspace.archive.path(run))
-            options = {
-                "surrogate": folder,
-                "values": settled(surrogate, positions),
-                "replications": parts.read_replications(count),
-            }
-            parts.start(
-                workspace,
-                Request("The what-if", "confirm", options, folder, surrogate.results.scenarios[0]),
-            )
+        _, surrogate = _current(workspace)
+        values = _values_at(surrogate, positions)
+        moved = list(values)[ctx.triggered_id["lever"]]
+        return _answer(workspace, surrogate, values, moved)
 
     @parts.on_click(app, "run-surrogate", "surrogate-scenario")
     def learn(scenario: str) -> None:
-        parts.start(workspace, Request("The surrogate", "surrogate", scenario=scenario))
+        parts.start(workspace, Task("The surrogate", "surrogate", scenario=scenario))
 
-    def run_study(study: str, scenario: str, count: object) -> None:
-        options = {"replications": parts.read_replications(count)} | _STUDIES[study][1]
-        parts.start(workspace, Request("The study", study, options, scenario=scenario))
-
-    for study in _STUDIES:
-        parts.on_click(app, f"run-{study}", "surrogate-scenario", "lever-replications")(
-            partial(run_study, study)
-        )
+    on_confirm = parts.on_click(app, "confirm-what-if", "what-if-replications", _SLIDERS)
+    on_confirm(partial(_confirm, workspace))
+    for name in _BUTTONS:
+        on_run = parts.on_click(app, f"run-{name}", "surrogate-scenario", "lever-replications")
+        on_run(partial(_run_study, workspace, name))

@@ -21,6 +21,7 @@ A function here returns `Findings`: a headline, warnings, and views. The termina
         )
         return Findings("Lanes", "Two lanes carry half of the goods.", [view])
 
+A study's view takes a `Digest` of its results and a `Focus`, and is named in `dashboard.studies`.
 Every number is spelt by `dashboard.words`, and every option by `toolkit.option`.
 
 The terminal must not wait for Plotly or Dash. So take `figures` from here, where it stands for
@@ -29,6 +30,18 @@ view in a function of its own, since a lambda sees a loop's last values.
 """
 
 from dashboard.views.drawing import figures
+from dashboard.views.focus import Focus
 from dashboard.views.view import Bar, Card, Columns, Findings, Listing, Mark, Sparkline, View
 
-__all__ = ["Bar", "Card", "Columns", "Findings", "Listing", "Mark", "Sparkline", "View", "figures"]
+__all__ = [
+    "Bar",
+    "Card",
+    "Columns",
+    "Findings",
+    "Focus",
+    "Listing",
+    "Mark",
+    "Sparkline",
+    "View",
+    "figures",
+]

@@ -1,66 +1,144 @@
 """Scenarios against each other."""
 
-import numpy as np
+import re
+from dataclasses import replace
+from typing import Any
 
-from dashboard import figures, words
+import numpy as np
+import pandas as pd
+
+import scenarios
+from dashboard import words
 from dashboard.digest import Digest
-from dashboard.views.view import Listing, View
+from dashboard.views import risk
+from dashboard.views.drawing import figures
+from dashboard.views.focus import Focus
+from dashboard.views.view import Findings, Listing, View
 
 MOST_CURVES = 8
+MOST_BARS = 30
+_NEAR_CERTAIN = 1e-6
+"""No number of runs makes it certain which is best."""
 
 
-def verdict(digest: Digest, kpi: str) -> str:
-    return digest.results.verdict(kpi).replace(f" {kpi}", f" {words.label(kpi).lower()}")
+def findings(digest: Digest, focus: Focus) -> Findings:
+    """Which scenario is best for each KPI in `focus`; by default, for the objective."""
+    results = digest.results
+    kpis = list(dict.fromkeys(focus.kpis)) or [results.objective().name]
+    views = _views(digest, kpis[0], focus.level)
+    for kpi in kpis[1:]:
+        views.append(View("Verdict", _verdict(results, kpi), wide=True))
+        views += _views(digest, kpi, focus.level)
+    if len(results.scenarios) > 1:
+        views.append(_service_and_cost(digest))
+    if focus.targets:
+        views += risk.views(results, replace(focus, kpis=()))
+    return Findings("Scenarios", _verdict(results, kpis[0]), views)
 
 
-def views(digest: Digest, kpi: str) -> list[View]:
-    results, currency = digest.results, digest.currency
-    ranking, first, name = results.ranking(kpi), results.scenarios[0], words.label(kpi).lower()
+def _verdict(results: scenarios.Results, kpi: str) -> str:
+    """That of the results, with the KPI in words."""
+    mention = rf"\b(for|on|a|same|verdict:) {kpi}\b"
+    return re.sub(mention, rf"\1 {words.label(kpi).lower()}", results.verdict(kpi))
+
+
+def _views(digest: Digest, kpi: str, level: float) -> list[View]:
+    ranking = digest.results.ranking(kpi, level)
     if ranking["mean"].isna().all():
         return []
-    matrix, leader = results.matrix(kpi), ranking.iloc[0]
-    safest = (results.objective(kpi).sign * ranking.cvar).idxmax()
-    service = digest.summary.xs("fill_rate", level="kpi")["mean"]
+    return [
+        _ranking(digest, ranking, kpi, level),
+        _risk_profiles(digest, ranking, kpi),
+        _gains(digest, ranking, kpi),
+    ]
 
-    def spell(value: float) -> str:
-        return words.amount(kpi, value, currency)
+
+def _ranking(digest: Digest, ranking: pd.DataFrame, kpi: str, level: float) -> View:
+    first = digest.results.scenarios[0]
+    name = words.label(kpi).lower()
+    size = ranking["mean"].abs().max()
+    change_size = ranking.difference.abs().max()
+
+    def against_first(row: Any) -> str:
+        return "" if row.Index == first else words.change_of(row, "difference", kpi, change_size)
 
     columns = {
         "Scenario": lambda row: row.Index,
-        f"Mean {name}": lambda row: spell(row.mean),
-        f"Against {first}": lambda row: (
-            words.change(kpi, row.difference, row.difference_low, row.difference_high)
-            * (row.Index != first)
-        ),
-        "Chance it is best": lambda row: words.percent(np.clip(row.p_best, 1e-6, 1 - 1e-6)),
-        "Value at risk": lambda row: spell(row.var),
-        "Mean of worst 5%": lambda row: spell(row.cvar),
-    } | ({} if kpi == "fill_rate" else {"Fill rate": lambda row: words.percent(service[row.Index])})
-    gain = words.change(kpi, leader.difference, leader.difference_low, leader.difference_high)
-    gain = f"{gain} {words.unit(kpi, currency)}".removesuffix(" money").strip()
-    curves = [each for each in matrix if each in {first, *ranking.index[: MOST_CURVES - 1]}]
-    note = "± is the 95% interval. One run in twenty is worse than the value at risk."
-    return [
-        View(
-            "Ranking",
-            f"{leader.name} has the best mean {name}, at {spell(leader['mean'])}.",
-            listing=Listing.of(ranking, columns, most=30),
-            data=ranking,
-            note=note,
-            wide=True,
-        ),
-        View(
-            "Risk profiles",
-            f"{safest} does best in its worst runs, at {spell(ranking.cvar[safest])}.",
-            figures.risk_profile(matrix[curves], kpi, currency),
-            data=matrix,
-        ),
-        View(
-            f"Against {first}",
-            f"No scenario improves on {first}."
-            if leader.name == first
-            else f"{leader.name} changes the {name} by {gain}.",
-            figures.gains(ranking.drop(first).head(30), kpi, currency),
-            data=results.differences(),
-        ),
-    ]
+        f"Mean {name}": lambda row: words.plain_amount(kpi, row.mean, size),
+        f"Against {first}": against_first,
+        "Chance it is best": lambda row: _chance(row.p_best),
+        "Value at risk": lambda row: words.plain_amount(kpi, row.var, size),
+        risk.tail_label(level): lambda row: words.plain_amount(kpi, row.cvar, size),
+    }
+    best = words.amount(kpi, ranking["mean"].iloc[0], digest.currency)
+    tail = f"{100 * (1 - level):.3g}%"
+    return View(
+        "Ranking",
+        f"{ranking.index[0]} has the best mean {name}, at {best}.",
+        listing=Listing.of(ranking, columns, most=len(ranking)),
+        data=ranking,
+        note=f"± is the 95% interval. {tail} of runs are worse than the value at risk.",
+        wide=True,
+    )
+
+
+def _chance(p_best: float) -> str:
+    return words.percent(np.clip(p_best, _NEAR_CERTAIN, 1 - _NEAR_CERTAIN))
+
+
+def _risk_profiles(digest: Digest, ranking: pd.DataFrame, kpi: str) -> View:
+    results = digest.results
+    matrix = results.matrix(kpi)
+    wanted = {results.scenarios[0], *ranking.index[: MOST_CURVES - 1]}
+    drawn = [scenario for scenario in matrix if scenario in wanted]
+    tails = (results.objective(kpi).sign * ranking.cvar).dropna()
+    finding = "There are too few runs to show the risk."
+    if len(tails):
+        safest = tails.idxmax()
+        tail = words.amount(kpi, ranking.cvar[safest], digest.currency)
+        finding = f"{safest} does best in its worst runs, at {tail}."
+    return View(
+        "Risk profiles",
+        finding,
+        lambda: figures.risk_profile(matrix[drawn], kpi, digest.currency),
+        data=matrix,
+    )
+
+
+def _gains(digest: Digest, ranking: pd.DataFrame, kpi: str) -> View:
+    first = digest.results.scenarios[0]
+    leader = ranking.iloc[0]
+    finding = f"No scenario improves on {first}."
+    if leader.name != first:
+        change = words.change_of(leader, "difference", kpi)
+        gain = words.joined([change, words.unit(kpi, digest.currency)])
+        finding = f"{leader.name} changes the {words.label(kpi).lower()} by {gain}."
+    others = ranking.drop(first).head(MOST_BARS)
+    return View(
+        f"Against {first}",
+        finding,
+        lambda: figures.gains(others, kpi, digest.currency),
+        data=digest.differences,
+    )
+
+
+def _service_and_cost(digest: Digest) -> View:
+    first = digest.results.scenarios[0]
+    differences = digest.differences
+    sizes = differences.difference.abs().groupby("kpi").max()
+
+    def change(scenario: str, kpi: str) -> str:
+        if scenario == first:
+            return ""
+        row = differences.loc[scenario, kpi]
+        return words.change(kpi, row.difference, row.low, row.high, sizes[kpi])
+
+    columns = {
+        "Scenario": lambda row: row.Index,
+        "Fill rate": lambda row: words.amount("fill_rate", row.mean),
+        "Change in fill rate": lambda row: change(row.Index, "fill_rate"),
+        "Change in total cost": lambda row: change(row.Index, "total_cost"),
+    }
+    service = digest.summary.xs("fill_rate", level="kpi")
+    listing = Listing.of(service, columns, most=len(service))
+    return View(f"Service and cost against {first}", "", None, listing, differences, wide=True)

@@ -1,218 +1,144 @@
-"""Plans, recommendations and tuned values."""
+"""Recommended actions, and tuned levers and stock."""
 
-from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
-import scenarios
-from dashboard import figures, words
-from dashboard.views.bottlenecks import MOST_MACHINES, MOST_SPELLS
-from dashboard.views.view import Listing, View
+from dashboard import words
+from dashboard.digest import Digest
+from dashboard.views.drawing import figures
+from dashboard.views.focus import Focus
+from dashboard.views.view import Columns, Findings, Listing, View
+from twin import toolkit
 
-GANTT_DAYS = 7
-_FRESH = "± is the 95% interval, from runs that the search never saw."
+MOST_LEVELS = 15
+_FRESH_RUNS = "± is the 95% interval, from runs that the search never saw."
 
 
 def gains(
-    study: scenarios.Results, before: str = "Before", name: str = "gains", title: str = "The gain"
+    table: pd.DataFrame, currency: str, title: str = "The gain", before: str = "Before"
 ) -> View:
-    table, currency = getattr(study, name), study.manifest["currency"]
-    shown = table[table[["before", "after"]].fillna(0).any(axis=1)]
+    """The KPIs before and after a decision. `before` heads the column of what it is held against."""
+    sizes = table[["before", "after"]].abs().max(axis=1)
+    listed = table.assign(size=sizes)[sizes > 0]
     columns = {
         "KPI": lambda row: words.label(row.kpi),
-        before: lambda row: words.amount(row.kpi, row.before, currency),
-        "After": lambda row: words.amount(row.kpi, row.after, currency),
-        "Change": lambda row: words.change(row.kpi, row.change, row.change_low, row.change_high),
+        before: lambda row: words.plain_amount(row.kpi, row.before, row.size),
+        "After": lambda row: words.plain_amount(row.kpi, row.after, row.size),
+        "Change": lambda row: words.change_of(row, "change", row.kpi),
     }
-    first = table.iloc[0]
-    finding = (
-        f"{words.label(first.kpi)} goes from {columns[before](first)} to {columns['After'](first)}."
-    )
-    return View(title, finding, listing=Listing.of(shown, columns), data=table, note=_FRESH)
-
-
-def plan_headline(study: scenarios.Results) -> str:
-    outcome, simulated = study.outcome.iloc[0], study.gains.set_index("kpi").after["fill_rate"]
-    promised = words.percent(outcome.fill_rate)
-    return (
-        f"The plan promises a fill rate of {promised}, and simulates at {words.percent(simulated)}."
+    goal = table.iloc[0]
+    was = words.amount(goal.kpi, goal.before, currency)
+    becomes = words.amount(goal.kpi, goal.after, currency)
+    return View(
+        title,
+        f"{words.label(goal.kpi)} goes from {was} to {becomes}.",
+        listing=Listing.of(listed, columns, most=len(listed)),
+        data=table,
+        note=_FRESH_RUNS,
     )
 
 
-def plan(study: scenarios.Results) -> list[View]:
-    rounds, load, outcome = study.rounds, study.load, study.outcome.iloc[0]
-    first, chosen = rounds.iloc[0], rounds[rounds.chosen].iloc[0]
-    progress = f"Round {chosen['round']} leaves {words.number(chosen.simulated_unfilled_units)} units unfilled"
-    progress += (
-        f", against {words.number(first.simulated_unfilled_units)} in the first."
-        if chosen["round"] > 1
-        else "."
-    )
-    cost = words.amount("total_cost", outcome.cost, study.manifest["currency"])
-    note = f"The plan costs {cost}, at most {outcome.gap:.2%} above the least possible."
-    found = [
-        View("The loop", progress, figures.loop_progress(rounds), data=rounds, note=note),
-        gains(study, "First plan", title="The gain over the first plan"),
-    ]
-    if "gains_over_model" in study.manifest["findings"]:
-        found.insert(
-            0,
-            replace(
-                gains(study, "As it is", "gains_over_model", "The gain over the model"), wide=True
-            ),
-        )
-    if (load.available_hours > 0).any():
-        hours = load.groupby("line")[["planned_hours", "available_hours"]].sum()
-        shares = (
-            hours.planned_hours / hours.available_hours.where(hours.available_hours > 0)
-        ).dropna()
-        busiest = (
-            f"{shares.idxmax()} is the fullest, at {words.percent(shares.max())} of its hours."
-        )
-        found.append(
-            View("Load by line and bucket", busiest, figures.line_load(load), data=load, wide=True)
-        )
-    return found
-
-
-def _dated(study: scenarios.Results) -> pd.DataFrame:
-    rows = study.plan.reindex(
-        columns=["product", "start", "quantity", "line", "origin", "destination", "end"],
-        fill_value="",
-    )
-    return rows.assign(
-        start=pd.to_datetime(rows.start),
-        end=pd.to_datetime(rows.end),
-        quantity=rows.quantity.astype(float),
-    )
-
-
-def weeks(study: scenarios.Results) -> pd.DatetimeIndex:
-    rows = _dated(study)
-    return (
-        pd.date_range(rows.start.min().normalize(), rows.start.max(), freq=f"{GANTT_DAYS}D")
-        if len(rows)
-        else pd.DatetimeIndex([])
-    )
-
-
-def week(study: scenarios.Results, start: pd.Timestamp) -> list[View]:
-    rows, end, found = _dated(study), start + pd.Timedelta(days=GANTT_DAYS), []
-    jobs = rows[(rows.line != "") & (rows.end >= start) & (rows.start < end)]
-    if len(jobs):
-        shown = jobs[jobs.groupby("line").ngroup() < MOST_MACHINES].head(MOST_SPELLS)
-        units = words.number(jobs.quantity.sum())
-        finding = f"{words.count(len(jobs), 'job')} of {units} units run in the week from {words.day(start)}."
-        picture = figures.planned_jobs(
-            shown.assign(start=shown.start.clip(lower=start), end=shown.end.clip(upper=end))
-        )
-        found.append(
-            View(
-                "The schedule, by the hour",
-                finding,
-                picture,
-                data=study.plan,
-                note="A bar includes its setup, and any closed hours.",
-                wide=True,
-            )
-        )
-    starting = rows[rows.start.between(start, end, "left")]
-    source = starting.line.where(
-        starting.line != "", starting.origin + " to " + starting.destination
-    )
-    daily = starting.pivot_table(
-        "quantity", source.rename("source"), starting.start.dt.normalize(), "sum"
-    )
-    days = pd.date_range(start, periods=GANTT_DAYS)
-    cells = [
-        [name, *(words.number(units) for units in row)]
-        for name, row in daily.reindex(columns=days).head(MOST_MACHINES).iterrows()
-    ]
-    listing = Listing(
-        ["Line or lane", *(f"{day:%a} {day.day} {day:%b}" for day in days)], cells, 1, len(daily)
-    )
-    finding = f"{words.number(starting.quantity.sum())} units are started or ordered."
-    return [*found, View("Units by day", finding, listing=listing, data=study.plan, wide=True)]
-
-
-def recommendation_headline(study: scenarios.Results) -> str:
+def recommendation(digest: Digest, focus: Focus) -> Findings:
+    """The best combination of actions, the frontier that it lies on, and each action alone."""
+    study = digest.results
+    kpi = study.manifest["study"]["kpi"]
     choice = study.recommendation.iloc[0]
-    best = f"the best of {words.count(choice.combinations, 'combination')}"
-    return f"{choice.actions} is {best}." if choice.actions else f"Doing nothing is {best}."
+    combinations = words.count(choice.combinations, "combination")
+    headline = f"Do nothing: of {combinations}, none with a price does better."
+    if choice.actions:
+        headline = f"Do this: {choice.actions}. It is the best of {combinations}."
+    views = [
+        gains(study.gains, digest.currency),
+        _frontier(study.frontier, kpi, digest.currency),
+        _each_action(study.actions, kpi),
+    ]
+    return Findings("Recommendation", headline, views)
 
 
-def recommendation(study: scenarios.Results) -> list[View]:
-    kpi, currency, actions, frontier = (
-        study.manifest["study"]["kpi"],
-        study.manifest["currency"],
-        study.actions,
-        study.frontier,
+def _outcomes(table: pd.DataFrame, kpi: str) -> Columns:
+    """What each choice of actions costs and gains."""
+    cost_size = table.action_cost.max()
+    gain_size = table.gain.abs().max()
+
+    def cost(row: Any) -> str:
+        is_priced = getattr(row, "priced", True)
+        return words.number(row.action_cost, cost_size) if is_priced else "No price"
+
+    return {
+        "Cost over the run": cost,
+        "Fill rate": lambda row: words.amount("fill_rate", row.fill_rate),
+        f"Change in {words.label(kpi).lower()}": lambda row: words.change_of(
+            row, "gain", kpi, gain_size
+        ),
+    }
+
+
+def _frontier(frontier: pd.DataFrame, kpi: str, currency: str) -> View:
+    drawn = frontier.fillna({"fill_rate": 0})
+    top = frontier.loc[drawn.fill_rate.idxmax()]
+    service = words.amount("fill_rate", top.fill_rate)
+    profit = words.amount("profit", top.profit, currency)
+    columns = {"Actions": lambda row: row.actions or "Nothing", **_outcomes(frontier, kpi)}
+    return View(
+        "Profit against service",
+        f"The best service on the frontier is {service}, at a profit of {profit}.",
+        lambda: figures.frontier(drawn, currency),
+        Listing.of(frontier, columns, most=len(frontier)),
+        frontier,
     )
+
+
+def _each_action(actions: pd.DataFrame, kpi: str) -> View:
     columns = {
         "Action": lambda row: row.actions,
         "From": lambda row: "The bottlenecks" if row.proposed else "Your scenarios",
-        "Cost over the run": lambda row: (
-            words.amount("action_cost", row.action_cost, currency) if row.priced else "No price"
-        ),
-        "Fill rate": lambda row: words.percent(row.fill_rate),
-        f"Change in {words.label(kpi).lower()}": lambda row: words.change(
-            kpi, row.gain, row.gain_low, row.gain_high
-        ),
+        **_outcomes(actions, kpi),
     }
-    note = (
-        _FRESH
-        + " An action with no price isn't chosen; its gain is the most it is worth."
-        * bool((~actions.priced).any())
-    )
-    top = frontier.loc[frontier.fill_rate.fillna(0).idxmax()]
-    profit = words.amount("profit", top.profit, currency)
-    service = f"The best service on the frontier is {words.percent(top.fill_rate)}, at a profit of {profit}."
-    return [
-        gains(study),
-        View(
-            "Profit against service",
-            service,
-            figures.frontier(frontier.fillna({"fill_rate": 0}), currency),
-            data=frontier,
-        ),
-        View(
-            "Each action alone",
-            f"{actions.actions[0]} does most by itself.",
-            listing=Listing.of(actions, columns, 2, 25),
-            data=actions,
-            note=note,
-            wide=True,
-        ),
-    ]
-
-
-def tuning(study: scenarios.Results) -> list[View]:
-    if study.manifest["study"]["kind"] == "tune":
-        listing = Listing.of(
-            study.levers,
-            {"Lever": lambda row: row.lever, "Value": lambda row: f"{row.value:,.5g}"},
-            most=30,
+    note = _FRESH_RUNS
+    if not actions.priced.all():
+        note += (
+            " An action with no price isn't combined or chosen; its gain is the most it is worth."
+            f" Give it one with {toolkit.option('prices')}."
         )
-        return [
-            View("Tuned levers", "These values did best.", listing=listing, data=study.levers),
-            gains(study),
-        ]
+    return View(
+        "Each action alone",
+        f"{actions.actions[0]} does most by itself.",
+        listing=Listing.of(actions, columns, left=2, most=len(actions)),
+        data=actions,
+        note=note,
+        wide=True,
+    )
+
+
+def tuned_levers(digest: Digest, focus: Focus) -> Findings:
+    """The best values of the levers, and what they gain."""
+    study = digest.results
+    columns = {"Lever": lambda row: row.lever, "Value": lambda row: f"{row.value:,.5g}"}
+    values = View(
+        "Tuned levers",
+        f"These values did best for {words.label(study.manifest['study']['kpi']).lower()}.",
+        listing=Listing.of(study.levers, columns, most=len(study.levers)),
+        data=study.levers,
+    )
+    return Findings.led_by_first("Tuning", [gains(study.gains, digest.currency), values])
+
+
+def tuned_stock(digest: Digest, focus: Focus) -> Findings:
+    """The least stock that holds a fill rate, and what it gains."""
+    study = digest.results
+    levels = study.levels
     columns = {
         "Site": lambda row: row.site,
         "Product": lambda row: row.product,
-        "Top level, units": lambda row: words.number(row.before),
-        "Tuned": lambda row: words.number(row.after),
+        "Top level, units": lambda row: words.quantity(row.before),
+        "Tuned": lambda row: words.quantity(row.after),
     }
-    finding = (
-        f"{(study.levels.after < study.levels.before).sum():,} of "
-        f"{words.count(len(study.levels), 'level')} come down."
+    lowered = (levels.after < levels.before).sum()
+    values = View(
+        "Tuned stock levels",
+        f"{lowered:,} of {words.count(len(levels), 'level')} come down.",
+        listing=Listing.of(levels, columns, left=2, most=MOST_LEVELS),
+        data=study.inventory,
     )
-    return [
-        View(
-            "Tuned stock levels",
-            finding,
-            listing=Listing.of(study.levels, columns, 2),
-            data=study.inventory,
-        ),
-        gains(study),
-    ]
+    return Findings.led_by_first("Tuning", [gains(study.gains, digest.currency), values])

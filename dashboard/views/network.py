@@ -4,138 +4,163 @@ from dataclasses import replace
 
 import pandas as pd
 
-from dashboard import figures, words
-from dashboard.digest import Digest
-from dashboard.views.view import Columns, Listing, View
+from dashboard import words
+from dashboard.digest import Digest, group_sites, has_coordinates
+from dashboard.views.drawing import figures
+from dashboard.views.focus import Focus
+from dashboard.views.view import Columns, Findings, Listing, View
+
+_SOURCES = {"supplier": "suppliers", "factory": "factories", "warehouse": "warehouses"}
 
 
-class Chain:
-    """One scenario's sites, merged into as many nodes as can be read."""
+class SiteGraph:
+    """One scenario's sites, merged into as many nodes as can be read.
+
+    Attributes:
+        can_map: Whether every site has coordinates.
+        nodes: A row for each node, as `group_sites` gives them.
+    """
 
     def __init__(self, digest: Digest, scenario: str, by_tier: bool = False) -> None:
-        self._tables = tables = digest.tables(scenario)
-        self.can_map = figures.has_coordinates(tables["sites"])
+        self._tables = digest.tables(scenario)
+        self._sites = self._tables["sites"]
+        self.can_map = has_coordinates(self._sites)
         self._on_map = self.can_map and not by_tier
-        self.nodes, self._flows, self._node_of = figures.group_sites(
-            tables["sites"], tables["lanes"], self._on_map
-        )
+        grouped = group_sites(self._sites, self._tables["lanes"], self._on_map)
+        self.nodes, self._flows, self._node_of = grouped
 
     @property
     def weakest(self) -> int:
-        """The node with the most units late or lost."""
-        return int(
-            (self.nodes.ordered_units - self.nodes.filled + 1e-12 * self.nodes.on_hand).idxmax()
-        )
+        """The node with the most units late or lost; among equals, that with the most stock."""
+        missed = self.nodes.ordered_units - self.nodes.filled
+        return int((missed + 1e-12 * self.nodes.on_hand).idxmax())
 
     def headline(self) -> str:
-        counts = self._tables["sites"].kind.value_counts()
-        kinds = [kind for kind in ("supplier", "factory", "warehouse") if kind in counts]
-        listed = [
-            words.count(counts[kind], kind).replace("factorys", "factories") for kind in kinds
-        ]
-        sources = " and ".join(filter(None, [", ".join(listed[:-1]), *listed[-1:]])) or "No sites"
+        """How many sites of each kind there are."""
+        counts = self._sites.kind.value_counts()
+        kinds = [kind for kind in _SOURCES if kind in counts]
+        listed = [words.count(counts[kind], kind, _SOURCES[kind]) for kind in kinds]
+        sources = words.joined([", ".join(listed[:-1]), *listed[-1:]], " and ") or "No sites"
         verb = "serves" if counts[kinds].sum() == 1 else "serve"
         return f"{sources} {verb} {words.count(counts.get('customer', 0), 'customer')}."
 
     def picture(self, measure: str) -> View:
-        sites = self._tables["sites"]
-        part, whole = (
-            ("filled", "ordered_units") if measure == "fill_rate" else ("busy", "scheduled")
+        """The sites and flows, coloured by `fill_rate` or `utilization`."""
+        caption = (
+            "Size and width show volume. "
+            f"Grey sites have no {words.label(measure).lower()} of their own."
         )
-        shares = (sites[part] / sites[whole].where(sites[whole] > 0)).set_axis(sites.site).dropna()
-        if shares.empty:
-            finding = (
-                "No site serves customers from stock."
-                if measure == "fill_rate"
-                else "No line has a limited number of machines."
-            )
-        elif measure == "fill_rate":
-            finding = (
-                f"{shares.idxmin()} serves its customers worst, with a fill rate of "
-                f"{words.percent(shares.min())}."
-            )
-            finding = (
-                "Every site serves its customers in full." if shares.min() > 1 - 1e-9 else finding
-            )
-        else:
-            finding = f"{shares.idxmax()} is the busiest, with its lines at {words.percent(shares.max())} utilisation."
-        note = f"Size and width show volume. Grey sites have no {words.label(measure).lower()} of their own."
-        note += " Sites that are alike are grouped." * (len(self.nodes) < len(sites))
-        picture = figures.network(self.nodes, self._flows, measure, self._on_map)
+        if len(self.nodes) < len(self._sites):
+            caption += " Sites that are alike are grouped."
+        sites = self._sites.set_index("site")
         return View(
-            "Sites and flows", finding, picture, data=self._tables["lanes"], note=note, wide=True
+            "Sites and flows",
+            _worst_service(sites) if measure == "fill_rate" else _busiest(sites),
+            lambda: figures.network(self.nodes, self._flows, measure, self._on_map),
+            data=self._tables["lanes"],
+            caption=caption,
+            wide=True,
         )
 
     def details(self, node: int) -> list[View]:
-        name, members = self.nodes.name[node], self._node_of.index[self._node_of == node]
-        stocks, lines, lanes = (self._tables[table] for table in ("stocks", "lines", "lanes"))
+        """The stock, lines and lanes of one node."""
+        name = self.nodes.name[node]
+        members = self._node_of.index[self._node_of == node]
         where: Columns = {"Site": lambda row: row.site} if len(members) > 1 else {}
-        found = [
-            _stocks(name, stocks[stocks.site.isin(members)], where),
-            _lines(name, lines[lines.site.isin(members)], where),
-            _lanes(name, lanes[lanes.origin.isin(members) | lanes.destination.isin(members)]),
+        stocks = self._tables["stocks"]
+        lines = self._tables["lines"]
+        lanes = self._tables["lanes"]
+        touches = lanes.origin.isin(members) | lanes.destination.isin(members)
+        views = [
+            *_stocks(name, stocks[stocks.site.isin(members)], where),
+            *_lines(name, lines[lines.site.isin(members)], where),
+            *_lanes(name, lanes[touches]),
         ]
-        shown = [view for view in found if view]
-        return [*shown[:-1], replace(shown[-1], wide=len(shown) % 2 == 1)] if shown else []
+        if len(views) % 2:
+            views[-1] = replace(views[-1], wide=True)
+        return views
 
 
-def _stocks(name: str, stocks: pd.DataFrame, where: Columns) -> View | None:
+def if_kept(digest: Digest, focus: Focus) -> list[Findings]:
+    """The picture of the fill rate, if the results kept the detail that it needs."""
+    if not digest.has("stocks", "lines", "lanes"):
+        return []
+    graph = SiteGraph(digest, focus.scenario_of(digest.results))
+    return [Findings("Network", graph.headline(), [graph.picture("fill_rate")])]
+
+
+def _worst_service(sites: pd.DataFrame) -> str:
+    serving = sites[sites.ordered_units > 0]
+    if serving.empty:
+        return "No site serves customers from stock."
+    fill_rates = serving.filled / serving.ordered_units
+    if fill_rates.min() > 1 - 1e-9:
+        return "Every site serves its customers in full."
+    worst = words.percent(fill_rates.min())
+    return f"{fill_rates.idxmin()} serves its customers worst, with a fill rate of {worst}."
+
+
+def _busiest(sites: pd.DataFrame) -> str:
+    limited = sites[sites.scheduled > 0]
+    if limited.empty:
+        return "No line has a limited number of machines."
+    shares = limited.busy / limited.scheduled
+    most = words.percent(shares.max())
+    return f"{shares.idxmax()} is the busiest, with its lines at {most} utilisation."
+
+
+def _stocks(name: str, stocks: pd.DataFrame, where: Columns) -> list[View]:
     if stocks.empty:
-        return None
-    stocks = stocks.assign(missed=stocks.ordered_units - stocks.filled).round({"missed": 6})
-    stocks = stocks.sort_values(["missed", "on_hand"], ascending=False)
-    finding = f"It holds {words.number(stocks.on_hand.sum())} units on average"
-    finding += (
-        f", and is shortest of {stocks['product'].iloc[0]}." if stocks.missed.iloc[0] > 0 else "."
-    )
-    columns = dict(where) | {
+        return []
+    missed = (stocks.ordered_units - stocks.filled).round(6)
+    stocks = stocks.assign(missed=missed).sort_values(["missed", "on_hand"], ascending=False)
+    finding = f"It holds {words.quantity(stocks.on_hand.sum())} units on average"
+    if missed.max() > 0:
+        finding += f", and is shortest of {stocks['product'].iloc[0]}"
+    columns = {
+        **where,
         "Product": lambda row: row.product,
-        "Mean stock, units": lambda row: words.number(row.on_hand),
-        "Cover, days": lambda row: words.number(row.cover),
+        "Mean stock, units": lambda row: words.quantity(row.on_hand),
+        "Cover, days": lambda row: words.quantity(row.cover),
         "Fill rate": lambda row: words.percent(row.fill_rate),
     }
-    return View(
-        f"Stock at {name}",
-        finding,
-        listing=Listing.of(stocks, columns, 1 + len(where)),
-        data=stocks.drop(columns=["filled", "missed"]),
-    )
+    listing = Listing.of(stocks, columns, left=1 + len(where))
+    data = stocks.drop(columns=["filled", "missed"])
+    return [View(f"Stock at {name}", f"{finding}.", listing=listing, data=data)]
 
 
-def _lines(name: str, lines: pd.DataFrame, where: Columns) -> View | None:
+def _lines(name: str, lines: pd.DataFrame, where: Columns) -> list[View]:
     if lines.empty:
-        return None
+        return []
     lines = lines.sort_values(["utilization", "produced_units"], ascending=False)
-    top = lines.iloc[0]
-    finding = (
-        f"{top.line} is the busiest, at {words.percent(top.utilization)}."
-        if top.utilization >= 0
-        else "Its lines have unlimited machines."
-    )
-    columns = dict(where) | {
+    busiest = lines.iloc[0]
+    finding = "Its lines have unlimited machines."
+    if busiest.utilization >= 0:
+        finding = f"{busiest.line} is the busiest, at {words.percent(busiest.utilization)}."
+    columns = {
+        **where,
         "Line": lambda row: row.line,
-        "Output, units": lambda row: words.number(row.produced_units),
+        "Output, units": lambda row: words.quantity(row.produced_units),
         "Utilisation": lambda row: words.percent(row.utilization),
-        "Setups, h": lambda row: words.number(row.setup_hours),
-        "Down, h": lambda row: words.number(row.down_hours),
+        "Setups, h": lambda row: words.quantity(row.setup_hours),
+        "Down, h": lambda row: words.quantity(row.down_hours),
     }
-    return View(
-        f"Lines at {name}",
-        finding,
-        listing=Listing.of(lines, columns, 1 + len(where)),
-        data=lines.drop(columns=["busy", "scheduled"]),
-    )
+    listing = Listing.of(lines, columns, left=1 + len(where))
+    data = lines.drop(columns=["busy", "scheduled"])
+    return [View(f"Lines at {name}", finding, listing=listing, data=data)]
 
 
-def _lanes(name: str, lanes: pd.DataFrame) -> View | None:
+def _lanes(name: str, lanes: pd.DataFrame) -> list[View]:
     if lanes.empty:
-        return None
+        return []
     lanes = lanes.sort_values("units", ascending=False)
     columns = {
         "From": lambda row: row.origin,
         "To": lambda row: row.destination,
-        "Units": lambda row: words.number(row.units),
-        "Shipments": lambda row: words.number(row.shipments),
+        "Units": lambda row: words.quantity(row.units),
+        "Shipments": lambda row: words.quantity(row.shipments),
     }
-    finding = f"The largest flow is from {lanes.origin.iloc[0]} to {lanes.destination.iloc[0]}."
-    return View(f"Lanes of {name}", finding, listing=Listing.of(lanes, columns, 2), data=lanes)
+    largest = lanes.iloc[0]
+    finding = f"The largest flow is from {largest.origin} to {largest.destination}."
+    listing = Listing.of(lanes, columns, left=2)
+    return [View(f"Lanes of {name}", finding, listing=listing, data=lanes)]

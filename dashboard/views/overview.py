@@ -1,134 +1,184 @@
 """The KPIs of one scenario, and their risk."""
 
+import math
+
+import pandas as pd
+
 import twin
-from dashboard import figures, words
+from dashboard import words
 from dashboard.digest import Digest
-from dashboard.views.view import Card, Listing, View
+from dashboard.views import risk
+from dashboard.views.drawing import figures
+from dashboard.views.focus import Focus
+from dashboard.views.view import Card, Findings, Listing, View
 
 MOST_SCENARIOS = 12
+MOST_CARDS = 6
+MOST_CAUSES = 4
+LEAST_CAUSE = 0.01
 FEWEST_FOR_RISK = 20
+LEAST_SWING = 0.005
+"""A fill rate that moves less than this is steady."""
 _CARDS = ("fill_rate", "otif", "total_cost", "profit", "on_hand", "utilization", "wait", "backlog")
+_ALWAYS_LISTED = ("fill_rate", "otif", "orders", "total_cost")
 
 
-def headline(digest: Digest, scenario: str) -> str:
+def findings(digest: Digest, focus: Focus) -> Findings:
+    """The service and cost of the scenario in `focus`, and why it fell short."""
+    scenario = focus.scenario_of(digest.results)
     kpis = digest.summary.loc[scenario]
-    fill_rate, money = (
-        kpis.loc["fill_rate"],
-        "profit" if kpis.loc["revenue", "mean"] else "total_cost",
+    views = []
+    if _has_demand(kpis):
+        views.append(_spread(digest, scenario, "fill_rate"))
+    views.append(_spread(digest, scenario, "total_cost"))
+    views.append(_costs(kpis, digest.currency))
+    if digest.has("shortages") and not digest.causes(scenario).empty:
+        views.append(_causes(digest.causes(scenario)))
+    views.append(_all_kpis(kpis, digest.results.replications))
+    if focus.kpis or focus.targets:
+        views += risk.views(digest.results.only(scenario), focus)
+    return Findings(
+        f"Overview of {scenario}",
+        _headline(kpis, digest.currency),
+        views,
+        cards=_cards(kpis, digest.currency),
     )
-    if not fill_rate["mean"] >= 0:
+
+
+def _has_demand(kpis: pd.DataFrame) -> bool:
+    return not math.isnan(kpis.loc["fill_rate", "mean"])
+
+
+def _has_revenue(kpis: pd.DataFrame) -> bool:
+    return bool(kpis.loc["revenue", "mean"])
+
+
+def _headline(kpis: pd.DataFrame, currency: str) -> str:
+    if not _has_demand(kpis):
         return "No customer order fell due in the measured days."
-    service = f"The chain ships {words.percent(fill_rate['mean'])} of its demand on time"
-    if not kpis.loc[money, "mean"]:
+    fill_rate = words.amount("fill_rate", kpis.loc["fill_rate", "mean"])
+    service = f"The chain ships {fill_rate} of its demand on time"
+    kpi = "profit" if _has_revenue(kpis) else "total_cost"
+    money = kpis.loc[kpi, "mean"]
+    if not money:
         return f"{service}."
-    spent = words.amount(money, abs(mean := kpis.loc[money, "mean"]), digest.currency)
-    return f"{service}, at a {'cost' if money == 'total_cost' else 'profit' if mean > 0 else 'loss'} of {spent}."
+    if kpi == "total_cost":
+        return f"{service}, at a cost of {words.amount(kpi, money, currency)}."
+    outcome = "profit" if money > 0 else "loss"
+    return f"{service}, at a {outcome} of {words.amount(kpi, abs(money), currency)}."
 
 
-def cards(digest: Digest, scenario: str) -> list[Card]:
-    kpis, found = digest.summary.loc[scenario], []
-    for name in _CARDS:
-        row, spell = (
-            kpis.loc[name],
-            words.percent if twin.KPIS[name].unit == "share" else words.number,
-        )
-        if row["mean"] == row["mean"] and (name != "profit" or kpis.loc["revenue", "mean"]):
-            known = row.high >= row.low
-            interval = (
-                f"95% interval {spell(row.low)} to {spell(row.high)}"
-                if known
-                else "One replication"
-            )
-            spread = f"9 runs in 10: {spell(row.p5)} to {spell(row.p95)}" * bool(known)
-            unit = digest.currency if twin.KPIS[name].unit == "money" else words.unit(name, "")
-            found.append(Card(words.label(name), spell(row["mean"]), unit, interval, spread))
-    return found[:6]
+def _cards(kpis: pd.DataFrame, currency: str) -> list[Card]:
+    names = [name for name in _CARDS if not math.isnan(kpis.loc[name, "mean"])]
+    if not _has_revenue(kpis):
+        names = [name for name in names if name != "profit"]
+    return [_card(name, kpis.loc[name], currency) for name in names[:MOST_CARDS]]
+
+
+def _card(kpi: str, row: pd.Series, currency: str) -> Card:
+    interval = "One replication"
+    spread = ""
+    if row.high >= row.low:
+        interval = f"95% interval {words.span(kpi, row.low, row.high)}"
+        spread = f"9 runs in 10: {words.span(kpi, row.p5, row.p95)}"
+    mean = words.plain_amount(kpi, row["mean"])
+    return Card(words.label(kpi), mean, words.unit(kpi, currency), interval, spread)
+
+
+def _all_kpis(kpis: pd.DataFrame, replications: int) -> View:
+    sizes = kpis[["mean", "p5", "p50", "p95"]].abs().max(axis=1).fillna(0)
+    is_listed = (sizes > 0) | kpis.index.isin(_ALWAYS_LISTED)
+    listed = kpis.assign(size=sizes)[is_listed]
+    columns = {
+        "KPI": lambda row: words.label(row.Index),
+        "Mean": lambda row: words.plain_amount(row.Index, row.mean, row.size),
+    }
+    note = "KPIs that are always 0 or blank are left out."
+    if replications > 1:
+        columns |= {
+            "± (95%)": lambda row: words.gap(row.Index, row.high - row.mean, row.size),
+            "P5": lambda row: words.plain_amount(row.Index, row.p5, row.size),
+            "P50": lambda row: words.plain_amount(row.Index, row.p50, row.size),
+            "P95": lambda row: words.plain_amount(row.Index, row.p95, row.size),
+        }
+        note = f"± is the 95% interval of the mean. Nine runs in ten fall from P5 to P95. {note}"
+    listing = Listing.of(listed, columns, most=len(listed))
+    return View("Every KPI", "", listing=listing, data=kpis, note=note, wide=True)
 
 
 def _spread(digest: Digest, scenario: str, kpi: str) -> View:
-    row, matrix = digest.summary.loc[scenario, kpi], digest.results.matrix(kpi)
-    worst, word = (row.p5, "below") if twin.KPIS[kpi].sign > 0 else (row.p95, "above")
-    amount, name = words.amount(kpi, worst, digest.currency), words.label(kpi).lower()
-    if (count := len(matrix)) < FEWEST_FOR_RISK:
-        ends = dict.fromkeys(
-            words.amount(kpi, end, digest.currency) for end in matrix[scenario].agg(["min", "max"])
-        )
-        finding = f"The {name} is {' to '.join(ends)} in {words.count(count, 'run')}, too few to show the risk."
-    elif row.p95 > row.p5:
-        finding = f"One run in twenty has a {name} {word} {amount}."
-    else:
-        finding = f"The {name} is {amount} in nearly every run."
-    shown = matrix[list(dict.fromkeys([*matrix.columns[: MOST_SCENARIOS - 1], scenario]))]
-    note = "A box holds half of the runs, and its whiskers nine in ten."
+    matrix = digest.results.matrix(kpi)
+    drawn = list(dict.fromkeys([*matrix.columns[: MOST_SCENARIOS - 1], scenario]))
+    summary = digest.summary.loc[scenario, kpi]
     return View(
-        f"Risk in {name}",
-        finding,
-        figures.box_plot(shown, kpi, digest.currency),
+        f"Risk in {words.label(kpi).lower()}",
+        _spread_finding(kpi, matrix[scenario], summary, digest.currency),
+        lambda: figures.box_plot(matrix[drawn], kpi, digest.currency),
         data=matrix,
-        note=note,
+        caption="A box holds half of the runs, and its whiskers nine in ten.",
     )
 
 
-def _over_time(digest: Digest, scenario: str) -> View:
-    series = digest.tables(scenario)["series"]
-    bands = series[series.measure == "fill_rate"].drop(columns=["measure", "group"])
-    worst, best = bands.loc[bands.p50.idxmin()], bands.p50.max()
-    when = f"{'on' if worst.days == 1 else 'in the week of' if worst.days == 7 else 'from'} {words.day(worst.date)}"
-    finding = f"The fill rate falls as low as {words.percent(worst.p50)}, {when}."
-    if best - worst.p50 < 0.005:
-        finding = f"The fill rate stays near {words.percent(bands.p50.median())} throughout."
-    return View("Fill rate over time", finding, figures.fan(bands), data=bands)
+def _spread_finding(kpi: str, values: pd.Series, summary: pd.Series, currency: str) -> str:
+    name = words.label(kpi).lower()
+    if len(values) < FEWEST_FOR_RISK:
+        least = words.amount(kpi, values.min(), currency)
+        most = words.amount(kpi, values.max(), currency)
+        span = least if least == most else f"{least} to {most}"
+        runs = words.count(len(values), "run")
+        return f"The {name} is {span} in {runs}, too few to show the risk."
+    more_is_better = twin.KPIS[kpi].sign > 0
+    worst = words.amount(kpi, summary.p5 if more_is_better else summary.p95, currency)
+    if not summary.p95 > summary.p5:
+        return f"The {name} is {worst} in nearly every run."
+    side = "below" if more_is_better else "above"
+    return f"One run in twenty has a {name} {side} {worst}."
 
 
-def _costs(digest: Digest, scenario: str) -> View:
-    kpis = digest.summary.loc[scenario]
+def _costs(kpis: pd.DataFrame, currency: str) -> View:
     costs = kpis.loc[list(twin.COSTS)]
+    spent = costs["mean"].clip(0)
     if not costs["mean"].any():
         return View("Cost breakdown", "The model has no costs.")
-    largest = costs["mean"].idxmax()
-    share = costs["mean"][largest] / max(costs["mean"].clip(0).sum(), 1e-300)
-    finding = f"{words.label(largest)} is the largest, at {share:.0%} of what is spent."
+    finding = "Nothing is spent."
+    if spent.any():
+        share = words.percent(spent.max() / spent.sum(), 0)
+        finding = f"{words.label(spent.idxmax())} is the largest, at {share} of what is spent."
     return View(
-        "Cost breakdown", finding, figures.cost_breakdown(kpis, digest.currency), data=costs
+        "Cost breakdown", finding, lambda: figures.cost_breakdown(kpis, currency), data=costs
     )
 
 
-def _shortages(digest: Digest, scenario: str) -> View:
-    forecast, title = digest.tables(scenario)["forecast"], "Shortages to expect"
-    if forecast.empty:
-        return View(title, "No unit missed its due moment in any run.", wide=True)
-    top, count = forecast.iloc[0], digest.results.replications
-    finding = (
-        f"The largest is {top['product']} at {top.site} in the week of {words.day(top.week)}: "
-        f"{words.number(top.expected_units)} units expected, "
-        f"and short in {round(top.probability * count):,} of {words.count(count, 'run')}."
-    )
+def _causes(causes: pd.DataFrame) -> View:
+    ranked = causes.groupby(["cause", "site"], as_index=False)[["units", "share"]].sum()
+    ranked = ranked.sort_values("share", ascending=False, kind="stable")
+    largest = ranked[ranked.share >= LEAST_CAUSE].head(MOST_CAUSES)
     columns = {
-        "Product": lambda row: row.product,
+        "Cause": lambda row: words.cause(row.cause),
         "Site": lambda row: row.site,
-        "Week of": lambda row: words.day(row.week),
-        "Chance": lambda row: words.percent(row.probability),
-        "Expected units": lambda row: words.number(row.expected_units),
-        "Units, if short": lambda row: words.number(row.units_if_short),
+        "Share": lambda row: words.percent(row.share),
     }
-    return View(
-        title,
-        finding,
-        listing=Listing.of(forecast, columns, left=3, most=8),
-        data=forecast,
-        wide=True,
-    )
+    listing = Listing.of(largest, columns, left=2)
+    return View("Why units missed their due moment", "", listing=listing, data=ranked)
 
 
-def views(digest: Digest, scenario: str) -> list[View]:
-    tables, has_demand = (
-        digest.tables(scenario),
-        digest.summary.loc[(scenario, "fill_rate"), "mean"] >= 0,
-    )
-    found = [
-        _spread(digest, scenario, kpi) for kpi in ["fill_rate"] * bool(has_demand) + ["total_cost"]
-    ]
-    if "series" in tables and (tables["series"].measure == "fill_rate").any():
-        found.append(_over_time(digest, scenario))
-    found.append(_costs(digest, scenario))
-    return [*found, _shortages(digest, scenario)] if "forecast" in tables else found
+def over_time(digest: Digest, focus: Focus) -> list[Findings]:
+    """The course of the fill rate, if the results kept their days and had demand."""
+    if not digest.has("days"):
+        return []
+    series = digest.tables(focus.scenario_of(digest.results))["series"]
+    bands = series[series.measure == "fill_rate"].drop(columns=["measure", "group"])
+    if bands.empty:
+        return []
+    finding = _course_finding(bands)
+    view = View("Fill rate over time", finding, lambda: figures.fan(bands), data=bands, wide=True)
+    return [Findings("", "", [view])]
+
+
+def _course_finding(bands: pd.DataFrame) -> str:
+    worst = bands.loc[bands.p50.idxmin()]
+    if bands.p50.max() - worst.p50 < LEAST_SWING:
+        return f"The fill rate stays near {words.percent(bands.p50.median())} throughout."
+    preposition = {1: "on", 7: "in the week of"}.get(worst.days, "from")
+    when = f"{preposition} {words.day(worst.date)}"
+    return f"The fill rate falls as low as {words.percent(worst.p50)}, {when}."

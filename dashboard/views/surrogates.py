@@ -1,95 +1,142 @@
 """A surrogate's answers, and how far to trust them."""
 
 from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
 
 import scenarios
-import twin
-from dashboard import figures, words
-from dashboard.views.view import Card, Listing, View
+from dashboard import words
+from dashboard.digest import Digest
+from dashboard.views.drawing import figures
+from dashboard.views.focus import Focus
+from dashboard.views.view import Card, Findings, Listing, View
 from twin import toolkit
 
-
-def _span(kpi: str, low: float, high: float) -> str:
-    return f"{words.plain_amount(kpi, low)} to {words.plain_amount(kpi, high)}"
+_CURVES = ("fill_rate", "total_cost")
 
 
-def _gap(kpi: str, value: float) -> str:
-    return f"{100 * value:.2g} points" if twin.KPIS[kpi].unit == "share" else words.number(value)
+def _in_focus(table: pd.DataFrame, focus: Focus) -> pd.DataFrame:
+    return table[table.kpi.isin(focus.kpis or toolkit.HEADLINE_KPIS)]
 
 
-def cards(surrogate: scenarios.Surrogate, values: Mapping[str, float]) -> list[Card]:
-    answer, errors = surrogate.predict(values), surrogate.accuracy.set_index("kpi").error
-    return [
-        Card(
-            words.label(kpi),
-            words.plain_amount(kpi, row["mean"]),
-            words.unit(kpi, surrogate.results.manifest["currency"]).replace("money", ""),
-            f"Usually within {_gap(kpi, errors[kpi])}",
-            f"9 runs in 10: {_span(kpi, row.p5, row.p95)}",
-        )
-        for kpi, row in answer.reindex(toolkit.HEADLINE_KPIS).dropna().iterrows()
-    ]
+def _at(values: Mapping[str, float]) -> str:
+    return ", ".join(f"{lever} {value:g}" for lever, value in values.items())
+
+
+def accuracy(digest: Digest, focus: Focus) -> Findings:
+    """How near a surrogate comes to simulation, at points that it wasn't learnt from."""
+    study = digest.results
+    columns = {
+        "KPI": lambda row: words.label(row.kpi),
+        "R²": lambda row: _r_squared(row.r2),
+        "Linear R²": lambda row: _r_squared(row.linear_r2),
+        "Error": lambda row: words.gap(row.kpi, row.error, row.error),
+        "Noise": lambda row: words.gap(row.kpi, row.noise, row.error),
+        "In band": lambda row: words.percent(row.coverage, 0),
+    }
+    listed = _in_focus(study.accuracy, focus)
+    table = View(
+        "Accuracy",
+        "",
+        listing=Listing.of(listed, columns, most=len(listed)),
+        data=study.accuracy,
+        note="Noise is the error of the check's own means. The band should hold nine runs in ten.",
+    )
+    kpi = study.objective().name
+    checks = study.checks[study.checks.kpi == kpi]
+    dots = View(
+        words.label(kpi),
+        "",
+        lambda: figures.predicted_against_simulated(checks, kpi),
+        data=study.checks,
+        caption="On the line, it is right.",
+    )
+    learnt = words.count(study.manifest["study"]["points"], "point")
+    checked = len(study.scenarios) - 1
+    headline = (
+        f"The surrogate learnt from {learnt}, and was checked at {checked} that it never saw."
+    )
+    return Findings("Surrogate", headline, [table, dots])
+
+
+def _r_squared(value: float) -> str:
+    """A KPI that never varies has none."""
+    return f"{value:z.3f}" if value <= 1 else "flat"
+
+
+def prediction(
+    surrogate: scenarios.Surrogate, values: Mapping[str, float], focus: Focus
+) -> Findings:
+    """What a surrogate expects at the `values` of its levers."""
+    errors = surrogate.accuracy.set_index("kpi").error
+    answer = surrogate.predict(values).assign(error=errors).reset_index()
+    listed = _in_focus(answer, focus)
+    columns = {
+        "KPI": lambda row: words.label(row.kpi),
+        "Predicted": lambda row: words.plain_amount(row.kpi, row.mean),
+        "Usually within": lambda row: words.gap(row.kpi, row.error, row.mean),
+        "9 runs in 10": lambda row: words.span(row.kpi, row.p5, row.p95, row.mean),
+    }
+    table = View(
+        "Predicted",
+        "",
+        listing=Listing.of(listed, columns, most=len(listed)),
+        data=answer,
+        note="Its usual error is that at the points where it was checked.",
+    )
+    currency = surrogate.results.manifest["currency"]
+    cards = [_card(row, currency) for row in listed.dropna().itertuples()]
+    headline = f"The surrogate's answer at {_at(surrogate.settled(values))}."
+    return Findings("What if", headline, [table], cards=cards)
+
+
+def _card(row: Any, currency: str) -> Card:
+    return Card(
+        words.label(row.kpi),
+        words.plain_amount(row.kpi, row.mean),
+        words.unit(row.kpi, currency),
+        f"Usually within {words.gap(row.kpi, row.error, row.mean)}",
+        f"9 runs in 10: {words.span(row.kpi, row.p5, row.p95, row.mean)}",
+    )
 
 
 def curves(surrogate: scenarios.Surrogate, values: Mapping[str, float], lever: str) -> list[View]:
-    shown = []
-    for kpi in surrogate.accuracy.kpi[surrogate.accuracy.kpi.isin(("fill_rate", "total_cost"))]:
-        course = surrogate.along(lever, values, kpi)
-        ends = " to ".join(words.plain_amount(kpi, each) for each in course["mean"].iloc[[0, -1]])
-        picture = figures.lever_curve(course, lever, values[lever], kpi)
-        shown.append(
-            View(words.label(kpi), f"Over the range of {lever}, it goes from {ends}.", picture)
-        )
-    return shown
+    """Service and cost over the range of one lever, with the others at their `values`."""
+    kpis = [kpi for kpi in surrogate.accuracy.kpi if kpi in _CURVES]
+    return [_curve(surrogate, values, lever, kpi) for kpi in kpis]
 
 
-def accuracy(study: scenarios.Results) -> list[View]:
-    table, kpi = study.accuracy, study.objective().name
-    columns = {
-        "KPI": lambda row: words.label(row.kpi),
-        "R²": lambda row: f"{row.r2:.3f}" if row.r2 <= 1 else "flat",
-        "Linear R²": lambda row: f"{row.linear_r2:.3f}" if row.r2 <= 1 else "flat",
-        "Error": lambda row: _gap(row.kpi, row.error),
-        "Noise": lambda row: _gap(row.kpi, row.noise),
-        "In band": lambda row: f"{row.coverage:.0%}",
-    }
-    checks = study.checks[study.checks.kpi == kpi]
-    note = "Noise is the error of the check's own means. The band should hold nine runs in ten."
-    finding = f"Checked at {len(study.scenarios) - 1} points that it never saw."
-    return [
-        View(
-            "Accuracy",
-            finding,
-            None,
-            Listing.of(table[table.kpi.isin(toolkit.HEADLINE_KPIS)], columns),
-            table,
-            note,
-        ),
-        View(
-            words.label(kpi),
-            "On the line, it is right.",
-            figures.predicted_against_simulated(checks, kpi),
-            data=study.checks,
-        ),
-    ]
+def _curve(
+    surrogate: scenarios.Surrogate, values: Mapping[str, float], lever: str, kpi: str
+) -> View:
+    course = surrogate.along(lever, values, kpi)
+    first, last = course["mean"].iloc[[0, -1]]
+    return View(
+        words.label(kpi),
+        f"Over the range of {lever}, it goes from {words.span(kpi, first, last)}.",
+        lambda: figures.lever_curve(course, lever, values[lever], kpi),
+    )
 
 
-def confirmation(study: scenarios.Results) -> View:
-    table, values = study.confirmation, study.manifest["study"]["values"]
+def confirmation(digest: Digest, focus: Focus) -> Findings:
+    """A surrogate's answer beside that of simulation."""
+    study = digest.results
     columns = {
         "KPI": lambda row: words.label(row.kpi),
         "Predicted": lambda row: words.plain_amount(row.kpi, row.predicted_mean),
-        "Simulated": lambda row: words.plain_amount(row.kpi, row.mean),
-        "Its 95% interval": lambda row: _span(row.kpi, row.low, row.high),
-        "Predicted band": lambda row: _span(row.kpi, row.predicted_p5, row.predicted_p95),
-        "Simulated band": lambda row: _span(row.kpi, row.p5, row.p95),
+        "Simulated": lambda row: words.estimate(row.kpi, row.mean, row.low, row.high),
+        "Predicted band": lambda row: words.span(row.kpi, row.predicted_p5, row.predicted_p95),
+        "Simulated band": lambda row: words.span(row.kpi, row.p5, row.p95),
     }
-    finding = f"At {', '.join(f'{name} {value:g}' for name, value in values.items())}."
-    return View(
+    listed = _in_focus(study.confirmation, focus)
+    table = View(
         "Confirmed by simulation",
-        finding,
-        None,
-        Listing.of(table[table.kpi.isin(toolkit.HEADLINE_KPIS)], columns),
-        table,
+        "",
+        listing=Listing.of(listed, columns, most=len(listed)),
+        data=study.confirmation,
+        note="± is the 95% interval. A band holds nine runs in ten.",
         wide=True,
     )
+    headline = f"Simulated at {_at(study.manifest['study']['values'])}."
+    return Findings("What if", headline, [table])

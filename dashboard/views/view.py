@@ -1,7 +1,7 @@
 """Findings, and the views, tables and cards that they are made of."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -160,3 +160,9 @@ class Findings:
     warnings: Sequence[str] = ()
     cards: Sequence[Card] = ()
     request: str = ""
+
+    @classmethod
+    def led_by_first(cls, title: str, views: Sequence[View]) -> "Findings":
+        """Findings whose headline is the finding of the first view, which then doesn't repeat it."""
+        first, *others = views
+        return cls(title, first.finding, [replace(first, finding=""), *others])

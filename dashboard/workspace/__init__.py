@@ -1,8 +1,20 @@
-"""What the server holds between requests: the open model, the results and the job that is running."""
+"""What the server holds between requests: the open model, the results and the running task."""
 
-from dashboard.workspace.archive import Archive, Run
-from dashboard.workspace.desk import MAX_UPLOAD, Desk
-from dashboard.workspace.jobs import Job, Request
+from dashboard.workspace.archive import Archive, SavedRun
+from dashboard.workspace.editor import MAX_UPLOAD, ModelEditor
+from dashboard.workspace.tasks import Task, TaskProcess
 from dashboard.workspace.workspace import Workspace
 
-__all__ = ["MAX_UPLOAD", "Archive", "Desk", "Job", "Request", "Run", "Workspace"]
+Request = Task
+"""Its former name, which the Inputs page still uses."""
+
+__all__ = [
+    "MAX_UPLOAD",
+    "Archive",
+    "ModelEditor",
+    "Request",
+    "SavedRun",
+    "Task",
+    "TaskProcess",
+    "Workspace",
+]

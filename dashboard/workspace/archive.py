@@ -5,52 +5,75 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import scenarios
 import twin
-from dashboard import words
+from dashboard import studies, words
 from dashboard.digest import Digest
+from dashboard.running import CACHE
+from dashboard.views import request
 from dashboard.workspace.root import RUNS, Root
+
+DIGESTS_KEPT = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
-    """A folder of results. `name` is its path from the root."""
+class SavedRun:
+    """A folder with the results of any study.
+
+    Attributes:
+        name: Its path from the root.
+        saved: When it was last changed.
+        manifest: What it holds.
+    """
 
     name: str
     saved: dt.datetime
-    manifest: dict[str, Any]
+    manifest: scenarios.Manifest
 
     @property
     def kind(self) -> str:
+        """What its manifest calls it."""
         return str(self.manifest["study"]["kind"])
 
-    @property
-    def subject(self) -> str:
-        names, study = list(self.manifest["scenarios"]), self.manifest["study"]
-        if self.kind == "run":
-            return names[0] if len(names) == 1 else words.count(len(names), "scenario")
-        if self.kind == "stress":
-            return (
-                f"{words.count(len(study['targets']), 'target')} for "
-                f"{', '.join(map(words.days, study['durations']))}"
-            )
-        return f"{self.kind} of {names[0]}" if self.kind in ("bottlenecks", "replay") else self.kind
+    @cached_property
+    def study(self) -> studies.Study:
+        """The study that made it."""
+        return studies.of(self.manifest)
 
-    @property
+    @cached_property
     def label(self) -> str:
-        return f"{self.subject} × {self.manifest['replications']:,}, {self.saved.day} {self.saved:%b %H:%M}"
+        """What tells it from others of its kind: scenarios, replications, options and time."""
+        subject = request.scenario_names(self.manifest)
+        count = len(self.manifest["scenarios"])
+        if self.kind == "run" and count > 2:
+            subject = words.count(count, "scenario")
+        options = request.chosen_options(scenarios.read_request(self.manifest), self.study.options)
+        seed = f"seed {self.manifest['seed']}" if self.manifest["seed"] else ""
+        saved = f"{self.saved.day} {self.saved:%b %H:%M}"
+        size = f"{subject} × {self.manifest['replications']:,}"
+        return words.joined([size, *options, seed, saved], "; ")
+
+
+class _Version(NamedTuple):
+    """A folder as it was when its manifest was last changed."""
+
+    folder: Path
+    changed_ns: int
 
 
 class Archive:
+    """Finds the folders of results, reading each manifest once, and keeps the latest open."""
+
     def __init__(self, root: Root) -> None:
-        self._root, self._lock = root, threading.Lock()
-        self._known: dict[tuple[Path, int], Run | None] = {}
-        self._faults: dict[tuple[Path, int], str] = {}
-        self._digest = lru_cache(6)(self._open)
+        self._root = root
+        self._lock = threading.Lock()
+        self._known: dict[_Version, SavedRun | None] = {}
+        self._faults: dict[_Version, str] = {}
+        self._digest = lru_cache(DIGESTS_KEPT)(self._open)
 
     @property
     def folder(self) -> Path:
@@ -59,55 +82,63 @@ class Archive:
 
     @property
     def cache(self) -> Path:
-        return self._root.inside(f"{RUNS}/.cache")
+        """Where digests are kept."""
+        return self._root.inside(f"{RUNS}/{CACHE}")
 
-    def _manifests(self) -> Iterator[tuple[Path, int]]:
-        """Each folder that has one, and when it was changed."""
+    def _versions(self) -> Iterator[_Version]:
+        """Each folder that has a manifest, which is read if it is new."""
         for folder, files in self._root.walk():
-            if "manifest.json" in files and not (folder / "manifest.json").is_symlink():
-                with suppress(OSError):
-                    key = folder, (folder / "manifest.json").stat().st_mtime_ns
-                    if key not in self._known:
-                        self._known[key] = self._read(*key)
-                    yield key
+            manifest = folder / "manifest.json"
+            if manifest.name not in files or manifest.is_symlink():
+                continue
+            with suppress(OSError):
+                version = _Version(folder, manifest.stat().st_mtime_ns)
+                if version not in self._known:
+                    self._known[version] = self._read(version)
+                yield version
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[SavedRun]:
         """The finished ones, newest first."""
-        found = [self._known[key] for key in self._manifests()]
+        found = [self._known[version] for version in self._versions()]
         return sorted(filter(None, found), key=lambda run: run.saved, reverse=True)
 
     def faults(self) -> dict[str, str]:
-        """What is wrong with each folder of results that is damaged, and so isn't among the `runs`."""
+        """What is wrong with each folder that is damaged, and so isn't among the `runs`."""
         return {
-            self._root.name(key[0]): self._faults[key]
-            for key in self._manifests()
-            if key in self._faults
+            self._root.name(version.folder): self._faults[version]
+            for version in self._versions()
+            if version in self._faults
         }
 
-    def _read(self, folder: Path, changed: int) -> Run | None:
+    def _read(self, version: _Version) -> SavedRun | None:
         try:
-            manifest = scenarios.Results.open(folder).manifest
+            manifest = scenarios.Results.open(version.folder).manifest
         except scenarios.UnfinishedError:
             return None
         except twin.InputError as error:
             # Other programs have manifests, too.
-            if (folder / "model-as-run").is_dir():
-                self._faults[folder, changed] = str(error)
+            if (version.folder / "model-as-run").is_dir():
+                self._faults[version] = str(error)
             return None
-        return Run(self._root.name(folder), dt.datetime.fromtimestamp(changed / 1e9), {**manifest})
+        saved = dt.datetime.fromtimestamp(version.changed_ns / 1e9)
+        return SavedRun(self._root.name(version.folder), saved, manifest)
 
-    def find(self, name: str) -> Run:
-        if (run := next((run for run in self.runs() if run.name == name), None)) is None:
-            raise twin.InputError(self.faults().get(name, f"There are no results in {name}."))
-        return run
+    def find(self, name: str) -> SavedRun:
+        """The results in the folder of that name. Raises InputError if there are none."""
+        for run in self.runs():
+            if run.name == name:
+                return run
+        raise twin.InputError(self.faults().get(name, f"There are no results in {name}."))
 
-    def path(self, run: Run) -> Path:
+    def path(self, run: SavedRun) -> Path:
+        """Its folder. Raises InputError if a link in it leads outside the root."""
         return self._root.inside(run.name, "**/*")
 
-    def digest(self, run: Run) -> Digest:
+    def digest(self, run: SavedRun) -> Digest:
+        """Its results, opened."""
         with self._lock:
             return self._digest(run)
 
-    def _open(self, run: Run) -> Digest:
+    def _open(self, run: SavedRun) -> Digest:
         self._root.inside(self.cache, "**/*")
         return Digest(scenarios.Results.open(self.path(run)), self.cache)

@@ -12,72 +12,91 @@ RUNS = "dashboard-runs"
 MOST_DEPTH = 3
 MOST_FOLDERS = 5000
 _PASSED_OVER = ("model-as-run", toolkit.PREVIOUS, "node_modules", "__pycache__", "site-packages")
+_DATA_FILES = (".csv", ".tsv", ".parquet", ".xlsx")
+
+
+def is_hidden(name: str) -> bool:
+    """Whether a file is hidden, or is the lock that Excel puts beside a workbook."""
+    return name.startswith((".", "~$"))
+
+
+def _is_worth_entering(name: str) -> bool:
+    is_table = name.endswith((".parquet", ".parts"))
+    return not (is_table or name.startswith(".") or name in _PASSED_OVER)
+
+
+def _table_name(file: str) -> str:
+    return toolkit.keyword(Path(file).stem)
 
 
 class Root:
+    """Finds what lies in a folder, and refuses any path that leads out of it."""
+
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
 
     def inside(self, name: str | Path, contents: str = "") -> Path:
-        """Follows links, also among a folder's `contents` (a glob). Raises InputError if any leads outside."""
+        """The path of that name, with its links followed.
+
+        Args:
+            name: A file or folder, from the root.
+            contents: A glob of what else to check, in the folder or beside the file.
+
+        Raises:
+            InputError: If it, or a link among the `contents`, leads outside.
+        """
         path = (self.path / name).resolve()
-        folder = path if path.is_dir() else path.parent
-        for each in (
-            path,
-            *(folder.glob(contents) if contents and path.is_relative_to(self.path) else ()),
-        ):
-            if (each is path or each.is_symlink()) and not each.resolve().is_relative_to(self.path):
-                shown = name if each is path else each.relative_to(self.path)
-                raise twin.InputError(
-                    f"{shown} leads outside the folder that the dashboard was started on."
-                )
+        self._check(path, name)
+        if contents:
+            folder = path if path.is_dir() else path.parent
+            for link in filter(Path.is_symlink, folder.glob(contents)):
+                self._check(link, link.relative_to(self.path))
         return path
 
+    def _check(self, path: Path, shown: str | Path) -> None:
+        if not path.resolve().is_relative_to(self.path):
+            raise twin.InputError(
+                f"{shown} leads outside the folder that the dashboard was started on."
+            )
+
     def name(self, path: Path) -> str:
+        """The path from the root, with slashes."""
         return path.relative_to(self.path).as_posix()
 
     def walk(self) -> Iterator[tuple[Path, list[str]]]:
         """The folders near the top, with their files."""
         for count, (folder, below, files) in enumerate(os.walk(self.path)):
             path = Path(folder)
-            is_last = len(path.relative_to(self.path).parts) >= MOST_DEPTH or count > MOST_FOLDERS
             # A Parquet folder is one table.
             files += [name for name in below if name.endswith(".parquet")]
-            below[:] = [
-                name
-                for name in sorted(below)
-                if not (
-                    is_last
-                    or name.startswith(".")
-                    or name.endswith((".parquet", ".parts"))
-                    or name in _PASSED_OVER
-                )
-            ]
+            depth = len(path.relative_to(self.path).parts)
+            if depth >= MOST_DEPTH or count > MOST_FOLDERS:
+                below.clear()
+            below[:] = sorted(filter(_is_worth_entering, below))
             yield path, files
 
     def data_files(self) -> list[str]:
         """The tables that are neither a model's own, nor results."""
-        return [
-            self.name(folder / name)
-            for folder, files in self.walk()
-            for name in sorted(files)
-            if Path(name).suffix.lower() in (".csv", ".tsv", ".parquet", ".xlsx")
-            and not name.startswith((".", "~$"))
-            and "manifest.json" not in files
-            and ("sites.csv" not in files or toolkit.keyword(Path(name).stem) not in twin.TABLES)
-        ]
+        found = []
+        for folder, files in self.walk():
+            if "manifest.json" in files:
+                continue
+            is_model = "sites.csv" in files
+            for name in sorted(files):
+                is_data = Path(name).suffix.lower() in _DATA_FILES and not is_hidden(name)
+                if is_data and not (is_model and _table_name(name) in twin.TABLES):
+                    found.append(self.name(folder / name))
+        return found
 
     def snapshots(self, model: Path) -> list[str]:
         """The folders with stock but no sites, and the workbooks other than the model."""
         found = []
         for folder, files in self.walk():
-            tables = {toolkit.keyword(Path(name).stem) for name in files}
-            found += [self.name(folder)] * ("stock" in tables and "sites" not in tables)
-        return found + [
-            name
-            for name in self.data_files()
-            if name.endswith(".xlsx") and self.path / name != model
-        ]
+            tables = set(map(_table_name, files))
+            if "stock" in tables and "sites" not in tables:
+                found.append(self.name(folder))
+        workbooks = [name for name in self.data_files() if name.endswith(".xlsx")]
+        return found + [name for name in workbooks if self.path / name != model]
 
     def flow_files(self) -> list[str]:
         """By their names, such as flow.yaml or weekly-flow.yml."""

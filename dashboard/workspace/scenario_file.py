@@ -1,4 +1,4 @@
-"""Adds scenarios to the text of scenarios.yaml, and removes them. The rest of the text stays as it was typed."""
+"""Adds scenarios to the text of scenarios.yaml, and removes them. The rest stays as typed."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -73,16 +73,16 @@ def test_nothing_outside_the_folder_is_read(tmp_path):
     workspace = Workspace(root)
     for name in ("..", "../secret", str(secret), "linked", "partly"):
         with pytest.raises(twin.InputError, match="leads outside"):
-            workspace.desk.open(name)
-    assert workspace.desk.models() == ["partly"] and not workspace.archive.runs()
+            workspace.editor.open(name)
+    assert workspace.editor.models() == ["partly"] and not workspace.archive.runs()
     for name in ("../results", "results"):
         assert client(root).get("/download/results", query_string={"run": name}).status_code == 400
 
 
 def test_an_upload_cannot_choose_its_place(tmp_path):
-    desk = Workspace(write(tmp_path / "root", {})).desk
-    desk.adopt({"../../sites.csv": b"site,kind\nS,supplier\n", "..\\products.csv": b"product\nP\n"})
-    desk.save()
+    editor = Workspace(write(tmp_path / "root", {})).editor
+    editor.adopt({"../../sites.csv": b"site,kind\nS,supplier\n", "..\\products.csv": b"product\nP\n"})
+    editor.save()
     assert {file.relative_to(tmp_path).as_posix() for file in tmp_path.rglob("*.csv")} == {
         "root/upload/sites.csv",
         "root/upload/products.csv",

@@ -16,7 +16,7 @@ import twin
 from dashboard import figures, words
 from dashboard.digest import line_spells
 from dashboard.pages import PAGES, pickers
-from dashboard.views.network import Chain
+from dashboard.views.network import SiteGraph
 from dashboard.workspace import Workspace
 
 TWO_PLANTS = PLANT | {
@@ -81,7 +81,7 @@ def test_a_large_network_groups_itself_and_loses_no_site(by_tier):
     results = scenarios.run(
         twin.example(products=4, customers=900, warehouses=40).edited({"table": "settings", "set": {"horizon": 40}}), 1
     )
-    nodes = Chain(dashboard.Digest(results), "edited", by_tier).nodes
+    nodes = SiteGraph(dashboard.Digest(results), "edited", by_tier).nodes
     assert len(nodes) <= 150 and nodes.sites.sum() == results.model().sizes()["sites"]
     assert nodes.shipped_units.sum() == pytest.approx(results.lanes.units.sum())
 
@@ -110,10 +110,10 @@ def test_every_page_and_the_report_show_any_model(tmp_path, seed):
 @pytest.mark.parametrize(
     ("study", "finding"),
     [
-        (scenarios.tornado, "stock matters most: from 0 to 70, the change is +100.00 points."),
-        (partial(scenarios.sobol, points=16), "stock has a part in 100% of the variance of its mean."),
+        (scenarios.tornado, "stock matters most: from 0 to 70, the fill rate changes by +100.00 points."),
+        (partial(scenarios.sobol, points=16), "stock has a part in 100% of the variance of the mean fill rate."),
         (scenarios.sweep, "Fill rate is best at stock 70."),
-        (scenarios.warmup, "It needs no warm-up."),
+        (scenarios.warmup, "It doesn't settle in the first half of the run. Lengthen the horizon"),
         (partial(scenarios.reverse_stress, target={"fill_rate": 0.5}), "Shutting DC for 36 days"),
     ],
 )

@@ -7,7 +7,7 @@ import time
 
 from support import SHOP, write
 
-from dashboard.workspace.jobs import Job, Request
+from dashboard.workspace.tasks import Task, TaskProcess
 
 ENDLESS = {"replications": 10**6}
 
@@ -36,10 +36,10 @@ def test_a_worker_needs_no_open_input_and_stops_when_its_server_has_gone(tmp_pat
 
 
 def test_a_cancelled_job_ends_by_itself(tmp_path, monkeypatch):
-    monkeypatch.setattr("dashboard.workspace.jobs.GRACE_SECONDS", 60)
+    monkeypatch.setattr("dashboard.workspace.tasks.GRACE_SECONDS", 60)
     files = {file.name: file.read_bytes() for file in endless_model(tmp_path).iterdir()}
     ended = []
-    job = Job(Request("The run", "run", ENDLESS), files, tmp_path / "runs", ended.append)
+    job = TaskProcess(Task("The run", "run", ENDLESS), files, tmp_path / "runs", ended.append)
     while job.is_running and not job.done:
         time.sleep(0.05)
     job.cancel()

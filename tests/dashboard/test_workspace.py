@@ -8,14 +8,14 @@ from support import SHOP, frames, write
 
 import scenarios
 import twin
-from dashboard.workspace import Request, Workspace, scenario_file
+from dashboard.workspace import Task, Workspace, scenario_file
 from twin.model.outline import Written
 
 BUYING = SHOP | {"demand": "customer,product,quantity; C,P,3"}
 
 
-def edit(desk, table, column, text):
-    desk.draft = desk.draft.with_table(table, desk.draft.table(table).assign(**{column: text}))
+def edit(editor, table, column, text):
+    editor.draft = editor.draft.with_table(table, editor.draft.table(table).assign(**{column: text}))
 
 
 def contents(folder):
@@ -24,47 +24,47 @@ def contents(folder):
 
 def test_saving_changes_only_the_edited_file_and_keeps_its_way_of_writing_numbers(tmp_path):
     (write(tmp_path, BUYING) / "supply.csv").write_text("supplier;product;unit_cost;capacity\nS;P;1,5;1.200\n")
-    desk, before = Workspace(tmp_path).desk, contents(tmp_path)
-    edit(desk, "supply", "lead_time", "2,5")
+    editor, before = Workspace(tmp_path).editor, contents(tmp_path)
+    edit(editor, "supply", "lead_time", "2,5")
     assert contents(tmp_path) == before
-    desk.save()
+    editor.save()
     supply = twin.load(tmp_path).network.supplies
     assert (supply.unit_cost[0], supply.capacity[0], supply.lead_time[0].mean) == (1.5, 1200, 2.5)
     assert {name for name, content in contents(tmp_path).items() if content != before[name]} == {"supply.csv"}
 
 
 def test_a_save_that_fails_changes_nothing(tmp_path, monkeypatch):
-    desk, before = Workspace(write(tmp_path, BUYING)).desk, contents(tmp_path)
-    edit(desk, "supply", "lead_time", "2")
-    edit(desk, "demand", "quantity", "9")
+    editor, before = Workspace(write(tmp_path, BUYING)).editor, contents(tmp_path)
+    edit(editor, "supply", "lead_time", "2")
+    edit(editor, "demand", "quantity", "9")
 
     def full(*arguments):
         raise OSError("No space left on device")
 
     monkeypatch.setattr("shutil.copymode", full)
     with pytest.raises(OSError, match="No space"):
-        desk.save()
-    assert contents(tmp_path) == before and desk.is_unsaved
+        editor.save()
+    assert contents(tmp_path) == before and editor.is_unsaved
 
 
 def test_files_edited_meanwhile_are_followed_and_never_written_over(tmp_path):
-    desk = Workspace(write(tmp_path, BUYING)).desk
+    editor = Workspace(write(tmp_path, BUYING)).editor
     write(tmp_path, {"demand": "customer,product,quantity; C,P,44"})
-    assert desk.draft.table("demand").quantity[0] == "44"
-    edit(desk, "demand", "quantity", "5")
+    assert editor.draft.table("demand").quantity[0] == "44"
+    edit(editor, "demand", "quantity", "5")
     write(tmp_path, {"demand": "customer,product,quantity; C,P,666"})
-    assert "has changed meanwhile" in desk.save()
-    assert [twin.load(folder).tables["demand"].quantity[0] for folder in (tmp_path, desk.source)] == ["666", "5"]
+    assert "has changed meanwhile" in editor.save()
+    assert [twin.load(folder).tables["demand"].quantity[0] for folder in (tmp_path, editor.source)] == ["666", "5"]
 
 
 def test_a_workbook_is_never_written_over(tmp_path):
     scenarios.export_frames(frames(BUYING), book := tmp_path / "chain.xlsx")
-    desk, before = Workspace(book).desk, book.read_bytes()
-    desk.draft = desk.draft.with_scenarios("scenarios: {dear: {cost: {per_day: 1}}}")
-    desk.save()
+    editor, before = Workspace(book).editor, book.read_bytes()
+    editor.draft = editor.draft.with_scenarios("scenarios: {dear: {cost: {per_day: 1}}}")
+    editor.save()
     assert twin.load(book).scenarios == ["baseline", "dear"]
-    edit(desk, "demand", "quantity", "5")
-    assert "new folder chain" in desk.save()
+    edit(editor, "demand", "quantity", "5")
+    assert "new folder chain" in editor.save()
     assert book.read_bytes() == before and twin.load(tmp_path / "chain").scenarios == ["baseline", "dear"]
 
 
@@ -99,31 +99,31 @@ def test_results_of_another_version_of_the_model_are_marked(tmp_path):
     )
     scenarios.compare(twin.load(tmp_path), 2, scenario="a", out=tmp_path / "out")
     workspace = Workspace(tmp_path)
-    desk, run = workspace.desk, workspace.showing()
+    editor, run = workspace.editor, workspace.showing()
     for old, new, is_stale in (("c: {}", "d: {}", False), ("per_day: 1", "per_day: 2", True)):
-        desk.draft = desk.draft.with_scenarios(desk.draft.scenarios.replace(old, new))
+        editor.draft = editor.draft.with_scenarios(editor.draft.scenarios.replace(old, new))
         assert workspace.is_stale(run) == is_stale
-    desk.discard()
-    edit(desk, "demand", "quantity", "5")
+    editor.discard()
+    edit(editor, "demand", "quantity", "5")
     assert workspace.is_stale(workspace.showing())
 
 
 def finish(workspace, request):
     workspace.start(request)
-    while workspace.job.is_running:
+    while workspace.process.is_running:
         time.sleep(0.05)
-    return workspace.job
+    return workspace.process
 
 
 def test_a_job_runs_the_unsaved_model_and_no_code_from_its_folder(tmp_path, monkeypatch):
     (write(tmp_path, BUYING) / "pandas.py").write_text("raise SystemExit(7)")
     monkeypatch.chdir(tmp_path)
     workspace = Workspace(tmp_path)
-    edit(workspace.desk, "demand", "quantity", "5")
-    assert not finish(workspace, Request("The run", "run", {"replications": 2})).error
+    edit(workspace.editor, "demand", "quantity", "5")
+    assert not finish(workspace, Task("The run", "run", {"replications": 2})).error
     run = workspace.showing()
     assert pd.read_parquet(tmp_path / run.name / "kpis.parquet").ordered_units.tolist() == [
         95,
         95,
     ] and not workspace.is_stale(run)
-    assert "more than 0" in finish(workspace, Request("The test", "stress", {"duration": 0})).error
+    assert "more than 0" in finish(workspace, Task("The test", "stress", {"duration": 0})).error

@@ -34,7 +34,7 @@ def test_new_check_and_run(tmp_path):
 
 def test_the_demo_shows_the_risk(tmp_path):
     shown = twin("demo", "--replications", 2, "--no-dashboard", "--out", tmp_path).stdout
-    assert all(word in shown for word in ("fill_rate", "profit", "95%", "P5", "P50", "P95"))
+    assert all(word in shown for word in ("Fill rate", "Profit", "95%", "P5", "P50", "P95"))
 
 
 @pytest.mark.parametrize("command", ["check", "run"])
@@ -138,7 +138,7 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
         subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
         for _ in range(2)
     )
-    assert str(tmp_path) in first.stdout and "fill_rate" in first.stdout
+    assert str(tmp_path) in first.stdout and "Fill rate" in first.stdout
     assert "Compiling" in first.stderr and "Compiling" not in second.stderr
     assert first.stdout == second.stdout
 

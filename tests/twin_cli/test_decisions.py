@@ -56,7 +56,7 @@ def test_a_plan_goes_into_the_model_and_runs(chain, tmp_path):
         (["plan", "--bucket", 7, "--rounds", 3], "rounds", "(chosen)", "/plan", "The schedule, by the hour"),
         (["recommend"], "recommendation", "Do this: faster", "/actions", "Profit against service"),
         (["tune"], "levers", "level", "/actions", "Tuned levers"),
-        (["tune", "--stock", "--target", "fill_rate=0.9"], "levels", "top level", "/actions", "Tuned stock levels"),
+        (["tune", "--stock", "--target", "fill_rate=0.9"], "levels", "Top level", "/actions", "Tuned stock levels"),
     ],
 )
 def test_each_decision_is_shown_saved_and_reported(chain, arguments, key, words, page, shown):

@@ -21,16 +21,16 @@ levers:
   stock: {table: inventory, scale: order_up_to, range: [0.5, 2]}
 """
 COMMANDS = [
-    (["run", "--target", "fill_rate=88%"], "risk", "chance of missing 88.00%"),
+    (["run", "--target", "fill_rate=88%"], "risk", "Chance of missing 88.00%"),
     (["compare", "--target", "profit=2700"], "verdict", "more is best for profit"),
     (["shortages"], "shortages", "week of"),
     (["bottlenecks"], "bottlenecks", "The main limit is stock at DC"),
-    (["stress", "--duration", "2 w", "--duration", "3", "--start", "20"], "stress", "survives"),
+    (["stress", "--duration", "2 w", "--duration", "3", "--start", "20"], "stress", "Survives"),
     (["stress", "--target", "fill_rate=0.7"], "reverse_stress", "past 70.00%"),
     (["sweep", "--points", "3"], "points", "best profit first"),
     (["sensitivity"], "tornado", "0.5 to 2"),
-    (["sensitivity", "--method", "sobol", "--points", "16"], "sobol", "with interactions"),
-    (["warmup"], "warmup", "on_hand"),
+    (["sensitivity", "--method", "sobol", "--points", "16"], "sobol", "With interactions"),
+    (["warmup"], "warmup", "Stock on hand"),
 ]
 
 

@@ -16,13 +16,15 @@ def show(*findings: "Findings") -> None:
     for place, each in enumerate(findings):
         if place:
             say()
+        if each.request:
+            say(each.request, "dim")
+        if len(findings) > 1 and each.title:
+            say(each.title, "underline")
         _show_findings(each)
 
 
 def _show_findings(findings: "Findings") -> None:
     print_warnings(findings.warnings, most=None)
-    if findings.request:
-        say(findings.request, "dim")
     if findings.headline:
         say(findings.headline, "bold")
     for view in findings.views:
