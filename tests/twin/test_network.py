@@ -5,7 +5,7 @@ import subprocess
 import sys
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -55,7 +55,15 @@ def test_every_table_has_the_columns_and_types_that_it_declares(model):
             for name, annotation in inspect.get_annotations(parent).items():
                 if name in table.columns:
                     (dtype,) = get_args(get_args(annotation)[1])
-                    assert table.columns[name].dtype == (object if dtype is Any else dtype), (field.name, name)
+                    assert table.columns[name].dtype == dtype, (field.name, name)
+
+
+def test_every_column_of_the_schema_is_declared_in_the_network():
+    network = build(MIXED).network
+    renamed = {"supply": "supplies", "lanes": "routes", "inventory": "stocks", "bom": "needs", "replay": "orders"}
+    for name in twin.TABLES.keys() - {"settings", "calendars", "profiles", "stock", "disruptions"}:
+        table = getattr(network, renamed.get(name, name))
+        assert twin.TABLES[name].columns.keys() <= table.declared, name
 
 
 def test_an_undeclared_column_cannot_be_set():

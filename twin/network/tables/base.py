@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 """Mostly positions in another table, where -1 stands for none."""
 Bools = NDArray[np.bool_]
-Texts = NDArray[Any]
+Texts = NDArray[np.object_]
 """Names and keywords. A blank is the empty string."""
 Distributions = NDArray[np.object_]
 """Cells that may be random. A blank is None."""
