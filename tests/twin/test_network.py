@@ -107,7 +107,7 @@ def test_demand_passes_upstream_each_lag_earlier():
 
 @pytest.mark.parametrize("policy", POLICIES.values(), ids=POLICIES)
 def test_each_policy_has_its_columns_and_a_review(policy):
-    assert policy.review.upper() in codes.Policy.__members__
+    assert policy.review.upper() in codes.PolicyCode.__members__
     assert {*policy.top_level, *policy.levels} <= set(policy.columns) <= set(twin.TABLES["inventory"].columns)
 
 
