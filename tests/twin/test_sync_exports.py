@@ -244,3 +244,8 @@ def test_neither_a_missed_export_nor_a_running_week_lowers_demand(tmp_path):
     weeks = SALES[SALES.date.dt.day_of_week == 0]
     found = synced(tmp_path / "weekly", rows(("2026-07-27", "P", 2), ("2026-07-27", "Q", 2)), own=weeks)
     assert found.model.inputs()["mean"].tolist() == [10, 20] and "hasn't ended" in str(found.warnings)
+
+
+def test_a_question_offers_only_what_a_sync_takes(tmp_path):
+    with pytest.raises(twin.InputError, match="Call that column date"):
+        synced(tmp_path, SALES[-8:].rename(columns={"date": "posted"}).assign(shipped=DAYS[-1]))

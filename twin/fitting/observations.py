@@ -172,7 +172,8 @@ def _check_has_zone(records: Records, own: Reading, other: Reading) -> None:
     lacks_zone = has_time_of_day & np.isnan(_offsets(own)) & ~np.isnan(_offsets(other))
     if lacks_zone.any():
         place = lacks_zone.argmax()
-        problem = f"{own.texts[place]!r} has no time zone, but the row's other time has"
+        text = records.texts(own.title)[place]
+        problem = f"{text!r} has no time zone, but the row's other time has"
         row = int(records.sheet.cells.index[place])
         raise records.fault(own.title, problem, "Give both an offset, or neither", row)
 

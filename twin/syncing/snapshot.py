@@ -79,7 +79,7 @@ class Snapshot:
         sheet = self.sheets.get(history)
         if sheet is None or sheet.cells.empty:
             return None
-        return Records(sheet, self.day_first, self.decimal, has_options=True)
+        return Records(sheet, self.day_first, self.decimal, can_be_told=True)
 
     def _with_options(self, sheet: Sheet) -> Sheet:
         return replace(sheet, day_first=self.day_first, mark=self.decimal or sheet.mark)

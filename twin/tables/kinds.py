@@ -49,10 +49,10 @@ def typed_column(
         return _as_times(records.dates(name)[0])
     if kind == "m" or (kind in "iuf" and not _holds_codes(records, name)):
         return pd.Series(records.numbers(name, are_times=True).values)
-    return _Written(records, name, is_loose, is_label).typed()
+    return _WrittenColumn(records, name, is_loose, is_label).typed()
 
 
-class _Written:
+class _WrittenColumn:
     """A column of texts, whose type is judged by a sample of its filled cells."""
 
     def __init__(self, records: Records, name: str, is_loose: bool, is_label: bool) -> None:

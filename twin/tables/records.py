@@ -54,12 +54,14 @@ class Records:
         sheet: The cells.
         day_first: Settles the dates that a column's own cells don't.
         decimal: Settles its numbers likewise.
-        has_options: Whether the user could have given those two.
+        can_be_told: Whether the user could have given those two.
+        has_options: Whether the user could have named its columns' roles, too.
     """
 
     sheet: Sheet
     day_first: bool | None = None
     decimal: str | None = None
+    can_be_told: bool = False
     has_options: bool = False
     _texts: dict[str, Texts] = field(default_factory=dict, init=False, repr=False)
 
@@ -82,7 +84,8 @@ class Records:
         named = dict(columns or {})
         keywords = map(spelling.keyword, filter(None, expected))
         table = replace(Table.free("", keywords), named=named)
-        records = cls(read_sheet(source, table, sheet), day_first, decimal, has_options=True)
+        cells = read_sheet(source, table, sheet)
+        records = cls(cells, day_first, decimal, can_be_told=True, has_options=True)
         if not len(records):
             raise records.fault(None, "it has no rows under a header", "Check the file")
         for title in named.values():
@@ -260,7 +263,7 @@ class Records:
             if error.text is None:
                 raise self.fault(self.title(names[0]), error.problem, error.remedy) from None
             remedy = error.remedy
-            if self.has_options:
+            if self.can_be_told:
                 remedy = "Say which, with " + " or ".join(option(answer, each) for each in choices)
             title, row = self._first_cell(names, error.text)
             raise self.fault(title, error.problem, remedy, row) from None
