@@ -42,11 +42,9 @@ def _filled(column: pd.Series, fallback: pd.Series) -> pd.Series:
 
 def join(left: pd.DataFrame, right: pd.DataFrame, action: Mapping[str, Any]) -> pd.DataFrame:
     """Joins `on` keys, which match in any letter case. A blank one matches nothing."""
-    how = toolkit.keyword(action.get("how", JOINS)[0])
-    if how not in JOINS:
-        raise twin.InputError(f"There is no join {how!r}. {toolkit.advise(how, JOINS)}")
-    left_titles = [analytics.title(left, name) for name in action["on"]]
-    right_titles = [analytics.title(right, name) for name in action["on"]]
+    how = _kind_of_join(action)
+    left_titles = _titles(left, action["on"])
+    right_titles = _titles(right, action["on"])
     keys = [f"\0{title}" for title in left_titles]  # no table has such a column of its own
     left = _with_keys(left, keys, left_titles, blank="\0left")
     right = _with_keys(right, keys, right_titles, blank="\0right")
@@ -57,7 +55,29 @@ def join(left: pd.DataFrame, right: pd.DataFrame, action: Mapping[str, Any]) -> 
         )
     if "set" in action:
         return _replace_cells(left, right, keys, how, action["set"])
+    return _add_columns(left, right, keys, how, left_titles, right_titles)
 
+
+def _kind_of_join(action: Mapping[str, Any]) -> str:
+    how = toolkit.keyword(action.get("how", JOINS)[0])
+    if how not in JOINS:
+        raise twin.InputError(f"There is no join {how!r}. {toolkit.advise(how, JOINS)}")
+    return how
+
+
+def _titles(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    return [analytics.title(table, name) for name in names]
+
+
+def _add_columns(
+    left: pd.DataFrame,
+    right: pd.DataFrame,
+    keys: list[str],
+    how: str,
+    left_titles: list[str],
+    right_titles: list[str],
+) -> pd.DataFrame:
+    """Adds the second table's other columns. A row that only it has takes its keys as written."""
     as_written = [f"{key}!" for key in keys]
     right = right.rename(columns=dict(zip(right_titles, as_written, strict=True)))
     table = left.merge(right, how, keys, suffixes=("", _free_suffix(left)))

@@ -126,6 +126,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
     """Adds the forms' callbacks."""
     reading.reset_with(app, _EXPORT.picker, _EXPORT.key, "export-counted")
     reading.reset_with(app, _SYNC.picker, _SYNC.key, "sync-sign")
+    _connect_demand(app, workspace)
 
     @_EXPORT.answering(app, workspace, "run-fit", "column", "since", "by")
     def fit(
@@ -134,20 +135,26 @@ def connect(app: Dash, workspace: Workspace) -> None:
         found = twin.fit(file.path, column, since=since, by=sources.names(by), **file.spelling)
         return fits.findings(found)
 
-    @_EXPORT.answering(app, workspace, "run-demand", "counted", "skip")
-    def read_demand(file: pickers.ChosenFile, counted: str | None, skip: str | None) -> list[Any]:
-        found = demand.findings(_read_demand(file, counted, skip))
-        button = dmc.Button("Start a model with it", id="start-model", variant="light")
-        return [*parts.findings(workspace, found), parts.controls(button)]
-
-    demand_fields = [_EXPORT.picker, "export-counted", "export-skip"]
-
-    @parts.on_click(app, "start-model", *demand_fields, *reading.field_ids(_EXPORT.key))
-    def start_model(chosen: str, counted: str, skip: str, *how_to_read: str) -> None:
-        file = pickers.open_file(workspace, chosen, reading.spelling(*how_to_read))
-        _start_model(workspace, _read_demand(file, counted, skip), f"{file.path.stem}-chain")
-
     @_SYNC.answering(app, workspace, "run-sync", "date", "sign")
     def save_version(snapshot: pickers.ChosenFile, date: str | None, sign: str | None) -> Findings:
         synced = _sync(workspace, snapshot, date, sign)
         return sync.findings(synced, workspace.root.name(synced.folder))
+
+
+def _connect_demand(app: Dash, workspace: Workspace) -> None:
+    @_EXPORT.answering(app, workspace, "run-demand", "counted", "skip")
+    def read_demand(file: pickers.ChosenFile, counted: str | None, skip: str | None) -> list[Any]:
+        history = _read_demand(file, counted, skip)
+        found = demand.findings(history)
+        button = dmc.Button("Start a model with it", id="start-model", variant="light")
+        return [*parts.findings(workspace, found), parts.controls(button)]
+
+    demand_fields = [_EXPORT.picker, "export-counted", "export-skip"]
+    demand_fields += reading.field_ids(_EXPORT.key)
+
+    @parts.on_click(app, "start-model", *demand_fields)
+    def start_model(chosen: str, counted: str, skip: str, *how_to_read: str) -> None:
+        spelling = reading.spelling(*how_to_read)
+        file = pickers.open_file(workspace, chosen, spelling)
+        history = _read_demand(file, counted, skip)
+        _start_model(workspace, history, f"{file.path.stem}-chain")

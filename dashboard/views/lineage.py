@@ -19,6 +19,7 @@ Namer = Callable[[Path], str]
 """Spells a path as the reader knows it."""
 _Key = int | Path
 """A step's row, or a file."""
+_Link = tuple[_Key, _Key]
 
 _STEPS: Columns = {
     "Flow": lambda row: row.flow,
@@ -90,29 +91,45 @@ def _steps(steps: pd.DataFrame, named: Namer) -> View:
 
 
 def _graph(steps: pd.DataFrame, named: Namer) -> "Figure":
-    nodes: dict[_Key, _Node] = {}
-    links: list[tuple[_Key, _Key]] = []
-    made: list[Path] = []
-    for row in steps.itertuples():
-        state = f"{named(row.flow)}: {row.reason or 'up to date'}"
-        nodes[row.Index] = _Node(row.step, state, is_step=True, stale=row.stale)
-        for path in row.outputs:
-            nodes[path] = _Node(path.name, named(path), is_step=False, stale=row.stale)
-            links.append((row.Index, path))
-            made.append(path)
+    nodes, links = _steps_and_outputs(steps, named)
+    made = [key for key in nodes if isinstance(key, Path)]
     for row in steps.itertuples():
         for path in row.inputs:
-            # A file within an output is drawn as that output.
-            source = next(filter(path.is_relative_to, made), path)
-            nodes.setdefault(source, _Node(path.name, named(path), is_step=False, stale=False))
+            source = _drawn_as(path, made)
+            nodes.setdefault(source, _file(path, named, stale=False))
             links.append((source, row.Index))
-            links += [(file, path) for file in made if file.parent == path and file.suffix]
+            links += _links_into(path, made)
     return figures.lineage(*_numbered(nodes, links))
 
 
-def _numbered(
-    nodes: Mapping[_Key, _Node], links: list[tuple[_Key, _Key]]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _steps_and_outputs(steps: pd.DataFrame, named: Namer) -> tuple[dict[_Key, _Node], list[_Link]]:
+    nodes: dict[_Key, _Node] = {}
+    links: list[_Link] = []
+    for row in steps.itertuples():
+        state = row.reason or "up to date"
+        note = f"{named(row.flow)}: {state}"
+        nodes[row.Index] = _Node(row.step, note, is_step=True, stale=row.stale)
+        for path in row.outputs:
+            nodes[path] = _file(path, named, row.stale)
+            links.append((row.Index, path))
+    return nodes, links
+
+
+def _file(path: Path, named: Namer, stale: bool) -> _Node:
+    return _Node(path.name, named(path), is_step=False, stale=stale)
+
+
+def _drawn_as(path: Path, made: list[Path]) -> Path:
+    """A file within an output is drawn as that output."""
+    return next(filter(path.is_relative_to, made), path)
+
+
+def _links_into(folder: Path, made: list[Path]) -> list[_Link]:
+    """From the files that steps put in a folder."""
+    return [(file, folder) for file in made if file.parent == folder and file.suffix]
+
+
+def _numbered(nodes: Mapping[_Key, _Node], links: list[_Link]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The nodes that can be drawn, and the links between their rows."""
     drawn = list(nodes)[:MOST_NODES]
     rows = {key: row for row, key in enumerate(drawn)}

@@ -21,22 +21,31 @@ def number_incidents(notes: pd.DataFrame, corpus: analytics.Corpus, gap: float) 
     or of one category. A note with an end of its own is a whole incident, which only one that is
     alike and overlaps it repeats.
     """
+    reach = np.where(notes.end.isna(), notes.day + gap, notes.end)
+    # Each link is a series from a note's row to that of an earlier note of its incident.
+    guesses = [_links_by_category(notes, reach)]
+    for back in range(1, LOOKBACK + 1):
+        guesses.append(_links_by_words(notes, corpus, reach, back))
+    has_no_ticket = notes.ticket == ""
+    links = [guess[has_no_ticket] for guess in guesses]
+    links.append(_links_by_ticket(notes))
+    return _components(pd.concat(links), len(notes))
+
+
+def _components(links: pd.Series, count: int) -> np.ndarray:
+    """Numbers the sets of linked notes, from 1."""
     from scipy import sparse
 
-    # Each link is a series from a note's row to that of an earlier note of its incident.
-    rows = pd.Series(notes.index)
-    has_ticket = notes.ticket != ""
-    links = [rows.groupby(notes.ticket.where(has_ticket)).shift()]
-    reach = np.where(notes.end.isna(), notes.day + gap, notes.end)
-    links.append(_links_by_category(notes, reach)[~has_ticket])
-    for back in range(1, LOOKBACK + 1):
-        links.append(_links_by_words(notes, corpus, reach, back)[~has_ticket])
-
-    pairs = pd.concat(links).dropna().astype(int)
-    edges = (np.ones(len(pairs)), (pairs.index, pairs))
-    graph = sparse.coo_array(edges, shape=(len(notes), len(notes)))
+    pairs = links.dropna().astype(int)
+    weights = np.ones(len(pairs))
+    graph = sparse.coo_array((weights, (pairs.index, pairs)), shape=(count, count))
     _, component = sparse.csgraph.connected_components(graph, directed=False)
     return np.asarray(component + 1)
+
+
+def _links_by_ticket(notes: pd.DataFrame) -> pd.Series:
+    tickets = notes.ticket.where(notes.ticket != "")
+    return pd.Series(notes.index).groupby(tickets).shift()
 
 
 def _earlier(notes: pd.DataFrame, by: list[str], back: int = 1) -> np.ndarray:

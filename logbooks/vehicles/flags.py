@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from logbooks.vehicles.pings import Pings, spans
+from logbooks.vehicles.pings import Pings
 from logbooks.vehicles.stops import HOT_SPOT_STOPS
+from logbooks.vehicles.trips import steps_of
 
 LONG_STOP = 0.5 / 24
 ENOUGH_TRIPS = 8
@@ -47,7 +48,8 @@ def _unusual_routes(trips: pd.DataFrame, pings: Pings) -> pd.DataFrame:
     off_route_km, cell_km = _off_route(trips, lanes.to_numpy(), pings)
     usual_km = trips.km.groupby(lanes).transform("median")
     is_off_route = off_route_km > _upper_limit(off_route_km, lanes, 5 * cell_km)
-    is_long = trips.km > _upper_limit(trips.km, lanes, 0.15 * usual_km + 2)
+    leeway_km = 0.15 * usual_km + 2
+    is_long = trips.km > _upper_limit(trips.km, lanes, leeway_km)
     is_busy_lane = np.bincount(lanes)[lanes] >= ENOUGH_TRIPS
     measured = trips.assign(usual_km=usual_km, off_route_km=off_route_km)
     unusual = measured[(is_off_route | is_long) & is_busy_lane]
@@ -69,21 +71,25 @@ def _upper_limit(values: pd.Series, lanes: pd.Series, least: pd.Series | float) 
 
 def _off_route(trips: pd.DataFrame, lanes: np.ndarray, pings: Pings) -> tuple[pd.Series, float]:
     """Each trip's km in cells of a grid that few others on its lane entered; and a cell's km."""
-    first = trips["first"].to_numpy()
-    trip, offset = spans(trips["last"].to_numpy() - first)
-    ping = first[trip] + 1 + offset
+    trip, ping = steps_of(trips)
     step_km = pings.km[ping]
-    cell_km = max(3, 1.5 * float(np.quantile(step_km, 0.75)))
+    long_step_km = float(np.quantile(step_km, 0.75))
+    cell_km = max(3, 1.5 * long_step_km)
     cell = _grid_cells(pings.places[ping], lanes[trip], cell_km)
-
-    trip_in_cell = pd.Series(cell * len(trips) + trip)
-    is_first_there = ~trip_in_cell.duplicated().to_numpy()
-    trips_through = np.bincount(cell[is_first_there])
-    few_trips = np.maximum(RARE_ROAD * np.bincount(lanes)[lanes], 1)
-    is_rare = trips_through[cell] <= few_trips[trip]
-
+    trips_on_lane = np.bincount(lanes)[lanes]
+    few_trips = np.maximum(RARE_ROAD * trips_on_lane, 1)
+    is_rare = _trips_through(cell, trip) <= few_trips[trip]
     rare_km = is_rare * step_km.clip(max=cell_km)
-    return pd.Series(np.bincount(trip, rare_km, len(trips))), cell_km
+    totals = np.bincount(trip, rare_km, len(trips))
+    return pd.Series(totals), cell_km
+
+
+def _trips_through(cell: np.ndarray, trip: np.ndarray) -> np.ndarray:
+    """For each ping, how many trips entered its cell."""
+    trip_in_cell = pd.Series(cell * (trip.max() + 1) + trip)
+    is_first_there = ~trip_in_cell.duplicated().to_numpy()
+    counts = np.bincount(cell[is_first_there])
+    return np.asarray(counts[cell])
 
 
 def _grid_cells(places: np.ndarray, lanes: np.ndarray, cell_km: float) -> np.ndarray:

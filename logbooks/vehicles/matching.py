@@ -88,34 +88,57 @@ def _candidates(
     """Pairs of a record and a stop that are near in place and time."""
     from scipy.spatial import KDTree
 
-    # Each stop is a string of moments, a step apart, in a space of radii and steps.
+    # Place is measured in radii and time in steps, so that one distance covers both.
     step = max(events.leeway.max(), CLOCK_ERROR)
-    lengths = (stops.end - stops.start).to_numpy()
-    stop, offset = pings.spans(np.ceil(lengths / step).astype(int) + 1)
-    times = stops.start.to_numpy()[stop] + step * offset
-    moments = np.column_stack([earth.points_of(stops)[stop] / radius, times / step])
+    stop, times = _moments(stops, step)
+    places = earth.points_of(stops)[stop]
+    tree = KDTree(np.column_stack([places / radius, times / step]))
 
     known = np.flatnonzero(events.is_known)
     asked = np.column_stack([events.places / radius, events.day / step])
-    _, nearest = KDTree(moments).query(asked[known], CANDIDATES, distance_upper_bound=4)
+    _, nearest = tree.query(asked[known], CANDIDATES, distance_upper_bound=4)
+    row = known.repeat(CANDIDATES)
     moment = nearest.ravel()
-    is_found = moment < len(moments)
-    return known.repeat(CANDIDATES)[is_found], stop[moment[is_found]]
+    is_found = moment < len(stop)
+    return row[is_found], stop[moment[is_found]]
+
+
+def _moments(stops: pd.DataFrame, step: float) -> tuple[np.ndarray, np.ndarray]:
+    """Times a `step` apart that cover each stop, each with its stop's row."""
+    start = stops.start.to_numpy()
+    length = stops.end.to_numpy() - start
+    steps = np.ceil(length / step).astype(int)
+    stop, offset = pings.spans(steps + 1)
+    return stop, start[stop] + step * offset
 
 
 def _fits(events: _Events, stops: pd.DataFrame, names: pd.Index, radius: float) -> pd.DataFrame:
-    """The vehicles that may have made each record, scored by a bell curve of distance and lag."""
+    """The vehicles that may have made each record."""
     row, stop = _candidates(events, stops, radius)
     found = stops.iloc[stop]
-    day = events.day[row]
-    outside = np.maximum(found.start - day, day - found.end).to_numpy()
-    lag = (outside - events.leeway[row]).clip(0)
-    km = earth.apart(earth.points_of(stops)[stop], events.places[row])
-    score = np.exp(-((km / radius) ** 2 + (lag / CLOCK_ERROR) ** 2) / 2)
-    fits = pd.DataFrame({"row": row, "matched": names[found.vehicle], "score": score})
-    fits = fits[score >= LEAST_SCORE]
+    columns = {
+        "row": row,
+        "matched": names[found.vehicle],
+        "score": _scores(events, row, found, radius),
+    }
+    fits = pd.DataFrame(columns)
+    fits = fits[fits.score >= LEAST_SCORE]
     named = events.vehicle.to_numpy()[fits.row]
-    return fits.assign(agrees=fits.matched.str.casefold().to_numpy() == named)
+    matched = fits.matched.str.casefold().to_numpy()
+    return fits.assign(agrees=matched == named)
+
+
+def _scores(events: _Events, row: np.ndarray, stops: pd.DataFrame, radius: float) -> np.ndarray:
+    """A bell curve of the distance and the lag between each of those records and its stop."""
+    day = events.day[row]
+    early = stops.start.to_numpy() - day
+    late = day - stops.end.to_numpy()
+    lag = np.maximum(early, late) - events.leeway[row]
+    km = earth.apart(earth.points_of(stops), events.places[row])
+    in_place = km / radius
+    in_time = lag.clip(0) / CLOCK_ERROR
+    squared = in_place**2 + in_time**2
+    return np.asarray(np.exp(-squared / 2))
 
 
 def _best(fits: pd.DataFrame, count: int) -> pd.DataFrame:

@@ -165,8 +165,10 @@ def _unheard_standing(
     is_driving = starts_stay & (pings.speed > MOVING_SPEED)
     pace = np.where(is_driving, pings.speed, pings.usual_speed)
     pace = np.append(pace, [0, 0])  # for the steps beyond either end of the pings
-    before = _spare_time(pings, stays, stays.first, pace[stays.first - 1])
-    after = _spare_time(pings, stays, stays.last + 1, pace[stays.last + 2])
+    pace_in = pace[stays.first - 1]
+    pace_out = pace[stays.last + 2]
+    before = _spare_time(pings, stays, stays.first, pace_in)
+    after = _spare_time(pings, stays, stays.last + 1, pace_out)
 
     # A tracker that sleeps while parked was last heard where it stands,
     # so a silence belongs to the stay before it.

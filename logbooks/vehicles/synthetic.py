@@ -1,6 +1,7 @@
 """Synthetic pings, from the fleets' trips in a traced simulation."""
 
 import heapq
+import math
 from collections import defaultdict
 
 import numpy as np
@@ -44,14 +45,31 @@ def synthetic_pings(
     trips["detour"] = random.random(len(trips)) < detours
 
     tables = []
-    for name, own in trips.groupby("vehicle"):
-        days = _ping_days(own, minutes, random)
-        places = _drive(own, sites, days) + _position_errors(len(days), random)
-        times = (start + pd.to_timedelta(days, "D")).round("s")
-        tables.append(pd.DataFrame({"vehicle": name, "time": times, **earth.degrees(places)}))
-    pings = pd.concat(tables).round({"latitude": 5, "longitude": 5})
+    for _, own in trips.groupby("vehicle"):
+        tables.append(_pings_of(own, sites, start, minutes, random))
+    pings = pd.concat(tables)
     shuffled = pings.sample(frac=1, random_state=random, ignore_index=True)
     return shuffled, _truth(trips, start)
+
+
+def _pings_of(
+    trips: pd.DataFrame,
+    sites: pd.DataFrame,
+    start: pd.Timestamp,
+    minutes: float,
+    random: np.random.Generator,
+) -> pd.DataFrame:
+    """Those of one vehicle."""
+    days = _ping_days(trips, minutes, random)
+    errors = _position_errors(len(days), random)
+    places = _drive(trips, sites, days) + errors
+    times = start + pd.to_timedelta(days, "D")
+    columns = {
+        "vehicle": trips.vehicle.iloc[0],
+        "time": times.round("s"),
+        **earth.degrees(places),
+    }
+    return pd.DataFrame(columns).round({"latitude": 5, "longitude": 5})
 
 
 def _round_trips(events: pd.DataFrame, sites: pd.DataFrame) -> pd.DataFrame:
@@ -86,15 +104,23 @@ def _assign_vehicles(trips: pd.DataFrame) -> list[str]:
 
 def _ping_days(trips: pd.DataFrame, minutes: float, random: np.random.Generator) -> np.ndarray:
     """When one vehicle is heard: with outages of two hours, single losses, and repeats."""
-    first = trips.time.min() - UNLOADING * (1 + random.random())
-    days = np.arange(first, trips.back.max() + UNLOADING, minutes / 1440)
-    starts_outage = random.random(len(days)) < minutes / 20_000
-    outage = np.ones(int(np.ceil(120 / minutes)))
-    is_in_outage = np.convolve(starts_outage, outage)[: len(days)] > 0
+    head_start = UNLOADING * (1 + random.random())
+    first = trips.time.min() - head_start
+    last = trips.back.max() + UNLOADING
+    days = np.arange(first, last, minutes / 1440)
+    is_in_outage = _outages(len(days), minutes, random)
     is_received = random.random(len(days)) > 0.05
     days = days[is_received & ~is_in_outage]
     is_repeated = random.random(len(days)) < 0.01
     return np.asarray(days.repeat(1 + is_repeated))
+
+
+def _outages(count: int, minutes: float, random: np.random.Generator) -> np.ndarray:
+    """Which of so many pings fall in an outage. One starts about every two weeks."""
+    starts = random.random(count) < minutes / 20_000
+    length = math.ceil(120 / minutes)
+    running = np.convolve(starts, np.ones(length))
+    return running[:count] > 0
 
 
 def _position_errors(count: int, random: np.random.Generator) -> np.ndarray:
@@ -104,22 +130,47 @@ def _position_errors(count: int, random: np.random.Generator) -> np.ndarray:
 
 def _drive(trips: pd.DataFrame, sites: pd.DataFrame, days: np.ndarray) -> np.ndarray:
     """Where one vehicle is on those days. Roads wind, and a detour takes a fifth of the way."""
+    trip, share = _progress(trips, days)
+    home = earth.points_of(sites.loc[trips.origin])
+    away = earth.points_of(sites.loc[trips.destination])
+    arrives = trips.arrives.to_numpy()
+    has_detour = trips.detour.to_numpy()
+    takes_detour = has_detour[trip] & (days < arrives[trip])
+    return _on_the_road(home[trip], away[trip], share, takes_detour)
+
+
+def _progress(trips: pd.DataFrame, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The trip on each of those days, and the share of the way out at which the vehicle is."""
     turns = trips[["time", "arrives", "unloaded", "back"]].to_numpy()
     share_at_turns = np.tile([0, 1, 1, 0], len(trips))
     share = np.interp(days, turns.ravel(), share_at_turns)
-    trip = (np.searchsorted(trips.time, days) - 1).clip(0)
-    home = earth.points_of(sites.loc[trips.origin])[trip]
-    away = earth.points_of(sites.loc[trips.destination])[trip]
-    straight = home + share[:, None] * (away - home)
+    trips_begun = np.searchsorted(trips.time, days)
+    trip = np.maximum(trips_begun - 1, 0)
+    return trip, share
 
-    is_outward = days < trips.arrives.to_numpy()[trip]
-    is_midway = np.abs(share - 0.5) < 0.1
-    is_on_detour = trips.detour.to_numpy()[trip] & is_outward & is_midway
-    winding_km = 0.04 * earth.apart(home, away) * np.sin(3 * np.pi * share)
-    detour_km = DETOUR_KM * is_on_detour * np.cos(5 * np.pi * (share - 0.5))
+
+def _on_the_road(
+    home: np.ndarray, away: np.ndarray, share: np.ndarray, takes_detour: np.ndarray
+) -> np.ndarray:
+    way = away - home
+    straight = home + share[:, None] * way
+    aside_km = _winding_km(earth.apart(home, away), share)
+    aside_km += takes_detour * _detour_km(share)
     sideways = np.cross(home, away)
-    scale = (winding_km + detour_km) / np.linalg.norm(sideways, axis=1)
+    scale = aside_km / np.linalg.norm(sideways, axis=1)
     return np.asarray(straight + sideways * scale[:, None])
+
+
+def _winding_km(length: np.ndarray, share: np.ndarray) -> np.ndarray:
+    three_bends = np.sin(3 * np.pi * share)
+    return np.asarray(0.04 * length * three_bends)
+
+
+def _detour_km(share: np.ndarray) -> np.ndarray:
+    from_middle = share - 0.5
+    is_midway = np.abs(from_middle) < 0.1
+    bulge = np.cos(5 * np.pi * from_middle)
+    return np.asarray(DETOUR_KM * is_midway * bulge)
 
 
 def _truth(trips: pd.DataFrame, start: pd.Timestamp) -> pd.DataFrame:

@@ -61,12 +61,20 @@ def with_pauses(trips: pd.DataFrame, stops: pd.DataFrame, day: np.ndarray) -> pd
     return trips.assign(stood=stood, silence=_longest_silences(trips, day))
 
 
-def _longest_silences(trips: pd.DataFrame, day: np.ndarray) -> pd.Series:
+def steps_of(trips: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """For each step from ping to ping on a trip: the trip's row, and the ping that ends it."""
     first = trips["first"].to_numpy()
-    trip, offset = spans(trips["last"].to_numpy() - first)
-    ping = first[trip] + offset
-    since = np.maximum(day[ping], trips.start.to_numpy()[trip])
-    until = np.minimum(day[ping + 1], trips.end.to_numpy()[trip])
+    last = trips["last"].to_numpy()
+    trip, offset = spans(last - first)
+    return trip, first[trip] + 1 + offset
+
+
+def _longest_silences(trips: pd.DataFrame, day: np.ndarray) -> pd.Series:
+    trip, ping = steps_of(trips)
+    start = trips.start.to_numpy()
+    end = trips.end.to_numpy()
+    since = np.maximum(day[ping - 1], start[trip])
+    until = np.minimum(day[ping], end[trip])
     return pd.Series(until - since).groupby(trip).max()
 
 
