@@ -1,8 +1,9 @@
 """Many replications of many variants of a model, and what they show."""
 
 from scenarios.analysis import early_warning, explain, monitor, weekly
-from scenarios.batch import Batch, Options
+from scenarios.batch import Batch
 from scenarios.export import export_frames
+from scenarios.options import Options
 from scenarios.request import GivenFile, ModelName, Request, read_request, recorded
 from scenarios.results import Results
 from scenarios.runs import compare, run

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import math
 import os
+import textwrap
 from collections.abc import Callable, Collection, Mapping
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass
@@ -15,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 import twin
+from scenarios.options import SHARED_OPTIONS
 from scenarios.store import Manifest, RequestEntry
 from twin import toolkit
 
@@ -113,6 +115,8 @@ def recorded(
 ) -> Callable[[Callable[_Arguments, _Answer]], Callable[_Arguments, _Answer]]:
     """Decorates a study, so that the `Batch` that it opens records the call as its request.
 
+    In the study's docstring, the line `options: Those of every study.` becomes a list of them.
+
     Args:
         files: The names of the arguments that may be files or folders.
 
@@ -130,9 +134,18 @@ def recorded(
             finally:
                 _CALL.reset(token)
 
+        recording.__doc__ = _with_shared_options(study.__doc__)
         return recording
 
     return decorate
+
+
+def _with_shared_options(docstring: str | None) -> str | None:
+    if docstring is None:
+        return None
+    return inspect.cleandoc(docstring).replace(
+        "    options: Those of every study.", textwrap.indent(SHARED_OPTIONS, "    ")
+    )
 
 
 def _by_name(

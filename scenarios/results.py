@@ -1,169 +1,59 @@
 """The results of a batch or a study, in memory or in a folder."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 import twin
-from scenarios.request import Request, read_request, recorded
+from scenarios.export import Source, export, frame_source
+from scenarios.options import ReplayOptions
+from scenarios.reader import ResultTables
+from scenarios.replay import replay
+from scenarios.request import is_run, recorded
+from scenarios.shortages import forecast, rank_causes
 from scenarios.statistics import comparison, estimates
 from scenarios.statistics.risk import check_risk, measure_risk
-from scenarios.store import Folder, Manifest, Shelf
-from twin import toolkit
-
-if TYPE_CHECKING:
-    from scenarios.batch import ReplayOptions
-
-WINDOW_ROWS = 100_000
-KPI_ROWS = 5_000
+from scenarios.store import Folder
 
 
-class Results:
-    """Each table is a DataFrame of the same name, such as `kpis` or `days`; so is each of a study's findings."""
+class Results(ResultTables):
+    """What a run or a study found, in memory or in a folder.
 
-    def __init__(self, shelf: Shelf, manifest: Manifest) -> None:
-        self.manifest, self._shelf = manifest, shelf
-        self._numbers = {name: number for number, name in enumerate(manifest["scenarios"])}
-        self._stored = self._numbers
+    Each table is a DataFrame of the same name, such as `kpis` or `days`, and so is each of a
+    study's findings. The manifest's `tables` and `findings` list them. Every interval is of 95%.
+
+    Attributes:
+        kpis: A row for each scenario and replication, and a column for each KPI.
+        request: What was asked: the study, model, scenario, options and files.
+        manifest: What made the results, and their `warnings`; see `Manifest`.
+    """
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str]) -> "Results":
-        shelf = Folder.open(Path(folder))
-        return cls(shelf, shelf.manifest)
+        """Opens saved results. Each table is read when it is first used.
 
-    def __getattr__(self, name: str) -> pd.DataFrame:
-        manifest = vars(self).get("manifest", {})
-        if name in manifest.get("findings", ()):
-            frame = self._shelf.finding(name)
-        elif name in manifest.get("tables", ()):
-            frame = pa.concat_tables(
-                self.read(name, scenario) for scenario in self.scenarios
-            ).to_pandas()
-            # Which names a file lists, and in what order, depends on where it was cut.
-            for label, column in frame.select_dtypes("category").items():
-                names = self.scenarios if label == "scenario" else sorted(column.dropna().unique())
-                frame[label] = column.cat.set_categories(pd.Index(names, dtype="str"))
-        else:
-            raise AttributeError(
-                f"These results have no {name!r} table; see their manifest's `tables` and `findings`."
-            )
-        setattr(self, name, frame)
-        return frame
+        Args:
+            folder: What a run or a study was given as `out`.
+
+        Raises:
+            UnfinishedError: If the run is under way or was cut off, and never finished before.
+            InputError: If the folder holds no results, or damaged ones.
+        """
+        store = Folder.open(Path(folder))
+        return cls(store, store.manifest)
 
     def __repr__(self) -> str:
-        manifest, size = (
-            self.manifest,
-            f"{len(self.scenarios):,} × {self.replications:,} replications",
-        )
-        tables = ", ".join([*manifest["findings"], *manifest["tables"]])
-        return (
-            f"<Results of a {manifest['study']['kind']} study, {size}; tables: {tables}>".replace(
-                "run study", "run"
-            )
-        )
-
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self.manifest["tables"], *self.manifest["findings"]]
-
-    @property
-    def request(self) -> Request:
-        """What was asked: the `study`, `model`, `scenario`, `options` and `files`."""
-        return read_request(self.manifest)
-
-    @property
-    def folder(self) -> Path | None:
-        """Where the results are saved; None if they are in memory."""
-        return self._shelf.path if isinstance(self._shelf, Folder) else None
-
-    @property
-    def scenarios(self) -> list[str]:
-        return list(self._numbers)
-
-    @property
-    def replications(self) -> int:
-        """Of each scenario."""
-        return int(self.manifest["replications"])
-
-    def _number(self, scenario: str) -> int:
-        if scenario not in self._numbers:
-            raise twin.InputError(
-                f"These results have no scenario {scenario!r}. {toolkit.advise(scenario, self._numbers)}"
-            )
-        return self._numbers[scenario]
-
-    def only(self, *scenarios: str) -> "Results":
-        """The same results, for some of their scenarios."""
-        for scenario in scenarios:
-            self._number(scenario)
-        chosen = {scenario: self.manifest["scenarios"][scenario] for scenario in scenarios}
-        part = Results(self._shelf, self.manifest | {"scenarios": chosen})
-        part._stored = self._stored
-        return part
-
-    def model(self, scenario: str | None = None) -> twin.Model:
-        """The model as it was run; by default, for the first scenario."""
-        variant = list(self.manifest["scenarios"].values())[
-            0 if scenario is None else self._number(scenario)
-        ]
-        return self._shelf.model().after(variant["steps"])
-
-    def read(self, table: str, scenario: str, columns: Sequence[str] | None = None) -> pa.Table:
-        return next(self.scan(table, scenario, columns, self.replications))
-
-    def scan(
-        self,
-        table: str,
-        scenario: str,
-        columns: Sequence[str] | None = None,
-        size: int | None = None,
-    ) -> Iterator[pa.Table]:
-        """A table that may not fit in memory, `size` replications at a time, however it was cut when written."""
-        if table not in self.manifest["tables"]:
-            raise twin.InputError(
-                f"These results have no {table} table, only {', '.join(self.manifest['tables'])}."
-            )
-        self._number(scenario)
-        number, first = self._stored[scenario], self.manifest["scenarios"][scenario]["first"]
-        size = size or max(
-            WINDOW_ROWS * self._shelf.count(number) // (self._shelf.rows(table, number) + 1), 1
-        )
-        blocks = self._shelf.blocks(
-            table, number, columns and list(dict.fromkeys(["replication", *columns]))
-        )
-        block = next(blocks)
-        for start in range(0, self.replications, size):
-            end, taken = first + min(start + size, self.replications), []
-            while not len(block) or block["replication"][-1].as_py() < end:
-                if (following := next(blocks, None)) is None:
-                    break
-                taken.append(block)
-                block = following
-            cut = int(np.searchsorted(block["replication"].to_numpy(), end))
-            yield pa.concat_tables([*taken, block[:cut]])
-            block = block[cut:]
-
-    @cached_property
-    def _figures(self) -> dict[str, estimates.Array]:
-        """Each KPI by scenario and replication, in a third of the memory that reading `kpis` takes."""
-        figures = {name: np.empty((len(self._numbers), self.replications)) for name in twin.KPIS}
-        for scenario, number in self._numbers.items():
-            for place, window in enumerate(self.scan("kpis", scenario, size=KPI_ROWS)):
-                for name, values in figures.items():
-                    values[number, place * KPI_ROWS :][: len(window)] = window[name].to_numpy()
-        return figures
-
-    def matrix(self, kpi: str) -> pd.DataFrame:
-        """One KPI, with a row for each replication and a column for each scenario."""
-        return pd.DataFrame(
-            self._figures[twin.find_kpi(kpi).name].T,
-            columns=pd.Index(self.scenarios, name="scenario"),
-        )
+        kind = self.manifest["study"]["kind"]
+        subject = "run" if kind == "run" else f"{kind} study"
+        size = f"{len(self.scenarios):,} × {self.replications:,} replications"
+        tables = ", ".join([*self.manifest["findings"], *self.manifest["tables"]])
+        return f"<Results of a {subject}, {size}; tables: {tables}>"
 
     def _values(self, kpis: Sequence[str]) -> Iterator[tuple[str, twin.Kpi, estimates.Array]]:
         chosen = dict.fromkeys(map(twin.find_kpi, kpis))
@@ -171,7 +61,12 @@ class Results:
             yield from ((scenario, kpi, self._figures[kpi.name][number]) for kpi in chosen)
 
     def summary(self) -> pd.DataFrame:
-        """For each scenario and KPI: the mean, its 95% interval (`low`, `high`), and percentiles."""
+        """Each KPI in brief.
+
+        Returns:
+            By scenario and KPI: the `mean` with its interval from `low` to `high`, and the
+            percentiles `p5`, `p50` and `p95` of single replications.
+        """
         rows = {}
         for scenario, kpi, values in self._values(list(twin.KPIS)):
             known = estimates.known(values)
@@ -182,7 +77,18 @@ class Results:
     def risk(
         self, *kpis: str, level: float = 0.95, targets: Mapping[str, float | str] | None = None
     ) -> pd.DataFrame:
-        """The mean, percentiles, `var` and `cvar` of the KPIs named, or all; and the chance of missing each target."""
+        """How bad each KPI can get.
+
+        Args:
+            kpis: Their names. With none, and no targets, all are measured.
+            level: `var` is the value that only 1 − `level` of the replications are worse than,
+                and `cvar` is the mean of those.
+            targets: Such as {"fill_rate": 0.95}. Each adds the measure `miss_probability`.
+
+        Returns:
+            An `estimate`, `low` and `high` by scenario, KPI and measure: `mean`, `p5`, `p50`,
+            `p95`, `var` and `cvar`. What the replications are too few to show is blank.
+        """
         goals = check_risk(kpis, level, targets or {})
         rows = {
             (scenario, kpi.name, measure): estimate
@@ -192,7 +98,12 @@ class Results:
         return _frame(rows, ["scenario", "kpi", "measure"], ["estimate", "low", "high"])
 
     def differences(self) -> pd.DataFrame:
-        """Each later scenario less the first, replication by replication."""
+        """Each later scenario less the first, replication by replication.
+
+        Returns:
+            By scenario and KPI: the mean `difference` from `low` to `high`, whether it is `clear`
+            of noise, and the `pairing_gain`: how many times more replications unpaired runs need.
+        """
         by_kpi = {kpi: comparison.differences(self.matrix(kpi)) for kpi in twin.KPIS}
         rows = {
             (scenario, kpi): by_kpi[kpi][scenario]
@@ -204,7 +115,7 @@ class Results:
         )
 
     def objective(self, kpi: str | None = None) -> twin.Kpi:
-        """The KPI to judge by. By default it is money, unless failing the customers would cost nothing."""
+        """The `kpi` to judge by: by default money, unless failing customers would cost nothing."""
         return twin.find_kpi(kpi or self.manifest["objective"])
 
     def chief_kpis(self) -> list[str]:
@@ -212,54 +123,124 @@ class Results:
         return list(dict.fromkeys([self.objective().name, "fill_rate"]))
 
     def ranking(self, kpi: str | None = None, level: float = 0.95) -> pd.DataFrame:
-        """The scenarios from best to worst, with the probability that each has the best mean, and their risk."""
+        """The scenarios from best to worst.
+
+        Args:
+            kpi: What to rank by; by default the `objective`.
+            level: That of `var` and `cvar`, as in `risk`.
+
+        Returns:
+            By scenario, with intervals: the `mean`, its `difference` from the first scenario,
+            `var` and `cvar`. `p_best` is the probability that it has the best mean, and it is a
+            `contender` unless the leader is clearly better.
+        """
         check_risk((), level, {})
         objective = self.objective(kpi)
         return comparison.ranking(self.matrix(objective.name), objective, level)
 
     def verdict(self, kpi: str | None = None) -> str:
-        """Which scenario is best, in a sentence."""
+        """Which scenario is best for a `kpi`, by default the `objective`, in a sentence."""
         objective = self.objective(kpi)
         days = {each["horizon"] - each["warmup"] for each in self.manifest["scenarios"].values()}
         if len(days) > 1 and objective.is_total:
-            return f"No verdict: {objective.name} is a total, and the runs last {min(days):g} to {max(days):g} days."
+            lengths = f"{min(days):g} to {max(days):g} days"
+            return f"No verdict: {objective.name} is a total, and the runs last {lengths}."
         return comparison.verdict(self.matrix(objective.name), objective, self.manifest["currency"])
 
     def causes(self, by: str | Sequence[str] = ("cause", "site")) -> pd.DataFrame:
-        """The units that missed their due moment in a mean replication, and their share, largest first."""
-        from scenarios.shortages import rank_causes
+        """Why units missed their due moment.
 
+        Args:
+            by: Columns of the table `shortages` to group by.
+
+        Returns:
+            By scenario and those columns, largest first: the `units` in a mean replication, and
+            their `share`.
+        """
         return rank_causes(self, [by] if isinstance(by, str) else by)
 
     def shortage_forecast(self) -> pd.DataFrame:
-        """For each product, site and week that was ever short: its probability and expected units, largest first."""
-        from scenarios.shortages import forecast
+        """Which shortages to expect.
 
+        Returns:
+            A row for each scenario, product, site and week that was ever short, largest first:
+            its `probability` and `expected_units` with their intervals, and `units_if_short`.
+        """
         return forecast(self)
 
     def worst(self, kpi: str = "fill_rate", scenario: str | None = None) -> int:
-        """The number of the replication with the worst value."""
-        scenario, found = scenario or self.scenarios[0], twin.find_kpi(kpi)
+        """The number of the replication with the worst `kpi` in a `scenario`, or in the first."""
+        scenario = scenario or self.scenarios[0]
+        found = twin.find_kpi(kpi)
         merits = found.sign * self.matrix(kpi).iloc[:, self._number(scenario)]
         if merits.isna().all():
             raise twin.InputError(f"{found.name} is blank in every replication of {scenario}.")
-        return int(self.manifest["scenarios"][scenario]["first"] + merits.idxmin())
+        first = self.manifest["scenarios"][scenario]["first"]
+        return int(first + merits.idxmin())
 
     @recorded()
     def replay(
-        self, replication: int, scenario: str | None = None, **options: Unpack["ReplayOptions"]
+        self, replication: int, scenario: str | None = None, **options: Unpack[ReplayOptions]
     ) -> "Results":
-        """One replication again, with its trace in `events`. Raises InputError if it doesn't come out the same."""
-        from scenarios.batch import replay
+        """Simulates one replication again, with its trace.
 
-        scenario = scenario or self.scenarios[0]
-        return replay(self, self.model(scenario), scenario, replication, options)
+        Args:
+            replication: Its number, such as `worst` gives.
+            scenario: By default, the first.
+            out: A folder to save in.
+            daily_by: Columns of `sites` or `products` that split the table `days` into series.
+            processes: The SimPy processes of your own that the run was given.
+
+        Returns:
+            Results with every table, and the trace in `events`.
+
+        Raises:
+            InputError: If it doesn't come out the same.
+        """
+        store, manifest = replay(self, scenario or self.scenarios[0], replication, options)
+        return Results(store, manifest)
 
     def export(self, to: str | os.PathLike[str], tables: Sequence[str] = ()) -> list[Path]:
-        """Writes a workbook if `to` ends in .xlsx, and else a folder of CSV files. Returns the files."""
-        from scenarios.export import export
+        """Writes tables for a spreadsheet, and never over an existing file.
 
-        return export(self, Path(to), tables)
+        Args:
+            to: A workbook that ends in .xlsx, or else a folder for CSV files.
+            tables: Which to write. By default a workbook has the findings, summaries and KPIs,
+                and a folder has the detail too.
+
+        Returns:
+            The files written.
+        """
+        brief = {name: frame_source(make) for name, make in self._summaries().items()}
+        detail: dict[str, Source] = {
+            name: partial(self._scan_all, name) for name in self.manifest["tables"]
+        }
+        brief["kpis"] = detail.pop("kpis")
+        return export(brief, detail, Path(to), tables)
+
+    def _scan_all(self, table: str) -> Iterator[pa.Table]:
+        for scenario in self.scenarios:
+            yield from self.scan(table, scenario)
+
+    def _summaries(self) -> dict[str, Callable[[], pd.DataFrame]]:
+        """How to make each of the small tables of an export."""
+        makers: dict[str, Callable[[], pd.DataFrame]] = {
+            name: partial(getattr, self, name)
+            for name in self.manifest["findings"]
+            if name != "nets"
+        }
+        if not is_run(self.manifest):
+            return makers
+        makers["summary"] = self.summary
+        makers["risk"] = self.risk
+        if len(self.scenarios) > 1:
+            makers["ranking"] = lambda: self.ranking().assign(kpi=self.objective().name)
+            makers["differences"] = self.differences
+        if "shortages" in self.manifest["tables"]:
+            makers["causes"] = self.causes
+        if "misses" in self.manifest["tables"]:
+            makers["shortage_forecast"] = self.shortage_forecast
+        return makers
 
 
 def _frame(

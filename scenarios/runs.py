@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 import twin
-from scenarios.batch import DETAIL, Batch, Options
+from scenarios.batch import Batch
+from scenarios.options import Options
 from scenarios.precision import MOST, read_goals, replicate_until
 from scenarios.request import recorded
 from scenarios.results import Results
+from scenarios.runner import DETAIL
 from scenarios.statistics.settling import drift_warnings
 from scenarios.workers import Variant
 from twin import toolkit

@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 import twin
-from scenarios.batch import Options, open_pools
+from scenarios.options import Options, progress_of, seed_of
+from scenarios.runner import open_pools
 from scenarios.workers import Job, Variant, Work, Worker, run_jobs
 
 FIRST = 1_000_000_000
@@ -27,10 +28,10 @@ class Sampler(ExitStack):
     ) -> None:
         super().__init__()
         settings = {"trace": False, "daily_by": [], "processes": options.get("processes")}
-        self._worker = Worker(Work(model, int(options.get("seed", 0)), settings, ("kpis", *tables)))
+        self._worker = Worker(Work(model, seed_of(options), settings, ("kpis", *tables)))
         self._pools = self.enter_context(open_pools(self._worker, options))
         self._report, self._given = (
-            options.get("progress", lambda done, planned: None),
+            progress_of(options),
             options.get("processes"),
         )
         self._chunks: dict[str, list[dict[str, pa.Table]]] = {}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from scenarios.results import Results
+from scenarios.reader import ResultTables
 from scenarios.statistics import estimates
 
 
@@ -32,7 +32,7 @@ def _add_up(
     )
 
 
-def rank_causes(results: Results, by: Sequence[str]) -> pd.DataFrame:
+def rank_causes(results: ResultTables, by: Sequence[str]) -> pd.DataFrame:
     ranked = []
     for scenario in results.scenarios:
         sums = _add_up(results.scan("shortages", scenario, [*by, "units"]), by, ["units"])
@@ -45,13 +45,13 @@ def rank_causes(results: Results, by: Sequence[str]) -> pd.DataFrame:
     return pd.concat(ranked).set_index(["scenario", *by])
 
 
-def forecast(results: Results) -> pd.DataFrame:
+def forecast(results: ResultTables) -> pd.DataFrame:
     return pd.concat(
         [_forecast(results, scenario) for scenario in results.scenarios], ignore_index=True
     )
 
 
-def _forecast(results: Results, scenario: str) -> pd.DataFrame:
+def _forecast(results: ResultTables, scenario: str) -> pd.DataFrame:
     """Weeks start on Monday, and the days of the warm-up are left out."""
     keys, count, timing = (
         ["product", "site", "week"],

@@ -1,5 +1,6 @@
 """Results and other tables as CSV files, a workbook or Parquet."""
 
-from scenarios.export.tables import export, export_frames
+from scenarios.export.columns import Source
+from scenarios.export.tables import export, export_frames, frame_source
 
-__all__ = ["export", "export_frames"]
+__all__ = ["Source", "export", "export_frames", "frame_source"]

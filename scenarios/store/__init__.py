@@ -13,7 +13,7 @@ from scenarios.store.manifest import (
 )
 from scenarios.store.memory import MemoryStore
 
-Shelf = Folder | MemoryStore
+Store = Folder | MemoryStore
 """What results are read from."""
 
 __all__ = [
@@ -25,7 +25,7 @@ __all__ = [
     "MemoryStore",
     "RequestEntry",
     "ScenarioEntry",
-    "Shelf",
+    "Store",
     "Study",
     "Timing",
     "UnfinishedError",

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 import twin
-from scenarios.batch import MAX_VARIANTS, Batch, Options, check_count
+from scenarios.batch import Batch
+from scenarios.options import MAX_VARIANTS, Options, check_count, seed_of
 from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.statistics import estimates
@@ -115,7 +116,7 @@ def sweep(
         check_count("points", points, 2, MAX_VARIANTS)
     chosen = choose_levers(model, levers)
     check_together(model, chosen)
-    values = list(dict.fromkeys(_points(chosen, design, points, int(options.get("seed", 0)))))
+    values = list(dict.fromkeys(_points(chosen, design, points, seed_of(options))))
     variants = [at_values(f"point {number}", chosen, each) for number, each in enumerate(values, 1)]
     study = {
         "kind": "sweep",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import twin
-from scenarios.batch import MAX_VARIANTS, check_count
+from scenarios.options import MAX_VARIANTS, check_count
 from scenarios.workers import Variant
 from twin import toolkit
 

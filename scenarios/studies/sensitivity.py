@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 import twin
-from scenarios.batch import MAX_VARIANTS, Batch, Options, check_count
+from scenarios.batch import Batch
+from scenarios.options import MAX_VARIANTS, Options, check_count, seed_of
 from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.runs import REPLICATIONS
@@ -85,7 +86,7 @@ def sobol(
     check_together(model, chosen)
     width = len(chosen)
     check_count("points", points, 8, MAX_VARIANTS // (2 * width + 4))
-    sample = unit_sample("sobol", points, 2 * width, int(options.get("seed", 0)))
+    sample = unit_sample("sobol", points, 2 * width, seed_of(options))
     one, other = sample[:, :width], sample[:, width:]
     mixed = [
         one,

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 import twin
-from scenarios.batch import Batch, Options, check_count
+from scenarios.batch import Batch
+from scenarios.options import Options, check_count, seed_of
 from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.statistics import estimates
@@ -71,7 +72,7 @@ def input_uncertainty(
     """
     check_count("samples", samples, 8, 5000)
     check_count("replications", replications, 2)
-    parts, offset = _parts(model), abs(int(options.get("seed", 0))) * 5000
+    parts, offset = _parts(model), abs(seed_of(options)) * 5000
     # The variants of a sample share their random numbers, so that a difference between them is the data's doing.
     variants = [
         Variant(

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 import twin
-from scenarios.batch import Batch, Options, check_count
+from scenarios.batch import Batch
+from scenarios.options import Options, check_count
 from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.runs import REPLICATIONS

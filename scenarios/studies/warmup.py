@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 import twin
-from scenarios.batch import Batch, Options
+from scenarios.batch import Batch
+from scenarios.options import Options
 from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.statistics import estimates

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 import twin
-from scenarios.batch import MAX_VARIANTS, Batch, Options, check_count
+from scenarios.batch import Batch
+from scenarios.options import MAX_VARIANTS, Options, check_count, progress_of, seed_of
 from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.sampler import Sampler
@@ -112,7 +113,7 @@ def surrogate(
     It is judged on so many `replications` at 24 other points: see the findings `accuracy` and `checks`. Give the
     results to `Surrogate`.
     """
-    chosen, seed = designs.choose_levers(model, levers), int(options.get("seed", 0))
+    chosen, seed = designs.choose_levers(model, levers), seed_of(options)
     points = int(np.clip(75 * len(chosen), 200, 1500)) if points is None else points
     check_count("points", points, 20, MAX_VARIANTS)
     check_count("replications", replications, 2, 1_000_000)
@@ -129,7 +130,7 @@ def surrogate(
         for number, each in enumerate(values, 1)
     ]
     study = {"kind": "surrogate", "points": int(points), "levers": designs.describe(chosen)}
-    report, ahead = options.get("progress", lambda done, planned: None), points * RUNS_A_POINT
+    report, ahead = progress_of(options), points * RUNS_A_POINT
     with Batch(model, study, **options) as batch:
         results = batch.simulate([batch.baseline, *variants], replications, ahead)
         before = len(results.scenarios) * replications
