@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -95,27 +96,49 @@ def _percentiles(values: np.ndarray) -> dict[str, np.ndarray]:
     return {f"p{percent}": row for percent, row in zip(PERCENTILES, found, strict=True)}
 
 
+def _first_replication(results: scenarios.Results, labels: list[str]) -> pd.DataFrame:
+    """Its days and series, which every other replication has too."""
+    [scenario] = results.scenarios
+    windows = results.scan("days", scenario, ["day", *labels], 1)
+    return next(windows).to_pandas()
+
+
+def _samples(
+    results: scenarios.Results, periods: _Periods, membership: np.ndarray, counts_hours: np.ndarray
+) -> dict[str, np.ndarray]:
+    """The `_measures` of all replications, which are read a window at a time."""
+    [scenario] = results.scenarios
+    pieces = defaultdict(list)
+    for window in results.scan("days", scenario, _COLUMNS):
+        measures = _measures(window, periods, membership, counts_hours)
+        for name, values in measures.items():
+            pieces[name].append(values)
+    return {name: np.concatenate(pieces.pop(name)).clip(0) for name in list(pieces)}
+
+
 def bands(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
     """A row for each measure, group and period after the warm-up, for one scenario's results."""
-    [scenario] = results.scenarios
     settings = model.network.settings
-    labels = [toolkit.keyword(name) for name in results.manifest["daily_by"]]
-    first_replication = next(results.scan("days", scenario, ["day", *labels], 1)).to_pandas()
-    periods = _periods(int(first_replication.day.max()) + 1, settings.warmup)
-    series = first_replication[first_replication.day == 0]
-    membership = pd.get_dummies(_groups(model, series)).astype(float)
+    labels = list(map(toolkit.keyword, results.manifest["daily_by"]))
+    first = _first_replication(results, labels)
+    periods = _periods(first.day.nunique(), settings.warmup)
+    series = first[first.day == 0]
+    membership = pd.get_dummies(_groups(model, series), dtype=float)
     counts_hours = _is_first_of_site(model, series, labels)
-    windows = [
-        _measures(window, periods, membership.to_numpy(), counts_hours)
-        for window in results.scan("days", scenario, _COLUMNS)
-    ]
+    samples = _samples(results, periods, membership.to_numpy(), counts_hours)
 
-    dates = pd.Timestamp(settings.start.date()) + pd.to_timedelta(periods.starts, "D")
+    day_zero = pd.Timestamp(settings.start.date())
+    dates = day_zero + pd.to_timedelta(periods.starts, "D")
     frames = []
-    for measure in windows[0]:
-        values = np.concatenate([window[measure] for window in windows]).clip(0)
+    for measure, values in samples.items():
         groups = [_ALL] if measure == "fill_rate" else membership.columns
         for place, group in enumerate(groups):
-            columns = {"measure": measure, "group": group, "date": dates, "days": periods.step}
-            frames.append(pd.DataFrame(columns | _percentiles(values[:, :, place])))
+            columns = {
+                "measure": measure,
+                "group": group,
+                "date": dates,
+                "days": periods.step,
+                **_percentiles(values[:, :, place]),
+            }
+            frames.append(pd.DataFrame(columns))
     return pd.concat(frames, ignore_index=True).dropna(subset="p50")

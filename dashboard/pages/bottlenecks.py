@@ -21,8 +21,8 @@ _DETAIL = ("days", "shortages", "misses", "stocks", "lines", "lanes")
 def _confirmation(workspace: Workspace, run: SavedRun, scenario: str) -> list[Any]:
     """The search for bottlenecks in this very scenario, or else a button that starts one."""
     model_digest = run.manifest["digests"][scenario]
-    for other in workspace.archive.runs():
-        if other.kind == "bottlenecks" and model_digest in other.manifest["digests"].values():
+    for other in workspace.archive.runs("bottlenecks"):
+        if model_digest in other.manifest["digests"].values():
             return parts.findings(workspace, choice.findings_of(workspace, other))
     button = dmc.Button("Confirm by relaxing", id="confirm", variant="default")
     hint = parts.hint("Paired runs can relax the top limits, to show what each would gain.")

@@ -29,16 +29,23 @@ def current(workspace: Workspace) -> tuple[Digest, str]:
     return workspace.archive.digest(run), workspace.scenario_of(run)
 
 
+def _labels(runs: list[SavedRun]) -> dict[str, str]:
+    """By folder. They name the model or folder too, where that tells them apart."""
+    labels = {run.name: run.label for run in runs}
+    models = {run.manifest["name"] for run in runs}
+    are_distinct = len(set(labels.values())) == len(labels)
+    if are_distinct and len(models) == 1:
+        return labels
+    for run in runs:
+        origin = run.manifest["name"] or run.name
+        labels[run.name] = f"{run.label}; {origin}"
+    return labels
+
+
 def results_picker(workspace: Workspace, run: SavedRun) -> Any:
     """Chooses among the results of the same kind as `run`."""
-    newest = [each for each in workspace.archive.runs() if each.kind == run.kind][:MOST_RUNS]
-    offered = {each.name: each for each in [*newest, run]}.values()
-    labels = {each.name: each.label for each in offered}
-    has_twins = len(set(labels.values())) < len(labels)
-    has_several_models = len({each.manifest["name"] for each in offered}) > 1
-    if has_twins or has_several_models:
-        for each in offered:
-            labels[each.name] += f"; {each.manifest['name'] or each.name}"
+    newest = workspace.archive.runs(run.kind)[:MOST_RUNS]
+    labels = _labels([*newest, run])
     width = 290 if run.kind == "run" else 420
     return parts.select("chosen-run", "Results", labels.items(), run.name, width)
 

@@ -85,19 +85,33 @@ def _mark(rows: dict[int, GridRow], table: str, faults: Iterable[twin.Fault], ki
         row["tips"][field] = f"{fault.problem}. {fault.remedy}"
 
 
+def _grid_rows(shown: pd.DataFrame, table: str, length: int) -> dict[int, GridRow]:
+    """By their numbers. `length` is that of the whole table."""
+    by_index = shown.rename(columns=_field).to_dict("index")
+    rows = {}
+    for index, fields in by_index.items():
+        number = index + _FIRST_ROW
+        rows[number] = {
+            **fields,
+            # The id changes with the length, or a tick would pass to the row that moves up.
+            "id": f"{table} {length} {number}",
+            "table": table,
+            "row": number,
+            "marks": {},
+            "tips": {},
+        }
+    return rows
+
+
 def _page(draft: toolkit.Draft, table: str, search: str, page: int) -> tuple[list[GridRow], int]:
     """The rows of one page, or of the last if there are fewer; and how many pages there are."""
     whole = draft.table(table)
     cells = _matching(whole, search)
-    pages = max(math.ceil(len(cells) / PAGE_ROWS), 1)
-    first = (min(page, pages) - 1) * PAGE_ROWS
-    shown = cells[first : first + PAGE_ROWS].rename(columns=_field)
-    rows = {}
-    for index, fields in shown.to_dict("index").items():
-        number = index + _FIRST_ROW
-        # The id changes with the table's length, or a tick would pass to the row that moves up.
-        identity = {"id": f"{table} {len(whole)} {number}", "table": table, "row": number}
-        rows[number] = {**fields, **identity, "marks": {}, "tips": {}}
+    pages = math.ceil(len(cells) / PAGE_ROWS) or 1
+    page = min(page, pages)
+    end = page * PAGE_ROWS
+    shown = cells[end - PAGE_ROWS : end]
+    rows = _grid_rows(shown, table, len(whole))
     _mark(rows, table, draft.warnings, "warning")
     _mark(rows, table, draft.faults, "fault")
     return list(rows.values()), pages

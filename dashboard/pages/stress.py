@@ -1,6 +1,7 @@
 """Runs and shows stress tests."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -94,22 +95,36 @@ def _options(shut: str, start: str, count: object) -> dict[str, object]:
     }
 
 
+def _run_stress(
+    workspace: Workspace, duration: str, shut: str, start: str, scenario: str, count: object
+) -> None:
+    model = workspace.model()
+    written = [each for each in duration.split(";") if each.strip()]
+    options = _options(shut, start, count)
+    options["duration"] = list(map(model.duration, written))
+    task = Task("The stress test", "stress", options, scenario=scenario)
+    parts.start(workspace, task)
+
+
+def _run_reverse_stress(
+    workspace: Workspace, floor: str, shut: str, start: str, scenario: str, count: object
+) -> None:
+    options = _options(shut, start, count)
+    options["target"] = {"fill_rate": floor}
+    task = Task("The search", "reverse stress", options, scenario=scenario)
+    parts.start(workspace, task)
+
+
 def connect(app: Dash, workspace: Workspace) -> None:
     """Adds the page's callbacks."""
+    on_stress = parts.on_click(app, "run-stress", "stress-duration", *_SHARED_FIELDS)
+    on_stress(partial(_run_stress, workspace))
+    on_reverse = parts.on_click(app, "run-reverse-stress", "stress-floor", *_SHARED_FIELDS)
+    on_reverse(partial(_run_reverse_stress, workspace))
 
     @parts.on_change(app, "curve", "outage")
     def show_curve(rank: str) -> Any:
         run = workspace.showing("stress")
-        return _curve(workspace, run, int(rank)) if run else None
-
-    @parts.on_click(app, "run-stress", "stress-duration", *_SHARED_FIELDS)
-    def run_stress(duration: str, shut: str, start: str, scenario: str, count: object) -> None:
-        written = [each for each in duration.split(";") if each.strip()]
-        durations = [workspace.model().duration(each) for each in written]
-        options = {"duration": durations, **_options(shut, start, count)}
-        parts.start(workspace, Task("The stress test", "stress", options, scenario=scenario))
-
-    @parts.on_click(app, "run-reverse-stress", "stress-floor", *_SHARED_FIELDS)
-    def run_reverse_stress(floor: str, shut: str, start: str, scenario: str, count: object) -> None:
-        options = {"target": {"fill_rate": floor}, **_options(shut, start, count)}
-        parts.start(workspace, Task("The search", "reverse stress", options, scenario=scenario))
+        if run is None:
+            return None
+        return _curve(workspace, run, int(rank))

@@ -110,8 +110,8 @@ def _doubts(workspace: Workspace, run: SavedRun, surrogate: scenarios.Surrogate)
 
 
 def _last_confirmed(workspace: Workspace, surrogate: scenarios.Surrogate) -> SavedRun | None:
-    for run in workspace.archive.runs():
-        if run.kind == "what-if" and run.manifest["study"].get("surrogate") == surrogate.digest:
+    for run in workspace.archive.runs("what-if"):
+        if run.manifest["study"].get("surrogate") == surrogate.digest:
             return run
     return None
 

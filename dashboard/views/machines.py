@@ -20,20 +20,34 @@ def gantt(spells: pd.DataFrame, replication: int, site: str, start: pd.Timestamp
     """Two weeks of the spells that `line_spells` gives."""
     title = f"The lines of {site} in replication {replication}"
     period = f"the {GANTT_DAYS} days from {words.day(start)}"
-    end = start + pd.Timedelta(days=GANTT_DAYS)
-    overlaps = (spells.end > start) & (spells.start < end)
-    within = clipped(spells[overlaps & (spells.site == site)], start, end)
+    within = _within(spells, site, start)
     if within.empty:
         return View(title, f"No machine worked in {period}.", wide=True)
-    machine = within.groupby(["line", "machine"], dropna=False).ngroup()
-    drawn = within[machine < MOST_MACHINES].head(MOST_SPELLS)
+    drawn = _first_few(within)
     caption = "Gaps are closed or idle time."
     if len(drawn) < len(within):
         caption += f" These are the first {len(drawn):,} of {len(within):,} spells."
-    finding = f"In {period}, its machines spent {_hours_by_state(within)}."
     return View(
-        title, finding, lambda: figures.gantt(drawn), data=spells, caption=caption, wide=True
+        title,
+        f"In {period}, its machines spent {_hours_by_state(within)}.",
+        lambda: figures.gantt(drawn),
+        data=spells,
+        caption=caption,
+        wide=True,
     )
+
+
+def _within(spells: pd.DataFrame, site: str, start: pd.Timestamp) -> pd.DataFrame:
+    end = start + pd.Timedelta(days=GANTT_DAYS)
+    overlaps = (spells.end > start) & (spells.start < end)
+    is_at_site = spells.site == site
+    return clipped(spells[overlaps & is_at_site], start, end)
+
+
+def _first_few(spells: pd.DataFrame) -> pd.DataFrame:
+    """As many as a chart can show."""
+    machine = spells.groupby(["line", "machine"], dropna=False).ngroup()
+    return spells[machine < MOST_MACHINES].head(MOST_SPELLS)
 
 
 def _hours_by_state(spells: pd.DataFrame) -> str:

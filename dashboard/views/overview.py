@@ -120,19 +120,28 @@ def _spread(digest: Digest, scenario: str, kpi: str) -> View:
 
 
 def _spread_finding(kpi: str, values: pd.Series, summary: pd.Series, currency: str) -> str:
-    name = words.label(kpi).lower()
     if len(values) < FEWEST_FOR_RISK:
-        least = words.amount(kpi, values.min(), currency)
-        most = words.amount(kpi, values.max(), currency)
-        span = least if least == most else f"{least} to {most}"
-        runs = words.count(len(values), "run")
-        return f"The {name} is {span} in {runs}, too few to show the risk."
-    more_is_better = twin.KPIS[kpi].sign > 0
-    worst = words.amount(kpi, summary.p5 if more_is_better else summary.p95, currency)
-    if not summary.p95 > summary.p5:
-        return f"The {name} is {worst} in nearly every run."
-    side = "below" if more_is_better else "above"
-    return f"One run in twenty has a {name} {side} {worst}."
+        return _range_finding(kpi, values, currency)
+    if twin.KPIS[kpi].sign > 0:
+        side = "below"
+        worst = summary.p5
+    else:
+        side = "above"
+        worst = summary.p95
+    name = words.label(kpi).lower()
+    amount = words.amount(kpi, worst, currency)
+    if summary.p95 > summary.p5:
+        return f"One run in twenty has a {name} {side} {amount}."
+    return f"The {name} is {amount} in nearly every run."
+
+
+def _range_finding(kpi: str, values: pd.Series, currency: str) -> str:
+    name = words.label(kpi).lower()
+    least = words.amount(kpi, values.min(), currency)
+    most = words.amount(kpi, values.max(), currency)
+    span = least if least == most else f"{least} to {most}"
+    runs = words.count(len(values), "run")
+    return f"The {name} is {span} in {runs}, too few to show the risk."
 
 
 def _costs(kpis: pd.DataFrame, currency: str) -> View:

@@ -160,16 +160,25 @@ def _schedule(jobs: pd.DataFrame, start: pd.Timestamp) -> View:
     )
 
 
-def _units_by_day(rows: pd.DataFrame, start: pd.Timestamp) -> View:
+def _daily_units(rows: pd.DataFrame) -> pd.DataFrame:
+    """A row for each line or lane, and a column for each day on which something starts."""
     lane = rows.origin + " to " + rows.destination
-    source = rows.line.where(rows.line != "", lane).rename("source")
-    daily = rows.pivot_table("quantity", source, rows.start.dt.normalize(), "sum")
+    is_job = rows.line != ""
+    source = rows.line.where(is_job, lane).rename("source")
+    day = rows.start.dt.normalize()
+    return rows.pivot_table("quantity", source, day, "sum")
+
+
+def _units_by_day(rows: pd.DataFrame, start: pd.Timestamp) -> View:
     days = pd.date_range(start, periods=WEEK.days)
-    listed = daily.reindex(columns=days).head(machines.MOST_MACHINES)
-    cells = [[name, *map(words.quantity, units)] for name, units in listed.iterrows()]
+    daily = _daily_units(rows).reindex(columns=days)
     headings = [f"{day:%a} {day.day} {day:%b}" for day in days]
+    cells = []
+    for name, units in daily.head(machines.MOST_MACHINES).iterrows():
+        cells.append([name, *map(words.quantity, units)])
+    total = words.quantity(rows.quantity.sum())
     return View(
         "Units by day",
-        f"{words.quantity(rows.quantity.sum())} units are started or ordered.",
+        f"{total} units are started or ordered.",
         listing=Listing(["Line or lane", *headings], cells, 1, len(daily)),
     )

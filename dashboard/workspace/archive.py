@@ -97,10 +97,14 @@ class Archive:
                     self._known[version] = self._read(version)
                 yield version
 
-    def runs(self) -> list[SavedRun]:
-        """The finished ones, newest first."""
-        found = [self._known[version] for version in self._versions()]
-        return sorted(filter(None, found), key=lambda run: run.saved, reverse=True)
+    def runs(self, kind: str | None = None) -> list[SavedRun]:
+        """The finished ones of that kind, or of any, newest first."""
+        found = []
+        for version in self._versions():
+            run = self._known[version]
+            if run and kind in (None, run.kind):
+                found.append(run)
+        return sorted(found, key=lambda run: run.saved, reverse=True)
 
     def faults(self) -> dict[str, str]:
         """What is wrong with each folder that is damaged, and so isn't among the `runs`."""

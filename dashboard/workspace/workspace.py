@@ -61,7 +61,7 @@ class Workspace:
 
     def showing(self, kind: str = "run") -> SavedRun | None:
         """The results chosen; else the newest of the open model as it is, or else as it was."""
-        runs = [run for run in self.archive.runs() if run.kind == kind]
+        runs = self.archive.runs(kind)
         candidates = [run for run in runs if run.name == self._chosen.get(kind)]
         if not candidates:
             candidates = self._of_open_model(runs) if self.editor.is_open else runs
