@@ -203,21 +203,30 @@ def _binary(frame: pd.DataFrame, name: str, chosen: str | None) -> tuple[np.ndar
     Unless a value is `chosen`, 1 is yes, the larger number or the rarer label.
     """
     column = frame[name]
-    words = labels(column).str.strip().where(column.notna())
-    counts = words.str.lower().value_counts().sort_index()
-    if chosen is None:
-        if is_flag(counts.index) or _is_zero_or_one(column):
-            return numbers(frame, name), name
-        one = _usual_choice(column, counts)
+    is_known = column.notna()
+    written = labels(column).str.strip().where(is_known)
+    words = written.str.lower()
+    counts = words.value_counts().sort_index()
+    if chosen is not None:
+        one = _given_choice(name, chosen, counts)
+    elif is_flag(counts.index) or _is_zero_or_one(column):
+        return numbers(frame, name), name
     else:
-        chosen = str(int(chosen)) if isinstance(chosen, bool) else chosen
-        one = str(chosen).strip().lower()
-    if one not in counts:
-        advice = toolkit.advise(one, counts.index[:40])
+        one = _usual_choice(column, counts)
+    is_one = words == one
+    values = is_one.astype(float).where(is_known)
+    label = written[is_one].iloc[0]
+    return values.to_numpy(), f"{name} = {label}"
+
+
+def _given_choice(name: str, chosen: str, counts: pd.Series) -> str:
+    if isinstance(chosen, bool):
+        chosen = str(int(chosen))
+    word = str(chosen).strip().lower()
+    if word not in counts:
+        advice = toolkit.advise(word, counts.index[:40])
         raise twin.InputError(f"{name} is never {chosen!r}. {advice}")
-    is_one = words.str.lower() == one
-    values = is_one.astype(float).where(column.notna())
-    return values.to_numpy(), f"{name} = {words[is_one].iloc[0]}"
+    return word
 
 
 def _is_zero_or_one(column: pd.Series) -> bool:

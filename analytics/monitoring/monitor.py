@@ -193,17 +193,11 @@ class Monitor:
         Raises:
             InputError: If the time is outside the window.
         """
-        window = self.window
-        known = pd.Series([self.timeline.time(step) for step in window.steps])
-        (step,) = self.timeline.steps(pd.Series([moment(time, known)]))
-        if step not in window.steps:
-            first = self.timeline.spell(window.first)
-            last = self.timeline.spell(window.last)
-            raise twin.InputError(f"Only a break from {first} to {last} can be accepted.")
+        step = self._step_in_window(time)
         names = [each.column for each in self.series]
         for place, name in enumerate(names):
             if series is None or name == title_among(names, series):
-                self.accepted.append(Shock(SHIFT, int(step), place))
+                self.accepted.append(Shock(SHIFT, step, place))
 
     def forecast(self, ahead: int | twin.TableSource) -> pd.DataFrame:
         """Predicts the steps to come, allowing for the shocks in the window.
@@ -268,6 +262,17 @@ class Monitor:
             opened.statistics()
         return opened
 
+    def _step_in_window(self, time: object) -> int:
+        window = self.window
+        example = pd.Series([self.timeline.time(window.first)])
+        asked = pd.Series([moment(time, like=example)])
+        (step,) = self.timeline.steps(asked)
+        if step not in window.steps:
+            first = self.timeline.spell(window.first)
+            last = self.timeline.spell(window.last)
+            raise twin.InputError(f"Only a break from {first} to {last} can be accepted.")
+        return int(step)
+
     def _blank_values(self, count: int) -> np.ndarray:
         return np.full((count, len(self.series)), np.nan)
 
@@ -310,23 +315,27 @@ class Monitor:
         frame = as_frame(source, [self.time, *names])
         notes = reading_notes(frame)
         frame, steps = self._placed(frame, has_values, notes)
-        is_new = steps >= 0
-        new_steps = steps[is_new]
-        table = np.full((steps.max(initial=-1) + 1, len(self.scales)), np.nan)
-        table[new_steps] = self._standardised(frame, has_values)[is_new]
-        values, regressors = np.hsplit(table, [len(self.series)])
-
-        if not is_new.all():
+        values, regressors = self._by_step(frame, steps, has_values)
+        new_steps = steps[steps >= 0]
+        old_count = len(steps) - len(new_steps)
+        if old_count:
             last = self.timeline.spell(self.window.last)
-            notes.append(f"{np.sum(~is_new):,} rows up to {last} were scored before.")
+            notes.append(f"{old_count:,} rows up to {last} were scored before.")
         if has_values:
-            lacks_regressor = np.isnan(regressors).any(axis=1)
-            is_lost = lacks_regressor & _has_value(values)
-            reason = "of the scores, for a blank regressor"
             notes += notes_on_blanks(values[new_steps], self.series, "the scores")
-            notes += left_out(int(is_lost.sum()), len(new_steps), reason)
-            values[is_lost] = np.nan
+            notes += _drop_unpredictable(values, regressors, len(new_steps))
         return _NewSteps(values, self._filled_forward(regressors), notes)
+
+    def _by_step(
+        self, frame: pd.DataFrame, steps: np.ndarray, has_values: bool
+    ) -> list[np.ndarray]:
+        """The values and the regressors of each step from 0 on, given the `steps` of the rows."""
+        rows = self._standardised(frame, has_values)
+        step_count = steps.max(initial=-1) + 1
+        table = np.full((step_count, rows.shape[1]), np.nan)
+        is_new = steps >= 0
+        table[steps[is_new]] = rows[is_new]
+        return np.hsplit(table, [len(self.series)])
 
     def _filled_forward(self, regressors: np.ndarray) -> np.ndarray:
         with_last = np.vstack([self.window.regressors[-1:], regressors])
@@ -430,6 +439,14 @@ class Monitor:
 def _has_value(values: np.ndarray) -> np.ndarray:
     """By step, whether any series has one."""
     return np.asarray(~np.isnan(values).all(axis=1))
+
+
+def _drop_unpredictable(values: np.ndarray, regressors: np.ndarray, row_count: int) -> list[str]:
+    """Blanks the `values` of the steps that lack a regressor, and says so."""
+    lacks_regressor = np.isnan(regressors).any(axis=1)
+    is_lost = lacks_regressor & _has_value(values)
+    values[is_lost] = np.nan
+    return left_out(int(is_lost.sum()), row_count, "of the scores, for a blank regressor")
 
 
 def _are_same(shocks: Sequence[Shock], others: Sequence[Shock]) -> bool:

@@ -83,14 +83,18 @@ class ShockTests:
         The variances were estimated with so many degrees of `freedom`, so Z is Student's t.
         """
         random = np.random.default_rng(0)
-        lengths = np.linalg.norm(self.traces, axis=0)
-        is_testable = lengths > 0
-        directions = self.traces[:, is_testable] / lengths[is_testable]
+        directions = self._unit_traces()
         draws = int(min(200 / rate, MOST_DRAWS))
-        scores = random.standard_normal((draws, len(directions))) @ directions
-        strongest = np.abs(scores).max(axis=1)
+        residuals = random.standard_normal((draws, len(directions)))
+        strongest = np.abs(residuals @ directions).max(axis=1)
         estimated_sds = np.sqrt(random.chisquare(freedom, draws) / freedom)
         return float(np.quantile(strongest / estimated_sds, 1 - rate))
+
+    def _unit_traces(self) -> np.ndarray:
+        """With a length of 1, for the candidates that leave any."""
+        lengths = np.linalg.norm(self.traces, axis=0)
+        is_testable = lengths > 0
+        return np.asarray(self.traces[:, is_testable] / lengths[is_testable])
 
     def _estimates(self) -> tuple[np.ndarray, np.ndarray]:
         """Each candidate's Z, and its size. NaN if it leaves no trace."""

@@ -72,26 +72,37 @@ def _usual_init(later: Sequence[Layer]) -> str:
     return "xavier"
 
 
+def _normal(
+    random: np.random.Generator, shape: tuple[int, int], init: str, gain: float = 1
+) -> np.ndarray:
+    """Weights by input and unit. He's variance goes by the inputs, and Xavier's by both."""
+    inputs, units = shape
+    fan = inputs if init == "he" else inputs + units
+    return random.normal(0, gain * np.sqrt(2 / fan), shape)
+
+
 def initial(
     layers: Sequence[Layer], inputs: int, outputs: int, random: np.random.Generator, init: str = ""
 ) -> Weights:
     """One net's first weights, for so many `inputs` and `outputs`. `init` is he or xavier."""
-    weights = {"direct": np.zeros((inputs, outputs)), "bias": np.zeros((1, outputs))}
+    weights = {
+        "direct": np.zeros((inputs, outputs)),
+        "bias": np.zeros((1, outputs)),
+    }
     width = inputs
-    for place, layer in enumerate(layers):
-        if layer.kind == "dense":
-            units = int(layer.size)
-            scheme = init or _usual_init(layers[place:])
-            fan = width if scheme == "he" else width + units
-            weights[f"dense {place}"] = random.normal(0, np.sqrt(2 / fan), (width, units))
-            weights[f"bias {place}"] = np.zeros((1, units))
+    for place, (kind, size) in enumerate(layers):
+        if kind == "dense":
+            units = int(size)
+            own_init = init or _usual_init(layers[place:])
+            weights[f"dense {place}"] = _normal(random, (width, units), own_init)
             width = units
-        elif layer.kind == "batch_norm":
+        elif kind == "batch_norm":
             weights[f"scale {place}"] = np.ones((1, width))
-            weights[f"bias {place}"] = np.zeros((1, width))
-    # A tenth of Xavier's, so that the net starts near the targets' mean.
-    sd = 0.1 * np.sqrt(2 / (width + outputs))
-    weights["dense out"] = random.normal(0, sd, (width, outputs))
+        else:
+            continue
+        weights[f"bias {place}"] = np.zeros((1, width))
+    # Small, so that the net starts near the targets' mean.
+    weights["dense out"] = _normal(random, (width, outputs), "xavier", gain=0.1)
     return {name: each.astype(np.float32) for name, each in weights.items()}
 
 

@@ -46,8 +46,9 @@ class Response:
         # An output that is mostly noise mustn't pull the layers that all share.
         noise = _noise_shares(outputs, points)
         means = train(x, outputs, losses.squared, rows, _MEANS, random, units=noise)
-        errors = np.repeat(outputs - means.out_of_fold, len(losses.QUANTILES), axis=1)
-        spreads = train(x, errors, losses.pinball, rows, _SPREADS, random)
+        errors = outputs - means.out_of_fold
+        by_quantile = errors.repeat(len(losses.QUANTILES), axis=1)
+        spreads = train(x, by_quantile, losses.pinball, rows, _SPREADS, random)
         return cls(means.ensemble, spreads.ensemble)
 
     def mean(self, inputs: np.ndarray) -> np.ndarray:

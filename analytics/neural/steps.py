@@ -68,24 +68,32 @@ def _penalty(weights: Weights, l1: Array, l2: Array) -> Array:
     return total
 
 
+def _penalised_loss(
+    weights: Weights, layers: Sequence[Layer], loss: Loss, restraints: Array, batch: Minibatch
+) -> tuple[Array, Array]:
+    """The mean loss on a `batch`: with the penalty, and without."""
+    l1, l2, _ = restraints
+    key = jax.random.key(batch.dropout_seed)
+    dropout = partial(_dropout, key)
+    # A copy, since batch normalisation adds its moments.
+    outputs = forward(jnp, layers, dict(weights), batch.inputs, dropout)
+    mean_loss = loss(jnp, outputs, batch.targets).mean()
+    return mean_loss + _penalty(weights, l1, l2), mean_loss
+
+
 def _step(
     layers: Sequence[Layer], loss: Loss, restraints: Array, state: AdamState, batch: Minibatch
 ) -> tuple[AdamState, Array]:
     """One member's next state, and its mean loss on the `batch`."""
-    l1, l2, largest_norm = restraints
-    dropout = partial(_dropout, jax.random.key(batch.dropout_seed))
-
-    def penalised_loss(weights: Weights) -> tuple[Array, Array]:
-        # A copy, since batch normalisation adds its moments.
-        outputs = forward(jnp, layers, dict(weights), batch.inputs, dropout)
-        mean_loss = loss(jnp, outputs, batch.targets).mean()
-        return mean_loss + _penalty(weights, l1, l2), mean_loss
-
-    gradient, mean_loss = jax.grad(penalised_loss, has_aux=True)(state.weights)
-    gradient, _ = optax.clip_by_global_norm(largest_norm).update(gradient, optax.EmptyState())
-    moves, moments = _ADAM.update(gradient, state.moments)
-    weights = optax.tree.add_scale(state.weights, -batch.rate, moves)
-    average = optax.incremental_update(weights, state.average, AVERAGING)
+    weights, average, moments = state
+    _, _, largest_norm = restraints
+    differentiate = jax.grad(_penalised_loss, has_aux=True)
+    gradient, mean_loss = differentiate(weights, layers, loss, restraints, batch)
+    clipping = optax.clip_by_global_norm(largest_norm)
+    gradient, _ = clipping.update(gradient, optax.EmptyState())
+    moves, moments = _ADAM.update(gradient, moments)
+    weights = optax.tree.add_scale(weights, -batch.rate, moves)
+    average = optax.incremental_update(weights, average, AVERAGING)
     return AdamState(weights, average, moments), mean_loss
 
 

@@ -33,27 +33,42 @@ def drift(reference: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
 def _cells(reference: pd.Series, other: pd.Series) -> np.ndarray:
     """For the rows of both: the reference's decile, or one of its commonest labels; -1 if blank."""
     both = pd.concat([reference, other], ignore_index=True)
-    if is_number(both) and reference.nunique() > BINS:
-        edges = np.unique(reference.quantile(np.arange(1, BINS) / BINS))
-        cells = np.searchsorted(edges, both.to_numpy(float, na_value=np.nan))
-    else:
-        commonest = reference.value_counts().index[:MOST_LABELS].tolist()
-        cells = pd.Index(commonest).get_indexer(both.astype(object)) + 1
+    is_continuous = is_number(both) and reference.nunique() > BINS
+    cells = _deciles(both, reference) if is_continuous else _label_codes(both, reference)
     return np.where(both.isna(), -1, cells)
 
 
-def _stability_index(reference: pd.Series, other: pd.Series) -> float:
+def _deciles(column: pd.Series, reference: pd.Series) -> np.ndarray:
+    shares = np.arange(1, BINS) / BINS
+    edges = np.unique(reference.quantile(shares))
+    values = column.to_numpy(float, na_value=np.nan)
+    return np.asarray(np.searchsorted(edges, values))
+
+
+def _label_codes(column: pd.Series, reference: pd.Series) -> np.ndarray:
+    """From 1 for the `reference`'s commonest; all others are 0."""
+    commonest = reference.value_counts().index[:MOST_LABELS]
+    places = pd.Index(commonest.tolist()).get_indexer(column.astype(object))
+    return np.asarray(places + 1)
+
+
+def _counts(reference: pd.Series, other: pd.Series) -> list[np.ndarray]:
+    """Those of each, by cell. Half a row is added, which keeps an empty cell's logarithm finite."""
     used, cells = np.unique(_cells(reference, other), return_inverse=True)
-    reference_cells, other_cells = np.split(cells, [len(reference)])
-    # Half a row keeps an empty cell's logarithm finite.
-    expected = np.bincount(reference_cells, minlength=len(used)) + 0.5
-    found = np.bincount(other_cells, minlength=len(used)) + 0.5
+    samples = np.split(cells, [len(reference)])
+    return [np.bincount(sample, minlength=len(used)) + 0.5 for sample in samples]
+
+
+def _stability_index(reference: pd.Series, other: pd.Series) -> float:
+    expected, found = _counts(reference, other)
     expected_shares = expected / expected.sum()
-    differences = expected_shares - found / found.sum()
-    ratios = expected_shares * found.sum() / found
+    found_total = found.sum()
+    differences = expected_shares - found / found_total
+    ratios = expected_shares * found_total / found
     index = np.sum(differences * np.log(ratios))
-    by_chance = _by_chance(len(used) - 1, len(reference), len(other))
-    return max(float(index - by_chance), 0)
+    freedom = len(expected) - 1
+    excess = index - _by_chance(freedom, len(reference), len(other))
+    return max(float(excess), 0)
 
 
 def _by_chance(freedom: int, rows: int, other_rows: int) -> float:

@@ -352,6 +352,33 @@ def _lag_order(model: Standardised, system: Any, series: pd.DataFrame) -> int:
     return int(max(system.select_order(most).bic, 1))
 
 
+def _lags_to_table(model: Standardised, ratios: np.ndarray, lags: int) -> np.ndarray:
+    """As `to_table`, for an intercept and then each lag of each series.
+
+    A lag goes back to the table's units as its series would, whose slope grows by its `ratios`.
+    """
+    scales = np.append(model.unit, np.tile(ratios, lags))
+    offsets = np.append(-model.centre, model.to_table[0, 1:])
+    to_table = np.diag(scales)
+    to_table[0, 1:] = np.tile(offsets, lags)
+    return to_table
+
+
+def _response_equation(
+    model: Standardised, fit: Any, names: list[str], to_table: np.ndarray
+) -> pd.DataFrame:
+    terms = [INTERCEPT]
+    for lag in range(1, fit.k_ar + 1):
+        terms += [f"{name}, lag {lag}" for name in names]
+    estimates = to_table @ fit.params.iloc[:, 0].to_numpy()
+    estimates[0] += model.centre
+    # The parameters go by term and then by equation.
+    stride = len(names)
+    covariance = np.asarray(fit.cov_params())[::stride, ::stride]
+    errors = standard_errors(to_table, covariance)
+    return coefficients(terms, estimates, errors, fit.df_resid)
+
+
 def var(model: Standardised) -> FamilyFit:
     """A vector autoregression of the response and the terms. The table is the response's."""
     series = pd.concat([model.y, model.slopes], axis=1).reset_index(drop=True)
@@ -359,25 +386,12 @@ def var(model: Standardised) -> FamilyFit:
     system = sm.tsa.VAR(series)
     lags = _lag_order(model, system, series)
     fit = system.fit(lags)
-
-    # Each lag of a series goes back to the table's units as the series itself would.
+    # By series, the response's unit over its own.
     ratios = np.append(1, np.diag(model.to_table)[1:])
-    offsets = np.append(-model.centre, model.to_table[0, 1:])
-    to_table = np.diag(np.append(model.unit, np.tile(ratios, lags)))
-    to_table[0, 1:] = np.tile(offsets, lags)
-    estimates = to_table @ fit.params.iloc[:, 0].to_numpy()
-    estimates[0] += model.centre
-    # The parameters go by term and then by equation.
-    of_response = slice(None, None, len(names))
-    covariance = np.asarray(fit.cov_params())[of_response, of_response]
-    errors = standard_errors(to_table, covariance)
-
-    terms = [INTERCEPT]
-    for lag in range(1, lags + 1):
-        terms += [f"{name}, lag {lag}" for name in names]
+    to_table = _lags_to_table(model, ratios, lags)
     log_units = np.log(model.unit / ratios).sum()
     return FamilyFit(
-        coefficients=coefficients(terms, estimates, errors, fit.df_resid),
+        coefficients=_response_equation(model, fit, names, to_table),
         statistics={"lags": lags, "log_likelihood": fit.llf - fit.nobs * log_units},
         tables={"granger": _granger_tests(fit, names)},
     )

@@ -141,13 +141,19 @@ def _tests(data: RegressionData, regression: Regression) -> list[_AssumptionTest
     return tests
 
 
+def _orthogonal_powers(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The square and the cube, each less what the lower powers explain of it."""
+    scores = (values - values.mean()) / values.std()
+    powers = np.vander(scores, 4, increasing=True)
+    orthogonal, _ = np.linalg.qr(powers)
+    return orthogonal[:, 2], orthogonal[:, 3]
+
+
 def _curvature_p_value(data: RegressionData, family: str, name: str) -> float | None:
     """The lesser p-value of a term's orthogonal square and cube. None if others span both."""
-    values = data.term(name)
-    scores = (values - values.mean()) / values.std()
-    powers, _ = np.linalg.qr(np.vander(scores, 4, increasing=True))
-    # No title begins with a space.
-    wider = data.widened({" 2": powers[:, 2], " 3": powers[:, 3]})
+    square, cube = _orthogonal_powers(data.term(name))
+    # The spaces keep these names apart from the table's.
+    wider = data.widened({" 2": square, " 3": cube})
     added = [each for each in wider.columns if each not in data.columns]
     if not added:
         return None

@@ -121,13 +121,15 @@ class Standardised:
         table -= means
         sizes = np.sqrt(np.mean(table**2, axis=0))
         table /= sizes
-        rotation = np.eye(len(sizes))
+        identity = np.eye(len(sizes))
+        rotation = identity.copy()
         is_rotated = is_joint & ~is_intercept
         if is_rotated.sum() > 1:
-            rotation[np.ix_(is_rotated, is_rotated)] = _orthogonaliser(table[:, is_rotated])
+            block = np.ix_(is_rotated, is_rotated)
+            rotation[block] = _orthogonaliser(table[:, is_rotated])
             table = table @ rotation
         self.x = pd.DataFrame(table, self.data.y.index, self.names)
-        centring = np.eye(len(sizes)) - np.outer(is_intercept, means)
+        centring = identity - np.outer(is_intercept, means)
         self._to_centred = centring / sizes @ rotation
 
     def _multiplied_out(self) -> np.ndarray:

@@ -91,12 +91,18 @@ def rate_score(sums: np.ndarray, whole_sums: np.ndarray) -> np.ndarray:
     It is 0 where the rest moved further than the group, and NaN for too few rows.
     """
     group, rest, whole = _sides(sums, whole_sums)
-    fewest_rows = np.minimum(group.rows, rest.rows).min(axis=0)
-    squared_errors = group.squared_errors(whole) + rest.squared_errors(whole)
-    error = np.sqrt(squared_errors.sum(axis=0))
-    score = np.abs(group.change - rest.change) / error
+    smaller_side = np.minimum(group.rows, rest.rows)
+    has_enough_rows = smaller_side.min(axis=0) >= LEAST_ROWS
+    variance = _variance_of_difference(group, rest, whole).sum(axis=0)
+    difference = np.abs(group.change - rest.change)
+    score = difference / np.sqrt(variance)
     moved_further = np.abs(group.change) > np.abs(rest.change)
-    return np.where(fewest_rows >= LEAST_ROWS, score * moved_further, np.nan)
+    return np.where(has_enough_rows, score * moved_further, np.nan)
+
+
+def _variance_of_difference(group: Means, rest: Means, whole: Means) -> np.ndarray:
+    """Between the two means, by period."""
+    return np.asarray(group.squared_errors(whole) + rest.squared_errors(whole))
 
 
 def _before_unless_new(group: Means, by_period: np.ndarray) -> np.ndarray:
@@ -117,8 +123,8 @@ def _share_score(share: np.ndarray, whole: Means) -> np.ndarray:
 
 
 def _gap_score(group: Means, rest: Means, whole: Means) -> np.ndarray:
-    squared_errors = group.squared_errors(whole) + rest.squared_errors(whole)
-    error = np.sqrt(_before_unless_new(group, squared_errors))
+    variances = _variance_of_difference(group, rest, whole)
+    error = np.sqrt(_before_unless_new(group, variances))
     return np.asarray(np.abs(gap(group, rest)) / error)
 
 

@@ -171,14 +171,16 @@ class SubgroupSearch:
         if not log_p(score, freedom) <= np.log(OVERALL_LEVEL):
             return None
         # A short side has too few clusters to show their effect, so all rows count alike.
-        residuals = self._weighted(self._values - whole.mean[self._period]) * self._is_left
+        rows = self._is_left
+        deviations = self._values - whole.mean[self._period]
+        residuals = self._weighted(deviations) * rows
         on_change = residuals / whole.weight[self._period]
         test = self._clustered_test(score, freedom, residuals, on_change)
         p_value = float(np.exp(test.log_p) * dates_tried)
-        is_beyond_rounding = abs(whole.change) > 1e-9 * np.abs(self._values).max()
-        if not (p_value <= OVERALL_LEVEL and is_beyond_rounding):
+        rounding = 1e-9 * np.abs(self._values).max()
+        is_real = p_value <= OVERALL_LEVEL and abs(whole.change) > rounding
+        if not is_real:
             return None
-        rows = self._is_left
         return Subgroup("everywhere", (), rows, self._part(rows), test.score, p_value)
 
     def _set_values(self, values: np.ndarray) -> None:
@@ -318,7 +320,8 @@ class SubgroupSearch:
         # Four cells: the rest before and after, and then the group before and after.
         cell = self._period + 2 * rows
         means = np.append(rest.mean, group.mean)
-        contrast = np.array([1, -1, -1, 1]) / np.append(rest.weight, group.weight)
+        weights = np.append(rest.weight, group.weight)
+        contrast = np.array([1, -1, -1, 1]) / weights
         residuals = self._weighted(self._values - means[cell])
         return np.asarray(residuals * contrast[cell] * self._is_left)
 

@@ -93,12 +93,15 @@ def _generate(weights: Weights, slots: _Slots, seeds: _Seeds) -> tuple[Array, Ar
     in_column, has_score = slots
     inputs = jnp.hstack([seeds.noise, seeds.condition])
     outputs = forward(jnp, _GENERATOR, weights, inputs)
-    logits = outputs[:, : len(in_column)].clip(-20, 20)
-    scores = outputs[:, len(in_column) :]
+    slot_count = len(in_column)
+    logits = outputs[:, :slot_count].clip(-20, 20)
+    scores = outputs[:, slot_count:]
     modes = _gumbel_softmax(logits, seeds.gumbel, in_column)
-    rows = jnp.hstack([modes, scores * (modes @ has_score)])
-    log_totals = jnp.log(jnp.exp(logits) @ in_column)
-    return rows, logits - log_totals @ in_column.T
+    is_scored = modes @ has_score
+    rows = jnp.hstack([modes, scores * is_scored])
+    column_totals = jnp.exp(logits) @ in_column
+    log_chances = logits - jnp.log(column_totals) @ in_column.T
+    return rows, log_chances
 
 
 def _critic_inputs(rows: Array, slot_count: int) -> Array:
@@ -114,18 +117,26 @@ def _realness(critic: Weights, inputs: Array) -> Array:
     return forward(jnp, _CRITIC, critic, inputs)[:, 0]
 
 
-def _critic_loss(critic: Weights, real: Array, fake: Array, blend: Array) -> Array:
-    """With a one-sided gradient penalty, which is taken at every second row to save time."""
+def _gradient_penalty(critic: Weights, inputs: Array) -> Array:
+    """One-sided: for being steeper than 1 at those `inputs`."""
 
-    def total_realness(inputs: Array) -> Array:
-        return _realness(critic, inputs).sum()
+    def total_realness(rows: Array) -> Array:
+        return _realness(critic, rows).sum()
 
-    between = blend * real + (1 - blend) * fake
-    gradient = jax.grad(total_realness)(between[::2])
-    steepness = jnp.sqrt(jnp.sum(gradient**2, axis=1) + 1e-9)
+    gradient = jax.grad(total_realness)(inputs)
+    squared_norms = jnp.sum(gradient**2, axis=1)
+    steepness = jnp.sqrt(squared_norms + 1e-9)
     excess = jnp.maximum(steepness - 1, 0)
-    wasserstein = _realness(critic, fake).mean() - _realness(critic, real).mean()
-    return wasserstein + jnp.mean(excess**2)
+    return jnp.mean(excess**2)
+
+
+def _critic_loss(critic: Weights, real: Array, fake: Array, blend: Array) -> Array:
+    """Wasserstein's. The penalty is taken at every second row, to save time."""
+    between = blend * real + (1 - blend) * fake
+    penalty = _gradient_penalty(critic, between[::2])
+    of_fake = _realness(critic, fake).mean()
+    of_real = _realness(critic, real).mean()
+    return of_fake - of_real + penalty
 
 
 def _generator_loss(rows: Array, log_chances: Array, critic: Weights, condition: Array) -> Array:
@@ -135,21 +146,27 @@ def _generator_loss(rows: Array, log_chances: Array, critic: Weights, condition:
     return -_realness(critic, inputs).mean() + cross_entropy
 
 
+def _critic_step(critic: _NetState, made: Array, batch: _GanBatch) -> _NetState:
+    slot_count = batch.seeds.condition.shape[1]
+    real = _critic_inputs(batch.real, slot_count)
+    fake = _critic_inputs(made, slot_count)
+    gradient = jax.grad(_critic_loss)(critic.weights, real, fake, batch.blend)
+    return critic.stepped(gradient, CRITIC_RATE * batch.rate_share)
+
+
 def _step(slots: _Slots, state: _GanState, batch: _GanBatch) -> tuple[_GanState, None]:
     """The critic moves, and then the generator. Both learn from the same made rows."""
     generator, critic, average = state
-    condition = batch.seeds.condition
-    generate = partial(_generate, slots=slots, seeds=batch.seeds)
-    (made, log_chances), backpropagate = jax.vjp(generate, generator.weights)
-
-    real = _critic_inputs(batch.real, condition.shape[1])
-    fake = _critic_inputs(made, condition.shape[1])
-    gradient = jax.grad(_critic_loss)(critic.weights, real, fake, batch.blend)
-    critic = critic.stepped(gradient, CRITIC_RATE * batch.rate_share)
-
-    on_outputs = jax.grad(_generator_loss, (0, 1))(made, log_chances, critic.weights, condition)
+    seeds = batch.seeds
+    generate = partial(_generate, slots=slots, seeds=seeds)
+    outputs, backpropagate = jax.vjp(generate, generator.weights)
+    made, log_chances = outputs
+    critic = _critic_step(critic, made, batch)
+    differentiate = jax.grad(_generator_loss, argnums=(0, 1))
+    on_outputs = differentiate(made, log_chances, critic.weights, seeds.condition)
     (gradient,) = backpropagate(on_outputs)
-    generator = generator.stepped(gradient, GENERATOR_RATE * batch.rate_share)
+    rate = GENERATOR_RATE * batch.rate_share
+    generator = generator.stepped(gradient, rate)
     average = optax.incremental_update(generator.weights, average, AVERAGING)
     return _GanState(generator, critic, average), None
 
@@ -256,13 +273,20 @@ class Gan:
     def sample(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """So many rows of modes and scores, with conditions at their real frequencies."""
         _, seeds = self._seeds(self._counts, count)
-        made, _ = jax.jit(_generate)(self._generator, self._slots, seeds)
-        rows = np.asarray(made)
-        modes = np.zeros((count, len(self._is_scored)), int)
-        for column in range(modes.shape[1]):
-            slots = np.flatnonzero(self._column_of_slot == column)
-            chosen = slots[rows[:, slots].argmax(axis=1)]
-            modes[:, column] = self._mode_of_slot[chosen]
+        rows, _ = jax.jit(_generate)(self._generator, self._slots, seeds)
+        slot_count = len(self._counts)
+        one_hot, own_scores = np.hsplit(np.asarray(rows), [slot_count])
+        modes = self._modes(one_hot)
         scores = np.zeros(modes.shape)
-        scores[:, self._is_scored] = rows[:, len(self._counts) :]
+        scores[:, self._is_scored] = own_scores
         return modes, scores
+
+    def _modes(self, one_hot: np.ndarray) -> np.ndarray:
+        """By row and column, from an array by row and slot."""
+        modes = []
+        for column in range(len(self._is_scored)):
+            is_own = self._column_of_slot == column
+            own_modes = self._mode_of_slot[is_own]
+            chosen = one_hot[:, is_own].argmax(axis=1)
+            modes.append(own_modes[chosen])
+        return np.column_stack(modes)

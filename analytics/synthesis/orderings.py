@@ -29,6 +29,11 @@ class Ordering:
     def __str__(self) -> str:
         return f"{self.low} {'<' if self.is_strict else '≤'} {self.high}"
 
+    @property
+    def columns(self) -> frozenset[str]:
+        """Its two, in no order."""
+        return frozenset((self.low, self.high))
+
     def is_broken(self, values: Amounts) -> np.ndarray:
         """By row."""
         exceeds = np.greater_equal if self.is_strict else np.greater
@@ -76,7 +81,7 @@ def _spread(values: np.ndarray) -> float:
 
 
 def _tracks(own: np.ndarray, other: np.ndarray) -> bool:
-    """Whether a number is told better by its gap to an`other` than by itself."""
+    """Whether a number is told better by its gap to the `other` than by itself."""
     if _spread(own - other) < _spread(own) / 2:
         return True
     commonest_count = pd.Series(own).value_counts().max()
@@ -90,20 +95,41 @@ def find_bases(frame: pd.DataFrame, orderings: Iterable[Ordering]) -> dict[str, 
     ties. Failing that, a date counts from the first column of dates that is never blank, which
     keeps lead times. Each column comes after its bases.
     """
-    values = {name: own for name, own in all_amounts(frame).items() if not np.isnan(own).all()}
-    pairs = {frozenset((each.low, each.high)) for each in orderings}
+    values = _filled_amounts(frame)
+    pairs = {each.columns for each in orderings}
     dates = [name for name in values if is_date(frame[name])]
-    anchor = next((name for name in dates if frame[name].notna().all()), None)
+    anchor = _first_without_blanks(frame, dates)
     bases: dict[str, tuple[str, ...]] = {}
     for name in _basing_order(values, dates, anchor):
-        partners = [other for other in bases if frozenset((name, other)) in pairs]
+        partners = [other for other in bases if {name, other} in pairs]
         partners = _nearest_first(name, partners, values)
         if name not in dates:
-            partners = [other for other in partners if _tracks(values[name], values[other])]
-        elif anchor not in (None, name):
+            partners = _tracked(name, partners, values)
+        elif anchor is not None and name != anchor:
             partners.append(anchor)
         bases[name] = _covering(name, partners, values)
     return bases
+
+
+def _filled_amounts(frame: pd.DataFrame) -> Amounts:
+    """Those that have any value."""
+    filled = {}
+    for name, values in all_amounts(frame).items():
+        if not np.isnan(values).all():
+            filled[name] = values
+    return filled
+
+
+def _first_without_blanks(frame: pd.DataFrame, names: list[str]) -> str | None:
+    for name in names:
+        if frame[name].notna().all():
+            return name
+    return None
+
+
+def _tracked(name: str, partners: list[str], values: Amounts) -> list[str]:
+    own = values[name]
+    return [other for other in partners if _tracks(own, values[other])]
 
 
 def _basing_order(values: Amounts, dates: list[str], anchor: str | None) -> list[str]:

@@ -145,14 +145,17 @@ def synthesize(
 
 
 def _check_settings(real_rows: int, rows: int, steps: int | None, min_rows: int) -> None:
-    option = toolkit.option
-    if not 1 <= rows <= MOST_ROWS:
-        raise twin.InputError(f"{option('rows')} is {rows}. Ask for 1 to {MOST_ROWS:,}.")
-    if steps is not None and not 1 <= steps <= MOST_STEPS:
-        raise twin.InputError(f"{option('steps')} is {steps}. Ask for 1 to {MOST_STEPS:,}.")
-    quarter = real_rows // 4
-    if real_rows >= LEAST_ROWS and not 1 <= min_rows <= quarter:
-        raise twin.InputError(f"{option('min_rows')} can be 1 to {quarter:,}, not {min_rows}.")
+    _check_count("rows", rows, MOST_ROWS)
+    if steps is not None:
+        _check_count("steps", steps, MOST_STEPS)
+    # A table that is too small is refused for that.
+    if real_rows >= LEAST_ROWS:
+        _check_count("min_rows", min_rows, real_rows // 4)
+
+
+def _check_count(name: str, count: int, most: int) -> None:
+    if not 1 <= count <= most:
+        raise twin.InputError(f"{toolkit.option(name)} can be 1 to {most:,}, not {count}.")
 
 
 def _identifiers(frame: pd.DataFrame, rarity: Rarity, target: str | None) -> list[str]:
@@ -228,20 +231,31 @@ def _judged(
     """
     coder = TableCoder(real.seen, real.pooled, min_rows=real.rarity.min_rows)
     judge = Judge(coder, real.seen, real.sample, real.unseen, target)
-    size = len(real.sample)
-    modes, scores = copula_sample(*coder.encode(real.seen), size, random)
-    copula = coder.decode(modes, scores, random)
-    samples = {"synthetic": made[:size], "copula": copula, "real": real.sample}
-    handed_out = made[:count]
+    synthetic = made[: len(real.sample)]
+    copula = _copula_rows(real, coder, random)
+    samples = {
+        "synthetic": synthetic,
+        "copula": copula,
+        "real": real.sample,
+    }
+    risks = {
+        "synthetic": _risks(real, judge, made[:count], sample=synthetic),
+        "copula": _risks(real, judge, copula, sample=copula),
+        "real": _risks(real, judge, real.unseen, sample=None),
+    }
+    figures = {}
+    marginals = pd.DataFrame({"column": list(real.seen)})
+    for name, rows in samples.items():
+        figures[name] = judge.likeness(rows) | risks[name]
+        marginals[name] = judge.marginals(rows)
+    fidelity = pd.DataFrame(figures).rename_axis("measure")
+    return fidelity.reset_index(), marginals
 
-    figures = {name: judge.likeness(rows) for name, rows in samples.items()}
-    figures["synthetic"] |= _risks(real, judge, handed_out, sample=made[:size])
-    figures["copula"] |= _risks(real, judge, copula, sample=copula)
-    figures["real"] |= _risks(real, judge, real.unseen, sample=None)
-    fidelity = pd.DataFrame(figures).rename_axis("measure").reset_index()
 
-    marginals = {name: judge.marginals(rows) for name, rows in samples.items()}
-    return fidelity, pd.DataFrame({"column": list(real.seen), **marginals})
+def _copula_rows(real: _RealRows, coder: TableCoder, random: np.random.Generator) -> pd.DataFrame:
+    real_modes, real_scores = coder.encode(real.seen)
+    modes, scores = copula_sample(real_modes, real_scores, len(real.sample), random)
+    return coder.decode(modes, scores, random)
 
 
 def _risks(
