@@ -49,6 +49,7 @@ class _Fold(NamedTuple):
 
     @property
     def split(self) -> MemberRows:
+        """As `train` takes it."""
         is_learnt = ~self.is_held_out & ~self.is_validation
         return MemberRows(np.flatnonzero(is_learnt), np.flatnonzero(self.is_validation))
 

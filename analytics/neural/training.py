@@ -271,6 +271,7 @@ class _EarlyStopping:
         self.idle_checks = 0
 
     def record(self, weights: Weights, member_losses: np.ndarray) -> None:
+        """Takes one check. A gain in the mean loss of under 0.2% counts as none."""
         is_better = member_losses < self.losses
         for name, new in weights.items():
             old = self.weights.get(name, new)

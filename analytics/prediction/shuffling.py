@@ -180,6 +180,7 @@ class _CrossValidation:
             self._folds = kind(FOLDS, shuffle=True, random_state=0)
 
     def errors(self, y: np.ndarray) -> dict[str, float]:
+        """In `training`, `validated`, and for yes and no `misranked`, were the target `y`."""
         from sklearn.base import clone
         from sklearn.metrics import roc_auc_score
 

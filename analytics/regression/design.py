@@ -49,6 +49,7 @@ class _Amount:
         }
 
     def values(self, frame: pd.DataFrame) -> Values:
+        """Of its variables, in the rows of `frame`."""
         return {self._variable: self._base.values(frame)}
 
 
@@ -78,6 +79,7 @@ class _Category:
         }
 
     def values(self, frame: pd.DataFrame) -> Values:
+        """Of its variables, in the rows of `frame`."""
         column = frame[title(frame, self._name)]
         written = _labels(column)
         places = pd.Index(self._levels).get_indexer(written)
@@ -118,6 +120,7 @@ class _Spline:
         }
 
     def values(self, frame: pd.DataFrame) -> Values:
+        """Of its variables, in the rows of `frame`."""
         values = self._factor.values(frame)
         by_part = self._spline.transform(values[:, None]).T
         by_part = np.where(np.isnan(values), np.nan, by_part)

@@ -175,6 +175,7 @@ class _FormulaReader:
         self.has_intercept = True
 
     def read(self, pieces: list[str]) -> Terms:
+        """From the `pieces` that `_split` gives. It also sets `has_intercept`."""
         from formulaic.errors import FormulaicError  # type: ignore[import-untyped]
         from formulaic.parser import DefaultFormulaParser  # type: ignore[import-untyped]
 

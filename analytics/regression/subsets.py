@@ -33,6 +33,7 @@ class _SubsetSearch:
         self.bics: dict[Subset, float] = {}
 
     def bic(self, subset: Subset) -> float:
+        """Schwarz's criterion, of which less is better. Each `subset` is fitted once."""
         if subset in self.bics:
             return self.bics[subset]
         columns = [INTERCEPT]
@@ -61,6 +62,7 @@ class _SubsetSearch:
             subset = best
 
     def try_all(self) -> None:
+        """Fits every subset."""
         for size in range(len(self.terms) + 1):
             for terms in combinations(self.terms, size):
                 self.bic(Subset(terms))

@@ -66,6 +66,7 @@ class _NetState(NamedTuple):
     moments: object
 
     def stepped(self, gradient: Weights, rate: Array) -> "_NetState":
+        """After one step of Adam."""
         moves, moments = _ADAM.update(gradient, self.moments)
         return _NetState(optax.tree.add_scale(self.weights, -rate, moves), moments)
 
