@@ -26,6 +26,7 @@ MOST_ON_FRONTIER = 6
 BOTTLENECK_REPLICATIONS = 20
 
 
+@scenarios.recorded()
 def recommend(
     model: twin.Model,
     replications: int = 100,

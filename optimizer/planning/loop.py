@@ -22,6 +22,7 @@ ATTEMPTS = (
 """The first is tried after a round that brings a gain, and the next after each that doesn't."""
 
 
+@scenarios.recorded()
 def closed_loop(
     model: twin.Model,
     bucket: float | str,

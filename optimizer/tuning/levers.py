@@ -16,6 +16,7 @@ from twin import toolkit
 TUNED = "tuned"
 
 
+@scenarios.recorded("surrogate")
 def tune(
     model: twin.Model,
     replications: int = 100,

@@ -12,6 +12,7 @@ from optimizer.tuning.balancing import Balancer, effort, final_replications
 from optimizer.tuning.levels import StockLevels
 
 
+@scenarios.recorded()
 def tune_stock(
     model: twin.Model,
     fill_rate: float | str | None = None,
