@@ -98,6 +98,10 @@ class Study:
         return taken
 
 
+def _analysis_views(found):
+    return analysis.findings(found).views
+
+
 @dataclass
 class Job:
     """`action` takes the case. `views` is what the dashboard adds to it, where it has the feature."""
@@ -106,7 +110,7 @@ class Job:
     arguments: str
     action: Callable
     baseline: Callable
-    views: Callable | None = analysis.views
+    views: Callable | None = _analysis_views
     needs: Callable = lambda case: None
 
     def command(self, case):

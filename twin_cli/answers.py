@@ -121,9 +121,8 @@ class Analysis(Reading):
         """Also draws them, for `--plot`."""
         if self.plot:
             from dashboard import report_analysis
-            from dashboard.views.analysis import Reported
 
-            report_analysis(Reported.of(findings), self.plot)
+            report_analysis(findings, self.plot)
         super().answer(findings, document)
 
 

@@ -16,9 +16,8 @@ from twin_cli.answers import (
     Titles,
     check_new,
     reading,
-    tables,
 )
-from twin_cli.session import Kpis, Replications, Scenario, Session, simulating
+from twin_cli.session import Kpis, Replications, Scenario, Session, focus_on, simulating
 from twin_cli.terminal import (
     AsJson,
     ModelPath,
@@ -291,19 +290,16 @@ def validate(
 
     Example: twin validate my-chain --orders last-year.csv --actual kpis.csv
     """
-    import scenarios
-    from dashboard.views import validation
-
     spelling = Reading(sheet, day_first, decimal, columns).spelling
-    model = session.load(path, scenario)
-    results = session.simulate(
-        scenarios.validate, model, actual, replications, orders=orders, spelling=spelling
+    results = session.run(
+        "validation",
+        session.load(path, scenario),
+        actual=actual,
+        replications=replications,
+        orders=orders,
+        spelling=spelling,
     )
-    session.report(
-        results,
-        lambda: show(validation.findings(results)),
-        lambda: tables(results, "validation", "periods"),
-    )
+    session.present("validation", results)
 
 
 @simulating
@@ -319,16 +315,7 @@ def uncertainty(
 
     Example: twin uncertainty my-chain --kpi fill_rate
     """
-    import scenarios
-    import twin
-    from dashboard.views import uncertainty as shares
-
-    shown = [twin.find_kpi(each).name for each in kpis or ()]
-    results = session.simulate(
-        scenarios.input_uncertainty, session.load(path, scenario), samples, replications
-    )
-    session.report(
-        results,
-        lambda: show(shares.findings(results, shown)),
-        lambda: {"uncertainty": records(results.uncertainty)},
-    )
+    focus = focus_on(kpis)
+    model = session.load(path, scenario)
+    results = session.run("uncertainty", model, samples=samples, replications=replications)
+    session.present("uncertainty", results, focus)

@@ -8,7 +8,7 @@ from dash import Dash, Input, Output, html
 import twin
 from dashboard.pages import choice, exports, parts, reading
 from dashboard.views import inputs
-from dashboard.workspace import Request, Workspace
+from dashboard.workspace import Task, Workspace
 
 TITLE = "Inputs"
 _NO_FILE = "-"
@@ -16,12 +16,7 @@ _NO_FILE = "-"
 
 def layout(workspace: Workspace) -> list[Any]:
     """The page."""
-    views = {
-        "validation": inputs.validation,
-        "uncertainty": inputs.uncertainty,
-        "warm-up": inputs.warmup,
-    }
-    studies = choice.findings(workspace, views)
+    studies = choice.other_findings(workspace, "/inputs")
     if obstacle := choice.needs_model(workspace):
         content = studies or obstacle
     else:
@@ -109,13 +104,13 @@ def connect(app: Dash, workspace: Workspace) -> None:
             options["orders"] = str(workspace.root.inside(orders))
         options["spelling"] = reading.spelling(*how_to_read)
         options["replications"] = parts.read_replications(count)
-        parts.start(workspace, Request("The validation", "validate", options))
+        parts.start(workspace, Task("The validation", "validation", options))
 
     @parts.on_click(app, "run-uncertainty")
     def measure() -> None:
-        parts.start(workspace, Request("The study", "input_uncertainty"))
+        parts.start(workspace, Task("The study", "uncertainty"))
 
     @parts.on_click(app, "run-warmup", "validation-replications")
     def suggest(count: object) -> None:
         options = {"replications": parts.read_replications(count)}
-        parts.start(workspace, Request("The study", "warmup", options))
+        parts.start(workspace, Task("The study", "warm-up", options))

@@ -1,8 +1,5 @@
 """What a model's `fit`, `empirical` and `resample` cells came to."""
 
-from functools import partial
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -10,9 +7,6 @@ import twin
 from dashboard import words
 from dashboard.views import Findings, Listing, View, figures, fits
 from twin import toolkit
-
-if TYPE_CHECKING:
-    import scenarios
 
 MOST_GROUPS = 25
 MOST_DAYS = 400
@@ -97,45 +91,3 @@ def _pattern(weekdays: np.ndarray, months: np.ndarray, daily_slope: float) -> st
     if not found:
         return "No weekday profile, season or trend stands out from the noise."
     return f"Demand {', and '.join(found)}."
-
-
-def validation(results: "scenarios.Results") -> list[View]:
-    """To go: `dashboard.views.validation.findings` replaces it."""
-    from dashboard.views.validation import findings
-
-    return _with_headline(findings(results))
-
-
-def uncertainty(results: "scenarios.Results") -> list[View]:
-    """To go: `dashboard.views.uncertainty.findings` replaces it."""
-    from dashboard.views.uncertainty import findings
-
-    return _with_headline(findings(results))
-
-
-def fitted(found: twin.Fitted) -> list[View]:
-    """To go: `dashboard.views.fits.findings` replaces it."""
-    return _with_headline(fits.findings(found))
-
-
-def _with_headline(found: Findings) -> list[View]:
-    return [View(found.title, found.headline, wide=True), *found.views]
-
-
-def warmup(study: "scenarios.Results") -> list[View]:
-    def finding(days: float) -> str:
-        if np.isnan(days):
-            return "It doesn't settle in the first half of the run."
-        return f"It needs a warm-up of {words.days(days)}." if days else "It needs no warm-up."
-
-    levels, note = study.weekly_levels, "Without profiles and disruptions."
-    return [
-        View(
-            words.label(level),
-            finding(days),
-            partial(figures.settling, levels, level),
-            data=levels,
-            note=note,
-        )
-        for level, days in study.warmup.itertuples(index=False)
-    ]

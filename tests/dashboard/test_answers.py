@@ -224,9 +224,7 @@ def test_the_terminal_the_page_and_the_report_agree(case, folder, pages, tmp_pat
         shown.findings.remove("Edit them first, as you see fit.")
     assert shown.cells or case == "net"
     assert_prints(printed, shown)
-    report = Report(tmp_path / "plot.html").said
-    assert report.headlines + report.findings == shown.headlines + shown.findings
-    assert (report.cells, report.warnings) == (shown.cells, shown.warnings)
+    assert Report(tmp_path / "plot.html").said == shown
 
 
 def test_demand_and_flows_agree(folder, pages):

@@ -1,10 +1,10 @@
 """The findings of `twin analyze`, and of the pages that analyse a table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import analytics
-from dashboard.views import Findings, View
+from dashboard.views import Findings
 from dashboard.views.analysis import causal, explanation, learning, monitoring, regression
 
 _BY_TYPE: dict[type, Callable[[Any], Findings]] = {
@@ -21,20 +21,6 @@ _BY_TYPE: dict[type, Callable[[Any], Findings]] = {
 }
 
 
-class Reported(Findings):
-    """To go, once `reports.report_analysis` takes its section from `findings`."""
-
-    @classmethod
-    def of(cls, found: Findings) -> "Reported":
-        """The same findings."""
-        return cls(**vars(found))
-
-    @property
-    def notes(self) -> Sequence[str]:
-        """The warnings, under the name that the report looks for."""
-        return self.warnings
-
-
 def findings(found: object) -> Findings:
     """Words what a function of `analytics` or `logbooks` returned. Findings pass as they are."""
     if isinstance(found, Findings):
@@ -49,8 +35,3 @@ def findings(found: object) -> Findings:
     if isinstance(found, logbooks.Incidents):
         return logbook_views.incidents(found)
     raise TypeError(f"There is no picture of a {type(found).__name__}.")
-
-
-def views(found: object) -> Sequence[View]:
-    """The views of its findings."""
-    return findings(found).views
