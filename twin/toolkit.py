@@ -42,7 +42,7 @@ from twin.network import (
 )
 from twin.network.arrays import reachable
 from twin.options import option, spelling_options
-from twin.schema import LEVELLED_POLICIES, POLICIES, POLICY_COLUMNS
+from twin.schema import LEVELLED_POLICIES, POLICIES
 from twin.spelling import advise, keyword
 from twin.syncing import versions_folder
 from twin.tables import (
@@ -75,7 +75,6 @@ __all__ = [
     "HEADLINE_KPIS",
     "LEVELLED_POLICIES",
     "POLICIES",
-    "POLICY_COLUMNS",
     "PREVIOUS",
     "SCENARIO_FILES",
     "TABLE_FILES",

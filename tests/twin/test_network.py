@@ -126,4 +126,5 @@ def test_levels_move_as_their_policy_declares(row, top_level, lowered, doubled):
     stocks = build(MIXED, inventory=f"{header}; DC,P,{row}").network.stocks
     assert stocks.mean_top_levels().tolist() == [top_level]
     assert stocks.shifted_levels(np.array([-12.0])) == [lowered]
-    assert stocks.doubled_levels() == [doubled]
+    policy = POLICIES[stocks.policy[0]]
+    assert policy.doubled({column: stocks.columns[column][0] for column in policy.columns}) == doubled

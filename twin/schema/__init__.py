@@ -5,13 +5,12 @@ Reading, checking and the reference page all come from here.
 
 from twin.schema.columns import Column, Kind, Table
 from twin.schema.policies import COVERING_POLICIES, LEVELLED_POLICIES, POLICIES, InventoryPolicy
-from twin.schema.tables import POLICY_COLUMNS, SETTINGS, TABLES
+from twin.schema.tables import SETTINGS, TABLES
 
 __all__ = [
     "COVERING_POLICIES",
     "LEVELLED_POLICIES",
     "POLICIES",
-    "POLICY_COLUMNS",
     "SETTINGS",
     "TABLES",
     "Column",

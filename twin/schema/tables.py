@@ -333,10 +333,3 @@ _TABLES = (
 
 TABLES = {table.name: table for table in _TABLES}
 """Every table of a model, by name."""
-
-POLICY_COLUMNS = tuple(
-    column.name
-    for column in TABLES["inventory"].declared
-    if not column.default and any(column.name in policy.columns for policy in POLICIES.values())
-)
-"""The columns of `inventory` that some policies need, and the others leave blank."""

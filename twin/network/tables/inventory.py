@@ -1,11 +1,9 @@
 """Stocks, their policies, and the supply on its way to them."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from twin.network.tables.base import Bools, Floats, Ints, NetworkTable, Texts
-from twin.schema import COVERING_POLICIES, LEVELLED_POLICIES, POLICIES, InventoryPolicy
+from twin.schema import COVERING_POLICIES, LEVELLED_POLICIES, POLICIES
 
 
 class PolicyRows(NetworkTable):
@@ -58,16 +56,6 @@ class PolicyRows(NetworkTable):
         """Whether the level follows the demand expected over `cover`."""
         return np.isin(self.policy, COVERING_POLICIES)
 
-    def doubled_levels(self) -> list[dict[str, float]]:
-        """For each row, the cells that give it twice the stock; none if it holds no stock."""
-        return [policy.doubled(cells) for policy, cells in self._policy_cells()]
-
-    def _policy_cells(self) -> Iterator[tuple[InventoryPolicy, dict[str, float]]]:
-        for place, name in enumerate(self.policy):
-            policy = POLICIES[name]
-            cells = {column: float(self.columns[column][place]) for column in policy.columns}
-            yield policy, cells
-
 
 class Stocks(PolicyRows):
     """The stocks in use, with their policies at the start, in order of site and product."""
@@ -88,8 +76,13 @@ class Stocks(PolicyRows):
 
     def shifted_levels(self, units: Floats) -> list[dict[str, float]]:
         """For each stock, the cells that raise its level by so many `units`, or lower it."""
-        changes = zip(self._policy_cells(), units.tolist(), self.demand_rate.tolist(), strict=True)
-        return [policy.shifted(cells, shift, rate) for (policy, cells), shift, rate in changes]
+        changes = []
+        for stock, shift in enumerate(units.tolist()):
+            policy = POLICIES[self.policy[stock]]
+            cells = {name: float(self.columns[name][stock]) for name in policy.columns}
+            demand_rate = float(self.demand_rate[stock])
+            changes.append(policy.shifted(cells, shift, demand_rate))
+        return changes
 
 
 class Pipeline(NetworkTable):
