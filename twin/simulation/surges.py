@@ -61,16 +61,20 @@ def _shape_listed_orders(
 
 def note_surge(engine: Engine, network: Network, episode: Episode, now: int) -> None:
     """For the causes of shortage, extra demand counts as stock that the disruption destroyed."""
-    effect = episode.effect
+    end = min(episode.ticks[-1], engine.clock["horizon"])
+    sources, extra_a_day = _extra_demand(network, episode.effect)
+    extra = extra_a_day * max(end - now, 0) / DAY
+    reasons = [reason_at(Cause.DISRUPTION, source) for source in sources.tolist()]
+    stocks = engine["stocks"]
+    np.add.at(stocks["loss"], sources, extra)
+    stocks["loss_reason"][sources] = reasons
+    stocks["loss_time"][sources] = end
+
+
+def _extra_demand(network: Network, effect: Effect) -> tuple[Array, Array]:
+    """For each usual route of the surging demand: its stock, and the units a day that it adds."""
     routes = network.routes
     is_touched = np.isin(routes.demand, effect.reach[Channel.DEMAND])
     routes = routes[is_touched & routes.first_choice & routes.from_stock]
-    end = min(episode.ticks[-1], engine.clock["horizon"])
-    daily = routes.share * network.demand.rate[routes.demand]
-    extra = daily * (effect.factor - 1) * max(end - now, 0) / DAY
-    stocks = engine["stocks"]
-    sources = routes.source_stock
-    np.add.at(stocks["loss"], sources, extra)
-    reasons = [reason_at(Cause.DISRUPTION, source) for source in sources.tolist()]
-    stocks["loss_reason"][sources] = reasons
-    stocks["loss_time"][sources] = end
+    usual = routes.share * network.demand.rate[routes.demand]
+    return routes.source_stock, usual * (effect.factor - 1)
