@@ -5,14 +5,10 @@ from dashboard.workspace.editor import MAX_UPLOAD, ModelEditor
 from dashboard.workspace.tasks import Task, TaskProcess
 from dashboard.workspace.workspace import Workspace
 
-Request = Task
-"""Its former name, which the Inputs page still uses."""
-
 __all__ = [
     "MAX_UPLOAD",
     "Archive",
     "ModelEditor",
-    "Request",
     "SavedRun",
     "Task",
     "TaskProcess",

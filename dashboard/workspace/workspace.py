@@ -52,7 +52,7 @@ class Workspace:
 
     @property
     def desk(self) -> ModelEditor:
-        """The `editor` by its former name, which the Inputs and Lineage pages still use."""
+        """The `editor` by its former name, which exports.py and lineage.py still use."""
         return self.editor
 
     def report(self, done: int, planned: int) -> None:
