@@ -11,8 +11,8 @@ from twin_cli.answers import (
     Column,
     Columns,
     FileOrResults,
-    Reading,
     Scenario,
+    TableOptions,
     analysing,
     attributes,
     open_results,
@@ -344,7 +344,7 @@ def score(
 @app.command()
 @reading
 def forecast(
-    job: Reading,
+    job: TableOptions,
     store: Store,
     file: Annotated[
         Path | None, typer.Argument(metavar="[FILE]", help="What the regressors would be.")

@@ -55,7 +55,7 @@ Plot = Annotated[
 
 
 @dataclass
-class Reading:
+class TableOptions:
     """The options of a command that reads a table."""
 
     sheet: Sheet = None
@@ -104,7 +104,7 @@ class Reading:
 
 
 @dataclass
-class Analysis(Reading):
+class Analysis(TableOptions):
     """The options of a command whose findings can be drawn."""
 
     plot: Plot = None
@@ -126,7 +126,7 @@ class Analysis(Reading):
         super().answer(findings, document)
 
 
-reading = taking(Reading)
+reading = taking(TableOptions)
 analysing = taking(Analysis)
 
 

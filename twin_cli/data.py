@@ -11,8 +11,8 @@ from twin_cli.answers import (
     DayFirst,
     Decimal,
     File,
-    Reading,
     Sheet,
+    TableOptions,
     Titles,
     check_new,
     reading,
@@ -137,7 +137,7 @@ def _fit_json(found: "twin.Fitted") -> dict[str, Any]:
 
 @reading
 def demand(
-    job: Reading,
+    job: TableOptions,
     file: File,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Start a model with it, in a new folder.")
@@ -290,7 +290,7 @@ def validate(
 
     Example: twin validate my-chain --orders last-year.csv --actual kpis.csv
     """
-    spelling = Reading(sheet, day_first, decimal, columns).spelling
+    spelling = TableOptions(sheet, day_first, decimal, columns).spelling
     results = session.run(
         "validation",
         session.load(path, scenario),

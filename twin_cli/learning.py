@@ -11,8 +11,8 @@ from twin_cli.answers import (
     Columns,
     File,
     FileOrResults,
-    Reading,
     Scenario,
+    TableOptions,
     analysing,
     check_new,
     plain_numbers,
@@ -170,7 +170,7 @@ def net(
 
 @reading
 def predict(
-    job: Reading,
+    job: TableOptions,
     saved: Annotated[Path, typer.Argument(metavar="NET", help="From twin analyze net --out.")],
     file: File,
     out: Annotated[

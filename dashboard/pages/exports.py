@@ -35,7 +35,7 @@ def forms(workspace: Workspace) -> list[Any]:
     files = workspace.root.data_files()
     if files:
         content += _export_form(workspace, files)
-    model = workspace.desk.source
+    model = workspace.editor.source
     snapshots = workspace.root.snapshots(model) if model else []
     if snapshots:
         content += _sync_form(workspace, snapshots, has_progress=not files)
@@ -93,7 +93,7 @@ def _start_model(workspace: Workspace, history: twin.DemandHistory, name: str) -
     with tempfile.TemporaryDirectory() as scratch:
         folder = twin.write_starter(history, scratch)
         files = {each.name: each.read_bytes() for each in folder.iterdir()}
-    workspace.replace_model(workspace.desk.adopt, files, name)
+    workspace.replace_model(workspace.editor.adopt, files, name)
     parts.notify("Started a model. Its supplier and stocks are made up: put in your own.")
     parts.refresh()
 
@@ -101,8 +101,8 @@ def _start_model(workspace: Workspace, history: twin.DemandHistory, name: str) -
 def _sync(
     workspace: Workspace, snapshot: pickers.ChosenFile, date: str | None, sign: str | None
 ) -> twin.Synced:
-    model = workspace.desk.source
-    if model is None or workspace.desk.has_changes:
+    model = workspace.editor.source
+    if model is None or workspace.editor.has_changes:
         raise twin.InputError("Save the model first.")
     if model == workspace.root.path:
         raise twin.InputError(

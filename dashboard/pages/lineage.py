@@ -63,9 +63,9 @@ def _results(workspace: Workspace) -> list[View]:
     made_from = {run.name: run.manifest["inputs"] for run in workspace.archive.runs()}
     if not made_from:
         return []
-    desk = workspace.desk
-    has_model = desk.is_open and not desk.draft.faults
-    now = desk.draft.model.table_digests if has_model else None
+    editor = workspace.editor
+    has_model = editor.is_open and not editor.draft.faults
+    now = editor.draft.model.table_digests if has_model else None
     return [views.results(made_from, now)]
 
 

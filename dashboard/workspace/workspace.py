@@ -50,11 +50,6 @@ class Workspace:
         elif "." in self.editor.models():
             self.editor.open(".")
 
-    @property
-    def desk(self) -> ModelEditor:
-        """The `editor` by its former name, which exports.py and lineage.py still use."""
-        return self.editor
-
     def report(self, done: int, planned: int) -> None:
         """Takes the progress of the analysis that a page is waiting for."""
         self.answered = done / planned

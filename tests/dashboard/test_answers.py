@@ -247,7 +247,7 @@ def test_inputs_and_a_sync_agree(tmp_path, monkeypatch):
         write(tmp_path / place / "today", {"stock": "site,product,quantity; DC,P,7"})
     monkeypatch.chdir(tmp_path / "terminal")
     pages = Pages(tmp_path / "page")
-    pages.workspace.replace_model(pages.workspace.desk.open, "chain")
+    pages.workspace.replace_model(pages.workspace.editor.open, "chain")
 
     layout = pages.layout(inputs)
     headline, table = layout[1], layout[3]

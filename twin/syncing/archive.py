@@ -39,7 +39,7 @@ def read_received(content: bytes, file: Path | None) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
-class Archive:
+class VersionFolder:
     """The `versions` in a `folder` up to a `day`, oldest first."""
 
     folder: Path
@@ -47,7 +47,7 @@ class Archive:
     versions: list[Path]
 
     @classmethod
-    def open(cls, folder: Path, day: str) -> "Archive":
+    def open(cls, folder: Path, day: str) -> "VersionFolder":
         """`day` is written as year-month-day."""
         found = {}
         for path in folder.iterdir():

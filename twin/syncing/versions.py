@@ -11,7 +11,7 @@ import pandas as pd
 from twin.faults import Fault, Findings, InputError, ModelError
 from twin.model import Draft, Model, Written, as_yaml, build, load, read_scenarios
 from twin.network import Input
-from twin.syncing.archive import Archive, read_received, received_file, versions_folder
+from twin.syncing.archive import VersionFolder, read_received, received_file, versions_folder
 from twin.syncing.changes import changes, check_nothing_is_lost
 from twin.syncing.merging import Merger
 from twin.syncing.moments import Pinner
@@ -84,12 +84,12 @@ def sync(
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock", timeout=0):
-            return _save(base, given, Archive.open(folder, f"{today:%Y-%m-%d}"), findings)
+            return _save(base, given, VersionFolder.open(folder, f"{today:%Y-%m-%d}"), findings)
     except Timeout:
         raise InputError(f"Another sync is writing to {folder}. Wait for it.") from None
 
 
-def _save(base: Model, snapshot: Snapshot, archive: Archive, findings: Findings) -> Synced:
+def _save(base: Model, snapshot: Snapshot, archive: VersionFolder, findings: Findings) -> Synced:
     previous = load(archive.versions[-1]) if archive.versions else base
     sheets = moved(base, snapshot.sheets, snapshot.today)
     received: dict[str, bytes] = {}
@@ -141,7 +141,7 @@ def _inputs(model: Model) -> list[Input]:
 
 
 def _history(
-    merger: Merger, snapshot: Snapshot, archive: Archive
+    merger: Merger, snapshot: Snapshot, archive: VersionFolder
 ) -> tuple[Sheet, dict[str, bytes]]:
     """The merged history, and the new version's file of what it received, if anything.
 
