@@ -28,11 +28,19 @@ def run(
     detail: bool | Sequence[str] = True,
     **options: Unpack[Options],
 ) -> Results:
-    """Simulates one or more scenarios on the same random numbers; by default, 100 times.
+    """Simulates one or more scenarios, on the same random numbers.
 
-    With `precision`, such as {"fill_rate": 0.002, "profit": "1%"}, it goes on until each mean's 95% margin is within
-    that, and `replications` is the most it may take. `detail` names the tables to keep beside the KPIs; False keeps
-    only the causes of shortage.
+    Args:
+        model: As `twin.load` gives it.
+        replications: How many of each scenario; by default 100. With `precision`, the most.
+        scenario: The name of one, or of several.
+        precision: Such as {"fill_rate": 0.002, "profit": "1%"}. The run goes on until each
+            mean's 95% margin is within that.
+        detail: The tables to keep beside the KPIs. True keeps all, and False only `shortages`.
+        options: Those of every study.
+
+    Returns:
+        The results. See their `summary`, `risk`, `causes` and `kpis`.
     """
     names = [scenario] if isinstance(scenario, str) else scenario
     return _replicate(model, names, replications, precision or {}, detail, options, paired=False)
@@ -48,9 +56,18 @@ def compare(
     detail: bool | Sequence[str] = True,
     **options: Unpack[Options],
 ) -> Results:
-    """Runs the baseline and the scenarios named, or all. `precision` is that of the differences from the baseline.
+    """Runs the baseline and other scenarios, on the same random numbers.
 
-    `scenario` may also define new ones, as scenarios.yaml does. See the results' `verdict`, `ranking` and `risk`.
+    Args:
+        model: As `twin.load` gives it.
+        replications: How many of each scenario; by default 100. With `precision`, the most.
+        scenario: Their names; by default all. A dict defines new ones, as scenarios.yaml does.
+        precision: As for `run`, but of the differences from the baseline.
+        detail: The tables to keep beside the KPIs. True keeps all, and False only `shortages`.
+        options: Those of every study.
+
+    Returns:
+        The results. See their `verdict`, `ranking`, `differences` and `risk`.
     """
     if isinstance(scenario, Mapping):
         model = model.with_scenarios(scenario)
@@ -74,33 +91,43 @@ def _replicate(
         raise TypeError(
             f"This takes a Model, not a {type(model).__name__}. Read it with twin.load first."
         )
-    own = model.applied.name
-    labels = dict.fromkeys(own if name == twin.BASELINE else name for name in names)
-    variants = [Variant(name, () if name == own else ({"name": name},)) for name in labels]
-    detail = [detail] if isinstance(detail, str) else detail
-    tables = (
-        DETAIL
-        if detail is True
-        else ["shortages"]
-        if detail is False
-        else list(dict.fromkeys(detail))
-    )
-    if not variants:
-        raise twin.InputError("No scenario is named. Name one, or leave `scenario` out.")
-    if unknown := set(tables) - set(DETAIL):
-        raise twin.InputError(
-            f"There is no table of detail {min(unknown)!r}. {toolkit.advise(min(unknown), DETAIL)}"
-        )
+    variants = _variants(model, names)
+    tables = _tables(detail)
     goals = read_goals(precision)
-    count = replications if replications is not None else MOST if goals else REPLICATIONS
+    if replications is None:
+        replications = MOST if goals else REPLICATIONS
     with Batch(model, {"kind": "run"}, [*tables, "drift"], variants, **options) as batch:
-        results = (
-            replicate_until(batch, variants, goals, count, paired)
-            if goals
-            else batch.simulate(variants, count)
-        )
+        if goals:
+            results = replicate_until(batch, variants, goals, replications, paired)
+        else:
+            results = batch.simulate(variants, replications)
         for variant in variants:
-            batch.warnings += drift_warnings(
-                batch.model(variant), variant.name, results.read("drift", variant.name)
-            )
+            drift = results.read("drift", variant.name)
+            batch.warnings += drift_warnings(batch.model(variant), variant.name, drift)
         return batch.finish()
+
+
+def _variants(model: twin.Model, names: Sequence[str]) -> list[Variant]:
+    """The baseline of a model that is already under a scenario is that scenario."""
+    own = model.applied.name
+    variants = {}
+    for name in names:
+        if name in (twin.BASELINE, own):
+            variants[own] = Variant(own)
+        else:
+            variants[name] = Variant(name, ({"name": name},))
+    if not variants:
+        raise twin.InputError(
+            f"No scenario is named. Name one, or leave {toolkit.option('scenario')} out."
+        )
+    return list(variants.values())
+
+
+def _tables(detail: bool | Sequence[str]) -> Sequence[str]:
+    if isinstance(detail, bool):
+        return DETAIL if detail else ["shortages"]
+    tables = [detail] if isinstance(detail, str) else list(dict.fromkeys(detail))
+    if unknown := set(tables) - set(DETAIL):
+        advice = toolkit.advise(min(unknown), DETAIL)
+        raise twin.InputError(f"There is no table of detail {min(unknown)!r}. {advice}")
+    return tables

@@ -40,6 +40,17 @@ def known(values: ArrayLike) -> Array:
     return np.asarray(array[~np.isnan(array)])
 
 
+def complete(values: Array) -> Array:
+    """Without the entries along the first axis that have any blank."""
+    other_axes = tuple(range(1, values.ndim))
+    return np.asarray(values[~np.isnan(values).any(axis=other_axes)])
+
+
+def is_constant(values: Array) -> bool:
+    """Whether they differ by no more than rounding."""
+    return bool(np.ptp(values) <= 1e-9 * np.abs(values).max())
+
+
 def critical(count: int, chance: float = ALPHA / 2) -> float:
     """The standard errors that a mean exceeds with that chance."""
     return float(-special.stdtrit(count - 1, chance)) if count > 1 else math.nan

@@ -12,82 +12,111 @@ NOTABLE = 0.05
 """Of what a backup would ship or make in the outage anyway."""
 
 
+def _limited_routes(model: twin.Model) -> Array:
+    """Whether anything caps what each route can carry."""
+    network = model.network
+    routes = network.routes
+    # What a site makes is limited by its lines instead.
+    is_made = np.isin(routes.source_stock, np.flatnonzero(network.stocks.made))
+    capped_supplies = np.flatnonzero(np.isfinite(network.supplies.capacity))
+    capped_fleets = np.flatnonzero(np.isfinite(network.fleets.vehicles * network.fleets.capacity))
+    return np.asarray(
+        is_made
+        | np.isin(routes.supply, capped_supplies)
+        | np.isin(routes.fleet, capped_fleets)
+        | np.isfinite(network.sites.throughput[routes.origin])
+    )
+
+
+def _endless_lines(model: twin.Model) -> Array:
+    """Whether each line can make any amount."""
+    lines = model.network.lines
+    routings = model.network.routings
+    times = zip(routings.unit_time, routings.batch_time, strict=True)
+    takes_no_time = np.array([unit.mean + batch.mean == 0 for unit, batch in times], bool)
+    is_instant = np.isin(np.arange(len(lines)), routings.line[takes_no_time])
+    is_unbounded = np.isinf(lines.machines) & (lines.crew < 0)
+    return np.asarray(is_instant | is_unbounded)
+
+
 class Backups:
-    """A *backup* takes on load as one of several sources for a stock or customer, or by supplying a backup."""
+    """A *backup* takes on load as one of several sources, or by supplying another backup."""
 
     def __init__(self, model: twin.Model, results: Results) -> None:
-        network = self._network = model.network
-        self._results, routes, routings = results, network.routes, network.routings
+        network = model.network
+        self._network = network
+        self._results = results
         self._days = network.settings.horizon - network.settings.warmup
-        has_rival = np.bincount(routes.buyer)[routes.buyer] > 1
-        self._rival_lanes = np.isin(np.arange(len(network.lanes)), routes.lane[has_rival])
-        self._shared_lines = np.isin(
-            np.arange(len(network.lines)),
-            routings.line[np.bincount(routings.stock)[routings.stock] > 1],
-        )
 
-        # What a site makes is limited by its lines instead.
-        limited = np.append(network.stocks.made, np.isfinite(network.supplies.capacity))[
-            routes.source
-        ]
-        limited |= np.isfinite(network.sites.throughput[routes.origin])
-        limited |= np.isfinite(
-            np.append(network.fleets.vehicles * network.fleets.capacity, np.inf)[routes.fleet]
-        )
-        self._endless_lanes = np.isin(np.arange(len(network.lanes)), routes.lane[~limited])
-        work = [
-            unit.mean + batch.mean
-            for unit, batch in zip(routings.unit_time, routings.batch_time, strict=True)
-        ]
-        instant = np.isin(np.arange(len(network.lines)), routings.line[np.equal(work, 0)])
-        self._endless_lines = instant | (
-            np.isinf(network.lines.machines) & (network.lines.crew < 0)
-        )
+        routes = network.routes
+        lanes = np.arange(len(network.lanes))
+        has_rival = np.bincount(routes.buyer)[routes.buyer] > 1
+        self._rival_lanes = np.isin(lanes, routes.lane[has_rival])
+        self._endless_lanes = np.isin(lanes, routes.lane[~_limited_routes(model)])
+
+        routings = network.routings
+        has_other_line = np.bincount(routings.stock)[routings.stock] > 1
+        self._shared_lines = np.isin(np.arange(len(network.lines)), routings.line[has_other_line])
+        self._endless_lines = _endless_lines(model)
 
     def _grown(
         self, scenario: str, duration: float, table: str, column: str, group: Array
     ) -> Array:
         """Whether each group of a table's rows did notably more, beyond noise."""
-        results, count = self._results, self._results.replications
-        sums, size = np.zeros((3, group.max(initial=-1) + 1)), 1 + 100_000 // (len(group) + 1)
-        scans = (
-            results.scan(table, name, [column], size) for name in (scenario, results.scenarios[0])
-        )
-        for windows in zip(*scans, strict=True) if len(group) else ():
-            shut, usual = (
-                pd.DataFrame(each[column].to_numpy().reshape(-1, len(group)).T).groupby(group).sum()
-                for each in windows
-            )
-            sums[:, shut.index] += [
-                each.sum(axis=1) for each in (shut - usual, (shut - usual) ** 2, usual)
-            ]
-        extra, squares, usual = sums
-        noise = np.nan_to_num(
-            estimates.critical(count) * estimates.standard_errors(extra, squares, count)
-        )
-        return np.asarray(
-            (extra / count > noise) & (extra > (NOTABLE * duration / self._days + 1e-9) * usual)
-        )
+        if not len(group):
+            return np.zeros(0, bool)
+        results = self._results
+        count = results.replications
+        size = 1 + 100_000 // (len(group) + 1)
+        shut_windows = results.scan(table, scenario, [column], size)
+        usual_windows = results.scan(table, results.scenarios[0], [column], size)
+        extra, squares, usual = np.zeros((3, group.max() + 1))
+        for shut_window, usual_window in zip(shut_windows, usual_windows, strict=True):
+            before = _by_group(usual_window[column].to_numpy(), group)
+            change = _by_group(shut_window[column].to_numpy(), group) - before
+            extra[change.index] += change.sum(axis=1).to_numpy()
+            squares[change.index] += (change**2).sum(axis=1).to_numpy()
+            usual[change.index] += before.sum(axis=1).to_numpy()
+        noise = estimates.critical(count) * estimates.standard_errors(extra, squares, count)
+        is_clear = extra / count > np.nan_to_num(noise)
+        is_notable = extra > (NOTABLE * duration / self._days + 1e-9) * usual
+        return np.asarray(is_clear & is_notable)
 
     def leant_on(self, scenario: str, duration: float) -> list[str]:
         """The names of those with no limit."""
         if not (self._rival_lanes.any() or self._shared_lines.any()):
             return []
-        network, lanes, lines = self._network, self._network.lanes, self._network.lines
-        busier = self._grown(scenario, duration, "lanes", "units", np.arange(len(lanes)))
-        # A site that only sends the same goods another way has taken on nothing.
-        feeding = (
-            busier & self._grown(scenario, duration, "lanes", "units", lanes.origin)[lanes.origin]
+        lanes = self._network.lanes
+        lines = self._network.lines
+        loaded = self._loaded_lanes(scenario, duration)
+        may_back_up = self._shared_lines | np.isin(lines.site, lanes.origin[loaded])
+        is_busier = self._grown(
+            scenario, duration, "lines", "produced_units", np.arange(len(lines))
         )
-        loaded = busier & self._rival_lanes
-        while (
-            upstream := feeding & ~loaded & np.isin(lanes.destination, lanes.origin[loaded])
-        ).any():
-            loaded |= upstream
-        making = self._shared_lines | np.isin(lines.site, lanes.origin[loaded])
-        making &= self._grown(scenario, duration, "lines", "produced_units", np.arange(len(lines)))
-        sites = network.sites.site[np.unique(lanes.origin[loaded & self._endless_lanes])]
+        line_names = lines.line[may_back_up & is_busier & self._endless_lines]
+        sites = np.unique(lanes.origin[loaded & self._endless_lanes])
         return [
-            *sites,
-            *dict.fromkeys(f"line:{name}" for name in lines.line[making & self._endless_lines]),
+            *self._network.sites.site[sites],
+            *dict.fromkeys(f"line:{name}" for name in line_names),
         ]
+
+    def _loaded_lanes(self, scenario: str, duration: float) -> Array:
+        """The lanes that take on load from a rival, and those that feed them."""
+        lanes = self._network.lanes
+        is_busier = self._grown(scenario, duration, "lanes", "units", np.arange(len(lanes)))
+        busier_sites = self._grown(scenario, duration, "lanes", "units", lanes.origin)
+        # A site that only sends the same goods another way has taken on nothing.
+        may_feed = is_busier & busier_sites[lanes.origin]
+        loaded: Array = is_busier & self._rival_lanes
+        while True:
+            feeds_loaded = np.isin(lanes.destination, lanes.origin[loaded])
+            upstream = may_feed & feeds_loaded & ~loaded
+            if not upstream.any():
+                return loaded
+            loaded |= upstream
+
+
+def _by_group(values: Array, group: Array) -> pd.DataFrame:
+    """Sums with a row for each group and a column for each replication."""
+    by_row = values.reshape(-1, len(group)).T
+    return pd.DataFrame(by_row).groupby(group).sum()

@@ -30,44 +30,69 @@ def bottlenecks(
     confirm: int = 3,
     **options: Unpack[Options],
 ) -> Results:
-    """Ranks the lines, crews, suppliers, fleets and stocks by the shortage traced to them, and relaxes the top ones.
+    """Ranks lines, crews, suppliers, fleets and stocks by the shortage traced to them.
 
-    The findings are `bottlenecks`, with what relaxing gains in paired runs, and `bottleneck_months`.
+    Args:
+        model: What to study. For a scenario, give `model.scenario(name)`.
+        replications: How many of the model, and of each relaxed variant.
+        confirm: How many of the top constraints to relax, to see whether service improves.
+        options: Those of every study.
+
+    Returns:
+        Results with two findings. `bottlenecks` has each constraint's `kind` and `name`, the
+        `units` traced to it and their `share`; and if it was relaxed, the paired `fill_rate_gain`
+        and `profit_gain`, and whether it is `confirmed`. `bottleneck_months` has its units by month.
     """
     check_count("confirm", confirm, 0, 1000)
     study = {"kind": "bottlenecks", "confirm": int(confirm), "replications": int(replications)}
     with Batch(model, study, ["shortages", "fleets"], **options) as batch:
         results = batch.simulate([batch.baseline], replications, confirm * replications)
-        found = results.causes(["cause", "site", "line", "lane", "product", "month"]).reset_index()
-        causes = name_constraints(
-            model, found, results.fleets.groupby("fleet", observed=True).utilization.mean()
-        )
+        causes = _constraints(model, results)
         months = causes.groupby([*_CONSTRAINT, "month"], as_index=False)["units"].sum()
         table = _ranked(causes, months)
-
-        variants: dict[int, Variant] = {}
-        for row in table[table.share >= LEAST_SHARE].itertuples():
-            if len(variants) < confirm:
-                own = causes[(causes.kind == row.kind) & (causes.name == row.name)]
-                words, edits = relax(model, row.kind, row.name, _by_units(own, "product"))
-                if edits:
-                    variants[row.Index] = Variant.edited(f"{row.kind} {row.name} relaxed", *edits)
-                    table.loc[row.Index, ["relaxation", "scenario"]] = (
-                        words,
-                        variants[row.Index].name,
-                    )
+        variants = _relax_top(model, table, causes, confirm)
         results = batch.simulate(list(variants.values()), replications)
-        for kpi in ("fill_rate", "profit"):
-            matrix = results.matrix(kpi)
-            gains = {
-                place: estimates.mean(gaps(matrix[each.name], matrix.iloc[:, 0]))
-                for place, each in variants.items()
-            }
-            columns = list(Estimate(0).named(f"{kpi}_gain"))
-            table = table.join(pd.DataFrame(list(gains.values()), list(gains), columns, float))
-        helps = table.fill_rate_gain_low.fillna(table.fill_rate_gain) > 0
-        table["confirmed"] = helps.astype("boolean").where(table.scenario != "")
+        table = _with_gains(table, results, variants)
         return batch.finish(bottlenecks=table, bottleneck_months=months)
+
+
+def _constraints(model: twin.Model, results: Results) -> pd.DataFrame:
+    causes = results.causes(["cause", "site", "line", "lane", "product", "month"])
+    utilization = results.fleets.groupby("fleet", observed=True).utilization.mean()
+    return name_constraints(model, causes.reset_index(), utilization)
+
+
+def _relax_top(
+    model: twin.Model, table: pd.DataFrame, causes: pd.DataFrame, most: int
+) -> dict[int, Variant]:
+    """A variant for each of the first rows that can be relaxed. Notes each in the `table`."""
+    variants: dict[int, Variant] = {}
+    for row in table[table.share >= LEAST_SHARE].itertuples():
+        if len(variants) == most:
+            break
+        is_own = (causes.kind == row.kind) & (causes.name == row.name)
+        products = _by_units(causes[is_own], "product")
+        words, edits = relax(model, row.kind, row.name, products)
+        if edits:
+            variant = Variant.edited(f"{row.kind} {row.name} relaxed", *edits)
+            variants[row.Index] = variant
+            table.loc[row.Index, "relaxation"] = words
+            table.loc[row.Index, "scenario"] = variant.name
+    return variants
+
+
+def _with_gains(
+    table: pd.DataFrame, results: Results, variants: dict[int, Variant]
+) -> pd.DataFrame:
+    for kpi in ("fill_rate", "profit"):
+        matrix = results.matrix(kpi)
+        usual = matrix.iloc[:, 0]
+        gains = [estimates.mean(gaps(matrix[each.name], usual)) for each in variants.values()]
+        columns = list(Estimate(0).named(f"{kpi}_gain"))
+        table = table.join(pd.DataFrame(gains, list(variants), columns, float))
+    helps = table.fill_rate_gain_low.fillna(table.fill_rate_gain) > 0
+    table["confirmed"] = helps.astype("boolean").where(table.scenario != "")
+    return table
 
 
 def _by_units(causes: pd.DataFrame, column: str) -> list[str]:

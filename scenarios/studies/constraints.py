@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 import twin
+from twin import toolkit
 
 FACTOR = 2
 MAX_PRODUCTS = 200
@@ -20,88 +21,127 @@ _KINDS = {
 
 
 def _fleets_to_blame(model: twin.Model, utilization: pd.Series) -> dict[tuple[str, str], str]:
-    """By lane and product. Where goods may also wait for a load or a departure, only a busy fleet is blamed."""
-    network, sites = model.network, model.network.sites.site
+    """By lane and product.
+
+    Where goods may also wait for a load or a departure, only a busy fleet is blamed.
+    """
+    network = model.network
     routes = network.routes[network.routes.fleet >= 0]
     busy = utilization.reindex(network.fleets.fleet).to_numpy()[routes.fleet]
-    routes = routes.assign(busy=busy)[
-        (busy >= BUSY_FLEET) | ((busy > 0) & (routes.min_load == 0) & (routes.calendar == 0))
-    ]
-    routes = routes.sorted_by("busy")
-    keys = zip(
-        sites[routes.origin] + ">" + sites[routes.destination],
-        network.products.product[routes.product],
-        strict=True,
-    )
+    waits_only_for_vehicles = (routes.min_load == 0) & (routes.calendar == 0)
+    is_blamed = (busy >= BUSY_FLEET) | ((busy > 0) & waits_only_for_vehicles)
+    # The busiest comes last, and so takes the blame where several serve.
+    routes = routes[is_blamed][np.argsort(busy[is_blamed], kind="stable")]
+    sites = network.sites.site
+    lanes = sites[routes.origin] + ">" + sites[routes.destination]
+    keys = zip(lanes, network.products.product[routes.product], strict=True)
     return dict(zip(keys, network.fleets.fleet[routes.fleet], strict=True))
+
+
+def _crews(model: twin.Model) -> dict[tuple[str, str], str]:
+    """By line and site."""
+    network = model.network
+    lines = network.lines[network.lines.crew >= 0]
+    places = zip(lines.line, network.sites.site[lines.site], strict=True)
+    return dict(zip(places, network.crews.crew[lines.crew], strict=True))
 
 
 def name_constraints(
     model: twin.Model, causes: pd.DataFrame, fleet_utilization: pd.Series
 ) -> pd.DataFrame:
-    """Adds `kind` and `name` to rows with a cause, site, line, lane and product."""
-    network, fleets = model.network, _fleets_to_blame(model, fleet_utilization)
-    lines = network.lines[network.lines.crew >= 0]
-    places = zip(lines.line, network.sites.site[lines.site], strict=True)
-    crews = dict(zip(places, network.crews.crew[lines.crew], strict=True))
+    """Names the constraint behind each cause of shortage.
 
-    def constraint(cause: str, site: str, line: str, lane: str, product: str) -> tuple[str, str]:
-        if cause == "transport" and lane:
-            return ("fleet", fleets[lane, product]) if (lane, product) in fleets else ("lane", lane)
-        if cause == "crew" and (line, site) in crews:
-            return "crew", crews[line, site]
+    Args:
+        model: The one that was run.
+        causes: Rows with a `cause`, `site`, `line`, `lane` and `product`.
+        fleet_utilization: The mean of each fleet, by name.
+
+    Returns:
+        The same rows, with the constraint's `kind`, such as line or fleet, and its `name`.
+    """
+    fleets = _fleets_to_blame(model, fleet_utilization)
+    crews = _crews(model)
+    rows = causes[["cause", "site", "line", "lane", "product"]].fillna("")
+    constraints = []
+    for cause, site, line, lane, product in rows.to_numpy():
         kind = _KINDS.get(cause, cause)
-        return kind, line if kind == "line" else site
-
-    rows = causes[["cause", "site", "line", "lane", "product"]].fillna("").to_numpy()
-    named = pd.DataFrame([constraint(*row) for row in rows], causes.index, ["kind", "name"], "str")
-    return causes.join(named)
+        if cause == "transport" and (lane, product) in fleets:
+            constraints.append(("fleet", fleets[lane, product]))
+        elif cause == "transport" and lane:
+            constraints.append(("lane", lane))
+        elif cause == "crew" and (line, site) in crews:
+            constraints.append(("crew", crews[line, site]))
+        else:
+            constraints.append((kind, line if kind == "line" else site))
+    return causes.join(pd.DataFrame(constraints, causes.index, ["kind", "name"], "str"))
 
 
 def relax(
     model: twin.Model, kind: str, name: str, products: Sequence[str]
 ) -> tuple[str, list[Edit]]:
-    """What is done, in words, and its edits; none if there is nothing to relax. Capacity comes free of charge."""
-    network, site = model.network, model.network.sites[model.network.sites.site == name]
-    always_open: list[Edit] = [{"table": "sites", "where": {"site": name}, "set": {"calendar": ""}}]
-    has_hours = kind in ("supplier", "opening_hours") and any(
-        network.selectors.sites.calendar[network.sites.site == name]
-    )
-    twice = {
-        "disruption": f"relaxed {name}",
-        "target": f"{kind.replace('supplier', 'site')}:{name}",
-        "factor": FACTOR,
-    }
-    doubled: list[Edit] = [{"table": "disruptions", "add": twice}]
+    """Eases a constraint, to see what that gains. Capacity comes free of charge.
+
+    Args:
+        model: The one that has the constraint.
+        kind: As `name_constraints` gives it.
+        name: Likewise.
+        products: Those that it holds up, worst first. A lane or a stock is eased only for these.
+
+    Returns:
+        What is done, in words, and its edits; none if there is nothing to relax.
+    """
+    sites = model.network.sites
     match kind:
         case "line" if _takes_time(model, name):
-            # Half the hours at twice the rate, or the gain would include a saving on the work it does already.
-            pay: list[Edit] = [
-                {"table": "lines", "where": {"line": name}, "scale": {"hourly_cost": FACTOR}}
-            ]
-            return "twice the speed", doubled + (
-                pay if network.lines.hourly_cost[network.lines.line == name].any() else []
-            )
-        case "crew" | "fleet":
-            return f"twice the {'people' if kind == 'crew' else 'vehicles'}", doubled
-        case "supplier" if np.isfinite(
-            network.supplies.capacity[network.sites.site[network.supplies.supplier] == name]
-        ).any():
-            return (
-                "twice the capacity" + ", always open" * has_hours,
-                doubled + always_open * has_hours,
-            )
-        case "supplier" | "opening_hours" if has_hours:
-            return "always open", always_open
-        case "throughput" if np.isfinite(site.throughput).all():
-            return "twice the throughput", [
-                {"table": "sites", "where": {"site": name}, "scale": {"throughput": FACTOR}}
-            ]
+            return "twice the speed", _faster_line(model, name)
+        case "crew":
+            return "twice the people", [_doubled(kind, name)]
+        case "fleet":
+            return "twice the vehicles", [_doubled(kind, name)]
+        case "supplier" if _has_capacity(model, name):
+            if _has_hours(model, name):
+                edits = [_doubled("site", name), _always_open(name)]
+                return "twice the capacity, always open", edits
+            return "twice the capacity", [_doubled("site", name)]
+        case "supplier" | "opening_hours" if _has_hours(model, name):
+            return "always open", [_always_open(name)]
+        case "throughput" if np.isfinite(sites.throughput[sites.site == name]).all():
+            edit = {"table": "sites", "where": {"site": name}, "scale": {"throughput": FACTOR}}
+            return "twice the throughput", [edit]
         case "lane":
             return "leaves at once", list(_prompt_lane(model, name, products[:MAX_PRODUCTS]))
         case "stock":
             return "twice the stock", list(_more_stock(model, name, products[:MAX_PRODUCTS]))
     return "", []
+
+
+def _doubled(kind: str, name: str) -> Edit:
+    row = {"disruption": f"relaxed {name}", "target": f"{kind}:{name}", "factor": FACTOR}
+    return {"table": "disruptions", "add": row}
+
+
+def _always_open(site: str) -> Edit:
+    return {"table": "sites", "where": {"site": site}, "set": {"calendar": ""}}
+
+
+def _has_hours(model: twin.Model, site: str) -> bool:
+    network = model.network
+    return any(network.selectors.sites.calendar[network.sites.site == site])
+
+
+def _has_capacity(model: twin.Model, supplier: str) -> bool:
+    supplies = model.network.supplies
+    is_own = model.network.sites.site[supplies.supplier] == supplier
+    return bool(np.isfinite(supplies.capacity[is_own]).any())
+
+
+def _faster_line(model: twin.Model, line: str) -> list[Edit]:
+    lines = model.network.lines
+    edits = [_doubled("line", line)]
+    if lines.hourly_cost[lines.line == line].any():
+        # Half the hours at twice the rate, or the gain would include a saving on present work.
+        edits.append({"table": "lines", "where": {"line": line}, "scale": {"hourly_cost": FACTOR}})
+    return edits
 
 
 def _takes_time(model: twin.Model, line: str) -> bool:
@@ -116,7 +156,7 @@ def _takes_time(model: twin.Model, line: str) -> bool:
 def _editor(
     model: twin.Model, table: str, key: Sequence[str]
 ) -> Callable[[int, dict[str, str], Edit], Edit]:
-    """Changes cells for some names only: in their own row, or in a copy of the wider row that covers them."""
+    """Changes cells for some names only: in their own row, or in a copy of a wider one."""
     rows = model.tables[table].set_axis(model.sheets[table].cells.index)
 
     def edit(number: int, names: dict[str, str], cells: Edit) -> Edit:
@@ -152,29 +192,19 @@ def _prompt_lane(model: twin.Model, lane: str, products: Sequence[str]) -> Itera
 
 
 def _more_stock(model: twin.Model, site: str, products: Sequence[str]) -> Iterator[Edit]:
-    """Every level rises by the policy's top level. A stock that has none, such as one made to order, stays."""
-    network, seen = model.network, set()
+    """A stock that holds nothing, such as one made to order, stays as it is."""
+    network = model.network
     edit = _editor(model, "inventory", ("site", "product", "first"))
+    seen = set()
     for rows in (network.stocks, network.later_policies):
-        chosen = (network.sites.site[rows.site] == site) & np.isin(
-            network.products.product[rows.product], products
-        )
-        columns = "product", "policy", "top_level", "reorder_point", "order_up_to", "cover"
-        for row, product, policy, top, reorder_point, order_up_to, cover in rows[chosen].each(
-            *columns
-        ):
-            levels = {
-                "base_stock": {"order_up_to": order_up_to + top},
-                "min_max": {"reorder_point": reorder_point + top, "order_up_to": order_up_to + top},
-                "reorder_quantity": {"reorder_point": reorder_point + top},
-                "days_of_cover": {"safety_stock": FACTOR * top, "cover": FACTOR * cover},
-            }.get(policy)
-            if (
-                levels
-                and (top > 0 or (policy == "days_of_cover" and cover > 0))
-                and (row, product) not in seen
-            ):
+        is_here = network.sites.site[rows.site] == site
+        names = network.products.product[rows.product]
+        for place in np.flatnonzero(is_here & np.isin(names, products)):
+            policy = toolkit.POLICIES[rows.policy[place]]
+            cells = {column: float(rows.columns[column][place]) for column in policy.columns}
+            levels = policy.doubled(cells)
+            row = int(rows.row[place])
+            product = names[place]
+            if levels and (row, product) not in seen:
                 seen.add((row, product))
-                yield edit(
-                    row, {"site": site, "product": network.products.product[product]}, levels
-                )
+                yield edit(row, {"site": site, "product": product}, levels)

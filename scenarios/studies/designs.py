@@ -23,7 +23,7 @@ Levers = Mapping[str, twin.Lever]
 
 
 def choose_levers(model: twin.Model, names: str | Sequence[str]) -> Levers:
-    """Those named, or all."""
+    """The model's levers with those `names`, or all. Raises InputError if any has a fault."""
     chosen = [names] if isinstance(names, str) else list(names or model.levers)
     if not chosen:
         raise twin.InputError("The model has no levers. Add `levers` to scenarios.yaml.")
@@ -32,7 +32,10 @@ def choose_levers(model: twin.Model, names: str | Sequence[str]) -> Levers:
 
 
 def check_together(model: twin.Model, levers: Levers) -> None:
-    """Ranges may clash, as a reorder point does with a top level. Each lever is tried against the others' ends."""
+    """Tries each lever against the others' ends.
+
+    Ranges may clash, as a reorder point does with a top level.
+    """
     ends = np.array([(lever.low, lever.snap(lever.high)) for lever in levers.values()])
     alone = np.eye(len(levers), dtype=int)
     for choice in np.unique(np.vstack([alone, 1 - alone]), axis=0) if len(levers) > 1 else ():
@@ -57,6 +60,7 @@ def describe(levers: Levers) -> dict[str, Any]:
 
 
 def at_values(name: str, levers: Levers, values: Iterable[float], first: int = 0) -> Variant:
+    """The variant that sets each lever to its value."""
     return Variant.edited(
         name,
         *(lever.at(value) for lever, value in zip(levers.values(), values, strict=True)),
@@ -65,7 +69,7 @@ def at_values(name: str, levers: Levers, values: Iterable[float], first: int = 0
 
 
 def unit_sample(design: str, count: int, width: int, seed: int) -> Array:
-    """Points in the unit cube. A Sobol sequence is balanced only at a power of 2, so it is rounded up to one."""
+    """Points in the unit cube. A Sobol sequence is rounded up to a power of 2, to be balanced."""
     from scipy.stats import qmc
 
     random = np.random.default_rng(seed % 2**64)
@@ -105,9 +109,18 @@ def sweep(
     levers: str | Sequence[str] = (),
     **options: Unpack[Options],
 ) -> Results:
-    """Runs a `grid` with so many `points` along each lever (5), or an `lhs` or `sobol` design with so many in all (32).
+    """Runs the model at many values of its levers, on the same random numbers.
 
-    All share their random numbers. The finding is `points`: the levers' values, and each KPI's mean and interval.
+    Args:
+        model: What to study. For a scenario, give `model.scenario(name)`.
+        design: `grid`, `lhs` for a Latin hypercube, or `sobol`.
+        points: For a grid, how many along each lever (5); otherwise how many in all (32).
+        replications: How many at each point.
+        levers: The names of some levers in scenarios.yaml; by default all.
+        options: Those of every study.
+
+    Returns:
+        Results with the finding `points`: the levers' values, and each KPI's mean and interval.
     """
     design = {"latin_hypercube": "lhs"}.get(toolkit.keyword(design), toolkit.keyword(design))
     if design not in DESIGNS:

@@ -15,14 +15,20 @@ from scenarios.results import Results
 from scenarios.runs import REPLICATIONS
 from scenarios.statistics import estimates
 from scenarios.statistics.risk import read_targets, shortfall
-from scenarios.studies.outages import list_outages, read_start
+from scenarios.studies.outages import Outage, list_outages, read_start
 
 USUAL_TRIES = 6
 
 
 @dataclass
-class _Search:
-    """`tried` has the shortfall from the target for each duration in whole days. It is taken to grow with them."""
+class _DurationSearch:
+    """Narrows down the shortest outage that misses a target. Longer ones are taken to be worse.
+
+    Attributes:
+        longest: The days to the horizon.
+        tried: The shortfall from the target, for each duration in whole days.
+        widths: Of the bracket around the answer, round by round.
+    """
 
     longest: int
     tried: dict[int, float]
@@ -30,22 +36,36 @@ class _Search:
 
     @property
     def breaking(self) -> int | None:
+        """The shortest duration so far that misses the target."""
         return min((days for days, gap in self.tried.items() if gap > 0), default=None)
 
     def next_duration(self) -> int | None:
-        if (breaking := self.breaking) is None:
+        """What to try next; None once the answer is known."""
+        breaking = self.breaking
+        if breaking is None:
             return None if self.longest in self.tried else self.longest
         holding = max(days for days in self.tried if days < breaking)
-        self.widths.append(width := breaking - holding)
+        width = breaking - holding
+        self.widths.append(width)
         if width == 1:
             return None
-        # Interpolation is quickest where the loss grows evenly; halving takes over where it stalls.
-        stalled = len(self.widths) > 2 and width > self.widths[-3] / 2
-        (one, below), (other, above) = sorted(self.tried.items(), key=lambda pair: abs(pair[1]))[:2]
-        guess = one - below * (other - one) / (above - below) if above != below else math.nan
-        if stalled or not holding <= guess <= breaking:
+        # Interpolation is quickest where the loss grows evenly. Halving takes over if it stalls.
+        has_stalled = len(self.widths) > 2 and width > self.widths[-3] / 2
+        guess = self._interpolated()
+        if has_stalled or not holding <= guess <= breaking:
             guess = holding + width / 2
-        return min(max(math.ceil(guess), holding + 1), breaking - 1)
+        days = max(math.ceil(guess), holding + 1)
+        return min(days, breaking - 1)
+
+    def _interpolated(self) -> float:
+        """Where the line through the two tries nearest the target meets it."""
+        by_nearness = sorted(self.tried, key=lambda days: abs(self.tried[days]))
+        nearest, second = by_nearness[:2]
+        gap = self.tried[nearest]
+        rise = self.tried[second] - gap
+        if rise == 0:
+            return math.nan
+        return nearest - gap * (second - nearest) / rise
 
 
 @recorded()
@@ -58,55 +78,92 @@ def reverse_stress(
     shut: str | Sequence[str] = "sites",
     **options: Unpack[Options],
 ) -> Results:
-    """For each of `shut`, the fewest whole days after which a KPI's mean misses `target`, such as {"fill_rate": 0.95}.
+    """Finds the fewest whole days of each outage after which a KPI's mean misses a target.
 
-    The finding is `reverse_stress`, most fragile first. Its `duration` is blank if the target holds to the horizon.
+    Args:
+        model: What to study. For a scenario, give `model.scenario(name)`.
+        target: One KPI and its target, such as {"fill_rate": 0.95}.
+        start: When each outage begins, as a day or a date; by default, at the end of the warm-up.
+        replications: How many of each outage that is tried.
+        shut: Any of sites, suppliers, factories, warehouses, lines, lanes and pairs; a column of
+            sites, such as region; or targets as the disruptions table has them. Join targets
+            with ` + ` to shut them together.
+        options: Those of every study.
+
+    Returns:
+        Results with the finding `reverse_stress`, most fragile first: what is shut (`target`),
+        the `duration`, and the KPI's mean then. The duration is blank if the target holds to the
+        horizon.
+
+    Raises:
+        InputError: If the target is missed with nothing shut.
     """
-    if len(targets := read_targets(target)) != 1:
+    targets = read_targets(target)
+    if len(targets) != 1:
         raise twin.InputError("A reverse stress test needs one target, such as fill_rate=0.95.")
     ((name, goal),) = targets.items()
-    kpi, begins, outages = twin.KPIS[name], read_start(model, start), list_outages(model, shut)
+    kpi = twin.KPIS[name]
+    begins = read_start(model, start)
+    outages = list_outages(model, shut)
     study = {
         "kind": "reverse stress",
         "start": begins,
         "target": targets,
         "replications": int(replications),
+        "targets": [outage.name for outage in outages],
     }
-    with Batch(model, study | {"targets": [each.name for each in outages]}, **options) as batch:
-        usual = batch.simulate(
-            [batch.baseline], replications, USUAL_TRIES * len(outages) * replications
-        ).matrix(name)
-        if not (room := float(shortfall(mean := usual.iloc[:, 0].mean(), kpi, goal))) <= 0:
-            raise twin.InputError(
-                f"The mean {name} is {kpi.spell(mean) or 'blank'} with nothing shut, so it misses the target of "
-                f"{kpi.spell(goal)} anyway. Give an easier one{', and a new folder' * bool(options.get('out'))}."
-            )
-        longest, matrix = math.ceil(model.network.settings.horizon - begins), usual
-        searches = {outage: _Search(longest, {0: room}) for outage in outages}
-        rounds = 0
-        while tries := {
-            outage: days for outage, search in searches.items() if (days := search.next_duration())
-        }:
+    with Batch(model, study, **options) as batch:
+        ahead = USUAL_TRIES * len(outages) * replications
+        matrix = batch.simulate([batch.baseline], replications, ahead).matrix(name)
+        usual_gap = _usual_gap(matrix.iloc[:, 0].mean(), kpi, goal, bool(options.get("out")))
+        longest = math.ceil(model.network.settings.horizon - begins)
+        searches = {outage: _DurationSearch(longest, {0: usual_gap}) for outage in outages}
+
+        rounds_left = USUAL_TRIES
+        while tries := _next_tries(searches):
+            rounds_left = max(rounds_left - 1, 0)
             variants = [outage.variant(model, begins, days) for outage, days in tries.items()]
-            ahead = max(USUAL_TRIES - (rounds := rounds + 1), 0) * len(tries) * replications
+            ahead = rounds_left * len(tries) * replications
             matrix = batch.simulate(variants, replications, ahead).matrix(name)
             for (outage, days), variant in zip(tries.items(), variants, strict=True):
                 gap = float(shortfall(matrix[variant.name].mean(), kpi, goal))
                 searches[outage].tried[days] = math.inf if math.isnan(gap) else gap
-        rows = []
-        for outage, search in searches.items():
-            scenario = outage.variant(model, begins, search.breaking or longest).name
-            reached = estimates.mean(matrix[scenario]).named(name)
-            rows.append(
-                {
-                    "target": outage.name,
-                    "duration": search.breaking or math.nan,
-                    **reached,
-                    "scenario": scenario,
-                }
-            )
-        return batch.finish(
-            reverse_stress=pd.DataFrame(rows).sort_values(
-                "duration", kind="stable", ignore_index=True
-            )
+        return batch.finish(reverse_stress=_finding(model, begins, searches, matrix, name))
+
+
+def _usual_gap(mean: float, kpi: twin.Kpi, goal: float, is_saved: bool) -> float:
+    """The shortfall with nothing shut. Raises InputError unless the target is met then."""
+    gap = float(shortfall(mean, kpi, goal))
+    if gap <= 0:
+        return gap
+    remedy = "Give an easier one, and a new folder." if is_saved else "Give an easier one."
+    raise twin.InputError(
+        f"The mean {kpi.name} is {kpi.spell(mean) or 'blank'} with nothing shut, "
+        f"so it misses the target of {kpi.spell(goal)} anyway. {remedy}"
+    )
+
+
+def _next_tries(searches: Mapping[Outage, _DurationSearch]) -> dict[Outage, int]:
+    durations = {outage: search.next_duration() for outage, search in searches.items()}
+    return {outage: days for outage, days in durations.items() if days}
+
+
+def _finding(
+    model: twin.Model,
+    start: float,
+    searches: Mapping[Outage, _DurationSearch],
+    matrix: pd.DataFrame,
+    kpi: str,
+) -> pd.DataFrame:
+    rows = []
+    for outage, search in searches.items():
+        scenario = outage.variant(model, start, search.breaking or search.longest).name
+        rows.append(
+            {
+                "target": outage.name,
+                "duration": search.breaking or math.nan,
+                **estimates.mean(matrix[scenario]).named(kpi),
+                "scenario": scenario,
+            }
         )
+    return pd.DataFrame(rows).sort_values("duration", kind="stable", ignore_index=True)

@@ -25,6 +25,16 @@ from scenarios.studies.designs import (
 )
 from scenarios.workers import Variant
 
+_INDEX_COLUMNS = (
+    "first_order",
+    "first_order_low",
+    "first_order_high",
+    "total",
+    "total_low",
+    "total_high",
+    "noise",
+)
+
 
 @recorded()
 def tornado(
@@ -36,7 +46,15 @@ def tornado(
 ) -> Results:
     """Moves each lever to each end of its range, with the rest of the model as it is.
 
-    The finding is `tornado`: for each KPI and lever, the paired change at each end and the `swing` between them.
+    Args:
+        model: What to study. For a scenario, give `model.scenario(name)`.
+        replications: How many at each end.
+        levers: The names of some levers in scenarios.yaml; by default all.
+        options: Those of every study.
+
+    Returns:
+        Results with the finding `tornado`. For each KPI and lever it has the paired change
+        `at_min` and `at_max`, the `swing` between them, and whether that is `clear` of noise.
     """
     chosen = choose_levers(model, levers)
     ends = {
@@ -76,10 +94,19 @@ def sobol(
     levers: str | Sequence[str] = (),
     **options: Unpack[Options],
 ) -> Results:
-    """Splits the variance of each KPI's mean among the levers, with `points` × (levers + 2) variants.
+    """Splits the variance of each KPI's mean among the levers.
 
-    The finding is `sobol`: each lever's share alone (`first_order`) and with its interactions (`total`). `noise` is the
-    share of one replication's variance that no lever explains.
+    Args:
+        model: What to study. For a scenario, give `model.scenario(name)`.
+        points: Rounded up to a power of 2. It runs `points` × (levers + 2) variants.
+        replications: How many of each variant; at least 2, to tell noise from effect.
+        levers: The names of some levers in scenarios.yaml; by default all.
+        options: Those of every study.
+
+    Returns:
+        Results with the finding `sobol`: each lever's share alone (`first_order`) and with its
+        interactions (`total`). `noise` is the share of one replication's variance that no lever
+        explains.
     """
     check_count("replications", replications, 2)
     chosen = choose_levers(model, levers)
@@ -93,7 +120,7 @@ def sobol(
         other,
         *(np.where(np.arange(width) == place, other, one) for place in range(width)),
     ]
-    # The variants of a point share their random numbers, and no two points do, so that points are independent.
+    # A point's variants share their random numbers. No two points do, so they are independent.
     variants = [
         at_values(f"point {point + 1}.{place + 1}", chosen, values, first=point * replications)
         for point, shares in enumerate(np.stack(mixed, axis=1))
@@ -117,36 +144,44 @@ def sobol(
 
 
 def sobol_indices(values: Array) -> dict[str, Array]:
-    """Jansen's estimators. `values` is by point, variant (A, B, then A with each lever from B) and replication.
+    """Jansen's estimators, which are blank unless the levers have an effect beyond noise.
 
-    The indices are blank unless the levers together have an effect beyond noise.
+    `values` is by point, variant (A, B, then A with each lever from B) and replication.
     """
-    values = values[~np.isnan(values).any(axis=(1, 2))]
-    count, blank = len(values), np.full(values.shape[1] - 2, np.nan)
-    found = dict.fromkeys(
-        [f"{name}{end}" for name in ("first_order", "total") for end in ("", "_low", "_high")],
-        blank,
-    )
-    if count < 2 or np.ptp(values) <= 1e-9 * np.abs(values).max():
-        return found | {"noise": blank}
-    one, other, mixed = values[:, :1], values[:, 1:2], values[:, 2:]
-    variance = estimates.across(one - other, one - other) / 2
-    noise = values.var(axis=2, ddof=1).mean()
+    values = estimates.complete(values)
+    lever_count = values.shape[1] - 2
+    blank = np.full(lever_count, np.nan)
+    found = dict.fromkeys(_INDEX_COLUMNS, blank)
+    if len(values) < 2 or estimates.is_constant(values):
+        return found
+
+    at_a = values[:, :1]
+    at_b = values[:, 1:2]
+    mixed = values[:, 2:]
+    variance = _half_square(at_a - at_b)
     if estimates.mean(variance[:, 0]).low > 0:
-        # Every term is a difference within one replication, so the noise that the variants share drops out.
-        total, rest = (estimates.across(mixed - side, mixed - side) / 2 for side in (one, other))
-        parts = {"first_order": variance - rest, "total": total}
-        for name, part in parts.items():
-            index = part.mean(axis=0) / variance.mean()
-            margin = (
-                estimates.critical(count)
-                * (part - index * variance).std(axis=0, ddof=1)
-                / count**0.5
-                / variance.mean()
-            )
-            found |= {
-                name: index.clip(0, 1),
-                f"{name}_low": (index - margin).clip(0, 1),
-                f"{name}_high": (index + margin).clip(0, 1),
-            }
-    return found | {"noise": np.full(len(blank), noise / (noise + max(variance.mean(), 0)))}
+        # Each term is a difference within a replication, so the noise they share drops out.
+        of_other_levers = _half_square(mixed - at_b)
+        found |= _index("first_order", variance - of_other_levers, variance)
+        found |= _index("total", _half_square(mixed - at_a), variance)
+    noise = values.var(axis=2, ddof=1).mean()
+    explained = max(variance.mean(), 0)
+    found["noise"] = np.full(lever_count, noise / (noise + explained))
+    return found
+
+
+def _half_square(differences: Array) -> Array:
+    return estimates.across(differences, differences) / 2
+
+
+def _index(name: str, part: Array, variance: Array) -> dict[str, Array]:
+    """The ratio of two means over the points, with its interval by the delta method."""
+    count = len(part)
+    index = part.mean(axis=0) / variance.mean()
+    spread = (part - index * variance).std(axis=0, ddof=1)
+    margin = estimates.critical(count) * spread / count**0.5 / variance.mean()
+    return {
+        name: index.clip(0, 1),
+        f"{name}_low": (index - margin).clip(0, 1),
+        f"{name}_high": (index + margin).clip(0, 1),
+    }

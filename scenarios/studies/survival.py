@@ -1,7 +1,8 @@
-"""Finds the short days of an outage, by holding each replication against its undisturbed twin."""
+"""Finds the short days of an outage, by holding each replication against its undisturbed pair."""
 
 import datetime as dt
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,7 @@ from scenarios.statistics.estimates import Array
 SHORT = 0.05
 """Of a product's daily demand."""
 DEMAND_DAYS = 57
-"""Daily demand is the mean expected over so many days around the day, so that it doesn't depend on the horizon."""
+"""Daily demand is the mean expected over so many days around the day, whatever the horizon."""
 CHANCE_OF_A_FALSE_SPELL = 0.0002
 """For one day, over all products."""
 CLEAR_DAYS = 7
@@ -25,7 +26,13 @@ WINDOW_CELLS = 2_000_000
 
 @dataclass(frozen=True)
 class Impact:
-    """`curve` has a row for each day, `unfilled` a value for each replication, and `short` is by day and product."""
+    """What an outage does.
+
+    Attributes:
+        curve: A row for each day.
+        unfilled: The extra units that missed their due moment, in each replication.
+        short: By day and product, whether it is short.
+    """
 
     curve: pd.DataFrame
     unfilled: Array
@@ -47,23 +54,38 @@ def _spells_with(days: Array, marked: Array) -> Array:
     return np.asarray(days & np.isin(spell, spell[days & marked]))
 
 
+def _daily_demand(model: twin.Model, days: int) -> Array:
+    """By day and product. A last, partial day has the demand of the one before."""
+    around_each_day = model.expected_demand().rolling(DEMAND_DAYS, 1, center=True)
+    demand = around_each_day.mean().to_numpy()
+    rows = np.minimum(np.arange(days), len(demand) - 1)
+    return np.asarray(demand[rows])
+
+
 class Undisturbed:
     """The run that every outage is held against."""
 
     def __init__(self, model: twin.Model, results: Results) -> None:
-        self._results, self._name, settings = results, results.scenarios[0], model.network.settings
+        settings = model.network.settings
+        self._results = results
+        self._name = results.scenarios[0]
         self._products = pd.Index(model.network.products.product)
+        self._reach = model.longest_lead_time()
+
+        # Days run from midnight, though the run may start later.
         self._midnight = pd.Timestamp(settings.start.date())
         self._offset = (settings.start - self._midnight) / dt.timedelta(days=1)
-        self._days = math.ceil(round(settings.horizon + self._offset, 9))
-        self._whole_days = math.floor(round(settings.horizon + self._offset, 9))
-        demand = model.expected_demand().rolling(DEMAND_DAYS, 1, center=True).mean().to_numpy()
-        demand = demand[np.minimum(np.arange(self._days), len(demand) - 1)]
+        end = round(settings.horizon + self._offset, 9)
+        self._days = math.ceil(end)
+        self._whole_days = math.floor(end)
+
+        demand = _daily_demand(model, self._days)
         # If all products together are short, so is one of them, though noise may hide which.
-        self._allowed = SHORT * (1 + 1e-9) * np.column_stack([demand, demand.sum(axis=1)]) + 1e-9
-        self._sold = int(demand.any(axis=0).sum()) + 1
+        with_total = np.column_stack([demand, demand.sum(axis=1)])
+        self._allowed = SHORT * (1 + 1e-9) * with_total + 1e-9
+        is_sold = demand.any(axis=0)
+        self._tests_a_day = int(is_sold.sum()) + 1
         self._size = max(WINDOW_CELLS // self._allowed.size, 1)
-        self._reach = model.longest_lead_time()
         self._fill_rate = self._daily_fill_rate(self._name)
 
     def _daily_fill_rate(self, scenario: str) -> Array:
@@ -79,69 +101,94 @@ class Undisturbed:
     def _missed(self, misses: pa.Table, first: int, count: int) -> Array:
         """By replication, day and product, with all products together last."""
         product = misses["product"].combine_chunks()
-        places = self._products.get_indexer(product.dictionary.to_pylist())[
-            product.indices.to_numpy()
-        ]
-        row = (misses["replication"].to_numpy() - first) * self._days + misses["day"].to_numpy()
-        units, width = misses["units"].to_numpy(), self._allowed.shape[1]
-        cells = np.append(row * width + places, row * width + width - 1)
-        return np.bincount(cells, np.tile(units, 2), count * self._allowed.size).reshape(
-            count, *self._allowed.shape
-        )
+        known = self._products.get_indexer(product.dictionary.to_pylist())
+        column = known[product.indices.to_numpy()]
+        replication = misses["replication"].to_numpy() - first
+        row = replication * self._days + misses["day"].to_numpy()
+        width = self._allowed.shape[1]
+        own_cells = row * width + column
+        total_cells = row * width + width - 1
+        cells = np.append(own_cells, total_cells)
+        units = np.tile(misses["units"].to_numpy(), 2)
+        missed = np.bincount(cells, units, count * self._allowed.size)
+        return missed.reshape(count, *self._allowed.shape)
+
+    def _extra_misses(self, scenario: str) -> Iterator[Array]:
+        """What an outage adds to `_missed`, some replications at a time."""
+        count = self._results.replications
+        columns = ["day", "product", "units"]
+        shut_windows = self._results.scan("misses", scenario, columns, self._size)
+        usual_windows = self._results.scan("misses", self._name, columns, self._size)
+        firsts = range(0, count, self._size)
+        for first, shut, usual in zip(firsts, shut_windows, usual_windows, strict=True):
+            length = min(self._size, count - first)
+            yield self._missed(shut, first, length) - self._missed(usual, first, length)
 
     def impact(self, scenario: str) -> Impact:
-        results, count, unfilled = self._results, self._results.replications, []
-        sums, squares = np.zeros((2, 2, *self._allowed.shape))
-        columns = ["day", "product", "units"]
-        windows = (
-            results.scan("misses", name, columns, self._size) for name in (scenario, self._name)
-        )
-        for first, shut, undisturbed in zip(range(0, count, self._size), *windows, strict=True):
-            length = min(self._size, count - first)
-            extra = self._missed(shut, first, length) - self._missed(undisturbed, first, length)
-            for place, amounts in enumerate((extra, _by_week(extra))):
-                sums[place] += amounts.sum(axis=0)
-                squares[place] += np.einsum("ijk,ijk->jk", amounts, amounts)
-            unfilled.append(extra[:, :, -1].sum(axis=1))
-        means, errors = sums / count, estimates.standard_errors(sums, squares, count)
+        """Holds the outage of that name against the undisturbed run."""
+        count = self._results.replications
+        # The first axis is for single days, then for the weeks around them.
+        sums = np.zeros((2, *self._allowed.shape))
+        squares = np.zeros_like(sums)
+        unfilled = []
+        for extra in self._extra_misses(scenario):
+            for span, amounts in enumerate((extra, _by_week(extra))):
+                sums[span] += amounts.sum(axis=0)
+                squares[span] += np.einsum("ijk,ijk->jk", amounts, amounts)
+            of_all_products = extra[:, :, -1]
+            unfilled.append(of_all_products.sum(axis=1))
+
+        means = sums / count
+        errors = estimates.standard_errors(sums, squares, count)
         short, suspect = self._judge(means, errors)
-        mean, margin = means[0], estimates.critical(count) * errors[0, :, -1]
+        daily_units = means[0, :, -1]
+        margin = estimates.critical(count) * errors[0, :, -1]
+        days = np.arange(self._days)
         curve = {
-            "day": np.arange(self._days),
-            "date": self._midnight + pd.to_timedelta(np.arange(self._days), "D"),
+            "day": days,
+            "date": self._midnight + pd.to_timedelta(days, "D"),
             "fill_rate": self._daily_fill_rate(scenario),
             "undisturbed_fill_rate": self._fill_rate,
-            "unfilled_units": mean[:, -1],
-            "unfilled_units_low": mean[:, -1] - margin,
-            "unfilled_units_high": mean[:, -1] + margin,
+            "unfilled_units": daily_units,
+            "unfilled_units_low": daily_units - margin,
+            "unfilled_units_high": daily_units + margin,
             "short": short.any(axis=1),
         }
         return Impact(pd.DataFrame(curve), np.concatenate(unfilled), short[:, :-1], suspect)
 
     def _judge(self, means: Array, errors: Array) -> tuple[Array, Array]:
-        """The short days of each product, and the suspect days. `means` and `errors` are by the day, then by the week.
+        """The short days of each product, and the suspect days.
 
-        Days that pass a lenient test are short if a day or week of their spell passes a strict one. A strict test of
-        every day would put the first short day too late, and a lenient one would find it anywhere.
+        Days that pass a lenient test are short if a day or week of their spell passes a strict
+        one. A strict test of every day would put the first short day too late, and a lenient one
+        would find it anywhere. `means` and `errors` are by the day, then by the week.
         """
         count = self._results.replications
-        day_above, week_above = above = means > self._allowed
+        above = means > self._allowed
+        day_above, week_above = above
         if count == 1:
             return day_above, day_above.any(axis=1)
-        likely = day_above & (means[0] > estimates.critical(count) * errors[0])
-        sure_day, sure_week = above & (
-            means > estimates.critical(count, CHANCE_OF_A_FALSE_SPELL / self._sold) * errors
-        )
-        short = _spells_with(likely, sure_day | (_by_week(sure_week) > 0))
-        return short, likely.any(axis=1) | (day_above & week_above)[:, -1]
+        lenient = estimates.critical(count)
+        strict = estimates.critical(count, CHANCE_OF_A_FALSE_SPELL / self._tests_a_day)
+        likely = day_above & (means[0] > lenient * errors[0])
+        sure_day, sure_week = above & (means > strict * errors)
+        near_sure_week = _by_week(sure_week) > 0
+        short = _spells_with(likely, sure_day | near_sure_week)
+        total_above = day_above[:, -1] & week_above[:, -1]
+        return short, likely.any(axis=1) | total_above
 
     def time_to_survive(self, short: Array, start: float) -> float:
-        return max(float(short.argmax()) - self._offset - start, 0.0) if short.any() else math.nan
+        """The days from an outage's `start` to the first short day; blank if there is none."""
+        if not short.any():
+            return math.nan
+        first_short = float(short.argmax()) - self._offset
+        return max(first_short - start, 0.0)
 
     def recovery(self, short: Array, reopening: float) -> tuple[float, bool]:
         """The time to recover, and whether it is short again later.
 
-        A shortage may begin only after the reopening, so none is ruled out until goods can have crossed the chain.
+        A shortage may begin only after the reopening, so none is ruled out until goods can have
+        crossed the chain.
         """
         first = max(math.floor(round(reopening + self._offset, 9)), int(short.argmax()))
         if not short.any() and first + self._reach + CLEAR_DAYS > self._whole_days:

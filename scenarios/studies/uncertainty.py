@@ -37,49 +37,68 @@ def _parts(model: twin.Model) -> dict[str, list[str]]:
 
 def _shares(values: Array) -> dict[str, Array]:
     """`values` is by sample, variant (the model itself, then each part) and replication."""
-    values = values[~np.isnan(values).any(axis=(1, 2))]
-    count, blank = len(values), np.full(values.shape[1] - 1, np.nan)
-    if count < 2 or np.ptp(values) <= 1e-9 * np.abs(values).max():
-        return dict.fromkeys(["share", "share_low", "share_high", "data_sd", "chance_sd"], blank)
+    values = estimates.complete(values)
+    count = len(values)
+    part_count = values.shape[1] - 1
+    if count < 2 or estimates.is_constant(values):
+        columns = ["share", "share_low", "share_high", "data_sd", "chance_sd"]
+        return dict.fromkeys(columns, np.full(part_count, np.nan))
+
     moves = values[:, 1:] - values[:, :1]
     moves -= moves.mean(axis=(0, 2), keepdims=True)
-    terms, chance = estimates.across(moves, moves) * count / (count - 1), values[:, 0].var(ddof=1)
-    data, margin = (
-        terms.mean(axis=0),
-        estimates.critical(count) * terms.std(axis=0, ddof=1) / count**0.5,
-    )
-    others = chance + (max(data[0], 0) - data.clip(0)).clip(0)
-    ends = {
-        "share": data.clip(0),
-        "share_low": (data - margin).clip(0),
-        "share_high": (data + margin).clip(0),
+    by_sample = estimates.across(moves, moves) * count / (count - 1)
+    data_variance = by_sample.mean(axis=0)
+    margin = estimates.critical(count) * by_sample.std(axis=0, ddof=1) / count**0.5
+    chance_variance = values[:, 0].var(ddof=1)
+
+    own = data_variance.clip(0)
+    # The first part is all the inputs together.
+    of_other_inputs = (own[0] - own).clip(0)
+    rest = chance_variance + of_other_inputs
+    return {
+        "share": _share(own, rest),
+        "share_low": _share(data_variance - margin, rest),
+        "share_high": _share(data_variance + margin, rest),
+        "data_sd": np.sqrt(own),
+        "chance_sd": np.full(part_count, np.sqrt(chance_variance)),
     }
-    shares = {name: each / np.maximum(each + others, 1e-300) for name, each in ends.items()}
-    return shares | {
-        "data_sd": np.sqrt(ends["share"]),
-        "chance_sd": np.full(len(data), np.sqrt(chance)),
-    }
+
+
+def _share(variance: Array, rest: Array) -> Array:
+    variance = variance.clip(0)
+    return np.asarray(variance / np.maximum(variance + rest, 1e-300))
+
+
+def _resampled(name: str, bootstrap: int, inputs: list[str], first: int) -> Variant:
+    """With no inputs, the model as it is."""
+    if not inputs:
+        return Variant(name, first=first)
+    return Variant(name, ({"bootstrap": bootstrap, "inputs": inputs},), first)
 
 
 @recorded()
 def input_uncertainty(
     model: twin.Model, samples: int = 40, replications: int = 4, **options: Unpack[Options]
 ) -> Results:
-    """Refits the model's inputs to so many bootstrap `samples` of its histories, and simulates each.
+    """Refits the model's inputs to resamples of its histories, and simulates each.
 
-    The finding is `uncertainty`: for each KPI, the `share` of a run's variance that is owed to all inputs, and to
-    each; `data_sd`, by which the KPI's mean could differ with other data; and `chance_sd`, by which runs differ anyway.
+    Args:
+        model: One with cells such as `fit(...)`, `empirical(...)` or `resample(...)`.
+        samples: How many bootstrap resamples; at least 8.
+        replications: How many of each; at least 2.
+        options: Those of every study.
+
+    Returns:
+        Results with the finding `uncertainty`. For each KPI it has the `share` of a run's variance
+        that is owed to all inputs, and to each; `data_sd`, by which the mean could differ with
+        other data; and `chance_sd`, by which runs differ anyway.
     """
     check_count("samples", samples, 8, 5000)
     check_count("replications", replications, 2)
     parts, offset = _parts(model), abs(seed_of(options)) * 5000
-    # The variants of a sample share their random numbers, so that a difference between them is the data's doing.
+    # A sample's variants share their random numbers, so that only the data makes them differ.
     variants = [
-        Variant(
-            f"sample {number + 1}.{place}",
-            ({"bootstrap": offset + number, "inputs": inputs},) * bool(inputs),
-            number * replications,
-        )
+        _resampled(f"sample {number + 1}.{place}", offset + number, inputs, number * replications)
         for number in range(samples)
         for place, inputs in enumerate([[], *parts.values()])
     ]

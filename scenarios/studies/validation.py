@@ -82,7 +82,7 @@ def _by_period(results: Results, table: pd.DataFrame, splits: list[str]) -> Arra
 
 
 def _bands(simulated: Array) -> tuple[Array, Array]:
-    """These quantiles hold one more draw with just the chance stated, however few the replications."""
+    """These quantiles hold one more draw with just the chance stated, however few the runs."""
     low, high = np.nanquantile(
         simulated, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0, method="weibull"
     )
@@ -95,19 +95,23 @@ def _is_inside(values: Array, low: Array, high: Array) -> Array:
 
 
 def _judge(kpi: str, actual: Array, simulated: Array) -> dict[str, object]:
-    """Periods aren't independent, so each figure is held against the same figure of every replication."""
+    """Periods aren't independent, so each figure is held against that of every replication."""
     low, high = _bands(simulated)
-    coverage, levels = (
-        _is_inside(actual, low, high).mean(),
-        np.nanmean(simulated[~np.isnan(simulated).all(axis=1)], axis=1),
-    )
-    usual = np.quantile(
-        (_is_inside(simulated, low, high) | np.isnan(simulated)).mean(axis=1), 0.025, method="lower"
-    )
+    is_blank = np.isnan(simulated)
+    coverage = _is_inside(actual, low, high).mean()
+    coverage_of_runs = (_is_inside(simulated, low, high) | is_blank).mean(axis=1)
+    least_coverage = np.quantile(coverage_of_runs, 0.025, method="lower")
+
+    level = actual.mean()
+    levels = np.nanmean(simulated[~is_blank.all(axis=1)], axis=1)
     least, most = np.quantile(levels, [0.025, 0.975], method="weibull")
-    level, bias = actual.mean(), levels.mean() - actual.mean()
-    is_biased = not _is_inside(level, least, most)
-    is_narrow = coverage < min(usual - 0.02, LEVEL)
+    bias = levels.mean() - level
+    if not _is_inside(level, least, most):
+        verdict = "too high" if bias > 0 else "too low"
+    elif coverage < min(least_coverage - 0.02, LEVEL):
+        verdict = "too narrow"
+    else:
+        verdict = "agrees"
     return {
         "kpi": kpi,
         "periods": len(actual),
@@ -117,11 +121,7 @@ def _judge(kpi: str, actual: Array, simulated: Array) -> dict[str, object]:
         "bias_low": least - level,
         "bias_high": most - level,
         "coverage": coverage,
-        "verdict": ("too high" if bias > 0 else "too low")
-        if is_biased
-        else "too narrow"
-        if is_narrow
-        else "agrees",
+        "verdict": verdict,
     }
 
 
@@ -146,54 +146,83 @@ def validate(
     spelling: twin.Spelling | None = None,
     **options: Unpack[Options],
 ) -> Results:
-    """Simulates the model, with the recorded `orders` as its demand if there are any, and compares it with `actual`.
+    """Simulates the model, and compares it with what really happened.
 
-    `spelling` says how to read the files; the `columns` of the orders start with `orders.`.
-    The findings are `periods`, each figure beside its simulated mean and 90% interval; and `validation`, each KPI's
-    coverage, bias (simulated less actual) and verdict, and the date from which it `departs`, if it does.
+    Args:
+        model: What to study. For a scenario, give `model.scenario(name)`.
+        actual: A file or DataFrame with a column for each KPI, or the columns kpi and value. A
+            date, and a site or a product, may split the figures.
+        replications: At least 40.
+        orders: A file or DataFrame of recorded orders, to replay as the demand.
+        spelling: How to read the files. The `columns` of the orders start with `orders.`.
+        options: Those of every study.
+
+    Returns:
+        Results with two findings. `periods` has each figure beside its simulated mean and 90%
+        interval. `validation` has each KPI's `coverage`, `bias` (simulated less actual) and
+        `verdict`, and the date from which it `departs`, if it does.
     """
     check_count("replications", replications, FEWEST)
-    how = twin.Spelling(**spelling or {})
-    columns = dict(how.pop("columns", None) or {})
-    of_orders = {name: columns.pop(name) for name in list(columns) if name.startswith("orders.")}
-    replayed = model
-    if orders is not None:
-        titles = toolkit.titles_for("orders", of_orders)
-        replayed = model.replaying(orders, how.get("day_first"), how.get("decimal"), titles)
-    records = toolkit.Records.read(actual, EXPECTED, **how | {"columns": columns})
+    replayed, records = _read_files(model, actual, orders, spelling)
     table, splits, warnings = read_actuals(records, replayed)
+    is_dated = "date" in table
     study = {"kind": "validation", "actual": hashlib.sha256(table.to_csv().encode()).hexdigest()}
     options["daily_by"] = splits
-    with Batch(replayed, study, ["days"] * ("date" in table), **options) as batch:
-        batch.warnings += [
-            *warnings,
-            *(str(each) for each in replayed.warnings if each not in model.warnings),
-        ]
+    with Batch(replayed, study, ["days"] if is_dated else [], **options) as batch:
+        batch.warnings += warnings
+        batch.warnings += [str(each) for each in replayed.warnings if each not in model.warnings]
         results = batch.simulate([batch.baseline], replications)
-        simulated = (
-            _by_period(results, table, splits)
-            if "date" in table
-            else results.kpis[table.kpi.tolist()].to_numpy()
-        )
-        if not (is_known := ~np.isnan(simulated).all(axis=0)).any():
+        if is_dated:
+            simulated = _by_period(results, table, splits)
+        else:
+            simulated = results.kpis[table.kpi.tolist()].to_numpy()
+
+        is_blank = np.isnan(simulated).all(axis=0)
+        if is_blank.all():
             raise twin.InputError(
                 "The simulation has nothing to compare: those KPIs are blank in every replication."
             )
-        batch.warnings += [
-            f"{(~is_known).sum():,} figures are left out, since the simulation has them blank."
-        ] * int(not is_known.all())
-        table, simulated = (
-            table[is_known].drop(columns=["first", "end"], errors="ignore"),
-            simulated[:, is_known],
-        )
-        low, high = _bands(simulated)
-        periods = table.assign(mean=np.nanmean(simulated, axis=0), low=low, high=high)
-        periods = periods.assign(
-            inside=_is_inside(periods.actual.to_numpy(), low, high)
-        ).reset_index(drop=True)
-        verdicts = [
-            _judge(kpi, rows.actual.to_numpy(), simulated[:, rows.index])
-            | {"departs": _departs(rows, simulated[:, rows.index])}
-            for kpi, rows in periods.groupby("kpi", sort=False)
-        ]
-        return batch.finish(periods=periods, validation=pd.DataFrame(verdicts))
+        if is_blank.any():
+            batch.warnings.append(
+                f"{is_blank.sum():,} figures are left out, since the simulation has them blank."
+            )
+        simulated = simulated[:, ~is_blank]
+        periods = _periods(table[~is_blank], simulated)
+        return batch.finish(periods=periods, validation=_verdicts(periods, simulated))
+
+
+def _read_files(
+    model: twin.Model,
+    actual: twin.TableSource,
+    orders: twin.TableSource | None,
+    spelling: twin.Spelling | None,
+) -> tuple[twin.Model, toolkit.Records]:
+    """The model with any orders as its demand, and the actual figures."""
+    how = twin.Spelling(**spelling or {})
+    columns = dict(how.pop("columns", None) or {})
+    of_orders = {name: columns.pop(name) for name in list(columns) if name.startswith("orders.")}
+    if orders is not None:
+        titles = toolkit.titles_for("orders", of_orders)
+        model = model.replaying(orders, how.get("day_first"), how.get("decimal"), titles)
+    return model, toolkit.Records.read(actual, EXPECTED, **how | {"columns": columns})
+
+
+def _periods(table: pd.DataFrame, simulated: Array) -> pd.DataFrame:
+    low, high = _bands(simulated)
+    periods = table.drop(columns=["first", "end"], errors="ignore").assign(
+        mean=np.nanmean(simulated, axis=0),
+        low=low,
+        high=high,
+        inside=_is_inside(table.actual.to_numpy(), low, high),
+    )
+    return periods.reset_index(drop=True)
+
+
+def _verdicts(periods: pd.DataFrame, simulated: Array) -> pd.DataFrame:
+    verdicts = []
+    for kpi, rows in periods.groupby("kpi", sort=False):
+        own = simulated[:, rows.index]
+        verdict = _judge(kpi, rows.actual.to_numpy(), own)
+        verdict["departs"] = _departs(rows, own)
+        verdicts.append(verdict)
+    return pd.DataFrame(verdicts)

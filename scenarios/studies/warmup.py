@@ -11,7 +11,7 @@ from scenarios.options import Options
 from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.statistics import estimates
-from scenarios.statistics.estimates import ALPHA
+from scenarios.statistics.estimates import ALPHA, Array
 from scenarios.statistics.settling import WATCHED, settles_after
 from scenarios.workers import Variant
 
@@ -20,37 +20,56 @@ FEWEST_WEEKS = 8
 
 @recorded()
 def warmup(model: twin.Model, replications: int = 30, **options: Unpack[Options]) -> Results:
-    """Finds when stock and backlog forget the opening state. Profiles and disruptions would hide that, so they are off.
+    """Finds when stock and backlog forget the opening state.
 
-    The finding `warmup` has the days that each level needs, or a blank if it doesn't settle in the first half of the
-    run; take the longest. `weekly_levels` has the means behind it.
+    Profiles and disruptions would hide that, so they are off.
+
+    Args:
+        model: One whose horizon is at least 8 weeks.
+        replications: How many to average.
+        options: Those of every study.
+
+    Returns:
+        Results with two findings. `warmup` has the `days` that each `level` needs, or a blank if
+        it doesn't settle in the first half of the run; take the longest. `weekly_levels` has the
+        means behind that.
     """
-    if (weeks := int(model.network.settings.horizon // 7)) < FEWEST_WEEKS:
+    weeks = int(model.network.settings.horizon // 7)
+    if weeks < FEWEST_WEEKS:
         raise twin.InputError(
             f"The horizon is too short to show a warm-up. Give it {7 * FEWEST_WEEKS} days or more."
         )
-    edits: list[dict[str, object]] = [{"table": "disruptions", "remove": True}] * bool(
-        model.disruptions
-    )
-    edits += [{"table": "demand", "set": {"profile": ""}}] * bool(
-        (model.network.demand.profile >= 0).any()
-    )
     with Batch(model, {"kind": "warm-up"}, ["days"], **options) as batch:
-        results = batch.simulate([Variant.edited("steady", *edits)], replications)
-        sums, squares = np.zeros((2, len(WATCHED), weeks))
-        for window in results.scan("days", "steady", ["day", *WATCHED]):
-            days = window.filter(window["day"].to_numpy() < 7 * weeks).to_pandas()
-            weekly = days.groupby([days.replication, days.day // 7])[list(WATCHED)].sum() / 7
-            sums += weekly.groupby("day").sum().T.to_numpy()
-            squares += (weekly**2).groupby("day").sum().T.to_numpy()
-        noise = estimates.critical(replications, ALPHA / 10 / weeks) * estimates.standard_errors(
-            sums, squares, replications
-        )
-        levels = pd.DataFrame(sums.T / replications, columns=WATCHED)
-        needed = pd.Series(
-            map(settles_after, sums / replications, np.nan_to_num(noise)), dtype=float
-        )
+        results = batch.simulate([_steady(model)], replications)
+        means, noise = _weekly_levels(results, weeks)
+        weeks_needed = pd.Series(map(settles_after, means, noise), dtype=float)
+        needed = pd.DataFrame({"level": WATCHED, "days": 7 * weeks_needed})
+        levels = pd.DataFrame(means.T, columns=WATCHED)
         levels.insert(0, "day", 7 * levels.index)
-        return batch.finish(
-            warmup=pd.DataFrame({"level": WATCHED, "days": 7 * needed}), weekly_levels=levels
-        )
+        return batch.finish(warmup=needed, weekly_levels=levels)
+
+
+def _steady(model: twin.Model) -> Variant:
+    edits: list[dict[str, object]] = []
+    if model.disruptions:
+        edits.append({"table": "disruptions", "remove": True})
+    if (model.network.demand.profile >= 0).any():
+        edits.append({"table": "demand", "set": {"profile": ""}})
+    return Variant.edited("steady", *edits)
+
+
+def _weekly_levels(results: Results, weeks: int) -> tuple[Array, Array]:
+    """The mean of each level in each week, and how far noise alone could move it."""
+    count = results.replications
+    sums = np.zeros((len(WATCHED), weeks))
+    squares = np.zeros_like(sums)
+    for window in results.scan("days", "steady", ["day", *WATCHED]):
+        in_whole_week = window["day"].to_numpy() < 7 * weeks
+        days = window.filter(in_whole_week).to_pandas()
+        by_week = days.groupby([days.replication, days.day // 7])
+        weekly = by_week[list(WATCHED)].sum() / 7
+        sums += weekly.groupby("day").sum().T.to_numpy()
+        squares += (weekly**2).groupby("day").sum().T.to_numpy()
+    errors = estimates.standard_errors(sums, squares, count)
+    noise = estimates.critical(count, ALPHA / 10 / weeks) * errors
+    return sums / count, np.nan_to_num(noise)

@@ -108,10 +108,20 @@ def surrogate(
     levers: str | Sequence[str] = (),
     **options: Unpack[Options],
 ) -> Results:
-    """Learns each KPI's mean and percentiles from two runs at each of so many `points`; by default 75 for each lever.
+    """Learns each KPI's mean and percentiles over the levers' ranges, for instant what-ifs.
 
-    It is judged on so many `replications` at 24 other points: see the findings `accuracy` and `checks`. Give the
-    results to `Surrogate`.
+    Args:
+        model: What to study. For a scenario, give `model.scenario(name)`.
+        points: How many to learn from, with two runs at each. By default 75 for each lever, but
+            from 200 to 1,500.
+        replications: How many at each of 24 other points, on which it is judged.
+        levers: The names of some levers in scenarios.yaml; by default all.
+        options: Those of every study.
+
+    Returns:
+        Results to give to `Surrogate`. The finding `accuracy` has each KPI's `error`, `r2` and
+        `coverage` beside those of a linear fit, `checks` has the 24 points, and `runs` what it
+        learnt from.
     """
     chosen, seed = designs.choose_levers(model, levers), seed_of(options)
     points = int(np.clip(75 * len(chosen), 200, 1500)) if points is None else points

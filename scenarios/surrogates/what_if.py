@@ -142,7 +142,19 @@ def confirm(
     replications: int = 100,
     **options: Unpack[Options],
 ) -> Results:
-    """Simulates a what-if. The finding `confirmation` has each KPI as predicted, and as simulated with its interval."""
+    """Simulates a what-if, to hold the surrogate's answer against it.
+
+    Args:
+        model: The one that the surrogate learnt.
+        surrogate: A `Surrogate`, the results of `surrogate`, or their folder.
+        values: A value for each lever. One that scales is 1 unless given.
+        replications: How many to simulate.
+        options: Those of every study.
+
+    Returns:
+        Results with the finding `confirmation`: each KPI as predicted, and as simulated with its
+        interval.
+    """
     surrogate = Surrogate.of(model, surrogate)
     settled = surrogate.settled(values)
     variant = designs.at_values("what if", surrogate.levers, settled.values())
