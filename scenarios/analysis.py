@@ -1,4 +1,6 @@
-"""Hands simulated results to `analytics`, as a table with a row for each replication, week, site and product."""
+"""Hands simulated results to `analytics`, as a table with a row for each replication, week, site
+and product.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -30,7 +32,8 @@ def _days(results: Results, scenario: str, by: Sequence[str], count: int) -> Ite
     ):
         tables = results.scan("days", scenario, size=1)
     else:
-        model, first = results.model(scenario), manifest["scenarios"][scenario]["first"]
+        model = results.model(scenario)
+        first = manifest["scenarios"][scenario]["first"]
         tables = (
             twin.replicate(model, [first + each], manifest["seed"], daily_by=by)["days"]
             for each in range(count)
@@ -44,29 +47,28 @@ def _days(results: Results, scenario: str, by: Sequence[str], count: int) -> Ite
 
 def _by_week(days: pd.DataFrame, by: Sequence[str], warmup: float) -> pd.DataFrame:
     """Whole weeks after the warm-up."""
-    first, weights = int(np.ceil(warmup)), list(RATES.values())
-    days = days[(days.day >= first) & (days.day < first + (days.day.max() + 1 - first) // 7 * 7)]
-    days = days.assign(
-        week=days.date - pd.to_timedelta((days.day - first) % 7, "D"),
-        **{rate: days[rate] * days[each] for rate, each in RATES.items()},
-    )
-    weeks = days.groupby(["replication", "week", *by], observed=True, as_index=False)[
-        list(dict.fromkeys([*_MEASURES, *weights]))
-    ].sum()
-    return weeks.assign(
-        **{name: weeks[name] / 7 for name in LEVELS},
-        **{
-            rate: weeks[rate] / weeks[each].where(weeks[each] > 1e-9)
-            for rate, each in RATES.items()
-        },
-    )
+    first = int(np.ceil(warmup))
+    whole_weeks = (days.day.max() + 1 - first) // 7
+    days = days[days.day.between(first, first + 7 * whole_weeks - 1)].copy()
+    into_week = pd.to_timedelta((days.day - first) % 7, "D")
+    days["week"] = days.date - into_week
+    for rate, weight in RATES.items():
+        days[rate] = days[rate] * days[weight]
+
+    summed = list(dict.fromkeys([*_MEASURES, *RATES.values()]))
+    by_week = days.groupby(["replication", "week", *by], observed=True, as_index=False)
+    weeks = by_week[summed].sum()
+    for level in LEVELS:
+        weeks[level] = weeks[level] / 7
+    for rate, weight in RATES.items():
+        has_weight = weeks[weight] > 1e-9
+        weeks[rate] = weeks[rate] / weeks[weight].where(has_weight)
+    return weeks
 
 
 def _attributes(model: twin.Model, column: str) -> pd.DataFrame:
-    rows, declared = (
-        getattr(model.network.selectors, f"{column}s"),
-        twin.TABLES[f"{column}s"].columns,
-    )
+    rows = getattr(model.network.selectors, f"{column}s")
+    declared = twin.TABLES[f"{column}s"].columns
     return pd.DataFrame(
         {
             name: cells
@@ -83,7 +85,18 @@ def weekly(
     by: Sequence[str] = PLACES,
     replications: int | None = None,
 ) -> pd.DataFrame:
-    """The first replications' KPIs by week, with the attributes of their sites and products."""
+    """The first replications' KPIs by week, simulated again if they weren't saved so split.
+
+    Args:
+        results: Those of a run.
+        scenario: By default, the first.
+        by: Columns of `sites` or `products` to split by.
+        replications: How many; by default, up to 20.
+
+    Returns:
+        A row for each replication, whole week after the warm-up, and series, with the attributes
+        of its site and product.
+    """
     scenario = results.only(scenario or results.scenarios[0]).scenarios[0]
     replications = replications or min(results.replications, MOST_REPLICATIONS)
     warmup = results.manifest["scenarios"][scenario]["warmup"]
@@ -113,17 +126,26 @@ def _measure(kpi: str) -> str:
 def explain(
     results: Results, kpi: str = "fill_rate", change: object = None, scenario: str | None = None
 ) -> "analytics.Explanation":
-    """Why a scenario differs from the first; or, with one scenario or a `change`, why its KPI changed over time."""
+    """Why a scenario differs from the first, or why its KPI changed over time.
+
+    Args:
+        results: Those of a run. With one scenario, a change over time is explained.
+        kpi: A column of `weekly`.
+        change: The date of a change over time to explain, as in `analytics.explain`.
+        scenario: By default the second, or for a change over time the first.
+
+    Returns:
+        The explanation, by the attributes of sites and products.
+    """
     import analytics
 
-    kpi, names = _measure(kpi), results.scenarios
+    kpi = _measure(kpi)
+    names = results.scenarios
     is_pair = change is None and len(names) > 1 and scenario != names[0]
     chosen = [names[0], scenario or names[1]] if is_pair else [scenario or names[0]]
+    count = MOST_REPLICATIONS if is_pair else None
     table = pd.concat(
-        [
-            weekly(results, name, replications=MOST_REPLICATIONS * is_pair).assign(scenario=name)
-            for name in chosen
-        ],
+        [weekly(results, name, replications=count).assign(scenario=name) for name in chosen],
         ignore_index=True,
     )
     by = [
@@ -132,7 +154,8 @@ def explain(
         if name not in (*_MEASURES, *RATES.values(), "replication", "week", "scenario")
     ]
     table = table[table[RATES[kpi]] > 1e-9] if kpi in RATES else table
-    # A few replications can't show how much they vary, so their weeks stand in, as those of a single one do.
+    # A few replications can't show how much they vary, so their weeks stand in, as those of a
+    # single one do.
     cluster = "replication" if table.replication.nunique() >= analytics.ENOUGH_CLUSTERS else None
     options: dict[str, Any] = {"by": by, "weight": RATES.get(kpi), "cluster": cluster}
     if is_pair:
@@ -147,7 +170,18 @@ def monitor(
     until: object = None,
     **options: Any,
 ) -> tuple["analytics.Monitor", "analytics.Scores"]:
-    """Watches the first replication's weekly KPIs as if they were real. `options` are those of `analytics.monitor`."""
+    """Watches the first replication's weekly KPIs as if they were real.
+
+    Args:
+        results: Those of a run.
+        kpis: Columns of `weekly`.
+        scenario: By default, the first.
+        until: As in `analytics.monitor`.
+        options: Its other options.
+
+    Returns:
+        The monitor, and its scores.
+    """
     import analytics
 
     return analytics.monitor(
@@ -158,7 +192,17 @@ def monitor(
 def early_warning(
     results: Results, scenario: str | None = None, weeks: int = 2, model: Any = "boosting"
 ) -> "analytics.Classification":
-    """Learns from a stock's week whether it will run short in the next `weeks`, and is tested on other replications."""
+    """Learns from a stock's week whether it will soon run short.
+
+    Args:
+        results: Those of a run, with at least two replications.
+        scenario: By default, the first.
+        weeks: How far ahead to warn.
+        model: The kind of classifier, as in `analytics.classify`.
+
+    Returns:
+        The classification, tested on replications that it didn't learn from.
+    """
     import analytics
 
     if results.replications < 2:

@@ -13,7 +13,9 @@ from scenarios.workers import Variant
 from twin import toolkit
 
 FEWEST = 30
-"""Fewer replications, or fewer that see a rare disruption, may agree by luck and stop the run too soon."""
+"""Fewer replications, or fewer that see a rare disruption, may agree by luck and stop the run too
+soon.
+"""
 MOST = 100_000
 
 
@@ -26,7 +28,10 @@ class Goal:
     relative: bool
 
     def excess(self, results: Results, paired: bool) -> float:
-        """The widest margin ÷ the one allowed. If `paired`, the margins are of differences from the first scenario."""
+        """The widest margin ÷ the one allowed.
+
+        If `paired`, the margins are of differences from the first scenario.
+        """
         columns = results.matrix(self.kpi.name).to_numpy().T
         if paired and len(columns) > 1:
             found = [
@@ -50,7 +55,8 @@ def read_goals(precision: Mapping[str, float | str]) -> list[Goal]:
     """`1%` is of the mean, except for a share, where it is one point."""
     goals = []
     for name, written in precision.items():
-        kpi, margin = twin.find_kpi(name), toolkit.read_number(written)
+        kpi = twin.find_kpi(name)
+        margin = toolkit.read_number(written)
         if margin <= 0:
             raise twin.InputError(f"The precision of {kpi.name} is {written}. Give more than 0.")
         goals.append(Goal(kpi, margin, str(written).strip().endswith("%") and kpi.unit != "share"))
@@ -59,25 +65,24 @@ def read_goals(precision: Mapping[str, float | str]) -> list[Goal]:
 
 def _rarest(model: twin.Model) -> float:
     """Roughly, the least chance that a replication has of seeing a disruption."""
-    horizon, chances = model.network.settings.horizon, [1.0]
-    for each in model.disruptions:
-        if each.every:
-            chances.append(
-                each.probability * (horizon / max(each.every.mean, 1e-9) + bool(each.start))
-            )
+    horizon = model.network.settings.horizon
+    chances = [1.0]
+    for disruption in model.disruptions:
+        start = disruption.start
+        if disruption.every:
+            occasions = horizon / max(disruption.every.mean, 1e-9) + (1 if start else 0)
+        elif start and start.shape is not None:
+            occasions = min(horizon / start.mean, 1)
         else:
-            is_random = each.start and each.start.shape is not None
-            chances.append(
-                each.probability
-                * (min(horizon / each.start.mean, 1) if each.start and is_random else 1)
-            )
+            occasions = 1
+        chances.append(disruption.probability * occasions)
     return min(chance for chance in chances if chance > 0)
 
 
 def replicate_until(
     batch: Batch, variants: Sequence[Variant], goals: list[Goal], most: int, paired: bool
 ) -> Results:
-    """Each count follows from the replications before it alone, so a run that resumes stops where it would have."""
+    """Each count follows from the replications before it, so a resumed run stops at the same."""
     fewest = math.ceil(FEWEST / min(_rarest(batch.model(variant)) for variant in variants))
     count = min(fewest, most)
     while True:
@@ -87,9 +92,10 @@ def replicate_until(
         )
         needed = max(math.ceil(1.05 * count * min(excess, 1e6) ** 2), count + 10)
         if count == most and (excess > 1 or count < fewest):
+            enough = max(needed, fewest) if excess > 1 else fewest
             batch.warnings.append(
-                f"The limit of {most:,} replications came before the precision of {goal.kpi.name} was assured. "
-                f"That would take about {max(needed * (excess > 1), fewest):,}."
+                f"The limit of {most:,} replications came before the precision of "
+                f"{goal.kpi.name} was assured. That would take about {enough:,}."
             )
         if count < most and excess > 1:
             count = min(needed, 10 * count, most)

@@ -13,11 +13,20 @@ from scenarios.runner import open_pools
 from scenarios.workers import Job, Variant, Work, Worker, run_jobs
 
 FIRST = 1_000_000_000
-"""A search's replications are numbered from here, so that no run or check of its result ever shares one."""
+"""A search's replications are numbered from here, so that no run or check of its result ever shares
+one.
+"""
 
 
 class Sampler(ExitStack):
-    """`planned` is a guess at the replications to come, for the progress bar."""
+    """Simulates any replications of any variants for a search, each once. Use it in `with`.
+
+    Args:
+        model: What the variants are made from.
+        planned: A guess at the replications to come, for the progress bar.
+        tables: Those to keep in memory beside `kpis`.
+        options: As for `run`. It heeds `seed`, `workers`, `cluster`, `processes` and `progress`.
+    """
 
     def __init__(
         self,
@@ -30,14 +39,13 @@ class Sampler(ExitStack):
         settings = {"trace": False, "daily_by": [], "processes": options.get("processes")}
         self._worker = Worker(Work(model, seed_of(options), settings, ("kpis", *tables)))
         self._pools = self.enter_context(open_pools(self._worker, options))
-        self._report, self._given = (
-            progress_of(options),
-            options.get("processes"),
-        )
+        self._report = progress_of(options)
+        self._given = options.get("processes")
         self._chunks: dict[str, list[dict[str, pa.Table]]] = {}
         self._known: dict[str, set[int]] = {}
         self._runs_python: dict[str, bool] = {}
-        self.planned, self.done = planned, 0
+        self.planned = planned
+        self.done = 0
 
     def model(self, variant: Variant) -> twin.Model:
         """Raises ModelError if the variant has faults."""
@@ -46,6 +54,7 @@ class Sampler(ExitStack):
         return model
 
     def is_sound(self, variant: Variant) -> bool:
+        """Whether the variant builds without faults."""
         try:
             return variant.name in self._runs_python or bool(self.model(variant))
         except twin.ModelError:
@@ -53,10 +62,9 @@ class Sampler(ExitStack):
 
     def simulate(self, variants: Sequence[Variant], numbers: Sequence[int]) -> None:
         """`numbers` count from each variant's first."""
-        jobs, usually = (
-            [],
-            any(self._runs_python.values())
-            or bool(self._given or self._worker.work.model.applied.processes),
+        jobs = []
+        usually = any(self._runs_python.values()) or bool(
+            self._given or self._worker.work.model.applied.processes
         )
         for variant in variants:
             known = self._known.setdefault(variant.name, set())
@@ -78,9 +86,11 @@ class Sampler(ExitStack):
         return rows.loc[list(numbers)] if name == "kpis" else rows[rows.index.isin(numbers)]
 
     def kpis(self, variants: Sequence[Variant], numbers: Sequence[int]) -> list[pd.DataFrame]:
+        """For each variant, the KPIs of the replications with those `numbers`."""
         self.simulate(variants, numbers)
         return [self.table("kpis", variant, numbers) for variant in variants]
 
     def forget(self, variant: Variant) -> None:
+        """Frees the variant's tables."""
         self._chunks.pop(variant.name, None)
         self._known.pop(variant.name, None)

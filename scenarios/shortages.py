@@ -53,11 +53,9 @@ def forecast(results: ResultTables) -> pd.DataFrame:
 
 def _forecast(results: ResultTables, scenario: str) -> pd.DataFrame:
     """Weeks start on Monday, and the days of the warm-up are left out."""
-    keys, count, timing = (
-        ["product", "site", "week"],
-        results.replications,
-        results.manifest["scenarios"][scenario],
-    )
+    keys = ["product", "site", "week"]
+    count = results.replications
+    timing = results.manifest["scenarios"][scenario]
     start = pd.Timestamp(timing["start"])
     first_day = ((start + pd.Timedelta(days=timing["warmup"])) - start.normalize()).days
 
@@ -75,10 +73,8 @@ def _forecast(results: ResultTables, scenario: str) -> pd.DataFrame:
     windows = results.scan("misses", scenario, ["day", "site", "product", "units"])
     sums = _add_up(map(by_week, windows), keys, ["units", "squares", "hits"])
     probability, low, high = estimates.chance(sums.hits, count)
-    expected, margin = (
-        sums.units / count,
-        estimates.critical(count) * estimates.standard_errors(sums.units, sums.squares, count),
-    )
+    expected = sums.units / count
+    margin = estimates.critical(count) * estimates.standard_errors(sums.units, sums.squares, count)
     table = sums[keys].assign(
         week=start.normalize() + pd.to_timedelta(7 * sums.week - start.weekday(), "D"),
         probability=probability,

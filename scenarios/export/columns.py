@@ -1,4 +1,6 @@
-"""Brings any column to one of the types that a spreadsheet has: text, number, yes or no, date and time."""
+"""Brings any column to one of the types that a spreadsheet has: text, number, yes or no, date and
+time.
+"""
 
 from collections.abc import Callable, Iterable
 
@@ -41,7 +43,10 @@ def _from_series(column: pd.Series) -> pa.Array:
 
 
 def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A length of time becomes days. A time with a zone becomes text that shows its offset, which no cell can hold."""
+    """A length of time becomes days.
+
+    A time with a zone becomes text that shows its offset, which no cell can hold.
+    """
     kind = column.type
     if pa.types.is_dictionary(kind):
         return plain(column.cast(kind.value_type))

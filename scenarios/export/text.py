@@ -10,8 +10,8 @@ from scenarios.export.columns import Source, plain
 GUARD = "\N{NO-BREAK SPACE}"
 """Goes before text that a spreadsheet would run as a formula.
 
-Our readers drop it, as they drop any space round a cell. An apostrophe would become part of the name, and a
-spreadsheet may trim a plain space and run what is left.
+Our readers drop it, as they drop any space round a cell. An apostrophe would become part of the
+name, and a spreadsheet may trim a plain space and run what is left.
 """
 
 

@@ -53,7 +53,10 @@ def write_workbook(path: Path, sources: Mapping[str, Source]) -> None:
 
 
 def _sheet_titles(names: Collection[str]) -> dict[str, str]:
-    """A title that Excel allows for each name, and no two alike. The names that fit choose first."""
+    """A title that Excel allows for each name, and no two alike.
+
+    The names that fit choose first.
+    """
     titles: dict[str, str] = {}
     taken = set()
     for name in sorted(names, key=lambda name: _fitted(name, "") != name):
@@ -72,7 +75,9 @@ def _fitted(name: str, ending: str) -> str:
 
 
 def _referring_to(title: str, name: str, rows: pa.Table) -> pa.Table:
-    """A cell such as `fit(receipts.days)` follows its history to the sheet's title, so that the model still loads."""
+    """A cell such as `fit(receipts.days)` follows its history to the sheet's title, so that the
+    model still loads.
+    """
     spellings = r"[\s_-]+".join(map(re.escape, toolkit.keyword(name).split("_")))
     mention = rf"(?i)((?:\(|[-−–])\s*){spellings}\."
     for place, column in enumerate(rows.columns):
@@ -142,7 +147,9 @@ def _write_sheet(sheet: Any, rows: pa.Table, formats: Mapping[str, Any]) -> None
 
 
 def _would_change(cell: Any) -> bool:
-    """Excel keeps 15 digits of a long code, and its calendar starts in 1900 with a leap day that never was."""
+    """Excel keeps 15 digits of a long code, and its calendar starts in 1900 with a leap day that
+    never was.
+    """
     if isinstance(cell, dt.date):
         return cell.toordinal() < _FIRST_SURE_DAY.toordinal()
     return isinstance(cell, int | Decimal) and not -(10**MAX_DIGITS) < cell < 10**MAX_DIGITS

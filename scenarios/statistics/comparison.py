@@ -1,4 +1,7 @@
-"""Scenarios side by side. A *matrix* is one KPI, with a row for each replication and a column for each scenario."""
+"""Scenarios side by side.
+
+A *matrix* is one KPI, with a row for each replication and a column for each scenario.
+"""
 
 import math
 
@@ -32,8 +35,9 @@ def is_clear(gap: Array, tests: int) -> bool:
 
 
 def differences(matrix: pd.DataFrame) -> dict[str, list[float | bool]]:
-    """Each later scenario less the first: the mean and its interval, whether it is clear, and what pairing gains."""
-    found, others = {}, matrix.columns[1:]
+    """Each later scenario less the first, as the rows of `Results.differences`."""
+    found = {}
+    others = matrix.columns[1:]
     first = matrix.iloc[:, 0].to_numpy()
     for name in others:
         other = matrix[name].to_numpy()
@@ -46,53 +50,74 @@ def differences(matrix: pd.DataFrame) -> dict[str, list[float | bool]]:
 
 
 def _chances_of_best(merits: Array) -> Array:
-    """Under the joint Student distribution of the means, so they sum to 1 however many scenarios there are."""
-    merits = merits[~np.isnan(merits).any(axis=1)]
+    """Under the joint Student distribution of the means, so that they always sum to 1."""
+    merits = estimates.complete(merits)
     count, scenarios = merits.shape
     if count < 2:
         return np.full(scenarios, np.nan)
-    leads = np.column_stack(
-        [gaps(column, merits[:, merits.mean(axis=0).argmax()]) for column in merits.T]
-    )
+    leader = merits[:, merits.mean(axis=0).argmax()]
+    leads = np.column_stack([gaps(column, leader) for column in merits.T])
     # Scenarios with the same results share their chance.
-    leads, copy, copies = np.unique(leads, axis=1, return_inverse=True, return_counts=True)
-    random = np.random.default_rng(0)
-    covariance = np.atleast_2d(np.cov(leads, rowvar=False)) / count
+    leads, group, group_sizes = np.unique(leads, axis=1, return_inverse=True, return_counts=True)
     draws = min(DRAWS, 10_000_000 // scenarios)
+    winners = _plausible_means(leads, draws).argmax(axis=1)
+    wins = np.bincount(winners, minlength=len(group_sizes))
+    chances = wins / draws / group_sizes
+    return np.asarray(chances[group])
+
+
+def _plausible_means(values: Array, draws: int) -> Array:
+    """Draws of each column's true mean. They are the same every time."""
+    count, width = values.shape
+    random = np.random.default_rng(0)
+    covariance = np.atleast_2d(np.cov(values, rowvar=False)) / count
     noise = random.multivariate_normal(
-        np.zeros(len(copies)), covariance, draws, check_valid="ignore", method="eigh"
+        np.zeros(width), covariance, draws, check_valid="ignore", method="eigh"
     )
-    means = leads.mean(axis=0) + noise * np.sqrt(
-        (count - 1) / random.chisquare(count - 1, (draws, 1))
-    )
-    return np.asarray(
-        (np.bincount(means.argmax(axis=1), minlength=len(copies)) / draws / copies)[copy]
-    )
+    freedom = count - 1
+    stretch = np.sqrt(freedom / random.chisquare(freedom, (draws, 1)))
+    return np.asarray(values.mean(axis=0) + noise * stretch)
 
 
 def ranking(matrix: pd.DataFrame, kpi: twin.Kpi, level: float) -> pd.DataFrame:
     """Best first. A scenario is a `contender` unless the leader is clearly better."""
     values = matrix.to_numpy()
-    merits, measured = kpi.sign * values, ~np.isnan(values).all(axis=0)
+    merits = kpi.sign * values
+    is_measured = ~np.isnan(values).all(axis=0)
     risks = [measure_risk(column, kpi, level) for column in values.T]
-    order = np.argsort([-kpi.sign * risk["mean"].value for risk in risks], kind="stable")
-    p_best = np.full(len(risks), np.nan)
-    if measured.any():
-        p_best[measured] = _chances_of_best(merits[:, measured])
-    # Any of them might have led by luck, so each test has its share of ALPHA.
-    beaten = [
-        _is_above_zero(gaps(merits[:, order[0]], column), ALPHA / len(risks)) for column in merits.T
-    ]
-    gains = [estimates.mean(gaps(column, values[:, 0])) for column in values.T]
-    table = pd.DataFrame([risk["mean"] for risk in risks], matrix.columns, ["mean", "low", "high"])
-    table[["difference", "difference_low", "difference_high"]] = np.array(gains)
-    table = table.assign(p_best=p_best, contender=~np.array(beaten) & measured)
+    means = [risk["mean"] for risk in risks]
+    order = np.argsort([-kpi.sign * mean.value for mean in means], kind="stable")
+
+    table = pd.DataFrame(means, matrix.columns, ["mean", "low", "high"])
+    _add_estimates(table, "difference", _less_the_first(values))
+    table["p_best"] = np.nan
+    if is_measured.any():
+        table.loc[is_measured, "p_best"] = _chances_of_best(merits[:, is_measured])
+    table["contender"] = is_measured & ~_is_beaten(merits, leader=order[0])
     for name in ("var", "cvar"):
-        table[[name, f"{name}_low", f"{name}_high"]] = np.array([risk[name] for risk in risks])
+        _add_estimates(table, name, [risk[name] for risk in risks])
     return table.iloc[order]
 
 
+def _add_estimates(table: pd.DataFrame, name: str, found: list[estimates.Estimate]) -> None:
+    table[[name, f"{name}_low", f"{name}_high"]] = np.array(found)
+
+
+def _less_the_first(values: Array) -> list[estimates.Estimate]:
+    first = values[:, 0]
+    return [estimates.mean(gaps(column, first)) for column in values.T]
+
+
+def _is_beaten(merits: Array, leader: int) -> Array:
+    """Whether the leader is clearly better than each scenario."""
+    # Any of them might have led by luck, so each test has its share of ALPHA.
+    chance = ALPHA / merits.shape[1]
+    leads = [gaps(merits[:, leader], column) for column in merits.T]
+    return np.array([_is_above_zero(lead, chance) for lead in leads])
+
+
 def verdict(matrix: pd.DataFrame, kpi: twin.Kpi, currency: str = "") -> str:
+    """Which scenario is best, in a sentence."""
     ranked = ranking(matrix, kpi, 0.95)
     contenders = ranked.index[ranked.contender].tolist()
     if ranked["mean"].count() < 2:
@@ -101,7 +126,10 @@ def verdict(matrix: pd.DataFrame, kpi: twin.Kpi, currency: str = "") -> str:
     lead = estimates.mean(kpi.sign * gaps(matrix[leader].to_numpy(), matrix[second].to_numpy()))
     amount = kpi.spell(lead.value, difference=True)
     if len(matrix) < 2:
-        return f"Too close to call: {leader} leads on {kpi.name} by {amount}, but one replication can't show the noise."
+        return (
+            f"Too close to call: {leader} leads on {kpi.name} by {amount}, "
+            "but one replication can't show the noise."
+        )
     amount = (
         f"{amount.removesuffix(' points')} ± {kpi.spell(lead.margin, lead.value, difference=True)}"
     )
@@ -115,6 +143,7 @@ def verdict(matrix: pd.DataFrame, kpi: twin.Kpi, currency: str = "") -> str:
     ):
         return f"Too close to call: {names} have the same {kpi.name} in every replication."
     return (
-        f"Too close to call between {names} on {kpi.name}. {leader} leads {second} by {amount}, and is best with a "
+        f"Too close to call between {names} on {kpi.name}. "
+        f"{leader} leads {second} by {amount}, and is best with a "
         f"probability of {ranked.p_best[leader]:.0%}. More replications may tell."
     )

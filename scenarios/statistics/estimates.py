@@ -67,7 +67,8 @@ def mean(values: ArrayLike) -> Estimate:
         return Estimate(sample[0] if len(sample) else math.nan)
     if sample.min() == sample.max():
         return Estimate(*[sample[0]] * 3)
-    centre, margin = sample.mean(), critical(len(sample)) * sample.std(ddof=1) / len(sample) ** 0.5
+    centre = sample.mean()
+    margin = critical(len(sample)) * sample.std(ddof=1) / len(sample) ** 0.5
     return Estimate(centre, centre - margin, centre + margin)
 
 
@@ -81,7 +82,10 @@ def quantile(values: ArrayLike, level: float) -> Estimate:
 
 
 def tail_mean(values: ArrayLike, level: float) -> Estimate:
-    """The mean of what lies above a quantile. The interval is Willink's, which allows for the skew of a tail."""
+    """The mean of what lies above a quantile.
+
+    The interval is Willink's, which allows for the skew of a tail.
+    """
     if not (count := len(sample := known(values))):
         return Estimate(math.nan)
     edge = np.quantile(sample, level, method="inverted_cdf")
@@ -104,11 +108,10 @@ def tail_mean(values: ArrayLike, level: float) -> Estimate:
 
 def chance(hits: ArrayLike, count: int) -> tuple[Array, Array, Array]:
     """The share of hits, and Wilson's interval."""
-    share, z = np.asarray(hits) / (count or math.nan), special.ndtri(1 - ALPHA / 2)
-    centre, half = (
-        (count * share + z**2 / 2) / (count + z**2),
-        np.sqrt(count * share * (1 - share) + z**2 / 4),
-    )
+    share = np.asarray(hits) / (count or math.nan)
+    z = special.ndtri(1 - ALPHA / 2)
+    centre = (count * share + z**2 / 2) / (count + z**2)
+    half = np.sqrt(count * share * (1 - share) + z**2 / 4)
     margin = z * half / (count + z**2)
     return share, np.where(share == 0, 0, centre - margin), np.where(share == 1, 1, centre + margin)
 

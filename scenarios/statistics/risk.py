@@ -15,7 +15,7 @@ TOLERANCE = 1e-9
 def check_risk(
     kpis: Iterable[str], level: float, targets: Mapping[str, float | str]
 ) -> dict[str, float]:
-    """Raises InputError if `Results.risk` would refuse these. Returns the targets as `read_targets` does."""
+    """Raises InputError if `Results.risk` would refuse these. Returns the targets as numbers."""
     for name in kpis:
         twin.find_kpi(name)
     if not 0.5 <= level < 1:
@@ -29,7 +29,8 @@ def read_targets(targets: Mapping[str, float | str]) -> dict[str, float]:
     """By KPI, as numbers."""
     found = {}
     for name, written in targets.items():
-        kpi, target = twin.find_kpi(name), toolkit.read_number(written)
+        kpi = twin.find_kpi(name)
+        target = toolkit.read_number(written)
         if kpi.unit == "share" and not 0 <= target <= 1:
             raise twin.InputError(
                 f"The target for {kpi.name} is {target:g}. Give a share, such as 0.95 or 95%."
@@ -46,7 +47,9 @@ def shortfall(values: Array | float, kpi: twin.Kpi, target: float) -> Array:
 def measure_risk(
     values: Array, kpi: twin.Kpi, level: float, target: float | None = None
 ) -> dict[str, Estimate]:
-    """`var` is the value that only 1 − `level` of the replications are worse than, and `cvar` the mean of those."""
+    """`var` is the value that only 1 − `level` of the replications are worse than, and `cvar` the
+    mean of those.
+    """
     values = estimates.known(values)
     measures = {
         "mean": estimates.mean(values),

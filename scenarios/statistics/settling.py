@@ -21,8 +21,10 @@ OVERDUE_DAYS = 3
 def drift_table(model: twin.Model, days: pa.Table, numbers: Sequence[int]) -> pa.Table:
     """Each replication's mean levels in the first and the last fifth of the measured days."""
     network = model.network
-    first, end = math.ceil(network.settings.warmup), int(network.settings.horizon)
-    fifth, length = (end - first) // 5, days["day"][-1].as_py() + 1
+    first = math.ceil(network.settings.warmup)
+    end = int(network.settings.horizon)
+    fifth = (end - first) // 5
+    length = days["day"][-1].as_py() + 1
     numbers = range(0) if fifth < 7 else numbers
     columns = {"replication": np.array(numbers, np.int64)}
     for name in (*WATCHED, "due_units"):
@@ -39,8 +41,12 @@ def drift_table(model: twin.Model, days: pa.Table, numbers: Sequence[int]) -> pa
 
 
 def drift_warnings(model: twin.Model, scenario: str, drift: pa.Table) -> list[str]:
-    """Where the model itself changes over time, so should its stock. A mounting backlog is still worth a word."""
-    network, warnings = model.network, []
+    """Where the model itself changes over time, so should its stock.
+
+    A mounting backlog is still worth a word.
+    """
+    network = model.network
+    warnings = []
     changes = (
         network.profiles or model.disruptions or len(network.later_policies) or len(network.plan)
     )
@@ -49,16 +55,15 @@ def drift_warnings(model: twin.Model, scenario: str, drift: pa.Table) -> list[st
         noise = (
             estimates.critical(len(drift), 0.0005) * (late - early).std(ddof=1) / len(drift) ** 0.5
         )
-        growth, course = (
-            late.mean() - early.mean(),
-            f"from {early.mean():,.4g} to {late.mean():,.4g}",
-        )
+        growth = late.mean() - early.mean()
+        course = f"from {early.mean():,.4g} to {late.mean():,.4g}"
         if abs(growth) <= NOTABLE * max(early.mean(), late.mean()) + noise + 1e-9:
             continue
         if not changes:
             warnings.append(
                 f"In {scenario}, {name} drifts {course} after the warm-up. "
-                "Lengthen the warm-up (`twin warmup` suggests one), or look for a capacity that is below its demand."
+                "Lengthen the warm-up (`twin warmup` suggests one), "
+                "or look for a capacity that is below its demand."
             )
         elif (
             name == "backlog" and growth > OVERDUE_DAYS * drift["late_due_units"].to_numpy().mean()
@@ -71,23 +76,36 @@ def drift_warnings(model: twin.Model, scenario: str, drift: pa.Table) -> list[st
 
 
 def settles_after(weekly: Array, noise: Array) -> int | None:
-    """The weeks to cut by White's MSER rule, which leaves the mean with the least error; None if that is over half.
+    """The weeks to cut from a series of `weekly` levels; None if that is over half of them.
 
-    No more is cut than differs from the final level by more than each week's `noise`, and more than a trifle.
+    It follows White's MSER rule. But no more is cut than differs from the final level by more than
+    each week's `noise`, and more than a trifle.
     """
-    if np.ptp(weekly) <= 1e-9 * np.abs(weekly).max():
+    if estimates.is_constant(weekly):
         return 0
-    left = np.arange(len(weekly), 0, -1)
-    centred = weekly - weekly[len(weekly) // 2 :].mean()
-    sums, squares = (np.cumsum(each[::-1])[::-1] for each in (centred, centred**2))
+    half = len(weekly) // 2
+    final_level = weekly[half:].mean()
+    deviations = weekly - final_level
+
+    late_noise = np.sqrt(np.mean(noise[half:] ** 2))
+    allowed = np.maximum(noise, late_noise) + NEGLIGIBLE * abs(final_level)
+    astray = np.flatnonzero(np.abs(deviations) > allowed)
+    if not len(astray):
+        return 0
+    cut = min(_least_error_cut(deviations), int(astray[-1]) + 1)
+    return cut if cut <= half else None
+
+
+def _least_error_cut(series: Array) -> int:
+    """How many values to drop from the front, so that the mean of the rest has the least error."""
+    kept = np.arange(len(series), 0, -1)
+    sums = _sums_to_end(series)
+    squares = _sums_to_end(series**2)
+    errors = (squares - sums**2 / kept) / kept**2
     # The last few weeks agree with each other by luck too often.
-    cut = int(
-        ((squares - sums**2 / left) / left**2)[: max(len(weekly) * 3 // 4, 1)].round(12).argmin()
-    )
-    late = slice(len(weekly) // 2, None)
-    allowed = np.maximum(noise, np.sqrt(np.mean(noise[late] ** 2))) + NEGLIGIBLE * abs(
-        weekly[late].mean()
-    )
-    astray = np.flatnonzero(np.abs(centred) > allowed)
-    cut = min(cut, int(astray[-1]) + 1 if len(astray) else 0)
-    return cut if cut <= len(weekly) // 2 else None
+    candidates = max(len(series) * 3 // 4, 1)
+    return int(errors[:candidates].round(12).argmin())
+
+
+def _sums_to_end(series: Array) -> Array:
+    return np.cumsum(series[::-1])[::-1]

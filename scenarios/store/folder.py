@@ -29,13 +29,12 @@ class Folder:
     """Reads them."""
 
     def __init__(self, path: Path, manifest: Manifest, needed: Sequence[str] = ("kpis",)) -> None:
-        self.path, self.manifest, self._parts = (
-            path,
-            manifest,
-            Parts(path.resolve(), manifest["tables"]),
-        )
+        self.path = path
+        self.manifest = manifest
+        self._parts = Parts(path.resolve(), manifest["tables"])
         self._parts.find(needed)
-        self.count, self.rows = self._parts.count, self._parts.rows
+        self.count = self._parts.count
+        self.rows = self._parts.rows
 
     @classmethod
     def open(cls, path: Path) -> "Folder":
@@ -106,7 +105,8 @@ class FolderStore(Folder):
             self._writer = PartWriter(self._parts)
             stack.callback(self._writer.close)
             self.close = stack.pop_all().close
-        self.flush, self._is_growing = self._writer.flush, False
+        self.flush = self._writer.flush
+        self._is_growing = False
 
     def append(self, variant: int, name: str, places: range, chunk: Mapping[str, pa.Table]) -> None:
         if not self._is_growing:
@@ -116,21 +116,21 @@ class FolderStore(Folder):
         self._writer.append(variant, name, places, chunk)
 
     def finish(self, findings: Mapping[str, pd.DataFrame]) -> None:
-        variants, schema = (
-            range(len(self.manifest["scenarios"])),
-            next(self.blocks("kpis", 0, None)).schema,
-        )
+        variants = range(len(self.manifest["scenarios"]))
+        schema = next(self.blocks("kpis", 0, None)).schema
         with (
             toolkit.replacing(self.path / "kpis.parquet") as draft,
             parquet_writer(draft, schema) as writer,
         ):
-            waiting, rows = list[pa.Table](), 0
+            waiting = list[pa.Table]()
+            rows = 0
             for block in (
                 block for variant in variants for block in self.blocks("kpis", variant, None)
             ):
                 if rows >= KPI_ROW_GROUP:
                     writer.write_table(pa.concat_tables(waiting))
-                    waiting, rows = [], 0
+                    waiting = []
+                    rows = 0
                 waiting.append(block)
                 rows += len(block)
             writer.write_table(pa.concat_tables(waiting))
@@ -169,7 +169,9 @@ def _keep_model(path: Path, model: twin.Model) -> dict[str, str]:
 
 
 def _refuse_tables(path: Path, new: Manifest, own: Collection[str] = ()) -> None:
-    """Raises InputError for any file, other than those that are our `own`, that the run might write over or hide."""
+    """Raises InputError for any file, other than those that are our `own`, that the run might write
+    over or hide.
+    """
     wanted = {
         MODEL_FOLDER,
         "kpis.parts",
@@ -196,13 +198,16 @@ def _refuse_others(path: Path, new: Manifest) -> bool:
         return False
     if changed := difference(old, new):
         raise twin.InputError(
-            f"{path} holds the results of another run, which differs in {changed}. Name a new folder."
+            f"{path} holds the results of another run, which differs in {changed}. "
+            "Name a new folder."
         )
     return True
 
 
 def _start_afresh(path: Path, manifest: Manifest) -> None:
-    """A run that saved no replication gives way, so that a fault can be mended and the command repeated."""
+    """A run that saved no replication gives way, so that a fault can be mended and the command
+    repeated.
+    """
     if (path / MANIFEST).exists():
         for name in (
             MODEL_FOLDER,

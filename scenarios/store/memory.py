@@ -22,7 +22,9 @@ class MemoryStore:
     """What doesn't fit in MAX_BYTES goes to a temporary folder."""
 
     def __init__(self, manifest: Manifest, model: twin.Model) -> None:
-        self.manifest, self._model, self._size = manifest, model.original, 0
+        self.manifest = manifest
+        self._model = model.original
+        self._size = 0
         self._chunks: dict[int, list[tuple[str, Mapping[str, pa.Table]]]] = defaultdict(list)
         self._counts: dict[int, int] = defaultdict(int)
         self._packed: dict[int, int] = defaultdict(int)
@@ -50,15 +52,14 @@ class MemoryStore:
         """Thousands of small arrays would keep several times their size from being freed."""
         chunks = self._chunks[variant]
         if len(chunks) - self._packed[variant] >= LOOSE_CHUNKS:
-            (name, first), loose = chunks[-1], [chunk for _, chunk in chunks[-LOOSE_CHUNKS:]]
+            (name, first) = chunks[-1]
+            loose = [chunk for _, chunk in chunks[-LOOSE_CHUNKS:]]
             joined = {
                 table: pa.concat_tables(each[table] for each in loose).combine_chunks()
                 for table in first
             }
-            chunks[-LOOSE_CHUNKS:], self._packed[variant] = (
-                [(name, joined)],
-                self._packed[variant] + 1,
-            )
+            chunks[-LOOSE_CHUNKS:] = [(name, joined)]
+            self._packed[variant] = self._packed[variant] + 1
 
     def flush(self) -> None:
         if self._writer:

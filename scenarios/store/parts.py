@@ -1,6 +1,7 @@
-"""Each table as a folder of Parquet files. A *part* is one file of each table, for some replications of one variant.
+"""Each table as a folder of Parquet files.
 
-The KPIs' file is put in place last, so a part counts once that is there.
+A *part* is one file of each table, for some replications of one variant. The KPIs' file is put in
+place last, so a part counts once that is there.
 """
 
 import re
@@ -48,7 +49,8 @@ class Parts:
     """Variants go by number, and replications by their place in the variant."""
 
     def __init__(self, folder: Path, tables: Sequence[str]) -> None:
-        self.folder, self.tables = folder, tables
+        self.folder = folder
+        self.tables = tables
         self.held: dict[int, list[range]] = defaultdict(list)
 
     def find(self, tables: Sequence[str]) -> None:
@@ -86,7 +88,9 @@ class Parts:
 
 @contextmanager
 def opened(path: Path, remedy: str) -> Iterator[pq.ParquetFile]:
-    """If it is damaged, even in a page that is read later, the InputError names it and gives the `remedy`."""
+    """If it is damaged, even in a page that is read later, the InputError names it and gives the
+    `remedy`.
+    """
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             _check_footer(file)
@@ -115,13 +119,18 @@ def _check_footer(file: pq.ParquetFile) -> None:
 
 
 class PartWriter:
-    """Ends a part at each change of variant, and every so often: a twentieth of the time so far, from 1 s to 60 s."""
+    """Ends a part at each change of variant, and every so often: a twentieth of the time so far,
+    from 1 s to 60 s.
+    """
 
     def __init__(self, parts: Parts, durable: bool = True) -> None:
-        self._parts, self._durable, self._started = parts, durable, time.monotonic()
+        self._parts = parts
+        self._durable = durable
+        self._started = time.monotonic()
         self._open: _OpenPart | None = None
         # Waiting for the disk is no work, so it needn't hold up the simulation.
-        self._publisher, self._published = ThreadPoolExecutor(1), list[Future[None]]()
+        self._publisher = ThreadPoolExecutor(1)
+        self._published = list[Future[None]]()
         self._remove_strays()
 
     def _remove_strays(self) -> None:
@@ -175,8 +184,12 @@ def _publish_all(paths: list[Path], durable: bool) -> None:
 
 class _OpenPart:
     def __init__(self, folder: Path, variant: int, name: str, start: int) -> None:
-        self._folder, self.variant, self._name, self.begun = folder, variant, name, time.monotonic()
-        self.places, self.is_whole = range(start, start), False
+        self._folder = folder
+        self.variant = variant
+        self._name = name
+        self.begun = time.monotonic()
+        self.places = range(start, start)
+        self.is_whole = False
         self._writers: dict[str, pq.ParquetWriter] = {}
         self._waiting: dict[str, list[pa.Table]] = defaultdict(list)
 
@@ -200,7 +213,8 @@ class _OpenPart:
 
     def seal(self) -> list[Path]:
         """Leaves a draft of each file. Returns their paths, the KPIs' last."""
-        self.is_whole, paths = False, []
+        self.is_whole = False
+        paths = []
         for table in list(self._waiting):
             self._write(table)
         for table in sorted(self._writers, key=lambda table: table == "kpis"):

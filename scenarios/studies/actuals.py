@@ -15,6 +15,7 @@ TOTALS = (
 LEVELS = ("on_hand", "backlog")
 RATES = {"fill_rate": "due_units", "utilization": "scheduled_hours"}
 """Each, and what weighs its days."""
+_DAY = pd.Timedelta(days=1)
 _ENDINGS = (
     "week_ending",
     "week_end",
@@ -40,21 +41,35 @@ EXPECTED = (*_DATES, "kpi", "value", "demand", "stock", *twin.KPIS, *TOTALS)
 
 
 def _spans(known: pd.DatetimeIndex, are_ends: bool) -> tuple[pd.DatetimeIndex, pd.DatetimeIndex]:
-    """A period runs from its date to the next, unless a row seems to be missing. Month ends close their periods.
+    """Each period's first day, and the day after its last.
 
-    So do dates that `are_ends` by their title.
+    A period runs from its date to the next, unless a row seems to be missing. Month ends close
+    their periods, and so do dates that `are_ends` by their title.
     """
-    usual = np.median(np.diff(known) / pd.Timedelta(days=1))
-    if (known.day.nunique() == 1 or known.is_month_end.all()) and usual >= 28:
-        length = pd.DateOffset(months=int(np.diff(12 * known.year + known.month).min()))
-        starts = known + pd.Timedelta(days=1) - length if known.is_month_end.all() else known
-        return starts, starts + length
-    gaps = np.insert(
-        np.diff(known) / pd.Timedelta(days=1), 0 if are_ends else len(known) - 1, usual
-    )
-    lengths = pd.to_timedelta(np.where(gaps > 1.6 * usual, usual, gaps).round(), "D")
-    starts = known + pd.Timedelta(days=1) - lengths if are_ends else known
+    gaps = np.diff(known) / _DAY
+    usual_gap = np.median(gaps)
+    is_same_day_of_month = known.day.nunique() == 1 or known.is_month_end.all()
+    if is_same_day_of_month and usual_gap >= 28:
+        return _monthly_spans(known)
+
+    # One period, at the start or the end, has no neighbour to show its length.
+    unbounded = 0 if are_ends else len(gaps)
+    gaps = np.insert(gaps, unbounded, usual_gap)
+    skips_a_row = gaps > 1.6 * usual_gap
+    days = np.where(skips_a_row, usual_gap, gaps).round()
+    lengths = pd.to_timedelta(days, "D")
+    starts = known + _DAY - lengths if are_ends else known
     return starts, starts + lengths
+
+
+def _monthly_spans(known: pd.DatetimeIndex) -> tuple[pd.DatetimeIndex, pd.DatetimeIndex]:
+    month_numbers = 12 * known.year + known.month
+    months = int(np.diff(month_numbers).min())
+    length = pd.DateOffset(months=months)
+    starts = known
+    if known.is_month_end.all():
+        starts = known + _DAY - length
+    return starts, starts + length
 
 
 def _periods(
@@ -63,7 +78,8 @@ def _periods(
     """Each row's first day, and the day after its last."""
     settings = model.network.settings
     dates = pd.DatetimeIndex(toolkit.as_dates(sieve.require(records.dates(title)[0]))).normalize()
-    known, start = dates.dropna().unique().sort_values(), pd.Timestamp(settings.start).normalize()
+    known = dates.dropna().unique().sort_values()
+    start = pd.Timestamp(settings.start).normalize()
     if len(known) < 2:
         raise records.fault(
             title, "one date doesn't show how long a period is", "Add more, or leave the column out"
@@ -90,10 +106,8 @@ def _measures(
             [known.get(toolkit.keyword(each), "") for each in records.texts(names)], object
         )
         if (kpis == "").any():
-            row, name = (
-                records.sheet.cells.index[kpis.argmin()],
-                records.texts(names)[kpis.argmin()],
-            )
+            row = records.sheet.cells.index[kpis.argmin()]
+            name = records.texts(names)[kpis.argmin()]
             raise records.fault(
                 names,
                 f"{name!r} can't be checked",
@@ -115,66 +129,80 @@ def _daily_kpis(model: twin.Model) -> dict[str, str]:
     """By every name. What is ordered is what is due only if orders are due at once."""
     network = model.network
     orders = network.orders if network.replay is None else network.replay
-    is_prompt = not (network.demand.due_in.any() or (orders.due > orders.date).any())
-    others = dict.fromkeys(["demand", "ordered_units"] * is_prompt, "due_units") | {
-        "stock": "on_hand"
-    }
-    return {name: name for name in (*TOTALS, *LEVELS, *RATES)} | others
+    is_due_later = network.demand.due_in.any() or (orders.due > orders.date).any()
+    names = {name: name for name in (*TOTALS, *LEVELS, *RATES)}
+    if not is_due_later:
+        names["demand"] = "due_units"
+        names["ordered_units"] = "due_units"
+    names["stock"] = "on_hand"
+    return names
+
+
+def _split_titles(records: toolkit.Records, model: twin.Model) -> dict[str, str]:
+    """The file's title for each column of sites or products that it has."""
+    selectors = model.network.selectors
+    titles = {}
+    for name in [*selectors.sites.columns, *selectors.products.columns]:
+        if name in EXPECTED:
+            continue
+        if title := records.find(name, *_SPLITS.get(name, ())):
+            titles[name] = title
+    return titles
 
 
 def read_actuals(
     records: toolkit.Records, model: twin.Model
 ) -> tuple[pd.DataFrame, list[str], list[str]]:
-    """A row for each `kpi` and period, with its `actual`; the columns that split them; and warnings.
+    """A row for each `kpi` and period with its `actual`, the splitting columns, and warnings.
 
     Without dates, the figures are of the whole run.
     """
-    sieve, selectors, place, splits = records.sieve(), model.network.selectors, {}, {}
-    if date := records.find(*_DATES):
-        attributes = (
-            name
-            for name in [*selectors.sites.columns, *selectors.products.columns]
-            if name not in EXPECTED
-        )
-        splits = {
-            name: title
-            for name in attributes
-            if (title := records.find(name, *_SPLITS.get(name, ())))
-        }
-        place = _periods(records, date, model, sieve) | {
-            name: records.texts(title) for name, title in splits.items()
-        }
-    known = (
-        _daily_kpis(model)
-        if date
-        else {name: name for name in twin.KPIS} | {"demand": "ordered_units"}
-    )
+    sieve = records.sieve()
+    date = records.find(*_DATES)
+    if date:
+        splits = _split_titles(records, model)
+        place = _periods(records, date, model, sieve)
+        place |= {name: records.texts(title) for name, title in splits.items()}
+        known = _daily_kpis(model)
+    else:
+        splits = {}
+        place = {}
+        known = {name: name for name in twin.KPIS} | {"demand": "ordered_units"}
     used = [date or "", records.find("kpi") or "", *splits.values()]
     columns = _measures(records, known, used)
-    warnings = [
-        f"{records.sheet.file}: the column {title!r} is ignored. {toolkit.advise(toolkit.keyword(title), known)}"
-        for title in records.titles
-        if title not in (*used, *dict(columns))
-    ]
+
     parts = [_rows(records, title, kpis, place)[sieve.kept] for title, kpis in columns]
-    if (table := pd.concat(parts, ignore_index=True).dropna(subset="actual")).empty:
-        raise records.fault(
-            None,
-            f"it has no figure to check: {toolkit.describe_left_out(sieve.left_out) or 'all are blank'}",
-            "Check `start`",
-        )
-    sieve.refuse_most()
-    if table.duplicated(["kpi", *place]).any():
-        raise records.fault(
-            None,
-            "it gives a KPI twice for one period",
-            "Add a column date, site or product, or name it with --column date=TITLE",
-        )
-    if sieve.left_out:
-        warnings.append(
-            f"{records.sheet.file}: rows are left out: {toolkit.describe_left_out(sieve.left_out)}."
-        )
+    table = pd.concat(parts, ignore_index=True).dropna(subset="actual")
+    _check_figures(records, table, sieve, list(place))
+    warnings = _warnings(records, sieve, known, [*used, *dict(columns)])
     return table.reset_index(drop=True), list(splits), warnings
+
+
+def _check_figures(
+    records: toolkit.Records, table: pd.DataFrame, sieve: toolkit.Sieve, keys: list[str]
+) -> None:
+    if table.empty:
+        reason = toolkit.describe_left_out(sieve.left_out) or "all are blank"
+        raise records.fault(None, f"it has no figure to check: {reason}", "Check `start`")
+    sieve.refuse_most()
+    if table.duplicated(["kpi", *keys]).any():
+        naming = toolkit.option("columns", {"date": "TITLE"})
+        remedy = f"Add a column date, site or product, or name it with {naming}"
+        raise records.fault(None, "it gives a KPI twice for one period", remedy)
+
+
+def _warnings(
+    records: toolkit.Records, sieve: toolkit.Sieve, known: Mapping[str, str], used: list[str]
+) -> list[str]:
+    file = records.sheet.file
+    warnings = []
+    for title in records.titles:
+        if title not in used:
+            advice = toolkit.advise(toolkit.keyword(title), known)
+            warnings.append(f"{file}: the column {title!r} is ignored. {advice}")
+    if sieve.left_out:
+        warnings.append(f"{file}: rows are left out: {toolkit.describe_left_out(sieve.left_out)}.")
+    return warnings
 
 
 def _rows(

@@ -41,7 +41,8 @@ def bottlenecks(
     Returns:
         Results with two findings. `bottlenecks` has each constraint's `kind` and `name`, the
         `units` traced to it and their `share`; and if it was relaxed, the paired `fill_rate_gain`
-        and `profit_gain`, and whether it is `confirmed`. `bottleneck_months` has its units by month.
+        and `profit_gain`, and whether it is `confirmed`. `bottleneck_months` has the units by
+        month.
     """
     check_count("confirm", confirm, 0, 1000)
     study = {"kind": "bottlenecks", "confirm": int(confirm), "replications": int(replications)}

@@ -173,11 +173,10 @@ def _editor(
 
 
 def _prompt_lane(model: twin.Model, lane: str, products: Sequence[str]) -> Iterator[Edit]:
-    network, sites = model.network, model.network.sites.site
-    edit, routes = (
-        _editor(model, "lanes", ("origin", "destination", "product", "mode")),
-        network.routes,
-    )
+    network = model.network
+    sites = model.network.sites.site
+    edit = _editor(model, "lanes", ("origin", "destination", "product", "mode"))
+    routes = network.routes
     chosen = (sites[routes.origin] + ">" + sites[routes.destination] == lane) & routes.docked
     chosen &= np.isin(network.products.product[routes.product], products)
     for row, origin, destination, product in routes[chosen].each(

@@ -82,7 +82,8 @@ def to_values(levers: Levers, shares: Array) -> list[tuple[float, ...]]:
     """Each step of a lever gets an equal part of the unit interval, its ends too."""
 
     def value(lever: twin.Lever, share: float) -> float:
-        half, top = (lever.step or 0) / 2, lever.snap(lever.high)
+        half = (lever.step or 0) / 2
+        top = lever.snap(lever.high)
         return lever.snap(lever.low - half + share * (top - lever.low + 2 * half))
 
     return [tuple(map(value, levers.values(), row)) for row in shares.tolist()]

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,17 +29,18 @@ class Outage:
 
     def variant(self, model: twin.Model, start: float, duration: float) -> Variant:
         # Rows that share a name would be one event.
+        """The model with these targets shut for `duration` days from `start`."""
+        # Rows that share a name would be one event.
         taken = {disruption.name for disruption in model.disruptions}
-        event = next(
-            name for count in itertools.count() if (name := "outage" + "'" * count) not in taken
-        )
+        event = "outage"
+        while event in taken:
+            event += "'"
         rows = [
-            {"disruption": event, "target": each, "start": start, "duration": duration}
-            for each in self.targets
+            {"disruption": event, "target": target, "start": start, "duration": duration}
+            for target in self.targets
         ]
-        return Variant.edited(
-            f"{self.name} shut for {duration:.12g} d", {"table": "disruptions", "add": rows}
-        )
+        name = f"{self.name} shut for {duration:.12g} d"
+        return Variant.edited(name, {"table": "disruptions", "add": rows})
 
 
 def read_start(model: twin.Model, written: object) -> float:
@@ -49,13 +50,14 @@ def read_start(model: twin.Model, written: object) -> float:
     if not settings.warmup <= start < settings.horizon:
         raise twin.InputError(
             f"The outage would start on day {start:g}. "
-            f"Start it in the measured days, from {settings.warmup:g} to before {settings.horizon:g}."
+            "Start it in the measured days, "
+            f"from {settings.warmup:g} to before {settings.horizon:g}."
         )
     return start
 
 
 def list_outages(model: twin.Model, shut: str | Sequence[str]) -> list[Outage]:
-    """Each of `shut` is one of GROUPS, a column of sites such as region, a target, or targets joined by ` + `."""
+    """Each of `shut` is one of GROUPS, a column of sites, or targets joined by ` + `."""
     wanted = [shut] if isinstance(shut, str) else shut
     outages = list(
         dict.fromkeys(
@@ -67,55 +69,62 @@ def list_outages(model: twin.Model, shut: str | Sequence[str]) -> list[Outage]:
     return outages
 
 
-def _expand(model: twin.Model, written: str) -> Iterator[tuple[str, ...]]:
-    network, group = model.network, written.casefold()
-    sites, every_name = network.sites[network.sites.kind != "customer"], network.sites.site
-    attributes = network.selectors.sites.columns
-    column = next(
-        (
-            name
-            for name in (toolkit.keyword(written), toolkit.keyword(written).removesuffix("s"))
-            if name in attributes
-        ),
-        None,
-    )
-    if written in every_name:
-        yield (written,)
-    elif group == "sites" or group in _KINDS:
-        yield from zip(
-            sites.site[(sites.kind == _KINDS.get(group)) | (group == "sites")], strict=True
-        )
-    elif group == "pairs":
+def _expand(model: twin.Model, written: str) -> Iterable[tuple[str, ...]]:
+    """The targets of each outage that a word stands for. A site's name comes before a group's."""
+    if written in model.network.sites.site:
+        return [(written,)]
+    group = written.casefold()
+    if group == "pairs":
+        sites = _members(model, "sites")
         check_count("The number of pairs", math.comb(len(sites), 2), 0, MAX_VARIANTS)
-        yield from itertools.combinations(sites.site, 2)
-    elif group == "lines":
-        yield from (
-            (f"line:{name}",) for name in network.lines.line[np.unique(network.routings.line)]
-        )
-    elif group == "lanes":
-        yield from zip(
-            every_name[network.lanes.origin] + ">" + every_name[network.lanes.destination],
-            strict=True,
-        )
-    elif column and attributes[column].dtype == object:
-        values = {
-            str(cell).casefold(): cell
-            for cell in attributes[column][network.sites.kind != "customer"]
-            if cell
-        }
-        yield from ((f"{column}={value}",) for _, value in sorted(values.items()))
-    else:
-        outage = Outage(tuple(part.strip() for part in written.split(TOGETHER)))
-        try:
-            model.after(outage.variant(model, 0, 1).steps)
-        except twin.ModelError as error:
-            fault = error.faults[0]
-            remedy = (
-                fault.remedy
-                if fault.remedy.endswith("?")
-                else f"Name a target, or one of {', '.join(GROUPS)}."
-            )
-            raise twin.InputError(
-                f"{written!r} can't be shut: {fault.problem.partition(', ')[2]}. {remedy}"
-            ) from None
-        yield outage.targets
+        return itertools.combinations(sites, 2)
+    if group in GROUPS:
+        return [(target,) for target in _members(model, group)]
+    if column := _text_attribute(model, written):
+        return [(f"{column}={value}",) for value in _attribute_values(model, column)]
+    return [_checked_targets(model, written)]
+
+
+def _members(model: twin.Model, group: str) -> list[str]:
+    network = model.network
+    names = network.sites.site
+    if group == "lines":
+        in_use = np.unique(network.routings.line)
+        return [f"line:{name}" for name in network.lines.line[in_use]]
+    if group == "lanes":
+        return list(names[network.lanes.origin] + ">" + names[network.lanes.destination])
+    if group == "sites":
+        return list(names[network.sites.kind != "customer"])
+    return list(names[network.sites.kind == _KINDS[group]])
+
+
+def _text_attribute(model: twin.Model, written: str) -> str | None:
+    """The column of sites that is named, in the singular or the plural, if it holds text."""
+    attributes = model.network.selectors.sites.columns
+    word = toolkit.keyword(written)
+    for column in (word, word.removesuffix("s")):
+        if column in attributes:
+            return column if attributes[column].dtype == object else None
+    return None
+
+
+def _attribute_values(model: twin.Model, column: str) -> list[object]:
+    """Each once, whatever its case."""
+    network = model.network
+    cells = network.selectors.sites.columns[column][network.sites.kind != "customer"]
+    values = {str(cell).casefold(): cell for cell in cells if cell}
+    return [values[key] for key in sorted(values)]
+
+
+def _checked_targets(model: twin.Model, written: str) -> tuple[str, ...]:
+    outage = Outage(tuple(part.strip() for part in written.split(TOGETHER)))
+    try:
+        model.after(outage.variant(model, 0, 1).steps)
+    except twin.ModelError as error:
+        fault = error.faults[0]
+        problem = fault.problem.partition(", ")[2]
+        remedy = f"Name a target, or one of {', '.join(GROUPS)}."
+        if fault.remedy.endswith("?"):
+            remedy = fault.remedy
+        raise twin.InputError(f"{written!r} can't be shut: {problem}. {remedy}") from None
+    return outage.targets

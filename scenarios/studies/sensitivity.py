@@ -66,7 +66,8 @@ def tornado(
         for end, value in ends[name].items()
     ]
     with Batch(model, {"kind": "tornado", "levers": describe(chosen)}, **options) as batch:
-        results, tables = batch.simulate([batch.baseline, *variants], replications), []
+        results = batch.simulate([batch.baseline, *variants], replications)
+        tables = []
         for kpi in twin.KPIS:
             usual, *moved = results.matrix(kpi).to_numpy().T
             rows = []
@@ -114,7 +115,8 @@ def sobol(
     width = len(chosen)
     check_count("points", points, 8, MAX_VARIANTS // (2 * width + 4))
     sample = unit_sample("sobol", points, 2 * width, seed_of(options))
-    one, other = sample[:, :width], sample[:, width:]
+    one = sample[:, :width]
+    other = sample[:, width:]
     mixed = [
         one,
         other,
@@ -133,7 +135,8 @@ def sobol(
         "levers": describe(chosen),
     }
     with Batch(model, study, **options) as batch:
-        results, tables = batch.simulate(variants, replications), []
+        results = batch.simulate(variants, replications)
+        tables = []
         for kpi in twin.KPIS:
             indices = sobol_indices(
                 results.matrix(kpi).to_numpy().T.reshape(len(sample), width + 2, replications)

@@ -23,7 +23,8 @@ def _parts(model: twin.Model) -> dict[str, list[str]]:
     inputs = model.network.inputs
     if not inputs:
         raise twin.InputError(
-            "No cell of the model uses a history. Write some as fit(...), empirical(...) or resample(...)."
+            "No cell of the model uses a history. "
+            "Write some as fit(...), empirical(...) or resample(...)."
         )
     names = [
         f"{each.label}: {group}" if len(each.groups) > 1 else each.label
@@ -95,7 +96,8 @@ def input_uncertainty(
     """
     check_count("samples", samples, 8, 5000)
     check_count("replications", replications, 2)
-    parts, offset = _parts(model), abs(seed_of(options)) * 5000
+    parts = _parts(model)
+    offset = abs(seed_of(options)) * 5000
     # A sample's variants share their random numbers, so that only the data makes them differ.
     variants = [
         _resampled(f"sample {number + 1}.{place}", offset + number, inputs, number * replications)
@@ -104,7 +106,8 @@ def input_uncertainty(
     ]
     study = {"kind": "uncertainty", "samples": int(samples), "replications": int(replications)}
     with Batch(model, study, **options) as batch:
-        results, tables = batch.simulate(variants, replications), []
+        results = batch.simulate(variants, replications)
+        tables = []
         for kpi in twin.KPIS:
             values = results.matrix(kpi).to_numpy().T.reshape(samples, len(parts) + 1, replications)
             table = pd.DataFrame(

@@ -5,6 +5,7 @@ from typing import Unpack
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 import twin
 from scenarios.batch import Batch
@@ -37,48 +38,52 @@ def _series(table: pd.DataFrame, labels: pd.DataFrame, splits: list[str]) -> Arr
         [places.get(key, places.get(tuple(map(str.casefold, key)), -1)) for key in actual]
     )
     if (found < 0).any():
-        name, known = (
-            " / ".join(actual[found.argmin()]),
-            [" / ".join(key) for key in simulated if any(key)][:50],
-        )
+        name = " / ".join(actual[found.argmin()])
+        known = [" / ".join(key) for key in simulated if any(key)][:50]
         raise twin.InputError(f"The model has no stock for {name!r}. {toolkit.advise(name, known)}")
     return found
 
 
 def _by_period(results: Results, table: pd.DataFrame, splits: list[str]) -> Array:
     """By replication, and row of the table."""
-    kpis, found = table.kpi.unique().tolist(), []
-    first, end = (table[name].to_numpy(int) for name in ("first", "end"))
+    kpis = table.kpi.unique().tolist()
     columns = list(dict.fromkeys(["day", *splits, *kpis, *RATES.values()]))
-    for window in results.scan("days", results.scenarios[0], columns):
-        days = int(window["day"][-1].as_py()) + 1
-        count = len(window["replication"].unique())
-        series = _series(
-            table, window[: len(window) // count // days].select(splits).to_pandas(), splits
-        )
+    windows = results.scan("days", results.scenarios[0], columns)
+    return np.vstack([_window_by_period(window, table, splits) for window in windows])
 
-        def summed(
-            values: Array, shape: tuple[int, int] = (count, days), series: Array = series
-        ) -> Array:
-            so_far = np.pad(
-                np.nan_to_num(values).reshape(*shape, -1).cumsum(axis=1), ((0, 0), (1, 0), (0, 0))
-            )
-            return np.asarray(so_far[:, end, series] - so_far[:, first, series])
 
-        figures = np.empty((count, len(table)))
-        for kpi in kpis:
-            weights = window[RATES[kpi]].to_numpy() if kpi in RATES else np.ones(len(window))
-            total = summed(window[kpi].to_numpy() * weights)
-            if kpi in (*RATES, *LEVELS):
-                total = np.divide(
-                    total,
-                    below := summed(weights),
-                    out=np.full(total.shape, np.nan),
-                    where=below > 1e-9,
-                )
-            figures[:, table.kpi == kpi] = total[:, table.kpi == kpi]
-        found.append(figures)
-    return np.vstack(found)
+def _window_by_period(window: pa.Table, table: pd.DataFrame, splits: list[str]) -> Array:
+    days = int(window["day"][-1].as_py()) + 1
+    count = len(window["replication"].unique())
+    first_day = window[: len(window) // count // days]
+    series = _series(table, first_day.select(splits).to_pandas(), splits)
+    shape = count, days, len(first_day)
+
+    figures = np.empty((count, len(table)))
+    for kpi in table.kpi.unique():
+        weights = window[RATES[kpi]].to_numpy() if kpi in RATES else np.ones(len(window))
+        weighted = window[kpi].to_numpy() * weights
+        figure = _period_sums(weighted.reshape(shape), table, series)
+        if kpi in (*RATES, *LEVELS):
+            weight = _period_sums(weights.reshape(shape), table, series)
+            figure = figure / np.where(weight > 1e-9, weight, np.nan)
+        is_own = table.kpi == kpi
+        figures[:, is_own] = figure[:, is_own]
+    return figures
+
+
+def _period_sums(daily: Array, table: pd.DataFrame, series: Array) -> Array:
+    """From values by replication, day and series, to sums over each row's period."""
+    so_far = np.nan_to_num(daily).cumsum(axis=1)
+    before = np.pad(so_far, ((0, 0), (1, 0), (0, 0)))
+    first = table["first"].to_numpy(int)
+    end = table["end"].to_numpy(int)
+    return np.asarray(before[:, end, series] - before[:, first, series])
+
+
+def _by_run(results: Results, table: pd.DataFrame) -> Array:
+    """As `_by_period`, for figures of the whole run."""
+    return np.asarray(results.kpis[table.kpi.tolist()].to_numpy())
 
 
 def _bands(simulated: Array) -> tuple[Array, Array]:
@@ -172,10 +177,7 @@ def validate(
         batch.warnings += warnings
         batch.warnings += [str(each) for each in replayed.warnings if each not in model.warnings]
         results = batch.simulate([batch.baseline], replications)
-        if is_dated:
-            simulated = _by_period(results, table, splits)
-        else:
-            simulated = results.kpis[table.kpi.tolist()].to_numpy()
+        simulated = _by_period(results, table, splits) if is_dated else _by_run(results, table)
 
         is_blank = np.isnan(simulated).all(axis=0)
         if is_blank.all():

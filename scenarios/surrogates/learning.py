@@ -1,4 +1,6 @@
-"""Learns a surrogate of the model over its levers, and measures it on simulations that it never saw."""
+"""Learns a surrogate of the model over its levers, and measures it on simulations that it never
+saw.
+"""
 
 from collections.abc import Sequence
 from typing import Unpack
@@ -16,7 +18,9 @@ from scenarios.studies import designs
 from scenarios.surrogates.emulator import Emulator
 
 SHARES = (0.6, 0.2, 0.2)
-"""Of the points: those that fill the space, and those of each round that goes where the nets disagree."""
+"""Of the points: those that fill the space, and those of each round that goes where the nets
+disagree.
+"""
 RUNS_A_POINT = 2
 CHECK_POINTS = 24
 WARNED_OF = ("fill_rate", "total_cost", "profit")
@@ -26,11 +30,9 @@ def _learn(
     sampler: Sampler, levers: designs.Levers, points: int, seed: int
 ) -> tuple[Emulator, pd.DataFrame]:
     """No two points share random numbers, so their luck averages out."""
-    random, runs, found = (
-        np.random.default_rng(seed % 2**64),
-        list[pd.DataFrame](),
-        list[tuple[float, ...]](),
-    )
+    random = np.random.default_rng(seed % 2**64)
+    runs = list[pd.DataFrame]()
+    found = list[tuple[float, ...]]()
     emulator: Emulator | None = None
     for count in (round(share * points) for share in SHARES):
         shares = designs.unit_sample(
@@ -60,13 +62,16 @@ def _checks(
     emulator: Emulator, runs: pd.DataFrame, values: np.ndarray, results: Results
 ) -> pd.DataFrame:
     """A row for each KPI and check point. The linear fit is to the same runs as the nets'."""
-    means, quantiles, tables = emulator.means(values), emulator.quantiles(values), []
+    means = emulator.means(values)
+    quantiles = emulator.quantiles(values)
+    tables = []
     terms, own = (
         np.insert(emulator.shares(each), 0, 1, axis=1)
         for each in (runs.iloc[:, len(twin.KPIS) :], values)
     )
     for place, kpi in enumerate(emulator.kpis):
-        simulated, is_known = results.matrix(kpi).iloc[:, 1:], runs[kpi].notna()
+        simulated = results.matrix(kpi).iloc[:, 1:]
+        is_known = runs[kpi].notna()
         slack = 1e-9 * simulated.abs().max()
         is_inside = (simulated >= quantiles[:, place, 0] - slack) & (
             simulated <= quantiles[:, place, 2] + slack
@@ -85,18 +90,24 @@ def _checks(
 
 def _accuracy(checks: pd.DataFrame) -> pd.DataFrame:
     """R² is blank where the levers move a KPI by no more than its noise."""
+    squares = pd.DataFrame(
+        {
+            "error": (checks.predicted - checks.simulated) ** 2,
+            "linear_error": (checks.linear - checks.simulated) ** 2,
+            "noise": checks.noise**2,
+        }
+    )
+    table = np.sqrt(squares.groupby(checks.kpi, sort=False).mean())
+
     by_kpi = checks.groupby("kpi", sort=False)
-    misses = {"error": checks.predicted, "linear_error": checks.linear}
-    squares = pd.DataFrame({name: (each - checks.simulated) ** 2 for name, each in misses.items()})
-    table = np.sqrt(squares.assign(noise=checks.noise**2).groupby(checks.kpi, sort=False).mean())
     variance = by_kpi.simulated.var(ddof=0)
-    variance = variance.where(
-        variance > np.maximum(2 * table.noise**2, 1e-18 * by_kpi.simulated.mean() ** 2)
-    )
-    table = table.assign(
-        r2=1 - table.error**2 / variance, linear_r2=1 - table.linear_error**2 / variance
-    )
-    return table.assign(coverage=by_kpi.inside.mean()).reset_index()
+    rounding = 1e-18 * by_kpi.simulated.mean() ** 2
+    is_moved = variance > np.maximum(2 * table.noise**2, rounding)
+    variance = variance.where(is_moved)
+    table["r2"] = 1 - table.error**2 / variance
+    table["linear_r2"] = 1 - table.linear_error**2 / variance
+    table["coverage"] = by_kpi.inside.mean()
+    return table.reset_index()
 
 
 @recorded()
@@ -123,7 +134,8 @@ def surrogate(
         `coverage` beside those of a linear fit, `checks` has the 24 points, and `runs` what it
         learnt from.
     """
-    chosen, seed = designs.choose_levers(model, levers), seed_of(options)
+    chosen = designs.choose_levers(model, levers)
+    seed = seed_of(options)
     points = int(np.clip(75 * len(chosen), 200, 1500)) if points is None else points
     check_count("points", points, 20, MAX_VARIANTS)
     check_count("replications", replications, 2, 1_000_000)
@@ -140,16 +152,19 @@ def surrogate(
         for number, each in enumerate(values, 1)
     ]
     study = {"kind": "surrogate", "points": int(points), "levers": designs.describe(chosen)}
-    report, ahead = progress_of(options), points * RUNS_A_POINT
+    report = progress_of(options)
+    ahead = points * RUNS_A_POINT
     with Batch(model, study, **options) as batch:
         results = batch.simulate([batch.baseline, *variants], replications, ahead)
         before = len(results.scenarios) * replications
         options["progress"] = lambda done, planned: report(before + done, before + planned)
         with Sampler(model, ahead, **options) as sampler:
             emulator, runs = _learn(sampler, chosen, points, seed)
-        accuracy = _accuracy(checks := _checks(emulator, runs, np.array(values), results))
+        checks = _checks(emulator, runs, np.array(values), results)
+        accuracy = _accuracy(checks)
         batch.warnings += [
-            f"The surrogate explains only {max(row.r2, 0):.0%} of how {row.kpi} varies. Give it more points."
+            f"The surrogate explains only {max(row.r2, 0):.0%} of how {row.kpi} varies. "
+            "Give it more points."
             for row in accuracy.itertuples()
             if row.kpi in WARNED_OF and row.r2 < 0.9 and row.error > 1.5 * row.noise
         ]

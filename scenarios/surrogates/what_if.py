@@ -13,6 +13,7 @@ from scenarios.batch import Batch
 from scenarios.options import Options
 from scenarios.request import recorded
 from scenarios.results import Results
+from scenarios.store import changed_keys
 from scenarios.studies import designs
 from scenarios.surrogates.emulator import Emulator
 from twin import toolkit
@@ -22,7 +23,18 @@ _FIGURES = pd.Index(["mean", "p5", "p50", "p95"])
 
 
 class Surrogate:
-    """From what `surrogate` returned, or its folder."""
+    """Predicts the KPIs at any values of the levers, without simulating.
+
+    Args:
+        results: What `surrogate` returned, or the folder that it was saved in.
+
+    Attributes:
+        levers: Those that it learnt, by name.
+        accuracy: For each KPI, how near it came to simulations that it never saw.
+        results: The study that made it.
+        folder: Where that is saved, or None.
+        digest: A fingerprint of its nets.
+    """
 
     def __init__(self, results: Results | str | os.PathLike[str]) -> None:
         self.results = results if isinstance(results, Results) else Results.open(results)
@@ -31,26 +43,22 @@ class Surrogate:
         self.folder = self.results.folder
         levers = self.results.model().levers
         self.levers = {name: levers[name] for name in self.results.manifest["study"]["levers"]}
-        self.accuracy, self._emulator = (
-            self.results.accuracy,
-            Emulator.from_table(self.levers, self.results.nets),
-        )
+        self.accuracy = self.results.accuracy
+        self._emulator = Emulator.from_table(self.levers, self.results.nets)
         self.digest = hashlib.sha256(self.results.nets.response[0].encode()).hexdigest()
         self._kpis = pd.Index(self._emulator.kpis, name="kpi")
 
     def change(self, model: twin.Model) -> str:
         """How the model differs from the one that it learnt; blank if it doesn't."""
-        manifest, digests = self.results.manifest, model.original.table_digests
-        if tables := [
-            name
-            for name in manifest["inputs"] | digests
-            if manifest["inputs"].get(name) != digests.get(name)
-        ]:
-            return f"its {', '.join(tables)} table{'s' * (len(tables) > 1)}"
+        manifest = self.results.manifest
+        tables = changed_keys(manifest["inputs"], model.original.table_digests)
+        if tables:
+            noun = "tables" if len(tables) > 1 else "table"
+            return f"its {', '.join(tables)} {noun}"
         if model.digest not in manifest["digests"].values():
             return f"its scenario, which was {self.results.scenarios[0]}"
         own = {name: model.levers[name] for name in self.levers if name in model.levers}
-        return "its levers" * (designs.describe(own) != designs.describe(self.levers))
+        return "" if designs.describe(own) == designs.describe(self.levers) else "its levers"
 
     @classmethod
     def of(cls, model: twin.Model, source: "SurrogateSource") -> "Surrogate":
@@ -64,33 +72,46 @@ class Surrogate:
 
     def _points(self, values: Mapping[str, Any]) -> np.ndarray:
         """A lever that scales is 1 unless given."""
-        if unknown := [name for name in values if name not in self.levers]:
-            raise twin.InputError(
-                f"The surrogate has no lever {unknown[0]!r}. {toolkit.advise(unknown[0], self.levers)}"
-            )
-        columns = []
-        for name, lever in self.levers.items():
-            if name not in values and (
-                lever.edit.action != "scale" or not lever.low <= 1 <= lever.high
-            ):
-                raise twin.InputError(
-                    f"Give the lever {name} a value, from {lever.low:g} to {lever.high:g}."
-                )
-            given = values.get(name, 1)
-            columns.append(
-                column := np.asarray(
-                    toolkit.read_number(given) if isinstance(given, str) else given, float
-                )
-            )
-            if (is_beyond := ~((column >= lever.low) & (column <= lever.snap(lever.high)))).any():
-                raise twin.InputError(
-                    f"{name} is {column[is_beyond][0]:g}, and the surrogate knows only {lever.low:g} to "
-                    f"{lever.snap(lever.high):g}. Widen the lever's range, and run `twin surrogate` again."
-                )
+        for name in values:
+            if name not in self.levers:
+                advice = toolkit.advise(name, self.levers)
+                raise twin.InputError(f"The surrogate has no lever {name!r}. {advice}")
+        columns = [self._column(name, values) for name in self.levers]
         return np.column_stack(np.broadcast_arrays(*columns))
 
+    def _column(self, name: str, values: Mapping[str, Any]) -> np.ndarray:
+        lever = self.levers[name]
+        has_default = lever.edit.action == "scale" and lever.low <= 1 <= lever.high
+        if name not in values and not has_default:
+            raise twin.InputError(
+                f"Give the lever {name} a value, from {lever.low:g} to {lever.high:g}."
+            )
+        given = values.get(name, 1)
+        if isinstance(given, str):
+            given = toolkit.read_number(given)
+        column = np.asarray(given, float)
+        top = lever.snap(lever.high)
+        is_within = (column >= lever.low) & (column <= top)
+        if not is_within.all():
+            raise twin.InputError(
+                f"{name} is {column[~is_within][0]:g}, and the surrogate knows only "
+                f"{lever.low:g} to {top:g}. "
+                "Widen the lever's range, and run `twin surrogate` again."
+            )
+        return column
+
     def predict(self, values: Values) -> pd.DataFrame:
-        """For each KPI its mean, and the percentiles of single runs. It never extrapolates."""
+        """Answers one what-if.
+
+        Args:
+            values: A value for each lever. One that scales is 1 unless given.
+
+        Returns:
+            For each KPI its `mean`, and the percentiles `p5`, `p50` and `p95` of single runs.
+
+        Raises:
+            InputError: If a value is beyond its lever's range. It never extrapolates.
+        """
         point = self._points(values)
         figures = np.column_stack(
             [self._emulator.means(point)[0], self._emulator.quantiles(point)[0]]
@@ -98,7 +119,7 @@ class Surrogate:
         return pd.DataFrame(figures, self._kpis, _FIGURES)
 
     def means(self, values: pd.DataFrame, kpis: Sequence[str] = ()) -> pd.DataFrame:
-        """For many rows of the levers' values at once."""
+        """The means of some `kpis`, or all, for `values` with a column for each lever."""
         if blank := [name for name in kpis if name not in self._kpis]:
             raise twin.InputError(f"The surrogate has no {blank[0]}, which is blank in most runs.")
         found = pd.DataFrame(
@@ -111,7 +132,8 @@ class Surrogate:
         course = np.linspace(
             self.levers[lever].low, self.levers[lever].snap(self.levers[lever].high), 41
         )
-        points, place = self._points({**values, lever: course}), self._kpis.get_loc(kpi)
+        points = self._points({**values, lever: course})
+        place = self._kpis.get_loc(kpi)
         figures = np.column_stack(
             [self._emulator.means(points)[:, place], self._emulator.quantiles(points)[:, place]]
         )
@@ -120,14 +142,12 @@ class Surrogate:
     def settled(self, values: Values) -> dict[str, float]:
         """Every lever's value."""
         found = dict(zip(self.levers, self._points(values)[0].tolist(), strict=True))
-        for name in (
-            each
-            for each in values
-            if not np.isclose(self.levers[each].snap(found[each]), found[each])
-        ):
-            raise twin.InputError(
-                f"{name} moves in steps of {self.levers[name].step:g} from {self.levers[name].low:g}."
-            )
+        for name in values:
+            lever = self.levers[name]
+            if not np.isclose(lever.snap(found[name]), found[name]):
+                raise twin.InputError(
+                    f"{name} moves in steps of {lever.step:g} from {lever.low:g}."
+                )
         return found
 
 

@@ -25,7 +25,8 @@ class Cluster(Pools):
             raise twin.InputError(
                 "A cluster needs Dask. Install it with: pip install 'chaintwin[cluster]'"
             ) from error
-        self._address, self._most = address, most
+        self._address = address
+        self._most = most
         self._losses = CancelledError, distributed.KilledWorker
         try:
             self._client = self.enter_context(
@@ -33,12 +34,15 @@ class Cluster(Pools):
             )
         except (OSError, ValueError) as error:
             raise twin.InputError(f"There is no Dask scheduler at {address} ({error}).") from error
-        # As a task, not as scattered data, so that the scheduler can make it again if its holder dies.
+        # As a task, not as scattered data, so that the scheduler can make it again if its holder
+        # dies.
         self._remote = self._client.submit(
             partial(Worker, worker.work), key=f"twin-{self._client.id}"
         )
         self._executor = self._client.get_executor(pure=False)
-        self._looked, self._staffed, self._threads_seen = -1.0, time.monotonic(), 0
+        self._looked = -1.0
+        self._staffed = time.monotonic()
+        self._threads_seen = 0
 
     @property
     def count(self) -> int:
@@ -50,7 +54,8 @@ class Cluster(Pools):
         if now - self._looked > 1:
             if self._client.status != "running":
                 raise self._lost("its scheduler has gone")
-            self._looked, self._threads_seen = now, sum(self._client.nthreads().values())
+            self._looked = now
+            self._threads_seen = sum(self._client.nthreads().values())
             self._staffed = now if self._threads_seen else self._staffed
         if now - self._staffed > PATIENCE_SECONDS:
             raise self._lost("it has no workers")

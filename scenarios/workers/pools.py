@@ -33,11 +33,15 @@ def _reporting_lost_workers() -> Iterator[None]:
 
 
 class Pools(ExitStack):
-    """The kernel releases the GIL, so workers are threads, unless SimPy processes would have them queue for it."""
+    """The kernel releases the GIL, so workers are threads, unless SimPy processes would have them
+    queue for it.
+    """
 
     def __init__(self, worker: Worker, count: int | None) -> None:
         super().__init__()
-        self._worker, self._count, self._stopped = worker, count or _cores(), threading.Event()
+        self._worker = worker
+        self._count = count or _cores()
+        self._stopped = threading.Event()
 
     @property
     def count(self) -> int:

@@ -30,15 +30,21 @@ def versions() -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Variant:
-    """How to make a model from the batch's own, so that a study of thousands never holds or sends them all."""
+    """How to make a model from a batch's own, so that a study never holds or sends them all.
+
+    Attributes:
+        name: That of its scenario in the results.
+        steps: What `Model.after` takes.
+        first: The number of its first replication. Variants with the same share random numbers.
+    """
 
     name: str
     steps: tuple[twin.Step, ...] = ()
     first: int = 0
-    """The number of its first replication."""
 
     @classmethod
     def edited(cls, name: str, *edits: Mapping[str, Any], first: int = 0) -> "Variant":
+        """The variant with these `edits`, each written as in scenarios.yaml."""
         return cls(name, ({"name": name, "edits": list(edits)},), first)
 
 
@@ -65,7 +71,8 @@ class Worker:
     """The threads of one process share one."""
 
     def __init__(self, work: Work) -> None:
-        self.work, self._lock = work, threading.Lock()
+        self.work = work
+        self._lock = threading.Lock()
         self._models: dict[str, twin.Model] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -84,8 +91,10 @@ class Worker:
         self, variant: Variant, numbers: Sequence[int], heartbeat: Callable[[], None] = lambda: None
     ) -> Done:
         asked = time.thread_time()
-        work, model = self.work, self.model(variant)
-        building, started = time.thread_time() - asked, time.perf_counter()
+        work = self.work
+        model = self.model(variant)
+        building = time.thread_time() - asked
+        started = time.perf_counter()
         tables = twin.replicate(model, numbers, work.seed, heartbeat=heartbeat, **work.options)
         if "drift" in work.tables:
             tables["drift"] = drift_table(model, tables["days"], numbers)
