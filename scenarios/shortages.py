@@ -11,11 +11,10 @@ from scenarios.statistics import estimates
 
 
 def _sum_by(rows: pa.Table, keys: Sequence[str], figures: Sequence[str]) -> pa.Table:
-    sums = (
-        rows.unify_dictionaries()
-        .group_by(keys, use_threads=False)
-        .aggregate([(name, "sum") for name in figures])
-    )
+    # In one piece, or the last bit of a sum would depend on how the run was cut into chunks.
+    whole = rows.unify_dictionaries().combine_chunks()
+    groups = whole.group_by(keys, use_threads=False)
+    sums = groups.aggregate([(name, "sum") for name in figures])
     return sums.rename_columns({f"{name}_sum": name for name in figures})
 
 

@@ -209,17 +209,15 @@ def _rows(
     records: toolkit.Records, title: str, kpis: np.ndarray, place: dict[str, np.ndarray]
 ) -> pd.DataFrame:
     reading = records.numbers(title)
+    is_unreadable = np.isnan(reading.values) & (reading.texts != "")
+    is_above_all = np.isin(kpis, [*RATES, "otif"]) & (reading.values > 1)
     for is_wrong, problem, remedy in (
-        (
-            np.isnan(reading.values) & (reading.texts != ""),
-            "is not a number",
-            "Correct it, or leave it blank",
-        ),
-        (np.isin(kpis, [*RATES, "otif"]) & (reading.values > 1), "is above 1", "Add a % sign"),
+        (is_unreadable, "is not a number", "Correct it, or leave it blank"),
+        (is_above_all, "is above 1", "Add a % sign"),
     ):
         if is_wrong.any():
-            row = int(records.sheet.cells.index[is_wrong.argmax()])
-            raise records.fault(
-                title, f"{reading.texts[is_wrong.argmax()]!r} {problem}", remedy, row
-            )
+            first = is_wrong.argmax()
+            cell = records.texts(title)[first]
+            row = int(records.sheet.cells.index[first])
+            raise records.fault(title, f"{cell!r} {problem}", remedy, row)
     return pd.DataFrame({"kpi": kpis, **place, "actual": reading.values})

@@ -114,3 +114,14 @@ def test_a_cluster_with_no_workers_or_no_scheduler_is_an_error(model, monkeypatc
             scenarios.run(model, 2, cluster=address)
     with pytest.raises(twin.InputError, match="no Dask scheduler"):
         scenarios.run(model, 2, cluster=address)
+
+
+def test_the_size_of_chunks_changes_no_bit_of_a_shortage_forecast(monkeypatch):
+    model = twin.load(random_network(1))
+    busier = {"busier": {"edits": [{"table": "demand", "scale": {"quantity": 1.1}}]}}
+    forecasts = []
+    for seconds in (1e-9, 1e3):
+        monkeypatch.setattr(schedule, "CHUNK_SECONDS", seconds)
+        results = scenarios.compare(model, 12, scenario=busier, workers=1)
+        forecasts.append(results.shortage_forecast())
+    assert forecasts[0].equals(forecasts[1])
