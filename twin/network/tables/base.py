@@ -1,7 +1,7 @@
 """What all the tables of a Network have in common."""
 
 import inspect
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,17 +63,13 @@ class NetworkTable(Rows):
         return cls(rows.row, **kept | columns)
 
     def with_columns(self, **columns: Array) -> Self:
-        """A copy with some declared columns set.
+        """A copy with some declared columns set. `assign` takes any, but gives plain Rows.
 
         Raises:
             TypeError: If one of `columns` isn't declared.
         """
         self._check_declared(columns)
         return self._like(self.row, self.columns | columns)
-
-    def assign(self, **columns: Array) -> Any:
-        """Plain Rows with any `columns` added, which mypy no longer checks."""
-        return super().assign(**columns)
 
     def __getitem__(self, chosen: Array) -> Self:
         """The rows that a mask or a list of positions picks."""
