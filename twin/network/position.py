@@ -7,7 +7,7 @@ import numpy as np
 
 from twin.network.network import Network
 from twin.network.tables import Receipts
-from twin.tables import Array, Rows
+from twin.tables import Array
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Position:
         now: The moment, in days.
         on_hand: What each stock holds.
         owed: What each stock owes to waiting orders, and to jobs not yet started.
-        receipts: The open orders and jobs, with the columns of `Receipts`.
+        receipts: The open orders and jobs.
         line_speed: Each line's speed, as a factor on its usual one.
         route_is_shut: Whether a disruption has shut each route.
     """
@@ -26,7 +26,7 @@ class Position:
     now: float
     on_hand: Array
     owed: Array
-    receipts: Rows
+    receipts: Receipts
     line_speed: Array
     route_is_shut: Array
 

@@ -78,6 +78,11 @@ class NetworkTable(Rows):
         columns = {name: column[chosen] for name, column in self.columns.items()}
         return self._like(self.row[chosen], columns)
 
+    def __add__(self, other: Rows) -> Self:
+        """These rows and then the `other`s, which must have all their columns."""
+        both = super().__add__(other)
+        return self._like(both.row, both.columns)
+
     def sorted_by(self, *names: str) -> Self:
         """In order of the named columns. Rows that tie keep their order."""
         keys = [self.columns[name] for name in reversed(names)]
