@@ -1,4 +1,4 @@
-"""Sets up a checkout in .venv, then runs the demo, the tests or the benchmarks. Needs only Python 3.11 or later."""
+"""Sets up .venv, then runs the demo, the tests or the benchmarks. Needs only Python 3.11."""
 
 import hashlib
 import os

@@ -65,7 +65,7 @@ def _let_streams_carry_any_text() -> None:
 
 
 def _keep_only_command(word: str) -> None:
-    """Drops the other commands if `word` names one, since Typer would work out all their options."""
+    """Drops the other commands if `word` names one, since Typer would work out their options."""
     name = word.replace("-", "_")
     for command in app.registered_commands:
         if command.callback and command.callback.__name__ == name:

@@ -107,7 +107,7 @@ class Session:
         document: Document = dict,
         afterword: str = "",
     ) -> None:
-        """Prints a study's findings and the `afterword`; or as JSON, a `document` and its tables."""
+        """Prints a study's findings and `afterword`; or as JSON, a `document` and its tables."""
         from dashboard.digest import Digest
         from dashboard.studies import STUDIES
         from dashboard.views import Focus

@@ -21,6 +21,7 @@ _FORM = sources.AnalysisForm(
         "sheet": pickers.SOURCE_LABEL,
         "outcome": "Outcome",
         "treatment": "Treatment",
+        "treated": "Value that counts as treated",
         "covariates": "Adjust for, or a graph",
         "graph": "Adjust for, or a graph",
         "cluster": "Clustered by",
@@ -30,7 +31,7 @@ _FORM = sources.AnalysisForm(
         "trim": fields.LABELS["trim"],
     },
 )
-_FIELDS = ("outcome", "treatment", "covariates", "cluster", "by", "goal", "cost", "trim")
+_FIELDS = ("outcome", "treatment", "treated", "covariates", "cluster", "by", "goal", "cost", "trim")
 _GOALS = [("none", "Nothing"), ("most", "The most"), ("least", "The least")]
 _WITHOUT_OVERLAP = [("refuse", "Refuse"), ("trim", fields.CHOICES["trim", True])]
 
@@ -42,6 +43,7 @@ def layout(workspace: Workspace) -> list[Any]:
         "what a treatment does",
         _FORM.text("outcome"),
         _FORM.text("treatment"),
+        _FORM.text("treated", hint="Yes, or 1", width=190),
         _FORM.text("covariates", hint="All others; a, b; or a -> b", width=250),
         _FORM.text("cluster", hint="Nothing"),
         _FORM.text("by", hint="Nothing"),
@@ -58,7 +60,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
 
     @_FORM.answering(app, workspace, "run-causal", *_FIELDS)
     def estimate(source: pickers.Source, *texts: str | None) -> Findings:
-        outcome, treatment, adjusted, cluster, by, goal, cost, trim = texts
+        outcome, treatment, treated, adjusted, cluster, by, goal, cost, trim = texts
         are_results = isinstance(source, pickers.ChosenScenario)
         if not (outcome and treatment) or (are_results and not adjusted):
             raise twin.InputError(
@@ -72,6 +74,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
             outcome,
             treatment,
             covariates,
+            treated=treated,
             graph=graph,
             cluster=cluster,
             trim=trim == "trim",

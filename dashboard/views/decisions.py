@@ -18,7 +18,7 @@ _FRESH_RUNS = "± is the 95% interval, from runs that the search never saw."
 def gains(
     table: pd.DataFrame, currency: str, title: str = "The gain", before: str = "Before"
 ) -> View:
-    """The KPIs before and after a decision. `before` heads the column of what it is held against."""
+    """The KPIs before and after a decision. `before` heads the column of the former."""
     sizes = table[["before", "after"]].abs().max(axis=1)
     listed = table.assign(size=sizes)[sizes > 0]
     columns = {

@@ -149,7 +149,8 @@ def _sobol(table: pd.DataFrame, kpi: str, variants: int) -> View:
         lambda: figures.sobol_shares(indices.head(MOST_LEVERS)),
         Listing.of(indices, columns, most=len(indices), mark=lambda row: Bar(0, row.total, 0, 1)),
         indices,
-        note=f"From {variants:,} variants. In one run, {_share(top.noise)} of the variance is noise.",
+        note=f"From {variants:,} variants. "
+        f"In one run, {_share(top.noise)} of the variance is noise.",
     )
 
 

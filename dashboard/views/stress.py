@@ -27,7 +27,8 @@ def findings(digest: Digest, focus: Focus) -> Findings:
     views = [
         View(
             "Ranking",
-            f"{len(short):,} of the {words.count(len(outages), 'outage')} leave some product short.",
+            f"{len(short):,} of the {words.count(len(outages), 'outage')} "
+            "leave some product short.",
             lambda: figures.stress_ranking(study.stress),
             data=study.stress,
         ),

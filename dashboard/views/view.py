@@ -163,6 +163,6 @@ class Findings:
 
     @classmethod
     def led_by_first(cls, title: str, views: Sequence[View]) -> "Findings":
-        """Findings whose headline is the finding of the first view, which then doesn't repeat it."""
+        """Findings whose headline is the first view's finding, which then doesn't repeat it."""
         first, *others = views
         return cls(title, first.finding, [replace(first, finding=""), *others])

@@ -16,6 +16,11 @@ from twin import toolkit
 TUNED = "tuned"
 
 
+def tuned_name(batch: scenarios.Batch) -> str:
+    """What the tuned variant is called, beside a baseline that may have been tuned before."""
+    return f"{TUNED} again" if batch.baseline.name == TUNED else TUNED
+
+
 @scenarios.recorded("surrogate")
 def tune(
     model: twin.Model,
@@ -82,9 +87,9 @@ def tune(
             search = LeverSearch(sampler, chosen, goal, int(options.get("seed", 0)))
             count = max(replications // 2, 2)
             best = search.by_surrogate(learnt, count) if learnt else search.by_simulation(count)
-        tuned = scenarios.Variant.edited(TUNED, *search.edits(best))
+        tuned = scenarios.Variant.edited(tuned_name(batch), *search.edits(best))
         results = batch.simulate([batch.baseline, tuned], replications)
-        gains = evidence.gains(results, TUNED, goal.kpi_names)
+        gains = evidence.gains(results, tuned.name, goal.kpi_names)
         batch.warnings += evidence.unmet(gains, goal.targets)
         batch.warnings += _at_range_ends(chosen, best)
         scenario = _as_yaml(model, search.edits(tuple(map(float, best))))

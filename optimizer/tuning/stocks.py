@@ -10,6 +10,7 @@ from optimizer import evidence
 from optimizer.goal import SearchGoal
 from optimizer.tuning.balancing import Balancer, effort, final_replications
 from optimizer.tuning.levels import StockLevels
+from optimizer.tuning.levers import tuned_name
 
 
 @scenarios.recorded()
@@ -68,7 +69,7 @@ def tune_stock(
             goal = SearchGoal.of(model, "holding_cost", {"fill_rate": fill_rate})
             balancer = Balancer(sampler, levels, goal)
             shift = balancer.run(count)
-        tuned = levels.variant("tuned", shift)
+        tuned = levels.variant(tuned_name(batch), shift)
         results = batch.simulate([batch.baseline, tuned], replications)
         gains = evidence.gains(results, tuned.name, ["holding_cost", "fill_rate", "on_hand"])
         batch.warnings += evidence.unmet(gains, goal.targets)

@@ -274,7 +274,8 @@ def test_a_message_names_the_pages_own_field_or_says_that_it_lacks_one(folder, p
     typed = {"causal-source": "file:flow/rows.csv:", "causal-outcome": "cost"}
     reply = pages.press(causal, "run-causal", typed | {"causal-treatment": "weight"})
     (notice,) = reply["sideUpdate"]["notices"]["sendNotifications"]
-    assert "“treated” (this page lacks it" in notice["message"]
+    assert "“Value that counts as treated" in notice["message"]
+    assert "“treated” (this page lacks it" in fields.on_form({})("treated", None)
     assert "causal-reading" not in reply["sideUpdate"]
 
     reply = pages.press(records, "run-tracks", {"records-source": "file:flow/notes.csv:"})

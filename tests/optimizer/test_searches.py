@@ -229,3 +229,9 @@ def test_results_are_never_saved_into_a_model(tmp_path):
     with pytest.raises(twin.InputError, match="holds other tables"):
         optimizer.tune_stock(twin.load(folder), 0.9, 2, out=folder)
     assert before == {file: file.read_bytes() for file in folder.iterdir()}
+
+
+def test_a_scenario_that_was_tuned_can_be_tuned_again():
+    tuned = {"edits": [{"table": "settings", "set": {"name": "Tuned"}}]}
+    model = twin.load(frames(LOT_SIZING), {"levers": LEVERS, "scenarios": {"tuned": tuned}}).scenario("tuned")
+    assert list(optimizer.tune(model, 4).scenarios) == ["tuned", "tuned again"]

@@ -8,7 +8,7 @@ from twin.model.draft import Draft
 from twin.model.loading import load
 from twin.model.model import Model, Step, build
 from twin.model.outline import Outline, Written, as_yaml, read_outline, read_plain
-from twin.model.playbooks import Boost, Playbook
+from twin.model.playbooks import Boost, Order, Playbook
 from twin.model.scenario_file import read_scenarios
 from twin.model.scenarios import BASELINE, Lever
 from twin.model.splicing import rewritten
@@ -19,6 +19,7 @@ __all__ = [
     "Draft",
     "Lever",
     "Model",
+    "Order",
     "Outline",
     "Playbook",
     "Step",

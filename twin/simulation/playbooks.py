@@ -6,7 +6,7 @@ from typing import Any
 
 import simpy
 
-from twin.model.playbooks import Boost, Order, Playbook
+from twin.model import Boost, Order, Playbook
 from twin.simulation.chain import RunningChain, Site, Stock
 
 Steps = Generator[simpy.Event, Any, None]
