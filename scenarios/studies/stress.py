@@ -98,6 +98,11 @@ def _read_durations(model: twin.Model, duration: object) -> list[float]:
     return durations
 
 
+def _in_days(days: float) -> str:
+    number = f"{days:g}"
+    return "1 day" if number == "1" else f"{number} days"
+
+
 def _times(
     undisturbed: Undisturbed, impact: Impact, start: float, reopening: float
 ) -> dict[str, Any]:
@@ -113,12 +118,12 @@ def _times(
 
     doubts = []
     if loses_units and impact.suspect.any() and not survives < survives_low + CLEAR_DAYS:
-        doubts.append(f"be short after {survives_low:g} days")
+        doubts.append(f"be short after {_in_days(survives_low)}")
     if loses_units and recovered and not recovers_high < recovers + CLEAR_DAYS:
         if math.isnan(recovers_high):
             doubts.append("not recover in the run")
         else:
-            doubts.append(f"take {recovers_high:g} days to recover")
+            doubts.append(f"take {_in_days(recovers_high)} to recover")
 
     notes = []
     if not recovered:

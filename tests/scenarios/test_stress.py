@@ -72,7 +72,7 @@ def test_a_gap_still_on_its_way_at_the_horizon_is_no_recovery():
 def test_too_few_replications_to_see_a_shortage_are_flagged():
     found = pd.concat(stress(NOISY, 5, 20, 2, shut="DC", seed=seed) for seed in range(5))
     unseen = found[found.time_to_survive.isna()]
-    assert len(unseen) and unseen.note.str.contains("may be short after [01] days").all()
+    assert len(unseen) and unseen.note.str.contains(r"may be short after (?:0 days|1 day)\b").all()
 
 
 def test_an_unlimited_supplier_behind_a_backup_is_flagged():
