@@ -26,11 +26,11 @@ from scenarios.store import (
     Manifest,
     MemoryStore,
     ScenarioEntry,
-    Study,
+    StudyEntry,
     Timing,
     fingerprint,
 )
-from scenarios.workers import Job, Pools, Variant, Work, Worker, run_jobs, versions
+from scenarios.workers import Pools, ReplicationJob, Variant, Work, Worker, run_jobs, versions
 
 DETAIL = ("shortages", "misses", "days", "stocks", "lanes", "lines", "fleets", "crews", "sites")
 """The tables that a run can keep beside the KPIs."""
@@ -91,7 +91,7 @@ class Runner(ExitStack):
         self._checked: set[str] = set()
         self._replications = 0
 
-        self._manifest = self._new_manifest(cast(Study, study))
+        self._manifest = self._new_manifest(cast(StudyEntry, study))
         for variant in named or [self.baseline]:
             self._describe(variant)
         record_request(self._manifest, model)
@@ -104,7 +104,7 @@ class Runner(ExitStack):
             self.store = FolderStore(out, self._manifest, model)
         self.callback(self.store.close)
 
-    def _new_manifest(self, study: Study) -> Manifest:
+    def _new_manifest(self, study: StudyEntry) -> Manifest:
         work = self._worker.work
         return {
             "format": FORMAT,
@@ -184,7 +184,7 @@ class Runner(ExitStack):
             self.store.flush()
         return self._manifest_so_far()
 
-    def _job(self, variant: Variant, replications: int, last: bool) -> Job:
+    def _job(self, variant: Variant, replications: int, last: bool) -> ReplicationJob:
         """The replications that the store lacks."""
         self._variants.setdefault(variant.name, variant)
         number = self._numbers.setdefault(variant.name, len(self._numbers))
@@ -196,15 +196,17 @@ class Runner(ExitStack):
             )
         any_runs_python = any(self._runs_python.values())
         missing = range(variant.first + saved, variant.first + replications)
-        return Job(variant, missing, self._runs_python.get(variant.name, any_runs_python))
+        return ReplicationJob(
+            variant, missing, self._runs_python.get(variant.name, any_runs_python)
+        )
 
-    def _keep(self, job: Job, chunk: Mapping[str, pa.Table]) -> None:
+    def _keep(self, job: ReplicationJob, chunk: Mapping[str, pa.Table]) -> None:
         name = job.variant.name
         start = job.numbers[0] - job.variant.first
         places = range(start, start + len(job.numbers))
         self.store.append(self._numbers[name], name, places, chunk)
 
-    def _check_saved(self, job: Job) -> None:
+    def _check_saved(self, job: ReplicationJob) -> None:
         """Repeats a saved replication.
 
         No manifest sees everything that a process reads, or an edit to the engine.

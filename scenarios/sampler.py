@@ -10,7 +10,7 @@ import pyarrow as pa
 import twin
 from scenarios.options import Options, progress_of, seed_of
 from scenarios.runner import open_pools
-from scenarios.workers import Job, Variant, Work, Worker, run_jobs
+from scenarios.workers import ReplicationJob, Variant, Work, Worker, run_jobs
 
 FIRST = 1_000_000_000
 """A search's replications are numbered from here, so that no run or check of its result ever shares
@@ -69,7 +69,9 @@ class Sampler(ExitStack):
         for variant in variants:
             known = self._known.setdefault(variant.name, set())
             wanted = [FIRST + variant.first + number for number in numbers if number not in known]
-            jobs.append(Job(variant, wanted, self._runs_python.get(variant.name, usually)))
+            jobs.append(
+                ReplicationJob(variant, wanted, self._runs_python.get(variant.name, usually))
+            )
             known.update(numbers)
         end = self.done + sum(len(job.numbers) for job in jobs)
         with closing(run_jobs(self._pools, jobs)) as chunks:

@@ -32,6 +32,7 @@ def _add_up(
 
 
 def rank_causes(results: ResultTables, by: Sequence[str]) -> pd.DataFrame:
+    """Each scenario's mean units short and their share, grouped by `by`, largest first."""
     ranked = []
     for scenario in results.scenarios:
         sums = _add_up(results.scan("shortages", scenario, [*by, "units"]), by, ["units"])
@@ -45,6 +46,7 @@ def rank_causes(results: ResultTables, by: Sequence[str]) -> pd.DataFrame:
 
 
 def forecast(results: ResultTables) -> pd.DataFrame:
+    """The shortage forecasts of all the scenarios, in one table."""
     return pd.concat(
         [_forecast(results, scenario) for scenario in results.scenarios], ignore_index=True
     )

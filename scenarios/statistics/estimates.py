@@ -14,12 +14,15 @@ SMALLEST_TAIL = 5
 
 
 class Estimate(NamedTuple):
+    """A figure and the ends of its confidence interval, which are NaN where unknown."""
+
     value: float
     low: float = math.nan
     high: float = math.nan
 
     @property
     def margin(self) -> float:
+        """Half the width of the interval."""
         return (self.high - self.low) / 2
 
     @property
@@ -28,14 +31,17 @@ class Estimate(NamedTuple):
         return bool(self.value > 0 and not self.low <= 0)
 
     def named(self, name: str) -> dict[str, float]:
+        """The three figures as the columns `name`, `name_low` and `name_high`."""
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
     def times(self, sign: int) -> "Estimate":
+        """Multiplied by a sign, 1 or -1, with the lower end still first."""
         ends = (self.low, self.high)[::sign]
         return Estimate(*(sign * each + 0.0 for each in (self.value, *ends)))
 
 
 def known(values: ArrayLike) -> Array:
+    """The values that aren't NaN."""
     array = np.asarray(values, float)
     return np.asarray(array[~np.isnan(array)])
 
@@ -57,6 +63,7 @@ def critical(count: int, chance: float = ALPHA / 2) -> float:
 
 
 def standard_errors(sums: ArrayLike, squares: ArrayLike, count: int) -> Array:
+    """The standard errors of means of `count` values, from their sums and sums of squares."""
     spread = (np.asarray(squares) - np.square(sums) / count).clip(0)
     return np.asarray(np.sqrt(spread / (count * (count - 1) or math.nan)))
 

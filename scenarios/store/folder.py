@@ -38,6 +38,7 @@ class Folder:
 
     @classmethod
     def open(cls, path: Path) -> "Folder":
+        """Opens saved results, and refuses those that are unfinished or lack KPI files."""
         folder = cls(path, manifest := read_manifest(path))
         remedy = "To complete it, run the same command that began it."
         if not manifest["replications"]:
@@ -52,13 +53,16 @@ class Folder:
         return folder
 
     def blocks(self, table: str, variant: int, columns: Sequence[str] | None) -> Iterator[pa.Table]:
+        """Yields a variant's rows of a table, a row group at a time."""
         return self._parts.blocks(table, variant, columns)
 
     def finding(self, name: str) -> pd.DataFrame:
+        """Reads a table that the study concluded with."""
         with opened(self._parts.folder / f"{name}.parquet", _REMEDY) as file:
             return file.read().to_pandas()
 
     def model(self) -> twin.Model:
+        """Loads the model as it was run, and refuses it if a file is missing or has changed."""
         folder = self._parts.folder / MODEL_FOLDER
         # Results of 0.1.0 have no hashes of these files.
         hashes = dict.fromkeys(
@@ -109,6 +113,7 @@ class FolderStore(Folder):
         self._is_growing = False
 
     def append(self, variant: int, name: str, places: range, chunk: Mapping[str, pa.Table]) -> None:
+        """Saves a chunk of a variant's replications, and marks the run as unfinished."""
         if not self._is_growing:
             # Until it finishes, the folders of parts hold more than the manifest's replications.
             write_manifest(self.path, read_manifest(self.path) | {"finished": False})
@@ -116,6 +121,7 @@ class FolderStore(Folder):
         self._writer.append(variant, name, places, chunk)
 
     def finish(self, findings: Mapping[str, pd.DataFrame]) -> None:
+        """Writes all the KPIs as one file, then the findings, and last the manifest."""
         variants = range(len(self.manifest["scenarios"]))
         schema = next(self.blocks("kpis", 0, None)).schema
         with (

@@ -16,7 +16,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 
 
-class Study(TypedDict, total=False):
+class StudyEntry(TypedDict, total=False):
     """What decides which variants a study runs, once its arguments have been read.
 
     Every study has a `kind`. The other keys are declared here if anything reads them back. Days
@@ -122,7 +122,7 @@ class Manifest(TypedDict):
     inputs: dict[str, str]
     digests: dict[str, str]
     processes: dict[str, str | None]
-    study: Study
+    study: StudyEntry
     request: NotRequired[RequestEntry]
     seed: int
     daily_by: list[str]

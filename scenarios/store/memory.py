@@ -33,9 +33,11 @@ class MemoryStore:
         self._writer: PartWriter | None = None
 
     def count(self, variant: int) -> int:
+        """How many replications of a variant it holds."""
         return self._counts[variant]
 
     def append(self, variant: int, name: str, places: range, chunk: Mapping[str, pa.Table]) -> None:
+        """Keeps a chunk in memory or, once `MAX_BYTES` are held, in a temporary folder."""
         self._counts[variant] = places.stop
         if self._size < MAX_BYTES:
             self._chunks[variant].append((name, chunk))
@@ -62,23 +64,28 @@ class MemoryStore:
             self._packed[variant] = self._packed[variant] + 1
 
     def flush(self) -> None:
+        """Waits until the chunks that overflowed are on disk."""
         if self._writer:
             self._writer.flush()
 
     def finish(self, findings: Mapping[str, pd.DataFrame]) -> None:
+        """Keeps the tables that the study concluded with."""
         self._findings = findings
 
     def close(self) -> None:
+        """Stops writing to the temporary folder. What it holds can still be read."""
         if self._writer:
             self._writer.close()
             self._writer = None
 
     def rows(self, table: str, variant: int) -> int:
+        """How many rows of a table a variant has."""
         return sum(len(chunk[table]) for _, chunk in self._chunks[variant]) + self._overflow.rows(
             table, variant
         )
 
     def blocks(self, table: str, variant: int, columns: Sequence[str] | None) -> Iterator[pa.Table]:
+        """Yields a variant's rows of a table: those in memory, then those that overflowed."""
         if chunks := self._chunks[variant]:
             rows = labelled(
                 table, pa.concat_tables(chunk[table] for _, chunk in chunks), chunks[0][0]
@@ -87,7 +94,9 @@ class MemoryStore:
         yield from self._overflow.blocks(table, variant, columns)
 
     def finding(self, name: str) -> pd.DataFrame:
+        """A table that the study concluded with."""
         return self._findings[name]
 
     def model(self) -> twin.Model:
+        """The model as it was run."""
         return self._model

@@ -64,15 +64,18 @@ class Parts:
                 self.held[variant].append(range(start, stop))
 
     def count(self, variant: int) -> int:
+        """How many replications of a variant the files hold."""
         return self.held[variant][-1].stop if self.held[variant] else 0
 
     def paths(self, table: str, variant: int) -> list[Path]:
+        """The files of a variant's table, in order of replication."""
         return [
             table_folder(self.folder, table) / _file_name(variant, places)
             for places in self.held[variant]
         ]
 
     def rows(self, table: str, variant: int) -> int:
+        """How many rows of a table a variant has, from the files' metadata."""
         count = 0
         for path in self.paths(table, variant):
             with opened(path, _REMEDY) as file:
@@ -80,6 +83,7 @@ class Parts:
         return count
 
     def blocks(self, table: str, variant: int, columns: Sequence[str] | None) -> Iterator[pa.Table]:
+        """Yields a variant's rows of a table, a row group at a time."""
         for path in self.paths(table, variant):
             with opened(path, _REMEDY) as file:
                 for group in range(file.num_row_groups):
@@ -143,6 +147,7 @@ class PartWriter:
                     file.unlink()
 
     def append(self, variant: int, name: str, places: range, chunk: Mapping[str, pa.Table]) -> None:
+        """Adds a chunk to the variant's open part, and commits a part that is old enough."""
         if self._open and self._open.variant != variant:
             self._commit()
         part = self._open = self._open or _OpenPart(self._parts.folder, variant, name, places.start)
@@ -163,6 +168,7 @@ class PartWriter:
             self._published.pop().result()
 
     def flush(self) -> None:
+        """Commits the open part, and waits until it is written."""
         self._commit()
         self._wait()
 
@@ -194,6 +200,7 @@ class _OpenPart:
         self._waiting: dict[str, list[pa.Table]] = defaultdict(list)
 
     def append(self, chunk: Mapping[str, pa.Table]) -> None:
+        """Buffers a chunk, and writes each table that has enough rows or chunks waiting."""
         self.is_whole = False
         for table, rows in chunk.items():
             self._waiting[table].append(rows)
@@ -224,6 +231,7 @@ class _OpenPart:
         return paths
 
     def abandon(self) -> None:
+        """Closes its files without committing them, even if closing fails."""
         for writer in self._writers.values():
             with suppress(OSError):
                 writer.close()
@@ -232,6 +240,7 @@ class _OpenPart:
 
 
 def parquet_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    """A writer with page checksums, and dictionaries only for columns that repeat."""
     # Trying a dictionary on figures and ids, which rarely repeat, would take most of the time.
     labels = [
         field.name

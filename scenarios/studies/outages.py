@@ -25,6 +25,7 @@ class Outage:
 
     @property
     def name(self) -> str:
+        """The names of its targets, joined into one."""
         return TOGETHER.join(self.targets)
 
     def variant(self, model: twin.Model, start: float, duration: float) -> Variant:

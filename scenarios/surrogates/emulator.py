@@ -24,6 +24,7 @@ class Emulator:
 
     @classmethod
     def learn(cls, levers: Levers, values: np.ndarray, runs: pd.DataFrame, seed: int) -> "Emulator":
+        """Fits each KPI that more than half the runs measured to the levers' values."""
         import analytics
 
         kpis = [name for name in runs if runs[name].notna().mean() > 0.5]
@@ -34,6 +35,7 @@ class Emulator:
         )
 
     def shares(self, values: np.ndarray) -> np.ndarray:
+        """The levers' values as shares of their ranges: 0 at the low end and 1 at the high."""
         return _shares(self.levers, values)
 
     def _possible(self, figures: np.ndarray) -> np.ndarray:
@@ -43,6 +45,7 @@ class Emulator:
         return np.asarray(figures.clip(least, most))
 
     def means(self, values: np.ndarray) -> np.ndarray:
+        """The predicted mean of each KPI at the levers' values."""
         return self._possible(self.response.mean(self.shares(values)))
 
     def quantiles(self, values: np.ndarray) -> np.ndarray:
@@ -52,10 +55,12 @@ class Emulator:
         )
 
     def as_table(self) -> pd.DataFrame:
+        """A table of one row, to save with the results."""
         return pd.DataFrame({"kpis": [",".join(self.kpis)], "response": [self.response.as_text()]})
 
     @classmethod
     def from_table(cls, levers: Levers, table: pd.DataFrame) -> "Emulator":
+        """Reads back what `as_table` made."""
         import analytics
 
         return cls(

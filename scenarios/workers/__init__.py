@@ -1,7 +1,7 @@
 """Spreads replications over threads, processes or a cluster."""
 
 from scenarios.workers.pools import Pools
-from scenarios.workers.schedule import Job, run_jobs
+from scenarios.workers.schedule import ReplicationJob, run_jobs
 from scenarios.workers.work import Chunk, Variant, Work, Worker, versions
 
-__all__ = ["Chunk", "Job", "Pools", "Variant", "Work", "Worker", "run_jobs", "versions"]
+__all__ = ["Chunk", "Pools", "ReplicationJob", "Variant", "Work", "Worker", "run_jobs", "versions"]

@@ -46,10 +46,12 @@ class Cluster(Pools):
 
     @property
     def count(self) -> int:
+        """How many of the cluster's threads to use now, and at least one."""
         self.check()
         return max(min(self._threads_seen, self._most or self._threads_seen), 1)
 
     def check(self) -> None:
+        """Raises if the scheduler has gone, or there have been no workers for too long."""
         now = time.monotonic()
         if now - self._looked > 1:
             if self._client.status != "running":
@@ -61,12 +63,14 @@ class Cluster(Pools):
             raise self._lost("it has no workers")
 
     def submit(self, variant: Variant, numbers: Sequence[int], runs_python: bool) -> Future[Done]:
+        """Sends some replications of a variant to the cluster."""
         future: Future[Done] = self._executor.submit(
             partial(_do, variant, numbers, versions()), self._remote
         )
         return future
 
     def collect(self, future: Future[Done]) -> Done:
+        """Waits for a chunk, and reports it if the cluster has lost it."""
         try:
             return future.result()
         except self._losses as error:

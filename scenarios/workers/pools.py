@@ -49,6 +49,7 @@ class Pools(ExitStack):
         return self._count
 
     def submit(self, variant: Variant, numbers: Sequence[int], runs_python: bool) -> Future[Done]:
+        """Runs replications on a thread, or a process if `runs_python`; with one worker, here."""
         if self._count == 1:
             future: Future[Done] = Future()
             future.set_result(self._worker.do(variant, numbers))
@@ -62,6 +63,7 @@ class Pools(ExitStack):
         """Raises if waiting any longer is pointless."""
 
     def collect(self, future: Future[Done]) -> Done:
+        """Waits for a chunk, and reports it if its worker has been lost."""
         with _reporting_lost_workers():
             return future.result()
 

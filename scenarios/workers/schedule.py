@@ -20,7 +20,7 @@ SPAWN_SECONDS = 8
 """So much Python work is worth starting processes for."""
 
 
-class Job(NamedTuple):
+class ReplicationJob(NamedTuple):
     """Some replications of one variant, and whether SimPy processes run in them."""
 
     variant: Variant
@@ -28,10 +28,12 @@ class Job(NamedTuple):
     runs_python: bool
 
 
-def run_jobs(pools: Pools, jobs: Iterable[Job]) -> Generator[tuple[Job, Chunk], None, None]:
+def run_jobs(
+    pools: Pools, jobs: Iterable[ReplicationJob]
+) -> Generator[tuple[ReplicationJob, Chunk], None, None]:
     """Yields each chunk in order, with the part of its job that it holds."""
     waiting = deque(job for job in jobs if job.numbers)
-    pending: deque[tuple[Job, Future[Done]]] = deque()
+    pending: deque[tuple[ReplicationJob, Future[Done]]] = deque()
     left = sum(len(job.numbers) for job in waiting)
     size = 1
     mostly_python = False
@@ -55,7 +57,7 @@ def run_jobs(pools: Pools, jobs: Iterable[Job]) -> Generator[tuple[Job, Chunk], 
         yield job, done.chunk
 
 
-def _take(waiting: deque[Job], length: int) -> Job:
+def _take(waiting: deque[ReplicationJob], length: int) -> ReplicationJob:
     """So many replications from the front of the first job."""
     job = waiting.popleft()
     if rest := job.numbers[length:]:
@@ -75,7 +77,9 @@ def _next_size(done: Done, length: int) -> int:
     return int(growth * length) + 1
 
 
-def _is_held_up_by_building(done: Done, length: int, waiting: deque[Job], workers: int) -> bool:
+def _is_held_up_by_building(
+    done: Done, length: int, waiting: deque[ReplicationJob], workers: int
+) -> bool:
     """Whether making the variants, which holds the GIL, is worth starting processes for."""
     if not waiting:
         return False

@@ -59,6 +59,8 @@ class Work:
 
 
 class Done(NamedTuple):
+    """A simulated chunk, with the time and memory that it took."""
+
     chunk: Chunk
     building: float
     """The seconds spent on making the variant."""
@@ -79,6 +81,7 @@ class Worker:
         return Worker, (self.work,)
 
     def model(self, variant: Variant) -> twin.Model:
+        """The variant's model, ready to simulate. The most recently used are cached."""
         with self._lock:
             model = self._models.pop(variant.name, None) or self.work.model.after(variant.steps)
             twin.prepare(model, self.work.options["daily_by"], self.work.options["processes"])
@@ -90,6 +93,7 @@ class Worker:
     def do(
         self, variant: Variant, numbers: Sequence[int], heartbeat: Callable[[], None] = lambda: None
     ) -> Done:
+        """Simulates the variant's replications with these numbers."""
         asked = time.thread_time()
         work = self.work
         model = self.model(variant)
