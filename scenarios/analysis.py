@@ -45,24 +45,34 @@ def _days(results: Results, scenario: str, by: Sequence[str], count: int) -> Ite
         yield table.to_pandas()
 
 
+def _in_whole_weeks(days: pd.DataFrame, warmup: float) -> pd.DataFrame:
+    """A copy of the days in whole weeks after the warm-up, with the date each `week` starts."""
+    first = int(np.ceil(warmup))
+    end = days.day.max() + 1
+    whole_weeks = (end - first) // 7
+    last = first + 7 * whole_weeks - 1
+    days = days[days.day.between(first, last)].copy()
+    into_week = (days.day - first) % 7
+    days["week"] = days.date - pd.to_timedelta(into_week, "D")
+    return days
+
+
 def _by_week(days: pd.DataFrame, by: Sequence[str], warmup: float) -> pd.DataFrame:
     """Whole weeks after the warm-up."""
-    first = int(np.ceil(warmup))
-    whole_weeks = (days.day.max() + 1 - first) // 7
-    days = days[days.day.between(first, first + 7 * whole_weeks - 1)].copy()
-    into_week = pd.to_timedelta((days.day - first) % 7, "D")
-    days["week"] = days.date - into_week
+    days = _in_whole_weeks(days, warmup)
     for rate, weight in RATES.items():
         days[rate] = days[rate] * days[weight]
 
     summed = list(dict.fromkeys([*_MEASURES, *RATES.values()]))
-    by_week = days.groupby(["replication", "week", *by], observed=True, as_index=False)
+    keys = ["replication", "week", *by]
+    by_week = days.groupby(keys, observed=True, as_index=False)
     weeks = by_week[summed].sum()
     for level in LEVELS:
         weeks[level] = weeks[level] / 7
     for rate, weight in RATES.items():
         has_weight = weeks[weight] > 1e-9
-        weeks[rate] = weeks[rate] / weeks[weight].where(has_weight)
+        divisor = weeks[weight].where(has_weight)
+        weeks[rate] = weeks[rate] / divisor
     return weeks
 
 

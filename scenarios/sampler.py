@@ -62,23 +62,30 @@ class Sampler(ExitStack):
 
     def simulate(self, variants: Sequence[Variant], numbers: Sequence[int]) -> None:
         """`numbers` count from each variant's first."""
-        jobs = []
-        usually = any(self._runs_python.values()) or bool(
-            self._given or self._worker.work.model.applied.processes
-        )
-        for variant in variants:
-            known = self._known.setdefault(variant.name, set())
-            wanted = [FIRST + variant.first + number for number in numbers if number not in known]
-            jobs.append(
-                ReplicationJob(variant, wanted, self._runs_python.get(variant.name, usually))
-            )
-            known.update(numbers)
+        jobs = self._new_jobs(variants, numbers)
         end = self.done + sum(len(job.numbers) for job in jobs)
         with closing(run_jobs(self._pools, jobs)) as chunks:
             for job, chunk in chunks:
                 self._chunks.setdefault(job.variant.name, []).append(chunk)
                 self.done += len(job.numbers)
                 self._report(self.done, max(self.planned, end))
+
+    def _new_jobs(
+        self, variants: Sequence[Variant], numbers: Sequence[int]
+    ) -> list[ReplicationJob]:
+        """Jobs for the replications not yet asked for, which from now on count as known."""
+        model = self._worker.work.model
+        has_processes = bool(self._given or model.applied.processes)
+        usually = any(self._runs_python.values()) or has_processes
+        jobs = []
+        for variant in variants:
+            known = self._known.setdefault(variant.name, set())
+            first = FIRST + variant.first
+            wanted = [first + number for number in numbers if number not in known]
+            runs_python = self._runs_python.get(variant.name, usually)
+            jobs.append(ReplicationJob(variant, wanted, runs_python))
+            known.update(numbers)
+        return jobs
 
     def table(self, name: str, variant: Variant, numbers: Sequence[int]) -> pd.DataFrame:
         """Indexed by replication, from 0."""

@@ -83,17 +83,20 @@ def ranking(matrix: pd.DataFrame, kpi: twin.Kpi, level: float) -> pd.DataFrame:
     """Best first. A scenario is a `contender` unless the leader is clearly better."""
     values = matrix.to_numpy()
     merits = kpi.sign * values
-    is_measured = ~np.isnan(values).all(axis=0)
     risks = [measure_risk(column, kpi, level) for column in values.T]
     means = [risk["mean"] for risk in risks]
-    order = np.argsort([-kpi.sign * mean.value for mean in means], kind="stable")
+    demerits = [-kpi.sign * mean.value for mean in means]
+    order = np.argsort(demerits, kind="stable")
+    is_measured = ~np.isnan(values).all(axis=0)
+    is_beaten = _is_beaten(merits, leader=order[0])
 
     table = pd.DataFrame(means, matrix.columns, ["mean", "low", "high"])
     _add_estimates(table, "difference", _less_the_first(values))
     table["p_best"] = np.nan
     if is_measured.any():
-        table.loc[is_measured, "p_best"] = _chances_of_best(merits[:, is_measured])
-    table["contender"] = is_measured & ~_is_beaten(merits, leader=order[0])
+        chances = _chances_of_best(merits[:, is_measured])
+        table.loc[is_measured, "p_best"] = chances
+    table["contender"] = is_measured & ~is_beaten
     for name in ("var", "cvar"):
         _add_estimates(table, name, [risk[name] for risk in risks])
     return table.iloc[order]

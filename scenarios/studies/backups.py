@@ -65,22 +65,37 @@ class Backups:
         """Whether each group of a table's rows did notably more, beyond noise."""
         if not len(group):
             return np.zeros(0, bool)
+        extra, squares, usual = self._sums(scenario, table, column, group)
+        count = self._results.replications
+        errors = estimates.standard_errors(extra, squares, count)
+        noise = estimates.critical(count) * errors
+        is_clear = extra / count > np.nan_to_num(noise)
+        notable_share = NOTABLE * duration / self._days + 1e-9
+        is_notable = extra > notable_share * usual
+        return np.asarray(is_clear & is_notable)
+
+    def _sums(
+        self, scenario: str, table: str, column: str, group: Array
+    ) -> tuple[Array, Array, Array]:
+        """Each group's extra work, its square and its usual work, summed over the replications."""
         results = self._results
-        count = results.replications
+        undisturbed = results.scenarios[0]
         size = 1 + 100_000 // (len(group) + 1)
         shut_windows = results.scan(table, scenario, [column], size)
-        usual_windows = results.scan(table, results.scenarios[0], [column], size)
-        extra, squares, usual = np.zeros((3, group.max() + 1))
+        usual_windows = results.scan(table, undisturbed, [column], size)
+        groups = group.max() + 1
+        extra = np.zeros(groups)
+        squares = np.zeros(groups)
+        usual = np.zeros(groups)
         for shut_window, usual_window in zip(shut_windows, usual_windows, strict=True):
             before = _by_group(usual_window[column].to_numpy(), group)
-            change = _by_group(shut_window[column].to_numpy(), group) - before
-            extra[change.index] += change.sum(axis=1).to_numpy()
-            squares[change.index] += (change**2).sum(axis=1).to_numpy()
-            usual[change.index] += before.sum(axis=1).to_numpy()
-        noise = estimates.critical(count) * estimates.standard_errors(extra, squares, count)
-        is_clear = extra / count > np.nan_to_num(noise)
-        is_notable = extra > (NOTABLE * duration / self._days + 1e-9) * usual
-        return np.asarray(is_clear & is_notable)
+            after = _by_group(shut_window[column].to_numpy(), group)
+            change = after - before
+            present = change.index
+            extra[present] += change.sum(axis=1).to_numpy()
+            squares[present] += (change**2).sum(axis=1).to_numpy()
+            usual[present] += before.sum(axis=1).to_numpy()
+        return extra, squares, usual
 
     def leant_on(self, scenario: str, duration: float) -> list[str]:
         """The names of those with no limit."""

@@ -26,16 +26,27 @@ def _fleets_to_blame(model: twin.Model, utilization: pd.Series) -> dict[tuple[st
     Where goods may also wait for a load or a departure, only a busy fleet is blamed.
     """
     network = model.network
-    routes = network.routes[network.routes.fleet >= 0]
-    busy = utilization.reindex(network.fleets.fleet).to_numpy()[routes.fleet]
-    waits_only_for_vehicles = (routes.min_load == 0) & (routes.calendar == 0)
-    is_blamed = (busy >= BUSY_FLEET) | ((busy > 0) & waits_only_for_vehicles)
+    fleet_names = network.fleets.fleet
+    has_fleet = network.routes.fleet >= 0
+    routes = network.routes[has_fleet]
+    by_fleet = utilization.reindex(fleet_names).to_numpy()
+    by_route = by_fleet[routes.fleet]
+
+    is_busy = by_route >= BUSY_FLEET
+    is_used = by_route > 0
+    takes_any_load = routes.min_load == 0
+    leaves_any_time = routes.calendar == 0
+    is_blamed = is_busy | (is_used & takes_any_load & leaves_any_time)
     # The busiest comes last, and so takes the blame where several serve.
-    routes = routes[is_blamed][np.argsort(busy[is_blamed], kind="stable")]
+    busiest_last = np.argsort(by_route[is_blamed], kind="stable")
+    blamed = routes[is_blamed][busiest_last]
+
     sites = network.sites.site
-    lanes = sites[routes.origin] + ">" + sites[routes.destination]
-    keys = zip(lanes, network.products.product[routes.product], strict=True)
-    return dict(zip(keys, network.fleets.fleet[routes.fleet], strict=True))
+    lanes = sites[blamed.origin] + ">" + sites[blamed.destination]
+    products = network.products.product[blamed.product]
+    fleets = fleet_names[blamed.fleet]
+    keys = zip(lanes, products, strict=True)
+    return dict(zip(keys, fleets, strict=True))
 
 
 def _crews(model: twin.Model) -> dict[tuple[str, str], str]:

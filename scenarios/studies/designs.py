@@ -31,15 +31,24 @@ def choose_levers(model: twin.Model, names: str | Sequence[str]) -> Levers:
     return {name: model.levers[name] for name in chosen}
 
 
+def _opposed_ends(levers: Levers) -> list[list[float]]:
+    """The points where one lever is at one end of its range, and the rest are at the other."""
+    if len(levers) < 2:
+        return []
+    lows = [lever.low for lever in levers.values()]
+    highs = [lever.snap(lever.high) for lever in levers.values()]
+    one_high = np.eye(len(levers), dtype=bool)
+    one_low = ~one_high
+    choices = np.unique(np.vstack([one_high, one_low]), axis=0)
+    return [np.where(is_high, highs, lows).tolist() for is_high in choices]
+
+
 def check_together(model: twin.Model, levers: Levers) -> None:
     """Tries each lever against the others' ends.
 
     Ranges may clash, as a reorder point does with a top level.
     """
-    ends = np.array([(lever.low, lever.snap(lever.high)) for lever in levers.values()])
-    alone = np.eye(len(levers), dtype=int)
-    for choice in np.unique(np.vstack([alone, 1 - alone]), axis=0) if len(levers) > 1 else ():
-        values = ends[np.arange(len(ends)), choice].tolist()
+    for values in _opposed_ends(levers):
         try:
             model.after(at_values("levers", levers, values).steps)
         except twin.ModelError as error:

@@ -100,18 +100,23 @@ class Undisturbed:
 
     def _missed(self, misses: pa.Table, first: int, count: int) -> Array:
         """By replication, day and product, with all products together last."""
+        cells = self._cells(misses, first)
+        units = np.tile(misses["units"].to_numpy(), 2)
+        missed = np.bincount(cells, units, count * self._allowed.size)
+        return missed.reshape(count, *self._allowed.shape)
+
+    def _cells(self, misses: pa.Table, first: int) -> Array:
+        """The flat index of each miss under its own product, and then of each under the total."""
         product = misses["product"].combine_chunks()
-        known = self._products.get_indexer(product.dictionary.to_pylist())
+        names = product.dictionary.to_pylist()
+        known = self._products.get_indexer(names)
         column = known[product.indices.to_numpy()]
         replication = misses["replication"].to_numpy() - first
         row = replication * self._days + misses["day"].to_numpy()
         width = self._allowed.shape[1]
         own_cells = row * width + column
         total_cells = row * width + width - 1
-        cells = np.append(own_cells, total_cells)
-        units = np.tile(misses["units"].to_numpy(), 2)
-        missed = np.bincount(cells, units, count * self._allowed.size)
-        return missed.reshape(count, *self._allowed.shape)
+        return np.append(own_cells, total_cells)
 
     def _extra_misses(self, scenario: str) -> Iterator[Array]:
         """What an outage adds to `_missed`, some replications at a time."""

@@ -28,20 +28,35 @@ def _series(table: pd.DataFrame, labels: pd.DataFrame, splits: list[str]) -> Arr
     """Each row's place among the daily series."""
     if not splits:
         return np.zeros(len(table), int)
-    simulated, actual = (
-        [tuple(row) for row in each[splits].astype(str).to_numpy().tolist()]
-        for each in (labels, table)
-    )
-    places = {tuple(map(str.casefold, key)): place for place, key in enumerate(simulated)}
-    places |= {key: place for place, key in enumerate(simulated)}
-    found = np.array(
-        [places.get(key, places.get(tuple(map(str.casefold, key)), -1)) for key in actual]
-    )
-    if (found < 0).any():
-        name = " / ".join(actual[found.argmin()])
-        known = [" / ".join(key) for key in simulated if any(key)][:50]
-        raise twin.InputError(f"The model has no stock for {name!r}. {toolkit.advise(name, known)}")
-    return found
+    simulated = _keys(labels, splits)
+    actual = _keys(table, splits)
+    exact = {key: place for place, key in enumerate(simulated)}
+    caseless = {_casefolded(key): place for place, key in enumerate(simulated)}
+    places = caseless | exact
+
+    found = []
+    for key in actual:
+        place = places.get(key, places.get(_casefolded(key)))
+        if place is None:
+            raise _no_such_stock(key, simulated)
+        found.append(place)
+    return np.array(found)
+
+
+def _keys(table: pd.DataFrame, splits: list[str]) -> list[tuple[str, ...]]:
+    rows = table[splits].astype(str).to_numpy()
+    return [tuple(row) for row in rows.tolist()]
+
+
+def _casefolded(key: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(str.casefold, key))
+
+
+def _no_such_stock(key: tuple[str, ...], simulated: list[tuple[str, ...]]) -> twin.InputError:
+    name = " / ".join(key)
+    known = [" / ".join(each) for each in simulated if any(each)]
+    advice = toolkit.advise(name, known[:50])
+    return twin.InputError(f"The model has no stock for {name!r}. {advice}")
 
 
 def _by_period(results: Results, table: pd.DataFrame, splits: list[str]) -> Array:
@@ -53,23 +68,37 @@ def _by_period(results: Results, table: pd.DataFrame, splits: list[str]) -> Arra
 
 
 def _window_by_period(window: pa.Table, table: pd.DataFrame, splits: list[str]) -> Array:
-    days = int(window["day"][-1].as_py()) + 1
+    """The simulated figure for each row of actuals, by replication."""
+    last_day = int(window["day"][-1].as_py())
+    days = last_day + 1
     count = len(window["replication"].unique())
-    first_day = window[: len(window) // count // days]
-    series = _series(table, first_day.select(splits).to_pandas(), splits)
-    shape = count, days, len(first_day)
+    rows_a_day = len(window) // count // days
+    labels = window[:rows_a_day].select(splits).to_pandas()
+    series = _series(table, labels, splits)
+    shape = count, days, rows_a_day
 
     figures = np.empty((count, len(table)))
     for kpi in table.kpi.unique():
-        weights = window[RATES[kpi]].to_numpy() if kpi in RATES else np.ones(len(window))
-        weighted = window[kpi].to_numpy() * weights
-        figure = _period_sums(weighted.reshape(shape), table, series)
-        if kpi in (*RATES, *LEVELS):
-            weight = _period_sums(weights.reshape(shape), table, series)
-            figure = figure / np.where(weight > 1e-9, weight, np.nan)
+        figure = _kpi_by_period(window, kpi, shape, table, series)
         is_own = table.kpi == kpi
         figures[:, is_own] = figure[:, is_own]
     return figures
+
+
+def _kpi_by_period(
+    window: pa.Table, kpi: str, shape: tuple[int, int, int], table: pd.DataFrame, series: Array
+) -> Array:
+    """A total's sum over each period, or the weighted mean of a rate or a level."""
+    weights = window[RATES[kpi]].to_numpy() if kpi in RATES else np.ones(len(window))
+    weighted = window[kpi].to_numpy() * weights
+    sums = _period_sums(weighted.reshape(shape), table, series)
+    is_mean = kpi in RATES or kpi in LEVELS
+    if not is_mean:
+        return sums
+    weight = _period_sums(weights.reshape(shape), table, series)
+    has_weight = weight > 1e-9
+    divisor = np.where(has_weight, weight, np.nan)
+    return np.asarray(sums / divisor)
 
 
 def _period_sums(daily: Array, table: pd.DataFrame, series: Array) -> Array:

@@ -4,6 +4,7 @@ from typing import Unpack
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 import twin
 from scenarios.batch import Batch
@@ -64,12 +65,25 @@ def _weekly_levels(results: Results, weeks: int) -> tuple[Array, Array]:
     sums = np.zeros((len(WATCHED), weeks))
     squares = np.zeros_like(sums)
     for window in results.scan("days", "steady", ["day", *WATCHED]):
-        in_whole_week = window["day"].to_numpy() < 7 * weeks
-        days = window.filter(in_whole_week).to_pandas()
-        by_week = days.groupby([days.replication, days.day // 7])
-        weekly = by_week[list(WATCHED)].sum() / 7
-        sums += weekly.groupby("day").sum().T.to_numpy()
-        squares += (weekly**2).groupby("day").sum().T.to_numpy()
+        weekly = _weekly_means(window, weeks)
+        sums += _sum_by_week(weekly)
+        squares += _sum_by_week(weekly**2)
     errors = estimates.standard_errors(sums, squares, count)
-    noise = estimates.critical(count, ALPHA / 10 / weeks) * errors
+    chance = ALPHA / 10 / weeks
+    noise = estimates.critical(count, chance) * errors
     return sums / count, np.nan_to_num(noise)
+
+
+def _weekly_means(window: pa.Table, weeks: int) -> pd.DataFrame:
+    """Each level's mean, by replication and whole week."""
+    in_whole_week = window["day"].to_numpy() < 7 * weeks
+    days = window.filter(in_whole_week).to_pandas()
+    week = (days.day // 7).rename("week")
+    by_week = days.groupby([days.replication, week])
+    return by_week[list(WATCHED)].sum() / 7
+
+
+def _sum_by_week(weekly: pd.DataFrame) -> Array:
+    """Sums over the replications, with a row for each level and a column for each week."""
+    sums = weekly.groupby("week").sum()
+    return np.asarray(sums.T)
