@@ -15,7 +15,19 @@ TOLERANCE = 1e-9
 def check_risk(
     kpis: Iterable[str], level: float, targets: Mapping[str, float | str]
 ) -> dict[str, float]:
-    """Raises InputError if `Results.risk` would refuse these. Returns the targets as numbers."""
+    """Checks the arguments of `Results.risk` before a run.
+
+    Args:
+        kpis: The names of the KPIs.
+        level: The share of the replications that the tail leaves out, such as 0.95.
+        targets: The least or the most that is wanted of some KPIs.
+
+    Returns:
+        The targets as numbers.
+
+    Raises:
+        InputError: If `Results.risk` would refuse them.
+    """
     for name in kpis:
         twin.find_kpi(name)
     if not 0.5 <= level < 1:
