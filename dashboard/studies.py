@@ -94,7 +94,7 @@ class Study:
 
     def findings(self, digest: Digest, focus: Focus | None = None) -> Findings:
         """What its results show, with what was asked of them."""
-        found = self.view(digest, focus or Focus())
+        found = self.view(digest, (focus or Focus()).or_as_asked(digest.results))
         return replace(found, request=describe(digest.results.manifest))
 
 
@@ -297,6 +297,7 @@ def describe(manifest: scenarios.Manifest) -> str:
 
 def all_findings(digest: Digest, focus: Focus) -> list[Findings]:
     """All that there is to say about some results, with their request at the top."""
+    focus = focus.or_as_asked(digest.results)
     maker = of(digest.results.manifest)
     readers = [study for study in STUDIES.values() if study.kind == maker.kind] or [maker]
     found = []

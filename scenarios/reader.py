@@ -10,9 +10,10 @@ import pandas as pd
 import pyarrow as pa
 
 import twin
-from scenarios.request import Request, read_request
+from scenarios.request import Request, amend_request, read_request
 from scenarios.statistics.estimates import Array
 from scenarios.store import Folder, Manifest, Store
+from scenarios.store.manifest import write_manifest
 from twin import toolkit
 
 WINDOW_ROWS = 100_000
@@ -59,6 +60,15 @@ class ResultTables:
     def request(self) -> Request:
         """What was asked: the `study`, `model`, `scenario`, `options` and `files`."""
         return read_request(self.manifest)
+
+    def add_to_request(self, **asked: object) -> None:
+        """Records what else was asked, such as the KPI to judge by, and saves that.
+
+        Args:
+            asked: Options by name. A path stands as a file, and None takes an option out.
+        """
+        if amend_request(self.manifest, asked) and self.folder:
+            write_manifest(self.folder, self.manifest)
 
     @property
     def folder(self) -> Path | None:

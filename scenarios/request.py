@@ -7,7 +7,7 @@ import os
 import textwrap
 from collections.abc import Callable, Collection, Mapping
 from contextvars import ContextVar
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
@@ -185,6 +185,28 @@ def record_request(manifest: Manifest, model: twin.Model) -> None:
         files=files,
     )
     manifest["request"] = request.as_data()
+
+
+def amend_request(manifest: Manifest, asked: Mapping[str, object]) -> bool:
+    """Sets further options in a `manifest`'s request. Returns whether that changed it.
+
+    What is `asked` as None is taken out, and a path stands as a file.
+    """
+    before = read_request(manifest)
+    options = dict(before.options)
+    files = dict(before.files)
+    for name, value in asked.items():
+        options.pop(name, None)
+        files.pop(name, None)
+        if isinstance(value, Path):
+            options[name] = value.resolve().name
+            files[name] = GivenFile(options[name], _hash(value))
+        elif value is not None:
+            options[name] = _plain(value)
+    after = replace(before, options=options, files=files)
+    if after != before:
+        manifest["request"] = after.as_data()
+    return after != before
 
 
 def is_run(manifest: Manifest) -> bool:

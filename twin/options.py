@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from twin.faults import InputError
+
 Speller = Callable[[str, object], str]
 """Takes an argument's name in Python, and a value for it or None."""
 
@@ -26,6 +28,15 @@ def option(name: str, value: object = None) -> str:
         Such as `day_first=True`, `--day-first`, or the field of a page.
     """
     return _SPELLER.get()(name, value)
+
+
+@contextmanager
+def reading_option(name: str) -> Iterator[None]:
+    """Puts the option of that `name` before the message of an InputError that is raised."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"For {option(name)}, {error}") from None
 
 
 @contextmanager

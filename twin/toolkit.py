@@ -41,7 +41,7 @@ from twin.network import (
     lookup,
 )
 from twin.network.arrays import reachable
-from twin.options import option, spelling_options
+from twin.options import option, reading_option, spelling_options
 from twin.schema import LEVELLED_POLICIES, POLICIES
 from twin.spelling import advise, keyword
 from twin.syncing import versions_folder
@@ -131,6 +131,7 @@ __all__ = [
     "read_plain",
     "read_sheet",
     "read_titles",
+    "reading_option",
     "relative_name",
     "remove_drafts",
     "replace_files",

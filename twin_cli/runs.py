@@ -81,6 +81,7 @@ def run(
         precision=assignments("--precision", precision),
         detail=bool(session.out),
     )
+    results.add_to_request(**focus.as_options(), plan=plan)
 
     def document() -> dict[str, Any]:
         if not (focus.kpis or focus.targets):
@@ -118,6 +119,7 @@ def compare(
         precision=assignments("--precision", precision),
         detail=bool(session.out),
     )
+    results.add_to_request(plan=plan)
     session.present("compare", results, focus, lambda: _comparison_json(results, focus))
 
 
@@ -148,6 +150,7 @@ def shortages(
         return {"shortages": records(largest)}
 
     focus = Focus(top=top)
+    results.add_to_request(**focus.as_options())
     session.report(results, lambda: _show_each_scenario("shortages", results, focus), document)
 
 

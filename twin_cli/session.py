@@ -113,9 +113,11 @@ class Session:
         from dashboard.views import Focus
 
         study = STUDIES[name]
+        chosen = focus or Focus()
+        results.add_to_request(**chosen.as_options())
 
         def show_findings() -> None:
-            show(study.view(Digest(results), focus or Focus()))
+            show(study.view(Digest(results), chosen))
             print_lines(afterword)
 
         def whole_document() -> dict[str, Any]:

@@ -26,8 +26,9 @@ def _comparison(workspace: Workspace) -> list[Any]:
     run = workspace.showing()
     if run is None or len(run.manifest["scenarios"]) < 2:
         return [parts.headline("Run two or more scenarios to compare them.")]
-    kpi = workspace.archive.digest(run).results.objective().name
-    goals = parts.labelled(name for name in twin.KPIS if name not in _NO_GOALS)
+    results = workspace.archive.digest(run).results
+    kpi, *_ = Focus().or_as_asked(results).kpis or [results.objective().name]
+    goals = parts.labelled(name for name in twin.KPIS if name == kpi or name not in _NO_GOALS)
     judge = parts.select("judged-by", "Judged by", goals, kpi)
     return [
         parts.controls(choice.results_picker(workspace, run), judge),

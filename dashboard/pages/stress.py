@@ -47,7 +47,9 @@ def _form(workspace: Workspace) -> Any:
         parts.select("stress-shut", "Shut in turn", targets, "sites", 170, **parts.REMEMBERED),
         parts.text("stress-duration", "For", "4 w", "Such as 1 w; 4 w", 130),
         parts.text("stress-start", "From", hint="End of warm-up", width=140),
-        parts.select("stress-scenario", "Scenario", model.scenarios, twin.BASELINE, 150),
+        parts.select(
+            "stress-scenario", "Scenario", model.scenarios, twin.BASELINE, 150, **parts.REMEMBERED
+        ),
         parts.replications("stress-replications", 30),
         dmc.Button("Run stress test", id="run-stress"),
         parts.text("stress-floor", "Or the least fill rate", "90%", width=150),

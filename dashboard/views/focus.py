@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import scenarios
 
@@ -23,6 +24,29 @@ class Focus:
     level: float = 0.95
     targets: Mapping[str, float] = field(default_factory=dict)
     top: int = 20
+
+    def as_options(self) -> dict[str, object]:
+        """For `Results.add_to_request`, with None for what is at its default."""
+        usual = Focus()
+        return {
+            "judged_by": list(self.kpis) or None,
+            "risk_level": None if self.level == usual.level else self.level,
+            "risk_targets": dict(self.targets) or None,
+            "top": None if self.top == usual.top else self.top,
+        }
+
+    def or_as_asked(self, results: scenarios.Results) -> "Focus":
+        """What it leaves at its default becomes what the `results` were asked with."""
+        options: dict[str, Any] = results.request.options | {
+            name: value for name, value in self.as_options().items() if value is not None
+        }
+        return Focus(
+            scenario=self.scenario,
+            kpis=options.get("judged_by", self.kpis),
+            level=options.get("risk_level", self.level),
+            targets=options.get("risk_targets", self.targets),
+            top=options.get("top", self.top),
+        )
 
     def scenario_of(self, results: scenarios.Results) -> str:
         """The scenario to show, of those that the results have."""

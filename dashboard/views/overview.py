@@ -79,7 +79,13 @@ def _card(kpi: str, row: pd.Series, currency: str) -> Card:
     interval = "One replication"
     spread = ""
     if row.high >= row.low:
-        interval = f"95% interval {words.span(kpi, row.low, row.high)}"
+        low = row.low
+        high = row.high
+        if words.is_share(kpi) and 0 <= row["mean"] <= 1:
+            # From few replications, the interval reaches past what a share can be.
+            low = max(low, 0)
+            high = min(high, 1)
+        interval = f"95% interval {words.span(kpi, low, high)}"
         spread = f"9 runs in 10: {words.span(kpi, row.p5, row.p95)}"
     mean = words.plain_amount(kpi, row["mean"])
     return Card(words.label(kpi), mean, words.unit(kpi, currency), interval, spread)

@@ -14,6 +14,7 @@ from optimizer.planning.plans import Plan, read_plan
 from optimizer.planning.problem import Problem
 from optimizer.planning.progress import SearchLimits, Watch, unwatched
 from optimizer.planning.search import PlanSearch
+from twin import toolkit
 from twin.toolkit import option
 
 
@@ -63,10 +64,12 @@ def pose(
     model: twin.Model, bucket: float | str, fill_rate: float | str | None, safety_time: float | str
 ) -> Problem:
     """The problem for the whole horizon, from the opening state. The options are as in `plan`."""
-    bucket_days = model.duration(bucket)
+    with toolkit.reading_option("bucket"):
+        bucket_days = model.duration(bucket)
     if bucket_days <= 0:
         raise twin.InputError(f"Give {option('bucket')} a length above 0, such as 1 or 1 w.")
-    safety_days = model.duration(safety_time)
+    with toolkit.reading_option("safety_time"):
+        safety_days = model.duration(safety_time)
     if safety_days < 0:
         raise twin.InputError(f"Give {option('safety_time')} a length of 0 or more.")
     if fill_rate is None:

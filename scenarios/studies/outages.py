@@ -47,7 +47,8 @@ class Outage:
 def read_start(model: twin.Model, written: object) -> float:
     """By default, the end of the warm-up."""
     settings = model.network.settings
-    start = settings.warmup if written is None else model.moment(written)
+    with toolkit.reading_option("start"):
+        start = settings.warmup if written is None else model.moment(written)
     if not settings.warmup <= start < settings.horizon:
         raise twin.InputError(
             f"The outage would start on day {start:g}. "

@@ -19,6 +19,7 @@ from scenarios.statistics.comparison import gaps
 from scenarios.studies.backups import Backups
 from scenarios.studies.outages import list_outages, read_start
 from scenarios.studies.survival import CLEAR_DAYS, Impact, Undisturbed
+from twin import toolkit
 
 POOR_SERVICE = 0.5
 
@@ -92,7 +93,8 @@ def stress(
 
 def _read_durations(model: twin.Model, duration: object) -> list[float]:
     written = duration if pd.api.types.is_list_like(duration) else [duration]
-    durations = sorted({model.duration(each) for each in np.asarray(written, object)})
+    with toolkit.reading_option("duration"):
+        durations = sorted({model.duration(each) for each in np.asarray(written, object)})
     if not durations or durations[0] <= 0:
         raise twin.InputError("An outage needs a duration of more than 0, such as 14 or 2 w.")
     return durations

@@ -12,6 +12,7 @@ from twin.faults import InputError
 from twin.fitting.observations import Observations
 from twin.fitting.pooling import pool
 from twin.fitting.samples import Samples
+from twin.options import reading_option
 from twin.tables import (
     Array,
     LeftOut,
@@ -260,7 +261,8 @@ def _observe(
         )
     if not since:
         return Observations.of_column(records, column, are_times=True, open_if=open_if)
-    day = None if today is None else as_days(read_date(today))
+    with reading_option("today"):
+        day = None if today is None else as_days(read_date(today))
     return Observations.between(records, since, column, day)
 
 

@@ -17,6 +17,7 @@ from twin.fitting.returns import net_units
 from twin.fitting.roles import ROLES, TITLES
 from twin.fitting.samples import snapped_to_whole
 from twin.fitting.wording import Note, listed
+from twin.options import reading_option
 from twin.tables import (
     Array,
     Records,
@@ -85,7 +86,8 @@ def read_demand(
     records = Records.read(source, [*given.values(), *_USUAL_TITLES], **how)
     entries = read_entries(records, given, skip, count)
     if until is not None:
-        is_late = entries.days >= as_days(read_date(until))
+        with reading_option("until"):
+            is_late = entries.days >= as_days(read_date(until))
         entries.sieve.drop(is_late, "the date is too late", is_meant=True)
     keys = {role: in_one_case(names) for role, names in entries.keys.items()}
     return tabulate(records, replace(entries, keys=keys), sign)

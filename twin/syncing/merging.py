@@ -31,7 +31,7 @@ class Merger:
         own: The model's own rows.
         amounts: The titles of the columns of numbers that the model's cells use.
         ends: Those of the dates at which a fitted time ends.
-        dates: Those of all the dates that matter, the earliest first.
+        dates: Those of all the dates that matter: starts, then ends, then a plain date.
         keys: The key, such as `supplier`, that each column of names stands for.
     """
 
@@ -43,7 +43,7 @@ class Merger:
         timed = [each.reference for each in inputs if each.reference.since]
         others = [each.reference for each in inputs if not each.reference.since]
         self.amounts = _each_once(records.title(cell.column) for cell in others)
-        self.ends = [records.title(cell.column) for cell in timed]
+        self.ends = _each_once(records.title(cell.column) for cell in timed)
         starts = [records.title(cell.since) for cell in timed]
         dates = _each_once([*starts, *self.ends, records.find(*TITLES["date"])])
         self.dates = [title for title in dates if title not in self.amounts]

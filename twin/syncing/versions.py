@@ -11,6 +11,7 @@ import pandas as pd
 from twin.faults import Fault, Findings, InputError, ModelError
 from twin.model import Draft, Model, Written, as_yaml, build, load, read_scenarios
 from twin.network import Input
+from twin.options import reading_option
 from twin.syncing.archive import VersionFolder, read_received, received_file, versions_folder
 from twin.syncing.changes import changes, check_nothing_is_lost
 from twin.syncing.merging import Merger
@@ -78,7 +79,8 @@ def sync(
     path = Path(model).resolve()
     base = load(path)
     findings = Findings()
-    today = read_date(dt.date.today() if date is None else date)
+    with reading_option("date"):
+        today = read_date(dt.date.today() if date is None else date)
     given = Snapshot(today, day_first, decimal, sign).read(snapshot, base, columns or {}, findings)
     folder = Path(out) if out else versions_folder(path)
     folder.mkdir(parents=True, exist_ok=True)

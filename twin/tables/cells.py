@@ -19,6 +19,10 @@ from twin.tables.sheets import as_text
 
 MAX_LENGTH = 20_000
 _LONGEST_VALUE = 100
+_LARGEST_SHARE = 10
+"""A column with no higher a limit holds shares or factors."""
+_TICK = 1 / DAY
+"""The clock's step, a microsecond, in days."""
 _YES = ("yes", "y", "true", "1")
 _NO = ("no", "n", "false", "0")
 _ANCHOR = re.compile(r"(?i)start(?=$|\s*\+)|\d{4}-\d\d-\d\d(?: [\d:.]+)?(?= \+ )")
@@ -182,14 +186,15 @@ def check_range(column: Column, text: str, value: float) -> None:
     """Raises CellError unless the `value` of a cell's `text` is one that the `column` allows."""
     quoted = spelling.quote(text)
     is_time = column.kind in (Kind.DURATION, Kind.RANDOM_DURATION)
-    is_under_a_tick = is_time and value < 1 / DAY
+    is_under_a_tick = is_time and value < _TICK
     if column.positive and (value <= 0 or is_under_a_tick):
         blank = f", or leave it blank for {column.default}" if column.default else ""
         raise CellError(f"{quoted} is not above 0", f"Write more than 0{blank}")
     if value < column.low:
         raise CellError(f"{quoted} is below {column.low:g}", f"Write {column.low:g} or more")
     if value > column.high:
-        percent = ", or add a % sign" if column.high <= 10 else ""
+        may_be_percentage = column.high <= _LARGEST_SHARE
+        percent = ", or add a % sign" if may_be_percentage else ""
         remedy = f"Write {column.high:g} or less{percent}"
         raise CellError(f"{quoted} is above {column.high:g}", remedy)
 

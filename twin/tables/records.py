@@ -173,14 +173,12 @@ class Records:
         title = self.title(names[0]) if len(names) == 1 else "a cell"
         columns = [self.column(name) for name in names]
         if all(amounts.are_amounts(column, are_times) for column in columns):
-            parts = [amounts.typed_amounts(column) for column in columns]
-            stand_ins = np.concatenate(list(map(_stand_ins, columns, parts)))
-            return Reading(title, "a number", stand_ins, np.concatenate(parts))
+            return _typed_numbers(title, columns)
         if len(names) == 1:
             texts = self.distinct(names[0])
         else:
             texts = Texts.of(np.concatenate([self.texts(name) for name in names]))
-        with self._placing_doubt(names, "decimal", ".", ","):
+        with self._placing_doubt(names, answer="decimal", choices=(".", ",")):
             values = amounts.read_amounts(texts.distinct, self.sheet, self.decimal, are_times)
         return Reading(title, "a number", texts.cells, values[texts.codes])
 
@@ -246,7 +244,7 @@ class Records:
         if day_first is None:
             day_first = dates.day_first(np.concatenate([each.days for each in split.values()]))
         title = self.title(name)
-        with self._placing_doubt([name], "day_first", True, False):
+        with self._placing_doubt([name], answer="day_first", choices=(True, False)):
             dates.check_spellings(own.days, self.day_first)
             days = stamps.read_days(own.days, title, day_first, takes_numbers)
         codes = self.distinct(name).codes
@@ -255,7 +253,9 @@ class Records:
         return Reading(title, "a date", self.texts(name), values[codes], offsets)
 
     @contextmanager
-    def _placing_doubt(self, names: Sequence[str], answer: str, *choices: object) -> Iterator[None]:
+    def _placing_doubt(
+        self, names: Sequence[str], answer: str, choices: Sequence[object]
+    ) -> Iterator[None]:
         """Names the cell that could be read two ways, and the option that would `answer` that."""
         try:
             yield
@@ -275,6 +275,12 @@ class Records:
             if starts_so.any():
                 return self.title(name), self._row(int(starts_so.argmax()))
         return None, None
+
+
+def _typed_numbers(title: str, columns: Sequence[pd.Series]) -> Reading:
+    parts = [amounts.typed_amounts(column) for column in columns]
+    stand_ins = list(map(_stand_ins, columns, parts))
+    return Reading(title, "a number", np.concatenate(stand_ins), np.concatenate(parts))
 
 
 def _stand_ins(cells: pd.Series, values: Array) -> Array:

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from twin.faults import CellError
 from twin.tables import cells, dates, periods
 from twin.tables.rows import Array
+from twin.tables.sheets import Texts
 
 EPOCH = dt.datetime(1970, 1, 1)
 YEARS = range(1950, 2101)
@@ -26,7 +27,8 @@ _SERIAL_EPOCH = 25_569
 """A spreadsheet's number for 1 January 1970."""
 _BEFORE_COLON = r"^(?P<day>.*?)[ T,]+(?P<hour>\d\d?)$"
 _AFTER_COLON = (
-    r"^(?P<minute>\d\d)(?::(?P<second>\d\d))?(?:[.,]\d+)?\s*(?P<mark>[AaPp]\.?[Mm]\.?)?"
+    r"^(?P<minute>\d\d)(?::(?P<second>\d\d))?(?:[.,]\d+)?\s*"
+    r"(?P<half_of_day>[AaPp]\.?[Mm]\.?)?"
     r"\s*(?P<zone>[Zz]|UTC|GMT)?"
     r"\s*(?:(?P<east>[-+](?:1[0-4]|0?\d))(?::?(?P<east_minutes>[0-5]\d))?)?:$"
 )
@@ -42,6 +44,11 @@ class _Half(NamedTuple):
     def of(cls, halves: pa.Array, side: int, pattern: str) -> "_Half":
         codes, distinct = pd.factorize(pc.list_element(halves, side).to_pandas())
         return cls(codes, distinct.str.extract(pattern))
+
+    def texts(self, part: str) -> Texts:
+        """What each text has for that `part`; blank if nothing."""
+        codes, distinct = pd.factorize(self.parts[part].fillna("").to_numpy(object))
+        return Texts(codes[self.codes], distinct)
 
     def has(self, part: str) -> Array:
         return np.asarray(self.parts[part].notna().to_numpy()[self.codes])
@@ -79,19 +86,23 @@ class Stamps(NamedTuple):
 
 
 def _times_of_day(before: _Half, after: _Half) -> Array:
-    hour, hours = pd.factorize(before.parts.hour.fillna(""))
-    mark, marks = pd.factorize(after.parts.mark.fillna(""))
-    by_hour_and_mark = np.empty((len(hours), len(marks)))
-    for row, column in np.ndindex(by_hour_and_mark.shape):
-        by_hour_and_mark[row, column] = _time_of_day(f"{hours[row]}:00{marks[column]}")
-    on_the_hour = by_hour_and_mark[hour[before.codes], mark[after.codes]]
-
+    """Each text's, as a share of the day. 24:00 is 1."""
     minute = _numbers(after.parts.minute)
     second = _numbers(after.parts.second)
     past = minute / _MINUTES_A_DAY + second / _SECONDS_A_DAY
     past[(minute >= 60) | (second >= 60)] = np.nan
-    time = on_the_hour + past[after.codes]
+    time = _whole_hours(before, after) + past[after.codes]
     return np.where(time <= 1, time, np.nan)
+
+
+def _whole_hours(before: _Half, after: _Half) -> Array:
+    """Each pair of an hour and its am or pm is read once, and looked up for each text."""
+    hours = before.texts("hour")
+    halves = after.texts("half_of_day")
+    table = np.empty((len(hours.distinct), len(halves.distinct)))
+    for row, hour in enumerate(hours.distinct):
+        table[row] = [_time_of_day(f"{hour}:00{half}") for half in halves.distinct]
+    return np.asarray(table[hours.codes, halves.codes])
 
 
 def _offsets(parts: pd.DataFrame) -> Array:

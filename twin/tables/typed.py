@@ -76,7 +76,9 @@ def type_table(table: Table, sheet: Sheet, start: dt.datetime, findings: Finding
     rows = sheet.cells.index.to_numpy(np.int64)
     given = {name: Texts(*pd.factorize(own.to_numpy())) for name, own in sheet.cells.items()}
     distinct = {name: texts.distinct for name, texts in given.items()}
-    typist = _Typist(table, rows, _habits(table, distinct, sheet, start), findings)
+    # The table's cells together settle the decimal mark, and the order of day and month.
+    habits = _habits(table, distinct, sheet, start)
+    typist = _Typist(table, rows, habits, findings)
     columns = default_rows(table, len(rows)).columns
     for name, column in table.columns.items():
         if name in given:
