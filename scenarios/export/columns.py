@@ -25,6 +25,10 @@ def from_frame(frame: pd.DataFrame) -> pa.Table:
 def _from_series(column: pd.Series) -> pa.Array:
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(object)
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        # Older versions of Arrow ask for zoned values in a way that pandas warns of.
+        in_utc = pa.array(column.dt.tz_convert(None), from_pandas=True)
+        return in_utc.cast(pa.timestamp(column.dt.unit, column.dt.tz))
     # Arrow would give moments of several zones, or of none, the zone of the first.
     has_zones = column.dtype == object and any(getattr(cell, "tzinfo", None) for cell in column)
     if not has_zones:
