@@ -16,7 +16,7 @@ from flows.ledger import files_read
 from flows.steps import CODE_FILE, PLACEHOLDER, Step
 from twin import toolkit
 
-_MODEL_FILES = (".csv", ".tsv", ".parquet", ".yaml")
+_MODEL_FILES = (*toolkit.TABLE_FILES, ".yaml")
 
 
 def make(step: Step, drafts: dict[str, Path], scratch: Path) -> list[str]:

@@ -59,7 +59,8 @@ def _cost(outcome: pd.Series, rows: int, currency: str) -> View:
         "Cost",
         f"The plan costs {total}, which is {nearness}.",
         listing=Listing(["Part", "Cost"], cells, 1, len(cells)),
-        note=f"It has {words.count(rows, 'row')}.",
+        note="This counts the warm-up and lost revenue, as the simulated cost doesn't. "
+        f"The plan has {words.count(rows, 'row')}.",
     )
 
 

@@ -12,8 +12,6 @@ from dashboard.workspace.root import RUNS, Root, is_hidden
 from twin import toolkit
 
 MAX_UPLOAD = 20_000_000
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_TABLE_FILES = (".csv", ".tsv", ".parquet")
 _YAML = (".yaml", ".yml")
 
 _Stamps = dict[str, tuple[int, int]]
@@ -25,12 +23,14 @@ def _suffix(name: str | Path) -> str:
 
 
 def _is_sites_table(path: Path) -> bool:
-    return path.stem.lower() == "sites" and _suffix(path) in _TABLE_FILES
+    return path.stem.lower() == "sites" and _suffix(path) in toolkit.TABLE_FILES
 
 
 def _read_stamps(source: Path) -> _Stamps:
     if source.is_dir():
-        files = [file for file in source.iterdir() if _suffix(file) in (*_TABLE_FILES, *_YAML)]
+        files = [
+            file for file in source.iterdir() if _suffix(file) in (*toolkit.TABLE_FILES, *_YAML)
+        ]
     else:
         beside = source.parent.glob("scenarios.y*ml")
         files = [source, *(file for file in beside if _suffix(file) in _YAML)]
@@ -41,12 +41,12 @@ def _read_stamps(source: Path) -> _Stamps:
 def _uploaded_workbook(names: Collection[str]) -> str:
     """Its name, or blank if the tables come as files. Raises InputError if they are neither."""
     for name in names:
-        if _suffix(name) not in (*WORKBOOKS, *_TABLE_FILES, *_YAML):
+        if _suffix(name) not in (*toolkit.WORKBOOKS, *toolkit.TABLE_FILES, *_YAML):
             raise twin.InputError(
                 f"{name} is not a workbook, a CSV, TSV or Parquet file, or scenarios.yaml."
             )
     tables = [name for name in names if _suffix(name) not in _YAML]
-    books = [name for name in tables if _suffix(name) in WORKBOOKS]
+    books = [name for name in tables if _suffix(name) in toolkit.WORKBOOKS]
     if books and len(tables) > 1:
         raise twin.InputError("Upload either one workbook or a file for each table.")
     return books[0] if books else ""
@@ -90,7 +90,7 @@ class ModelEditor:
             paths = [folder / name for name in sorted(files) if not is_hidden(name)]
             if any(map(_is_sites_table, paths)):
                 found.append(folder)
-            found += [path for path in paths if _suffix(path) in WORKBOOKS]
+            found += [path for path in paths if _suffix(path) in toolkit.WORKBOOKS]
         return [self._root.name(path) for path in found]
 
     def open(self, name: str) -> None:

@@ -12,7 +12,7 @@ RUNS = "dashboard-runs"
 MOST_DEPTH = 3
 MOST_FOLDERS = 5000
 _PASSED_OVER = ("model-as-run", toolkit.PREVIOUS, "node_modules", "__pycache__", "site-packages")
-_DATA_FILES = (".csv", ".tsv", ".parquet", ".xlsx")
+_DATA_FILES = (*toolkit.TABLE_FILES, ".xlsx")
 
 
 def is_hidden(name: str) -> bool:

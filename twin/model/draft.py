@@ -16,6 +16,7 @@ from twin.model.scenario_file import read_scenarios
 from twin.schema import TABLES
 from twin.tables import (
     SCENARIO_FILES,
+    TABLE_FILES,
     Sheet,
     as_delimited,
     as_parquet,
@@ -26,7 +27,6 @@ from twin.tables import (
 )
 
 SCENARIOS = SCENARIO_FILES[0]
-_WRITABLE = (".csv", ".tsv", ".parquet")
 _FIRST_ROW = 2
 """As a spreadsheet numbers the row under the header."""
 
@@ -212,4 +212,4 @@ def _matched(name: str, sheet: Sheet, findings: Findings) -> Sheet:
 
 
 def _is_writable(file: Path) -> bool:
-    return file.suffix.lower() in _WRITABLE and not file.is_dir()
+    return file.suffix.lower() in TABLE_FILES and not file.is_dir()
