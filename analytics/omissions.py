@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 import twin
+from twin import toolkit
 
 
 def reading_notes(frame: pd.DataFrame) -> list[str]:
@@ -20,7 +21,7 @@ def passed_over(count: int, total: int, reason: str) -> list[str]:
     """
     if not count:
         return []
-    share = f"{count / total:.1%}" if count >= 0.001 * total else "under 0.1%"
+    share = toolkit.share(count / total)
     return [f"{count:,} of {total:,} rows ({share}) are left out {reason}."]
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Collection
 
-from twin.faults import AmbiguityError, CellError
+from twin.faults import AmbiguityError, CellError, InputError
 
 LARGEST = 1e15
 """Beyond this a float no longer holds every whole unit."""
@@ -67,6 +67,17 @@ def advise(text: str, known: Collection[str]) -> str:
 def quote(text: str) -> str:
     """For a message: in quotes, and cut short."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def check_mark(decimal: str | None) -> None:
+    """Raises InputError unless the user's `decimal` mark is one, or None."""
+    if decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark is {decimal!r}. Give . or a comma.")
+
+
+def share(part: float) -> str:
+    """As a percentage, which never shows a small `part` as none."""
+    return f"{part:.1%}" if part >= 0.001 or not part else "under 0.1%"
 
 
 def is_doubtful(text: str) -> bool:

@@ -43,7 +43,7 @@ from twin.network import (
 from twin.network.arrays import reachable
 from twin.options import option, reading_option, spelling_options
 from twin.schema import LEVELLED_POLICIES, POLICIES
-from twin.spelling import advise, keyword
+from twin.spelling import advise, keyword, share
 from twin.syncing import versions_folder
 from twin.tables import (
     SCENARIO_FILES,
@@ -138,6 +138,7 @@ __all__ = [
     "replacing",
     "rewritten",
     "scratch_folder",
+    "share",
     "sheet_titles",
     "spelling_options",
     "titles_for",

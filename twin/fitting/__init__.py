@@ -12,7 +12,7 @@ from twin.fitting.layouts import read_entries
 from twin.fitting.long_layout import blank_notes, long_entries
 from twin.fitting.observations import Observations
 from twin.fitting.periods import find_periods
-from twin.fitting.returns import SIGNS, is_ledger
+from twin.fitting.returns import check_sign, is_ledger
 from twin.fitting.roles import TITLES, find_role, usual_titles
 from twin.fitting.samples import Samples
 from twin.fitting.seasons import MONTH, Seasons
@@ -22,7 +22,6 @@ from twin.fitting.wording import listed
 __all__ = [
     "FEWEST_PERIODS",
     "MONTH",
-    "SIGNS",
     "TITLES",
     "DemandHistory",
     "Fits",
@@ -31,6 +30,7 @@ __all__ = [
     "Samples",
     "Seasons",
     "blank_notes",
+    "check_sign",
     "find_periods",
     "find_role",
     "fit",

@@ -23,6 +23,12 @@ _FEW_LARGE = 20
 """A negative row that so many orders could absorb corrects none of them."""
 
 
+def check_sign(sign: str | None) -> None:
+    """Raises InputError unless the user's `sign` of demand is one, or None."""
+    if sign not in (None, *SIGNS):
+        raise InputError(f"The sign of demand is {sign!r}. Give positive or negative.")
+
+
 def is_ledger(units: Array) -> bool:
     """Whether nearly all the `units` that aren't 0 are negative, as goods leaving a stock are."""
     negative = (units < 0).sum()
@@ -42,8 +48,7 @@ def net_units(records: Records, entries: Entries, series: Array, sign: str | Non
     Raises:
         InputError: There is too much of both signs to tell which is the demand.
     """
-    if sign not in (None, *SIGNS):
-        raise InputError(f"The sign of demand is {sign!r}. Give positive or negative.")
+    check_sign(sign)
     sieve = entries.sieve
     demand_is_negative = sign == "negative" if sign else is_ledger(entries.units[sieve.kept])
     units = -entries.units if demand_is_negative else entries.units.copy()

@@ -95,8 +95,7 @@ def is_calendar(title: str) -> bool:
 
 def is_money(records: Records, title: str) -> bool:
     """Whether a column's `title`, or the signs in its first cells, say so."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)
-    words = re.sub(r"[\W_]+", "_", spaced.casefold())
+    words = "_".join(spelling.words(title))
     return bool(_MONEY.search(words)) or has_currency(records, title)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from twin import spelling
 from twin.faults import Findings, InputError
-from twin.fitting import SIGNS
+from twin.fitting import check_sign
 from twin.model import Model
 from twin.schema import TABLES, Table
 from twin.syncing.moments import Pinner
@@ -49,10 +49,8 @@ class Snapshot:
     sheets: Mapping[str, Sheet] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"The decimal mark is {self.decimal!r}. Give . or a comma.")
-        if self.sign not in (None, *SIGNS):
-            raise InputError(f"The sign of demand is {self.sign!r}. Give positive or negative.")
+        spelling.check_mark(self.decimal)
+        check_sign(self.sign)
 
     def read(
         self, source: Source, model: Model, columns: Mapping[str, str], findings: Findings

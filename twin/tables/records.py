@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from twin import spelling
-from twin.faults import AmbiguityError, Fault, InputError, ModelError
+from twin.faults import AmbiguityError, Fault, ModelError
 from twin.options import option
 from twin.schema import Table
 from twin.tables import amounts, dates, stamps
@@ -79,8 +79,7 @@ class Records:
 
         The `expected` titles help to find its header. The rest are as in `Spelling`.
         """
-        if decimal not in (None, ".", ","):
-            raise InputError(f"The decimal mark is {decimal!r}. Give . or a comma.")
+        spelling.check_mark(decimal)
         named = dict(columns or {})
         keywords = map(spelling.keyword, filter(None, expected))
         table = replace(Table.free("", keywords), named=named)

@@ -32,10 +32,6 @@ class Reading(NamedTuple):
     offsets: Array | None = None
 
 
-def _percent(share: float) -> str:
-    return f"{share:.1%}" if share >= 0.001 or not share else "under 0.1%"
-
-
 class LeftOut(dict[str, int]):
     """The count of rows for each reason.
 
@@ -56,7 +52,7 @@ class LeftOut(dict[str, int]):
 
     def _spell_shares(self, reason: str) -> str:
         parts = [
-            f"{_percent(share)} of the {whole}"
+            f"{spelling.share(share)} of the {whole}"
             for whole, share in self.shares.get(reason, {}).items()
         ]
         return f" ({', '.join(parts)})" if parts else ""
