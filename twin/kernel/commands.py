@@ -6,6 +6,7 @@ from twin.kernel import (
     customers,
     docks,
     machines,
+    openings,
     policies,
     production,
     replenishment,
@@ -14,23 +15,19 @@ from twin.kernel import (
     suppliers,
     throughput,
 )
-from twin.kernel.agenda import next_id, next_serial, schedule
+from twin.kernel.agenda import next_serial, schedule
 from twin.kernel.arrivals import after_gap
 from twin.kernel.codes import Cause, Due, Phase, TraceEvent, Verb
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import meld
 from twin.kernel.followups import call_to_review, call_to_serve, call_to_start
 from twin.kernel.levels import area_until, change_holding_rate, today
-from twin.kernel.lots import fresh_lot, shelve_lots
-from twin.kernel.quantities import note_size
 from twin.kernel.reasons import on_lane, reason, reason_at
-from twin.kernel.receipts import schedule_receipt
 from twin.kernel.records import Command, Crew, Fleet, Route, State, StockState
-from twin.kernel.stocks import destroy, owe, set_on_hand
+from twin.kernel.stocks import destroy, owe
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, key_streams
-from twin.kernel.trace import log, log_order
-from twin.kernel.transport import send_goods
+from twin.kernel.trace import log_order
 
 
 @compiled
@@ -38,7 +35,7 @@ def _open(state: State) -> None:
     """Starts the run. The opening tables have room for all that this claims."""
     key_streams(state)
     for index in range(state.counts.stocks):
-        _open_stock(state, state.stocks[index])
+        openings.open_stock(state, state.stocks[index])
     for index in range(state.counts.cadences):
         cadence = state.cadences[index]
         if cadence.undated:
@@ -48,18 +45,6 @@ def _open(state: State) -> None:
     for index in range(state.counts.calendars):
         calendars.schedule_flip(state, index)
     _schedule_release(state)
-
-
-@inlined
-def _open_stock(state: State, stock: StockState) -> None:
-    units = stock.position
-    if units > 0:
-        set_on_hand(state, stock, units)
-        note_size(stock, units)
-        shelve_lots(state, stock, fresh_lot(state, stock, units))
-        log(state, TraceEvent.OPENING_STOCK, stock.number, units, 0)
-    stock.reason = reason_at(Cause.POLICY, stock.number)
-    policies.set_trigger(stock)
 
 
 @compiled
@@ -127,15 +112,6 @@ def _reopen_route(state: State, route: Route) -> None:
 
 
 @inlined
-def _send_pipeline(state: State, stock: StockState, units: float, arrival: int) -> None:
-    order_id = next_id(state)
-    receipt = schedule_receipt(state, stock, units, order_id, arrival, NONE, float(arrival))
-    lot = fresh_lot(state, stock, units)
-    send_goods(state, stock.number, receipt, units, lot, arrival)
-    log_order(state, TraceEvent.PIPELINE, stock.number, NONE, units, order_id, arrival, 0)
-
-
-@inlined
 def _set_holding_cost(state: State, stock: StockState, cost: float) -> None:
     rise = cost - stock.holding_cost
     # The accounts multiply the whole area by the last cost.
@@ -156,7 +132,7 @@ def _set_stock_capacity(state: State, stock: StockState, capacity: float) -> Non
 def _execute_for_stock(state: State, verb: int, stock: StockState, command: Command) -> None:
     amount = command.amount
     if verb == Verb.SEND_PIPELINE:
-        _send_pipeline(state, stock, amount, command.time)
+        openings.send_pipeline(state, stock, amount, command.time)
     elif verb == Verb.REPLENISH:
         replenishment.replenish(state, stock, amount)
     elif verb == Verb.OWE:

@@ -7,6 +7,7 @@ first: the one with the least `min_batch`.
 
 from twin.clock import NEVER
 from twin.kernel.agenda import next_id, next_serial
+from twin.kernel.batches import planned_units
 from twin.kernel.codes import Alert, Sequencing, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, claim, following, release, remove
@@ -14,7 +15,7 @@ from twin.kernel.followups import call_to_start, notify
 from twin.kernel.levels import area_until, today
 from twin.kernel.lots import discard_lots
 from twin.kernel.machines import can_add_work, can_resume, draw_life, go_on, proceed, tally_time
-from twin.kernel.quantities import TOLERANCE, planned_units
+from twin.kernel.quantities import TOLERANCE
 from twin.kernel.receipts import expect, schedule_receipt
 from twin.kernel.records import (
     LineState,

@@ -1,13 +1,13 @@
 """How quantities are compared, split and rounded.
 
 Every rule that turns one number of units into another is here: shares, minimums, multiples, partial
-shipments, batches, lots and yields. These functions change no stock. Their callers move the goods.
+shipments, lots and yields. These functions change no stock. Their callers move the goods.
 """
 
 import numpy as np
 
-from twin.kernel.compiler import compiled, inlined
-from twin.kernel.records import Lot, Route, Routing, State, StockState, WaitingJob
+from twin.kernel.compiler import inlined
+from twin.kernel.records import Lot, Route, State, StockState
 from twin.kernel.storage import NONE
 
 TOLERANCE = 1e-9
@@ -54,7 +54,7 @@ def covers(stock: StockState, units: float) -> bool:
 
 
 @inlined
-def _round_up(units: float, multiple: float) -> float:
+def round_up(units: float, multiple: float) -> float:
     if multiple > 0:
         count = np.ceil(units / multiple * (1 - TOLERANCE))
         return float(count) * multiple
@@ -62,7 +62,7 @@ def _round_up(units: float, multiple: float) -> float:
 
 
 @inlined
-def _round_down(units: float, multiple: float) -> float:
+def round_down(units: float, multiple: float) -> float:
     if multiple > 0:
         count = np.floor(units / multiple * (1 + TOLERANCE))
         return float(count) * multiple
@@ -114,7 +114,7 @@ def order_size(state: State, route: Route, units: float) -> float:
     supply = state.stocks[route.source].supply
     if supply != NONE:
         units = max(units, state.supplies[supply].min_order)
-    return _round_up(units, route.multiple)
+    return round_up(units, route.multiple)
 
 
 @inlined
@@ -132,7 +132,7 @@ def part_in_stock(stock: StockState, route: Route, units: float) -> float:
     """How much of an order the stock could give."""
     if covers(stock, units):
         return units
-    part = _round_down(unreserved(stock), route.multiple)
+    part = round_down(unreserved(stock), route.multiple)
     if route.partial and part > slack(stock, 0.0):
         return part
     return 0.0
@@ -149,7 +149,7 @@ def part_within_throughput(route: Route, units: float, room: float, is_fresh_day
     least_part = min(route.multiple, units) if route.partial else units
     if is_fresh_day and 0 < room < least_part:
         return least_part
-    return _round_down(room, least_part)
+    return round_down(room, least_part)
 
 
 @inlined
@@ -164,7 +164,7 @@ def part_on_vehicle(route: Route, room: float, is_empty: bool) -> float:
 
     The route's rules against splitting give way only where even an empty vehicle takes nothing.
     """
-    part = _round_down(room, route.multiple) if route.partial else 0.0
+    part = round_down(room, route.multiple) if route.partial else 0.0
     if is_empty and part == 0:
         return room
     return part
@@ -179,27 +179,7 @@ def part_to_undock(stock: StockState, route: Route, units: float) -> float:
     return units
 
 
-# Batches and lots.
-
-
-@compiled
-def planned_units(routing: Routing, wanted: float) -> float:
-    """The units to start for `wanted` good ones: full batches, and at least `min_batch` more."""
-    units = wanted / routing.mean_yield
-    in_full_batches = 0.0
-    if units > routing.max_batch:
-        in_full_batches = _round_down(units, routing.max_batch)
-    remainder = units - in_full_batches
-    if remainder > TOLERANCE * units:
-        return in_full_batches + max(remainder, routing.min_batch)
-    return in_full_batches
-
-
-@inlined
-def next_batch(routing: Routing, job: WaitingJob) -> float:
-    """The units that the routing would start next for the job."""
-    units = min(job.wanted / routing.mean_yield, routing.max_batch)
-    return max(units, routing.min_batch)
+# Lots.
 
 
 @inlined

@@ -5,11 +5,12 @@ A routing with a job waiting is either in its line's queue, or among the compone
 
 import numpy as np
 
+from twin.kernel.batches import next_batch
 from twin.kernel.codes import Sequencing
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue, following
 from twin.kernel.followups import call_to_recheck, call_to_start
-from twin.kernel.quantities import covers, next_batch
+from twin.kernel.quantities import covers
 from twin.kernel.records import LineState, Routing, State
 from twin.kernel.shortages import clear_shortage, first_covered, note_shortage
 from twin.kernel.storage import NONE

@@ -124,7 +124,11 @@ class _Resolver:
         plausibility.check_direct_sales(flows.routes, supplies, selectors)
         ranks = self._ranks_or_raise(expansion, flows)
 
-        products = Products.of(selectors.products, value=unit_values(expansion, flows, selectors))
+        products = Products.of(
+            selectors.products,
+            value=unit_values(expansion, flows, selectors),
+            whole=selectors.products.whole == 1,
+        )
         stocks, later_policies, curves = fill_policies(
             flows, later_rows, products, self._binder.profiles, settings, selectors, opening
         )

@@ -43,7 +43,9 @@ _ORDER_LINES = (
     product("product", meaning="What."),
     number("quantity", meaning="How many.", required=True),
     moment("due", meaning="When it is due to ship; blank is `date` + `due_in`."),
-    text("order", meaning="Lines that share this are one order for `otif`."),
+    text("order", meaning="Its reference. A customer's lines that share one are one order."),
+    number("priority", meaning="Blank is that of the terms.", low=-math.inf),
+    number("price", meaning="Of a unit; blank is that of the terms."),
 )
 
 # fmt: off
@@ -89,6 +91,10 @@ _TABLES = (
         number("load", meaning="The room that a unit takes.", default="1"),
         duration("shelf_life", default="forever", endless="forever", positive=True,
                  meaning="How long a unit keeps."),
+        cost("disposal_cost", meaning="For a unit that expires."),
+        flag("whole",
+             meaning="Whether it comes only in whole units; blank is yes if all that is ordered "
+                     "of it is whole."),
     ), key=("product",), has_attributes=True),
 
     Table("supply", "What suppliers sell.", (
@@ -96,6 +102,8 @@ _TABLES = (
         product("product", meaning="What."),
         random_duration("lead_time", default="0",
                         meaning="From the end of an order's turn at `capacity` until it ships."),
+        random_duration("delay", default="0",
+                        meaning="How much later than its `arrives` a purchase in `pipeline` is."),
         limit("capacity", meaning="Units a day."),
         cost("unit_cost", meaning="For a unit ordered, good or not."),
         number("min_order", meaning="Smaller orders are raised to this.", default="0"),
@@ -115,7 +123,7 @@ _TABLES = (
         duration("switch_after", default="0", endless="never",
                  meaning="How long the lane must have been shut before orders pass it over."),
         number("multiple", positive=True,
-               meaning="A site's orders are raised to a multiple of this, and ship so."),
+               meaning="Orders are raised to a multiple of this, and ship so."),
         flag("partial", default="yes",
              meaning="Whether part of an order may ship ahead of the rest."),
         flag("overtaking", default="yes",
@@ -156,7 +164,7 @@ _TABLES = (
                  meaning="The time between reviews; 0 is continuous."),
         sourcing(meaning="How an order picks its lanes."),
         keyword("allocation", meaning="Which waiting order is served first.", default="first_come",
-                choices=("first_come", "priority", "due_date")),
+                choices=("first_come", "priority", "due_date", "fair_share")),
         number("holding_cost",
                meaning="For a unit a day; blank is `value` × `holding_rate` ÷ 365."),
         moment("first", meaning="When this row takes over from an earlier one for the same stock."),
@@ -250,6 +258,14 @@ _TABLES = (
         random_duration("interval", meaning="The time between orders.", default="1", positive=True),
         random_number("quantity", default="1",
                       meaning="Of an order; 0 leaves only the terms, for `orders`."),
+        text("order",
+             meaning="A customer's rows with one label are lines of the same orders, on one "
+                     "`interval`."),
+        number("probability", default="1", high=1,
+               meaning="That the row's line is on an order."),
+        flag("consumed", default="no",
+             meaning="Whether the known orders due in a week replace as much of its random "
+                     "demand."),
         moment("first", meaning="The first order; blank is one interval after 0."),
         moment("last", meaning="No order comes after this."),
         name("profile", meaning="How demand varies over time.", required=False, names="profiles"),
@@ -257,12 +273,20 @@ _TABLES = (
         duration("patience", default="forever", endless="forever",
                  meaning="How long after that the rest is lost; 0 is lost sales."),
         duration("deliver_in", meaning="From an order until it must have arrived, for `otif`."),
-        priority(meaning="Under `allocation = priority` the lowest is served first; sites' "
+        duration("earliest",
+                 meaning="How long before it is due an order may ship; blank is any time."),
+        duration("min_life", default="0",
+                 meaning="The shelf life that must be left at shipping."),
+        flag("ship_complete", default="no",
+             meaning="Whether an order leaves only when all its lines can."),
+        priority(meaning="Under `priority` and `fair_share` the lowest is served first; sites' "
                          "orders have 1."),
         sourcing(meaning="How an order picks its lanes."),
         number("price", meaning="Of a unit; blank is the product's."),
         cost("lost_cost", meaning="For a unit lost."),
         cost("backorder_cost", meaning="For a unit a day overdue."),
+        cost("fine", meaning="For an order that misses `otif`."),
+        cost("fine_share", meaning="Likewise, as a share of the order's value.", high=10),
     ), key=("customer", "product")),
 
     Table("profiles", "Factors on demand by weekday, month and date; the three kinds multiply.", (
@@ -297,6 +321,7 @@ _TABLES = (
         site("site", meaning="Where.", sites=STOCKING),
         product("product", meaning="What."),
         number("quantity", meaning="On hand.", required=True),
+        moment("expires", meaning="When it expires; blank is a full shelf life from the start."),
     )),
 
     Table("pipeline", "Supply that is already under way, and paid for, at the start.", (
@@ -307,6 +332,12 @@ _TABLES = (
                meaning="When; what is overdue at the start arrives then."),
         site("origin", sites=SHIPPING, required=False,
              meaning="Where it came from, for the record."),
+        text("order", meaning="Its reference."),
+        moment("placed", meaning="When it was ordered."),
+        flag("shipped",
+             meaning="Whether it has left; blank is yes if it has no `origin`, or `arrives` is "
+                     "within the lane's mean transit time."),
+        moment("expires", meaning="When it expires; blank is a full shelf life from the start."),
     )),
 
     Table("disruptions", "What goes wrong.", (

@@ -230,8 +230,13 @@ def _is_cut_much(law: Distribution) -> bool:
     return abs(law.mean - law.stated_mean) > 0.01 * abs(law.stated_mean - law.floor)
 
 
+def _is_float(column: Column) -> bool:
+    """A flag whose blank is neither yes nor no is kept as 1, 0 or NaN."""
+    return column.kind in _FLOATS or (column.kind is Kind.FLAG and not column.default)
+
+
 def _dtype(column: Column) -> type:
-    if column.kind in _FLOATS:
+    if _is_float(column):
         return float
     return bool if column.kind is Kind.FLAG else object
 
@@ -240,6 +245,6 @@ def _dtype(column: Column) -> type:
 def _blank(column: Column) -> object:
     if column.default:
         return cells.read(column, column.default, Habits(dt.datetime.min))
-    if column.kind in _FLOATS:
+    if _is_float(column):
         return math.nan
     return "" if column.kind in _WORDS else None

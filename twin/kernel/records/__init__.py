@@ -28,10 +28,8 @@ from twin.kernel.records.pooled import (
     CustomerOrder,
     Goods,
     Lot,
-    Machine,
     OpenOrder,
     ScheduledReceipt,
-    WaitingJob,
 )
 from twin.kernel.records.production import (
     BomLine,
@@ -40,12 +38,15 @@ from twin.kernel.records.production import (
     ComponentUser,
     Crew,
     LineState,
+    Machine,
     MachineTimes,
     Routing,
     Setup,
+    WaitingJob,
 )
 from twin.kernel.records.state import Clock, Counts, State
-from twin.kernel.records.transport import Fleet, LaneState, Loading, Route, Supply
+from twin.kernel.records.supply import Supply
+from twin.kernel.records.transport import Fleet, LaneState, Loading, Route
 
 __all__ = [
     "Blame",

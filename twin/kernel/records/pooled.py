@@ -1,4 +1,4 @@
-"""What comes and goes: orders, goods, jobs and the machines that work on them."""
+"""What comes and goes: orders, scheduled receipts, goods and lots."""
 
 from twin.kernel.records.basics import Pooled, Queued
 from twin.kernel.storage import Index
@@ -101,41 +101,3 @@ class Lot(Pooled, Queued):
     """Perishable units that expire at `key`."""
 
     units: float
-
-
-class WaitingJob(Pooled):
-    """Production yet to start: the good units still `wanted`, and the units `planned` for them."""
-
-    wanted: float
-    planned: float
-    tolerance: float
-    serial: int
-    routing: Index
-    receipt: Index
-
-
-class Machine(Pooled):
-    """A machine that has had a job.
-
-    Attributes:
-        left: The work to the end of the setup or the job, in ticks at full speed.
-        work: The whole job's, without its setup.
-        pace: Its speed, or 0 unless it is working.
-        job: The id by which the trace knows its job.
-    """
-
-    units: float
-    left: float
-    work: float
-    pace: float
-    hourly_cost: float
-    until_failure: int
-    since: int
-    stamp: int
-    serial: int
-    job: int
-    number: Index
-    routing: Index
-    receipt: Index
-    in_setup: bool
-    in_repair: bool

@@ -1,6 +1,6 @@
-"""Lines, crews and routings."""
+"""Lines, crews, routings, jobs and machines."""
 
-from twin.kernel.records.basics import Level, Queued
+from twin.kernel.records.basics import Level, Pooled, Queued
 from twin.kernel.storage import NONE, Index, Record
 
 
@@ -165,3 +165,41 @@ class BomLine(Record):
 
     component: Index
     quantity: float
+
+
+class WaitingJob(Pooled):
+    """Production yet to start: the good units still `wanted`, and the units `planned` for them."""
+
+    wanted: float
+    planned: float
+    tolerance: float
+    serial: int
+    routing: Index
+    receipt: Index
+
+
+class Machine(Pooled):
+    """A machine that has had a job.
+
+    Attributes:
+        left: The work to the end of the setup or the job, in ticks at full speed.
+        work: The whole job's, without its setup.
+        pace: Its speed, or 0 unless it is working.
+        job: The id by which the trace knows its job.
+    """
+
+    units: float
+    left: float
+    work: float
+    pace: float
+    hourly_cost: float
+    until_failure: int
+    since: int
+    stamp: int
+    serial: int
+    job: int
+    number: Index
+    routing: Index
+    receipt: Index
+    in_setup: bool
+    in_repair: bool

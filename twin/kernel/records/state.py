@@ -15,10 +15,8 @@ from twin.kernel.records.pooled import (
     CustomerOrder,
     Goods,
     Lot,
-    Machine,
     OpenOrder,
     ScheduledReceipt,
-    WaitingJob,
 )
 from twin.kernel.records.production import (
     BomLine,
@@ -27,10 +25,13 @@ from twin.kernel.records.production import (
     ComponentUser,
     Crew,
     LineState,
+    Machine,
     Routing,
     Setup,
+    WaitingJob,
 )
-from twin.kernel.records.transport import Fleet, LaneState, Loading, Route, Supply
+from twin.kernel.records.supply import Supply
+from twin.kernel.records.transport import Fleet, LaneState, Loading, Route
 from twin.kernel.storage import Bits, Fixed, Index, KernelTable, Record
 
 

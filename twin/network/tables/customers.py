@@ -26,6 +26,12 @@ class Demands(NetworkTable):
     """Whether the interval is constant. A profile then scales the quantity, and not the rate."""
     quantity: Distributions
     """Of an order."""
+    order: Texts
+    """A customer's rows with one label are lines of the same orders."""
+    probability: Floats
+    """That the row's line is on an order."""
+    consumed: Bools
+    """Whether the known orders due in a week replace as much of its random demand."""
     rate: Floats
     """The mean units a day of its random orders, before the profile."""
     first: Floats
@@ -40,6 +46,12 @@ class Demands(NetworkTable):
     """How long after that the rest is lost."""
     deliver_in: Floats
     """From an order until it must have arrived, if that matters."""
+    earliest: Floats
+    """How long before it is due an order may ship; blank is any time."""
+    min_life: Floats
+    """The shelf life that must be left at shipping."""
+    ship_complete: Bools
+    """Whether an order leaves only when all its lines can."""
     priority: Floats
     """The lowest is served first, where a stock allocates by priority."""
     sourcing: Texts
@@ -50,6 +62,10 @@ class Demands(NetworkTable):
     """For a unit lost."""
     backorder_cost: Floats
     """For a unit a day overdue."""
+    fine: Floats
+    """For an order that isn't on time and in full."""
+    fine_share: Floats
+    """Likewise, as a share of the order's value."""
     resampler: NDArray[np.object_]
     """The Resampler that draws its orders from a history, or None."""
     series: Ints
@@ -82,6 +98,10 @@ class Orders(NetworkTable):
     """When it is due to ship, if the row says. See `due_dates`."""
     order: Texts
     """The order's reference."""
+    priority: Floats
+    """Its own, if the row says."""
+    price: Floats
+    """Of a unit, if the row says."""
     bundle: Ints
     """Numbers the orders that have several lines; -1 for the others."""
 

@@ -100,6 +100,14 @@ class Pipeline(NetworkTable):
     """When."""
     origin: Texts
     """Where it came from, as written."""
+    order: Texts
+    """Its reference."""
+    placed: Floats
+    """When it was ordered, if the row says."""
+    shipped: Floats
+    """Whether it has left its origin, if the row says."""
+    expires: Floats
+    """When it expires, if the row says."""
 
 
 class Receipts(NetworkTable):

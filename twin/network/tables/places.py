@@ -1,6 +1,6 @@
 """Sites, products, and the costs that run with the clock."""
 
-from twin.network.tables.base import Floats, Ints, NetworkTable, Texts
+from twin.network.tables.base import Bools, Floats, Ints, NetworkTable, Texts
 
 
 class Sites(NetworkTable, attributes=True):
@@ -41,6 +41,10 @@ class Products(NetworkTable, attributes=True):
     """The room that a unit takes."""
     shelf_life: Floats
     """How long a unit keeps."""
+    disposal_cost: Floats
+    """For a unit that expires."""
+    whole: Bools
+    """Whether it comes only in whole units."""
 
 
 class Overheads(NetworkTable):

@@ -21,6 +21,8 @@ class Supplies(NetworkTable, reserved=("yield",)):
     """The `pair` of supplier and product, to `find` a row by."""
     lead_time: Distributions
     """From the end of an order's turn at `capacity` until it ships."""
+    delay: Distributions
+    """How much later than promised a purchase of the pipeline is."""
     capacity: Floats
     """Units a day."""
     unit_cost: Floats

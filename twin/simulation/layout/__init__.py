@@ -1,6 +1,7 @@
 """Lays a Network out as the kernel's tables at time 0."""
 
-from twin.simulation.layout.demand import bundle_table, step_table
+from twin.simulation.layout.demand import step_table
+from twin.simulation.layout.orders import bundle_table
 from twin.simulation.layout.policies import policy_fields
 from twin.simulation.layout.stocks import inlets, outlets, sites_and_products
 from twin.simulation.layout.streams import digest

@@ -13,6 +13,7 @@ from twin.simulation.layout.calendars import lay_out_calendars
 from twin.simulation.layout.commands import opening_commands, planned_commands
 from twin.simulation.layout.demand import lay_out_demand
 from twin.simulation.layout.fields import Tables, indices
+from twin.simulation.layout.orders import lay_out_orders
 from twin.simulation.layout.policies import lay_out_reviews
 from twin.simulation.layout.production import lay_out_production
 from twin.simulation.layout.stocks import inlets, lay_out_stocks
@@ -39,7 +40,8 @@ def lay_out(model: Model, series: DailySeries) -> Tables:
     tables |= lay_out_calendars(network)
     tables |= lay_out_transport(network, streams, inlet)
     tables |= lay_out_production(network, streams)
-    tables |= lay_out_demand(network, streams)
+    tables |= lay_out_orders(network)
+    tables |= lay_out_demand(network, streams, tables["demand"])
     tables |= streams.tables()
     tables["commands"] = opening_commands(network)
     tables["plan"] = planned_commands(network)
