@@ -49,8 +49,7 @@ def link_routes(
         max_wait,
         own_calendar,
     )
-    lane_multiple = np.where(routes.to_stock, routes.multiple, 0)
-    supplier_multiple = routes.of_supply(supplies.multiple, 0)
+    supplier_multiple = np.where(routes.to_stock, routes.of_supply(supplies.multiple, 0), 0)
     supplier_time = routes.of_supply(means(supplies.lead_time), 0)
     return routes.with_columns(
         lane=lane,
@@ -59,7 +58,7 @@ def link_routes(
         max_wait=max_wait,
         docked=shared | (own_calendar != ALWAYS),
         calendar=calendars.both(own_calendar, sites.calendar[routes.origin]),
-        multiple=_common_multiples(lane_multiple, supplier_multiple),
+        multiple=_common_multiples(routes.multiple, supplier_multiple),
         mean_lead_time=means(routes.transit_time) + supplier_time,
     )
 
@@ -68,10 +67,6 @@ def _check_routes(routes: Routes, vehicle_load: Floats, findings: Findings) -> N
     never_fills = routes.min_load > vehicle_load
     for row in np.unique(routes.row[never_fills]):
         findings.fault("lanes", row, "min_load", "it is more than a vehicle holds", "Lower it")
-    with_multiple = routes.row[routes.multiple > 0]
-    problem = "customers order what they like"
-    for row in np.setdiff1d(with_multiple, routes.row[routes.to_stock]):
-        findings.warn("lanes", row, "multiple", problem, "It has no effect")
 
 
 def _common_multiples(these: Floats, those: Floats) -> Floats:
