@@ -122,6 +122,8 @@ def usable_routes(
     lead_time = routes.mean_lead_time + allowances.delay
     # Planned goods must be there in time. Those of a policy come when they come.
     nearest_lag = np.round(lead_time / bucket).astype(int)
+    # Rounding the solved plan sees to these, which is far quicker than branching on them.
+    is_any_whole_number = network.products.whole[routes.product] & (routes.multiple == 1)
     every_route = UsableRoutes.of(
         routes,
         number=np.arange(len(routes)),
@@ -134,7 +136,7 @@ def usable_routes(
         unit_cost=tariffs.linear_rate,
         shipment_cost=np.where(planned, tariffs.fixed_charge, 0),
         min_order=np.where(planned, routes.of_supply(supplies.min_order, 0), 0),
-        multiple=np.where(planned, routes.multiple, 0),
+        multiple=np.where(planned & ~is_any_whole_number, routes.multiple, 0),
         shut_for=np.where(position.route_is_shut, allowances.outage, 0),
     )
     is_allowed = routes.usual | (routes.draws & planned)

@@ -8,6 +8,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from twin.units import is_whole
+
 Floats = NDArray[np.float64]
 
 # The midpoint rule over one tail, on a grid that crowds to its end, where draws are cut off.
@@ -107,6 +109,14 @@ class Distribution:
         """Equal for cells that draw alike. `==` goes by identity, which is quicker to group by."""
         scale = self.scale if self.shape else 1.0
         return self.shape, self.shift, scale
+
+    def is_count(self) -> bool:
+        """Whether every draw is a whole number."""
+        if isinstance(self.shape, Curve):
+            return False
+        standard = np.array(self.shape.values if self.shape else [0.0])
+        values = self.shift + self.scale * standard
+        return bool(is_whole(values.clip(self.floor, self.ceiling)).all())
 
     def draw(self, generator: np.random.Generator, count: int) -> Floats:
         """So many draws, outside the kernel. They are by inversion, so scenarios stay paired."""

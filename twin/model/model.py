@@ -381,6 +381,7 @@ class Model:
             self.histories,
             self._opening_stock(),
             applied.costs,
+            self._settled_units(),
         )
         for name, playbook in applied.playbooks.items():
             check_playbook(name, playbook, network, self.scenario_file.file, findings)
@@ -404,6 +405,11 @@ class Model:
         products = self.network.products.product[stocks.product]
         keys = zip(sites, products, strict=True)
         return dict(zip(keys, stocks.initial.tolist(), strict=True))
+
+    def _settled_units(self) -> dict[str, float]:
+        """By product. A variant keeps them, so that scaling the demand for chairs halves none."""
+        products = self.network.products
+        return dict(zip(products.product, products.whole_if_blank.tolist(), strict=True))
 
     def _new_warnings(self, findings: Findings) -> tuple[Fault, ...]:
         known = {(each.row, each.problem) for each in self.warnings}

@@ -4,6 +4,7 @@ import numpy as np
 
 from twin.network.arrays import find, lookup, pair, spans, unroll
 from twin.network.flows import Flows
+from twin.network.network import Network
 from twin.network.propagation import mean_unit_times, replenishment_times
 from twin.network.selectors import Selectors
 from twin.network.tables import Ints, PlannedNeeds, Releases
@@ -54,7 +55,7 @@ def _report_unlinked(plan: Rows, selectors: Selectors) -> None:
         selectors.findings.fault("plan", row, "product", problem, remedy)
 
 
-def planned_needs(plan: Releases, flows: Flows) -> PlannedNeeds:
+def planned_needs(plan: Releases, flows: Flows | Network) -> PlannedNeeds:
     """The components of planned jobs, each owed from its own mean lead time before the job."""
     jobs = plan[plan.routing >= 0]
     need, job = unroll(*spans(flows.needs.stock, jobs.supplied))

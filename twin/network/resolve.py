@@ -32,6 +32,7 @@ from twin.network.tables import (
     Supplies,
 )
 from twin.network.values import unit_values
+from twin.network.whole import SettledUnits, in_whole_units
 from twin.schema import COVERING_POLICIES
 from twin.tables import Rows, Settings
 
@@ -43,6 +44,7 @@ def resolve(
     histories: Histories,
     opening: OpeningStock | None = None,
     actions: tuple[ActionCost, ...] = (),
+    whole: SettledUnits | None = None,
 ) -> tuple[Network, tuple[Disruption, ...]]:
     """Checks a model's tables, and links them.
 
@@ -53,6 +55,7 @@ def resolve(
         histories: What cells such as `fit(receipts.days)` refer to.
         opening: What blank `initial`s stand for, if that was settled before a scenario's edits.
         actions: What the scenario itself costs.
+        whole: What each blank `whole` stands for, if that was settled before a scenario's edits.
 
     Returns:
         The network, and the events that disrupt it.
@@ -73,7 +76,7 @@ def resolve(
     findings.raise_faults()
     plausibility.warn_unused(tables, network, findings)
     plausibility.warn_of_slips(tables, network, findings)
-    return network, disruptions
+    return in_whole_units(network, tables, whole), disruptions
 
 
 class _Resolver:

@@ -45,6 +45,8 @@ class Products(NetworkTable, attributes=True):
     """For a unit that expires."""
     whole: Bools
     """Whether it comes only in whole units."""
+    whole_if_blank: Floats
+    """What a blank `whole` stands for: 1, 0, or NaN while nothing is ordered of it."""
 
 
 class Overheads(NetworkTable):
