@@ -39,6 +39,7 @@ from twin.network import (
     Stocks,
     Tariffs,
     lookup,
+    orders_to_come,
 )
 from twin.network.arrays import reachable
 from twin.options import option, reading_option, spelling_options
@@ -120,6 +121,7 @@ __all__ = [
     "lookup",
     "new_previous_folder",
     "option",
+    "orders_to_come",
     "pending_path",
     "plain_cells",
     "publish",

@@ -7,7 +7,7 @@ from scipy import sparse
 
 import twin
 from optimizer.planning.sources import MeanRoutings, UsableRoutes
-from twin.toolkit import DemandGraph
+from twin.toolkit import DemandGraph, orders_to_come
 
 
 @dataclass(frozen=True)
@@ -133,16 +133,27 @@ def _expected(
     # One pass over the demand gives the units and every sum of money.
     expected = model.expected_due(sparse.vstack(weights), edges)
     units, *sums = np.split(expected, len(weights))
+    money = {name: each.sum(axis=1) for name, each in zip(deliveries.rates, sums, strict=True)}
+    money["price"] += deliveries.weights() @ _above_terms(model.network, edges)
     total_units = np.maximum(units.sum(axis=1), 1e-300)
-    means = [money.sum(axis=1) / total_units for money in sums]
-    return units, dict(zip(deliveries.rates, means, strict=True))
+    return units, {name: amount / total_units for name, amount in money.items()}
+
+
+def _above_terms(network: twin.Network, edges: np.ndarray) -> np.ndarray:
+    """For each row of demand, what the own prices of the plan's known orders add to its revenue."""
+    demand = network.demand
+    orders = orders_to_come(network, edges[0])
+    is_planned = orders.due_dates(demand) < edges[-1]
+    orders = orders[is_planned & ~np.isnan(orders.price)]
+    extra = orders.quantity * (orders.price - demand.price[orders.demand])
+    return np.bincount(orders.demand, extra, len(demand))
 
 
 def _opening_backlog(
     network: twin.Network, shares: sparse.csr_array, now: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each class, what is overdue at time 0; and of that, what has run out of patience."""
-    orders = network.orders
+    orders = network.raised_orders
     demand = network.demand
     due = orders.due_dates(demand)
     # A later plan finds the backlog among what the stocks owe.

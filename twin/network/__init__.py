@@ -2,6 +2,7 @@
 
 from twin.network.arrays import (
     find,
+    first_of_each,
     greatest,
     groups,
     lookup,
@@ -12,14 +13,23 @@ from twin.network.arrays import (
     unpair,
     unroll,
 )
+from twin.network.cadences import sets_pace
 from twin.network.calendars import ALWAYS, midnight
+from twin.network.consumption import Consumption
 from twin.network.disruptions import Disruption, Effect
-from twin.network.expectations import demand_by_product, expected_due, longest_lead_time
+from twin.network.expectations import (
+    consumption_of,
+    demand_by_product,
+    expected_due,
+    longest_lead_time,
+    orders_to_come,
+)
 from twin.network.histories import Histories, Input, Resampler
+from twin.network.multiples import raised
 from twin.network.network import Network
 from twin.network.overheads import ActionCost
 from twin.network.position import Position
-from twin.network.profiles import FLAT, Profile
+from twin.network.profiles import FLAT, Profile, profile_at
 from twin.network.propagation import DemandGraph, SparseMatrix
 from twin.network.resolve import resolve
 from twin.network.tables import (
@@ -58,6 +68,7 @@ __all__ = [
     "Bools",
     "Changeovers",
     "Channel",
+    "Consumption",
     "Crews",
     "DemandGraph",
     "Demands",
@@ -92,19 +103,25 @@ __all__ = [
     "Supplies",
     "Target",
     "Tariffs",
+    "consumption_of",
     "demand_by_product",
     "expected_due",
     "find",
     "find_reach",
     "find_target",
+    "first_of_each",
     "greatest",
     "groups",
     "longest_lead_time",
     "lookup",
     "mask_of",
     "midnight",
+    "orders_to_come",
     "pair",
+    "profile_at",
+    "raised",
     "resolve",
+    "sets_pace",
     "spans",
     "total",
     "unpair",

@@ -71,6 +71,13 @@ def first_of_each(group: Array) -> Array:
     return firsts
 
 
+def members(group: Array) -> list[Array]:
+    """The positions in each group that has any, in order of group."""
+    in_order = np.argsort(group, kind="stable")
+    _, starts = np.unique(group[in_order], return_index=True)
+    return np.split(in_order, starts)[1:]
+
+
 def total(group: Array, amounts: Array, count: int = 0) -> Array:
     """The sum of `amounts` in each group, of which there are at least `count`."""
     return np.bincount(group, amounts, count).astype(float)

@@ -6,28 +6,63 @@ for each row of `Network.demand`.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from twin.clock import DAY, ticks
-from twin.distributions import means
-from twin.network.arrays import first_of_each, groups, total
+from twin.network.arrays import first_of_each, groups, total, unroll
+from twin.network.consumption import Consumption, consume
 from twin.network.flows import Flows
+from twin.network.mean_demand import ForecastSteps, MeanDemand
 from twin.network.network import Network
-from twin.network.profiles import FLAT, Profile
+from twin.network.profiles import Profile, profile_at
 from twin.network.propagation import (
     DemandGraph,
     SparseMatrix,
     cumulative_lead_times,
     mean_starts,
 )
-from twin.network.tables import Bools, Demands, Floats, Forecasts, Ints, Orders
-from twin.tables import Array
+from twin.network.tables import Demands, Floats, Forecasts, Ints, Orders
+from twin.tables import Array, Settings
 
-MOST_STEADY_ORDERS = 100_000
-"""A steady row with more orders than this counts as an even flow."""
+ROUNDING_ERROR = 1e-9
+"""So small a share of the mean demand is nothing, once the rest has been consumed."""
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """All that is known of future demand. Its `orders` are raised as they will be when placed."""
+
+    demand: Demands
+    profiles: list[Profile]
+    orders: Orders
+    forecast: Forecasts
+    settings: Settings
+
+    @classmethod
+    def of(cls, network: Network) -> Self:
+        orders = network.raised_orders
+        return cls(network.demand, network.profiles, orders, network.forecast, network.settings)
+
+    def without_forecast(self) -> Self:
+        """What customers will really do, whatever policies and planners are told."""
+        return replace(self, forecast=self.forecast[np.arange(0)])
+
+    @cached_property
+    def mean(self) -> MeanDemand:
+        return MeanDemand(self.demand, self.profiles, self.forecast, self.settings.horizon)
+
+    @cached_property
+    def consumption(self) -> Consumption:
+        return consume(self.mean, self.orders, self.settings)
+
+
+def consumption_of(network: Network) -> Consumption:
+    """How much of the random demand is left to draw, in the weeks that have known orders."""
+    return Outlook.of(network).without_forecast().consumption
 
 
 def longest_lead_time(network: Network) -> float:
@@ -37,33 +72,42 @@ def longest_lead_time(network: Network) -> float:
     return float(lead_times.max(initial=0))
 
 
-def mean_demand_rates(flows: Flows, horizon: float) -> Floats:
+def mean_demand_rates(flows: Flows, outlook: Outlook) -> Floats:
     """Each stock's demand a day, before profiles."""
-    orders = flows.orders
+    horizon = outlook.settings.horizon
+    orders = outlook.orders
     in_horizon = np.where(orders.date < horizon, orders.quantity, 0)
     listed = total(orders.demand, in_horizon, len(flows.demand))
-    of_customers = flows.demand.rate + listed / horizon
+    of_customers = flows.demand.rate * _unconsumed(outlook.without_forecast()) + listed / horizon
     stock_count = len(flows.stocks)
     direct = np.append(np.zeros(stock_count), of_customers)
     gross = _demand_graph(flows).explode(direct)
     return gross[:stock_count].copy()
 
 
-def demand_curves(
-    flows: Flows, stocks: Ints, profiles: list[Profile], days: int, horizon: float
-) -> Floats:
+def _unconsumed(outlook: Outlook) -> Floats:
+    """The share of each row's mean demand over the run that no known order replaces."""
+    shares = np.ones(len(outlook.demand))
+    if not outlook.demand.consumed.any():
+        return shares
+    horizon = ticks(outlook.settings.horizon)
+    weeks = outlook.consumption
+    in_run = outlook.mean.between(
+        weeks.demand, weeks.start.clip(0, horizon), weeks.end.clip(0, horizon)
+    )
+    replaced = total(weeks.demand, (1 - weeks.left) * in_run, len(shares))
+    rows = np.flatnonzero(replaced)
+    in_all = outlook.mean.between(rows, np.zeros_like(rows), np.full_like(rows, horizon))
+    shares[rows] = 1 - replaced[rows] / in_all
+    return shares.clip(0)
+
+
+def demand_curves(flows: Flows, stocks: Ints, outlook: Outlook, days: int) -> Floats:
     """For each of `stocks`, the demand expected from time 0 up to and including each whole day."""
     buyers = len(flows.stocks) + len(flows.demand)
     required = _demand_graph(flows).total_requirements(stocks, buyers)
     weights = required[:, len(flows.stocks) :]
-
-    forecast = _ForecastSteps.of(flows.forecast, len(flows.demand), horizon)
-    last = np.fmin(flows.demand.last, forecast.takes_over)
-    demand = flows.demand.with_columns(last=last)
-    orders = forecast.leaves(flows.orders)
-    daily = _ordered_by_day(weights, demand, orders, profiles, days)
-    daily += _forecast_by_day(weights, forecast, days)
-    so_far = daily.clip(0).cumsum(axis=1)
+    so_far = _ordered_by_day(weights, outlook, days).cumsum(axis=1)
     return np.hstack([np.zeros((len(stocks), 1)), so_far])
 
 
@@ -77,7 +121,7 @@ def demand_by_product(network: Network) -> Floats:
         shape=(len(network.products), len(demand)),
     )
     days = math.ceil(network.settings.horizon)
-    return _ordered_by_day(weights, demand, network.orders, network.profiles, days)
+    return _ordered_by_day(weights, Outlook.of(network).without_forecast(), days)
 
 
 def expected_due(network: Network, weights: SparseMatrix, edges: Floats) -> Floats:
@@ -91,18 +135,22 @@ def expected_due(network: Network, weights: SparseMatrix, edges: Floats) -> Floa
     Returns:
         A row for each row of `weights`, and a column for each bucket.
     """
-    demand = network.demand
-    forecast = _ForecastSteps.of(network.forecast, len(demand), network.settings.horizon)
-    last = np.fmin(demand.last, forecast.takes_over - 1e-9)
-    until_forecast = demand.with_columns(last=last)
-    due = _random_by_bucket(weights, until_forecast, network.profiles, edges)
+    outlook = Outlook.of(network)
+    mean = outlook.mean
+    from_tick = 0 if edges[0] == 0 else int(ticks(edges[0])) + 1
+    due = _random_by_bucket(weights, mean, edges, from_tick)
+    due += _forecast_by_bucket(weights, mean.forecast, mean.demand, edges)
+    due = _less(due, _consumed_by_bucket(weights, outlook, edges, from_tick))
 
-    orders = forecast.leaves(network.orders)
-    orders = orders[_is_to_come(orders.date, now=edges[0])]
-    due_dates = orders.due_dates(demand)
-    due += _by_bucket(weights, orders.demand, due_dates, orders.quantity, edges)
-    due += _forecast_by_bucket(weights, forecast, demand, edges)
-    return due.clip(0)
+    orders = orders_to_come(network, edges[0])
+    due_dates = orders.due_dates(network.demand)
+    return due + _by_bucket(weights, orders.demand, due_dates, orders.quantity, edges)
+
+
+def orders_to_come(network: Network, now: float) -> Orders:
+    """The known orders that are placed after `now`. At time 0 that is all, with the backlog."""
+    orders = network.raised_orders
+    return orders[(ticks(orders.date) > ticks(now)) | (now == 0)]
 
 
 def _demand_graph(flows: Flows) -> DemandGraph:
@@ -110,88 +158,89 @@ def _demand_graph(flows: Flows) -> DemandGraph:
     return DemandGraph.along(flows.routes, flows.needs, starts)
 
 
-@dataclass(frozen=True)
-class _ForecastSteps:
-    """A forecast as steps in the rate: from each `date` on, that of a `demand` is `change` higher.
-
-    `takes_over` is the date of each demand's first step, or infinity.
-    """
-
-    demand: Ints
-    date: Floats
-    change: Floats
-    takes_over: Floats
-
-    @classmethod
-    def of(cls, forecast: Forecasts, demand_count: int, horizon: float) -> Self:
-        forecast = forecast[forecast.demand >= 0]
-        takes_over = np.full(demand_count, np.inf)
-        np.minimum.at(takes_over, forecast.demand, forecast.date)
-        return cls(
-            demand=forecast.demand,
-            date=forecast.date,
-            change=_rate_changes(forecast, horizon),
-            takes_over=takes_over,
-        )
-
-    def leaves(self, orders: Orders) -> Orders:
-        """The orders that come before the forecast takes over."""
-        return orders[orders.date < self.takes_over[orders.demand]]
+def _less(units: Floats, consumed: Floats) -> Floats:
+    left = units - consumed
+    return np.where(left > ROUNDING_ERROR * consumed, left, 0)
 
 
-def _rate_changes(forecast: Forecasts, horizon: float) -> Floats:
-    """How each row changes its demand's units a day."""
-    has_previous = np.diff(forecast.demand, prepend=-1) == 0
-    period = _periods(forecast.date, has_previous, horizon)
-    rate = forecast.quantity / period
-    previous_rate = np.where(has_previous, np.roll(rate, 1), 0)
-    return rate - previous_rate
+def _ordered_by_day(weights: SparseMatrix, outlook: Outlook, days: int) -> Floats:
+    """The units that are expected to be ordered on each day."""
+    mean = outlook.mean
+    weeks = outlook.consumption
+    flow = _EvenFlow(mean, days)
+    expected = flow.by_day(weights) + _forecast_by_day(weights, mean.forecast, days)
+    consumed = flow.consumed_by_day(weights, weeks)
+    consumed += _consumed_forecast_by_day(weights, mean.forecast, weeks, days)
 
-
-def _periods(dates: Floats, has_previous: Bools, horizon: float) -> Floats:
-    """The days that each row of a forecast is spread over; infinity where there are none."""
-    since_previous = np.diff(dates, prepend=0)
-    until_next = np.roll(since_previous, -1)
-    has_next = np.roll(has_previous, -1)
-    # A last row's period is as long as the one before, and a lone row's lasts to the horizon.
-    if_last = np.where(has_previous, since_previous, horizon - dates)
-    period = np.where(has_next, until_next, if_last)
-    return np.where(period > 0, period, np.inf)
-
-
-def _ordered_by_day(
-    weights: SparseMatrix, demand: Demands, orders: Orders, profiles: list[Profile], days: int
-) -> Floats:
-    """The units of random and listed orders that are expected on each day."""
-    interval = means(demand.interval)
-    # A steady order stands for the interval that leads up to it.
-    first = np.where(demand.steady, demand.first - interval, demand.first)
-    has_profile = demand.profile >= 0
-    beat = np.where(demand.steady & has_profile, interval, 0)
-
-    pattern = groups(demand.profile, beat, first, demand.last)
-    factors = []
-    for row in first_of_each(pattern):
-        profile = _profile(profiles, demand.profile[row])
-        factors.append(_daily_factors(profile, beat[row], first[row], demand.last[row], days))
-    random = _by_pattern(weights, demand.rate, pattern, factors, days)
-
+    orders = outlook.orders
     day_placed = (ticks(orders.date) - 1) // DAY
-    return random + _by_period(weights, orders.demand, day_placed, orders.quantity, days)
+    listed = _by_period(weights, orders.demand, day_placed, orders.quantity, days)
+    return _less(expected, consumed) + listed
 
 
-def _daily_factors(profile: Profile, beat: float, first: float, last: float, days: int) -> Floats:
+class _EvenFlow:
+    """Random demand as policies see it: a steady order is spread over the interval before it."""
+
+    def __init__(self, mean: MeanDemand, days: int) -> None:
+        demand = mean.demand
+        self._mean = mean
+        self._days = days
+        self._first = np.nan_to_num(demand.first - mean.beat)
+        self._last = np.fmin(demand.last, mean.forecast.takes_over)
+        beat = np.where(demand.volume_profile >= 0, mean.beat, 0)
+        self._pattern = groups(demand.volume_profile, beat, self._first, self._last)
+        self._examples = first_of_each(self._pattern)
+        self._factors = np.empty((len(self._examples), days))
+        for factors, row in zip(self._factors, self._examples, strict=True):
+            profile = profile_at(mean.profiles, demand.volume_profile[row])
+            factors[:] = _daily_factors(profile, beat[row], self._first[row], days)
+
+    def by_day(self, weights: SparseMatrix) -> Floats:
+        day = np.arange(self._days)
+        courses = self._factors.copy()
+        for course, row in zip(courses, self._examples, strict=True):
+            course *= _overlap(day, self._first[row], self._last[row])
+        return _by_pattern(weights, self._mean.demand.rate, self._pattern, courses)
+
+    def consumed_by_day(self, weights: SparseMatrix, weeks: Consumption) -> Floats:
+        rows = weeks.demand
+        start = np.maximum(self._flow_time(rows, weeks.start), self._first[rows])
+        end = np.minimum(self._flow_time(rows, weeks.end), self._last[rows])
+        day, week = _days_between(start, end, self._days)
+        rate = (1 - weeks.left) * self._mean.demand.rate[rows]
+        factors = self._factors[self._pattern[rows][week], day]
+        units = rate[week] * factors * _overlap(day, start[week], end[week])
+        return _by_period(weights, rows[week], day, units, self._days)
+
+    def _flow_time(self, rows: Ints, moments: Ints) -> Floats:
+        """The time in days from which the flow stands for the orders from these ticks on."""
+        beat = ticks(self._mean.beat[rows]).clip(1)
+        before = moments - 1
+        previous_order = before - (before - ticks(self._first[rows])) % beat
+        return np.where(beat > 1, previous_order, moments) / DAY
+
+
+def _daily_factors(profile: Profile, beat: float, origin: float, days: int) -> Floats:
     """The factor in each day. Orders at a steady interval, the `beat`, take that at its end."""
-    day = np.arange(days)
-    active_share = (np.fmin(day + 1, last) - np.fmax(day, first)).clip(0)
-    ordered_at = day + 0.5
+    ordered_at = np.arange(days) + 0.5
     if beat:
-        origin = np.nan_to_num(first)
         ordered_at = origin + np.ceil((ordered_at - origin) / beat) * beat
-    return np.asarray(active_share * profile.at(ticks(ordered_at)))
+    return profile.at(ticks(ordered_at))
 
 
-def _forecast_by_day(weights: SparseMatrix, forecast: _ForecastSteps, days: int) -> Floats:
+def _overlap(day: Ints, start: Floats, end: Floats) -> Floats:
+    """The share of each day that lies between two times."""
+    return np.asarray((np.minimum(day + 1, end) - np.maximum(day, start)).clip(0))
+
+
+def _days_between(start: Floats, end: Floats, days: int) -> tuple[Ints, Ints]:
+    """Every one of the first so many `days` that each span touches, and the span's position."""
+    first_day = np.floor(start).clip(0, days)
+    end_day = np.ceil(end).clip(first_day, days)
+    return unroll(first_day.astype(int), end_day.astype(int))
+
+
+def _forecast_by_day(weights: SparseMatrix, forecast: ForecastSteps, days: int) -> Floats:
     """A step within a day raises that day's total in part, and the next day's by the rest."""
     day, part_gone = np.divmod(forecast.date.clip(0), 1)
     first_part = forecast.change * (1 - part_gone)
@@ -201,59 +250,54 @@ def _forecast_by_day(weights: SparseMatrix, forecast: _ForecastSteps, days: int)
     return rises.cumsum(axis=1)
 
 
-def _random_by_bucket(
-    weights: SparseMatrix, demand: Demands, profiles: list[Profile], edges: Floats
+def _consumed_forecast_by_day(
+    weights: SparseMatrix, forecast: ForecastSteps, weeks: Consumption, days: int
 ) -> Floats:
-    """The units of random orders that are expected to fall due in each bucket."""
-    beat = np.where(demand.steady, means(demand.interval), 0)
-    first = np.where(np.isnan(demand.first), beat, demand.first)
-    pattern = groups(demand.profile, beat, demand.first, demand.last, demand.due_in)
-    days_due = []
-    for row in first_of_each(pattern):
-        ordering = _OrderPattern(
-            profile=_profile(profiles, demand.profile[row]),
-            beat=beat[row],
-            first=first[row],
-            last=demand.last[row],
-            due_in=demand.due_in[row],
-        )
-        days_due.append(ordering.days_due(edges))
-    return _by_pattern(weights, demand.rate, pattern, days_due, len(edges) - 1)
+    start = np.maximum(weeks.start / DAY, forecast.takes_over[weeks.demand])
+    end = weeks.end / DAY
+    day, week = _days_between(start, end, days)
+    rows = weeks.demand[week]
+    units = forecast.between(rows, np.maximum(day, start[week]), end[week].clip(day, day + 1))
+    return _by_period(weights, rows, day, (1 - weeks.left[week]) * units.clip(0), days)
 
 
-@dataclass(frozen=True)
-class _OrderPattern:
-    """When a row of demand orders. `beat` is its interval if that is steady, and else 0."""
+def _random_by_bucket(
+    weights: SparseMatrix, mean: MeanDemand, edges: Floats, from_tick: int
+) -> Floats:
+    """Of the random orders from a tick on, the units that should fall due in each bucket."""
+    demand = mean.demand
+    pattern = groups(mean.pattern, demand.due_in)
+    examples = first_of_each(pattern)
+    days_due = np.empty((len(examples), len(edges) - 1))
+    for course, row in zip(days_due, examples, strict=True):
+        placed = (ticks(edges) - ticks(demand.due_in[row])).clip(from_tick)
+        course[:] = np.diff(mean.pattern_of(row).days_before(placed))
+    return _by_pattern(weights, demand.rate, pattern, days_due)
 
-    profile: Profile
-    beat: float
-    first: float
-    last: float
-    due_in: float
 
-    def days_due(self, edges: Floats) -> Floats:
-        """How many days' worth of its mean demand falls due in each bucket."""
-        if self.beat and (edges[-1] - self.first) / self.beat < MOST_STEADY_ORDERS:
-            return self._order_by_order(edges)
-        placed = (edges - self.due_in).clip(max(self.first, edges[0]))
-        return np.diff(self.profile.integral(np.minimum(placed, self.last)))
+def _consumed_by_bucket(
+    weights: SparseMatrix, outlook: Outlook, edges: Floats, from_tick: int
+) -> Floats:
+    """Of the mean demand from a tick on, the units in each bucket that known orders replace."""
+    weeks = outlook.consumption
+    bounds = ticks(edges)
+    buckets = len(edges) - 1
+    due_in = ticks(outlook.demand.due_in[weeks.demand])
+    start = weeks.start.clip(from_tick)
+    end = weeks.end.clip(from_tick)
+    first_bucket = np.searchsorted(bounds, start + due_in, side="right") - 1
+    end_bucket = np.searchsorted(bounds, end + due_in).clip(first_bucket, buckets)
+    bucket, week = unroll(first_bucket, end_bucket)
 
-    def _order_by_order(self, edges: Floats) -> Floats:
-        count = max((edges[-1] - self.first) // self.beat + 1, 0)
-        placed = self.first + self.beat * np.arange(count)
-        in_time = ticks(placed) <= ticks(min(self.last, edges[-1]))
-        placed = placed[_is_to_come(placed, now=edges[0]) & in_time]
-        return _by_bucket(
-            _sparse(np.ones(1), np.zeros(1, int), np.zeros(1, int), shape=(1, 1)),
-            demands=np.zeros(len(placed), int),
-            due=placed + self.due_in,
-            units=self.beat * self.profile.at(ticks(placed)),
-            edges=edges,
-        ).ravel()
+    rows = weeks.demand[week]
+    due = np.stack([bounds[bucket], bounds[bucket + 1]])
+    placed = (due - due_in[week]).clip(start[week], end[week])
+    units = (1 - weeks.left[week]) * outlook.mean.between(rows, *placed)
+    return _by_period(weights, rows, bucket, units, buckets)
 
 
 def _forecast_by_bucket(
-    weights: SparseMatrix, forecast: _ForecastSteps, demand: Demands, edges: Floats
+    weights: SparseMatrix, forecast: ForecastSteps, demand: Demands, edges: Floats
 ) -> Floats:
     """Each step in the rate adds a ramp to the running total: change × (time − its start)."""
     ordered_from = forecast.date.clip(edges[0])
@@ -264,25 +308,13 @@ def _forecast_by_bucket(
     return np.asarray(np.diff(so_far, axis=1, prepend=0))
 
 
-def _is_to_come(placed: Floats, now: float) -> Bools:
-    """At time 0 nothing has been placed yet, not even the opening backlog."""
-    return np.asarray((ticks(placed) > ticks(now)) | (now == 0))
-
-
-def _profile(profiles: list[Profile], number: int) -> Profile:
-    return profiles[number] if number >= 0 else FLAT
-
-
-def _by_pattern(
-    weights: SparseMatrix, rates: Floats, pattern: Ints, courses: list[Floats], periods: int
-) -> Floats:
+def _by_pattern(weights: SparseMatrix, rates: Floats, pattern: Ints, courses: Floats) -> Floats:
     """Adds up each demand's rate times the course of its pattern over the periods.
 
     The rates of one pattern are added first, so that the work doesn't grow with rows × periods.
     """
     rate_by_pattern = _sparse(rates, np.arange(len(rates)), pattern, (len(rates), len(courses)))
-    stacked = np.reshape(courses, (len(courses), periods))
-    return np.asarray((weights @ rate_by_pattern) @ stacked)
+    return np.asarray((weights @ rate_by_pattern) @ courses)
 
 
 def _by_bucket(

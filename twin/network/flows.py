@@ -14,6 +14,7 @@ import numpy as np
 from twin.distributions import means
 from twin.network import flow_faults
 from twin.network.arrays import find, groups, lookup, mask_of, pair, reachable, renumbered, total
+from twin.network.cadences import with_cadences
 from twin.network.expansion import Expansion
 from twin.network.selectors import Selectors
 from twin.network.tables import (
@@ -121,7 +122,7 @@ class _Tracer:
         return demand.assign(
             wanted=has_orders | is_random | (is_served & ~is_unmeant),
             random=is_random,
-            rate=np.where(is_random, quantity / means(demand.interval), 0),
+            rate=np.where(is_random, demand.probability * quantity / means(demand.interval), 0),
             steady=np.array([interval.shape is None for interval in demand.interval], bool),
         )
 
@@ -186,7 +187,7 @@ class _Tracer:
         forecast = self._tables.forecast
         return Flows(
             stocks=Stocks.of(stocks, stock=np.arange(len(stocks))),
-            demand=Demands.of(demand[demand.wanted]),
+            demand=with_cadences(Demands.of(demand[demand.wanted])),
             routes=Routes.among(len(stocks), self._kept_routes(routes, is_wanted)),
             routings=Routings.of(
                 routings[routing_is_used], stock=stock_number[made_stock[routing_is_used]]

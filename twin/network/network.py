@@ -1,9 +1,11 @@
 """The Network: what the kernel's tables, the accounts and any planner are built from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from twin.network.calendars import Accrual
 from twin.network.histories import Input
+from twin.network.multiples import raised_orders
 from twin.network.profiles import Profile
 from twin.network.selectors import Selectors
 from twin.network.tables import (
@@ -98,6 +100,11 @@ class Network:
     accruals: list[Accrual]
     overheads: Overheads
     inputs: tuple[Input, ...]
+
+    @cached_property
+    def raised_orders(self) -> Orders:
+        """The known orders, raised to their lanes' multiples, as they will be placed."""
+        return raised_orders(self.orders, self.routes)
 
     def stock_name(self, stock: int) -> str:
         """A stock as messages name it, such as `bolt at Leeds`."""

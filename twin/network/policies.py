@@ -4,8 +4,9 @@ import numpy as np
 
 from twin.faults import Findings
 from twin.network.arrays import find, total
-from twin.network.expectations import demand_curves, mean_demand_rates
+from twin.network.expectations import Outlook, demand_curves, mean_demand_rates
 from twin.network.flows import Flows
+from twin.network.multiples import raised_orders
 from twin.network.openings import OpeningStock
 from twin.network.profiles import Profile
 from twin.network.selectors import Selectors
@@ -67,7 +68,9 @@ def fill_policies(
     takes_effect = (later.stock >= 0) & (later.first < settings.horizon)
     later = later[takes_effect].sorted_by("first", "stock")
 
-    covered, curves = _curves(flows, later, profiles, settings.horizon, selectors.findings)
+    orders = raised_orders(flows.orders, flows.routes)
+    outlook = Outlook(flows.demand, profiles, orders, flows.forecast, settings)
+    covered, curves = _curves(flows, later, outlook, selectors.findings)
     stocks = stocks.with_columns(**_filled(stocks, covered, products, settings))
     later = later.with_columns(**_filled(later, covered, products, settings))
 
@@ -77,13 +80,13 @@ def fill_policies(
         by_default = _settled_openings(stocks, opening, selectors)
     stocks = stocks.with_columns(
         initial=np.where(np.isnan(stocks.initial), by_default.clip(0), stocks.initial),
-        demand_rate=mean_demand_rates(flows, settings.horizon),
+        demand_rate=mean_demand_rates(flows, outlook),
     )
     return stocks, later, curves
 
 
 def _curves(
-    flows: Flows, later: PolicyRows, profiles: list[Profile], horizon: float, findings: Findings
+    flows: Flows, later: PolicyRows, outlook: Outlook, findings: Findings
 ) -> tuple[Ints, Floats]:
     """The stocks whose policy ever covers expected demand, and the curve of each."""
     now_covering = flows.stocks[flows.stocks.covers_demand]
@@ -93,13 +96,13 @@ def _curves(
         return covered, np.zeros((0, 0))
 
     longest_cover = np.append(now_covering.cover, later_covering.cover).max()
-    days = int(horizon + longest_cover) + 2
+    days = int(outlook.settings.horizon + longest_cover) + 2
     if len(covered) * days > MAX_CURVE_CELLS:
         problem = f"days_of_cover would keep over {MAX_CURVE_CELLS:,} days of expected demand"
         remedy = "Shorten the horizon, or use it for fewer stocks"
         findings.fault("inventory", None, None, problem, remedy)
         findings.raise_faults()
-    return covered, demand_curves(flows, covered, profiles, days, horizon)
+    return covered, demand_curves(flows, covered, outlook, days)
 
 
 def _filled(

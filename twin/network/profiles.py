@@ -29,15 +29,6 @@ class Profile:
         step = np.searchsorted(self.ends[:-1], moments, side="right")
         return np.asarray(self.factors[step])
 
-    def integral(self, days: Array) -> Array:
-        """Of the factor over time, from 0 to each of `days`."""
-        beyond = float(days.max(initial=0)) + 1
-        steps = (self.ends[:-1] / DAY).clip(0, beyond)
-        knots = np.concatenate([[0], steps, [beyond]])
-        areas = np.diff(knots) * self.factors
-        so_far = np.append(0, areas.cumsum())
-        return np.asarray(np.interp(days, knots, so_far))
-
     def __mul__(self, other: "Profile") -> "Profile":
         ends = np.union1d(self.ends, other.ends)
         factors = self.at(ends - 1) * other.at(ends - 1)
@@ -49,6 +40,11 @@ FLAT = Profile(np.array([NEVER]), np.ones(1))
 
 _Factors = dict[float, float]
 """By weekday from Monday as 0, by month from January as 1, or by the day that a step starts."""
+
+
+def profile_at(profiles: list[Profile], number: int) -> Profile:
+    """One of the `profiles`, or FLAT for the number -1."""
+    return profiles[number] if number >= 0 else FLAT
 
 
 def read_profiles(

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from twin.faults import Findings
-from twin.network import limits, plans, plausibility, resources, rules, tiers
+from twin.network import limits, order_faults, plans, plausibility, resources, rules, tiers
 from twin.network.arrays import first_of_each
 from twin.network.calendars import Calendars
 from twin.network.disruptions import Disruption, read_disruptions
 from twin.network.expansion import Expansion, expand
 from twin.network.flows import Flows, trace
 from twin.network.histories import Binder, Histories
+from twin.network.multiples import raised_demand
 from twin.network.network import Network
 from twin.network.openings import OpeningStock, replayed, with_bundles, with_count
 from twin.network.overheads import ActionCost, list_overheads
@@ -32,7 +33,13 @@ from twin.network.tables import (
     Supplies,
 )
 from twin.network.values import unit_values
-from twin.network.whole import SettledUnits, in_whole_units
+from twin.network.whole import (
+    Evidence,
+    SettledUnits,
+    in_whole_units,
+    settle_whole,
+    with_whole_multiples,
+)
 from twin.schema import COVERING_POLICIES
 from twin.tables import Rows, Settings
 
@@ -68,9 +75,10 @@ def resolve(
     plausibility.check_dates(tables, settings.horizon, findings)
 
     resolver = _Resolver(settings, tables, findings, histories)
-    network, disruption_rows = resolver.build(opening, actions)
+    network, disruption_rows = resolver.build(opening, actions, whole)
     disruptions = read_disruptions(disruption_rows, network, findings)
 
+    order_faults.check_orders(network)
     limits.check_size(network, findings)
     plausibility.name_missing_tables(tables, findings)
     findings.raise_faults()
@@ -110,7 +118,10 @@ class _Resolver:
         self._binder = Binder(histories, tables, settings, selectors, list(profiles.values()), days)
 
     def build(
-        self, opening: OpeningStock | None, actions: tuple[ActionCost, ...]
+        self,
+        opening: OpeningStock | None,
+        actions: tuple[ActionCost, ...],
+        whole: SettledUnits | None,
     ) -> tuple[Network, Rows]:
         """The network, and the rows of `disruptions` with their histories bound."""
         settings = self._settings
@@ -127,11 +138,14 @@ class _Resolver:
         plausibility.check_direct_sales(flows.routes, supplies, selectors)
         ranks = self._ranks_or_raise(expansion, flows)
 
+        replay = replayed(self._tables["replay"], flows, settings.horizon, selectors)
+        evidence = Evidence(flows, replay, self._tables["demand"], self._binder.inputs, selectors)
         products = Products.of(
             selectors.products,
             value=unit_values(expansion, flows, selectors),
-            whole=selectors.products.whole == 1,
+            **settle_whole(evidence, whole),
         )
+        flows = self._in_multiples(flows, products)
         stocks, later_policies, curves = fill_policies(
             flows, later_rows, products, self._binder.profiles, settings, selectors, opening
         )
@@ -160,7 +174,7 @@ class _Resolver:
             demand=_with_prices(flows.demand, products),
             profiles=self._binder.profiles,
             orders=with_bundles(flows.orders),
-            replay=replayed(self._tables["replay"], flows, settings.horizon, selectors),
+            replay=replay,
             forecast=flows.forecast,
             pipeline=flows.pipeline,
             calendars=self._calendars.flips,
@@ -191,6 +205,12 @@ class _Resolver:
             routes, supplies, self._sites, self._fleets, self._calendars, self._selectors
         )
         return replace(flows, routes=routes)
+
+    def _in_multiples(self, flows: Flows, products: Products) -> Flows:
+        """Policies expect orders as they are raised, so the multiples are settled before them."""
+        routes = with_whole_multiples(flows.routes, products.whole)
+        demand = raised_demand(flows.demand, routes, products.whole, self._binder.profiles)
+        return replace(flows, routes=routes, demand=demand)
 
     def _changeovers(self, lines: Lines, flows: Flows) -> Changeovers:
         written = self._tables["changeovers"]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from twin.clock import DAY
 from twin.distributions import means
 from twin.faults import Findings
 from twin.network.tables import Bools
@@ -72,6 +73,13 @@ def _routings(rows: Rows) -> Iterator[_Breach]:
 
 def _demand(rows: Rows) -> Iterator[_Breach]:
     yield _ends_before_it_starts(rows)
+    yield _respelt(rows, "order")
+    yield _Breach(
+        rows.due_in - rows.earliest > rows.deliver_in + 1 / DAY,
+        "earliest",
+        "an order may not ship until deliver_in has run out",
+        "Raise it or deliver_in, or lower due_in",
+    )
 
 
 def _orders(rows: Rows) -> Iterator[_Breach]:

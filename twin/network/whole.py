@@ -1,20 +1,22 @@
 """Settles which products come only in whole units, and rounds the Network's amounts of those."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from twin.distributions import Distribution, Reference
 from twin.network import plans
+from twin.network.flows import Flows
 from twin.network.histories import Input
 from twin.network.histories.cells import name_of
 from twin.network.network import Network
 from twin.network.propagation import settle
-from twin.network.tables import Bools, Demands, Floats, Ints, NetworkTable, Routings
+from twin.network.selectors import Selectors
+from twin.network.tables import Bools, Demands, Floats, Ints, NetworkTable, Orders, Routes, Routings
 from twin.tables import Rows
 from twin.units import is_whole, rounded_down, rounded_up
 
@@ -35,22 +37,46 @@ _TYPED_MULTIPLES = (("supply", "multiple"), ("lanes", "multiple"))
 _REMEDY = "If it comes in fractions, set `whole` to no in products"
 
 
+class Evidence(NamedTuple):
+    """What tells whether a product is whole. `written` is the typed table of `demand`."""
+
+    flows: Flows
+    replay: Orders | None
+    written: Rows
+    inputs: Sequence[Input]
+    selectors: Selectors
+
+
+def settle_whole(evidence: Evidence, settled: SettledUnits | None) -> dict[str, Floats | Bools]:
+    """The products' columns `whole` and `whole_if_blank`.
+
+    Args:
+        evidence: With its amounts as they were written.
+        settled: What was inferred before a scenario's edits, if this is a variant.
+    """
+    given = evidence.selectors.products.whole
+    # Cells with faults tell nothing, and the model will be refused.
+    inferred = given if evidence.selectors.findings.faults else _inferred(evidence, settled or {})
+    return {"whole": np.where(np.isnan(given), inferred, given) == 1, "whole_if_blank": inferred}
+
+
+def with_whole_multiples(routes: Routes, whole: Bools) -> Routes:
+    """Gives the routes of whole products a whole multiple. `whole` has a flag for each product."""
+    multiple = np.where(whole[routes.product], _whole_multiples(routes.multiple), routes.multiple)
+    return routes.with_columns(multiple=multiple)
+
+
 def in_whole_units(
     network: Network, tables: Mapping[str, Rows], settled: SettledUnits | None
 ) -> Network:
-    """Fills in `products.whole`, and rounds every amount of the whole products.
+    """Rounds the other amounts of the whole products.
 
     Args:
         network: Without faults, and with its amounts as they were written.
         tables: The typed tables that it came from.
         settled: What was inferred before a scenario's edits, if this is a variant.
     """
-    given = network.selectors.products.whole
-    inferred = _inferred(network, tables["demand"], settled or {})
-    whole = np.where(np.isnan(given), inferred, given) == 1
-    products = network.products.with_columns(whole=whole, whole_if_blank=inferred)
-    network = replace(network, products=products)
-    if not whole.any():
+    if not network.products.whole.any():
         return network
 
     _warn_of_multiples(network, tables)
@@ -63,19 +89,20 @@ def in_whole_units(
 # Which products are whole.
 
 
-def _inferred(network: Network, written_demand: Rows, settled: SettledUnits) -> Floats:
+def _inferred(evidence: Evidence, settled: SettledUnits) -> Floats:
     """1 where all that is ordered of a product is whole, 0 where not, and NaN where nothing is.
 
     A parent that nobody orders says nothing of its components, unless its `whole` is given.
     """
-    count = len(network.products)
-    given = network.selectors.products.whole
-    before = np.array([settled.get(name, np.nan) for name in network.products.product], float)
+    products = evidence.selectors.products
+    count = len(products)
+    given = products.whole
+    before = np.array([settled.get(name, np.nan) for name in products.product], float)
     if not np.isnan(before).any():
         return before
 
-    by_customers = _least(*_ordered(network, written_demand), count)
-    needs = network.needs[network.needs.quantity > 0]
+    by_customers = _least(*_ordered(evidence), count)
+    needs = evidence.flows.needs[evidence.flows.needs.quantity > 0]
     takes_whole = is_whole(needs.quantity)
 
     def one_level_down(inferred: Floats) -> Floats:
@@ -93,20 +120,22 @@ def _least(product: Ints, verdicts: Floats | Bools, count: int) -> Floats:
     return least
 
 
-def _ordered(network: Network, written_demand: Rows) -> tuple[Ints, Bools]:
+def _ordered(evidence: Evidence) -> tuple[Ints, Bools]:
     """The product of each random demand and each listed order, and whether its units are whole."""
-    demand = network.demand[network.demand.random]
-    listed = network.orders if network.replay is None else network.orders + network.replay
+    flows = evidence.flows
+    demand = flows.demand[flows.demand.random]
+    listed = flows.orders if evidence.replay is None else flows.orders + evidence.replay
     listed = listed[listed.quantity > 0]
-    draws_whole = _draws_whole(demand, written_demand, network)
+    draws_whole = _draws_whole(demand, evidence)
     product = np.append(demand.product, listed.product)
     return product, np.append(draws_whole, is_whole(listed.quantity))
 
 
-def _draws_whole(demand: Demands, written: Rows, network: Network) -> Bools:
+def _draws_whole(demand: Demands, evidence: Evidence) -> Bools:
     """A history of whole numbers counts as whole, even where a smooth curve was fitted to it."""
+    written = evidence.written
     cells = dict(zip(written.row.tolist(), written.quantity, strict=True))
-    inputs = {each.label: each for each in network.inputs}
+    inputs = {each.label: each for each in evidence.inputs}
     is_count = cache(Distribution.is_count)
     draws_whole = np.zeros(len(demand), bool)
     for place, row in enumerate(demand.row.tolist()):
@@ -115,18 +144,18 @@ def _draws_whole(demand: Demands, written: Rows, network: Network) -> Bools:
             draws_whole[place] = is_count(cell)
         elif is_whole(cell.scale):
             source = inputs[f"demand.quantity = {cell}"]
-            draws_whole[place] = _has_whole_history(demand, place, source, network)
+            draws_whole[place] = _has_whole_history(demand, place, source, evidence.selectors)
     return draws_whole
 
 
-def _has_whole_history(demand: Demands, place: int, source: Input, network: Network) -> bool:
+def _has_whole_history(demand: Demands, place: int, source: Input, selectors: Selectors) -> bool:
     if source.resampler:
         units = demand.resampler[place].history.units[:, demand.series[place]]
         return bool(is_whole(np.nan_to_num(units)).all())
 
     names = {
-        "customer": network.sites.site[demand.customer[place]],
-        "product": network.products.product[demand.product[place]],
+        "customer": selectors.site(demand.customer[place]),
+        "product": selectors.product(demand.product[place]),
     }
     own_key = tuple(names[column] for column in source.titles)
     # A row that the history lacks took the values of its peers.
@@ -142,14 +171,11 @@ def _has_whole_history(demand: Demands, place: int, source: Input, network: Netw
 
 def _rounded(network: Network) -> Network:
     whole = network.products.whole
-    routes = network.routes
-    multiple = np.where(whole[routes.product], _whole_multiples(routes.multiple), routes.multiple)
     replay = network.replay
     network = replace(
         network,
         supplies=_raised(network.supplies, "min_order", whole),
         stocks=_raised(network.stocks, "initial", whole),
-        routes=routes.with_columns(multiple=multiple),
         routings=_with_whole_batches(network.routings, whole),
         plan=_raised(network.plan, "quantity", whole),
         orders=_raised(network.orders, "quantity", whole),

@@ -5,8 +5,8 @@ import numpy as np
 from twin.clock import DAY
 from twin.kernel import Engine, reason_at
 from twin.kernel.codes import Cause
-from twin.network import FLAT, Channel, Effect, Network, Profile, groups, mask_of
-from twin.simulation.layout import bundle_table, step_table
+from twin.network import FLAT, Channel, Effect, Network, Profile, mask_of
+from twin.simulation.layout import Surge, bundle_table, step_table
 from twin.simulation.timeline import Episode
 from twin.tables import Array
 
@@ -29,19 +29,8 @@ def shape_demand(engine: Engine, network: Network, episodes: list[Episode]) -> N
 def _shape_random_demand(
     engine: Engine, network: Network, surges: dict[Effect, Profile], touched: dict[Effect, Array]
 ) -> None:
-    """Rows with the same profile and the same surges share a new profile."""
-    group = groups(network.demand.profile, *touched.values())
-    _, first_rows = np.unique(group, return_index=True)
-    profiles = []
-    for row in first_rows:
-        number = network.demand.profile[row]
-        profile = network.profiles[number] if number >= 0 else FLAT
-        for effect, surge in surges.items():
-            if touched[effect][row]:
-                profile = profile * surge
-        profiles.append(profile)
-    is_flat = np.array([profile is FLAT for profile in profiles])
-    steps, on_quantity, on_rate = step_table(network, profiles, np.where(is_flat[group], -1, group))
+    factors = [Surge(surge, touched[effect]) for effect, surge in surges.items()]
+    steps, on_quantity, on_rate = step_table(network, factors)
     engine["demand"]["step"] = on_quantity
     engine["cadences"]["step"] = on_rate
     engine.replace("steps", steps)

@@ -18,6 +18,8 @@ def _figures(model: Model) -> Iterator[tuple[str, str, float]]:
     yield "total", "under way", network.pipeline.quantity.sum()
     yield "total", "backlog", network.orders.quantity[network.orders.date < 0].sum()
     yield "total", "orders to come", network.orders.quantity[network.orders.date >= 0].sum()
+    is_consumed = network.demand.random & network.demand.consumed
+    yield "demand", "rows consumed by known orders", is_consumed.sum()
     for name, sheet in model.histories.sheets.items():
         yield "history rows", name, len(sheet.cells)
     for row in model.inputs().itertuples():

@@ -9,6 +9,7 @@ import pandas as pd
 
 from twin.model import Model
 from twin.schema import TABLES
+from twin.syncing.consuming import as_consumed
 from twin.syncing.moments import Pinner
 from twin.syncing.snapshot import IN_PROGRESS
 from twin.tables import Sheet, as_text, plain_cells
@@ -77,6 +78,7 @@ def moved(model: Model, snapshot: Mapping[str, Sheet], today: dt.datetime) -> di
         "settings": _settings(sheets.get("settings"), today),
         "stock": snapshot["stock"],
         "inventory": inventory,
+        "demand": as_consumed(sheets.get("demand")),
         "orders": _orders(sheets.get("orders"), snapshot.get("orders"), today),
         "pipeline": _joined(snapshot.get("pipeline"), jobs),
         "plan": _to_come(sheets.get("plan"), "start", today),

@@ -9,7 +9,7 @@ from twin.network.arrays import first_of_each, groups, lookup, mask_of, total
 from twin.network.histories.cache import Histories
 from twin.network.histories.cells import Cells, Input, name_of
 from twin.network.histories.resampling import Resampler
-from twin.network.profiles import FLAT, Profile
+from twin.network.profiles import Profile, profile_at
 from twin.network.tables import Distributions, Floats, Ints
 from twin.tables import Array, Rows, Settings, as_dates, as_days
 
@@ -175,7 +175,7 @@ def _add_seasons(
     for place, (row, seasons) in enumerate(zip(examples, all_seasons, strict=True)):
         if series[row] < 0 or (seasons.factors == 1).all():
             continue
-        own_profile = profiles[own[row]] if own[row] >= 0 else FLAT
+        own_profile = profile_at(profiles, own[row])
         numbers[place] = len(profiles)
         profiles.append(seasons * own_profile)
     return np.asarray(numbers[pairing])

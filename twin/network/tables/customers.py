@@ -23,7 +23,11 @@ class Demands(NetworkTable):
     interval: Distributions
     """The time between orders."""
     steady: Bools
-    """Whether the interval is constant. A profile then scales the quantity, and not the rate."""
+    """Whether the interval is constant."""
+    cadence: Ints
+    """Is equal in the rows that order at the same moments, because they share a label."""
+    paced: Bools
+    """Whether a profile scales its order rate. Otherwise that scales the quantity."""
     quantity: Distributions
     """Of an order."""
     order: Texts
@@ -33,13 +37,15 @@ class Demands(NetworkTable):
     consumed: Bools
     """Whether the known orders due in a week replace as much of its random demand."""
     rate: Floats
-    """The mean units a day of its random orders, before the profile."""
+    """The mean units a day of its random orders as they are raised, before the profile."""
     first: Floats
     """The first order; blank is one interval after 0."""
     last: Floats
     """No order comes after this, if it is given."""
     profile: Ints
     """How it varies over time, in `Network.profiles`, or -1."""
+    volume_profile: Ints
+    """Likewise, but once its orders are raised to their lanes' multiples."""
     due_in: Floats
     """From an order until it is due to ship."""
     patience: Floats

@@ -1,21 +1,24 @@
 """Lays a Network out as the kernel's tables at time 0."""
 
-from twin.simulation.layout.demand import step_table
+from twin.simulation.layout.demand import Surge, step_table
 from twin.simulation.layout.orders import bundle_table
 from twin.simulation.layout.policies import policy_fields
 from twin.simulation.layout.stocks import inlets, outlets, sites_and_products
-from twin.simulation.layout.streams import digest
+from twin.simulation.layout.streams import digest, mixed, stream_keys
 from twin.simulation.layout.transport import tariff_fields
 from twin.simulation.layout.workspace import lay_out
 
 __all__ = [
+    "Surge",
     "bundle_table",
     "digest",
     "inlets",
     "lay_out",
+    "mixed",
     "outlets",
     "policy_fields",
     "sites_and_products",
     "step_table",
+    "stream_keys",
     "tariff_fields",
 ]

@@ -1,50 +1,97 @@
 """Random demand, and the factors on it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from twin.clock import DAY, NEVER, ticks
 from twin.kernel import NONE, records, table
-from twin.network import Demands, Network, Profile, lookup
+from twin.network import (
+    FLAT,
+    Bools,
+    Demands,
+    Network,
+    Profile,
+    first_of_each,
+    groups,
+    profile_at,
+    sets_pace,
+)
 from twin.simulation.layout.fields import Tables, starts_of, ticks_or_never
 from twin.simulation.layout.streams import Streams
 from twin.tables import Array
 
 
-def step_table(
-    network: Network, profiles: Sequence[Profile], profile: Array
-) -> tuple[Array, Array, Array]:
-    """Lays out profiles, given the `profile` of each demand, or -1.
+class Surge(NamedTuple):
+    """A factor beside the model's profiles, and the rows of demand that it touches."""
+
+    profile: Profile
+    touches: Bools
+
+
+def step_table(network: Network, surges: Sequence[Surge] = ()) -> tuple[Array, Array, Array]:
+    """Lays out the factors on demand: each row's profile, times the `surges` that touch it.
 
     Returns:
         Their steps; the first step on each demand's quantity; and that on each cadence's rate.
     """
+    demand = network.demand
+    # Each row comes twice: first for its quantity, and then for its rate.
+    own = np.where(_by_place(demand.paced), np.tile(demand.profile, 2), -1)
+    touched = [
+        np.tile(surge.touches, 2) & _by_place(sets_pace(demand, surge.touches)) for surge in surges
+    ]
+    group = groups(own, *touched)
+    profiles = []
+    for place in first_of_each(group):
+        profile = profile_at(network.profiles, own[place])
+        for surge, is_touched in zip(surges, touched, strict=True):
+            if is_touched[place]:
+                profile = profile * surge.profile
+        profiles.append(profile)
+    steps, first_steps = _steps(profiles)
+    on_quantity, on_rate = np.split(first_steps[group], 2)
+    return steps, on_quantity, on_rate[demand.random]
+
+
+def _by_place(is_on_rate: Bools) -> Bools:
+    """Whether a factor is on each row's quantity, and then whether it is on each row's rate."""
+    return np.append(~is_on_rate, is_on_rate)
+
+
+def _steps(profiles: list[Profile]) -> tuple[Array, Array]:
+    """The steps of all the profiles, and the first of each. FLAT needs none."""
     ends = np.concatenate([np.zeros(0, int), *(each.ends for each in profiles)])
     factors = np.concatenate([np.zeros(0), *(each.factors for each in profiles)])
     steps = table(records.DemandStep, len(ends), end=ends, factor=factors)
     lengths = np.array([len(each.ends) for each in profiles], int)
-    first_step = lookup(starts_of(lengths), profile, NONE)
-    demand = network.demand
-    on_quantity = np.where(demand.steady, first_step, NONE)
-    on_rate = np.where(demand.steady, NONE, first_step)
-    return steps, on_quantity, on_rate[demand.random]
+    is_flat = np.array([each is FLAT for each in profiles], bool)
+    return steps, np.where(is_flat, NONE, starts_of(lengths))
 
 
 def lay_out_demand(network: Network, streams: Streams, terms: Array) -> Tables:
     """The cadences of the random orders. It fills in how the `terms` draw their quantities."""
     demand = network.demand
-    steps, on_quantity, on_rate = step_table(network, network.profiles, demand.profile)
+    steps, on_quantity, on_rate = step_table(network)
     random = demand[demand.random]
     names = _names(network, random)
     terms["step"] = on_quantity
     terms["quantity"][demand.random] = streams.add("demand.quantity", random.quantity, *names)
-    intervals = streams.add("demand.interval", random.interval, *names, scale=DAY)
+    intervals = _intervals(network, random, streams)
     return {"steps": steps, "cadences": _cadences(network, random, intervals, on_rate)}
 
 
 def _names(network: Network, rows: Demands) -> tuple[Array, Array]:
     return network.sites.site[rows.customer], network.products.product[rows.product]
+
+
+def _intervals(network: Network, random: Demands, streams: Streams) -> Array:
+    """The rows of one order get streams with the same key, which therefore draw the same gaps."""
+    customer, product = _names(network, random)
+    # The prefix keeps a label apart from a product of the same name.
+    name = np.where(random.order == "", product, "order: " + random.order)
+    return streams.add("demand.interval", random.interval, customer, name, scale=DAY)
 
 
 def _cadences(network: Network, random: Demands, intervals: Array, first_step: Array) -> Array:

@@ -1,6 +1,7 @@
 """Gives every random cell a stream, keyed by its column and its row's names, never its position."""
 
 import hashlib
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,20 @@ def digest(*parts: object) -> int:
     """64 bits that depend only on how the parts are written."""
     hashed = hashlib.blake2b(repr(parts).encode(), digest_size=8)
     return int.from_bytes(hashed.digest(), "little")
+
+
+def mixed(keys: Array, others: Array) -> Array:
+    """64 random-looking bits from each two sets of 64."""
+    bits: Any = keys ^ others
+    return np.asarray(scramble(bits))
+
+
+def stream_keys(column: str, *names: Array) -> Array:
+    """64 bits for each cell of a column, given the columns of `names` that tell its rows apart."""
+    keys: Array = np.array(digest(column), np.uint64)
+    for name in names:
+        keys = mixed(keys, pd.util.hash_array(name, categorize=False))
+    return keys
 
 
 class Streams:
@@ -43,10 +58,7 @@ class Streams:
         is_given = codes >= 0
         is_random = is_given & (shared["steps"][codes] != 0)
         own = shared[codes[is_random]]
-        own["counter"] = digest(column)
-        for name in names:
-            hashed = pd.util.hash_array(name[is_random], categorize=False)
-            own["counter"] = scramble(own["counter"] ^ hashed)
+        own["counter"] = stream_keys(column, *(name[is_random] for name in names))
         numbers = np.where(is_given, self._append(shared) + codes, NONE)
         numbers[is_random] = self._append(own) + np.arange(len(own))
         return numbers

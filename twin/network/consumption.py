@@ -1,0 +1,86 @@
+"""The known orders due in a week, Monday to Sunday, replace as much of that week's mean demand."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from twin.clock import DAY, ticks
+from twin.network.arrays import first_of_each, groups, total
+from twin.network.calendars import midnight
+from twin.network.mean_demand import MeanDemand
+from twin.network.tables import Floats, Ints, Orders
+from twin.tables import Settings
+
+WEEK = 7 * DAY
+
+
+@dataclass(frozen=True)
+class Consumption:
+    """The weeks in which known orders replace some of a row's demand, by row and then by time.
+
+    Attributes:
+        demand: The row.
+        start: The first tick at which an order that is placed falls due in that week.
+        end: The tick after the last.
+        left: The share of the mean demand that is still to be ordered.
+    """
+
+    demand: Ints
+    start: Ints
+    end: Ints
+    left: Floats
+
+
+def consume(mean: MeanDemand, orders: Orders, settings: Settings) -> Consumption:
+    """Sets the known `orders` against the `mean`, where a row is `consumed` or has a forecast.
+
+    An order that is overdue at the start was a part of the demand before it, and replaces nothing.
+    """
+    demand = mean.demand
+    due_in = ticks(demand.due_in)
+    yields_from = ticks(np.where(demand.consumed, -demand.due_in, mean.forecast.takes_over))
+    yields_from = np.maximum(yields_from, -due_in)
+    due = ticks(orders.due_dates(demand))
+    replaces = due >= (yields_from + due_in)[orders.demand]
+    orders = orders[replaces]
+
+    monday = _monday_of(due[replaces], settings)
+    week = groups(orders.demand, monday)
+    examples = first_of_each(week)
+    rows = orders.demand[examples]
+    start = monday[examples] - due_in[rows]
+    end = start + WEEK
+    start = np.maximum(start, yields_from[rows])
+
+    is_backlog = orders.date < 0
+    backlog = total(week, orders.quantity * is_backlog)
+    to_come = total(week, orders.quantity * ~is_backlog)
+    # Some of the backlog is only the usual demand of the last days, which the run doesn't draw.
+    known = to_come + (backlog - _usual_backlog(mean, rows, start, end)).clip(0)
+
+    start = start.clip(0)
+    expected = mean.between(rows, start, end.clip(0))
+    is_consumed = (known > 0) & (expected > 0)
+    left = (1 - known[is_consumed] / expected[is_consumed]).clip(0)
+    return Consumption(rows[is_consumed], start[is_consumed], end[is_consumed], left)
+
+
+def _monday_of(moments: Ints, settings: Settings) -> Ints:
+    """The tick at which the week of each moment began."""
+    first_monday = midnight(settings) - settings.start.weekday() * DAY
+    return np.asarray(moments - (moments - first_monday) % WEEK)
+
+
+def _usual_backlog(mean: MeanDemand, rows: Ints, start: Ints, end: Ints) -> Floats:
+    """The mean units of the part of each span that lies before time 0.
+
+    Profiles begin with the run, so the same weekdays just after the start stand in for those days.
+    """
+    start = np.maximum(start, mean.begins[rows])
+    end = np.minimum(end, 0)
+    is_past = start < end
+    start = start[is_past]
+    shift = WEEK * (-start // WEEK + 1)
+    usual = np.zeros(len(rows))
+    usual[is_past] = mean.between(rows[is_past], start + shift, end[is_past] + shift)
+    return usual
