@@ -64,7 +64,7 @@ class Network:
         profiles: Factors on demand over time.
         orders: The known orders.
         replay: If there is one, all the orders placed. `demand` and `orders` are still expected.
-        forecast: What policies and planners expect in place of `demand` and `orders`.
+        forecast: What policies and planners expect in place of `demand`. `orders` consume it.
         pipeline: Supply that is under way at the start.
         calendars: The ticks at which each opens and closes, in turn.
         accruals: Each calendar's open days, then whatever else overheads build up with.

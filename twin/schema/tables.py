@@ -297,8 +297,8 @@ _TABLES = (
                meaning="On the expected volume; 1 wherever no row gives one."),
     )),
 
-    Table("forecast", "The demand that `days_of_cover` expects, in place of the mean of `demand` "
-                      "plus `orders`.", (
+    Table("forecast", "What `days_of_cover` and plans expect in place of the mean of `demand`, in "
+                      "each week whose known `orders` are less.", (
         site("customer", meaning="Who.", sites=("customer",)),
         product("product", meaning="What."),
         moment("date", meaning="From when.", required=True),
