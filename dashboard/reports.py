@@ -81,7 +81,7 @@ def _warnings(manifests: Sequence[scenarios.Manifest]) -> list[str]:
     if any(each["inputs"] != manifests[0]["inputs"] for each in manifests):
         warnings.append("These studies weren't all made from the same tables.")
     for manifest in manifests:
-        warnings += manifest["warnings"]
+        warnings += [*scenarios.rules_warnings(manifest), *manifest["warnings"]]
     return list(dict.fromkeys(warnings))
 
 

@@ -24,7 +24,7 @@ _LIBRARIES = ("chaintwin", "numba", "numpy", "scipy", "simpy")
 
 def _key(*parts: object) -> str:
     versions = [version(name) for name in _LIBRARIES]
-    return hashlib.sha256(json.dumps([versions, *parts]).encode()).hexdigest()[:10]
+    return hashlib.sha256(json.dumps([versions, toolkit.RULES, *parts]).encode()).hexdigest()[:10]
 
 
 def _folder_name(study: studies.Study, model: twin.Model, options: Mapping[str, Any]) -> str:

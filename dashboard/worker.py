@@ -85,6 +85,8 @@ def _last_reply(task: dict[str, Any], replies: _Replies) -> dict[str, str]:
             return {"result": str(_work(task, replies))}
     except (twin.InputError, OSError) as error:
         return {"error": str(error)}
+    except MemoryError:
+        return {"error": "There isn't enough memory. Use a smaller model, or a shorter horizon."}
 
 
 def main() -> None:

@@ -130,8 +130,8 @@ class Ledger:
         now = self._output_hashes(*step.outputs.values())
         if changed := [name for name in then if then[name] != now.get(name)]:
             return f"its output {_first_few(changed)} changed"
-        if entry["version"] != version("chaintwin"):
-            return "chaintwin was upgraded"
+        if entry["version"] != _version():
+            return "chaintwin's version changed"
         return ""
 
     def has_made(self, output: Path) -> bool:
@@ -156,7 +156,7 @@ class Ledger:
             outputs |= hashes
         self.entries[step.name] = Entry(
             action=self._action(step),
-            version=version("chaintwin"),
+            version=_version(),
             time=f"{dt.datetime.now():%Y-%m-%d %H:%M:%S}",
             inputs=inputs,
             outputs=outputs,
@@ -197,3 +197,7 @@ def _checked(hashes: object) -> Hashes:
 def _first_few(names: list[str]) -> str:
     listed = ", ".join(names[:3])
     return f"{listed} and {len(names) - 3} more" if len(names) > 3 else listed
+
+
+def _version() -> str:
+    return f"{version('chaintwin')}, rules {toolkit.RULES}"

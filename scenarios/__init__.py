@@ -10,6 +10,7 @@ from scenarios.runs import compare, run
 from scenarios.sampler import Sampler
 from scenarios.statistics.risk import check_risk
 from scenarios.store import Manifest, UnfinishedError
+from scenarios.store.manifest import rules_warnings
 from scenarios.studies.bottlenecks import bottlenecks
 from scenarios.studies.constraints import name_constraints, relax
 from scenarios.studies.designs import choose_levers, sweep
@@ -51,6 +52,7 @@ __all__ = [
     "recorded",
     "relax",
     "reverse_stress",
+    "rules_warnings",
     "run",
     "sobol",
     "stress",

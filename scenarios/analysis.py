@@ -10,6 +10,7 @@ import pandas as pd
 
 import twin
 from scenarios.results import Results
+from scenarios.store.manifest import check_same_rules, has_other_rules
 from scenarios.studies.actuals import LEVELS, RATES, TOTALS
 from twin import toolkit
 
@@ -25,6 +26,8 @@ _MEASURES = (*TOTALS, *LEVELS, *RATES)
 def _days(results: Results, scenario: str, by: Sequence[str], count: int) -> Iterator[pd.DataFrame]:
     """Each replication's. If they weren't saved with this split, they are simulated again."""
     manifest = results.manifest
+    if has_other_rules(manifest):
+        count = min(count, results.replications)
     if (
         count <= results.replications
         and "days" in manifest["tables"]
@@ -32,6 +35,7 @@ def _days(results: Results, scenario: str, by: Sequence[str], count: int) -> Ite
     ):
         tables = results.scan("days", scenario, size=1)
     else:
+        check_same_rules(manifest, f"Splitting by {', '.join(by) or 'week'}")
         model = results.model(scenario)
         first = manifest["scenarios"][scenario]["first"]
         tables = (

@@ -1,6 +1,7 @@
 """Reads the tables of some results from their store."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -67,7 +68,8 @@ class ResultTables:
         Args:
             asked: Options by name. A path stands as a file, and None takes an option out.
         """
-        if amend_request(self.manifest, asked) and self.folder:
+        is_as_saved = self._numbers is self._stored_numbers
+        if amend_request(self.manifest, asked) and self.folder and is_as_saved:
             write_manifest(self.folder, self.manifest)
 
     @property
@@ -79,6 +81,11 @@ class ResultTables:
     def scenarios(self) -> list[str]:
         """Their names, in order. A study's variants count as scenarios."""
         return list(self._numbers)
+
+    @property
+    def reference(self) -> str:
+        """The scenario that the others are held against, which is the first."""
+        return self.scenarios[0]
 
     @property
     def replications(self) -> int:
@@ -103,6 +110,23 @@ class ResultTables:
         part = type(self)(self._store, self.manifest | {"scenarios": chosen})
         part._stored_numbers = self._stored_numbers
         return part
+
+    def against(self, reference: str) -> Self:
+        """The same results, held against another scenario. What is saved doesn't change.
+
+        Args:
+            reference: One of `scenarios`. It comes first, and the others keep their order.
+
+        Raises:
+            InputError: If there is no such scenario, or the results are a study's.
+        """
+        if self.manifest["study"]["kind"] != "run":
+            raise twin.InputError("Only a run or a comparison can be given another reference.")
+        others = [name for name in self.scenarios if name != reference]
+        turned = self.only(reference, *others)
+        turned.add_to_request(reference=reference)
+        turned.manifest["request"] = replace(turned.request, scenario=reference).as_data()
+        return turned
 
     def model(self, scenario: str | None = None) -> twin.Model:
         """The model as it was run in a `scenario`; by default, the first."""
@@ -152,12 +176,13 @@ class ResultTables:
     def _figures(self) -> dict[str, Array]:
         """Each KPI by scenario and replication, in a third of the memory that `kpis` takes."""
         shape = len(self._numbers), self.replications
-        figures = {name: np.empty(shape) for name in twin.KPIS}
+        # Results of an earlier release lack the KPIs that came later.
+        figures = {name: np.full(shape, np.nan) for name in twin.KPIS}
         for scenario, number in self._numbers.items():
             for place, window in enumerate(self.scan("kpis", scenario, size=KPI_ROWS)):
                 start = place * KPI_ROWS
-                for name, values in figures.items():
-                    values[number, start : start + len(window)] = window[name].to_numpy()
+                for name in figures.keys() & window.column_names:
+                    figures[name][number, start : start + len(window)] = window[name].to_numpy()
         return figures
 
     def matrix(self, kpi: str) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from scenarios.options import ReplayOptions, check_count
 from scenarios.reader import ResultTables
 from scenarios.runner import DETAIL, Runner, same_kpis
 from scenarios.store import Manifest, Store
+from scenarios.store.manifest import check_same_rules
 from scenarios.workers import Variant
 
 
@@ -12,6 +13,7 @@ def replay(
     results: ResultTables, scenario: str, replication: int, options: ReplayOptions
 ) -> tuple[Store, Manifest]:
     """Raises InputError if the replication doesn't come out as it did."""
+    check_same_rules(results.manifest, "A replay")
     model = results.model(scenario)
     seed = results.manifest["seed"]
     first = results.manifest["scenarios"][scenario]["first"]

@@ -98,7 +98,7 @@ class Results(ResultTables):
         return _frame(rows, ["scenario", "kpi", "measure"], ["estimate", "low", "high"])
 
     def differences(self) -> pd.DataFrame:
-        """Each later scenario less the first, replication by replication.
+        """Each other scenario less the `reference`, replication by replication.
 
         Returns:
             By scenario and KPI: the mean `difference` from `low` to `high`, whether it is `clear`
@@ -130,7 +130,7 @@ class Results(ResultTables):
             level: That of `var` and `cvar`, as in `risk`.
 
         Returns:
-            By scenario, with intervals: the `mean`, its `difference` from the first scenario,
+            By scenario, with intervals: the `mean`, its `difference` from the `reference`,
             `var` and `cvar`. `p_best` is the probability that it has the best mean, and it is a
             `contender` unless the leader is clearly better.
         """
@@ -234,8 +234,10 @@ class Results(ResultTables):
         makers["summary"] = self.summary
         makers["risk"] = self.risk
         if len(self.scenarios) > 1:
-            makers["ranking"] = lambda: self.ranking().assign(kpi=self.objective().name)
-            makers["differences"] = self.differences
+            makers["ranking"] = lambda: self.ranking().assign(
+                kpi=self.objective().name, reference=self.reference
+            )
+            makers["differences"] = lambda: self.differences().assign(reference=self.reference)
         if "shortages" in self.manifest["tables"]:
             makers["causes"] = self.causes
         if "misses" in self.manifest["tables"]:

@@ -1,6 +1,6 @@
 """Many replications of a model's scenarios."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Unpack
 
 import twin
@@ -42,6 +42,7 @@ def run(
     Returns:
         The results. See their `summary`, `risk`, `causes` and `kpis`.
     """
+    _check_is_model(model)
     names = [scenario] if isinstance(scenario, str) else scenario
     return _replicate(model, names, replications, precision or {}, detail, options, paired=False)
 
@@ -52,30 +53,44 @@ def compare(
     replications: int | None = None,
     *,
     scenario: str | Sequence[str] | Mapping[str, Any] = (),
+    reference: str = twin.BASELINE,
     precision: Precision | None = None,
     detail: bool | Sequence[str] = True,
     **options: Unpack[Options],
 ) -> Results:
-    """Runs the baseline and other scenarios, on the same random numbers.
+    """Holds scenarios against the baseline or another reference, on the same random numbers.
 
     Args:
         model: As `twin.load` gives it.
         replications: How many of each scenario; by default 100. With `precision`, the most.
-        scenario: Their names; by default all. A dict defines new ones, as scenarios.yaml does.
-        precision: As for `run`, but of the differences from the baseline.
+        scenario: Their names; by default all that aren't over. A dict defines new ones, as
+            scenarios.yaml does.
+        reference: The scenario that the others are held against, such as a disruption for its
+            remedies. The baseline then runs only if `scenario` names it, or names none.
+        precision: As for `run`, but of the differences from the reference.
         detail: The tables to keep beside the KPIs. True keeps all, and False only `shortages`.
         options: Those of every study.
 
     Returns:
         The results. See their `verdict`, `ranking`, `differences` and `risk`.
     """
+    _check_is_model(model)
     if isinstance(scenario, Mapping):
         model = model.with_scenarios(scenario)
-    names = [
-        twin.BASELINE,
-        *([scenario] if isinstance(scenario, str) else scenario or model.scenarios),
-    ]
-    return _replicate(model, names, replications, precision or {}, detail, options, paired=True)
+    names = [scenario] if isinstance(scenario, str) else list(scenario)
+    over = [] if names else model.scenarios_that_are_over()
+    names = [reference, *(names or (name for name in model.scenarios if name not in over))]
+    left_out = [f"{name} is left out: its disruption is over before the start." for name in over]
+    return _replicate(
+        model, names, replications, precision or {}, detail, options, paired=True, warnings=left_out
+    )
+
+
+def _check_is_model(model: object) -> None:
+    if not isinstance(model, twin.Model):
+        raise TypeError(
+            f"This takes a Model, not a {type(model).__name__}. Read it with twin.load first."
+        )
 
 
 def _replicate(
@@ -86,17 +101,17 @@ def _replicate(
     detail: bool | Sequence[str],
     options: Options,
     paired: bool,
+    warnings: Sequence[str] = (),
 ) -> Results:
-    if not isinstance(model, twin.Model):
-        raise TypeError(
-            f"This takes a Model, not a {type(model).__name__}. Read it with twin.load first."
-        )
     variants = _variants(model, names)
     tables = _tables(detail)
     goals = read_goals(precision)
     if replications is None:
         replications = MOST if goals else REPLICATIONS
     with Batch(model, {"kind": "run"}, [*tables, "drift"], variants, **options) as batch:
+        batch.warnings += warnings
+        if paired:
+            batch.warnings += _spared_warnings(batch, variants)
         if goals:
             results = replicate_until(batch, variants, goals, replications, paired)
         else:
@@ -105,6 +120,24 @@ def _replicate(
             drift = results.read("drift", variant.name)
             batch.warnings += drift_warnings(batch.model(variant), variant.name, drift)
         return batch.finish()
+
+
+def _spared_warnings(batch: Batch, variants: Sequence[Variant]) -> Iterator[str]:
+    """A remedy that doesn't face the reference's disruption would get the credit for that."""
+    reference, *others = variants
+    if not reference.steps:
+        return
+    faced = _events(batch, reference) - _events(batch, batch.baseline)
+    for variant in others:
+        if variant.steps and (spared := faced - _events(batch, variant)):
+            yield (
+                f"{variant.name} is spared the disruption {min(spared)!r} that {reference.name} "
+                f"faces. To judge it as a remedy, give it `include: {reference.name}`."
+            )
+
+
+def _events(batch: Batch, variant: Variant) -> set[str]:
+    return {event.name for event in batch.model(variant).disruptions}
 
 
 def _variants(model: twin.Model, names: Sequence[str]) -> list[Variant]:

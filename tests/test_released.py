@@ -13,6 +13,8 @@ import flows
 import optimizer
 import scenarios
 import twin
+from dashboard import running, studies
+from dashboard.views import Focus
 
 RELEASES = sorted(folder for folder in (Path(__file__).parent / "released").glob("[0-9]*"))
 
@@ -91,3 +93,44 @@ def test_a_synced_version_loads_and_hands_on_what_it_received(saved):
     assert version.scenarios == ["baseline", "strike"]
     later = twin.sync(saved / "model", {"stock": version.tables["stock"]}, "2027-01-12").model
     assert (len(later.tables["sales"]), len(later.tables["receipts"])) == (63, 55)
+
+
+@pytest.mark.parametrize("study", ["results", "stress", "surrogate"])
+def test_every_view_opens_for_every_kpi_though_the_results_lack_some(saved, study, monkeypatch):
+    monkeypatch.setitem(twin.KPIS, "later", twin.Kpi("later", "units", "One that a later release adds."))
+    results = scenarios.Results.open(saved / study)
+    lacking = [name for name in twin.KPIS if name not in results.kpis]
+    assert results.summary().query("kpi in @lacking")["mean"].isna().all()
+    digest = dashboard.Digest(results)
+    for kpis in ([], *([name] for name in lacking)):
+        for found in studies.all_findings(digest, Focus(kpis=kpis)):
+            assert "nan" not in " ".join([found.headline, *(view.finding for view in found.views)]).split()
+    assert "rules have changed" in dashboard.report(results, saved / "report.html").read_text(encoding="utf-8")
+    results.export(saved / "all.xlsx")
+
+
+def test_results_are_never_simulated_again_under_other_rules(saved):
+    results = scenarios.Results.open(saved / "results")
+    before = (saved / "results/manifest.json").read_bytes()
+    options = {"seed": results.manifest["seed"], "daily_by": results.manifest["daily_by"], "out": saved / "results"}
+    for again in (
+        lambda: scenarios.compare(twin.load(saved / "model"), results.replications, **options),
+        lambda: scenarios.compare(twin.load(saved / "model"), results.replications + 1, **options),
+        lambda: results.replay(0),
+        lambda: running.replay(results, "baseline", 0, saved),
+        lambda: scenarios.weekly(results, by=["kind"]),
+    ):
+        with pytest.raises(twin.InputError, match=r"rules.* have changed"):
+            again()
+    assert (saved / "results/manifest.json").read_bytes() == before
+    assert len(scenarios.weekly(results, by=[]))
+
+
+def test_results_open_though_their_scenario_is_now_refused(saved):
+    file = saved / "results/model-as-run/scenarios.yaml"
+    late = {"table": "disruptions", "add": {"disruption": "strike", "target": "Mill", "start": 900}}
+    file.write_text(json.dumps({"scenarios": {"strike": {"edits": [late]}}}), encoding="utf-8")
+    results = scenarios.Results.open(saved / "results")
+    dashboard.report(results, saved / "report.html", "strike")
+    with pytest.raises(twin.ModelError, match="can't occur"):
+        scenarios.run(results.model("strike"), 1)

@@ -74,6 +74,14 @@ class ModelError(InputError):
         return "\n".join(map(str, self.faults))
 
 
+class OutsideRunError(ModelError):
+    """A scenario is sound, but its disruption can't occur in the run."""
+
+
+class OverError(OutsideRunError):
+    """The reason is that the model's start has moved past it."""
+
+
 @dataclass
 class Findings:
     """Collects faults, so that one pass reports them all.
@@ -86,6 +94,10 @@ class Findings:
         default_factory=dict
     )
     """The file and line of the edit that wrote a cell, or a whole row."""
+    is_tolerant: bool = False
+    """Whether faults stop nothing, as in a model that an earlier release ran."""
+    is_for_sync: bool = False
+    """Whether the model is read only to be moved to a later start."""
     _faults: dict[object, Fault] = field(default_factory=dict)
     _warnings: dict[object, Fault] = field(default_factory=dict)
 
@@ -127,10 +139,10 @@ class Findings:
     def warnings(self) -> tuple[Fault, ...]:
         return _in_reading_order(self._warnings.values())
 
-    def raise_faults(self) -> None:
-        """Raises ModelError if there are any."""
-        if self._faults:
-            raise ModelError(self.faults, self.warnings)
+    def raise_faults(self, error: type[ModelError] = ModelError) -> None:
+        """Raises that `error` if there are any."""
+        if self._faults and not self.is_tolerant:
+            raise error(self.faults, self.warnings)
 
 
 def _in_reading_order(faults: Iterable[Fault]) -> tuple[Fault, ...]:

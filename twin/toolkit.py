@@ -19,9 +19,18 @@ from twin.files import (
     undo_broken_save,
     write_folder,
 )
-from twin.kernel import cached_jit
+from twin.kernel import RULES, cached_jit
 from twin.kpis import HEADLINE_KPIS
-from twin.model import Draft, Outline, Written, as_yaml, read_outline, read_plain, rewritten
+from twin.model import (
+    Draft,
+    Outline,
+    Written,
+    as_yaml,
+    load_as_run,
+    read_outline,
+    read_plain,
+    rewritten,
+)
 from twin.network import (
     Bools,
     DemandGraph,
@@ -77,6 +86,7 @@ __all__ = [
     "LEVELLED_POLICIES",
     "POLICIES",
     "PREVIOUS",
+    "RULES",
     "SCENARIO_FILES",
     "TABLE_FILES",
     "WORKBOOKS",
@@ -118,6 +128,7 @@ __all__ = [
     "is_parquet",
     "is_workbook",
     "keyword",
+    "load_as_run",
     "lookup",
     "new_previous_folder",
     "option",

@@ -3,14 +3,18 @@
 import sys
 import threading
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from twin_cli.runs import summary_json
+from twin_cli.saved import NewReference
 from twin_cli.session import Replications, Session, compile_engine
 from twin_cli.terminal import AsJson, print_outcome, progress_bar, reporting_bad_input
 from twin_cli.views import show
+
+if TYPE_CHECKING:
+    import scenarios
 
 Port = Annotated[
     int | None, typer.Option(min=0, max=65535, metavar="P", help="[default: 8050, or any free one]")
@@ -87,6 +91,12 @@ def dashboard(
         serve(path, port, host, token, announce)
 
 
+def _against(saved: list["scenarios.Results"], reference: str) -> list["scenarios.Results"]:
+    """Turns the runs, and leaves the studies. With no run, the first study says why it can't."""
+    runs = [each for each in saved if each.manifest["study"]["kind"] == "run"] or saved
+    return [each.against(reference) if each in runs else each for each in saved]
+
+
 def report(
     paths: Annotated[
         list[Path], typer.Argument(metavar="RESULTS...", help="Folders that --out has made.")
@@ -97,6 +107,7 @@ def report(
     scenario: Annotated[
         str | None, typer.Option(metavar="NAME", help="To show in detail.  [default: the first]")
     ] = None,
+    reference: NewReference = None,
     as_json: AsJson = False,
 ) -> None:
     """Write saved results as one HTML file that needs nothing else.
@@ -108,5 +119,7 @@ def report(
 
     with reporting_bad_input(as_json):
         results = [scenarios.Results.open(path) for path in paths]
+        if reference:
+            results = _against(results, reference)
         file = write(results, out or paths[0] / "report.html", scenario)
     print_outcome(as_json, f"Wrote {file}.", file=str(file))

@@ -22,6 +22,9 @@ Scenarios = Annotated[
 Rivals = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="May be repeated.  [default: all]")
 ]
+Reference = Annotated[
+    str, typer.Option(metavar="NAME", help="The scenario that the others are held against.")
+]
 Count = Annotated[
     int | None,
     typer.Option(
@@ -97,6 +100,7 @@ def compare(
     session: Session,
     path: ModelPath,
     scenario: Rivals = None,
+    reference: Reference = "baseline",
     replications: Count = None,
     precision: Precision = None,
     kpis: RankingKpis = None,
@@ -104,7 +108,7 @@ def compare(
     level: Level = 0.95,
     plan: Plan = None,
 ) -> None:
-    """Rank the baseline and its scenarios, on the same random numbers.
+    """Rank scenarios against the baseline or another reference, on the same random numbers.
 
     Example: twin compare my-chain --scenario weekends --scenario third-shift
     --precision profit=20000
@@ -116,6 +120,7 @@ def compare(
         model,
         replications=replications,
         scenario=names,
+        reference=reference,
         precision=assignments("--precision", precision),
         detail=bool(session.out),
     )
@@ -189,6 +194,7 @@ def _comparison_json(results: "scenarios.Results", focus: "Focus") -> dict[str, 
     kpis = focus.kpis or [results.objective().name]
     return {
         "kpi": kpis[0],
+        "reference": results.reference,
         "verdict": results.verdict(kpis[0]),
         "ranking": records(results.ranking(kpis[0], focus.level)),
         "differences": records(results.differences()),

@@ -12,6 +12,12 @@ from twin_cli.terminal import AsJson, print_outcome, reporting_bad_input
 ResultsPath = Annotated[
     Path, typer.Argument(metavar="RESULTS", help="A folder that --out has made.")
 ]
+NewReference = Annotated[
+    str | None,
+    typer.Option(
+        "--reference", metavar="NAME", help="Hold a comparison against this.  [default: as it ran]"
+    ),
+]
 
 
 def replay(
@@ -59,6 +65,7 @@ def export(
             help="May be repeated.  [default: all; in a workbook, not the detail]",
         ),
     ] = None,
+    reference: NewReference = None,
     as_json: AsJson = False,
 ) -> None:
     """Write saved results as CSV files or a workbook.
@@ -68,7 +75,10 @@ def export(
     import scenarios
 
     with reporting_bad_input(as_json):
-        files = scenarios.Results.open(path).export(to, tables or ())
+        results = scenarios.Results.open(path)
+        if reference:
+            results = results.against(reference)
+        files = results.export(to, tables or ())
     names = [str(file) for file in files]
     print_outcome(as_json, f"Wrote {', '.join(names)}.", files=names)
 

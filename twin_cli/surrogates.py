@@ -70,6 +70,7 @@ def what_if(
     focus = focus_on(kpis)
     model = session.load(path, scenario)
     learnt = scenarios.Surrogate.of(model, surrogate)
+    session.warn(model, scenarios.rules_warnings(learnt.results.manifest))
     settled = learnt.settled(written)
     predicted = surrogates.prediction(learnt, settled, focus)
     findings = [replace(predicted, request=studies.describe(learnt.results.manifest))]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import twin
 
 BAD_INPUT = 2
+_OUT_OF_MEMORY = "There isn't enough memory. Use fewer workers, or a smaller model or table."
 MAX_WARNINGS = 20
 LOG_SECONDS = 5
 
@@ -108,10 +109,11 @@ def reporting_bad_input(as_json: bool = False) -> Iterator[None]:
                 }
             )
         raise typer.Exit(BAD_INPUT) from None
-    except (twin.InputError, OSError) as error:
-        print(f"error: {printable(error)}", file=sys.stderr)
+    except (twin.InputError, OSError, MemoryError) as error:
+        message = _OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error)
+        print(f"error: {printable(message)}", file=sys.stderr)
         if as_json:
-            print_json({"ok": False, "error": str(error)})
+            print_json({"ok": False, "error": message})
         raise typer.Exit(BAD_INPUT) from None
 
 

@@ -78,7 +78,7 @@ def risk_profile(matrix: pd.DataFrame, kpi: str, currency: str = "") -> go.Figur
 
 
 def gains(ranking: pd.DataFrame, kpi: str, currency: str = "") -> go.Figure:
-    """Draws each scenario's paired difference from the first.
+    """Draws each scenario's paired difference from the reference.
 
     Args:
         ranking: Rows of `Results.ranking`.

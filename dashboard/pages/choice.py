@@ -7,6 +7,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Dash, Input, dcc, html
 
+import scenarios
 import twin
 from dashboard import downloads, studies
 from dashboard.digest import Digest
@@ -59,6 +60,7 @@ def report_button(label: str, *runs: SavedRun, **style: Any) -> Any:
 def warnings(workspace: Workspace, run: SavedRun) -> list[Any]:
     """A banner for each reason to doubt the results."""
     texts = [_STALE] if workspace.is_stale(run) else []
+    texts += scenarios.rules_warnings(run.manifest)
     texts += run.manifest["warnings"][:MOST_WARNINGS]
     return [parts.banner(text) for text in texts]
 

@@ -6,6 +6,7 @@ import dash_mantine_components as dmc
 from dash import Dash, html
 
 import twin
+from dashboard.digest import Digest
 from dashboard.pages import choice, parts, scenario_form
 from dashboard.studies import STUDIES
 from dashboard.views import Focus
@@ -30,25 +31,30 @@ def _comparison(workspace: Workspace) -> list[Any]:
     kpi, *_ = Focus().or_as_asked(results).kpis or [results.objective().name]
     goals = parts.labelled(name for name in twin.KPIS if name == kpi or name not in _NO_GOALS)
     judge = parts.select("judged-by", "Judged by", goals, kpi)
+    against = parts.select("held-against", "Against", results.scenarios, results.reference)
     return [
-        parts.controls(choice.results_picker(workspace, run), judge),
+        parts.controls(choice.results_picker(workspace, run), judge, against),
         *choice.warnings(workspace, run),
-        html.Div(_verdict(workspace, kpi), id="comparison"),
+        html.Div(_verdict(workspace, kpi, results.reference), id="comparison"),
     ]
 
 
-def _verdict(workspace: Workspace, kpi: str) -> list[Any]:
+def _verdict(workspace: Workspace, kpi: str, reference: str) -> list[Any]:
     digest, _ = choice.current(workspace)
+    if reference != digest.results.reference:
+        digest = Digest(digest.results.against(reference))
     return parts.findings(workspace, STUDIES["compare"].findings(digest, Focus(kpis=[kpi])))
 
 
 def _comparison_form(workspace: Workspace) -> Any:
-    names = workspace.model().scenarios[1:]
+    model = workspace.model()
+    names = model.scenarios[1:]
+    over = model.scenarios_that_are_over()
     chosen = dmc.MultiSelect(
         id="compared",
-        label="Against the baseline",
+        label="Scenarios",
         data=names,
-        value=names,
+        value=[name for name in names if name not in over],
         placeholder="" if names else "None yet",
         style={"flex": 1},
         miw=260,
@@ -58,6 +64,7 @@ def _comparison_form(workspace: Workspace) -> Any:
         html.H3("Every scenario meets the same orders and delays, so small differences show."),
         parts.controls(
             chosen,
+            parts.select("reference", "Reference", model.scenarios, twin.BASELINE),
             parts.replications("compare-replications"),
             dmc.Button("Run comparison", id="compare", disabled=not names),
         ),
@@ -83,13 +90,14 @@ def connect(app: Dash, workspace: Workspace) -> None:
     """Adds the page's callbacks."""
     scenario_form.connect(app, workspace)
 
-    @parts.on_change(app, "comparison", "judged-by")
-    def judge(kpi: str) -> list[Any]:
-        return _verdict(workspace, kpi)
+    @parts.on_change(app, "comparison", "judged-by", "held-against")
+    def judge(kpi: str, reference: str) -> list[Any]:
+        return _verdict(workspace, kpi, reference)
 
-    @parts.on_click(app, "compare", "compared", "compare-replications")
-    def compare(names: list[str], count: object) -> None:
-        if not names:
-            raise twin.InputError("Choose a scenario to compare with the baseline.")
-        options = {"replications": parts.read_replications(count), "scenario": names}
+    @parts.on_click(app, "compare", "compared", "reference", "compare-replications")
+    def compare(names: list[str], reference: str, count: object) -> None:
+        if not set(names) - {reference}:
+            raise twin.InputError(f"Choose a scenario to compare with {reference}.")
+        replications = parts.read_replications(count)
+        options = {"replications": replications, "scenario": names, "reference": reference}
         parts.start(workspace, Task("The comparison", "compare", options))

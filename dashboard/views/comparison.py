@@ -54,18 +54,20 @@ def _views(digest: Digest, kpi: str, level: float) -> list[View]:
 
 
 def _ranking(digest: Digest, ranking: pd.DataFrame, kpi: str, level: float) -> View:
-    first = digest.results.scenarios[0]
+    reference = digest.results.reference
     name = words.label(kpi).lower()
     size = ranking["mean"].abs().max()
     change_size = ranking.difference.abs().max()
 
-    def against_first(row: Any) -> str:
-        return "" if row.Index == first else words.change_of(row, "difference", kpi, change_size)
+    def against_reference(row: Any) -> str:
+        if row.Index == reference:
+            return ""
+        return words.change_of(row, "difference", kpi, change_size)
 
     columns = {
         "Scenario": lambda row: row.Index,
         f"Mean {name}": lambda row: words.plain_amount(kpi, row.mean, size),
-        f"Against {first}": against_first,
+        f"Against {reference}": against_reference,
         "Chance it is best": lambda row: _chance(row.p_best),
         "Value at risk": lambda row: words.plain_amount(kpi, row.var, size),
         risk.tail_label(level): lambda row: words.plain_amount(kpi, row.cvar, size),
@@ -89,7 +91,7 @@ def _chance(p_best: float) -> str:
 def _risk_profiles(digest: Digest, ranking: pd.DataFrame, kpi: str) -> View:
     results = digest.results
     matrix = results.matrix(kpi)
-    wanted = {results.scenarios[0], *ranking.index[: MOST_CURVES - 1]}
+    wanted = {results.reference, *ranking.index[: MOST_CURVES - 1]}
     drawn = [scenario for scenario in matrix if scenario in wanted]
     tails = (results.objective(kpi).sign * ranking.cvar).dropna()
     finding = "There are too few runs to show the risk."
@@ -106,16 +108,17 @@ def _risk_profiles(digest: Digest, ranking: pd.DataFrame, kpi: str) -> View:
 
 
 def _gains(digest: Digest, ranking: pd.DataFrame, kpi: str) -> View:
-    first = digest.results.scenarios[0]
+    reference = digest.results.reference
     leader = ranking.iloc[0]
-    finding = f"No scenario improves on {first}."
-    if leader.name != first:
+    finding = f"No scenario improves on {reference}."
+    if leader.name != reference:
         change = words.change_of(leader, "difference", kpi)
         gain = words.joined([change, words.unit(kpi, digest.currency)])
-        finding = f"{leader.name} changes the {words.label(kpi).lower()} by {gain}."
-    others = ranking.drop(first).head(MOST_BARS)
+        name = words.label(kpi).lower()
+        finding = f"{leader.name} changes the {name} by {gain} against {reference}."
+    others = ranking.drop(reference).head(MOST_BARS)
     return View(
-        f"Against {first}",
+        f"Against {reference}",
         finding,
         lambda: figures.gains(others, kpi, digest.currency),
         data=digest.differences,
@@ -123,12 +126,12 @@ def _gains(digest: Digest, ranking: pd.DataFrame, kpi: str) -> View:
 
 
 def _service_and_cost(digest: Digest) -> View:
-    first = digest.results.scenarios[0]
+    reference = digest.results.reference
     differences = digest.differences
     sizes = differences.difference.abs().groupby("kpi").max()
 
     def change(scenario: str, kpi: str) -> str:
-        if scenario == first:
+        if scenario == reference:
             return ""
         row = differences.loc[scenario, kpi]
         return words.change(kpi, row.difference, row.low, row.high, sizes[kpi])
@@ -141,4 +144,4 @@ def _service_and_cost(digest: Digest) -> View:
     }
     service = digest.summary.xs("fill_rate", level="kpi")
     listing = Listing.of(service, columns, most=len(service))
-    return View(f"Service and cost against {first}", "", None, listing, differences, wide=True)
+    return View(f"Service and cost against {reference}", "", None, listing, differences, wide=True)

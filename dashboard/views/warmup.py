@@ -23,12 +23,19 @@ def days_needed(study: scenarios.Results) -> float | None:
 def findings(digest: Digest, focus: Focus) -> Findings:
     """The warm-up to set, and the course of each level that it was judged by."""
     study = digest.results
-    levels = study.warmup.itertuples(index=False)
+    # Results of 0.1.0 have only the days.
+    settling = study.warmup.get("settles_after", study.warmup.days)
+    levels = zip(study.warmup.level, settling, strict=True)
     views = [_level(study.weekly_levels, level, days) for level, days in levels]
-    return Findings("Warm-up", _headline(days_needed(study)), views)
+    return Findings("Warm-up", _headline(study), views)
 
 
-def _headline(days: float | None) -> str:
+def _headline(study: scenarios.Results) -> str:
+    network = study.model().network
+    if network.starts_from_real_state:
+        advice = " Remove warmup from settings." if network.settings.warmup else ""
+        return f"It needs no warm-up, since it starts from the real state.{advice}"
+    days = days_needed(study)
     if days is None:
         return f"{_UNSETTLED} Lengthen the horizon, or look for an overload."
     return f"Set warmup to {days:g} in settings." if days else "It needs no warm-up."

@@ -28,8 +28,9 @@ def own_actions(model: twin.Model, named: Sequence[str]) -> list[str]:
             model.scenario(name)
         return list(dict.fromkeys(named))
     actions = []
+    over = model.scenarios_that_are_over()
     for name, scenario in model.scenario_file.scenarios.items():
-        if not scenario.costs or name == model.applied.name:
+        if not scenario.costs or name == model.applied.name or name in over:
             continue
         if len(model.scenario(name).disruptions) <= len(model.disruptions):
             actions.append(name)

@@ -41,15 +41,14 @@ def drift_table(model: twin.Model, days: pa.Table, numbers: Sequence[int]) -> pa
 
 
 def drift_warnings(model: twin.Model, scenario: str, drift: pa.Table) -> list[str]:
-    """Where the model itself changes over time, so should its stock.
+    """Where the model itself changes over time, or starts from the real state, so should its stock.
 
     A mounting backlog is still worth a word.
     """
     network = model.network
     warnings = []
-    changes = (
-        network.profiles or model.disruptions or len(network.later_policies) or len(network.plan)
-    )
+    is_dated = len(network.later_policies) or len(network.plan)
+    changes = network.profiles or model.disruptions or is_dated or network.starts_from_real_state
     for name in WATCHED if len(drift) > 1 else ():
         early, late = (drift[f"{when}_{name}"].to_numpy() for when in ("early", "late"))
         noise = (

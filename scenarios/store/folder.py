@@ -12,7 +12,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import twin
-from scenarios.store.manifest import MANIFEST, Manifest, difference, read_manifest, write_manifest
+from scenarios.store.manifest import (
+    MANIFEST,
+    Manifest,
+    difference,
+    has_other_rules,
+    read_manifest,
+    write_manifest,
+)
 from scenarios.store.parts import Parts, PartWriter, opened, parquet_writer, table_folder
 from twin import toolkit
 
@@ -74,10 +81,14 @@ class Folder:
             content = (folder / name).read_bytes()
             if not content or (digest and _hash(content) != digest):
                 raise twin.InputError(f"{folder / name} is damaged, or has been edited. {_REMEDY}")
+        load = toolkit.load_as_run if has_other_rules(self.manifest) else twin.load
         try:
-            return twin.load(folder)
+            model = load(folder)
         except twin.ModelError as error:
             raise twin.InputError(f"{folder} can't be read. {error.faults[0]}") from error
+        if model.tolerated and model.table_digests != self.manifest["inputs"]:
+            raise twin.InputError(f"{folder} can't be read. {model.tolerated[0]}")
+        return model
 
 
 class FolderStore(Folder):

@@ -90,7 +90,8 @@ class Manifest(TypedDict):
     Attributes:
         format: The version of this layout.
         finished: False while a run is adding to the results.
-        versions: Those of the software that decides the results.
+        versions: Those of the software that decides the results, and of the engine's `rules`.
+            Results of 0.1.0 have none for the rules.
         name: The model's name.
         currency: The model's currency, or blank.
         objective: The KPI that the model is judged by.
@@ -239,8 +240,42 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
         draft.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
+def has_other_rules(manifest: Manifest) -> bool:
+    """Whether the engine that made the results would give others than this one does."""
+    return manifest["versions"].get("rules") != str(toolkit.RULES)
+
+
+def rules_warnings(manifest: Manifest) -> list[str]:
+    """What a reader must be told of results that other rules of the engine made.
+
+    Args:
+        manifest: That of any results.
+
+    Returns:
+        A sentence, or none if the rules are today's.
+    """
+    if not has_other_rules(manifest):
+        return []
+    release = manifest["versions"].get("chaintwin")
+    return [
+        f"These results are from chaintwin {release}, and the engine's rules have changed since. "
+        "A new run may give other figures."
+    ]
+
+
+def check_same_rules(manifest: Manifest, purpose: str) -> None:
+    """Raises InputError if their replications can't be simulated again, as a `purpose` needs."""
+    if has_other_rules(manifest):
+        raise twin.InputError(
+            f"{purpose} simulates these results again, but the engine's rules have changed since "
+            "they were saved. Run the model again, into a new folder."
+        )
+
+
 def difference(old: Manifest, new: Manifest) -> str:
     """What makes them two runs, in words; blank if they are one."""
+    if has_other_rules(old):
+        return "the engine's rules, which have changed since that version"
     for key, words in _IDENTITY.items():
         if json.dumps(old[key]) == json.dumps(new[key]):
             continue

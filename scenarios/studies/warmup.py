@@ -32,8 +32,9 @@ def warmup(model: twin.Model, replications: int = 30, **options: Unpack[Options]
 
     Returns:
         Results with two findings. `warmup` has the `days` that each `level` needs, or a blank if
-        it doesn't settle in the first half of the run; take the longest. `weekly_levels` has the
-        means behind that.
+        it doesn't settle in the first half of the run; take the longest. A model that starts from
+        the real state needs none, and `settles_after` has the days that it takes all the same.
+        `weekly_levels` has the means behind that.
     """
     weeks = int(model.network.settings.horizon // 7)
     if weeks < FEWEST_WEEKS:
@@ -44,7 +45,9 @@ def warmup(model: twin.Model, replications: int = 30, **options: Unpack[Options]
         results = batch.simulate([_steady(model)], replications)
         means, noise = _weekly_levels(results, weeks)
         weeks_needed = pd.Series(map(settles_after, means, noise), dtype=float)
-        needed = pd.DataFrame({"level": WATCHED, "days": 7 * weeks_needed})
+        settling = 7 * weeks_needed
+        days = 0.0 if model.network.starts_from_real_state else settling
+        needed = pd.DataFrame({"level": WATCHED, "days": days, "settles_after": settling})
         levels = pd.DataFrame(means.T, columns=WATCHED)
         levels.insert(0, "day", 7 * levels.index)
         return batch.finish(warmup=needed, weekly_levels=levels)

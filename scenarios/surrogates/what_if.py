@@ -14,6 +14,7 @@ from scenarios.options import Options
 from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.store import changed_keys
+from scenarios.store.manifest import has_other_rules
 from scenarios.studies import designs
 from scenarios.surrogates.emulator import Emulator
 from twin import toolkit
@@ -180,6 +181,11 @@ def confirm(
     variant = designs.at_values("what if", surrogate.levers, settled.values())
     study = {"kind": "what-if", "values": settled, "surrogate": surrogate.digest}
     with Batch(model, study, named=[variant], **options) as batch:
+        if has_other_rules(surrogate.results.manifest):
+            batch.warnings.append(
+                "The surrogate learnt under earlier rules of the engine, so it may miss for that "
+                "reason alone. Run `twin surrogate` again."
+            )
         simulated = batch.simulate([variant], replications).summary().loc[variant.name]
         predicted = surrogate.predict(settled).add_prefix("predicted_")
         return batch.finish(confirmation=predicted.join(simulated).reset_index())

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 import twin
 from scenarios.statistics.settling import drift_table
+from twin import toolkit
 
 Chunk = dict[str, pa.Table]
 """The tables of some replications in a row."""
@@ -25,7 +26,7 @@ def versions() -> dict[str, str]:
     libraries = {
         name: import_module(name).__version__ for name in ("numba", "numpy", "scipy", "simpy")
     }
-    return {"chaintwin": version("chaintwin"), **libraries}
+    return {"chaintwin": version("chaintwin"), "rules": str(toolkit.RULES), **libraries}
 
 
 @dataclass(frozen=True)

@@ -184,12 +184,17 @@ def fill_rate(folder, scenario, **tables):
 )
 def test_januarys_strike_is_over_however_its_start_was_given(tmp_path, timing, is_over):
     edit = f"{{table: disruptions, add: {{disruption: x, target: S, duration: 8, {timing}}}}}"
-    assert (fill_rate(tmp_path, edit) == 1) == is_over
+    if is_over:
+        with pytest.raises(twin.ModelError, match="'x' is over before the run starts on 2027-03-01"):
+            fill_rate(tmp_path, edit)
+    else:
+        assert fill_rate(tmp_path, edit) < 1
 
 
 def test_edits_and_levers_keep_their_dates(tmp_path):
     tables = {"disruptions": "disruption,target,start,duration; x,S,60,8"}
-    assert fill_rate(tmp_path, "{table: disruptions, where: {start: 60}, set: {start: 5}}", **tables) == 1
+    with pytest.raises(twin.ModelError, match="'x' is over"):
+        fill_rate(tmp_path, "{table: disruptions, where: {start: 60}, set: {start: 5}}", **tables)
     chain = tmp_path / "chain"
     orders = "[{date: 3, customer: C, product: P, quantity: 7}, {date: 60, customer: C, product: P, quantity: 9}]"
     lever = "{table: disruptions, set: start, range: [50, 70]}"

@@ -4,7 +4,7 @@ from twin.kernel import codes, records
 from twin.kernel.agenda import CHAINS
 from twin.kernel.caching import cached_jit
 from twin.kernel.causes import MAX_TIERS
-from twin.kernel.engine import POOLS, Engine, OpeningState, compile_engine, pool
+from twin.kernel.engine import POOLS, RULES, Engine, OpeningState, compile_engine, pool
 from twin.kernel.followups import FAN_BITS
 from twin.kernel.quantities import SMALLEST_ORDER, TOLERANCE
 from twin.kernel.reasons import reason_at, unpack_reasons
@@ -17,6 +17,7 @@ __all__ = [
     "MAX_TIERS",
     "NONE",
     "POOLS",
+    "RULES",
     "SMALLEST_ORDER",
     "TOLERANCE",
     "Engine",

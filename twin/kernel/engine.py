@@ -12,11 +12,12 @@ from numba import types
 from numba.core import event
 from numpy.typing import ArrayLike, NDArray
 
+from twin.clock import DAY
 from twin.faults import InputError
 from twin.kernel import storage, trace
 from twin.kernel.codes import Status, Verb
 from twin.kernel.compiler import COMPILED
-from twin.kernel.loop import advance
+from twin.kernel.loop import STEPS_PER_CALL, advance
 from twin.kernel.records import Pooled, State
 
 Tables = Mapping[str, NDArray[Any]]
@@ -26,13 +27,33 @@ POOLS = [
     for name, kept in STORAGE.items()
     if isinstance(kept.row, type) and issubclass(kept.row, Pooled)
 ]
+RULES = 2
+"""Rises when the same model and seed come to give other results. Those of 0.1.0 are 1."""
 MAX_ROWS = 50_000_000
+MAX_BYTES = 2 << 30
+"""Of the tables that grow, without the trace."""
+BYTES_PER_OPENING_BYTE = 20
+"""What a large model may use beyond that."""
+MAX_STEPS = 2 * 10**10
+"""The fastest pace that a run may keep up, as steps in a whole horizon."""
+MAX_BURST = 50_000_000
+"""The steps that it may get ahead of that pace."""
+STEPS_PER_OPENING_BYTE = 1
+"""What a large model may get ahead beyond that."""
 FIRST_UNCOUNTED = "counts"
 # A plain void scalar reads by name several times faster than a record does.
 _PLAIN = {
     name: np.dtype((np.void, kept.dtype)) for name, kept in STORAGE.items() if kept.dtype.names
 }
 _TRACE = {"trace_amounts": trace.AMOUNTS, "trace_numbers": trace.NUMBERS}
+_ROW_NAMES = {
+    "agenda": "events",
+    "later": "events",
+    "goods": "shipments",
+    "entries": "rows of trace",
+    "arrivals": "orders",
+}
+_SLIVERS = "a vehicle or a batch that is tiny against the quantities ordered"
 _compiling = threading.Lock()
 
 
@@ -85,12 +106,14 @@ class OpeningState:
 
     Attributes:
         tables: Each table of `records.State`, by name.
+        size: The bytes of them all.
         block: The bytes of the tables that change.
         places: Where each of those lies in the block.
     """
 
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
+        self.size = sum(table.nbytes for table in tables.values())
         self.places: dict[str, slice] = {}
         length = 0
         for name, kept in STORAGE.items():
@@ -121,6 +144,31 @@ class OpeningState:
         return np.asarray(block[..., self.places[name]].view(STORAGE[name].dtype))
 
 
+class _Pace:
+    """Stops a run that would never end, within seconds of its starting to spin."""
+
+    def __init__(self, burst: int) -> None:
+        self._burst = burst
+        self._ahead = 0.0
+        self._tick = 0
+        self._events = 0
+
+    def check(self, clock: Any, steps: int) -> None:
+        """Counts the events since the last check, or so many `steps` if that is more."""
+        tick = int(clock["now"])
+        events = int(clock["events"])
+        allowed = MAX_STEPS * (tick - self._tick) / int(clock["horizon"])
+        taken = max(steps, events - self._events)
+        self._ahead = max(self._ahead + taken - allowed, 0)
+        self._tick = tick
+        self._events = events
+        if self._ahead > self._burst:
+            raise InputError(
+                f"On day {tick / DAY:,.6g}, a replication needs more events than can be simulated. "
+                f"Look for {_SLIVERS}, or for a tiny shelf life."
+            )
+
+
 class Engine:
     """One replication's tables, and the calls that run the kernel on them.
 
@@ -140,6 +188,7 @@ class Engine:
     ) -> None:
         self._opening = opening
         self._between_calls = between_calls
+        self._pace = _Pace(MAX_BURST + STEPS_PER_OPENING_BYTE * opening.size)
         self._block = storage.aligned_copy(opening.block)
         self._tables: dict[str, NDArray[Any]] = {}
         self._plain: dict[str, NDArray[Any]] = {}
@@ -263,6 +312,7 @@ class Engine:
                     self["arrivals"][: self.clock["arrivals"]].sort()
                 elif status == Status.OUT_OF_ROOM:
                     self._grow()
+                self._pace.check(self.clock, STEPS_PER_CALL if status == Status.STEP_LIMIT else 0)
                 self._between_calls()
 
     def _rows_needed(self) -> dict[str, int]:
@@ -287,20 +337,31 @@ class Engine:
         """Tables grow only here, between steps, where the kernel holds no row."""
         for name, rows in self._rows_needed().items():
             if rows > MAX_ROWS:
-                raise _too_many_rows(name)
-            if name == "entries":
-                if rows >= self.row("counts", 0)["entries"]:
-                    self.keep_trace(rows)
-            elif rows >= len(self[name]):
-                old = self[name]
-                self.replace(name, pool(name, rows, old) if name in POOLS else _extended(old, rows))
+                raise _too_many_rows(name, MAX_ROWS)
+            try:
+                self._make_room(name, rows)
+            except MemoryError:
+                raise _too_many_rows(name, rows - 1) from None
+
+    def _make_room(self, name: str, rows: int) -> None:
+        """Raises MemoryError at the limit too, since the system may kill rather than refuse."""
+        if name == "entries":
+            if rows >= self.row("counts", 0)["entries"]:
+                self.keep_trace(rows)
+        elif rows >= len(self[name]):
+            old = self[name]
+            held = sum(table.nbytes for key, table in self._tables.items() if key not in _TRACE)
+            if held + rows * old.itemsize > MAX_BYTES + BYTES_PER_OPENING_BYTE * self._opening.size:
+                raise MemoryError
+            self.replace(name, pool(name, rows, old) if name in POOLS else _extended(old, rows))
 
 
-def _too_many_rows(name: str) -> InputError:
-    remedy = "Look for a line or supplier far below its demand"
+def _too_many_rows(name: str, rows: int) -> InputError:
+    remedy = f"Look for a line or supplier far below its demand, or for {_SLIVERS}"
     if name == "entries":
         remedy = "Shorten the horizon"
-    what = name.replace("_", " ")
+    what = _ROW_NAMES.get(name, name.replace("_", " "))
     return InputError(
-        f"A replication needs over {MAX_ROWS:,} {what} at once, which is the limit. {remedy}."
+        f"A replication needs over {rows:,} {what} at once, which is more than it has memory for. "
+        f"{remedy}."
     )

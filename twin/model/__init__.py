@@ -5,7 +5,7 @@
 """
 
 from twin.model.draft import Draft
-from twin.model.loading import load
+from twin.model.loading import load, load_as_run, load_for_sync
 from twin.model.model import Model, Step, build
 from twin.model.outline import Outline, Written, as_yaml, read_outline, read_plain
 from twin.model.playbooks import Boost, Order, Playbook
@@ -27,6 +27,8 @@ __all__ = [
     "as_yaml",
     "build",
     "load",
+    "load_as_run",
+    "load_for_sync",
     "read_outline",
     "read_plain",
     "read_scenarios",

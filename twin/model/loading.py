@@ -33,6 +33,25 @@ def load(
         model = twin.load("my-chain")
         twin.Simulation(model.scenario("fire")).run().kpis
     """
+    return _load(source, scenarios, Findings())
+
+
+def load_for_sync(path: Path) -> Model:
+    """Reads a model whose start is about to move, so that its events may lie beyond its horizon."""
+    return _load(path, None, Findings(is_for_sync=True))
+
+
+def load_as_run(folder: Path) -> Model:
+    """Reads a model that an earlier release ran, with what is now a fault in its `tolerated`."""
+    return _load(folder, None, Findings(), is_tolerant=True)
+
+
+def _load(
+    source: Source,
+    scenarios: str | os.PathLike[str] | Mapping[str, Any] | None,
+    findings: Findings,
+    is_tolerant: bool = False,
+) -> Model:
     source_name = ""
     if not isinstance(source, Mapping):
         path = Path(source)
@@ -40,9 +59,10 @@ def load(
         undo_broken_save(path)
         if scenarios is None:
             scenarios = scenario_path(path)
-    findings = Findings()
     scenario_file = read_scenarios(scenarios, findings)
     sheets = read_sheets(source, findings, repr(scenario_file.written))
+    # No release ran files that can't be read.
+    findings.is_tolerant = is_tolerant and not findings.faults
     return build(sheets, scenario_file, findings, source_name)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from twin import spelling
-from twin.faults import Fault, Findings, InputError, ModelError
+from twin.faults import Fault, Findings, InputError, ModelError, OverError
 from twin.model.edits import Editor
 from twin.model.includes import with_includes
 from twin.model.inputs import describe_inputs
@@ -25,6 +25,7 @@ from twin.network import (
     demand_by_product,
     expected_due,
     longest_lead_time,
+    refuse_asked_in_vain,
     resolve,
 )
 from twin.schema import TABLES, Kind
@@ -73,6 +74,8 @@ class Model:
         steps: The same as plain data: `original.after(steps)` makes this model again.
         source_name: The name of the folder or workbook that it was loaded from; blank for
             DataFrames. It is no part of any digest.
+        tolerated: For the model of an earlier release's results, the faults that this release
+            finds in it. With any, it can be read but not simulated. None for other models.
     """
 
     sheets: Mapping[str, Sheet]
@@ -84,6 +87,7 @@ class Model:
     applied: Scenario = _UNCHANGED
     steps: tuple[Step, ...] = ()
     source_name: str = ""
+    tolerated: tuple[Fault, ...] | None = None
     _original: "Model | None" = None
 
     def __repr__(self) -> str:
@@ -233,7 +237,8 @@ class Model:
 
         Raises:
             InputError: There is no such scenario.
-            ModelError: An edit matches no row, or leaves the model with faults.
+            ModelError: An edit matches no row, leaves the model with faults, or asks for a
+                disruption that can't occur in the run.
         """
         if name == BASELINE:
             return self
@@ -367,7 +372,7 @@ class Model:
 
     def _findings(self, scenario: str) -> Findings:
         files = {name: f"{sheet.file} under {scenario}" for name, sheet in self.sheets.items()}
-        return Findings(files)
+        return Findings(files, is_tolerant=self.tolerated is not None)
 
     def _with(self, scenario: Scenario, findings: Findings, step: Step) -> "Model":
         editor = Editor(self.sheets, self.network, findings)
@@ -386,6 +391,7 @@ class Model:
         for name, playbook in applied.playbooks.items():
             check_playbook(name, playbook, network, self.scenario_file.file, findings)
         findings.raise_faults()
+        refuse_asked_in_vain(disruptions, network.settings, findings)
 
         return replace(
             self,
@@ -394,6 +400,7 @@ class Model:
             disruptions=disruptions,
             warnings=self.warnings + self._new_warnings(findings),
             applied=applied,
+            tolerated=findings.faults if findings.is_tolerant else None,
             steps=(*self.steps, step),
             _original=self.original,
         )
@@ -421,13 +428,29 @@ class Model:
         """Applies every scenario, and each end of every lever, to see that all work.
 
         Returns:
-            The warnings of them all.
+            The warnings of them all. A disruption that is over is among those, since every synced
+            model comes to have one. It is refused when it is run.
 
         Raises:
             ModelError: With the faults of them all.
         """
         scenarios = [partial(self.scenario, name) for name in self.scenarios]
-        return _check_all([*scenarios, *self._lever_ends(self.levers)])
+        return _check_all([*scenarios, *self._lever_ends(self.levers)], may_be_over=True)
+
+    def scenarios_that_are_over(self) -> list[str]:
+        """The names of those that can't be run, because their disruption is over."""
+        declared = self.scenario_file.scenarios
+        return [name for name in declared if self._is_over(name)]
+
+    def _is_over(self, name: str) -> bool:
+        edits = with_includes(name, self.scenario_file, Findings()).edits
+        if not any(edit.table == "disruptions" for edit in edits):
+            return False
+        try:
+            self.scenario(name)
+        except ModelError as error:
+            return isinstance(error, OverError)
+        return False
 
     def check_levers(self, names: Iterable[str]) -> tuple[Fault, ...]:
         """Applies each end of some levers, to see that all work.
@@ -490,6 +513,7 @@ def build(
         scenario_file=scenarios,
         histories=histories,
         source_name=source_name,
+        tolerated=findings.faults if findings.is_tolerant else None,
     )
 
 
@@ -519,7 +543,9 @@ def _read_replay(
     return Sheet(sheet.file, plain_cells("replay", settled))
 
 
-def _check_all(variants: Iterable[Callable[[], Model]]) -> tuple[Fault, ...]:
+def _check_all(
+    variants: Iterable[Callable[[], Model]], may_be_over: bool = False
+) -> tuple[Fault, ...]:
     """Makes each variant. A fault or warning that several have is told once."""
     faults: list[Fault] = []
     warnings: list[Fault] = []
@@ -527,7 +553,10 @@ def _check_all(variants: Iterable[Callable[[], Model]]) -> tuple[Fault, ...]:
         try:
             warnings += make().warnings
         except ModelError as error:
-            faults += error.faults
+            if may_be_over and isinstance(error, OverError):
+                warnings += error.faults
+            else:
+                faults += error.faults
     if faults:
         raise ModelError(dict.fromkeys(faults), dict.fromkeys(warnings))
     return tuple(dict.fromkeys(warnings))

@@ -16,7 +16,7 @@ from twin.network.arrays import (
 from twin.network.cadences import sets_pace
 from twin.network.calendars import ALWAYS, midnight
 from twin.network.consumption import Consumption
-from twin.network.disruptions import Disruption, Effect
+from twin.network.disruptions import Disruption, Effect, refuse_asked_in_vain
 from twin.network.expectations import (
     consumption_of,
     demand_by_product,
@@ -120,6 +120,7 @@ __all__ = [
     "pair",
     "profile_at",
     "raised",
+    "refuse_asked_in_vain",
     "resolve",
     "sets_pace",
     "spans",

@@ -16,6 +16,8 @@ ALWAYS = 0
 """The number of the calendar that never closes."""
 DAYS_BEFORE_START = 14
 """The opening backlog may have fallen due in closed hours just before the start."""
+MAX_DAYS_OF_ROWS = 20_000_000
+"""The most days that all the rows of `calendars` may hold for together."""
 
 
 def midnight(settings: Settings) -> int:
@@ -56,6 +58,7 @@ class Calendars:
     Attributes:
         flips: For each number, the ticks at which it opens and closes, in turn.
         pay: For each name, what a machine on that calendar costs.
+        idle: The names of those that never open in the run, though no dated closure says so.
     """
 
     def __init__(self, rows: Rows, settings: Settings, selectors: Selectors) -> None:
@@ -65,8 +68,10 @@ class Calendars:
         self._span = np.array([-NEVER, ticks(self._last_day)])
         self.flips: list[Ints] = [np.array([-NEVER])]
         self.pay: list[Accrual] = []
+        self.idle: list[str] = []
         self._number_of_flips = {self.flips[ALWAYS].tobytes(): ALWAYS}
 
+        self._check_size(rows)
         self._names = np.unique(rows.calendar[rows.calendar != ""])
         numbers = [self._add(rows[rows.calendar == name]) for name in self._names]
         self._number_of_name = np.array(numbers, np.int64)
@@ -93,11 +98,34 @@ class Calendars:
             numbers[(these == this) & (those == that)] = self._overlap(this, that)
         return numbers
 
+    def ever_open(self, numbers: Ints) -> Bools:
+        """Whether each of these calendars is open at some time in the run."""
+        end = ticks(self._settings.horizon)
+        opens = [self.open_days(number).until(end) > 0 for number in range(len(self.flips))]
+        return np.array(opens)[numbers]
+
+    def never_meet(self, these: Ints, those: Ints) -> Bools:
+        """Whether both of each pair open in the run, but never together."""
+        together = self.ever_open(self.both(these, those))
+        return self.ever_open(these) & self.ever_open(those) & ~together
+
     def open_days(self, number: int) -> Accrual:
         """How long a calendar has been open since time 0."""
         flips = self.flips[number]
         edges = np.unique(np.append(flips, self._span).clip(0))
         return Accrual.at(edges, _is_open(flips, edges))
+
+    def _check_size(self, rows: Rows) -> None:
+        """Raises ModelError before the hours are worked out, which would take too much memory."""
+        first = np.fmax(rows.first, 0)
+        last = np.fmin(rows.last, self._last_day)
+        days = (last - first).clip(0)
+        if days.sum() > MAX_DAYS_OF_ROWS:
+            findings = self._selectors.findings
+            problem = f"the rows hold for over {MAX_DAYS_OF_ROWS:,} days in all"
+            remedy = "Shorten the horizon, or let more share a calendar"
+            findings.fault("calendars", rows.row[days.argmax()], None, problem, remedy)
+            findings.raise_faults()
 
     def _add(self, rows: Rows) -> int:
         """Adds the hours and the pay of one name's rows. Returns the calendar's number."""
@@ -114,9 +142,7 @@ class Calendars:
     def _number(self, edges: Ints, is_open: Bools) -> int:
         """The number of the calendar with these hours, which is added if it is new."""
         starts = edges[:-1]
-        ends = edges[1:]
-        in_run = (ends > 0) & (starts < ticks(self._settings.horizon))
-        if is_open[in_run].all():
+        if is_open[self._in_run(edges)].all():
             return ALWAYS
         flips = starts[np.diff(is_open, prepend=False)]
         key = flips.tobytes()
@@ -124,6 +150,10 @@ class Calendars:
             self._number_of_flips[key] = len(self.flips)
             self.flips.append(flips)
         return self._number_of_flips[key]
+
+    def _in_run(self, edges: Ints) -> Bools:
+        """Whether each piece has some time in the run."""
+        return (edges[1:] > 0) & (edges[:-1] < ticks(self._settings.horizon))
 
     def _read(self, rows: Rows) -> tuple[Ints, Bools, Floats]:
         """One calendar's edges; and for each piece, whether it is open and what a day costs."""
@@ -143,20 +173,27 @@ class Calendars:
             else:
                 is_open |= covered
                 hourly_cost[covered] = np.maximum(hourly_cost[covered], cost)
+        in_run = self._in_run(edges)
+        has_hours = is_open[in_run].any()
         is_open &= ~is_closed
-        self._check_opens(rows, opens_in_run=is_open[edges[1:] > 0].any())
+        if not is_open[in_run].any():
+            self._report_never_open(rows, has_hours)
         return edges, is_open, 24 * hourly_cost * is_open
 
-    def _check_opens(self, rows: Rows, opens_in_run: np.bool_) -> None:
+    def _report_never_open(self, rows: Rows, has_hours: np.bool_) -> None:
         findings = self._selectors.findings
         name = rows.calendar[0]
         if rows.closed.all():
             problem = f"{name!r} has only closed rows, so it is never open"
             remedy = "Add a row with just its name, for all hours"
             findings.fault("calendars", rows.row[0], "closed", problem, remedy)
-        elif not opens_in_run:
-            problem = f"{name!r} is never open in the run"
-            findings.warn("calendars", rows.row[0], "calendar", problem, "Check its dates")
+            return
+        problem = f"{name!r} is never open in the run"
+        findings.warn("calendars", rows.row[0], "calendar", problem, "Check its dates")
+        closures = rows[rows.closed]
+        are_dated = np.isfinite(closures.first + closures.last).all()
+        if not (has_hours and are_dated):
+            self.idle.append(name)
 
     def _periods(self, weekdays: int, start: float, end: float, first: float, last: float) -> Ints:
         """The ticks at which a row's periods start, above those at which they end."""

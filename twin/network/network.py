@@ -70,6 +70,7 @@ class Network:
         accruals: Each calendar's open days, then whatever else overheads build up with.
         overheads: Costs that run whatever happens.
         inputs: What comes from a history.
+        is_counted: Whether the opening stock comes from a count, in the table `stock`.
     """
 
     settings: Settings
@@ -100,6 +101,16 @@ class Network:
     accruals: list[Accrual]
     overheads: Overheads
     inputs: tuple[Input, ...]
+    is_counted: bool
+
+    @property
+    def starts_from_real_state(self) -> bool:
+        """Whether day 0 is the chain as it is, which a warm-up would throw away.
+
+        A count says so. So do open orders, unless they only prime a warm-up.
+        """
+        has_open_orders = len(self.pipeline) > 0 or bool((self.orders.date < 0).any())
+        return self.is_counted or (has_open_orders and self.settings.warmup == 0)
 
     @cached_property
     def raised_orders(self) -> Orders:

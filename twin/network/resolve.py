@@ -9,7 +9,7 @@ from twin.faults import Findings
 from twin.network import limits, order_faults, plans, plausibility, resources, rules, tiers
 from twin.network.arrays import first_of_each
 from twin.network.calendars import Calendars
-from twin.network.disruptions import Disruption, read_disruptions
+from twin.network.disruptions import Disruption, read_disruptions, refuse_late
 from twin.network.expansion import Expansion, expand
 from twin.network.flows import Flows, trace
 from twin.network.histories import Binder, Histories
@@ -78,6 +78,13 @@ def resolve(
     network, disruption_rows = resolver.build(opening, actions, whole)
     disruptions = read_disruptions(disruption_rows, network, findings)
 
+    # A scenario may close what it likes, and may shorten the run.
+    if opening is None:
+        resources.check_calendars_in_use(tables, network, resolver.calendars, findings)
+        # In a model that is synced, what lies beyond the horizon comes into view later.
+        if not (network.is_counted or findings.is_for_sync):
+            refuse_late(disruptions, findings)
+
     order_faults.check_orders(network)
     limits.check_size(network, findings)
     plausibility.name_missing_tables(tables, findings)
@@ -102,13 +109,13 @@ class _Resolver:
         self._findings = findings
         self._selectors = selectors = Selectors(tables, findings)
         selectors.unique("settings", tables["settings"])
-        self._calendars = Calendars(tables["calendars"], settings, selectors)
+        self.calendars = Calendars(tables["calendars"], settings, selectors)
 
-        site_calendars = self._calendars.numbers("sites", selectors.sites)
+        site_calendars = self.calendars.numbers("sites", selectors.sites)
         self._sites = Sites.of(selectors.sites, calendar=site_calendars)
         self._fleets = Fleets.of(selectors.unique("fleets", tables["fleets"]))
         crews = selectors.unique("crews", tables["crews"])
-        self._crews = Crews.of(crews, calendar=self._calendars.numbers("crews", crews))
+        self._crews = Crews.of(crews, calendar=self.calendars.numbers("crews", crews))
 
         # A policy looks past the horizon by its cover, and a resampled month may straddle that.
         longest_cover = np.nan_to_num(tables["inventory"].cover).max(initial=0)
@@ -131,7 +138,7 @@ class _Resolver:
         opening_rows, later_rows = split_by_date(expansion.stocks, self._findings)
         flows = self._trace(expansion, opening_rows, supplies)
 
-        lines = resources.link_lines(expansion.lines, self._crews, self._calendars, selectors)
+        lines = resources.link_lines(expansion.lines, self._crews, self.calendars, selectors)
         changeovers = self._changeovers(lines, flows)
         disruption_rows = self._binder.bind("disruptions", self._tables["disruptions"])
         plan = plans.link_plan(expansion.plan, flows, selectors)
@@ -150,7 +157,7 @@ class _Resolver:
             flows, later_rows, products, self._binder.profiles, settings, selectors, opening
         )
         accruals, overheads = list_overheads(
-            settings, self._sites, self._fleets, self._crews, lines, self._calendars, actions
+            settings, self._sites, self._fleets, self._crews, lines, self.calendars, actions
         )
         network = Network(
             settings=settings,
@@ -177,10 +184,11 @@ class _Resolver:
             replay=replay,
             forecast=flows.forecast,
             pipeline=flows.pipeline,
-            calendars=self._calendars.flips,
+            calendars=self.calendars.flips,
             accruals=accruals,
             overheads=overheads,
             inputs=tuple(self._binder.inputs),
+            is_counted=len(self._tables["stock"]) > 0,
         )
         return network, disruption_rows
 
@@ -202,7 +210,7 @@ class _Resolver:
         flows = trace(expansion, stocks, self._selectors)
         routes = Routes.among(len(flows.stocks), self._binder.bind("lanes", flows.routes))
         routes = resources.link_routes(
-            routes, supplies, self._sites, self._fleets, self._calendars, self._selectors
+            routes, supplies, self._sites, self._fleets, self.calendars, self._selectors
         )
         return replace(flows, routes=routes)
 

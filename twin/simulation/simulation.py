@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pyarrow as pa
 
-from twin.faults import InputError
+from twin.faults import InputError, ModelError
 from twin.kernel import Engine, OpeningState, compile_engine
 from twin.kernel.codes import Phase
 from twin.model import Model
@@ -47,6 +47,8 @@ def _prepare(model: Model, daily_by: str | Sequence[str]) -> _Prepared:
     by = (daily_by,) if isinstance(daily_by, str) else tuple(daily_by)
     ready = _prepared.setdefault(model, {})
     if by not in ready:
+        if model.tolerated:
+            raise ModelError(model.tolerated)
         compile_engine()
         ready[by] = _Prepared(model, by)
     return ready[by]

@@ -3,13 +3,14 @@
 import datetime as dt
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from twin.faults import Fault, Findings, InputError, ModelError
-from twin.model import Draft, Model, Written, as_yaml, build, load, read_scenarios
+from twin.faults import Fault, Findings, InputError, ModelError, OutsideRunError
+from twin.model import Draft, Model, Written, as_yaml, build, load_for_sync, read_scenarios
 from twin.network import Input
 from twin.options import reading_option
 from twin.syncing.archive import VersionFolder, read_received, received_file, versions_folder
@@ -77,7 +78,7 @@ def sync(
     from filelock import FileLock, Timeout
 
     path = Path(model).resolve()
-    base = load(path)
+    base = load_for_sync(path)
     findings = Findings()
     with reading_option("date"):
         today = read_date(dt.date.today() if date is None else date)
@@ -92,7 +93,7 @@ def sync(
 
 
 def _save(base: Model, snapshot: Snapshot, archive: VersionFolder, findings: Findings) -> Synced:
-    previous = load(archive.versions[-1]) if archive.versions else base
+    previous = load_for_sync(archive.versions[-1]) if archive.versions else base
     sheets = moved(base, snapshot.sheets, snapshot.today)
     received: dict[str, bytes] = {}
     for merger in _mergers(base, snapshot, findings):
@@ -138,7 +139,8 @@ def _inputs(model: Model) -> list[Input]:
     used = {each.reference.table for each in inputs}
     if model.histories.sheets.keys() - used:
         for name in model.scenarios:
-            inputs += model.scenario(name).network.inputs
+            with suppress(OutsideRunError):
+                inputs += model.scenario(name).network.inputs
     return inputs
 
 
