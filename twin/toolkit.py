@@ -80,6 +80,7 @@ from twin.tables import (
     type_table,
     typed_column,
 )
+from twin.units import rounded_down, rounded_up
 
 __all__ = [
     "HEADLINE_KPIS",
@@ -150,6 +151,8 @@ __all__ = [
     "replace_files",
     "replacing",
     "rewritten",
+    "rounded_down",
+    "rounded_up",
     "scratch_folder",
     "share",
     "sheet_titles",

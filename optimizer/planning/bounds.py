@@ -4,7 +4,7 @@ import numpy as np
 
 from optimizer.planning.demand import DemandClasses
 from optimizer.planning.problem import Problem
-from twin.toolkit import DemandGraph
+from twin.toolkit import DemandGraph, rounded_up
 
 FLOOR_WEIGHT = 0.3
 """A unit below a floor for a bucket weighs so much of a unit short, so customers come first."""
@@ -18,7 +18,24 @@ def product_ceilings(problem: Problem) -> np.ndarray:
     np.maximum.at(starts, routings.product, 1 / routings.good_share)
     np.maximum.at(starts, routes.product, 1 / routes.good_share)
     direct = _direct_ceilings(problem) * starts[:, None]
-    return _heaviest_recipes(problem, starts).explode(direct)
+    recipes = _heaviest_recipes(problem, starts)
+    products = np.arange(len(starts))
+
+    # A parent's last unit is whole, and takes all of its components.
+    ceilings = np.zeros_like(direct)
+    while True:
+        needed = direct.copy()
+        np.add.at(needed, recipes.sources, recipes.units[:, None] * ceilings[recipes.users])
+        needed = _in_whole_units(problem, products, needed)
+        if np.array_equal(needed, ceilings):
+            return ceilings
+        ceilings = needed
+
+
+def _in_whole_units(problem: Problem, product: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """Rounds up each row of units whose product is whole."""
+    is_whole = problem.network.products.whole[product]
+    return np.where(is_whole[:, None], rounded_up(units), units)
 
 
 def _direct_ceilings(problem: Problem) -> np.ndarray:
@@ -31,8 +48,9 @@ def _direct_ceilings(problem: Problem) -> np.ndarray:
     rounding = routes.min_order + routes.multiple
 
     most = np.zeros((len(problem.network.products), problem.buckets))
-    np.add.at(most, product[demand.stock], _servable(demand))
-    np.add.at(most, product, highest_floors)
+    sold = product[demand.stock]
+    np.add.at(most, sold, _in_whole_units(problem, sold, _servable(demand)))
+    np.add.at(most, product, _in_whole_units(problem, product, highest_floors))
     np.add.at(most, routings.product, routings.min_batch[:, None])
     np.add.at(most, routes.product, rounding[:, None])
     return most

@@ -39,7 +39,7 @@ def caveats(problem: Problem, rows: pd.DataFrame, below_floor: np.ndarray) -> It
 
 def _jobs_too_long(problem: Problem) -> Iterator[str]:
     routings = problem.routings
-    shortest = routings.setup_time + routings.batch_time + routings.min_batch * routings.unit_time
+    shortest = routings.setup_time + routings.batch_time + routings.least_job * routings.unit_time
     longest_bucket = problem.capacity.machine_days[routings.line].max(axis=1, initial=0)
     is_too_long = ~routings.is_unlimited & (shortest > longest_bucket)
     if is_too_long.any():
@@ -50,6 +50,7 @@ def _jobs_too_long(problem: Problem) -> Iterator[str]:
 def _orders_too_large(problem: Problem) -> Iterator[str]:
     routes = problem.routes
     smallest = np.maximum(routes.min_order, routes.multiple)
+    smallest = np.maximum(smallest, problem.whole[routes.buyer])
     is_too_large = smallest > routes.capacity * problem.bucket * (1 + 1e-9)
     if is_too_large.any():
         name = problem.network.stock_name(routes.buyer[is_too_large][0])

@@ -142,6 +142,7 @@ class JobScheduler:
         network = problem.network
         self._problem = problem
         self._routings = problem.routings
+        self._is_whole = problem.whole[problem.routings.stock]
         self._sequencer = Sequencer(problem, held)
         self._components = _Components(problem, moved, held)
         self._machines = [_Machines(problem, line) for line in range(len(network.lines))]
@@ -165,10 +166,16 @@ class JobScheduler:
             routing = self._sequencer.next_lot(waiting, last, bucket)
             waiting.remove(routing)
             count = self._count_jobs(routing, bucket, lots[routing])
-            units = min(lots[routing] / count, self._routings.max_batch[routing])
-            for _ in range(count):
+            for units in self._split(routing, lots[routing], count):
                 jobs.append(self._schedule(routing, bucket, units))
         return jobs
+
+    def _split(self, routing: int, units: float, count: int) -> list[float]:
+        """A lot as so many jobs, as equal as can be."""
+        if not self._is_whole[routing]:
+            return [min(units / count, self._routings.max_batch[routing])] * count
+        each, left_over = divmod(round(units), count)
+        return [each + 1] * left_over + [each] * (count - left_over)
 
     def _count_jobs(self, routing: int, bucket: int, units: float) -> int:
         """As few as `max_batch` and the length of the bucket allow."""
@@ -177,9 +184,11 @@ class JobScheduler:
         room = self._problem.capacity.machine_days[line, bucket]
         if not routings.is_unlimited[routing]:
             room -= routings.setup_time[routing] + routings.batch_time[routing]
-        work = units * routings.unit_time[routing]
-        machines_needed = np.ceil(work / max(room, 1e-9) - 1e-6)
-        most_batches = units // max(routings.min_batch[routing], 1e-9)
+        unit_time = routings.unit_time[routing]
+        if self._is_whole[routing] and unit_time:
+            room = unit_time * np.floor(room / unit_time + 1e-6)
+        machines_needed = np.ceil(units * unit_time / max(room, 1e-9) - 1e-6)
+        most_batches = units // max(routings.least_job[routing], 1e-9)
         side_by_side = min(machines_needed, len(self._machines[line].free), most_batches)
         fewest_batches = np.ceil(units / routings.max_batch[routing] - 1e-6)
         return int(max(fewest_batches, side_by_side, 1))
@@ -210,7 +219,8 @@ class JobScheduler:
         machines.free[machine] = end
         machines.last[machine] = routing
         teams[teams.argmin()] = end
-        written = machines.units_within_hours(machine, units, unit_time, end)
+        within_hours = machines.units_within_hours(machine, units, unit_time, end)
+        written = units if self._is_whole[routing] else within_hours
         self._components.expect(stock, end, written * routings.good_share[routing])
         return ScheduledJob(routing, bucket, written, start, end)
 

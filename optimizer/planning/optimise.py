@@ -13,6 +13,7 @@ from optimizer.planning.milp import build_milp
 from optimizer.planning.plans import Plan, read_plan
 from optimizer.planning.problem import Problem
 from optimizer.planning.progress import SearchLimits, Watch, unwatched
+from optimizer.planning.rounding import in_whole_units
 from optimizer.planning.search import PlanSearch
 from twin import toolkit
 from twin.toolkit import option
@@ -32,6 +33,7 @@ def plan(
 
     It plans the stocks whose policy is `plan`; failing that, those that are made; failing that, all
     that are replenished. It knows no disruption. To allow for chance, see `closed_loop`.
+    Products that come in whole units are planned in those.
 
     Args:
         model: The model, under the scenario to plan for.
@@ -124,9 +126,11 @@ def _search(
     milp = build_milp(problem)
     search = PlanSearch(milp, limits, started, watch)
     values = search.run()
+    if values is not None:
+        values = in_whole_units(milp, search.columns, values, search.progress)
     if values is None:
         return None
-    gap = search.progress.gap
+    gap = search.progress.gap_of(values)
     return read_plan(milp, search.columns, values, gap, is_optimal=gap <= limits.gap)
 
 

@@ -48,6 +48,7 @@ class Problem:
         edges: When each starts, and the last one ends.
         first_free: The first that isn't frozen.
         planned: Whether each stock is planned.
+        whole: Whether it is planned in whole units. What a policy orders is only a mean.
         demand: What customers want.
         routings: The ways to make things.
         routes: The ways to buy and move them.
@@ -77,6 +78,7 @@ class Problem:
         self.edges = edges = np.minimum(starts, self.end)
         self.first_free = int(np.searchsorted(edges, self.frozen_until - 1e-9))
         self.planned = planned_stocks(network)
+        self.whole = self.planned & network.products.whole[network.stocks.product]
 
         has_floor = self.fill_rate is not None
         self.demand = gather_demand(self.model, position, edges, has_floor)

@@ -87,11 +87,14 @@ class Progress:
 
     @property
     def gap(self) -> float:
-        """How far above the least possible the objective may be, as a share of the real cost."""
-        if self.incumbent is None:
-            return math.inf
-        excess = self.objective - self.bound
-        real_cost = abs(self.objective - self.penalty(self.incumbent))
+        """That of the best solution so far."""
+        return math.inf if self.incumbent is None else self.gap_of(self.incumbent)
+
+    def gap_of(self, values: np.ndarray) -> float:
+        """How far above the least possible a solution may be, as a share of its real cost."""
+        objective = self._program.objective(values)
+        excess = objective - self.bound
+        real_cost = abs(objective - self.penalty(values))
         return excess / max(real_cost, 1e-9) if excess > 1e-7 else 0.0
 
     def penalty(self, values: np.ndarray) -> float:

@@ -20,6 +20,8 @@ class MeanRoutings(NetworkTable):
     stock: Ints
     min_batch: Floats
     max_batch: Floats
+    least_job: Floats
+    """The `min_batch`, and for a whole product at least one unit."""
     unit_time: Floats
     batch_time: Floats
     setup_time: Floats
@@ -76,13 +78,15 @@ def mean_routings(network: twin.Network, bucket: float) -> MeanRoutings:
     setup_cost = _mean_setup(network, routings.setup_cost, changeovers.cost)
 
     is_unlimited = np.isinf(lines.machines) & (lines.crew < 0)
-    least_work = routings.min_batch * unit_time
+    least_job = np.maximum(routings.min_batch, network.products.whole[routings.product])
+    least_work = least_job * unit_time
     beyond_bucket = np.where(least_work > bucket, least_work, 0)
     job_time = setup_time + batch_time + beyond_bucket
     lead_time = routings.hold + np.where(is_unlimited, job_time, 0)
     daily_cost = 24 * lines.hourly_cost
     return MeanRoutings.of(
         routings,
+        least_job=least_job,
         unit_time=unit_time,
         batch_time=batch_time,
         setup_time=setup_time,
