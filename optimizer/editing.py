@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 import twin
+from twin import toolkit
 
 Edit = Mapping[str, Any]
 """One edit of a scenario, as `Model.edited` takes it."""
@@ -21,6 +22,21 @@ def numbered_rows(model: twin.Model, table: str) -> pd.DataFrame:
 def without_blanks(row: Cells) -> dict[str, object]:
     """The cells that hold something."""
     return {column: cell for column, cell in row.items() if cell != ""}
+
+
+def whole_levels(cells: Cells) -> dict[str, object]:
+    """Cells of `inventory`, with each level as the whole number that it acts as on whole stock."""
+    rounding = {
+        "reorder_point": toolkit.rounded_down,
+        "order_up_to": toolkit.rounded_up,
+        "safety_stock": toolkit.rounded_up,
+    }
+    rounded = dict(cells)
+    for column, round_level in rounding.items():
+        level = cells.get(column)
+        if isinstance(level, float):
+            rounded[column] = float(round_level(level))
+    return rounded
 
 
 def changed_inventory(model: twin.Model, changes: Mapping[int, Cells]) -> pd.DataFrame:

@@ -46,7 +46,7 @@ def require_cost_of_shortage(model: twin.Model, floor: str = "") -> None:
     otherwise = f"; or a floor on fill_rate, with {floor}" if floor else ""
     raise twin.InputError(
         "Not serving customers costs nothing in this model, so doing nothing would be cheapest. "
-        f"Give prices, a lost_cost or a backorder_cost{otherwise}."
+        f"Give prices, a lost_cost, a backorder_cost or a fine{otherwise}."
     )
 
 

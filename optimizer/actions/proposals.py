@@ -8,7 +8,7 @@ import pandas as pd
 
 import scenarios
 import twin
-from optimizer.editing import Cells, Edit, numbered_rows, without_blanks
+from optimizer.editing import Cells, Edit, numbered_rows, whole_levels, without_blanks
 from twin import toolkit
 
 KINDS = ("machine", "weekends", "shift", "vehicle", "people", "source", "stock")
@@ -122,7 +122,16 @@ def _more_stock(model: twin.Model, site: str, products: Sequence[str]) -> Iterat
     if edits:
         is_there = network.sites.site[network.stocks.site] == site
         is_costed = bool(network.stocks.holding_cost[is_there].any())
+        edits = [_in_whole_units(network, edit) for edit in edits]
         yield Proposal(f"twice the stock at {site}", "stock", edits, is_costed)
+
+
+def _in_whole_units(network: twin.Network, edit: Edit) -> Edit:
+    """An edit that sets or adds one stock's levels, with whole ones if its product is whole."""
+    action = "set" if "set" in edit else "add"
+    names = edit.get("where") or edit[action]
+    is_whole = network.products.whole[network.products.product == names["product"]].all()
+    return {**edit, action: whole_levels(edit[action])} if is_whole else edit
 
 
 def _longer_hours(model: twin.Model, site: str) -> Iterator[Proposal]:

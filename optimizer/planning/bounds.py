@@ -22,7 +22,7 @@ def product_ceilings(problem: Problem) -> np.ndarray:
     products = np.arange(len(starts))
 
     # A parent's last unit is whole, and takes all of its components.
-    ceilings = np.zeros_like(direct)
+    ceilings: np.ndarray = np.zeros_like(direct)
     while True:
         needed = direct.copy()
         np.add.at(needed, recipes.sources, recipes.units[:, None] * ceilings[recipes.users])

@@ -29,12 +29,35 @@ def check_plannable(network: twin.Network) -> None:
         )
 
 
-def caveats(problem: Problem, rows: pd.DataFrame, below_floor: np.ndarray) -> Iterator[str]:
-    """The warnings for a plan of those rows, whose stocks close so far below their floors."""
+def caveats(
+    problem: Problem, rows: pd.DataFrame, below_floor: np.ndarray, short: np.ndarray
+) -> Iterator[str]:
+    """The warnings for a plan.
+
+    Args:
+        problem: What was planned.
+        rows: The plan's jobs and orders.
+        below_floor: How far below its floor each stock closes each bucket.
+        short: What each class of demand has lost or late in each bucket.
+    """
     yield from _jobs_too_long(problem)
     yield from _orders_too_large(problem)
     yield from _below_safety_stock(problem, below_floor)
     yield from _overruns(problem, rows)
+    yield from _terms_of_shortage(problem, short)
+    yield from _terms_left_out(problem)
+
+
+def cost_of_rounding(problem: Problem, solved: np.ndarray, rounded: np.ndarray) -> Iterator[str]:
+    """The warning, if each class is much shorter in whole units than it was as solved."""
+    timely = problem.demand.timely
+    growth = (rounded.clip(0, timely) - solved.clip(0, timely)).sum(axis=1)
+    if growth.sum() > max(0.01 * timely.sum(), 1):
+        name = problem.network.stock_name(problem.demand.stock[growth.argmax()])
+        yield (
+            f"Whole units don't fill a bucket's capacity, which leaves {growth.sum():,.0f} more "
+            f"units short, most of {name}. Lengthen the bucket."
+        )
 
 
 def _jobs_too_long(problem: Problem) -> Iterator[str]:
@@ -80,3 +103,30 @@ def _overruns(problem: Problem, rows: pd.DataFrame) -> Iterator[str]:
             f"Jobs wait for components, people or a free machine, so {count:,} end after their "
             f"bucket, by up to {overrun.max():.3g} days. A safety time allows for that."
         )
+
+
+def _terms_of_shortage(problem: Problem, short: np.ndarray) -> Iterator[str]:
+    """These terms matter only to the orders that a plan leaves short."""
+    network = problem.network
+    short_stocks = problem.demand.stock[short.any(axis=1)]
+    is_short = np.isin(network.demand.product, network.stocks.product[short_stocks])
+    terms = network.demand[is_short]
+    orders = network.orders[is_short[network.orders.demand]]
+    if (terms.fine + terms.fine_share).any():
+        yield "The plan leaves orders short, and neither weighs nor counts their fines."
+    if terms.ship_complete.any():
+        yield (
+            "The plan leaves orders short that must ship complete. "
+            "It promises their other units, which will wait too."
+        )
+    if not np.isnan(orders.price).all():
+        yield "The plan leaves orders short, and values them at a mean price, not at their own."
+
+
+def _terms_left_out(problem: Problem) -> Iterator[str]:
+    network = problem.network
+    demand = network.demand
+    is_planned = np.isin(demand.product, network.stocks.product[problem.planned])
+    is_perishable = np.isfinite(network.products.shelf_life[demand.product])
+    if (is_planned & is_perishable & (demand.min_life > 0)).any():
+        yield "The plan doesn't know how old its stock is, so customers' min_life may refuse some."

@@ -175,7 +175,7 @@ class JobScheduler:
         if not self._is_whole[routing]:
             return [min(units / count, self._routings.max_batch[routing])] * count
         each, left_over = divmod(round(units), count)
-        return [each + 1] * left_over + [each] * (count - left_over)
+        return [float(each + (job < left_over)) for job in range(count)]
 
     def _count_jobs(self, routing: int, bucket: int, units: float) -> int:
         """As few as `max_batch` and the length of the bucket allow."""

@@ -125,13 +125,13 @@ def _search(
         started = time.monotonic()
     milp = build_milp(problem)
     search = PlanSearch(milp, limits, started, watch)
-    values = search.run()
-    if values is not None:
-        values = in_whole_units(milp, search.columns, values, search.progress)
-    if values is None:
+    solved = search.run()
+    if solved is None:
         return None
-    gap = search.progress.gap_of(values)
-    return read_plan(milp, search.columns, values, gap, is_optimal=gap <= limits.gap)
+    rounded = in_whole_units(milp, search.columns, solved, search.progress)
+    if rounded is None:
+        return None
+    return read_plan(milp, search.columns, solved, rounded, search.progress)
 
 
 def _best_service(problem: Problem, limits: SearchLimits) -> Plan:

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from optimizer.editing import Edit, changed_inventory, replacement_edits
-from optimizer.planning.caveats import caveats
+from optimizer.planning.caveats import caveats, cost_of_rounding
 from optimizer.planning.columns import PlanColumns
 from optimizer.planning.jobs import spell_units
 from optimizer.planning.milp import COSTS, Milp
 from optimizer.planning.problem import Problem
+from optimizer.planning.progress import Progress
 from optimizer.planning.schedule import schedule
 
 _REQUIRED_COLUMNS = ["product", "start", "quantity"]
@@ -31,7 +32,8 @@ class Plan:
     Attributes:
         problem: What was planned. Its `model` is the model.
         status: "optimal" if `gap` is within what was asked for, or else "feasible".
-        gap: How far above the least possible `cost` may be, as a share of it.
+        gap: How far above the least possible `cost` may be, as a share of it. What rounding to
+            whole units costs is a part of it.
         costs: Each kind of cost, by the name of its KPI, warm-up included.
         promised: The `fill_rate`, `unfilled_units`, `produced_units` and `on_hand` after the
             warm-up, if all goes by the means.
@@ -125,38 +127,56 @@ class Plan:
 
 
 def read_plan(
-    milp: Milp, columns: PlanColumns, values: np.ndarray, gap: float, is_optimal: bool
+    milp: Milp, columns: PlanColumns, solved: np.ndarray, values: np.ndarray, progress: Progress
 ) -> Plan:
-    """The plan that a solution of the MILP stands for."""
+    """The plan that a solution of the MILP stands for.
+
+    Args:
+        milp: The problem.
+        columns: Where its variables are in a solution.
+        solved: The best solution of the search, in continuous quantities.
+        values: The same in whole units.
+        progress: The search's bound and limits.
+    """
     problem = milp.problem
     model = milp.model
     stocks = len(problem.network.stocks)
-    classes = len(problem.demand.stock)
     made = columns.table(model.make, values, len(problem.routings))
     moved = columns.table(model.move, values, len(problem.routes))
     held = columns.table(model.hold, values, stocks)
     below_floor = columns.table(model.below, values, stocks)
-    lost = columns.table(model.lost, values, classes)
-    late = columns.table(model.late, values, classes)
+    short = _shortages(milp, columns, values)
 
     costs = {}
     for name in COSTS:
         variable_cost = float(columns.weights(milp.costs[name]) @ values)
         costs[name] = variable_cost + milp.fixed_costs.get(name, 0)
     rows = schedule(problem, made, moved, held)
-    short = lost + late
+    warnings = [
+        *caveats(problem, rows, below_floor, short),
+        *cost_of_rounding(problem, _shortages(milp, columns, solved), short),
+    ]
+    gap = progress.gap_of(values)
     is_given_up = short >= problem.demand.timely - 1e-6
     return Plan(
         problem,
-        status="optimal" if is_optimal else "feasible",
+        status="optimal" if gap <= progress.limits.gap else "feasible",
         gap=gap,
         costs=costs,
         promised=_promises(problem, made, held, short),
         rows=rows,
         load=_load(problem, made),
-        warnings=list(caveats(problem, rows, below_floor)),
+        warnings=warnings,
         given_up=frozenset(zip(*np.nonzero(is_given_up), strict=True)),
     )
+
+
+def _shortages(milp: Milp, columns: PlanColumns, values: np.ndarray) -> np.ndarray:
+    """What each class of demand has lost or late in each bucket."""
+    classes = len(milp.problem.demand.stock)
+    lost = columns.table(milp.model.lost, values, classes)
+    late = columns.table(milp.model.late, values, classes)
+    return np.asarray(lost + late)
 
 
 def _promises(

@@ -5,7 +5,7 @@ import pandas as pd
 
 import scenarios
 import twin
-from optimizer.editing import changed_inventory, replacement_edits
+from optimizer.editing import changed_inventory, replacement_edits, whole_levels
 from twin import toolkit
 
 
@@ -28,19 +28,26 @@ class StockLevels:
         self.names = pd.MultiIndex.from_arrays([sites, products], names=["site", "product"])
         self.top = stocks.mean_top_levels()
         self.demand_rate = stocks.demand_rate
+        self._is_whole = network.products.whole[stocks.product]
         cheapest = stocks.holding_cost[stocks.holding_cost > 0].min()
         self.holding_cost = np.maximum(stocks.holding_cost, 1e-3 * cheapest)
 
     def rounded(self, shift: np.ndarray) -> np.ndarray:
-        """To whole units where demand is a unit a day or more, and never below a top level of 0."""
+        """So that a whole product's top level is whole, and none is below 0.
+
+        Other levels move by whole units where demand is a unit a day or more.
+        """
         step = np.where(self.demand_rate >= 1, 1, 0.01)
-        rounded = np.round(shift / step) * step
+        in_steps = np.round(shift / step) * step
+        to_whole_level = np.round(self.top + shift) - self.top
+        rounded = np.where(self._is_whole, to_whole_level, in_steps)
         return np.asarray(np.maximum(rounded, -self.top))
 
     def inventory(self, shift: np.ndarray) -> pd.DataFrame:
         """The model's `inventory` table, with the levels shifted."""
         numbers = self._stocks.stock.tolist()
-        cells = self._stocks.shifted_levels(shift)
+        shifted = zip(self._stocks.shifted_levels(shift), self._is_whole, strict=True)
+        cells = [whole_levels(levels) if is_whole else levels for levels, is_whole in shifted]
         return changed_inventory(self._model, dict(zip(numbers, cells, strict=True)))
 
     def variant(self, name: str, shift: np.ndarray) -> scenarios.Variant:
@@ -52,7 +59,9 @@ class StockLevels:
         """Each top level `before` and `after`, with the largest changes in holding cost first."""
         table = self.names.to_frame(index=False)
         table["before"] = self.top
-        table["after"] = self.top + shift
+        after = self.top + shift
+        is_rounded = self._is_whole & ~self._stocks.covers_demand
+        table["after"] = np.where(is_rounded, toolkit.rounded_up(after), after)
         in_money = np.abs(shift * self._stocks.holding_cost)
         return table.iloc[np.argsort(-in_money, kind="stable")].reset_index(drop=True)
 

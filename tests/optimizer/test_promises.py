@@ -36,10 +36,21 @@ def promised_and_simulated(model, **options):
                 "lines": "line,site,calendar; L,F,day",
                 "calendars": "calendar,days,start,end; day,Mon-Fri,08:00,16:00",
                 "orders": orders(*weekly("P", 200)),
+                "products": "product,price,whole; P,10,no",
             },
             4 * 500 / 3,
             5 / 6,
             id="a full line ends before the weekend",
+        ),
+        pytest.param(
+            {
+                "lines": "line,site,calendar; L,F,day",
+                "calendars": "calendar,days,start,end; day,Mon-Fri,08:00,16:00",
+                "orders": orders(*weekly("P", 200)),
+            },
+            4 * 166,
+            166 / 200,
+            id="and so it does in whole units",
         ),
         pytest.param(
             {"lines": "line,site,machines; L,F,unlimited", "routings": "line,product,unit_time,unit_cost; L,P,0.2,1"},
@@ -75,14 +86,17 @@ def test_output_and_service(changes, made, fill_rate):
 
 
 @pytest.mark.parametrize("minutes", [7, 11, 13, 17])
-def test_many_jobs_that_fill_a_week_end_within_it(minutes):
+@pytest.mark.parametrize("whole", ["yes", "no"])
+def test_many_jobs_that_fill_a_week_end_within_it(minutes, whole):
     tables = {
+        "products": f"product,price,whole; P,10,{whole}",
         "lines": "line,site,calendar; L,F,day",
         "calendars": "calendar,days,start,end; day,Mon-Fri,08:00,16:00",
         "routings": f"line,product,unit_time,max_batch; L,P,{minutes} min,21",
     }
     kpis = promised_and_simulated(build(MAKING | tables, orders=orders(*weekly("P", 900))))[1]
-    assert kpis.produced_units == pytest.approx(4 * 2400 / minutes)
+    a_week = 2400 // minutes if whole == "yes" else 2400 / minutes
+    assert kpis.produced_units == pytest.approx(4 * a_week)
 
 
 def test_an_order_that_waits_a_bucket_is_lost_after_it():

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import PLANT, SHOP, build, frames, orders
+from support import PLANT, SHOP, build, faults, frames, orders, write
 
 import twin
+from twin import toolkit
 
 ASSEMBLY = PLANT | {
     "sites": "site,kind; S,supplier; F,factory; C,customer",
@@ -137,3 +138,71 @@ def test_typed_fractions_are_rounded_up_with_one_warning_a_table():
 def test_a_planned_job_needs_the_components_of_its_rounded_quantity():
     model = build(ASSEMBLY, plan="product,start,quantity,line; Frame,1,2.5,L")
     assert model.network.planned_needs.units.tolist() == [12]
+
+
+@pytest.mark.parametrize(("factor", "total"), [(1.1, 110), (0.25, 25)])
+def test_scaling_listed_orders_scales_their_total(factor, total):
+    model = build(SHOP, orders=orders(*((number / 10, "P", 1) for number in range(100))))
+    quantity = model.edited({"table": "orders", "scale": {"quantity": factor}}).network.orders.quantity
+    assert quantity.sum() == total and set(quantity) <= {1, 2}
+
+
+@pytest.mark.parametrize(("quantity", "multiple"), [(3, 13), (2.5, 13.2)])
+def test_a_scaled_case_holds_whole_units(quantity, multiple):
+    model = build(SHOP, demand=demand(quantity), supply="supplier,product,multiple; S,P,12")
+    routes = model.edited({"table": "supply", "scale": {"multiple": 1.1}}).network.routes
+    assert routes.multiple[routes.to_stock] == pytest.approx([multiple])
+
+
+@pytest.mark.parametrize(("quantity", "level"), [(3, 7), (2.5, 7.3)])
+def test_a_lever_sets_whole_units_of_a_whole_product(quantity, level):
+    tables = frames(SHOP, demand=demand(quantity), inventory="site,product,policy,order_up_to; DC,*,base_stock,5")
+    levers = {
+        "level": {"table": "inventory", "where": {"site": "DC"}, "set": "order_up_to", "range": [0.5, 20]},
+        "time": {"table": "supply", "set": "lead_time", "range": [0, 20]},
+    }
+    model = twin.load(tables, {"levers": levers})
+    assert [lever.snap(7.3) for lever in model.levers.values()] == [level, 7.3]
+
+
+@pytest.mark.parametrize(("column", "cell"), [("whole", "grain"), ("disposal_cost", "high")])
+def test_an_attribute_with_the_name_of_a_new_column_must_be_renamed(column, cell):
+    (fault,) = faults(STEADY, products=f"product,{column}; P,{cell}")
+    assert cell in fault and "rename the column" in fault
+
+
+def test_every_column_that_the_first_release_took_for_an_attribute_says_so():
+    first = {
+        "sites": "site kind latitude longitude calendar storage overflow_cost throughput fixed_cost handling_cost",
+        "products": "product value price load shelf_life",
+    }
+    for table, names in first.items():
+        assert [column.name for column in twin.TABLES[table].declared if not column.was_attribute] == names.split()
+
+
+def test_filters_and_edits_read_a_flag_by_its_meaning():
+    model = build(
+        STEADY,
+        products="product,whole; P,Yes; Q,no; R,",
+        supply="supplier,product; S,whole=true",
+    )
+    assert model.network.supplies.product.tolist() == [0]
+    for given, name in (("y", "P"), ("false", "Q"), ("", "R")):
+        products = model.edited({"table": "products", "where": {"whole": given}, "set": {"price": 1}}).network.products
+        assert products.product[products.price > 0].tolist() == [name]
+    assert model.edited({"table": "products", "set": {"wholesale": 4}}).tables["products"].wholesale[0] == "4"
+
+
+def test_a_blank_flag_stays_blank_through_a_draft(tmp_path):
+    folder = write(tmp_path / "model", STEADY, products="product,whole; P,; Q,no")
+    draft = toolkit.Draft.open(folder)
+    draft.with_table("products", draft.table("products").assign(price="2")).save(folder)
+    model = twin.load(folder)
+    assert model.tables["products"].whole.tolist() == ["", "no"] and whole(model) == {"P"}
+    typed = frames(STEADY) | {"products": pd.DataFrame({"product": ["P", "Q", "R"], "whole": [None, True, False]})}
+    assert whole(twin.load(typed)) == {"P", "Q"}
+
+
+def test_a_fine_or_an_orders_own_price_makes_failing_customers_cost_money():
+    assert build(SHOP, demand="customer,product,fine; C,P,50").objective == "total_cost"
+    assert build(SHOP, orders="date,customer,product,quantity,price; 1,C,P,2,9").objective == "profit"

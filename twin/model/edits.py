@@ -160,7 +160,11 @@ def _check_new_column(edit: Edit, name: str, cells: pd.DataFrame) -> None:
     if name in table.columns:
         return
     may_be_attribute = table.has_attributes and name not in edit.where
-    if not may_be_attribute or spelling.nearest(name, table.columns, 0.7):
+    # A scenario that is older than a column may set an attribute with a name much like it.
+    established = [column.name for column in table.declared if not column.was_attribute]
+    is_like_established = spelling.nearest(name, established, 0.7)
+    is_much_like_any = spelling.nearest(name, table.columns, 0.85)
+    if not may_be_attribute or is_like_established or is_much_like_any:
         remedy = spelling.suggest(name, {*table.columns, *cells})
         raise CellError(f"{edit.table} has no column {name!r}", remedy)
 

@@ -16,6 +16,7 @@ from twin.model.inputs import describe_inputs
 from twin.model.playbooks import check_playbook
 from twin.model.scenario_file import ScenarioFile
 from twin.model.scenarios import BASELINE, Lever, Scenario
+from twin.model.whole_edits import with_whole_steps
 from twin.model.yaml_text import emit
 from twin.network import (
     Disruption,
@@ -111,10 +112,17 @@ class Model:
         """The names that `scenario` takes, with `baseline` first."""
         return [BASELINE, *self.scenario_file.scenarios]
 
-    @property
+    @cached_property
     def levers(self) -> Mapping[str, Lever]:
-        """The values that studies may vary, by name, as scenarios.yaml declares them."""
-        return self.scenario_file.levers
+        """The values that studies may vary, by name, as scenarios.yaml declares them.
+
+        One that sets units of whole products moves in steps of 1, unless it has its own.
+        """
+        levers = {}
+        for name, lever in self.scenario_file.levers.items():
+            cells = self._cells.get(lever.edit.table, pd.DataFrame())
+            levers[name] = with_whole_steps(lever, cells, self.network)
+        return levers
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -129,10 +137,11 @@ class Model:
     def objective(self) -> str:
         """The KPI to judge by: money, unless failing the customers would cost nothing."""
         demand = self.network.demand
-        if (demand.price > 0).any():
+        orders = self.network.orders if self.network.replay is None else self.network.replay
+        if (demand.price > 0).any() or (orders.price > 0).any():
             return "profit"
-        has_penalty = (demand.lost_cost > 0) | (demand.backorder_cost > 0)
-        return "total_cost" if has_penalty.any() else "fill_rate"
+        penalties = demand.lost_cost + demand.backorder_cost + demand.fine
+        return "total_cost" if penalties.any() else "fill_rate"
 
     def sizes(self) -> dict[str, int]:
         """Counts what the model has, once selectors are expanded.

@@ -9,6 +9,7 @@ import pandas as pd
 from twin import spelling
 from twin.distributions import Distribution
 from twin.faults import CellError
+from twin.model.whole_edits import with_whole_multiples
 from twin.network import Network
 from twin.schema import SETTINGS, TABLES, Column, Kind
 from twin.tables import Habits, read_cell
@@ -48,7 +49,10 @@ def scaled_cells(
     if not filled or (is_unchanged and factor != 1):
         problem = f"{name} is blank, 0 or endless in every row matched, so scaling does nothing"
         raise CellError(problem, "Use set")
-    return [scaled[text] for text in texts]
+    cells = [scaled[text] for text in texts]
+    if name == "multiple" and table in ("supply", "lanes"):
+        return with_whole_multiples(table, pd.Series(cells, rows.index), network)
+    return cells
 
 
 def _column(table: str, rows: pd.DataFrame, name: str) -> Column:

@@ -1,12 +1,15 @@
 """Finds the sites or products that a name, a filter or `*` stands for."""
 
+import datetime as dt
+
 import numpy as np
 import pandas as pd
 
 from twin import spelling
 from twin.faults import CellError
 from twin.network.tables import Bools, Ints, Texts
-from twin.tables import Array, Rows
+from twin.schema import TABLES, Kind
+from twin.tables import Array, Habits, Rows, read_cell
 
 
 class Catalogue:
@@ -67,7 +70,11 @@ class Catalogue:
         return column
 
     def _equal_to(self, column: str, wanted: str) -> Bools:
-        """Numbers compare by value, and texts in any letter case."""
+        """Numbers and flags compare by value, and texts in any letter case."""
+        declared = TABLES[self.table].columns.get(column)
+        if declared and declared.kind is Kind.FLAG:
+            flag = read_cell(declared, wanted, Habits(dt.datetime.min))
+            return np.asarray(self.rows.columns[column] == flag)
         is_numeric = self.rows.columns[column].dtype == float
         value = spelling.readings(wanted).get(".") if is_numeric else wanted.casefold()
         codes, distinct = self._codes(column)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from twin.distributions import Distribution, Reference
 from twin.network import plans
@@ -16,7 +17,17 @@ from twin.network.histories.cells import name_of
 from twin.network.network import Network
 from twin.network.propagation import settle
 from twin.network.selectors import Selectors
-from twin.network.tables import Bools, Demands, Floats, Ints, NetworkTable, Orders, Routes, Routings
+from twin.network.tables import (
+    Bools,
+    Demands,
+    Floats,
+    Ints,
+    NetworkTable,
+    Orders,
+    Products,
+    Routes,
+    Routings,
+)
 from twin.tables import Rows
 from twin.units import is_whole, rounded_down, rounded_up
 
@@ -33,7 +44,6 @@ _TYPED_AMOUNTS = (
     ("replay", "quantity"),
     ("plan", "quantity"),
 )
-_TYPED_MULTIPLES = (("supply", "multiple"), ("lanes", "multiple"))
 _REMEDY = "If it comes in fractions, set `whole` to no in products"
 
 
@@ -84,6 +94,22 @@ def in_whole_units(
     if settled is None:
         _warn_of_amounts(network, tables)
     return _rounded(network)
+
+
+def products_by_row(network: Network, table: str) -> tuple[Ints, Ints]:
+    """Each row number of a table, as often as it applies, and beside it the product."""
+    resolved: dict[str, list[NetworkTable]] = {
+        "inventory": [network.stocks, network.later_policies],
+        "supply": [network.supplies],
+        "lanes": [network.routes],
+        "routings": [network.routings],
+        "plan": [network.plan],
+        "pipeline": [network.pipeline],
+        "orders": [network.orders],
+    }
+    parts = resolved[table]
+    rows = np.concatenate([part.row for part in parts])
+    return rows, np.concatenate([part.columns["product"] for part in parts])
 
 
 # Which products are whole.
@@ -178,8 +204,8 @@ def _rounded(network: Network) -> Network:
         stocks=_raised(network.stocks, "initial", whole),
         routings=_with_whole_batches(network.routings, whole),
         plan=_raised(network.plan, "quantity", whole),
-        orders=_raised(network.orders, "quantity", whole),
-        replay=None if replay is None else _raised(replay, "quantity", whole),
+        orders=_whole_orders(network.orders, network.products),
+        replay=None if replay is None else _whole_orders(replay, network.products),
         pipeline=_raised(network.pipeline, "quantity", whole),
     )
     return replace(network, planned_needs=plans.planned_needs(network.plan, network))
@@ -190,6 +216,25 @@ def _raised(table: Table, column: str, whole: Bools) -> Table:
     units = table.columns[column]
     raised = np.where(whole[table.columns["product"]], rounded_up(units), units)
     return table.with_columns(**{column: raised})
+
+
+def _whole_orders(orders: Orders, products: Products) -> Orders:
+    """Fractions that were typed round up, and those that a scenario has made round without bias.
+
+    For those, each product's running total is rounded, or a tenth more would double orders of 1.
+    """
+    was_whole = products.whole & (products.whole_if_blank == 1)
+    is_scaled = was_whole[orders.product] & ~is_whole(orders.quantity)
+    product = orders.product[is_scaled]
+    so_far = pd.Series(orders.quantity[is_scaled]).groupby(product).cumsum()
+    whole_so_far = pd.Series(rounded_up(so_far))
+    before = whole_so_far.groupby(product).shift(fill_value=0)
+
+    quantity = orders.quantity.copy()
+    quantity[is_scaled] = whole_so_far - before
+    is_rounded_away = is_scaled & (quantity == 0)
+    orders = orders.with_columns(quantity=quantity)[~is_rounded_away]
+    return _raised(orders, "quantity", products.whole)
 
 
 def _with_whole_batches(routings: Routings, whole: Bools) -> Routings:
@@ -224,12 +269,14 @@ def _warn_of_amounts(network: Network, tables: Mapping[str, Rows]) -> None:
 
 
 def _warn_of_multiples(network: Network, tables: Mapping[str, Rows]) -> None:
-    for table, column in _TYPED_MULTIPLES:
-        rows = _fractions_of_whole(network, table, tables[table], column)
-        multiples = _whole_multiples(rows.multiple)
-        for row, multiple in zip(rows.row, multiples, strict=True):
-            problem = f"the product comes in whole units, so orders are multiples of {multiple:g}"
-            network.selectors.findings.warn(table, row, column, problem, _REMEDY)
+    for table in ("supply", "lanes"):
+        row, product = products_by_row(network, table)
+        rows = tables[table]
+        is_of_whole = np.isin(rows.row, row[network.products.whole[product]])
+        rows = rows[is_of_whole & ~is_whole(np.nan_to_num(rows.multiple))]
+        for number, multiple in zip(rows.row, _whole_multiples(rows.multiple), strict=True):
+            problem = f"a product comes in whole units, so its orders are multiples of {multiple:g}"
+            network.selectors.findings.warn(table, number, "multiple", problem, _REMEDY)
 
 
 def _fractions_of_whole(network: Network, table: str, rows: Rows, column: str) -> Rows:

@@ -47,6 +47,7 @@ class Column:
         choices: The keywords that it allows.
         names: The table whose rows a name refers to.
         sites: The kinds of site that a name may be.
+        was_attribute: Whether an earlier release took a column of this name for the user's own.
     """
 
     name: str
@@ -61,6 +62,7 @@ class Column:
     choices: tuple[str, ...] = ()
     names: str = ""
     sites: tuple[str, ...] = ()
+    was_attribute: bool = False
 
     @property
     def is_amount(self) -> bool:

@@ -91,8 +91,8 @@ _TABLES = (
         number("load", meaning="The room that a unit takes.", default="1"),
         duration("shelf_life", default="forever", endless="forever", positive=True,
                  meaning="How long a unit keeps."),
-        cost("disposal_cost", meaning="For a unit that expires."),
-        flag("whole",
+        cost("disposal_cost", meaning="For a unit that expires.", was_attribute=True),
+        flag("whole", was_attribute=True,
              meaning="Whether it comes only in whole units; blank is yes if all that is ordered "
                      "of it is whole."),
     ), key=("product",), has_attributes=True),

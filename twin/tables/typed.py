@@ -198,7 +198,7 @@ class _Typist:
                 try:
                     value = cells.read(column, texts.distinct[code], self.habits)
                 except CellError as error:
-                    errors[code] = error
+                    errors[code] = _or_rename(column, error) if column.was_attribute else error
                     continue
                 values[code] = value
                 if isinstance(value, Distribution) and _is_cut_much(value):
@@ -218,6 +218,13 @@ class _Typist:
         for place in np.flatnonzero(np.isin(texts.codes, list(found))):
             error = found[texts.codes[place]]
             tell(self.table.name, self.rows[place], column.name, error.problem, error.remedy)
+
+
+def _or_rename(column: Column, error: CellError) -> CellError:
+    """The model may be older than the column, and mean something else by it."""
+    meaning = f"{column.name} now has a meaning of its own"
+    remedy = f"{error.remedy}. If this is your own attribute, rename the column: {meaning}"
+    return CellError(error.problem, remedy)
 
 
 def _cut_warning(law: Distribution) -> CellError:
