@@ -339,7 +339,7 @@ class Engine:
             if rows > MAX_ROWS:
                 raise _too_many_rows(name, MAX_ROWS)
             try:
-                self._make_room(name, rows)
+                self._make_room(name, int(rows))
             except MemoryError:
                 raise _too_many_rows(name, rows - 1) from None
 
