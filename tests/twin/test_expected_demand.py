@@ -195,6 +195,19 @@ def test_resampled_demand_is_consumed():
     assert lines(with_sales(demand=demand, orders=booked)).sum().tolist() == pytest.approx([310, 380])
 
 
+def test_a_history_of_months_is_consumed_by_the_month():
+    sales = pd.DataFrame({"date": pd.date_range("2026-01-01", periods=12, freq="MS").astype(str), "units": 300})
+    tables = frames(
+        STORE,
+        settings="setting,value; start,2027-01-01; horizon,59",
+        demand="customer,product,quantity,consumed; C,P,resample(sales.units),yes",
+        orders=orders((3, "P", 100), (25, "P", 50), (35, "P", 400)),
+    )
+    model = twin.load(tables | {"sales": sales})
+    assert due(model, [0, 31, 59]) == pytest.approx([300, 400])
+    assert lines(model).P.sum() == pytest.approx(700)
+
+
 # Multiples.
 
 

@@ -38,19 +38,21 @@ def consume(mean: MeanDemand, orders: Orders, settings: Settings) -> Consumption
     """
     demand = mean.demand
     due_in = ticks(demand.due_in)
-    yields_from = ticks(np.where(demand.consumed, -demand.due_in, mean.forecast.takes_over))
-    yields_from = np.maximum(yields_from, -due_in)
+    gives_way = np.where(demand.consumed, -np.inf, mean.forecast.takes_over)
+    gives_way_from = ticks(np.maximum(gives_way, -demand.due_in))
     due = ticks(orders.due_dates(demand))
-    replaces = due >= (yields_from + due_in)[orders.demand]
+    replaces = due >= (gives_way_from + due_in)[orders.demand]
     orders = orders[replaces]
 
-    monday = _monday_of(due[replaces], settings)
+    origin, length = _weeks(mean, settings)
+    due = due[replaces]
+    monday = due - (due - origin[orders.demand]) % length[orders.demand]
     week = groups(orders.demand, monday)
     examples = first_of_each(week)
     rows = orders.demand[examples]
     start = monday[examples] - due_in[rows]
-    end = start + WEEK
-    start = np.maximum(start, yields_from[rows])
+    end = start + length[rows]
+    start = np.maximum(start, gives_way_from[rows])
 
     is_backlog = orders.date < 0
     backlog = total(week, orders.quantity * is_backlog)
@@ -65,10 +67,17 @@ def consume(mean: MeanDemand, orders: Orders, settings: Settings) -> Consumption
     return Consumption(rows[is_consumed], start[is_consumed], end[is_consumed], left)
 
 
-def _monday_of(moments: Ints, settings: Settings) -> Ints:
-    """The tick at which the week of each moment began."""
+def _weeks(mean: MeanDemand, settings: Settings) -> tuple[Ints, Ints]:
+    """For each row, a tick at which a week of due moments begins, and its length.
+
+    A history of months has one order for each month, so there the month takes the week's place.
+    """
+    demand = mean.demand
+    period = ticks(mean.beat)
+    by_month = demand.is_resampled & (period > WEEK) & np.isinf(mean.forecast.takes_over)
+    first_month = ticks(np.nan_to_num(demand.first) + demand.due_in) - period // 2
     first_monday = midnight(settings) - settings.start.weekday() * DAY
-    return np.asarray(moments - (moments - first_monday) % WEEK)
+    return np.where(by_month, first_month, first_monday), np.where(by_month, period, WEEK)
 
 
 def _usual_backlog(mean: MeanDemand, rows: Ints, start: Ints, end: Ints) -> Floats:
