@@ -7,7 +7,9 @@ import twin
 from dashboard import running
 from dashboard.workspace.root import RUNS
 
-MOST_FOR_STUDIES = 30
+MOST_FOR_BOTTLENECKS = 30
+MOST_FOR_STRESS = 100
+"""With 30, most outages would be left in doubt."""
 OUTAGE_DAYS = 28
 
 
@@ -18,7 +20,7 @@ def prepare_demo(
 
     Args:
         folder: Where the example and its results go. A demo that is there already is resumed.
-        replications: Of each scenario. The other studies take at most 30.
+        replications: Of each scenario. The stress test takes at most 100, and bottlenecks 30.
         report: Is told each stage of the work, how much of it is done, and how much is planned.
 
     Returns:
@@ -34,8 +36,7 @@ def prepare_demo(
         return running.run_study(study, model, options, runs, report)
 
     compared = scenarios.Results.open(run("compare", replications=replications))
-    few = min(replications, MOST_FOR_STUDIES)
-    run("stress", duration=OUTAGE_DAYS, replications=few)
-    run("bottlenecks", replications=few)
+    run("stress", duration=OUTAGE_DAYS, replications=min(replications, MOST_FOR_STRESS))
+    run("bottlenecks", replications=min(replications, MOST_FOR_BOTTLENECKS))
     running.replay(compared, twin.BASELINE, compared.worst(), runs)
     return compared

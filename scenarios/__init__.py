@@ -9,7 +9,7 @@ from scenarios.results import Results
 from scenarios.runs import compare, run
 from scenarios.sampler import Sampler
 from scenarios.statistics.risk import check_risk
-from scenarios.store import Manifest, UnfinishedError
+from scenarios.store import Manifest, UnfinishedError, replication_counts
 from scenarios.store.manifest import rules_warnings
 from scenarios.studies.bottlenecks import bottlenecks
 from scenarios.studies.constraints import name_constraints, relax
@@ -51,6 +51,7 @@ __all__ = [
     "read_request",
     "recorded",
     "relax",
+    "replication_counts",
     "reverse_stress",
     "rules_warnings",
     "run",

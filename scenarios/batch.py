@@ -1,6 +1,6 @@
 """Simulates variants of one model into one store. Every run and study is built on this."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -40,6 +40,17 @@ class Batch(Runner):
             The results of all variants so far.
         """
         return Results(self.store, self.fill(variants, replications, ahead, last=last))
+
+    def extend(self, counts: Mapping[str, int]) -> Results:
+        """Gives some of the variants so far more replications than the others.
+
+        Args:
+            counts: How many each is to have, by its name. The store may hold more already.
+
+        Returns:
+            The results of all variants so far. `Results.only` reaches the further replications.
+        """
+        return Results(self.store, self.fill_further(counts))
 
     def finish(self, **findings: pd.DataFrame) -> Results:
         """Saves the study's `findings`, each by its name, and returns the finished results."""

@@ -14,7 +14,7 @@ import twin
 from scenarios.request import Request, amend_request, read_request
 from scenarios.statistics.estimates import Array
 from scenarios.store import Folder, Manifest, Store
-from scenarios.store.manifest import write_manifest
+from scenarios.store.manifest import replication_counts, write_manifest
 from twin import toolkit
 
 WINDOW_ROWS = 100_000
@@ -46,7 +46,7 @@ class ResultTables:
         return frame
 
     def _whole_table(self, table: str) -> pd.DataFrame:
-        parts = (self.read(table, scenario) for scenario in self.scenarios)
+        parts = (self.only(scenario).read(table, scenario) for scenario in self.scenarios)
         frame = pa.concat_tables(parts).to_pandas()
         # Which names a file lists, and in what order, depends on where it was cut.
         for label, column in frame.select_dtypes("category").items():
@@ -89,7 +89,7 @@ class ResultTables:
 
     @property
     def replications(self) -> int:
-        """Of each scenario."""
+        """Of each scenario. If a study gave some scenarios more, `only` gives those whole."""
         return int(self.manifest["replications"])
 
     def read(self, table: str, scenario: str, columns: Sequence[str] | None = None) -> pa.Table:
@@ -107,7 +107,9 @@ class ResultTables:
         for scenario in scenarios:
             self._number(scenario)
         chosen = {scenario: self.manifest["scenarios"][scenario] for scenario in scenarios}
-        part = type(self)(self._store, self.manifest | {"scenarios": chosen})
+        manifest = self.manifest | {"scenarios": chosen}
+        manifest["replications"] = min(replication_counts(manifest), default=self.replications)
+        part = type(self)(self._store, manifest)
         part._stored_numbers = self._stored_numbers
         return part
 

@@ -17,10 +17,11 @@ def replay(
     model = results.model(scenario)
     seed = results.manifest["seed"]
     first = results.manifest["scenarios"][scenario]["first"]
-    check_count("The replication", replication, first, first + results.replications - 1)
+    own = results.only(scenario)
+    check_count("The replication", replication, first, first + own.replications - 1)
 
     again = twin.replicate(model, [replication], seed, processes=options.get("processes"))
-    saved = results.read("kpis", scenario)[replication - first :]
+    saved = own.read("kpis", scenario)[replication - first :]
     if not same_kpis(again["kpis"], saved):
         raise twin.InputError(
             f"Replication {replication} doesn't come out as it did. "

@@ -220,7 +220,7 @@ class Results(ResultTables):
 
     def _scan_all(self, table: str) -> Iterator[pa.Table]:
         for scenario in self.scenarios:
-            yield from self.scan(table, scenario)
+            yield from self.only(scenario).scan(table, scenario)
 
     def _summaries(self) -> dict[str, Callable[[], pd.DataFrame]]:
         """How to make each of the small tables of an export."""

@@ -90,6 +90,7 @@ class Runner(ExitStack):
         self._timings: dict[str, Timing] = {}
         self._checked: set[str] = set()
         self._replications = 0
+        self._extended: dict[str, int] = {}
 
         self._manifest = self._new_manifest(cast(StudyEntry, study))
         for variant in named or [self.baseline]:
@@ -156,6 +157,15 @@ class Runner(ExitStack):
         """Whether the store has replications already."""
         return self.store.count(0) > 0
 
+    def is_random(self) -> bool:
+        """Whether two replications of the baseline differ. Neither is kept."""
+        kpis = self._worker.do(self.baseline, range(2)).chunk["kpis"]
+        return not same_kpis(kpis, kpis[1:])
+
+    def saved(self, name: str) -> int:
+        """The replications that the store has of the variant so named."""
+        return self.store.count(self._numbers[name])
+
     def most_saved(self) -> int:
         """The most replications that any variant so far has in the store."""
         return max(map(self.store.count, self._numbers.values()))
@@ -170,9 +180,17 @@ class Runner(ExitStack):
         self._replications = int(replications)
         for job in jobs:
             self._check_saved(job)
+        return self._run(jobs, len(self._variants) * replications, ahead)
 
+    def fill_further(self, counts: Mapping[str, int]) -> Manifest:
+        """As `Batch.extend`, but returns only the manifest of all results so far."""
+        jobs = [self._job(self._variants[name], count, False) for name, count in counts.items()]
+        self._extended.update(counts)
+        planned = sum(self._extended.get(name, self._replications) for name in self._variants)
+        return self._run(jobs, planned, 0)
+
+    def _run(self, jobs: Sequence[ReplicationJob], planned: int, ahead: int) -> Manifest:
         report = progress_of(self._options)
-        planned = len(self._variants) * replications
         done = planned - sum(len(job.numbers) for job in jobs)
         report(done, planned + ahead)
         if done < planned:
@@ -226,17 +244,22 @@ class Runner(ExitStack):
                 )
         self._checked.add(variant.name)
 
+    def _entry(self, variant: Variant, timing: Timing) -> ScenarioEntry:
+        steps = [*self._model.steps, *variant.steps]
+        return cast(ScenarioEntry, {"first": variant.first, **timing, "steps": steps})
+
     def _manifest_so_far(self) -> Manifest:
         usual_timing = next(iter(self._timings.values()))
         scenarios: dict[str, ScenarioEntry] = {
-            name: {
-                "first": variant.first,
-                **self._timings.get(name, usual_timing),
-                "steps": [*self._model.steps, *variant.steps],
-            }
+            name: self._entry(variant, self._timings.get(name, usual_timing))
             for name, variant in self._variants.items()
         }
-        return self._manifest | {"replications": self._replications, "scenarios": scenarios}
+        counts = {name: self._extended.get(name, self._replications) for name in scenarios}
+        fewest = min(counts.values(), default=0)
+        for name, count in counts.items():
+            if count > fewest:
+                scenarios[name]["replications"] = count
+        return self._manifest | {"replications": fewest, "scenarios": scenarios}
 
     def seal(self, findings: Mapping[str, pd.DataFrame]) -> Manifest:
         """As `Batch.finish`, but returns only the manifest."""

@@ -56,6 +56,16 @@ Shut = Annotated[
     ),
 ]
 
+OutageReplications = Annotated[
+    int | None,
+    typer.Option(
+        "--replications",
+        "-n",
+        min=1,
+        help="Of each outage.  [default: 100 to 1,000, until its times are tight; --target 100]",
+    ),
+]
+
 
 @simulating
 def stress(
@@ -66,7 +76,7 @@ def stress(
     start: Start = None,
     shut: Shut = None,
     scenario: Scenario = "baseline",
-    replications: Replications = 100,
+    replications: OutageReplications = None,
 ) -> None:
     """Shut each supplier, factory and warehouse in turn.
 

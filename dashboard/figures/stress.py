@@ -65,12 +65,15 @@ def _dots(points: pd.DataFrame, name: str, ink: str, symbol: str) -> go.Scatter:
 
 
 def _dots_by_outcome(points: pd.DataFrame) -> list[go.Scatter]:
-    runs_short = points.time_to_survive.notna()
+    runs_short = points.time_to_survive.notna() & ~points.in_doubt
+    never_short = points.time_to_survive.isna() & ~points.in_doubt
+    is_unrecovered = runs_short & ~points.recovered & points.time_to_recover_high.isna()
+    recovers = runs_short & points.recovered
     outcomes = (
-        (runs_short & points.recovered, "Runs short", BLUE, "circle"),
-        (~runs_short & points.in_doubt, "In doubt", GREY, "triangle-right"),
-        (~runs_short & ~points.in_doubt, "Never short", GREEN, "triangle-right"),
-        (runs_short & ~points.recovered, "Not seen to recover", RED, "triangle-up"),
+        (recovers, "Runs short", BLUE, "circle"),
+        (~(recovers | never_short | is_unrecovered), "In doubt", GREY, "triangle-right"),
+        (never_short, "Never short", GREEN, "triangle-right"),
+        (is_unrecovered, "Not seen to recover", RED, "triangle-up"),
     )
     return [_dots(points[chosen], *look) for chosen, *look in outcomes if chosen.any()]
 
@@ -83,17 +86,18 @@ def survival_against_recovery(stress: pd.DataFrame) -> go.Figure:
 
     Returns:
         Dots whose size shows the units unfilled. Outages that are never short stand at the right
-        edge, and those that never recover at the top.
+        edge, and those that never recover at the top. A recovery in doubt stands at its upper end.
     """
     points = stress.assign(name=words.outage_names(stress)).head(MOST_POINTS).copy()
     never_short = points.time_to_survive.isna()
     right = _beyond(points.time_to_survive)
     if never_short.all():
         right = max(right, 1.15 * points.duration.max())
-    top = _beyond(points.time_to_recover)
+    recoveries = points.time_to_recover.fillna(points.time_to_recover_high)
+    top = _beyond(recoveries)
     harm = points.unfilled_units.clip(0) / max(points.unfilled_units.max(), 1e-9)
     points["x"] = points.time_to_survive.fillna(right)
-    points["y"] = points.time_to_recover.fillna(top)
+    points["y"] = recoveries.fillna(top)
     points["size"] = 8 + 16 * np.sqrt(harm)
     points["side"] = style.place_labels(points.head(MOST_LABELS), 0.2 * right, 0.06 * top)
     never = {

@@ -68,14 +68,14 @@ def text(key: str, label: str, value: str = "", hint: str = "", width: int = 140
     return dmc.TextInput(id=key, label=label, value=value, placeholder=hint, w=width, **REMEMBERED)
 
 
-def number(key: str, label: str, value: int, width: int, **more: Any) -> Any:
+def number(key: str, label: str, value: int | str, width: int, **more: Any) -> Any:
     """A field for a number of 1 or more, which remembers what was typed."""
     return dmc.NumberInput(id=key, label=label, value=value, min=1, w=width, **REMEMBERED, **more)
 
 
-def replications(key: str, value: int = 100) -> Any:
+def replications(key: str, value: int | str = 100, **more: Any) -> Any:
     """A field for `read_replications`."""
-    return number(key, "Replications", value, 104, max=MAX_REPLICATIONS, allowDecimal=False)
+    return number(key, "Replications", value, 104, max=MAX_REPLICATIONS, allowDecimal=False, **more)
 
 
 def read_replications(value: object) -> int:

@@ -7,6 +7,7 @@ from dash import ALL, Dash, Input, ctx, html, set_props
 
 from dashboard import downloads, studies, words
 from dashboard.pages import choice, parts
+from dashboard.views import request
 from dashboard.workspace import SavedRun, Workspace
 
 TITLE = "Results"
@@ -34,7 +35,7 @@ def _row(run: SavedRun) -> list[Any]:
     opener = ""
     if run.study.can_reopen:
         opener = dmc.Button("Open", id={"reopen": run.name}, size="compact-sm", variant="light")
-    replications = f"{run.manifest['replications']:,}"
+    replications = request.replications(run.manifest)
     return [what, saved, _whole_links(run), _table_links(run), replications, opener]
 
 

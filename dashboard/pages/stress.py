@@ -50,7 +50,7 @@ def _form(workspace: Workspace) -> Any:
         parts.select(
             "stress-scenario", "Scenario", model.scenarios, twin.BASELINE, 150, **parts.REMEMBERED
         ),
-        parts.replications("stress-replications", 30),
+        parts.replications("stress-replications", "", placeholder="As needed"),
         dmc.Button("Run stress test", id="run-stress"),
         parts.text("stress-floor", "Or the least fill rate", "90%", width=150),
         dmc.Button("Find the shortest outage", id="run-reverse-stress", variant="default"),
@@ -90,11 +90,10 @@ def layout(workspace: Workspace) -> list[Any]:
 
 
 def _options(shut: str, start: str, count: object) -> dict[str, object]:
-    return {
-        "start": start.strip() or None,
-        "replications": parts.read_replications(count),
-        "shut": shut,
-    }
+    options: dict[str, object] = {"start": start.strip() or None, "shut": shut}
+    if count not in ("", None):
+        options["replications"] = parts.read_replications(count)
+    return options
 
 
 def _run_stress(

@@ -24,7 +24,8 @@ def describe(manifest: scenarios.Manifest, title: str, defaults: Mapping[str, ob
         Such as `Stress test of Bakery, baseline: 30 replications, seed 0; duration 14.`
     """
     request = scenarios.read_request(manifest)
-    effort = words.count(manifest["replications"], "replication")
+    counts = replications(manifest)
+    effort = "1 replication" if counts == "1" else f"{counts} replications"
     if manifest["study"]["kind"] == "replay":
         effort = f"replication {manifest['study']['replication']}"
     options = [f"{effort}, seed {manifest['seed']}", *chosen_options(request, defaults)]
@@ -48,6 +49,13 @@ def _line(
     money = f"money in {currency}" if currency else ""
     details = words.joined([*options, money], "; ")
     return f"{words.joined([subject, details], ': ')}."
+
+
+def replications(manifest: scenarios.Manifest) -> str:
+    """Such as `100`, or `100 to 1,000` where some scenarios have more than others."""
+    fewest = manifest["replications"]
+    most = max(scenarios.replication_counts(manifest), default=fewest)
+    return f"{fewest:,} to {most:,}" if most > fewest else f"{fewest:,}"
 
 
 def scenario_names(manifest: scenarios.Manifest) -> str:

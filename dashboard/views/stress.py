@@ -9,6 +9,7 @@ import pandas as pd
 import scenarios
 from dashboard import words
 from dashboard.digest import Digest
+from dashboard.views import request
 from dashboard.views.drawing import figures
 from dashboard.views.focus import Focus
 from dashboard.views.view import Bar, Findings, Listing, Sparkline, View
@@ -22,26 +23,47 @@ LEAST_DROP = 0.005
 def findings(digest: Digest, focus: Focus) -> Findings:
     """Those of a stress test: which outage hurts most, how soon, and for how long."""
     study = digest.results
-    outages = study.stress.assign(outage=words.outage_names(study.stress))
-    short = outages.dropna(subset="time_to_survive")
+    outages = _with_intervals(study.stress).assign(outage=words.outage_names(study.stress))
+    short = outages[outages.time_to_survive.notna() & ~outages.in_doubt]
     views = [
         View(
             "Ranking",
-            f"{len(short):,} of the {words.count(len(outages), 'outage')} "
-            "leave some product short.",
+            _how_many_short(outages, short),
             lambda: figures.stress_ranking(study.stress),
             data=study.stress,
         ),
         View(
             "Survival against recovery",
             _extremes(short),
-            lambda: figures.survival_against_recovery(study.stress),
+            lambda: figures.survival_against_recovery(outages),
             data=study.stress,
         ),
         _every_outage(study, outages),
         *_notes(outages),
     ]
     return Findings("Stress test", _headline(outages.iloc[0]), views)
+
+
+def _is_of_first_release(stress: pd.DataFrame) -> bool:
+    return "time_to_survive_high" not in stress
+
+
+def _with_intervals(stress: pd.DataFrame) -> pd.DataFrame:
+    """Release 0.1.0 saved one end of each time, not always in order, and 0 days for a doubt."""
+    if not _is_of_first_release(stress):
+        return stress
+    return stress.assign(
+        time_to_survive_high=stress.time_to_survive,
+        time_to_recover_low=stress.time_to_recover,
+        time_to_recover_high=stress.time_to_recover_high.clip(lower=stress.time_to_recover),
+        time_to_recover=stress.time_to_recover.mask(stress.in_doubt),
+    )
+
+
+def _how_many_short(outages: pd.DataFrame, short: pd.DataFrame) -> str:
+    sure = f"{len(short):,} of the {words.count(len(outages), 'outage')} leave some product short"
+    doubtful = outages.in_doubt.sum()
+    return f"{sure}, and {doubtful:,} more may." if doubtful else f"{sure}."
 
 
 def _headline(worst: pd.Series) -> str:
@@ -54,47 +76,43 @@ def _headline(worst: pd.Series) -> str:
 
 
 def survival(outage: Any) -> str:
-    """How long after the shutdown the first short day comes."""
-    if not math.isnan(outage.time_to_survive):
-        return words.days(outage.time_to_survive)
-    return "In doubt" if outage.in_doubt else "Throughout"
+    """How long after the shutdown the first short day comes, with its interval."""
+    return _time(outage, "time_to_survive", "In doubt" if outage.in_doubt else "Throughout")
 
 
 def recovery(outage: Any) -> str:
-    """How long after the reopening a clear week begins.
-
-    With no short day the table has 0 days, which is no measure of a recovery: either there was
-    nothing to recover from, or noise hides what there was.
-    """
-    if not outage.recovered:
-        return "Not seen"
-    if outage.in_doubt:
-        has_bound = not math.isnan(outage.time_to_recover_high)
-        return f"{_recovery_days(outage)}, if short" if has_bound else "In doubt"
-    if math.isnan(outage.time_to_survive):
+    """How long after the reopening the short days end, with its interval."""
+    if math.isnan(outage.time_to_survive) and not outage.in_doubt:
         return "No short day"
-    return _recovery_days(outage)
+    return _time(outage, "time_to_recover", "Not seen")
 
 
-def _recovery_days(outage: Any) -> str:
-    least = outage.time_to_recover
-    most = outage.time_to_recover_high
-    if math.isnan(most):
-        return f"{words.days(least)} or more"
-    if most > least:
-        return f"{words.number(least)} to {words.days(most)}"
-    return words.days(least)
+def _time(row: Any, column: str, never: str) -> str:
+    """Such as `31 days (29 to 36)`. What is blank doesn't come within the run, or is in doubt."""
+    value = getattr(row, column)
+    # Release 0.1.0 gave the duration of a reverse stress test no interval.
+    low = getattr(row, f"{column}_low", value)
+    high = getattr(row, f"{column}_high", value)
+    if math.isnan(low) and math.isnan(value):
+        return never
+    text = "In doubt" if math.isnan(value) else words.days(value)
+    if low == high:
+        return text
+    upwards = "or more" if math.isnan(high) else f"to {words.number(high)}"
+    return f"{text} ({words.number(low)} {upwards})"
 
 
 def _extremes(short: pd.DataFrame) -> str:
     if short.empty:
-        return "No outage makes a day short beyond noise."
+        return "No outage surely makes a day short."
     first = short.loc[short.time_to_survive.idxmin()]
-    slowest = short.loc[short.time_to_recover.fillna(math.inf).idxmax()]
+    # A blank is a recovery that the run ends before, unless it has an upper end.
+    recoveries = short.time_to_recover.fillna(short.time_to_recover_high).fillna(math.inf)
+    slowest = short.loc[recoveries.idxmax()]
     felt = f"{first.outage} is felt first, after {survival(first)}"
-    if not slowest.recovered:
+    if math.isinf(recoveries.max()):
         return f"{felt}; {slowest.outage} isn't seen to recover."
-    return f"{felt}; {slowest.outage} takes longest to recover, at {recovery(slowest)}."
+    return f"{felt}; {slowest.outage} takes longest to recover: {recovery(slowest)}."
 
 
 def _every_outage(study: scenarios.Results, outages: pd.DataFrame) -> View:
@@ -111,8 +129,13 @@ def _every_outage(study: scenarios.Results, outages: pd.DataFrame) -> View:
     listing = Listing.of(outages, columns, most=MOST_OUTAGES, mark=mark, mark_heading="Service")
     note = (
         "Survival runs from the shutdown to the first short day, and recovery from the reopening "
-        "to a clear week. ± is the 95% interval."
+        "until no day is short for four weeks. Brackets and ± give 95% intervals."
     )
+    if _is_of_first_release(study.stress):
+        note = (
+            "Release 0.1.0 saved these times, which depend on the number of replications. "
+            "Run the study again for times that don't. ± is the 95% interval."
+        )
     finding = _scope(study, outages)
     return View("Every outage", finding, None, listing, study.stress, note, wide=True)
 
@@ -122,7 +145,8 @@ def _scope(study: scenarios.Results, outages: pd.DataFrame) -> str:
     if outages.duration.nunique() == 1:
         listed += f" of {words.days(outages.duration.iloc[0])}"
     start = study.manifest["study"]["start"]
-    runs = words.count(study.replications, "undisturbed run")
+    counts = request.replications(study.manifest)
+    runs = "1 undisturbed run" if counts == "1" else f"{counts} undisturbed runs"
     scope = f"{listed} from day {start:g}, each against {runs}."
     backed = (outages.unlimited_backups != "").sum()
     if backed:
@@ -211,16 +235,19 @@ def reverse(digest: Digest, focus: Focus) -> Findings:
     first = outages.iloc[0]
     any_breaks = not math.isnan(first.duration)
     headline = f"None of these outages takes {limit}, however long."
+    if "duration_low" in outages and outages.duration_low.notna().any():
+        headline = f"None of these outages is seen to take {limit}, but some may."
     if any_breaks:
         shut = words.target(first.target)
-        headline = f"Shutting {shut} for {words.days(first.duration)} takes {limit}."
+        headline = f"Shutting {shut} for {_time(first, 'duration', '')} takes {limit}."
     view = View(
         "Shortest outages",
         f"Each starts on day {study.manifest['study']['start']:g}. The most fragile comes first.",
         (lambda: figures.breaking_durations(outages)) if any_breaks else None,
         _shortest_outages(outages, kpi),
         outages,
-        note="± is the 95% interval. Where the target holds, the outage lasts to the horizon.",
+        note="Brackets and ± give 95% intervals. "
+        "Where the target holds, the outage lasts to the horizon.",
         wide=True,
     )
     return Findings("Reverse stress test", headline, [view])
@@ -229,7 +256,7 @@ def reverse(digest: Digest, focus: Focus) -> Findings:
 def _shortest_outages(outages: pd.DataFrame, kpi: str) -> Listing:
     columns = {
         "Shut": lambda row: words.target(row.target),
-        "For": lambda row: "It holds" if math.isnan(row.duration) else words.days(row.duration),
+        "For": lambda row: _time(row, "duration", "It holds"),
         words.label(kpi): lambda row: words.estimate_of(row, kpi, kpi),
     }
     longest = outages.duration.max()

@@ -54,7 +54,7 @@ class SavedRun:
         options = request.chosen_options(scenarios.read_request(self.manifest), self.study.options)
         seed = f"seed {self.manifest['seed']}" if self.manifest["seed"] else ""
         saved = f"{self.saved.day} {self.saved:%b %H:%M}"
-        size = f"{subject} × {self.manifest['replications']:,}"
+        size = f"{subject} × {request.replications(self.manifest)}"
         return words.joined([size, *options, seed, saved], "; ")
 
 

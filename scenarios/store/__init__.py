@@ -10,6 +10,7 @@ from scenarios.store.manifest import (
     Timing,
     changed_keys,
     fingerprint,
+    replication_counts,
 )
 from scenarios.store.memory import MemoryStore
 
@@ -31,4 +32,5 @@ __all__ = [
     "UnfinishedError",
     "changed_keys",
     "fingerprint",
+    "replication_counts",
 ]

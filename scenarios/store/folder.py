@@ -18,6 +18,7 @@ from scenarios.store.manifest import (
     difference,
     has_other_rules,
     read_manifest,
+    replication_counts,
     write_manifest,
 )
 from scenarios.store.parts import Parts, PartWriter, opened, parquet_writer, table_folder
@@ -50,10 +51,8 @@ class Folder:
         remedy = "To complete it, run the same command that began it."
         if not manifest["replications"]:
             raise UnfinishedError(f"The run in {path} is unfinished. {remedy}")
-        if any(
-            folder.count(variant) < manifest["replications"]
-            for variant in range(len(manifest["scenarios"]))
-        ):
+        counts = enumerate(replication_counts(manifest))
+        if any(folder.count(variant) < count for variant, count in counts):
             raise twin.InputError(
                 f"The run in {path} lacks some of its files in kpis.parts. {remedy}"
             )

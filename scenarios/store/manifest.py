@@ -68,9 +68,13 @@ class Timing(TypedDict):
 
 
 class ScenarioEntry(Timing):
-    """The number of a scenario's `first` replication, and the `steps` that make its model."""
+    """The number of a scenario's `first` replication, and the `steps` that make its model.
+
+    It has `replications` only if a study gave it more than every scenario has.
+    """
 
     first: int
+    replications: NotRequired[int]
     steps: list[twin.Step]
 
 
@@ -107,7 +111,7 @@ class Manifest(TypedDict):
         daily_by: The columns that split the daily series.
         tables: The names of the simulation's tables that were kept.
         findings: The names of the study's own tables.
-        replications: How many each scenario has.
+        replications: How many each scenario has, at least.
         warnings: Those of the scenarios and the study.
         scenarios: How each was made and timed, in the order in which they are stored.
     """
@@ -212,6 +216,7 @@ def _is_sound(manifest: Manifest) -> bool:
     return (
         isinstance(manifest["study"]["kind"], str)
         and all(_has_shape(scenario, _SCENARIO_SHAPE) for scenario in scenarios)
+        and all(isinstance(scenario.get("replications", 0), int) for scenario in scenarios)
         and _names_own_files(manifest)
     )
 
@@ -232,6 +237,12 @@ def _names_own_files(manifest: Manifest) -> bool:
         return False
     files = [*manifest["inputs"], *manifest.get("model_files", {}).keys()]
     return all(Path(name).name == name for name in files)
+
+
+def replication_counts(manifest: Manifest) -> list[int]:
+    """How many replications each scenario of a `manifest` has, in order."""
+    usual = manifest["replications"]
+    return [entry.get("replications", usual) for entry in manifest["scenarios"].values()]
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:

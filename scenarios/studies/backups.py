@@ -42,10 +42,9 @@ def _endless_lines(model: twin.Model) -> Array:
 class Backups:
     """A *backup* takes on load as one of several sources, or by supplying another backup."""
 
-    def __init__(self, model: twin.Model, results: Results) -> None:
+    def __init__(self, model: twin.Model) -> None:
         network = model.network
         self._network = network
-        self._results = results
         self._days = network.settings.horizon - network.settings.warmup
 
         routes = network.routes
@@ -60,13 +59,13 @@ class Backups:
         self._endless_lines = _endless_lines(model)
 
     def _grown(
-        self, scenario: str, duration: float, table: str, column: str, group: Array
+        self, pair: Results, duration: float, table: str, column: str, group: Array
     ) -> Array:
         """Whether each group of a table's rows did notably more, beyond noise."""
         if not len(group):
             return np.zeros(0, bool)
-        extra, squares, usual = self._sums(scenario, table, column, group)
-        count = self._results.replications
+        extra, squares, usual = self._sums(pair, table, column, group)
+        count = pair.replications
         errors = estimates.standard_errors(extra, squares, count)
         noise = estimates.critical(count) * errors
         is_clear = extra / count > np.nan_to_num(noise)
@@ -75,14 +74,13 @@ class Backups:
         return np.asarray(is_clear & is_notable)
 
     def _sums(
-        self, scenario: str, table: str, column: str, group: Array
+        self, pair: Results, table: str, column: str, group: Array
     ) -> tuple[Array, Array, Array]:
         """Each group's extra work, its square and its usual work, summed over the replications."""
-        results = self._results
-        undisturbed = results.scenarios[0]
+        undisturbed, shut = pair.scenarios
         size = 1 + 100_000 // (len(group) + 1)
-        shut_windows = results.scan(table, scenario, [column], size)
-        usual_windows = results.scan(table, undisturbed, [column], size)
+        shut_windows = pair.scan(table, shut, [column], size)
+        usual_windows = pair.scan(table, undisturbed, [column], size)
         groups = group.max() + 1
         extra = np.zeros(groups)
         squares = np.zeros(groups)
@@ -97,17 +95,15 @@ class Backups:
             usual[present] += before.sum(axis=1).to_numpy()
         return extra, squares, usual
 
-    def leant_on(self, scenario: str, duration: float) -> list[str]:
-        """The names of those with no limit."""
+    def leant_on(self, pair: Results, duration: float) -> list[str]:
+        """The names of those with no limit. The `pair` is the undisturbed run, then an outage."""
         if not (self._rival_lanes.any() or self._shared_lines.any()):
             return []
         lanes = self._network.lanes
         lines = self._network.lines
-        loaded = self._loaded_lanes(scenario, duration)
+        loaded = self._loaded_lanes(pair, duration)
         may_back_up = self._shared_lines | np.isin(lines.site, lanes.origin[loaded])
-        is_busier = self._grown(
-            scenario, duration, "lines", "produced_units", np.arange(len(lines))
-        )
+        is_busier = self._grown(pair, duration, "lines", "produced_units", np.arange(len(lines)))
         line_names = lines.line[may_back_up & is_busier & self._endless_lines]
         sites = np.unique(lanes.origin[loaded & self._endless_lanes])
         return [
@@ -115,11 +111,11 @@ class Backups:
             *dict.fromkeys(f"line:{name}" for name in line_names),
         ]
 
-    def _loaded_lanes(self, scenario: str, duration: float) -> Array:
+    def _loaded_lanes(self, pair: Results, duration: float) -> Array:
         """The lanes that take on load from a rival, and those that feed them."""
         lanes = self._network.lanes
-        is_busier = self._grown(scenario, duration, "lanes", "units", np.arange(len(lanes)))
-        busier_sites = self._grown(scenario, duration, "lanes", "units", lanes.origin)
+        is_busier = self._grown(pair, duration, "lanes", "units", np.arange(len(lanes)))
+        busier_sites = self._grown(pair, duration, "lanes", "units", lanes.origin)
         # A site that only sends the same goods another way has taken on nothing.
         may_feed = is_busier & busier_sites[lanes.origin]
         loaded: Array = is_busier & self._rival_lanes

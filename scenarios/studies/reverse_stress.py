@@ -14,10 +14,11 @@ from scenarios.request import recorded
 from scenarios.results import Results
 from scenarios.runs import REPLICATIONS
 from scenarios.statistics import estimates
+from scenarios.statistics.estimates import Estimate
 from scenarios.statistics.risk import read_targets, shortfall
 from scenarios.studies.outages import Outage, list_outages, read_start
 
-USUAL_TRIES = 6
+USUAL_TRIES = 8
 
 
 @dataclass
@@ -44,6 +45,8 @@ class _DurationSearch:
         breaking = self.breaking
         if breaking is None:
             return None if self.longest in self.tried else self.longest
+        if breaking == 0:
+            return None
         holding = max(days for days in self.tried if days < breaking)
         width = breaking - holding
         self.widths.append(width)
@@ -66,6 +69,33 @@ class _DurationSearch:
         if rise == 0:
             return math.nan
         return nearest - gap * (second - nearest) / rise
+
+
+class _Searches:
+    """Three that share their tries: for the KPI's mean, and for each end of its interval."""
+
+    def __init__(self, longest: int, usual: Estimate) -> None:
+        self.longest = longest
+        self.mean = _DurationSearch(longest, {})
+        self._soonest = _DurationSearch(longest, {})
+        self._latest = _DurationSearch(longest, {})
+        self.record(0, usual)
+
+    def record(self, days: int, gap: Estimate) -> None:
+        """Notes the shortfall from the target after an outage of so many days."""
+        self.mean.tried[days] = gap.value
+        self._soonest.tried[days] = gap.high
+        self._latest.tried[days] = gap.low
+
+    def next_duration(self) -> int | None:
+        """What to try next; None once all three answers are known."""
+        searches = (self.mean, self._soonest, self._latest)
+        return next(filter(None, (search.next_duration() for search in searches)), None)
+
+    def duration(self) -> Estimate:
+        """The shortest outage that misses the target. Each figure is blank if none does."""
+        found = (search.breaking for search in (self.mean, self._soonest, self._latest))
+        return Estimate(*(math.nan if days is None else float(days) for days in found))
 
 
 @recorded()
@@ -92,8 +122,8 @@ def reverse_stress(
 
     Returns:
         Results with the finding `reverse_stress`, most fragile first: what is shut (`target`),
-        the `duration`, and the KPI's mean then. The duration is blank if the target holds to the
-        horizon.
+        the `duration` from `duration_low` to `duration_high`, and the KPI's mean then. A duration
+        is blank if the target holds to the horizon.
 
     Raises:
         InputError: If the target is missed with nothing shut.
@@ -115,9 +145,12 @@ def reverse_stress(
     with Batch(model, study, **options) as batch:
         ahead = USUAL_TRIES * len(outages) * replications
         matrix = batch.simulate([batch.baseline], replications, ahead).matrix(name)
-        usual_gap = _usual_gap(matrix.iloc[:, 0].mean(), kpi, goal, bool(options.get("out")))
+        usual = matrix.iloc[:, 0]
+        _check_usually_met(usual.mean(), kpi, goal, bool(options.get("out")))
+        lone_margin = math.inf if replications == 1 and batch.is_random() else 0
+        usual_gap = _gap(usual, kpi, goal, lone_margin)
         longest = math.ceil(model.network.settings.horizon - begins)
-        searches = {outage: _DurationSearch(longest, {0: usual_gap}) for outage in outages}
+        searches = {outage: _Searches(longest, usual_gap) for outage in outages}
 
         rounds_left = USUAL_TRIES
         while tries := _next_tries(searches):
@@ -126,16 +159,28 @@ def reverse_stress(
             ahead = rounds_left * len(tries) * replications
             matrix = batch.simulate(variants, replications, ahead).matrix(name)
             for (outage, days), variant in zip(tries.items(), variants, strict=True):
-                gap = float(shortfall(matrix[variant.name].mean(), kpi, goal))
-                searches[outage].tried[days] = math.inf if math.isnan(gap) else gap
+                gap = _gap(matrix[variant.name], kpi, goal, lone_margin)
+                searches[outage].record(days, gap)
         return batch.finish(reverse_stress=_finding(model, begins, searches, matrix, name))
 
 
-def _usual_gap(mean: float, kpi: twin.Kpi, goal: float, is_saved: bool) -> float:
-    """The shortfall with nothing shut. Raises InputError unless the target is met then."""
-    gap = float(shortfall(mean, kpi, goal))
-    if gap <= 0:
-        return gap
+def _gap(values: pd.Series, kpi: twin.Kpi, goal: float, lone_margin: float) -> Estimate:
+    """The mean shortfall from the target. A KPI that is always blank misses it.
+
+    One replication has no margin of its own, and takes `lone_margin`.
+    """
+    gap = estimates.mean(shortfall(values.to_numpy(), kpi, goal))
+    if math.isnan(gap.value):
+        return Estimate(math.inf, math.inf, math.inf)
+    if math.isnan(gap.margin):
+        return Estimate(gap.value, gap.value - lone_margin, gap.value + lone_margin)
+    return gap
+
+
+def _check_usually_met(mean: float, kpi: twin.Kpi, goal: float, is_saved: bool) -> None:
+    """Raises InputError unless the target is met with nothing shut."""
+    if shortfall(mean, kpi, goal) <= 0:
+        return
     remedy = "Give an easier one, and a new folder." if is_saved else "Give an easier one."
     raise twin.InputError(
         f"The mean {kpi.name} is {kpi.spell(mean) or 'blank'} with nothing shut, "
@@ -143,7 +188,7 @@ def _usual_gap(mean: float, kpi: twin.Kpi, goal: float, is_saved: bool) -> float
     )
 
 
-def _next_tries(searches: Mapping[Outage, _DurationSearch]) -> dict[Outage, int]:
+def _next_tries(searches: Mapping[Outage, _Searches]) -> dict[Outage, int]:
     durations = {outage: search.next_duration() for outage, search in searches.items()}
     return {outage: days for outage, days in durations.items() if days}
 
@@ -151,17 +196,17 @@ def _next_tries(searches: Mapping[Outage, _DurationSearch]) -> dict[Outage, int]
 def _finding(
     model: twin.Model,
     start: float,
-    searches: Mapping[Outage, _DurationSearch],
+    searches: Mapping[Outage, _Searches],
     matrix: pd.DataFrame,
     kpi: str,
 ) -> pd.DataFrame:
     rows = []
     for outage, search in searches.items():
-        scenario = outage.variant(model, start, search.breaking or search.longest).name
+        scenario = outage.variant(model, start, search.mean.breaking or search.longest).name
         rows.append(
             {
                 "target": outage.name,
-                "duration": search.breaking or math.nan,
+                **search.duration().named("duration"),
                 **estimates.mean(matrix[scenario]).named(kpi),
                 "scenario": scenario,
             }

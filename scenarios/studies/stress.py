@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 import numpy as np
@@ -13,14 +13,18 @@ from scenarios.batch import Batch
 from scenarios.options import Options
 from scenarios.request import recorded
 from scenarios.results import Results
-from scenarios.runs import REPLICATIONS
 from scenarios.statistics import estimates
 from scenarios.statistics.comparison import gaps
+from scenarios.statistics.estimates import Estimate
 from scenarios.studies.backups import Backups
+from scenarios.studies.impacts import Impact, Impacts
 from scenarios.studies.outages import list_outages, read_start
-from scenarios.studies.survival import CLEAR_DAYS, Impact, Undisturbed
+from scenarios.studies.short_days import WEEK
+from scenarios.studies.survival import Times
 from twin import toolkit
 
+ROUNDS = (100, 250, 500, 1000)
+"""The replications that an outage is brought up to in turn, until its times are tight."""
 POOR_SERVICE = 0.5
 
 
@@ -29,7 +33,7 @@ def stress(
     model: twin.Model,
     duration: float | str | Sequence[float | str],
     start: object = None,
-    replications: int = REPLICATIONS,
+    replications: int | None = None,
     *,
     shut: str | Sequence[str] = "sites",
     **options: Unpack[Options],
@@ -40,7 +44,8 @@ def stress(
         model: What to study. For a scenario, give `model.scenario(name)`.
         duration: How long each outage lasts, such as 14 or "2 w"; or several such.
         start: When each outage begins, as a day or a date; by default, at the end of the warm-up.
-        replications: How many of each outage.
+        replications: How many of each outage. By default each has 100, and then more until the
+            intervals of its times are tight, up to 1,000.
         shut: Any of sites, suppliers, factories, warehouses, lines, lanes and pairs; a column of
             sites, such as region; or targets as the disruptions table has them. Join targets
             with ` + ` to shut them together.
@@ -48,9 +53,10 @@ def stress(
 
     Returns:
         Results with two findings. `stress` has each `target` and `duration`, worst first, with its
-        `time_to_survive`, `time_to_recover`, extra `unfilled_units` and `profit_loss`, the
-        `unlimited_backups` that it leant on, and a `note` of any doubts. `service_curves` has each
-        outage's fill rate and unfilled units by day.
+        `time_to_survive`, `time_to_recover`, extra `unfilled_units` and `profit_loss`, each from
+        `_low` to `_high`; its `replications`, the `unlimited_backups` that it leant on, and a
+        `note` of any doubts. `service_curves` has each outage's fill rate and unfilled units by
+        day.
     """
     durations = _read_durations(model, duration)
     begins = read_start(model, start)
@@ -64,27 +70,40 @@ def stress(
         "targets": [outage.name for outage in outages],
     }
     with Batch(model, study, ["misses", "days", "lanes", "lines"], **options) as batch:
-        results = batch.simulate([batch.baseline, *variants], replications)
-        undisturbed = Undisturbed(model, results)
-        backups = Backups(model, results)
-        profit = results.matrix("profit")
+        first_count = ROUNDS[0] if replications is None else replications
+        is_fixed = replications is not None
+        results = batch.simulate([batch.baseline, *variants], first_count, last=is_fixed)
+        impacts = Impacts(model, begins, is_random=first_count == 1 and batch.is_random())
+        lengths = {variant.name: days for variant, (_, days) in zip(variants, cases, strict=True)}
+        found = _measure(impacts, results, lengths)
+        while not is_fixed and (counts := _next_counts(batch, results, found)):
+            results = batch.extend(counts)
+            extended = {name: days for name, days in lengths.items() if name in counts}
+            found |= _measure(impacts, results, extended)
+
+        backups = Backups(model)
         rows = []
         curves = []
-        for (outage, days), variant in zip(cases, variants, strict=True):
-            impact = undisturbed.impact(variant.name)
-            loss = gaps(profit.iloc[:, 0], profit[variant.name])
+        for (outage, days), (name, impact) in zip(cases, found.items(), strict=True):
+            pair = results.only(batch.baseline.name, name)
+            curve = impacts.curve(pair, impact)
+            profit = pair.matrix("profit")
+            loss = gaps(profit.iloc[:, 0], profit[name])
             rows.append(
                 {
                     "target": outage.name,
                     "duration": days,
-                    **_times(undisturbed, impact, begins, begins + days),
-                    **estimates.mean(impact.unfilled).named("unfilled_units"),
+                    **_time_columns(impact.times),
+                    "products_short": impact.products_short,
+                    "note": "; ".join(_notes(impact, curve, begins + days)),
+                    **impact.unfilled.named("unfilled_units"),
                     **estimates.mean(loss).named("profit_loss"),
-                    "unlimited_backups": ", ".join(backups.leant_on(variant.name, days)),
-                    "scenario": variant.name,
+                    "unlimited_backups": ", ".join(backups.leant_on(pair, days)),
+                    "replications": pair.replications,
+                    "scenario": name,
                 }
             )
-            curves.append(_labelled(impact.curve, target=outage.name, duration=days))
+            curves.append(_labelled(curve, target=outage.name, duration=days))
         ranked = pd.DataFrame(rows).sort_values(
             ["unfilled_units", "profit_loss"], ascending=False, kind="stable", ignore_index=True
         )
@@ -100,55 +119,77 @@ def _read_durations(model: twin.Model, duration: object) -> list[float]:
     return durations
 
 
+def _measure(
+    impacts: Impacts, results: Results, durations: Mapping[str, float]
+) -> dict[str, Impact]:
+    """Of the scenarios that are named, each with all of its replications."""
+    undisturbed = results.scenarios[0]
+    return {
+        name: impacts.measure(results.only(undisturbed, name), days)
+        for name, days in durations.items()
+    }
+
+
+def _next_counts(batch: Batch, results: Results, found: Mapping[str, Impact]) -> dict[str, int]:
+    """The replications of the scenarios that need more; none once the study is done.
+
+    Each count follows from the replications before it, so a resumed study stops at the same.
+    """
+    have = {name: results.only(name).replications for name in results.scenarios}
+    counts = {}
+    for name, impact in found.items():
+        if have[name] < ROUNDS[-1] and not impact.times.is_tight:
+            counts[name] = min(count for count in ROUNDS if count > have[name])
+    if not counts:
+        # An earlier run in the same folder may have been asked for more.
+        counts = {name: batch.saved(name) for name in have if batch.saved(name) > have[name]}
+    if counts:
+        undisturbed = results.scenarios[0]
+        counts[undisturbed] = max(have[undisturbed], *counts.values())
+    return counts
+
+
+def _time_columns(times: Times) -> dict[str, Any]:
+    """A time that doesn't come within the run is blank, and so is a recovery that is in doubt."""
+    recover = times.recover
+    if recover.value == 0 and (times.is_shortage_in_doubt or not times.is_recovery_tight):
+        recover = recover._replace(value=math.inf)
+    recovered = math.isfinite(recover.value)
+    is_unseen = math.isinf(times.survive.value) and not recovered
+    return {
+        **_blank_if_never(times.survive).named("time_to_survive"),
+        **_blank_if_never(recover).named("time_to_recover"),
+        "recovered": recovered,
+        "in_doubt": times.is_shortage_in_doubt or is_unseen,
+        "tight": times.is_tight,
+    }
+
+
+def _blank_if_never(time: Estimate) -> Estimate:
+    return Estimate(*(days if math.isfinite(days) else math.nan for days in time))
+
+
 def _in_days(days: float) -> str:
     number = f"{days:g}"
     return "1 day" if number == "1" else f"{number} days"
 
 
-def _times(
-    undisturbed: Undisturbed, impact: Impact, start: float, reopening: float
-) -> dict[str, Any]:
-    """The times to survive and recover. The suspect days give the worst that each may be."""
-    short = impact.curve.short.to_numpy()
-    survives = undisturbed.time_to_survive(short, start)
-    survives_low = undisturbed.time_to_survive(impact.suspect, start)
-    recovers, relapses = undisturbed.recovery(short, reopening)
-    recovers_high, _ = undisturbed.recovery(impact.suspect, reopening)
-    recovered = not math.isnan(recovers)
-    unfilled = estimates.mean(impact.unfilled)
-    loses_units = unfilled.value > 0
-
-    doubts = []
-    if loses_units and impact.suspect.any() and not survives < survives_low + CLEAR_DAYS:
-        doubts.append(f"be short after {_in_days(survives_low)}")
-    if loses_units and recovered and not recovers_high < recovers + CLEAR_DAYS:
-        if math.isnan(recovers_high):
-            doubts.append("not recover in the run")
-        else:
-            doubts.append(f"take {_in_days(recovers_high)} to recover")
-
+def _notes(impact: Impact, curve: pd.DataFrame, reopening: float) -> list[str]:
+    times = impact.times
     notes = []
-    if not recovered:
+    if math.isinf(times.recover.value):
         notes.append("the run ends before it is seen to recover")
-    if relapses:
+    if times.relapses:
         notes.append("it is short again after it recovers")
-    if doubts:
-        notes.append(f"it may {' and '.join(doubts)}, which more replications would tell")
-    elif unfilled.is_positive and not short.any():
-        notes.append("units go unfilled, but too thinly or noisily to make a short day")
-    notes += _overload_notes(impact.curve, unfilled.value, reopening, reopening + recovers)
-
-    may_be_short = not recovered or (loses_units and survives_low >= 0)
-    return {
-        "time_to_survive": survives,
-        "time_to_survive_low": survives_low,
-        "time_to_recover": recovers,
-        "time_to_recover_high": recovers_high,
-        "recovered": recovered,
-        "in_doubt": bool(math.isnan(survives) and may_be_short),
-        "products_short": int(impact.short.any(axis=0).sum()),
-        "note": "; ".join(notes),
-    }
+    if times.is_shortage_in_doubt:
+        soonest = _in_days(times.survive.low)
+        notes.append(f"it may be short after {soonest}, or never, which more replications may tell")
+    elif not times.is_tight:
+        notes.append("its times are loose, and more replications may narrow them")
+    elif impact.unfilled.is_positive and math.isinf(times.survive.value):
+        notes.append("units go unfilled, but too thinly to make a short day")
+    recovery = reopening + times.recover.value
+    return notes + _overload_notes(curve, impact.unfilled.value, reopening, recovery)
 
 
 def _overload_notes(
@@ -162,7 +203,7 @@ def _overload_notes(
             f"{meanwhile:,.0f} more units miss while it is shut, "
             "but fewer later, as that eases an overload"
         )
-    is_just_after = curve.day.between(recovery, recovery + CLEAR_DAYS)
+    is_just_after = curve.day.between(recovery, recovery + WEEK)
     usual = curve.undisturbed_fill_rate[is_just_after].mean()
     if usual < POOR_SERVICE:
         notes.append(

@@ -1,206 +1,135 @@
-"""Finds the short days of an outage, by holding each replication against its undisturbed pair."""
+"""The times to survive and to recover, with their intervals, from what is known of short days."""
 
-import datetime as dt
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 
-import twin
-from scenarios.results import Results
-from scenarios.statistics import estimates
-from scenarios.statistics.estimates import Array
+from scenarios.statistics.estimates import Array, Estimate
+from scenarios.studies.short_days import WEEK, ShortDays, any_product, weeks_with
 
-SHORT = 0.05
-"""Of a product's daily demand."""
-DEMAND_DAYS = 57
-"""Daily demand is the mean expected over so many days around the day, whatever the horizon."""
-CHANCE_OF_A_FALSE_SPELL = 0.0002
-"""For one day, over all products."""
-CLEAR_DAYS = 7
-WINDOW_CELLS = 2_000_000
+CLEAR_DAYS = 28
+"""A chain has recovered once so many days in a row are clear. A shorter lull often doesn't last."""
+TIGHT_SHARE = 0.25
+"""An interval is tight if both ends lie within this share of the time, or within the days below."""
+TIGHT_SURVIVAL_DAYS = 3
+TIGHT_RECOVERY_DAYS = 7
 
 
 @dataclass(frozen=True)
-class Impact:
-    """What an outage does.
+class Timeline:
+    """An outage's moments, in days since the midnight with which the run's first day begins.
 
     Attributes:
-        curve: A row for each day.
-        unfilled: The extra units that missed their due moment, in each replication.
-        short: By day and product, whether it is short.
+        shutdown: When the outage begins.
+        reopening: When it ends.
+        whole_days: How many days are over when the run ends.
+        reach: The days that goods take to cross the chain.
     """
 
-    curve: pd.DataFrame
-    unfilled: Array
-    short: Array
-    suspect: Array
-    """The days that may be short, were there less noise."""
+    shutdown: float
+    reopening: float
+    whole_days: int
+    reach: float
+
+    @property
+    def first_day(self) -> int:
+        """That of the shutdown."""
+        return math.floor(round(self.shutdown, 9))
+
+    @property
+    def reopening_day(self) -> int:
+        """That of the reopening."""
+        return math.floor(round(self.reopening, 9))
+
+    @property
+    def ends_too_soon(self) -> bool:
+        """Whether a gap in the flow of goods may still be on its way when the run ends."""
+        return self.reopening_day + self.reach + WEEK > self.whole_days
 
 
-def _by_week(amounts: Array) -> Array:
-    """The mean of the seven days around each day. The last two axes are the day and the product."""
-    so_far = np.pad(amounts, [*[(0, 0)] * (amounts.ndim - 2), (4, 3), (0, 0)]).cumsum(axis=-2)
-    return np.asarray((so_far[..., 7:, :] - so_far[..., :-7, :]) / 7)
+@dataclass(frozen=True)
+class Times:
+    """How long a chain holds out. A time that doesn't come within the run is infinite.
+
+    Attributes:
+        survive: The days from the shutdown to the first short day.
+        recover: The days from the reopening until no day is short for four weeks, after that day.
+        relapses: Whether it is surely short again later.
+    """
+
+    survive: Estimate
+    recover: Estimate
+    relapses: bool
+
+    @property
+    def is_shortage_in_doubt(self) -> bool:
+        """Whether some day may be short, though none surely is."""
+        return math.isfinite(self.survive.low) and math.isinf(self.survive.high)
+
+    @property
+    def is_tight(self) -> bool:
+        """Whether both are known well enough."""
+        return _is_tight(self.survive, TIGHT_SURVIVAL_DAYS) and self.is_recovery_tight
+
+    @property
+    def is_recovery_tight(self) -> bool:
+        """Whether the time to recover is."""
+        return _is_tight(self.recover, TIGHT_RECOVERY_DAYS)
 
 
-def _spells_with(days: Array, marked: Array) -> Array:
-    """Of each product's runs of `days` in a row, those that hold a marked day."""
-    begins = np.diff(days.astype(np.int8), axis=0, prepend=0) > 0
-    spell = begins.cumsum(axis=0) + np.arange(days.shape[1]) * (len(days) + 1)
-    return np.asarray(days & np.isin(spell, spell[days & marked]))
+def _is_tight(time: Estimate, days: float) -> bool:
+    """Whether the ends of its interval lie close to a time, or agree that it never comes."""
+    if math.isinf(time.high):
+        return math.isinf(time.low)
+    furthest = max(time.value - time.low, time.high - time.value)
+    return furthest <= max(days, TIGHT_SHARE * time.value)
 
 
-def _daily_demand(model: twin.Model, days: int) -> Array:
-    """By day and product. A last, partial day has the demand of the one before."""
-    around_each_day = model.expected_demand().rolling(DEMAND_DAYS, 1, center=True)
-    demand = around_each_day.mean().to_numpy()
-    rows = np.minimum(np.arange(days), len(demand) - 1)
-    return np.asarray(demand[rows])
+def measure_times(short: ShortDays, timeline: Timeline) -> Times:
+    """More short days only hasten the first, and put off a recovery. That gives the ends."""
+    estimated = any_product(short.estimated)
+    onset = Estimate(_first(estimated), _first(short.possible), _first(short.surely_by))
+    survive = Estimate(*(max(day - timeline.shutdown, 0.0) for day in onset))
+
+    # With no short day there is nothing to recover from, unless it may be yet to come.
+    unharmed = math.inf if timeline.ends_too_soon else 0.0
+    if math.isinf(onset.low):
+        return Times(survive, Estimate(unharmed, unharmed, unharmed), relapses=False)
+
+    possible_weeks = weeks_with(short.possible)
+    if math.isinf(onset.high):
+        last_possible = np.flatnonzero(short.possible)[-1]
+        low = 0.0
+        high = max(_recovery(possible_weeks, last_possible, timeline), unharmed)
+    else:
+        low = _recovery(short.sure_weeks, onset.low, timeline)
+        high = _recovery(possible_weeks, onset.high, timeline)
+    value = unharmed
+    if estimated.any():
+        value = _recovery(weeks_with(estimated), onset.value, timeline)
+    relapses = _relapses(short, timeline.reopening + high)
+    return Times(survive, Estimate(value, low, high), relapses)
 
 
-class Undisturbed:
-    """The run that every outage is held against."""
+def _first(days: Array) -> float:
+    return float(days.argmax()) if days.any() else math.inf
 
-    def __init__(self, model: twin.Model, results: Results) -> None:
-        settings = model.network.settings
-        self._results = results
-        self._name = results.scenarios[0]
-        self._products = pd.Index(model.network.products.product)
-        self._reach = model.longest_lead_time()
 
-        # Days run from midnight, though the run may start later.
-        self._midnight = pd.Timestamp(settings.start.date())
-        self._offset = (settings.start - self._midnight) / dt.timedelta(days=1)
-        end = round(settings.horizon + self._offset, 9)
-        self._days = math.ceil(end)
-        self._whole_days = math.floor(end)
+def _recovery(short_weeks: Array, onset: float, timeline: Timeline) -> float:
+    """The days from the reopening until no week is marked for `CLEAR_DAYS`, from `onset` on.
 
-        demand = _daily_demand(model, self._days)
-        # If all products together are short, so is one of them, though noise may hide which.
-        with_total = np.column_stack([demand, demand.sum(axis=1)])
-        self._allowed = SHORT * (1 + 1e-9) * with_total + 1e-9
-        is_sold = demand.any(axis=0)
-        self._tests_a_day = int(is_sold.sum()) + 1
-        self._size = max(WINDOW_CELLS // self._allowed.size, 1)
-        self._fill_rate = self._daily_fill_rate(self._name)
+    Near the end of the run the weeks that are left must do, if there is a whole one.
+    """
+    earliest = max(timeline.reopening_day, int(onset))
+    whole_weeks = max(timeline.whole_days - WEEK + 1, 0)
+    so_far = np.append(0, short_weeks[earliest:whole_weeks].cumsum())
+    starts = np.arange(len(so_far) - 1)
+    ends = np.minimum(starts + CLEAR_DAYS - WEEK + 1, len(starts))
+    day = earliest + _first(so_far[ends] == so_far[starts])
+    return max(day - timeline.reopening, 0.0)
 
-    def _daily_fill_rate(self, scenario: str) -> Array:
-        sums = np.zeros((2, self._days))
-        for window in self._results.scan("days", scenario, ["day", "due_units", "missed_units"]):
-            day = window["day"].to_numpy()
-            sums += [
-                np.bincount(day, window[name].to_numpy(), self._days)
-                for name in ("due_units", "missed_units")
-            ]
-        return np.asarray(1 - sums[1] / np.where(sums[0] > 0, sums[0], np.nan)).clip(0, 1)
 
-    def _missed(self, misses: pa.Table, first: int, count: int) -> Array:
-        """By replication, day and product, with all products together last."""
-        cells = self._cells(misses, first)
-        units = np.tile(misses["units"].to_numpy(), 2)
-        missed = np.bincount(cells, units, count * self._allowed.size)
-        return missed.reshape(count, *self._allowed.shape)
-
-    def _cells(self, misses: pa.Table, first: int) -> Array:
-        """The flat index of each miss under its own product, and then of each under the total."""
-        product = misses["product"].combine_chunks()
-        names = product.dictionary.to_pylist()
-        known = self._products.get_indexer(names)
-        column = known[product.indices.to_numpy()]
-        replication = misses["replication"].to_numpy() - first
-        row = replication * self._days + misses["day"].to_numpy()
-        width = self._allowed.shape[1]
-        own_cells = row * width + column
-        total_cells = row * width + width - 1
-        return np.append(own_cells, total_cells)
-
-    def _extra_misses(self, scenario: str) -> Iterator[Array]:
-        """What an outage adds to `_missed`, some replications at a time."""
-        count = self._results.replications
-        columns = ["day", "product", "units"]
-        shut_windows = self._results.scan("misses", scenario, columns, self._size)
-        usual_windows = self._results.scan("misses", self._name, columns, self._size)
-        firsts = range(0, count, self._size)
-        for first, shut, usual in zip(firsts, shut_windows, usual_windows, strict=True):
-            length = min(self._size, count - first)
-            yield self._missed(shut, first, length) - self._missed(usual, first, length)
-
-    def impact(self, scenario: str) -> Impact:
-        """Holds the outage of that name against the undisturbed run."""
-        count = self._results.replications
-        # The first axis is for single days, then for the weeks around them.
-        sums = np.zeros((2, *self._allowed.shape))
-        squares = np.zeros_like(sums)
-        unfilled = []
-        for extra in self._extra_misses(scenario):
-            for span, amounts in enumerate((extra, _by_week(extra))):
-                sums[span] += amounts.sum(axis=0)
-                squares[span] += np.einsum("ijk,ijk->jk", amounts, amounts)
-            of_all_products = extra[:, :, -1]
-            unfilled.append(of_all_products.sum(axis=1))
-
-        means = sums / count
-        errors = estimates.standard_errors(sums, squares, count)
-        short, suspect = self._judge(means, errors)
-        daily_units = means[0, :, -1]
-        margin = estimates.critical(count) * errors[0, :, -1]
-        days = np.arange(self._days)
-        curve = {
-            "day": days,
-            "date": self._midnight + pd.to_timedelta(days, "D"),
-            "fill_rate": self._daily_fill_rate(scenario),
-            "undisturbed_fill_rate": self._fill_rate,
-            "unfilled_units": daily_units,
-            "unfilled_units_low": daily_units - margin,
-            "unfilled_units_high": daily_units + margin,
-            "short": short.any(axis=1),
-        }
-        return Impact(pd.DataFrame(curve), np.concatenate(unfilled), short[:, :-1], suspect)
-
-    def _judge(self, means: Array, errors: Array) -> tuple[Array, Array]:
-        """The short days of each product, and the suspect days.
-
-        Days that pass a lenient test are short if a day or week of their spell passes a strict
-        one. A strict test of every day would put the first short day too late, and a lenient one
-        would find it anywhere. `means` and `errors` are by the day, then by the week.
-        """
-        count = self._results.replications
-        above = means > self._allowed
-        day_above, week_above = above
-        if count == 1:
-            return day_above, day_above.any(axis=1)
-        lenient = estimates.critical(count)
-        strict = estimates.critical(count, CHANCE_OF_A_FALSE_SPELL / self._tests_a_day)
-        likely = day_above & (means[0] > lenient * errors[0])
-        sure_day, sure_week = above & (means > strict * errors)
-        near_sure_week = _by_week(sure_week) > 0
-        short = _spells_with(likely, sure_day | near_sure_week)
-        total_above = day_above[:, -1] & week_above[:, -1]
-        return short, likely.any(axis=1) | total_above
-
-    def time_to_survive(self, short: Array, start: float) -> float:
-        """The days from an outage's `start` to the first short day; blank if there is none."""
-        if not short.any():
-            return math.nan
-        first_short = float(short.argmax()) - self._offset
-        return max(first_short - start, 0.0)
-
-    def recovery(self, short: Array, reopening: float) -> tuple[float, bool]:
-        """The time to recover, and whether it is short again later.
-
-        A shortage may begin only after the reopening, so none is ruled out until goods can have
-        crossed the chain.
-        """
-        first = max(math.floor(round(reopening + self._offset, 9)), int(short.argmax()))
-        if not short.any() and first + self._reach + CLEAR_DAYS > self._whole_days:
-            return math.nan, False
-        so_far = np.append(0, short[first : self._whole_days].cumsum())
-        clear = np.flatnonzero(so_far[CLEAR_DAYS:] == so_far[:-CLEAR_DAYS])
-        if not len(clear):
-            return math.nan, False
-        day = first + int(clear[0])
-        return max(day - self._offset - reopening, 0.0), bool(short[day:].any())
+def _relapses(short: ShortDays, recovered_by: float) -> bool:
+    is_later = np.arange(len(short.sure_weeks)) > recovered_by
+    return bool((short.sure_weeks & any_product(short.estimated) & is_later).any())

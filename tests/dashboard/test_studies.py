@@ -5,6 +5,7 @@ import math
 import re
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -146,26 +147,26 @@ def test_each_study_names_a_page_and_options_that_exist(study):
 
 
 @pytest.mark.parametrize(
-    ("survives", "least", "most", "in_doubt", "said"),
+    ("survives", "recovers", "in_doubt", "said"),
     [
-        (2, 5, 5, False, "5 days"),
-        (2, 0, 0, False, "0 days"),
-        (2, 5, 9, False, "5 to 9 days"),
-        (2, 5, math.nan, False, "5 days or more"),
-        (2, math.nan, math.nan, False, "Not seen"),
-        (math.nan, math.nan, math.nan, True, "Not seen"),
-        (math.nan, 0, 0, False, "No short day"),
-        (math.nan, 0, 12, True, "0 to 12 days, if short"),
-        (math.nan, 0, 0, True, "0 days, if short"),
-        (math.nan, 0, math.nan, True, "In doubt"),
+        (2, (5, 5, 5), False, "5 days"),
+        (2, (0, 0, 0), False, "0 days"),
+        (2, (5, 4, 9), False, "5 days (4 to 9)"),
+        (2, (5, 4, math.nan), False, "5 days (4 or more)"),
+        (2, (math.nan, math.nan, math.nan), False, "Not seen"),
+        (math.nan, (math.nan, math.nan, math.nan), True, "Not seen"),
+        (math.nan, (0, 0, 0), False, "No short day"),
+        (math.nan, (math.nan, 0, 12), True, "In doubt (0 to 12)"),
+        (math.nan, (math.nan, 0, 0), True, "In doubt"),
+        (math.nan, (math.nan, 0, math.nan), True, "In doubt (0 or more)"),
     ],
 )
-def test_a_recovery_is_timed_only_after_a_shortage(survives, least, most, in_doubt, said):
+def test_a_recovery_is_timed_only_after_a_shortage(survives, recovers, in_doubt, said):
     outage = SimpleNamespace(
         time_to_survive=survives,
-        time_to_recover=least,
-        time_to_recover_high=most,
-        recovered=not math.isnan(least),
+        time_to_recover=recovers[0],
+        time_to_recover_low=recovers[1],
+        time_to_recover_high=recovers[2],
         in_doubt=in_doubt,
     )
     assert stress.recovery(outage) == said
@@ -184,3 +185,12 @@ def test_the_terminal_loads_nothing_that_only_draws_or_optimises(chain):
         "assert not {'dash', 'plotly', 'jinja2', 'optimizer'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_a_doubt_that_the_first_release_saved_is_not_shown_as_a_recovery():
+    results = scenarios.Results.open(Path(__file__).parents[1] / "released/0.1.0/stress")
+    results.stress.loc[0, ["time_to_survive", "in_doubt"]] = [math.nan, True]
+    results.stress.loc[1, "time_to_recover"] = 181
+    (table,) = (view for view in stress.findings(SimpleNamespace(results=results), Focus()).views if view.note)
+    assert "0.1.0" in table.note
+    assert [row[1:3] for row in table.listing.rows] == [["In doubt (0 or more)", "In doubt"], ["7 days", "181 days"]]
