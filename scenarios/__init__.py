@@ -14,6 +14,7 @@ from scenarios.store.manifest import rules_warnings
 from scenarios.studies.bottlenecks import bottlenecks
 from scenarios.studies.constraints import name_constraints, relax
 from scenarios.studies.designs import choose_levers, sweep
+from scenarios.studies.like_lines import like_lines, name_like_lines
 from scenarios.studies.reverse_stress import reverse_stress
 from scenarios.studies.sensitivity import sobol, tornado
 from scenarios.studies.stress import stress
@@ -46,8 +47,10 @@ __all__ = [
     "explain",
     "export_frames",
     "input_uncertainty",
+    "like_lines",
     "monitor",
     "name_constraints",
+    "name_like_lines",
     "read_request",
     "recorded",
     "relax",

@@ -15,7 +15,7 @@ import twin
 from dashboard.digest import places, series
 from dashboard.digest.cache import Tables, keep, recall
 
-VERSION = 1
+VERSION = 2
 MOST_FACTORY_SERIES = 6
 
 
@@ -28,7 +28,12 @@ def daily_split(model: twin.Model) -> list[str]:
 
 
 def _causes(results: scenarios.Results) -> pd.DataFrame:
-    return results.causes(["month", "cause", "site", "line", "product"]).reset_index()
+    causes = results.causes(["month", "cause", "site", "line", "product"]).reset_index()
+    if causes.line.nunique() < 2:
+        return causes.assign(lines=causes.line)
+    together = scenarios.name_like_lines(results.model(), causes.line)
+    # A disruption may strike one of two like lines.
+    return causes.assign(lines=together.mask(causes.cause == "disruption", causes.line))
 
 
 def _forecast(results: scenarios.Results) -> pd.DataFrame:
@@ -99,7 +104,10 @@ class Digest:
         return self._kept(str(number), lambda: self._work_out(scenario))
 
     def causes(self, scenario: str) -> pd.DataFrame:
-        """The scenario's shortage by month, cause, site, line and product."""
+        """The scenario's shortage by month, cause, site, line and product.
+
+        The column `lines` names the line together with those that are like it.
+        """
         if self._folder:
             return self.tables(scenario)["causes"]
         return self._single("causes", scenario, _causes)

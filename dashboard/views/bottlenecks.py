@@ -38,6 +38,8 @@ def _name(limit: Any) -> str:
     kind = limit.kind.replace("_", " ")
     if limit.name == limit.site:
         return f"{kind} at {limit.site}"
+    if limit.kind == "line" and " and " in limit.name:
+        kind = "lines"
     return f"{kind} {limit.name} at {limit.site}"
 
 
@@ -158,10 +160,12 @@ def _by_month(causes: pd.DataFrame) -> View:
 
 
 def _by_place(causes: pd.DataFrame) -> View:
-    groups = causes.fillna({"line": ""}).groupby(["cause", "site", "line"], as_index=False)
+    causes = causes.assign(line=causes.lines.fillna(""))
+    groups = causes.groupby(["cause", "site", "line"], as_index=False)
     places = groups[["units", "share"]].sum().sort_values("units", ascending=False)
     shares = places.groupby(["site", "line"]).share.sum()
     site, line = shares.idxmax()
+    share = words.percent(shares.max())
     columns = {
         "Cause": lambda row: words.cause(row.cause),
         "Where": lambda row: words.joined([row.line, row.site], ", "),
@@ -170,7 +174,7 @@ def _by_place(causes: pd.DataFrame) -> View:
     }
     return View(
         "Where it comes from",
-        f"{line or site} comes first, with {words.percent(shares.max())} of the shortage.",
+        f"The largest share of the shortage, {share}, comes from {line or site}.",
         listing=Listing.of(places, columns, left=2, most=MOST_PLACES),
         data=places,
     )

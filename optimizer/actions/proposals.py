@@ -64,8 +64,9 @@ def _remedies(
 ) -> Iterator[Proposal]:
     network = model.network
     if kind == "line":
-        yield from _another_machine(network, name)
-        sites = network.lines.site[network.lines.line == name]
+        lines = scenarios.like_lines(model)[name]
+        yield from _another_machine(network, name, lines)
+        sites = np.unique(network.lines.site[np.isin(network.lines.line, lines)])
         for site in network.sites.site[sites]:
             yield from _longer_hours(model, site)
     elif kind == "fleet":
@@ -87,12 +88,18 @@ def _setting(table: str, where: Cells, **cells: object) -> Edit:
     return {"table": table, "where": where, "set": cells}
 
 
-def _another_machine(network: twin.Network, line: str) -> Iterator[Proposal]:
-    """At each site that has the line, if they all have as many now."""
-    machines = network.lines.machines[network.lines.line == line]
-    if np.isfinite(machines).all() and len(set(machines)) == 1:
-        edit = _setting("lines", {"line": line}, machines=machines[0] + 1)
-        yield Proposal(f"a machine more on {line}", "machine", [edit], count=len(machines))
+def _another_machine(network: twin.Network, name: str, lines: Sequence[str]) -> Iterator[Proposal]:
+    """At each site that has the like lines, if they all have as many now."""
+    machines = network.lines.machines[np.isin(network.lines.line, lines)]
+    if not np.isfinite(machines).all() or len(set(machines)) > 1:
+        return
+    edits = [_setting("lines", {"line": line}, machines=machines[0] + 1) for line in lines]
+    if len(lines) == 1:
+        yield Proposal(f"a machine more on {name}", "machine", edits, count=len(machines))
+        return
+    sites = len(machines) / len(lines)
+    yield Proposal(f"a machine more on one of {name}", "machine", edits[:1], count=sites)
+    yield Proposal(f"a machine more on each of {name}", "machine", edits, count=len(machines))
 
 
 def _more_vehicles(network: twin.Network, name: str) -> Proposal:

@@ -32,6 +32,8 @@ def bottlenecks(
 ) -> Results:
     """Ranks lines, crews, suppliers, fleets and stocks by the shortage traced to them.
 
+    Like lines that share their work are ranked, named and relaxed together.
+
     Args:
         model: What to study. For a scenario, give `model.scenario(name)`.
         replications: How many of the model, and of each relaxed variant.

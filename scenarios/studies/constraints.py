@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 import twin
+from scenarios.studies.like_lines import like_lines, name_like_lines
 from twin import toolkit
 
 FACTOR = 2
@@ -69,12 +70,14 @@ def name_constraints(
 
     Returns:
         The same rows, with the constraint's `kind`, such as line or fleet, and its `name`.
+        Like lines are one constraint, named as in `like_lines`.
     """
     fleets = _fleets_to_blame(model, fleet_utilization)
     crews = _crews(model)
     rows = causes[["cause", "site", "line", "lane", "product"]].fillna("")
+    rows["lines"] = name_like_lines(model, rows.line)
     constraints = []
-    for cause, site, line, lane, product in rows.to_numpy():
+    for cause, site, line, lane, product, lines in rows.to_numpy():
         kind = _KINDS.get(cause, cause)
         if cause == "transport" and (lane, product) in fleets:
             constraints.append(("fleet", fleets[lane, product]))
@@ -83,7 +86,7 @@ def name_constraints(
         elif cause == "crew" and (line, site) in crews:
             constraints.append(("crew", crews[line, site]))
         else:
-            constraints.append((kind, line if kind == "line" else site))
+            constraints.append((kind, lines if kind == "line" else site))
     return causes.join(pd.DataFrame(constraints, causes.index, ["kind", "name"], "str"))
 
 
@@ -103,8 +106,10 @@ def relax(
     """
     sites = model.network.sites
     match kind:
-        case "line" if _takes_time(model, name):
-            return "twice the speed", _faster_line(model, name)
+        case "line":
+            lines = like_lines(model).get(name, [name])
+            if _takes_time(model, lines):
+                return "twice the speed", list(_faster_lines(model, lines))
         case "crew":
             return "twice the people", [_doubled(kind, name)]
         case "fleet":
@@ -146,17 +151,18 @@ def _has_capacity(model: twin.Model, supplier: str) -> bool:
     return bool(np.isfinite(supplies.capacity[is_own]).any())
 
 
-def _faster_line(model: twin.Model, line: str) -> list[Edit]:
+def _faster_lines(model: twin.Model, names: Sequence[str]) -> Iterator[Edit]:
     lines = model.network.lines
-    edits = [_doubled("line", line)]
-    if lines.hourly_cost[lines.line == line].any():
-        # Half the hours at twice the rate, or the gain would include a saving on present work.
-        edits.append({"table": "lines", "where": {"line": line}, "scale": {"hourly_cost": FACTOR}})
-    return edits
+    for line in names:
+        yield _doubled("line", line)
+        if lines.hourly_cost[lines.line == line].any():
+            # Half the hours at twice the rate, or the gain would include a saving on present work.
+            yield {"table": "lines", "where": {"line": line}, "scale": {"hourly_cost": FACTOR}}
 
 
-def _takes_time(model: twin.Model, line: str) -> bool:
-    routings = model.network.routings[model.network.lines.line[model.network.routings.line] == line]
+def _takes_time(model: twin.Model, lines: Sequence[str]) -> bool:
+    network = model.network
+    routings = network.routings[np.isin(network.lines.line, lines)[network.routings.line]]
     return any(
         time.mean > 0
         for name in ("unit_time", "batch_time", "setup_time")

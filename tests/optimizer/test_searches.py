@@ -153,6 +153,16 @@ OVERLOADED = PLANT | {
 }
 
 
+def test_like_lines_get_their_proposals_together():
+    lines = {
+        "lines": "line,site,calendar; L,F,days; M,F,days",
+        "routings": "line,product,unit_time; L,P,2 h; M,P,2 h",
+    }
+    actions = optimizer.recommend(build(OVERLOADED | lines), 4, prices={"machine": 1}).actions
+    gains = actions.set_index("actions").gain
+    assert (gains[["a machine more on one of L and M", "a machine more on each of L and M"]] > 0).all()
+
+
 def test_a_proposal_is_chosen_only_with_a_price_and_written_as_a_scenario():
     model = build(OVERLOADED)
     free = optimizer.recommend(model, 8)

@@ -126,3 +126,48 @@ def test_the_example_is_limited_by_its_overloaded_plant():
     top = scenarios.bottlenecks(twin.example(), 4, confirm=1).bottlenecks.iloc[0]
     assert (top.kind, top.site, top.confirmed) == ("line", "Plant-B", True)
     assert re.fullmatch("2027-0[78] to 2028-0[67]", top.months)
+
+
+def pair_of_lines(unit_time_of_b, **tables):
+    lines = {"lines": "line,site; A,F; B,F", "routings": f"line,product,unit_time; A,P,0.32; B,P,{unit_time_of_b}"}
+    return build(MADE | lines | tables)
+
+
+def test_like_lines_are_ranked_and_relaxed_together():
+    """Together they make 6.25 of the 10 a day. One at twice the speed would still leave a shortage."""
+    found = scenarios.bottlenecks(pair_of_lines(0.32), 10).bottlenecks
+    top = found.iloc[0]
+    assert (top.kind, top["name"], top.confirmed) == ("line", "A and B", True)
+    assert top.share > 0.95
+    assert top.fill_rate_gain == pytest.approx(found.units.sum() / 1200, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("unit_time", "tables", "groups"),
+    [
+        (0.325, {}, ["A and B"]),
+        (0.64, {}, ["A", "B"]),
+        (0.32, {"lines": "line,site,time_between_failures,repair_time; A,F,120,2; B,F,10,2"}, ["A", "B"]),
+        (0.32, {"lines": "line,site,calendar; A,F,; B,F,weekly", "calendars": WEEKLY["calendars"]}, ["A", "B"]),
+        (
+            0.32,
+            {
+                "products": "product; P; Q",
+                "routings": "line,product; A,*; B,P",
+                "inventory": PLANT["inventory"],
+                "demand": "customer,product; C,*",
+            },
+            ["A", "B"],
+        ),
+        (
+            0.32,
+            {
+                "lines": "line,site; " + "; ".join(f"{line},F" for line in "ABCDE"),
+                "routings": "line,product; " + "; ".join(f"{line},P" for line in "ABCDE"),
+            },
+            ["A, B, C and 2 like them"],
+        ),
+    ],
+)
+def test_which_lines_are_alike(unit_time, tables, groups):
+    assert sorted(scenarios.like_lines(pair_of_lines(unit_time, **tables))) == groups
