@@ -92,6 +92,12 @@ class ResultTables:
         """Of each scenario. If a study gave some scenarios more, `only` gives those whole."""
         return int(self.manifest["replications"])
 
+    @cached_property
+    def kpi_names(self) -> list[str]:
+        """The KPIs that were measured. Results of an earlier release lack those that came later."""
+        saved = next(self._store.blocks("kpis", 0, None)).column_names
+        return [name for name in twin.KPIS if name in saved]
+
     def read(self, table: str, scenario: str, columns: Sequence[str] | None = None) -> pa.Table:
         """One scenario's whole `table`, for Arrow; with `columns`, only those. See `scan`."""
         return next(self.scan(table, scenario, columns, self.replications))
@@ -178,12 +184,11 @@ class ResultTables:
     def _figures(self) -> dict[str, Array]:
         """Each KPI by scenario and replication, in a third of the memory that `kpis` takes."""
         shape = len(self._numbers), self.replications
-        # Results of an earlier release lack the KPIs that came later.
         figures = {name: np.full(shape, np.nan) for name in twin.KPIS}
         for scenario, number in self._numbers.items():
             for place, window in enumerate(self.scan("kpis", scenario, size=KPI_ROWS)):
                 start = place * KPI_ROWS
-                for name in figures.keys() & window.column_names:
+                for name in self.kpi_names:
                     figures[name][number, start : start + len(window)] = window[name].to_numpy()
         return figures
 

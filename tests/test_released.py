@@ -103,7 +103,9 @@ def test_every_view_opens_for_every_kpi_though_the_results_lack_some(saved, stud
     assert results.summary().query("kpi in @lacking")["mean"].isna().all()
     digest = dashboard.Digest(results)
     for kpis in ([], *([name] for name in lacking)):
-        for found in studies.all_findings(digest, Focus(kpis=kpis)):
+        shown = studies.all_findings(digest, Focus(kpis=kpis))
+        assert shown[0].headline == studies.all_findings(digest, Focus())[0].headline
+        for found in shown:
             assert "nan" not in " ".join([found.headline, *(view.finding for view in found.views)]).split()
     assert "rules have changed" in dashboard.report(results, saved / "report.html").read_text(encoding="utf-8")
     results.export(saved / "all.xlsx")

@@ -29,7 +29,9 @@ def _comparison(workspace: Workspace) -> list[Any]:
         return [parts.headline("Run two or more scenarios to compare them.")]
     results = workspace.archive.digest(run).results
     kpi, *_ = Focus().or_as_asked(results).kpis or [results.objective().name]
-    goals = parts.labelled(name for name in twin.KPIS if name == kpi or name not in _NO_GOALS)
+    goals = parts.labelled(
+        name for name in results.kpi_names if name == kpi or name not in _NO_GOALS
+    )
     judge = parts.select("judged-by", "Judged by", goals, kpi)
     against = parts.select("held-against", "Against", results.scenarios, results.reference)
     return [

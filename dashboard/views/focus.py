@@ -36,13 +36,17 @@ class Focus:
         }
 
     def or_as_asked(self, results: scenarios.Results) -> "Focus":
-        """What it leaves at its default becomes what the `results` were asked with."""
+        """What it leaves at its default becomes what the `results` were asked with.
+
+        KPIs that they lack are dropped.
+        """
         options: dict[str, Any] = results.request.options | {
             name: value for name, value in self.as_options().items() if value is not None
         }
+        kpis = options.get("judged_by", self.kpis)
         return Focus(
             scenario=self.scenario,
-            kpis=options.get("judged_by", self.kpis),
+            kpis=[name for name in kpis if name in results.kpi_names],
             level=options.get("risk_level", self.level),
             targets=options.get("risk_targets", self.targets),
             top=options.get("top", self.top),
