@@ -139,6 +139,8 @@ def test_from_the_example_through_a_disruption_to_a_download(browser, tmp_path):
         says(page, "baseline is best for profit: it beats the next, strike")
         ranking = pd.read_csv(downloaded(page, page.get_by_role("link", name="Download").first))
         assert ranking.scenario.tolist() == ["baseline", "strike"] and ranking.difference[1] < -100_000
+        choose(page, "held-against", "strike")
+        says(page, "Service and cost against strike")
 
         assert [path.name for path in tmp_path.iterdir()] == ["dashboard-runs"]
         press(page, "Save")
