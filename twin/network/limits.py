@@ -14,8 +14,6 @@ from twin.network.tables import Floats, Ints, PolicyRows
 
 MAX_EVENTS = 10**10
 """The most events that all rows together may ask of one replication."""
-MAX_TIMED = 10**9
-"""The most orders of one demand, or reviews of one stock."""
 MAX_PIECES = 10**8
 """The most trips of one route, jobs of one routing or failures of one line."""
 MAX_STOCKS = (1 << 24) - 1
@@ -73,10 +71,10 @@ def _check_sum(kinds: list[_Events], findings: Findings) -> None:
 def _all_events(network: Network) -> Iterator[_Events]:
     horizon = network.settings.horizon
     orders = _most_orders(network)
-    yield _Events("demand", "interval", "orders", network.demand.row, orders, MAX_TIMED)
+    yield _Events("demand", "interval", "orders", network.demand.row, orders, MAX_EVENTS)
     for policies in (network.stocks, network.later_policies):
         reviews = _reviews(policies, horizon)
-        yield _Events("inventory", "review_period", "reviews", policies.row, reviews, MAX_TIMED)
+        yield _Events("inventory", "review_period", "reviews", policies.row, reviews, MAX_EVENTS)
 
     lines = network.lines
     failures = horizon / means(lines.time_between_failures)
