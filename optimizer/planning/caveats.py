@@ -60,6 +60,16 @@ def cost_of_rounding(problem: Problem, solved: np.ndarray, rounded: np.ndarray) 
         )
 
 
+def missed_floor(problem: Problem, fill_rate: float) -> Iterator[str]:
+    """The warning, if rounding has taken the promised `fill_rate` below its floor."""
+    floor = problem.fill_rate
+    # The floor holds over the whole run, and the promise only after the warm-up.
+    is_comparable = not problem.network.settings.warmup
+    if floor is not None and is_comparable and fill_rate < floor - 1e-5:
+        spell = twin.KPIS["fill_rate"].spell
+        yield f"In whole units the plan fills {spell(fill_rate)}, and not {spell(floor)}."
+
+
 def _jobs_too_long(problem: Problem) -> Iterator[str]:
     routings = problem.routings
     shortest = routings.setup_time + routings.batch_time + routings.least_job * routings.unit_time

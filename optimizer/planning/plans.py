@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from optimizer.editing import Edit, changed_inventory, replacement_edits
-from optimizer.planning.caveats import caveats, cost_of_rounding
+from optimizer.planning.caveats import caveats, cost_of_rounding, missed_floor
 from optimizer.planning.columns import PlanColumns
 from optimizer.planning.jobs import spell_units
 from optimizer.planning.milp import COSTS, Milp
@@ -152,9 +152,11 @@ def read_plan(
         variable_cost = float(columns.weights(milp.costs[name]) @ values)
         costs[name] = variable_cost + milp.fixed_costs.get(name, 0)
     rows = schedule(problem, made, moved, held)
+    promised = _promises(problem, made, held, short)
     warnings = [
         *caveats(problem, rows, below_floor, short),
         *cost_of_rounding(problem, _shortages(milp, columns, solved), short),
+        *missed_floor(problem, promised["fill_rate"]),
     ]
     gap = progress.gap_of(values)
     is_given_up = short >= problem.demand.timely - 1e-6
@@ -163,7 +165,7 @@ def read_plan(
         status="optimal" if gap <= progress.limits.gap else "feasible",
         gap=gap,
         costs=costs,
-        promised=_promises(problem, made, held, short),
+        promised=promised,
         rows=rows,
         load=_load(problem, made),
         warnings=warnings,

@@ -108,6 +108,28 @@ def test_a_bucket_that_whole_units_fill_badly_is_named():
     assert any("Lengthen the bucket" in warning for warning in plan.warnings)
 
 
+def test_a_floor_that_only_fractions_could_reach_is_named():
+    wanted = orders(*((day + 0.999, "P", 40) for day in range(5)))
+    terms = "customer,product,quantity,patience; C,P,0,0"
+    model = build(LINE, routings="line,product,unit_time,unit_cost; L,P,0.03,1", orders=wanted, demand=terms)
+    plan = optimizer.plan(model, 1, fill_rate=0.83)
+    assert plan.promised["fill_rate"] == pytest.approx(33 / 40) and "and not 83" in plan.warnings[-1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_fixed_yield_leaves_no_due_unit_short(seed):
+    model = build(
+        CHAIRS,
+        supply="supplier,product,yield; S,Leg,0.93; S,Glue,1",
+        routings="line,product,unit_time,yield; L,Chair,0.001,0.9",
+        demand="customer,product,quantity,backorder_cost; C,Chair,0,100",
+        orders=orders(*((day + 0.9, "Chair", 7 + day) for day in range(28))),
+    )
+    plan = optimizer.plan(model, 1)
+    kpis = twin.Simulation(model.edited(*plan.edits), seed=seed).run().kpis
+    assert plan.promised["fill_rate"] == kpis.fill_rate == 1
+
+
 def test_whole_units_add_no_integer_to_the_milp():
     milp = build_milp(pose(build(CHAIRS), 7, None, 0))
     assert not PlanColumns(milp).program.is_integer.any()
