@@ -1,11 +1,12 @@
 """Random synthetic networks that use every rule of the engine."""
 
 import random
+from functools import partial
 
 import pandas as pd
 
 
-def random_network(seed, horizon=40, physical=True):
+def random_network(seed, horizon=40, physical=True, terms=True):
     dice = random.Random(seed)
     pick = lambda *options: dice.choice(options)  # noqa: E731
     materials = [f"M{number}" for number in range(pick(1, 2, 3))]
@@ -108,17 +109,36 @@ def random_network(seed, horizon=40, physical=True):
     }
     if physical:
         add_the_physical_world(tables, dice)
+    if physical and terms:
+        add_the_terms_of_orders(tables, dice)
     return {name: pd.DataFrame(rows) for name, rows in tables.items() if rows}
 
 
-def add_the_physical_world(tables, dice):
-    def sometimes(rows, chance, **options):
-        """Gives some rows the same choice from each column's options, so that columns which go together do."""
-        for row in rows:
-            if dice.random() < chance:
-                choice = dice.randrange(60)
-                row.update({column: values[choice % len(values)] for column, values in options.items()})
+def fill_some(dice, rows, chance, **options):
+    """Gives some rows the same choice from each column's options, so that columns which go together do."""
+    for row in rows:
+        if dice.random() < chance:
+            choice = dice.randrange(60)
+            row.update({column: values[choice % len(values)] for column, values in options.items()})
 
+
+def add_the_terms_of_orders(tables, dice):
+    sometimes = partial(fill_some, dice)
+    sometimes(tables["products"], 0.4, whole=["yes"])
+    sometimes(tables["inventory"], 0.25, allocation=["fair_share"])
+    sometimes([row for row in tables["demand"] if row.get("deliver_in") != 1], 0.2, earliest=[0, 0.5])
+    perishable = {row["product"] for row in tables["products"] if "shelf_life" in row}
+    sometimes([row for row in tables["demand"] if row["product"] in perishable], 0.5, min_life=[0.5, 1.5])
+    for customer in sorted({row["customer"] for row in tables["demand"]}):
+        lines = [row for row in tables["demand"] if row["customer"] == customer]
+        if dice.random() < 0.4:
+            sometimes(lines, 1, order=["basket"], interval=[lines[0]["interval"]], probability=[1, 0.7])
+        sometimes(lines, 1, ship_complete=[dice.choice(["no", "no", "yes"])])
+        sometimes(lines, 1, fine=[dice.choice([0, 3])], fine_share=[dice.choice([0, 0.1])])
+
+
+def add_the_physical_world(tables, dice):
+    sometimes = partial(fill_some, dice)
     tables["calendars"] = [
         {"calendar": "days", "days": "Mon-Fri", "start": "08:00", "end": "17:00"},
         {"calendar": "nights", "start": "14:00", "end": "06:00"},

@@ -19,7 +19,7 @@ class Kpi:
     """
 
     name: str
-    unit: Literal["share", "orders", "units", "days", "money"]
+    unit: Literal["share", "orders", "lines", "units", "days", "money"]
     meaning: str
 
     @property
@@ -69,7 +69,9 @@ _TIME_AVERAGES = ("backlog", "on_hand", "in_transit")
 _MORE_IS_BETTER = (
     "fill_rate",
     "otif",
+    "line_fill_rate",
     "orders",
+    "order_lines",
     "ordered_units",
     "shipped_units",
     "produced_units",
@@ -91,7 +93,7 @@ _COSTS = (
     ),
     Kpi("holding_cost", "money", "Stock on hand, by the unit and day, and storage overflow."),
     Kpi("fixed_cost", "money", "The sites' daily costs."),
-    Kpi("shortage_cost", "money", "Lost units, and overdue units by the day."),
+    Kpi("shortage_cost", "money", "Lost units, overdue units by the day, and fines."),
     Kpi("action_cost", "money", "The scenario's own cost."),
     Kpi(
         "stock_change_cost",
@@ -107,8 +109,10 @@ _KPIS = (
         "Orders wholly delivered within `deliver_in` (blank: wholly shipped when due) "
         "÷ orders whose deadline is in the run.",
     ),
+    Kpi("line_fill_rate", "share", "Lines wholly shipped when due ÷ `order_lines`."),
     Kpi("orders", "orders", "Customer orders, lost ones included."),
-    Kpi("ordered_units", "units", "The units in those orders."),
+    Kpi("order_lines", "lines", "Their lines, each for one product."),
+    Kpi("ordered_units", "units", "The units on those lines."),
     Kpi("shipped_units", "units", "Of `ordered_units`, those shipped at any time in the run."),
     Kpi("lost_units", "units", "Of `ordered_units`, those lost."),
     Kpi(

@@ -186,7 +186,7 @@ class Netting:
             units = self._solved[lot.column]
             if lot.step and units:
                 self._add(lot, _steps_within(lot, min(units, lot.most)) - units)
-        from_customers = np.argsort(self._problem.network.stocks.rank).tolist()
+        from_customers = np.argsort(self._problem.network.stocks.tier, kind="stable").tolist()
         for stock in from_customers:
             self._net(stock)
         for stock in reversed(from_customers):

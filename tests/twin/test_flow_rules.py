@@ -161,18 +161,11 @@ def test_a_lost_order_lets_the_next_one_go():
 def test_an_order_with_no_time_to_wait_lowers_the_position_only_by_what_ships():
     found = kpis(
         SHOP,
-        supply="supplier,product,unit_cost; S,P,1",
+        supply="supplier,product,unit_cost,lead_time; S,P,1,0.5",
         inventory="site,product,policy,order_up_to; DC,P,base_stock,4",
         demand=DAILY,
     )
     assert_counts(found, purchase_cost=19 * 4, lost_units=19 * 6, backlog=0)
-
-
-def test_orders_of_one_moment_go_by_their_rows_and_then_by_customer():
-    tables = TWO_CUSTOMERS | {"inventory": "site,product,policy,initial; DC,P,none,1"}
-    demand = "customer,product,price,first; B,P,10,1; A,P,1,1"
-    assert kpis(SHOP, **tables, demand=demand).revenue == 1
-    assert kpis(SHOP, **tables, demand=demand, orders="date,customer,product,quantity; 1,B,P,1; 1,A,P,1").revenue == 10
 
 
 def test_service_counts_orders_placed_after_the_warm_up_and_due_before_the_end():

@@ -72,7 +72,7 @@ def test_a_departure_calendar_holds_only_its_own_lane():
         lanes="origin,destination,calendar,shipment_cost; DC,B,ferry,1; DC,C,,",
         orders="date,customer,product,quantity; 0,B,P,1; 1,B,P,1; 1,C,P,1",
     )
-    assert_counts(found, wait=(3 + 2 + 0) / 3, transport_cost=2)
+    assert_counts(found, wait=(3 + 2 + 0) / 3, transport_cost=1)
 
 
 def test_a_due_moment_in_closed_hours_moves_to_the_end_of_the_next_open_period():
@@ -107,9 +107,9 @@ def test_an_order_that_must_go_whole_uses_up_the_days_after():
         STOCKED,
         sites="site,kind,throughput; S,supplier,; DC,warehouse,10; C,customer,",
         lanes="origin,destination,partial; DC,C,no",
-        orders=orders((0, "P", 25), (0, "P", 5)),
+        orders=orders((0, "P", 25), (0.5, "P", 5)),
     )
-    assert_counts(found, wait=(0 + 2) / 2)
+    assert_counts(found, wait=(0 + 1.5) / 2)
 
 
 def test_stock_above_storage_is_charged_not_refused():
@@ -178,7 +178,13 @@ def test_otif_counts_delivery_by_the_deadline_within_the_customers_hours():
 
 def test_lines_that_share_an_order_are_one_for_otif():
     listed = "date,customer,product,quantity,order; 1,C,P,1,a; 1,C,Q,2000,a; 2,C,P,1,b; 2,C,P,1,b; 3,C,P,1,"
-    assert_counts(kpis(STOCKED, products="product; P; Q", orders=listed), otif=2 / 3, orders=5)
+    assert_counts(
+        kpis(STOCKED, products="product; P; Q", orders=listed),
+        otif=2 / 3,
+        orders=3,
+        order_lines=5,
+        line_fill_rate=4 / 5,
+    )
 
 
 @pytest.mark.parametrize("lines", ["1,C,P,0,a; 1,C,P,2000,a", "1,C,P,2000,a; 1,C,P,0,a"])

@@ -37,21 +37,27 @@ def kpis_from_trace(events, model):
 
     placed, shipped = of("customer_order"), of("shipped")
     sold = shipped[shipped.order.isin(placed.order)]
-    orders = placed.groupby("order").agg(time=("time", "first"), due=("due", "first"), quantity=("quantity", "sum"))
-    counted = orders[orders.due < horizon]
+    lines = placed.groupby("order").agg(
+        time=("time", "first"), due=("due", "first"), quantity=("quantity", "sum"), whole=("customer_order", "first")
+    )
+    counted = lines[lines.due < horizon]
     served = sold[sold.order.isin(counted.index)]
-    totals = served.groupby("order").agg(quantity=("quantity", "sum"), time=("time", "max")).reindex(counted.index)
-    completed = totals.quantity >= counted.quantity * (1 - 1e-9)
+    totals = sold.groupby("order").agg(quantity=("quantity", "sum"), time=("time", "max")).reindex(lines.index)
+    lines = lines.assign(shipped=totals.time, is_done=totals.quantity >= lines.quantity * (1 - 1e-9))
+    orders = lines.groupby("whole").agg({"time": "min", "shipped": "max", "is_done": "all"}).loc[counted.whole.unique()]
+    is_filled = lines.is_done & (lines.shipped <= lines.due)
     from_stock = shipped[shipped.site.map(kinds) != "supplier"]
     on_machines = of("running", "setting_up", "stopped")
     on_machines = on_machines[on_machines.line.isin(network.lines.line[np.isfinite(network.lines.machines)])]
     return {
-        "orders": len(counted),
+        "orders": len(orders),
+        "order_lines": len(counted),
+        "line_fill_rate": is_filled[counted.index].mean(),
         "ordered_units": counted.quantity.sum(),
         "fill_rate": served.quantity[served.time <= served.order.map(counted.due)].sum() / counted.quantity.sum(),
         "shipped_units": served.quantity.sum(),
         "lost_units": of("lost").quantity.sum(),
-        "wait": (totals.time - counted.time)[completed].mean(),
+        "wait": (orders.shipped - orders.time)[orders.is_done].mean(),
         "backlog": (area(placed) - area(sold) - area(of("lost"))) / horizon,
         "on_hand": (
             area(of("opening_stock", "received")) - area(from_stock) - area(of("consumed", "expired", "destroyed"))

@@ -124,6 +124,7 @@ def test_daily_review_is_a_newsvendor():
         settings=LONG_RUN,
         demand='customer,product,quantity,patience; C,P,"normal(100, 20)",0',
         inventory="site,product,policy,order_up_to,review_period; DC,P,base_stock,115,1",
+        supply="supplier,product,lead_time; S,P,0.5",
     )
     assert_theory(model, fill_rate=1 - shortfall / 100, otif=stats.norm.cdf(z), lost_units=shortfall * 3000)
 

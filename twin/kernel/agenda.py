@@ -14,6 +14,9 @@ CHAINS = 8
 """A slot's events hang on several chains, so that the processor can fetch several rows at once."""
 SERIAL_BITS = 39
 LAST_STOCK = (1 << 24) - 1
+DRAWN_TURNS = 1 << 20
+"""So many numbers up to LAST_STOCK stand for no stock, and order what comes after them all."""
+STAMP_MASK = (1 << 31) - 1
 
 
 @inlined
@@ -21,6 +24,12 @@ def next_serial(state: State) -> int:
     """A number that is higher than all before it, to break ties by."""
     state.clock.serial += 1
     return state.clock.serial
+
+
+@inlined
+def next_stamp(state: State) -> int:
+    """A small number that tells an open order from the earlier users of its row."""
+    return next_serial(state) & STAMP_MASK
 
 
 @inlined
@@ -52,15 +61,6 @@ def _sift_up(state: State, place: int, moment: int, tie: int) -> int:
         state.agenda[place] = state.agenda[parent]
         place = parent
     return place
-
-
-@inlined
-def is_next(state: State, kind: int) -> bool:
-    """Whether the agenda's first event is of this kind, and falls on the present moment."""
-    if state.clock.agenda == 0:
-        return False
-    event = state.agenda[0]
-    return event.moment == state.clock.moment and event.kind == kind
 
 
 @compiled
@@ -105,14 +105,14 @@ def _add_event(state: State, moment: int, tie: int, kind: int, subject: int, sta
 @inlined
 def is_on_order(kind: int) -> bool:
     """Whether the subject of such an event is an open order."""
-    return kind == Due.ORDER_DUE or kind == Due.PATIENCE_END
+    return kind == Due.ORDER_DUE or kind == Due.PATIENCE_END or kind == Due.EARLIEST
 
 
 @inlined
 def is_waiting(state: State, index: int, stamp: int) -> bool:
     """Whether the order that an event was scheduled for is still open."""
     order = state.orders[index]
-    return order.serial == stamp and order.units > 0
+    return order.stamp == stamp and order.units > 0
 
 
 @compiled

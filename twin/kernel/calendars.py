@@ -1,5 +1,6 @@
 """Opens and closes sites, lines and lanes."""
 
+from twin.clock import DAY
 from twin.kernel.agenda import schedule
 from twin.kernel.codes import Due, Phase
 from twin.kernel.compiler import compiled, inlined
@@ -46,7 +47,7 @@ def _wake_sites_and_lanes(state: State, calendar: Calendar) -> None:
 
 @compiled
 def due_in_open_hours(state: State, calendar: Calendar, due: int) -> int:
-    """A due moment in closed hours moves to the end of the next open period."""
+    """A due moment in closed hours moves to the end of the next open period, or a day into it."""
     last_flip = calendar.end_flip - 1
     low = calendar.first_flip
     high = last_flip
@@ -59,5 +60,6 @@ def due_in_open_hours(state: State, calendar: Calendar, due: int) -> int:
     is_open = (low - calendar.first_flip) & 1
     if is_open:
         return due
-    next_closing = min(low + 1, last_flip)
-    return state.flips[next_closing]
+    next_opening = state.flips[low]
+    next_closing = state.flips[min(low + 1, last_flip)]
+    return min(next_closing, next_opening + DAY)

@@ -23,16 +23,18 @@ class Phase(IntEnum):
 
 
 class Due(IntEnum):
-    """What an entry in the agenda stands for."""
+    """What an entry in the agenda stands for.
+
+    Up to PLAN, all those of one moment happen before anything is done about any of them.
+    """
 
     RECEIPT = auto()
     MACHINE = auto()
     LEAD_TIME_END = auto()
     SUPPLIER_TURN_END = auto()
     REVIEW = auto()
-    ORDER_DUE = auto()
-    PATIENCE_END = auto()
-    LOADING = auto()
+    NEW_POLICY = auto()
+    EARLIEST = auto()
     WAIT_END = auto()
     VEHICLE_BACK = auto()
     CALENDAR = auto()
@@ -40,6 +42,19 @@ class Due(IntEnum):
     SWITCH = auto()
     EXPIRY = auto()
     PLAN = auto()
+    ORDER_DUE = auto()
+    PATIENCE_END = auto()
+    DELIVERY_DUE = auto()
+    LOADING = auto()
+    SHARED_COST = auto()
+
+
+class Task(IntEnum):
+    """What is done in a turn."""
+
+    SERVE = 0
+    REVIEW = auto()
+    DISPATCH = auto()
 
 
 class PolicyCode(IntEnum):
@@ -59,6 +74,7 @@ class Allocation(IntEnum):
     FIRST_COME = 0
     PRIORITY = auto()
     DUE_DATE = auto()
+    FAIR_SHARE = auto()
 
 
 class Sequencing(IntEnum):

@@ -10,6 +10,7 @@ from twin.kernel import (
     policies,
     production,
     replenishment,
+    rerouting,
     sequencing,
     shipping,
     suppliers,
@@ -19,9 +20,9 @@ from twin.kernel.agenda import next_serial, schedule
 from twin.kernel.arrivals import after_gap
 from twin.kernel.codes import Cause, Due, Phase, TraceEvent, Verb
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.containers import meld
-from twin.kernel.followups import call_to_review, call_to_serve, call_to_start
+from twin.kernel.followups import call_to_revisit, call_to_serve, call_to_start
 from twin.kernel.levels import area_until, change_holding_rate, today
+from twin.kernel.queues import rejoin_queue
 from twin.kernel.reasons import on_lane, reason, reason_at
 from twin.kernel.records import Command, Crew, Fleet, Route, State, StockState
 from twin.kernel.stocks import destroy, owe
@@ -72,7 +73,8 @@ def _take_stock(state: State) -> None:
 def bypass(state: State, route: Route) -> None:
     """From now on orders pass the route over, and those that wait on it look for another."""
     route.bypassed = True
-    state.clock.next_to_revisit = 1
+    state.clock.bypassed += 1
+    call_to_revisit(state, route)
 
 
 @compiled
@@ -82,11 +84,11 @@ def _set_route_shut(state: State, route: Route, shut: bool) -> None:
     route.shut = shut
     route.direct = route.plain and not shut
     route.shut_stamp = next_serial(state)
-    # Waiting orders may have to leave the dock or the route, or may have this route again.
-    state.clock.next_to_revisit = 1
     if not shut:
         _reopen_route(state, route)
-    elif route.switch_after == 0:
+        return
+    docks.undock_route(state, route)
+    if route.switch_after == 0:
         bypass(state, route)
     else:
         tick = state.clock.now + route.switch_after
@@ -97,18 +99,15 @@ def _set_route_shut(state: State, route: Route, shut: bool) -> None:
 @inlined
 def _reopen_route(state: State, route: Route) -> None:
     """The orders that stood aside go back into their source's queue."""
-    route.bypassed = False
-    parked = route.first_parked
-    if parked == NONE:
-        return
-    route.first_parked = NONE
-    source = state.stocks[route.source]
-    if source.first_order == NONE:
-        source.first_order = parked
-    else:
-        source.first_order = meld(state.orders, source.first_order, parked)
-    source.reason = reason(Cause.DISRUPTION, route.source, on_lane(route.lane))
-    call_to_serve(state, route.source)
+    if route.bypassed:
+        route.bypassed = False
+        state.clock.bypassed -= 1
+    rerouting.revisit_other_routes(state, route)
+    if route.first_parked != NONE:
+        source = state.stocks[route.source]
+        source.reason = reason(Cause.DISRUPTION, route.source, on_lane(route.lane))
+        rejoin_queue(state, source, route.first_parked)
+        route.first_parked = NONE
 
 
 @inlined
@@ -126,6 +125,16 @@ def _set_stock_capacity(state: State, stock: StockState, capacity: float) -> Non
         stock.reason = reason_at(Cause.DISRUPTION, stock.number)
         call_to_serve(state, stock.number)
     stock.shut = capacity == 0
+    if stock.shut and stock.supply != NONE:
+        _revisit_purchases(state, stock)
+
+
+@inlined
+def _revisit_purchases(state: State, outlet: StockState) -> None:
+    """What was in work at a supplier that has shut may now leave a route that was bypassed."""
+    supply = state.supplies[outlet.supply]
+    for place in range(supply.first_route, supply.end_route):
+        call_to_revisit(state, state.routes[state.supply_routes[place]])
 
 
 @compiled
@@ -138,7 +147,7 @@ def _execute_for_stock(state: State, verb: int, stock: StockState, command: Comm
     elif verb == Verb.OWE:
         owe(state, stock, amount, 0, command.time)
     elif verb == Verb.REVIEW:
-        call_to_review(state, stock.number)
+        schedule(state, state.clock.now, Phase.REVIEW, 0, Due.NEW_POLICY, stock.number, 0)
     elif verb == Verb.NEW_POLICY:
         policies.set_trigger(stock)
     elif verb == Verb.SET_HOLDING_COST:
@@ -231,7 +240,7 @@ def execute(state: State, command: Command) -> None:
     elif verb <= Verb.SET_HOURLY_COST:
         _execute_for_line(state, verb, index, amount)
     elif verb == Verb.CUSTOMER_ORDER:
-        customers.open_customer_order(state, index, amount, state.clock.now, command.time, NONE)
+        customers.take_order_of_process(state, index, amount, command.time)
     elif verb == Verb.SEND_NOW:
         state.lanes[index].send_now = True
         docks.call_to_load(state, index)

@@ -67,11 +67,21 @@ def following(pool: KernelTable[P], first: int, index: int) -> int:
 
 
 @inlined
+def goes_before(one: Q, other: Q) -> bool:
+    """Whether a row's turn comes before another's."""
+    if one.key != other.key:
+        return one.key < other.key
+    if one.serial != other.serial:
+        return one.serial < other.serial
+    return one.draw < other.draw
+
+
+@inlined
 def meld(rows: KernelTable[Q], one: int, other: int) -> int:
     """Joins two queues by their heads, and returns the new head."""
     a = rows[one]
     b = rows[other]
-    if b.key < a.key or (b.key == a.key and b.serial < a.serial):
+    if goes_before(b, a):
         a.sibling = b.child
         b.child = one
         return other

@@ -1,31 +1,32 @@
-"""Takes customer orders."""
+"""Takes customer orders.
 
-from twin.kernel.agenda import moment_of, next_id, next_serial
+All the lines of one moment are gathered before any is placed. A line ships at once, without
+waiting in any queue, if its stock has enough for all that could be ordered of it at that moment.
+"""
+
+import math
+
+from twin.kernel.agenda import moment_of, next_id
 from twin.kernel.arrivals import demand_at, tick_at
-from twin.kernel.calendars import due_in_open_hours
-from twin.kernel.causes import holdup_on_route
-from twin.kernel.codes import PHASE_BITS, Cause, Phase, Stage, TraceEvent
+from twin.kernel.codes import PHASE_BITS, Phase
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.fulfilment import (
-    close_part,
-    new_customer_order,
-    record_lost,
-    record_missed,
-    record_ordered,
-)
-from twin.kernel.levels import day_of
+from twin.kernel.containers import dequeue, enqueue
+from twin.kernel.customer_orders import new_order, seal, stop_growing
 from twin.kernel.lookahead import STRIDE, fetch_for_arrivals
-from twin.kernel.quantities import SMALLEST_ORDER, part_for, part_in_stock, scaled, unreserved
-from twin.kernel.reasons import reason_at
-from twin.kernel.records import CustomerOrder, DemandTerms, Route, State
-from twin.kernel.sourcing import choose_routes, order_for_customer, queue_key
-from twin.kernel.stocks import move_position, note_need, take
+from twin.kernel.placing import (
+    can_ship_at_once,
+    due_at_source,
+    place_line,
+    ship_at_once,
+    ship_incoming_at_once,
+)
+from twin.kernel.quantities import SMALLEST_ORDER, round_up
+from twin.kernel.queues import queue_key
+from twin.kernel.records import Basket, DemandTerms, IncomingLine, State
+from twin.kernel.rounding import scaled
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw
-from twin.kernel.tariffs import cost_of_units
-from twin.kernel.throughput import throughput_cause, within_throughput
-from twin.kernel.trace import backdate, log_order, log_transport
-from twin.kernel.transport import carry, is_open, sell, set_off
+from twin.kernel.ties import draw_for, mixed
 
 
 @inlined
@@ -40,18 +41,47 @@ def _end_of_turn(state: State) -> int:
 
 
 @inlined
+def _as_ordered(state: State, demand: DemandTerms, units: float, factor: float) -> float:
+    """The units after a factor on demand: whole if they must be, and raised to their multiple."""
+    units = scaled(state, demand.rounding, demand.whole, units, factor)
+    if demand.multiple > 0 and units >= SMALLEST_ORDER:
+        return round_up(units, demand.multiple)
+    return units
+
+
+@inlined
 def _draw_units(state: State, demand: DemandTerms) -> float:
     units = draw(state, demand.quantity)
-    if demand.step == NONE:
-        return units
-    while state.steps[demand.step].end <= state.clock.now:
-        demand.step += 1
-    return scaled(units, state.steps[demand.step].factor)
+    if demand.inclusion != NONE:
+        units *= draw(state, demand.inclusion)
+    factor = 1.0
+    if demand.step != NONE:
+        while state.steps[demand.step].end <= state.clock.now:
+            demand.step += 1
+        factor = state.steps[demand.step].factor
+    return _as_ordered(state, demand, units, factor)
+
+
+@inlined
+def _is_alone(state: State, place: int) -> bool:
+    """Whether an arrival is a random line, and the only one of its tick."""
+    is_last = place + 1 == state.clock.arrivals
+    has_company = not is_last and tick_at(state, place + 1) == tick_at(state, place)
+    return demand_at(state, place) != NONE and not has_company
 
 
 @compiled
-def take_orders(state: State, limit: int) -> None:
-    """Takes arrivals before the moment `limit`, for as long as they leave nothing to follow up."""
+def take_orders(state: State, limit: int, review_tick: int) -> bool:
+    """Takes arrivals before the moment `limit`, for as long as they leave nothing to follow up.
+
+    Args:
+        state: The replication.
+        limit: The moment of whatever comes next.
+        review_tick: The tick of the next event, if that is a review.
+
+    Returns:
+        False if the lines of one moment need more room.
+    """
     clock = state.clock
     first = clock.next_arrival
     end = _end_of_turn(state)
@@ -61,173 +91,241 @@ def take_orders(state: State, limit: int) -> None:
     settled = True
     while place < end and settled:
         now = tick_at(state, place)
-        index = demand_at(state, place)
         if now > last_tick:
             break
+        if now == review_tick or not _is_alone(state, place):
+            if place == first:
+                return _gather_moment(state, now == review_tick)
+            break
+        index = demand_at(state, place)
         place += 1
         if place < end_of_fetching:
             fetch_for_arrivals(state, place)
         clock.now = now
-        settled = _take_order(state, index)
+        clock.moment = moment_of(now, Phase.ORDER)
+        settled = _take_lone_line(state, index)
     clock.next_arrival = place
-    clock.moment = moment_of(clock.now, Phase.ORDER)
     clock.events += place - first
+    return True
 
 
 @inlined
-def _take_order(state: State, index: int) -> bool:
-    """Takes the order of a row of demand, or the next listed one. True if nothing is left to do."""
+def _take_lone_line(state: State, index: int) -> bool:
+    """The way of most random orders. Returns whether nothing is left to do."""
     clock = state.clock
-    if index == NONE:
-        listed = state.listed[clock.next_listed]
-        clock.next_listed += 1
-        index = listed.demand
-        units = listed.units
-        placed = listed.placed
-        due = listed.due
-        bundle = listed.bundle
-    else:
-        placed = clock.now
-        units = _draw_units(state, state.demand[index])
-        due = placed + state.demand[index].due_in
-        bundle = NONE
+    demand = state.demand[index]
+    units = _draw_units(state, demand)
     if not units >= SMALLEST_ORDER:
         return True
-    demand = state.demand[index]
-    if _can_ship_at_once(state, demand, units) and placed == clock.now and bundle == NONE:
-        _ship_at_once(state, demand, units, due)
-        return clock.tasks + clock.notices == 0
-    clock.moment = moment_of(clock.now, Phase.ORDER)
-    open_customer_order(state, index, units, placed, due, bundle)
-    return False
+    if not can_ship_at_once(state, demand, units):
+        take_single_line(state, index, units, clock.now + demand.due_in)
+        return False
+    scheduled_before = clock.serial
+    ship_at_once(state, demand, units)
+    return clock.tasks + clock.notices == 0 and clock.serial == scheduled_before
+
+
+@compiled
+def take_single_line(state: State, index: int, units: float, due: int) -> None:
+    """Takes an order of one line, on the terms of a row of demand."""
+    line = _line_on_terms(state, index, units)
+    line.due = due
+    _gather(state, line)
+    _weigh_lines(state, False)
 
 
 @inlined
-def _can_ship_at_once(state: State, demand: DemandTerms, units: float) -> bool:
-    stock = state.stocks[demand.first_source]
-    return (
-        state.routes[demand.first_route].direct
-        and stock.first_order == NONE
-        and unreserved(stock) >= units
-        and (not demand.moves_due or is_open(state, stock))
-    )
+def take_order_of_process(state: State, index: int, units: float, due: int) -> None:
+    """As `take_single_line`, for units that may be neither whole nor a multiple."""
+    take_single_line(state, index, _as_ordered(state, state.demand[index], units, 1.0), due)
 
 
 @inlined
-def _ship_at_once(state: State, demand: DemandTerms, units: float, due: int) -> None:
-    """The way of most orders, which needs no record of the order."""
+def _line_on_terms(state: State, index: int, units: float) -> IncomingLine:
+    """Fills in the next free row of this moment's lines."""
     clock = state.clock
-    route = state.routes[demand.first_route]
-    stock = state.stocks[demand.first_source]
-    if demand.moves_due:
-        due = due_in_open_hours(state, state.calendars[stock.calendar], due)
-    take(state, stock, units)
-    move_position(state, stock, -units)
-    _, arrival = set_off(state, stock, route)
-    carry(state, stock, route, units, arrival)
-    sell(state, stock, route, units)
-    day_of(state, due, stock.series).due_units += units
-    note_need(stock, due)
-    if clock.now >= clock.warmup and due < clock.horizon:
-        route.ordered += units
-        route.filled += units
-        route.delivered += units
-        demand.prompt += 1
-    if clock.tracing:
-        _log_prompt_order(state, route, units, due, arrival)
-
-
-@inlined
-def _log_prompt_order(state: State, route: Route, units: float, due: int, arrival: int) -> None:
-    stock = route.source
-    order_id = next_id(state)
-    shipment = next_id(state)
-    cost = cost_of_units(route, units, True)
-    state.stocks[stock].last_order = order_id
-    log_order(state, TraceEvent.CUSTOMER_ORDER, stock, route.number, units, order_id, due, 0)
-    log_transport(
-        state, TraceEvent.SHIPPED, stock, route.number, units, order_id, shipment, cost, arrival
-    )
-
-
-@inlined
-def _due_at_source(state: State, route: Route, due: int) -> int:
-    calendar = state.stocks[route.source].calendar
-    return due_in_open_hours(state, state.calendars[calendar], due)
-
-
-@compiled
-def _moved_due(state: State, demand: DemandTerms, chosen: int, due: int) -> int:
-    """Goes by the sites that would serve the order were nothing shut, so no disruption moves it."""
-    usual = state.routes[demand.first_route]
-    has_one_route = demand.first_route + 1 == demand.end_route
-    by_choice = demand.prefers_available and not usual.shut
-    if has_one_route or (by_choice and state.routes[chosen].portion == 1):
-        return _due_at_source(state, state.routes[chosen], due)
-    latest = due
-    for index in range(demand.first_route, demand.end_route):
-        route = state.routes[index]
-        if route.priority == usual.priority:
-            latest = max(latest, _due_at_source(state, route, due))
-    return latest
-
-
-@compiled
-def open_customer_order(
-    state: State, index: int, units: float, placed: int, due: int, bundle: int
-) -> None:
-    """Records an order on a row of demand, and places its parts with their sources."""
     demand = state.demand[index]
-    first, end = choose_routes(
-        state, demand.first_route, demand.end_route, demand.prefers_available, units
-    )
-    if demand.moves_due:
-        due = _moved_due(state, demand, first, due)
-    number = new_customer_order(state, index, placed, due, bundle)
-    serial = next_serial(state)
-    for place in range(first, end):
-        route = state.routes[place]
-        part = part_for(route, units)
-        if part > 0:
-            _place_part(state, route, number, part, serial)
-    close_part(state, number)
+    line = state.incoming[clock.incoming]
+    line.demand = index
+    line.units = units
+    line.placed = clock.now
+    line.due = clock.now + demand.due_in
+    line.priority = demand.priority
+    line.price = state.routes[demand.first_route].price
+    line.basket = demand.basket
+    line.known = NONE
+    line.salt = 0
+    return line
 
 
 @inlined
-def _place_part(state: State, route: Route, number: int, units: float, serial: int) -> None:
-    sale = state.customer_orders[number]
-    source = route.source
-    record_ordered(state, route, sale, units)
-    log_order(state, TraceEvent.CUSTOMER_ORDER, source, route.number, units, sale.id, sale.due, 0)
-    backdate(state, sale.placed)
-    is_overdue = sale.due < state.clock.now
-    if is_overdue:
-        record_missed(state, route, sale, units, reason_at(Cause.OPENING_BACKLOG, source))
-    cannot_wait = sale.due + sale.patience <= state.clock.now
-    if cannot_wait and state.stocks[source].supply == NONE:
-        units = _cut_to_what_ships(state, route, sale, units)
-    if units > 0:
-        order_for_customer(state, route, number, units, serial, is_overdue)
+def _next_listed_line(state: State) -> IncomingLine:
+    clock = state.clock
+    listed = state.listed[clock.next_listed]
+    clock.next_listed += 1
+    units = _as_ordered(state, state.demand[listed.demand], listed.units, 1.0)
+    line = _line_on_terms(state, listed.demand, units)
+    line.placed = listed.placed
+    line.due = listed.due
+    line.known = listed.known
+    line.salt = clock.next_listed
+    if listed.basket != NONE:
+        line.basket = listed.basket
+    if not math.isnan(listed.priority):
+        line.priority = listed.priority
+    if not math.isnan(listed.price):
+        line.price = listed.price
+    return line
 
 
 @compiled
-def _cut_to_what_ships(state: State, route: Route, sale: CustomerOrder, units: float) -> float:
-    """An order with no time to wait is owed only what can ship now. The rest is lost."""
-    stock = state.stocks[route.source]
-    key = queue_key(stock, state.demand[sale.demand].priority, sale.due)
-    is_first = stock.first_order == NONE or key < state.orders[stock.first_order].key
-    stocked = 0.0
-    if is_first and is_open(state, stock) and not route.shut:
-        stocked = part_in_stock(stock, route, units)
-    shipping = stocked
-    if stock.regulated and not route.docked:
-        shipping = within_throughput(state, stock, route, stocked)
-    if shipping < units:
-        record_lost(state, route, sale, units - shipping)
-        if sale.due == state.clock.now:
-            if shipping < stocked:
-                why = reason_at(throughput_cause(state, stock), stock.number)
-            else:
-                why = holdup_on_route(state, route, Stage.AT_SOURCE)
-            record_missed(state, route, sale, units - shipping, why)
-    return shipping
+def _gather_moment(state: State, has_review: bool) -> bool:
+    """Gathers all the arrivals of the next tick, if there is room for them."""
+    clock = state.clock
+    first = clock.next_arrival
+    now = tick_at(state, first)
+    end = first + 1
+    while end < clock.arrivals and tick_at(state, end) == now:
+        end += 1
+    clock.incoming_needed = end - first
+    if clock.incoming_needed >= state.counts.incoming:
+        return False
+    clock.now = now
+    clock.moment = moment_of(now, Phase.ORDER)
+    clock.next_arrival = end
+    clock.events += end - first
+    for place in range(first, end):
+        index = demand_at(state, place)
+        if index == NONE:
+            line = _next_listed_line(state)
+        else:
+            line = _line_on_terms(state, index, _draw_units(state, state.demand[index]))
+        _gather(state, line)
+    _weigh_lines(state, has_review or clock.incoming > 1)
+    return True
+
+
+@compiled
+def _gather(state: State, line: IncomingLine) -> None:
+    """Keeps a line, and counts it in its basket and at each stock that it might go to."""
+    basket = state.baskets[line.basket]
+    if not line.units >= SMALLEST_ORDER:
+        # It is no line, but it may be what an order of several dates waits for to be sealed.
+        if basket.order == NONE:
+            return
+        line.units = 0.0
+    state.clock.incoming += 1
+    if basket.to_place == 0:
+        basket.lines = 0
+        basket.is_prompt = basket.order == NONE and basket.last_placed <= state.clock.now
+    basket.lines += 1
+    basket.to_place += 1
+    demand = state.demand[line.demand]
+    for index in range(demand.first_route, _end_of_sources(state, demand)):
+        route = state.routes[index]
+        state.stocks[route.source].wanted += round_up(line.units, route.multiple)
+
+
+@inlined
+def _end_of_sources(state: State, demand: DemandTerms) -> int:
+    """Where the routes end that a line might take."""
+    if state.routes[demand.first_route].direct and not demand.prefers_available:
+        return demand.first_route + 1
+    return demand.end_route
+
+
+@compiled
+def _weigh_lines(state: State, sites_may_order: bool) -> None:
+    """Finds the lines that can ship at once, and the orders that have only such lines."""
+    clock = state.clock
+    for place in range(clock.incoming):
+        line = state.incoming[place]
+        demand = state.demand[line.demand]
+        stock = state.stocks[demand.first_source]
+        is_contested = stock.is_contested or (stock.is_backup and clock.bypassed > 0)
+        line.is_prompt = (
+            line.placed == clock.now
+            and not (sites_may_order and is_contested)
+            and can_ship_at_once(state, demand, stock.wanted)
+        )
+        if not (line.is_prompt and _is_due_in_run(state, demand, line)):
+            state.baskets[line.basket].is_prompt = False
+
+
+@inlined
+def _is_due_in_run(state: State, demand: DemandTerms, line: IncomingLine) -> bool:
+    due = line.due
+    if demand.moves_due:
+        due = due_at_source(state, state.routes[demand.first_route], due)
+    return due < state.clock.horizon
+
+
+@inlined
+def has_lines_to_place(state: State) -> bool:
+    """Whether some of the lines that were gathered have yet to be placed."""
+    return state.clock.incoming > 0
+
+
+@compiled
+def place_next_line(state: State) -> None:
+    """Places one line. Those that choose their source go last, in the order of allocation."""
+    clock = state.clock
+    if clock.next_incoming < clock.incoming:
+        index = clock.next_incoming
+        clock.next_incoming += 1
+        _place_or_put_off(state, index)
+    else:
+        index = clock.first_chooser
+        clock.first_chooser = dequeue(state.incoming, index)
+        _place(state, state.incoming[index])
+    if clock.next_incoming == clock.incoming and clock.first_chooser == NONE:
+        clock.incoming = 0
+        clock.next_incoming = 0
+
+
+@inlined
+def _place_or_put_off(state: State, index: int) -> None:
+    line = state.incoming[index]
+    demand = state.demand[line.demand]
+    for place in range(demand.first_route, _end_of_sources(state, demand)):
+        state.stocks[state.routes[place].source].wanted = 0.0
+    if demand.ship_complete:
+        line.is_prompt &= state.baskets[line.basket].is_prompt
+    if line.is_prompt or not demand.prefers_available:
+        _place(state, line)
+        return
+    line.key = queue_key(state.stocks[demand.first_source], line.priority, line.due)
+    line.serial = line.placed
+    line.draw = _draw_of(state, line)
+    state.clock.first_chooser = enqueue(state.incoming, state.clock.first_chooser, index)
+
+
+@inlined
+def _draw_of(state: State, line: IncomingLine) -> int:
+    route = state.routes[state.demand[line.demand].first_route]
+    return draw_for(state, mixed(route.names, line.salt))
+
+
+@compiled
+def _place(state: State, line: IncomingLine) -> None:
+    basket = state.baskets[line.basket]
+    is_first = basket.to_place == basket.lines and basket.order == NONE
+    if is_first:
+        basket.id = next_id(state)
+    if is_first and not basket.is_prompt:
+        basket.order = new_order(state, basket.id, line.placed, _draw_of(state, line))
+    if line.is_prompt and line.units > 0:
+        ship_incoming_at_once(state, line, basket)
+    elif line.units > 0:
+        place_line(state, line, basket.order)
+    basket.to_place -= 1
+    if basket.to_place == 0 and basket.order != NONE:
+        _close_basket(state, basket)
+
+
+@inlined
+def _close_basket(state: State, basket: Basket) -> None:
+    stop_growing(state, state.customer_orders[basket.order])
+    if basket.last_placed <= state.clock.now:
+        seal(state, basket.order)
+        basket.order = NONE

@@ -6,32 +6,53 @@ Loading comes at the end of the present phase, so that what is ordered together 
 import numpy as np
 
 from twin.clock import NEVER
-from twin.kernel.agenda import LAST_STOCK, next_id, schedule
+from twin.kernel.agenda import DRAWN_TURNS, LAST_STOCK, next_stamp, schedule
 from twin.kernel.causes import holdup_on_route
 from twin.kernel.codes import Due, Phase, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, claim, dequeue, enqueue, release, remove
-from twin.kernel.fulfilment import schedule_deadline
+from twin.kernel.fulfilment import min_life_of, open_part, schedule_deadline
 from twin.kernel.levels import set_level
+from twin.kernel.listing import delist, enlist
 from twin.kernel.lookahead import fetch_for_order
-from twin.kernel.quantities import TOLERANCE, covers, fits, part_on_vehicle, part_to_undock, plus
+from twin.kernel.quantities import (
+    TOLERANCE,
+    covers,
+    fits,
+    part_on_vehicle,
+    part_to_undock,
+    plus,
+    slack,
+    take_rejects,
+    take_unowed,
+)
+from twin.kernel.queues import join_queue
 from twin.kernel.receipts import leave_source
-from twin.kernel.records import Fleet, LaneState, Loading, OpenOrder, Route, State
-from twin.kernel.stocks import join_queue, offer_stock
+from twin.kernel.records import Fleet, LaneState, OpenOrder, Route, State, StockState
+from twin.kernel.shipments import arrival_of, board, set_off, shipment_of
+from twin.kernel.standing import give_back_share
+from twin.kernel.stocks import fresh_units, offer_stock
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
-from twin.kernel.tariffs import departure_cost
 from twin.kernel.throughput import within_throughput
+from twin.kernel.ties import draw_for, mixed
 from twin.kernel.trace import log_transport
-from twin.kernel.transport import set_off, ship
+from twin.kernel.transport import ship
 
 
 @compiled
 def call_to_load(state: State, index: int) -> None:
-    """Has the lane look at its dock at the end of the present phase."""
-    if not state.lanes[index].to_load:
-        state.lanes[index].to_load = True
-        schedule(state, state.clock.now, Phase.OPENING, LAST_STOCK, Due.LOADING, index, 0)
+    """Has the lane look at its dock at the end of the present phase.
+
+    Lanes look in a drawn order, since they may compete for a vehicle or for throughput.
+    """
+    lane = state.lanes[index]
+    if not lane.to_load:
+        lane.to_load = True
+        lane_draw = draw_for(state, mixed(lane.names, lane.looks))
+        lane.looks += 1
+        turn = LAST_STOCK - lane_draw % DRAWN_TURNS
+        schedule(state, state.clock.now, Phase.OPENING, turn, Due.LOADING, index, 0)
 
 
 @compiled
@@ -42,37 +63,43 @@ def reserve(state: State, order: OpenOrder, units: float) -> None:
     lane = state.lanes[route.lane]
     source.reserved = plus(source.reserved, units)
     lane.load = plus(lane.load, units * source.load)
+    if min_life_of(state, order) > 0:
+        source.reserved_fresh = plus(source.reserved_fresh, units)
 
 
 @compiled
-def _split_off(state: State, order: OpenOrder, units: float, stage: int) -> int:
+def _split_off(state: State, whole: int, units: float, stage: int) -> int:
     """The units go on as an order of their own, with the same turn."""
+    order = state.orders[whole]
     index = claim(state.orders)
+    state.orders[index] = order
     part = state.orders[index]
-    part.route = order.route
-    part.receipt = order.receipt
-    part.customer_order = order.customer_order
-    part.overdue = order.overdue
-    part.key = order.key
-    part.serial = order.serial
-    part.paid_share = order.paid_share
-    part.owed = order.owed
+    source = state.stocks[state.routes[order.route].source]
+    part.rejects = take_rejects(source, order, units)
+    part.unowed = take_unowed(order, units)
     part.units = units
     part.stage = stage
     part.since = state.clock.now
+    part.stamp = next_stamp(state)
+    part.dormant = False
+    give_back_share(state, source, part)
     order.units -= units
-    if order.customer_order != NONE:
+    if order.units == 0:
+        delist(state, whole)
+    enlist(state, index)
+    if order.line != NONE:
         if order.units > 0:
-            state.customer_orders[order.customer_order].open_parts += 1
+            open_part(state, state.order_lines[order.line])
         schedule_deadline(state, index)
     return index
 
 
 @compiled
-def put_on_dock(state: State, order: OpenOrder, units: float, why: int) -> None:
+def put_on_dock(state: State, whole: int, units: float, why: int) -> None:
     """Moves units of an order, which has waited for the reason `why`, to its lane's dock."""
-    index = _split_off(state, order, units, Stage.ON_DOCK)
-    if order.customer_order == NONE:
+    order = state.orders[whole]
+    index = _split_off(state, whole, units, Stage.ON_DOCK)
+    if order.line == NONE:
         leave_source(state, order, Stage.ON_DOCK, why)
     number = state.routes[order.route].lane
     lane = state.lanes[number]
@@ -82,43 +109,79 @@ def put_on_dock(state: State, order: OpenOrder, units: float, why: int) -> None:
 
 
 @compiled
-def _undock(state: State, order: OpenOrder, units: float) -> None:
+def _undock(state: State, index: int, units: float) -> None:
+    """Sends units of an order back to their source's queue. Only a part needs a new row."""
+    order = state.orders[index]
     route = state.routes[order.route]
     source = state.stocks[route.source]
-    index = _split_off(state, order, units, Stage.AT_SOURCE)
-    if order.customer_order == NONE and order.units > 0:
-        state.receipts[order.receipt].parts += 1
+    lane = state.lanes[route.lane]
     reserve(state, order, -units)
+    if units < order.units:
+        index = _split_off(state, index, units, Stage.AT_SOURCE)
+        if order.line == NONE:
+            state.receipts[order.receipt].parts += 1
+    else:
+        lane.first_docked = remove(state.orders, lane.first_docked, index)
+        delist(state, index)
+        order.stage = Stage.AT_SOURCE
+        enlist(state, index)
     join_queue(state, source, index)
     offer_stock(state, source)
     call_to_load(state, route.lane)
 
 
 @compiled
-def undock_what_cannot_go(state: State, order: OpenOrder) -> None:
-    """Sends an order back from the dock if its route has shut, or its goods have been lost."""
-    if order.units == 0 or order.stage != Stage.ON_DOCK:
-        return
-    route = state.routes[order.route]
+def undock_route(state: State, route: Route) -> None:
+    """Sends the orders of a route that has shut back from the dock."""
     source = state.stocks[route.source]
-    if route.shut:
-        _undock(state, order, order.units)
-    elif not covers(source, 0.0):
-        _undock(state, order, part_to_undock(source, route, order.units))
+    index = source.first_docked
+    if index == NONE or not route.docked:
+        return
+    last = state.orders[index].previous_listed
+    while index != NONE:
+        order = state.orders[index]
+        following = NONE if index == last else order.next_listed
+        if order.route == route.number:
+            _undock(state, index, order.units)
+        index = following
+
+
+@compiled
+def undock_what_is_lost(state: State, stock: StockState) -> None:
+    """Sends the latest orders back from the dock, until the stock has the goods for the rest."""
+    while stock.first_docked != NONE and not covers(stock, 0.0):
+        index = state.orders[stock.first_docked].previous_listed
+        order = state.orders[index]
+        _undock(state, index, part_to_undock(stock, state.routes[order.route], order.units))
+
+
+@inlined
+def _has_aged(state: State, order: OpenOrder) -> bool:
+    """Whether an order's goods have grown too old on the dock for its customer."""
+    min_life = min_life_of(state, order)
+    source = state.stocks[state.routes[order.route].source]
+    if min_life == 0 or source.first_lot == NONE:
+        return False
+    return fresh_units(state, source, min_life) < order.units - slack(source, order.units)
 
 
 @compiled
 def _first_to_load(state: State, lane: LaneState) -> int:
-    """Clears the front of the dock of orders that are withdrawn."""
-    while lane.first_docked != NONE and state.orders[lane.first_docked].units == 0:
+    """Clears the front of the dock of orders that are withdrawn, or whose goods have aged."""
+    while lane.first_docked != NONE:
         index = lane.first_docked
-        lane.first_docked = remove(state.orders, index, index)
-        release(state.orders, index)
-    if lane.first_docked == NONE:
-        lane.load = 0.0
-        lane.send_now = False
-        lane.throttled = False
-    return lane.first_docked
+        order = state.orders[index]
+        if order.units == 0:
+            lane.first_docked = remove(state.orders, index, index)
+            release(state.orders, index)
+        elif _has_aged(state, order):
+            _undock(state, index, order.units)
+        else:
+            return index
+    lane.load = 0.0
+    lane.send_now = False
+    lane.throttled = False
+    return NONE
 
 
 @compiled
@@ -149,7 +212,16 @@ def _look_again(state: State, number: int, tick: int, phase: int) -> None:
     lane = state.lanes[number]
     if tick != lane.deadline:
         lane.deadline = tick
-        schedule(state, tick, phase, LAST_STOCK, Due.WAIT_END, number, tick)
+        schedule(state, tick, phase, 0, Due.WAIT_END, number, tick)
+
+
+@inlined
+def _can_join(state: State, lane: LaneState) -> bool:
+    """Whether some of the dock's first order fits on a load that has left at this very moment."""
+    if lane.departed != state.clock.now or not state.calendars[lane.calendar].is_open:
+        return False
+    first = _first_to_load(state, lane)
+    return first != NONE and _units_to_load(state, lane, state.orders[first]) > 0
 
 
 @compiled
@@ -157,16 +229,20 @@ def try_to_load(state: State, number: int) -> None:
     """Begins a shipment if the lane has a load ready. With a fleet, it queues for a vehicle."""
     lane = state.lanes[number]
     lane.to_load = False
+    if _can_join(state, lane):
+        _begin_loading(state, number, False)
+        return
     ready = _is_ready(state, number)
     if lane.fleet == NONE:
         if ready:
-            _begin_loading(state, number, np.inf)
+            lane.room = np.inf
+            _begin_loading(state, number, False)
         return
     fleet = state.fleets[lane.fleet]
     if ready and not lane.queued:
         lane.queued = True
         lane.key = float(state.orders[lane.first_docked].since)
-        lane.serial = number
+        lane.draw = draw_for(state, mixed(lane.names, -lane.looks))
         fleet.first_lane = enqueue(state.lanes, fleet.first_lane, number)
     if fleet.first_lane != NONE and fleet.away.amount + 1 <= fleet.vehicles:
         _give_out_vehicle(state, fleet)
@@ -179,7 +255,8 @@ def _give_out_vehicle(state: State, fleet: Fleet) -> None:
     state.lanes[first].queued = False
     if _is_ready(state, first):
         set_level(fleet.away, state.clock.now, fleet.away.amount + 1)
-        _begin_loading(state, first, fleet.capacity)
+        state.lanes[first].room = fleet.capacity
+        _begin_loading(state, first, True)
     offer_vehicle(state, fleet)
 
 
@@ -191,33 +268,34 @@ def offer_vehicle(state: State, fleet: Fleet) -> None:
 
 
 @compiled
-def _begin_loading(state: State, number: int, room: float) -> None:
-    """The shipment's times and its own cost are those of the first product on it."""
-    lane = state.lanes[number]
-    route = state.routes[state.orders[lane.first_docked].route]
-    shipment = next_id(state)
-    transit, arrival = set_off(state, state.stocks[route.source], route)
+def _begin_loading(state: State, number: int, takes_vehicle: bool) -> None:
     loading = state.loading
     loading.lane = number
-    loading.room = room
-    loading.shipment = shipment
-    loading.transit = transit
-    loading.arrival = arrival
-    cost = departure_cost(route)
-    log_transport(
-        state, TraceEvent.VEHICLE_LEFT, route.source, route.number, 0.0, 0, shipment, cost, arrival
-    )
-    if lane.fleet != NONE:
-        state.fleets[lane.fleet].disrupted |= route.slowdown > 1
-        _schedule_return(state, route, loading)
+    loading.takes_vehicle = takes_vehicle
+    loading.slowest = NONE
+    state.lanes[number].departed = state.clock.now
 
 
 @inlined
-def _schedule_return(state: State, route: Route, loading: Loading) -> None:
-    way_back = loading.transit if route.return_time == NONE else draw(state, route.return_time)
-    back = max(loading.arrival, state.clock.now) + whole_ticks(way_back * route.slowdown)
-    shipment = loading.shipment
-    schedule(state, back, Phase.WORK, route.source, Due.VEHICLE_BACK, route.number, shipment)
+def _depart(state: State, route: Route) -> None:
+    """Starts a shipment from the dock. Its own cost has a row of the trace to itself."""
+    set_off(state, route)
+    cost = board(state, route)
+    shipment = shipment_of(state, route).id
+    arrival = arrival_of(state, route)
+    log_transport(
+        state, TraceEvent.VEHICLE_LEFT, route.source, route.number, 0.0, 0, shipment, cost, arrival
+    )
+
+
+@inlined
+def _schedule_return(state: State, fleet: Fleet, route: Route) -> None:
+    """A vehicle is as slow as the slowest of its goods."""
+    shipment = shipment_of(state, route)
+    way_back = shipment.transit if route.return_time == NONE else draw(state, route.return_time)
+    back = arrival_of(state, route) + whole_ticks(way_back * route.slowdown)
+    fleet.disrupted |= route.slowdown > 1
+    schedule(state, back, Phase.WORK, route.source, Due.VEHICLE_BACK, route.number, shipment.id)
 
 
 @compiled
@@ -226,41 +304,50 @@ def load_next(state: State) -> None:
     loading = state.loading
     lane = state.lanes[loading.lane]
     index = _first_to_load(state, lane)
-    went_whole = index != NONE and _load(state, lane, state.orders[index])
-    if not (went_whole and lane.shared):
-        call_to_load(state, loading.lane)
-        loading.lane = NONE
+    if index != NONE and _load(state, lane, index):
+        return
+    if loading.takes_vehicle:
+        _schedule_return(state, state.fleets[lane.fleet], state.routes[loading.slowest])
+    call_to_load(state, loading.lane)
+    loading.lane = NONE
 
 
 @inlined
-def _load(state: State, lane: LaneState, order: OpenOrder) -> bool:
+def _load(state: State, lane: LaneState, index: int) -> bool:
     """Loads what it can of an order, and returns whether that was all of it."""
     loading = state.loading
+    order = state.orders[index]
     route = state.routes[order.route]
     source = state.stocks[route.source]
     fetch_for_order(state, order.next)
-    units = _units_to_load(state, lane, route, order.units)
+    units = _units_to_load(state, lane, order)
+    if units == 0:
+        return False
     is_all = units >= order.units
-    if units > 0:
-        load = units * source.load
-        loading.room = plus(loading.room, -load)
-        state.sites[source.site].used += load
-        reserve(state, order, -units)
-        why = holdup_on_route(state, route, order.stage)
-        ship(state, order, units, why, loading.shipment, False, loading.transit, loading.arrival)
+    is_first = loading.slowest == NONE
+    has_left = shipment_of(state, route).departed == state.clock.now
+    if not has_left or (is_first and loading.takes_vehicle):
+        _depart(state, route)
+    if is_first or route.slowdown > state.routes[loading.slowest].slowdown:
+        loading.slowest = route.number
+    load = units * source.load
+    lane.room = plus(lane.room, -load)
+    state.sites[source.site].used += load
+    reserve(state, order, -units)
+    ship(state, index, units, holdup_on_route(state, route, order.stage))
     return is_all
 
 
-@inlined
-def _units_to_load(state: State, lane: LaneState, route: Route, wanted: float) -> float:
+@compiled
+def _units_to_load(state: State, lane: LaneState, order: OpenOrder) -> float:
     """As many as the origin's throughput and the vehicle's room allow."""
+    route = state.routes[order.route]
     source = state.stocks[route.source]
-    room = state.loading.room
-    units = within_throughput(state, source, route, wanted)
-    if fits(units * source.load, room):
+    units = within_throughput(state, source, route, order.units)
+    if fits(units * source.load, lane.room):
         return units
-    is_empty = room == state.fleets[lane.fleet].capacity
-    return part_on_vehicle(route, room / source.load, is_empty)
+    is_empty = lane.room == state.fleets[lane.fleet].capacity
+    return part_on_vehicle(source, route, lane.room / source.load, is_empty)
 
 
 @compiled

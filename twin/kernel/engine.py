@@ -330,6 +330,7 @@ class Engine:
             needed["entries"] = clock["entries"] + 2 * restartable + margin
         needed["blames"] = clock["blames"] + margin
         needed["misses"] = clock["misses"] + margin
+        needed["incoming"] = clock["incoming_needed"]
         needed["arrivals"] = clock["drawn_arrivals"]
         return needed
 

@@ -1,13 +1,17 @@
 """What the present event has left to do.
 
-Reviews and lines are *tasks*, each with a fixed turn: the reviews from the customers upstream, then
-the lines, which so see every job of the moment. A tree of bits holds the turns that wait. Word 1 is
-its root, and bit b of word n stands for word 32n + b, or from `first_leaf` on for a turn.
+*Tasks* are done in turn, tier by tier from the customers upstream: a tier's stocks serve their new
+orders, and are then reviewed. So a stock has all the orders of a moment before it serves any. Then
+come the suppliers, and last the lines, which so see every job of the moment. A tree of bits holds
+the turns that wait. Word 1 is its root, and bit b of word n stands for word 32n + b, or from
+`first_leaf` on for a turn.
 """
 
 from twin.kernel.addresses import lowest_bit
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.records import State
+from twin.kernel.records import Route, State, StockState
+from twin.kernel.storage import NONE, Bits
+from twin.kernel.ties import draw_for, mixed
 
 FAN_BITS = 5
 _BIT = (1 << FAN_BITS) - 1
@@ -20,6 +24,25 @@ def call_to_serve(state: State, index: int) -> None:
         state.stocks[index].to_serve = True
         state.servings[state.clock.servings] = index
         state.clock.servings += 1
+
+
+@inlined
+def call_to_serve_in_turn(state: State, stock: StockState) -> None:
+    """As `call_to_serve`, once all who could order from the stock at this moment have."""
+    if stock.serving_turn == NONE:
+        call_to_serve(state, stock.number)
+    elif not stock.to_serve_in_turn:
+        stock.to_serve_in_turn = True
+        _add_task(state, stock.serving_turn)
+
+
+@inlined
+def call_to_revisit(state: State, route: Route) -> None:
+    """Has the orders on a bypassed route look for another."""
+    if route.bypassed and route.first_open != NONE and not route.to_revisit:
+        route.to_revisit = True
+        route.next_to_revisit = state.clock.first_to_revisit
+        state.clock.first_to_revisit = route.number
 
 
 @compiled
@@ -44,9 +67,31 @@ def notify(state: State, alert: int, subject: int) -> None:
 def call_to_review(state: State, index: int) -> None:
     """Has a stock reviewed in its turn."""
     stock = state.stocks[index]
-    if not stock.to_review:
-        stock.to_review = True
-        _add_task(state, stock.rank)
+    if stock.to_review:
+        return
+    stock.to_review = True
+    if stock.review_turns == 0:
+        _add_task(state, stock.review_turn)
+    else:
+        add_drawn_task(state, stock.review_turn, stock.review_turns, stock.names, index)
+
+
+@compiled
+def add_drawn_task(state: State, first: int, count: int, names: Bits, subject: int) -> None:
+    """Gives a task a free turn at random, of `count` from `first` on. Half must always be free."""
+    attempt = 0
+    turn = first + draw_for(state, names) % count
+    while _is_taken(state, turn):
+        attempt += 1
+        turn = first + draw_for(state, mixed(names, attempt)) % count
+    state.turns[turn].subject = subject
+    _add_task(state, turn)
+
+
+@inlined
+def _is_taken(state: State, turn: int) -> bool:
+    node = int(state.clock.first_leaf + turn)
+    return (state.tasks[node >> FAN_BITS] >> (node & _BIT)) & 1 == 1
 
 
 @compiled
@@ -56,7 +101,7 @@ def call_to_start(state: State, line: int) -> None:
     index = state.lines[line].leader
     if not state.lines[index].to_start:
         state.lines[index].to_start = True
-        _add_task(state, state.counts.stocks + index)
+        _add_task(state, state.clock.first_line_turn + index)
 
 
 @inlined

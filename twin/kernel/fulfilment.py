@@ -1,46 +1,80 @@
-"""Follows a waiting customer order to its end: shipped in time, shipped late or lost."""
+"""Follows a line of a customer's order to its end: shipped in time, shipped late or lost."""
 
 from twin.clock import NEVER
 from twin.kernel.agenda import next_id, schedule
-from twin.kernel.causes import blame, holdup_on_route
+from twin.kernel.causes import blame
 from twin.kernel.codes import Due, Phase, TraceEvent
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.containers import claim, release
+from twin.kernel.containers import claim
+from twin.kernel.customer_orders import add_line, close_if_done, close_part, fail
 from twin.kernel.levels import add_to_level, day_of, today
 from twin.kernel.quantities import plus
-from twin.kernel.records import CustomerOrder, Miss, OpenOrder, Route, State, StockState
+from twin.kernel.records import IncomingLine, Miss, OpenOrder, OrderLine, Route, State, StockState
 from twin.kernel.storage import NONE
 from twin.kernel.trace import log_order
 
 
 @inlined
-def new_customer_order(state: State, index: int, placed: int, due: int, bundle: int) -> int:
-    """Starts the record of an order. It counts as one open part, until the caller closes that."""
-    clock = state.clock
-    demand = state.demand[index]
-    number = claim(state.customer_orders)
-    sale = state.customer_orders[number]
-    sale.id = next_id(state)
-    sale.demand = index
-    sale.bundle = bundle
-    sale.placed = placed
-    sale.due = due
-    sale.open_parts = 1
-    sale.travelling = 0
-    sale.late = False
-    sale.lost = False
-    sale.deadline = NEVER if demand.deliver_in == NEVER else placed + demand.deliver_in
-    sale.patience = demand.patience
-    sale.counted = clock.now >= clock.warmup and due < clock.horizon
-    sale.judged = sale.counted and (sale.deadline == NEVER or sale.deadline < clock.horizon)
-    if sale.counted:
-        demand.orders += 1
-    if sale.judged:
-        if bundle != NONE:
-            state.bundles[bundle].unjudged -= 1
-        if bundle == NONE or state.bundles[bundle].unjudged == 0:
-            demand.judged += 1
-    return number
+def is_counted(state: State, due: int) -> bool:
+    """Whether the service KPIs cover a line that is placed now."""
+    return state.clock.now >= state.clock.warmup and due < state.clock.horizon
+
+
+@compiled
+def new_line(state: State, incoming: IncomingLine, number: int, due: int) -> int:
+    """Starts the record of a line of the order `number`. `due` is within its source's hours."""
+    demand = state.demand[incoming.demand]
+    index = claim(state.order_lines)
+    line = state.order_lines[index]
+    line.id = next_id(state)
+    line.demand = incoming.demand
+    line.known = incoming.known
+    line.priority = incoming.priority
+    line.price = incoming.price
+    line.due = due
+    line.opens = incoming.due - demand.earliest
+    line.deadline = NEVER if demand.deliver_in == NEVER else incoming.placed + demand.deliver_in
+    line.value = 0.0
+    line.series = state.routes[demand.first_route].series
+    line.unfinished = 0
+    line.waiting_part = NONE
+    line.missed = False
+    line.counted = is_counted(state, due)
+    if line.counted:
+        demand.lines += 1
+    add_line(state, number, index)
+    if line.deadline < NEVER and demand.fine + demand.fine_share > 0:
+        tick = max(line.deadline, state.clock.now)
+        schedule(state, tick, Phase.OVERDUE, 0, Due.DELIVERY_DUE, index, line.id)
+    return index
+
+
+@inlined
+def open_part(state: State, line: OrderLine) -> None:
+    """Counts one more open order for the line."""
+    line.unfinished += 1
+    state.customer_orders[line.order].open_parts += 1
+
+
+@inlined
+def end_part(state: State, line: OrderLine) -> None:
+    """One of the line's open orders has wholly shipped, been lost or moved to another route."""
+    line.unfinished -= 1
+    close_part(state, line.order)
+
+
+@inlined
+def last_chance(state: State, line: OrderLine) -> int:
+    """The tick after which what hasn't shipped of the line is lost."""
+    return line.due + state.demand[line.demand].patience
+
+
+@inlined
+def min_life_of(state: State, order: OpenOrder) -> int:
+    """The shelf life that must be left when an open order ships."""
+    if not order.has_conditions:
+        return 0
+    return state.demand[state.order_lines[order.line].demand].min_life
 
 
 @compiled
@@ -49,11 +83,11 @@ def change_backlog(state: State, order: OpenOrder, units: float) -> None:
     route = state.routes[order.route]
     now = state.clock.now
     source = state.stocks[route.source]
-    day = today(state, source.series)
+    day = today(state, route.series)
     add_to_level(source.backlog, now, units)
     day.backlog = plus(day.backlog, units)
     if order.overdue:
-        add_to_level(source.backorder_cost, now, units * route.backorder_cost)
+        add_to_level(route.overdue, now, units)
         add_to_level(day.backorder_cost, now, units * route.backorder_cost)
     else:
         source.not_yet_due = plus(source.not_yet_due, units)
@@ -66,50 +100,67 @@ def schedule_deadline(state: State, index: int) -> None:
     Patience ends in the earlier phase, since an order that is lost may let another ship in time.
     """
     order = state.orders[index]
-    sale = state.customer_orders[order.customer_order]
+    line = state.order_lines[order.line]
     source = state.routes[order.route].source
-    if order.overdue or sale.patience == 0:
-        tick = sale.due + sale.patience
-        phase = Phase.PATIENCE
-        kind = Due.PATIENCE_END
-    else:
-        tick = sale.due
+    tick = last_chance(state, line)
+    phase = Phase.PATIENCE
+    kind = Due.PATIENCE_END
+    if tick > line.due and not order.overdue:
+        tick = line.due
         phase = Phase.OVERDUE
         kind = Due.ORDER_DUE
-    schedule(state, max(tick, state.clock.now), phase, source, kind, index, order.serial)
+    schedule(state, max(tick, state.clock.now), phase, source, kind, index, order.stamp)
 
 
 @compiled
-def record_ordered(state: State, route: Route, sale: CustomerOrder, units: float) -> None:
+def record_ordered(state: State, route: Route, line: OrderLine, units: float) -> None:
     """Counts units as ordered over the route, on the day that they are due."""
-    day_of(state, sale.due, state.stocks[route.source].series).due_units += units
-    if sale.counted:
+    day_of(state, line.due, route.series).due_units += units
+    line.value += units * line.price
+    if line.counted:
         route.ordered += units
+    if line.known != NONE:
+        state.known[line.known].due = line.due
+        state.known[line.known].ordered += units
+
+
+@inlined
+def note_known_shipped(state: State, index: int, units: float, in_time: bool) -> None:
+    """Adds shipped units to a KnownLine."""
+    known = state.known[index]
+    known.shipped += units
+    known.filled += units if in_time else 0.0
+    known.last_shipped = state.clock.now
 
 
 @compiled
 def record_shipped(state: State, order: OpenOrder, units: float) -> None:
     """Call this once `units` have been taken off the order."""
     route = state.routes[order.route]
-    sale = state.customer_orders[order.customer_order]
-    sale.late |= order.overdue and sale.deadline == NEVER
-    if sale.counted:
+    line = state.order_lines[order.line]
+    if line.counted:
         route.delivered += units
         route.filled += 0.0 if order.overdue else units
+    if line.known != NONE:
+        note_known_shipped(state, line.known, units, not order.overdue)
     change_backlog(state, order, -units)
     if order.units == 0:
-        close_part(state, order.customer_order)
+        end_part(state, line)
 
 
 @compiled
-def record_missed(state: State, route: Route, sale: CustomerOrder, units: float, why: int) -> None:
+def record_missed(state: State, route: Route, line: OrderLine, units: float, why: int) -> None:
     """Counts units that didn't ship by their due moment, and books them to their causes."""
-    source = state.stocks[route.source]
-    today(state, source.series).missed_units += units
-    _todays_miss(state, source).units += units
-    log_order(state, TraceEvent.MISSED_DUE, route.source, route.number, units, sale.id, sale.due, 0)
-    if sale.counted:
-        blame(state, why, units, sale.patience < NEVER)
+    demand = state.demand[line.demand]
+    today(state, route.series).missed_units += units
+    _todays_miss(state, state.stocks[route.source]).units += units
+    log_order(state, TraceEvent.MISSED_DUE, route.source, route.number, units, line.id, line.due, 0)
+    if line.counted:
+        demand.missed_lines += 0 if line.missed else 1
+        blame(state, why, units, demand.patience < NEVER)
+    line.missed = True
+    if line.deadline == NEVER:
+        fail(state, state.customer_orders[line.order])
 
 
 @inlined
@@ -126,71 +177,46 @@ def _todays_miss(state: State, source: StockState) -> Miss:
 
 
 @compiled
-def record_lost(state: State, route: Route, sale: CustomerOrder, units: float) -> None:
+def record_lost(state: State, route: Route, line: OrderLine, units: float) -> None:
     """Counts units that the customer has given up."""
-    source = state.stocks[route.source]
-    day = today(state, source.series)
-    sale.lost = True
+    order = state.customer_orders[line.order]
+    day = today(state, route.series)
     route.all_lost += units
-    source.all_lost += units
+    state.stocks[route.source].all_lost += units
     day.lost_units += units
     day.lost_cost += units * route.lost_cost
-    if sale.counted:
+    if line.counted:
         route.lost += units
-    log_order(state, TraceEvent.LOST, route.source, route.number, units, sale.id, sale.due, 0)
-
-
-@compiled
-def close_part(state: State, index: int) -> None:
-    """One part of a customer order has wholly shipped, been lost or moved to another route."""
-    sale = state.customer_orders[index]
-    sale.open_parts -= 1
-    if sale.open_parts == 0 and sale.counted and not sale.lost:
-        demand = state.demand[sale.demand]
-        demand.completed += 1
-        demand.wait += state.clock.now - sale.placed
-    _close_if_done(state, index)
-
-
-@compiled
-def record_delivered(state: State, index: int) -> None:
-    """One shipment of a customer order has been let in."""
-    sale = state.customer_orders[index]
-    sale.late |= state.clock.now > sale.deadline
-    sale.travelling -= 1
-    _close_if_done(state, index)
+    if line.known != NONE:
+        state.known[line.known].lost += units
+    log_order(state, TraceEvent.LOST, route.source, route.number, units, line.id, line.due, 0)
+    order.lost = True
+    fail(state, order)
 
 
 @inlined
-def _close_if_done(state: State, index: int) -> None:
-    sale = state.customer_orders[index]
-    if sale.open_parts != 0:
-        return
-    is_delivered = sale.travelling == 0
-    # Without a deadline for delivery, the order is judged as soon as it has all shipped.
-    if sale.judged and (is_delivered or sale.deadline == NEVER):
-        sale.judged = False
-        if not (sale.late or sale.lost):
-            _count_in_full(state, sale)
-    if is_delivered:
-        release(state.customer_orders, index)
-
-
-@inlined
-def _count_in_full(state: State, sale: CustomerOrder) -> None:
-    """An order of several lines counts once, with its last line."""
-    if sale.bundle != NONE:
-        state.bundles[sale.bundle].unmet -= 1
-    if sale.bundle == NONE or state.bundles[sale.bundle].unmet == 0:
-        state.demand[sale.demand].in_full += 1
+def follow_shipment(state: State, line: OrderLine) -> None:
+    """A shipment of the line has left, and will be heard of again when it is let in."""
+    order = state.customer_orders[line.order]
+    line.unfinished += 1
+    order.travelling += 1
+    order.awaited += 1 if line.deadline < NEVER else 0
 
 
 @compiled
-def fall_due(state: State, order: OpenOrder) -> None:
-    """The due moment has come for a part that is still open."""
-    route = state.routes[order.route]
-    change_backlog(state, order, -order.units)
-    order.overdue = True
-    change_backlog(state, order, order.units)
-    why = holdup_on_route(state, route, order.stage)
-    record_missed(state, route, state.customer_orders[order.customer_order], order.units, why)
+def record_delivered(state: State, line: OrderLine) -> None:
+    """One shipment of the line has been let in."""
+    order = state.customer_orders[line.order]
+    if state.clock.now > line.deadline:
+        fail(state, order)
+    line.unfinished -= 1
+    order.travelling -= 1
+    order.awaited -= 1 if line.deadline < NEVER else 0
+    close_if_done(state, line.order)
+
+
+@inlined
+def pass_delivery_deadline(state: State, line: OrderLine, line_id: int) -> None:
+    """An order is fined as soon as a line is late, since the run may end before that arrives."""
+    if line.id == line_id and line.unfinished > 0:
+        fail(state, state.customer_orders[line.order])

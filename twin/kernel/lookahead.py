@@ -41,10 +41,10 @@ def fetch_for_order(state: State, index: int) -> None:
         prefetch(state.routes[order.route])
         prefetch(state.streams[state.routes[order.route].transit])
         prefetch(state.orders[max(order.child, 0)])
-        if order.customer_order == NONE:
+        if order.line == NONE:
             prefetch(state.receipts[order.receipt])
         else:
-            prefetch(state.demand[state.customer_orders[order.customer_order].demand])
+            prefetch(state.order_lines[order.line])
 
 
 @inlined

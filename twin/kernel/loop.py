@@ -11,25 +11,30 @@ from twin.kernel import (
     calendars,
     commands,
     customers,
+    deadlines,
     docks,
     followups,
     fulfilment,
+    instant_supply,
     lookahead,
     machines,
     policies,
     production,
+    rerouting,
+    serving,
+    shipments,
     shipping,
-    sourcing,
+    standing,
     stocks,
     suppliers,
     transport,
 )
 from twin.kernel.addresses import attach
-from twin.kernel.codes import PHASE_BITS, Due, Phase, Sequencing, Status
+from twin.kernel.codes import PHASE_BITS, Due, Phase, Sequencing, Status, Task
 from twin.kernel.compiler import compiled, entry_point, inlined
 from twin.kernel.containers import spare
 from twin.kernel.levels import close_day
-from twin.kernel.records import Clock, State
+from twin.kernel.records import State, StockState, Turn
 from twin.kernel.storage import NONE
 
 STEPS_PER_CALL = 200_000
@@ -66,13 +71,12 @@ def _handle_event(state: State) -> None:
 
 @inlined
 def _pass_deadline(state: State, kind: int, index: int) -> None:
-    order = state.orders[index]
-    if not order.overdue:
-        fulfilment.fall_due(state, order)
     if kind == Due.PATIENCE_END:
-        sourcing.give_up(state, order)
+        deadlines.end_patience(state, index)
+    elif kind == Due.ORDER_DUE:
+        deadlines.pass_due_moment(state, index)
     else:
-        fulfilment.schedule_deadline(state, index)
+        standing.wake(state, index)
 
 
 @compiled
@@ -84,7 +88,13 @@ def _handle_rarer_event(state: State, kind: int, subject: int, stamp: int) -> No
     elif kind == Due.VEHICLE_BACK:
         docks.vehicle_back(state, subject, stamp)
     elif kind == Due.REVIEW:
-        policies.review_cycles(state, subject)
+        policies.review_cycle(state, subject)
+    elif kind == Due.NEW_POLICY:
+        followups.call_to_review(state, subject)
+    elif kind == Due.SHARED_COST:
+        shipments.spread_cost(state, shipments.shipment_of(state, state.routes[subject]))
+    elif kind == Due.DELIVERY_DUE:
+        fulfilment.pass_delivery_deadline(state, state.order_lines[subject], stamp)
     elif kind == Due.CALENDAR:
         calendars.flip(state, subject)
     elif kind == Due.NEW_THROUGHPUT:
@@ -100,22 +110,19 @@ def _handle_rarer_event(state: State, kind: int, subject: int, stamp: int) -> No
 
 
 @inlined
-def _is_more_arriving(state: State) -> bool:
-    """A stock takes in all of a moment's receipts before it ships, or each would be a shipment."""
-    if not agenda.is_next(state, Due.RECEIPT):
-        return False
-    goods = state.goods[state.agenda[0].subject]
-    return goods.stock == state.servings[state.clock.servings - 1]
+def _is_more_happening(state: State) -> bool:
+    """Whether the next event is one with the last, so that nothing is done before it.
 
-
-@inlined
-def _revisit_next_order(state: State) -> None:
-    """After a route shuts or stock is lost, every open order is looked at once."""
+    The reviews of a tick are one with its customers' orders, since sites and customers compete.
+    """
     clock = state.clock
-    order = state.orders[clock.next_to_revisit]
-    sourcing.reroute(state, order)
-    docks.undock_what_cannot_go(state, order)
-    clock.next_to_revisit = (clock.next_to_revisit + 1) % state.counts.orders
+    if clock.agenda == 0:
+        return False
+    event = state.agenda[0]
+    last_moment = clock.moment
+    if last_moment == agenda.moment_of(clock.now, Phase.ORDER):
+        last_moment = agenda.moment_of(clock.now, Phase.REVIEW)
+    return event.moment <= last_moment and event.moment < clock.until and event.kind <= Due.PLAN
 
 
 @inlined
@@ -131,29 +138,40 @@ def _serve_next(state: State) -> None:
 
 
 @inlined
-def _has_task(clock: Clock) -> bool:
-    """The opening backlog is one state of affairs: nothing is reviewed until all of it is in."""
-    return clock.tasks > 0 and clock.next_listed >= clock.opening_backlog
+def _is_contenders_turn(state: State) -> bool:
+    """The stocks that take turns wait for the rest of their tier to join them."""
+    clock = state.clock
+    if clock.first_contender == NONE:
+        return False
+    return clock.tasks == 0 or state.turns[clock.first_task].task != Task.SERVE
 
 
 @inlined
 def _follow_up(state: State) -> bool:
     """Does one thing that the last event set off, if there is one. None claims over the margin."""
     clock = state.clock
-    if clock.next_command < clock.commands:
+    if customers.has_lines_to_place(state):
+        customers.place_next_line(state)
+    elif clock.next_command < clock.commands:
         command = state.commands[clock.next_command]
         clock.next_command += 1
         commands.execute(state, command)
-    elif clock.next_to_revisit > 0:
-        _revisit_next_order(state)
+    elif clock.next_of_complete != NONE:
+        serving.take_next_of_complete(state)
+    elif clock.first_to_revisit != NONE:
+        rerouting.revisit_next(state)
     elif state.loading.lane != NONE:
         docks.load_next(state)
-    elif clock.servings > 0 and _is_more_arriving(state):
+    elif clock.servings + clock.tasks == 0 and clock.first_contender == NONE:
+        return False
+    elif _is_more_happening(state):
         _handle_event(state)
     elif clock.servings > 0:
         _serve_next(state)
+    elif _is_contenders_turn(state):
+        shipping.serve_contender(state)
     else:
-        return _has_task(clock) and _do_task(state)
+        return _do_task(state)
     return True
 
 
@@ -161,24 +179,36 @@ def _follow_up(state: State) -> bool:
 def _do_task(state: State) -> bool:
     """While a process is acting, it can't also be asked, so a task that might ask it waits."""
     clock = state.clock
-    if clock.interrupted:
+    turn = state.turns[clock.first_task]
+    index = turn.subject
+    if clock.interrupted or (clock.executing and _may_ask_process(state, turn)):
         return False
-    index = clock.first_task - state.counts.stocks
-    if index < 0:
-        stock = state.stocks[state.ranking[clock.first_task]]
-        if clock.executing and policies.is_custom(stock):
-            return False
-        followups.drop_first_task(state)
-        stock.to_review = False
-        policies.review(state, stock)
+    followups.drop_first_task(state)
+    if turn.task == Task.SERVE:
+        state.stocks[index].to_serve_in_turn = False
+        shipping.serve(state, state.stocks[index])
+    elif turn.task == Task.REVIEW:
+        _review(state, state.stocks[index])
     else:
-        line = state.lines[index]
-        if clock.executing and (line.sequencing == Sequencing.CUSTOM or line.crew != NONE):
-            return False
-        followups.drop_first_task(state)
-        line.to_start = False
+        state.lines[index].to_start = False
         production.dispatch(state, index)
     return True
+
+
+@inlined
+def _may_ask_process(state: State, turn: Turn) -> bool:
+    if turn.task == Task.DISPATCH:
+        line = state.lines[turn.subject]
+        return line.sequencing == Sequencing.CUSTOM or line.crew != NONE
+    return turn.task == Task.REVIEW and policies.is_custom(state.stocks[turn.subject])
+
+
+@inlined
+def _review(state: State, stock: StockState) -> None:
+    if stock.supplied_at_once and stock.first_order != NONE and policies.orders_now(stock):
+        instant_supply.owe_what_can_come(state, stock)
+    stock.to_review = False
+    policies.review(state, stock)
 
 
 @inlined
@@ -190,6 +220,7 @@ def _is_out_of_room(state: State) -> bool:
     fewest = min(
         spare(state.orders),
         spare(state.customer_orders),
+        spare(state.order_lines),
         spare(state.receipts),
         spare(state.goods),
         spare(state.lots),
@@ -223,6 +254,16 @@ def _next_event_moment(state: State) -> int:
 
 
 @inlined
+def _take_orders(state: State, next_event: int) -> bool:
+    """Takes the customers' orders before the next event. False if they need more room."""
+    clock = state.clock
+    tick = next_event >> PHASE_BITS
+    is_review = next_event == agenda.moment_of(tick, Phase.REVIEW)
+    limit = min(next_event + 1, clock.until, clock.day_end << PHASE_BITS)
+    return customers.take_orders(state, limit, tick if is_review else NONE)
+
+
+@inlined
 def _run(state: State) -> int:
     """Takes one step after another, and returns the Status that stopped it."""
     clock = state.clock
@@ -233,7 +274,7 @@ def _run(state: State) -> int:
             return Status.OUT_OF_ROOM.value
         if _follow_up(state):
             continue
-        if _has_task(clock):
+        if clock.tasks > 0:
             # It couldn't be done, so it waits for a process.
             clock.upcoming = clock.moment
             clock.interrupted = True
@@ -249,9 +290,8 @@ def _run(state: State) -> int:
             close_day(state)
         if next_event < next_order:
             _handle_event(state)
-        else:
-            limit = min(next_event + 1, clock.until, clock.day_end << PHASE_BITS)
-            customers.take_orders(state, limit)
+        elif not _take_orders(state, next_event):
+            return Status.OUT_OF_ROOM.value
     return Status.STEP_LIMIT.value
 
 

@@ -5,7 +5,7 @@ from twin.kernel.agenda import next_serial, schedule
 from twin.kernel.codes import Due, Phase
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim, dequeue, enqueue, release
-from twin.kernel.quantities import scaled, splits_lot
+from twin.kernel.quantities import share_of, splits_lot
 from twin.kernel.records import State, StockState
 from twin.kernel.storage import NONE
 
@@ -86,12 +86,40 @@ def drop_expired(state: State, stock: StockState, until: int) -> float:
 
 
 @inlined
+def set_aside_old_lots(state: State, stock: StockState, min_life: int) -> int:
+    """Takes out the lots with less shelf life left, and returns their chain to be shelved again."""
+    chain = NONE
+    good_until = state.clock.now + min_life
+    while stock.first_lot != NONE and state.lots[stock.first_lot].key < good_until:
+        index = stock.first_lot
+        stock.first_lot = dequeue(state.lots, index)
+        state.lots[index].next = chain
+        chain = index
+    return chain
+
+
+@inlined
+def units_in(state: State, chain: int) -> float:
+    """The units in a chain of lots."""
+    units = 0.0
+    while chain != NONE:
+        units += state.lots[chain].units
+        chain = state.lots[chain].next
+    return units
+
+
+@inlined
 def shrink_lots(state: State, stock: StockState, kept_share: float) -> None:
     """Leaves each of the stock's lots with a share of its units."""
     chain = pick_lots(state, stock, float(NEVER))
     index = chain
+    units = 0.0
+    kept = 0.0
+    # It is the running sum that is rounded, so that whole lots add up to what is left.
     while index != NONE:
         lot = state.lots[index]
-        lot.units = scaled(lot.units, kept_share)
+        units += lot.units
+        lot.units = share_of(stock, units, kept_share) - kept
+        kept += lot.units
         index = lot.next
     shelve_lots(state, stock, chain)

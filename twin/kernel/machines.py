@@ -11,10 +11,11 @@ from twin.kernel.containers import append, following, remove
 from twin.kernel.followups import call_to_start
 from twin.kernel.levels import add_to_level, today
 from twin.kernel.lots import fresh_lot
-from twin.kernel.quantities import TOLERANCE, scaled
+from twin.kernel.quantities import TOLERANCE
 from twin.kernel.reasons import UPSTREAM, cause_of, reason
 from twin.kernel.receipts import drop_part, expect, fulfil
 from twin.kernel.records import LineState, Machine, Routing, State, StockState
+from twin.kernel.rounding import scaled
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
 from twin.kernel.trace import log_machine
@@ -227,12 +228,12 @@ def _finish(state: State, machine: Machine) -> None:
     stock = state.stocks[routing.stock]
     now = state.clock.now
     good_share = min(draw(state, routing.good_share), 1.0)
-    good = scaled(machine.units, good_share)
+    good = scaled(state, stock.rounding, stock.whole, machine.units, good_share)
     if receipt.longest == 0 and now > receipt.expected + 1:
         why = holdup_in_production(state, receipt, routing, now - receipt.expected)
         if cause_of(why) != UPSTREAM:
             receipt.reason = why
-    expect(state, receipt, machine.units * (good_share - routing.mean_yield))
+    expect(state, receipt, good - machine.units * routing.mean_yield)
     receipt.held -= 1
     routing.produced += good
     routing.in_process -= machine.units

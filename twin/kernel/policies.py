@@ -6,7 +6,7 @@ No other part of the kernel knows one policy from another.
 import numpy as np
 
 from twin.clock import DAY
-from twin.kernel.agenda import drop_first_event, is_next, schedule
+from twin.kernel.agenda import schedule
 from twin.kernel.codes import Alert, Due, Phase, PolicyCode
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.followups import call_to_review, notify
@@ -19,6 +19,13 @@ from twin.kernel.replenishment import replenish
 def is_custom(stock: StockState) -> bool:
     """Whether a SimPy process decides what the stock orders."""
     return stock.policy == PolicyCode.CUSTOM
+
+
+@inlined
+def orders_now(stock: StockState) -> bool:
+    """Whether a fall of the stock's position at this moment may set off an order."""
+    has_policy = stock.policy != PolicyCode.NONE and not is_custom(stock)
+    return has_policy and (stock.review_period == 0 or stock.to_review)
 
 
 @inlined
@@ -78,8 +85,9 @@ def review(state: State, stock: StockState) -> None:
         replenish(state, stock, top_level - stock.position)
 
 
-@inlined
-def _call_cycle(state: State, index: int) -> None:
+@compiled
+def review_cycle(state: State, index: int) -> None:
+    """Calls every stock that now has the cycle's period, and schedules its next round."""
     cycle = state.cycles[index]
     for place in range(cycle.first_stock, cycle.end_stock):
         stock = state.cycle_stocks[place]
@@ -87,14 +95,3 @@ def _call_cycle(state: State, index: int) -> None:
             call_to_review(state, stock)
     if cycle.period > 0:
         schedule(state, state.clock.now + cycle.period, Phase.REVIEW, 0, Due.REVIEW, index, 0)
-
-
-@compiled
-def review_cycles(state: State, index: int) -> None:
-    """Calls every stock whose review falls on this moment, so that all take turns in one order."""
-    while True:
-        _call_cycle(state, index)
-        if not is_next(state, Due.REVIEW):
-            return
-        index = state.agenda[0].subject
-        drop_first_event(state)

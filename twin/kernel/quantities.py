@@ -1,14 +1,15 @@
 """How quantities are compared, split and rounded.
 
-Every rule that turns one number of units into another is here: shares, minimums, multiples, partial
-shipments, lots and yields. These functions change no stock. Their callers move the goods.
+Minimums, multiples, partial shipments and lots are here; shares are in `quotas`, and yields in
+`rounding`. These functions change no stock. Their callers move the goods. Every route of a whole
+product has a whole multiple, so what is rounded to that is whole.
 """
 
 import numpy as np
 
 from twin.kernel.compiler import inlined
-from twin.kernel.records import Lot, Route, State, StockState
-from twin.kernel.storage import NONE
+from twin.kernel.records import Lot, OpenOrder, Route, StockState
+from twin.kernel.rounding import whole_down
 
 TOLERANCE = 1e-9
 """Quantities that differ by less than this share of their size are equal."""
@@ -54,67 +55,56 @@ def covers(stock: StockState, units: float) -> bool:
 
 
 @inlined
+def _doubt(count: float) -> float:
+    """The error that a count of multiples may carry."""
+    return min(TOLERANCE * abs(count), 1e-3)
+
+
+@inlined
 def round_up(units: float, multiple: float) -> float:
+    """To a multiple, unless that is 0."""
     if multiple > 0:
-        count = np.ceil(units / multiple * (1 - TOLERANCE))
-        return float(count) * multiple
+        count = units / multiple
+        return float(np.ceil(count - _doubt(count))) * multiple
     return units
 
 
 @inlined
 def round_down(units: float, multiple: float) -> float:
+    """To a multiple, unless that is 0."""
     if multiple > 0:
-        count = np.floor(units / multiple * (1 + TOLERANCE))
-        return float(count) * multiple
+        count = units / multiple
+        return float(np.floor(count + _doubt(count))) * multiple
     return units
-
-
-@inlined
-def scaled(units: float, factor: float) -> float:
-    """The units after a yield, a loss or a factor on demand."""
-    return units * factor
 
 
 # Orders.
 
 
 @inlined
-def give_whole_order(route: Route) -> None:
-    """Sets the route's `portion` to all of the order."""
-    route.portion = 1.0
+def order_size(route: Route, units: float) -> float:
+    """An order, raised to the supplier's minimum and then to the route's multiple."""
+    return round_up(max(units, route.min_order), route.multiple)
 
 
 @inlined
-def split_by_shares(state: State, first: int, end: int, must_wait: bool) -> None:
-    """Sets the `portion` of each route in a span: by `share`, or evenly if none has one.
-
-    A bypassed route gets nothing, unless the order `must_wait` because all routes are bypassed.
-    """
-    shares = 0.0
-    usable = 0.0
-    for index in range(first, end):
-        route = state.routes[index]
-        route.portion = 1.0 if must_wait or not route.bypassed else 0.0
-        shares += route.portion * route.share
-        usable += route.portion
-    for index in range(first, end):
-        route = state.routes[index]
-        route.portion *= route.share / shares if shares > 0 else 1 / usable
+def take_rejects(source: StockState, order: OpenOrder, units: float) -> float:
+    """Takes the bad units that go with so many good ones off an order, and returns them."""
+    rejects = order.rejects
+    if rejects > 0 and units < order.units:
+        rejects *= units / order.units
+        rejects = whole_down(rejects) if source.whole else rejects
+    order.rejects -= rejects
+    return rejects
 
 
 @inlined
-def part_for(route: Route, units: float) -> float:
-    """The route's part of the order that has just been split."""
-    return units * route.portion
-
-
-@inlined
-def order_size(state: State, route: Route, units: float) -> float:
-    """A stock's order, raised to the supplier's minimum and then to the route's multiple."""
-    supply = state.stocks[route.source].supply
-    if supply != NONE:
-        units = max(units, state.supplies[supply].min_order)
-    return round_up(units, route.multiple)
+def take_unowed(order: OpenOrder, units: float) -> float:
+    """Takes those of its next units that aren't owed off an order, and returns them."""
+    staying = min(order.unowed, order.units - units)
+    leaving = order.unowed - staying
+    order.unowed = staying
+    return leaving
 
 
 @inlined
@@ -128,11 +118,11 @@ def multiples_above(gap: float, order_quantity: float) -> float:
 
 
 @inlined
-def part_in_stock(stock: StockState, route: Route, units: float) -> float:
-    """How much of an order the stock could give."""
-    if covers(stock, units):
+def part_of(stock: StockState, route: Route, units: float, usable: float) -> float:
+    """How much of an order could ship, if so many of the stock's units are `usable` for it."""
+    if usable >= units - slack(stock, units):
         return units
-    part = round_down(unreserved(stock), route.multiple)
+    part = round_down(usable, route.multiple)
     if route.partial and part > slack(stock, 0.0):
         return part
     return 0.0
@@ -159,14 +149,15 @@ def fits(load: float, room: float) -> bool:
 
 
 @inlined
-def part_on_vehicle(route: Route, room: float, is_empty: bool) -> float:
+def part_on_vehicle(source: StockState, route: Route, room: float, is_empty: bool) -> float:
     """How much of an order that doesn't fit goes on a vehicle with `room` for so many units.
 
     The route's rules against splitting give way only where even an empty vehicle takes nothing.
+    A whole unit that is larger than a vehicle travels alone.
     """
     part = round_down(room, route.multiple) if route.partial else 0.0
     if is_empty and part == 0:
-        return room
+        return max(whole_down(room), 1.0) if source.whole else room
     return part
 
 
@@ -180,6 +171,13 @@ def part_to_undock(stock: StockState, route: Route, units: float) -> float:
 
 
 # Lots.
+
+
+@inlined
+def share_of(stock: StockState, units: float, share: float) -> float:
+    """A share of some of the stock's units: for a whole product, to the nearest unit."""
+    exact = units * share
+    return whole_down(exact + 0.5) if stock.whole else exact
 
 
 @inlined

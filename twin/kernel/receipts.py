@@ -128,7 +128,7 @@ def fulfil(state: State, index: int, units: float, lots: int, route: int, shipme
     """Puts expected units into stock. What waited for them inherits the reason for their delay."""
     receipt = state.receipts[index]
     stock = state.stocks[receipt.stock]
-    if stock.first_order != NONE or stock.awaited > 0:
+    if stock.first_order != NONE or stock.first_aside != NONE or stock.awaited > 0:
         if stock.loss >= 0.5 * shortfall(stock, receipt.lost_before):
             stock.reason = stock.loss_reason
         elif late_share(state, stock, receipt) >= 0.5:

@@ -1,7 +1,7 @@
 """Places a stock's orders, whether its policy, the plan or a process asks for them."""
 
 from twin.clock import NEVER
-from twin.kernel.agenda import next_id, next_serial
+from twin.kernel.agenda import next_id
 from twin.kernel.codes import TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.production import make
@@ -39,15 +39,14 @@ def replenish(state: State, stock: StockState, wanted: float) -> None:
     if stock.first_routing < stock.end_routing:
         make(state, stock, wanted, order_id, due, NONE, 0.0)
     else:
-        serial = next_serial(state)
-        buy(state, stock, wanted, order_id, due, serial, state.clock.now, TraceEvent.STOCK_ORDER)
+        buy(state, stock, wanted, order_id, due, state.clock.now, TraceEvent.STOCK_ORDER)
 
 
 @inlined
 def replenish_on_route(state: State, route: Route, units: float) -> None:
     """Orders units, good or not, over one route."""
     order_id, due = _begin_order(state, state.stocks[route.stock])
-    order_on_route(state, route, units, order_id, due, next_serial(state), TraceEvent.STOCK_ORDER)
+    order_on_route(state, route, units, order_id, due, state.clock.now, TraceEvent.STOCK_ORDER)
 
 
 @inlined

@@ -3,7 +3,6 @@
 from twin.clock import NEVER
 from twin.kernel.codes import Alert, Cause, TraceEvent
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.containers import enqueue
 from twin.kernel.followups import (
     call_to_recheck,
     call_to_review,
@@ -12,10 +11,19 @@ from twin.kernel.followups import (
     notify,
 )
 from twin.kernel.levels import change_holding_rate, set_level, today
-from twin.kernel.lots import drop_expired, pick_lots, shelve_lots, shrink_lots
-from twin.kernel.quantities import covers, note_size, plus, scaled, slack
+from twin.kernel.lots import (
+    drop_expired,
+    pick_lots,
+    set_aside_old_lots,
+    shelve_lots,
+    shrink_lots,
+    units_in,
+)
+from twin.kernel.quantities import covers, note_size, plus, share_of, slack, unreserved
+from twin.kernel.queues import rejoin_queue
 from twin.kernel.reasons import reason_at
 from twin.kernel.records import Gauge, State, StockState
+from twin.kernel.rounding import scaled
 from twin.kernel.storage import NONE
 from twin.kernel.trace import log
 
@@ -97,6 +105,32 @@ def take_lots(state: State, stock: StockState, units: float) -> int:
 
 
 @compiled
+def take_fresh_lots(state: State, stock: StockState, units: float, min_life: int) -> int:
+    """As `take_lots`, from the lots that have so many ticks of shelf life left."""
+    too_old = set_aside_old_lots(state, stock, min_life)
+    lots = take_lots(state, stock, units)
+    shelve_lots(state, stock, too_old)
+    return lots
+
+
+@compiled
+def fresh_units(state: State, stock: StockState, min_life: int) -> float:
+    """The units on hand that have so many ticks of shelf life left, and aren't in quality hold."""
+    too_old = set_aside_old_lots(state, stock, min_life)
+    old_units = units_in(state, too_old)
+    shelve_lots(state, stock, too_old)
+    return stock.on_hand.amount - old_units - stock.in_hold
+
+
+@inlined
+def usable_units(state: State, stock: StockState, min_life: int) -> float:
+    """The unreserved units that a customer who wants so much shelf life would take."""
+    if min_life == 0 or stock.first_lot == NONE:
+        return unreserved(stock)
+    return min(unreserved(stock), fresh_units(state, stock, min_life) - stock.reserved_fresh)
+
+
+@compiled
 def receive(state: State, stock: StockState, units: float, lots: int) -> None:
     """Adds units, and their chain of lots, to what is on hand."""
     set_on_hand(state, stock, stock.on_hand.amount + units)
@@ -111,7 +145,10 @@ def receive(state: State, stock: StockState, units: float, lots: int) -> None:
 @inlined
 def offer_stock(state: State, stock: StockState) -> None:
     """Tells the orders and jobs that wait for the stock to look again."""
-    if stock.first_order != NONE:
+    if stock.first_aside != NONE:
+        rejoin_queue(state, stock, stock.first_aside)
+        stock.first_aside = NONE
+    elif stock.first_order != NONE:
         call_to_serve(state, stock.number)
     if stock.awaited > 0:
         for index in range(stock.first_user, stock.end_user):
@@ -121,14 +158,6 @@ def offer_stock(state: State, stock: StockState) -> None:
                 call_to_recheck(state, index)
                 if state.lines[user.line].idle_machines >= 1:
                     call_to_start(state, user.line)
-
-
-@inlined
-def join_queue(state: State, stock: StockState, order: int) -> None:
-    """Has an open order wait at the stock, in its turn."""
-    stock.first_order = enqueue(state.orders, stock.first_order, order)
-    if stock.first_order == order:
-        call_to_serve(state, stock.number)
 
 
 @compiled
@@ -152,7 +181,8 @@ def _write_off(
     stock.reserved = plus(stock.reserved, -held)
     stock.lost_in_hold += held
     if not covers(stock, 0.0):
-        state.clock.next_to_revisit = 1
+        # Some of what is on the dock has gone.
+        call_to_serve(state, stock.number)
     move_position(state, stock, -units)
     stock.loss += units
     stock.loss_reason = reason_at(cause, stock.number)
@@ -177,10 +207,11 @@ def expire(state: State, stock: StockState, until: int) -> None:
 @compiled
 def destroy(state: State, stock: StockState, kept_share: float) -> None:
     """Writes off all but a share of the stock, evenly from its lots and its quality hold."""
-    lost_share = 1 - kept_share
-    units = scaled(stock.on_hand.amount, lost_share)
+    on_hand = stock.on_hand.amount
+    units = scaled(state, stock.rounding, stock.whole, on_hand, 1 - kept_share)
     if units > 0:
+        lost_share = units / on_hand
         stock.destroyed += units
-        shrink_lots(state, stock, kept_share)
-        held = scaled(stock.in_hold, lost_share)
+        shrink_lots(state, stock, 1 - lost_share)
+        held = share_of(stock, stock.in_hold, lost_share)
         _write_off(state, stock, units, held, Cause.DISRUPTION, TraceEvent.DESTROYED)

@@ -83,7 +83,7 @@ def _placed(fields: dict[str, Any]) -> Any:
         offset = padded(end, min(dtype.itemsize, 8))
         offsets.append(offset)
         end = offset + dtype.itemsize
-    fills_cache_lines = end > 96
+    fills_cache_lines = end > 112
     return {
         "names": list(fields),
         "formats": list(fields.values()),
@@ -107,10 +107,23 @@ def concatenate(tables: list[NDArray[Any]]) -> NDArray[Any]:
     return np.concatenate(as_bytes).view(tables[0].dtype)
 
 
+def _set_starting_values(rows: NDArray[Any], row: Any) -> None:
+    for name, hint in _fields_of(row).items():
+        if hasattr(row, name):
+            rows[name] = getattr(row, name)
+        elif rows.dtype[name].names:
+            _set_starting_values(rows[name], hint)
+
+
+@cache
+def _fields_of(row: Any) -> dict[str, Any]:
+    return get_type_hints(row) if issubclass(row, Record) else {}
+
+
 def table(row: Any, count: int, /, **columns: Any) -> NDArray[Any]:
     """A new table with the given columns filled in, and the others at their starting values."""
     rows = np.zeros(count, dtype_of(row))
-    starting = {name: getattr(row, name) for name in rows.dtype.names or () if hasattr(row, name)}
-    for name, values in (starting | columns).items():
+    _set_starting_values(rows, row)
+    for name, values in columns.items():
         rows[name] = values
     return rows

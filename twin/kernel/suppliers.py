@@ -9,12 +9,14 @@ from twin.kernel.causes import holdup_on_route
 from twin.kernel.codes import Cause, Due, Phase, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue, release
+from twin.kernel.followups import call_to_revisit, call_to_serve_in_turn
 from twin.kernel.levels import area_until, set_level, today
-from twin.kernel.quantities import scaled
+from twin.kernel.listing import delist, enlist
+from twin.kernel.queues import join_queue
 from twin.kernel.reasons import reason_at
 from twin.kernel.receipts import drop_part, expect, move_on_to, note_holdup
 from twin.kernel.records import OpenOrder, ScheduledReceipt, State, Supply
-from twin.kernel.stocks import join_queue
+from twin.kernel.rounding import scaled
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
 from twin.kernel.trace import id_of, log_transport
@@ -27,13 +29,20 @@ def _supply_of(state: State, order: OpenOrder) -> Supply:
 
 @compiled
 def accept(state: State, supply: Supply, index: int) -> None:
-    """Takes an order, which first queues if the supplier's capacity is limited."""
+    """Takes an order. If capacity is limited, it queues with all the others of this moment."""
     if supply.unit_time == 0:
         _begin_lead_time(state, supply, index)
     else:
         supply.first_order = enqueue(state.orders, supply.first_order, index)
         if supply.in_turn == NONE:
-            _begin_turn(state, supply)
+            call_to_serve_in_turn(state, state.stocks[supply.outlet])
+
+
+@inlined
+def take_up_work(state: State, supply: Supply) -> None:
+    """Has a supplier that is idle begin the first order in its queue."""
+    if supply.in_turn == NONE and supply.first_order != NONE:
+        _begin_turn(state, supply)
 
 
 @compiled
@@ -69,7 +78,8 @@ def set_speed(state: State, supply: Supply, speed: float) -> None:
     supply.left = max(supply.left - (now - supply.since) * supply.speed, 0.0)
     supply.speed = speed
     supply.since = now
-    supply.disrupted = speed < 1 or (supply.disrupted and supply.in_turn != NONE)
+    has_work = supply.in_turn != NONE or supply.first_order != NONE
+    supply.disrupted = speed < 1 or (supply.disrupted and has_work)
     set_level(supply.downtime, now, 1.0 if speed == 0 else 0.0)
     if supply.in_turn != NONE:
         if state.orders[supply.in_turn].units == 0:
@@ -175,19 +185,24 @@ def pay(state: State, order: OpenOrder, units: float, shipment: int) -> None:
 def _make_ready(state: State, supply: Supply, index: int) -> None:
     """Draws the order's yield, and has its good units wait to be shipped."""
     order = state.orders[index]
+    outlet = state.stocks[supply.outlet]
     good_share = min(draw(state, supply.good_share), 1.0)
+    good = scaled(state, supply.rounding, outlet.whole, order.units, good_share)
+    delist(state, index)
     order.stage = Stage.AT_SOURCE
     if order.receipt != NONE:
         receipt = state.receipts[order.receipt]
         receipt.stage = order.stage
         receipt.since = state.clock.now
-        expect(state, receipt, order.units * (good_share - supply.mean_yield))
-    if good_share == 0:
+        expect(state, receipt, good - order.units * supply.mean_yield)
+    if good == 0:
         pay(state, order, order.units, 0)
         drop_part(state, order.receipt)
         order.units = 0
         release(state.orders, index)
-    else:
-        order.units = scaled(order.units, good_share)
-        order.paid_share = 1 / good_share
-        join_queue(state, state.stocks[supply.outlet], index)
+        return
+    order.rejects = order.units - good
+    order.units = good
+    enlist(state, index)
+    join_queue(state, outlet, index)
+    call_to_revisit(state, state.routes[order.route])

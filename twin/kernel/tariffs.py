@@ -6,7 +6,7 @@ with handling and disruptions counted in, and come from `twin.network.Tariffs`.
 
 from twin.kernel.compiler import inlined
 from twin.kernel.levels import today
-from twin.kernel.records import Route, State, StockState
+from twin.kernel.records import Route, State
 
 
 @inlined
@@ -16,31 +16,14 @@ def departure_cost(route: Route) -> float:
 
 
 @inlined
-def _carriage_cost(route: Route, units: float) -> float:
+def carriage_cost(route: Route, units: float) -> float:
+    """What so many units on a shipment add to that."""
     return units * route.unit_cost
 
 
 @inlined
-def cost_of_units(route: Route, units: float, is_whole_shipment: bool) -> float:
-    """What the trace shows for shipped units. A shared vehicle's own cost has a row to itself."""
-    departure = departure_cost(route) if is_whole_shipment else 0.0
-    return departure + _carriage_cost(route, units)
-
-
-@inlined
-def _charge(state: State, source: StockState, route: Route, cost: float) -> None:
-    if cost > 0:
+def charge(state: State, route: Route, cost: float) -> None:
+    """Books a cost of transport to a route, or takes one off."""
+    if cost != 0:
         route.cost += cost
-        today(state, source.series).transport_cost += cost
-
-
-@inlined
-def charge_departure(state: State, source: StockState, route: Route) -> None:
-    """Books the cost of a shipment that sets off."""
-    _charge(state, source, route, departure_cost(route))
-
-
-@inlined
-def charge_carriage(state: State, source: StockState, route: Route, units: float) -> None:
-    """Books the cost of the units that are put on a shipment."""
-    _charge(state, source, route, _carriage_cost(route, units))
+        today(state, route.series).transport_cost += cost

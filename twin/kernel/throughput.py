@@ -3,7 +3,7 @@
 from twin.clock import NEVER
 from twin.kernel.codes import Cause
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.quantities import part_within_throughput, plus
+from twin.kernel.quantities import fits, part_within_throughput, plus
 from twin.kernel.records import Route, SiteState, State, StockState
 
 
@@ -18,6 +18,15 @@ def bring_throughput_to_today(state: State, site: SiteState) -> None:
 def throughput_cause(state: State, stock: StockState) -> int:
     """The cause of a wait for the throughput of the stock's site."""
     return Cause.DISRUPTION if state.sites[stock.site].weakened else Cause.THROUGHPUT
+
+
+@inlined
+def has_throughput_for(state: State, site: SiteState, load: float) -> bool:
+    """Whether a load that can't be split may leave today. On a fresh day any may."""
+    bring_throughput_to_today(state, site)
+    is_fresh_day = site.used == 0 and site.throughput > 0
+    has_room = is_fresh_day or fits(load, site.throughput - site.used)
+    return load == 0 or (has_room and not site.exhausted)
 
 
 @compiled

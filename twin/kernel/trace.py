@@ -8,7 +8,9 @@ from twin.kernel.storage import NONE
 AMOUNTS = ("time", "until", "units", "cost")
 """`until` is a due moment or an arrival. Times are in days."""
 NUMBERS = ("happening", "stock", "order", "parent", "task", "route", "line", "machine")
-"""`task` is a job or a shipment."""
+"""`task` is a job or a shipment. On the row that places an order, see `label`."""
+_TASK = NUMBERS.index("task")
+_MACHINE = NUMBERS.index("machine")
 
 
 @compiled
@@ -35,11 +37,21 @@ def backdate(state: State, tick: int) -> None:
 
 
 @inlined
+def label(state: State, customer_order: int, reference: int) -> None:
+    """Notes on the last row, in `task` and `machine`, its customer's order and its reference."""
+    if state.clock.tracing:
+        row = state.clock.entries - 1
+        length = int(state.counts.entries)
+        state.trace_numbers[_TASK * length + row] = customer_order
+        state.trace_numbers[_MACHINE * length + row] = reference
+
+
+@inlined
 def id_of(state: State, order: OpenOrder) -> int:
-    """The number by which the trace knows the order that this is a part of."""
-    if order.customer_order == NONE:
+    """The number by which the trace knows the order, or the line, that this is a part of."""
+    if order.line == NONE:
         return state.receipts[order.receipt].id
-    return state.customer_orders[order.customer_order].id
+    return state.order_lines[order.line].id
 
 
 @inlined

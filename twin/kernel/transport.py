@@ -1,23 +1,25 @@
 """Carries goods from their source to their buyer's gate, and in."""
 
 from twin.clock import NEVER
-from twin.kernel.agenda import next_id, schedule
+from twin.kernel.agenda import schedule
 from twin.kernel.causes import holdup_at_gate
 from twin.kernel.codes import Cause, Due, Phase, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, claim, release, remove
 from twin.kernel.followups import call_to_serve
-from twin.kernel.fulfilment import record_delivered, record_shipped
+from twin.kernel.fulfilment import follow_shipment, min_life_of, record_delivered, record_shipped
 from twin.kernel.levels import add_to_level, today
+from twin.kernel.listing import delist
 from twin.kernel.lots import discard_lots, fresh_lot
+from twin.kernel.quantities import take_rejects, take_unowed
 from twin.kernel.reasons import on_lane, reason
 from twin.kernel.receipts import fulfil, leave_source, move_on_to, note_holdup
 from twin.kernel.records import Goods, OpenOrder, Route, ScheduledReceipt, State, StockState
-from twin.kernel.stocks import owe, release_from_hold, take_lots
+from twin.kernel.shipments import arrival_of, board, carry, shipment_of
+from twin.kernel.stocks import owe, release_from_hold, take_fresh_lots, take_lots
 from twin.kernel.storage import NONE
-from twin.kernel.streams import draw, whole_ticks
 from twin.kernel.suppliers import pay
-from twin.kernel.tariffs import charge_carriage, charge_departure, cost_of_units
+from twin.kernel.tariffs import carriage_cost
 from twin.kernel.trace import id_of, log_transport
 
 
@@ -28,93 +30,67 @@ def is_open(state: State, stock: StockState) -> bool:
 
 
 @inlined
-def set_off(state: State, source: StockState, route: Route) -> tuple[float, int]:
-    """Starts one shipment. Returns the transit time drawn, and the arrival."""
-    route.shipments += 1
-    charge_departure(state, source, route)
-    if route.instant:
-        return 0.0, state.clock.now
-    transit = draw(state, route.transit)
-    arrival = state.clock.now + whole_ticks(transit * route.slowdown)
-    if not route.overtaking:
-        lane = state.lanes[route.lane]
-        arrival = lane.last_arrival = max(arrival, lane.last_arrival)
-    return transit, arrival
-
-
-@inlined
-def carry(state: State, source: StockState, route: Route, units: float, arrival: int) -> None:
-    """Counts units as shipped, with their cost and their time in transit."""
-    clock = state.clock
-    route.shipped += units
-    charge_carriage(state, source, route, units)
-    if arrival > clock.now:
-        measured = min(arrival, clock.horizon) - max(clock.now, clock.warmup)
-        route.transit_area += units * max(measured, 0)
-
-
-@inlined
-def sell(state: State, source: StockState, route: Route, units: float) -> None:
+def sell(state: State, route: Route, units: float, price: float) -> None:
     """Counts units as shipped to a customer, with their revenue."""
-    day = today(state, source.series)
+    day = today(state, route.series)
+    revenue = units * price
+    route.revenue += revenue
     day.shipped_units += units
-    day.revenue += units * route.price
+    day.revenue += revenue
 
 
 @compiled
-def ship_alone(state: State, order: OpenOrder, units: float, why: int) -> None:
-    """As `ship`, for units that are a shipment of their own."""
-    route = state.routes[order.route]
-    transit, arrival = set_off(state, state.stocks[route.source], route)
-    ship(state, order, units, why, next_id(state), True, transit, arrival)
-
-
-@compiled
-def ship(
-    state: State,
-    order: OpenOrder,
-    units: float,
-    why: int,
-    shipment: int,
-    is_alone: bool,
-    transit: float,
-    arrival: int,
+def log_shipped(
+    state: State, route: Route, units: float, order_id: int, departure: float, arrival: int
 ) -> None:
-    """Puts units of an order, which has waited for the reason `why`, on a departing shipment."""
+    """Traces units that leave, with what they have added to the cost of their shipment."""
+    shipment = shipment_of(state, route).id
+    cost = departure + carriage_cost(route, units)
+    source = route.source
+    log_transport(
+        state, TraceEvent.SHIPPED, source, route.number, units, order_id, shipment, cost, arrival
+    )
+
+
+@compiled
+def ship(state: State, index: int, units: float, why: int) -> None:
+    """Puts units of an order, which has waited for the reason `why`, on this moment's shipment."""
+    order = state.orders[index]
     route = state.routes[order.route]
-    source = state.stocks[route.source]
+    cost = board(state, route)
+    arrival = arrival_of(state, route)
+    shipment = shipment_of(state, route)
+    lots = _take_from_source(state, state.stocks[route.source], order, units, shipment.id)
     order.units -= units
-    lots = _take_from_source(state, source, order, units, shipment)
-    carry(state, source, route, units, arrival)
+    if order.units == 0:
+        delist(state, index)
+    carry(state, route, units, arrival)
     if state.clock.tracing:
-        order_id = id_of(state, order)
-        cost = cost_of_units(route, units, is_alone)
-        log_transport(
-            state,
-            TraceEvent.SHIPPED,
-            route.source,
-            order.route,
-            units,
-            order_id,
-            shipment,
-            cost,
-            arrival,
-        )
-    if order.customer_order != NONE:
-        sell(state, source, route, units)
-        if lots != NONE:
-            discard_lots(state, lots)
-        if route.stock != NONE:
-            state.customer_orders[order.customer_order].travelling += 1
-            _send(state, order, units, NONE, shipment, arrival)
-        record_shipped(state, order, units)
+        log_shipped(state, route, units, id_of(state, order), cost, arrival)
+    if order.line != NONE:
+        _ship_to_customer(state, order, units, lots, arrival)
         return
     _note_departure(state, order, why)
-    _note_transit(state, state.receipts[order.receipt], route, transit, arrival)
+    _note_transit(state, state.receipts[order.receipt], route, shipment.transit, arrival)
     if arrival == state.clock.now and is_open(state, state.stocks[route.stock]):
-        fulfil(state, order.receipt, units, lots, order.route, shipment)
+        fulfil(state, order.receipt, units, lots, order.route, shipment.id)
     else:
-        _send(state, order, units, lots, shipment, arrival)
+        _send(state, order, units, lots, arrival)
+
+
+@inlined
+def _ship_to_customer(
+    state: State, order: OpenOrder, units: float, lots: int, arrival: int
+) -> None:
+    route = state.routes[order.route]
+    line = state.order_lines[order.line]
+    sell(state, route, units, line.price)
+    if lots != NONE:
+        discard_lots(state, lots)
+    if route.stock != NONE:
+        follow_shipment(state, line)
+        _send(state, order, units, NONE, arrival)
+    record_shipped(state, order, units)
 
 
 @inlined
@@ -122,14 +98,15 @@ def _take_from_source(
     state: State, source: StockState, order: OpenOrder, units: float, shipment: int
 ) -> int:
     """Takes the units out of stock, or pays the supplier for them. Returns their chain of lots."""
-    if source.supply == NONE:
-        lots = take_lots(state, source, units)
-        if not order.owed:
-            owe(state, source, units, id_of(state, order), state.clock.now)
-    else:
-        lots = fresh_lot(state, source, units)
-        pay(state, order, units * order.paid_share, shipment)
-    return lots
+    if source.supply != NONE:
+        pay(state, order, units + take_rejects(source, order, units), shipment)
+        return fresh_lot(state, source, units)
+    if order.unowed > 0:
+        owe(state, source, take_unowed(order, units), id_of(state, order), state.clock.now)
+    min_life = min_life_of(state, order)
+    if min_life > 0:
+        return take_fresh_lots(state, source, units, min_life)
+    return take_lots(state, source, units)
 
 
 @inlined
@@ -161,13 +138,12 @@ def _note_transit(
 
 
 @compiled
-def _send(
-    state: State, order: OpenOrder, units: float, lots: int, shipment: int, arrival: int
-) -> None:
-    goods = send_goods(state, state.routes[order.route].stock, order.receipt, units, lots, arrival)
+def _send(state: State, order: OpenOrder, units: float, lots: int, arrival: int) -> None:
+    route = state.routes[order.route]
+    goods = send_goods(state, route.stock, order.receipt, units, lots, arrival)
     goods.route = order.route
-    goods.customer_order = order.customer_order
-    goods.shipment = shipment
+    goods.line = order.line
+    goods.shipment = shipment_of(state, route).id
 
 
 @compiled
@@ -182,7 +158,7 @@ def send_goods(
     goods.units = units
     goods.lots = lots
     goods.route = NONE
-    goods.customer_order = NONE
+    goods.line = NONE
     goods.shipment = 0
     goods.in_hold = False
     schedule(state, arrival, Phase.RECEIPT, stock, Due.RECEIPT, index, 0)
@@ -229,13 +205,13 @@ def _unload(state: State, index: int) -> None:
     if goods.in_hold:
         left = release_from_hold(state, state.stocks[stock], units)
         log_transport(state, TraceEvent.RELEASED, stock, NONE, left, 0, shipment, 0.0, NEVER)
-    elif goods.customer_order == NONE:
+    elif goods.line == NONE:
         fulfil(state, goods.receipt, units, goods.lots, goods.route, shipment)
     else:
-        order_id = state.customer_orders[goods.customer_order].id
+        line = state.order_lines[goods.line]
         log_transport(
-            state, TraceEvent.DELIVERED, stock, goods.route, units, order_id, shipment, 0.0, NEVER
+            state, TraceEvent.DELIVERED, stock, goods.route, units, line.id, shipment, 0.0, NEVER
         )
-        record_delivered(state, goods.customer_order)
+        record_delivered(state, line)
     goods.units = 0
     release(state.goods, index)

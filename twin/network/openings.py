@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from twin.faults import Findings
-from twin.network.arrays import find, groups, pair, total
+from twin.network.arrays import find, pair, total
 from twin.network.flows import Flows
 from twin.network.selectors import Selectors
 from twin.network.tables import Floats, Orders
@@ -46,15 +46,10 @@ def _warn_of_left_out(count: Rows, selectors: Selectors) -> None:
         selectors.findings.warn("stock", row, "product", problem, "This stock is left out")
 
 
-def with_bundles(lines: Rows) -> Orders:
-    """Sorts the lines of orders by date, and numbers the orders that have several."""
-    lines = lines.sorted_by("date")
-    order = groups(lines.customer, lines.order)
-    has_several = np.bincount(order)[order] > 1
-    is_bundled = (lines.order != "") & has_several
-    bundle = np.full(len(lines), -1)
-    bundle[is_bundled] = groups(order[is_bundled])
-    return Orders.of(lines, bundle=bundle)
+def by_date(lines: Rows) -> Orders:
+    """The lines of orders by date, and then so that the order of their rows doesn't matter."""
+    columns = ("date", "demand", "due", "quantity", "priority", "price", "order")
+    return Orders.of(lines.sorted_by(*columns))
 
 
 def replayed(rows: Rows, flows: Flows, horizon: float, selectors: Selectors) -> Orders | None:
@@ -68,7 +63,7 @@ def replayed(rows: Rows, flows: Flows, horizon: float, selectors: Selectors) -> 
     has_terms = rows.demand >= 0
     _report_without_terms(rows[rows.named & ~has_terms], selectors)
     backlog = flows.orders[flows.orders.date < 0]
-    return with_bundles(backlog + rows[has_terms])
+    return by_date(backlog + rows[has_terms])
 
 
 def _report_without_terms(rows: Rows, selectors: Selectors) -> None:

@@ -15,7 +15,7 @@ from twin.network.flows import Flows, trace
 from twin.network.histories import Binder, Histories
 from twin.network.multiples import raised_demand
 from twin.network.network import Network
-from twin.network.openings import OpeningStock, replayed, with_bundles, with_count
+from twin.network.openings import OpeningStock, by_date, replayed, with_count
 from twin.network.overheads import ActionCost, list_overheads
 from twin.network.policies import fill_policies, split_by_date
 from twin.network.profiles import read_profiles
@@ -143,7 +143,7 @@ class _Resolver:
         disruption_rows = self._binder.bind("disruptions", self._tables["disruptions"])
         plan = plans.link_plan(expansion.plan, flows, selectors)
         plausibility.check_direct_sales(flows.routes, supplies, selectors)
-        ranks = self._ranks_or_raise(expansion, flows)
+        stock_tiers = self._tiers_or_raise(expansion, flows)
 
         replay = replayed(self._tables["replay"], flows, settings.horizon, selectors)
         evidence = Evidence(flows, replay, self._tables["demand"], self._binder.inputs, selectors)
@@ -165,7 +165,7 @@ class _Resolver:
             sites=self._sites,
             products=products,
             supplies=supplies,
-            stocks=stocks.with_columns(rank=ranks),
+            stocks=stocks.with_columns(tier=stock_tiers),
             later_policies=later_policies,
             curves=curves,
             lanes=flows.routes[first_of_each(flows.routes.lane)],
@@ -180,7 +180,7 @@ class _Resolver:
             planned_needs=plans.planned_needs(plan, flows),
             demand=_with_prices(flows.demand, products),
             profiles=self._binder.profiles,
-            orders=with_bundles(flows.orders),
+            orders=by_date(flows.orders),
             replay=replay,
             forecast=flows.forecast,
             pipeline=flows.pipeline,
@@ -225,15 +225,15 @@ class _Resolver:
         linked = resources.link_changeovers(written, lines, flows.routings, self._selectors)
         return Changeovers.of(self._binder.bind("changeovers", linked, lines))
 
-    def _ranks_or_raise(self, expansion: Expansion, flows: Flows) -> Ints:
-        """The stocks' turns at a review. Stops at the faults that the roll-ups couldn't survive."""
+    def _tiers_or_raise(self, expansion: Expansion, flows: Flows) -> Ints:
+        """The stocks' tiers. Stops at the faults that the roll-ups couldn't survive."""
         bom_is_acyclic = tiers.check_recipes(expansion.bom, self._selectors)
-        ranks = tiers.review_ranks(flows, self._selectors)
+        stock_tiers = tiers.stock_tiers(flows, self._selectors)
         inventory = self._tables["inventory"]
         lacks_cover = np.isin(inventory.policy, COVERING_POLICIES) & np.isnan(inventory.cover)
-        if not bom_is_acyclic or (ranks < 0).any() or lacks_cover.any():
+        if not bom_is_acyclic or (stock_tiers < 0).any() or lacks_cover.any():
             self._findings.raise_faults()
-        return ranks
+        return stock_tiers
 
 
 def _with_prices(demand: Demands, products: Products) -> Demands:

@@ -1,7 +1,5 @@
 """Orders the network from the customers upstream, and finds the cycles that prevent that."""
 
-import heapq
-
 import numpy as np
 
 from twin.network.arrays import spans
@@ -15,8 +13,8 @@ LONGEST_CYCLE_SHOWN = 10
 
 def check_recipes(bom: Rows, selectors: Selectors) -> bool:
     """Whether no product goes into itself. Each cycle is a fault."""
-    ranks = _topological_ranks(len(selectors.products), bom.product, bom.component)
-    cycles = _cycles(bom.product, bom.component, is_stuck=ranks < 0)
+    tiers = _tiers(len(selectors.products), bom.product, bom.component)
+    cycles = _cycles(bom.product, bom.component, is_stuck=tiers < 0)
     for arcs in cycles:
         rows = bom[arcs]
         names = [selectors.product(product) for product in rows.product]
@@ -26,8 +24,8 @@ def check_recipes(bom: Rows, selectors: Selectors) -> bool:
     return not cycles
 
 
-def review_ranks(flows: Flows, selectors: Selectors) -> Ints:
-    """Each stock's turn at a review: after every stock that it supplies, else by site and product.
+def stock_tiers(flows: Flows, selectors: Selectors) -> Ints:
+    """Each stock's tier: 0 if it supplies no other, and else one above the highest that it does.
 
     A cycle is a fault, and the stocks on it and upstream of it get -1.
     """
@@ -35,16 +33,16 @@ def review_ranks(flows: Flows, selectors: Selectors) -> Ints:
     transfers = routes[routes.draws & routes.from_stock & routes.to_stock]
     users = np.append(transfers.buyer, flows.needs.stock)
     sources = np.append(transfers.source, flows.needs.component_stock)
-    ranks = _topological_ranks(len(flows.stocks), users, sources)
+    tiers = _tiers(len(flows.stocks), users, sources)
 
-    for arcs in _cycles(users, sources, is_stuck=ranks < 0):
+    for arcs in _cycles(users, sources, is_stuck=tiers < 0):
         lanes = arcs[arcs < len(transfers)]
         if not len(lanes):
             continue  # A cycle of BOM rows alone has had its fault.
         problem = _describe_cycle(_names(flows.stocks[users[arcs]], selectors), "draws on")
         remedy = "Remove one of these lanes, or narrow its product"
         selectors.findings.fault("lanes", transfers.row[lanes[0]], "origin", problem, remedy)
-    return ranks
+    return tiers
 
 
 def _names(stocks: Stocks, selectors: Selectors) -> list[str]:
@@ -62,8 +60,8 @@ def _describe_cycle(names: list[str], verb: str) -> str:
     return f"{start} {verb} {path}: a cycle"
 
 
-def _topological_ranks(count: int, earlier: Ints, later: Ints) -> Ints:
-    """Kahn's sort, taking the lowest node that is ready. One that a cycle holds up gets -1."""
+def _tiers(count: int, earlier: Ints, later: Ints) -> Ints:
+    """The longest path to each node, by Kahn's sort. One that a cycle holds up gets -1."""
     by_earlier = np.argsort(earlier, kind="stable")
     first_arcs, end_arcs = spans(earlier[by_earlier], np.arange(count))
     # Python's lists are quicker than arrays to read one cell at a time.
@@ -73,18 +71,19 @@ def _topological_ranks(count: int, earlier: Ints, later: Ints) -> Ints:
     waits_for = np.bincount(later, minlength=count).tolist()
 
     ready = [node for node in range(count) if not waits_for[node]]
-    order = []
+    tiers = np.full(count, -1)
+    tier = 0
     while ready:
-        node = heapq.heappop(ready)
-        order.append(node)
-        for follower in followers[starts[node] : ends[node]]:
-            waits_for[follower] -= 1
-            if not waits_for[follower]:
-                heapq.heappush(ready, follower)
-
-    ranks = np.full(count, -1)
-    ranks[order] = np.arange(len(order))
-    return ranks
+        tiers[ready] = tier
+        freed = []
+        for node in ready:
+            for follower in followers[starts[node] : ends[node]]:
+                waits_for[follower] -= 1
+                if not waits_for[follower]:
+                    freed.append(follower)
+        ready = freed
+        tier += 1
+    return tiers
 
 
 def _cycles(earlier: Ints, later: Ints, is_stuck: Bools) -> list[Ints]:

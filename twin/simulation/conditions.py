@@ -218,10 +218,6 @@ class Conditions:
             rows = later[places].sorted_by("stock")
             yield self._env.at(tick, Phase.CALENDAR)
             self._set_policies(rows)
-            yield self._env.at(tick, Phase.REVIEW)
-            is_continuous = rows.review_period == 0
-            self._engine.queue(Verb.REVIEW, rows.stock[is_continuous])
-            self._env.act()
 
     def _set_policies(self, rows: PolicyRows) -> None:
         for field, values in policy_fields(rows, self._network).items():
@@ -229,4 +225,6 @@ class Conditions:
         self._holding_costs[rows.stock] = rows.holding_cost
         self._apply(Channel.HOLDING_COST, rows.stock)
         self._engine.queue(Verb.NEW_POLICY, rows.stock)
+        is_continuous = rows.review_period == 0
+        self._engine.queue(Verb.REVIEW, rows.stock[is_continuous])
         self._env.act()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from twin.clock import ticks
-from twin.kernel import NONE, SMALLEST_ORDER, Engine, records, table
+from twin.kernel import SMALLEST_ORDER, Engine, concatenate, records, table
 from twin.network import (
     Consumption,
     Demands,
@@ -133,15 +133,13 @@ class ResampledDemand:
             return
         draws = [history.draw(generator) for history in self._histories]
         placed, demand, units = map(np.concatenate, zip(*draws, strict=True))
-        drawn = {
-            "placed": placed,
-            "due": placed + engine["demand"]["due_in"][demand],
-            "units": units,
-            "demand": demand,
-            "bundle": np.full(len(units), NONE),
-        }
-        listed = engine["listed"]
-        fields = {name: np.append(listed[name], cells) for name, cells in drawn.items()}
-        by_date = np.argsort(fields["placed"], kind="stable")
-        in_order = {name: cells[by_date] for name, cells in fields.items()}
-        engine.replace("listed", table(records.ListedOrder, len(by_date), **in_order))
+        drawn = table(
+            records.ListedOrder,
+            len(units),
+            placed=placed,
+            due=placed + engine["demand"]["due_in"][demand],
+            units=units,
+            demand=demand,
+        )
+        listed = concatenate([engine["listed"], drawn])
+        engine.replace("listed", listed.take(np.argsort(listed["placed"], kind="stable")))

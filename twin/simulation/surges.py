@@ -6,7 +6,7 @@ from twin.clock import DAY
 from twin.kernel import Engine, reason_at
 from twin.kernel.codes import Cause
 from twin.network import FLAT, Channel, Effect, Network, Profile, mask_of
-from twin.simulation.layout import Surge, bundle_table, step_table
+from twin.simulation.layout import Surge, step_table
 from twin.simulation.timeline import Episode
 from twin.tables import Array
 
@@ -45,7 +45,6 @@ def _shape_listed_orders(
         is_scaled = touched[effect][listed["demand"]] & is_in_run
         listed["units"] *= np.where(is_scaled, surge.at(listed["placed"]), 1)
     engine.replace("listed", listed)
-    engine.replace("bundles", bundle_table(listed["bundle"], listed["units"]))
 
 
 def note_surge(engine: Engine, network: Network, episode: Episode, now: int) -> None:

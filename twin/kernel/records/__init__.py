@@ -12,13 +12,17 @@ from twin.kernel.records.basics import (
     Notice,
     Pooled,
     Queued,
+    Rounding,
     Stream,
+    Turn,
 )
 from twin.kernel.records.demand import (
-    Bundle,
+    Basket,
     Cadence,
     DemandStep,
     DemandTerms,
+    IncomingLine,
+    KnownLine,
     ListedOrder,
     ReviewCycle,
 )
@@ -29,6 +33,7 @@ from twin.kernel.records.pooled import (
     Goods,
     Lot,
     OpenOrder,
+    OrderLine,
     ScheduledReceipt,
 )
 from twin.kernel.records.production import (
@@ -46,12 +51,12 @@ from twin.kernel.records.production import (
 )
 from twin.kernel.records.state import Clock, Counts, State
 from twin.kernel.records.supply import Supply
-from twin.kernel.records.transport import Fleet, LaneState, Loading, Route
+from twin.kernel.records.transport import Fleet, LaneState, Loading, Route, Shipment
 
 __all__ = [
+    "Basket",
     "Blame",
     "BomLine",
-    "Bundle",
     "Cadence",
     "Calendar",
     "Clock",
@@ -69,6 +74,8 @@ __all__ = [
     "Fleet",
     "Gauge",
     "Goods",
+    "IncomingLine",
+    "KnownLine",
     "LaneState",
     "LaterEvent",
     "Level",
@@ -81,17 +88,21 @@ __all__ = [
     "Miss",
     "Notice",
     "OpenOrder",
+    "OrderLine",
     "Pooled",
     "Queued",
     "ReviewCycle",
+    "Rounding",
     "Route",
     "Routing",
     "ScheduledReceipt",
     "Setup",
+    "Shipment",
     "SiteState",
     "State",
     "StockState",
     "Stream",
     "Supply",
+    "Turn",
     "WaitingJob",
 ]

@@ -41,12 +41,32 @@ class Pooled(Record):
 
 
 class Queued(Record):
-    """A row in a queue, served by `key` and then by `serial`."""
+    """A row in a queue, served by `key`, then by `serial`, and then by `draw`."""
 
     key: float
     serial: int
     child: Index = NONE
     sibling: Index = NONE
+    draw: Index
+
+
+class Rounding(Record):
+    """Keeps a series of amounts whole, without bias.
+
+    Attributes:
+        key: The digest of its owner's names.
+        carry: What rounding has taken off the amounts so far.
+    """
+
+    key: Bits
+    carry: float
+
+
+class Turn(Record):
+    """A place in the order of a moment's tasks: the Task done there, and its stock or line."""
+
+    task: Index
+    subject: Index
 
 
 class Event(Record):

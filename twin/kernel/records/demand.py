@@ -1,40 +1,66 @@
 """Customer demand, and the cycles of review."""
 
+import math
+
+from twin.clock import NEVER
+from twin.kernel.records.basics import Queued, Rounding
 from twin.kernel.storage import NONE, Index, Record
 
 
 class DemandTerms(Record):
     """One customer's orders for one product.
 
+    An order of n lines counts as 1/n of an order for each of them.
+
     Attributes:
-        quantity: The stream of its orders' units.
+        quantity: The stream of its lines' units.
         step: The DemandStep now in force on its quantity, or NONE.
-        prompt: The orders that shipped at once. Each stands for one of each of the next four.
+        inclusion: A stream of 0 and 1, which says whether an order has the line; or NONE.
+        moves_due: Whether one of its sources keeps hours, which may move a due moment.
+        multiple: What its lines are raised to a multiple of, if that is the same on every route.
+        prompt_lines: The lines that shipped at once, with all the rest of their order.
+        prompt_orders: Their orders. Each stands for one of `orders` and of the next three.
+        lines: The other lines that count.
+        missed_lines: Of those, the ones that hadn't wholly shipped when due.
         orders: The other orders that count.
         completed: Of those, the ones that wholly shipped.
         judged: The orders that OTIF counts.
         in_full: Of those, the ones that were on time and in full.
-        moves_due: Whether one of its sources keeps hours, which may move a due moment.
         wait: The sum of the completed orders' ticks until they had shipped.
+        fines: Its lines' part of the fines so far.
     """
 
     first_route: Index
     first_source: Index
     quantity: Index
     step: Index = NONE
-    due_in: int
-    prompt: int
-    orders: int
-    completed: int
-    judged: int
-    in_full: int
+    inclusion: Index = NONE
+    whole: bool
     moves_due: bool
     prefers_available: bool
+    ship_complete: bool
+    multiple: float
+    due_in: int
+    prompt_lines: int
+    prompt_orders: float
     end_route: Index
-    wait: float
+    basket: Index
+    rounding: Rounding
+    priority: float
     patience: int
     deliver_in: int
-    priority: float
+    earliest: int
+    min_life: int
+    lines: int
+    missed_lines: int
+    orders: float
+    completed: float
+    judged: float
+    in_full: float
+    wait: float
+    fine: float
+    fine_share: float
+    fines: float
 
 
 class Cadence(Record):
@@ -56,20 +82,77 @@ class DemandStep(Record):
 
 
 class ListedOrder(Record):
-    """A row of the orders table."""
+    """A line that is known before the run. A NaN or a NONE leaves a field to its terms.
+
+    Attributes:
+        known: Its KnownLine, if it has a reference.
+    """
 
     placed: int
     due: int
     units: float
+    priority: float = math.nan
+    price: float = math.nan
     demand: Index
-    bundle: Index
+    basket: Index = NONE
+    known: Index = NONE
 
 
-class Bundle(Record):
-    """OpenOrder lines that are one order for OTIF."""
+class KnownLine(Record):
+    """What has become of a line that has a reference.
 
-    unjudged: Index
-    unmet: Index
+    Attributes:
+        due: When it was due to ship, after any move out of closed hours.
+        filled: The units that had shipped by then.
+        last_shipped: When its latest units left.
+    """
+
+    due: int = NEVER
+    ordered: float
+    filled: float
+    shipped: float
+    lost: float
+    last_shipped: int = NEVER
+
+
+class Basket(Record):
+    """Gathers the lines that are one order: a customer's under one label, or one reference.
+
+    Attributes:
+        last_placed: When its last line comes, if its lines have several dates.
+        id: The number by which the trace knows the order.
+        lines: Those of the present moment.
+        to_place: Of those, the ones that haven't been placed yet.
+        order: The CustomerOrder that its lines go on, or NONE.
+        is_prompt: Whether the whole order ships at once, and so needs no record.
+    """
+
+    last_placed: int = NONE
+    id: int
+    lines: Index
+    to_place: Index
+    order: Index = NONE
+    is_prompt: bool
+
+
+class IncomingLine(Queued):
+    """A line that a customer orders at the present moment.
+
+    Attributes:
+        salt: Tells its draws from those of other lines on the same terms.
+        is_prompt: Whether it can ship at once, whatever else is ordered at this moment.
+    """
+
+    demand: Index
+    units: float
+    placed: int
+    due: int
+    priority: float
+    price: float
+    basket: Index
+    known: Index
+    salt: Index
+    is_prompt: bool
 
 
 class ReviewCycle(Record):

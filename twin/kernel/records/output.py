@@ -25,6 +25,7 @@ class DayTotals(Record):
     purchase_cost: float
     production_cost: float
     lost_cost: float
+    fines: float
     backorder_cost: Level
     running_cost: Level
     busy: Level

@@ -3,8 +3,8 @@
 import math
 
 from twin.clock import NEVER
-from twin.kernel.records.basics import Gauge, Level, Queued
-from twin.kernel.storage import NONE, Index, Record
+from twin.kernel.records.basics import Gauge, Level, Queued, Rounding
+from twin.kernel.storage import NONE, Bits, Index, Record
 
 
 class Calendar(Record):
@@ -30,6 +30,7 @@ class SiteState(Record):
 
     Attributes:
         used: The load counted against `throughput`, as of the day `used_on`.
+        wanted: The load of a complete order, while that is being looked at.
         exhausted: Whether nothing more may leave today.
         weakened: Whether a disruption has lowered its throughput.
         first_stalled: The queue of stocks that wait for it to open, or for throughput.
@@ -40,6 +41,7 @@ class SiteState(Record):
     throughput: float
     used: float
     used_on: int
+    wanted: float
     exhausted: bool
     weakened: bool
     to_serve: bool
@@ -71,7 +73,22 @@ class StockState(Queued):
         need_by: When the first order that the position doesn't cover is due.
         reason: Why the orders that it serves now have waited.
         awaited: How many routings are short of it.
-        rank: Its turn among the reviews of one moment.
+        wanted: The units of the lines that are being weighed against it; else 0.
+        newly_ordered: The units in its queue, if it has yet to look at any of them.
+        is_contested: Whether orders may reach it later in a moment than the customers' lines.
+        is_backup: Whether that is so while some route is passed over.
+        takes_turns: Whether its orders compete with those of other stocks: for throughput, for
+            room on a vehicle or as lines of complete orders.
+        contending: Whether it is in the queue of such stocks.
+        to_serve_in_turn: Whether it waits for its `serving_turn`, or NONE if it needs none.
+        review_turn: Its turn among the tasks; or the first of `review_turns` that it draws from.
+        supplied_at_once: Whether it has impatient customers, and some supply that takes no time.
+        obtainable: What it could ship at once, as found by the search `surveyed`.
+        surveyed_for: The stock that this search came from.
+        first_aside: The queue of orders that wait for more of it, but hold up no others.
+        first_docked: The ring of its orders that are on a dock.
+        reserved_fresh: The units of those whose customers want a least shelf life.
+        names: The digest of its site's and its product's names.
         curve: Where its cumulative expected demand starts in `curves`.
         all_lost: Its lost sales, warm-up included.
         loss: Expired or destroyed units that no supply has yet made good.
@@ -96,6 +113,7 @@ class StockState(Queued):
     stalled: bool
     watched: bool
     alerted: bool
+    wanted: float
     supply: Index = NONE
     allocation: Index
     site: Index
@@ -106,7 +124,18 @@ class StockState(Queued):
     need_by: int = NEVER
     reason: int
     backlog: Level
-    backorder_cost: Level
+    newly_ordered: float
+    first_aside: Index = NONE
+    first_docked: Index = NONE
+    serving_turn: Index = NONE
+    whole: bool
+    is_contested: bool
+    is_backup: bool
+    takes_turns: bool
+    contending: bool
+    to_serve_in_turn: bool
+    supplied_at_once: bool
+    has_complete_orders: bool
 
     first_route: Index
     end_route: Index
@@ -125,7 +154,8 @@ class StockState(Queued):
     awaited: Index
 
     policy: Index
-    rank: Index
+    review_turn: Index
+    review_turns: Index
     prefers_available: bool
     reorder_point: float
     order_up_to: float
@@ -152,5 +182,11 @@ class StockState(Queued):
     in_hold: float
     lost_in_hold: float
     holding_correction: float
+    reserved_fresh: float
+    names: Bits
+    rounding: Rounding
+    obtainable: float
+    surveyed: int
+    surveyed_for: Index
     on_hand_gauge: Gauge
     position_gauge: Gauge

@@ -5,52 +5,105 @@ from twin.kernel.storage import Index
 
 
 class OpenOrder(Pooled, Queued):
-    """Units wanted over one route: for a stock's `receipt`, or as a part of a `customer_order`.
+    """Units wanted over one route: for a stock's `receipt`, or as a part of a customer's `line`.
 
-    An order that is withdrawn keeps its place with no units, until whatever holds it gets to it.
+    Its `serial` is the tick at which it was placed. An order that is withdrawn keeps its place
+    with no units, until whatever holds it gets to it.
 
     Attributes:
-        paid_share: The units paid for, for each good one.
+        rejects: The bad units that are still to be paid for, along with its good ones.
+        unowed: Its units that must leave at once or be lost. Those lower the source's position
+            only as they depart.
+        allotted: Its fair share of the stock, while that has yet to ship.
         since: When it came on the dock. During a lead time, see `twin.kernel.suppliers`.
-        owed: False if it must leave a dock at once or be lost. Then only what departs lowers the
-            source's position.
+        stamp: Tells it from the earlier users of its row.
+        next_listed: With `previous_listed`, its links in a ring of `twin.kernel.listing`.
+        has_conditions: Whether its customer asks for more than that the units are there.
+        dormant: Whether it is in no queue, since it waits for a date or for another line.
     """
 
-    units: float
-    paid_share: float
-    since: int
     route: Index
+    units: float
+    rejects: float
+    unowed: float
+    allotted: float
+    since: int
     receipt: Index
-    customer_order: Index
+    line: Index
     stage: Index
+    stamp: Index
+    next_listed: Index
+    previous_listed: Index
     overdue: bool
-    owed: bool
+    has_conditions: bool
+    dormant: bool
 
 
 class CustomerOrder(Pooled):
-    """A customer order that didn't ship at once, and what has become of its parts.
+    """A customer's order that didn't all ship at once.
 
     Attributes:
-        deadline: When it must be delivered, or NEVER.
-        open_parts: Its open orders.
+        first_line: The ring of its lines.
+        open_parts: Its open orders, and one more while lines may yet be added.
         travelling: Its shipments that are followed, and have yet to be let in.
-        counted: Whether it was placed after the warm-up, and is due within the run.
+        awaited: Of those, the ones that have a deadline.
+        draw: What its lines break ties by, if it ships complete.
+        held_by: The reason that its lines are missed for, as found at the tick `held_at`.
+        counted: Whether any of its lines counts.
         judged: Whether OTIF counts it, and has yet to hear how it ended.
+        failed: Whether it can no longer be on time and in full.
+        is_growing: Whether lines are being added to it at this moment.
+        fined: Whether its fine has been charged.
     """
 
     id: int
     placed: int
-    due: int
-    deadline: int
-    patience: int
-    demand: Index
-    bundle: Index
+    held_by: int
+    held_at: int
+    first_line: Index
+    lines: Index
     open_parts: Index
     travelling: Index
+    awaited: Index
+    draw: Index
     counted: bool
     judged: bool
-    late: bool
+    failed: bool
     lost: bool
+    is_growing: bool
+    has_fine: bool
+    fined: bool
+
+
+class OrderLine(Pooled):
+    """One product of a CustomerOrder.
+
+    Attributes:
+        opens: The first tick at which it may ship.
+        deadline: When it must be delivered, or NEVER.
+        value: Its units at its price.
+        series: The daily series that its fine is posted to.
+        known: Its KnownLine, or NONE.
+        unfinished: Its open orders, and its shipments that are followed.
+        waiting_part: Its one open order, while that waits for the order to be complete; or NONE.
+        counted: Whether it was placed after the warm-up, and is due within the run.
+    """
+
+    id: int
+    due: int
+    opens: int
+    deadline: int
+    priority: float
+    price: float
+    value: float
+    order: Index
+    demand: Index
+    series: Index
+    known: Index
+    unfinished: Index
+    waiting_part: Index
+    counted: bool
+    missed: bool
 
 
 class ScheduledReceipt(Pooled):
@@ -92,7 +145,7 @@ class Goods(Pooled):
     stock: Index
     route: Index
     receipt: Index
-    customer_order: Index
+    line: Index
     lots: Index
     in_hold: bool
 

@@ -1,11 +1,22 @@
 """The clock, and the tables that make up a replication."""
 
-from twin.kernel.records.basics import Command, Event, LaterEvent, Level, Notice, Stream
+from twin.kernel.records.basics import (
+    Command,
+    Event,
+    LaterEvent,
+    Level,
+    Notice,
+    Queued,
+    Stream,
+    Turn,
+)
 from twin.kernel.records.demand import (
-    Bundle,
+    Basket,
     Cadence,
     DemandStep,
     DemandTerms,
+    IncomingLine,
+    KnownLine,
     ListedOrder,
     ReviewCycle,
 )
@@ -16,6 +27,7 @@ from twin.kernel.records.pooled import (
     Goods,
     Lot,
     OpenOrder,
+    OrderLine,
     ScheduledReceipt,
 )
 from twin.kernel.records.production import (
@@ -32,7 +44,7 @@ from twin.kernel.records.production import (
 )
 from twin.kernel.records.supply import Supply
 from twin.kernel.records.transport import Fleet, LaneState, Loading, Route
-from twin.kernel.storage import Bits, Fixed, Index, KernelTable, Record
+from twin.kernel.storage import NONE, Bits, Fixed, Index, KernelTable, Record
 
 
 class Clock(Record):
@@ -46,8 +58,14 @@ class Clock(Record):
         interrupted: Whether its tasks wait for a process to answer.
         margin: The most rows that one step can claim.
         restartable: The machines at work and the lanes with a dock, which one calendar may wake.
-        next_to_revisit: The next open order to look at after a route shut or stock was lost, or 0.
-        opening_backlog: How many listed orders were placed before the start.
+        first_to_revisit: The chain of routes whose orders may now move to another.
+        bypassed: How many routes are being passed over.
+        first_contender: The queue of the stocks that take turns with each other.
+        next_incoming: The next of this moment's lines to place.
+        first_chooser: The queue of those among them that choose their source, and so go last.
+        incoming_needed: The room that this moment's lines need.
+        next_of_complete: The next line of the complete order that is leaving, or NONE.
+        loses_complete: Whether that order is lost, and not shipped.
     """
 
     now: int
@@ -88,7 +106,16 @@ class Clock(Record):
     entries: Index
     next_command: Index
     next_release: Index
-    next_to_revisit: Index
+    first_line_turn: Index
+    first_to_revisit: Index = NONE
+    bypassed: Index
+    first_contender: Index = NONE
+    incoming: Index
+    next_incoming: Index
+    first_chooser: Index = NONE
+    incoming_needed: Index
+    next_of_complete: Index = NONE
+    loses_complete: bool
     at_gates: Level
 
     window_start: int
@@ -101,7 +128,6 @@ class Clock(Record):
     drawn_cadences: Index
     drawn_listed: Index
     next_listed: Index
-    opening_backlog: Index
 
 
 class Counts(Record):
@@ -124,7 +150,7 @@ class Counts(Record):
     blames: Index
     misses: Index
     entries: Index
-    orders: Index
+    incoming: Index
     goods: Index
 
 
@@ -141,6 +167,7 @@ class State:
     sites: KernelTable[SiteState]
     fleets: KernelTable[Fleet]
     crews: KernelTable[Crew]
+    known: KernelTable[KnownLine]
 
     counts: Counts
     loading: Loading
@@ -156,7 +183,10 @@ class State:
     lanes: KernelTable[LaneState]
     supplies: KernelTable[Supply]
     cadences: KernelTable[Cadence]
-    bundles: KernelTable[Bundle]
+    baskets: KernelTable[Basket]
+    incoming: KernelTable[IncomingLine]
+    contenders: KernelTable[Queued]
+    turns: KernelTable[Turn]
     users: KernelTable[ComponentUser]
     shortages: KernelTable[ComponentShortage]
     days: KernelTable[DayTotals]
@@ -172,9 +202,9 @@ class State:
     steps: Fixed[DemandStep]
     curves: Fixed[float]
     plan: Fixed[Command]
-    ranking: Fixed[Index]
     cycles: Fixed[ReviewCycle]
     cycle_stocks: Fixed[Index]
+    supply_routes: Fixed[Index]
     needs: Fixed[BomLine]
     uses: Fixed[ComponentUse]
     setups: Fixed[Setup]
@@ -184,6 +214,7 @@ class State:
     later: KernelTable[LaterEvent]
     orders: KernelTable[OpenOrder]
     customer_orders: KernelTable[CustomerOrder]
+    order_lines: KernelTable[OrderLine]
     receipts: KernelTable[ScheduledReceipt]
     goods: KernelTable[Goods]
     lots: KernelTable[Lot]

@@ -1,6 +1,6 @@
 """Suppliers."""
 
-from twin.kernel.records.basics import Level
+from twin.kernel.records.basics import Level, Rounding
 from twin.kernel.storage import NONE, Index, Record
 
 
@@ -10,6 +10,7 @@ class Supply(Record):
     Attributes:
         unit_time: The ticks of its capacity that a unit takes, or 0 without a limit.
         outlet: The stock that it ships from.
+        first_route: Where its routes start in `supply_routes`.
         first_order: The queue for its capacity.
         in_turn: The order that has the capacity, with work `left` as of `since`.
         first_paused: The chain of orders whose lead time stands still.
@@ -17,7 +18,6 @@ class Supply(Record):
 
     unit_time: float
     unit_cost: float
-    min_order: float
     mean_yield: float
     mean_lead_time: float
     speed: float = 1.0
@@ -25,6 +25,8 @@ class Supply(Record):
     good_share: Index
     lead_time: Index
     outlet: Index
+    first_route: Index
+    end_route: Index
     first_order: Index = NONE
     first_paused: Index = NONE
     in_turn: Index = NONE
@@ -33,3 +35,4 @@ class Supply(Record):
     stamp: int
     downtime: Level
     disrupted: bool
+    rounding: Rounding

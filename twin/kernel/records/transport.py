@@ -1,7 +1,25 @@
 """Routes, lanes and fleets."""
 
 from twin.kernel.records.basics import Level, Queued
-from twin.kernel.storage import NONE, Index, Record
+from twin.kernel.storage import NONE, Bits, Index, Record
+
+
+class Shipment(Record):
+    """The latest shipment of the routes whose goods travel together.
+
+    Attributes:
+        cost: What has been charged for it, apart from its units.
+        transit: The time that was drawn for it.
+        first_aboard: The chain of routes that share the cost of this moment's shipments.
+        to_spread: Whether that cost has yet to be spread over them.
+    """
+
+    departed: int = NONE
+    cost: float
+    transit: float
+    id: int
+    first_aboard: Index = NONE
+    to_spread: bool
 
 
 class Route(Record):
@@ -13,8 +31,19 @@ class Route(Record):
         instant: Whether it takes no time.
         bypassed: Whether it has been shut for long enough that orders pass it over.
         stock: The stock that it supplies, or a customer's inlet, or NONE.
-        portion: Its part of the order that is being split.
+        leader: The route that keeps the `shipment` of all that travel with it; NONE if none do.
+        series: The daily series that its sales and its transport are posted to.
+        demand: The terms of the customer that it leads to, or NONE.
+        portion: Its share among the routes that the order being split may take.
+        part: Its units of that order.
+        deficit: How many units it is below its share so far.
+        mean_yield: The share of a stock's order that is good.
+        names: The digest of the names that tell it from other routes.
         first_parked: The queue of orders that stand aside while it is shut.
+        has_alternative: Whether its buyer has other routes.
+        first_open: If so, the ring of its open orders that aren't on the dock.
+        overdue: The units of customers that are past their due moment.
+        aboard: The units that it shipped at the tick `aboard_at`, for which it has `paid`.
     """
 
     source: Index
@@ -29,34 +58,53 @@ class Route(Record):
     instant: bool
     number: Index
     stock: Index = NONE
+    leader: Index = NONE
+    series: Index
     shipments: int
     shipped: float
     unit_cost: float
     shipment_cost: float
     cost: float
     price: float
+    revenue: float
     ordered: float
     filled: float
     delivered: float
+    shipment: Shipment
     slowdown: float = 1.0
     transit_area: float
-    portion: float
-    backorder_cost: float
 
+    portion: float
+    part: float
     multiple: float
+    min_order: float
+    mean_yield: float
+    names: Bits
+    mean_transit: float
+    mean_lead_time: float
+    lane: Index
+    demand: Index
+    first_open: Index = NONE
+    has_alternative: bool
+    to_revisit: bool
+    next_to_revisit: Index
+    backorder_cost: float
+    overdue: Level
     lost_cost: float
     lost: float
     all_lost: float
-    lane: Index
+    purchase_cost: float
     return_time: Index
     first_parked: Index = NONE
     priority: float
     share: float
-    mean_transit: float
-    mean_lead_time: float
+    deficit: float
     switch_after: int
     shut_stamp: int
-    purchase_cost: float
+    aboard: float
+    aboard_at: int = NONE
+    paid: float
+    next_aboard: Index
 
 
 class LaneState(Queued):
@@ -65,7 +113,10 @@ class LaneState(Queued):
     Attributes:
         deadline: When it will next look at its dock.
         load: What is on the dock.
-        shared: Whether orders share a shipment.
+        departed: When its last load left.
+        room: What that load left free on its vehicle.
+        names: The digest of its sites' names and its mode.
+        looks: How often it has been called to load.
         throttled: Whether its load waits for the origin's throughput.
     """
 
@@ -74,10 +125,13 @@ class LaneState(Queued):
     max_wait: int
     deadline: int = NONE
     load: float
+    departed: int = NONE
+    room: float
+    names: Bits
+    looks: int
     calendar: Index
     fleet: Index = NONE
     first_docked: Index = NONE
-    shared: bool
     to_load: bool
     queued: bool
     send_now: bool
@@ -96,10 +150,13 @@ class Fleet(Record):
 
 
 class Loading(Record):
-    """The vehicle that is being filled."""
+    """The vehicle that is being filled.
+
+    Attributes:
+        takes_vehicle: Whether it is a fleet's, and hasn't left before at this moment.
+        slowest: The route of the goods on it that a disruption slows most, or NONE.
+    """
 
     lane: Index = NONE
-    shipment: int
-    room: float
-    arrival: int
-    transit: float
+    slowest: Index
+    takes_vehicle: bool

@@ -108,8 +108,6 @@ class Orders(NetworkTable):
     """Its own, if the row says."""
     price: Floats
     """Of a unit, if the row says."""
-    bundle: Ints
-    """Numbers the orders that have several lines; -1 for the others."""
 
     def due_dates(self, demand: Demands) -> Floats:
         """When each line is due to ship: as given, or else by the terms in `demand`."""

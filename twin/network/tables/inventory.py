@@ -66,8 +66,8 @@ class Stocks(PolicyRows):
     """Whether it ever has a policy other than `none`."""
     demand_rate: Floats
     """The mean units a day that customers, other stocks and jobs take, before profiles."""
-    rank: Ints
-    """Its turn at a review: after every stock that it supplies."""
+    tier: Ints
+    """0 if it supplies no other stock, and else one above the highest that it does."""
 
     def mean_top_levels(self) -> Floats:
         """Each `top_level`, with the mean demand that `cover` adds."""

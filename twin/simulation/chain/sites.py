@@ -239,7 +239,7 @@ class Site(Disruptable):
         orders = self._env.engine["orders"]
         is_open = orders["units"] > 0
         if only_customers:
-            is_open &= orders["customer_order"] != NONE
+            is_open &= orders["line"] != NONE
         units = orders["units"][is_open]
         routes = orders["route"][is_open]
         return float(units[on_route[routes]].sum())

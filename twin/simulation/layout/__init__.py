@@ -1,7 +1,7 @@
 """Lays a Network out as the kernel's tables at time 0."""
 
 from twin.simulation.layout.demand import Surge, step_table
-from twin.simulation.layout.orders import bundle_table
+from twin.simulation.layout.orders import known_lines
 from twin.simulation.layout.policies import policy_fields
 from twin.simulation.layout.stocks import inlets, outlets, sites_and_products
 from twin.simulation.layout.streams import digest, mixed, stream_keys
@@ -10,9 +10,9 @@ from twin.simulation.layout.workspace import lay_out
 
 __all__ = [
     "Surge",
-    "bundle_table",
     "digest",
     "inlets",
+    "known_lines",
     "lay_out",
     "mixed",
     "outlets",

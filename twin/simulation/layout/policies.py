@@ -37,15 +37,13 @@ def lay_out_reviews(network: Network) -> Tables:
     """
     stocks = network.stocks
     later = network.later_policies
-    by_rank = np.argsort(stocks.rank)
-    rank = np.append(stocks.rank, stocks.rank[later.stock])
+    stock = np.append(stocks.stock, later.stock)
     period = ticks(np.append(stocks.review_period, later.review_period))
     periods, cycle = np.unique(period, return_inverse=True)
-    member_cycle, member_rank = unpair(np.unique(pair(cycle, rank)))
+    member_cycle, member = unpair(np.unique(pair(cycle, stock)))
     members = span("stock", member_cycle, np.arange(len(periods)))
     return {
-        "ranking": indices(by_rank),
         "cycles": table(records.ReviewCycle, len(periods), period=periods, **members),
-        "cycle_stocks": indices(by_rank[member_rank]),
+        "cycle_stocks": indices(member),
         "curves": np.ascontiguousarray(network.curves).ravel(),
     }

@@ -11,6 +11,7 @@ from twin.model import Model
 from twin.network import ALWAYS, Channel, Network, pair, spans, unpair, unroll
 from twin.simulation.layout.fields import Tables, span, starts_of
 from twin.simulation.layout.policies import policy_fields
+from twin.simulation.layout.streams import stream_keys
 from twin.simulation.series import DailySeries
 from twin.tables import Array
 
@@ -77,9 +78,12 @@ def _all_stocks(network: Network, series: DailySeries, inlet: Array) -> Array:
         calendar=network.sites.calendar[site],
         regulated=np.isfinite(network.sites.throughput[site]),
         load=network.products.load[product],
+        whole=network.products.whole[product],
+        names=stream_keys("stocks", network.sites.site[site], network.products.product[product]),
         shelf_life=ticks(network.products.shelf_life[product]),
     )
     rows["series"][: len(series.of_source)] = series.of_source
+    rows["rounding"]["key"] = rows["names"]
     outlet = outlets(network)
     rows["on_hand"]["amount"][outlet] = np.inf
     rows["supply"][outlet] = np.arange(len(outlet))
@@ -91,7 +95,6 @@ def _real_stock_fields(network: Network, users: Array) -> Tables:
     numbers = np.arange(len(stocks))
     return {
         "position": stocks.initial,
-        "rank": stocks.rank,
         "special": np.isfinite(network.sites.storage[stocks.site]),
         "holding_cost": stocks.holding_cost / DAY,
         "demand_rate": stocks.demand_rate / DAY,

@@ -1,14 +1,17 @@
 """Routes, lanes, fleets and supplies."""
 
 import numpy as np
+import pandas as pd
 
 from twin.clock import DAY, ticks
 from twin.distributions import means
 from twin.kernel import NONE, records, table
-from twin.network import Network, Tariffs
-from twin.simulation.layout.fields import Tables
+from twin.network import Network, Routes, Tariffs, first_of_each, groups
+from twin.simulation.layout.fields import Tables, indices, span
+from twin.simulation.layout.orders import raises_lines
 from twin.simulation.layout.stocks import outlets
-from twin.simulation.layout.streams import Streams
+from twin.simulation.layout.streams import Streams, stream_keys
+from twin.simulation.series import DailySeries
 from twin.tables import Array
 
 
@@ -17,7 +20,9 @@ def tariff_fields(tariffs: Tariffs) -> Tables:
     return {"unit_cost": tariffs.per_unit, "shipment_cost": tariffs.per_shipment}
 
 
-def lay_out_transport(network: Network, streams: Streams, inlet: Array) -> Tables:
+def lay_out_transport(
+    network: Network, series: DailySeries, streams: Streams, inlet: Array
+) -> Tables:
     """The tables of transport and supply, given each demand's inlet."""
     lanes = network.lanes
     fleets = network.fleets
@@ -28,40 +33,63 @@ def lay_out_transport(network: Network, streams: Streams, inlet: Array) -> Table
         max_wait=ticks(lanes.max_wait),
         calendar=lanes.calendar,
         fleet=lanes.fleet,
-        shared=lanes.shared,
+        names=stream_keys("lanes", *_names(network, lanes)),
     )
     fleet_rows = table(
         records.Fleet, len(fleets), vehicles=fleets.vehicles, capacity=fleets.capacity
     )
+    by_supply = np.argsort(network.routes.supply, kind="stable")
     return {
-        "routes": _routes(network, streams, inlet),
+        "routes": _routes(network, series, streams, inlet),
         "lanes": lane_rows,
         "fleets": fleet_rows,
         "loading": table(records.Loading, 1),
-        "supplies": _supplies(network, streams),
+        "supplies": _supplies(network, streams, network.routes.supply[by_supply]),
+        "supply_routes": indices(by_supply),
     }
 
 
-def _is_plain(network: Network, receiving_stock: Array) -> Array:
-    """Whether a customer order on each route needs no record, so long as the stock is there."""
-    routes = network.routes
-    takes_whole_orders = routes.share == 1
-    is_unfollowed = receiving_stock == NONE
-    leaves_at_once = ~routes.docked & np.isinf(network.sites.throughput[routes.origin])
-    keeps = np.isinf(network.products.shelf_life[routes.product])
-    return np.asarray(
-        routes.from_stock & takes_whole_orders & is_unfollowed & leaves_at_once & keeps
-    )
-
-
-def _routes(network: Network, streams: Streams, inlet: Array) -> Array:
-    routes = network.routes
-    demand = network.demand
+def _names(network: Network, routes: Routes) -> tuple[Array, Array, Array, Array]:
     sites = network.sites.site
     product = network.products.product[routes.product]
-    names = (sites[routes.origin], sites[routes.destination], product, routes.mode)
+    return sites[routes.origin], sites[routes.destination], product, routes.mode
+
+
+def _is_plain(network: Network, receiving_stock: Array, has_alternative: Array) -> Array:
+    """Whether a customer order on each route needs no record, so long as the stock is there."""
+    routes = network.routes
+    # With one route, a line is raised to its multiple as it comes in.
+    is_raised_later = has_alternative & raises_lines(network, routes)
+    takes_orders_as_they_are = (routes.share == 1) & ~is_raised_later
+    is_unfollowed = receiving_stock == NONE
+    is_free_to_leave = ~routes.docked & np.isinf(network.sites.throughput[routes.origin])
+    may_be_early = routes.of_demand(np.isnan(network.demand.earliest), True)
+    keeps = np.isinf(network.products.shelf_life[routes.product])
+    leaves_at_once = routes.from_stock & is_free_to_leave & may_be_early
+    return np.asarray(leaves_at_once & takes_orders_as_they_are & is_unfollowed & keeps)
+
+
+def _leaders(routes: Routes) -> Array:
+    """The first of the routes that each travels with, or NONE if it travels alone.
+
+    A fleet or a `min_load` joins all the rows of a lane. Otherwise a row's products travel
+    together, unless a history gives them different times.
+    """
+    time, _ = pd.factorize(routes.transit_time)
+    is_own = ~routes.shared
+    company = groups(routes.lane, routes.row * is_own, time * is_own)
+    has_company = np.bincount(company)[company] > 1
+    return np.where(has_company, first_of_each(company)[company], NONE)
+
+
+def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Array) -> Array:
+    routes = network.routes
+    demand = network.demand
+    supplies = network.supplies
+    names = _names(network, routes)
     receiving_stock = np.where(routes.to_stock, routes.buyer_stock, routes.of_demand(inlet, NONE))
-    is_plain = _is_plain(network, receiving_stock)
+    has_alternative = np.bincount(routes.buyer)[routes.buyer] > 1
+    is_plain = _is_plain(network, receiving_stock, has_alternative)
     mean_transit = means(routes.transit_time)
     return table(
         records.Route,
@@ -70,6 +98,13 @@ def _routes(network: Network, streams: Streams, inlet: Array) -> Array:
         source=routes.source,
         stock=receiving_stock,
         lane=routes.lane,
+        demand=routes.demand,
+        leader=_leaders(routes),
+        series=series.of_source[routes.source],
+        names=stream_keys("routes", *names),
+        has_alternative=has_alternative,
+        min_order=routes.of_supply(supplies.min_order, 0) * routes.to_stock,
+        mean_yield=routes.of_supply(means(supplies.good_share), 1),
         priority=routes.priority,
         share=routes.share,
         multiple=routes.multiple,
@@ -91,18 +126,20 @@ def _routes(network: Network, streams: Streams, inlet: Array) -> Array:
     )
 
 
-def _supplies(network: Network, streams: Streams) -> Array:
+def _supplies(network: Network, streams: Streams, of_sorted_routes: Array) -> Array:
     supplies = network.supplies
     names = (network.sites.site[supplies.supplier], network.products.product[supplies.product])
-    return table(
+    rows = table(
         records.Supply,
         len(supplies),
         outlet=outlets(network),
         unit_cost=supplies.unit_cost,
-        min_order=supplies.min_order,
         unit_time=DAY / supplies.capacity,
         mean_yield=means(supplies.good_share),
         mean_lead_time=means(supplies.lead_time) * DAY,
         good_share=streams.add("supply.yield", supplies.good_share, *names),
         lead_time=streams.add("supply.lead_time", supplies.lead_time, *names, scale=DAY),
+        **span("route", of_sorted_routes, np.arange(len(supplies))),
     )
+    rows["rounding"]["key"] = stream_keys("supply", *names)
+    return rows

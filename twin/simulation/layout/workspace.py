@@ -19,6 +19,7 @@ from twin.simulation.layout.production import lay_out_production
 from twin.simulation.layout.stocks import inlets, lay_out_stocks
 from twin.simulation.layout.streams import Streams
 from twin.simulation.layout.transport import lay_out_transport
+from twin.simulation.layout.turns import lay_out_turns
 from twin.simulation.series import DailySeries
 from twin.tables import Array
 
@@ -37,8 +38,9 @@ def lay_out(model: Model, series: DailySeries) -> Tables:
     inlet = inlets(model)
     tables = lay_out_stocks(network, series, inlet)
     tables |= lay_out_reviews(network)
+    tables |= lay_out_turns(network, tables["stocks"])
     tables |= lay_out_calendars(network)
-    tables |= lay_out_transport(network, streams, inlet)
+    tables |= lay_out_transport(network, series, streams, inlet)
     tables |= lay_out_production(network, streams)
     tables |= lay_out_orders(network)
     tables |= lay_out_demand(network, streams, tables["demand"])
@@ -46,7 +48,7 @@ def lay_out(model: Model, series: DailySeries) -> Tables:
     tables["commands"] = opening_commands(network)
     tables["plan"] = planned_commands(network)
     sizes = _sizes(network, tables)
-    tables["clock"] = _clock(network, series, sizes, tables["listed"])
+    tables["clock"] = _clock(network, series, sizes, len(tables["turns"]))
     tables |= _worklists(network, sizes, len(tables["stocks"]))
     tables |= _outputs(network, series, sizes)
     tables["counts"] = _counts(network, tables)
@@ -102,7 +104,7 @@ def _sizes(network: Network, tables: Tables) -> _Sizes:
         window_length=min(horizon // windows + 1, longest_window),
         arrivals=int(1.1 * orders / windows) + cadences + 64,
         slot_bits=_slot_bits(network.settings.horizon, orders),
-        first_leaf=_first_leaf(network),
+        first_leaf=_first_leaf(len(tables["turns"])),
     )
 
 
@@ -124,8 +126,7 @@ def _slot_bits(days: float, orders: float) -> int:
     return slot_length.bit_length()
 
 
-def _first_leaf(network: Network) -> int:
-    turns = len(network.stocks) + len(network.lines)
+def _first_leaf(turns: int) -> int:
     depth = turns.bit_length() // FAN_BITS + 1
     return 1 << (FAN_BITS * depth)
 
@@ -138,7 +139,7 @@ def _margin(network: Network) -> int:
     return 16 + rows_per_part * most_routes + most_components
 
 
-def _clock(network: Network, series: DailySeries, sizes: _Sizes, listed: Array) -> Array:
+def _clock(network: Network, series: DailySeries, sizes: _Sizes, turns: int) -> Array:
     is_large = len(network.routes) > ROUTES_IN_CACHE
     return table(
         records.Clock,
@@ -156,7 +157,7 @@ def _clock(network: Network, series: DailySeries, sizes: _Sizes, listed: Array) 
         looks_ahead=is_large and len(network.demand) > 0,
         demand_bits=sizes.demand_bits,
         window_length=sizes.window_length,
-        opening_backlog=(listed["placed"] < 0).sum(),
+        first_line_turn=turns - len(network.lines),
     )
 
 

@@ -220,15 +220,20 @@ class Accounts:
         routes = self._routes
         demand = self._demand
         ordered = sum_all(routes["ordered"])
-        prompt = sum_all(demand["prompt"])
-        completed = prompt + sum_all(demand["completed"])
-        judged = prompt + sum_all(demand["judged"])
-        in_full = prompt + sum_all(demand["in_full"])
+        lines = sum_all(demand["prompt_lines"] + demand["lines"])
+
+        def orders(field: str) -> Array:
+            # The lines' fractions of their orders add up to whole orders.
+            return np.asarray(sum_all(demand["prompt_orders"] + demand[field]).round())
+
+        completed = orders("completed")
         return {
-            "orders": prompt + sum_all(demand["orders"]),
+            "orders": orders("orders").astype(int),
+            "order_lines": lines,
+            "line_fill_rate": ratio(lines - sum_all(demand["missed_lines"]), lines),
             "ordered_units": ordered,
             "fill_rate": share(sum_all(routes["filled"]), ordered),
-            "otif": ratio(in_full, judged),
+            "otif": ratio(orders("in_full"), orders("judged")),
             "shipped_units": sum_all(routes["delivered"]),
             "lost_units": sum_all(routes["lost"]),
             "wait": ratio(sum_all(demand["wait"]) / DAY, completed),
@@ -279,7 +284,7 @@ class Accounts:
         holding = sum_all(detail["stocks"]["holding_cost"])
         overflow = sum_all(detail["sites"]["overflow_cost"])
         lost_sales = sum_all(routes["all_lost"] * routes.closing["lost_cost"])
-        backorders = sum_all(self._sources.days("backorder_cost")) * DAY
+        backorders = sum_all(routes.days("overdue") * routes.closing["backorder_cost"]) * DAY
         costs = self._overheads()
         costs["purchase_cost"] += sum_all(detail["lanes"]["purchase_cost"])
         costs["production_cost"] += sum_all(detail["lines"]["production_cost"])
@@ -287,9 +292,10 @@ class Accounts:
         costs["holding_cost"] += holding + overflow
         costs["shortage_cost"] += lost_sales
         costs["shortage_cost"] += backorders
+        costs["shortage_cost"] += sum_all(self._demand["fines"])
         costs["stock_change_cost"] += self._stock_change()
         total_cost = np.asarray(sum(costs.values()))
-        revenue = sum_all(routes["shipped"] * routes.closing["price"])
+        revenue = sum_all(routes["revenue"])
         return {
             **costs,
             "total_cost": total_cost,

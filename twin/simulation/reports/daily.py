@@ -69,7 +69,7 @@ class Daily:
             "transport_cost": days["transport_cost"] + transport,
             "holding_cost": np.maximum(days["holding_cost"], 0),
             "fixed_cost": fixed,
-            "shortage_cost": days["lost_cost"] + days["backorder_cost"]["area"],
+            "shortage_cost": days["lost_cost"] + days["fines"] + days["backorder_cost"]["area"],
             "action_cost": action,
             "revenue": days["revenue"],
         }

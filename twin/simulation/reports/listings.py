@@ -9,12 +9,21 @@ from twin.clock import DAY, NEVER
 from twin.kernel import concatenate, unpack_reasons
 from twin.kernel.codes import Cause, TraceEvent
 from twin.network import Network, lookup
-from twin.simulation.layout import sites_and_products
+from twin.simulation.layout import known_lines, sites_and_products
 from twin.simulation.reports.labels import RowLabels, blank_unless
 from twin.simulation.reports.ledger import Columns, RunLedger
 from twin.tables import Array
 
 _WITH_ARRIVAL = (TraceEvent.SHIPPED, TraceEvent.VEHICLE_LEFT, TraceEvent.PIPELINE)
+_LABELLED = (TraceEvent.CUSTOMER_ORDER, TraceEvent.PIPELINE)
+"""The rows whose `task` and `machine` hold an order's labels."""
+
+
+def _of_each_order(order: Array, is_labelled: Array, labels: Array) -> Array:
+    """Passes a label from the row that places an order to all of its rows. The others get -1."""
+    by_order = np.full(order.max(initial=0) + 1, -1, labels.dtype)
+    by_order[order[is_labelled]] = labels[is_labelled]
+    return by_order.take(order)
 
 
 def _joined(ledgers: Sequence[RunLedger], tables: list[Array]) -> tuple[pa.Array, Array]:
@@ -41,6 +50,7 @@ class Listings:
         self._origin = RowLabels(sites[routes.origin])
         self._destination = RowLabels(sites[routes.destination])
         self._lane = RowLabels(sites[lanes.origin] + ">" + sites[lanes.destination])
+        self._reference = RowLabels(known_lines(network).order)
         self._cause = RowLabels.of(Cause)
         self._event = RowLabels.of(TraceEvent)
 
@@ -87,7 +97,10 @@ class Listings:
         is_disruption = event == TraceEvent.DISRUPTION
         is_job = (line >= 0) | (route < 0)
         is_arrival = np.logical_or.reduce([event == kind for kind in _WITH_ARRIVAL])
-        has_task = task > 0
+        is_labelled = np.logical_or.reduce([event == kind for kind in _LABELLED])
+        has_task = (task > 0) & ~is_labelled
+        customer_order = _of_each_order(order, is_labelled, task)
+        reference = _of_each_order(order, is_labelled, machine)
         has_until = until < NEVER / DAY
         disruption = np.where(is_disruption, parent, -1)
         columns = {
@@ -109,8 +122,10 @@ class Listings:
             "mode": self._mode[route],
             "fleet": self._fleet[route],
             "line": self._line[line],
-            "machine": blank_unless(machine >= 0, machine),
+            "machine": blank_unless(line >= 0, machine),
             "crew": self._crew[line],
             "disruption": RowLabels(ledger.disruptions)[disruption],
+            "customer_order": blank_unless(customer_order > 0, customer_order),
+            "reference": self._reference[reference],
         }
         return pa.table(columns)

@@ -1,0 +1,121 @@
+"""Whatever leaves under one row of lanes at one moment is one shipment, with one time and cost."""
+
+from twin.kernel.agenda import next_id, schedule
+from twin.kernel.codes import Due, Phase
+from twin.kernel.compiler import compiled, inlined
+from twin.kernel.records import Route, Shipment, State
+from twin.kernel.storage import NONE
+from twin.kernel.streams import draw, whole_ticks
+from twin.kernel.tariffs import carriage_cost, charge, departure_cost
+
+
+@inlined
+def shipment_of(state: State, route: Route) -> Shipment:
+    """The latest shipment that the route's goods could have been on."""
+    keeper = route if route.leader == NONE else state.routes[route.leader]
+    return keeper.shipment
+
+
+@inlined
+def set_off(state: State, route: Route) -> None:
+    """Starts a shipment, which nothing has been charged for yet."""
+    shipment = shipment_of(state, route)
+    route.shipments += 1
+    shipment.departed = state.clock.now
+    shipment.cost = 0.0
+    if not route.instant:
+        shipment.transit = draw(state, route.transit)
+    if state.clock.tracing:
+        shipment.id = next_id(state)
+
+
+@inlined
+def board(state: State, route: Route) -> float:
+    """Joins the shipment of this moment, or starts it. Returns what that adds to its cost.
+
+    Where a disruption makes a shipment dearer for some products, it costs what the dearest does.
+    """
+    shipment = shipment_of(state, route)
+    if shipment.departed != state.clock.now:
+        set_off(state, route)
+    cost = departure_cost(route) - shipment.cost
+    if cost <= 0:
+        return 0.0
+    shipment.cost += cost
+    charge(state, route, cost)
+    if route.leader != NONE:
+        _note_aboard(state, route, 0.0, cost)
+    return cost
+
+
+@inlined
+def arrival_of(state: State, route: Route) -> int:
+    """When the route's goods on the shipment of this moment will arrive."""
+    now = state.clock.now
+    if route.instant:
+        return now
+    arrival = now + whole_ticks(shipment_of(state, route).transit * route.slowdown)
+    if not route.overtaking:
+        lane = state.lanes[route.lane]
+        arrival = lane.last_arrival = max(arrival, lane.last_arrival)
+    return arrival
+
+
+@inlined
+def carry(state: State, route: Route, units: float, arrival: int) -> None:
+    """Counts units as shipped, with their cost and their time in transit."""
+    clock = state.clock
+    route.shipped += units
+    charge(state, route, carriage_cost(route, units))
+    if route.leader != NONE and shipment_of(state, route).cost > 0:
+        _note_aboard(state, route, units, 0.0)
+    if arrival > clock.now:
+        measured = min(arrival, clock.horizon) - max(clock.now, clock.warmup)
+        route.transit_area += units * max(measured, 0)
+
+
+@compiled
+def _note_aboard(state: State, route: Route, units: float, paid: float) -> None:
+    """The first product on a shipment pays for it, until the end of the moment."""
+    now = state.clock.now
+    shipment = shipment_of(state, route)
+    if route.aboard_at != now:
+        first = shipment.first_aboard
+        has_company = first != NONE and state.routes[first].aboard_at == now
+        route.next_aboard = first if has_company else NONE
+        route.aboard_at = now
+        route.aboard = 0.0
+        route.paid = 0.0
+        shipment.first_aboard = route.number
+    route.aboard += units
+    route.paid += paid
+    if state.routes[shipment.first_aboard].next_aboard != NONE and not shipment.to_spread:
+        shipment.to_spread = True
+        schedule(state, now, Phase.OVERDUE, route.source, Due.SHARED_COST, route.number, 0)
+
+
+@inlined
+def _load_aboard(state: State, route: Route) -> float:
+    """Goods that take no room still bear the cost of a shipment that has no others."""
+    return route.aboard * max(state.stocks[route.source].load, 1e-100)
+
+
+@compiled
+def spread_cost(state: State, shipment: Shipment) -> None:
+    """Shares the cost of this moment's shipments among their products, by load."""
+    shipment.to_spread = False
+    paid = 0.0
+    load = 0.0
+    index = shipment.first_aboard
+    while index != NONE:
+        route = state.routes[index]
+        paid += route.paid
+        load += _load_aboard(state, route)
+        index = route.next_aboard
+    index = shipment.first_aboard
+    while index != NONE:
+        route = state.routes[index]
+        own_cost = paid * _load_aboard(state, route) / load
+        charge(state, route, own_cost - route.paid)
+        route.paid = own_cost
+        index = route.next_aboard
