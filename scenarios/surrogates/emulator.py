@@ -41,7 +41,9 @@ class Emulator:
     def _possible(self, figures: np.ndarray) -> np.ndarray:
         """The KPIs are on the last axis."""
         least = [-np.inf if name in _SIGNED else 0 for name in self.kpis]
-        most = [1 if name in ("fill_rate", "otif") else np.inf for name in self.kpis]
+        most = [
+            1 if name in ("fill_rate", "otif", "line_fill_rate") else np.inf for name in self.kpis
+        ]
         return np.asarray(figures.clip(least, most))
 
     def means(self, values: np.ndarray) -> np.ndarray:
