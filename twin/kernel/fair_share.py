@@ -9,7 +9,7 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.completion import ships_complete
 from twin.kernel.containers import dequeue, enqueue
 from twin.kernel.fulfilment import min_life_of
-from twin.kernel.quantities import part_of, round_down, slack, unreserved
+from twin.kernel.quantities import SMALLEST_ORDER, part_of, round_down, slack, unreserved
 from twin.kernel.queues import leave_queue, set_key
 from twin.kernel.records import OpenOrder, State, StockState
 from twin.kernel.standing import must_stand_aside, stand_aside
@@ -22,18 +22,18 @@ _REMAINDER_STEPS = 1e9
 
 @inlined
 def _lack(state: State, stock: StockState, order: OpenOrder) -> float:
-    """The units that the order wants, as far as the stock has any that its customer would take."""
+    """The units that the order wants, unless it could take none or only some of the stock."""
     usable = usable_units(state, stock, min_life_of(state, order))
-    if usable < unreserved(stock):
-        return part_of(stock, state.routes[order.route], order.units, usable)
-    return order.units
+    most = part_of(stock, state.routes[order.route], order.units, usable)
+    return most if most == 0 or usable < unreserved(stock) else order.units
 
 
 @inlined
-def _least_part(state: State, order: OpenOrder) -> float:
-    """What the order's share must be a multiple of, or 0."""
+def _least_part(state: State, order: OpenOrder, share: float) -> float:
+    """What a share of the order must be a multiple of, or 0. Slivers are not worth shipping."""
     route = state.routes[order.route]
-    return route.multiple if route.partial else order.units
+    is_sliver = order.units * share < SMALLEST_ORDER and route.multiple == 0
+    return route.multiple if route.partial and not is_sliver else order.units
 
 
 @compiled
@@ -67,7 +67,7 @@ def _round_shares_down(state: State, chain: int, share: float) -> tuple[int, flo
         order = state.orders[chain]
         exact = order.allotted * share
         if share < 1:
-            order.allotted = round_down(exact, _least_part(state, order))
+            order.allotted = round_down(exact, _least_part(state, order, share))
         order.key = -float(np.rint((exact - order.allotted) * _REMAINDER_STEPS))
         allotted += order.allotted
         queue = enqueue(state.orders, queue, chain)
@@ -76,9 +76,9 @@ def _round_shares_down(state: State, chain: int, share: float) -> tuple[int, flo
 
 
 @inlined
-def _top_up(state: State, stock: StockState, order: OpenOrder, left: float) -> float:
+def _top_up(state: State, stock: StockState, order: OpenOrder, share: float, left: float) -> float:
     """Adds to a share that was rounded down, if what is `left` allows. Returns the units."""
-    units = min(_least_part(state, order), order.units - order.allotted)
+    units = min(_least_part(state, order, share), order.units - order.allotted)
     if order.key < 0 and units <= left + slack(stock, left):
         order.allotted += units
         return units
@@ -97,7 +97,7 @@ def share_out(state: State, stock: StockState) -> None:
         index = queue
         queue = dequeue(state.orders, index)
         order = state.orders[index]
-        left -= _top_up(state, stock, order, left)
+        left -= _top_up(state, stock, order, share, left)
         if order.allotted > 0:
             order.key = -np.inf
         else:

@@ -84,9 +84,11 @@ def serve(state: State, stock: StockState) -> None:
         call_to_serve(state, stock.number)
     elif closed:
         wait_for_opening(state, stock)
-    elif stock.first_order != NONE and stock.takes_turns:
+    elif stock.first_order == NONE:
+        return
+    elif stock.takes_turns and state.orders[stock.first_order].allotted == 0:
         _contend(state, stock)
-    elif stock.first_order != NONE:
+    else:
         _serve_and_come_back(state, stock)
 
 

@@ -1,12 +1,13 @@
 """Counts units in and out of a stock."""
 
 from twin.clock import NEVER
-from twin.kernel.codes import Alert, Cause, TraceEvent
+from twin.kernel.codes import Alert, Allocation, Cause, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.followups import (
     call_to_recheck,
     call_to_review,
     call_to_serve,
+    call_to_serve_in_turn,
     call_to_start,
     notify,
 )
@@ -148,6 +149,9 @@ def offer_stock(state: State, stock: StockState) -> None:
     if stock.first_aside != NONE:
         rejoin_queue(state, stock, stock.first_aside)
         stock.first_aside = NONE
+    elif stock.first_order != NONE and stock.allocation == Allocation.FAIR_SHARE:
+        # It shares once, after all the parts of what its source has just shared out are in.
+        call_to_serve_in_turn(state, stock)
     elif stock.first_order != NONE:
         call_to_serve(state, stock.number)
     if stock.awaited > 0:
