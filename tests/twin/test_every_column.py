@@ -33,7 +33,7 @@ WORLD = {
 }
 CHANGES = {
     "sites": {"kind": (4, "factory"), "calendar": (4, "short"), "storage": (2, 10), "overflow_cost": (2, 2), "throughput": (4, 3), "fixed_cost": 1, "handling_cost": 1},
-    "products": {"value": 1, "price": 1, "load": 2, "shelf_life": 2, "whole": "no"},
+    "products": {"value": 1, "price": 1, "load": 2, "shelf_life": 2, "whole": (1, "no")},
     "supply": {"lead_time": 9, "capacity": 1, "unit_cost": 9, "min_order": 50, "multiple": 7, "yield": 0.5},
     "lanes": {
         "origin": (7, "F"), "destination": (1, "G"), "product": (0, "M"), "mode": (0, "rail"), "transit_time": 9, "priority": 2, "share": 5,
