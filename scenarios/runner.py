@@ -32,7 +32,18 @@ from scenarios.store import (
 )
 from scenarios.workers import Pools, ReplicationJob, Variant, Work, Worker, run_jobs, versions
 
-DETAIL = ("shortages", "misses", "days", "stocks", "lanes", "lines", "fleets", "crews", "sites")
+DETAIL = (
+    "shortages",
+    "misses",
+    "days",
+    "stocks",
+    "lanes",
+    "lines",
+    "fleets",
+    "crews",
+    "sites",
+    "pipeline",
+)
 """The tables that a run can keep beside the KPIs."""
 
 

@@ -80,7 +80,12 @@ _MORE_IS_BETTER = (
 )
 
 _COSTS = (
-    Kpi("purchase_cost", "money", "What suppliers shipped, good or not, at its unit cost."),
+    Kpi(
+        "purchase_cost",
+        "money",
+        "What suppliers shipped, good or not, at its unit cost. The pipeline is paid for already, "
+        "and is refunded if it is rerouted.",
+    ),
     Kpi(
         "production_cost",
         "money",
@@ -91,7 +96,11 @@ _COSTS = (
         "money",
         "Unit, shipment and handling costs of what departed, and the fleets.",
     ),
-    Kpi("holding_cost", "money", "Stock on hand, by the unit and day, and storage overflow."),
+    Kpi(
+        "holding_cost",
+        "money",
+        "Stock on hand, by the unit and day; storage overflow; and disposing of what expired.",
+    ),
     Kpi("fixed_cost", "money", "The sites' daily costs."),
     Kpi("shortage_cost", "money", "Lost units, overdue units by the day, and fines."),
     Kpi("action_cost", "money", "The scenario's own cost."),

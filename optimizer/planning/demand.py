@@ -122,7 +122,7 @@ def gather_demand(
         late_penalty=np.where(rates["late_cost"] > 0, 0, loss_a_bucket),
         prohibitive_cost=prohibitive_cost,
     )
-    return _with_owed(of_customers, position.owed)
+    return _with_owed(of_customers, _owed_by_bucket(position, edges))
 
 
 def _expected(
@@ -179,16 +179,25 @@ def _prohibitive_costs(network: twin.Network, edges: np.ndarray) -> np.ndarray:
     return np.asarray(10 * (1 + variable + fixed))
 
 
+def _owed_by_bucket(position: twin.Position, edges: np.ndarray) -> np.ndarray:
+    """What each stock owes is due at once, but for transfers that are to leave later."""
+    transfers = position.transfers
+    bucket = np.searchsorted(edges[1:], transfers.due + 1e-9, side="right")
+    # The last column takes what is due after the plan's end.
+    owed = np.zeros((len(position.owed), len(edges)))
+    np.add.at(owed, (transfers.stock, bucket), transfers.units)
+    owed[:, 0] += (position.owed - owed.sum(axis=1)).clip(0)
+    return owed[:, :-1]
+
+
 def _with_owed(demand: DemandClasses, owed: np.ndarray) -> DemandClasses:
     """Adds a class for each stock that owes something. It waits to the end, and comes first."""
-    stock = np.flatnonzero(owed > 1e-9)
+    stock = np.flatnonzero(owed.sum(axis=1) > 1e-9)
     buckets = demand.units.shape[1]
-    units = np.zeros((len(stock), buckets))
-    units[:, 0] = owed[stock]
     added = {
         "stock": stock,
         "waits": np.full(len(stock), buckets),
-        "units": units,
+        "units": owed[stock],
         "late_penalty": demand.prohibitive_cost[stock],
     }
     joined = {}

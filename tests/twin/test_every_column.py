@@ -10,7 +10,7 @@ from twin.schema import SETTINGS, TABLES
 WORLD = {
     "settings": "setting,value; horizon,40; holding_rate,0.2",
     "sites": "site,kind,storage,overflow_cost; S,supplier,,; T,supplier,,; F,factory,50,1; G,factory,,; DC,warehouse,,; C,customer,,; D,customer,,",
-    "products": "product; P; Q; M; N",
+    "products": "product,shelf_life; P,; Q,; M,; N,5",
     "supply": "supplier,product,lead_time,unit_cost; S,M,2,1; T,M,1,3; S,N,1,2; T,N,1,2",
     "lanes": """origin,destination,product,mode,transit_time,priority,share,fleet,min_load,max_wait; S,F,,,"uniform(0, 6)",,1,,,; T,F,,,1,,1,,,;
         F,DC,,,1,,,vans,12,2; F,DC,,air,0.5,2,,,,; G,DC,P,,1,3,,,,; DC,C,,,1,,,,,; F,C,,,3,2,,,,; DC,D,,,0,,,,,""",
@@ -28,13 +28,13 @@ WORLD = {
     "profiles": "profile,when,factor; week,Mon,2; week,Fri,0.5; other,Sat,3",
     "forecast": "customer,product,date,quantity; C,Q,10,200",
     "orders": "date,customer,product,quantity,order; 3,D,Q,1,a; 20,D,P,50,b",
-    "pipeline": "destination,product,quantity,arrives; DC,P,5,4",
+    "pipeline": "origin,destination,product,quantity,arrives,placed; ,DC,P,5,4,; S,F,M,9,,-1; S,F,M,30,8,",
     "disruptions": "disruption,target,start,duration,factor; cut,F>DC,15,4,; slow,L,25,3,0.5",
 }
 CHANGES = {
     "sites": {"kind": (4, "factory"), "calendar": (4, "short"), "storage": (2, 10), "overflow_cost": (2, 2), "throughput": (4, 3), "fixed_cost": 1, "handling_cost": 1},
-    "products": {"value": 1, "price": 1, "load": 2, "shelf_life": 2, "whole": (1, "no")},
-    "supply": {"lead_time": 9, "capacity": 1, "unit_cost": 9, "min_order": 50, "multiple": 7, "yield": 0.5},
+    "products": {"value": 1, "price": 1, "load": 2, "shelf_life": 2, "disposal_cost": (3, 1), "whole": (1, "no")},
+    "supply": {"lead_time": 9, "delay": 5, "capacity": 1, "unit_cost": 9, "min_order": 50, "multiple": 7, "yield": 0.5},
     "lanes": {
         "origin": (7, "F"), "destination": (1, "G"), "product": (0, "M"), "mode": (0, "rail"), "transit_time": 9, "priority": 2, "share": 5,
         "switch_after": (2, "never"), "multiple": 7, "partial": (5, "no"), "overtaking": "no", "fleet": (2, "lorries"), "return_time": (2, 5),
@@ -66,8 +66,8 @@ CHANGES = {
     "forecast": {"customer": "D", "product": "P", "date": 30, "quantity": 5},
     "orders": {"date": 9, "customer": "C", "product": "P", "quantity": 9, "due": (1, 39), "order": "b"},
     "replay": {"date": 9, "customer": "C", "product": "P", "quantity": 9, "due": (1, 39), "order": "b"},
-    "stock": {"site": "F", "product": "Q", "quantity": 1},
-    "pipeline": {"destination": "F", "product": "Q", "quantity": 9, "arrives": 9},
+    "stock": {"site": "F", "product": "Q", "quantity": 1, "expires": 0},
+    "pipeline": {"destination": "F", "product": "Q", "quantity": 9, "arrives": 9, "origin": "F", "placed": (1, -30), "shipped": (2, "yes"), "expires": 1},
     "disruptions": {
         "target": "S", "product": "P", "effect": (1, "time"), "factor": (1, 0.1), "start": 5, "duration": 9, "every": 5, "probability": 0, "ramp": (1, 5),
     },
@@ -80,7 +80,7 @@ NAMING = {
 OTHERWISE = {
     ("sites", "latitude"),
     ("sites", "longitude"),
-    ("pipeline", "origin"),
+    ("pipeline", "order"),
     ("plan", "end"),
     ("disruptions", "disruption"),
 }
@@ -143,5 +143,6 @@ def test_the_columns_that_only_describe():
         assert twin.load(changed("sites", column, (2, 48.5))).network.sites.columns[column][3] == 48.5
     with pytest.raises(twin.ModelError, match="column origin"):
         twin.load(changed("pipeline", "origin", "wrong"))
+    assert twin.Simulation(twin.load(changed("pipeline", "order", "PO-1"))).run().pipeline.order.tolist() == ["PO-1"]
     with pytest.raises(twin.ModelError, match="another start"):
         twin.load(changed("disruptions", "disruption", "slow"))

@@ -5,12 +5,17 @@ from twin.distributions.distribution import Distribution, constant, means
 from twin.distributions.families import MAX_STEPS, weighted
 from twin.distributions.quantiles import QuantileTables
 from twin.distributions.references import Reference, mentioned
+from twin.distributions.remainders import Remainders, can_last
+from twin.distributions.tails import SAME_TIME
 
 __all__ = [
     "MAX_STEPS",
+    "SAME_TIME",
     "Distribution",
     "QuantileTables",
     "Reference",
+    "Remainders",
+    "can_last",
     "constant",
     "means",
     "mentioned",

@@ -25,11 +25,13 @@ class Curve:
     Attributes:
         lower: Takes the `parameters` and chances, and gives the values with so much below them.
         upper: Likewise, with so much above them. That stays exact far out in the upper tail.
+        above: Takes the `parameters` and values, and gives the chance above each.
         parameters: Of the shape.
     """
 
     lower: Callable[..., Floats]
     upper: Callable[..., Floats]
+    above: Callable[..., Floats]
     parameters: tuple[float, ...] = ()
 
     def quantiles(self, tails: Floats) -> Floats:

@@ -23,8 +23,10 @@ from twin.faults import CellError
 MAX_STEPS = 16_384
 """A count that spreads over more values than this is drawn in even strides."""
 
-_NORMAL = Curve(special.ndtri, lambda tail: -special.ndtri(tail))
-_UNIFORM = Curve(lambda tail: tail, lambda tail: 1 - tail)
+_NORMAL = Curve(
+    special.ndtri, lambda tail: -special.ndtri(tail), lambda value: special.ndtr(-value)
+)
+_UNIFORM = Curve(lambda tail: tail, lambda tail: 1 - tail, lambda value: (1 - value).clip(0, 1))
 
 
 def _require(condition: bool, problem: str) -> None:
@@ -53,7 +55,7 @@ def lognormal(mean: float, sd: float) -> Distribution:
     if not variation:
         return constant(mean)
     sigma = math.sqrt(math.log1p(variation**2))
-    shape = Curve(_lognormal_lower, _lognormal_upper, (sigma,))
+    shape = Curve(_lognormal_lower, _lognormal_upper, _lognormal_above, (sigma,))
     return Distribution(mean, shape, scale=mean)
 
 
@@ -65,13 +67,17 @@ def _lognormal_upper(sigma: float, tail: Floats) -> Floats:
     return _lognormal_lower(-sigma, tail)
 
 
+def _lognormal_above(sigma: float, value: Floats) -> Floats:
+    return np.asarray(special.ndtr(-np.log(value) / sigma - sigma / 2))
+
+
 def gamma(mean: float, sd: float) -> Distribution:
     """By its mean and sd, rather than its shape and scale."""
     variation = _variation(mean, sd, most=300)
     if not variation:
         return constant(mean)
     order = variation**-2
-    shape = Curve(special.gammaincinv, special.gammainccinv, (order,))
+    shape = Curve(special.gammaincinv, special.gammainccinv, special.gammaincc, (order,))
     return Distribution(mean, shape, scale=mean / order)
 
 
@@ -80,7 +86,7 @@ def exponential(mean: float) -> Distribution:
     _require(mean >= 0, "the mean is negative")
     if not mean:
         return constant(0)
-    shape = Curve(_weibull_lower, _weibull_upper, (1.0,))
+    shape = Curve(_weibull_lower, _weibull_upper, _weibull_above, (1.0,))
     return Distribution(mean, shape, scale=mean)
 
 
@@ -90,7 +96,7 @@ def weibull(mean: float, sd: float) -> Distribution:
     if not variation:
         return constant(mean)
     power = _weibull_power(variation)
-    shape = Curve(_weibull_lower, _weibull_upper, (power,))
+    shape = Curve(_weibull_lower, _weibull_upper, _weibull_above, (power,))
     return Distribution(mean, shape, scale=mean / math.gamma(1 + power))
 
 
@@ -117,6 +123,10 @@ def _weibull_upper(power: float, tail: Floats) -> Floats:
     return (-np.log(tail)) ** power
 
 
+def _weibull_above(power: float, value: Floats) -> Floats:
+    return np.exp(-(value ** (1 / power)))
+
+
 def burr(mean: float, c: float, d: float) -> Distribution:
     """Burr's type III. A smaller c makes the upper tail heavier; a smaller d puts more near 0."""
     in_range = mean >= 0 and 2 <= c <= 1000 and 0.01 <= d <= 100
@@ -124,7 +134,7 @@ def burr(mean: float, c: float, d: float) -> Distribution:
     if not mean:
         return constant(0)
     standard_mean = d * special.beta(d + 1 / c, 1 - 1 / c)
-    shape = Curve(_burr_lower, _burr_upper, (c, d))
+    shape = Curve(_burr_lower, _burr_upper, _burr_above, (c, d))
     return Distribution(mean, shape, scale=mean / standard_mean)
 
 
@@ -140,6 +150,11 @@ def _burr_upper(c: float, d: float, tail: Floats) -> Floats:
     return np.asarray(np.expm1(power) ** (-1 / c))
 
 
+def _burr_above(c: float, d: float, value: Floats) -> Floats:
+    logarithm = np.logaddexp(0, -c * np.log(value))
+    return np.asarray(-np.expm1(-d * logarithm))
+
+
 def uniform(low: float, high: float) -> Distribution:
     """Any value between the two is as likely."""
     _require(low <= high, "low is above high")
@@ -149,7 +164,7 @@ def uniform(low: float, high: float) -> Distribution:
 def triangular(low: float, mode: float, high: float) -> Distribution:
     """The chance rises evenly to the mode, and falls evenly after it."""
     peak = _peak(low, mode, high)
-    shape = Curve(_triangular_lower, _triangular_upper, (peak,))
+    shape = Curve(_triangular_lower, _triangular_upper, _triangular_above, (peak,))
     return _bounded((low + mode + high) / 3, shape, low, high)
 
 
@@ -163,11 +178,26 @@ def _triangular_upper(peak: float, tail: Floats) -> Floats:
     return 1 - _triangular_lower(1 - peak, tail)
 
 
+def _triangular_above(peak: float, value: Floats) -> Floats:
+    rising = 1 - value**2 / peak
+    falling = (1 - value) ** 2 / (1 - peak)
+    return np.select([value <= 0, value < peak, value < 1], [1, rising, falling])
+
+
 def pert(low: float, mode: float, high: float) -> Distribution:
     """A beta distribution whose mean counts the mode four times, and each end once."""
     peak = _peak(low, mode, high)
-    shape = Curve(special.betaincinv, special.betainccinv, (1 + 4 * peak, 5 - 4 * peak))
+    shape = Curve(special.betaincinv, _beta_upper, _beta_above, (1 + 4 * peak, 5 - 4 * peak))
     return _bounded((low + 4 * mode + high) / 6, shape, low, high)
+
+
+def _beta_upper(a: float, b: float, tail: Floats) -> Floats:
+    # SciPy gives no number for some chances this small, at which the value is 1 to every digit.
+    return np.where(tail < 1e-90, 1.0, special.betainccinv(a, b, np.maximum(tail, 1e-90)))
+
+
+def _beta_above(a: float, b: float, value: Floats) -> Floats:
+    return np.asarray(special.betainc(b, a, (1 - value).clip(0, 1)))
 
 
 def _peak(low: float, mode: float, high: float) -> float:

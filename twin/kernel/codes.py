@@ -31,6 +31,7 @@ class Due(IntEnum):
     RECEIPT = auto()
     MACHINE = auto()
     LEAD_TIME_END = auto()
+    OPEN_ORDER = auto()
     SUPPLIER_TURN_END = auto()
     REVIEW = auto()
     NEW_POLICY = auto()
@@ -154,8 +155,10 @@ class Verb(IntEnum):
     OPEN = auto()
     TAKE_STOCK = auto()
     NOTE = auto()
+    # the pipeline
+    OPEN_SUPPLY = auto()
     # stocks
-    SEND_PIPELINE = auto()
+    SHELVE_LOT = auto()
     REPLENISH = auto()
     OWE = auto()
     REVIEW = auto()

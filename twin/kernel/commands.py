@@ -21,7 +21,7 @@ from twin.kernel.arrivals import after_gap
 from twin.kernel.codes import Cause, Due, Phase, TraceEvent, Verb
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.followups import call_to_revisit, call_to_serve, call_to_start
-from twin.kernel.levels import area_until, change_holding_rate, today
+from twin.kernel.levels import area_until, change_holding_rate, set_level, today
 from twin.kernel.queues import rejoin_queue
 from twin.kernel.reasons import on_lane, reason, reason_at
 from twin.kernel.records import Command, Crew, Fleet, Route, State, StockState
@@ -125,6 +125,7 @@ def _set_stock_capacity(state: State, stock: StockState, capacity: float) -> Non
         stock.reason = reason_at(Cause.DISRUPTION, stock.number)
         call_to_serve(state, stock.number)
     stock.shut = capacity == 0
+    set_level(stock.downtime, state.clock.now, 1.0 if stock.shut else 0.0)
     if stock.shut and stock.supply != NONE:
         _revisit_purchases(state, stock)
 
@@ -140,8 +141,8 @@ def _revisit_purchases(state: State, outlet: StockState) -> None:
 @compiled
 def _execute_for_stock(state: State, verb: int, stock: StockState, command: Command) -> None:
     amount = command.amount
-    if verb == Verb.SEND_PIPELINE:
-        openings.send_pipeline(state, stock, amount, command.time)
+    if verb == Verb.SHELVE_LOT:
+        openings.shelve_opening_lot(state, stock, amount, command.time)
     elif verb == Verb.REPLENISH:
         replenishment.replenish(state, stock, amount)
     elif verb == Verb.OWE:
@@ -229,6 +230,8 @@ def execute(state: State, command: Command) -> None:
         _take_stock(state)
     elif verb == Verb.NOTE:
         log_order(state, TraceEvent.DISRUPTION, NONE, NONE, amount, 0, NEVER, index)
+    elif verb == Verb.OPEN_SUPPLY:
+        openings.open_supply(state, index)
     elif verb <= Verb.KEEP_SHARE:
         _execute_for_stock(state, verb, state.stocks[index], command)
     elif verb == Verb.ORDER_ON_ROUTE:

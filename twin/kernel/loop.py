@@ -99,6 +99,8 @@ def _handle_rarer_event(state: State, kind: int, subject: int, stamp: int) -> No
         calendars.flip(state, subject)
     elif kind == Due.NEW_THROUGHPUT:
         shipping.renew_throughput(state, subject)
+    elif kind == Due.OPEN_ORDER:
+        suppliers.resume_open_order(state, subject)
     elif kind == Due.PLAN:
         commands.release_next(state)
     elif kind == Due.SUPPLIER_TURN_END and state.supplies[subject].stamp == stamp:

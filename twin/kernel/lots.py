@@ -21,11 +21,17 @@ def _new_lot(state: State, units: float, expires: float) -> int:
 
 
 @inlined
-def fresh_lot(state: State, stock: StockState, units: float) -> int:
-    """A lot with a full shelf life, or NONE for a product that keeps."""
+def dated_lot(state: State, stock: StockState, units: float, expires: int) -> int:
+    """A lot that expires at a tick, or NONE for a product that keeps."""
     if stock.shelf_life == NEVER:
         return NONE
-    return _new_lot(state, units, float(state.clock.now + stock.shelf_life))
+    return _new_lot(state, units, float(expires))
+
+
+@inlined
+def fresh_lot(state: State, stock: StockState, units: float) -> int:
+    """A lot with a full shelf life, or NONE for a product that keeps."""
+    return dated_lot(state, stock, units, state.clock.now + stock.shelf_life)
 
 
 @compiled

@@ -12,6 +12,12 @@ from twin.kernel.storage import NONE
 from twin.kernel.trace import log, log_transport
 
 
+@inlined
+def _is_for_pipeline(state: State, receipt: ScheduledReceipt) -> bool:
+    """The rows of the pipeline have the first ids, and keep them when they are rerouted."""
+    return receipt.id <= state.counts.pipeline
+
+
 @compiled
 def schedule_receipt(
     state: State, stock: StockState, units: float, order: int, due: int, way: int, lead_time: float
@@ -24,6 +30,7 @@ def schedule_receipt(
     receipt.due = due
     receipt.stock = stock.number
     receipt.way = way
+    receipt.pipeline_row = NONE
     receipt.stage = Stage.MOVING
     receipt.placed = now
     receipt.since = now
@@ -35,6 +42,8 @@ def schedule_receipt(
     receipt.reason = reason_at(Cause.POLICY, stock.number)
     receipt.lost_before = stock.all_lost
     stock.first_receipt = append(state.receipts, stock.first_receipt, index)
+    if _is_for_pipeline(state, receipt):
+        state.pipeline[order - 1].parts += 1
     expect(state, receipt, units)
     return index
 
@@ -94,6 +103,8 @@ def drop_part(state: State, index: int) -> None:
     catching_up = stock.first_order != NONE and state.clock.now > receipt.expected + 1
     if receipt.placed >= stock.loss_time and not catching_up:
         stock.loss = 0.0
+    if _is_for_pipeline(state, receipt):
+        state.pipeline[receipt.id - 1].parts -= 1
     log(state, TraceEvent.CLOSED, receipt.stock, 0.0, receipt.id)
     release(state.receipts, index)
 
@@ -137,6 +148,10 @@ def fulfil(state: State, index: int, units: float, lots: int, route: int, shipme
             stock.reason = reason_at(Cause.POLICY, stock.number)
     receipt.units -= units
     stock.on_order -= units
+    if _is_for_pipeline(state, receipt):
+        row = state.pipeline[receipt.id - 1]
+        row.received += units
+        row.arrived = state.clock.now
     log_transport(
         state, TraceEvent.RECEIVED, stock.number, route, units, receipt.id, shipment, 0.0, NEVER
     )

@@ -7,6 +7,7 @@ from twin.kernel.docks import call_to_load, reserve
 from twin.kernel.followups import call_to_revisit, call_to_serve
 from twin.kernel.fulfilment import change_backlog, end_part, record_ordered
 from twin.kernel.listing import delist, is_in_work
+from twin.kernel.purchases import cancel_open_order, is_of_pipeline
 from twin.kernel.queues import join_queue
 from twin.kernel.receipts import drop_part, expect
 from twin.kernel.records import OpenOrder, Route, State
@@ -88,6 +89,9 @@ def _reroute(state: State, route: Route, index: int) -> None:
     log_order(state, TraceEvent.WITHDRAWN, route.source, route.number, units, order_id, NEVER, 0)
     if order.line != NONE:
         _reroute_for_customer(state, index, units)
+    elif is_of_pipeline(state, order):
+        cancel_open_order(state, order, units)
+        _reroute_for_stock(state, order, units)
     else:
         good_share = route.mean_yield if is_in_work(order) else 1.0
         _reroute_for_stock(state, order, units * good_share)

@@ -59,14 +59,14 @@ def renew_throughput(state: State, index: int) -> None:
 @compiled
 def _catch_up(state: State, stock: StockState) -> bool:
     """Takes in one thing that was held while the site was shut or closed, if there is one."""
-    if stock.supply == NONE:
+    if stock.supply != NONE:
+        take_up_work(state, state.supplies[stock.supply])
+    if stock.first_paused != NONE:
+        resume_first_paused(state, stock)
+    elif stock.supply == NONE:
         let_in(state, stock)
-        return True
-    supply = state.supplies[stock.supply]
-    take_up_work(state, supply)
-    if supply.first_paused == NONE:
+    else:
         return False
-    resume_first_paused(state, supply)
     return True
 
 
@@ -79,7 +79,8 @@ def serve(state: State, stock: StockState) -> None:
     if stock.shut:
         return
     closed = not state.calendars[stock.calendar].is_open
-    may_catch_up = stock.supply != NONE or (stock.first_at_gate != NONE and not closed)
+    may_let_in = stock.first_at_gate != NONE and not closed
+    may_catch_up = stock.supply != NONE or stock.first_paused != NONE or may_let_in
     if may_catch_up and _catch_up(state, stock):
         call_to_serve(state, stock.number)
     elif closed:

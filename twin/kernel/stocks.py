@@ -26,7 +26,7 @@ from twin.kernel.reasons import reason_at
 from twin.kernel.records import Gauge, State, StockState
 from twin.kernel.rounding import scaled
 from twin.kernel.storage import NONE
-from twin.kernel.trace import log
+from twin.kernel.trace import log, log_transport
 
 
 @compiled
@@ -176,9 +176,7 @@ def release_from_hold(state: State, stock: StockState, units: float) -> float:
 
 
 @compiled
-def _write_off(
-    state: State, stock: StockState, units: float, held: float, cause: int, event: int
-) -> None:
+def _write_off(state: State, stock: StockState, units: float, held: float, cause: int) -> None:
     """`held` of the units were in quality hold."""
     take(state, stock, units)
     stock.in_hold = plus(stock.in_hold, -held)
@@ -192,7 +190,6 @@ def _write_off(
     stock.loss_reason = reason_at(cause, stock.number)
     stock.loss_time = max(stock.loss_time, state.clock.now)
     stock.last_order = 0
-    log(state, event, stock.number, units, 0)
 
 
 @compiled
@@ -203,9 +200,12 @@ def expire(state: State, stock: StockState, until: int) -> None:
     units = on_hand if stock.first_lot == NONE else min(units, on_hand)
     if units > 0:
         stock.expired += units
+        cost = units * stock.disposal_cost
+        today(state, stock.series).holding_cost += cost
         # What is in quality hold is the youngest, so it expires last.
         held = plus(stock.in_hold, units - on_hand)
-        _write_off(state, stock, units, held, Cause.EXPIRY, TraceEvent.EXPIRED)
+        _write_off(state, stock, units, held, Cause.EXPIRY)
+        log_transport(state, TraceEvent.EXPIRED, stock.number, NONE, units, 0, 0, cost, NEVER)
 
 
 @compiled
@@ -218,4 +218,5 @@ def destroy(state: State, stock: StockState, kept_share: float) -> None:
         stock.destroyed += units
         shrink_lots(state, stock, 1 - lost_share)
         held = share_of(stock, stock.in_hold, lost_share)
-        _write_off(state, stock, units, held, Cause.DISRUPTION, TraceEvent.DESTROYED)
+        _write_off(state, stock, units, held, Cause.DISRUPTION)
+        log(state, TraceEvent.DESTROYED, stock.number, units, 0)

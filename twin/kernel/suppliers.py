@@ -1,30 +1,25 @@
 """An order at a supplier: its turn at the capacity, its lead time and its yield.
 
-Time stands still while the supplier is shut.
+Time stands still while the supplier is shut. An order of the pipeline, whether a purchase or a
+transfer, has only the rest of its wait, which passes as a lead time does.
 """
 
-from twin.clock import NEVER
 from twin.kernel.agenda import next_serial, schedule
 from twin.kernel.causes import holdup_on_route
-from twin.kernel.codes import Cause, Due, Phase, Stage, TraceEvent
+from twin.kernel.codes import Cause, Due, Phase, Stage
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue, release
 from twin.kernel.followups import call_to_revisit, call_to_serve_in_turn
-from twin.kernel.levels import area_until, set_level, today
+from twin.kernel.levels import area_until
 from twin.kernel.listing import delist, enlist
+from twin.kernel.purchases import is_of_pipeline, pay
 from twin.kernel.queues import join_queue
 from twin.kernel.reasons import reason_at
 from twin.kernel.receipts import drop_part, expect, move_on_to, note_holdup
-from twin.kernel.records import OpenOrder, ScheduledReceipt, State, Supply
+from twin.kernel.records import OpenOrder, ScheduledReceipt, State, StockState, Supply
 from twin.kernel.rounding import scaled
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
-from twin.kernel.trace import id_of, log_transport
-
-
-@inlined
-def _supply_of(state: State, order: OpenOrder) -> Supply:
-    return state.supplies[state.stocks[state.routes[order.route].source].supply]
 
 
 @compiled
@@ -67,8 +62,21 @@ def _schedule_turn_end(state: State, supply: Supply) -> None:
 
 
 @inlined
-def _note_disruption(supply: Supply, receipt: ScheduledReceipt, delay: float) -> None:
-    note_holdup(receipt, reason_at(Cause.DISRUPTION, supply.outlet), delay)
+def _source_of(state: State, order: OpenOrder) -> StockState:
+    return state.stocks[state.routes[order.route].source]
+
+
+@inlined
+def _note_disruption(source: StockState, receipt: ScheduledReceipt, delay: float) -> None:
+    note_holdup(receipt, reason_at(Cause.DISRUPTION, source.number), delay)
+
+
+@inlined
+def _note_pause(state: State, source: StockState, receipt: ScheduledReceipt, delay: float) -> None:
+    """An order of the pipeline may be late anyway, and has sat out all of its source's downtime."""
+    if receipt.pipeline_row != NONE:
+        delay = area_until(source.downtime, state.clock.now)
+    _note_disruption(source, receipt, delay)
 
 
 @compiled
@@ -80,7 +88,6 @@ def set_speed(state: State, supply: Supply, speed: float) -> None:
     supply.since = now
     has_work = supply.in_turn != NONE or supply.first_order != NONE
     supply.disrupted = speed < 1 or (supply.disrupted and has_work)
-    set_level(supply.downtime, now, 1.0 if speed == 0 else 0.0)
     if supply.in_turn != NONE:
         if state.orders[supply.in_turn].units == 0:
             supply.left = 0.0
@@ -107,102 +114,107 @@ def _begin_lead_time(state: State, supply: Supply, index: int) -> None:
     if order.receipt != NONE:
         receipt = state.receipts[order.receipt]
         receipt.expected += lead_time - supply.mean_lead_time
-        _note_disruption(supply, receipt, lead_time * (supply.slowdown - 1))
-    order.since = whole_ticks(lead_time * supply.slowdown)
-    if order.since == 0:
-        _make_ready(state, supply, index)
-    else:
-        _resume_lead_time(state, supply, index)
+    _begin_wait(state, state.stocks[supply.outlet], index, lead_time, supply.slowdown)
 
 
 @compiled
-def _resume_lead_time(state: State, supply: Supply, index: int) -> None:
-    """`since` holds the lead time left; from here on it holds the supplier's downtime so far."""
+def resume_open_order(state: State, index: int) -> None:
+    """An order of the pipeline goes on with the wait that it has left."""
     order = state.orders[index]
-    now = state.clock.now
-    if supply.speed == 0:
-        order.next = supply.first_paused
-        supply.first_paused = index
-    else:
-        end = now + order.since
-        schedule(state, end, Phase.WORK, supply.outlet, Due.LEAD_TIME_END, index, 0)
-        order.since = int(area_until(supply.downtime, now))
+    if order.units == 0:
+        release(state.orders, index)
+        return
+    source = _source_of(state, order)
+    row = state.pipeline[state.receipts[order.receipt].pipeline_row]
+    slowdown = 1.0 if source.supply == NONE else state.supplies[source.supply].slowdown
+    _begin_wait(state, source, index, float(row.wait), slowdown)
 
 
 @inlined
-def resume_first_paused(state: State, supply: Supply) -> None:
-    """Lets one order go on whose lead time stood still while the supplier was shut."""
-    index = supply.first_paused
+def _begin_wait(state: State, source: StockState, index: int, wait: float, slowdown: float) -> None:
     order = state.orders[index]
-    supply.first_paused = order.next
+    if order.receipt != NONE:
+        _note_disruption(source, state.receipts[order.receipt], wait * (slowdown - 1))
+    order.since = whole_ticks(wait * slowdown)
+    if order.since == 0:
+        _make_ready(state, source, index)
+    else:
+        _resume_lead_time(state, source, index)
+
+
+@compiled
+def _resume_lead_time(state: State, source: StockState, index: int) -> None:
+    """`since` holds the lead time left; from here on it holds the source's downtime so far."""
+    order = state.orders[index]
+    now = state.clock.now
+    if source.shut:
+        order.next = source.first_paused
+        source.first_paused = index
+    else:
+        end = now + order.since
+        schedule(state, end, Phase.WORK, source.number, Due.LEAD_TIME_END, index, 0)
+        order.since = int(area_until(source.downtime, now))
+
+
+@inlined
+def resume_first_paused(state: State, source: StockState) -> None:
+    """Lets one order go on whose lead time stood still while its source was shut."""
+    index = source.first_paused
+    order = state.orders[index]
+    source.first_paused = order.next
     if order.units > 0 and order.receipt != NONE:
         receipt = state.receipts[order.receipt]
         ready = state.clock.now + order.since
         delay = ready - receipt.expected + state.routes[order.route].mean_transit
-        _note_disruption(supply, receipt, delay)
-    _resume_lead_time(state, supply, index)
+        _note_pause(state, source, receipt, delay)
+    _resume_lead_time(state, source, index)
 
 
 @compiled
 def end_lead_time(state: State, index: int) -> None:
-    """The order is ready, or waits on for as long as the supplier was shut meanwhile."""
+    """The order is ready, or waits on for as long as its source was shut meanwhile."""
     order = state.orders[index]
-    supply = _supply_of(state, order)
-    order.since = int(area_until(supply.downtime, state.clock.now)) - order.since
+    source = _source_of(state, order)
+    order.since = int(area_until(source.downtime, state.clock.now)) - order.since
     if order.units == 0:
         release(state.orders, index)
     elif order.since == 0:
-        _make_ready(state, supply, index)
+        _make_ready(state, source, index)
     else:
         if order.receipt != NONE:
             receipt = state.receipts[order.receipt]
-            _note_disruption(supply, receipt, receipt.longest + order.since)
-        _resume_lead_time(state, supply, index)
+            _note_pause(state, source, receipt, receipt.longest + order.since)
+        _resume_lead_time(state, source, index)
 
 
 @compiled
-def pay(state: State, order: OpenOrder, units: float, shipment: int) -> None:
-    """Books the purchase of units, good or not."""
-    route = state.routes[order.route]
-    cost = units * _supply_of(state, order).unit_cost
-    route.purchase_cost += cost
-    today(state, state.stocks[route.source].series).purchase_cost += cost
-    order_id = id_of(state, order)
-    log_transport(
-        state,
-        TraceEvent.PURCHASED,
-        route.source,
-        order.route,
-        units,
-        order_id,
-        shipment,
-        cost,
-        NEVER,
-    )
-
-
-@compiled
-def _make_ready(state: State, supply: Supply, index: int) -> None:
-    """Draws the order's yield, and has its good units wait to be shipped."""
+def _make_ready(state: State, source: StockState, index: int) -> None:
+    """Has the order's good units wait to be shipped. Those of the pipeline are all good."""
     order = state.orders[index]
-    outlet = state.stocks[supply.outlet]
-    good_share = min(draw(state, supply.good_share), 1.0)
-    good = scaled(state, supply.rounding, outlet.whole, order.units, good_share)
     delist(state, index)
     order.stage = Stage.AT_SOURCE
     if order.receipt != NONE:
         receipt = state.receipts[order.receipt]
         receipt.stage = order.stage
         receipt.since = state.clock.now
-        expect(state, receipt, good - order.units * supply.mean_yield)
-    if good == 0:
-        pay(state, order, order.units, 0)
+    if not is_of_pipeline(state, order):
+        _draw_yield(state, source, order)
+    if order.units == 0:
+        pay(state, order, order.rejects, 0)
         drop_part(state, order.receipt)
-        order.units = 0
         release(state.orders, index)
         return
+    enlist(state, index)
+    join_queue(state, source, index)
+    call_to_revisit(state, state.routes[order.route])
+
+
+@inlined
+def _draw_yield(state: State, outlet: StockState, order: OpenOrder) -> None:
+    supply = state.supplies[outlet.supply]
+    good_share = min(draw(state, supply.good_share), 1.0)
+    good = scaled(state, supply.rounding, outlet.whole, order.units, good_share)
+    if order.receipt != NONE:
+        expect(state, state.receipts[order.receipt], good - order.units * supply.mean_yield)
     order.rejects = order.units - good
     order.units = good
-    enlist(state, index)
-    join_queue(state, outlet, index)
-    call_to_revisit(state, state.routes[order.route])

@@ -10,15 +10,15 @@ from twin.kernel.followups import call_to_serve
 from twin.kernel.fulfilment import follow_shipment, min_life_of, record_delivered, record_shipped
 from twin.kernel.levels import add_to_level, today
 from twin.kernel.listing import delist
-from twin.kernel.lots import discard_lots, fresh_lot
-from twin.kernel.quantities import take_rejects, take_unowed
+from twin.kernel.lots import discard_lots
+from twin.kernel.purchases import hand_over, is_of_pipeline, take_off_pipeline
+from twin.kernel.quantities import take_unowed
 from twin.kernel.reasons import on_lane, reason
 from twin.kernel.receipts import fulfil, leave_source, move_on_to, note_holdup
 from twin.kernel.records import Goods, OpenOrder, Route, ScheduledReceipt, State, StockState
 from twin.kernel.shipments import arrival_of, board, carry, shipment_of
 from twin.kernel.stocks import owe, release_from_hold, take_fresh_lots, take_lots
 from twin.kernel.storage import NONE
-from twin.kernel.suppliers import pay
 from twin.kernel.tariffs import carriage_cost
 from twin.kernel.trace import id_of, log_transport
 
@@ -99,8 +99,9 @@ def _take_from_source(
 ) -> int:
     """Takes the units out of stock, or pays the supplier for them. Returns their chain of lots."""
     if source.supply != NONE:
-        pay(state, order, units + take_rejects(source, order, units), shipment)
-        return fresh_lot(state, source, units)
+        return hand_over(state, source, order, units, shipment)
+    if is_of_pipeline(state, order):
+        take_off_pipeline(state, order, units)
     if order.unowed > 0:
         owe(state, source, take_unowed(order, units), id_of(state, order), state.clock.now)
     min_life = min_life_of(state, order)

@@ -25,6 +25,7 @@ from twin.network.expectations import (
     orders_to_come,
 )
 from twin.network.histories import Histories, Input, Resampler
+from twin.network.lots import opening_lots
 from twin.network.multiples import raised
 from twin.network.network import Network
 from twin.network.overheads import ActionCost
@@ -35,6 +36,7 @@ from twin.network.resolve import resolve
 from twin.network.tables import (
     Bools,
     Changeovers,
+    Commitments,
     Crews,
     Demands,
     Fleets,
@@ -68,6 +70,7 @@ __all__ = [
     "Bools",
     "Changeovers",
     "Channel",
+    "Commitments",
     "Consumption",
     "Crews",
     "DemandGraph",
@@ -116,6 +119,7 @@ __all__ = [
     "lookup",
     "mask_of",
     "midnight",
+    "opening_lots",
     "orders_to_come",
     "pair",
     "profile_at",

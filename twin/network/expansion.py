@@ -20,7 +20,8 @@ class Expansion:
     """Tables whose sites and products are row numbers.
 
     Each has the column `named`: whether the row spells out all its names. Those with the column
-    `key`, the `pair` of site and product, are sorted by it.
+    `key`, the `pair` of site and product, are sorted by it. The `pipeline` keeps its origins as
+    written, since a row comes from only one; `pipeline_origins` has a row for each that it may.
     """
 
     supplies: Rows
@@ -30,7 +31,9 @@ class Expansion:
     bom: Rows
     demand: Rows
     orders: Rows
+    count: Rows
     pipeline: Rows
+    pipeline_origins: Rows
     lanes: Rows
     plan: Rows
     forecast: Rows
@@ -51,7 +54,8 @@ def expand(tables: Mapping[str, Rows], profiles: Texts, selectors: Selectors) ->
     orders = selectors.expand("orders", tables["orders"], "customer", "product")
     orders = orders[~np.isnan(orders.date)]
     demand = _demand(tables["demand"], orders, profiles, selectors)
-    pipeline = _pipeline(tables["pipeline"], selectors)
+    count = tables["stock"][tables["stock"].quantity >= 0]
+    pipeline = selectors.expand("pipeline", tables["pipeline"], "destination", "product")
     lanes = _lanes(tables["lanes"], np.union1d(stocks.key, demand.key), selectors)
     plan = _plan(tables["plan"], lines, selectors)
     forecast = _keyed("forecast", tables["forecast"], "customer", selectors)
@@ -63,7 +67,9 @@ def expand(tables: Mapping[str, Rows], profiles: Texts, selectors: Selectors) ->
         bom=bom,
         demand=demand,
         orders=orders,
+        count=selectors.expand("stock", count, "site", "product"),
         pipeline=pipeline,
+        pipeline_origins=selectors.expand("pipeline", pipeline, "origin"),
         lanes=lanes,
         plan=plan,
         forecast=forecast[forecast.quantity >= 0],
@@ -145,13 +151,6 @@ def _with_default_terms(demand: Rows, orders: Rows) -> Rows:
         any_product=np.zeros(len(keys), bool),
     )
     return (demand + terms).sorted_by("key")
-
-
-def _pipeline(rows: Rows, selectors: Selectors) -> Rows:
-    pipeline = selectors.expand("pipeline", rows, "destination", "product")
-    # The origin is only for the record, but a wrong name is still a fault.
-    selectors.expand("pipeline", rows, "origin")
-    return pipeline
 
 
 def _lanes(rows: Rows, buyers: Ints, selectors: Selectors) -> Rows:

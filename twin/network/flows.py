@@ -138,12 +138,19 @@ class _Tracer:
 
         needs = self._needs
         uses_stock = stocks.replenished[needs.stock] & (needs.component_stock >= 0)
-        draws_on_stock = self._draws[routes.buyer] & (routes.source < self._stock_count)
+        is_drawn_on = self._draws[routes.buyer] | self._carries_pipeline(routes)
+        draws_on_stock = is_drawn_on & (routes.source < self._stock_count)
         return reachable(
             np.append(is_named, demand.wanted),
             tails=np.append(routes.buyer[draws_on_stock], needs.stock[uses_stock]),
             heads=np.append(routes.source[draws_on_stock], needs.component_stock[uses_stock]),
         )
+
+    def _carries_pipeline(self, routes: Rows) -> Bools:
+        """Whether some row of the pipeline comes from each route's origin to its buyer."""
+        rows = self._tables.pipeline_origins
+        stock = find(self._stocks.key, pair(rows.destination, rows.product))
+        return np.isin(pair(routes.buyer, routes.origin), pair(stock, rows.origin))
 
     def _replenished(self, is_wanted: Bools) -> Bools:
         """The stocks that are both wanted and replenished."""
@@ -249,7 +256,7 @@ def _link_pipeline(rows: Rows, stocks: Rows, selectors: Selectors) -> Rows:
     stranded = rows[rows.named & ~has_stock]
     flow_faults.report_unstocked("pipeline", stranded, "destination", "product", selectors)
     brings_goods = has_stock & (rows.quantity > 0)
-    return rows[brings_goods].sorted_by("stock", "arrives", "quantity")
+    return rows[brings_goods]
 
 
 def _with_shares(routes: Rows, selectors: Selectors) -> Rows:

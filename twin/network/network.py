@@ -17,6 +17,7 @@ from twin.network.tables import (
     Forecasts,
     Ints,
     Lines,
+    Lots,
     Needs,
     Orders,
     Overheads,
@@ -65,7 +66,8 @@ class Network:
         orders: The known orders.
         replay: If there is one, all the orders placed. `demand` and `orders` are still expected.
         forecast: What policies and planners expect in place of `demand`. `orders` consume it.
-        pipeline: Supply that is under way at the start.
+        pipeline: Open purchases and transfers at the start.
+        count: The rows of `stock`. `opening_lots` fits them to each stock's `initial`.
         calendars: The ticks at which each opens and closes, in turn.
         accruals: Each calendar's open days, then whatever else overheads build up with.
         overheads: Costs that run whatever happens.
@@ -97,6 +99,7 @@ class Network:
     replay: Orders | None
     forecast: Forecasts
     pipeline: Pipeline
+    count: Lots
     calendars: list[Ints]
     accruals: list[Accrual]
     overheads: Overheads

@@ -16,9 +16,7 @@ OpeningStock = Mapping[tuple[str, str], float]
 
 
 def with_count(stocks: Rows, count: Rows, selectors: Selectors) -> Rows:
-    """Fills each blank `initial` from the stock table, if there is one."""
-    if not len(count):
-        return stocks
+    """Fills each blank `initial` from the expanded stock table."""
     counted = _counted(stocks, count, selectors)
     is_given = ~np.isnan(stocks.initial)
     overrides = is_given & (counted > 0) & (stocks.initial != counted)
@@ -30,8 +28,6 @@ def with_count(stocks: Rows, count: Rows, selectors: Selectors) -> Rows:
 
 def _counted(stocks: Rows, count: Rows, selectors: Selectors) -> Floats:
     """The sum of each stock's rows in the count."""
-    is_readable = count.quantity >= 0
-    count = selectors.expand("stock", count[is_readable], "site", "product")
     stock = find(stocks.key, pair(count.site, count.product))
     has_stock = stock >= 0
     is_left_out = count.named & ~has_stock & (count.quantity > 0)

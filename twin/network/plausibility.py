@@ -36,6 +36,8 @@ def check_dates(tables: Mapping[str, Rows], horizon: float, findings: Findings) 
     """Reports dates that are so far from the run that they, or `start`, are probably wrong."""
     for table, column in (_DATES_OF_EVENTS | _DATES_OF_RULES).items():
         _check_spreadsheet_dates(table, tables[table], column, horizon, findings)
+    for table in ("stock", "pipeline"):
+        _check_spreadsheet_dates(table, tables[table], "expires", horizon, findings)
     for table, column in _DATES_OF_EVENTS.items():
         _warn_of_late_dates(table, tables[table], column, horizon, findings)
     if "start" not in tables["settings"].setting:
@@ -186,7 +188,7 @@ def _can_carry_orders(network: Network) -> Bools:
     routes = network.routes
     directed = [name for name, policy in POLICIES.items() if policy.takes_outside_orders]
     only_makes = stocks.made & ~np.isin(stocks.policy, directed)
-    is_planned = mask_of(network.plan.route, len(routes))
+    is_planned = mask_of(np.append(network.plan.route, network.pipeline.route), len(routes))
     return np.asarray(is_planned | ~routes.of_buyer_stock(only_makes, False))
 
 

@@ -13,10 +13,12 @@ from twin.network.disruptions import Disruption, read_disruptions, refuse_late
 from twin.network.expansion import Expansion, expand
 from twin.network.flows import Flows, trace
 from twin.network.histories import Binder, Histories
+from twin.network.lots import link_count, shelf_lives
 from twin.network.multiples import raised_demand
 from twin.network.network import Network
 from twin.network.openings import OpeningStock, by_date, replayed, with_count
 from twin.network.overheads import ActionCost, list_overheads
+from twin.network.pipeline import check_pipeline, link_pipeline
 from twin.network.policies import fill_policies, split_by_date
 from twin.network.profiles import read_profiles
 from twin.network.selectors import Selectors
@@ -72,6 +74,7 @@ def resolve(
     """
     rules.require_names(tables, findings)
     rules.check_rows(tables, findings)
+    check_pipeline(tables["pipeline"], findings)
     plausibility.check_dates(tables, settings.horizon, findings)
 
     resolver = _Resolver(settings, tables, findings, histories)
@@ -143,6 +146,7 @@ class _Resolver:
         disruption_rows = self._binder.bind("disruptions", self._tables["disruptions"])
         plan = plans.link_plan(expansion.plan, flows, selectors)
         plausibility.check_direct_sales(flows.routes, supplies, selectors)
+        pipeline = link_pipeline(flows.pipeline, flows.routes, supplies, selectors)
         stock_tiers = self._tiers_or_raise(expansion, flows)
 
         replay = replayed(self._tables["replay"], flows, settings.horizon, selectors)
@@ -151,6 +155,7 @@ class _Resolver:
             selectors.products,
             value=unit_values(expansion, flows, selectors),
             **settle_whole(evidence, whole),
+            shelf_life=shelf_lives(selectors.products, expansion.count, pipeline),
         )
         flows = self._in_multiples(flows, products)
         stocks, later_policies, curves = fill_policies(
@@ -183,7 +188,8 @@ class _Resolver:
             orders=by_date(flows.orders),
             replay=replay,
             forecast=flows.forecast,
-            pipeline=flows.pipeline,
+            pipeline=pipeline,
+            count=link_count(expansion.count, stocks),
             calendars=self.calendars.flips,
             accruals=accruals,
             overheads=overheads,
@@ -206,7 +212,9 @@ class _Resolver:
 
     def _trace(self, expansion: Expansion, opening_rows: Rows, supplies: Supplies) -> Flows:
         """Lanes meet their histories only now, so that those not in use need none."""
-        stocks = with_count(opening_rows, self._tables["stock"], self._selectors)
+        stocks = opening_rows
+        if len(self._tables["stock"]):
+            stocks = with_count(stocks, expansion.count, self._selectors)
         flows = trace(expansion, stocks, self._selectors)
         routes = Routes.among(len(flows.stocks), self._binder.bind("lanes", flows.routes))
         routes = resources.link_routes(

@@ -324,14 +324,14 @@ _TABLES = (
         moment("expires", meaning="When it expires; blank is a full shelf life from the start."),
     )),
 
-    Table("pipeline", "Supply that is already under way, and paid for, at the start.", (
+    Table("pipeline", "Open purchases, which are paid for, and open transfers at the start.", (
         site("destination", meaning="Where it is going.", sites=STOCKING),
         product("product", meaning="What."),
         number("quantity", meaning="How many.", required=True),
-        moment("arrives", required=True,
-               meaning="When; what is overdue at the start arrives then."),
-        site("origin", sites=SHIPPING, required=False,
-             meaning="Where it came from, for the record."),
+        moment("arrives",
+               meaning="When it is promised; with `placed` and `origin`, a blank is drawn from "
+                       "the lead and transit time."),
+        site("origin", meaning="Who ships it.", sites=SHIPPING, required=False),
         text("order", meaning="Its reference."),
         moment("placed", meaning="When it was ordered."),
         flag("shipped",

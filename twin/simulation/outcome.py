@@ -22,6 +22,7 @@ class Outcome:
         fleets: The vehicles in use, by fleet.
         crews: The hours worked, by crew.
         sites: The overflow of each site whose storage is limited.
+        pipeline: When each row of the pipeline that has a reference was promised, and came.
         days: The daily series.
         shortages: The units that missed their due moment, by month and cause.
         misses: The same units, by day and stock.

@@ -13,6 +13,7 @@ def read_position(engine: Engine, network: Network, now: float) -> Position:
     stocks = engine["stocks"][: len(network.stocks)]
     on_hand = stocks["on_hand"]["amount"].copy()
     owed = on_hand + stocks["on_order"] - stocks["position"]
+    at_origins = engine["pipeline"]["at_origin"] * network.pipeline.draws_on_stock
     return Position(
         now=now,
         on_hand=on_hand,
@@ -20,6 +21,7 @@ def read_position(engine: Engine, network: Network, now: float) -> Position:
         receipts=_open_supply(engine, network),
         line_speed=engine["lines"]["speed"].astype(float),
         route_is_shut=engine["routes"]["shut"].astype(bool),
+        transfers=network.pipeline.commitments(at_origins),
     )
 
 
@@ -29,15 +31,17 @@ def _open_supply(engine: Engine, network: Network) -> Receipts:
     is_open = (rows["parts"] > 0) & (rows["units"] > 0)
     rows = rows[is_open]
     stock = rows["stock"].astype(int)
-    way = rows["way"].astype(int)
-    is_job = _is_own_routing(network, way, stock)
+    pipeline = network.pipeline
+    pipeline_row = rows["pipeline_row"]
+    is_pipeline = pipeline_row != NONE
+    way = np.where(is_pipeline, lookup(pipeline.routes_ahead, pipeline_row, NONE), rows["way"])
+    is_job = _is_own_routing(network, way, stock) & ~is_pipeline
     routing = np.where(is_job, way, NONE)
     route = np.where(is_job, NONE, way)
     making = lookup(network.routings.mean_fixed_times(), routing, 0)
     buying = lookup(network.routes.mean_lead_time, route, 0)
     by_means = rows["placed"] / DAY + (making + buying)
-    is_pipeline = way == NONE
-    arrives = np.where(is_pipeline, rows["expected"] / DAY, by_means)
+    arrives = np.where(is_pipeline, lookup(pipeline.mean_arrivals, pipeline_row, 0), by_means)
     return Receipts(
         way, stock=stock, units=rows["units"], arrives=arrives, routing=routing, route=route
     )

@@ -16,6 +16,7 @@ from twin.simulation.chain import RunningChain
 from twin.simulation.environment import Environment
 from twin.simulation.layout import digest, inlets, lay_out
 from twin.simulation.outcome import Outcome
+from twin.simulation.pipeline import PipelineDraws
 from twin.simulation.processes import ProcessFunction, active_processes
 from twin.simulation.reports import Reporter, RunLedger
 from twin.simulation.resampling import ResampledDemand
@@ -37,6 +38,7 @@ class _Prepared:
         self.opening = OpeningState(lay_out(model, series))
         self.reporter = Reporter(model.network, self.opening, series, self.inlets)
         self.resampled = ResampledDemand(model.network)
+        self.pipeline = PipelineDraws(model.network)
         self.trace_rows = 10_000
 
 
@@ -135,10 +137,11 @@ class Simulation(RunningChain):
             self._start_processes(processes or {})
 
     def _draw_ahead(self) -> list[Episode]:
-        """Draws the disruptions and the resampled demand, which don't depend on the chain."""
+        """Draws what doesn't depend on the chain: disruptions, resampled demand, the pipeline."""
         horizon = int(self._engine.clock["horizon"])
         episodes = draw_episodes(self.model.disruptions, horizon, self._generator)
         self._shared.resampled.place(self._engine, self._generator)
+        self._shared.pipeline.place(self._engine, int(self._engine.clock["key"]))
         shape_demand(self._engine, self.model.network, episodes)
         return episodes
 

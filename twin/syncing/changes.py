@@ -49,7 +49,7 @@ def check_nothing_is_lost(
     old = before.network
     new = after.network
     elapsed = (new.settings.start - old.settings.start) / dt.timedelta(days=1)
-    arriving = old.pipeline.quantity[old.pipeline.arrives > elapsed].sum()
+    arriving = old.pipeline.quantity[old.pipeline.mean_arrivals > elapsed].sum()
     if arriving and "pipeline" not in tables and IN_PROGRESS.name not in tables:
         problem = f"The snapshot has no pipeline, yet {arriving:,.0f} units were still to arrive."
         raise InputError(f"{problem} Add it, if only as a header.")

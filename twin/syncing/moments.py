@@ -17,8 +17,8 @@ from twin.tables import Habits, anchor_of, as_text, read_cell
 
 Row = dict[str, Any]
 _MOMENTS = (Kind.MOMENT, Kind.RANDOM_MOMENT, Kind.WHEN)
-_HAPPENS = {"orders": "date", "plan": "start", "pipeline": "arrives"}
-"""The tables whose past rows are in a snapshot's stock, and when each row happens."""
+_HAPPENS = {"orders": ("date",), "plan": ("start",), "pipeline": ("arrives", "placed")}
+"""The tables whose past rows are in a snapshot, and the columns that may date a row, in turn."""
 
 
 def _moments(table: Table) -> dict[str, Column]:
@@ -125,8 +125,7 @@ class Pinner:
             return edit
         key = _entry(edit, "add")
         if key and table.name in _HAPPENS:
-            when = table.columns[_HAPPENS[table.name]]
-            rows = [row for row in _listed(edit[key]) if not self._is_past(when, row, today)]
+            rows = [row for row in _listed(edit[key]) if not self._is_past(table, row, today)]
             if not rows:
                 return None
             edit[key] = rows if isinstance(edit[key], list) else rows[0]
@@ -135,10 +134,12 @@ class Pinner:
                 self._pin_cells(table, row)
         return edit
 
-    def _is_past(self, column: Column, row: Row, today: dt.datetime) -> bool:
+    def _is_past(self, table: Table, row: Row, today: dt.datetime) -> bool:
+        name = next((name for name in _HAPPENS[table.name] if _get(row, name)), None)
         with suppress(CellError):
-            if (text := _get(row, column.name)) and anchor_of(text) != "start":
-                return self.start + dt.timedelta(days=self._days(column, text) or 0) < today
+            if name and anchor_of(text := _get(row, name)) != "start":
+                days = self._days(table.columns[name], text) or 0
+                return self.start + dt.timedelta(days=days) < today
         return False
 
     def _pin_lever(self, lever: Any, today: dt.datetime) -> None:

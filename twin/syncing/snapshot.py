@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from twin import spelling
 from twin.faults import Findings, InputError
-from twin.fitting import check_sign
+from twin.fitting import check_sign, listed
 from twin.model import Model
 from twin.schema import TABLES, Table
 from twin.syncing.moments import Pinner
@@ -27,7 +27,8 @@ IN_PROGRESS = Table(
     "Jobs that have had their components.",
     (
         *(TABLES["stock"].columns[name] for name in ("site", "product", "quantity")),
-        replace(TABLES["pipeline"].columns["arrives"], name="ends"),
+        replace(TABLES["pipeline"].columns["arrives"], name="ends", required=True),
+        *(TABLES["pipeline"].columns[name] for name in ("order", "expires")),
     ),
 )
 STATE = {name: TABLES[name] for name in ("stock", "orders", "pipeline")} | {
@@ -63,6 +64,8 @@ class Snapshot:
         for name in state:
             sheets[name] = tidy_export(STATE[name], sheets[name], findings, is_open=name != "stock")
             type_table(STATE[name], sheets[name], self.today, findings)
+        if "pipeline" in sheets:
+            sheets["pipeline"] = _with_known_origins(sheets["pipeline"], model, findings)
         if "stock" not in sheets or sheets["stock"].cells.empty:
             remedy = "Add a table stock, with site, product and quantity"
             findings.fault("the snapshot", None, None, "it has no stock", remedy)
@@ -81,6 +84,20 @@ class Snapshot:
 
     def _with_options(self, sheet: Sheet) -> Sheet:
         return replace(sheet, day_first=self.day_first, mark=self.decimal or sheet.mark)
+
+
+def _with_known_origins(sheet: Sheet, model: Model, findings: Findings) -> Sheet:
+    """An export lists vendors that the model may not have. A column called `origin` must fit."""
+    if "origin" not in sheet.cells or "origin" in sheet.written:
+        return sheet
+    origins = sheet.as_texts().cells["origin"]
+    is_unknown = ~origins.isin([*model.network.sites.site, ""])
+    if not is_unknown.any():
+        return sheet
+    problem = f"the model has no site {listed(origins[is_unknown].unique())}"
+    remedy = "Those rows are kept without an origin, so no disruption holds them up"
+    findings.warn("pipeline", None, "origin", problem, remedy)
+    return replace(sheet, cells=sheet.cells.assign(origin=origins.mask(is_unknown, "")))
 
 
 def _expected(model: Model, columns: Mapping[str, str]) -> dict[str, Table]:

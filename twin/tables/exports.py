@@ -25,11 +25,24 @@ _USUAL = {
     "quantity": f"(?:open|outstanding|remaining)?{_COUNT}(?:open|outstanding|remaining)?",
     "date": "orderdate|ordered",
     "due": "duedate",
-    "arrives": "eta|arrival|arrivaldate|expectedarrival",
+    "arrives": "eta|arrival|arrivaldate|expectedarrival"
+    "|(?P<vague>(?:expected|promised|confirmed|planned)?(?:delivery|due)(?:date)?"
+    "|(?:expected|promised?|confirmed)date|promised)",
+    "expires": "(?:expiry|expiration|exp|bestbefore|bestby|useby)(?:date|end)?"
+    "|bbd|sled|sledbbd|shelflifeexp(?:iration|iry)?date",
 }
 """Only titles that can mean nothing else: `Available` leaves out what is promised, and `Ordered`
-may be shipped.
+may be shipped. A `vague` one counts only if there is no other.
 """
+_OF_PIPELINE = {
+    "origin": f"(?:supplier|vendor){_NAMING}|(?:from|shipfrom|supplying|sending){_PLACE}"
+    "|shipfrom|(?P<vague>from|source|(?:supplier|vendor)name)",
+    "order": f"(?:po|purchaseorder|purchasingdocument|transferorder){_NAMING}"
+    f"|(?P<vague>(?:order|reference|ref){_NAMING})",
+    "placed": "(?:order|po|purchaseorder)date|dateordered|(?:ordered|placed)on"
+    "|(?P<vague>(?:document|created|creation)date|createdon)",
+    "shipped": "isshipped|hasshipped|isintransit",
+}
 _AS_OF = r"((snapshot|stock|report|balance)_?)?(date|day)|as_?of(_?date)?"
 _STOCK = f"{_COUNT}?(?:onhand|instock){_COUNT}?|stock(?:onhand)?{_COUNT}?|soh|{_COUNT}"
 
@@ -39,6 +52,8 @@ def as_export(table: Table, named: Mapping[str, str]) -> Table:
     usual = {name: pattern for name, pattern in _USUAL.items() if name in table.columns}
     if table.name == "stock":
         usual["quantity"] = _STOCK
+    if table.name == "pipeline":
+        usual |= _OF_PIPELINE
     own = {name: title for name, title in named.items() if spelling.keyword(name) in table.columns}
     return replace(table, usual=usual, named=own)
 

@@ -100,7 +100,10 @@ def _count_up(titles: Sequence[str]) -> bool:
 
 
 def _usual_titles(table: Table, name: str, titles: Iterable[str]) -> list[str]:
-    return [title for title in titles if re.fullmatch(table.usual[name], squeezed(title))]
+    """Those that fit only the pattern's group `vague` make way for any other."""
+    fits = [(title, re.fullmatch(table.usual[name], squeezed(title))) for title in titles]
+    clear = [title for title, fit in fits if fit and not fit.groupdict().get("vague")]
+    return clear or [title for title, fit in fits if fit]
 
 
 def renamed(table: Table, titles: Sequence[str]) -> list[str]:

@@ -50,7 +50,7 @@ from twin.kernel.records.production import (
     WaitingJob,
 )
 from twin.kernel.records.state import Clock, Counts, State
-from twin.kernel.records.supply import Supply
+from twin.kernel.records.supply import PipelineRow, Supply
 from twin.kernel.records.transport import Fleet, LaneState, Loading, Route, Shipment
 
 __all__ = [
@@ -89,6 +89,7 @@ __all__ = [
     "Notice",
     "OpenOrder",
     "OrderLine",
+    "PipelineRow",
     "Pooled",
     "Queued",
     "ReviewCycle",

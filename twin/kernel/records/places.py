@@ -69,6 +69,7 @@ class StockState(Queued):
         special: Whether it is watched, or counts against storage.
         regulated: Whether its site's throughput is limited.
         supply: For an outlet, its row of supplies.
+        first_paused: The chain of orders whose lead time stands still, since it is shut.
         last_order: The id of the last order owed, which the trace gives as a parent.
         need_by: When the first order that the position doesn't cover is due.
         reason: Why the orders that it serves now have waited.
@@ -117,6 +118,7 @@ class StockState(Queued):
     supply: Index = NONE
     allocation: Index
     site: Index
+    first_paused: Index = NONE
     first_at_gate: Index = NONE
     first_lot: Index = NONE
     not_yet_due: float
@@ -188,5 +190,7 @@ class StockState(Queued):
     obtainable: float
     surveyed: int
     surveyed_for: Index
+    disposal_cost: float
+    downtime: Level
     on_hand_gauge: Gauge
     position_gauge: Gauge

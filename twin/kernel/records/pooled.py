@@ -115,7 +115,8 @@ class ScheduledReceipt(Pooled):
         longest: Its longest wait so far, which was for `reason`.
         lost_before: The stock's lost sales when it was placed.
         starved_before: The ticks that its routing had waited for components by then.
-        way: Its route, or in production its routing; NONE for the opening pipeline.
+        way: Its route, or in production its routing; NONE for a row of the pipeline without one.
+        pipeline_row: The row of the pipeline that it opened the run as, or NONE.
         parts: The rows that refer to it.
         held: The jobs and machines among those that aren't running.
     """
@@ -132,6 +133,7 @@ class ScheduledReceipt(Pooled):
     starved_before: float
     stock: Index
     way: Index
+    pipeline_row: Index
     stage: Index
     parts: Index
     held: Index

@@ -42,7 +42,7 @@ from twin.kernel.records.production import (
     Setup,
     WaitingJob,
 )
-from twin.kernel.records.supply import Supply
+from twin.kernel.records.supply import PipelineRow, Supply
 from twin.kernel.records.transport import Fleet, LaneState, Loading, Route
 from twin.kernel.storage import NONE, Bits, Fixed, Index, KernelTable, Record
 
@@ -144,6 +144,7 @@ class Counts(Record):
     cadences: Index
     listed: Index
     plan: Index
+    pipeline: Index
     cycles: Index
     agenda: Index
     arrivals: Index
@@ -168,6 +169,7 @@ class State:
     fleets: KernelTable[Fleet]
     crews: KernelTable[Crew]
     known: KernelTable[KnownLine]
+    pipeline: KernelTable[PipelineRow]
 
     counts: Counts
     loading: Loading

@@ -1,6 +1,6 @@
-"""Suppliers."""
+"""Suppliers, and the supply that is open at the start."""
 
-from twin.kernel.records.basics import Level, Rounding
+from twin.kernel.records.basics import Rounding
 from twin.kernel.storage import NONE, Index, Record
 
 
@@ -13,7 +13,6 @@ class Supply(Record):
         first_route: Where its routes start in `supply_routes`.
         first_order: The queue for its capacity.
         in_turn: The order that has the capacity, with work `left` as of `since`.
-        first_paused: The chain of orders whose lead time stands still.
     """
 
     unit_time: float
@@ -28,11 +27,41 @@ class Supply(Record):
     first_route: Index
     end_route: Index
     first_order: Index = NONE
-    first_paused: Index = NONE
     in_turn: Index = NONE
     left: float
     since: int
     stamp: int
-    downtime: Level
     disrupted: bool
     rounding: Rounding
+
+
+class PipelineRow(Record):
+    """An open purchase or transfer at the start. The trace knows it by its row + 1.
+
+    Attributes:
+        wait: Until it arrives if it has `shipped`, and else until it may leave.
+        promised: When it would come if nothing held it. It comes `delay` later.
+        outlet: The stock that a purchase ships from, or NONE.
+        reference: Its place among the trace's references, which follow those of the known lines.
+        unit_price: What was paid for a unit of a purchase.
+        at_origin: The units that have neither left nor been ordered elsewhere.
+        received: The units that have come, the last of them at `arrived`.
+        parts: Its scheduled receipts that are open. A reroute makes more.
+    """
+
+    units: float
+    placed: int
+    expires: int
+    wait: int
+    promised: int
+    delay: int
+    unit_price: float
+    at_origin: float
+    received: float
+    arrived: int
+    parts: Index
+    stock: Index
+    route: Index
+    outlet: Index
+    reference: Index
+    shipped: bool

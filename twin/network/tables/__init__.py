@@ -9,7 +9,7 @@ from twin.network.tables.base import (
     Texts,
 )
 from twin.network.tables.customers import Demands, Forecasts, Orders
-from twin.network.tables.inventory import Pipeline, PolicyRows, Receipts, Stocks
+from twin.network.tables.inventory import Commitments, Lots, Pipeline, PolicyRows, Receipts, Stocks
 from twin.network.tables.places import Overheads, Products, Sites
 from twin.network.tables.production import (
     Changeovers,
@@ -25,6 +25,7 @@ from twin.network.tables.transport import Fleets, Routes, Supplies
 __all__ = [
     "Bools",
     "Changeovers",
+    "Commitments",
     "Crews",
     "Demands",
     "Distributions",
@@ -33,6 +34,7 @@ __all__ = [
     "Forecasts",
     "Ints",
     "Lines",
+    "Lots",
     "Needs",
     "NetworkTable",
     "Orders",

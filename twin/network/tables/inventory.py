@@ -1,8 +1,12 @@
 """Stocks, their policies, and the supply on its way to them."""
 
+from functools import cached_property
+from typing import Self
+
 import numpy as np
 
-from twin.network.tables.base import Bools, Floats, Ints, NetworkTable, Texts
+from twin.distributions import Remainders
+from twin.network.tables.base import Bools, Distributions, Floats, Ints, NetworkTable, Texts
 from twin.schema import COVERING_POLICIES, LEVELLED_POLICIES, POLICIES
 
 
@@ -86,7 +90,7 @@ class Stocks(PolicyRows):
 
 
 class Pipeline(NetworkTable):
-    """Supply that is under way at the start, in order of stock and arrival."""
+    """Open purchases and transfers at the start, in order of stock and arrival."""
 
     destination: Ints
     """The site that it is going to."""
@@ -97,17 +101,88 @@ class Pipeline(NetworkTable):
     quantity: Floats
     """How many."""
     arrives: Floats
-    """When."""
-    origin: Texts
-    """Where it came from, as written."""
+    """When it is promised, if the row says."""
+    origin: Ints
+    """The site that ships it, or -1."""
+    route: Ints
+    """The route from there, or -1."""
+    supply: Ints
+    """What a purchase is bought from, or -1."""
+    source_stock: Ints
+    """The stock that a transfer comes from, or -1."""
     order: Texts
     """Its reference."""
     placed: Floats
     """When it was ordered, if the row says."""
     shipped: Floats
-    """Whether it has left its origin, if the row says."""
+    """Whether it has left its origin: 1 or 0, or blank if its drawn times will tell."""
     expires: Floats
     """When it expires, if the row says."""
+    is_aged: Bools
+    """Whether it goes by its age, and not by `arrives`."""
+    first_time: Distributions
+    """Its lead time if it goes by its age, and else its delay."""
+    second_time: Distributions
+    """Its time on the road, or 0 where that is past or will be drawn as it ships."""
+    elapsed: Floats
+    """How long before the start its first time began."""
+    mean_transit: Floats
+    """Of its route, or 0."""
+
+    @property
+    def draws_on_stock(self) -> Bools:
+        """Whether it is a transfer whose goods are still to come out of its origin's stock."""
+        return np.asarray((self.source_stock >= 0) & (self.shipped == 0))
+
+    @property
+    def routes_ahead(self) -> Ints:
+        """The route on which each row may still have to leave, or -1."""
+        return np.where(self.shipped == 1, -1, self.route)
+
+    @cached_property
+    def remainders(self) -> Remainders:
+        """What is left of each row's two times."""
+        is_on_road = self.is_aged & (self.shipped == 1)
+        return Remainders(self.first_time, self.second_time, self.elapsed, is_on_road)
+
+    @cached_property
+    def mean_arrivals(self) -> Floats:
+        """When each row is to be expected, given that it hasn't come."""
+        if not len(self):
+            return np.zeros(0)
+        return self.remainders.means() + np.where(self.shipped == 0, self.mean_transit, 0)
+
+    def commitments(self, units: Floats) -> "Commitments":
+        """What the origins owe, if they have so many `units` of each row still to ship."""
+        due = self.mean_arrivals - self.mean_transit
+        return Commitments(self.row, stock=self.source_stock, units=units, due=due)[units > 0]
+
+
+class Lots(NetworkTable):
+    """Units that are on hand at the start, and expire together."""
+
+    stock: Ints
+    """The stock that holds it."""
+    quantity: Floats
+    """How many."""
+    expires: Floats
+    """When. In a count, a blank is a full shelf life."""
+
+
+class Commitments(NetworkTable):
+    """What stocks owe to the open transfers of the pipeline."""
+
+    stock: Ints
+    """The stock that is to ship."""
+    units: Floats
+    """How many."""
+    due: Floats
+    """When they are to leave, by mean times."""
+
+    @classmethod
+    def none(cls) -> Self:
+        """No rows."""
+        return cls(np.zeros(0, int), stock=np.zeros(0, int), units=np.zeros(0), due=np.zeros(0))
 
 
 class Receipts(NetworkTable):

@@ -40,7 +40,7 @@ class Products(NetworkTable, attributes=True):
     load: Floats
     """The room that a unit takes."""
     shelf_life: Floats
-    """How long a unit keeps."""
+    """How long a unit keeps. It is finite, if very long, for any product with a dated lot."""
     disposal_cost: Floats
     """For a unit that expires."""
     whole: Bools

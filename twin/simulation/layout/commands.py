@@ -3,27 +3,52 @@
 import numpy as np
 
 from twin.clock import ticks
-from twin.kernel import concatenate, records, table
+from twin.kernel import NONE, concatenate, records, table
 from twin.kernel.codes import Verb
-from twin.network import Network
+from twin.network import Network, lookup, opening_lots
+from twin.simulation.layout.fields import Tables
+from twin.simulation.layout.orders import known_lines
+from twin.simulation.layout.stocks import outlets
 from twin.tables import Array
 
 _SPARE_COMMANDS = 63
 
 
-def opening_commands(network: Network) -> Array:
-    """Opens the run and sends the pipeline. Spare rows follow, for the commands of processes."""
+def lay_out_openings(network: Network) -> Tables:
+    """The pipeline, but for its drawn times, and the commands that open a run."""
     pipeline = network.pipeline
-    sending = table(
-        records.Command,
+    shelf_life = network.products.shelf_life[pipeline.product]
+    rows = table(
+        records.PipelineRow,
         len(pipeline),
-        verb=Verb.SEND_PIPELINE,
-        subject=pipeline.stock,
-        amount=pipeline.quantity,
-        time=ticks(pipeline.arrives.clip(0)),
+        stock=pipeline.stock,
+        route=pipeline.route,
+        outlet=lookup(outlets(network), pipeline.supply, NONE),
+        units=pipeline.quantity,
+        reference=len(known_lines(network)) + np.arange(len(pipeline)),
+        # Whatever its age, it was placed before any order of the run.
+        placed=ticks(np.fmin(pipeline.placed, 0)).clip(max=-1),
+        expires=ticks(np.where(np.isnan(pipeline.expires), shelf_life, pipeline.expires)),
+        unit_price=lookup(network.supplies.unit_cost, pipeline.supply, 0),
     )
+    return {"pipeline": rows, "commands": _opening_commands(network)}
+
+
+def _opening_commands(network: Network) -> Array:
+    """Spare rows follow, for the commands of processes."""
+    lots = opening_lots(network)
+    shelving = table(
+        records.Command,
+        len(lots),
+        verb=Verb.SHELVE_LOT,
+        subject=lots.stock,
+        amount=lots.quantity,
+        time=ticks(lots.expires),
+    )
+    rows = np.arange(len(network.pipeline))
+    supplying = table(records.Command, len(rows), verb=Verb.OPEN_SUPPLY, subject=rows)
     opening = table(records.Command, 1, verb=Verb.OPEN)
-    return concatenate([opening, sending, table(records.Command, _SPARE_COMMANDS)])
+    return concatenate([opening, shelving, supplying, table(records.Command, _SPARE_COMMANDS)])
 
 
 def planned_commands(network: Network) -> Array:

@@ -97,6 +97,7 @@ def _real_stock_fields(network: Network, users: Array) -> Tables:
         "position": stocks.initial,
         "special": np.isfinite(network.sites.storage[stocks.site]),
         "holding_cost": stocks.holding_cost / DAY,
+        "disposal_cost": network.products.disposal_cost[stocks.product],
         "demand_rate": stocks.demand_rate / DAY,
         **policy_fields(stocks, network),
         **span("route", network.routes.buyer, numbers),

@@ -10,7 +10,7 @@ from twin.kernel import CHAINS, FAN_BITS, MAX_TIERS, POOLS, pool, records, table
 from twin.model import Model
 from twin.network import Network, midnight
 from twin.simulation.layout.calendars import lay_out_calendars
-from twin.simulation.layout.commands import opening_commands, planned_commands
+from twin.simulation.layout.commands import lay_out_openings, planned_commands
 from twin.simulation.layout.demand import lay_out_demand
 from twin.simulation.layout.fields import Tables, indices
 from twin.simulation.layout.orders import lay_out_orders
@@ -45,10 +45,10 @@ def lay_out(model: Model, series: DailySeries) -> Tables:
     tables |= lay_out_orders(network)
     tables |= lay_out_demand(network, streams, tables["demand"])
     tables |= streams.tables()
-    tables["commands"] = opening_commands(network)
+    tables |= lay_out_openings(network)
     tables["plan"] = planned_commands(network)
     sizes = _sizes(network, tables)
-    tables["clock"] = _clock(network, series, sizes, len(tables["turns"]))
+    tables["clock"] = _clock(network, series, sizes, tables)
     tables |= _worklists(network, sizes, len(tables["stocks"]))
     tables |= _outputs(network, series, sizes)
     tables["counts"] = _counts(network, tables)
@@ -99,7 +99,7 @@ def _sizes(network: Network, tables: Tables) -> _Sizes:
         margin=margin,
         room=2 * margin + min(len(network.stocks), 1024),
         docks=docks,
-        opening_events=_perishable_stocks(network) + docks + timers,
+        opening_events=docks + timers,
         demand_bits=demand_bits,
         window_length=min(horizon // windows + 1, longest_window),
         arrivals=int(1.1 * orders / windows) + cadences + 64,
@@ -112,11 +112,6 @@ def _mean_random_orders(network: Network) -> float:
     demand = network.demand
     intervals = means(demand.interval[demand.random])
     return float((network.settings.horizon / intervals).sum())
-
-
-def _perishable_stocks(network: Network) -> int:
-    shelf_life = network.products.shelf_life[network.stocks.product]
-    return int(np.isfinite(shelf_life).sum())
 
 
 def _slot_bits(days: float, orders: float) -> int:
@@ -139,7 +134,8 @@ def _margin(network: Network) -> int:
     return 16 + rows_per_part * most_routes + most_components
 
 
-def _clock(network: Network, series: DailySeries, sizes: _Sizes, turns: int) -> Array:
+def _clock(network: Network, series: DailySeries, sizes: _Sizes, tables: Tables) -> Array:
+    turns = len(tables["turns"])
     is_large = len(network.routes) > ROUTES_IN_CACHE
     return table(
         records.Clock,
@@ -153,7 +149,8 @@ def _clock(network: Network, series: DailySeries, sizes: _Sizes, turns: int) -> 
         first_leaf=sizes.first_leaf,
         slot_bits=sizes.slot_bits,
         restartable=sizes.docks,
-        commands=1 + len(network.pipeline),
+        commands=np.count_nonzero(tables["commands"]["verb"]),
+        last_id=len(network.pipeline),
         looks_ahead=is_large and len(network.demand) > 0,
         demand_bits=sizes.demand_bits,
         window_length=sizes.window_length,
@@ -172,7 +169,7 @@ def _worklists(network: Network, sizes: _Sizes, stock_rows: int) -> Tables:
         "notices": table(records.Notice, len(network.stocks) + 2),
     }
     for name in POOLS:
-        for_opening = sizes.opening_events if name in ("lots", "later") else 0
+        for_opening = sizes.opening_events if name == "later" else 0
         tables[name] = pool(name, sizes.room + for_opening)
     return tables
 

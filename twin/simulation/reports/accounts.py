@@ -64,6 +64,7 @@ class Accounts:
         self._fleets = counters("fleets")
         self._crews = counters("crews")
         self._clock = counters("clock")
+        self._pipeline = counters("pipeline")
         self._check_conservation()
 
     def _check_conservation(self) -> None:
@@ -86,7 +87,10 @@ class Accounts:
         count = len(network.products)
         routes = network.routes
         on_hand = total(network.stocks.product, network.stocks.initial, count)
-        under_way = total(network.pipeline.product, network.pipeline.quantity, count)
+        pipeline = self._pipeline.closing
+        # A purchase that has left its supplier since counts among what was bought.
+        opened_with = pipeline["units"] * pipeline["shipped"] + self._prepaid(pipeline)
+        under_way = sum_by(network.pipeline.product, opened_with, count)
         shipped = self._routes.closing["shipped"]
         bought = sum_by(routes.product, shipped * routes.from_supplier, count)
         made = sum_by(network.routings.product, self._routings.closing["produced"], count)
@@ -101,7 +105,18 @@ class Accounts:
         sold = sum_by(routes.product, shipped * routes.to_customer, count)
         stocks = self._stocks.closing
         used_up = stocks["consumed"] + stocks["expired"] + stocks["destroyed"]
-        return np.asarray(sold + sum_by(network.stocks.product, used_up + _owned(stocks), count))
+        owned = self._owned(stocks, self._pipeline.closing)
+        return np.asarray(sold + sum_by(network.stocks.product, used_up + owned, count))
+
+    def _prepaid(self, pipeline: Array) -> Array:
+        """The units of each open purchase that are still at its supplier."""
+        return np.asarray(pipeline["at_origin"] * (self._network.pipeline.supply >= 0))
+
+    def _owned(self, stocks: Array, pipeline: Array) -> Array:
+        """By stock: on hand, on the way, or paid for before the start."""
+        network = self._network
+        prepaid = sum_by(network.pipeline.stock, self._prepaid(pipeline), len(network.stocks))
+        return np.asarray(stocks["on_hand"]["amount"] + stocks["under_way"] + prepaid)
 
     def _by_source(self, field: str) -> Array:
         """A counter of the routes, summed for each stock that ships."""
@@ -117,6 +132,8 @@ class Accounts:
         opening_area, closing_area = stocks.areas("on_hand")
         holding = closing_area * stocks.closing["holding_cost"]
         holding -= opening_area * stocks.opening["holding_cost"]
+        network = self._network
+        disposal = stocks["expired"] * network.products.disposal_cost[network.stocks.product]
         return {
             "on_hand": (closing_area - opening_area) / DAY / self._days,
             "closing_on_hand": stocks.closing["on_hand"]["amount"],
@@ -129,7 +146,7 @@ class Accounts:
             "expired_units": stocks["expired"],
             "destroyed_units": stocks["destroyed"],
             "replenishments": stocks["replenishments"],
-            "holding_cost": holding + stocks["holding_correction"],
+            "holding_cost": holding + stocks["holding_correction"] + disposal,
         }
 
     def _on_line(self, of_routings: Array) -> Array:
@@ -203,6 +220,18 @@ class Accounts:
         daily_cost = self._network.sites.overflow_cost[self._has_storage]
         return {"overflow": overflow / self._days, "overflow_cost": overflow * daily_cost}
 
+    def _by_reference(self) -> Columns:
+        pipeline = self._network.pipeline
+        rows = self._pipeline.closing[:, pipeline.order != ""]
+        promised = pipeline.arrives[pipeline.order != ""]
+        has_come = (rows["received"] > 0) & (rows["parts"] == 0)
+        return {
+            "quantity": rows["units"],
+            "received_units": rows["received"],
+            "promised": np.broadcast_to(promised, rows.shape),
+            "arrived": np.where(has_come, rows["arrived"] / DAY, np.nan),
+        }
+
     def tables(self) -> dict[str, Columns]:
         """The KPIs, and their detail, by the name of the table."""
         detail = {
@@ -212,6 +241,7 @@ class Accounts:
             "fleets": self._by_fleet(),
             "crews": self._by_crew(),
             "sites": self._by_site(),
+            "pipeline": self._by_reference(),
         }
         kpis = self._service() | self._flows(detail) | self._money(detail)
         return {"kpis": {name: kpis[name] for name in KPIS}, **detail}
@@ -255,12 +285,13 @@ class Accounts:
         }
 
     def _in_transit_off_lanes(self) -> Array:
-        """The time average of the opening pipeline, and of the goods that wait at gates."""
+        """The time average of the pipeline that had shipped, and of the goods at gates."""
         settings = self._network.settings
-        pipeline = self._network.pipeline
-        days_counted = pipeline.arrives.clip(settings.warmup, settings.horizon) - settings.warmup
+        pipeline = self._pipeline.closing
+        arrives = np.where(pipeline["shipped"], pipeline["wait"] / DAY, 0)
+        days_counted = arrives.clip(settings.warmup, settings.horizon) - settings.warmup
         at_gates = self._clock.days("at_gates")[:, 0]
-        return np.asarray((pipeline.quantity @ days_counted + at_gates) / self._days)
+        return np.asarray((sum_all(pipeline["units"] * days_counted) + at_gates) / self._days)
 
     def _utilization(self, busy_hours: Array) -> Array:
         lines = self._network.lines
@@ -308,11 +339,8 @@ class Accounts:
         network = self._network
         needs = network.needs
         value = network.products.value[network.stocks.product]
-        units_fewer = _owned(self._stocks.opening) - _owned(self._stocks.closing)
+        units_fewer = self._owned(self._stocks.opening, self._pipeline.opening)
+        units_fewer -= self._owned(self._stocks.closing, self._pipeline.closing)
         materials = total(needs.stock, needs.quantity * value[needs.component_stock], len(value))
         more_in_process = self._routings["in_process"] * materials[network.routings.stock]
         return np.asarray(sum_all(units_fewer * value) - sum_all(more_in_process))
-
-
-def _owned(stocks: Array) -> Array:
-    return np.asarray(stocks["on_hand"]["amount"] + stocks["under_way"])

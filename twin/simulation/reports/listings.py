@@ -50,7 +50,7 @@ class Listings:
         self._origin = RowLabels(sites[routes.origin])
         self._destination = RowLabels(sites[routes.destination])
         self._lane = RowLabels(sites[lanes.origin] + ">" + sites[lanes.destination])
-        self._reference = RowLabels(known_lines(network).order)
+        self._reference = RowLabels(np.append(known_lines(network).order, network.pipeline.order))
         self._cause = RowLabels.of(Cause)
         self._event = RowLabels.of(TraceEvent)
 

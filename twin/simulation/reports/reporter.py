@@ -72,6 +72,7 @@ def _labels_of_detail(network: Network) -> dict[str, dict[str, pa.Array]]:
     lanes = network.lanes
     lines = network.lines
     has_storage = np.isfinite(network.sites.storage)
+    referenced = network.pipeline[network.pipeline.order != ""]
     return {
         "kpis": {},
         "stocks": {"site": sites[stocks.site], "product": products[stocks.product]},
@@ -84,6 +85,12 @@ def _labels_of_detail(network: Network) -> dict[str, dict[str, pa.Array]]:
         "fleets": {"fleet": as_labels(network.fleets.fleet)},
         "crews": {"crew": as_labels(network.crews.crew)},
         "sites": {"site": as_labels(site_names[has_storage])},
+        "pipeline": {
+            "order": as_labels(referenced.order),
+            "origin": sites[referenced.origin],
+            "destination": sites[referenced.destination],
+            "product": products[referenced.product],
+        },
     }
 
 
