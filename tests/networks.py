@@ -135,6 +135,7 @@ def add_the_terms_of_orders(tables, dice):
             sometimes(lines, 1, order=["basket"], interval=[lines[0]["interval"]], probability=[1, 0.7])
         sometimes(lines, 1, ship_complete=[dice.choice(["no", "no", "yes"])])
         sometimes(lines, 1, fine=[dice.choice([0, 3])], fine_share=[dice.choice([0, 0.1])])
+    sometimes(tables["demand"], 0.4, consumed=["yes"])
 
 
 def add_the_physical_world(tables, dice):

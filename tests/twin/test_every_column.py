@@ -59,6 +59,7 @@ CHANGES = {
     "calendars": {"calendar": "short", "days": "Mon", "start": "09:00", "end": "12:00", "first": 9, "last": 9, "closed": (2, "yes"), "hourly_cost": 1},
     "plan": {"product": "P", "start": 9, "quantity": 30, "line": "K", "origin": (1, "G"), "mode": (1, "air")},
     "demand": {
+        "order": (1, "a"), "probability": 0.5, "consumed": (1, "yes"),
         "interval": 3, "quantity": 5, "first": 9, "last": 9, "profile": "other", "due_in": 3, "patience": 0, "deliver_in": 0.5, "priority": 3,
         "sourcing": "available", "price": 1, "lost_cost": 1, "backorder_cost": 1,
     },

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from support import SHOP, assert_theory, build, faults, frames, orders
+from support import SHOP, assert_theory, build, faults, frames, kpis, orders, write
 
 import optimizer
+import scenarios
 import twin
 
 STORE = SHOP | {
@@ -102,6 +103,15 @@ def test_a_line_is_expected_with_its_probability():
     assert model.network.stocks.demand_rate.tolist() == pytest.approx([3, 0])
 
 
+def test_a_line_comes_with_its_probability_and_shifts_no_other_draw():
+    demand = 'customer,product,interval,quantity,order,probability; C,*,exponential(0.5),"gamma(9, 3)",a,{}'
+    model = build(STORE, demand=demand.format(0.3))
+    assert_theory(model, order_lines=2 * 56 * 0.3, orders=56 * (1 - 0.7**2), ordered_units=2 * 56 * 0.3 * 9)
+    some = lines(model).stack().dropna()
+    assert some.equals(lines(build(STORE, demand=demand.format(1))).stack()[some.index])
+    assert kpis(STORE, demand=demand.format(0)).orders == 0
+
+
 def test_a_resampled_line_comes_with_its_probability_whatever_the_others_do():
     demand = "customer,product,quantity,probability; C,P,resample(sales.units),0.3; C,Q,resample(sales.units),{}"
     model = with_sales(demand=demand.format(0.5))
@@ -143,9 +153,11 @@ def weeks_of(model):
 
 
 @pytest.mark.parametrize(("changes", "units"), WEEKS.values(), ids=WEEKS)
-def test_planners_expect_the_greater_of_demand_and_known_orders(changes, units):
+def test_customers_order_the_greater_of_demand_and_known_orders_and_planners_expect_it(changes, units):
     model = build(STORE, **{"demand": CONSUMED} | changes)
     assert due(model, weeks_of(model)) == pytest.approx(units)
+    daily = twin.Simulation(model).run().days.due_units
+    assert np.add.reduceat(daily.to_numpy(), weeks_of(model)[:-1]) == pytest.approx(units)
     assert sum(due(model, np.arange(0, weeks_of(model)[-1] + 0.1, 0.5))) == pytest.approx(sum(units))
 
 
@@ -189,6 +201,41 @@ def test_policies_expect_it_too_and_never_see_a_replay():
         assert model.network.stocks.demand_rate[0] == pytest.approx((280 * 170 / 270 + 130) / 28)
 
 
+def test_random_orders_are_consumed_and_a_surge_multiplies_the_greater():
+    tables = {
+        "demand": "customer,product,interval,consumed; C,P,exponential(0.1),yes",
+        "orders": orders((2, "P", 35), (9, "P", 100)),
+    }
+    assert_theory(build(STORE, **tables), ordered_units=310)
+    surge = "disruption,target,effect,factor; rush,C,demand,2"
+    assert_theory(build(STORE, disruptions=surge, **tables), ordered_units=620)
+
+
+@pytest.mark.parametrize("quantity", ["10", "resample(sales.units)"])
+def test_raising_what_is_left_to_a_multiple_doesnt_undo_the_consumption(quantity):
+    demand = f"customer,product,quantity,first,consumed; C,P,{quantity},0.5,yes"
+    found = lines(with_sales(demand=demand, orders=orders((2, "P", 30), (9, "P", 48)), lanes=CASES)).P
+    assert (found % 12 == 0).all() and found.sum() == 28 * 12
+
+
+def test_after_a_sync_booked_orders_count_once(tmp_path):
+    demand = "customer,product,quantity,first,due_in,consumed; C,P,10,0.5,2,; C,Q,10,0.5,2,no"
+    folder = write(tmp_path / "chain", STORE, demand=demand, inventory="site,product,policy; DC,*,plan")
+    snapshot = {
+        "stock": "site,product,quantity; DC,P,0",
+        "orders": BOOK + "2027-01-30,C,P,20,2027-02-02; 2027-01-20,C,P,50,2027-02-10; 2027-01-20,C,Q,50,2027-02-10",
+    }
+    synced = twin.sync(folder, frames(snapshot), "2027-02-01")
+    assert ["demand", "rows consumed by known orders", 0, 1] in synced.changes.to_numpy().tolist()
+    model = twin.load(synced.folder)
+    plan = optimizer.plan(model, 7, fill_rate=1)
+    assert plan.rows.groupby("product").quantity.sum().tolist() == pytest.approx([280, 260 + 50])
+    actual = pd.DataFrame(
+        {"date": pd.date_range("2027-02-01", periods=4, freq="7D"), "due_units": [120, 190, 140, 140]}
+    )
+    assert scenarios.validate(model, actual, 40).validation.bias.tolist() == pytest.approx([0])
+
+
 def test_resampled_demand_is_consumed():
     demand = "customer,product,quantity,consumed; C,P,resample(sales.units),yes; C,Q,resample(sales.units),no"
     booked = orders((2, "P", 35), (9, "P", 100), (9, "Q", 100))
@@ -221,7 +268,7 @@ def test_constant_orders_are_expected_as_they_are_raised():
     )
     assert due(model, range(8)) == pytest.approx([24, 12, 12, 12, 12, 0, 0])
     assert due(model) == pytest.approx([72, 96, 72, 72])
-    assert model.expected_demand().P.sum() == pytest.approx(4 * 72 + 24)
+    assert model.expected_demand().P.sum() == pytest.approx(4 * 72 + 24) == lines(model).P.sum()
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from twin.kernel.agenda import moment_of, next_id
 from twin.kernel.arrivals import demand_at, tick_at
 from twin.kernel.codes import PHASE_BITS, Phase
 from twin.kernel.compiler import compiled, inlined
+from twin.kernel.consumption import unconsumed
 from twin.kernel.containers import dequeue, enqueue
 from twin.kernel.customer_orders import new_order, seal, stop_growing
 from twin.kernel.lookahead import STRIDE, fetch_for_arrivals
@@ -50,16 +51,25 @@ def _as_ordered(state: State, demand: DemandTerms, units: float, factor: float) 
 
 
 @inlined
-def _draw_units(state: State, demand: DemandTerms) -> float:
-    units = draw(state, demand.quantity)
+def _as_drawn(state: State, demand: DemandTerms, units: float, factor: float) -> float:
+    """Likewise for a random line, which its order may lack and known orders may replace."""
     if demand.inclusion != NONE:
         units *= draw(state, demand.inclusion)
+    units = _as_ordered(state, demand, units, factor)
+    if demand.week != NONE:
+        return unconsumed(state, demand, units)
+    return units
+
+
+@inlined
+def _draw_units(state: State, demand: DemandTerms) -> float:
+    units = draw(state, demand.quantity)
     factor = 1.0
     if demand.step != NONE:
         while state.steps[demand.step].end <= state.clock.now:
             demand.step += 1
         factor = state.steps[demand.step].factor
-    return _as_ordered(state, demand, units, factor)
+    return _as_drawn(state, demand, units, factor)
 
 
 @inlined
@@ -163,7 +173,11 @@ def _next_listed_line(state: State) -> IncomingLine:
     clock = state.clock
     listed = state.listed[clock.next_listed]
     clock.next_listed += 1
-    units = _as_ordered(state, state.demand[listed.demand], listed.units, 1.0)
+    demand = state.demand[listed.demand]
+    if listed.is_resampled:
+        units = _as_drawn(state, demand, listed.units, 1.0)
+    else:
+        units = _as_ordered(state, demand, listed.units, 1.0)
     line = _line_on_terms(state, listed.demand, units)
     line.placed = listed.placed
     line.due = listed.due

@@ -15,7 +15,6 @@ from twin.network.arrays import (
 )
 from twin.network.cadences import sets_pace
 from twin.network.calendars import ALWAYS, midnight
-from twin.network.consumption import Consumption
 from twin.network.disruptions import Disruption, Effect, refuse_asked_in_vain
 from twin.network.expectations import (
     consumption_of,
@@ -26,7 +25,6 @@ from twin.network.expectations import (
 )
 from twin.network.histories import Histories, Input, Resampler
 from twin.network.lots import opening_lots
-from twin.network.multiples import raised
 from twin.network.network import Network
 from twin.network.overheads import ActionCost
 from twin.network.position import Position
@@ -71,7 +69,6 @@ __all__ = [
     "Changeovers",
     "Channel",
     "Commitments",
-    "Consumption",
     "Crews",
     "DemandGraph",
     "Demands",
@@ -123,7 +120,6 @@ __all__ = [
     "orders_to_come",
     "pair",
     "profile_at",
-    "raised",
     "refuse_asked_in_vain",
     "resolve",
     "sets_pace",

@@ -17,7 +17,7 @@ MOST_FACTORS = 32
 """A random quantity is raised at so many of its profile's factors, and interpolated between."""
 
 
-def raised(units: Floats, multiple: Floats | float) -> Floats:
+def _raised(units: Floats, multiple: Floats | float) -> Floats:
     """The `units`, rounded up to a `multiple`. One of 0 leaves them as they are."""
     size = np.where(multiple > 0, multiple, 1)
     return np.where(multiple > 0, rounded_up(units / size) * size, units)
@@ -30,7 +30,7 @@ def raised_orders(orders: Orders, routes: Routes) -> Orders:
         return orders
     route, line = unroll(*spans(usual.demand, orders.demand))
     units = orders.quantity[line]
-    added = usual.share[route] * (raised(units, usual.multiple[route]) - units)
+    added = usual.share[route] * (_raised(units, usual.multiple[route]) - units)
     return orders.with_columns(quantity=orders.quantity + total(line, added, len(orders)))
 
 
@@ -96,7 +96,7 @@ class _Lanes:
     def _added(self, units: Floats) -> Floats:
         added = np.zeros(units.shape)
         for multiple, share in zip(self.multiples, self.shares, strict=True):
-            added += share * (raised(units, multiple) - units)
+            added += share * (_raised(units, multiple) - units)
         return added
 
 

@@ -105,7 +105,8 @@ def _coinciding(network: Network, terms: Ints) -> _Pairs:
     is_in_doubt = np.bincount(demand.customer[one_of_each])[demand.customer] > 1
     random = np.flatnonzero(demand.random & is_in_doubt)
     lines = network.orders
-    lines = lines[is_in_doubt[lines.demand] & (lines.date >= 0) & (lines.quantity > 0)]
+    can_join = (lines.order == "") & (lines.date >= 0) & (lines.quantity > 0)
+    lines = lines[can_join & is_in_doubt[lines.demand]]
 
     placed = ticks(lines.date)
     listed = _Moments(placed, np.ones(len(lines), int), placed)

@@ -4,18 +4,7 @@ import numpy as np
 
 from twin.clock import ticks
 from twin.kernel import SMALLEST_ORDER, Engine, concatenate, records, table
-from twin.network import (
-    Consumption,
-    Demands,
-    Network,
-    Resampler,
-    consumption_of,
-    find,
-    profile_at,
-    raised,
-    unroll,
-)
-from twin.simulation.layout import mixed, stream_keys
+from twin.network import Demands, Network, Resampler, profile_at
 from twin.simulation.timeline import NamedGenerator
 from twin.tables import Array, as_days
 
@@ -30,18 +19,10 @@ class _HistoryRows:
         self._numbers = np.flatnonzero(draws_on_it & demand.random)
         rows = demand[self._numbers]
         self._series = rows.series
-        self._probability = rows.probability
-        self._is_whole = resampler.is_whole[rows.series] | network.products.whole[rows.product]
-        self._multiple = _usual_multiples(network, self._numbers)
-        names = network.sites.site[rows.customer], network.products.product[rows.product]
-        self._keys = stream_keys("demand.quantity", *names)
         time_of_day = rows.first[0] % 1 if len(rows) else 0.0
         self._first_day = np.floor(as_days(network.settings.start) + time_of_day)
         self._placed = _order_ticks(rows, resampler.history.period, network.settings.horizon)
         self._factors = _factors(network, rows, self._placed)
-        self._left = None
-        if rows.consumed.any():
-            self._left = _left(consumption_of(network), self._numbers, self._placed)
 
     def draw(self, generator: NamedGenerator) -> tuple[Array, Array, Array]:
         """Each order's tick, row of demand and units."""
@@ -50,42 +31,19 @@ class _HistoryRows:
         periods = resampler.pick(picker, len(self._placed), self._first_day)
         units = resampler.levelled[periods][:, self._series] * self._factors
         units = self._kept_whole(units, generator)
-        if self._left is not None:
-            units = self._unconsumed(units, self._left, generator)
-        if (self._probability < 1).any():
-            units *= self._chances(generator, "probability") < self._probability
         period, row = np.nonzero(units >= SMALLEST_ORDER)
         return self._placed[period, row], self._numbers[row], units[period, row]
 
     def _kept_whole(self, units: Array, generator: NamedGenerator) -> Array:
-        """A whole product, or a history of whole units, stays whole: rounded by chance."""
+        """A history of whole units stays whole, rounded up or down by chance."""
         resampler = self._resampler
-        if not self._is_whole.any():
+        is_whole = resampler.is_whole[self._series]
+        if not is_whole.any():
             return units
         rounder = generator("resample", resampler.table, "rounding")
         chances = rounder.random((len(units), len(resampler.is_whole)))
         rounded = np.floor(units + chances[:, self._series])
-        return np.where(self._is_whole, rounded, units)
-
-    def _unconsumed(self, units: Array, left: Array, generator: NamedGenerator) -> Array:
-        """What known orders leave is rounded by chance, since raising it would undo them."""
-        size = np.where(self._multiple > 0, self._multiple, self._is_whole)
-        remainder = left * raised(units, self._multiple)
-        count = remainder / np.where(size > 0, size, 1)
-        rounded = size * np.floor(count + self._chances(generator, "consumed"))
-        return np.where(left < 1, np.where(size > 0, rounded, remainder), units)
-
-    def _chances(self, generator: NamedGenerator, purpose: str) -> Array:
-        """Even draws from 0 to 1. A row's go by its names, so other rows don't shift them."""
-        source = generator("resample", self._resampler.table, purpose)
-        by_period = source.bit_generator.random_raw((len(self._placed), 1))
-        return mixed(self._keys, by_period) / 2.0**64
-
-
-def _usual_multiples(network: Network, numbers: Array) -> Array:
-    """That of the first route of each of these rows of demand."""
-    routes = network.routes
-    return np.asarray(routes.multiple[np.searchsorted(routes.demand, numbers)])
+        return np.where(is_whole, rounded, units)
 
 
 def _order_ticks(rows: Demands, period: float, horizon: float) -> Array:
@@ -103,20 +61,6 @@ def _factors(network: Network, rows: Demands, placed: Array) -> Array:
         follows = rows.profile == number
         factors[:, follows] *= profile_at(network.profiles, number).at(placed[:, follows])
     return factors
-
-
-def _left(weeks: Consumption, numbers: Array, placed: Array) -> Array:
-    """The share of each order that known orders leave, in the rows of these `numbers`."""
-    row = find(numbers, weeks.demand)
-    is_ours = row >= 0
-    row = row[is_ours]
-    since_first = placed[:, 0] - placed[0, 0]
-    first = np.searchsorted(since_first, weeks.start[is_ours] - placed[0, row])
-    end = np.searchsorted(since_first, weeks.end[is_ours] - placed[0, row])
-    period, week = unroll(first, end)
-    left = np.ones(placed.shape)
-    left[period, row[week]] = weeks.left[is_ours][week]
-    return left
 
 
 class ResampledDemand:
@@ -140,6 +84,7 @@ class ResampledDemand:
             due=placed + engine["demand"]["due_in"][demand],
             units=units,
             demand=demand,
+            is_resampled=True,
         )
         listed = concatenate([engine["listed"], drawn])
         engine.replace("listed", listed.take(np.argsort(listed["placed"], kind="stable")))

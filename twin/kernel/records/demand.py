@@ -16,6 +16,7 @@ class DemandTerms(Record):
         quantity: The stream of its lines' units.
         step: The DemandStep now in force on its quantity, or NONE.
         inclusion: A stream of 0 and 1, which says whether an order has the line; or NONE.
+        week: Its present step in the table `consumption`, or NONE.
         moves_due: Whether one of its sources keeps hours, which may move a due moment.
         multiple: What its lines are raised to a multiple of, if that is the same on every route.
         prompt_lines: The lines that shipped at once, with all the rest of their order.
@@ -28,6 +29,7 @@ class DemandTerms(Record):
         in_full: Of those, the ones that were on time and in full.
         wait: The sum of the completed orders' ticks until they had shipped.
         fines: Its lines' part of the fines so far.
+        week_rounding: Keeps what known orders leave of its lines to their multiple.
     """
 
     first_route: Index
@@ -35,6 +37,7 @@ class DemandTerms(Record):
     quantity: Index
     step: Index = NONE
     inclusion: Index = NONE
+    week: Index = NONE
     whole: bool
     moves_due: bool
     prefers_available: bool
@@ -61,6 +64,7 @@ class DemandTerms(Record):
     fine: float
     fine_share: float
     fines: float
+    week_rounding: Rounding
 
 
 class Cadence(Record):
@@ -86,6 +90,7 @@ class ListedOrder(Record):
 
     Attributes:
         known: Its KnownLine, if it has a reference.
+        is_resampled: Whether it was drawn from a history, and so is random demand.
     """
 
     placed: int
@@ -96,6 +101,7 @@ class ListedOrder(Record):
     demand: Index
     basket: Index = NONE
     known: Index = NONE
+    is_resampled: bool
 
 
 class KnownLine(Record):

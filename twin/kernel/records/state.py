@@ -202,6 +202,7 @@ class State:
     calendar_users: Fixed[Index]
     listed: Fixed[ListedOrder]
     steps: Fixed[DemandStep]
+    consumption: Fixed[DemandStep]
     curves: Fixed[float]
     plan: Fixed[Command]
     cycles: Fixed[ReviewCycle]

@@ -6,20 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from twin.clock import DAY, NEVER, ticks
+from twin.distributions import weighted
 from twin.kernel import NONE, records, table
 from twin.network import (
     FLAT,
     Bools,
     Demands,
+    Floats,
     Network,
     Profile,
+    consumption_of,
     first_of_each,
     groups,
     profile_at,
     sets_pace,
 )
 from twin.simulation.layout.fields import Tables, starts_of, ticks_or_never
-from twin.simulation.layout.streams import Streams
+from twin.simulation.layout.streams import Streams, stream_keys
 from twin.tables import Array
 
 
@@ -78,8 +81,46 @@ def lay_out_demand(network: Network, streams: Streams, terms: Array) -> Tables:
     names = _names(network, random)
     terms["step"] = on_quantity
     terms["quantity"][demand.random] = streams.add("demand.quantity", random.quantity, *names)
+    inclusions = _inclusions(random.probability)
+    terms["inclusion"][demand.random] = streams.add("demand.probability", inclusions, *names)
+    terms["week_rounding"]["key"][demand.random] = stream_keys("demand.consumed", *names)
+    consumption, terms["week"] = _consumption(network)
     intervals = _intervals(network, random, streams)
-    return {"steps": steps, "cadences": _cadences(network, random, intervals, on_rate)}
+    return {
+        "steps": steps,
+        "consumption": consumption,
+        "cadences": _cadences(network, random, intervals, on_rate),
+    }
+
+
+def _inclusions(probability: Floats) -> Array:
+    """For each row, a distribution of 0 and 1; or None, if its line is on every order."""
+    chances, place = np.unique(probability, return_inverse=True)
+    cells = np.full(len(chances), None)
+    for number in np.flatnonzero(chances < 1):
+        chance = chances[number]
+        cells[number] = weighted(np.array([0.0, 1.0]), np.array([1 - chance, chance]))
+    return np.asarray(cells[place])
+
+
+def _consumption(network: Network) -> tuple[Array, Array]:
+    """The shares that known orders leave, as steps; and the first step of each demand, or NONE.
+
+    They are kept apart from the profiles, which rows can then still share.
+    """
+    first_step = np.full(len(network.demand), NONE)
+    if not network.demand.consumed.any():
+        return table(records.DemandStep, 0), first_step
+    weeks = consumption_of(network)
+    rows, first_week, row = np.unique(weeks.demand, return_index=True, return_inverse=True)
+    # Each week has a step that leads up to it and one of its own, and each row a last one.
+    steps = table(records.DemandStep, 2 * len(row) + len(rows), end=NEVER, factor=1.0)
+    leading = 2 * np.arange(len(row)) + row
+    steps["end"][leading] = weeks.start
+    steps["end"][leading + 1] = weeks.end
+    steps["factor"][leading + 1] = weeks.left
+    first_step[rows] = leading[first_week]
+    return steps, first_step
 
 
 def _names(network: Network, rows: Demands) -> tuple[Array, Array]:
