@@ -66,10 +66,10 @@ def test_lines_share_a_crew_oldest_job_first_and_pay_for_its_hours():
         "crews": "crew,size,calendar,hourly_cost; hands,3,days,2",
         "lines": "line,site,crew,crew_size; K,F,hands,2; L,F,hands,2",
         "routings": "line,product,unit_time; K,A,1 h; K,X,1 h; L,B,1 h",
-        "orders": orders((0, "A", 2, ""), (0, "B", 2, ""), (0, "X", 2, "")),
+        "orders": orders((0, "A", 2, ""), (0.1, "B", 2, ""), (0.2, "X", 2, "")),
     }
     assert finishing_order(THREE, **tables) == "ABX"
-    assert_counts(kpis(THREE, **tables), wait=12 / 24, production_cost=3 * 2 * 8 * 20)
+    assert_counts(kpis(THREE, **tables), wait=12 / 24 - 0.1, production_cost=3 * 2 * 8 * 20)
 
 
 def test_a_line_that_closes_frees_its_crew():
@@ -79,9 +79,9 @@ def test_a_line_that_closes_frees_its_crew():
         crews="crew,size; hands,1",
         lines="line,site,crew,calendar; K,F,hands,mornings; L,F,hands,",
         routings="line,product,unit_time; K,A,1 h; L,B,1 h",
-        orders=orders((0, "A", 15, ""), (0, "B", 6, "")),
+        orders=orders((0, "A", 15, ""), (0.25, "B", 6, "")),
     )
-    assert_counts(found, wait=(27 + 18) / 2 / 24)
+    assert_counts(found, wait=(27 + 12) / 2 / 24)
 
 
 def test_a_changeover_overrides_the_setup_for_its_pair_only():
@@ -135,9 +135,9 @@ def test_a_quality_hold_delays_the_output_but_frees_the_machine():
     found = kpis(
         PLANT,
         routings="line,product,unit_time,hold,emissions; L,P,1,3,0.5",
-        orders=orders((0, "P", 2, ""), (0, "P", 2, "")),
+        orders=orders((0, "P", 2, ""), (1, "P", 2, "")),
     )
-    assert_counts(found, wait=(5 + 7) / 2, on_hand=4 * 3 / 20, in_transit=0, emissions=2)
+    assert_counts(found, wait=(5 + 6) / 2, on_hand=4 * 3 / 20, in_transit=0, emissions=2)
 
 
 def test_a_planned_job_keeps_to_its_line_and_its_components_come_just_in_time():

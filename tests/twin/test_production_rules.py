@@ -46,9 +46,9 @@ def test_a_machine_sets_up_only_when_its_product_changes():
         products="product; A; B",
         lines="line,site,hourly_cost; L,F,1",
         routings="line,product,unit_time,setup_time,setup_cost; L,*,1 h,3 h,1000",
-        orders=orders((0, "B", 1), (0, "B", 1), (0, "A", 1), (5, "A", 1)),
+        orders=orders((0, "B", 1), (0.01, "B", 1), (0.02, "A", 1), (5, "A", 1)),
     )
-    assert_counts(found, production_cost=2000 + 10, wait=(4 + 5 + 9 + 1) / 4 / 24)
+    assert_counts(found, production_cost=2000 + 10, wait=((4 + 5 + 9 + 1) / 24 - 0.03) / 4)
 
 
 def test_each_of_two_machines_keeps_its_product():
@@ -93,7 +93,8 @@ def test_unlimited_machines_never_queue_and_have_no_utilization():
 
 def test_many_batches_at_one_moment():
     routings = "line,product,batch_time,max_batch; L,P,1,0.1"
-    found = outcome(PLANT, lines="line,site,machines; L,F,unlimited", routings=routings, orders=orders((0, "P", 5000)))
+    tables = {"products": "product,whole; P,no", "lines": "line,site,machines; L,F,unlimited"}
+    found = outcome(PLANT | tables, routings=routings, orders=orders((0, "P", 5000)))
     assert found.lines.jobs[0] == 50_000
     assert_counts(found.kpis, wait=1, shipped_units=5000)
 

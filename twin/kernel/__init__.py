@@ -3,9 +3,10 @@
 from twin.kernel import codes, records
 from twin.kernel.agenda import CHAINS
 from twin.kernel.caching import cached_jit
-from twin.kernel.causes import MAX_TIERS
+from twin.kernel.causes import MAX_BRANCHES, MAX_TIERS
 from twin.kernel.engine import POOLS, RULES, Engine, OpeningState, compile_engine, pool
 from twin.kernel.followups import FAN_BITS
+from twin.kernel.line_causes import FAULTS_PER_ROUTING
 from twin.kernel.quantities import SMALLEST_ORDER, TOLERANCE
 from twin.kernel.reasons import reason_at, unpack_reasons
 from twin.kernel.storage import NONE, concatenate, table
@@ -14,6 +15,8 @@ from twin.kernel.streams import scramble
 __all__ = [
     "CHAINS",
     "FAN_BITS",
+    "FAULTS_PER_ROUTING",
+    "MAX_BRANCHES",
     "MAX_TIERS",
     "NONE",
     "POOLS",

@@ -5,13 +5,22 @@ that loss, and the part that late supply would have covered passes to whatever h
 The rest stays: the stock's policy didn't allow for the supply's ordinary time.
 """
 
-import numpy as np
-
-from twin.kernel.codes import Cause, Stage
+from twin.kernel.codes import Cause, Lottery, Stage
 from twin.kernel.compiler import compiled, inlined
+from twin.kernel.component_causes import (
+    count_branches,
+    is_fork,
+    mark_short_components,
+    reason_of_branch,
+)
 from twin.kernel.levels import area_until
+from twin.kernel.line_causes import fault_of, holdup_on_lines, is_disrupted
+from twin.kernel.lottery import draw_place, made_product
 from twin.kernel.quantities import unreserved
 from twin.kernel.reasons import (
+    COMPONENTS_SHORT,
+    SEVERAL_LINES,
+    SHORT_COMPONENT,
     UPSTREAM,
     cause_of,
     on_lane,
@@ -21,27 +30,13 @@ from twin.kernel.reasons import (
     stock_of,
 )
 from twin.kernel.receipts import late_share, shortfall
-from twin.kernel.records import (
-    Blame,
-    LineState,
-    Route,
-    Routing,
-    ScheduledReceipt,
-    State,
-    StockState,
-)
+from twin.kernel.records import Route, Routing, ScheduledReceipt, State, StockState
 from twin.kernel.storage import NONE
 from twin.kernel.throughput import throughput_cause
 
 MAX_TIERS = 24
-
-
-@inlined
-def as_component(why: int, component: int) -> int:
-    """To the job that waits for it, a component that is stocked too low is a missing component."""
-    if why == reason_at(Cause.POLICY, component):
-        return reason_at(Cause.COMPONENT, component)
-    return why
+MAX_BRANCHES = 8
+"""The most components that one miss is traced through. Beyond that, they are drawn."""
 
 
 @inlined
@@ -49,8 +44,8 @@ def _holdup_on_dock(state: State, route: Route) -> int:
     lane = state.lanes[route.lane]
     if lane.throttled:
         return reason_at(throughput_cause(state, state.stocks[route.source]), route.source)
-    is_disrupted = lane.fleet != NONE and state.fleets[lane.fleet].disrupted
-    cause = Cause.DISRUPTION if is_disrupted else Cause.TRANSPORT
+    is_struck = lane.fleet != NONE and state.fleets[lane.fleet].disrupted
+    cause = Cause.DISRUPTION if is_struck else Cause.TRANSPORT
     return reason(cause, route.source, on_lane(route.lane))
 
 
@@ -64,8 +59,8 @@ def holdup_on_route(state: State, route: Route, stage: int) -> int:
     if stage == Stage.ON_DOCK:
         return _holdup_on_dock(state, route)
     if stage != Stage.AT_SOURCE:
-        is_disrupted = state.supplies[source.supply].disrupted
-        return reason_at(Cause.DISRUPTION if is_disrupted else Cause.SUPPLIER, route.source)
+        is_struck = state.supplies[source.supply].disrupted
+        return reason_at(Cause.DISRUPTION if is_struck else Cause.SUPPLIER, route.source)
     if source.stalled and unreserved(source) > 0:
         return source.reason
     if source.supply != NONE:
@@ -81,59 +76,37 @@ def holdup_at_gate(stock: StockState) -> int:
 
 
 @compiled
-def holdup_in_production(
-    state: State, receipt: ScheduledReceipt, routing: Routing, delay: float
-) -> int:
-    """Why a job is late: a disruption, a component that was most of the delay, or else its line."""
-    if routing.speed < 1 or state.lines[routing.line].speed == 0:
-        return reason(Cause.DISRUPTION, routing.stock, routing.line)
-    planning = state.routings[receipt.way]
-    starved = area_until(planning.starved, state.clock.now) - receipt.starved_before
-    if starved > delay / 2:
-        if planning.short_of == NONE:
-            return planning.starved_by
-        return reason(UPSTREAM, planning.short_of, routing.line)
-    return _holdup_on_line(state, routing, delay)
+def holdup_in_production(state: State, receipt: ScheduledReceipt, delay: float) -> int:
+    """Why a job is late: a disruption, components that were most of the delay, or its lines."""
+    stock = state.stocks[receipt.stock]
+    made = made_product(state, stock)
+    first, end = _routings_to_blame(stock, receipt, delay)
+    starved = area_until(made.starved, state.clock.now) - receipt.starved_before
+    if starved <= delay / 2 or _are_all_disrupted(state, first, end):
+        return holdup_on_lines(state, stock, first, end, delay)
+    if made.routings_short == 0:
+        return made.starved_by
+    mark_short_components(state, stock, made.short_batch)
+    return reason_at(COMPONENTS_SHORT, stock.number)
 
 
 @inlined
-def _holdup_on_line(state: State, routing: Routing, delay: float) -> int:
-    """The line's largest loss of time, if its losses were most of the delay; else its capacity."""
-    line = state.lines[routing.line]
-    setup, repair, starved, unstaffed, disrupted = _time_lost(line, state.clock.now)
-    losses = setup + repair + starved + unstaffed + disrupted
-    worst = max(setup, repair, starved, unstaffed, disrupted)
-    machines = line.machines if line.machines < np.inf else 1.0
-    work_behind = delay * machines * line.open_share + line.lost_work
-    if 2 * losses <= work_behind:
-        cause = Cause.LINE_CAPACITY
-    elif worst == starved and line.starved_by > 0:
-        return line.starved_by
-    elif worst == disrupted or (worst == unstaffed and state.crews[line.crew].weakened):
-        cause = Cause.DISRUPTION
-    elif worst == setup:
-        cause = Cause.CHANGEOVER
-    elif worst == repair:
-        cause = Cause.BREAKDOWN
-    else:
-        cause = Cause.CREW
-    return reason(cause, routing.stock, routing.line)
+def _routings_to_blame(
+    stock: StockState, receipt: ScheduledReceipt, delay: float
+) -> tuple[int, int]:
+    """All of the stock's, unless the job has been one line's for most of its delay."""
+    waited_for_any = receipt.since - receipt.placed
+    if receipt.way != NONE and 2 * waited_for_any <= max(delay, 0.0):
+        return receipt.way, receipt.way + 1
+    return stock.first_routing, stock.end_routing
 
 
 @inlined
-def _time_lost(line: LineState, now: int) -> tuple[float, float, float, float, float]:
-    """The machine time lost to each hindrance since the line last had time to spare."""
-    times = line.times
-    before = line.before
-    rates = line.rates
-    elapsed = now - line.since
-    setup = times.setup - before.setup + rates.setup * elapsed
-    repair = times.repair - before.repair + rates.repair * elapsed
-    starved = times.starved - before.starved + rates.starved * elapsed
-    unstaffed = times.unstaffed - before.unstaffed + rates.unstaffed * elapsed
-    disrupted = times.halted + times.slowed - before.halted - before.slowed
-    disrupted += (rates.halted + rates.slowed) * elapsed
-    return setup, repair, starved, unstaffed, disrupted
+def _are_all_disrupted(state: State, first: int, end: int) -> bool:
+    index = first
+    while index < end and is_disrupted(state, state.routings[index]):
+        index += 1
+    return index == end
 
 
 @compiled
@@ -143,8 +116,7 @@ def _holdup(state: State, receipt: ScheduledReceipt) -> int:
     stage = receipt.stage
     if stage == Stage.IN_PRODUCTION:
         if receipt.held > 0:
-            routing = state.routings[receipt.way]
-            return holdup_in_production(state, receipt, routing, now - receipt.expected)
+            return holdup_in_production(state, receipt, now - receipt.expected)
     elif stage == Stage.LEAD_TIME:
         route = state.routes[receipt.way]
         if route.shut:
@@ -158,31 +130,96 @@ def _holdup(state: State, receipt: ScheduledReceipt) -> int:
 
 @compiled
 def blame(state: State, why: int, units: float, lost: bool) -> None:
-    """Books missed units to their causes, going upstream for as long as a stock was short."""
+    """Books missed units to their causes. Components that are short together get equal parts."""
+    fork, units = _trace(state, why, units, lost, True)
+    if units <= 0:
+        return
+    count = count_branches(state, fork)
+    branches = min(count, MAX_BRANCHES)
+    first = _draw_branch(state, fork, count)
+    for branch in range(first, first + branches):
+        why = reason_of_branch(state, fork, branch % count)
+        _trace(state, why, units / branches, lost, False)
+
+
+@inlined
+def _draw_branch(state: State, fork: int, count: int) -> int:
+    return draw_place(state, state.stocks[stock_of(fork)], Lottery.BLAMED_COMPONENT, count)
+
+
+@compiled
+def _trace(
+    state: State, why: int, units: float, lost: bool, stops_at_fork: bool
+) -> tuple[int, float]:
+    """Books units, going upstream for as long as a stock was short.
+
+    At a fork of several components it follows a drawn one, or returns the fork and the units left.
+    """
     for _ in range(MAX_TIERS):
-        if cause_of(why) != UPSTREAM or units == 0:
+        if units == 0:
             break
-        stock = state.stocks[stock_of(why)]
-        own_cause = Cause.POLICY if resource_of(why) == NONE else Cause.COMPONENT
-        share_late = 0.0
-        lost_before = stock.all_lost
-        if stock.first_receipt != NONE:
-            receipt = state.receipts[stock.first_receipt]
-            share_late = late_share(state, stock, receipt)
-            lost_before = receipt.lost_before
-            why = _holdup(state, receipt)
-        missing = max(shortfall(stock, lost_before), units)
-        written_off = units * min(stock.loss / missing, 1.0)
-        if stock.first_receipt == NONE and lost:
-            stock.loss -= written_off
-        passed_on = min(units * share_late, units - written_off)
-        staying = units - written_off - passed_on
-        _book(state, stock.loss_reason, written_off, lost)
-        _book(state, reason_at(own_cause, stock.number), staying, lost)
-        units = passed_on
-    if cause_of(why) == UPSTREAM:
-        why = reason(Cause.POLICY, stock_of(why), resource_of(why))
+        if is_fork(why):
+            count = count_branches(state, why)
+            if stops_at_fork and count > 1:
+                return why, units
+            why = reason_of_branch(state, why, _draw_branch(state, why, count))
+        if _leads_upstream(why):
+            why, units = _pass_through(state, why, units, lost)
+        elif not is_fork(why):
+            break
+    if is_fork(why) or _leads_upstream(why):
+        why = _own_reason(why)
     _book(state, why, units, lost)
+    return why, 0.0
+
+
+@inlined
+def _leads_upstream(why: int) -> bool:
+    return cause_of(why) == UPSTREAM or cause_of(why) == SHORT_COMPONENT
+
+
+@inlined
+def _own_reason(why: int) -> int:
+    """The reason for what is traced no further than the stock named."""
+    cause = Cause.POLICY if cause_of(why) == UPSTREAM else Cause.COMPONENT
+    return reason_at(cause, stock_of(why))
+
+
+@inlined
+def _oldest_receipt(state: State, stock: StockState) -> ScheduledReceipt:
+    """Where the oldest order was split among sources, a drawn one of its parts."""
+    oldest = state.receipts[stock.first_receipt]
+    parts = 1
+    index = oldest.next
+    while index != stock.first_receipt and state.receipts[index].id == oldest.id:
+        parts += 1
+        index = state.receipts[index].next
+    for _ in range(draw_place(state, stock, Lottery.BLAMED_PART, parts)):
+        oldest = state.receipts[oldest.next]
+    return oldest
+
+
+@inlined
+def _pass_through(state: State, why: int, units: float, lost: bool) -> tuple[int, float]:
+    """Books a short stock's own part. Returns what holds its supply, and the units left."""
+    stock = state.stocks[stock_of(why)]
+    own_reason = _own_reason(why)
+    share_late = 0.0
+    lost_before = stock.all_lost
+    if stock.first_receipt != NONE:
+        receipt = _oldest_receipt(state, stock)
+        share_late = late_share(state, stock, receipt)
+        lost_before = receipt.lost_before
+        if share_late > 0:
+            why = _holdup(state, receipt)
+    missing = max(shortfall(stock, lost_before), units)
+    written_off = units * min(stock.loss / missing, 1.0)
+    if stock.first_receipt == NONE and lost:
+        stock.loss -= written_off
+    passed_on = min(units * share_late, units - written_off)
+    _book(state, stock.loss_reason, written_off, lost)
+    _book(state, own_reason, units - written_off - passed_on, lost)
+    return why, passed_on
 
 
 @compiled
@@ -190,33 +227,45 @@ def _book(state: State, why: int, units: float, lost: bool) -> None:
     if units <= 0:
         return
     stock = state.stocks[stock_of(why)]
-    if lost and Cause.LINE_CAPACITY <= cause_of(why) <= Cause.CREW:
-        line = state.lines[resource_of(why)]
-        _add_lost_work(line, state.routings[stock.first_routing], units)
-    _row_of_blame(state, stock, why).units += units
+    resource = resource_of(why)
+    if resource <= NONE:
+        stock.last_blame = _add_blame(state, stock.last_blame, why, units)
+        return
+    for index in range(stock.first_routing, stock.end_routing):
+        routing = state.routings[index]
+        if cause_of(why) == SEVERAL_LINES:
+            share = fault_of(state, index, resource).share
+            _book_on_line(state, routing, resource, units * share, lost)
+        elif routing.line == resource:
+            _book_on_line(state, routing, cause_of(why), units, lost)
+
+
+@compiled
+def _book_on_line(state: State, routing: Routing, cause: int, units: float, lost: bool) -> None:
+    if units <= 0:
+        return
+    why = reason(cause, routing.stock, routing.line)
+    routing.last_blame = _add_blame(state, routing.last_blame, why, units)
+    if lost and cause != Cause.DISRUPTION and routing.started > 0:
+        # Lost sales never reach the line's queue, yet they are work that it couldn't do.
+        state.lines[routing.line].lost_work += units * routing.worked / routing.started
 
 
 @inlined
-def _row_of_blame(state: State, stock: StockState, why: int) -> Blame:
-    """This month's row for the reason, which is added if there is none."""
+def _add_blame(state: State, last: int, why: int, units: float) -> int:
+    """Adds to this month's row for the reason, in the chain from `last`. Returns its new last."""
     month = state.months[state.clock.day]
-    index = stock.last_blame
+    index = last
     while index != NONE and state.blames[index].month == month:
         if state.blames[index].reason == why:
-            return state.blames[index]
+            state.blames[index].units += units
+            return last
         index = state.blames[index].earlier
-    row = state.blames[state.clock.blames]
+    index = state.clock.blames
+    state.clock.blames += 1
+    row = state.blames[index]
     row.reason = why
     row.month = month
-    row.units = 0.0
-    row.earlier = stock.last_blame
-    stock.last_blame = state.clock.blames
-    state.clock.blames += 1
-    return row
-
-
-@inlined
-def _add_lost_work(line: LineState, routing: Routing, units: float) -> None:
-    """Lost sales never reach the line's queue, yet they are work that it couldn't do."""
-    if routing.started > 0:
-        line.lost_work += units * routing.worked / routing.started
+    row.units = units
+    row.earlier = last
+    return index

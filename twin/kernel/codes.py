@@ -99,6 +99,17 @@ class Stage(IntEnum):
     IN_PRODUCTION = auto()
 
 
+class Lottery(IntEnum):
+    """What a stock draws for. Each has its own draw, so that none decides another."""
+
+    JOB_TURN = 0
+    PLANNING_ROUTING = auto()
+    AWAITED_COMPONENT = auto()
+    BLAMED_COMPONENT = auto()
+    BLAMED_LINE = auto()
+    BLAMED_PART = auto()
+
+
 class Cause(IntEnum):
     """Why units missed their due moment."""
 

@@ -20,6 +20,7 @@ from twin.kernel.agenda import next_serial, schedule
 from twin.kernel.arrivals import after_gap
 from twin.kernel.codes import Cause, Due, Phase, TraceEvent, Verb
 from twin.kernel.compiler import compiled, inlined
+from twin.kernel.components import units_to_owe
 from twin.kernel.followups import call_to_revisit, call_to_serve, call_to_start
 from twin.kernel.levels import area_until, change_holding_rate, set_level, today
 from twin.kernel.queues import rejoin_queue
@@ -146,7 +147,7 @@ def _execute_for_stock(state: State, verb: int, stock: StockState, command: Comm
     elif verb == Verb.REPLENISH:
         replenishment.replenish(state, stock, amount)
     elif verb == Verb.OWE:
-        owe(state, stock, amount, 0, command.time)
+        owe(state, stock, units_to_owe(stock, amount), 0, command.time)
     elif verb == Verb.REVIEW:
         schedule(state, state.clock.now, Phase.REVIEW, 0, Due.NEW_POLICY, stock.number, 0)
     elif verb == Verb.NEW_POLICY:
@@ -212,10 +213,7 @@ def _set_vehicles(state: State, fleet: Fleet, vehicles: float, is_weakened: bool
 def _set_crew_size(state: State, crew: Crew, people: float, is_weakened: bool) -> None:
     crew.people = people
     crew.weakened = is_weakened
-    line = crew.leader
-    while line != NONE:
-        machines.retune(state, line)
-        line = state.lines[line].next_in_crew
+    machines.retune_crew(state, crew)
 
 
 @compiled

@@ -96,12 +96,13 @@ def _is_taken(state: State, turn: int) -> bool:
 
 @compiled
 def call_to_start(state: State, line: int) -> None:
-    """Has a line look for work. Lines that share a crew do so together, under the first."""
+    """Has a line look for work in a drawn turn. A crew's lines do so together, under the first."""
     state.lines[line].asked = False
     index = state.lines[line].leader
     if not state.lines[index].to_start:
         state.lines[index].to_start = True
-        _add_task(state, state.clock.first_line_turn + index)
+        turns = 2 * state.counts.lines
+        add_drawn_task(state, state.clock.first_line_turn, turns, state.lines[index].names, index)
 
 
 @inlined

@@ -10,11 +10,12 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, following, remove
 from twin.kernel.followups import call_to_start
 from twin.kernel.levels import add_to_level, today
+from twin.kernel.line_causes import has_time_to_spare
 from twin.kernel.lots import fresh_lot
-from twin.kernel.quantities import TOLERANCE
-from twin.kernel.reasons import UPSTREAM, cause_of, reason
+from twin.kernel.quantities import TOLERANCE, plus
+from twin.kernel.reasons import COMPONENTS_SHORT, cause_of, reason
 from twin.kernel.receipts import drop_part, expect, fulfil
-from twin.kernel.records import LineState, Machine, Routing, State, StockState
+from twin.kernel.records import Crew, LineState, Machine, State, StockState
 from twin.kernel.rounding import scaled
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
@@ -55,14 +56,14 @@ def draw_life(state: State, line: LineState) -> int:
 
 
 @inlined
-def _note_delay(state: State, machine: Machine, routing: Routing) -> None:
+def _note_delay(state: State, machine: Machine) -> None:
     """Notes what has kept the job from running, if nothing has kept its order longer."""
     receipt = state.receipts[machine.receipt]
     work_done = machine.work - machine.left
     delay = state.clock.now - receipt.placed - work_done
     if delay > receipt.longest:
-        why = holdup_in_production(state, receipt, routing, delay)
-        if cause_of(why) != UPSTREAM:
+        why = holdup_in_production(state, receipt, delay)
+        if cause_of(why) != COMPONENTS_SHORT:
             receipt.reason = why
             receipt.longest = delay
 
@@ -76,6 +77,7 @@ def _count_working(state: State, line: LineState, machine: Machine, change: int)
         line.in_setup += change
     else:
         line.running += change
+        line.lagging = plus(line.lagging, change * machine.lag)
         state.receipts[machine.receipt].held -= change
     if line.machines < np.inf:
         add_to_level(day.busy, now, float(change))
@@ -93,7 +95,7 @@ def proceed(state: State, index: int) -> None:
     line = state.lines[routing.line]
     now = state.clock.now
     if not machine.in_setup:
-        _note_delay(state, machine, routing)
+        _note_delay(state, machine)
     machine.pace = line.speed * routing.speed
     machine.since = now
     machine.stamp = next_serial(state)
@@ -135,7 +137,7 @@ def can_resume(state: State, machine: Machine) -> bool:
 
 @compiled
 def retune(state: State, number: int) -> None:
-    """Brings a line's machines in step with its calendar, speed, cost and crew.
+    """Brings a line's machines in step with its calendar, speed and cost.
 
     Lines with a crew resume by dispatch, since they may compete for it.
     """
@@ -145,17 +147,32 @@ def retune(state: State, number: int) -> None:
     while index != NONE:
         machine = state.machines[index]
         pace = line.speed * state.routings[machine.routing].speed if working else 0.0
-        unchanged = (
-            machine.pace == pace
-            and machine.hourly_cost == line.hourly_cost
-            and is_staffed(state, line, 0)
-        )
+        unchanged = machine.pace == pace and machine.hourly_cost == line.hourly_cost
         if machine.pace > 0 and not unchanged:
             _halt(state, line, machine)
         if working and line.crew == NONE and can_resume(state, machine):
             proceed(state, index)
         index = following(state.machines, line.first_active, index)
     call_to_start(state, number)
+
+
+@compiled
+def retune_crew(state: State, crew: Crew) -> None:
+    """Brings the crew's lines in step with its size.
+
+    If it has too few people, all its work stops, and dispatch resumes the oldest.
+    """
+    number = crew.leader
+    is_short = number != NONE and not is_staffed(state, state.lines[number], 0)
+    while number != NONE:
+        line = state.lines[number]
+        index = line.first_active if is_short else NONE
+        while index != NONE:
+            if state.machines[index].pace > 0:
+                _halt(state, line, state.machines[index])
+            index = following(state.machines, line.first_active, index)
+        retune(state, number)
+        number = line.next_in_crew
 
 
 @compiled
@@ -230,10 +247,14 @@ def _finish(state: State, machine: Machine) -> None:
     good_share = min(draw(state, routing.good_share), 1.0)
     good = scaled(state, stock.rounding, stock.whole, machine.units, good_share)
     if receipt.longest == 0 and now > receipt.expected + 1:
-        why = holdup_in_production(state, receipt, routing, now - receipt.expected)
-        if cause_of(why) != UPSTREAM:
+        why = holdup_in_production(state, receipt, now - receipt.expected)
+        if cause_of(why) != COMPONENTS_SHORT:
             receipt.reason = why
-    expect(state, receipt, good - machine.units * routing.mean_yield)
+    if stock.whole and receipt.parts == 1:
+        expect(state, receipt, good - receipt.units)
+    else:
+        # The order's other batches may round the other way, so rounding calls for no job yet.
+        expect(state, receipt, machine.units * (good_share - routing.mean_yield))
     receipt.held -= 1
     routing.produced += good
     routing.in_process -= machine.units
@@ -269,12 +290,13 @@ def tally_time(state: State, line: LineState) -> None:
         line.since = state.clock.now
     rates = line.rates
     rates.running = line.running
+    rates.lagging = line.lagging
     rates.setup = line.in_setup
     rates.slowed = (line.running + line.in_setup) * max(1 - line.speed, 0.0)
     rates.repair = rates.halted = rates.starved = rates.unstaffed = 0.0
     if state.calendars[line.calendar].is_open:
         _count_stopped_machines(state, line)
-        if _has_time_to_spare(line):
+        if has_time_to_spare(line):
             _forget_losses(line)
 
 
@@ -289,6 +311,7 @@ def _add_time(line: LineState, elapsed: int) -> None:
     times.slowed += rates.slowed * elapsed
     times.starved += rates.starved * elapsed
     times.unstaffed += rates.unstaffed * elapsed
+    times.lagging += rates.lagging * elapsed
     line.cost += (rates.running + rates.setup) * elapsed * line.hourly_cost
 
 
@@ -310,14 +333,6 @@ def _count_stopped_machines(state: State, line: LineState) -> None:
 
 
 @inlined
-def _has_time_to_spare(line: LineState) -> bool:
-    hindrances = line.in_setup + line.in_repair + line.paused + line.shortages
-    if hindrances > 0 or line.speed < 1:
-        return False
-    return line.idle_machines >= 1 and line.first_routing == NONE
-
-
-@inlined
 def _forget_losses(line: LineState) -> None:
     """The line has caught up, so the time that it lost until now delays no later job."""
     times = line.times
@@ -328,4 +343,5 @@ def _forget_losses(line: LineState) -> None:
     before.slowed = times.slowed
     before.starved = times.starved
     before.unstaffed = times.unstaffed
+    before.lagging = times.lagging
     line.lost_work = 0.0

@@ -1,19 +1,24 @@
 """Turns production orders into jobs, and starts them on machines.
 
 A product may have routings with different batch limits and yields, so a job is sized when a line
-takes it. Until then it is planned by the routing that it is tied to, or else by the product's
-first: the one with the least `min_batch`.
+takes it. Until then it is planned by the routing that it is tied to, or else by the one with
+the least `min_batch`.
+
+Jobs take their turns by the moment that they were ordered, and then by a draw. Those that are tied
+to a line, as the plan's are, keep the order that they were given in.
 """
 
 from twin.clock import NEVER
-from twin.kernel.agenda import next_id, next_serial
-from twin.kernel.batches import planned_units
-from twin.kernel.codes import Alert, Sequencing, Stage, TraceEvent
+from twin.kernel.agenda import next_id, next_serial, next_stamp
+from twin.kernel.batches import lag_behind_fastest, planned_units
+from twin.kernel.codes import PHASE_BITS, Alert, Lottery, Sequencing, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
+from twin.kernel.components import open_units, units_to_owe
 from twin.kernel.containers import append, claim, following, release, remove
 from twin.kernel.followups import call_to_start, notify
 from twin.kernel.levels import area_until, today
 from twin.kernel.lots import discard_lots
+from twin.kernel.lottery import draw_lot, draw_place, made_product
 from twin.kernel.machines import can_add_work, can_resume, draw_life, go_on, proceed, tally_time
 from twin.kernel.quantities import TOLERANCE
 from twin.kernel.receipts import expect, schedule_receipt
@@ -36,7 +41,11 @@ from twin.kernel.sequencing import (
 from twin.kernel.stocks import owe, take_lots
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw
+from twin.kernel.ties import draw_for
 from twin.kernel.trace import log_machine, log_order
+
+_NO_WORK = NEVER << PHASE_BITS
+"""A moment after any job's."""
 
 
 @compiled
@@ -53,15 +62,22 @@ def make(
 
     The plan has counted the components of `owed_already` units as owed, ahead of the job.
     """
+    planner = _draw_planner(state, stock) if tied_to == NONE else tied_to
+    routing = state.routings[planner]
+    planned = planned_units(routing, wanted)
+    if planned == 0:
+        # What is wanted of a whole product was only rounding error.
+        return
     index = claim(state.jobs)
     job = state.jobs[index]
-    job.routing = stock.first_routing if tied_to == NONE else tied_to
-    routing = state.routings[job.routing]
+    job.routing = planner
     job.wanted = wanted
-    job.planned = planned_units(routing, wanted)
+    job.planned = planned
     job.tolerance = TOLERANCE * wanted
-    job.receipt = _schedule_output(state, stock, job, order_id, due)
+    job.receipt = _schedule_output(state, stock, job, order_id, due, tied_to)
     job.serial = next_serial(state)
+    job.moment = state.clock.moment
+    job.draw = draw_lot(state, stock, Lottery.JOB_TURN) if tied_to == NONE else next_stamp(state)
     parent = stock.last_order
     log_order(
         state, TraceEvent.PRODUCTION_ORDER, stock.number, NONE, job.planned, order_id, due, parent
@@ -76,19 +92,25 @@ def make(
 
 
 @inlined
+def _draw_planner(state: State, stock: StockState) -> int:
+    planners = made_product(state, stock).planners
+    return stock.first_routing + draw_place(state, stock, Lottery.PLANNING_ROUTING, planners)
+
+
+@inlined
 def _schedule_output(
-    state: State, stock: StockState, job: WaitingJob, order_id: int, due: int
+    state: State, stock: StockState, job: WaitingJob, order_id: int, due: int, tied_to: int
 ) -> int:
     """The job's scheduled receipt, which is expected once its first batch could have run."""
     routing = state.routings[job.routing]
     first_batch = min(job.planned, routing.max_batch)
     run_time = routing.mean_batch_time + first_batch * routing.mean_unit_time
     good = job.planned * routing.mean_yield
-    index = schedule_receipt(state, stock, good, order_id, due, job.routing, run_time)
+    index = schedule_receipt(state, stock, good, order_id, due, tied_to, run_time)
     receipt = state.receipts[index]
     receipt.stage = Stage.IN_PRODUCTION
     receipt.held = 1
-    receipt.starved_before = area_until(routing.starved, state.clock.now)
+    receipt.starved_before = area_until(state.made[routing.made].starved, state.clock.now)
     return index
 
 
@@ -98,7 +120,9 @@ def _owe_components(
 ) -> None:
     for index in range(stock.first_need, stock.end_need):
         need = state.needs[index]
-        owe(state, state.stocks[need.component], units * need.quantity, receipt.id, receipt.due)
+        component = state.stocks[need.component]
+        owed = units_to_owe(component, units * need.quantity)
+        owe(state, component, owed, receipt.id, receipt.due)
 
 
 @inlined
@@ -112,15 +136,18 @@ def dispatch(state: State, leader: int) -> None:
     """Resumes or starts the oldest job on the lines that share a crew, and comes back for more."""
     best_line = NONE
     paused_machine = NONE
-    best_turn = NEVER
+    best_turn = (_NO_WORK, 0, 0)
     number = leader
     while number != NONE:
         line = state.lines[number]
-        turn, machine = _next_work(state, line)
-        if turn < best_turn:
-            best_line = number
-            paused_machine = machine
-            best_turn = turn
+        moment, job_draw, machine = _next_work(state, line)
+        if moment != _NO_WORK:
+            # Several lines may offer the same job.
+            turn = (moment, job_draw, draw_for(state, line.names))
+            if turn < best_turn:
+                best_line = number
+                paused_machine = machine
+                best_turn = turn
         tally_time(state, line)
         number = line.next_in_crew
     if best_line == NONE:
@@ -139,20 +166,21 @@ def dispatch(state: State, leader: int) -> None:
 
 
 @inlined
-def _next_work(state: State, line: LineState) -> tuple[int, int]:
-    """The turn of what the line could do next, or NEVER; and the machine to resume, or NONE."""
+def _next_work(state: State, line: LineState) -> tuple[int, int, int]:
+    """The moment and draw of what the line could do next; and the machine to resume, or NONE."""
     if not can_add_work(state, line):
-        return NEVER, NONE
+        return _NO_WORK, 0, NONE
     if line.paused > 0 and line.crew != NONE:
         paused = _first_paused(state, line)
         if paused != NONE:
             # Any job that has begun goes before all that haven't.
-            return state.machines[paused].serial - NEVER, paused
+            machine = state.machines[paused]
+            return machine.moment - _NO_WORK, machine.draw, paused
     if line.idle_machines >= 1 and not line.asked:
         routing = find_ready_routing(state, line)
         if routing != NONE:
-            return state.routings[routing].serial, NONE
-    return NEVER, NONE
+            return state.routings[routing].serial, state.routings[routing].draw, NONE
+    return _NO_WORK, 0, NONE
 
 
 @compiled
@@ -164,8 +192,9 @@ def _first_paused(state: State, line: LineState) -> int:
 
 
 @compiled
-def _split_off_batch(state: State, routing: Routing) -> None:
+def _split_off_batch(state: State, number: int) -> None:
     """Takes the routing's next batch off its job, and corrects the positions for any difference."""
+    routing = state.routings[number]
     stock = state.stocks[routing.stock]
     units = routing.next_units
     job = state.jobs[routing.next_job]
@@ -181,6 +210,10 @@ def _split_off_batch(state: State, routing: Routing) -> None:
     else:
         job.planned = 0.0
         _drop_job(state, stock, routing)
+        if receipt.parts == 1 and receipt.way == NONE:
+            # No other line can speed up what is left of the order.
+            receipt.way = number
+            receipt.since = state.clock.now
     covered = planned - job.planned
     differs_in_size = abs(units - covered) > 2 * TOLERANCE * planned
     if differs_in_size or routing.mean_yield != planning.mean_yield:
@@ -231,8 +264,10 @@ def start(state: State, number: int) -> None:
     machine.units = routing.next_units
     machine.job = next_id(state)
     machine.receipt = job.receipt
-    machine.serial = job.serial
-    _split_off_batch(state, routing)
+    machine.moment = job.moment
+    machine.draw = job.draw
+    machine.lag = lag_behind_fastest(state, routing, job)
+    _split_off_batch(state, number)
     _draw_work(state, machine, routing, setup)
     _book_job(state, machine, routing, setup)
     _consume(state, state.stocks[routing.stock], machine)
@@ -272,7 +307,9 @@ def _book_job(state: State, machine: Machine, routing: Routing, setup: int) -> N
 def _consume(state: State, stock: StockState, machine: Machine) -> None:
     for place in range(stock.first_need, stock.end_need):
         component = state.stocks[state.needs[place].component]
-        used = machine.units * state.needs[place].quantity
+        used = open_units(component, machine.units * state.needs[place].quantity)
+        if used == 0 and component.whole:
+            continue
         lots = take_lots(state, component, used)
         if lots != NONE:
             discard_lots(state, lots)

@@ -10,6 +10,14 @@ from twin.kernel.storage import NONE
 
 UPSTREAM = 255
 """In place of a cause: the stock named is itself short, so look there."""
+SHORT_COMPONENT = 254
+"""Likewise, where it is a job that waits for the stock."""
+COMPONENTS_SHORT = 253
+"""The stock's jobs wait for the components that are marked in `holdups`."""
+COMPONENTS_LATE = 252
+"""They waited for several components that came together, for the reasons in `holdups`."""
+SEVERAL_LINES = 251
+"""The stock's lines share the blame by their `faults`. Their cause stands in the resource."""
 STOCK_SHIFT = 8
 RESOURCE_SHIFT = 32
 CAUSE_MASK = (1 << STOCK_SHIFT) - 1

@@ -9,6 +9,7 @@ from twin.kernel.reasons import reason_at
 from twin.kernel.records import OpenOrder, ScheduledReceipt, State, StockState
 from twin.kernel.stocks import move_position, receive
 from twin.kernel.storage import NONE
+from twin.kernel.ties import draw_for, mixed
 from twin.kernel.trace import log, log_transport
 
 
@@ -134,12 +135,24 @@ def late_share(state: State, stock: StockState, receipt: ScheduledReceipt) -> fl
     return max(min(share, 1.0), 0.0)
 
 
+@inlined
+def _speaks_for_the_tick(state: State, stock: StockState, index: int) -> bool:
+    """Of the receipts that come together, that with the highest draw gives the stock its reason."""
+    draw = draw_for(state, mixed(stock.names, -index))
+    if stock.reason_time == state.clock.now and draw < stock.reason_draw:
+        return False
+    stock.reason_time = state.clock.now
+    stock.reason_draw = draw
+    return True
+
+
 @compiled
 def fulfil(state: State, index: int, units: float, lots: int, route: int, shipment: int) -> None:
     """Puts expected units into stock. What waited for them inherits the reason for their delay."""
     receipt = state.receipts[index]
     stock = state.stocks[receipt.stock]
-    if stock.first_order != NONE or stock.first_aside != NONE or stock.awaited > 0:
+    is_awaited = stock.first_order != NONE or stock.first_aside != NONE or stock.awaited > 0
+    if is_awaited and _speaks_for_the_tick(state, stock, index):
         if stock.loss >= 0.5 * shortfall(stock, receipt.lost_before):
             stock.reason = stock.loss_reason
         elif late_share(state, stock, receipt) >= 0.5:

@@ -10,9 +10,8 @@ from twin.kernel.codes import Sequencing
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue, following
 from twin.kernel.followups import call_to_recheck, call_to_start
-from twin.kernel.quantities import covers
 from twin.kernel.records import LineState, Routing, State
-from twin.kernel.shortages import clear_shortage, first_covered, note_shortage
+from twin.kernel.shortages import check_components, clear_shortage, first_covered
 from twin.kernel.storage import NONE
 
 
@@ -44,7 +43,8 @@ def offer_job(state: State, index: int) -> None:
         clear_shortage(state, routing)
     if not routing.queued:
         _queue_first_job(state, index)
-    call_to_start(state, routing.line)
+    if state.lines[routing.line].idle_machines >= 1:
+        call_to_start(state, routing.line)
 
 
 @compiled
@@ -56,7 +56,9 @@ def _queue_first_job(state: State, index: int) -> None:
         by_due_date = line.sequencing == Sequencing.DUE_DATE
         routing.key = float(state.receipts[state.jobs[job].receipt].due) if by_due_date else 0.0
         routing.queued = True
-        routing.serial = state.jobs[job].serial
+        routing.queued_job = state.jobs[job].serial
+        routing.serial = state.jobs[job].moment
+        routing.draw = state.jobs[job].draw
         line.first_routing = enqueue(state.routings, line.first_routing, index)
 
 
@@ -84,13 +86,13 @@ def next_routing(state: State, line: LineState) -> int:
             return NONE
         routing = state.routings[index]
         job = first_job(state, routing)
-        if job == NONE or state.jobs[job].serial != routing.serial or routing.speed == 0:
+        if job == NONE or state.jobs[job].serial != routing.queued_job or routing.speed == 0:
             # Another line has taken the job, or a disruption has stopped the product.
             _queue_first_job(state, take_first(state, line))
             continue
         routing.next_job = job
         routing.next_units = next_batch(routing, state.jobs[job])
-        if _has_components(state, index):
+        if check_components(state, index):
             return index
         take_first(state, line)
 
@@ -121,30 +123,14 @@ def _requeue_first_supplied(state: State, line: LineState) -> None:
     index = first_covered(state, user)
     if index != NONE:
         routing = state.routings[index]
-        serial = routing.serial
+        job = routing.queued_job
         clear_shortage(state, routing)
         _queue_first_job(state, index)
         # The next has its turn once this one leaves the queue; or now, if its job has gone.
-        if routing.queued and routing.serial == serial:
+        if routing.queued and routing.queued_job == job:
             routing.supplied = number
         else:
             call_to_recheck(state, number)
-
-
-@compiled
-def _has_components(state: State, index: int) -> bool:
-    """Starts from the component that was last short, to spare searching a wide BOM."""
-    routing = state.routings[index]
-    stock = state.stocks[routing.stock]
-    count = stock.end_need - stock.first_need
-    for _ in range(count):
-        need = state.needs[stock.first_need + routing.checked]
-        units = routing.next_units * need.quantity
-        if not covers(state.stocks[need.component], units):
-            note_shortage(state, index, units)
-            return False
-        routing.checked = routing.checked + 1 if routing.checked + 1 < count else 0
-    return True
 
 
 @inlined
@@ -166,11 +152,22 @@ def _setup_time(state: State, line: LineState, last: int, index: int) -> float:
     return 0.0 if setup == NONE else state.setups[setup].mean_time + 1
 
 
+@inlined
+def _wins_draw(state: State, index: int, rival: int) -> bool:
+    """Machines that finish together come free in the order of their products' names."""
+    if rival == NONE:
+        return False
+    machine = state.machines[index]
+    other = state.machines[rival]
+    return machine.since == other.since and machine.draw < other.draw
+
+
 @compiled
 def best_machine(state: State, line: LineState, index: int) -> tuple[int, float]:
     """The free machine with the least setup, and that time.
 
-    On a tie, one that has never run (NONE) goes first, and then the longest idle.
+    On a tie, one that has never run (NONE) goes first, then the longest idle, and then
+    the one whose last job had the first draw.
     """
     if not line.has_setups:
         return line.first_idle, 0.0
@@ -184,7 +181,7 @@ def best_machine(state: State, line: LineState, index: int) -> tuple[int, float]
         if last == index:
             return machine, 0.0
         time = _setup_time(state, line, last, index)
-        if time < least:
+        if time < least or (time == least and _wins_draw(state, machine, best)):
             best = machine
             least = time
         machine = following(state.machines, line.first_idle, machine)

@@ -5,11 +5,14 @@ is the root, and node n has the children 2n and 2n + 1. So a receipt costs a few
 products wait for it.
 """
 
-from twin.kernel.causes import as_component
+from twin.kernel.codes import Lottery
 from twin.kernel.compiler import compiled, inlined
+from twin.kernel.component_causes import end_of_wait, mark_short_components, need_of_branch
+from twin.kernel.components import has_enough
 from twin.kernel.levels import set_level
-from twin.kernel.quantities import covers
-from twin.kernel.records import ComponentShortage, ComponentUser, Routing, State
+from twin.kernel.lottery import draw_place, made_product
+from twin.kernel.reasons import COMPONENTS_SHORT, reason_at
+from twin.kernel.records import ComponentShortage, ComponentUser, MadeProduct, Routing, State
 from twin.kernel.storage import NONE
 
 
@@ -17,7 +20,9 @@ from twin.kernel.storage import NONE
 def _is_earlier(one: ComponentShortage, other: ComponentShortage) -> bool:
     if other.routing == NONE:
         return True
-    return one.routing != NONE and (one.key, one.serial) < (other.key, other.serial)
+    if one.routing == NONE:
+        return False
+    return (one.key, one.serial, one.draw) < (other.key, other.serial, other.draw)
 
 
 @compiled
@@ -34,28 +39,54 @@ def _pass_up(state: State, user: ComponentUser, node: int) -> None:
 
 
 @compiled
-def note_shortage(state: State, index: int, units: float) -> None:
-    """The routing's next job needs so many units of the component that it has just checked."""
+def check_components(state: State, index: int) -> bool:
+    """Whether the routing's next batch has all its components. If not, it waits for a drawn one.
+
+    The last to come of n is then found in about log n looks.
+    """
     routing = state.routings[index]
-    use = state.uses[routing.first_use + routing.checked]
+    stock = state.stocks[routing.stock]
+    count = mark_short_components(state, stock, routing.next_units)
+    if count == 0:
+        return True
+    branch = draw_place(state, stock, Lottery.AWAITED_COMPONENT, count)
+    need = need_of_branch(state, reason_at(COMPONENTS_SHORT, stock.number), branch)
+    routing.awaited = need - stock.first_need
+    _note_shortage(state, index, routing.next_units * state.needs[need].quantity)
+    made_product(state, stock).short_batch = routing.next_units
+    return False
+
+
+@inlined
+def _note_shortage(state: State, index: int, units: float) -> None:
+    """The routing's next job needs so many units of the component that it awaits."""
+    routing = state.routings[index]
+    use = state.uses[routing.first_use + routing.awaited]
     user = state.users[use.user]
     shortage = state.shortages[user.tree + use.leaf]
     shortage.routing = index
     shortage.key = routing.key
     shortage.serial = routing.serial
+    shortage.draw = routing.draw
     shortage.units = units
     shortage.least_units = units
     _pass_up(state, user, use.leaf)
     routing.short_of = user.component
     state.lines[routing.line].shortages += 1
     state.stocks[user.component].awaited += 1
-    set_level(routing.starved, state.clock.now, 1.0)
+    _count_routings_short(state, state.made[routing.made], 1)
+
+
+@inlined
+def _count_routings_short(state: State, made: MadeProduct, change: int) -> None:
+    made.routings_short += change
+    set_level(made.starved, state.clock.now, 1.0 if made.routings_short > 0 else 0.0)
 
 
 @compiled
 def clear_shortage(state: State, routing: Routing) -> None:
     """The routing waits for its component no longer."""
-    use = state.uses[routing.first_use + routing.checked]
+    use = state.uses[routing.first_use + routing.awaited]
     line = state.lines[routing.line]
     user = state.users[use.user]
     component = state.stocks[routing.short_of]
@@ -64,8 +95,11 @@ def clear_shortage(state: State, routing: Routing) -> None:
     routing.short_of = NONE
     line.shortages -= 1
     component.awaited -= 1
-    routing.starved_by = line.starved_by = as_component(component.reason, component.number)
-    set_level(routing.starved, state.clock.now, 0.0)
+    stock = state.stocks[routing.stock]
+    made = state.made[routing.made]
+    made.starved_by = end_of_wait(state, stock, stock.first_need + routing.awaited)
+    line.starved_by = made.starved_by
+    _count_routings_short(state, made, -1)
 
 
 @compiled
@@ -76,9 +110,9 @@ def first_covered(state: State, user: ComponentUser) -> int:
     node = 1
     while node > 0:
         shortage = state.shortages[user.tree + node]
-        has_covered = shortage.routing != NONE and covers(stock, shortage.least_units)
+        has_covered = shortage.routing != NONE and has_enough(stock, shortage.least_units)
         if has_covered and _is_earlier(shortage, best):
-            if not covers(stock, shortage.units):
+            if not has_enough(stock, shortage.units):
                 node *= 2
                 continue
             best = shortage

@@ -3,6 +3,7 @@
 from twin.clock import NEVER
 from twin.kernel.codes import Alert, Allocation, Cause, TraceEvent
 from twin.kernel.compiler import compiled, inlined
+from twin.kernel.components import has_enough
 from twin.kernel.followups import (
     call_to_recheck,
     call_to_review,
@@ -158,7 +159,7 @@ def offer_stock(state: State, stock: StockState) -> None:
         for index in range(stock.first_user, stock.end_user):
             user = state.users[index]
             root = state.shortages[user.tree + 1]
-            if root.routing != NONE and covers(stock, root.least_units):
+            if root.routing != NONE and has_enough(stock, root.least_units):
                 call_to_recheck(state, index)
                 if state.lines[user.line].idle_machines >= 1:
                     call_to_start(state, user.line)

@@ -73,6 +73,7 @@ class StockState(Queued):
         last_order: The id of the last order owed, which the trace gives as a parent.
         need_by: When the first order that the position doesn't cover is due.
         reason: Why the orders that it serves now have waited.
+        reason_time: When a receipt last gave it that reason, with `reason_draw`.
         awaited: How many routings are short of it.
         wanted: The units of the lines that are being weighed against it; else 0.
         newly_ordered: The units in its queue, if it has yet to look at any of them.
@@ -93,6 +94,8 @@ class StockState(Queued):
         curve: Where its cumulative expected demand starts in `curves`.
         all_lost: Its lost sales, warm-up included.
         loss: Expired or destroyed units that no supply has yet made good.
+        opened: What jobs have left of the last whole unit that they took.
+        owed_over: What rounding has added to the whole units that jobs owe.
         holding_correction: What to add to its area × `holding_cost`, for changes of that cost.
     """
 
@@ -172,12 +175,16 @@ class StockState(Queued):
     loss: float
     loss_reason: int
     loss_time: int
+    reason_time: int
+    reason_draw: Index
 
     load: float
     shelf_life: int = NEVER
     next_expiry: int = NEVER
     replenishments: int
     consumed: float
+    opened: float
+    owed_over: float
     expired: float
     destroyed: float
     under_way: float

@@ -1,11 +1,15 @@
 """Lines, crews, routings, jobs and machines."""
 
 from twin.kernel.records.basics import Level, Pooled, Queued
-from twin.kernel.storage import NONE, Index, Record
+from twin.kernel.storage import NONE, Bits, Index, Record
 
 
 class MachineTimes(Record):
-    """Machines, or their time, by what they do. `halted` and `slowed` are by a disruption."""
+    """Machines, or their time, by what they do.
+
+    `halted` and `slowed` are by a disruption. `lagging` is the part of `running` that the fastest
+    line for each job would save.
+    """
 
     running: float
     setup: float
@@ -14,12 +18,15 @@ class MachineTimes(Record):
     slowed: float
     starved: float
     unstaffed: float
+    lagging: float
 
 
 class LineState(Record):
     """A line of like machines.
 
     Attributes:
+        names: The digest of its names, for draws.
+        lagging: The sum of the `lag` of its running machines.
         shortages: How many of its routings wait for a component.
         leader: The first of the lines that share its crew.
         changeovers: Where its square of setups starts in `changeovers`, or NONE.
@@ -30,6 +37,7 @@ class LineState(Record):
         lost_work: The work of the sales that were lost for want of it since then.
     """
 
+    names: Bits
     machines: float
     idle_machines: float
     used_machines: Index
@@ -60,6 +68,7 @@ class LineState(Record):
     slowdown: float = 1.0
     hourly_cost: float
     open_share: float
+    lagging: float
     since: int
     rates: MachineTimes
     times: MachineTimes
@@ -79,20 +88,42 @@ class Crew(Record):
     weakened: bool
 
 
+class MadeProduct(Record):
+    """What the routings of one stock have in common.
+
+    Attributes:
+        planners: How many of them share the least `min_batch`. They come first.
+        starved: 1 while any of them waits for a component.
+        routings_short: How many do.
+        short_batch: The units of the batch that last lacked a component.
+        starved_by: The reason for the last wait that has ended.
+    """
+
+    planners: Index
+    starved: Level
+    routings_short: Index
+    short_batch: float
+    starved_by: int
+
+
 class Routing(Queued):
     """A line's way to make a product. It queues at its line while a job may be able to start.
 
     Attributes:
+        queued_job: The `serial` of the job whose turn it has taken.
         slot: Its place among its line's routings.
         short_of: The stock that its job waits for.
         supplied: The ComponentUser whose receipt brought it back to the queue.
-        checked: The line of the BOM that it checked last.
+        awaited: That stock's place in the BOM.
         next_job: The job that was last found ready, with a batch of `next_units`.
+        at_fault: Whether it shared the blame for the product's last late job.
+        main_cause: If so, the Cause of most of its part.
     """
 
     line: Index
     slot: Index
     stock: Index
+    made: Index
     unit_time: Index
     batch_time: Index
     setup: Index
@@ -101,8 +132,10 @@ class Routing(Queued):
     first_use: Index
     short_of: Index = NONE
     supplied: Index = NONE
-    checked: Index
+    awaited: Index
     queued: bool
+    queued_job: int
+    whole: bool
     mean_yield: float
     mean_unit_time: float
     mean_batch_time: float
@@ -112,8 +145,9 @@ class Routing(Queued):
     unit_cost: float
     cost_factor: float = 1.0
     speed: float = 1.0
-    starved: Level
-    starved_by: int
+    at_fault: bool
+    main_cause: Index
+    last_blame: Index = NONE
     next_job: Index
     next_units: float
     jobs: int
@@ -123,6 +157,18 @@ class Routing(Queued):
     worked: float
     in_process: float
     produced: float
+
+
+class LineFault(Record):
+    """A routing's part in the blame for one cause.
+
+    Attributes:
+        time: The machine time that it had lost, when a job of the product was last late.
+        share: Its share of the cause, when that was last laid on several lines.
+    """
+
+    time: float
+    share: float
 
 
 class Setup(Record):
@@ -157,6 +203,7 @@ class ComponentShortage(Record):
     least_units: float
     key: float
     serial: int
+    draw: Index
     routing: Index = NONE
 
 
@@ -167,13 +214,29 @@ class BomLine(Record):
     quantity: float
 
 
+class ComponentHoldup(Record):
+    """Whether a line of the BOM is short now; and why it was late, if it came last with others."""
+
+    reason: int = NONE
+    is_short: bool
+
+
 class WaitingJob(Pooled):
-    """Production yet to start: the good units still `wanted`, and the units `planned` for them."""
+    """Production yet to start: the good units still `wanted`, and the units `planned` for them.
+
+    Attributes:
+        moment: When it was ordered.
+        draw: Its turn among the jobs of that moment.
+        serial: Tells it from other jobs, and keeps those of one product in order.
+        routing: The one that plans it.
+    """
 
     wanted: float
     planned: float
     tolerance: float
+    moment: int
     serial: int
+    draw: Index
     routing: Index
     receipt: Index
 
@@ -185,6 +248,8 @@ class Machine(Pooled):
         left: The work to the end of the setup or the job, in ticks at full speed.
         work: The whole job's, without its setup.
         pace: Its speed, or 0 unless it is working.
+        lag: The share of the job's time that the fastest line would save.
+        moment: That of its job, whose `draw` it has too.
         job: The id by which the trace knows its job.
     """
 
@@ -192,12 +257,14 @@ class Machine(Pooled):
     left: float
     work: float
     pace: float
+    lag: float
     hourly_cost: float
     until_failure: int
     since: int
     stamp: int
-    serial: int
+    moment: int
     job: int
+    draw: Index
     number: Index
     routing: Index
     receipt: Index

@@ -32,12 +32,15 @@ from twin.kernel.records.pooled import (
 )
 from twin.kernel.records.production import (
     BomLine,
+    ComponentHoldup,
     ComponentShortage,
     ComponentUse,
     ComponentUser,
     Crew,
+    LineFault,
     LineState,
     Machine,
+    MadeProduct,
     Routing,
     Setup,
     WaitingJob,
@@ -191,6 +194,9 @@ class State:
     turns: KernelTable[Turn]
     users: KernelTable[ComponentUser]
     shortages: KernelTable[ComponentShortage]
+    made: KernelTable[MadeProduct]
+    holdups: KernelTable[ComponentHoldup]
+    faults: KernelTable[LineFault]
     days: KernelTable[DayTotals]
     blames: KernelTable[Blame]
     misses: KernelTable[Miss]

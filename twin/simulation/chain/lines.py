@@ -111,7 +111,7 @@ class Line(Disruptable):
             return {}
         routings = self._env.engine["routings"]
         ready = np.flatnonzero(routings["queued"] & (routings["line"] == self._number))
-        oldest_first = ready[np.argsort(routings["serial"][ready])]
+        oldest_first = ready[np.lexsort((routings["draw"][ready], routings["serial"][ready]))]
         return {self._next_job(routing): routing for routing in oldest_first.tolist()}
 
     def _next_job(self, number: int) -> Job:

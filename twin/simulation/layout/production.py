@@ -4,11 +4,11 @@ import numpy as np
 
 from twin.clock import DAY, ticks
 from twin.distributions import means
-from twin.kernel import NONE, records, table
+from twin.kernel import FAULTS_PER_ROUTING, MAX_BRANCHES, MAX_TIERS, NONE, records, table
 from twin.kernel.codes import Sequencing
 from twin.network import Network, mask_of, unroll
 from twin.simulation.layout.fields import Tables, coded, codes_by_name, indices, starts_of
-from twin.simulation.layout.streams import Streams
+from twin.simulation.layout.streams import Streams, stream_keys
 from twin.tables import Array
 
 
@@ -77,9 +77,26 @@ def lay_out_production(network: Network, streams: Streams) -> Tables:
         "lines": lines,
         "crews": crews,
         "routings": _routings(network, streams, setups),
+        "made": _made_products(network),
+        "holdups": table(records.ComponentHoldup, len(network.needs)),
+        "faults": table(records.LineFault, FAULTS_PER_ROUTING * len(network.routings)),
         "setups": setups.rows,
         "changeovers": setups.squares,
     }
+
+
+def most_rows_of_blame(network: Network) -> int:
+    """What one miss can claim: two rows a tier and one a line, for each component it follows."""
+    most_components = np.bincount(network.needs.stock).max(initial=1)
+    most_lines = np.bincount(network.routings.stock).max(initial=0)
+    return int(min(most_components, MAX_BRANCHES) * (2 * MAX_TIERS + most_lines))
+
+
+def _made_products(network: Network) -> Array:
+    routings = network.routings
+    _, first, made = np.unique(routings.stock, return_index=True, return_inverse=True)
+    is_planner = routings.min_batch == routings.min_batch[first][made]
+    return table(records.MadeProduct, len(first), planners=np.bincount(made[is_planner]))
 
 
 def _line_names(network: Network) -> tuple[Array, Array]:
@@ -131,6 +148,7 @@ def _lines(network: Network, streams: Streams, setups: _Setups) -> Array:
     return table(
         records.LineState,
         len(lines),
+        names=stream_keys("lines", *names),
         machines=lines.machines,
         idle_machines=lines.machines,
         crew=lines.crew,
@@ -175,9 +193,11 @@ def _routings(network: Network, streams: Streams, setups: _Setups) -> Array:
         len(routings),
         line=routings.line,
         stock=routings.stock,
+        made=np.unique(routings.stock, return_inverse=True)[1],
         slot=setups.slot,
         setup=setups.of_routing,
         first_use=starts_of(components[routings.stock]),
+        whole=network.products.whole[routings.product],
         min_batch=routings.min_batch,
         max_batch=routings.max_batch,
         unit_cost=routings.unit_cost,

@@ -20,8 +20,7 @@ def lay_out_turns(network: Network, stocks: Array) -> Tables:
     queueing = outlet[has_queue]
     stocks["serving_turn"][queueing] = len(of_stocks) + np.arange(len(queueing))
     of_suppliers = table(records.Turn, len(queueing), task=Task.SERVE, subject=queueing)
-    lines = np.arange(len(network.lines))
-    of_lines = table(records.Turn, len(lines), task=Task.DISPATCH, subject=lines)
+    of_lines = table(records.Turn, 2 * len(network.lines), task=Task.DISPATCH)
     contenders = len(stocks) if stocks["takes_turns"].any() else 0
     return {
         "turns": np.concatenate([of_stocks, of_suppliers, of_lines]),

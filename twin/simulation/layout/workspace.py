@@ -6,7 +6,7 @@ import numpy as np
 
 from twin.clock import ticks
 from twin.distributions import means
-from twin.kernel import CHAINS, FAN_BITS, MAX_TIERS, POOLS, pool, records, table
+from twin.kernel import CHAINS, FAN_BITS, POOLS, pool, records, table
 from twin.model import Model
 from twin.network import Network, midnight
 from twin.simulation.layout.calendars import lay_out_calendars
@@ -15,7 +15,7 @@ from twin.simulation.layout.demand import lay_out_demand
 from twin.simulation.layout.fields import Tables, indices
 from twin.simulation.layout.orders import lay_out_orders
 from twin.simulation.layout.policies import lay_out_reviews
-from twin.simulation.layout.production import lay_out_production
+from twin.simulation.layout.production import lay_out_production, most_rows_of_blame
 from twin.simulation.layout.stocks import inlets, lay_out_stocks
 from twin.simulation.layout.streams import Streams
 from twin.simulation.layout.transport import lay_out_transport
@@ -130,7 +130,7 @@ def _margin(network: Network) -> int:
     """Each part of an order takes rows of its own and rows of blame; a job, a row a component."""
     most_routes = int(np.bincount(network.routes.buyer).max(initial=0))
     most_components = int(np.bincount(network.needs.stock).max(initial=0))
-    rows_per_part = 2 * MAX_TIERS + 8
+    rows_per_part = most_rows_of_blame(network) + 8
     return 16 + rows_per_part * most_routes + most_components
 
 
@@ -154,7 +154,7 @@ def _clock(network: Network, series: DailySeries, sizes: _Sizes, tables: Tables)
         looks_ahead=is_large and len(network.demand) > 0,
         demand_bits=sizes.demand_bits,
         window_length=sizes.window_length,
-        first_line_turn=turns - len(network.lines),
+        first_line_turn=turns - 2 * len(network.lines),
     )
 
 
