@@ -2,13 +2,16 @@
 
 from twin.kernel.agenda import next_id
 from twin.kernel.calendars import due_in_open_hours
-from twin.kernel.codes import Cause, TraceEvent
+from twin.kernel.causes import holdup_on_route
+from twin.kernel.codes import Cause, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.customer_orders import fine_later_line
 from twin.kernel.fulfilment import (
     is_counted,
+    last_chance,
     new_line,
     note_known_shipped,
+    record_lost,
     record_missed,
     record_ordered,
 )
@@ -16,7 +19,7 @@ from twin.kernel.instant_supply import owe_at_once
 from twin.kernel.levels import day_of
 from twin.kernel.quantities import order_size, unreserved
 from twin.kernel.reasons import reason_at
-from twin.kernel.records import Basket, DemandTerms, IncomingLine, Route, State
+from twin.kernel.records import Basket, DemandTerms, IncomingLine, OrderLine, Route, State
 from twin.kernel.shipments import arrival_of, board, carry
 from twin.kernel.sourcing import choose_routes, order_for_customer
 from twin.kernel.stocks import move_position, note_need, take
@@ -164,6 +167,14 @@ def place_line(state: State, incoming: IncomingLine, number: int) -> None:
 
 
 @inlined
+def _is_lost_already(state: State, route: Route, line: OrderLine) -> bool:
+    """Whether a line that can't wait finds its stock empty, so that it needn't join the queue."""
+    stock = state.stocks[route.source]
+    is_empty = stock.on_hand.amount == 0 and not stock.supplied_at_once
+    return is_empty and last_chance(state, line) <= state.clock.now
+
+
+@inlined
 def _place_part(
     state: State, route: Route, incoming: IncomingLine, index: int, units: float
 ) -> None:
@@ -176,6 +187,11 @@ def _place_part(
     is_overdue = line.due < state.clock.now
     if is_overdue:
         record_missed(state, route, line, units, reason_at(Cause.OPENING_BACKLOG, route.source))
+    if not ships_complete and _is_lost_already(state, route, line):
+        if not is_overdue:
+            record_missed(state, route, line, units, holdup_on_route(state, route, Stage.AT_SOURCE))
+        record_lost(state, route, line, units)
+        return
     # The lines of a complete order share a draw, so that it has the same turn at every stock.
     draw = order.draw if ships_complete else draw_for(state, mixed(route.names, incoming.salt))
     part = order_for_customer(
