@@ -56,7 +56,7 @@ def kpis_from_trace(events, model):
         "ordered_units": counted.quantity.sum(),
         "fill_rate": served.quantity[served.time <= served.order.map(counted.due)].sum() / counted.quantity.sum(),
         "shipped_units": served.quantity.sum(),
-        "lost_units": of("lost").quantity.sum(),
+        "lost_units": of("lost").query("due < @horizon").quantity.sum(),
         "wait": (orders.shipped - orders.time)[orders.is_done].mean(),
         "backlog": (area(placed) - area(sold) - area(of("lost"))) / horizon,
         "on_hand": (

@@ -231,7 +231,7 @@ def test_what_a_snapshots_own_columns_rule_out_is_left_out(tmp_path):
     }
     network = twin.sync(chain, frames(snapshot), "2027-01-10").model.network
     assert (network.stocks.initial.tolist(), network.orders.quantity.tolist()) == ([100], [10])
-    assert twin.load(chain).replaying(frames(snapshot)["orders"]).network.replay.quantity.tolist() == [10, 7]
+    assert twin.load(chain).replaying(frames(snapshot)["orders"]).network.replay.quantity.tolist() == [7, 10]
     with pytest.raises(twin.InputError, match="the stock is of several days"):
         twin.sync(chain, frames({"stock": "date,site,product,quantity; 1,DC,P,5; 2,DC,P,6"}), "2027-01-10")
 

@@ -51,8 +51,16 @@ def _as_ordered(state: State, demand: DemandTerms, units: float, factor: float) 
 
 
 @inlined
+def _draw_units(state: State, demand: DemandTerms) -> float:
+    units = draw(state, demand.quantity)
+    if demand.is_as_drawn and demand.step == NONE:
+        return units
+    return _shaped(state, demand, units)
+
+
+@inlined
 def _as_drawn(state: State, demand: DemandTerms, units: float, factor: float) -> float:
-    """Likewise for a random line, which its order may lack and known orders may replace."""
+    """As `_as_ordered`, for a random line, which its order may lack and known orders replace."""
     if demand.inclusion != NONE:
         units *= draw(state, demand.inclusion)
     units = _as_ordered(state, demand, units, factor)
@@ -61,23 +69,14 @@ def _as_drawn(state: State, demand: DemandTerms, units: float, factor: float) ->
     return units
 
 
-@inlined
-def _draw_units(state: State, demand: DemandTerms) -> float:
-    units = draw(state, demand.quantity)
+@compiled
+def _shaped(state: State, demand: DemandTerms, units: float) -> float:
     factor = 1.0
     if demand.step != NONE:
         while state.steps[demand.step].end <= state.clock.now:
             demand.step += 1
         factor = state.steps[demand.step].factor
     return _as_drawn(state, demand, units, factor)
-
-
-@inlined
-def _is_alone(state: State, place: int) -> bool:
-    """Whether an arrival is a random line, and the only one of its tick."""
-    is_last = place + 1 == state.clock.arrivals
-    has_company = not is_last and tick_at(state, place + 1) == tick_at(state, place)
-    return demand_at(state, place) != NONE and not has_company
 
 
 @compiled
@@ -87,36 +86,45 @@ def take_orders(state: State, limit: int, review_tick: int) -> bool:
     Args:
         state: The replication.
         limit: The moment of whatever comes next.
-        review_tick: The tick of the next event, if that is a review.
+        review_tick: The tick of the next event if that is a review, or else NEVER.
 
     Returns:
         False if the lines of one moment need more room.
     """
     clock = state.clock
     first = clock.next_arrival
-    end = _end_of_turn(state)
     last_tick = (limit - Phase.ORDER.value - 1) >> PHASE_BITS
+    end = _take_lone_lines(state, min(last_tick, review_tick - 1))
+    if end == first:
+        return _gather_moment(state, tick_at(state, first) == review_tick)
+    clock.moment = moment_of(clock.now, Phase.ORDER)
+    clock.next_arrival = end
+    clock.events += end - first
+    return True
+
+
+@inlined
+def _take_lone_lines(state: State, last_tick: int) -> int:
+    """Takes random lines that each have a tick to themselves. Returns the arrival after them."""
+    clock = state.clock
+    place = int(clock.next_arrival)
+    # The last arrival has no next one to tell whether it is alone.
+    end = min(_end_of_turn(state), clock.arrivals - 1)
     end_of_fetching = clock.arrivals - 3 * STRIDE if clock.looks_ahead else 0
-    place = first
+    next_tick = tick_at(state, place)
     settled = True
     while place < end and settled:
-        now = tick_at(state, place)
-        if now > last_tick:
-            break
-        if now == review_tick or not _is_alone(state, place):
-            if place == first:
-                return _gather_moment(state, now == review_tick)
-            break
+        now = next_tick
+        next_tick = tick_at(state, place + 1)
         index = demand_at(state, place)
+        if now > last_tick or now == next_tick or index == NONE:
+            break
         place += 1
         if place < end_of_fetching:
             fetch_for_arrivals(state, place)
         clock.now = now
-        clock.moment = moment_of(now, Phase.ORDER)
         settled = _take_lone_line(state, index)
-    clock.next_arrival = place
-    clock.events += place - first
-    return True
+    return place
 
 
 @inlined
@@ -130,9 +138,8 @@ def _take_lone_line(state: State, index: int) -> bool:
     if not can_ship_at_once(state, demand, units):
         take_single_line(state, index, units, clock.now + demand.due_in)
         return False
-    scheduled_before = clock.serial
     ship_at_once(state, demand, units)
-    return clock.tasks + clock.notices == 0 and clock.serial == scheduled_before
+    return clock.tasks + clock.notices + clock.costs_to_spread == 0
 
 
 @compiled

@@ -152,8 +152,10 @@ def record_shipped(state: State, order: OpenOrder, units: float) -> None:
 def record_missed(state: State, route: Route, line: OrderLine, units: float, why: int) -> None:
     """Counts units that didn't ship by their due moment, and books them to their causes."""
     demand = state.demand[line.demand]
-    today(state, route.series).missed_units += units
-    _todays_miss(state, state.stocks[route.source]).units += units
+    # A line of a complete order can be lost with the others, though it is due after the run.
+    if line.due < state.clock.horizon:
+        today(state, route.series).missed_units += units
+        _todays_miss(state, state.stocks[route.source]).units += units
     log_order(state, TraceEvent.MISSED_DUE, route.source, route.number, units, line.id, line.due, 0)
     if line.counted:
         demand.missed_lines += 0 if line.missed else 1
@@ -183,7 +185,7 @@ def record_lost(state: State, route: Route, line: OrderLine, units: float) -> No
     day = today(state, route.series)
     route.all_lost += units
     state.stocks[route.source].all_lost += units
-    day.lost_units += units
+    day.lost_units += units if line.due < state.clock.horizon else 0.0
     day.lost_cost += units * route.lost_cost
     if line.counted:
         route.lost += units

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from twin.clock import NEVER
 from twin.kernel import (
     agenda,
     arrivals,
@@ -262,7 +263,7 @@ def _take_orders(state: State, next_event: int) -> bool:
     tick = next_event >> PHASE_BITS
     is_review = next_event == agenda.moment_of(tick, Phase.REVIEW)
     limit = min(next_event + 1, clock.until, clock.day_end << PHASE_BITS)
-    return customers.take_orders(state, limit, tick if is_review else NONE)
+    return customers.take_orders(state, limit, tick if is_review else NEVER)
 
 
 @inlined

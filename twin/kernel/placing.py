@@ -58,8 +58,8 @@ def _usual_due(state: State, demand: DemandTerms, due: int) -> int:
 @inlined
 def _sell_from_stock(
     state: State, route: Route, units: float, due: int, price: float, line_id: int
-) -> None:
-    """Ships a line whose row in the trace has just been written."""
+) -> bool:
+    """Ships a line whose row in the trace has just been written. Returns whether it counts."""
     stock = state.stocks[route.source]
     take(state, stock, units)
     move_position(state, stock, -units)
@@ -69,13 +69,15 @@ def _sell_from_stock(
     carry(state, route, units, arrival)
     sell(state, route, units, price)
     day_of(state, due, route.series).due_units += units
-    if is_counted(state, due):
+    counts = is_counted(state, due)
+    if counts:
         route.ordered += units
         route.filled += units
         route.delivered += units
     if state.clock.tracing:
         stock.last_order = line_id
         log_shipped(state, route, units, line_id, cost, arrival)
+    return counts
 
 
 @inlined
@@ -96,8 +98,7 @@ def ship_at_once(state: State, demand: DemandTerms, units: float) -> None:
         order_id = next_id(state)
         line_id = next_id(state)
         _log_line(state, route, units, line_id, due, order_id, NONE)
-    _sell_from_stock(state, route, units, due, route.price, line_id)
-    if is_counted(state, due):
+    if _sell_from_stock(state, route, units, due, route.price, line_id):
         demand.prompt_lines += 1
         demand.prompt_orders += 1
 

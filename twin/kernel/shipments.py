@@ -91,6 +91,7 @@ def _note_aboard(state: State, route: Route, units: float, paid: float) -> None:
     route.paid += paid
     if state.routes[shipment.first_aboard].next_aboard != NONE and not shipment.to_spread:
         shipment.to_spread = True
+        state.clock.costs_to_spread += 1
         schedule(state, now, Phase.OVERDUE, route.source, Due.SHARED_COST, route.number, 0)
 
 
@@ -104,6 +105,7 @@ def _load_aboard(state: State, route: Route) -> float:
 def spread_cost(state: State, shipment: Shipment) -> None:
     """Shares the cost of this moment's shipments among their products, by load."""
     shipment.to_spread = False
+    state.clock.costs_to_spread -= 1
     paid = 0.0
     load = 0.0
     index = shipment.first_aboard

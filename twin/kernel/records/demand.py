@@ -15,6 +15,7 @@ class DemandTerms(Record):
     Attributes:
         quantity: The stream of its lines' units.
         step: The DemandStep now in force on its quantity, or NONE.
+        is_as_drawn: Whether nothing but a `step` can change the units that are drawn.
         inclusion: A stream of 0 and 1, which says whether an order has the line; or NONE.
         week: Its present step in the table `consumption`, or NONE.
         moves_due: Whether one of its sources keeps hours, which may move a due moment.
@@ -36,18 +37,19 @@ class DemandTerms(Record):
     first_source: Index
     quantity: Index
     step: Index = NONE
-    inclusion: Index = NONE
-    week: Index = NONE
+    is_as_drawn: bool
     whole: bool
     moves_due: bool
     prefers_available: bool
     ship_complete: bool
-    multiple: float
     due_in: int
     prompt_lines: int
     prompt_orders: float
     end_route: Index
     basket: Index
+    inclusion: Index = NONE
+    week: Index = NONE
+    multiple: float
     rounding: Rounding
     priority: float
     patience: int

@@ -61,6 +61,7 @@ class Clock(Record):
         interrupted: Whether its tasks wait for a process to answer.
         margin: The most rows that one step can claim.
         restartable: The machines at work and the lanes with a dock, which one calendar may wake.
+        costs_to_spread: The shipments of this moment whose products have yet to share their cost.
         first_to_revisit: The chain of routes whose orders may now move to another.
         bypassed: How many routes are being passed over.
         first_contender: The queue of the stocks that take turns with each other.
@@ -104,6 +105,7 @@ class Clock(Record):
     first_leaf: Index
     commands: Index
     notices: Index
+    costs_to_spread: Index
     blames: Index
     misses: Index
     entries: Index

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from twin.clock import DAY, NEVER, ticks
 from twin.distributions import weighted
@@ -85,12 +86,22 @@ def lay_out_demand(network: Network, streams: Streams, terms: Array) -> Tables:
     terms["inclusion"][demand.random] = streams.add("demand.probability", inclusions, *names)
     terms["week_rounding"]["key"][demand.random] = stream_keys("demand.consumed", *names)
     consumption, terms["week"] = _consumption(network)
+    terms["is_as_drawn"][demand.random] = _are_as_drawn(random, terms[demand.random])
     intervals = _intervals(network, random, streams)
     return {
         "steps": steps,
         "consumption": consumption,
         "cadences": _cadences(network, random, intervals, on_rate),
     }
+
+
+def _are_as_drawn(random: Demands, terms: Array) -> Bools:
+    """Whether each row's lines need no rounding or raising, and are never left out or cut."""
+    cell, quantities = pd.factorize(random.quantity)
+    is_count = np.array([quantity.is_count() for quantity in quantities], bool)[cell]
+    is_rounded = (terms["whole"] & ~is_count) | (terms["multiple"] > 0)
+    is_thinned = (terms["inclusion"] != NONE) | (terms["week"] != NONE)
+    return np.asarray(~is_rounded & ~is_thinned)
 
 
 def _inclusions(probability: Floats) -> Array:
