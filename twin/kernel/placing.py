@@ -16,11 +16,11 @@ from twin.kernel.fulfilment import (
     record_ordered,
 )
 from twin.kernel.instant_supply import owe_at_once
-from twin.kernel.levels import day_of
+from twin.kernel.levels import day_of, today
 from twin.kernel.quantities import order_size, unreserved
 from twin.kernel.reasons import reason_at
 from twin.kernel.records import Basket, DemandTerms, IncomingLine, OrderLine, Route, State
-from twin.kernel.shipments import arrival_of, board, carry
+from twin.kernel.shipments import arrival_of, board, carry, collect
 from twin.kernel.sourcing import choose_routes, order_for_customer
 from twin.kernel.stocks import move_position, note_need, take
 from twin.kernel.storage import NONE
@@ -57,27 +57,38 @@ def _usual_due(state: State, demand: DemandTerms, due: int) -> int:
 
 @inlined
 def _sell_from_stock(
-    state: State, route: Route, units: float, due: int, price: float, line_id: int
+    state: State, demand: DemandTerms, units: float, due: int, price: float, line_id: int
 ) -> bool:
     """Ships a line whose row in the trace has just been written. Returns whether it counts."""
-    stock = state.stocks[route.source]
+    route = state.routes[demand.first_route]
+    stock = state.stocks[demand.first_source]
+    day = today(state, route.series)
+    due_day = day if due == state.clock.now else day_of(state, due, route.series)
+    due_day.due_units += units
+    sell(day, route, units, price)
     take(state, stock, units)
     move_position(state, stock, -units)
     note_need(stock, due)
-    cost = board(state, route)
-    arrival = arrival_of(state, route)
-    carry(state, route, units, arrival)
-    sell(state, route, units, price)
-    day_of(state, due, route.series).due_units += units
+    if route.is_collected and not state.clock.tracing:
+        collect(state, route, units)
+    else:
+        _send_off(state, route, units, line_id)
     counts = is_counted(state, due)
     if counts:
         route.ordered += units
         route.filled += units
         route.delivered += units
-    if state.clock.tracing:
-        stock.last_order = line_id
-        log_shipped(state, route, units, line_id, cost, arrival)
     return counts
+
+
+@inlined
+def _send_off(state: State, route: Route, units: float, line_id: int) -> None:
+    cost = board(state, route)
+    arrival = arrival_of(state, route)
+    carry(state, route, units, arrival)
+    if state.clock.tracing:
+        state.stocks[route.source].last_order = line_id
+        log_shipped(state, route, units, line_id, cost, arrival)
 
 
 @inlined
@@ -98,7 +109,7 @@ def ship_at_once(state: State, demand: DemandTerms, units: float) -> None:
         order_id = next_id(state)
         line_id = next_id(state)
         _log_line(state, route, units, line_id, due, order_id, NONE)
-    if _sell_from_stock(state, route, units, due, route.price, line_id):
+    if _sell_from_stock(state, demand, units, due, route.price, line_id):
         demand.prompt_lines += 1
         demand.prompt_orders += 1
 
@@ -121,7 +132,7 @@ def ship_incoming_at_once(state: State, incoming: IncomingLine, basket: Basket) 
         line_id = line.id
         fine_later_line(state, line)
     _log_line(state, route, units, line_id, due, basket.id, incoming.known)
-    _sell_from_stock(state, route, units, due, incoming.price, line_id)
+    _sell_from_stock(state, demand, units, due, incoming.price, line_id)
     if incoming.known != NONE:
         state.known[incoming.known].due = due
         state.known[incoming.known].ordered = units

@@ -74,6 +74,15 @@ def carry(state: State, route: Route, units: float, arrival: int) -> None:
         route.transit_area += units * max(measured, 0)
 
 
+@inlined
+def collect(state: State, route: Route, units: float) -> None:
+    """All that `board` and `carry` come to, on a route that `is_collected`."""
+    now = state.clock.now
+    route.shipped += units
+    route.shipments += route.shipment.departed != now
+    route.shipment.departed = now
+
+
 @compiled
 def _note_aboard(state: State, route: Route, units: float, paid: float) -> None:
     """The first product on a shipment pays for it, until the end of the moment."""

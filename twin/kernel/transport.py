@@ -15,7 +15,15 @@ from twin.kernel.purchases import hand_over, is_of_pipeline, take_off_pipeline
 from twin.kernel.quantities import take_unowed
 from twin.kernel.reasons import on_lane, reason
 from twin.kernel.receipts import fulfil, leave_source, move_on_to, note_holdup
-from twin.kernel.records import Goods, OpenOrder, Route, ScheduledReceipt, State, StockState
+from twin.kernel.records import (
+    DayTotals,
+    Goods,
+    OpenOrder,
+    Route,
+    ScheduledReceipt,
+    State,
+    StockState,
+)
 from twin.kernel.shipments import arrival_of, board, carry, shipment_of
 from twin.kernel.stocks import owe, release_from_hold, take_fresh_lots, take_lots
 from twin.kernel.storage import NONE
@@ -30,9 +38,8 @@ def is_open(state: State, stock: StockState) -> bool:
 
 
 @inlined
-def sell(state: State, route: Route, units: float, price: float) -> None:
-    """Counts units as shipped to a customer, with their revenue."""
-    day = today(state, route.series)
+def sell(day: DayTotals, route: Route, units: float, price: float) -> None:
+    """Counts units as shipped to a customer on that day, with their revenue."""
     revenue = units * price
     route.revenue += revenue
     day.shipped_units += units
@@ -84,7 +91,7 @@ def _ship_to_customer(
 ) -> None:
     route = state.routes[order.route]
     line = state.order_lines[order.line]
-    sell(state, route, units, line.price)
+    sell(today(state, route.series), route, units, line.price)
     if lots != NONE:
         discard_lots(state, lots)
     if route.stock != NONE:

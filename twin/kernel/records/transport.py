@@ -28,6 +28,7 @@ class Route(Record):
     Attributes:
         plain: Whether a customer order can ship on it from stock without a record.
         direct: Whether it is plain, and not shut.
+        is_collected: Whether it takes no time, costs nothing and has no company, as in a shop.
         instant: Whether it takes no time.
         bypassed: Whether it has been shut for long enough that orders pass it over.
         stock: The stock that it supplies, or a customer's inlet, or NONE.
@@ -49,7 +50,7 @@ class Route(Record):
     source: Index
     transit: Index
     direct: bool
-    overtaking: bool
+    is_collected: bool
     partial: bool
     docked: bool
     shut: bool
@@ -85,6 +86,7 @@ class Route(Record):
     lane: Index
     demand: Index
     first_open: Index = NONE
+    overtaking: bool
     has_alternative: bool
     to_revisit: bool
     next_to_revisit: Index

@@ -91,6 +91,10 @@ def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Arra
     has_alternative = np.bincount(routes.buyer)[routes.buyer] > 1
     is_plain = _is_plain(network, receiving_stock, has_alternative)
     mean_transit = means(routes.transit_time)
+    is_instant = (mean_transit == 0) & routes.overtaking
+    leader = _leaders(routes)
+    tariffs = network.tariffs()
+    is_free = (tariffs.per_unit == 0) & (tariffs.per_shipment == 0)
     return table(
         records.Route,
         len(routes),
@@ -99,7 +103,8 @@ def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Arra
         stock=receiving_stock,
         lane=routes.lane,
         demand=routes.demand,
-        leader=_leaders(routes),
+        leader=leader,
+        is_collected=is_instant & is_free & (leader == NONE),
         series=series.of_source[routes.source],
         names=stream_keys("routes", *names),
         has_alternative=has_alternative,
@@ -113,7 +118,7 @@ def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Arra
         overtaking=routes.overtaking,
         plain=is_plain,
         direct=is_plain,
-        instant=(mean_transit == 0) & routes.overtaking,
+        instant=is_instant,
         transit=streams.add("lanes.transit_time", routes.transit_time, *names, scale=DAY),
         return_time=streams.add("lanes.return_time", routes.return_time, *names, scale=DAY),
         mean_transit=mean_transit * DAY,
@@ -122,7 +127,7 @@ def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Arra
         price=routes.of_demand(demand.price, 0),
         lost_cost=routes.of_demand(demand.lost_cost, 0),
         backorder_cost=routes.of_demand(demand.backorder_cost, 0) / DAY,
-        **tariff_fields(network.tariffs()),
+        **tariff_fields(tariffs),
     )
 
 
