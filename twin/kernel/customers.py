@@ -144,11 +144,19 @@ def _take_lone_line(state: State, index: int) -> bool:
 
 @compiled
 def take_single_line(state: State, index: int, units: float, due: int) -> None:
-    """Takes an order of one line, on the terms of a row of demand."""
+    """Takes an order of one line, on the terms of a row of demand, and has it wait its turn."""
     line = _line_on_terms(state, index, units)
     line.due = due
-    _gather(state, line)
-    _weigh_lines(state, False)
+    number = _new_order(state, line, next_id(state))
+    place_line(state, line, number)
+    stop_growing(state, state.customer_orders[number])
+    seal(state, number)
+
+
+@inlined
+def _new_order(state: State, line: IncomingLine, order_id: int) -> int:
+    ships_complete = state.demand[line.demand].ship_complete
+    return new_order(state, order_id, line.placed, _draw_of(state, line) if ships_complete else 0)
 
 
 @inlined
@@ -334,7 +342,7 @@ def _place(state: State, line: IncomingLine) -> None:
     if is_first:
         basket.id = next_id(state)
     if is_first and not basket.is_prompt:
-        basket.order = new_order(state, basket.id, line.placed, _draw_of(state, line))
+        basket.order = _new_order(state, line, basket.id)
     if line.is_prompt and line.units > 0:
         ship_incoming_at_once(state, line, basket)
     elif line.units > 0:

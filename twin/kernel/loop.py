@@ -215,8 +215,8 @@ def _review(state: State, stock: StockState) -> None:
 
 
 @inlined
-def _is_out_of_room(state: State) -> bool:
-    """Whether some table has fewer free rows than one step may claim."""
+def _steps_with_room(state: State) -> int:
+    """How many steps are sure to find free rows in every table."""
     clock = state.clock
     counts = state.counts
     free_in_agenda = counts.agenda - clock.agenda - clock.later
@@ -233,9 +233,11 @@ def _is_out_of_room(state: State) -> bool:
         counts.misses - clock.misses,
         min(free_in_agenda, spare(state.later)) - clock.restartable,
     )
-    if fewest < clock.margin:
-        return True
-    return clock.tracing and counts.entries - clock.entries - 2 * clock.restartable < clock.margin
+    if clock.tracing:
+        # One step may fill all that is free of the trace beyond the margin.
+        free_in_trace = counts.entries - clock.entries - 2 * clock.restartable
+        fewest = min(fewest, free_in_trace, clock.margin)
+    return fewest // clock.margin if fewest > 0 else 0
 
 
 @inlined
@@ -272,9 +274,13 @@ def _run(state: State) -> int:
     clock = state.clock
     while clock.day_end <= clock.now:
         close_day(state)
+    safe_steps = 0
     for _ in range(STEPS_PER_CALL):
-        if _is_out_of_room(state):
+        if safe_steps == 0:
+            safe_steps = _steps_with_room(state)
+        if safe_steps == 0:
             return Status.OUT_OF_ROOM.value
+        safe_steps -= 1
         if _follow_up(state):
             continue
         if clock.tasks > 0:

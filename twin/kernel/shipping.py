@@ -87,10 +87,18 @@ def serve(state: State, stock: StockState) -> None:
         wait_for_opening(state, stock)
     elif stock.first_order == NONE:
         return
-    elif stock.takes_turns and state.orders[stock.first_order].allotted == 0:
+    elif stock.takes_turns and _may_have_rival(state, stock):
         _contend(state, stock)
     else:
         _serve_and_come_back(state, stock)
+
+
+@inlined
+def _may_have_rival(state: State, stock: StockState) -> bool:
+    """Whether another stock may yet want a turn. Fair shares leave together, whoever does."""
+    clock = state.clock
+    others_wait = clock.servings + clock.tasks > 0 or clock.first_contender != NONE
+    return others_wait and state.orders[stock.first_order].allotted == 0
 
 
 @inlined
