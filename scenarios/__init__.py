@@ -1,7 +1,9 @@
 """Many replications of many variants of a model, and what they show."""
 
 from scenarios.analysis import early_warning, explain, monitor, weekly
+from scenarios.attributes import check_customer_split, customer_splits
 from scenarios.batch import Batch
+from scenarios.customers import NO_CUSTOMER
 from scenarios.export import export_frames
 from scenarios.options import Options
 from scenarios.request import GivenFile, ModelName, Request, read_request, recorded
@@ -26,6 +28,7 @@ from scenarios.surrogates.what_if import Surrogate, SurrogateSource, confirm
 from scenarios.workers import Variant
 
 __all__ = [
+    "NO_CUSTOMER",
     "Batch",
     "GivenFile",
     "Manifest",
@@ -39,10 +42,12 @@ __all__ = [
     "UnfinishedError",
     "Variant",
     "bottlenecks",
+    "check_customer_split",
     "check_risk",
     "choose_levers",
     "compare",
     "confirm",
+    "customer_splits",
     "early_warning",
     "explain",
     "export_frames",

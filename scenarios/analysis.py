@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 import twin
+from scenarios.attributes import attributes_of
 from scenarios.results import Results
 from scenarios.store.manifest import check_same_rules, has_other_rules
 from scenarios.studies.actuals import LEVELS, RATES, TOTALS
@@ -39,7 +40,7 @@ def _days(results: Results, scenario: str, by: Sequence[str], count: int) -> Ite
         model = results.model(scenario)
         first = manifest["scenarios"][scenario]["first"]
         tables = (
-            twin.replicate(model, [first + each], manifest["seed"], daily_by=by)["days"]
+            twin.replicate(model, [first + each], manifest["seed"], wanted=(), daily_by=by)["days"]
             for each in range(count)
         )
     rows = 0
@@ -64,33 +65,22 @@ def _in_whole_weeks(days: pd.DataFrame, warmup: float) -> pd.DataFrame:
 def _by_week(days: pd.DataFrame, by: Sequence[str], warmup: float) -> pd.DataFrame:
     """Whole weeks after the warm-up."""
     days = _in_whole_weeks(days, warmup)
-    for rate, weight in RATES.items():
+    # Results of the first release didn't count lines.
+    rates = {rate: weight for rate, weight in RATES.items() if rate in days}
+    for rate, weight in rates.items():
         days[rate] = days[rate] * days[weight]
 
-    summed = list(dict.fromkeys([*_MEASURES, *RATES.values()]))
+    summed = [name for name in dict.fromkeys([*_MEASURES, *RATES.values()]) if name in days]
     keys = ["replication", "week", *by]
     by_week = days.groupby(keys, observed=True, as_index=False)
     weeks = by_week[summed].sum()
     for level in LEVELS:
         weeks[level] = weeks[level] / 7
-    for rate, weight in RATES.items():
+    for rate, weight in rates.items():
         has_weight = weeks[weight] > 1e-9
         divisor = weeks[weight].where(has_weight)
         weeks[rate] = weeks[rate] / divisor
     return weeks
-
-
-def _attributes(model: twin.Model, column: str) -> pd.DataFrame:
-    rows = getattr(model.network.selectors, f"{column}s")
-    declared = twin.TABLES[f"{column}s"].columns
-    return pd.DataFrame(
-        {
-            name: cells
-            for name, cells in rows.columns.items()
-            if name in (column, "kind") or name not in declared
-        },
-        dtype="str",
-    )
 
 
 def weekly(
@@ -104,7 +94,7 @@ def weekly(
     Args:
         results: Those of a run.
         scenario: By default, the first.
-        by: Columns of `sites` or `products` to split by.
+        by: Columns of `sites` or `products`, or `customer`, to split by.
         replications: How many; by default, up to 20.
 
     Returns:
@@ -122,7 +112,7 @@ def weekly(
         raise twin.InputError("These results have no whole week after their warm-up.")
     table = table.astype(dict.fromkeys(by, "str"))
     for column in (each for each in PLACES if each in by):
-        attributes = _attributes(results.model(scenario), column)
+        attributes = attributes_of(results.model(scenario), column)
         table = table.merge(
             attributes[[column, *(each for each in attributes if each not in table)]],
             "left",
@@ -131,8 +121,12 @@ def weekly(
     return table
 
 
-def _measure(kpi: str) -> str:
-    if (name := toolkit.keyword(kpi)) not in _MEASURES:
+def _measure(results: Results, kpi: str) -> str:
+    name = toolkit.keyword(kpi)
+    name = "due_lines" if name == "order_lines" else name
+    if name in ("line_fill_rate", "due_lines") and "order_lines" not in results.kpi_names:
+        raise twin.InputError(f"These results didn't count lines. Run the model again for {kpi}.")
+    if name not in _MEASURES:
         raise twin.InputError(f"There is no weekly KPI {kpi!r}. {toolkit.advise(name, _MEASURES)}")
     return name
 
@@ -153,7 +147,7 @@ def explain(
     """
     import analytics
 
-    kpi = _measure(kpi)
+    kpi = _measure(results, kpi)
     names = results.scenarios
     is_pair = change is None and len(names) > 1 and scenario != names[0]
     chosen = [names[0], scenario or names[1]] if is_pair else [scenario or names[0]]
@@ -198,9 +192,8 @@ def monitor(
     """
     import analytics
 
-    return analytics.monitor(
-        weekly(results, scenario, (), 1), list(map(_measure, kpis)), "week", until, **options
-    )
+    measures = [_measure(results, kpi) for kpi in kpis]
+    return analytics.monitor(weekly(results, scenario, (), 1), measures, "week", until, **options)
 
 
 def early_warning(

@@ -18,7 +18,7 @@ out: A folder to save in. If it holds some of the same run, only the rest is sim
 workers: How many cores to use; by default, all that the process may. No result depends on it.
 cluster: The address of a dask.distributed scheduler to simulate on.
 trace: Whether to keep every event, in the table `events`.
-daily_by: Columns of `sites` or `products` that split the table `days` into series.
+daily_by: Columns of `sites` or `products`, or `customer`, that split the table `days` into series.
 processes: SimPy processes of your own, by name, as in `twin.Simulation`.
 progress: Is called with the replications done, and those planned so far."""
 """What `help()` says of them, for every study."""

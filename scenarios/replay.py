@@ -20,7 +20,8 @@ def replay(
     own = results.only(scenario)
     check_count("The replication", replication, first, first + own.replications - 1)
 
-    again = twin.replicate(model, [replication], seed, processes=options.get("processes"))
+    processes = options.get("processes")
+    again = twin.replicate(model, [replication], seed, wanted=(), processes=processes)
     saved = own.read("kpis", scenario)[replication - first :]
     if not same_kpis(again["kpis"], saved):
         raise twin.InputError(

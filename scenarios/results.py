@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 import twin
+from scenarios import customers
 from scenarios.export import Source, export, frame_source
 from scenarios.options import ReplayOptions
 from scenarios.reader import ResultTables
@@ -168,6 +169,38 @@ class Results(ResultTables):
         """
         return forecast(self)
 
+    def by_customer(self, by: str | Sequence[str] = "customer") -> pd.DataFrame:
+        """How well customers are served, and what that costs.
+
+        Args:
+            by: What to group by: `customer`, `product`, or attributes of either.
+
+        Returns:
+            By scenario and group, the mean replication: its units, lines and orders, and the parts
+            of its cost. `fill_rate`, `line_fill_rate`, `otif`, `wait`, `revenue`, `cost_to_serve`
+            and `margin` have intervals. The group `(no customer)` has what none caused.
+
+        Raises:
+            InputError: If the table `customers` wasn't kept, or there is no such attribute.
+        """
+        return customers.summarise(self, by)
+
+    def customer_differences(self, by: str | Sequence[str] = "customer") -> pd.DataFrame:
+        """Each other scenario less the `reference`, for each customer.
+
+        Args:
+            by: What to group by, as in `by_customer`.
+
+        Returns:
+            By scenario and group, the mean change in each figure that has an interval there.
+            Columns such as `margin_clear` say whether it is clear of noise, with allowance for
+            the number of groups.
+
+        Raises:
+            InputError: As `by_customer` does.
+        """
+        return customers.differences(self, by)
+
     def worst(self, kpi: str = "fill_rate", scenario: str | None = None) -> int:
         """The number of the replication with the worst `kpi` in a `scenario`, or in the first."""
         scenario = scenario or self.scenarios[0]
@@ -188,7 +221,7 @@ class Results(ResultTables):
             replication: Its number, such as `worst` gives.
             scenario: By default, the first.
             out: A folder to save in.
-            daily_by: Columns of `sites` or `products` that split the table `days` into series.
+            daily_by: Columns of `sites` or `products`, or `customer`, that split the table `days`.
             processes: The SimPy processes of your own that the run was given.
 
         Returns:
@@ -242,6 +275,12 @@ class Results(ResultTables):
             makers["causes"] = self.causes
         if "misses" in self.manifest["tables"]:
             makers["shortage_forecast"] = self.shortage_forecast
+        if "customers" in self.manifest["tables"]:
+            makers["by_customer"] = self.by_customer
+            if len(self.scenarios) > 1:
+                makers["customer_differences"] = lambda: self.customer_differences().assign(
+                    reference=self.reference
+                )
         return makers
 
 

@@ -36,6 +36,8 @@ DETAIL = (
     "shortages",
     "misses",
     "days",
+    "customers",
+    "known_orders",
     "stocks",
     "lanes",
     "lines",

@@ -54,6 +54,10 @@ Plan = Annotated[
     typer.Option(metavar="DIR", help="Run the plan saved here, as the scenario `plan`."),
 ]
 Level = Annotated[float, typer.Option(help="Of the value at risk.")]
+By = Annotated[
+    str,
+    typer.Option(metavar="COLUMN", help="customer, product, or an attribute such as channel."),
+]
 Top = Annotated[int, typer.Option(min=1, help="How many to show of each scenario.")]
 
 
@@ -159,6 +163,42 @@ def shortages(
     session.report(results, lambda: _show_each_scenario("shortages", results, focus), document)
 
 
+@simulating
+def customers(
+    session: Session,
+    path: ModelPath,
+    by: By = "customer",
+    scenario: Scenarios = None,
+    replications: Replications = 100,
+    top: Top = 20,
+) -> None:
+    """Show who is served worst and who costs most; and whom scenarios hurt, against the first.
+
+    Example: twin customers my-chain --by channel --scenario baseline --scenario fire
+    """
+    import scenarios
+    from dashboard.views import Focus
+
+    model = session.load(path)
+    [by] = scenarios.check_customer_split(model, by)
+    results = session.run(
+        "customers",
+        model,
+        replications=replications,
+        scenario=scenario or ["baseline"],
+        detail=True if session.out else ["customers"],
+    )
+
+    def document() -> dict[str, Any]:
+        return {
+            "customers": records(results.by_customer(by)),
+            "differences": records(results.customer_differences(by)),
+        }
+
+    focus = Focus(top=top, by="" if by == "customer" else by)
+    session.present("customers", results, focus, document)
+
+
 def _show_each_scenario(name: str, results: "scenarios.Results", focus: "Focus") -> None:
     from dashboard.digest import Digest
     from dashboard.studies import STUDIES
@@ -213,4 +253,4 @@ def summary_json(results: "scenarios.Results") -> dict[str, Any]:
     return {"kpis": by_scenario}
 
 
-COMMANDS = (run, compare, shortages)
+COMMANDS = (run, compare, shortages, customers)

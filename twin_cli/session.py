@@ -48,7 +48,7 @@ Out = Annotated[
 ]
 Trace = Annotated[bool, typer.Option("--trace", help="Save every event too. Needs --out.")]
 DailyBy = Annotated[
-    str, typer.Option(metavar="COLUMNS", help="Split the daily series, such as by site,family.")
+    str, typer.Option(metavar="COLUMNS", help="Split the daily series, such as by site,customer.")
 ]
 Processes = Annotated[
     list[str] | None,

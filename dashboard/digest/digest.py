@@ -27,6 +27,10 @@ def daily_split(model: twin.Model) -> list[str]:
     return ["factory"] if factories <= MOST_FACTORY_SERIES else ["kind"]
 
 
+def _hash(identity: object) -> str:
+    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:24]
+
+
 def _causes(results: scenarios.Results) -> pd.DataFrame:
     causes = results.causes(["month", "cause", "site", "line", "product"]).reset_index()
     if causes.line.nunique() < 2:
@@ -58,8 +62,7 @@ class Digest:
         self._single_tables: dict[tuple[str, str], pd.DataFrame] = {}
         self._folder = None
         if cache:
-            identity = json.dumps([VERSION, results.manifest]).encode()
-            self._folder = cache / hashlib.sha256(identity).hexdigest()[:24]
+            self._folder = cache / _hash([VERSION, results.manifest])
 
     @property
     def currency(self) -> str:
@@ -118,12 +121,43 @@ class Digest:
             return self.tables(scenario)["forecast"]
         return self._single("forecast", scenario, _forecast)
 
+    @cached_property
+    def customer_splits(self) -> pd.DataFrame:
+        """Each `name` to group by, its number of `groups`, and whether it `is_of_customers`."""
+
+        def work_out() -> Tables:
+            rows = [
+                (name, cells.nunique(), cells.index.name == "customer")
+                for name, cells in scenarios.customer_splits(self.results.model()).items()
+            ]
+            return {"splits": pd.DataFrame(rows, columns=["name", "groups", "is_of_customers"])}
+
+        return self._kept("customer-splits", work_out)["splits"]
+
+    def customers(self, scenario: str, by: str = "customer") -> pd.DataFrame:
+        """One scenario's rows of `Results.by_customer`."""
+        own = self.results.only(scenario)
+        return self._grouped([scenario, by], lambda: own.by_customer(by).loc[scenario])
+
+    def customer_differences(self, by: str = "customer") -> pd.DataFrame:
+        """Those of `Results.customer_differences`."""
+        return self._grouped([by], lambda: self.results.customer_differences(by))
+
+    def _grouped(self, names: list[str], work_out: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        """Kept under a hash, since the user's `names` may not suit a folder."""
+        name = f"customers-{_hash(names)}"
+        return self._kept(name, lambda: {"customers": work_out()})["customers"]
+
     def prepare(self, progress: Callable[[int, int], None] = lambda done, planned: None) -> None:
         """Works out now all that pages will ask for. `progress` counts the scenarios."""
         if self.results.manifest["study"]["kind"] in ("run", "replay"):
             for done, scenario in enumerate(self.results.scenarios):
                 progress(done, len(self.results.scenarios))
                 self.tables(scenario)
+                if self.has("customers"):
+                    self.customers(scenario)
+            if self.has("customers") and len(self.results.scenarios) > 1:
+                self.customer_differences()
         self._kept("model", self._about_model)
 
     def _single(

@@ -57,10 +57,10 @@ def _groups(model: twin.Model, series: pd.DataFrame) -> pd.Series:
 
 
 def _is_first_of_site(model: twin.Model, series: pd.DataFrame, labels: list[str]) -> np.ndarray:
-    """Every series of a site carries that site's machines, so only one of them may count."""
+    """Every series of a site but its customers' carries its machines, so only one may count."""
     of_sites = ["factory", *model.network.selectors.sites.columns]
     site_labels = [name for name in labels if name in of_sites]
-    return np.asarray(~series.duplicated(site_labels or ["day"]))
+    return np.asarray(~series.duplicated([*site_labels, "scheduled_hours"]))
 
 
 def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
@@ -99,7 +99,7 @@ def _percentiles(values: np.ndarray) -> dict[str, np.ndarray]:
 def _first_replication(results: scenarios.Results, labels: list[str]) -> pd.DataFrame:
     """Its days and series, which every other replication has too."""
     [scenario] = results.scenarios
-    windows = results.scan("days", scenario, ["day", *labels], 1)
+    windows = results.scan("days", scenario, ["day", "scheduled_hours", *labels], 1)
     return next(windows).to_pandas()
 
 
@@ -122,7 +122,8 @@ def bands(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
     labels = list(map(toolkit.keyword, results.manifest["daily_by"]))
     first = _first_replication(results, labels)
     periods = _periods(first.day.nunique(), settings.warmup)
-    series = first[first.day == 0]
+    hours = first.scheduled_hours.to_numpy().reshape(periods.days, -1).sum(axis=0)
+    series = first[first.day == 0].assign(scheduled_hours=hours)
     membership = pd.get_dummies(_groups(model, series), dtype=float)
     counts_hours = _is_first_of_site(model, series, labels)
     samples = _samples(results, periods, membership.to_numpy(), counts_hours)

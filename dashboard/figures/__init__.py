@@ -10,6 +10,7 @@ from dashboard.figures.analysis import (
     scored,
     shuffled_errors,
 )
+from dashboard.figures.customers import cost_to_serve, customer_service
 from dashboard.figures.decisions import frontier, line_load, loop_progress
 from dashboard.figures.inputs import (
     against_actual,
@@ -56,6 +57,8 @@ __all__ = [
     "change_course",
     "change_parts",
     "cost_breakdown",
+    "cost_to_serve",
+    "customer_service",
     "cutoff_curve",
     "demand_course",
     "density",

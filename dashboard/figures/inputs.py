@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from dashboard import words
 from dashboard.figures.style import (
     BLUE,
     GREY,
@@ -17,8 +18,6 @@ from dashboard.figures.style import (
     rows_height,
 )
 from dashboard.figures.time import band
-
-_RATES = ("fill_rate", "otif", "utilization")
 
 
 def density(bands: pd.DataFrame) -> go.Figure:
@@ -110,7 +109,7 @@ def against_actual(periods: pd.DataFrame) -> go.Figure:
             marker={"color": np.where(periods.inside, INK, RED)},
         ),
     ]
-    is_rate = periods.kpi.isin(_RATES).all()
+    is_rate = periods.kpi.map(words.is_share).all()
     return figure(traces, yaxis={"tickformat": ".1~%" if is_rate else ""}, hovermode="x")
 
 

@@ -8,6 +8,7 @@ from dashboard.pages import (
     actions,
     bottlenecks,
     causal,
+    customers,
     explain,
     inputs,
     learn,
@@ -41,6 +42,7 @@ class Page(Protocol):
 PAGES: dict[str, Page] = {
     "/": overview,
     "/network": network,
+    "/customers": customers,
     "/bottlenecks": bottlenecks,
     "/scenarios": scenarios,
     "/what-if": what_if,

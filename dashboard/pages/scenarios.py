@@ -9,12 +9,13 @@ import twin
 from dashboard.digest import Digest
 from dashboard.pages import choice, parts, scenario_form
 from dashboard.studies import STUDIES
-from dashboard.views import Focus
+from dashboard.views import Focus, customers
 from dashboard.workspace import Task, Workspace
 
 TITLE = "Scenarios"
 _NO_GOALS = (
     "orders",
+    "order_lines",
     "ordered_units",
     "in_transit",
     "produced_units",
@@ -45,7 +46,10 @@ def _verdict(workspace: Workspace, kpi: str, reference: str) -> list[Any]:
     digest, _ = choice.current(workspace)
     if reference != digest.results.reference:
         digest = Digest(digest.results.against(reference))
-    return parts.findings(workspace, STUDIES["compare"].findings(digest, Focus(kpis=[kpi])))
+    content = parts.findings(workspace, STUDIES["compare"].findings(digest, Focus(kpis=[kpi])))
+    if digest.has("customers"):
+        content.append(parts.views(workspace, customers.harm(digest, Focus())))
+    return content
 
 
 def _comparison_form(workspace: Workspace) -> Any:

@@ -16,7 +16,8 @@ class Focus:
         kpis: The names of the KPIs to show; by default, those that suit the study.
         level: That of the value at risk.
         targets: For some KPIs, a value whose chance of being missed is shown.
-        top: How many shortages to list.
+        top: How many shortages or customers to list.
+        by: What to group the customers by; by default, nothing.
     """
 
     scenario: str = ""
@@ -24,6 +25,12 @@ class Focus:
     level: float = 0.95
     targets: Mapping[str, float] = field(default_factory=dict)
     top: int = 20
+    by: str = ""
+
+    @property
+    def customers_by(self) -> str:
+        """For `Results.by_customer`."""
+        return self.by or "customer"
 
     def as_options(self) -> dict[str, object]:
         """For `Results.add_to_request`, with None for what is at its default."""
@@ -33,6 +40,7 @@ class Focus:
             "risk_level": None if self.level == usual.level else self.level,
             "risk_targets": dict(self.targets) or None,
             "top": None if self.top == usual.top else self.top,
+            "customers_by": self.by or None,
         }
 
     def or_as_asked(self, results: scenarios.Results) -> "Focus":
@@ -50,6 +58,7 @@ class Focus:
             level=options.get("risk_level", self.level),
             targets=options.get("risk_targets", self.targets),
             top=options.get("top", self.top),
+            by=options.get("customers_by", self.by),
         )
 
     def scenario_of(self, results: scenarios.Results) -> str:

@@ -10,10 +10,11 @@ from twin import toolkit
 
 TOTALS = (
     *("due_units", "missed_units", "shipped_units", "lost_units", "produced_units", "revenue"),
+    "due_lines",
     *(name for name in twin.COSTS if name != "stock_change_cost"),
 )
 LEVELS = ("on_hand", "backlog")
-RATES = {"fill_rate": "due_units", "utilization": "scheduled_hours"}
+RATES = {"fill_rate": "due_units", "line_fill_rate": "due_lines", "utilization": "scheduled_hours"}
 """Each, and what weighs its days."""
 _DAY = pd.Timedelta(days=1)
 _ENDINGS = (
@@ -134,15 +135,18 @@ def _daily_kpis(model: twin.Model) -> dict[str, str]:
     if not is_due_later:
         names["demand"] = "due_units"
         names["ordered_units"] = "due_units"
+        names["order_lines"] = "due_lines"
     names["stock"] = "on_hand"
     return names
 
 
 def _split_titles(records: toolkit.Records, model: twin.Model) -> dict[str, str]:
-    """The file's title for each column of sites or products that it has."""
+    """The file's title for each column of sites, products or customers that it has."""
     selectors = model.network.selectors
+    of_sites = list(selectors.sites.columns)
+    of_customers = ["customer", *(f"customer_{name}" for name in of_sites)]
     titles = {}
-    for name in [*selectors.sites.columns, *selectors.products.columns]:
+    for name in [*of_sites, *selectors.products.columns, *of_customers]:
         if name in EXPECTED:
             continue
         if title := records.find(name, *_SPLITS.get(name, ())):

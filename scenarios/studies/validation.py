@@ -44,7 +44,7 @@ def _series(table: pd.DataFrame, labels: pd.DataFrame, splits: list[str]) -> Arr
 
 
 def _keys(table: pd.DataFrame, splits: list[str]) -> list[tuple[str, ...]]:
-    rows = table[splits].astype(str).to_numpy()
+    rows = table[splits].astype(str).fillna("").to_numpy()
     return [tuple(row) for row in rows.tolist()]
 
 

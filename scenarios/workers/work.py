@@ -100,7 +100,9 @@ class Worker:
         model = self.model(variant)
         building = time.thread_time() - asked
         started = time.perf_counter()
-        tables = twin.replicate(model, numbers, work.seed, heartbeat=heartbeat, **work.options)
+        tables = twin.replicate(
+            model, numbers, work.seed, wanted=work.tables, heartbeat=heartbeat, **work.options
+        )
         if "drift" in work.tables:
             tables["drift"] = drift_table(model, tables["days"], numbers)
         size = sum(table.get_total_buffer_size() for table in tables.values())

@@ -21,6 +21,7 @@ import twin
 PAGES = [
     "Overview",
     "Network",
+    "Customers",
     "Bottlenecks",
     "Scenarios",
     "What-if",

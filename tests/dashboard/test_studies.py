@@ -38,6 +38,7 @@ COMMANDS = {
     "run": "run . -n 4",
     "compare": "compare . -n 4",
     "shortages": "shortages . -n 4",
+    "customers": "customers . -n 4",
     "replay": "replay first",
     "bottlenecks": "bottlenecks . -n 4",
     "stress": "stress . --duration 3 --duration 7 --start 7 -n 4",

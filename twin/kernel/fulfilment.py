@@ -152,9 +152,10 @@ def record_shipped(state: State, order: OpenOrder, units: float) -> None:
 def record_missed(state: State, route: Route, line: OrderLine, units: float, why: int) -> None:
     """Counts units that didn't ship by their due moment, and books them to their causes."""
     demand = state.demand[line.demand]
-    # A line of a complete order can be lost with the others, though it is due after the run.
+    # A line of a complete order can be lost with the others, though due later or after the run.
     if line.due < state.clock.horizon:
-        today(state, route.series).missed_units += units
+        day_of(state, line.due, route.series).missed_units += units
+        day_of(state, line.due, line.series).missed_lines += 0 if line.missed else 1
         _todays_miss(state, state.stocks[route.source]).units += units
     log_order(state, TraceEvent.MISSED_DUE, route.source, route.number, units, line.id, line.due, 0)
     if line.counted:

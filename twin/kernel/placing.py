@@ -65,6 +65,7 @@ def _sell_from_stock(
     day = today(state, route.series)
     due_day = day if due == state.clock.now else day_of(state, due, route.series)
     due_day.due_units += units
+    due_day.due_lines += 1
     sell(day, route, units, price)
     take(state, stock, units)
     move_position(state, stock, -units)
@@ -171,11 +172,24 @@ def place_line(state: State, incoming: IncomingLine, number: int) -> None:
     if demand.moves_due:
         due = _moved_due(state, demand, first, end, due)
     index = new_line(state, incoming, number, due)
+    _post_line(state, state.order_lines[index], first, end)
     for place in range(first, end):
         route = state.routes[place]
         if route.part > 0:
             _place_part(state, route, incoming, index, order_size(route, route.part))
     fine_later_line(state, state.order_lines[index])
+
+
+@inlined
+def _post_line(state: State, line: OrderLine, first: int, end: int) -> None:
+    """Counts a line in the daily series of the route that takes most of it."""
+    most = 0.0
+    for place in range(first, end):
+        route = state.routes[place]
+        if route.part > most:
+            most = route.part
+            line.series = route.series
+    day_of(state, line.due, line.series).due_lines += 1
 
 
 @inlined

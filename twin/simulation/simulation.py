@@ -1,6 +1,7 @@
 """One replication of a model."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -18,7 +19,7 @@ from twin.simulation.layout import digest, inlets, lay_out
 from twin.simulation.outcome import Outcome
 from twin.simulation.pipeline import PipelineDraws
 from twin.simulation.processes import ProcessFunction, active_processes
-from twin.simulation.reports import Reporter, RunLedger
+from twin.simulation.reports import ON_REQUEST, Reporter, RunLedger
 from twin.simulation.resampling import ResampledDemand
 from twin.simulation.series import group_series
 from twin.simulation.surges import shape_demand
@@ -89,7 +90,8 @@ class Simulation(RunningChain):
         seed: Sets all random draws, together with `replication`.
         replication: Its number. It draws as the same replication of a batch with this seed does.
         trace: Whether to keep every event, for the outcome's `events`.
-        daily_by: The columns of sites and products that split the daily series, such as `site`.
+        daily_by: The columns of sites and products that split the daily series, such as `site`;
+            or `customer`, or `customer_` and a column of the customers.
         processes: Generator functions by name, each called with the simulation and the scenario's
             settings. One that no scenario names always runs.
         heartbeat: Called many times a second during a run. It may raise to abandon the run.
@@ -179,8 +181,11 @@ class Simulation(RunningChain):
         Raises:
             ConservationError: If units have appeared or vanished, which is a fault in chaintwin.
         """
-        tables = self._shared.reporter.tables([self._close()])
-        return Outcome(tables, int(self._engine.clock["events"]))
+        reporter = self._shared.reporter
+        ledger = self._close()
+        tables = reporter.tables([ledger], wanted=())
+        with_the_rest = partial(reporter.tables, [replace(ledger, entries=None)])
+        return Outcome(tables, int(self._engine.clock["events"]), with_the_rest)
 
     def _close(self) -> RunLedger:
         """Runs to the horizon, and copies out what the reports need."""
@@ -223,7 +228,12 @@ def _copy(rows: Array) -> Array:
 
 
 def replicate(
-    model: Model, replications: Iterable[int], seed: int = 0, **options: Any
+    model: Model,
+    replications: Iterable[int],
+    seed: int = 0,
+    *,
+    wanted: Collection[str] = ON_REQUEST,
+    **options: Any,
 ) -> dict[str, pa.Table]:
     """Runs replications one after another on this thread. `scenarios.run` does whole batches.
 
@@ -231,6 +241,7 @@ def replicate(
         model: What to simulate, with any scenario applied.
         replications: Their numbers, such as `range(10)`.
         seed: Sets all random draws, together with each replication's number.
+        wanted: The tables `customers` and `known_orders` are left out unless they are among these.
         **options: `trace`, `daily_by`, `processes` and `heartbeat`, as for `Simulation`.
 
     Returns:
@@ -242,4 +253,4 @@ def replicate(
         ledgers.append(simulation._close())
         simulation._engine.close()
     reporter = _prepare(model, options.get("daily_by", ())).reporter
-    return reporter.tables(ledgers)
+    return reporter.tables(ledgers, wanted)

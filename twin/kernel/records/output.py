@@ -12,6 +12,8 @@ class DayTotals(Record):
     """
 
     due_units: float
+    due_lines: Index
+    missed_lines: Index
     shipped_units: float
     revenue: float
     transport_cost: float

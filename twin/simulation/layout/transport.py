@@ -105,7 +105,7 @@ def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Arra
         demand=routes.demand,
         leader=leader,
         is_collected=is_instant & is_free & (leader == NONE),
-        series=series.of_source[routes.source],
+        series=series.of_route,
         names=stream_keys("routes", *names),
         has_alternative=has_alternative,
         min_order=routes.of_supply(supplies.min_order, 0) * routes.to_stock,

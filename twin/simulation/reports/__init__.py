@@ -2,6 +2,6 @@
 
 from twin.simulation.reports.accounts import ConservationError
 from twin.simulation.reports.ledger import RunLedger, Surcharge
-from twin.simulation.reports.reporter import Reporter
+from twin.simulation.reports.reporter import ON_REQUEST, Reporter
 
-__all__ = ["ConservationError", "Reporter", "RunLedger", "Surcharge"]
+__all__ = ["ON_REQUEST", "ConservationError", "Reporter", "RunLedger", "Surcharge"]

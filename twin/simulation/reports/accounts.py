@@ -1,6 +1,7 @@
-"""The KPIs, and their detail by stock, lane, line, fleet, crew and site."""
+"""The KPIs, and their detail by stock, lane, line, fleet, crew, site and customer."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from twin.clock import DAY, ticks
 from twin.kernel import OpeningState
 from twin.kpis import COSTS, KPIS
 from twin.network import Network, total
+from twin.simulation.reports import customers
+from twin.simulation.reports.cost_to_serve import Activity, CostToServe, Spending
 from twin.simulation.reports.ledger import (
     Columns,
     Counters,
@@ -232,9 +235,9 @@ class Accounts:
             "arrived": np.where(has_come, rows["arrived"] / DAY, np.nan),
         }
 
-    def tables(self) -> dict[str, Columns]:
-        """The KPIs, and their detail, by the name of the table."""
-        detail = {
+    @cached_property
+    def _detail(self) -> dict[str, Columns]:
+        return {
             "stocks": self._by_stock(),
             "lanes": self._by_lane(),
             "lines": self._by_line(),
@@ -243,8 +246,43 @@ class Accounts:
             "sites": self._by_site(),
             "pipeline": self._by_reference(),
         }
+
+    def tables(self) -> dict[str, Columns]:
+        """The KPIs, and the detail that they are summed from, by the name of the table."""
+        detail = self._detail
         kpis = self._service() | self._flows(detail) | self._money(detail)
         return {"kpis": {name: kpis[name] for name in KPIS}, **detail}
+
+    def by_customer(self, cost_to_serve: CostToServe) -> Columns:
+        """Service and money by row of demand, and last for no customer."""
+        routings = self._routings
+        activity = Activity(
+            shipped=self._routes["shipped"],
+            on_hand=self._detail["stocks"]["on_hand"],
+            started=routings["started"],
+            setups=routings["setups"],
+            worked_days=routings["worked"] / DAY,
+        )
+        costs = cost_to_serve.parts(self._spending(), activity)
+        return customers.by_customer(self._network, self._routes, self._demand, costs)
+
+    def _spending(self) -> Spending:
+        network = self._network
+        overflow = np.zeros((len(self._ledgers), len(network.sites)))
+        overflow[:, self._has_storage] = self._detail["sites"]["overflow_cost"]
+        destroyed = self._stocks["destroyed"] * network.products.value[network.stocks.product]
+        return Spending(
+            purchases=self._routes["purchase_cost"],
+            transport=self._routes["cost"],
+            shortage=customers.sum_by_demand(network, self._penalties) + self._demand["fines"],
+            holding=self._detail["stocks"]["holding_cost"],
+            stock_change=self._stock_change - destroyed,
+            destroyed=destroyed,
+            overflow=overflow,
+            jobs=self._routings["cost"],
+            machines=self._lines["cost"],
+            overheads=self._overheads,
+        )
 
     def _service(self) -> Columns:
         routes = self._routes
@@ -300,31 +338,38 @@ class Accounts:
         scheduled = hours_a_day @ self._open_days[lines.calendar[is_finite]]
         return share(sum_all(busy_hours * is_finite), scheduled)
 
-    def _overheads(self) -> Columns:
-        """The overheads' part of each cost."""
+    @cached_property
+    def _overheads(self) -> Array:
+        """The cost of each."""
         network = self._network
         usual = overheads(network, self._window, [])[:, 0]
         costs = np.tile(usual, (len(self._ledgers), 1))
         for place, ledger in enumerate(self._ledgers):
             if ledger.surcharges:
                 costs[place] = overheads(network, self._window, ledger.surcharges)[:, 0]
-        return {name: sum_all(costs[:, network.overheads.kpi == name]) for name in COSTS}
+        return costs
+
+    @cached_property
+    def _penalties(self) -> Array:
+        """What lost and overdue units cost, by route."""
+        routes = self._routes
+        lost_sales = routes["all_lost"] * routes.closing["lost_cost"]
+        backorders = routes.days("overdue") * routes.closing["backorder_cost"] * DAY
+        return np.asarray(lost_sales + backorders)
 
     def _money(self, detail: dict[str, Columns]) -> Columns:
         routes = self._routes
         holding = sum_all(detail["stocks"]["holding_cost"])
         overflow = sum_all(detail["sites"]["overflow_cost"])
-        lost_sales = sum_all(routes["all_lost"] * routes.closing["lost_cost"])
-        backorders = sum_all(routes.days("overdue") * routes.closing["backorder_cost"]) * DAY
-        costs = self._overheads()
+        kpi_of_overhead = self._network.overheads.kpi
+        costs = {name: sum_all(self._overheads[:, kpi_of_overhead == name]) for name in COSTS}
         costs["purchase_cost"] += sum_all(detail["lanes"]["purchase_cost"])
         costs["production_cost"] += sum_all(detail["lines"]["production_cost"])
         costs["transport_cost"] += sum_all(detail["lanes"]["transport_cost"])
         costs["holding_cost"] += holding + overflow
-        costs["shortage_cost"] += lost_sales
-        costs["shortage_cost"] += backorders
+        costs["shortage_cost"] += sum_all(self._penalties)
         costs["shortage_cost"] += sum_all(self._demand["fines"])
-        costs["stock_change_cost"] += self._stock_change()
+        costs["stock_change_cost"] += sum_all(self._stock_change)
         total_cost = np.asarray(sum(costs.values()))
         revenue = sum_all(routes["revenue"])
         return {
@@ -334,8 +379,9 @@ class Accounts:
             "profit": revenue - total_cost,
         }
 
+    @cached_property
     def _stock_change(self) -> Array:
-        """The fall in the value of the goods owned. A running job counts at its materials."""
+        """The fall in the value of each stock's goods. A running job counts at its materials."""
         network = self._network
         needs = network.needs
         value = network.products.value[network.stocks.product]
@@ -343,4 +389,5 @@ class Accounts:
         units_fewer -= self._owned(self._stocks.closing, self._pipeline.closing)
         materials = total(needs.stock, needs.quantity * value[needs.component_stock], len(value))
         more_in_process = self._routings["in_process"] * materials[network.routings.stock]
-        return np.asarray(sum_all(units_fewer * value) - sum_all(more_in_process))
+        by_stock = sum_by(network.routings.stock, more_in_process, len(value))
+        return np.asarray(units_fewer * value - by_stock)

@@ -6,7 +6,15 @@ import numpy as np
 
 from twin.clock import DAY
 from twin.network import Network
-from twin.simulation.reports.ledger import Columns, RunLedger, Surcharge, overheads, share, stack
+from twin.simulation.reports.ledger import (
+    Columns,
+    RunLedger,
+    Surcharge,
+    overheads,
+    ratio,
+    share,
+    stack,
+)
 from twin.simulation.series import DailySeries
 from twin.tables import Array
 
@@ -14,11 +22,14 @@ _OVERHEAD_KPIS = ("production_cost", "transport_cost", "fixed_cost", "action_cos
 
 
 def _scheduled_ticks(network: Network, series: DailySeries) -> Array:
-    """The machine time of each series' sites, by day and series. Unlimited lines don't count."""
+    """The machine time of each series' sites, by day and series. Unlimited lines don't count.
+
+    The last group, which has no site, is that of the customers' series.
+    """
     lines = network.lines[np.isfinite(network.lines.machines)]
     open_days = np.diff([accrual.until(series.edges) for accrual in network.accruals])
     machine_days = lines.machines[:, None] * open_days[lines.calendar]
-    by_group = np.zeros((series.group_of_site.max() + 1, len(series.edges) - 1))
+    by_group = np.zeros((series.group_of_site.max() + 2, len(series.edges) - 1))
     np.add.at(by_group, series.group_of_site[lines.site], machine_days)
     return np.asarray(DAY * by_group[series.site_group].T.ravel())
 
@@ -53,10 +64,13 @@ class Daily:
         production, transport, fixed, action = np.stack(by_ledger, axis=1)
         due = np.maximum(days["due_units"], 0)
         missed = np.ascontiguousarray(days["missed_units"])
+        lines = days["due_lines"].astype(float)
         return {
             "fill_rate": share(np.maximum(due - missed, 0), due),
             "due_units": due,
             "missed_units": missed,
+            "line_fill_rate": ratio(lines - days["missed_lines"], lines),
+            "due_lines": lines,
             "shipped_units": days["shipped_units"],
             "lost_units": days["lost_units"],
             "backlog": days["backlog"],

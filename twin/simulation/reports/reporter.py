@@ -1,6 +1,6 @@
 """Puts a chunk of replications' figures into Arrow tables, with their labels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,13 +8,19 @@ import pyarrow as pa
 
 from twin.kernel import OpeningState
 from twin.network import Network
+from twin.simulation.layout import known_lines
+from twin.simulation.reports import customers
 from twin.simulation.reports.accounts import Accounts
+from twin.simulation.reports.cost_to_serve import CostToServe
 from twin.simulation.reports.daily import Daily
 from twin.simulation.reports.labels import RowLabels, as_labels
-from twin.simulation.reports.ledger import Columns, RunLedger
+from twin.simulation.reports.ledger import Columns, RunLedger, stack
 from twin.simulation.reports.listings import Listings
 from twin.simulation.series import DailySeries
 from twin.tables import Array
+
+ON_REQUEST = ("customers", "known_orders")
+"""The tables that no KPI needs, and so are made only if they are wanted."""
 
 
 class Reporter:
@@ -34,14 +40,57 @@ class Reporter:
     def _listings(self) -> Listings:
         return Listings(self._network, self._inlets)
 
-    def tables(self, ledgers: Sequence[RunLedger]) -> dict[str, pa.Table]:
-        """Every table by name, with the replications in the ledgers' order."""
+    @cached_property
+    def _cost_to_serve(self) -> CostToServe:
+        return CostToServe(self._network)
+
+    @cached_property
+    def _known_lines(self) -> tuple[Array, pa.Table]:
+        """A mask of the kernel's known lines that a run places, and the columns that name those."""
+        network = self._network
+        lines = known_lines(network)
+        is_placed = lines.date < network.settings.horizon
+        lines = lines[is_placed]
+        columns = {
+            # As a dictionary, all the references would be written with every group of rows.
+            "order": pa.array(lines.order, pa.string()),
+            "customer": as_labels(network.sites.site[lines.customer]),
+            "product": as_labels(network.products.product[lines.product]),
+            "placed": pa.array(lines.date),
+        }
+        return is_placed, pa.table(columns)
+
+    def _known_orders(self, ledgers: Sequence[RunLedger]) -> pa.Table:
+        is_placed, labels = self._known_lines
+        if not len(labels):
+            ledgers = ledgers[:1]
+        # The replications share one copy of the labels.
+        table = pa.concat_tables([labels] * len(ledgers))
+        numbers = np.repeat([ledger.replication for ledger in ledgers], len(labels))
+        table = table.add_column(0, "replication", pa.array(numbers))
+        known = stack([self._opening.table("known", ledger.closing) for ledger in ledgers])
+        for column, values in customers.by_known_line(known).items():
+            table = table.append_column(column, pa.array(values[:, is_placed].ravel()))
+        return table
+
+    def tables(
+        self, ledgers: Sequence[RunLedger], wanted: Collection[str] = ON_REQUEST
+    ) -> dict[str, pa.Table]:
+        """The tables by name, with the replications in the ledgers' order.
+
+        Of those `ON_REQUEST`, only the `wanted` are there.
+        """
         numbers = [ledger.replication for ledger in ledgers]
-        figures = Accounts(self._network, self._opening, ledgers).tables()
+        accounts = Accounts(self._network, self._opening, ledgers)
+        figures = accounts.tables()
+        if "customers" in wanted:
+            figures["customers"] = accounts.by_customer(self._cost_to_serve)
         figures["days"] = self._daily.columns(ledgers)
         tables = {name: self._labelled(name, columns, numbers) for name, columns in figures.items()}
         tables["shortages"] = self._listings.shortages(ledgers)
         tables["misses"] = self._listings.misses(ledgers)
+        if "known_orders" in wanted:
+            tables["known_orders"] = self._known_orders(ledgers)
         traces = [
             self._listings.events(ledger, ledger.entries)
             for ledger in ledgers
@@ -82,6 +131,10 @@ def _labels_of_detail(network: Network) -> dict[str, dict[str, pa.Array]]:
             "mode": as_labels(lanes.mode),
         },
         "lines": {"line": as_labels(lines.line), "site": as_labels(site_names[lines.site])},
+        "customers": {
+            "customer": sites[np.append(network.demand.customer, -1)],
+            "product": products[np.append(network.demand.product, -1)],
+        },
         "fleets": {"fleet": as_labels(network.fleets.fleet)},
         "crews": {"crew": as_labels(network.crews.crew)},
         "sites": {"site": as_labels(site_names[has_storage])},
