@@ -13,7 +13,7 @@ from dashboard.views.drawing import figures
 from dashboard.views.focus import Focus
 from dashboard.views.view import Bar, Findings, Listing, View
 
-MOST_DRAWN = 20
+MOST_DRAWN = 15
 MOST_ATTRIBUTES = 3
 """A report also groups the customers by so many of their attributes."""
 _MONEY = "total_cost"

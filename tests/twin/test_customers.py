@@ -133,11 +133,11 @@ def test_service_counts_units_lines_and_orders():
 def test_each_known_line_says_what_became_of_it():
     found = outcome(SHORT).known_orders.astype({"customer": "str", "product": "str"})
     expected = [
-        ["a1", "A", "P", 1, 1, 30, 30, 30, 0, 1],
-        ["a1", "A", "Q", 1, 1, 1, 1, 1, 0, 1],
-        ["b1", "B", "P", 2, 2, 10, 5, 5, 5, 2],
-        ["b1", "B", "Q", 2, 2, 2, 2, 2, 0, 2],
-        ["b2", "B", "P", 9, 9, 1, 0, 0, 0, np.nan],
+        ["a1", "A", "P", 1, 30, 30, 30, 0, 1],
+        ["a1", "A", "Q", 1, 1, 1, 1, 0, 1],
+        ["b1", "B", "P", 2, 10, 5, 5, 5, 2],
+        ["b1", "B", "Q", 2, 2, 2, 2, 0, 2],
+        ["b2", "B", "P", 9, 1, 0, 0, 0, np.nan],
     ]
     pd.testing.assert_frame_equal(found, pd.DataFrame(expected, columns=found.columns), check_dtype=False)
 

@@ -56,7 +56,6 @@ class Reporter:
             "order": pa.array(lines.order, pa.string()),
             "customer": as_labels(network.sites.site[lines.customer]),
             "product": as_labels(network.products.product[lines.product]),
-            "placed": pa.array(lines.date),
         }
         return is_placed, pa.table(columns)
 
