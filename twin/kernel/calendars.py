@@ -45,21 +45,33 @@ def _wake_sites_and_lanes(state: State, calendar: Calendar) -> None:
             call_to_load(state, lane)
 
 
-@compiled
-def due_in_open_hours(state: State, calendar: Calendar, due: int) -> int:
-    """A due moment in closed hours moves to the end of the next open period, or a day into it."""
+@inlined
+def _first_flip_after(state: State, calendar: Calendar, tick: int) -> int:
+    """Most ticks lie a few flips ahead, so the search widens from the present one."""
     last_flip = calendar.end_flip - 1
-    low = calendar.first_flip
-    high = last_flip
+    low = calendar.next_flip if tick >= state.clock.now else calendar.first_flip
+    high = low
+    stride = 1
+    while high < last_flip and state.flips[high] <= tick:
+        low = high + 1
+        high = min(high + stride, last_flip)
+        stride *= 2
     while low < high:
         middle = (low + high) >> 1
-        if state.flips[middle] <= due:
+        if state.flips[middle] <= tick:
             low = middle + 1
         else:
             high = middle
-    is_open = (low - calendar.first_flip) & 1
+    return low
+
+
+@compiled
+def due_in_open_hours(state: State, calendar: Calendar, due: int) -> int:
+    """A due moment in closed hours moves to the end of the next open period, or a day into it."""
+    place = _first_flip_after(state, calendar, due)
+    is_open = (place - calendar.first_flip) & 1
     if is_open:
         return due
-    next_opening = state.flips[low]
-    next_closing = state.flips[min(low + 1, last_flip)]
+    next_opening = state.flips[place]
+    next_closing = state.flips[min(place + 1, calendar.end_flip - 1)]
     return min(next_closing, next_opening + DAY)

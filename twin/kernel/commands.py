@@ -22,6 +22,7 @@ from twin.kernel.codes import Cause, Due, Phase, TraceEvent, Verb
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.components import units_to_owe
 from twin.kernel.followups import call_to_revisit, call_to_serve, call_to_start
+from twin.kernel.fulfilment import count_prompt_units
 from twin.kernel.levels import area_until, change_holding_rate, set_level, today
 from twin.kernel.queues import rejoin_queue
 from twin.kernel.reasons import on_lane, reason, reason_at
@@ -59,9 +60,11 @@ def _schedule_release(state: State) -> None:
 
 @compiled
 def _take_stock(state: State) -> None:
-    """Counts the goods that are under way, and brings the lines' accounts up to now."""
+    """Counts the goods that are under way, and brings the other accounts up to now."""
     for index in range(state.counts.stocks):
         state.stocks[index].under_way = 0.0
+    for index in range(state.counts.routes):
+        count_prompt_units(state.routes[index])
     for index in range(1, state.counts.goods):
         goods = state.goods[index]
         if goods.units > 0 and not goods.in_hold:

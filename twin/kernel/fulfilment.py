@@ -125,6 +125,15 @@ def record_ordered(state: State, route: Route, line: OrderLine, units: float) ->
 
 
 @inlined
+def count_prompt_units(route: Route) -> None:
+    """Adds the units that shipped at once to the route's service figures."""
+    route.ordered += route.prompt
+    route.filled += route.prompt
+    route.delivered += route.prompt
+    route.prompt = 0.0
+
+
+@inlined
 def note_known_shipped(state: State, index: int, units: float, in_time: bool) -> None:
     """Adds shipped units to a KnownLine."""
     known = state.known[index]

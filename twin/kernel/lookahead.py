@@ -36,7 +36,7 @@ def fetch_for_arrivals(state: State, place: int) -> None:
 @inlined
 def fetch_for_order(state: State, index: int) -> None:
     """Fetches what shipping an open order will touch."""
-    if state.clock.looks_ahead and index != NONE and state.orders[index].units > 0:
+    if index != NONE and state.orders[index].units > 0:
         order = state.orders[index]
         prefetch(state.routes[order.route])
         prefetch(state.streams[state.routes[order.route].transit])

@@ -215,8 +215,8 @@ def _review(state: State, stock: StockState) -> None:
 
 
 @inlined
-def _steps_with_room(state: State) -> int:
-    """How many steps are sure to find free rows in every table."""
+def _free_rows(state: State) -> int:
+    """The fewest rows that any table has free."""
     clock = state.clock
     counts = state.counts
     free_in_agenda = counts.agenda - clock.agenda - clock.later
@@ -237,7 +237,7 @@ def _steps_with_room(state: State) -> int:
         # One step may fill all that is free of the trace beyond the margin.
         free_in_trace = counts.entries - clock.entries - 2 * clock.restartable
         fewest = min(fewest, free_in_trace, clock.margin)
-    return fewest // clock.margin if fewest > 0 else 0
+    return fewest
 
 
 @inlined
@@ -274,13 +274,13 @@ def _run(state: State) -> int:
     clock = state.clock
     while clock.day_end <= clock.now:
         close_day(state)
-    safe_steps = 0
+    surely_free = 0
     for _ in range(STEPS_PER_CALL):
-        if safe_steps == 0:
-            safe_steps = _steps_with_room(state)
-        if safe_steps == 0:
-            return Status.OUT_OF_ROOM.value
-        safe_steps -= 1
+        if surely_free < clock.margin:
+            surely_free = _free_rows(state)
+            if surely_free < clock.margin:
+                return Status.OUT_OF_ROOM.value
+        surely_free -= clock.margin
         if _follow_up(state):
             continue
         if clock.tasks > 0:

@@ -70,15 +70,11 @@ def _sell_from_stock(
     take(state, stock, units)
     move_position(state, stock, -units)
     note_need(stock, due)
-    if route.is_collected and not state.clock.tracing:
-        collect(state, route, units)
-    else:
+    if not collect(state, route, units):
         _send_off(state, route, units, line_id)
     counts = is_counted(state, due)
     if counts:
-        route.ordered += units
-        route.filled += units
-        route.delivered += units
+        route.prompt += units
     return counts
 
 

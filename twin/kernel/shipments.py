@@ -12,8 +12,7 @@ from twin.kernel.tariffs import carriage_cost, charge, departure_cost
 @inlined
 def shipment_of(state: State, route: Route) -> Shipment:
     """The latest shipment that the route's goods could have been on."""
-    keeper = route if route.leader == NONE else state.routes[route.leader]
-    return keeper.shipment
+    return state.shipments[route.company]
 
 
 @inlined
@@ -30,11 +29,33 @@ def set_off(state: State, route: Route) -> None:
 
 
 @inlined
+def _count_collection(state: State, route: Route) -> bool:
+    """Counts a shipment if that is all there is to it, and says whether it was."""
+    clock = state.clock
+    if not route.is_collected or clock.tracing:
+        return False
+    route.shipments += route.collected_at != clock.now
+    route.collected_at = clock.now
+    return True
+
+
+@inlined
+def collect(state: State, route: Route, units: float) -> bool:
+    """A short cut for `board` and `carry`. Returns whether the route allows it."""
+    if not _count_collection(state, route):
+        return False
+    route.shipped += units
+    return True
+
+
+@inlined
 def board(state: State, route: Route) -> float:
     """Joins the shipment of this moment, or starts it. Returns what that adds to its cost.
 
     Where a disruption makes a shipment dearer for some products, it costs what the dearest does.
     """
+    if _count_collection(state, route):
+        return 0.0
     shipment = shipment_of(state, route)
     if shipment.departed != state.clock.now:
         set_off(state, route)
@@ -43,7 +64,7 @@ def board(state: State, route: Route) -> float:
         return 0.0
     shipment.cost += cost
     charge(state, route, cost)
-    if route.leader != NONE:
+    if route.has_company:
         _note_aboard(state, route, 0.0, cost)
     return cost
 
@@ -67,20 +88,11 @@ def carry(state: State, route: Route, units: float, arrival: int) -> None:
     clock = state.clock
     route.shipped += units
     charge(state, route, carriage_cost(route, units))
-    if route.leader != NONE and shipment_of(state, route).cost > 0:
+    if route.has_company and shipment_of(state, route).cost > 0:
         _note_aboard(state, route, units, 0.0)
     if arrival > clock.now:
         measured = min(arrival, clock.horizon) - max(clock.now, clock.warmup)
         route.transit_area += units * max(measured, 0)
-
-
-@inlined
-def collect(state: State, route: Route, units: float) -> None:
-    """All that `board` and `carry` come to, on a route that `is_collected`."""
-    now = state.clock.now
-    route.shipped += units
-    route.shipments += route.shipment.departed != now
-    route.shipment.departed = now
 
 
 @compiled

@@ -1,6 +1,6 @@
 """Has a stock wait at its site: for that to open, or for the next day's throughput."""
 
-from twin.kernel.agenda import schedule
+from twin.kernel.agenda import next_serial, schedule
 from twin.kernel.codes import Cause, Due, Phase
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import enqueue
@@ -12,15 +12,20 @@ from twin.kernel.throughput import throughput_cause, within_throughput
 
 @compiled
 def _stall(state: State, stock: StockState, cause: int) -> None:
-    """The stock waits in the turn of its first order."""
+    """For throughput, the stock waits in the turn of its first order."""
     stock.reason = reason_at(cause, stock.number)
-    if not stock.stalled:
-        site = state.sites[stock.site]
+    if stock.stalled:
+        return
+    site = state.sites[stock.site]
+    stock.stalled = True
+    if stock.regulated:
         first = state.orders[stock.first_order]
-        stock.stalled = True
         stock.serial = first.serial
         stock.draw = first.draw
-        site.first_stalled = enqueue(state.stocks, site.first_stalled, stock.number)
+    else:
+        # All will be served at once, and a queue is quickest if each newcomer goes first.
+        stock.serial = -next_serial(state)
+    site.first_stalled = enqueue(state.stocks, site.first_stalled, stock.number)
 
 
 @compiled

@@ -47,24 +47,27 @@ class DemandTerms(Record):
     prompt_orders: float
     end_route: Index
     basket: Index
-    inclusion: Index = NONE
-    week: Index = NONE
-    multiple: float
-    rounding: Rounding
     priority: float
+
     patience: int
     deliver_in: int
     earliest: int
     min_life: int
-    lines: int
-    missed_lines: int
-    orders: float
-    completed: float
-    judged: float
-    in_full: float
-    wait: float
     fine: float
     fine_share: float
+    lines: int
+    orders: float
+
+    judged: float
+    completed: float
+    in_full: float
+    wait: float
+    missed_lines: int
+
+    inclusion: Index = NONE
+    week: Index = NONE
+    multiple: float
+    rounding: Rounding
     fines: float
     week_rounding: Rounding
 

@@ -46,7 +46,7 @@ from twin.kernel.records.production import (
     WaitingJob,
 )
 from twin.kernel.records.supply import PipelineRow, Supply
-from twin.kernel.records.transport import Fleet, LaneState, Loading, Route
+from twin.kernel.records.transport import Fleet, LaneState, Loading, Route, Shipment
 from twin.kernel.storage import NONE, Bits, Fixed, Index, KernelTable, Record
 
 
@@ -188,6 +188,7 @@ class State:
     streams: KernelTable[Stream]
     calendars: KernelTable[Calendar]
     lanes: KernelTable[LaneState]
+    shipments: KernelTable[Shipment]
     supplies: KernelTable[Supply]
     cadences: KernelTable[Cadence]
     baskets: KernelTable[Basket]

@@ -32,7 +32,8 @@ class Route(Record):
         instant: Whether it takes no time.
         bypassed: Whether it has been shut for long enough that orders pass it over.
         stock: The stock that it supplies, or a customer's inlet, or NONE.
-        leader: The route that keeps the `shipment` of all that travel with it; NONE if none do.
+        company: Its row of `shipments`, which it shares with others if it `has_company`.
+        prompt: Units shipped at once, and not yet added to `ordered`, `filled` and `delivered`.
         series: The daily series that its sales and its transport are posted to.
         demand: The terms of the customer that it leads to, or NONE.
         portion: Its share among the routes that the order being split may take.
@@ -54,43 +55,46 @@ class Route(Record):
     partial: bool
     docked: bool
     shut: bool
-    bypassed: bool
-    plain: bool
     instant: bool
+    overtaking: bool
+    has_company: bool
     number: Index
     stock: Index = NONE
-    leader: Index = NONE
+    company: Index
     series: Index
     shipments: int
     shipped: float
+    price: float
+    revenue: float
+    prompt: float
+    collected_at: int = NONE
     unit_cost: float
     shipment_cost: float
     cost: float
-    price: float
-    revenue: float
+    slowdown: float = 1.0
+    transit_area: float
+    names: Bits
+
     ordered: float
     filled: float
     delivered: float
-    shipment: Shipment
-    slowdown: float = 1.0
-    transit_area: float
-
-    portion: float
     part: float
     multiple: float
     min_order: float
+    backorder_cost: float
+    first_open: Index = NONE
+    has_alternative: bool
+    bypassed: bool
+    plain: bool
+
+    portion: float
     mean_yield: float
-    names: Bits
     mean_transit: float
     mean_lead_time: float
     lane: Index
     demand: Index
-    first_open: Index = NONE
-    overtaking: bool
-    has_alternative: bool
     to_revisit: bool
     next_to_revisit: Index
-    backorder_cost: float
     overdue: Level
     lost_cost: float
     lost: float

@@ -328,12 +328,12 @@ class Customer(Site):
     @property
     def ordered_units(self) -> float:
         """The units that it has ordered since the warm-up, and that are due before the horizon."""
-        return self._total("ordered", self._inbound)
+        return self._total("prompt", self._inbound) + self._total("ordered", self._inbound)
 
     @property
     def filled_units(self) -> float:
         """Of `ordered_units`, those shipped on time so far."""
-        return self._total("filled", self._inbound)
+        return self._total("prompt", self._inbound) + self._total("filled", self._inbound)
 
     def order(self, product: str, units: float, due_in: float | None = None) -> None:
         """Places a customer order now, on the terms of the product's row in `demand`.

@@ -6,7 +6,7 @@ import pandas as pd
 from twin.clock import DAY, ticks
 from twin.distributions import means
 from twin.kernel import NONE, records, table
-from twin.network import Network, Routes, Tariffs, first_of_each, groups
+from twin.network import Network, Routes, Tariffs, groups
 from twin.simulation.layout.fields import Tables, indices, span
 from twin.simulation.layout.orders import raises_lines
 from twin.simulation.layout.stocks import outlets
@@ -39,8 +39,10 @@ def lay_out_transport(
         records.Fleet, len(fleets), vehicles=fleets.vehicles, capacity=fleets.capacity
     )
     by_supply = np.argsort(network.routes.supply, kind="stable")
+    routes = _routes(network, series, streams, inlet)
     return {
-        "routes": _routes(network, series, streams, inlet),
+        "routes": routes,
+        "shipments": table(records.Shipment, routes["company"].max(initial=0) + 1),
         "lanes": lane_rows,
         "fleets": fleet_rows,
         "loading": table(records.Loading, 1),
@@ -69,17 +71,15 @@ def _is_plain(network: Network, receiving_stock: Array, has_alternative: Array) 
     return np.asarray(leaves_at_once & takes_orders_as_they_are & is_unfollowed & keeps)
 
 
-def _leaders(routes: Routes) -> Array:
-    """The first of the routes that each travels with, or NONE if it travels alone.
+def _companies(routes: Routes) -> Array:
+    """Numbers the sets of routes whose goods travel together.
 
     A fleet or a `min_load` joins all the rows of a lane. Otherwise a row's products travel
     together, unless a history gives them different times.
     """
     time, _ = pd.factorize(routes.transit_time)
     is_own = ~routes.shared
-    company = groups(routes.lane, routes.row * is_own, time * is_own)
-    has_company = np.bincount(company)[company] > 1
-    return np.where(has_company, first_of_each(company)[company], NONE)
+    return groups(routes.lane, routes.row * is_own, time * is_own)
 
 
 def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Array) -> Array:
@@ -92,7 +92,8 @@ def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Arra
     is_plain = _is_plain(network, receiving_stock, has_alternative)
     mean_transit = means(routes.transit_time)
     is_instant = (mean_transit == 0) & routes.overtaking
-    leader = _leaders(routes)
+    company = _companies(routes)
+    has_company = np.bincount(company)[company] > 1
     tariffs = network.tariffs()
     is_free = (tariffs.per_unit == 0) & (tariffs.per_shipment == 0)
     return table(
@@ -103,8 +104,9 @@ def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Arra
         stock=receiving_stock,
         lane=routes.lane,
         demand=routes.demand,
-        leader=leader,
-        is_collected=is_instant & is_free & (leader == NONE),
+        company=company,
+        has_company=has_company,
+        is_collected=is_instant & is_free & ~has_company & ~routes.docked,
         series=series.of_route,
         names=stream_keys("routes", *names),
         has_alternative=has_alternative,

@@ -25,7 +25,7 @@ from twin.tables import Array
 
 ARRIVALS_PER_WINDOW = 80_000
 """Enough that returning to Python to sort them is cheap, and few enough to stay in the cache."""
-ORDERS_PER_SLOT = 128
+ORDERS_PER_SLOT = 32
 MAX_SLOTS = 1 << 16
 ROUTES_IN_CACHE = 2500
 """With more routes than this, the kernel fetches rows ahead."""
