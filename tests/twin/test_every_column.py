@@ -65,8 +65,8 @@ CHANGES = {
     },
     "profiles": {"profile": "other", "when": "Tue", "factor": 5},
     "forecast": {"customer": "D", "product": "P", "date": 30, "quantity": 5},
-    "orders": {"date": 9, "customer": "C", "product": "P", "quantity": 9, "due": (1, 39), "order": "b"},
-    "replay": {"date": 9, "customer": "C", "product": "P", "quantity": 9, "due": (1, 39), "order": "b"},
+    "orders": {"date": 9, "customer": "C", "product": "P", "quantity": 9, "due": (1, 39), "order": "b", "priority": (1, -1), "price": 1},
+    "replay": {"date": 9, "customer": "C", "product": "P", "quantity": 9, "due": (1, 39), "order": "b", "priority": (1, -1), "price": 1},
     "stock": {"site": "F", "product": "Q", "quantity": 1, "expires": 0},
     "pipeline": {"destination": "F", "product": "Q", "quantity": 9, "arrives": 9, "origin": "F", "placed": (1, -30), "shipped": (2, "yes"), "expires": 1},
     "disruptions": {
@@ -78,7 +78,10 @@ NAMING = {
     "crews": "crew", "plan": "destination", "demand": "customer product", "settings": "setting value",
 }  # fmt: skip
 """A wrong name in these is a fault, which shows that they are read."""
+OF_WHOLE_ORDERS = {"ship_complete": "yes", "fine": 1, "fine_share": 0.1, "earliest": 0, "min_life": 25}
+"""Terms of `demand` that are set in all its rows."""
 OTHERWISE = {
+    *(("demand", column) for column in OF_WHOLE_ORDERS),
     ("sites", "latitude"),
     ("sites", "longitude"),
     ("pipeline", "order"),
@@ -147,3 +150,14 @@ def test_the_columns_that_only_describe():
     assert twin.Simulation(twin.load(changed("pipeline", "order", "PO-1"))).run().pipeline.order.tolist() == ["PO-1"]
     with pytest.raises(twin.ModelError, match="another start"):
         twin.load(changed("disruptions", "disruption", "slow"))
+
+
+@pytest.mark.parametrize("column", OF_WHOLE_ORDERS)
+def test_a_change_of_terms_changes_the_results(column):
+    model = build(WORLD).edited(
+        {"table": "products", "where": {"product": "P"}, "set": {"shelf_life": 30, "price": 2}},
+        {"table": "demand", "set": {"due_in": 1}},
+    )
+    assert not results(model.edited({"table": "demand", "set": {column: OF_WHOLE_ORDERS[column]}})).equals(
+        results(model)
+    )

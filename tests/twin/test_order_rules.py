@@ -501,3 +501,38 @@ def test_goods_that_grow_too_old_on_the_dock_stay():
         orders=f"{LINES}; 1,C,P,4",
     )
     assert_counts(found, shipped_units=0, expired_units=10)
+
+
+# Time in proportion.
+
+
+def events_and_steps(**changes):
+    """The kernel counts its steps, which are the work that events set off."""
+    simulation = twin.Simulation(build(SHOP, **changes))
+    return simulation.run().event_count, simulation._engine.clock["steps"]
+
+
+def test_an_expiry_looks_only_at_the_orders_of_its_own_stock():
+    events, steps = events_and_steps(
+        settings="setting,value; horizon,100",
+        products="product,shelf_life; " + "; ".join(f"P{number},3" for number in range(100)),
+        supply="supplier,product,lead_time; S,*,2",
+        calendars="calendar,days; mondays,Mon",
+        lanes="origin,destination,calendar; S,DC,; DC,C,mondays",
+        inventory="site,product,policy,order_up_to; DC,*,base_stock,10",
+        demand="customer,product,interval; C,*,exponential(0.3)",
+    )
+    assert steps < 50 * events
+
+
+@pytest.mark.parametrize(("backup", "target"), [("", "S"), ("; T,DC,2", "S>DC")])
+def test_an_outage_looks_only_at_the_orders_that_it_can_move(backup, target):
+    events, steps = events_and_steps(
+        settings="setting,value; horizon,36500",
+        sites="site,kind; S,supplier; T,supplier; DC,warehouse; C,customer",
+        supply="supplier,product,lead_time,capacity; *,P,2,5",
+        lanes="origin,destination,priority; S,DC,; DC,C," + backup,
+        demand="customer,product,quantity; C,P,10",
+        disruptions=f"disruption,target,every,duration; out,{target},3,1",
+    )
+    assert steps < 50 * events

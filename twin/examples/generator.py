@@ -2,7 +2,7 @@
 
 Products come in ranges of three families. Each range has two lines at one plant, loaded to about
 the same share of two shifts. Demand for Plant-B's ranges grows past that, stays there for about a
-year, and falls back.
+year, and falls back. Goods come in whole cases, orders have many lines, and supermarkets fine.
 """
 
 import random

@@ -6,6 +6,8 @@ from twin.examples.production import FinishedGood
 from twin.examples.sites import Location, Row, SalesChannel, Tables
 
 CASES_A_TRUCK = 2000
+_CHANCE_OF_A_LINE = 0.4
+"""That a customer's order has a line for any one product."""
 _WEEKDAYS = {"Mon-Fri": 1.3, "Sat": 0.5, "Sun": 0}
 _GROWTH = {
     "2027-03-01": 1.08,
@@ -50,13 +52,16 @@ def _demand_row(good: FinishedGood, channel: SalesChannel, volume: float) -> Row
     return {
         "customer": f"channel={channel.name}",
         "product": good.name,
-        "interval": f"exponential(mean={channel.interval})",
+        "order": "regular",
+        "interval": f"exponential(mean={channel.interval * _CHANCE_OF_A_LINE:g})",
+        "probability": _CHANCE_OF_A_LINE,
         "quantity": f"gamma(mean={mean}, sd={sd:.6g})",
         "profile": "growing" if good.plant == "Plant-B" else "steady",
         "due_in": 1,
         "patience": channel.patience,
         "price": round(good.price * channel.price_factor, 2),
         "lost_cost": 1,
+        "fine_share": channel.fine_share,
     }
 
 

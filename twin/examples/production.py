@@ -94,6 +94,7 @@ def _product_row(good: FinishedGood) -> Row:
         "range": good.range,
         "plant": good.plant,
         "price": good.price,
+        "whole": "yes",
     }
 
 

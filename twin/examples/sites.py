@@ -21,10 +21,11 @@ class SalesChannel(NamedTuple):
 
     Attributes:
         name: As the `channel` column of the sites has it.
-        interval: The mean days between a customer's orders for one product.
+        interval: The mean days between a customer's lines for one product.
         order_size: Relative to the other channels'.
         patience: The days that an order waits.
         price_factor: The share of the list price that is paid.
+        fine_share: The share of its value that an order is fined, unless it is on time and in full.
     """
 
     name: str
@@ -32,10 +33,13 @@ class SalesChannel(NamedTuple):
     order_size: float
     patience: int
     price_factor: float
+    fine_share: float = 0
 
 
 CHANNELS = (
-    SalesChannel("supermarket", interval=5, order_size=2.0, patience=2, price_factor=0.95),
+    SalesChannel(
+        "supermarket", interval=5, order_size=2.0, patience=2, price_factor=0.95, fine_share=0.02
+    ),
     SalesChannel("wholesale", interval=10, order_size=3.0, patience=7, price_factor=0.88),
     SalesChannel("independent", interval=12, order_size=0.7, patience=3, price_factor=1.0),
 )

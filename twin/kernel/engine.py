@@ -17,7 +17,7 @@ from twin.faults import InputError
 from twin.kernel import storage, trace
 from twin.kernel.codes import Status, Verb
 from twin.kernel.compiler import COMPILED
-from twin.kernel.loop import STEPS_PER_CALL, advance
+from twin.kernel.loop import advance
 from twin.kernel.records import Pooled, State
 
 Tables = Mapping[str, NDArray[Any]]
@@ -152,16 +152,19 @@ class _Pace:
         self._ahead = 0.0
         self._tick = 0
         self._events = 0
+        self._steps = 0
 
-    def check(self, clock: Any, steps: int) -> None:
-        """Counts the events since the last check, or so many `steps` if that is more."""
+    def check(self, clock: Any) -> None:
+        """Counts the events since the last check, or the steps if they are more."""
         tick = int(clock["now"])
         events = int(clock["events"])
         allowed = MAX_STEPS * (tick - self._tick) / int(clock["horizon"])
-        taken = max(steps, events - self._events)
+        steps = int(clock["steps"])
+        taken = max(steps - self._steps, events - self._events)
         self._ahead = max(self._ahead + taken - allowed, 0)
         self._tick = tick
         self._events = events
+        self._steps = steps
         if self._ahead > self._burst:
             raise InputError(
                 f"On day {tick / DAY:,.6g}, a replication needs more events than can be simulated. "
@@ -312,7 +315,7 @@ class Engine:
                     self["arrivals"][: self.clock["arrivals"]].sort()
                 elif status == Status.OUT_OF_ROOM:
                     self._grow()
-                self._pace.check(self.clock, STEPS_PER_CALL if status == Status.STEP_LIMIT else 0)
+                self._pace.check(self.clock)
                 self._between_calls()
 
     def _rows_needed(self) -> dict[str, int]:

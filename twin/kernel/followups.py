@@ -54,6 +54,19 @@ def call_to_site(state: State, index: int) -> None:
         state.clock.servings += 1
 
 
+@inlined
+def take_serving(state: State) -> int:
+    """Takes a stock or a site off the list of those to serve: the latest, or else a drawn one."""
+    clock = state.clock
+    clock.servings -= 1
+    place = clock.servings
+    if clock.draws_servings and place > 0:
+        place = draw_for(state, Bits(place)) % (place + 1)
+    index = state.servings[place]
+    state.servings[place] = state.servings[clock.servings]
+    return index
+
+
 @compiled
 def notify(state: State, alert: int, subject: int) -> None:
     """Leaves a notice for Python, which the kernel returns with before the next event."""

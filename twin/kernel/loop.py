@@ -130,8 +130,7 @@ def _is_more_happening(state: State) -> bool:
 
 @inlined
 def _serve_next(state: State) -> None:
-    state.clock.servings -= 1
-    index = state.servings[state.clock.servings]
+    index = followups.take_serving(state)
     if index >= 0:
         state.stocks[index].to_serve = False
         shipping.serve(state, state.stocks[index])
@@ -281,6 +280,7 @@ def _run(state: State) -> int:
             if surely_free < clock.margin:
                 return Status.OUT_OF_ROOM.value
         surely_free -= clock.margin
+        clock.steps += 1
         if _follow_up(state):
             continue
         if clock.tasks > 0:

@@ -55,8 +55,11 @@ class Clock(Record):
 
     Attributes:
         today: Where today's rows start in `days`.
+        steps: The events so far, and each thing that they have set off.
         until: The moment that Python has asked to run to.
         upcoming: The moment of whatever the kernel would do next.
+        draws_servings: Whether it matters which of two stocks ships first, since their goods may
+            reach one buyer at that very moment.
         executing: Whether it is carrying out commands, and so may ask no process.
         interrupted: Whether its tasks wait for a process to answer.
         margin: The most rows that one step can claim.
@@ -84,12 +87,14 @@ class Clock(Record):
     until: int
     upcoming: int
     events: int
+    steps: int
     event_limit: int
     serial: int
     last_id: int
     key: Bits
     tracing: bool
     looks_ahead: bool
+    draws_servings: bool
     executing: bool
     interrupted: bool
 
