@@ -32,7 +32,6 @@ def key_streams(state: State) -> None:
     for index in range(state.counts.streams):
         stream = state.streams[index]
         stream.counter = scramble(stream.counter ^ state.clock.key)
-        stream.ahead = stream.shift if stream.steps == 0 else _next_value(state, stream)
 
 
 @inlined
@@ -82,35 +81,26 @@ def _quantile(state: State, stream: Stream, chance: int) -> float:
 
 
 @inlined
-def _next_value(state: State, stream: Stream) -> float:
+def draw_here(state: State, stream: Stream) -> float:
+    """For the loop that does little else. Everything else calls `draw`."""
+    if stream.steps == 0:
+        return stream.shift
     stream.counter += _STEP
     random_bits = scramble(stream.counter) >> Bits(64 - _CHANCE_BITS)
     value = _quantile(state, stream, int(np.int64(random_bits)))
     return max(stream.shift + stream.scale * value, 0.0)
 
 
-@inlined
-def draw_here(state: State, stream: Stream) -> float:
-    """For the loop that does little else. Everything else calls `draw`."""
-    value = stream.ahead
-    if stream.steps != 0:
-        stream.ahead = _next_value(state, stream)
-    return value
-
-
 @compiled
-def _draw_ahead(state: State, stream: Stream) -> None:
-    stream.ahead = _next_value(state, stream)
+def _draw_random(state: State, stream: Stream) -> float:
+    return draw_here(state, stream)
 
 
 @inlined
 def draw(state: State, index: int) -> float:
-    """The next value of a stream. It was drawn ahead, so that nothing waits for the arithmetic."""
+    """The next value of a stream."""
     stream = state.streams[index]
-    value = stream.ahead
-    if stream.steps != 0:
-        _draw_ahead(state, stream)
-    return value
+    return stream.shift if stream.steps == 0 else _draw_random(state, stream)
 
 
 @inlined

@@ -23,7 +23,6 @@ class Gauge(Record):
 class Stream(Record):
     """One random cell. A draw is shift + scale × the value found in the table at `place`."""
 
-    ahead: float
     counter: Bits
     shift: float
     scale: float
