@@ -92,7 +92,7 @@ OTHERWISE = {
 
 def world(table):
     """Two tables take the place of others, and so are there only for their own cases."""
-    own = {"replay": WORLD["orders"], "stock": "site,product,quantity; DC,P,30"}
+    own = {"replay": WORLD["orders"] + "; 20,C,P,50,c", "stock": "site,product,quantity; DC,P,30"}
     return WORLD | {name: rows for name, rows in own.items() if name == table}
 
 

@@ -70,6 +70,7 @@ def test_acting_in_a_pause_equals_the_same_orders_from_a_table(seed):
     extra = pd.DataFrame({"date": days, "customer": "C0", "product": "G0", "quantity": 6.5})
     tables["inventory"] = tables["inventory"].replace({"policy": {"days_of_cover": "base_stock"}})
     tables["lines"]["sequencing"] = "first_come"
+    tables["demand"]["consumed"] = "no"
     listed = twin.Simulation(twin.load(tables | {"orders": pd.concat([tables["orders"], extra])})).run()
     sim = twin.Simulation(twin.load(tables))
     for day in days:

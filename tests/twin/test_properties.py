@@ -103,6 +103,8 @@ def test_compiled_and_uncompiled_runs_agree():
 @settings(max_examples=20)
 def test_adding_a_warehouse_changes_no_customers_orders(seed):
     tables = random_network(seed)
+    # An order is raised to the multiple of whichever lane takes it.
+    tables["lanes"]["multiple"] = ""
     more = {
         "sites": {"site": "A-new", "kind": "warehouse"},
         "inventory": {"site": "A-new", "product": "G0", "policy": "base_stock", "order_up_to": 9, "initial": 0},

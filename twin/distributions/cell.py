@@ -60,9 +60,11 @@ def _read_call(text: str, is_time: bool, mark: str | None) -> Distribution:
         raise CellError(problem, "Remove the unit")
 
     # Where commas are decimal marks, people put semicolons between arguments.
-    separator = ";" if ";" in call["arguments"] else ","
-    arguments = [argument.strip() for argument in call["arguments"].split(separator)]
     name = spelling.keyword(call["name"])
+    is_lone_decimal = mark == "," and len(_PARAMETERS.get(name, ())) == 1 and "zeros" not in text
+    has_semicolons = ";" in call["arguments"]
+    separator = ";" if has_semicolons or is_lone_decimal else ","
+    arguments = [argument.strip() for argument in call["arguments"].split(separator)]
     distribution: Distribution
     if name in METHODS:
         distribution = read_reference(name, arguments)

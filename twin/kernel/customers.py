@@ -24,7 +24,7 @@ from twin.kernel.placing import (
 from twin.kernel.quantities import SMALLEST_ORDER, round_up
 from twin.kernel.queues import queue_key
 from twin.kernel.records import Basket, DemandTerms, IncomingLine, State
-from twin.kernel.rounding import scaled
+from twin.kernel.rounding import scaled, whole_up
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw
 from twin.kernel.ties import draw_for, mixed
@@ -162,7 +162,9 @@ def _new_order(state: State, line: IncomingLine, order_id: int) -> int:
 @inlined
 def take_order_of_process(state: State, index: int, units: float, due: int) -> None:
     """As `take_single_line`, for units that may be neither whole nor a multiple."""
-    take_single_line(state, index, _as_ordered(state, state.demand[index], units, 1.0), due)
+    demand = state.demand[index]
+    units = whole_up(units) if demand.whole else units
+    take_single_line(state, index, round_up(units, demand.multiple), due)
 
 
 @inlined
@@ -197,7 +199,7 @@ def _next_listed_line(state: State) -> IncomingLine:
     line.placed = listed.placed
     line.due = listed.due
     line.known = listed.known
-    line.salt = clock.next_listed
+    line.salt = listed.salt
     if listed.basket != NONE:
         line.basket = listed.basket
     if not math.isnan(listed.priority):

@@ -179,11 +179,11 @@ def _follow_up(state: State) -> bool:
 
 @compiled
 def _do_task(state: State) -> bool:
-    """While a process is acting, it can't also be asked, so a task that might ask it waits."""
+    """Does the first task, unless that must wait for a process."""
     clock = state.clock
     turn = state.turns[clock.first_task]
     index = turn.subject
-    if clock.interrupted or (clock.executing and _may_ask_process(state, turn)):
+    if _waits_for_process(state, turn):
         return False
     followups.drop_first_task(state)
     if turn.task == Task.SERVE:
@@ -198,11 +198,17 @@ def _do_task(state: State) -> bool:
 
 
 @inlined
-def _may_ask_process(state: State, turn: Turn) -> bool:
-    if turn.task == Task.DISPATCH:
-        line = state.lines[turn.subject]
-        return line.sequencing == Sequencing.CUSTOM or line.crew != NONE
-    return turn.task == Task.REVIEW and policies.is_custom(state.stocks[turn.subject])
+def _waits_for_process(state: State, turn: Turn) -> bool:
+    """Tasks wait for a process to answer. While it acts it can't be asked, but its orders ship."""
+    clock = state.clock
+    if not clock.executing:
+        return clock.interrupted
+    if turn.task == Task.SERVE:
+        return False
+    if turn.task == Task.REVIEW:
+        return clock.interrupted or policies.is_custom(state.stocks[turn.subject])
+    line = state.lines[turn.subject]
+    return clock.interrupted or line.sequencing == Sequencing.CUSTOM or line.crew != NONE
 
 
 @inlined

@@ -95,6 +95,7 @@ class ListedOrder(Record):
 
     Attributes:
         known: Its KnownLine, if it has a reference.
+        salt: Its place among the lines of one date on the same terms, so that each has its draws.
         is_resampled: Whether it was drawn from a history, and so is random demand.
     """
 
@@ -106,6 +107,7 @@ class ListedOrder(Record):
     demand: Index
     basket: Index = NONE
     known: Index = NONE
+    salt: Index
     is_resampled: bool
 
 

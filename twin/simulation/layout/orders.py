@@ -105,9 +105,12 @@ def _listed(orders: Orders, terms: Array, basket: Array) -> Array:
     by_terms = placed + terms["due_in"][orders.demand]
     as_given = ticks(np.nan_to_num(orders.due))
     has_reference = orders.order != ""
+    # The lines are sorted by date and then by their terms.
+    alike = groups(orders.date, orders.demand)
     return table(
         records.ListedOrder,
         len(orders),
+        salt=np.arange(len(orders)) - np.searchsorted(alike, alike),
         units=orders.quantity,
         placed=placed,
         due=np.where(np.isnan(orders.due), by_terms, as_given),
