@@ -51,7 +51,7 @@ def _before(event: Event, moment: int, tie: int) -> bool:
     return (event.moment < moment) | ((event.moment == moment) & (event.tie < tie))
 
 
-@compiled
+@inlined
 def _sift_up(state: State, place: int, moment: int, tie: int) -> int:
     """Lifts a gap in the heap to where an event belongs, and returns that place."""
     while place > 0:

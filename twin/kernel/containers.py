@@ -97,12 +97,19 @@ def enqueue(rows: KernelTable[Q], head: int, index: int) -> int:
     return index if head == NONE else meld(rows, head, index)
 
 
-@compiled
+@inlined
 def dequeue(rows: KernelTable[Q], head: int) -> int:
     """Removes the head, and returns the new one."""
-    # Melds the children in pairs, and then the pairs from last to first.
-    pairs = NONE
     child = rows[head].child
+    if child == NONE or rows[child].sibling == NONE:
+        return child
+    return _meld_siblings(rows, child)
+
+
+@compiled
+def _meld_siblings(rows: KernelTable[Q], child: int) -> int:
+    """Melds them in pairs, and then the pairs from last to first."""
+    pairs = NONE
     while child != NONE:
         merged = child
         partner = rows[child].sibling

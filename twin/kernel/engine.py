@@ -40,6 +40,8 @@ MAX_BURST = 50_000_000
 """The steps that it may get ahead of that pace."""
 STEPS_PER_OPENING_BYTE = 1
 """What a large model may get ahead beyond that."""
+BYTES_KEPT_GROWN = 1 << 20
+"""A table that has grown larger starts small again, since few replications may need that."""
 FIRST_UNCOUNTED = "counts"
 # A plain void scalar reads by name several times faster than a record does.
 _PLAIN = {
@@ -99,6 +101,10 @@ def _extended(rows: NDArray[Any], extra: int) -> NDArray[Any]:
     return longer.view(rows.dtype)
 
 
+def _longer(name: str, rows: NDArray[Any], extra: int) -> NDArray[Any]:
+    return pool(name, extra, rows) if name in POOLS else _extended(rows, extra)
+
+
 class OpeningState:
     """The tables at time 0.
 
@@ -132,6 +138,16 @@ class OpeningState:
         if name in self.places:
             return int(self.places[name].start)
         return self.tables[name].ctypes.data
+
+    def with_room(self, lengths: Mapping[str, int]) -> "OpeningState":
+        """The same state, with some tables that grow as long as `lengths` says."""
+        tables = dict(self.tables)
+        counts = tables["counts"] = tables["counts"].copy()
+        for name, length in lengths.items():
+            tables[name] = _longer(name, tables[name], length - len(tables[name]))
+            if name in (counts.dtype.names or ()):
+                counts[name] = length
+        return OpeningState(tables)
 
     def addresses(self, block: NDArray[np.uint8]) -> NDArray[np.intp]:
         """The address of each table, for a copy of the block."""
@@ -194,6 +210,7 @@ class Engine:
         self._pace = _Pace(MAX_BURST + STEPS_PER_OPENING_BYTE * opening.size)
         self._block = storage.aligned_copy(opening.block)
         self._tables: dict[str, NDArray[Any]] = {}
+        self._grown: dict[str, int] = {}
         self._plain: dict[str, NDArray[Any]] = {}
         self._addresses = opening.addresses(self._block)
         self._state = self._addresses.ctypes.data if COMPILED else self._namespace()
@@ -229,6 +246,10 @@ class Engine:
         self._addresses[list(STORAGE).index(name)] = rows.ctypes.data
         if not COMPILED:
             self._state = self._namespace()
+
+    def next_opening(self) -> OpeningState:
+        """What the next replication should start from, so that it needn't grow as this one did."""
+        return self._opening.with_room(self._grown) if self._grown else self._opening
 
     def close(self) -> None:
         """Frees the memory now, which SimPy's cycles would hold until the next collection."""
@@ -357,7 +378,9 @@ class Engine:
             held = sum(table.nbytes for key, table in self._tables.items() if key not in _TRACE)
             if held + rows * old.itemsize > MAX_BYTES + BYTES_PER_OPENING_BYTE * self._opening.size:
                 raise MemoryError
-            self.replace(name, pool(name, rows, old) if name in POOLS else _extended(old, rows))
+            self.replace(name, _longer(name, old, rows))
+            if self[name].nbytes <= BYTES_KEPT_GROWN:
+                self._grown[name] = len(self[name])
 
 
 def _too_many_rows(name: str, rows: int) -> InputError:

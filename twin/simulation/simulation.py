@@ -192,6 +192,7 @@ class Simulation(RunningChain):
         self.env.run()
         engine = self._engine
         closing = engine.snapshot()
+        self._shared.opening = engine.next_opening()
         entries = None
         if engine.clock["tracing"]:
             entries = engine.trace()
