@@ -13,20 +13,22 @@ from twin.kernel.storage import NONE
 from twin.kernel.streams import draw_here, whole_ticks
 
 
-@compiled
+@inlined
 def _after_paced_gap(state: State, cadence: Cadence, tick: int, gap: float) -> int:
     """A demand factor is the speed at which the gap to the next order passes."""
-    while True:
-        step = state.steps[cadence.step]
-        if step.end > tick:
-            passed = (step.end - tick) * step.factor
-            if passed > gap:
-                return tick + whole_ticks(gap / step.factor)
-            if step.end == NEVER:
-                return NEVER
-            gap = gap - passed
-            tick = step.end
-        cadence.step += 1
+    index = cadence.step
+    while state.steps[index].end <= tick and state.steps[index].end < NEVER:
+        index += 1
+    step = state.steps[index]
+    passed = (step.end - tick) * step.factor
+    while passed <= gap and step.end < NEVER:
+        gap -= passed
+        tick = step.end
+        index += 1
+        step = state.steps[index]
+        passed = step.volume
+    cadence.step = index
+    return tick + whole_ticks(gap / step.factor) if passed > gap else NEVER
 
 
 @inlined

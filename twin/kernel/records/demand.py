@@ -84,10 +84,15 @@ class Cadence(Record):
 
 
 class DemandStep(Record):
-    """A demand factor, which holds from the end of the step before."""
+    """A demand factor, which holds from the end of the step before.
+
+    Attributes:
+        volume: Its length times its factor.
+    """
 
     end: int
     factor: float
+    volume: float
 
 
 class ListedOrder(Record):

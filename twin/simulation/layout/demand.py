@@ -68,7 +68,9 @@ def _steps(profiles: list[Profile]) -> tuple[Array, Array]:
     """The steps of all the profiles, and the first of each. FLAT needs none."""
     ends = np.concatenate([np.zeros(0, int), *(each.ends for each in profiles)])
     factors = np.concatenate([np.zeros(0), *(each.factors for each in profiles)])
-    steps = table(records.DemandStep, len(ends), end=ends, factor=factors)
+    # A profile's first step has no start, and its volume is never read.
+    volumes = np.diff(ends, prepend=0) * factors
+    steps = table(records.DemandStep, len(ends), end=ends, factor=factors, volume=volumes)
     lengths = np.array([len(each.ends) for each in profiles], int)
     is_flat = np.array([each is FLAT for each in profiles], bool)
     return steps, np.where(is_flat, NONE, starts_of(lengths))

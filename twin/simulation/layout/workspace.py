@@ -27,7 +27,7 @@ ARRIVALS_PER_WINDOW = 80_000
 """Enough that returning to Python to sort them is cheap, and few enough to stay in the cache."""
 ORDERS_PER_SLOT = 32
 MAX_SLOTS = 1 << 16
-ROUTES_IN_CACHE = 2500
+ROUTES_IN_CACHE = 1000
 """With more routes than this, the kernel fetches rows ahead."""
 
 
