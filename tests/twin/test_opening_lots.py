@@ -39,7 +39,7 @@ def test_a_blank_date_is_a_full_shelf_life_from_the_start():
         IDLE,
         products="product,shelf_life; P,9",
         stock="site,product,quantity,expires; DC,P,1,; DC,P,2,15",
-        pipeline="origin,destination,product,quantity,arrives,expires; S,DC,P,4,5,; S,DC,P,8,5,7; ,DC,P,16,6,3",
+        pipeline="origin,destination,product,quantity,arrives,expires; ,DC,P,4,5,; S,DC,P,8,5,7; ,DC,P,16,6,3",
     )
     assert found == [[6, 16], [7, 8], [9, 5], [15, 2]]
 

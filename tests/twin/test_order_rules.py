@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import PLANT, SHOP, assert_counts, assert_theory, build, kpis, outcome
+from support import PLANT, SHOP, assert_counts, assert_theory, build, faults, kpis, outcome
 
 import scenarios
 import twin
@@ -396,6 +396,19 @@ def test_a_late_delivery_is_fined_even_if_the_run_ends_first(transit, fine):
     assert_counts(kpis(SHOP, **tables, demand=terms(fine=7, deliver_in=5)), shortage_cost=fine, otif=fine == 0)
 
 
+@pytest.mark.parametrize(("due", "in_stock", "otif"), [(10, 9, 1), (10, 10, 1), (10, 10.5, 0), (4, 3, 1), (4, 3.5, 0)])
+def test_an_order_booked_beyond_its_terms_deadline_has_their_time_for_the_way(due, in_stock, otif):
+    found = kpis(
+        SHOP,
+        lanes="origin,destination,transit_time; DC,C,1",
+        inventory=stocked(P=0),
+        pipeline=arriving(f"P,1,{in_stock}"),
+        demand=terms(due_in=2, deliver_in=3),
+        orders=f"{LINES},due; 1,C,P,1,{due}",
+    )
+    assert found.otif == otif
+
+
 def test_a_complete_order_leaves_as_one_and_blames_the_line_that_held_it():
     found = outcome(SHOP, **ONE_LATE_LINE, demand=terms(ship_complete="yes"))
     assert_counts(found.kpis, fill_rate=0, transport_cost=50, wait=3)
@@ -501,6 +514,70 @@ def test_goods_that_grow_too_old_on_the_dock_stay():
         orders=f"{LINES}; 1,C,P,4",
     )
     assert_counts(found, shipped_units=0, expired_units=10)
+
+
+def causes(base, **changes):
+    return outcome(base, **changes).shortages.groupby("cause", observed=True).units.sum().to_dict()
+
+
+def test_stock_that_is_too_old_for_its_customer_is_blamed_on_expiry():
+    tables = {"products": "product,shelf_life; P,10", "inventory": stocked(P=10), "orders": f"{LINES}; 6,C,P,4"}
+    assert causes(SHOP, **tables, demand=terms(min_life=5)) == {"expiry": 4}
+
+
+@pytest.mark.parametrize("shut", ["Far", "Near"])
+def test_the_queue_at_a_supplier_that_stands_in_is_blamed_on_the_disruption(shut):
+    found = causes(
+        SHOP,
+        sites=TWO_SUPPLIERS["sites"],
+        lanes="origin,destination; Far,DC; Near,DC; DC,C",
+        supply="supplier,product,capacity; *,P,6",
+        inventory="site,product,policy,order_up_to; DC,P,base_stock,20",
+        demand="customer,product,quantity; C,P,10",
+        disruptions=f"disruption,target,start; fire,{shut},2",
+    )
+    assert max(found, key=found.get) == "disruption" and "supplier" not in found
+
+
+def test_a_purchase_that_has_not_shipped_is_fresh_when_it_does():
+    found = kpis(
+        SHOP,
+        products="product,shelf_life; P,5",
+        inventory=stocked(P=0),
+        pipeline="origin,destination,product,quantity,arrives; S,DC,P,10,8",
+        orders=f"{LINES}; 12,C,P,4",
+    )
+    assert_counts(found, shipped_units=4, expired_units=6)
+
+
+# Slips.
+
+
+@pytest.mark.parametrize(
+    ("tables", "remedy"),
+    [
+        ({"demand": terms(min_life="75%")}, "in days"),
+        ({"demand": terms(fine="3%")}, "under fine_share"),
+        ({"demand": terms(fine_share=3)}, "add a % sign"),
+        (TWO_SUPPLIERS | {"lanes": "origin,destination,share; Far,DC,70%; Near,DC,30; DC,C,"}, "Add a % sign"),
+    ],
+)
+def test_a_percentage_in_the_wrong_place_is_a_fault(tables, remedy):
+    (fault,) = faults(SHOP, **tables)
+    assert remedy in fault
+
+
+@pytest.mark.parametrize(
+    ("tables", "problem"),
+    [
+        ({"stock": "site,product,quantity,expires; DC,P,5,2026-01-10"}, "has expired by the start"),
+        ({"stock": "site,product,quantity,expires; DC,P,5,2028-01-10"}, "longer than its shelf_life"),
+        ({"orders": f"{LINES}; 2026-12-01,C,P,5"}, "patience has run out"),
+    ],
+)
+def test_what_is_over_or_too_far_off_at_the_start_is_warned_of(tables, problem):
+    model = build(SHOP, **tables, products="product,shelf_life; P,21", demand=terms(patience=3))
+    assert any(problem in str(warning) for warning in model.warnings)
 
 
 # Time in proportion.

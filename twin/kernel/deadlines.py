@@ -1,20 +1,36 @@
 """What happens to a customer's open order when it falls due, and when patience runs out."""
 
 from twin.kernel.agenda import schedule
-from twin.kernel.codes import Due, Phase, Stage
+from twin.kernel.codes import Cause, Due, Phase, Stage
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.completion import begin_leaving, holdup_of, note_holdup_of_order, ships_complete
 from twin.kernel.fulfilment import (
     change_backlog,
     end_part,
     last_chance,
+    min_life_of,
     record_lost,
     record_missed,
     schedule_deadline,
 )
+from twin.kernel.quantities import unreserved
+from twin.kernel.reasons import reason_at
 from twin.kernel.records import State
 from twin.kernel.rerouting import withdraw
+from twin.kernel.stocks import usable_units
 from twin.kernel.storage import NONE
+
+
+@inlined
+def _reason(state: State, index: int) -> int:
+    """If lots that are too old for its customer would fill most of an order, their age did it."""
+    order = state.orders[index]
+    source = state.stocks[state.routes[order.route].source]
+    if order.has_conditions and source.supply == NONE and order.stage == Stage.AT_SOURCE:
+        usable = usable_units(state, source, min_life_of(state, order))
+        if usable < order.units and 2 * (unreserved(source) - usable) >= order.units:
+            return reason_at(Cause.EXPIRY, source.number)
+    return holdup_of(state, index)
 
 
 @compiled
@@ -26,7 +42,7 @@ def _fall_due(state: State, index: int) -> None:
     order.overdue = True
     change_backlog(state, order, order.units)
     line = state.order_lines[order.line]
-    record_missed(state, state.routes[order.route], line, order.units, holdup_of(state, index))
+    record_missed(state, state.routes[order.route], line, order.units, _reason(state, index))
 
 
 @inlined

@@ -9,7 +9,16 @@ from twin.kernel.containers import claim
 from twin.kernel.customer_orders import add_line, close_if_done, close_part, fail
 from twin.kernel.levels import add_to_level, day_of, today
 from twin.kernel.quantities import plus
-from twin.kernel.records import IncomingLine, Miss, OpenOrder, OrderLine, Route, State, StockState
+from twin.kernel.records import (
+    DemandTerms,
+    IncomingLine,
+    Miss,
+    OpenOrder,
+    OrderLine,
+    Route,
+    State,
+    StockState,
+)
 from twin.kernel.storage import NONE
 from twin.kernel.trace import log_order
 
@@ -18,6 +27,17 @@ from twin.kernel.trace import log_order
 def is_counted(state: State, due: int) -> bool:
     """Whether the service KPIs cover a line that is placed now."""
     return state.clock.now >= state.clock.warmup and due < state.clock.horizon
+
+
+@inlined
+def _deadline(demand: DemandTerms, incoming: IncomingLine) -> int:
+    """A line that is booked for after its terms' deadline has their time for the way on top."""
+    if demand.deliver_in == NEVER:
+        return NEVER
+    by_terms = incoming.placed + demand.deliver_in
+    if incoming.due <= max(by_terms, incoming.placed + demand.due_in):
+        return by_terms
+    return incoming.due + max(demand.deliver_in - demand.due_in, 0)
 
 
 @compiled
@@ -33,7 +53,7 @@ def new_line(state: State, incoming: IncomingLine, number: int, due: int) -> int
     line.price = incoming.price
     line.due = due
     line.opens = incoming.due - demand.earliest
-    line.deadline = NEVER if demand.deliver_in == NEVER else incoming.placed + demand.deliver_in
+    line.deadline = _deadline(demand, incoming)
     line.value = 0.0
     line.series = state.routes[demand.first_route].series
     line.unfinished = 0

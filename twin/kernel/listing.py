@@ -6,7 +6,7 @@ another route to move it to. There, those that a supplier is still working on co
 
 from twin.kernel.codes import Stage
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.records import OpenOrder, State
+from twin.kernel.records import OpenOrder, Route, State
 from twin.kernel.storage import NONE
 
 
@@ -14,6 +14,16 @@ from twin.kernel.storage import NONE
 def is_in_work(order: OpenOrder) -> bool:
     """Whether the order is with a supplier, and isn't ready to ship."""
     return order.stage == Stage.SUPPLIER_QUEUE or order.stage == Stage.LEAD_TIME
+
+
+@inlined
+def buyers_routes(state: State, route: Route) -> tuple[int, int]:
+    """The span of all the routes that lead to this one's buyer."""
+    if route.demand == NONE:
+        stock = state.stocks[route.stock]
+        return stock.first_route, stock.end_route
+    demand = state.demand[route.demand]
+    return demand.first_route, demand.end_route
 
 
 @compiled

@@ -61,8 +61,10 @@ def hand_over(
     """The supplier ships good units. Pays for them unless that is done, and returns their lot."""
     if is_of_pipeline(state, order):
         row = take_off_pipeline(state, order, units)
-        return dated_lot(state, outlet, units, row.expires)
-    pay(state, order, units + take_rejects(outlet, order, units), shipment)
+        if row.is_dated:
+            return dated_lot(state, outlet, units, row.expires)
+    else:
+        pay(state, order, units + take_rejects(outlet, order, units), shipment)
     return fresh_lot(state, outlet, units)
 
 

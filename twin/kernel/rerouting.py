@@ -6,7 +6,7 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.docks import call_to_load, reserve
 from twin.kernel.followups import call_to_revisit, call_to_serve
 from twin.kernel.fulfilment import change_backlog, end_part, record_ordered
-from twin.kernel.listing import delist, is_in_work
+from twin.kernel.listing import buyers_routes, delist, is_in_work
 from twin.kernel.purchases import cancel_open_order, is_of_pipeline
 from twin.kernel.queues import join_queue
 from twin.kernel.receipts import drop_part, expect
@@ -42,18 +42,9 @@ def withdraw(state: State, index: int) -> float:
 
 
 @inlined
-def _buyers_routes(state: State, route: Route) -> tuple[int, int]:
-    if route.demand == NONE:
-        stock = state.stocks[route.stock]
-        return stock.first_route, stock.end_route
-    demand = state.demand[route.demand]
-    return demand.first_route, demand.end_route
-
-
-@inlined
 def revisit_other_routes(state: State, route: Route) -> None:
     """A route has opened again, so the orders on its buyer's bypassed ones may move to it."""
-    first, end = _buyers_routes(state, route)
+    first, end = buyers_routes(state, route)
     for index in range(first, end):
         call_to_revisit(state, state.routes[index])
 
@@ -65,7 +56,7 @@ def _has_order_to_move(state: State, route: Route) -> bool:
         return False
     if is_in_work(state.orders[route.first_open]) and not state.stocks[route.source].shut:
         return False
-    first, end = _buyers_routes(state, route)
+    first, end = buyers_routes(state, route)
     return first_usable(state, first, end) < end
 
 

@@ -11,15 +11,28 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue, release
 from twin.kernel.followups import call_to_revisit, call_to_serve_in_turn
 from twin.kernel.levels import area_until
-from twin.kernel.listing import delist, enlist
+from twin.kernel.listing import buyers_routes, delist, enlist
 from twin.kernel.purchases import is_of_pipeline, pay
 from twin.kernel.queues import join_queue
 from twin.kernel.reasons import reason_at
 from twin.kernel.receipts import drop_part, expect, move_on_to, note_holdup
-from twin.kernel.records import OpenOrder, ScheduledReceipt, State, StockState, Supply
+from twin.kernel.records import OpenOrder, Route, ScheduledReceipt, State, StockState, Supply
 from twin.kernel.rounding import scaled
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
+
+
+@inlined
+def _stands_in(state: State, route: Route) -> bool:
+    """Whether the route takes orders that a disruption keeps from another."""
+    if state.clock.bypassed == 0:
+        return False
+    first, end = buyers_routes(state, route)
+    for index in range(first, end):
+        other = state.routes[index]
+        if other.bypassed and other.priority <= route.priority:
+            return True
+    return False
 
 
 @compiled
@@ -29,6 +42,7 @@ def accept(state: State, supply: Supply, index: int) -> None:
         _begin_lead_time(state, supply, index)
     else:
         supply.first_order = enqueue(state.orders, supply.first_order, index)
+        supply.disrupted |= _stands_in(state, state.routes[state.orders[index].route])
         if supply.in_turn == NONE:
             call_to_serve_in_turn(state, state.stocks[supply.outlet])
 

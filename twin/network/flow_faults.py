@@ -80,6 +80,13 @@ def report_shares(missing: Rows, all_zero: Rows, selectors: Selectors) -> None:
             selectors.findings.fault("lanes", row, "share", f"{problem} of {flow}", remedy)
 
 
+def report_mixed_shares(routes: Rows, selectors: Selectors) -> None:
+    """Reports shares that are plain numbers beside percentages."""
+    problem = "other lanes of this priority give their share as a percentage"
+    for row in np.unique(routes.row):
+        selectors.findings.fault("lanes", row, "share", problem, "Add a % sign")
+
+
 def _written_at(buyer: int, stocks: Rows, demand: Rows, orders: Rows) -> tuple[str, int, int, int]:
     """The table and row that ask for a buyer, and its site and product."""
     if buyer < len(stocks):

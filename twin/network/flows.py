@@ -20,6 +20,7 @@ from twin.network.selectors import Selectors
 from twin.network.tables import (
     Bools,
     Demands,
+    Floats,
     Forecasts,
     Ints,
     Needs,
@@ -259,6 +260,15 @@ def _link_pipeline(rows: Rows, stocks: Rows, selectors: Selectors) -> Rows:
     return rows[brings_goods]
 
 
+def _mixes_percentages(weight: Floats, peers: Ints) -> Bools:
+    """Whether a share is like the 30 beside a 70%: they make 100 only if some are percentages."""
+    is_fraction = (weight > 0) & (weight < 1)
+    as_percent = np.where(is_fraction, 100 * weight, weight)
+    makes_hundred = np.isclose(total(peers, as_percent), 100)
+    has_fraction = total(peers, is_fraction) > 0
+    return np.asarray((makes_hundred & has_fraction)[peers] & (weight > 1))
+
+
 def _with_shares(routes: Rows, selectors: Selectors) -> Rows:
     """Adds `first_choice`, and makes `share` sum to 1 over a buyer's routes of one priority."""
     peers = groups(routes.buyer, routes.priority)
@@ -271,6 +281,7 @@ def _with_shares(routes: Rows, selectors: Selectors) -> Rows:
         all_zero=routes[peers_weight == 0],
         selectors=selectors,
     )
+    flow_faults.report_mixed_shares(routes[_mixes_percentages(weight, peers)], selectors)
     buyers_first_route = np.searchsorted(routes.buyer, routes.buyer)
     return routes.assign(
         share=weight / np.where(peers_weight > 0, peers_weight, 1),

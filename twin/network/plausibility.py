@@ -10,7 +10,7 @@ from twin.faults import Findings
 from twin.network.arrays import mask_of
 from twin.network.network import Network
 from twin.network.selectors import Selectors
-from twin.network.tables import Bools, Routes, Supplies
+from twin.network.tables import Bools, Ints, Routes, Supplies
 from twin.schema import POLICIES
 from twin.tables import Rows
 
@@ -107,6 +107,39 @@ def warn_of_slips(tables: Mapping[str, Rows], network: Network, findings: Findin
     _warn_of_hopeless_lines(network, findings)
     _warn_of_transit_counted_twice(tables["supply"], network, findings)
     _warn_of_ordering_twice(network, findings)
+    _warn_of_odd_lots(network, findings)
+    _warn_of_lapsed_orders(network, findings)
+
+
+def _warn_of_odd_lots(network: Network, findings: Findings) -> None:
+    lots = network.count
+    shelf_life = network.products.shelf_life[network.stocks.product[lots.stock]]
+    # A date is the start of its day, and a lot may have been made on the day of the count.
+    outlives_product = lots.expires > shelf_life + 1
+    for is_odd, problem, remedy in (
+        (lots.expires < 0, "the lot has expired by the start", "It is written off on day 0"),
+        (outlives_product, "the lot keeps longer than its shelf_life", "Check the year"),
+    ):
+        _warn_of_first("stock", lots.row[is_odd], "expires", problem, remedy, findings)
+
+
+def _warn_of_lapsed_orders(network: Network, findings: Findings) -> None:
+    orders = network.orders
+    last_chance = orders.due_dates(network.demand) + network.demand.patience[orders.demand]
+    problem = "the order's patience has run out by the start"
+    remedy = "What can't ship at once is lost. If the customer still waits, give a later due"
+    _warn_of_first("orders", orders.row[last_chance < 0], "due", problem, remedy, findings)
+
+
+def _warn_of_first(
+    table: str, rows: Ints, column: str, problem: str, remedy: str, findings: Findings
+) -> None:
+    """One warning for all the rows."""
+    rows = np.unique(rows)
+    if len(rows) > 1:
+        problem += f", as in {len(rows):,} rows"
+    if len(rows):
+        findings.warn(table, rows[0], column, problem, remedy)
 
 
 def _warn_of_hopeless_lines(network: Network, findings: Findings) -> None:

@@ -43,6 +43,7 @@ class Column:
         low: The least that a number, or a distribution's mean, may be.
         high: The most.
         positive: Whether 0 is a fault.
+        of_percent: Where a percentage belongs, if one here can only be a slip.
         endless: The word for infinity, if that is allowed.
         choices: The keywords that it allows.
         names: The table whose rows a name refers to.
@@ -58,6 +59,7 @@ class Column:
     low: float = 0.0
     high: float = math.inf
     positive: bool = False
+    of_percent: str = ""
     endless: str = ""
     choices: tuple[str, ...] = ()
     names: str = ""

@@ -275,7 +275,7 @@ _TABLES = (
         duration("deliver_in", meaning="From an order until it must have arrived, for `otif`."),
         duration("earliest",
                  meaning="How long before it is due an order may ship; blank is any time."),
-        duration("min_life", default="0",
+        duration("min_life", default="0", of_percent="Write that share of the shelf life in days",
                  meaning="The shelf life that must be left at shipping."),
         flag("ship_complete", default="no",
              meaning="Whether an order leaves only when all its lines can."),
@@ -285,8 +285,9 @@ _TABLES = (
         number("price", meaning="Of a unit; blank is the product's."),
         cost("lost_cost", meaning="For a unit lost."),
         cost("backorder_cost", meaning="For a unit a day overdue."),
-        cost("fine", meaning="For an order that misses `otif`."),
-        cost("fine_share", meaning="Likewise, as a share of the order's value.", high=10),
+        cost("fine", meaning="For an order that misses `otif`.",
+             of_percent="Put it under fine_share"),
+        cost("fine_share", meaning="Likewise, as a share of the order's value.", high=1),
     ), key=("customer", "product")),
 
     Table("profiles", "Factors on demand by weekday, month and date; the three kinds multiply.", (
@@ -337,7 +338,9 @@ _TABLES = (
         flag("shipped",
              meaning="Whether it has left; blank is yes if it has no `origin`, or `arrives` is "
                      "within the lane's mean transit time."),
-        moment("expires", meaning="When it expires; blank is a full shelf life from the start."),
+        moment("expires",
+               meaning="When it expires; blank is a full shelf life from the start, or from when "
+                       "its supplier ships it."),
     )),
 
     Table("disruptions", "What goes wrong.", (

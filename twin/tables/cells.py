@@ -159,6 +159,8 @@ def _moment(text: str, habits: Habits) -> float:
 
 
 def _amount(column: Column, text: str, habits: Habits) -> float:
+    if column.of_percent and text.endswith("%"):
+        raise CellError(f"{spelling.quote(text)} is a percentage", column.of_percent)
     if column.kind is Kind.MOMENT:
         return _moment(text, habits)
     if column.kind is Kind.DURATION:

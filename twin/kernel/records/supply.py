@@ -43,6 +43,7 @@ class PipelineRow(Record):
         promised: When it would come if nothing held it. It comes `delay` later.
         outlet: The stock that a purchase ships from, or NONE.
         reference: Its place among the trace's references, which follow those of the known lines.
+        is_dated: Whether `expires` was given. If not, what a supplier has yet to ship is fresh.
         unit_price: What was paid for a unit of a purchase.
         at_origin: The units that have neither left nor been ordered elsewhere.
         received: The units that have come, the last of them at `arrived`.
@@ -60,6 +61,7 @@ class PipelineRow(Record):
     received: float
     arrived: int
     parts: Index
+    is_dated: bool
     stock: Index
     route: Index
     outlet: Index

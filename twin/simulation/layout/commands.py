@@ -28,6 +28,7 @@ def lay_out_openings(network: Network) -> Tables:
         reference=len(known_lines(network)) + np.arange(len(pipeline)),
         # Whatever its age, it was placed before any order of the run.
         placed=ticks(np.fmin(pipeline.placed, 0)).clip(max=-1),
+        is_dated=~np.isnan(pipeline.expires),
         expires=ticks(np.where(np.isnan(pipeline.expires), shelf_life, pipeline.expires)),
         unit_price=lookup(network.supplies.unit_cost, pipeline.supply, 0),
     )
