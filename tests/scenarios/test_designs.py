@@ -19,7 +19,7 @@ def shop(interval="1", **levers):
     tables = frames(
         SHOP,
         settings="setting,value; horizon,10.5",
-        products="product,price; P,2",
+        products="product,price,whole; P,2,no",
         demand=f"customer,product,interval; C,P,{interval}",
     )
     return twin.load(tables, {"levers": levers or LEVERS})

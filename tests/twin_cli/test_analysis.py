@@ -21,7 +21,7 @@ def twin(*arguments):
 @pytest.fixture(scope="module")
 def delayed():
     return example().with_scenarios(
-        {"late": {"include": "weekends", "edits": [{"table": "disruptions", "add": DELAY}]}}
+        {"late": {"include": "third-shift", "edits": [{"table": "disruptions", "add": DELAY}]}}
     )
 
 
@@ -35,7 +35,7 @@ def test_a_supplier_delay_is_dated_and_its_products_are_named(delayed, tmp_path,
 
 
 def test_two_scenarios_are_explained_and_shortages_are_foreseen(delayed, tmp_path):
-    scenarios.run(delayed, 4, scenario=["weekends", "late"], out=tmp_path / "out", detail=False)
+    scenarios.run(delayed, 4, scenario=["third-shift", "late"], out=tmp_path / "out", detail=False)
     assert "where family = Juice" in twin("explain", tmp_path / "out", "--plot", tmp_path / "why.html")
     warning = twin("classify", tmp_path / "out", "--scenario", "late", "--json")
     assert warning["auc"] > 0.85 and not warning["rebuild"]
