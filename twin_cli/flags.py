@@ -1,5 +1,7 @@
 """How the command spells the arguments of Python's functions."""
 
+import re
+import shlex
 from collections.abc import Mapping
 
 _FLAGS = {
@@ -28,5 +30,12 @@ def as_flag(name: str, value: object) -> str:
     if value is False:
         return _OPPOSITES.get(name, f"--no-{flag[2:]}")
     if isinstance(value, Mapping):
-        return " ".join(f"{flag} {key}={each}" for key, each in value.items())
-    return f"{flag} {value}"
+        return " ".join(f"{flag} {_quoted(f'{key}={each}')}" for key, each in value.items())
+    return f"{flag} {_quoted(str(value))}"
+
+
+def _quoted(text: str) -> str:
+    """Ready to paste. Double quotes work in every shell, unless it would expand what they hold."""
+    if re.fullmatch(r"[\w.,:=/+-]+", text):
+        return text
+    return shlex.quote(text) if re.search(r'["$`!\\]', text) else f'"{text}"'

@@ -1,21 +1,26 @@
 """Reads demand that has a row for each order, or for each period and series."""
 
-import re
 from collections.abc import Collection, Mapping
 
 import numpy as np
-import pandas as pd
 
 from twin.fitting import roles
 from twin.fitting.entries import Entries, read_units
 from twin.fitting.wording import Note, or_skip, remedy_for
 from twin.options import option
-from twin.tables import Array, Records, Sieve, drop_cancelled, drop_marked, in_one_case, squeezed
+from twin.tables import (
+    Array,
+    Records,
+    Sieve,
+    drop_cancelled,
+    drop_marked,
+    is_unit_of_measure,
+    mixed_units,
+)
 
 _NO_SALE = (
     r"((sales|customer) )?return|credit (note|memo)|scrap(ped|ping)?|write.?off|retoure|gutschrift"
 )
-_UNIT_OF_MEASURE = re.compile(r"(base|sales|order)?(uom|unit|unitofmeasure|einheit)")
 _COLUMNS_SEARCHED = 100
 
 
@@ -77,22 +82,12 @@ def check_one_unit(records: Records, entries: Entries, skip: Collection[str]) ->
     """Refuses to add up a product's rows if they have different units of measure."""
     for title in records.titles:
         is_unused = title not in skip and title not in entries.titles.values()
-        if is_unused and _UNIT_OF_MEASURE.fullmatch(squeezed(title)):
+        if is_unused and is_unit_of_measure(title):
             _check_units_of_measure(records, entries, title)
 
 
 def _check_units_of_measure(records: Records, entries: Entries, title: str) -> None:
-    columns = {
-        "product": entries.keys.get("product", ""),
-        "unit": in_one_case(records.texts(title)),
-    }
-    rows = pd.DataFrame(columns)
-    pairs = rows[entries.sieve.kept & (rows.unit != "")].drop_duplicates()
-    products = pairs["product"]
-    mixed = products[products.duplicated(keep=False)]
-    if len(mixed):
-        product = mixed.iloc[0]
-        units = pairs.unit[products == product]
-        problem = f"{product or 'the product'} is counted in {' and '.join(units[:3])}"
+    units = np.where(entries.sieve.kept, records.texts(title), "")
+    if problem := mixed_units(entries.keys.get("product", ""), units):
         remedy = or_skip(records, "Convert them to one unit", "the column")
         raise records.fault(title, problem, remedy)

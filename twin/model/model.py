@@ -38,11 +38,12 @@ from twin.tables import (
     as_export,
     as_parquet,
     as_text,
+    own_columns,
     plain_cells,
     read_number,
     read_sheet,
     referred_to,
-    tidy_export,
+    rows_that_count,
     type_tables,
 )
 
@@ -543,13 +544,12 @@ def _read_replay(
 ) -> Sheet:
     table = TABLES["replay"]
     export = as_export(replace(table, name="orders"), columns)
-    sheet = read_sheet(orders, export)
+    sheet = read_sheet(orders, export).told(day_first, decimal)
     findings.files["replay"] = sheet.file
-    sheet = tidy_export(table, sheet, findings, is_open=False)
+    sheet = own_columns(table, rows_that_count(table, sheet, findings, is_open=False), findings)
     if day_first is None and decimal is None:
         return sheet
-    settled = replace(sheet, day_first=day_first, mark=decimal or sheet.mark)
-    return Sheet(sheet.file, plain_cells("replay", settled))
+    return Sheet(sheet.file, plain_cells("replay", sheet), can_be_told=True)
 
 
 def _check_all(

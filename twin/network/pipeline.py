@@ -149,7 +149,7 @@ def _with_timing(
     fits_age = can_last(lead_time, transit, age) & (rows.route >= 0)
     is_aged = is_undated | (~fits_date & fits_age)
     shipped = _has_shipped(rows, mean_transit, fits_date, fits_age)
-    is_too_old = is_undated & ~fits_age & (shipped == 1)
+    is_too_old = is_undated & ~fits_age & (shipped == 1) & (rows.route >= 0)
     _warn_of_too_old(rows.row[is_too_old], findings)
 
     # What waits for its date must leave the mean transit time before it.

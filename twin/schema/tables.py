@@ -322,7 +322,8 @@ _TABLES = (
         site("site", meaning="Where.", sites=STOCKING),
         product("product", meaning="What."),
         number("quantity", meaning="On hand.", required=True),
-        moment("expires", meaning="When it expires; blank is a full shelf life from the start."),
+        moment("expires", endless="never",
+               meaning="When it expires; blank is a full shelf life from the start."),
     )),
 
     Table("pipeline", "Open purchases, which are paid for, and open transfers at the start.", (

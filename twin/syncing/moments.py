@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from twin import spelling
+from twin.clock import MAX_DAYS
 from twin.distributions import Distribution
 from twin.faults import CellError
 from twin.schema import TABLES, Column, Kind, Table
@@ -56,7 +57,10 @@ class Pinner:
         if "(" in text:
             return text if anchor_of(text) else f"{as_text(self.start)} + {text}"
         with suppress(CellError):
-            if (days := self._days(column, text)) is not None:
+            days = self._days(column, text)
+            if column.endless and days == MAX_DAYS:
+                return column.endless
+            if days is not None:
                 return as_text(self.start + dt.timedelta(days=days))
         return text
 

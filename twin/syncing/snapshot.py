@@ -6,18 +6,22 @@ from dataclasses import dataclass, field, replace
 
 from twin import spelling
 from twin.faults import Findings, InputError
-from twin.fitting import check_sign, listed
+from twin.fitting import check_sign
 from twin.model import Model
 from twin.schema import TABLES, Table
+from twin.syncing.deliveries import due_to_ship, has_delivery_dates
 from twin.syncing.moments import Pinner
+from twin.syncing.names import with_known_names, with_known_origins
+from twin.syncing.remarks import Remarks, check_units
 from twin.tables import (
     Records,
     Sheet,
     Source,
     as_export,
+    own_columns,
     plain_cells,
     read_sheets,
-    tidy_export,
+    rows_that_count,
     titles_for,
     type_table,
 )
@@ -57,22 +61,31 @@ class Snapshot:
         self, source: Source, model: Model, columns: Mapping[str, str], findings: Findings
     ) -> "Snapshot":
         """Reads the `source` for that `model`, with the user's `columns`. Raises InputError."""
-        found = read_sheets(source, findings, tables=_expected(model, columns))
+        tables = _expected(model, columns)
+        found = read_sheets(source, findings, tables=tables)
         _check_titles(found, columns)
-        sheets = {name: self._with_options(sheet) for name, sheet in found.items()}
+        sheets = {name: sheet.told(self.day_first, self.decimal) for name, sheet in found.items()}
         state = [name for name in sheets if name in STATE]
         for name in state:
-            sheets[name] = tidy_export(STATE[name], sheets[name], findings, is_open=name != "stock")
+            sheet = rows_that_count(tables[name], sheets[name], findings, is_open=name != "stock")
+            sheet = with_known_names(tables[name], sheet, model)
+            sheets[name] = Remarks(tables[name], sheet, self.today, findings).heeded()
+        check_units({name: sheets[name] for name in state}, findings)
+        for name in state:
+            sheets[name] = own_columns(STATE[name], sheets[name], findings)
             type_table(STATE[name], sheets[name], self.today, findings)
         if "pipeline" in sheets:
-            sheets["pipeline"] = _with_known_origins(sheets["pipeline"], model, findings)
+            sheets["pipeline"] = with_known_origins(sheets["pipeline"], model, findings)
         if "stock" not in sheets or sheets["stock"].cells.empty:
             remedy = "Add a table stock, with site, product and quantity"
             findings.fault("the snapshot", None, None, "it has no stock", remedy)
         findings.raise_faults()
         for name in state:
             cells = plain_cells(name, sheets[name], STATE)
-            sheets[name] = Sheet(sheets[name].file, Pinner(self.today).table(STATE[name], cells))
+            cells = Pinner(self.today).table(STATE[name], cells)
+            if name == "orders" and len(cells) and has_delivery_dates(tables[name], sheets[name]):
+                cells = due_to_ship(cells, model)
+            sheets[name] = Sheet(sheets[name].file, cells)
         return replace(self, sheets=sheets)
 
     def export(self, history: str) -> Records | None:
@@ -80,28 +93,14 @@ class Snapshot:
         sheet = self.sheets.get(history)
         if sheet is None or sheet.cells.empty:
             return None
-        return Records(sheet, self.day_first, self.decimal, can_be_told=True)
-
-    def _with_options(self, sheet: Sheet) -> Sheet:
-        return replace(sheet, day_first=self.day_first, mark=self.decimal or sheet.mark)
-
-
-def _with_known_origins(sheet: Sheet, model: Model, findings: Findings) -> Sheet:
-    """An export lists vendors that the model may not have. A column called `origin` must fit."""
-    if "origin" not in sheet.cells or "origin" in sheet.written:
-        return sheet
-    origins = sheet.as_texts().cells["origin"]
-    is_unknown = ~origins.isin([*model.network.sites.site, ""])
-    if not is_unknown.any():
-        return sheet
-    problem = f"the model has no site {listed(origins[is_unknown].unique())}"
-    remedy = "Those rows are kept without an origin, so no disruption holds them up"
-    findings.warn("pipeline", None, "origin", problem, remedy)
-    return replace(sheet, cells=sheet.cells.assign(origin=origins.mask(is_unknown, "")))
+        return Records.of_export(sheet)
 
 
 def _expected(model: Model, columns: Mapping[str, str]) -> dict[str, Table]:
-    tables = {name: as_export(table, titles_for(name, columns)) for name, table in STATE.items()}
+    tables = {
+        name: as_export(table, titles_for(name, columns), is_open=name != "stock")
+        for name, table in STATE.items()
+    }
     for name, own in model.histories.sheets.items():
         table = Table.free(name, map(spelling.keyword, own.cells))
         tables[name] = replace(table, named=titles_for(name, columns))

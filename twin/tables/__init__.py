@@ -5,7 +5,14 @@ from twin.tables.cells import Habits, anchor_of, check_range, read_date, read_nu
 from twin.tables.cells import read as read_cell
 from twin.tables.columns import match_columns
 from twin.tables.delimited import as_delimited, read_text
-from twin.tables.exports import as_export, tidy_export, titles_for
+from twin.tables.exports import (
+    COUNT,
+    OPEN_COUNT,
+    as_export,
+    own_columns,
+    rows_that_count,
+    titles_for,
+)
 from twin.tables.formats import (
     SCENARIO_FILES,
     TABLE_FILES,
@@ -17,9 +24,10 @@ from twin.tables.formats import (
     sheet_titles,
 )
 from twin.tables.gathering import read_sheet, read_sheets, referred_to
-from twin.tables.headers import read_titles, squeezed
+from twin.tables.headers import read_titles, squeezed, usual_titles
 from twin.tables.kinds import in_one_case, typed_column
 from twin.tables.limits import refuse_above
+from twin.tables.measures import is_unit_of_measure, mixed_units
 from twin.tables.parquet import as_parquet, read_parquet
 from twin.tables.periods import is_period
 from twin.tables.records import Records, Spelling
@@ -27,13 +35,17 @@ from twin.tables.rows import Array, Rows
 from twin.tables.sheets import Sheet, Texts, as_text
 from twin.tables.sieve import TOTAL, LeftOut, Reading, Sieve, describe_left_out
 from twin.tables.stamps import as_dates, as_days, in_one_zone
-from twin.tables.statuses import drop_cancelled, drop_marked, is_status
+from twin.tables.statuses import HELD, USABLE, drop_cancelled, drop_marked, is_status
 from twin.tables.typed import Settings, default_rows, plain_cells, type_table, type_tables
 
 __all__ = [
+    "COUNT",
+    "HELD",
+    "OPEN_COUNT",
     "SCENARIO_FILES",
     "TABLE_FILES",
     "TOTAL",
+    "USABLE",
     "WORKBOOKS",
     "Array",
     "Habits",
@@ -65,8 +77,11 @@ __all__ = [
     "is_parquet",
     "is_period",
     "is_status",
+    "is_unit_of_measure",
     "is_workbook",
     "match_columns",
+    "mixed_units",
+    "own_columns",
     "plain_cells",
     "read_cell",
     "read_date",
@@ -78,12 +93,13 @@ __all__ = [
     "read_titles",
     "referred_to",
     "refuse_above",
+    "rows_that_count",
     "sheet_titles",
     "squeezed",
-    "tidy_export",
     "titles_for",
     "totals",
     "type_table",
     "type_tables",
     "typed_column",
+    "usual_titles",
 ]

@@ -12,6 +12,7 @@ import numpy as np
 from twin import distributions, spelling
 from twin.clock import DAY, MAX_DAYS
 from twin.faults import AmbiguityError, CellError, InputError
+from twin.options import option
 from twin.schema import Column, Kind
 from twin.tables import dates
 from twin.tables.rows import Array
@@ -26,6 +27,7 @@ _TICK = 1 / DAY
 _YES = ("yes", "y", "true", "1")
 _NO = ("no", "n", "false", "0")
 _ANCHOR = re.compile(r"(?i)start(?=$|\s*\+)|\d{4}-\d\d-\d\d(?: [\d:.]+)?(?= \+ )")
+_ANSWERS = {"decimal": (".", ","), "day_first": (True, False)}
 _ENDLESS = ("unlimited", "forever", "never", "inf", "infinite", "infinity")
 
 
@@ -38,6 +40,12 @@ class Habits:
     start: dt.datetime
     mark: str | None = "."
     day_first: bool | None = None
+    exact: frozenset[str] = frozenset()
+    """Texts that stand for typed numbers, whose point is a decimal one whatever the `mark`."""
+
+    def for_cell(self, text: str) -> "Habits":
+        """Those that hold for a cell with that `text`."""
+        return replace(self, mark=".") if text in self.exact else self
 
 
 def read(column: Column, text: str, habits: Habits) -> object:
@@ -47,6 +55,7 @@ def read(column: Column, text: str, habits: Habits) -> object:
     """
     if len(text) > MAX_LENGTH:
         raise CellError(f"the cell is over {MAX_LENGTH:,} characters long", "Shorten it")
+    habits = habits.for_cell(text)
     match column.kind:
         case Kind.TEXT | Kind.NAME:
             return text
@@ -66,11 +75,19 @@ def read(column: Column, text: str, habits: Habits) -> object:
             return dates.time_of_day(text)
         case Kind.WHEN:
             return _when(text, habits)
+    if column.endless and column.kind is Kind.MOMENT and _is_never(text):
+        return float(MAX_DAYS)
     if column.endless and text.casefold() in _ENDLESS:
         return math.inf
     value = _amount(column, text, habits)
     check_range(column, text, value)
     return value
+
+
+def _is_never(text: str) -> bool:
+    """Other systems write a date in the year 9999 for that."""
+    is_last_year = "9999" in text and dates.looks_like_date(text) and dates.year(text) == 9999
+    return is_last_year or text.casefold() in _ENDLESS
 
 
 def _flag(text: str) -> bool:
@@ -103,6 +120,11 @@ def _when(text: str, habits: Habits) -> tuple[str, float]:
     if month := dates.month(text):
         return "month", month
     return "step", _moment(text, habits)
+
+
+def say_which(answer: str) -> str:
+    """The remedy for a doubt that the option `decimal` or `day_first` would `answer`."""
+    return "Say which, with " + " or ".join(option(answer, each) for each in _ANSWERS[answer])
 
 
 def read_each(texts: Array, read: Callable[[str], float]) -> Array:
@@ -205,6 +227,7 @@ def respell(text: str, may_be_date: bool, habits: Habits) -> str:
     """The cell as it would be written with decimal points and year-first dates."""
     if "(" in text and not text.startswith("("):
         return text.replace(",", ".").replace(";", ",") if ";" in text else text
+    habits = habits.for_cell(text)
     with suppress(CellError):
         if may_be_date and text and dates.looks_like_date(text):
             return dates.date(text, habits.day_first).isoformat(" ").removesuffix(" 00:00:00")

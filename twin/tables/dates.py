@@ -109,6 +109,11 @@ def date(text: str, day_first: bool | None) -> dt.datetime:
     return found.get(bool(day_first), next(iter(found.values())))
 
 
+def year(text: str) -> int | None:
+    """That of a date, under either order of day and month."""
+    return _first_reading(text).year if _readings(text) else None
+
+
 def is_date(text: str) -> bool:
     """Whether it is one under either order of day and month. Digits alone don't count."""
     return (

@@ -12,17 +12,20 @@ from twin.schema import Table
 from twin.tables.records import Records
 from twin.tables.sheets import Sheet
 from twin.tables.sieve import Sieve, describe_left_out
-from twin.tables.statuses import drop_cancelled, drop_marked, is_status
+from twin.tables.statuses import drop_cancelled, drop_held, drop_marked, is_status
 
 _NAMING = "(?:code|id|no|nr|num|number)?"
 _PLACE = f"(?:site|location|loc|warehouse|whse|plant|facility|depot|dc){_NAMING}"
-_COUNT = "(?:quantity|qty|units)"
+COUNT = "(?:quantity|qty|units)"
+_OPEN = "(?:outstanding|remaining)"
+OPEN_COUNT = f"(?:open|balance|{_OPEN}){COUNT}|{COUNT}(?:open|{_OPEN})|{_OPEN}"
+"""The titles of what is left of an order's quantity."""
 _USUAL = {
     "site": _PLACE,
     "destination": f"(?:to|shipto|receiving)?{_PLACE}|to|shipto",
     "product": f"(?:product|item|sku|part|article|material){_NAMING}|stockcode",
     "customer": f"(?:customer|client|cust){_NAMING}",
-    "quantity": f"(?:open|outstanding|remaining)?{_COUNT}(?:open|outstanding|remaining)?",
+    "quantity": f"(?:open|outstanding|remaining)?{COUNT}(?:open|outstanding|remaining)?",
     "date": "orderdate|ordered",
     "due": "duedate",
     "arrives": "eta|arrival|arrivaldate|expectedarrival"
@@ -34,6 +37,18 @@ _USUAL = {
 """Only titles that can mean nothing else: `Available` leaves out what is promised, and `Ordered`
 may be shipped. A `vague` one counts only if there is no other.
 """
+_OF_ORDERS = {
+    "order": f"(?:order|salesorder|so|salesdocument){_NAMING}"
+    f"|(?P<vague>(?:order)?(?:reference|ref){_NAMING})",
+    "price": "unit(?:sales|selling|net)?price|price(?:perunit|each)",
+}
+_ASKED = "(?:requested|req|required|promised?|confirmed|planned|scheduled|expected)"
+_IF_OPEN = {
+    "quantity": f"{OPEN_COUNT}|(?P<vague>(?:order|ordered|po)?{COUNT}|{COUNT}ordered)",
+    "due": f"duedate|(?P<vague>{_ASKED}?(?:ship|shipping|d[ie]spatch|delivery)date"
+    f"|{_ASKED}(?:date|delivery)|(?:ship|deliver|need|required)by(?:date)?)",
+}
+"""In a record of the past, such a date may be when an order did ship."""
 _OF_PIPELINE = {
     "origin": f"(?:supplier|vendor){_NAMING}|(?:from|shipfrom|supplying|sending){_PLACE}"
     "|shipfrom|(?P<vague>from|source|(?:supplier|vendor)name)",
@@ -44,12 +59,18 @@ _OF_PIPELINE = {
     "shipped": "isshipped|hasshipped|isintransit",
 }
 _AS_OF = r"((snapshot|stock|report|balance)_?)?(date|day)|as_?of(_?date)?"
-_STOCK = f"{_COUNT}?(?:onhand|instock){_COUNT}?|stock(?:onhand)?{_COUNT}?|soh|{_COUNT}"
+_STOCK = f"{COUNT}?(?:onhand|instock){COUNT}?|stock(?:onhand)?{COUNT}?|soh|{COUNT}"
 
 
-def as_export(table: Table, named: Mapping[str, str]) -> Table:
-    """The `table`, to be read with usual titles and with those `named` by the user."""
-    usual = {name: pattern for name, pattern in _USUAL.items() if name in table.columns}
+def as_export(table: Table, named: Mapping[str, str], is_open: bool = False) -> Table:
+    """The `table`, to be read with usual titles and with those `named` by the user.
+
+    If it `is_open`, it lists orders that are still to be met.
+    """
+    patterns = _USUAL | _IF_OPEN if is_open else _USUAL
+    usual = {name: pattern for name, pattern in patterns.items() if name in table.columns}
+    if table.name == "orders":
+        usual |= _OF_ORDERS
     if table.name == "stock":
         usual["quantity"] = _STOCK
     if table.name == "pipeline":
@@ -58,18 +79,23 @@ def as_export(table: Table, named: Mapping[str, str]) -> Table:
     return replace(table, usual=usual, named=own)
 
 
-def tidy_export(table: Table, sheet: Sheet, findings: Findings, is_open: bool) -> Sheet:
-    """A `sheet` that was read `as_export`, with only the `table`'s columns and rows that count.
+def rows_that_count(table: Table, sheet: Sheet, findings: Findings, is_open: bool) -> Sheet:
+    """A `sheet` that was read `as_export`, without totals, cancelled rows and held stock.
 
-    Totals and cancelled rows go; if it `is_open`, closed ones too. `findings` are told.
+    If it `is_open`, closed rows go too. `findings` are told, under the `table`'s name.
     """
+    if sheet.cells.empty:
+        return sheet
+    sieve = _sift(table, Records.of_export(sheet), is_open)
+    if sieve.left_out:
+        problem = f"rows are left out: {describe_left_out(sieve.left_out)}"
+        findings.warn(table.name, None, None, problem, "The rest are used")
+    return replace(sheet, cells=sheet.cells[sieve.kept])
+
+
+def own_columns(table: Table, sheet: Sheet, findings: Findings) -> Sheet:
+    """A `sheet` that was read `as_export`, with only the `table`'s columns. `findings` are told."""
     cells = sheet.cells
-    if not cells.empty:
-        sieve = _sift(Records(sheet), is_open)
-        if sieve.left_out:
-            problem = f"rows are left out: {describe_left_out(sieve.left_out)}"
-            findings.warn(table.name, None, None, problem, "The rest are used")
-        cells = cells[sieve.kept]
     others = [title for title in cells if title not in table.columns]
     for title in others:
         dates_stock = table.name == "stock" and re.fullmatch(_AS_OF, title)
@@ -81,12 +107,15 @@ def tidy_export(table: Table, sheet: Sheet, findings: Findings, is_open: bool) -
     return replace(sheet, cells=cells.drop(columns=others))
 
 
-def _sift(records: Records, is_open: bool) -> Sieve:
+def _sift(table: Table, records: Records, is_open: bool) -> Sieve:
     sieve = records.sieve()
     if records.find("quantity"):
         # A doubt about the mark is raised later, with its cell.
-        sieve.weigh(replace(records, decimal=records.sheet.mark or ".").numbers("quantity").values)
+        mark = records.decimal or records.sheet.mark or "."
+        sieve.weigh(replace(records, decimal=mark).numbers("quantity").values)
     drop_cancelled(records, sieve)
+    if table.name == "stock":
+        drop_held(records, sieve)
     if is_open:
         drop_marked(records, sieve, "closed|completed?|delivered|received", "is closed")
     return sieve

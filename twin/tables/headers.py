@@ -49,7 +49,7 @@ def score(table: Table, row: Iterable[str]) -> int:
     titles = set(filter(None, row))
     keywords = set(map(spelling.keyword, titles))
     named = keywords & {*table.columns, *map(spelling.keyword, table.named.values())}
-    usual = {name for name in table.usual.keys() - named if _usual_titles(table, name, titles)}
+    usual = {name for name in table.usual.keys() - named if usual_titles(table, name, titles)}
     return len(named) + len(usual)
 
 
@@ -99,8 +99,11 @@ def _count_up(titles: Sequence[str]) -> bool:
     return all(float(other) - float(one) == 1 for one, other in pairwise(titles))
 
 
-def _usual_titles(table: Table, name: str, titles: Iterable[str]) -> list[str]:
-    """Those that fit only the pattern's group `vague` make way for any other."""
+def usual_titles(table: Table, name: str, titles: Iterable[str]) -> list[str]:
+    """Those of the `titles` that are usual for the `table`'s column of that `name`.
+
+    Those that fit only the pattern's group `vague` make way for any other.
+    """
     fits = [(title, re.fullmatch(table.usual[name], squeezed(title))) for title in titles]
     clear = [title for title, fit in fits if fit and not fit.groupdict().get("vague")]
     return clear or [title for title, fit in fits if fit]
@@ -117,7 +120,7 @@ def renamed(table: Table, titles: Sequence[str]) -> list[str]:
     present = set(map(spelling.keyword, found))
     unknown = [title for title in found if spelling.keyword(title) not in table.columns]
     for name in table.usual:
-        choices = [] if name in present else _usual_titles(table, name, unknown)
+        choices = [] if name in present else usual_titles(table, name, unknown)
         if len(choices) > 1:
             naming = option("columns", {table.option_name(name): "TITLE"})
             raise CellError(

@@ -15,9 +15,9 @@ import pandas as pd
 
 from twin import spelling
 from twin.faults import AmbiguityError, Fault, ModelError
-from twin.options import option
 from twin.schema import Table
 from twin.tables import amounts, dates, stamps
+from twin.tables.cells import say_which
 from twin.tables.formats import TableSource
 from twin.tables.gathering import read_sheet
 from twin.tables.rows import Array
@@ -91,6 +91,11 @@ class Records:
             if spelling.keyword(title) not in records.sheet.written:
                 raise records.lacks(title)
         return records
+
+    @classmethod
+    def of_export(cls, sheet: Sheet) -> "Records":
+        """With the options that the `sheet` was `told`."""
+        return cls(sheet, sheet.day_first, sheet.decimal, sheet.can_be_told)
 
     def __len__(self) -> int:
         return len(self.sheet.cells)
@@ -177,7 +182,7 @@ class Records:
             texts = self.distinct(names[0])
         else:
             texts = Texts.of(np.concatenate([self.texts(name) for name in names]))
-        with self._placing_doubt(names, answer="decimal", choices=(".", ",")):
+        with self._placing_doubt(names, answer="decimal"):
             values = amounts.read_amounts(texts.distinct, self.sheet, self.decimal, are_times)
         return Reading(title, "a number", texts.cells, values[texts.codes])
 
@@ -243,7 +248,7 @@ class Records:
         if day_first is None:
             day_first = dates.day_first(np.concatenate([each.days for each in split.values()]))
         title = self.title(name)
-        with self._placing_doubt([name], answer="day_first", choices=(True, False)):
+        with self._placing_doubt([name], answer="day_first"):
             dates.check_spellings(own.days, self.day_first)
             days = stamps.read_days(own.days, title, day_first, takes_numbers)
         codes = self.distinct(name).codes
@@ -252,18 +257,14 @@ class Records:
         return Reading(title, "a date", self.texts(name), values[codes], offsets)
 
     @contextmanager
-    def _placing_doubt(
-        self, names: Sequence[str], answer: str, choices: Sequence[object]
-    ) -> Iterator[None]:
+    def _placing_doubt(self, names: Sequence[str], answer: str) -> Iterator[None]:
         """Names the cell that could be read two ways, and the option that would `answer` that."""
         try:
             yield
         except AmbiguityError as error:
             if error.text is None:
                 raise self.fault(self.title(names[0]), error.problem, error.remedy) from None
-            remedy = error.remedy
-            if self.can_be_told:
-                remedy = "Say which, with " + " or ".join(option(answer, each) for each in choices)
+            remedy = say_which(answer) if self.can_be_told else error.remedy
             title, row = self._first_cell(names, error.text)
             raise self.fault(title, error.problem, remedy, row) from None
 

@@ -59,6 +59,8 @@ class Sheet:
         cells: Text. Until `as_texts`, a source's own numbers, times and durations keep their type.
         mark: The decimal mark that the kind of file implies, or None if it implies none.
         day_first: As the user has said, for dates that don't show it.
+        decimal: Likewise, the mark of numbers that don't show theirs.
+        can_be_told: Whether the user could have said those two.
         exact: Texts that stand for typed numbers, and so neither have nor show a decimal mark.
         rows_above: The count of full rows above the header.
         has_header: If not, its columns are called A, B and so on.
@@ -74,7 +76,13 @@ class Sheet:
     rows_above: int = 0
     has_header: bool = True
     written: frozenset[str] = frozenset()
+    decimal: str | None = None
+    can_be_told: bool = False
     typed: dict[object, Rows] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def told(self, day_first: bool | None, decimal: str | None) -> "Sheet":
+        """With the user's options `day_first` and `decimal`, given or not."""
+        return replace(self, day_first=day_first, decimal=decimal, can_be_told=True)
 
     def as_texts(self) -> "Sheet":
         """With text in every cell, as a model keeps its tables for editing and saving."""

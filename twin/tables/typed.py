@@ -12,7 +12,7 @@ import pandas as pd
 
 from twin import spelling
 from twin.distributions import Distribution
-from twin.faults import CellError, Findings
+from twin.faults import AmbiguityError, CellError, Findings
 from twin.schema import SETTINGS, TABLES, Column, Kind, Table
 from twin.tables import cells, dates
 from twin.tables.cells import Habits
@@ -78,7 +78,7 @@ def type_table(table: Table, sheet: Sheet, start: dt.datetime, findings: Finding
     distinct = {name: texts.distinct for name, texts in given.items()}
     # The table's cells together settle the decimal mark, and the order of day and month.
     habits = _habits(table, distinct, sheet, start)
-    typist = _Typist(table, rows, habits, findings)
+    typist = _Typist(table, rows, habits, findings, sheet.can_be_told)
     columns = default_rows(table, len(rows)).columns
     for name, column in table.columns.items():
         if name in given:
@@ -137,9 +137,10 @@ def _habits(
             dated.extend(texts.get(name, ()))
         if column.kind in _NUMERIC:
             numeric.extend(texts.get(name, ()))
-    mark = cells.decimal_mark([text for text in numeric if text not in sheet.exact], sheet.mark)
+    written = [text for text in numeric if text not in sheet.exact]
+    mark = cells.decimal_mark(written, None if sheet.decimal else sheet.mark) or sheet.decimal
     shown = dates.day_first(dated)
-    return Habits(start, mark, sheet.day_first if shown is None else shown)
+    return Habits(start, mark, sheet.day_first if shown is None else shown, sheet.exact)
 
 
 def plain_cells(name: str, sheet: Sheet, tables: Mapping[str, Table] = TABLES) -> pd.DataFrame:
@@ -178,6 +179,7 @@ class _Typist:
     rows: Array
     habits: Habits
     findings: Findings
+    can_be_told: bool
 
     def check_dates(self, column: Column, texts: Texts, day_first: bool | None) -> None:
         try:
@@ -198,7 +200,7 @@ class _Typist:
                 try:
                     value = cells.read(column, texts.distinct[code], self.habits)
                 except CellError as error:
-                    errors[code] = _or_rename(column, error) if column.was_attribute else error
+                    errors[code] = self._with_remedy(column, error)
                     continue
                 values[code] = value
                 if isinstance(value, Distribution) and _is_cut_much(value):
@@ -208,6 +210,12 @@ class _Typist:
         self._report(self.findings.fault, column, texts, errors)
         self._report(self.findings.warn, column, texts, doubts)
         return np.asarray(values[texts.codes])
+
+    def _with_remedy(self, column: Column, error: CellError) -> CellError:
+        if self.can_be_told and isinstance(error, AmbiguityError) and error.text:
+            answer = "decimal" if spelling.readings(error.text) else "day_first"
+            return CellError(error.problem, cells.say_which(answer))
+        return _or_rename(column, error) if column.was_attribute else error
 
     def _report(
         self, tell: Callable[..., None], column: Column, texts: Texts, found: dict[int, CellError]
