@@ -5,6 +5,8 @@ from functools import partial
 
 import pandas as pd
 
+ALLOCATIONS = ["first_come", "priority", "due_date", "fair_share"]
+
 
 def random_network(seed, horizon=40, physical=True, terms=True):
     dice = random.Random(seed)
@@ -111,6 +113,11 @@ def random_network(seed, horizon=40, physical=True, terms=True):
         add_the_physical_world(tables, dice)
     if physical and terms:
         add_the_terms_of_orders(tables, dice)
+        add_open_supply_and_lots(tables, dice)
+    return as_frames(tables)
+
+
+def as_frames(tables):
     return {name: pd.DataFrame(rows) for name, rows in tables.items() if rows}
 
 
@@ -136,6 +143,26 @@ def add_the_terms_of_orders(tables, dice):
         sometimes(lines, 1, ship_complete=[dice.choice(["no", "no", "yes"])])
         sometimes(lines, 1, fine=[dice.choice([0, 3])], fine_share=[dice.choice([0, 0.1])])
     sometimes(tables["demand"], 0.4, consumed=["yes"])
+
+
+def add_open_supply_and_lots(tables, dice):
+    perishable = {row["product"] for row in tables["products"] if "shelf_life" in row}
+    routes = [(row["supplier"], "F", row["product"]) for row in tables["supply"]]
+    transfers = [lane for lane in tables["lanes"] if lane["destination"].startswith("D")]
+    routes += [(lane["origin"], lane["destination"], "G0") for lane in transfers]
+    for origin, destination, product in dice.sample(routes, dice.choice([0, 1, 3])):
+        route = {"origin": origin, "destination": destination, "product": product}
+        dates = {"placed": -2, "arrives": dice.choice(["", -1, 1, 4]), "shipped": dice.choice(["", "yes", "no"])}
+        expires = dice.choice(["", 5]) if product in perishable else ""
+        tables["pipeline"].append(route | dates | {"quantity": 8, "order": dice.choice(["PO0", "PO1"]), "expires": expires})
+    fill_some(dice, tables["supply"], 0.3, delay=[1, "exponential(2)"])
+    if dice.random() < 0.3:
+        stocks = sorted({(row["site"], row["product"]) for row in tables["inventory"]})
+        tables["stock"] = [
+            {"site": site, "product": product, "quantity": 9, "expires": expires if product in perishable else ""}
+            for site, product in stocks
+            for expires in (1, dice.choice(["", 2]))
+        ]
 
 
 def add_the_physical_world(tables, dice):
@@ -206,4 +233,156 @@ def add_the_physical_world(tables, dice):
             "ramp": dice.choice([0, 1.5]),
         }
         for number, effect in enumerate(dice.sample(effects, dice.choice([0, 1, 4])))
+    ]
+
+
+def tied_network(seed, horizon=12):
+    """A network in which nearly everything happens on whole days, and little is enough for all who want it.
+
+    Each rule is either left out or used widely, so that the rules which are there decide the results.
+    """
+    dice = random.Random(seed)
+    pick = lambda *options: dice.choice(options)  # noqa: E731
+    materials, goods, depots, customers = ["M0", "M1"], ["G0", "G1", "G2"], ["D0", "D1"], ["C0", "C1", "C2"]
+    kinds = {"supplier": ["S0", "S1"], "factory": ["F"], "warehouse": depots, "customer": customers}
+    is_made = pick(True, True, False)
+    bought = materials if is_made else goods
+    stocks = [(site, product) for site in ["F", *depots] for product in goods]
+    stocks += [("F", product) for product in materials if is_made]
+    pairs = [("S0", "F"), ("S1", "F"), ("F", "D0"), ("F", "D1")]
+    sources = pick([["D0"]], [depots], [["D0"], ["D1"], depots], [["F"], ["D0"]], [["F", *depots]])
+    pairs += [(origin, customer) for customer in customers for origin in pick(*sources)]
+    if not is_made and pick(True, False):
+        pairs += [("S0", depot) for depot in depots]
+    transit, level, size = pick(0, 1), pick(4, 9, 20), pick(2, 3)
+    tables = {
+        "settings": [{"setting": "horizon", "value": horizon}, {"setting": "holding_rate", "value": 0.2}],
+        "sites": [{"site": site, "kind": kind} for kind, sites in kinds.items() for site in sites],
+        "products": [{"product": product, "price": pick(20, 30)} for product in dict.fromkeys(bought + goods)],
+        "supply": [
+            {"supplier": supplier, "product": product, "lead_time": pick(0, 1, 1, 2), "unit_cost": pick(1, 2)}
+            for supplier in kinds["supplier"]
+            for product in bought
+        ],
+        "lanes": [
+            {"origin": origin, "destination": destination, "transit_time": transit, "shipment_cost": 3}
+            for origin, destination in pairs
+        ],
+        "inventory": [
+            {"site": site, "product": product, "policy": "base_stock", "order_up_to": level} for site, product in stocks
+        ],
+        "demand": [
+            {"customer": customer, "product": product, "quantity": size, "lost_cost": 2, "backorder_cost": 0.5}
+            for customer in customers
+            for product in goods
+        ],
+        "calendars": [{"calendar": "K0", "days": "Mon-Fri"}, {"calendar": "K1", "days": "Mon Wed Thu"}],
+    }
+    if is_made:
+        add_tied_production(tables, dice, materials, goods)
+    add_tied_logistics(tables, dice)
+    add_tied_orders(tables, dice)
+    add_tied_disruptions(tables, dice)
+    return as_frames(tables)
+
+
+def use_rule(dice, chance, rows, **options):
+    """Leaves a rule out, or else gives it to half of the rows or to them all."""
+    if dice.random() < chance:
+        fill_some(dice, rows, dice.choice([0.5, 1]), **options)
+
+
+def add_tied_production(tables, dice, materials, goods):
+    perhaps = partial(use_rule, dice)
+    batch_time, machines = dice.choice([0, 0.25, 0.5, 1]), dice.choice([1, 2])
+    lines = tables["lines"] = [{"line": line, "site": "F", "machines": machines} for line in ("L0", "L1")]
+    routings = tables["routings"] = [
+        {"line": line["line"], "product": product, "batch_time": batch_time}
+        for product in goods
+        for line in dice.choice([lines, lines, lines[:1], lines[1:]])
+    ]
+    tables["bom"] = [
+        {"product": product, "component": component, "quantity": 1}
+        for product in goods
+        for component in dice.sample(materials, dice.choice([1, 2]))
+    ]
+    tables["crews"] = [{"crew": crew, "size": dice.choice([1, 2])} for crew in ("W0", "W1")]
+    perhaps(0.4, lines, crew=["W0", "W0", "W1"])
+    perhaps(0.5, lines, sequencing=["due_date", "due_date", "least_changeover"])
+    perhaps(0.3, lines, time_between_failures=[1, 1.75], repair_time=[1])
+    perhaps(0.2, lines, calendar=["K0", "K1"])
+    perhaps(0.4, routings, setup_time=[0.25], setup_cost=[5])
+    perhaps(0.4, routings, max_batch=[4, 6], min_batch=[0, 4])
+    perhaps(0.2, routings, hold=[1])
+    perhaps(0.2, routings, **{"yield": [0.75]})
+    perhaps(0.2, routings, batch_time=[0.5, 1])
+
+
+def add_tied_logistics(tables, dice):
+    perhaps = partial(use_rule, dice)
+    sites, lanes, inventory, supply = (tables[name] for name in ("sites", "lanes", "inventory", "supply"))
+    tables["fleets"] = [{"fleet": fleet, "vehicles": dice.choice([2, 5]), "capacity": 8} for fleet in ("V0", "V1")]
+    perhaps(0.3, sites[:5], throughput=[9, 16])
+    perhaps(0.25, sites, calendar=["K0", "K0", "K1"])
+    perhaps(0.25, tables["products"], shelf_life=[3, 5])
+    perhaps(0.2, tables["products"], whole=["no"])
+    perhaps(0.4, supply, capacity=[2, 6])
+    perhaps(0.2, supply, min_order=[5], **{"yield": [1, 0.75]})
+    perhaps(0.3, lanes, fleet=["V0", "V0", "V1"])
+    perhaps(0.2, lanes, min_load=[8], max_wait=[0, 1])
+    perhaps(0.3, lanes, partial=["no"])
+    perhaps(0.3, lanes, transit_time=[0, 1, 2])
+    perhaps(0.3, lanes, priority=[1, 2], switch_after=[0, 0, 1])
+    perhaps(0.1, lanes, multiple=[2])
+    perhaps(0.1, lanes, calendar=["K0", "K1"])
+    perhaps(0.3, lanes, overtaking=["no"])
+    chosen = dice.choice(lanes[2:])
+    if dice.random() < 0.3:
+        lanes.append(chosen | {"mode": "R1", "transit_time": 1})
+        chosen["mode"] = "R0"
+    if dice.random() < 0.4 and not chosen.keys() & {"fleet", "min_load"}:
+        lanes.append(chosen | {"product": "G1", "transit_time": 2})
+    perhaps(0.6, inventory, allocation=dice.choice([["priority"], ["due_date"], ["fair_share"], ALLOCATIONS]))
+    perhaps(0.3, inventory, review_period=[1, 2])
+    perhaps(0.3, inventory, policy=["min_max", "on_demand"], reorder_point=[1])
+    perhaps(0.3, inventory, sourcing=["available"])
+    tables["pipeline"] = [
+        {"origin": "F", "destination": depot, "product": "G0", "quantity": 6, "arrives": 3, "order": reference}
+        for depot, reference in dice.choice([[], [("D0", "PO0"), ("D1", "PO1")]])
+    ]
+
+
+def add_tied_orders(tables, dice):
+    perhaps = partial(use_rule, dice)
+    demand = tables["demand"]
+    perishable = {row["product"] for row in tables["products"] if "shelf_life" in row}
+    perhaps(0.3, demand, quantity=[1, 2, 5])
+    perhaps(0.5, demand, due_in=[0, 1, 3])
+    perhaps(0.6, demand, patience=dice.choice([[0], [1], [0, 1, 2]]))
+    perhaps(0.4, demand, priority=[0, 1, 2])
+    perhaps(0.3, demand, sourcing=["available"])
+    perhaps(0.15, demand, earliest=[0, 1])
+    perhaps(0.15, demand, deliver_in=[4])
+    perhaps(0.5, [row for row in demand if row["product"] in perishable], min_life=[1, 2])
+    perhaps(0.2, demand, order=["B0", "B1"], probability=[1, 1, 0.7])
+    complete_share = dice.choice([0, 0, 0.5, 1])
+    for customer in ("C0", "C1", "C2"):
+        terms = {"ship_complete": ["yes" if dice.random() < complete_share else "no"], "fine": [dice.choice([0, 3])]}
+        fill_some(dice, [row for row in demand if row["customer"] == customer], 1, **terms)
+    tables["orders"] = [
+        {"date": date, "customer": customer, "product": product, "quantity": dice.choice([2, 5]), "order": reference}
+        for date, references in dice.choice([[], [(-1, ["SO0", "SO1"]), (2, ["SO2", "SO3"])]])
+        for reference in references
+        for customer in ("C0", "C1")
+        for product in ("G0", "G1")
+    ]
+
+
+def add_tied_disruptions(tables, dice):
+    effects = [{"target": target} for target in ("S0", "F", "D0", "D1", "F>D0", "S0>F")]
+    effects += [{"target": "D0", "effect": "stock", "factor": 0.5}, {"target": "C0", "effect": "demand", "factor": 1.5}]
+    effects += [{"target": line["line"]} for line in tables.get("lines", []) if line["line"] == tables["routings"][0]["line"]]
+    tables["disruptions"] = [
+        effect | {"disruption": f"E{number}", "start": dice.choice([3, 5]), "duration": 2}
+        for number, effect in enumerate(dice.sample(effects, dice.choice([0, 0, 1, 3])))
     ]
