@@ -338,7 +338,7 @@ def add_tied_logistics(tables, dice):
     perhaps(0.3, lanes, overtaking=["no"])
     chosen = dice.choice(lanes[2:])
     if dice.random() < 0.3:
-        lanes.append(chosen | {"mode": "R1", "transit_time": 1})
+        lanes.append(chosen | {"mode": "R1", "transit_time": 3})
         chosen["mode"] = "R0"
     if dice.random() < 0.4 and not chosen.keys() & {"fleet", "min_load"}:
         lanes.append(chosen | {"product": "G1", "transit_time": 2})

@@ -61,11 +61,18 @@ def holdup_on_route(state: State, route: Route, stage: int) -> int:
     if stage != Stage.AT_SOURCE:
         is_struck = state.supplies[source.supply].disrupted
         return reason_at(Cause.DISRUPTION if is_struck else Cause.SUPPLIER, route.source)
-    if source.stalled and unreserved(source) > 0:
-        return source.reason
+    return reason_at(_cause_at_source(state, source), route.source)
+
+
+@inlined
+def _cause_at_source(state: State, source: StockState) -> int:
+    has_goods = unreserved(source) > 0
+    is_closed = not state.calendars[source.calendar].is_open
+    if has_goods and source.stalled and not is_closed:
+        return throughput_cause(state, source)
     if source.supply != NONE:
-        return reason_at(Cause.SUPPLIER, route.source)
-    return reason_at(UPSTREAM, route.source)
+        return Cause.SUPPLIER.value
+    return Cause.TRANSPORT.value if has_goods and is_closed else UPSTREAM
 
 
 @compiled

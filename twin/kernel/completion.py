@@ -14,11 +14,12 @@ from twin.kernel.customer_orders import close_part, next_line
 from twin.kernel.fulfilment import min_life_of
 from twin.kernel.quantities import slack
 from twin.kernel.queues import wait_aside
+from twin.kernel.reasons import reason_at
 from twin.kernel.records import CustomerOrder, OpenOrder, State, StockState
 from twin.kernel.standing import is_early, wake
 from twin.kernel.stocks import usable_units
 from twin.kernel.storage import NONE
-from twin.kernel.throughput import has_throughput_for
+from twin.kernel.throughput import has_throughput_for, throughput_cause
 from twin.kernel.ties import draw_for
 from twin.kernel.transport import is_open
 
@@ -142,10 +143,10 @@ def holdup_of(state: State, index: int) -> int:
     return order.held_by
 
 
-@compiled
-def note_holdup_of_order(state: State, order: CustomerOrder, otherwise: int) -> None:
-    """Draws one of the lines that can't leave, to answer for the order at this moment."""
-    chosen = otherwise
+@inlined
+def _draw_holdup(state: State, order: CustomerOrder, by_throughput: bool) -> int:
+    """One of the lines that can't leave, or else of those that need throughput; or NONE."""
+    chosen = NONE
     least_draw = NEVER
     index = order.first_line
     while index != NONE:
@@ -155,12 +156,31 @@ def note_holdup_of_order(state: State, order: CustomerOrder, otherwise: int) -> 
             continue
         part = state.orders[waiting]
         draw = draw_for(state, state.routes[part.route].names)
-        if draw < least_draw and not _is_ready(state, part, part.units):
+        if draw < least_draw and _holds_up(state, part, by_throughput):
             chosen = waiting
             least_draw = draw
-    part = state.orders[chosen]
-    order.held_by = holdup_on_route(state, state.routes[part.route], part.stage)
+    return chosen
+
+
+@inlined
+def _holds_up(state: State, part: OpenOrder, by_throughput: bool) -> bool:
+    if by_throughput:
+        return state.sites[_source_of(state, part).site].exhausted
+    return not _is_ready(state, part, part.units)
+
+
+@compiled
+def note_holdup_of_order(state: State, order: CustomerOrder, otherwise: int) -> None:
+    """Draws one of the lines that can't leave, to answer for the order at this moment."""
     order.held_at = state.clock.now
+    unready = _draw_holdup(state, order, False)
+    throttled = _draw_holdup(state, order, True) if unready == NONE else NONE
+    if throttled != NONE:
+        source = _source_of(state, state.orders[throttled])
+        order.held_by = reason_at(throughput_cause(state, source), source.number)
+    else:
+        part = state.orders[otherwise if unready == NONE else unready]
+        order.held_by = holdup_on_route(state, state.routes[part.route], part.stage)
 
 
 @inlined

@@ -25,6 +25,7 @@ from twin.kernel.quantities import SMALLEST_ORDER, round_up
 from twin.kernel.queues import queue_key
 from twin.kernel.records import Basket, DemandTerms, IncomingLine, State
 from twin.kernel.rounding import scaled, whole_up
+from twin.kernel.sourcing import drawn_first_choice
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw
 from twin.kernel.ties import draw_for, mixed
@@ -155,8 +156,10 @@ def take_single_line(state: State, index: int, units: float, due: int) -> None:
 
 @inlined
 def _new_order(state: State, line: IncomingLine, order_id: int) -> int:
+    # The line's own draw won't do: it is the least of its order's, or it wouldn't be the first.
     ships_complete = state.demand[line.demand].ship_complete
-    return new_order(state, order_id, line.placed, _draw_of(state, line) if ships_complete else 0)
+    order_draw = _draw_of(state, line, ~line.salt) if ships_complete else 0
+    return new_order(state, order_id, line.placed, order_draw)
 
 
 @inlined
@@ -299,17 +302,20 @@ def has_lines_to_place(state: State) -> bool:
 
 @compiled
 def place_next_line(state: State) -> None:
-    """Places one line. Those that choose their source go last, in the order of allocation."""
+    """Places one line. Those that must wait go last, in a drawn order.
+
+    The very last are those that choose their source, in the order of allocation.
+    """
     clock = state.clock
     if clock.next_incoming < clock.incoming:
         index = clock.next_incoming
         clock.next_incoming += 1
         _place_or_put_off(state, index)
     else:
-        index = clock.first_chooser
-        clock.first_chooser = dequeue(state.incoming, index)
+        index = clock.first_put_off
+        clock.first_put_off = dequeue(state.incoming, index)
         _place(state, state.incoming[index])
-    if clock.next_incoming == clock.incoming and clock.first_chooser == NONE:
+    if clock.next_incoming == clock.incoming and clock.first_put_off == NONE:
         clock.incoming = 0
         clock.next_incoming = 0
 
@@ -322,19 +328,22 @@ def _place_or_put_off(state: State, index: int) -> None:
         state.stocks[state.routes[place].source].wanted = 0.0
     if demand.ship_complete:
         line.is_prompt &= state.baskets[line.basket].is_prompt
-    if line.is_prompt or not demand.prefers_available:
+    if line.is_prompt or state.clock.incoming == 1:
         _place(state, line)
         return
-    line.key = queue_key(state.stocks[demand.first_source], line.priority, line.due)
+    line.key = -math.inf
+    if demand.prefers_available:
+        usual = state.routes[drawn_first_choice(state, demand.first_route, demand.end_route)]
+        line.key = queue_key(state.stocks[usual.source], line.priority, line.due)
     line.serial = line.placed
-    line.draw = _draw_of(state, line)
-    state.clock.first_chooser = enqueue(state.incoming, state.clock.first_chooser, index)
+    line.draw = _draw_of(state, line, line.salt)
+    state.clock.first_put_off = enqueue(state.incoming, state.clock.first_put_off, index)
 
 
 @inlined
-def _draw_of(state: State, line: IncomingLine) -> int:
+def _draw_of(state: State, line: IncomingLine, salt: int) -> int:
     route = state.routes[state.demand[line.demand].first_route]
-    return draw_for(state, mixed(route.names, line.salt))
+    return draw_for(state, mixed(route.names, salt))
 
 
 @compiled

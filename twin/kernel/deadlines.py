@@ -83,9 +83,7 @@ def end_patience(state: State, index: int) -> None:
     order = state.orders[index]
     first = _first_to_lapse(state, index)
     if first != index:
-        source = state.routes[order.route].source
-        now = state.clock.now
-        schedule(state, now, Phase.PATIENCE, source, Due.PATIENCE_END, index, order.stamp)
+        schedule(state, state.clock.now, Phase.PATIENCE, 0, Due.PATIENCE_END, index, order.stamp)
     if ships_complete(state, first):
         whole = state.customer_orders[state.order_lines[state.orders[first].line].order]
         note_holdup_of_order(state, whole, first)

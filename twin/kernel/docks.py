@@ -6,7 +6,7 @@ Loading comes at the end of the present phase, so that what is ordered together 
 import numpy as np
 
 from twin.clock import NEVER
-from twin.kernel.agenda import DRAWN_TURNS, LAST_STOCK, next_stamp, schedule
+from twin.kernel.agenda import LAST_STOCK, next_stamp, schedule
 from twin.kernel.causes import holdup_on_route
 from twin.kernel.codes import Due, Phase, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
@@ -35,7 +35,7 @@ from twin.kernel.stocks import fresh_units, offer_stock
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
 from twin.kernel.throughput import within_throughput
-from twin.kernel.ties import draw_for, mixed
+from twin.kernel.ties import draw_for, mixed, turn_for
 from twin.kernel.trace import log_transport
 from twin.kernel.transport import ship
 
@@ -49,9 +49,8 @@ def call_to_load(state: State, index: int) -> None:
     lane = state.lanes[index]
     if not lane.to_load:
         lane.to_load = True
-        lane_draw = draw_for(state, mixed(lane.names, lane.looks))
+        turn = LAST_STOCK - turn_for(state, mixed(lane.names, lane.looks))
         lane.looks += 1
-        turn = LAST_STOCK - lane_draw % DRAWN_TURNS
         schedule(state, state.clock.now, Phase.OPENING, turn, Due.LOADING, index, 0)
 
 

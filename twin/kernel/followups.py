@@ -9,6 +9,7 @@ the turns that wait. Word 1 is its root, and bit b of word n stands for word 32n
 
 from twin.kernel.addresses import lowest_bit
 from twin.kernel.compiler import compiled, inlined
+from twin.kernel.containers import enqueue
 from twin.kernel.records import Route, State, StockState
 from twin.kernel.storage import NONE, Bits
 from twin.kernel.ties import draw_for, mixed
@@ -38,11 +39,12 @@ def call_to_serve_in_turn(state: State, stock: StockState) -> None:
 
 @inlined
 def call_to_revisit(state: State, route: Route) -> None:
-    """Has the orders on a bypassed route look for another."""
+    """Has the orders on a bypassed route look for another. Routes do so in a drawn order."""
     if route.bypassed and route.first_open != NONE and not route.to_revisit:
         route.to_revisit = True
-        route.next_to_revisit = state.clock.first_to_revisit
-        state.clock.first_to_revisit = route.number
+        clock = state.clock
+        state.revisits[route.number].draw = draw_for(state, route.names)
+        clock.first_to_revisit = enqueue(state.revisits, clock.first_to_revisit, route.number)
 
 
 @compiled

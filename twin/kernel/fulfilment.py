@@ -20,6 +20,7 @@ from twin.kernel.records import (
     StockState,
 )
 from twin.kernel.storage import NONE
+from twin.kernel.ties import mixed, turn_for
 from twin.kernel.trace import log_order
 
 
@@ -121,7 +122,6 @@ def schedule_deadline(state: State, index: int) -> None:
     """
     order = state.orders[index]
     line = state.order_lines[order.line]
-    source = state.routes[order.route].source
     tick = last_chance(state, line)
     phase = Phase.PATIENCE
     kind = Due.PATIENCE_END
@@ -129,7 +129,8 @@ def schedule_deadline(state: State, index: int) -> None:
         tick = line.due
         phase = Phase.OVERDUE
         kind = Due.ORDER_DUE
-    schedule(state, max(tick, state.clock.now), phase, source, kind, index, order.stamp)
+    turn = turn_for(state, mixed(state.routes[order.route].names, order.draw))
+    schedule(state, max(tick, state.clock.now), phase, turn, kind, index, order.stamp)
 
 
 @compiled

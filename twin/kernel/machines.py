@@ -19,6 +19,7 @@ from twin.kernel.records import Crew, LineState, Machine, State, StockState
 from twin.kernel.rounding import scaled
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
+from twin.kernel.ties import mixed, turn_for
 from twin.kernel.trace import log_machine
 from twin.kernel.transport import send_goods
 
@@ -109,7 +110,15 @@ def proceed(state: State, index: int) -> None:
     log_machine(state, event, routing.stock, machine, machine.units, 0.0)
     until_done = whole_ticks(machine.left / machine.pace)
     end = now + min(until_done, machine.until_failure)
-    schedule(state, end, Phase.WORK, routing.stock, Due.MACHINE, index, machine.stamp)
+    _schedule_waking(state, line, index, end)
+
+
+@inlined
+def _schedule_waking(state: State, line: LineState, index: int, tick: int) -> None:
+    """Machines that finish together come free in a drawn order, which they are then reused in."""
+    machine = state.machines[index]
+    turn = turn_for(state, mixed(line.names, machine.number))
+    schedule(state, tick, Phase.WORK, turn, Due.MACHINE, index, machine.stamp)
 
 
 @compiled
@@ -224,8 +233,7 @@ def _fail(state: State, line: LineState, index: int) -> None:
     line.failures += 1
     log_machine(state, TraceEvent.FAILED, stock, machine, machine.units, 0.0)
     repair_time = draw(state, line.repair_time) * line.slowdown
-    end = state.clock.now + whole_ticks(repair_time)
-    schedule(state, end, Phase.WORK, stock, Due.MACHINE, index, machine.stamp)
+    _schedule_waking(state, line, index, state.clock.now + whole_ticks(repair_time))
 
 
 @inlined
@@ -276,7 +284,7 @@ def _finish(state: State, machine: Machine) -> None:
 def _put_in_hold(state: State, stock: StockState, units: float, until: int, job: int) -> None:
     stock.in_hold += units
     stock.reserved += units
-    goods = send_goods(state, stock.number, NONE, units, NONE, until)
+    goods = send_goods(state, stock.number, NONE, units, NONE, until, stock.number)
     goods.in_hold = True
     goods.shipment = job
 

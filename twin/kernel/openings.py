@@ -14,7 +14,7 @@ from twin.kernel.records import PipelineRow, ScheduledReceipt, State, StockState
 from twin.kernel.sourcing import new_open_order
 from twin.kernel.stocks import note_need, set_on_hand
 from twin.kernel.storage import NONE
-from twin.kernel.ties import draw_for, mixed
+from twin.kernel.ties import draw_for, mixed, turn_for
 from twin.kernel.trace import label, log, log_order
 from twin.kernel.transport import send_goods
 
@@ -53,7 +53,8 @@ def open_supply(state: State, number: int) -> None:
     label(state, 0, row.reference)
     if row.shipped:
         lot = dated_lot(state, stock, row.units, row.expires)
-        goods = send_goods(state, row.stock, index, row.units, lot, row.wait)
+        names = mixed(stock.names, number)
+        goods = send_goods(state, row.stock, index, row.units, lot, row.wait, turn_for(state, names))
         goods.route = row.route
     else:
         _leave_with_origin(state, number, index)

@@ -139,16 +139,15 @@ def ship_incoming_at_once(state: State, incoming: IncomingLine, basket: Basket) 
 @compiled
 def _moved_due(state: State, demand: DemandTerms, first: int, end: int, due: int) -> int:
     """Goes by the sites that would serve the line were nothing shut, so no disruption moves it."""
-    usual = state.routes[demand.first_route]
-    has_one_route = demand.first_route + 1 == demand.end_route
-    by_choice = demand.prefers_available and not usual.shut
-    if has_one_route or (by_choice and first + 1 == end):
-        return due_at_source(state, state.routes[first], due)
     latest = due
+    is_any_shut = False
     for index in range(demand.first_route, demand.end_route):
         route = state.routes[index]
-        if route.priority == usual.priority:
+        if route.priority == state.routes[demand.first_route].priority:
             latest = max(latest, due_at_source(state, route, due))
+            is_any_shut |= route.shut
+    if demand.prefers_available and first + 1 == end and not is_any_shut:
+        return due_at_source(state, state.routes[first], due)
     return latest
 
 
@@ -179,11 +178,12 @@ def place_line(state: State, incoming: IncomingLine, number: int) -> None:
 @inlined
 def _post_line(state: State, line: OrderLine, first: int, end: int) -> None:
     """Counts a line in the daily series of the route that takes most of it."""
-    most = 0.0
+    most = (0.0, 0)
     for place in range(first, end):
         route = state.routes[place]
-        if route.part > most:
-            most = route.part
+        claim = (route.part, draw_for(state, route.names) if end > first + 1 else 0)
+        if claim > most:
+            most = claim
             line.series = route.series
     day_of(state, line.due, line.series).due_lines += 1
 

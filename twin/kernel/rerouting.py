@@ -3,6 +3,7 @@
 from twin.clock import NEVER
 from twin.kernel.codes import Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
+from twin.kernel.containers import dequeue
 from twin.kernel.docks import call_to_load, reserve
 from twin.kernel.followups import call_to_revisit, call_to_serve
 from twin.kernel.fulfilment import change_backlog, end_part, record_ordered
@@ -68,7 +69,7 @@ def revisit_next(state: State) -> None:
         _reroute(state, route, route.first_open)
     else:
         route.to_revisit = False
-        state.clock.first_to_revisit = route.next_to_revisit
+        state.clock.first_to_revisit = dequeue(state.revisits, route.number)
 
 
 @inlined

@@ -152,22 +152,11 @@ def _setup_time(state: State, line: LineState, last: int, index: int) -> float:
     return 0.0 if setup == NONE else state.setups[setup].mean_time + 1
 
 
-@inlined
-def _wins_draw(state: State, index: int, rival: int) -> bool:
-    """Machines that finish together come free in the order of their products' names."""
-    if rival == NONE:
-        return False
-    machine = state.machines[index]
-    other = state.machines[rival]
-    return machine.since == other.since and machine.draw < other.draw
-
-
 @compiled
 def best_machine(state: State, line: LineState, index: int) -> tuple[int, float]:
     """The free machine with the least setup, and that time.
 
-    On a tie, one that has never run (NONE) goes first, then the longest idle, and then
-    the one whose last job had the first draw.
+    On a tie, one that has never run (NONE) goes first, then the longest idle.
     """
     if not line.has_setups:
         return line.first_idle, 0.0
@@ -181,7 +170,7 @@ def best_machine(state: State, line: LineState, index: int) -> tuple[int, float]
         if last == index:
             return machine, 0.0
         time = _setup_time(state, line, last, index)
-        if time < least or (time == least and _wins_draw(state, machine, best)):
+        if time < least:
             best = machine
             least = time
         machine = following(state.machines, line.first_idle, machine)

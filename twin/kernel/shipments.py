@@ -3,7 +3,7 @@
 from twin.kernel.agenda import next_id, schedule
 from twin.kernel.codes import Due, Phase
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.records import Route, Shipment, State
+from twin.kernel.records import LaneState, Route, Shipment, State
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
 from twin.kernel.tariffs import carriage_cost, charge, departure_cost
@@ -77,9 +77,18 @@ def arrival_of(state: State, route: Route) -> int:
         return now
     arrival = now + whole_ticks(shipment_of(state, route).transit * route.slowdown)
     if not route.overtaking:
-        lane = state.lanes[route.lane]
-        arrival = lane.last_arrival = max(arrival, lane.last_arrival)
+        return _without_overtaking(state, state.lanes[route.lane], arrival)
     return arrival
+
+
+@inlined
+def _without_overtaking(state: State, lane: LaneState, arrival: int) -> int:
+    """Goods follow all that left before this moment. What leaves with them doesn't hold them up."""
+    if lane.last_left != state.clock.now:
+        lane.last_left = state.clock.now
+        lane.earlier_arrival = lane.last_arrival
+    lane.last_arrival = max(arrival, lane.last_arrival)
+    return max(arrival, lane.earlier_arrival)
 
 
 @inlined

@@ -15,9 +15,9 @@ from twin.kernel.reasons import reason_at
 from twin.kernel.receipts import note_holdup, schedule_receipt
 from twin.kernel.records import Route, ScheduledReceipt, State, StockState
 from twin.kernel.stocks import owe
-from twin.kernel.storage import NONE
+from twin.kernel.storage import NONE, Bits
 from twin.kernel.suppliers import accept
-from twin.kernel.ties import draw_for
+from twin.kernel.ties import DRAW_BITS, draw_for
 from twin.kernel.trace import id_of, log_order
 
 
@@ -36,6 +36,17 @@ def _end_of_priority(state: State, first: int, end: int) -> int:
     while stop < end and state.routes[stop].priority == state.routes[first].priority:
         stop += 1
     return stop
+
+
+@compiled
+def drawn_first_choice(state: State, first: int, end: int) -> int:
+    """One of a buyer's routes of the best priority, to stand for them all. It is drawn by share."""
+    point = draw_for(state, Bits(0)) * 0.5**DRAW_BITS
+    last = _end_of_priority(state, first, end) - 1
+    while first < last and point >= state.routes[first].share:
+        point -= state.routes[first].share
+        first += 1
+    return first
 
 
 @inlined
@@ -203,6 +214,8 @@ def buy(
         state, stock.first_route, stock.end_route, stock.prefers_available, wanted, True
     )
     usual = state.routes[stock.first_route]
+    if state.clock.bypassed > 0:
+        usual = state.routes[drawn_first_choice(state, stock.first_route, stock.end_route)]
     index = next_part(state, first, end)
     while index != NONE:
         route = state.routes[index]

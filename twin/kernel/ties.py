@@ -6,6 +6,7 @@ whatever else has happened in them.
 
 import numpy as np
 
+from twin.kernel.agenda import DRAWN_TURNS
 from twin.kernel.compiler import inlined
 from twin.kernel.records import State
 from twin.kernel.storage import Bits
@@ -25,6 +26,12 @@ def draw_for(state: State, names: Bits) -> int:
     """A whole number of DRAW_BITS, which is the same all through the present tick."""
     bits = mixed(names ^ state.clock.key, state.clock.now)
     return int(np.int64(bits >> Bits(64 - DRAW_BITS)))
+
+
+@inlined
+def turn_for(state: State, names: Bits) -> int:
+    """An event's drawn place among those of its moment, to schedule it by in place of a stock."""
+    return draw_for(state, names) % DRAWN_TURNS
 
 
 @inlined

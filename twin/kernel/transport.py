@@ -28,6 +28,7 @@ from twin.kernel.shipments import arrival_of, board, carry, shipment_of
 from twin.kernel.stocks import owe, release_from_hold, take_fresh_lots, take_lots
 from twin.kernel.storage import NONE
 from twin.kernel.tariffs import carriage_cost
+from twin.kernel.ties import turn_for
 from twin.kernel.trace import id_of, log_transport
 
 
@@ -148,7 +149,9 @@ def _note_transit(
 @compiled
 def _send(state: State, order: OpenOrder, units: float, lots: int, arrival: int) -> None:
     route = state.routes[order.route]
-    goods = send_goods(state, route.stock, order.receipt, units, lots, arrival)
+    # Of the goods that reach a stock together, none comes first for its origin's name.
+    turn = turn_for(state, route.names) if route.has_alternative else route.stock
+    goods = send_goods(state, route.stock, order.receipt, units, lots, arrival, turn)
     goods.route = order.route
     goods.line = order.line
     goods.shipment = shipment_of(state, route).id
@@ -156,9 +159,9 @@ def _send(state: State, order: OpenOrder, units: float, lots: int, arrival: int)
 
 @compiled
 def send_goods(
-    state: State, stock: int, receipt: int, units: float, lots: int, arrival: int
+    state: State, stock: int, receipt: int, units: float, lots: int, arrival: int, turn: int
 ) -> Goods:
-    """Has goods arrive at a stock. The caller fills in where they come from."""
+    """Has goods arrive at a stock, in a turn of that moment. The caller fills in where they come from."""
     index = claim(state.goods)
     goods = state.goods[index]
     goods.stock = stock
@@ -169,7 +172,7 @@ def send_goods(
     goods.line = NONE
     goods.shipment = 0
     goods.in_hold = False
-    schedule(state, arrival, Phase.RECEIPT, stock, Due.RECEIPT, index, 0)
+    schedule(state, arrival, Phase.RECEIPT, turn, Due.RECEIPT, index, 0)
     return goods
 
 

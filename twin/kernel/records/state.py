@@ -65,11 +65,11 @@ class Clock(Record):
         margin: The most rows that one step can claim.
         restartable: The machines at work and the lanes with a dock, which one calendar may wake.
         costs_to_spread: The shipments of this moment whose products have yet to share their cost.
-        first_to_revisit: The chain of routes whose orders may now move to another.
+        first_to_revisit: The queue of routes whose orders may now move to another.
         bypassed: How many routes are being passed over.
         first_contender: The queue of the stocks that take turns with each other.
         next_incoming: The next of this moment's lines to place.
-        first_chooser: The queue of those among them that choose their source, and so go last.
+        first_put_off: The queue of those among them that must wait, and so are placed last.
         incoming_needed: The room that this moment's lines need.
         next_of_complete: The next line of the complete order that is leaving, or NONE.
         loses_complete: Whether that order is lost, and not shipped.
@@ -122,7 +122,7 @@ class Clock(Record):
     first_contender: Index = NONE
     incoming: Index
     next_incoming: Index
-    first_chooser: Index = NONE
+    first_put_off: Index = NONE
     incoming_needed: Index
     next_of_complete: Index = NONE
     loses_complete: bool
@@ -199,6 +199,7 @@ class State:
     baskets: KernelTable[Basket]
     incoming: KernelTable[IncomingLine]
     contenders: KernelTable[Queued]
+    revisits: KernelTable[Queued]
     turns: KernelTable[Turn]
     users: KernelTable[ComponentUser]
     shortages: KernelTable[ComponentShortage]

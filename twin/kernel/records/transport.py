@@ -94,7 +94,6 @@ class Route(Record):
     lane: Index
     demand: Index
     to_revisit: bool
-    next_to_revisit: Index
     overdue: Level
     lost_cost: float
     lost: float
@@ -117,6 +116,8 @@ class LaneState(Queued):
     """A lane and its dock. It queues at its fleet while it has a load ready and no vehicle.
 
     Attributes:
+        last_arrival: Without overtaking, when all that has left will be there.
+        earlier_arrival: The same, for all that left before the tick `last_left`.
         deadline: When it will next look at its dock.
         load: What is on the dock.
         departed: When its last load left.
@@ -127,6 +128,8 @@ class LaneState(Queued):
     """
 
     last_arrival: int
+    earlier_arrival: int
+    last_left: int
     min_load: float
     max_wait: int
     deadline: int = NONE

@@ -110,7 +110,8 @@ def _listed(orders: Orders, terms: Array, basket: Array) -> Array:
     return table(
         records.ListedOrder,
         len(orders),
-        salt=np.arange(len(orders)) - np.searchsorted(alike, alike),
+        # A random line has 0.
+        salt=1 + np.arange(len(orders)) - np.searchsorted(alike, alike),
         units=orders.quantity,
         placed=placed,
         due=np.where(np.isnan(orders.due), by_terms, as_given),

@@ -43,6 +43,7 @@ def lay_out_transport(
     return {
         "routes": routes,
         "shipments": table(records.Shipment, routes["company"].max(initial=0) + 1),
+        "revisits": table(records.Queued, len(routes) if routes["has_alternative"].any() else 0),
         "lanes": lane_rows,
         "fleets": fleet_rows,
         "loading": table(records.Loading, 1),

@@ -31,7 +31,9 @@ def lay_out_turns(network: Network, stocks: Array) -> Tables:
 def _turns_of_stocks(network: Network, stocks: Array) -> Array:
     """Each tier has turns to serve, as many to review, and two for each stock that draws its."""
     tier = network.stocks.tier
-    draws = _weighs_its_sources(network) | stocks["supplied_at_once"]
+    # A due date passes upstream from the first order that a position doesn't cover.
+    heeds_due_dates = np.isin(network.lines.sequencing, ["due_date", "custom"]).any()
+    draws = _weighs_its_sources(network) | stocks["supplied_at_once"] | heeds_due_dates
     members = np.bincount(tier)
     drawn_turns = 2 * total(tier, draws).astype(int)
     lengths = 2 * members + drawn_turns
