@@ -154,7 +154,9 @@ def add_open_supply_and_lots(tables, dice):
         route = {"origin": origin, "destination": destination, "product": product}
         dates = {"placed": -2, "arrives": dice.choice(["", -1, 1, 4]), "shipped": dice.choice(["", "yes", "no"])}
         expires = dice.choice(["", 5]) if product in perishable else ""
-        tables["pipeline"].append(route | dates | {"quantity": 8, "order": dice.choice(["PO0", "PO1"]), "expires": expires})
+        tables["pipeline"].append(
+            route | dates | {"quantity": 8, "order": dice.choice(["PO0", "PO1"]), "expires": expires}
+        )
     fill_some(dice, tables["supply"], 0.3, delay=[1, "exponential(2)"])
     if dice.random() < 0.3:
         stocks = sorted({(row["site"], row["product"]) for row in tables["inventory"]})
@@ -381,7 +383,9 @@ def add_tied_orders(tables, dice):
 def add_tied_disruptions(tables, dice):
     effects = [{"target": target} for target in ("S0", "F", "D0", "D1", "F>D0", "S0>F")]
     effects += [{"target": "D0", "effect": "stock", "factor": 0.5}, {"target": "C0", "effect": "demand", "factor": 1.5}]
-    effects += [{"target": line["line"]} for line in tables.get("lines", []) if line["line"] == tables["routings"][0]["line"]]
+    effects += [
+        {"target": line["line"]} for line in tables.get("lines", []) if line["line"] == tables["routings"][0]["line"]
+    ]
     tables["disruptions"] = [
         effect | {"disruption": f"E{number}", "start": dice.choice([3, 5]), "duration": 2}
         for number, effect in enumerate(dice.sample(effects, dice.choice([0, 0, 1, 3])))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from networks import random_network, tied_network
+from support import SHOP, build
 
 import twin
 from twin.clock import DAY
@@ -13,7 +14,7 @@ from twin.kernel import NONE
 from twin.kernel.codes import Stage
 
 any_seed = pytest.mark.parametrize("seed", range(16))
-DOCKS = ["fleet", "min_load", "max_wait", "return_time"]
+DOCKS = ["fleet", "min_load", "max_wait", "return_time", "calendar"]
 
 
 def network(seed, horizon=25):
@@ -149,6 +150,23 @@ def test_no_order_waits_while_it_could_ship_in_its_turn(tables_of, seed):
         assert not Waiting(simulation).could_leave(), day
 
 
+def steps_with_backlog(days):
+    """Ten complete orders come in a day, and goods for six."""
+    model = build(
+        SHOP,
+        settings=f"setting,value; horizon,{days}",
+        supply="supplier,product,capacity,lead_time; S,P,30,exponential(1)",
+        demand="customer,product,interval,quantity,ship_complete; C,P,exponential(0.1),poisson(5),yes",
+    )
+    simulation = twin.Simulation(model)
+    simulation.run()
+    return simulation._engine.clock["steps"]
+
+
+def test_a_receipt_does_not_read_a_whole_backlog_of_complete_orders():
+    assert steps_with_backlog(1000) < 12 * steps_with_backlog(100)
+
+
 @any_seed
 def test_no_order_ships_while_one_that_ranks_before_it_waits(seed):
     # An order that stands aside, or is on a dock, holds up no other.
@@ -199,7 +217,7 @@ def test_otif_and_fines_are_what_the_trace_shows(seed):
     tables["products"]["price"] = 30
     tables["demand"] = tables["demand"].assign(fine=3, fine_share=0.1)
     found = traced(twin.load(tables))
-    orders = customer_rows(found.events, "customer_order").groupby("customer_order")
+    orders = customer_rows(found.events, "customer_order").fillna({"due": np.inf}).groupby("customer_order")
     units = orders.quantity.sum()
     has_missed = units.index.isin(customer_rows(found.events, "missed_due").customer_order)
     is_judged = (orders.due.max() < 25).to_numpy()

@@ -12,10 +12,11 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import goes_before
 from twin.kernel.customer_orders import close_part, next_line
 from twin.kernel.fulfilment import min_life_of
-from twin.kernel.quantities import slack
+from twin.kernel.quantities import covers, slack
 from twin.kernel.queues import wait_aside
 from twin.kernel.reasons import reason_at
 from twin.kernel.records import CustomerOrder, OpenOrder, State, StockState
+from twin.kernel.short_lines import wait_for_more
 from twin.kernel.standing import is_early, wake
 from twin.kernel.stocks import usable_units
 from twin.kernel.storage import NONE
@@ -97,10 +98,18 @@ def first_not_ready(state: State, order: CustomerOrder) -> tuple[int, bool]:
 
 
 @inlined
-def _adds_too_much_load(state: State, part: OpenOrder) -> bool:
+def throttling_site(state: State, part: OpenOrder) -> int:
+    """The site whose throughput a line uses as it leaves its stock, or NONE."""
     source = _source_of(state, part)
-    if not source.regulated or state.routes[part.route].docked:
+    is_free = not source.regulated or source.load == 0 or state.routes[part.route].docked
+    return NONE if is_free else source.site
+
+
+@inlined
+def _adds_too_much_load(state: State, part: OpenOrder) -> bool:
+    if throttling_site(state, part) == NONE:
         return False
+    source = _source_of(state, part)
     site = state.sites[source.site]
     site.wanted += part.units * source.load
     return not has_throughput_for(state, site, site.wanted)
@@ -125,10 +134,14 @@ def leave_to_holdup(state: State, index: int, holdup: int, lacks_goods: bool) ->
     """Has a line that is out of its queue lie dormant, and the one that holds it up wait."""
     state.orders[index].dormant = True
     waiting = state.orders[holdup]
-    if lacks_goods and waiting.dormant:
-        wait_aside(state, _source_of(state, waiting), holdup)
-    else:
+    source = _source_of(state, waiting)
+    if not (lacks_goods and waiting.dormant):
         wake(state, holdup)
+    elif covers(source, waiting.units):
+        # The units are too old for it, or wanted by another of the order's lines too.
+        wait_aside(state, source, holdup)
+    else:
+        wait_for_more(state, source, holdup)
 
 
 @compiled

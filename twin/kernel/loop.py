@@ -149,6 +149,15 @@ def _is_contenders_turn(state: State) -> bool:
 
 
 @inlined
+def _revisit(state: State) -> None:
+    """Orders move once it is known which routes this moment passes over."""
+    if _is_more_happening(state):
+        _handle_event(state)
+    else:
+        rerouting.revisit_next(state)
+
+
+@inlined
 def _follow_up(state: State) -> bool:
     """Does one thing that the last event set off, if there is one. None claims over the margin."""
     clock = state.clock
@@ -161,7 +170,7 @@ def _follow_up(state: State) -> bool:
     elif clock.next_of_complete != NONE:
         serving.take_next_of_complete(state)
     elif clock.first_to_revisit != NONE:
-        rerouting.revisit_next(state)
+        _revisit(state)
     elif state.loading.lane != NONE:
         docks.load_next(state)
     elif clock.servings + clock.tasks == 0 and clock.first_contender == NONE:

@@ -54,7 +54,9 @@ def open_supply(state: State, number: int) -> None:
     if row.shipped:
         lot = dated_lot(state, stock, row.units, row.expires)
         names = mixed(stock.names, number)
-        goods = send_goods(state, row.stock, index, row.units, lot, row.wait, turn_for(state, names))
+        goods = send_goods(
+            state, row.stock, index, row.units, lot, row.wait, turn_for(state, names)
+        )
         goods.route = row.route
     else:
         _leave_with_origin(state, number, index)

@@ -18,6 +18,7 @@ from twin.kernel.fulfilment import (
 from twin.kernel.instant_supply import owe_at_once
 from twin.kernel.levels import day_of, today
 from twin.kernel.quantities import order_size, unreserved
+from twin.kernel.quotas import next_part
 from twin.kernel.reasons import reason_at
 from twin.kernel.records import Basket, DemandTerms, IncomingLine, OrderLine, Route, State
 from twin.kernel.shipments import arrival_of, board, carry, collect
@@ -168,10 +169,12 @@ def place_line(state: State, incoming: IncomingLine, number: int) -> None:
         due = _moved_due(state, demand, first, end, due)
     index = new_line(state, incoming, number, due)
     _post_line(state, state.order_lines[index], first, end)
-    for place in range(first, end):
+    place = next_part(state, first, end)
+    while place != NONE:
         route = state.routes[place]
-        if route.part > 0:
-            _place_part(state, route, incoming, index, order_size(route, route.part))
+        _place_part(state, route, incoming, index, order_size(route, route.part))
+        route.part = 0.0
+        place = next_part(state, first, end)
     fine_later_line(state, state.order_lines[index])
 
 

@@ -32,6 +32,12 @@ def set_key(state: State, stock: StockState, order: OpenOrder) -> None:
 
 
 @inlined
+def has_orders(stock: StockState) -> bool:
+    """Whether an order is in the stock's queue, or would be if the stock had enough for it."""
+    return stock.first_order != NONE or stock.first_short != NONE
+
+
+@inlined
 def queued_units(stock: StockState) -> float:
     """What the stock's queue will take. An order that it couldn't serve holds up any amount."""
     if stock.first_order == NONE:

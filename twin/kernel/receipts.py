@@ -5,6 +5,7 @@ from twin.kernel.codes import Cause, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, claim, release, remove
 from twin.kernel.quantities import plus
+from twin.kernel.queues import has_orders
 from twin.kernel.reasons import reason_at
 from twin.kernel.records import OpenOrder, ScheduledReceipt, State, StockState
 from twin.kernel.stocks import move_position, receive
@@ -151,7 +152,7 @@ def fulfil(state: State, index: int, units: float, lots: int, route: int, shipme
     """Puts expected units into stock. What waited for them inherits the reason for their delay."""
     receipt = state.receipts[index]
     stock = state.stocks[receipt.stock]
-    is_awaited = stock.first_order != NONE or stock.first_aside != NONE or stock.awaited > 0
+    is_awaited = has_orders(stock) or stock.first_aside != NONE or stock.awaited > 0
     if is_awaited and _speaks_for_the_tick(state, stock, index):
         if stock.loss >= 0.5 * shortfall(stock, receipt.lost_before):
             stock.reason = stock.loss_reason

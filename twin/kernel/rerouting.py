@@ -12,6 +12,7 @@ from twin.kernel.purchases import cancel_open_order, is_of_pipeline
 from twin.kernel.queues import join_queue
 from twin.kernel.receipts import drop_part, expect
 from twin.kernel.records import OpenOrder, Route, State
+from twin.kernel.short_lines import stop_waiting
 from twin.kernel.sourcing import buy, choose_routes, first_usable, order_for_customer
 from twin.kernel.stocks import move_position, offer_stock
 from twin.kernel.storage import NONE
@@ -24,6 +25,8 @@ def withdraw(state: State, index: int) -> float:
     order = state.orders[index]
     route = state.routes[order.route]
     source = state.stocks[route.source]
+    if order.is_short:
+        stop_waiting(state, source, index)
     units = order.units
     order.units = 0.0
     delist(state, index)

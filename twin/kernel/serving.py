@@ -10,6 +10,7 @@ from twin.kernel.completion import (
     move_on,
     next_to_leave,
     ships_complete,
+    throttling_site,
 )
 from twin.kernel.containers import enqueue, release
 from twin.kernel.deadlines import lose
@@ -22,6 +23,7 @@ from twin.kernel.policies import orders_now
 from twin.kernel.quantities import part_of, slack, unreserved
 from twin.kernel.queues import leave_queue, wait_aside
 from twin.kernel.records import State, StockState
+from twin.kernel.short_lines import stop_waiting
 from twin.kernel.stalling import use_throughput, wait_for_tomorrow
 from twin.kernel.standing import give_back_share, must_stand_aside, stand_aside
 from twin.kernel.stocks import usable_units
@@ -130,15 +132,20 @@ def _serve_share(state: State, stock: StockState, index: int) -> bool:
 @compiled
 def _serve_complete(state: State, stock: StockState, index: int) -> bool:
     whole = state.customer_orders[state.order_lines[state.orders[index].line].order]
+    site = throttling_site(state, state.orders[index])
+    if site != NONE and state.sites[site].exhausted:
+        # Without a look at the order, which each of its lines would otherwise take.
+        wait_for_tomorrow(state, stock)
+        return False
     holdup, lacks_goods = first_not_ready(state, whole)
     if holdup == NONE:
         holdup = first_past_throughput(state, whole)
+        if holdup != NONE and throttling_site(state, state.orders[holdup]) == site:
+            wait_for_tomorrow(state, stock)
+            return False
     if holdup == NONE:
         begin_leaving(state, whole, False)
         return True
-    if holdup == index and not lacks_goods:
-        wait_for_tomorrow(state, stock)
-        return False
     leave_to_holdup(state, leave_queue(state, stock), holdup, lacks_goods)
     return True
 
@@ -160,6 +167,8 @@ def _ship_line(state: State, index: int) -> None:
     order = state.orders[index]
     route = state.routes[order.route]
     source = state.stocks[route.source]
+    if order.is_short:
+        stop_waiting(state, source, index)
     if not route.docked:
         state.sites[source.site].used += order.units * source.load
     _dispatch(state, index, order.units, source.reason)

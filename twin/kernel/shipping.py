@@ -9,8 +9,10 @@ from twin.kernel.containers import dequeue, enqueue
 from twin.kernel.docks import undock_what_is_lost
 from twin.kernel.followups import call_to_serve, call_to_site
 from twin.kernel.lookahead import fetch_for_stock
+from twin.kernel.queues import has_orders
 from twin.kernel.records import SiteState, State, StockState
 from twin.kernel.serving import serve_first
+from twin.kernel.short_lines import recall_short_line
 from twin.kernel.stalling import wait_for_opening
 from twin.kernel.storage import NONE
 from twin.kernel.suppliers import resume_first_paused, take_up_work
@@ -78,6 +80,8 @@ def serve(state: State, stock: StockState) -> None:
         undock_what_is_lost(state, stock)
     if stock.shut:
         return
+    if stock.first_short != NONE:
+        recall_short_line(state, stock)
     closed = not state.calendars[stock.calendar].is_open
     may_let_in = stock.first_at_gate != NONE and not closed
     may_catch_up = stock.supply != NONE or stock.first_paused != NONE or may_let_in
@@ -103,7 +107,7 @@ def _may_have_rival(state: State, stock: StockState) -> bool:
 
 @inlined
 def _serve_and_come_back(state: State, stock: StockState) -> None:
-    if serve_first(state, stock) and stock.first_order != NONE:
+    if serve_first(state, stock) and has_orders(stock):
         call_to_serve(state, stock.number)
 
 

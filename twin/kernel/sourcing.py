@@ -17,7 +17,7 @@ from twin.kernel.records import Route, ScheduledReceipt, State, StockState
 from twin.kernel.stocks import owe
 from twin.kernel.storage import NONE, Bits
 from twin.kernel.suppliers import accept
-from twin.kernel.ties import DRAW_BITS, draw_for
+from twin.kernel.ties import DRAW_BITS, draw_for, mixed
 from twin.kernel.trace import id_of, log_order
 
 
@@ -185,6 +185,15 @@ def order_for_customer(
     return index
 
 
+@inlined
+def _draw_of_supply(state: State, route: Route, receipt: int) -> int:
+    """A stock may order again at the same tick, and that order needs a draw of its own."""
+    earlier = state.receipts[receipt].previous
+    if earlier != receipt and state.receipts[earlier].placed == state.clock.now:
+        return draw_for(state, mixed(route.names, state.stocks[route.stock].replenishments))
+    return draw_for(state, route.names)
+
+
 @compiled
 def order_on_route(
     state: State, route: Route, units: float, order_id: int, due: int, placed: int, event: int
@@ -196,7 +205,7 @@ def order_on_route(
     receipt = schedule_receipt(
         state, stock, good, order_id, due, route.number, route.mean_lead_time
     )
-    index = new_open_order(state, route, units, placed, draw_for(state, route.names))
+    index = new_open_order(state, route, units, placed, _draw_of_supply(state, route, receipt))
     order = state.orders[index]
     order.receipt = receipt
     state.receipts[receipt].stage = order.stage

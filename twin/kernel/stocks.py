@@ -22,7 +22,7 @@ from twin.kernel.lots import (
     units_in,
 )
 from twin.kernel.quantities import covers, note_size, plus, share_of, slack, unreserved
-from twin.kernel.queues import rejoin_queue
+from twin.kernel.queues import has_orders, rejoin_queue
 from twin.kernel.reasons import reason_at
 from twin.kernel.records import Gauge, State, StockState
 from twin.kernel.rounding import scaled
@@ -150,10 +150,10 @@ def offer_stock(state: State, stock: StockState) -> None:
     if stock.first_aside != NONE:
         rejoin_queue(state, stock, stock.first_aside)
         stock.first_aside = NONE
-    elif stock.first_order != NONE and stock.allocation == Allocation.FAIR_SHARE:
+    elif has_orders(stock) and stock.allocation == Allocation.FAIR_SHARE:
         # It shares once, after all the parts of what its source has just shared out are in.
         call_to_serve_in_turn(state, stock)
-    elif stock.first_order != NONE:
+    elif has_orders(stock):
         call_to_serve(state, stock.number)
     if stock.awaited > 0:
         for index in range(stock.first_user, stock.end_user):

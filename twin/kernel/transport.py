@@ -161,7 +161,7 @@ def _send(state: State, order: OpenOrder, units: float, lots: int, arrival: int)
 def send_goods(
     state: State, stock: int, receipt: int, units: float, lots: int, arrival: int, turn: int
 ) -> Goods:
-    """Has goods arrive at a stock, in a turn of that moment. The caller fills in where they come from."""
+    """Has goods arrive at a stock, in their `turn`. The caller fills in where they come from."""
     index = claim(state.goods)
     goods = state.goods[index]
     goods.stock = stock

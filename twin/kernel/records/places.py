@@ -88,6 +88,7 @@ class StockState(Queued):
         obtainable: What it could ship at once, as found by the search `surveyed`.
         surveyed_for: The stock that this search came from.
         first_aside: The queue of orders that wait for more of it, but hold up no others.
+        first_short: The tree of complete orders' lines that want more than it has.
         first_docked: The ring of its orders that are on a dock.
         reserved_fresh: The units of those whose customers want a least shelf life.
         names: The digest of its site's and its product's names.
@@ -131,6 +132,7 @@ class StockState(Queued):
     backlog: Level
     newly_ordered: float
     first_aside: Index = NONE
+    first_short: Index = NONE
     first_docked: Index = NONE
     serving_turn: Index = NONE
     whole: bool

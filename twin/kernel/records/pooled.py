@@ -20,6 +20,7 @@ class OpenOrder(Pooled, Queued):
         next_listed: With `previous_listed`, its links in a ring of `twin.kernel.listing`.
         has_conditions: Whether its customer asks for more than that the units are there.
         dormant: Whether it is in no queue, since it waits for a date or for another line.
+        is_short: Whether it is in the tree of `twin.kernel.short_lines`, with its `least_units`.
     """
 
     route: Index
@@ -37,6 +38,8 @@ class OpenOrder(Pooled, Queued):
     overdue: bool
     has_conditions: bool
     dormant: bool
+    is_short: bool
+    least_units: float
 
 
 class CustomerOrder(Pooled):

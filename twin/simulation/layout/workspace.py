@@ -8,7 +8,7 @@ from twin.clock import ticks
 from twin.distributions import means
 from twin.kernel import CHAINS, FAN_BITS, NONE, POOLS, pool, records, table
 from twin.model import Model
-from twin.network import Network, midnight
+from twin.network import ALWAYS, Network, midnight
 from twin.simulation.layout.calendars import lay_out_calendars
 from twin.simulation.layout.commands import lay_out_openings, planned_commands
 from twin.simulation.layout.demand import lay_out_demand
@@ -134,10 +134,12 @@ def _margin(network: Network) -> int:
     return 16 + rows_per_part * most_routes + most_components
 
 
-def _has_instant_rivals(routes: Array) -> bool:
-    """Whether some stock has several routes that may take no time."""
-    is_rival = routes["has_alternative"] & (routes["demand"] == NONE) & routes["instant"]
-    return bool(np.bincount(routes["stock"][is_rival]).max(initial=0) > 1)
+def _has_instant_rivals(network: Network, routes: Array) -> bool:
+    """Whether goods that take no time may reach a stock along with others, or just as it opens."""
+    is_instant = (routes["demand"] == NONE) & routes["instant"]
+    supplied = routes["stock"][is_instant]
+    keeps_hours = network.sites.calendar[network.routes.destination[is_instant]] != ALWAYS
+    return bool(np.bincount(supplied).max(initial=0) > 1 or keeps_hours.any())
 
 
 def _clock(network: Network, series: DailySeries, sizes: _Sizes, tables: Tables) -> Array:
@@ -158,7 +160,7 @@ def _clock(network: Network, series: DailySeries, sizes: _Sizes, tables: Tables)
         commands=np.count_nonzero(tables["commands"]["verb"]),
         last_id=len(network.pipeline),
         looks_ahead=is_large and len(network.demand) > 0,
-        draws_servings=_has_instant_rivals(tables["routes"]),
+        draws_servings=_has_instant_rivals(network, tables["routes"]),
         demand_bits=sizes.demand_bits,
         window_length=sizes.window_length,
         first_line_turn=turns - 2 * len(network.lines),
