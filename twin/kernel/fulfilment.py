@@ -1,9 +1,9 @@
 """Follows a line of a customer's order to its end: shipped in time, shipped late or lost."""
 
 from twin.clock import NEVER
-from twin.kernel.agenda import next_id, schedule
+from twin.kernel.agenda import DRAWN_TURNS, next_id, schedule
 from twin.kernel.causes import blame
-from twin.kernel.codes import Due, Phase, TraceEvent
+from twin.kernel.codes import Due, Phase, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim
 from twin.kernel.customer_orders import add_line, close_if_done, close_part, fail
@@ -130,6 +130,9 @@ def schedule_deadline(state: State, index: int) -> None:
         phase = Phase.OVERDUE
         kind = Due.ORDER_DUE
     turn = turn_for(state, mixed(state.routes[order.route].names, order.draw))
+    if order.stage == Stage.ON_DOCK:
+        # Later, or what it frees would go on the dock again, for orders that lapse with it.
+        turn += DRAWN_TURNS
     schedule(state, max(tick, state.clock.now), phase, turn, kind, index, order.stamp)
 
 
