@@ -16,6 +16,7 @@ from twin.kernel.customer_orders import new_order, seal, stop_growing
 from twin.kernel.lookahead import STRIDE, fetch_for_arrivals
 from twin.kernel.placing import (
     can_ship_at_once,
+    draw_of_line,
     due_at_source,
     place_line,
     ship_at_once,
@@ -28,7 +29,6 @@ from twin.kernel.rounding import scaled, whole_up
 from twin.kernel.sourcing import drawn_first_choice
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw
-from twin.kernel.ties import draw_for, mixed
 
 
 @inlined
@@ -158,7 +158,7 @@ def take_single_line(state: State, index: int, units: float, due: int) -> None:
 def _new_order(state: State, line: IncomingLine, order_id: int) -> int:
     # The line's own draw won't do: it is the least of its order's, or it wouldn't be the first.
     ships_complete = state.demand[line.demand].ship_complete
-    order_draw = _draw_of(state, line, ~line.salt) if ships_complete else 0
+    order_draw = draw_of_line(state, line, ~line.salt) if ships_complete else 0
     return new_order(state, order_id, line.placed, order_draw)
 
 
@@ -336,14 +336,8 @@ def _place_or_put_off(state: State, index: int) -> None:
         usual = state.routes[drawn_first_choice(state, demand.first_route, demand.end_route)]
         line.key = queue_key(state.stocks[usual.source], line.priority, line.due)
     line.serial = line.placed
-    line.draw = _draw_of(state, line, line.salt)
+    line.draw = draw_of_line(state, line, line.salt)
     state.clock.first_put_off = enqueue(state.incoming, state.clock.first_put_off, index)
-
-
-@inlined
-def _draw_of(state: State, line: IncomingLine, salt: int) -> int:
-    route = state.routes[state.demand[line.demand].first_route]
-    return draw_for(state, mixed(route.names, salt))
 
 
 @compiled

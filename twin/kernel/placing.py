@@ -192,6 +192,13 @@ def _post_line(state: State, line: OrderLine, first: int, end: int) -> None:
 
 
 @inlined
+def draw_of_line(state: State, line: IncomingLine, salt: int) -> int:
+    """What a line breaks ties by, whichever routes it takes."""
+    route = state.routes[state.demand[line.demand].first_route]
+    return draw_for(state, mixed(route.names, salt))
+
+
+@inlined
 def _is_lost_already(state: State, route: Route, line: OrderLine) -> bool:
     """Whether a line that can't wait finds its stock empty, so that it needn't join the queue."""
     stock = state.stocks[route.source]
@@ -218,7 +225,7 @@ def _place_part(
         record_lost(state, route, line, units)
         return
     # The lines of a complete order share a draw, so that it has the same turn at every stock.
-    draw = order.draw if ships_complete else draw_for(state, mixed(route.names, incoming.salt))
+    draw = order.draw if ships_complete else draw_of_line(state, incoming, incoming.salt)
     part = order_for_customer(
         state, route, index, units, incoming.placed, draw, is_overdue, ships_complete
     )
