@@ -116,6 +116,15 @@ def quantity(value: float) -> str:
     return number(round(value, 6))
 
 
+def money(value: float, size: float | None = None) -> str:
+    """As `number`, but a small sum has two decimals, or none if it is whole and stands alone."""
+    scale = abs(value if size is None else size)
+    if math.isnan(value) or scale >= 100:
+        return number(value, size)
+    text = f"{value:z,.2f}"
+    return text.removesuffix(".00") if size is None else text
+
+
 def percent(value: float, decimals: int = 1) -> str:
     """Spells a share. Nearly all is never shown as all, nor nearly none as none."""
     if math.isnan(value):
@@ -139,6 +148,8 @@ def plain_amount(kpi: str, value: float, size: float | None = None) -> str:
     """An amount of any measure, without its unit. `size` is as for `number`."""
     if is_share(kpi):
         return percent(value, 2)
+    if kpi in twin.KPIS and twin.KPIS[kpi].unit == "money":
+        return money(value, size)
     return quantity(value) if size is None else number(value, size)
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 import twin
-from scenarios import customers
+from scenarios import customers, orders
 from scenarios.export import Source, export, frame_source
 from scenarios.options import ReplayOptions
 from scenarios.reader import ResultTables
@@ -201,6 +201,32 @@ class Results(ResultTables):
         """
         return customers.differences(self, by)
 
+    def sales_orders(self) -> pd.DataFrame:
+        """What becomes of the customers' orders that have a number.
+
+        Returns:
+            A row for each `scenario`, `order` and `customer`, worst first: the date on which its
+            last line is `due`, the share of replications in which all of it ships `on_time`, and
+            the median date on which it has `shipped` in full. What the run ends before is blank.
+
+        Raises:
+            InputError: If the table `known_orders` wasn't kept.
+        """
+        return orders.summarise(self, orders.SALES)
+
+    def open_purchases(self) -> pd.DataFrame:
+        """What becomes of the purchases and transfers in the pipeline that have a number.
+
+        Returns:
+            A row for each `scenario`, `order`, `origin` and `destination`, worst first: the date
+            `promised`, the share of replications in which it comes `on_time`, and the median date
+            on which its last part `arrived`. What the run ends before is blank.
+
+        Raises:
+            InputError: If the table `pipeline` wasn't kept.
+        """
+        return orders.summarise(self, orders.PURCHASES)
+
     def worst(self, kpi: str = "fill_rate", scenario: str | None = None) -> int:
         """The number of the replication with the worst `kpi` in a `scenario`, or in the first."""
         scenario = scenario or self.scenarios[0]
@@ -281,6 +307,9 @@ class Results(ResultTables):
                 makers["customer_differences"] = lambda: self.customer_differences().assign(
                     reference=self.reference
                 )
+        for name, kind in (("sales_orders", orders.SALES), ("open_purchases", orders.PURCHASES)):
+            if orders.has_any(self, kind):
+                makers[name] = partial(orders.worst, self, kind)
         return makers
 
 

@@ -172,7 +172,7 @@ def customers(
     replications: Replications = 100,
     top: Top = 20,
 ) -> None:
-    """Show who is served worst and who costs most; and whom scenarios hurt, against the first.
+    """Show who is served worst, who costs most, which orders are late, and whom scenarios hurt.
 
     Example: twin customers my-chain --by channel --scenario baseline --scenario fire
     """
@@ -186,13 +186,15 @@ def customers(
         model,
         replications=replications,
         scenario=scenario or ["baseline"],
-        detail=True if session.out else ["customers"],
+        detail=True if session.out else ["customers", "known_orders", "pipeline"],
     )
 
     def document() -> dict[str, Any]:
         return {
             "customers": records(results.by_customer(by)),
             "differences": records(results.customer_differences(by)),
+            "sales_orders": records(results.sales_orders()),
+            "open_purchases": records(results.open_purchases()),
         }
 
     focus = Focus(top=top, by="" if by == "customer" else by)

@@ -143,6 +143,15 @@ class Digest:
         """Those of `Results.customer_differences`."""
         return self._grouped([by], lambda: self.results.customer_differences(by))
 
+    def sales_orders(self, scenario: str) -> pd.DataFrame:
+        """One scenario's rows of `Results.sales_orders`."""
+        return self._grouped([scenario, "", "sales"], self.results.only(scenario).sales_orders)
+
+    def open_purchases(self, scenario: str) -> pd.DataFrame:
+        """One scenario's rows of `Results.open_purchases`."""
+        own = self.results.only(scenario)
+        return self._grouped([scenario, "", "purchases"], own.open_purchases)
+
     def _grouped(self, names: list[str], work_out: Callable[[], pd.DataFrame]) -> pd.DataFrame:
         """Kept under a hash, since the user's `names` may not suit a folder."""
         name = f"customers-{_hash(names)}"
@@ -156,6 +165,8 @@ class Digest:
                 self.tables(scenario)
                 if self.has("customers"):
                     self.customers(scenario)
+                if self.has("known_orders"):
+                    self.sales_orders(scenario)
             if self.has("customers") and len(self.results.scenarios) > 1:
                 self.customer_differences()
         self._kept("model", self._about_model)

@@ -131,7 +131,7 @@ def cost_breakdown(summary: pd.DataFrame, currency: str = "") -> go.Figure:
         width=0.6,
         marker_color=BLUE,
         hoverinfo="x",
-        text=list(map(words.quantity, costs)),
+        text=list(map(words.money, costs)),
         textposition="outside",
         cliponaxis=False,
     )

@@ -1,5 +1,7 @@
 """Outages side by side, and the service during one."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -11,6 +13,7 @@ from dashboard.figures.style import BLUE, GREEN, GREY, ORANGE, RED
 MOST_BARS = 15
 MOST_POINTS = 500
 MOST_LABELS = 15
+MOST_TICKS = 6
 
 
 def _height(stress: pd.DataFrame) -> int:
@@ -46,7 +49,23 @@ def stress_ranking(stress: pd.DataFrame) -> go.Figure:
 
 def _beyond(times: pd.Series) -> float:
     """A place past the longest time, for those that never come."""
-    return float(1.15 * times.fillna(0).max() + 2)
+    return float(1.25 * times.fillna(0).max() + 2)
+
+
+def _time_axis(title: str, times: pd.Series, beyond: float) -> dict[str, Any]:
+    """Its days stop at the longest time, so that none can be read off for a blank one."""
+    longest = times.fillna(0).max()
+    steps = np.outer(10 ** np.arange(6), [1, 2, 5]).ravel()
+    step = steps[np.searchsorted(steps, longest / MOST_TICKS)]
+    ticks = {float(days): f"{days:,.0f}" for days in np.arange(longest // step + 1) * step}
+    if times.isna().any():
+        ticks[beyond] = "Not seen"
+    return {
+        "title": title,
+        "range": [-0.12 * beyond, 1.12 * beyond],
+        "tickvals": list(ticks),
+        "ticktext": list(ticks.values()),
+    }
 
 
 def _dots(points: pd.DataFrame, name: str, ink: str, symbol: str) -> go.Scatter:
@@ -85,14 +104,11 @@ def survival_against_recovery(stress: pd.DataFrame) -> go.Figure:
         stress: A stress test's `stress`.
 
     Returns:
-        Dots whose size shows the units unfilled. Outages that are never short stand at the right
-        edge, and those that never recover at the top. A recovery in doubt stands at its upper end.
+        Dots whose size shows the units unfilled. A time that doesn't come within the run stands
+        past the days of its axis, at `Not seen`. A recovery in doubt stands at its upper end.
     """
     points = stress.assign(name=words.outage_names(stress)).head(MOST_POINTS).copy()
-    never_short = points.time_to_survive.isna()
     right = _beyond(points.time_to_survive)
-    if never_short.all():
-        right = max(right, 1.15 * points.duration.max())
     recoveries = points.time_to_recover.fillna(points.time_to_recover_high)
     top = _beyond(recoveries)
     harm = points.unfilled_units.clip(0) / max(points.unfilled_units.max(), 1e-9)
@@ -100,21 +116,12 @@ def survival_against_recovery(stress: pd.DataFrame) -> go.Figure:
     points["y"] = recoveries.fillna(top)
     points["size"] = 8 + 16 * np.sqrt(harm)
     points["side"] = style.place_labels(points.head(MOST_LABELS), 0.2 * right, 0.06 * top)
-    never = {
-        "x": right,
-        "y": 1,
-        "yref": "paper",
-        "text": "Never",
-        "showarrow": False,
-        "font": {"color": GREEN},
-    }
     return style.figure(
         _dots_by_outcome(points),
         _height(stress),
         showlegend=True,
-        annotations=[never] if never_short.any() else [],
-        xaxis={"title": "Time to survive, days", "range": [-0.1 * right, 1.1 * right]},
-        yaxis={"title": "Time to recover, days", "range": [-0.13 * top, 1.1 * top]},
+        xaxis=_time_axis("Time to survive, days", points.time_to_survive, right),
+        yaxis=_time_axis("Time to recover, days", recoveries, top),
     )
 
 

@@ -52,6 +52,14 @@ def _verdict(workspace: Workspace, kpi: str, reference: str) -> list[Any]:
     return content
 
 
+def _last_reference(workspace: Workspace) -> str:
+    """That of the comparison on show, if the model still has it."""
+    run = workspace.showing()
+    shown = list(run.manifest["scenarios"]) if run else []
+    is_known = len(shown) > 1 and shown[0] in workspace.model().scenarios
+    return shown[0] if is_known else twin.BASELINE
+
+
 def _comparison_form(workspace: Workspace) -> Any:
     model = workspace.model()
     names = model.scenarios[1:]
@@ -70,7 +78,7 @@ def _comparison_form(workspace: Workspace) -> Any:
         html.H3("Every scenario meets the same orders and delays, so small differences show."),
         parts.controls(
             chosen,
-            parts.select("reference", "Reference", model.scenarios, twin.BASELINE),
+            parts.select("reference", "Reference", model.scenarios, _last_reference(workspace)),
             parts.replications("compare-replications"),
             dmc.Button("Run comparison", id="compare", disabled=not names),
         ),

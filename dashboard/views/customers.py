@@ -9,6 +9,7 @@ import pandas as pd
 import scenarios
 from dashboard import words
 from dashboard.digest import Digest
+from dashboard.views import orders
 from dashboard.views.drawing import figures
 from dashboard.views.focus import Focus
 from dashboard.views.view import Bar, Findings, Listing, View
@@ -18,13 +19,18 @@ MOST_ATTRIBUTES = 3
 """A report also groups the customers by so many of their attributes."""
 _MONEY = "total_cost"
 """A KPI to spell money like."""
+_ONLY_CLEAR = (
+    "Only changes that are clear of noise count, with allowance for how many are tested. "
+    "One marked * may be chance."
+)
 _PARTS = {
     "Goods": ["purchase_cost", "production_cost", "stock_change_cost"],
     "Inbound": ["inbound_cost"],
     "Holding": ["holding_cost"],
     "Sites": ["fixed_cost"],
     "Outbound": ["outbound_cost"],
-    "Shortage": ["shortage_cost"],
+    "Shortage": ["shortage_without_fines"],
+    "Fines": ["fines"],
 }
 
 
@@ -56,9 +62,10 @@ class _Grouping:
 
 
 def findings(digest: Digest, focus: Focus) -> Findings:
-    """The service and cost to serve of the scenario in `focus`, and whom the others hurt."""
+    """The service, cost to serve and orders of the scenario in `focus`, and whom others hurt."""
     found = _of_scenario(digest, focus)
-    return replace(found, views=[*found.views, *harm(digest, focus)])
+    by_number = orders.views(digest, focus.scenario_of(digest.results), focus.top)
+    return replace(found, views=[*found.views, *by_number, *harm(digest, focus)])
 
 
 def if_kept(digest: Digest, focus: Focus) -> list[Findings]:
@@ -143,22 +150,27 @@ def _money(table: pd.DataFrame, grouping: _Grouping, top: int, currency: str) ->
     else:
         order = np.argsort(-customers.cost_to_serve.to_numpy(), kind="stable")
     ranked = customers.iloc[order]
-    parts = pd.DataFrame({name: ranked[columns].sum(axis=1) for name, columns in _PARTS.items()})
+    costs = ranked.assign(shortage_without_fines=ranked.shortage_cost - ranked.fines)
+    parts = pd.DataFrame({name: costs[columns].sum(axis=1) for name, columns in _PARTS.items()})
     parts = parts.loc[:, parts.round(6).any()]
     size = ranked[["revenue", "cost_to_serve"]].abs().max(axis=None)
 
     def part(name: str) -> Any:
-        return lambda row: words.number(parts.at[row.Index, name], size)
+        return lambda row: words.money(parts.at[row.Index, name], size)
 
     columns = {grouping.heading: lambda row: row.Index} | {name: part(name) for name in parts}
-    columns["Cost to serve"] = lambda row: words.number(row.cost_to_serve, size)
+    columns["Cost to serve"] = lambda row: words.money(row.cost_to_serve, size)
     if has_revenue:
         columns["Margin"] = lambda row: words.estimate_of(row, "margin", _MONEY, size)
         columns["Of revenue"] = lambda row: words.percent(row.margin_share)
-    finding = _costs_most(ranked, grouping, currency)
+    sentences = [
+        _costs_most(ranked, grouping, currency),
+        _fines(ranked.fines, grouping, currency),
+        _unassigned(table.loc[scenarios.NO_CUSTOMER], currency),
+    ]
     return View(
         "Cost to serve",
-        words.joined([finding, _unassigned(table.loc[scenarios.NO_CUSTOMER], currency)]),
+        words.joined(sentences),
         lambda: figures.cost_to_serve(
             parts.head(MOST_DRAWN), ranked.revenue[:MOST_DRAWN], currency
         ),
@@ -174,15 +186,40 @@ def _costs_most(ranked: pd.DataFrame, grouping: _Grouping, currency: str) -> str
     if not (ranked.revenue > 0).any():
         cost = words.amount(_MONEY, first.cost_to_serve, currency)
         return f"{grouping.opening(first.name)} costs most to serve, at {cost}."
-    losing = int((ranked.margin.round(6) < 0).sum())
-    if not losing:
-        thinnest = f"{grouping.name(first.name)}, at {words.percent(first.margin_share)} of revenue"
-        return f"None loses money. The thinnest margin is that of {thinnest}."
-    loss = words.amount(_MONEY, -first.margin, currency)
-    if losing == 1:
-        return f"{grouping.opening(first.name)} loses money: {loss} in a mean run."
-    most = f"{grouping.name(first.name)} loses most, {loss} in a mean run"
-    return f"{losing:,} of {grouping.count(len(ranked))} lose money; {most}."
+    # One replication gives no interval.
+    surely_loses = ranked.margin_high.fillna(ranked.margin).round(6) < 0
+    may_lose = (ranked.margin_low.round(6) < 0) & ~surely_loses
+    if surely_loses.any():
+        losses = _losses(ranked[surely_loses], len(ranked), grouping, currency)
+        return f"{losses} {may_lose.sum():,} more may." if may_lose.any() else losses
+    if may_lose.any():
+        likeliest = ranked[may_lose].iloc[0]
+        margin = words.estimate_of(likeliest, "margin", _MONEY, likeliest.margin_low)
+        return (
+            f"None clearly loses money, but {may_lose.sum():,} may: "
+            f"{grouping.name(likeliest.name)} has a margin of {words.joined([margin, currency])}."
+        )
+    thinnest = f"{grouping.name(first.name)}, at {words.percent(first.margin_share)} of revenue"
+    return f"None loses money. The thinnest margin is that of {thinnest}."
+
+
+def _losses(losing: pd.DataFrame, groups: int, grouping: _Grouping, currency: str) -> str:
+    worst = losing.iloc[0]
+    loss = words.amount(_MONEY, -worst.margin, currency)
+    if len(losing) == 1:
+        return f"{grouping.opening(worst.name)} loses money: {loss} in a mean run."
+    most = f"{grouping.name(worst.name)} loses most, {loss} in a mean run"
+    return f"{len(losing):,} of {grouping.count(groups)} lose money; {most}."
+
+
+def _fines(fines: pd.Series, grouping: _Grouping, currency: str) -> str:
+    fined = fines[fines.round(6) > 0]
+    if fined.empty:
+        return ""
+    total = words.amount(_MONEY, fined.sum(), currency)
+    part = "all" if len(fined) == 1 else words.percent(fined.max() / fined.sum(), 0)
+    whose = grouping.name(fined.idxmax())
+    return f"Fines come to {total} in a mean run, {part} of it for {whose}."
 
 
 def _unassigned(row: pd.Series, currency: str) -> str:
@@ -202,20 +239,20 @@ def harm(digest: Digest, focus: Focus) -> list[View]:
         return []
     grouping = _Grouping(focus.customers_by)
     changes = digest.customer_differences(grouping.by).drop(scenarios.NO_CUSTOMER, level=1)
-    is_served_worse = changes.fill_rate_clear & (changes.fill_rate < 0)
-    has_less_otif = changes.otif_clear & (changes.otif < 0)
     # A shorter run has less margin, and hurts nobody by that.
     timings = results.manifest["scenarios"]
     days = {name: each["horizon"] - each["warmup"] for name, each in timings.items()}
     is_as_long = changes.index.get_level_values("scenario").map(days) == days[results.reference]
     changes = changes.assign(
-        is_served_worse=is_served_worse | has_less_otif,
-        earns_less=changes.margin_clear & (changes.margin < 0) & is_as_long,
+        is_served_worse=_falls(changes, "fill_rate") | _falls(changes, "otif"),
+        earns_less=_falls(changes, "margin") & is_as_long,
     )
     hurt = changes[changes.is_served_worse | changes.earns_less]
-    # A change in service that may be noise mustn't decide the order.
-    fall = hurt.fill_rate.where(hurt.is_served_worse, 0)
-    hurt = hurt.iloc[np.lexsort([hurt.margin, fall])]
+    # A change that may be noise mustn't decide the order.
+    fill_rate = hurt.fill_rate.where(_falls(hurt, "fill_rate"), 0)
+    margin = hurt.margin.where(hurt.earns_less, 0)
+    otif = hurt.otif.where(_falls(hurt, "otif"), 0)
+    hurt = hurt.iloc[np.lexsort([otif, margin, fill_rate])]
     title = grouping.title("Whom the scenarios hurt")
     if hurt.empty:
         finding = f"No scenario clearly hurts any customer against {results.reference}."
@@ -228,24 +265,36 @@ def harm(digest: Digest, focus: Focus) -> list[View]:
     return views
 
 
+def _falls(changes: pd.DataFrame, column: str) -> pd.Series:
+    return changes[f"{column}_clear"] & (changes[column] < 0)
+
+
+def _change(row: Any, column: str, kpi: str, size: float | None = None) -> str:
+    """With a star if it may be chance."""
+    text = words.change_of(row, column, kpi, size)
+    may_be_chance = abs(getattr(row, column)) > 0 and not getattr(row, f"{column}_clear")
+    return f"{text} *" if may_be_chance else text
+
+
 def _harm_by_scenario(
     digest: Digest, title: str, changes: pd.DataFrame, hurt: pd.DataFrame
 ) -> View:
     counts = changes.groupby("scenario", sort=False)[["is_served_worse", "earns_less"]].sum()
     size = hurt.margin.abs().max()
     worst = hurt.rename_axis(["scenario", "group"]).reset_index().drop_duplicates("scenario")
-    rows = counts.join(worst.set_index("scenario")[["group", "fill_rate", "margin"]], how="right")
+    rows = counts.join(worst.set_index("scenario").drop(columns=counts.columns), how="right")
     columns = {
         "Scenario": lambda row: row.Index,
         "Hurt most": lambda row: row.group,
-        "Its fill rate": lambda row: words.change("fill_rate", row.fill_rate, 0, 0),
-        "Its margin": lambda row: words.change(_MONEY, row.margin, 0, 0, size),
+        "Its fill rate": lambda row: _change(row, "fill_rate", "fill_rate"),
+        "Its margin": lambda row: _change(row, "margin", _MONEY, size),
         "Served worse": lambda row: f"{row.is_served_worse:,}",
         "With less margin": lambda row: f"{row.earns_less:,}",
     }
     hurting = f"{len(rows):,} of {words.count(len(counts), 'scenario')}"
     finding = f"Against {digest.results.reference}, some customers do clearly worse in {hurting}."
-    return View(title, finding, None, Listing.of(rows, columns, 2, len(rows)), changes, wide=True)
+    listing = Listing.of(rows, columns, 2, len(rows))
+    return View(title, finding, None, listing, changes, _ONLY_CLEAR, wide=True)
 
 
 def _hurt_by(
@@ -254,13 +303,12 @@ def _hurt_by(
     size = hurt.margin.abs().max()
     columns = {
         grouping.heading: lambda row: row.Index,
-        "Fill rate": lambda row: words.change_of(row, "fill_rate", "fill_rate"),
-        "On time in full": lambda row: words.change_of(row, "otif", "otif"),
-        "Margin": lambda row: words.change_of(row, "margin", _MONEY, size),
+        "Fill rate": lambda row: _change(row, "fill_rate", "fill_rate"),
+        "On time in full": lambda row: _change(row, "otif", "otif"),
+        "Margin": lambda row: _change(row, "margin", _MONEY, size),
     }
     first = hurt.iloc[0]
-    is_of_service = first.is_served_worse and first.fill_rate < 0
-    if is_of_service:
+    if _falls(hurt, "fill_rate").iloc[0]:
         column = kpi = "fill_rate"
     else:
         column, kpi = ("margin", "profit") if first.earns_less else ("otif", "otif")
@@ -269,13 +317,14 @@ def _hurt_by(
         f"Against {digest.results.reference}, {scenario} hurts {grouping.count(len(hurt))}, and "
         f"{grouping.name(first.name)} most: {words.label(column).lower()} {change}."
     )
-    bars = pd.DataFrame({"difference": hurt[column], "difference_high": hurt[f"{column}_high"]})
+    drawn = hurt[_falls(hurt, column)]
+    bars = pd.DataFrame({"difference": drawn[column], "difference_high": drawn[f"{column}_high"]})
     return View(
         grouping.title(f"Whom {scenario} hurts"),
         finding,
         lambda: figures.gains(bars.head(MOST_DRAWN), kpi, digest.currency),
         Listing.of(hurt, columns, most=top),
         hurt,
-        note="Only changes that are clear of noise count, with allowance for how many are tested.",
+        note=_ONLY_CLEAR,
         wide=True,
     )

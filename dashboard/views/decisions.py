@@ -63,7 +63,7 @@ def _outcomes(table: pd.DataFrame, kpi: str) -> Columns:
 
     def cost(row: Any) -> str:
         is_priced = getattr(row, "priced", True)
-        return words.number(row.action_cost, cost_size) if is_priced else "No price"
+        return words.money(row.action_cost, cost_size) if is_priced else "No price"
 
     return {
         "Cost over the run": cost,

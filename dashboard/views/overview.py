@@ -37,9 +37,14 @@ def findings(digest: Digest, focus: Focus) -> Findings:
     views.append(_all_kpis(kpis, digest.results.replications))
     if focus.kpis or focus.targets:
         views += risk.views(digest.results.only(scenario), focus)
+    headline = _headline(kpis, digest.currency)
+    if digest.results.scenarios != [twin.BASELINE]:
+        headline = f"In {scenario}, {headline}"
+    else:
+        headline = words.capitalised(headline)
     return Findings(
         f"Overview of {scenario}",
-        _headline(kpis, digest.currency),
+        headline,
         views,
         cards=_cards(kpis, digest.currency),
     )
@@ -55,9 +60,9 @@ def _has_revenue(kpis: pd.DataFrame) -> bool:
 
 def _headline(kpis: pd.DataFrame, currency: str) -> str:
     if not _has_demand(kpis):
-        return "No customer order fell due in the measured days."
+        return "no customer order fell due in the measured days."
     fill_rate = words.amount("fill_rate", kpis.loc["fill_rate", "mean"])
-    service = f"The chain ships {fill_rate} of its demand on time"
+    service = f"the chain ships {fill_rate} of its demand on time"
     kpi = "profit" if _has_revenue(kpis) else "total_cost"
     money = kpis.loc[kpi, "mean"]
     if not money:
@@ -191,9 +196,21 @@ def over_time(digest: Digest, focus: Focus) -> list[Findings]:
 
 
 def _course_finding(bands: pd.DataFrame) -> str:
-    worst = bands.loc[bands.p50.idxmin()]
-    if bands.p50.max() - worst.p50 < LEAST_SWING:
-        return f"The fill rate stays near {words.percent(bands.p50.median())} throughout."
-    preposition = {1: "on", 7: "in the week of"}.get(worst.days, "from")
-    when = f"{preposition} {words.day(worst.date)}"
-    return f"The fill rate falls as low as {words.percent(worst.p50)}, {when}."
+    """Of the median, and of the band's lower edge where that goes lower."""
+    usual = bands.loc[bands.p50.idxmin()]
+    bad = bands.loc[bands.p5.idxmin()]
+    if bands.p50.max() - usual.p50 < LEAST_SWING:
+        course = f"stays near {words.percent(bands.p50.median())} throughout"
+    else:
+        course = f"falls as low as {words.percent(usual.p50)}, {_when(usual)}"
+    if usual.p50 - bad.p5 < LEAST_SWING:
+        return f"The fill rate {course}."
+    return (
+        f"The median fill rate {course}. "
+        f"In the worst runs it falls to {words.percent(bad.p5)} or less, {_when(bad)}."
+    )
+
+
+def _when(period: pd.Series) -> str:
+    preposition = {1: "on", 7: "in the week of"}.get(period.days, "from")
+    return f"{preposition} {words.day(period.date)}"

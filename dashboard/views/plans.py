@@ -54,7 +54,7 @@ def _cost(outcome: pd.Series, rows: int, currency: str) -> View:
         nearness = f"at most {words.percent(outcome.gap, 2)} above the least possible"
     total = words.amount("total_cost", outcome.cost, currency)
     parts = [name for name in outcome.index if name.endswith("_cost") and outcome[name]]
-    cells = [[words.label(name), words.number(outcome[name], outcome.cost)] for name in parts]
+    cells = [[words.label(name), words.money(outcome[name], outcome.cost)] for name in parts]
     return View(
         "Cost",
         f"The plan costs {total}, which is {nearness}.",
@@ -85,7 +85,7 @@ def _rounds(rounds: pd.DataFrame) -> View:
         "Round": lambda row: f"{row.round} (chosen)" if row.chosen else row.round,
         "Fill rate promised": lambda row: words.amount("fill_rate", row.promised_fill_rate),
         "Simulated": lambda row: words.amount("fill_rate", row.simulated_fill_rate),
-        "Profit simulated": lambda row: words.quantity(row.simulated_profit),
+        "Profit simulated": lambda row: words.money(row.simulated_profit),
     }
     listing = Listing.of(rounds, columns, most=len(rounds))
     return View("The rounds", f"{finding}.", lambda: figures.loop_progress(rounds), listing, rounds)

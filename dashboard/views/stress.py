@@ -41,7 +41,7 @@ def findings(digest: Digest, focus: Focus) -> Findings:
         _every_outage(study, outages),
         *_notes(outages),
     ]
-    return Findings("Stress test", _headline(outages.iloc[0]), views)
+    return Findings("Stress test", _headline(outages, short), views)
 
 
 def _is_of_first_release(stress: pd.DataFrame) -> bool:
@@ -61,18 +61,31 @@ def _with_intervals(stress: pd.DataFrame) -> pd.DataFrame:
 
 
 def _how_many_short(outages: pd.DataFrame, short: pd.DataFrame) -> str:
-    sure = f"{len(short):,} of the {words.count(len(outages), 'outage')} leave some product short"
+    verb = "leaves" if len(short) == 1 else "leave"
+    sure = f"{len(short):,} of the {words.count(len(outages), 'outage')} {verb} some product short"
     doubtful = outages.in_doubt.sum()
     return f"{sure}, and {doubtful:,} more may." if doubtful else f"{sure}."
 
 
-def _headline(worst: pd.Series) -> str:
-    if not worst.unfilled_units > 0:
-        return "The chain rides out every one of these outages."
-    return (
-        f"Losing {words.target(worst.target)} for {words.days(worst.duration)} hurts most: "
-        f"{words.quantity(worst.unfilled_units)} more units ship late or are lost."
-    )
+def _headline(outages: pd.DataFrame, short: pd.DataFrame) -> str:
+    # One replication gives no interval.
+    harmful = outages[outages.unfilled_units_low.fillna(outages.unfilled_units) > 0]
+    if len(harmful):
+        worst = harmful.iloc[0]
+        hurts = "hurts most" if worst.name == outages.index[0] else "clearly hurts"
+        return (
+            f"Losing {words.target(worst.target)} for {words.days(worst.duration)} {hurts}: "
+            f"{words.quantity(worst.unfilled_units)} more units ship late or are lost."
+        )
+    unclear = "No outage clearly adds to the units that ship late or are lost"
+    if len(short):
+        return f"{unclear}, but losing {short.outage.iloc[0]} makes some days short."
+    if doubtful := outages.in_doubt.sum():
+        verb = "is" if doubtful == 1 else "are"
+        return f"{unclear}, but {doubtful:,} of {len(outages):,} {verb} in doubt."
+    if (outages.unfilled_units_high > 0).any():
+        return f"{unclear}, and none makes a day short."
+    return "The chain rides out every one of these outages."
 
 
 def survival(outage: Any) -> str:

@@ -150,7 +150,7 @@ def test_from_the_example_through_a_disruption_to_a_download(browser, tmp_path):
         assert "# No order moves to this lane" in (tmp_path / "example/scenarios.yaml").read_text()
 
         go(page, "Overview")
-        says(page, "The chain ships 8")
+        says(page, "In baseline, the chain ships 8")
         choose(page, "chosen-scenario", "strike")
         go(page, "Results")
         book = openpyxl.load_workbook(
