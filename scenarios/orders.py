@@ -157,4 +157,4 @@ def _median(windows: list[Array]) -> Array:
     days = np.concatenate(windows)
     middle = len(days) // 2
     days.partition(middle, axis=0)
-    return days[middle].astype(float)
+    return np.array(days[middle], float)

@@ -21,7 +21,7 @@ _MONEY = "total_cost"
 """A KPI to spell money like."""
 _ONLY_CLEAR = (
     "Only changes that are clear of noise count, with allowance for how many are tested. "
-    "One marked * may be chance."
+    "One marked * may be chance. A fall in fill rate ranks before one in margin."
 )
 _PARTS = {
     "Goods": ["purchase_cost", "production_cost", "stock_change_cost"],

@@ -76,5 +76,5 @@ def _how_many_late(orders: pd.DataFrame, noun: str) -> str:
     verb = "is" if late == 1 else "are"
     return (
         f"{late:,} of {words.count(len(orders), noun)} {verb} late in some runs. "
-        f"The worst is {worst.order}, which is on time in {words.percent(worst.on_time, 0)}."
+        f"The worst is {worst.order}, on time in {words.percent(worst.on_time, 0)} of runs."
     )

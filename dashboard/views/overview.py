@@ -207,7 +207,7 @@ def _course_finding(bands: pd.DataFrame) -> str:
         return f"The fill rate {course}."
     return (
         f"The median fill rate {course}. "
-        f"In the worst runs it falls to {words.percent(bad.p5)} or less, {_when(bad)}."
+        f"In bad runs it falls to {words.percent(bad.p5)}, {_when(bad)}."
     )
 
 

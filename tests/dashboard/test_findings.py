@@ -157,7 +157,7 @@ def test_a_steady_median_does_not_hide_the_bad_runs(book):
     series[["p5", "p50"]] = 1.0
     assert overview.over_time(digest, Focus())[0].views[0].finding == "The fill rate stays near 100.0% throughout."
     series.loc[series.query("measure == 'fill_rate'").index[0], "p5"] = 0.1
-    assert "In the worst runs it falls to 10.0% or less" in overview.over_time(digest, Focus())[0].views[0].finding
+    assert "In bad runs it falls to 10.0%" in overview.over_time(digest, Focus())[0].views[0].finding
 
 
 @pytest.fixture
