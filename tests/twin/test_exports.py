@@ -142,7 +142,7 @@ def test_parquet_folders_decimal_ids_and_durations(tmp_path):
     write(
         tmp_path,
         SHOP,
-        products="product; 1001; 007",
+        products="product,whole; 1001,no; 007,",
         supply="supplier,product; S,*",
         inventory="site,product,policy; DC,*,on_demand",
     )

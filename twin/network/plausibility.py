@@ -115,7 +115,7 @@ def _warn_of_odd_lots(network: Network, findings: Findings) -> None:
     lots = network.count
     shelf_life = network.products.shelf_life[network.stocks.product[lots.stock]]
     # A date is the start of its day, and a lot may have been made on the day of the count.
-    outlives_product = lots.expires > shelf_life + 1
+    outlives_product = np.isfinite(lots.expires) & (lots.expires > shelf_life + 1)
     for is_odd, problem, remedy in (
         (lots.expires < 0, "the lot has expired by the start", "It is written off on day 0"),
         (outlives_product, "the lot keeps longer than its shelf_life", "Check the year"),
