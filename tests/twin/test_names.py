@@ -70,7 +70,11 @@ def differences(tables, replications):
     return found[distance > STANDARD_ERRORS].sort_values("distance", ascending=False)
 
 
-@pytest.mark.parametrize("seed", range(20))
+RARE_TIES = [29, 48, 62, 267, 288, 488]
+"""Networks with ties that the first twenty lack."""
+
+
+@pytest.mark.parametrize("seed", [*range(20), *RARE_TIES])
 def test_renaming_everything_changes_no_mean_and_no_blame(seed):
     changed = differences(tied_network(seed), 150)
     assert changed.empty, changed.head(10).to_string()

@@ -12,7 +12,7 @@ from twin.kernel.reasons import on_lane, reason, reason_at
 from twin.kernel.receipts import note_holdup, schedule_receipt
 from twin.kernel.records import PipelineRow, ScheduledReceipt, State, StockState
 from twin.kernel.sourcing import new_open_order
-from twin.kernel.stocks import note_need, set_on_hand
+from twin.kernel.stocks import set_on_hand
 from twin.kernel.storage import NONE
 from twin.kernel.ties import draw_for, mixed, turn_for
 from twin.kernel.trace import label, log, log_order
@@ -95,6 +95,5 @@ def _leave_with_origin(state: State, number: int, receipt: int) -> None:
     # Not `owe`, which would have the origin reviewed before the run has begun.
     note_size(source, row.units)
     source.position -= row.units
-    note_need(source, row.wait)
     # With the first reviews, so that a transfer that is ready is ranked with the opening backlog.
     schedule(state, 0, Phase.REVIEW, route.source, Due.OPEN_ORDER, index, 0)

@@ -18,6 +18,7 @@ from twin.kernel.reasons import reason_at
 from twin.kernel.receipts import drop_part, expect, move_on_to, note_holdup
 from twin.kernel.records import OpenOrder, Route, ScheduledReceipt, State, StockState, Supply
 from twin.kernel.rounding import scaled
+from twin.kernel.stocks import note_need
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
 
@@ -140,6 +141,9 @@ def resume_open_order(state: State, index: int) -> None:
         return
     source = _source_of(state, order)
     row = state.pipeline[state.receipts[order.receipt].pipeline_row]
+    if source.supply == NONE:
+        # Only now that all the open transfers are owed, so that their order doesn't matter.
+        note_need(source, row.wait)
     slowdown = 1.0 if source.supply == NONE else state.supplies[source.supply].slowdown
     _begin_wait(state, source, index, float(row.wait), slowdown)
 
