@@ -10,7 +10,7 @@ from twin.kernel.codes import Status
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.records import Cadence, State
 from twin.kernel.storage import NONE
-from twin.kernel.streams import draw_here, whole_ticks
+from twin.kernel.streams import draw, draw_here, whole_ticks
 
 
 @inlined
@@ -64,10 +64,11 @@ def _add_random_orders(state: State, start: int, end: int) -> None:
         row = cadence.demand + 1
         tick = cadence.next
         stop = min(end, cadence.last + 1)
+        while tick < min(stop, 0):
+            tick = after_gap(state, cadence, tick, draw(state, cadence.interval))
         while tick < stop and count < room:
-            state.arrivals[count] = (max(tick - start, 0) << bits) + row
-            if tick >= 0:
-                count += 1
+            state.arrivals[count] = ((tick - start) << bits) + row
+            count += 1
             tick = after_gap(state, cadence, tick, draw_here(state, stream))
         cadence.next = tick
         if tick >= stop:

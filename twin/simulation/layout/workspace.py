@@ -23,7 +23,7 @@ from twin.simulation.layout.turns import lay_out_turns
 from twin.simulation.series import DailySeries
 from twin.tables import Array
 
-ARRIVALS_PER_WINDOW = 80_000
+ARRIVALS_PER_WINDOW = 40_000
 """Enough that returning to Python to sort them is cheap, and few enough to stay in the cache."""
 ORDERS_PER_SLOT = 32
 MAX_SLOTS = 1 << 16
