@@ -10,9 +10,9 @@ from twin.kernel.agenda import moment_of, next_id
 from twin.kernel.arrivals import demand_at, tick_at
 from twin.kernel.codes import PHASE_BITS, Phase
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.consumption import unconsumed
 from twin.kernel.containers import dequeue, enqueue
 from twin.kernel.customer_orders import new_order, seal, stop_growing
+from twin.kernel.line_units import as_drawn, as_ordered, draw_units
 from twin.kernel.lookahead import STRIDE, fetch_for_arrivals
 from twin.kernel.placing import (
     can_ship_at_once,
@@ -25,10 +25,9 @@ from twin.kernel.placing import (
 from twin.kernel.quantities import SMALLEST_ORDER, round_up
 from twin.kernel.queues import queue_key
 from twin.kernel.records import Basket, DemandTerms, IncomingLine, State
-from twin.kernel.rounding import scaled, whole_up
+from twin.kernel.rounding import whole_up
 from twin.kernel.sourcing import drawn_first_choice
 from twin.kernel.storage import NONE
-from twin.kernel.streams import draw
 
 
 @inlined
@@ -40,44 +39,6 @@ def _end_of_turn(state: State) -> int:
         free_rows = state.counts.entries - clock.entries - clock.margin
         count = min(count, free_rows // 2 + 1)
     return min(clock.arrivals, clock.next_arrival + count)
-
-
-@inlined
-def _as_ordered(state: State, demand: DemandTerms, units: float, factor: float) -> float:
-    """The units after a factor on demand: whole if they must be, and raised to their multiple."""
-    units = scaled(state, demand.rounding, demand.whole, units, factor)
-    if demand.multiple > 0 and units >= SMALLEST_ORDER:
-        return round_up(units, demand.multiple)
-    return units
-
-
-@inlined
-def _draw_units(state: State, demand: DemandTerms) -> float:
-    units = draw(state, demand.quantity)
-    if demand.is_as_drawn and demand.step == NONE:
-        return units
-    return _shaped(state, demand, units)
-
-
-@inlined
-def _as_drawn(state: State, demand: DemandTerms, units: float, factor: float) -> float:
-    """As `_as_ordered`, for a random line, which its order may lack and known orders replace."""
-    if demand.inclusion != NONE:
-        units *= draw(state, demand.inclusion)
-    units = _as_ordered(state, demand, units, factor)
-    if demand.week != NONE:
-        return unconsumed(state, demand, units)
-    return units
-
-
-@compiled
-def _shaped(state: State, demand: DemandTerms, units: float) -> float:
-    factor = 1.0
-    if demand.step != NONE:
-        while state.steps[demand.step].end <= state.clock.now:
-            demand.step += 1
-        factor = state.steps[demand.step].factor
-    return _as_drawn(state, demand, units, factor)
 
 
 @compiled
@@ -133,7 +94,7 @@ def _take_lone_line(state: State, index: int) -> bool:
     """The way of most random orders. Returns whether nothing is left to do."""
     clock = state.clock
     demand = state.demand[index]
-    units = _draw_units(state, demand)
+    units = draw_units(state, demand)
     if not units >= SMALLEST_ORDER:
         return True
     if not can_ship_at_once(state, demand, units):
@@ -195,9 +156,9 @@ def _next_listed_line(state: State) -> IncomingLine:
     clock.next_listed += 1
     demand = state.demand[listed.demand]
     if listed.is_resampled:
-        units = _as_drawn(state, demand, listed.units, 1.0)
+        units = as_drawn(state, demand, listed.units, 1.0)
     else:
-        units = _as_ordered(state, demand, listed.units, 1.0)
+        units = as_ordered(state, demand, listed.units, 1.0)
     line = _line_on_terms(state, listed.demand, units)
     line.placed = listed.placed
     line.due = listed.due
@@ -233,7 +194,7 @@ def _gather_moment(state: State, has_review: bool) -> bool:
         if index == NONE:
             line = _next_listed_line(state)
         else:
-            line = _line_on_terms(state, index, _draw_units(state, state.demand[index]))
+            line = _line_on_terms(state, index, draw_units(state, state.demand[index]))
         _gather(state, line)
     _weigh_lines(state, has_review or clock.incoming > 1)
     return True

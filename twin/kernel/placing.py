@@ -141,6 +141,8 @@ def ship_incoming_at_once(state: State, incoming: IncomingLine, basket: Basket) 
 def _moved_due(state: State, demand: DemandTerms, first: int, end: int, due: int) -> int:
     """Goes by the sites that would serve the line were nothing shut, so no disruption moves it."""
     latest = due
+    if demand.first_route + 1 == demand.end_route:
+        return due_at_source(state, state.routes[first], due)
     is_any_shut = False
     for index in range(demand.first_route, demand.end_route):
         route = state.routes[index]
