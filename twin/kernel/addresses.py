@@ -7,6 +7,7 @@ with bounds checks.
 """
 
 import operator
+from functools import partial
 from typing import Any, cast
 
 import numba
@@ -57,13 +58,21 @@ def prefetch(row: Any) -> None:
     """Asks the processor to fetch the start of a row that will be needed soon."""
 
 
-def _lower_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def prefetch_wide(row: Any) -> None:
+    """Likewise for four cache lines, which is what an order that waits needs of a route."""
+
+
+def prefetch_whole(row: Any) -> None:
+    """Likewise for eight, which is what a review needs of a stock."""
+
+
+def _lower_prefetch(lines: int, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     int32 = cgutils.int32_t
     form = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, int32, int32, int32])
     fetch = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
     for_writing_to_all_caches = [int32(1), int32(3), int32(1)]
     row = builder.bitcast(arguments[0], cgutils.voidptr_t)
-    for offset in (0, CACHE_LINE):
+    for offset in range(0, lines * CACHE_LINE, CACHE_LINE):
         address = builder.gep(row, [int32(offset)])
         builder.call(fetch, [address, *for_writing_to_all_caches])
     return context.get_dummy_value()
@@ -129,8 +138,9 @@ def _lower_set(context: Any, builder: Any, signature: Any, arguments: Any) -> An
 
 extending.type_callable(attach)(_type_attach)
 extending.lower_builtin(attach, types.Integer)(_lower_attach)
-extending.type_callable(prefetch)(lambda context: lambda row: types.none)
-extending.lower_builtin(prefetch, types.Record)(_lower_prefetch)
+for _fetch, _lines in ((prefetch, 2), (prefetch_wide, 4), (prefetch_whole, 8)):
+    extending.type_callable(_fetch)(lambda context: lambda row: types.none)
+    extending.lower_builtin(_fetch, types.Record)(partial(_lower_prefetch, _lines))
 extending.type_callable(lowest_bit)(lambda context: lambda word: word)
 extending.lower_builtin(lowest_bit, types.int64)(_lower_lowest_bit)
 templates.infer_getattr(_StateAttributes)

@@ -7,9 +7,10 @@ the turns that wait. Word 1 is its root, and bit b of word n stands for word 32n
 `first_leaf` on for a turn.
 """
 
-from twin.kernel.addresses import lowest_bit
+from twin.kernel.addresses import lowest_bit, prefetch_whole
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import enqueue
+from twin.kernel.lookahead import fetch_for_review
 from twin.kernel.records import Route, State, StockState
 from twin.kernel.storage import NONE, Bits
 from twin.kernel.ties import draw_for, mixed
@@ -85,6 +86,9 @@ def call_to_review(state: State, index: int) -> None:
     if stock.to_review:
         return
     stock.to_review = True
+    if state.clock.looks_ahead and state.clock.tasks == 0:
+        prefetch_whole(stock)
+        fetch_for_review(state, stock)
     if stock.review_turns == 0:
         _add_task(state, stock.review_turn)
     else:

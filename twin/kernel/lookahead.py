@@ -1,11 +1,11 @@
 """Fetches rows shortly before they are needed, since a large network mostly waits for memory."""
 
-from twin.kernel.addresses import prefetch
+from twin.kernel.addresses import prefetch, prefetch_whole, prefetch_wide
 from twin.kernel.agenda import is_on_order
 from twin.kernel.arrivals import demand_at
 from twin.kernel.codes import Due
 from twin.kernel.compiler import inlined
-from twin.kernel.records import DemandTerms, Event, State
+from twin.kernel.records import DemandTerms, Event, Route, State, StockState
 from twin.kernel.storage import NONE
 
 STRIDE = 4
@@ -68,3 +68,44 @@ def fetch_for_stock(state: State, index: int) -> None:
     prefetch(stock.backlog)
     prefetch(state.stocks[max(stock.child, 0)])
     fetch_for_order(state, stock.first_order)
+
+
+@inlined
+def fetch_for_shipment(state: State, route: Route) -> None:
+    """Fetches what a shipment on the route will touch."""
+    if state.clock.looks_ahead:
+        prefetch(state.shipments[route.company])
+        prefetch(state.streams[route.transit])
+        prefetch_whole(state.stocks[max(route.stock, 0)])
+
+
+@inlined
+def fetch_for_queue(state: State, first: int) -> None:
+    """Fetches for the next three orders of a queue, each one link further from the order."""
+    second = state.orders[first].child
+    if second == NONE or not state.clock.looks_ahead:
+        return
+    fetch_for_shipment(state, state.routes[state.orders[second].route])
+    third = state.orders[second].child
+    if third != NONE:
+        order = state.orders[third]
+        prefetch_wide(state.routes[order.route])
+        prefetch(state.receipts[max(order.receipt, 0)])
+        prefetch(state.orders[max(order.child, 0)])
+
+
+@inlined
+def fetch_for_review(state: State, stock: StockState) -> None:
+    """Fetches the route that the stock is likely to order on."""
+    if state.clock.looks_ahead and stock.first_route < stock.end_route:
+        prefetch_wide(state.routes[stock.first_route])
+
+
+@inlined
+def fetch_for_tasks(state: State) -> None:
+    """Tasks mostly come in a row, so this fetches for the next and for a turn soon after."""
+    clock = state.clock
+    later = clock.first_task + 2
+    if clock.looks_ahead and clock.tasks > 2 and later < clock.first_line_turn:
+        fetch_for_review(state, state.stocks[state.turns[clock.first_task].subject])
+        prefetch_whole(state.stocks[state.turns[later].subject])

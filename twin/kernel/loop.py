@@ -195,6 +195,7 @@ def _do_task(state: State) -> bool:
     if _waits_for_process(state, turn):
         return False
     followups.drop_first_task(state)
+    lookahead.fetch_for_tasks(state)
     if turn.task == Task.SERVE:
         state.stocks[index].to_serve_in_turn = False
         shipping.serve(state, state.stocks[index])

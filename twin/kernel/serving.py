@@ -18,7 +18,7 @@ from twin.kernel.docks import put_on_dock
 from twin.kernel.fair_share import share_out
 from twin.kernel.followups import call_to_review, call_to_serve
 from twin.kernel.fulfilment import min_life_of
-from twin.kernel.lookahead import fetch_for_order
+from twin.kernel.lookahead import fetch_for_queue
 from twin.kernel.policies import orders_now
 from twin.kernel.quantities import part_of, slack, unreserved
 from twin.kernel.queues import leave_queue, wait_aside
@@ -57,8 +57,7 @@ def serve_first(state: State, stock: StockState) -> bool:
         share_out(state, stock)
     index = stock.first_order
     order = state.orders[index]
-    fetch_for_order(state, index)
-    fetch_for_order(state, order.child)
+    fetch_for_queue(state, index)
     if must_stand_aside(state, order):
         stand_aside(state, stock, leave_queue(state, stock))
         return True

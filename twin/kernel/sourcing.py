@@ -8,6 +8,7 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim
 from twin.kernel.fulfilment import change_backlog, last_chance, open_part, schedule_deadline
 from twin.kernel.listing import enlist
+from twin.kernel.lookahead import fetch_for_shipment
 from twin.kernel.quantities import covers, order_size
 from twin.kernel.queues import join_queue, queued_units, set_key
 from twin.kernel.quotas import divide, give_whole, has_more_claim, next_part, set_portions
@@ -200,6 +201,7 @@ def order_on_route(
 ) -> int:
     """Orders for a stock, by the minimum and the multiple. Returns the scheduled receipt."""
     stock = state.stocks[route.stock]
+    fetch_for_shipment(state, route)
     units = order_size(route, units)
     good = units * route.mean_yield
     receipt = schedule_receipt(

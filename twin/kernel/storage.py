@@ -84,6 +84,9 @@ def _placed(fields: dict[str, Any]) -> Any:
         offsets.append(offset)
         end = offset + dtype.itemsize
     fills_cache_lines = end > 112
+    if padded(end, CACHE_LINE) % (4 * CACHE_LINE) == 0:
+        # Or the rows' first lines would all compete for a quarter of the cache.
+        end += CACHE_LINE
     return {
         "names": list(fields),
         "formats": list(fields.values()),
