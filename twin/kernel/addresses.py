@@ -58,6 +58,10 @@ def prefetch(row: Any) -> None:
     """Asks the processor to fetch the start of a row that will be needed soon."""
 
 
+def prefetch_line(row: Any) -> None:
+    """Likewise for one cache line in place of two."""
+
+
 def prefetch_wide(row: Any) -> None:
     """Likewise for four cache lines, which is what an order that waits needs of a route."""
 
@@ -138,7 +142,7 @@ def _lower_set(context: Any, builder: Any, signature: Any, arguments: Any) -> An
 
 extending.type_callable(attach)(_type_attach)
 extending.lower_builtin(attach, types.Integer)(_lower_attach)
-for _fetch, _lines in ((prefetch, 2), (prefetch_wide, 4), (prefetch_whole, 8)):
+for _fetch, _lines in ((prefetch_line, 1), (prefetch, 2), (prefetch_wide, 4), (prefetch_whole, 8)):
     extending.type_callable(_fetch)(lambda context: lambda row: types.none)
     extending.lower_builtin(_fetch, types.Record)(partial(_lower_prefetch, _lines))
 extending.type_callable(lowest_bit)(lambda context: lambda word: word)

@@ -1,6 +1,6 @@
 """Fetches rows shortly before they are needed, since a large network mostly waits for memory."""
 
-from twin.kernel.addresses import prefetch, prefetch_whole, prefetch_wide
+from twin.kernel.addresses import prefetch, prefetch_line, prefetch_whole, prefetch_wide
 from twin.kernel.agenda import is_on_order
 from twin.kernel.arrivals import demand_at
 from twin.kernel.codes import Due
@@ -8,7 +8,7 @@ from twin.kernel.compiler import inlined
 from twin.kernel.records import DemandTerms, Event, Route, State, StockState
 from twin.kernel.storage import NONE
 
-STRIDE = 4
+STRIDE = 6
 """How many arrivals pass between fetching a row and following its links."""
 
 
@@ -20,16 +20,17 @@ def _demand_ahead(state: State, place: int) -> DemandTerms:
 @inlined
 def fetch_for_arrivals(state: State, place: int) -> None:
     """Fetches for three later arrivals, each one link further from its row of demand."""
-    prefetch(_demand_ahead(state, place + 3 * STRIDE))
+    prefetch_line(_demand_ahead(state, place + 3 * STRIDE))
     demand = _demand_ahead(state, place + 2 * STRIDE)
     prefetch(state.routes[demand.first_route])
     prefetch(state.stocks[demand.first_source])
-    prefetch(state.streams[demand.quantity])
+    prefetch_line(state.streams[demand.quantity])
     demand = _demand_ahead(state, place + STRIDE)
     route = state.routes[demand.first_route]
     if not route.instant:
-        prefetch(state.streams[route.transit])
+        prefetch_line(state.streams[route.transit])
     if demand.moves_due:
+        prefetch_wide(demand)
         prefetch(state.stocks[demand.first_source].backlog)
 
 
@@ -39,7 +40,7 @@ def fetch_for_order(state: State, index: int) -> None:
     if index != NONE and state.orders[index].units > 0:
         order = state.orders[index]
         prefetch(state.routes[order.route])
-        prefetch(state.streams[state.routes[order.route].transit])
+        prefetch_line(state.streams[state.routes[order.route].transit])
         prefetch(state.orders[max(order.child, 0)])
         if order.line == NONE:
             prefetch(state.receipts[order.receipt])
@@ -74,8 +75,8 @@ def fetch_for_stock(state: State, index: int) -> None:
 def fetch_for_shipment(state: State, route: Route) -> None:
     """Fetches what a shipment on the route will touch."""
     if state.clock.looks_ahead:
-        prefetch(state.shipments[route.company])
-        prefetch(state.streams[route.transit])
+        prefetch_line(state.shipments[route.company])
+        prefetch_line(state.streams[route.transit])
         prefetch_whole(state.stocks[max(route.stock, 0)])
 
 
