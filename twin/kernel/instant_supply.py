@@ -12,7 +12,7 @@ from twin.kernel.containers import enqueue
 from twin.kernel.machines import can_add_work
 from twin.kernel.policies import orders_now
 from twin.kernel.quantities import part_of
-from twin.kernel.queues import leave_queue, rank_queue
+from twin.kernel.queues import leave_queue
 from twin.kernel.records import OpenOrder, Route, Routing, State, StockState
 from twin.kernel.sourcing import usual_routes
 from twin.kernel.stocks import owe
@@ -147,7 +147,6 @@ def owe_what_can_come(state: State, stock: StockState) -> None:
     obtainable = _obtainable(state, stock)
     if obtainable == 0:
         return
-    rank_queue(state, stock)
     queue = NONE
     while stock.first_order != NONE:
         index = leave_queue(state, stock)

@@ -6,7 +6,6 @@ from twin.kernel.codes import Allocation
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue, meld
 from twin.kernel.followups import call_to_serve, call_to_serve_in_turn
-from twin.kernel.quantities import covers
 from twin.kernel.records import OpenOrder, State, StockState
 from twin.kernel.storage import NONE
 
@@ -46,50 +45,13 @@ def queued_units(stock: StockState) -> float:
     return stock.newly_ordered if stock.newly_ordered > 0 else np.inf
 
 
-@inlined
-def _has_enough_for_all(state: State, stock: StockState, order: OpenOrder) -> bool:
-    """Whether it makes no difference who goes first, of a newcomer and the stock's new orders."""
-    if stock.first_order != NONE and not stock.is_unranked:
-        return False
-    is_shared = stock.takes_turns or stock.allocation == Allocation.FAIR_SHARE
-    is_special = order.has_conditions or state.routes[order.route].docked
-    has_rules = is_shared or is_special or stock.first_lot != NONE
-    return not has_rules and stock.newly_ordered < np.inf and covers(stock, stock.newly_ordered)
-
-
-@inlined
-def rank_queue(state: State, stock: StockState) -> None:
-    """Puts orders that were only stacked up in their turns."""
-    if stock.is_unranked:
-        _rank(state, stock)
-
-
-@compiled
-def _rank(state: State, stock: StockState) -> None:
-    index = stock.first_order
-    stock.first_order = NONE
-    stock.is_unranked = False
-    while index != NONE:
-        following = state.orders[index].child
-        stock.first_order = enqueue(state.orders, stock.first_order, index)
-        index = following
-
-
 @compiled
 def join_queue(state: State, stock: StockState, index: int) -> None:
     """Has an open order wait at the stock, in its turn."""
     order = state.orders[index]
     order.dormant = False
     stock.newly_ordered = queued_units(stock) + order.units
-    if _has_enough_for_all(state, stock, order):
-        # They will all ship in a moment, and are quickest to reach in the order that they came.
-        order.child = stock.first_order
-        order.sibling = NONE
-        stock.first_order = index
-        stock.is_unranked = True
-    else:
-        rank_queue(state, stock)
-        stock.first_order = enqueue(state.orders, stock.first_order, index)
+    stock.first_order = enqueue(state.orders, stock.first_order, index)
     if stock.first_order == index or stock.allocation == Allocation.FAIR_SHARE:
         call_to_serve_in_turn(state, stock)
 
@@ -112,7 +74,6 @@ def wait_aside(state: State, stock: StockState, index: int) -> None:
 @compiled
 def rejoin_queue(state: State, stock: StockState, first: int) -> None:
     """Puts a whole queue of orders that stood aside back in their turns."""
-    rank_queue(state, stock)
     if stock.first_order == NONE:
         stock.first_order = first
     else:

@@ -9,8 +9,7 @@ from twin.kernel.containers import dequeue, enqueue
 from twin.kernel.docks import undock_what_is_lost
 from twin.kernel.followups import call_to_serve, call_to_site
 from twin.kernel.lookahead import fetch_for_stock
-from twin.kernel.quantities import covers
-from twin.kernel.queues import has_orders, rank_queue
+from twin.kernel.queues import has_orders
 from twin.kernel.records import SiteState, State, StockState
 from twin.kernel.serving import serve_first
 from twin.kernel.short_lines import recall_short_line
@@ -76,8 +75,6 @@ def _catch_up(state: State, stock: StockState) -> bool:
 @compiled
 def serve(state: State, stock: StockState) -> None:
     """Ships what it can of the first waiting order, and comes back for the next."""
-    if stock.is_unranked and not (is_open(state, stock) and covers(stock, stock.newly_ordered)):
-        rank_queue(state, stock)
     stock.newly_ordered = 0.0
     if stock.first_docked != NONE:
         undock_what_is_lost(state, stock)

@@ -77,7 +77,6 @@ class StockState(Queued):
         awaited: How many routings are short of it.
         wanted: The units of the lines that are being weighed against it; else 0.
         newly_ordered: The units in its queue, if it has yet to look at any of them.
-        is_unranked: Whether its queue is only a stack, since it has enough for all on it.
         is_contested: Whether orders may reach it later in a moment than the customers' lines.
         is_backup: Whether that is so while some route is passed over.
         takes_turns: Whether its orders compete with those of other stocks: for throughput, for
@@ -139,7 +138,6 @@ class StockState(Queued):
     whole: bool
     is_contested: bool
     is_backup: bool
-    is_unranked: bool
     takes_turns: bool
     contending: bool
     to_serve_in_turn: bool
