@@ -92,7 +92,7 @@ def _model(workspace: Workspace) -> Response:
     """The open model, as a workbook."""
     tables = workspace.editor.draft.plain_tables()
     typed = {name: _typed(name, cells) for name, cells in tables.items()}
-    return _send_frames(f"{Path(workspace.editor.title).stem}.xlsx", typed)
+    return _send_frames(f"{workspace.editor.opened.stem}.xlsx", typed)
 
 
 def _scenarios(workspace: Workspace) -> Response:

@@ -29,6 +29,10 @@ def _table_name(file: str) -> str:
     return toolkit.keyword(Path(file).stem)
 
 
+def _is_sites_table(path: Path) -> bool:
+    return path.stem.lower() == "sites" and path.suffix.lower() in toolkit.TABLE_FILES
+
+
 class Root:
     """Finds what lies in a folder, and refuses any path that leads out of it."""
 
@@ -74,6 +78,22 @@ class Root:
                 below.clear()
             below[:] = sorted(filter(_is_worth_entering, below))
             yield path, files
+
+    def models(self) -> list[str]:
+        """The folders and workbooks that could be opened."""
+        found = []
+        for folder, files in self.walk():
+            paths = [folder / name for name in sorted(files) if not is_hidden(name)]
+            if any(map(_is_sites_table, paths)):
+                found.append(folder)
+            found += filter(toolkit.is_workbook, paths)
+        return [self.name(path) for path in found]
+
+    def model_at(self, path: Path) -> str:
+        """The name of the model at `path`, which is the root or a workbook in it; else blank."""
+        if not path.is_dir():
+            return path.name
+        return "." if any(map(_is_sites_table, path.iterdir())) else ""
 
     def data_files(self) -> list[str]:
         """The tables that are neither a model's own, nor results."""

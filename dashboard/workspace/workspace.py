@@ -37,7 +37,7 @@ class Workspace:
         if not path.exists():
             raise twin.InputError(f"{path}: there is no such folder or workbook.")
         self.root = Root(path if path.is_dir() else path.parent)
-        self.editor = ModelEditor(self.root)
+        self.editor = ModelEditor(self.root, self.root.model_at(path))
         self.archive = Archive(self.root)
         self.lock = threading.RLock()
         self.process: TaskProcess | None = None
@@ -45,10 +45,6 @@ class Workspace:
         self.answered = 0.0
         self._chosen: dict[str, str] = {}
         self._tables: OrderedDict[str, pd.DataFrame] = OrderedDict()
-        if not path.is_dir():
-            self.editor.open(path.name)
-        elif "." in self.editor.models():
-            self.editor.open(".")
 
     def report(self, done: int, planned: int) -> None:
         """Takes the progress of the analysis that a page is waiting for."""

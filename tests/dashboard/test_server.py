@@ -11,7 +11,7 @@ from support import SHOP, build, write
 import scenarios
 import twin
 from dashboard.app import create_app
-from dashboard.workspace import Workspace
+from dashboard.workspace import OpenModel, Workspace
 
 TOKEN = "correct-horse-battery"
 needs_links = pytest.mark.skipif(os.name == "nt", reason="makes symbolic links")
@@ -73,15 +73,16 @@ def test_nothing_outside_the_folder_is_read(tmp_path):
     workspace = Workspace(root)
     for name in ("..", "../secret", str(secret), "linked", "partly"):
         with pytest.raises(twin.InputError, match="leads outside"):
-            workspace.editor.open(name)
-    assert workspace.editor.models() == ["partly"] and not workspace.archive.runs()
+            OpenModel.read(workspace.root, name)
+    assert workspace.root.models() == ["partly"] and not workspace.archive.runs()
     for name in ("../results", "results"):
         assert client(root).get("/download/results", query_string={"run": name}).status_code == 400
 
 
 def test_an_upload_cannot_choose_its_place(tmp_path):
     editor = Workspace(write(tmp_path / "root", {})).editor
-    editor.adopt({"../../sites.csv": b"site,kind\nS,supplier\n", "..\\products.csv": b"product\nP\n"})
+    files = {"../../sites.csv": b"site,kind\nS,supplier\n", "..\\products.csv": b"product\nP\n"}
+    editor.apply("Upload", OpenModel.from_files(files))
     editor.save()
     assert {file.relative_to(tmp_path).as_posix() for file in tmp_path.rglob("*.csv")} == {
         "root/upload/sites.csv",

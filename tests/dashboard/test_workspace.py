@@ -15,7 +15,12 @@ BUYING = SHOP | {"demand": "customer,product,quantity; C,P,3"}
 
 
 def edit(editor, table, column, text):
-    editor.draft = editor.draft.with_table(table, editor.draft.table(table).assign(**{column: text}))
+    cells = editor.draft.table(table).assign(**{column: text})
+    editor.apply("Edit", editor.opened.edited(lambda draft: draft.with_table(table, cells)))
+
+
+def write_scenarios(editor, text):
+    editor.apply("Edit", editor.opened.edited(lambda draft: draft.with_scenarios(text)))
 
 
 def contents(folder):
@@ -60,7 +65,7 @@ def test_files_edited_meanwhile_are_followed_and_never_written_over(tmp_path):
 def test_a_workbook_is_never_written_over(tmp_path):
     scenarios.export_frames(frames(BUYING), book := tmp_path / "chain.xlsx")
     editor, before = Workspace(book).editor, book.read_bytes()
-    editor.draft = editor.draft.with_scenarios("scenarios: {dear: {cost: {per_day: 1}}}")
+    write_scenarios(editor, "scenarios: {dear: {cost: {per_day: 1}}}")
     editor.save()
     assert twin.load(book).scenarios == ["baseline", "dear"]
     edit(editor, "demand", "quantity", "5")
@@ -101,7 +106,7 @@ def test_results_of_another_version_of_the_model_are_marked(tmp_path):
     workspace = Workspace(tmp_path)
     editor, run = workspace.editor, workspace.showing()
     for old, new, is_stale in (("c: {}", "d: {}", False), ("per_day: 1", "per_day: 2", True)):
-        editor.draft = editor.draft.with_scenarios(editor.draft.scenarios.replace(old, new))
+        write_scenarios(editor, editor.draft.scenarios.replace(old, new))
         assert workspace.is_stale(run) == is_stale
     editor.discard()
     edit(editor, "demand", "quantity", "5")

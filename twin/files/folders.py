@@ -73,12 +73,15 @@ def new_previous_folder(folder: Path) -> Path:
         moment += dt.timedelta(microseconds=1)
 
 
-def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> Path | None:
+def replace_files(
+    folder: Path, files: Iterable[tuple[str, bytes]], removed: Collection[str] = ()
+) -> Path | None:
     """Saves several files, or none, and keeps those that they replace.
 
     Args:
         folder: One that exists.
         files: Each one's name and content.
+        removed: The names of files that go in the same save. They are kept as replaced ones are.
 
     Returns:
         The folder that has the previous versions, if any file was replaced.
@@ -89,7 +92,7 @@ def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> Path | No
     with _saving(folder) as new:
         for name, content in files:
             (new / name).write_bytes(content)
-        return _put_in_place(folder)
+        return _put_in_place(folder, removed)
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -212,7 +215,7 @@ def _hash(file: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def _put_in_place(folder: Path) -> Path | None:
+def _put_in_place(folder: Path, removed: Collection[str] = ()) -> Path | None:
     """Moves the new files in. Returns where those that they replaced are kept, if any were."""
     new_files = sorted((folder / _NEW).iterdir())
     old = folder / _OLD
@@ -223,8 +226,13 @@ def _put_in_place(folder: Path) -> Path | None:
         if present.exists():
             _copy_durably(present, old / file.name)
             shutil.copymode(present, file)
-    _write_journal(folder, new_files)
+    for name in removed:
+        _copy_durably(folder / name, old / name)
+    _write_journal(folder, new_files, removed)
 
+    for name in removed:
+        with explaining_refusal(folder / name):
+            (folder / name).unlink()
     for file in new_files:
         place = folder / file.name
         with explaining_refusal(place):
@@ -243,9 +251,9 @@ def _copy_durably(file: Path, copy: Path) -> None:
     shutil.copystat(file, copy)
 
 
-def _write_journal(folder: Path, new_files: list[Path]) -> None:
-    """Lists each file's name, its hash, and whether it replaces one."""
-    entries = []
+def _write_journal(folder: Path, new_files: list[Path], removed: Collection[str]) -> None:
+    """Lists each file's name, its hash unless it is removed, and whether it replaces one."""
+    entries = [(name, "", True) for name in removed]
     for file in new_files:
         had_old = (folder / _OLD / file.name).exists()
         entries.append((file.name, _hash(file), had_old))
@@ -285,7 +293,10 @@ def _put_back(folder: Path, name: str, digest: str, had_old: bool) -> None:
     present = folder / name
     previous = folder / _OLD / name
     was_moved = not (folder / _NEW / name).exists()
-    is_ours = was_moved and present.is_file() and _hash(present) == digest
+    if digest:
+        is_ours = was_moved and present.is_file() and _hash(present) == digest
+    else:
+        is_ours = not os.path.lexists(present)
     if is_ours and not had_old:
         present.unlink()
     elif is_ours and previous.exists():

@@ -1,23 +1,27 @@
 """A model being edited: its tables and scenarios as text, faults and all."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from twin import spelling
 from twin.faults import CellError, Fault, Findings, InputError, ModelError
 from twin.files import replace_files, undo_broken_save
 from twin.model.loading import name_of_source, scenario_path
 from twin.model.model import Model, build
 from twin.model.outline import MAX_BYTES, Written
 from twin.model.scenario_file import read_scenarios
-from twin.schema import TABLES
+from twin.schema import TABLES, Table
 from twin.tables import (
     SCENARIO_FILES,
     TABLE_FILES,
     Sheet,
+    Texts,
     as_delimited,
     as_parquet,
     match_columns,
@@ -29,6 +33,7 @@ from twin.tables import (
 SCENARIOS = SCENARIO_FILES[0]
 _FIRST_ROW = 2
 """As a spreadsheet numbers the row under the header."""
+_UNFIT_FOR_FILES = re.compile(r'^\.|[\x00-\x1f<>:"/\\|?*]')
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +47,16 @@ class Draft:
         scenarios: The text of scenarios.yaml.
         changed: The names of the tables that have been edited, and scenarios.yaml if that has.
         source_name: The name of the folder or workbook that it was opened from.
+        stored: The file, or the workbook's sheet, that holds each table there.
+        reading_faults: What is wrong with those files, and doesn't show in the tables.
     """
 
     sheets: Mapping[str, Sheet] = field(default_factory=dict)
     scenarios: str = ""
     changed: frozenset[str] = frozenset()
     source_name: str = ""
+    stored: Mapping[str, str] = field(default_factory=dict)
+    reading_faults: tuple[Fault, ...] = ()
 
     @classmethod
     def open(cls, path: Path) -> "Draft":
@@ -67,12 +76,13 @@ class Draft:
         if sheets.keys().isdisjoint(TABLES):
             raise InputError(f"{path.name} holds no table of a model, such as sites or products.")
         renumbered = {name: _with_cells(sheet, sheet.cells) for name, sheet in sheets.items()}
-        return cls(renumbered, scenarios, source_name=name_of_source(path))
+        stored = {name: sheet.file for name, sheet in sheets.items()}
+        return cls(renumbered, scenarios, source_name=name_of_source(path), stored=stored)
 
     def table(self, name: str) -> pd.DataFrame:
         """That table's cells with every declared column, whether the model has the table or not."""
         cells = self._sheet(name).cells
-        lacking = [column for column in TABLES[name].columns if column not in cells]
+        lacking = [column for column in _table(name).columns if column not in cells]
         return cells.reindex(columns=[*cells, *lacking], fill_value="").astype(object)
 
     def plain_tables(self) -> dict[str, pd.DataFrame]:
@@ -82,27 +92,63 @@ class Draft:
     def with_table(self, name: str, cells: pd.DataFrame) -> "Draft":
         """With a table's `cells` replaced. Optional columns that are new and blank are left out."""
         sheet = self._sheet(name)
-        declared = TABLES[name].columns
+        optional = {each.name for each in _table(name).declared if not each.required}
         kept = [
             column
             for column in cells
-            if column in sheet.cells or declared[column].required or (cells[column] != "").any()
+            if column in sheet.cells or column not in optional or (cells[column] != "").any()
         ]
         return self._with_sheet(name, _with_cells(sheet, cells[kept]))
 
     def with_plain_table(self, name: str, cells: pd.DataFrame) -> "Draft":
-        """With a table's `cells` replaced by ones that have decimal points, whatever it had."""
-        file = self._sheet(name).file
-        return self._with_sheet(name, Sheet(file, cells.astype(object)))
+        """With a table or history added or replaced, whatever decimal mark it had.
+
+        Args:
+            name: In small letters, with underscores for spaces, as cells refer to it.
+            cells: Numbers, times, or texts with decimal points.
+        """
+        texts = {str(title): Texts.of(column).cells for title, column in cells.items()}
+        plain = pd.DataFrame(texts, dtype=object)
+        return self._with_sheet(name, Sheet(self._sheet(name).file, plain))
+
+    def without_table(self, name: str) -> "Draft":
+        """Without the table or history of that `name`."""
+        sheets = {other: sheet for other, sheet in self.sheets.items() if other != name}
+        return replace(self, sheets=sheets, changed=self.changed | {name})
 
     def with_scenarios(self, text: str) -> "Draft":
         """With another `text` for scenarios.yaml."""
         return replace(self, scenarios=text, changed=self.changed | {SCENARIOS})
 
+    def differences(self, other: "Draft") -> frozenset[str]:
+        """The names of the tables that differ in the `other`, and scenarios.yaml if that does."""
+        names = {
+            name
+            for name in self.sheets.keys() | other.sheets.keys()
+            if not _are_alike(self.sheets.get(name), other.sheets.get(name))
+        }
+        if self.scenarios != other.scenarios:
+            names.add(SCENARIOS)
+        return frozenset(names)
+
+    def with_parts_of(self, other: "Draft", names: Collection[str]) -> "Draft":
+        """With what the `other` has, or lacks, under those `names` that `differences` gives."""
+        draft = self
+        for name in sorted(names):
+            if name == SCENARIOS:
+                draft = draft.with_scenarios(other.scenarios)
+            elif name in other.sheets:
+                draft = draft._with_sheet(name, other.sheets[name])
+            else:
+                draft = draft.without_table(name)
+        return draft
+
     def _sheet(self, name: str) -> Sheet:
         if name in self.sheets:
             return self.sheets[name]
-        return Sheet(f"{name}.csv", pd.DataFrame())
+        if not name or name != spelling.keyword(name) or _UNFIT_FOR_FILES.search(name):
+            raise InputError(f"{name!r} can't name a table. Use small letters, digits and _.")
+        return Sheet(_new_file(name), pd.DataFrame())
 
     def _with_sheet(self, name: str, sheet: Sheet) -> "Draft":
         sheets = {**self.sheets, name: sheet}
@@ -128,6 +174,8 @@ class Draft:
     @cached_property
     def _checked(self) -> Model | ModelError:
         findings = Findings()
+        for fault in self.reading_faults:
+            findings.fault(fault.file, fault.row, fault.column, fault.problem, fault.remedy)
         sheets = {}
         for name, sheet in self.sheets.items():
             try:
@@ -142,14 +190,14 @@ class Draft:
 
     def files(self) -> dict[str, bytes]:
         """A folder of CSV files that holds all of it, as each one's content by its name."""
-        files = {f"{name}.csv": self._content(name, ".csv") for name in self.sheets}
+        files = {_new_file(name): self._content(name, ".csv") for name in self.sheets}
         if self.scenarios:
             files[SCENARIOS] = self.scenarios.encode()
         return files
 
     def can_save(self, path: Path) -> bool:
         """Whether every edited table is a file of its own in the folder `path`."""
-        files = [path / self.sheets[name].file for name in self._changed_tables]
+        files = [path / self._file(name) for name in self._changed_tables]
         return all(path.is_dir() and _is_writable(file) for file in files)
 
     def save(self, path: Path) -> Path | None:
@@ -170,14 +218,24 @@ class Draft:
                 "Save to a folder."
             )
         files = {}
+        removed = []
         for name in self._changed_tables:
-            file = self.sheets[name].file
-            files[file] = self._content(name, Path(file).suffix.lower())
+            file = self._file(name)
+            if name in self.sheets:
+                files[file] = self._content(name, Path(file).suffix.lower())
+            elif name in self.stored:
+                removed.append(file)
         if SCENARIOS in self.changed:
             present = scenario_path(path)
-            files[present.name if present else SCENARIOS] = self.scenarios.encode()
+            if self.scenarios:
+                files[present.name if present else SCENARIOS] = self.scenarios.encode()
+            elif present:
+                removed.append(present.name)
         folder = path if path.is_dir() else path.parent
-        return replace_files(folder, files.items())
+        return replace_files(folder, files.items(), removed)
+
+    def _file(self, name: str) -> str:
+        return self.stored.get(name, _new_file(name))
 
     @property
     def _changed_tables(self) -> frozenset[str]:
@@ -188,6 +246,23 @@ class Draft:
         if suffix == ".parquet":
             return as_parquet(sheet.cells)
         return as_delimited(TABLES.get(name), sheet, has_tabs=suffix == ".tsv")
+
+
+def _table(name: str) -> Table:
+    return TABLES.get(name) or Table.free(name)
+
+
+def _new_file(name: str) -> str:
+    """A workbook's sheet may have a title that no file can."""
+    return f"{_UNFIT_FOR_FILES.sub('_', name)}.csv"
+
+
+def _are_alike(one: Sheet | None, other: Sheet | None) -> bool:
+    if one is other or one is None or other is None:
+        return one is other
+    if one.mark != other.mark or list(one.cells) != list(other.cells):
+        return False
+    return np.array_equal(one.cells.to_numpy(), other.cells.to_numpy())
 
 
 def _scenario_text(path: Path, findings: Findings) -> str:
