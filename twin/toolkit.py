@@ -54,7 +54,14 @@ from twin.network.arrays import reachable
 from twin.options import option, reading_option, spelling_options
 from twin.schema import LEVELLED_POLICIES, POLICIES
 from twin.spelling import advise, keyword, share
-from twin.syncing import versions_folder
+from twin.syncing import (
+    PendingSync,
+    is_version,
+    prepare_sync,
+    snapshot_tables,
+    version_folders,
+    versions_in,
+)
 from twin.tables import (
     SCENARIO_FILES,
     TABLE_FILES,
@@ -62,6 +69,7 @@ from twin.tables import (
     LeftOut,
     Records,
     Sieve,
+    TableFile,
     as_dates,
     as_text,
     describe_left_out,
@@ -103,6 +111,7 @@ __all__ = [
     "Needs",
     "NetworkTable",
     "Outline",
+    "PendingSync",
     "PolicyRows",
     "Receipts",
     "Records",
@@ -111,6 +120,7 @@ __all__ = [
     "Sieve",
     "SparseMatrix",
     "Stocks",
+    "TableFile",
     "Tariffs",
     "Written",
     "adding_files",
@@ -127,6 +137,7 @@ __all__ = [
     "in_one_case",
     "in_one_zone",
     "is_parquet",
+    "is_version",
     "is_workbook",
     "keyword",
     "load_as_run",
@@ -136,6 +147,7 @@ __all__ = [
     "orders_to_come",
     "pending_path",
     "plain_cells",
+    "prepare_sync",
     "publish",
     "reachable",
     "read_date",
@@ -156,11 +168,13 @@ __all__ = [
     "scratch_folder",
     "share",
     "sheet_titles",
+    "snapshot_tables",
     "spelling_options",
     "titles_for",
     "type_table",
     "typed_column",
     "undo_broken_save",
-    "versions_folder",
+    "version_folders",
+    "versions_in",
     "write_folder",
 ]

@@ -108,7 +108,7 @@ def _sync(
         raise twin.InputError(
             "Versions are saved beside the model. Start the dashboard on the folder above it."
         )
-    versions = workspace.root.inside(toolkit.versions_folder(model), "**/*")
+    versions = workspace.root.inside(toolkit.version_folders(model)[0], "**/*")
     spelling = snapshot.spelling
     return twin.sync(
         model,

@@ -2,24 +2,76 @@
 
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 import pandas as pd
 
 from twin.faults import InputError
-from twin.files import write_folder
 
+INSIDE = "synced-versions"
+"""The folder of versions within a model's own, for whoever may not write beside that."""
+_BESIDE = "-versions"
 _VERSION = re.compile(r"(\d{4}-\d\d-\d\d)(?:\.(\d+))?")
 _OWN_ENDINGS = (".csv", ".yaml", ".received")
+ORIGINS = ".origins.json"
+"""The hidden file in which a version says what it was made from."""
 
 
-def versions_folder(model: Path) -> Path:
-    """Where the versions of the `model`, a folder or a workbook, go by default."""
-    name = model.name if model.is_dir() else model.stem
-    return model.with_name(f"{name}-versions")
+def is_version(model: Path) -> bool:
+    """Whether a sync made this `model`. Those of 0.1.0 are known only by their place."""
+    if not _VERSION.fullmatch(model.name):
+        return False
+    return model.parent.name.endswith("versions") or (model / ORIGINS).exists()
+
+
+def turn_of(version: str) -> tuple[str, int]:
+    """The day and number in the name of a `version`, by which it sorts. A blank comes first."""
+    day, _, number = version.partition(".")
+    return day, int(number or 1)
+
+
+def version_folders(model: Path, may_use: Callable[[Path], bool] = lambda path: True) -> list[Path]:
+    """Finds where a model's versions are.
+
+    Args:
+        model: A folder or a workbook, perhaps itself a version.
+        may_use: Whether a folder may be read and written. No other is looked at.
+
+    Returns:
+        The folders that hold some; or else the one where they will go. The first takes the next.
+    """
+    places = list(filter(may_use, dict.fromkeys(_places(model))))
+    return list(filter(_versions_in, places)) or places[:1]
+
+
+def _places(model: Path) -> list[Path]:
+    if model.is_file():
+        return [model.with_name(model.stem + _BESIDE)]
+    if not is_version(model):
+        return _around(model)
+    folder = model.parent
+    if folder.name == INSIDE:
+        return [folder, *_around(folder.parent), *_around(model)]
+    original = folder.parent / folder.name.removesuffix(_BESIDE)
+    return [folder, original / INSIDE, *_around(model)]
+
+
+def _around(folder: Path) -> list[Path]:
+    return [folder.parent / (folder.name + _BESIDE), folder / INSIDE]
+
+
+def _versions_in(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        return []
+    return [path for path in folder.iterdir() if _VERSION.fullmatch(path.name)]
+
+
+def versions_in(folders: Sequence[Path]) -> list[Path]:
+    """All that the `folders` hold, oldest first. Of two with one name, the first's is later."""
+    found = [version for folder in reversed(folders) for version in _versions_in(folder)]
+    return sorted(found, key=lambda version: turn_of(version.name))
 
 
 def received_file(history: str) -> str:
@@ -39,27 +91,27 @@ def read_received(content: bytes, file: Path | None) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
-class VersionFolder:
-    """The `versions` in a `folder` up to a `day`, oldest first."""
+class Archive:
+    """The `versions` in some `folders` up to a `day`, oldest first."""
 
-    folder: Path
+    folders: Sequence[Path]
     day: str
     versions: list[Path]
 
     @classmethod
-    def open(cls, folder: Path, day: str) -> "VersionFolder":
+    def open(cls, folders: Sequence[Path], day: str) -> "Archive":
         """`day` is written as year-month-day."""
-        found = {}
-        for path in folder.iterdir():
-            name = _VERSION.fullmatch(path.name)
-            if name and name[1] <= day:
-                found[name[1], int(name[2] or 1)] = path
-        return cls(folder, day, [found[key] for key in sorted(found)])
+        versions = [each for each in versions_in(folders) if turn_of(each.name)[0] <= day]
+        return cls(folders, day, versions)
 
-    def received(self, history: str) -> dict[str, Path]:
-        """For each day that brought rows for that `history`, the file of its last version."""
-        files = (version / received_file(history) for version in self.versions)
-        return {file.parent.name[: len(self.day)]: file for file in files if file.exists()}
+    def received(self, history: str, after: str = "") -> dict[str, Path]:
+        """For each day that brought rows for that `history`, the file of its last version.
+
+        Only the versions `after` the one of that name count.
+        """
+        later = [each for each in self.versions if turn_of(each.name) > turn_of(after)]
+        files = (version / received_file(history) for version in later)
+        return {turn_of(file.parent.name)[0]: file for file in files if file.exists()}
 
     def has(self, files: Mapping[str, bytes]) -> bool:
         """Whether the day's last version is just these `files`."""
@@ -71,11 +123,9 @@ class VersionFolder:
             (last / name).read_bytes() == files[name] for name in own
         )
 
-    def add(self, files: Mapping[str, bytes]) -> Path:
-        """Writes the `files` as a further version of the day, and returns its folder."""
-        version = self.folder / self.day
-        numbers = count(2)
-        while version.exists():
-            version = self.folder / f"{self.day}.{next(numbers)}"
-        write_folder(version, files)
-        return version
+    def next_version(self) -> Path:
+        """The folder for a further version of the day, which sorts after all that it has."""
+        if not (self.versions and self.versions[-1].name.startswith(self.day)):
+            return self.folders[0] / self.day
+        _, number = turn_of(self.versions[-1].name)
+        return self.folders[0] / f"{self.day}.{number + 1}"

@@ -55,17 +55,25 @@ def _orders(own: Sheet | None, given: Sheet | None, today: dt.datetime) -> Sheet
     )
 
 
+def _pinned(model: Model, name: str) -> Sheet:
+    sheet = model.sheets[name]
+    pinner = Pinner(model.network.settings.start)
+    return Sheet(sheet.file, pinner.table(TABLES[name], plain_cells(name, sheet)))
+
+
+def own_orders(model: Model, today: dt.datetime) -> Sheet:
+    """The `model`'s own orders from `today` on, perhaps none."""
+    own = _pinned(model, "orders") if "orders" in model.sheets else None
+    required = [column.name for column in TABLES["orders"].declared if column.required]
+    return _to_come(own, "date", today) or Sheet("orders", pd.DataFrame(columns=required))
+
+
 def moved(model: Model, snapshot: Mapping[str, Sheet], today: dt.datetime) -> dict[str, Sheet]:
     """The `model`'s own tables as of `today`, with the `snapshot`'s state.
 
     What they dated earlier has happened.
     """
-    pinner = Pinner(model.network.settings.start)
-    sheets = {
-        name: Sheet(sheet.file, pinner.table(TABLES[name], plain_cells(name, sheet)))
-        for name, sheet in model.sheets.items()
-        if name in TABLES
-    }
+    sheets = {name: _pinned(model, name) for name in model.sheets if name in TABLES}
     if jobs := snapshot.get(IN_PROGRESS.name):
         jobs = replace(
             jobs, cells=jobs.cells.rename(columns={"site": "destination", "ends": "arrives"})

@@ -61,7 +61,7 @@ class Snapshot:
         self, source: Source, model: Model, columns: Mapping[str, str], findings: Findings
     ) -> "Snapshot":
         """Reads the `source` for that `model`, with the user's `columns`. Raises InputError."""
-        tables = _expected(model, columns)
+        tables = snapshot_tables(model, columns)
         found = read_sheets(source, findings, tables=tables)
         _check_titles(found, columns)
         sheets = {name: sheet.told(self.day_first, self.decimal) for name, sheet in found.items()}
@@ -96,7 +96,8 @@ class Snapshot:
         return Records.of_export(sheet)
 
 
-def _expected(model: Model, columns: Mapping[str, str]) -> dict[str, Table]:
+def snapshot_tables(model: Model, columns: Mapping[str, str]) -> dict[str, Table]:
+    """The tables that a snapshot of the `model` may have, to be read with the user's `columns`."""
     tables = {
         name: as_export(table, titles_for(name, columns), is_open=name != "stock")
         for name, table in STATE.items()

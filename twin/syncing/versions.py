@@ -2,7 +2,7 @@
 
 import datetime as dt
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,18 +10,30 @@ from pathlib import Path
 import pandas as pd
 
 from twin.faults import Fault, Findings, InputError, ModelError, OutsideRunError
+from twin.files import write_folder
 from twin.model import Draft, Model, Written, as_yaml, build, load_for_sync, read_scenarios
 from twin.network import Input
-from twin.options import reading_option
-from twin.syncing.archive import VersionFolder, read_received, received_file, versions_folder
+from twin.options import option, reading_option
+from twin.syncing.archive import (
+    Archive,
+    is_version,
+    read_received,
+    received_file,
+    turn_of,
+    version_folders,
+)
 from twin.syncing.changes import changes, check_nothing_is_lost
 from twin.syncing.merging import Merger
 from twin.syncing.moments import Pinner
-from twin.syncing.moving import REPLACED, moved
+from twin.syncing.moving import REPLACED, moved, own_orders
+from twin.syncing.origins import Base, edits_in
 from twin.syncing.rhythm import Rhythm
 from twin.syncing.sales import SalesMerger
 from twin.syncing.snapshot import Snapshot
 from twin.tables import SCENARIO_FILES, Sheet, Source, as_days, read_date
+
+_OF_THE_DAY = {"stock.csv", "pipeline.csv"}
+"""Every sync replaces these whole."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,38 @@ class Synced:
     warnings: tuple[Fault, ...]
 
 
+@dataclass(frozen=True)
+class PendingSync:
+    """A sync that is worked out, and of which nothing is written yet.
+
+    Attributes:
+        synced: What it will have made.
+        files: The content of each file of the version.
+        archive: The versions that it follows.
+    """
+
+    synced: Synced
+    files: Mapping[str, bytes]
+    archive: Archive
+
+    def save(self) -> Synced:
+        """Writes the version, if it is new. Raises InputError if another sync came between."""
+        from filelock import FileLock, Timeout
+
+        if not self.synced.is_new:
+            return self.synced
+        folder = self.synced.folder.parent
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with FileLock(folder / ".lock", timeout=0):
+                if Archive.open(self.archive.folders, self.archive.day) != self.archive:
+                    raise InputError(f"The versions in {folder.name} have changed. Sync again.")
+                write_folder(self.synced.folder, self.files)
+        except Timeout:
+            raise InputError(f"Another sync is writing to {folder}. Wait for it.") from None
+        return self.synced
+
+
 def sync(
     model: str | os.PathLike[str],
     snapshot: Source,
@@ -59,11 +103,12 @@ def sync(
     """Writes the model as of a snapshot into a new folder. Nothing is ever written over.
 
     Args:
-        model: A folder or a workbook.
-        snapshot: A folder, a workbook, or DataFrames by name: `stock`, and perhaps `orders`,
-            `pipeline`, `work_in_progress` and further rows of the model's histories.
+        model: A folder or a workbook. If it is a version, the new one joins it and has its edits.
+        snapshot: A folder, a workbook, or DataFrames or files by name: `stock`, and perhaps
+            `orders`, `pipeline`, `work_in_progress` and further rows of the model's histories.
         date: When the snapshot was taken; by default today.
-        out: Where the versions go; by default beside the model, with `-versions` after its name.
+        out: Where the versions go. By default they join the model's earlier ones, and the first
+            goes beside the model, in a folder with `-versions` after its name.
         day_first: Whether a date such as 02/03/2027 has the day before the month.
         decimal: The decimal mark, a point or a comma, of a number such as 1.200.
         columns: The snapshot's title for a column, such as `{"stock.quantity": "Unrestricted"}`.
@@ -75,46 +120,108 @@ def sync(
     Raises:
         InputError: If the snapshot has faults, or another sync is running. Nothing is saved.
     """
-    from filelock import FileLock, Timeout
-
     path = Path(model).resolve()
-    base = load_for_sync(path)
+    folders = [Path(out)] if out else version_folders(path)
+    pending = prepare_sync(
+        path, snapshot, folders, date, day_first, decimal=decimal, columns=columns, sign=sign
+    )
+    return pending.save()
+
+
+def prepare_sync(
+    model: Path,
+    snapshot: Source,
+    folders: Sequence[Path],
+    date: object = None,
+    day_first: bool | None = None,
+    *,
+    decimal: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    sign: str | None = None,
+) -> PendingSync:
+    """Does all that `sync` does but the writing, with its arguments and the `version_folders`."""
+    loaded = load_for_sync(model)
     findings = Findings()
     with reading_option("date"):
         today = read_date(dt.date.today() if date is None else date)
-    given = Snapshot(today, day_first, decimal, sign).read(snapshot, base, columns or {}, findings)
-    folder = Path(out) if out else versions_folder(path)
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(folder / ".lock", timeout=0):
-            return _save(base, given, VersionFolder.open(folder, f"{today:%Y-%m-%d}"), findings)
-    except Timeout:
-        raise InputError(f"Another sync is writing to {folder}. Wait for it.") from None
+    archive = Archive.open(folders, f"{today:%Y-%m-%d}")
+    _check_day(model, archive.day)
+    given = Snapshot(today, day_first, decimal, sign).read(
+        snapshot, loaded, columns or {}, findings
+    )
+    last = archive.versions[-1] if archive.versions else model
+    previous = loaded if last == model else load_for_sync(last)
 
-
-def _save(base: Model, snapshot: Snapshot, archive: VersionFolder, findings: Findings) -> Synced:
-    previous = load_for_sync(archive.versions[-1]) if archive.versions else base
-    sheets = moved(base, snapshot.sheets, snapshot.today)
-    received: dict[str, bytes] = {}
-    for merger in _mergers(base, snapshot, findings):
-        sheets[merger.name], own_files = _history(merger, snapshot, archive)
-        received |= own_files
-    findings.files |= {name: sheet.file for name, sheet in sheets.items()}
-    scenarios = _pinned_scenarios(base, snapshot.today)
-    scenario_file = read_scenarios(Written(SCENARIO_FILES[0], scenarios), findings)
-    synced = build(sheets, scenario_file, findings)
-    check_nothing_is_lost(previous, synced, snapshot.sheets, findings)
-
-    files = Draft(synced.sheets, scenarios).files() | received
+    synced, files, records = _version(Base.of(model, loaded, archive), given, archive, findings)
+    check_nothing_is_lost(previous, synced, given.sheets, findings)
+    _warn_of_other_folders(folders, findings)
+    if last != model:
+        _warn_of_edits_left_behind(last, files, findings)
     is_new = not archive.has(files)
-    return Synced(
-        folder=archive.add(files) if is_new else archive.versions[-1],
+    made = Synced(
+        folder=archive.next_version() if is_new else last,
         is_new=is_new,
         model=synced,
         previous_start=previous.network.settings.start,
         changes=changes(previous, synced),
         warnings=(*findings.warnings, *_outdated(synced)),
     )
+    return PendingSync(made, files | records, archive)
+
+
+def _check_day(model: Path, day: str) -> None:
+    """A version has lost the orders and plans from before its day."""
+    if is_version(model) and day < turn_of(model.name)[0]:
+        raise InputError(
+            f"The snapshot is of {day}, before the version {model.name}. "
+            f"Check {option('date')}, or sync the model that the version was made from."
+        )
+
+
+def _version(
+    base: Base, snapshot: Snapshot, archive: Archive, findings: Findings
+) -> tuple[Model, dict[str, bytes], dict[str, bytes]]:
+    """The new model, its files, and the records of its origins."""
+    model = base.model
+    sheets = moved(model, snapshot.sheets, snapshot.today)
+    received: dict[str, bytes] = {}
+    days = {}
+    for merger in _mergers(model, snapshot, findings):
+        kept = archive.received(merger.name, base.after.get(merger.name, ""))
+        sheets[merger.name], own_files = _history(merger, snapshot, kept, archive.day)
+        received |= own_files
+        if kept or own_files:
+            days[merger.name] = sorted({*kept, archive.day} if own_files else kept)
+    findings.files |= {name: sheet.file for name, sheet in sheets.items()}
+    scenarios = _pinned_scenarios(model, snapshot.today)
+    scenario_file = read_scenarios(Written(SCENARIO_FILES[0], scenarios), findings)
+    synced = build(sheets, scenario_file, findings)
+
+    files = Draft(synced.sheets, scenarios).files() | received
+    own = {name: model.sheets[name] for name in days}
+    own["orders"] = own_orders(model, snapshot.today)
+    return synced, files, base.records(files, own, days)
+
+
+def _warn_of_other_folders(folders: Sequence[Path], findings: Findings) -> None:
+    for other in folders[1:]:
+        problem = f"there are versions here as well as in {folders[0].name}"
+        remedy = "Both count here, but a dashboard that sees only one folder misses the other's"
+        findings.warn(other.name, None, None, problem, f"{remedy}. Move them into one")
+
+
+def _warn_of_edits_left_behind(last: Path, files: Mapping[str, bytes], findings: Findings) -> None:
+    """The `last` version has edits, and the new `files` are made from another model."""
+    edited = [last / name for name in sorted(edits_in(last) - _OF_THE_DAY)]
+    lost = [file.name for file in edited if files.get(file.name) != _content(file)]
+    if lost:
+        problem = f"its edits to {', '.join(lost)} aren't in the new version"
+        remedy = "To keep them, sync that version instead"
+        findings.warn(f"the version {last.name}", None, None, problem, remedy)
+
+
+def _content(file: Path) -> bytes | None:
+    return file.read_bytes() if file.exists() else None
 
 
 def _mergers(base: Model, snapshot: Snapshot, findings: Findings) -> list[Merger]:
@@ -145,15 +252,15 @@ def _inputs(model: Model) -> list[Input]:
 
 
 def _history(
-    merger: Merger, snapshot: Snapshot, archive: VersionFolder
+    merger: Merger, snapshot: Snapshot, kept: Mapping[str, Path], day: str
 ) -> tuple[Sheet, dict[str, bytes]]:
     """The merged history, and the new version's file of what it received, if anything.
 
-    It is merged afresh each time, so that the model's own rows can still be corrected.
+    It is merged afresh each time, from the files that are `kept` by day, so that the model's own
+    rows can still be corrected.
     """
-    kept = archive.received(merger.name)
-    todays = kept.pop(archive.day, None)
-    earlier = [read_received(file.read_bytes(), file) for file in kept.values()]
+    todays = kept.get(day)
+    earlier = [read_received(file.read_bytes(), file) for file in kept.values() if file != todays]
     if export := snapshot.export(merger.name):
         content = merger.received(export).to_csv(index=False).encode()
     elif todays:

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import filterfalse, islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
@@ -17,8 +17,16 @@ from twin.tables.readers import FrameReader, ParquetReader, Reader, SheetReader,
 from twin.tables.sheets import Sheet
 from twin.tables.workbooks import Workbook
 
-Source = str | os.PathLike[str] | Mapping[str, pd.DataFrame]
-"""Several tables: a folder, a workbook, or DataFrames by name."""
+
+class TableFile(NamedTuple):
+    """The file at `path`, or the `sheet` of that workbook."""
+
+    path: str | os.PathLike[str]
+    sheet: str | None = None
+
+
+Source = str | os.PathLike[str] | Mapping[str, pd.DataFrame | str | os.PathLike[str] | TableFile]
+"""Several tables: a folder, a workbook, or DataFrames or files by name."""
 TableSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, Any]
 """One table: a file, a DataFrame, or its columns by title."""
 
@@ -86,7 +94,7 @@ def open_tables(source: Source, findings: Findings, takes_workbooks: bool) -> li
     `takes_workbooks`. Raises InputError.
     """
     if isinstance(source, Mapping):
-        return [FrameReader(title, title, frame) for title, frame in source.items()]
+        return [_open_named(title, table) for title, table in source.items()]
     path = Path(source)
     if path.is_dir():
         return list(_open_folder(path, findings, takes_workbooks))
@@ -97,6 +105,15 @@ def open_tables(source: Source, findings: Findings, takes_workbooks: bool) -> li
         raise InputError(f"{path}: {problem}. Give the folder that holds this file.")
     workbook = Workbook(path)
     return [SheetReader(each, workbook.file(each), workbook, each) for each in workbook.titles]
+
+
+def _open_named(title: str, table: object) -> Reader:
+    """A file stands for the table of that `title`, whatever it is called itself."""
+    if isinstance(table, str | os.PathLike):
+        table = TableFile(table)
+    if not isinstance(table, TableFile):
+        return FrameReader(title, title, table)
+    return replace(open_table(table.path, table.sheet, spelling.keyword(title)), title=title)
 
 
 def _open_folder(folder: Path, findings: Findings, takes_workbooks: bool) -> Iterator[Reader]:
