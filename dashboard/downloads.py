@@ -74,7 +74,9 @@ def _typed(name: str, cells: pd.DataFrame) -> pd.DataFrame:
 def _table(workspace: Workspace) -> Response:
     """The data behind a view."""
     query = flask.request.args
-    frame = workspace.offered(query["key"])
+    frame = workspace.tables.get(query["key"])
+    if frame is None:
+        raise twin.InputError("This link is too old. Reload the page.")
     return _send_frames(f"{query['name']}.csv", {"table": frame})
 
 
@@ -113,7 +115,9 @@ def _results(workspace: Workspace) -> Response:
 def _report(workspace: Workspace) -> Response:
     names = flask.request.args.getlist("run") or [""]
     runs = [workspace.archive.find(name) for name in names]
-    text = render([workspace.archive.digest(run) for run in runs])
+    text = render(
+        [workspace.archive.digest(run) for run in runs], flask.request.args.get("scenario")
+    )
     name = f"{runs[0].kind} report.html" if len(runs) == 1 else "report.html"
     return _send(name, lambda path: path.write_text(text, encoding="utf-8"))
 

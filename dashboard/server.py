@@ -13,6 +13,7 @@ import waitress
 
 import twin
 from dashboard.app import create_app
+from dashboard.frame import Tab
 from dashboard.pages import PAGES
 from dashboard.workspace import Workspace
 
@@ -35,7 +36,7 @@ def _listen(host: str, port: int | None) -> socket.socket:
 def _preload(workspace: Workspace) -> None:
     """Draws the first page while the browser starts. If that fails, it says so when asked for."""
     with suppress(Exception):
-        PAGES["/"].layout(workspace)
+        PAGES["/"].layout(Tab(workspace))
 
 
 def _address(host: str, port: int, token: str) -> str:

@@ -1,30 +1,14 @@
-"""Each page is a module with a TITLE, a `layout` and a `connect` for its callbacks."""
+"""Each page is a module with a TITLE and a `layout`. The sidebar lists them by GROUPS."""
 
 from typing import Any, Protocol
 
-from dash import Dash
-
+from dashboard.frame import Tab
 from dashboard.pages import (
-    actions,
     bottlenecks,
-    causal,
     customers,
-    explain,
-    inputs,
-    learn,
-    lineage,
-    model,
-    monitor,
     network,
     overview,
-    plan,
-    records,
-    results,
-    scenarios,
-    stress,
-    what_if,
 )
-from dashboard.workspace import Workspace
 
 
 class Page(Protocol):
@@ -32,30 +16,46 @@ class Page(Protocol):
 
     TITLE: str
 
-    def layout(self, workspace: Workspace) -> list[Any]:
-        """Its content, as things stand."""
-
-    def connect(self, app: Dash, workspace: Workspace) -> None:
-        """Adds its callbacks."""
+    def layout(self, tab: Tab) -> list[Any]:
+        """Its panels, for that `tab`."""
 
 
-PAGES: dict[str, Page] = {
-    "/": overview,
-    "/network": network,
-    "/customers": customers,
-    "/bottlenecks": bottlenecks,
-    "/scenarios": scenarios,
-    "/what-if": what_if,
-    "/stress": stress,
-    "/plan": plan,
-    "/actions": actions,
-    "/explain": explain,
-    "/monitor": monitor,
-    "/causal": causal,
-    "/learn": learn,
-    "/inputs": inputs,
-    "/records": records,
-    "/model": model,
-    "/lineage": lineage,
-    "/results": results,
+GROUPS: dict[str, dict[str, Page]] = {
+    "Build the model": {
+        # "/start": start,
+        #
+        # "/model": model,
+        #
+        # "/scenarios": scenarios,
+    },
+    "Bring data": {
+        # "/fit": fit,
+        # "/demand": demand,
+        # "/inputs": inputs,
+        #
+        # "/sync": sync,
+        # "/records": records,
+        # "/lineage": lineage,
+    },
+    "See risk": {
+        "/": overview,
+        "/network": network,
+        "/customers": customers,
+        "/bottlenecks": bottlenecks,
+        # "/stress": stress,
+    },
+    "Decide": {
+        # "/what-if": what_if,
+        # "/plan": plan,
+        # "/actions": actions,
+        #
+        # "/results": results,
+    },
+    "Analyse": {
+        # "/explain": explain,
+        # "/monitor": monitor,
+        # "/causal": causal,
+        # "/learn": learn,
+    },
 }
+PAGES = {path: page for pages in GROUPS.values() for path, page in pages.items()}

@@ -3,83 +3,74 @@
 from dataclasses import replace
 from typing import Any
 
-import dash_mantine_components as dmc
 import pandas as pd
-from dash import Dash, html
 
 from dashboard import studies
-from dashboard.digest import Digest
-from dashboard.pages import choice, parts, replay
+from dashboard.frame import Tab, action, panel
+from dashboard.pages import choice, forms, parts, replay
 from dashboard.views import bottlenecks, shortages
-from dashboard.workspace import SavedRun, Workspace
 
 TITLE = "Bottlenecks"
 CONFIRMING_REPLICATIONS = 30
 _DETAIL = ("days", "shortages", "misses", "stocks", "lines", "lanes")
 
 
-def _confirmation(workspace: Workspace, run: SavedRun, scenario: str) -> list[Any]:
+@action
+def _confirm(tab: Tab) -> None:
+    digest, _ = choice.current(tab)
+    options = {"replications": min(digest.results.replications, CONFIRMING_REPLICATIONS)}
+    choice.start_from_run(tab, "The search for bottlenecks", "bottlenecks", options)
+
+
+@panel
+def _confirmation(tab: Tab) -> list[Any]:
     """The search for bottlenecks in this very scenario, or else a button that starts one."""
-    model_digest = run.manifest["digests"][scenario]
-    for other in workspace.archive.runs("bottlenecks"):
-        if model_digest in other.manifest["digests"].values():
-            return parts.findings(workspace, choice.findings_of(workspace, other))
-    button = dmc.Button("Confirm by relaxing", id="confirm", variant="default")
+    digest, scenario = choice.current(tab)
+    model_digest = digest.results.manifest["digests"][scenario]
+    for search in tab.runs("bottlenecks"):
+        # Its other variants are this model with a limit relaxed.
+        if model_digest == next(iter(search.manifest["digests"].values())):
+            return parts.findings(tab, choice.findings_of(tab, search))
+    button = forms.button("Confirm by relaxing", _confirm, variant="default")
     hint = parts.hint("Paired runs can relax the top limits, to show what each would gain.")
     return [parts.controls(button, hint)]
 
 
-def _picker(forecast: pd.DataFrame, column: str, chosen: str) -> Any:
+def _drilled(tab: Tab, forecast: pd.DataFrame, column: str, worst: str) -> tuple[Any, str | None]:
+    """The picker of a product or a site, and what it has chosen. None stands for all."""
     units = forecast.groupby(column).expected_units.sum()
-    names = units.sort_values(ascending=False).index
-    return parts.select(
-        f"drill-{column}", column.title(), names, chosen, 220, clearable=True, placeholder="All"
-    )
+    names = list(units.sort_values(ascending=False).index)
+    chosen = tab.choice(column, ["", *names], worst) or None
+    label = column.title()
+    picker = forms.select(tab, column, label, names, chosen, 220, clearable=True, placeholder="All")
+    return picker, chosen
 
 
-def _drill_down(workspace: Workspace, digest: Digest, scenario: str) -> list[Any]:
+@panel
+def _drill_down(tab: Tab) -> list[Any]:
+    digest, scenario = choice.current(tab)
     forecast = digest.forecast(scenario)
     if forecast.empty:
         return []
-    product, site = forecast.groupby(["product", "site"]).expected_units.sum().idxmax()
+    worst_product, worst_site = forecast.groupby(["product", "site"]).expected_units.sum().idxmax()
+    product_picker, product = _drilled(tab, forecast, "product", worst_product)
+    site_picker, site = _drilled(tab, forecast, "site", worst_site)
     weeks = shortages.drill_down(digest, scenario, product, site)
-    return [
-        parts.controls(_picker(forecast, "product", product), _picker(forecast, "site", site)),
-        html.Div(parts.views(workspace, [weeks]), id="drill"),
-    ]
+    return [parts.controls(product_picker, site_picker), parts.views(tab, [weeks])]
 
 
-def layout(workspace: Workspace) -> list[Any]:
+def layout(tab: Tab) -> list[Any]:
     """The causes of shortage in one scenario of the run on show."""
-    run = workspace.showing()
+    run = tab.showing()
     if run is None:
-        searches = choice.other_findings(workspace, "/bottlenecks")
-        return [*searches, *choice.no_results(workspace, "what limits its service, and when")]
-    digest, scenario = choice.current(workspace)
+        search = choice.study(tab, "bottlenecks")
+        return [search, *choice.no_results(tab, "what limits its service, and when")]
+    digest, scenario = choice.current(tab)
     if not digest.has(*_DETAIL):
-        searches = choice.other_findings(workspace, "/bottlenecks")
-        return [*choice.lacks_detail(workspace, run), *searches]
+        return [*choice.lacks_detail(tab, run), choice.study(tab, "bottlenecks")]
     causes = bottlenecks.by_cause(digest, scenario)
-    content = choice.toolbar(workspace, run)
-    content += parts.findings(workspace, replace(causes, request=studies.describe(run.manifest)))
+    content = choice.toolbar(tab, run)
+    content += parts.findings(tab, replace(causes, request=studies.describe(run.manifest)))
     if not digest.causes(scenario).empty:
-        content += _confirmation(workspace, run, scenario)
-    content += choice.other_findings(workspace, "/bottlenecks", "bottlenecks")
-    content += _drill_down(workspace, digest, scenario)
-    return content + replay.layout(workspace, digest, scenario)
-
-
-def connect(app: Dash, workspace: Workspace) -> None:
-    """Adds the page's callbacks."""
-    replay.connect(app, workspace)
-
-    @parts.on_click(app, "confirm")
-    def confirm() -> None:
-        digest, _ = choice.current(workspace)
-        options = {"replications": min(digest.results.replications, CONFIRMING_REPLICATIONS)}
-        choice.start_from_run(workspace, "The search for bottlenecks", "bottlenecks", options)
-
-    @parts.on_change(app, "drill", "drill-product", "drill-site")
-    def drill(product: str | None, site: str | None) -> Any:
-        digest, scenario = choice.current(workspace)
-        return parts.views(workspace, [shortages.drill_down(digest, scenario, product, site)])
+        content.append(_confirmation(tab))
+    return [*content, _drill_down(tab), replay.machines_panel(tab)]

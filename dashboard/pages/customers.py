@@ -2,41 +2,25 @@
 
 from typing import Any
 
-from dash import Dash, html
-
-from dashboard.pages import choice, parts
+from dashboard.frame import Tab
+from dashboard.pages import choice, forms, parts
 from dashboard.studies import STUDIES
 from dashboard.views import Focus
-from dashboard.workspace import Workspace
 
 TITLE = "Customers"
 
 
-def _findings(workspace: Workspace, by: str) -> list[Any]:
-    digest, scenario = choice.current(workspace)
-    return parts.findings(workspace, STUDIES["customers"].findings(digest, Focus(scenario, by=by)))
-
-
-def layout(workspace: Workspace) -> list[Any]:
+def layout(tab: Tab) -> list[Any]:
     """The customers in one scenario of the run on show, and whom its scenarios hurt."""
-    run = workspace.showing()
+    run = tab.showing()
     if run is None:
-        return choice.no_results(workspace, "who is served worst, and who costs most to serve")
-    digest, _ = choice.current(workspace)
+        return choice.no_results(tab, "who is served worst, and who costs most to serve")
+    digest, scenario = choice.current(tab)
     if not digest.has("customers"):
-        return choice.lacks_detail(workspace, run)
-    by = Focus().or_as_asked(digest.results).customers_by
-    names = dict.fromkeys([*digest.customer_splits.name, by])
-    picker = parts.select("customers-by", "By", parts.labelled(names), by, 150)
-    return [
-        *choice.toolbar(workspace, run, picker),
-        html.Div(_findings(workspace, by), id="customers"),
-    ]
-
-
-def connect(app: Dash, workspace: Workspace) -> None:
-    """Adds the page's callback."""
-
-    @parts.on_change(app, "customers", "customers-by")
-    def regroup(by: str) -> list[Any]:
-        return _findings(workspace, by)
+        return choice.lacks_detail(tab, run)
+    as_asked = Focus().or_as_asked(digest.results).customers_by
+    names = dict.fromkeys([*digest.customer_splits.name, as_asked])
+    by = tab.choice("by", names, as_asked)
+    picker = forms.select(tab, "by", "By", forms.labelled(names), by, 150)
+    findings = STUDIES["customers"].findings(digest, Focus(scenario, by=by))
+    return [*choice.toolbar(tab, run, picker), *parts.findings(tab, findings)]

@@ -2,19 +2,28 @@
 
 from dashboard.workspace.archive import Archive, SavedRun
 from dashboard.workspace.editor import ModelEditor
+from dashboard.workspace.kept import Kept
 from dashboard.workspace.model_files import MAX_UPLOAD
 from dashboard.workspace.open_model import Edit, OpenModel
+from dashboard.workspace.proposals import Proposal
+from dashboard.workspace.root import Root
 from dashboard.workspace.tasks import Task, TaskProcess
-from dashboard.workspace.workspace import Workspace
+from dashboard.workspace.workspace import FILES, MODEL, Workspace, results_topic
 
 __all__ = [
+    "FILES",
     "MAX_UPLOAD",
+    "MODEL",
     "Archive",
     "Edit",
+    "Kept",
     "ModelEditor",
     "OpenModel",
+    "Proposal",
+    "Root",
     "SavedRun",
     "Task",
     "TaskProcess",
     "Workspace",
+    "results_topic",
 ]

@@ -47,6 +47,7 @@ class TaskProcess:
         stage: What it is doing, of which `done` out of `planned` is finished.
         result: The folder or file that it made, once it has.
         error: Why it failed, if it did.
+        is_dismissed: Whether a user has read that.
     """
 
     def __init__(
@@ -63,6 +64,7 @@ class TaskProcess:
         self.result = ""
         self.error = ""
         self.is_cancelled = False
+        self.is_dismissed = False
         self.is_running = True
         self._on_end = on_end
         self._model = tempfile.TemporaryDirectory(prefix="chaintwin-")

@@ -1,59 +1,83 @@
-"""One for each server, and so shared by all its browser tabs."""
+"""One for each server, and so shared by all its browser tabs. It holds no tab's choices."""
 
 import secrets
 import threading
-from collections import OrderedDict
-from collections.abc import Callable
+from collections import Counter
 from pathlib import Path
-
-import pandas as pd
+from typing import Any
 
 import twin
+from dashboard import studies
 from dashboard.workspace.archive import Archive, SavedRun
 from dashboard.workspace.editor import ModelEditor
+from dashboard.workspace.kept import Kept
+from dashboard.workspace.proposals import Proposal
 from dashboard.workspace.root import Root
 from dashboard.workspace.tasks import Task, TaskProcess
 from twin import toolkit
 
-TABLES_KEPT = 200
+TABLES_KEPT = 400
+PROPOSALS_KEPT = 8
+MODEL = "model"
+"""The topic of the open model. A topic is something that panels may follow."""
+FILES = "files"
+"""The topic of the files in the folder."""
+
+
+def results_topic(kind: str | None) -> str:
+    """The topic of the results of that `kind`, or of any."""
+    return f"results of {kind or 'any kind'}"
 
 
 class Workspace:
-    """The open model, the results on show, and the task that is running.
+    """The open model, the results, and the task that is running.
 
     Args:
         path: A model, results, or a folder that holds some of either.
 
     Attributes:
+        identity: Tells this server from an earlier one at the same address.
         root: The folder that may be read.
         editor: The open model. Hold `lock` to change it.
         archive: The results under the root.
-        process: That of the latest task.
-        scenario: The one chosen, which is shown wherever the results have it.
-        answered: The share done of the analysis that a page is waiting for.
+        process: That of the latest task, which is the last of `tasks_started`.
+        tables: Those that pages offer for downloading.
+        proposals: The changes of the model that wait for Apply.
+        shares_done: How far each slow action has got.
     """
 
     def __init__(self, path: Path) -> None:
         if not path.exists():
             raise twin.InputError(f"{path}: there is no such folder or workbook.")
+        self.identity = secrets.token_hex(4)
         self.root = Root(path if path.is_dir() else path.parent)
         self.editor = ModelEditor(self.root, self.root.model_at(path))
         self.archive = Archive(self.root)
         self.lock = threading.RLock()
         self.process: TaskProcess | None = None
-        self.scenario = ""
-        self.answered = 0.0
-        self._chosen: dict[str, str] = {}
-        self._tables: OrderedDict[str, pd.DataFrame] = OrderedDict()
+        self.tasks_started = 0
+        self.tables: Kept[Any] = Kept(TABLES_KEPT)
+        self.proposals: Kept[Proposal] = Kept(PROPOSALS_KEPT)
+        self.shares_done: dict[str, float] = {}
+        self._revisions: Counter[str] = Counter()
 
-    def report(self, done: int, planned: int) -> None:
-        """Takes the progress of the analysis that a page is waiting for."""
-        self.answered = done / planned
+    def revision(self, topic: str) -> int:
+        """A number that rises whenever that `topic` changes."""
+        return self.editor.revision if topic == MODEL else self._revisions[topic]
 
-    def showing(self, kind: str = "run") -> SavedRun | None:
-        """The results chosen; else the newest of the open model as it is, or else as it was."""
+    def revisions(self) -> dict[str, int]:
+        """Those of all topics that have changed."""
+        return {**self._revisions, MODEL: self.editor.revision}
+
+    def changed(self, topic: str) -> None:
+        """Has the panels that follow that `topic` drawn again, in every tab."""
+        with self.lock:
+            self._revisions[topic] += 1
+
+    def showing(self, kind: str = "run", chosen: str = "") -> SavedRun | None:
+        """The results `chosen`; else the newest of the open model as it is, or else as it was."""
         runs = self.archive.runs(kind)
-        candidates = [run for run in runs if run.name == self._chosen.get(kind)]
+        candidates = [run for run in runs if run.name == chosen]
         if not candidates:
             candidates = self._of_open_model(runs) if self.editor.is_open else runs
         return candidates[0] if candidates else None
@@ -65,24 +89,6 @@ class Workspace:
         own = [run for run in runs if _is_a_version_of(run, draft.model)]
         current = [run for run in own if run.manifest["inputs"] == draft.model.table_digests]
         return current or own
-
-    def show(self, run: SavedRun) -> None:
-        """Chooses these results among those of their kind."""
-        self._chosen[run.kind] = run.name
-
-    def replace_model(self, opening: Callable[..., None], *arguments: object) -> None:
-        """Calls one of the editor's ways of `opening`, unless that would lose changes."""
-        with self.lock:
-            if self.editor.has_changes:
-                raise twin.InputError("The open model has changes. Save or discard them first.")
-            opening(*arguments)
-            self._chosen = {}
-            self.editor.table = ""
-
-    def scenario_of(self, run: SavedRun) -> str:
-        """The scenario chosen, if the results have it, and else their first."""
-        names = list(run.manifest["scenarios"])
-        return self.scenario if self.scenario in names else names[0]
 
     def is_stale(self, run: SavedRun) -> bool:
         """Whether the open model differs from the one that gave these results."""
@@ -96,7 +102,7 @@ class Workspace:
         return any(then.get(name) != now.get(name) for name in _scenarios_used(run, draft.model))
 
     def start(self, task: Task) -> None:
-        """Starts a task, whose results are shown when it ends. Only one runs at a time."""
+        """Starts the `task`. Only one runs at a time."""
         with self.lock:
             if self.process and self.process.is_running:
                 raise twin.InputError(
@@ -107,12 +113,13 @@ class Workspace:
                 # This raises if the model can't be run.
                 self.model()
                 files = self.editor.draft.files()
-            self.process = TaskProcess(task, files, self.archive.folder, self._show_result)
+            self.process = TaskProcess(task, files, self.archive.folder, self._announce)
+            self.tasks_started += 1
 
     def model(self) -> twin.Model:
         """The open model. Raises InputError if there is none, or it has faults."""
         if not self.editor.is_open:
-            raise twin.InputError("No model is open. Open one on the Model page.")
+            raise twin.InputError("No model is open. Open one on the Start page.")
         draft = self.editor.draft
         if draft.faults:
             raise twin.InputError(
@@ -121,26 +128,15 @@ class Workspace:
             )
         return draft.model
 
-    def _show_result(self, process: TaskProcess) -> None:
-        for run in self.archive.runs():
-            if process.result and self.root.path / run.name == Path(process.result):
-                self.show(run)
+    def _announce(self, process: TaskProcess) -> None:
+        if process.result:
+            self.changed(results_topic(studies.find(process.task.study).kind))
+            self.changed(results_topic(None))
 
-    def offer(self, frame: pd.DataFrame) -> str:
-        """Keeps a table for downloading, and returns its key."""
-        key = secrets.token_hex(8)
-        with self.lock:
-            self._tables[key] = frame
-            if len(self._tables) > TABLES_KEPT:
-                self._tables.popitem(last=False)
-        return key
-
-    def offered(self, key: str) -> pd.DataFrame:
-        """The table that `offer` kept. Raises InputError if it has made room for newer ones."""
-        frame = self._tables.get(key)
-        if frame is None:
-            raise twin.InputError("This link is too old. Reload the page.")
-        return frame
+    def folder_made_by(self, process: TaskProcess) -> str:
+        """The name of the results that the `process` made. Blank if it made no folder."""
+        result = Path(process.result)
+        return self.root.name(result) if process.result and result.is_dir() else ""
 
     def close(self) -> None:
         """Cancels the task that is running, if there is one."""
