@@ -2,6 +2,7 @@
 
 import io
 
+import openpyxl
 import pandas as pd
 
 import scenarios
@@ -64,6 +65,18 @@ def newsvendor(**scenario_file):
         "same": {"edits": [{"table": "settings", "set": {"name": "The same"}}]},
     }
     return twin.load(tables, {"scenarios": named} | scenario_file)
+
+
+def workbook(file, hidden=(), **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.sheet_state = "hidden" if title in hidden else "visible"
+        for row in [each.strip().split(",") for each in rows.split(";")] if isinstance(rows, str) else rows:
+            sheet.append(row)
+    book.save(file)
+    return file
 
 
 def write(folder, base, **changes):

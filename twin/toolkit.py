@@ -24,11 +24,13 @@ from twin.kpis import HEADLINE_KPIS
 from twin.model import (
     Draft,
     Outline,
+    Repair,
     Written,
     as_yaml,
     load_as_run,
     read_outline,
     read_plain,
+    repairs,
     rewritten,
 )
 from twin.network import (
@@ -115,6 +117,7 @@ __all__ = [
     "PolicyRows",
     "Receipts",
     "Records",
+    "Repair",
     "Routes",
     "Routings",
     "Sieve",
@@ -160,6 +163,7 @@ __all__ = [
     "reading_option",
     "relative_name",
     "remove_drafts",
+    "repairs",
     "replace_files",
     "replacing",
     "rewritten",

@@ -5,12 +5,11 @@ import re
 from contextlib import suppress
 from decimal import Decimal
 
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import SHOP, csv_text, write
+from support import SHOP, csv_text, workbook, write
 
 import analytics
 import twin
@@ -37,18 +36,6 @@ SCRIPTS = [
 
 def saved(folder, text, name="past.csv", encoding="utf-8"):
     (file := folder / name).write_bytes(text.encode(encoding))
-    return file
-
-
-def workbook(file, hidden=(), **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        sheet.sheet_state = "hidden" if title in hidden else "visible"
-        for row in [each.strip().split(",") for each in rows.split(";")] if isinstance(rows, str) else rows:
-            sheet.append(row)
-    book.save(file)
     return file
 
 

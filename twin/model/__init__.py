@@ -6,6 +6,7 @@
 
 from twin.model.draft import Draft
 from twin.model.loading import load, load_as_run, load_for_sync
+from twin.model.mending import Repair, repairs
 from twin.model.model import Model, Step, build
 from twin.model.outline import Outline, Written, as_yaml, read_outline, read_plain
 from twin.model.playbooks import Boost, Order, Playbook
@@ -22,6 +23,7 @@ __all__ = [
     "Order",
     "Outline",
     "Playbook",
+    "Repair",
     "Step",
     "Written",
     "as_yaml",
@@ -32,5 +34,6 @@ __all__ = [
     "read_outline",
     "read_plain",
     "read_scenarios",
+    "repairs",
     "rewritten",
 ]

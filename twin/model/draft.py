@@ -24,10 +24,13 @@ from twin.tables import (
     Texts,
     as_delimited,
     as_parquet,
+    as_written,
     match_columns,
     plain_cells,
     read_sheets,
     read_text,
+    referred_to,
+    table_meant,
 )
 
 SCENARIOS = SCENARIO_FILES[0]
@@ -60,7 +63,7 @@ class Draft:
 
     @classmethod
     def open(cls, path: Path) -> "Draft":
-        """Reads a model without checking it, and keeps the columns and tables that it would ignore.
+        """Reads a model without checking it, with the columns and tables that don't belong in it.
 
         Args:
             path: A folder or a workbook.
@@ -73,7 +76,7 @@ class Draft:
         scenarios = _scenario_text(path, findings)
         sheets = read_sheets(path, findings, scenarios, everything=True)
         findings.raise_faults()
-        if sheets.keys().isdisjoint(TABLES):
+        if not any(map(table_meant, sheets)):
             raise InputError(f"{path.name} holds no table of a model, such as sites or products.")
         renumbered = {name: _with_cells(sheet, sheet.cells) for name, sheet in sheets.items()}
         stored = {name: sheet.file for name, sheet in sheets.items()}
@@ -110,6 +113,16 @@ class Draft:
         texts = {str(title): Texts.of(column).cells for title, column in cells.items()}
         plain = pd.DataFrame(texts, dtype=object)
         return self._with_sheet(name, Sheet(self._sheet(name).file, plain))
+
+    def with_table_renamed(self, name: str, new_name: str) -> "Draft":
+        """With the table of that `name` under a `new_name`. Raises InputError if that is taken."""
+        if len(self._sheet(new_name).cells):
+            raise InputError(f"There is a table {new_name} already.")
+        sheet = self.sheets[name]
+        if new_name in TABLES:
+            table = replace(TABLES[new_name], has_attributes=True, keeps_all=True)
+            sheet = _with_cells(sheet, _matched_cells(table, sheet, Findings()))
+        return self.without_table(name)._with_sheet(new_name, sheet)
 
     def without_table(self, name: str) -> "Draft":
         """Without the table or history of that `name`."""
@@ -172,10 +185,30 @@ class Draft:
         return self._checked.warnings
 
     @cached_property
+    def histories(self) -> frozenset[str]:
+        """The names of the user's own tables that a cell or a scenario refers to."""
+        mentioned = referred_to(self.sheets, self.scenarios)
+        return frozenset(mentioned.keys() & self.sheets.keys() - TABLES.keys())
+
+    @property
+    def misnamed(self) -> dict[str, str]:
+        """The table that is probably meant, by the name of each unused one that misspells it."""
+        unused = sorted(self.sheets.keys() - TABLES.keys() - self.histories)
+        return {name: meant for name in unused if (meant := table_meant(name))}
+
+    @cached_property
     def _checked(self) -> Model | ModelError:
         findings = Findings()
         for fault in self.reading_faults:
             findings.fault(fault.file, fault.row, fault.column, fault.problem, fault.remedy)
+        for name, meant in self.misnamed.items():
+            findings.fault(name, None, None, "this is not a table", f"Did you mean {meant!r}?")
+        if not self.sheets.keys() >= set(self.misnamed.values()):
+            # Without that table, every later check would mislead.
+            return ModelError(findings.faults)
+        for name in self.histories:
+            if "" in map(as_written, self.sheets[name].cells):
+                _matched(name, self.sheets[name], findings)
         sheets = {}
         for name, sheet in self.sheets.items():
             try:
@@ -281,9 +314,12 @@ def _with_cells(sheet: Sheet, cells: pd.DataFrame) -> Sheet:
 
 def _matched(name: str, sheet: Sheet, findings: Findings) -> Sheet:
     """With its columns matched to the table's, as reading a file does."""
-    columns = list(sheet.cells.items())
-    cells = match_columns(TABLES[name], columns, _FIRST_ROW, findings)
-    return Sheet(name, cells, sheet.mark, exact=sheet.exact)
+    return Sheet(name, _matched_cells(_table(name), sheet, findings), sheet.mark, exact=sheet.exact)
+
+
+def _matched_cells(table: Table, sheet: Sheet, findings: Findings) -> pd.DataFrame:
+    columns = [(as_written(str(title)), cells) for title, cells in sheet.cells.items()]
+    return match_columns(table, columns, _FIRST_ROW, findings)
 
 
 def _is_writable(file: Path) -> bool:

@@ -93,6 +93,7 @@ class Table:
         key: The columns that no two rows may share. Without a key, rows add up.
         has_attributes: Whether the user may add columns, to filter and group by.
         is_free: Whether it is the user's own. Its declared columns only help to find the header.
+        keeps_all: Whether even columns without a heading of their own are kept, to be mended.
         named: The title that the user gives for a column of an export.
         usual: A pattern of the titles that exports have for a column, in small letters and digits.
         columns: The declared columns, by name.
@@ -104,6 +105,7 @@ class Table:
     key: tuple[str, ...] = ()
     has_attributes: bool = False
     is_free: bool = False
+    keeps_all: bool = False
     named: Mapping[str, str] = field(default_factory=dict)
     usual: Mapping[str, str] = field(default_factory=dict)
     columns: Mapping[str, Column] = field(init=False)

@@ -24,8 +24,8 @@ from twin.tables.formats import (
     is_workbook,
     sheet_titles,
 )
-from twin.tables.gathering import read_sheet, read_sheets, referred_to
-from twin.tables.headers import read_titles, squeezed, usual_titles
+from twin.tables.gathering import SET_ASIDE, read_sheet, read_sheets, referred_to, table_meant
+from twin.tables.headers import as_written, read_titles, squeezed, usual_titles
 from twin.tables.kinds import in_one_case, typed_column
 from twin.tables.limits import refuse_above
 from twin.tables.measures import is_unit_of_measure, mixed_units
@@ -44,6 +44,7 @@ __all__ = [
     "HELD",
     "OPEN_COUNT",
     "SCENARIO_FILES",
+    "SET_ASIDE",
     "TABLE_FILES",
     "TOTAL",
     "USABLE",
@@ -69,6 +70,7 @@ __all__ = [
     "as_export",
     "as_parquet",
     "as_text",
+    "as_written",
     "check_range",
     "default_rows",
     "describe_left_out",
@@ -98,6 +100,7 @@ __all__ = [
     "rows_that_count",
     "sheet_titles",
     "squeezed",
+    "table_meant",
     "titles_for",
     "totals",
     "type_table",

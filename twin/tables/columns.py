@@ -118,6 +118,10 @@ class _Matcher:
         if not (title.strip() or is_filled.any()):
             return
         name = self._own_title(title) if self._table.is_free else spelling.keyword(title)
+        if self._table.keeps_all:
+            name = name or headers.NO_HEADING
+            while name in self._kept:
+                name += headers.AGAIN
         if not name:
             self._untitled_rows.update(np.flatnonzero(is_filled)[:_MOST_LISTED].tolist())
         elif kept_name := self._name_to_keep(title, name, cells):
@@ -127,17 +131,19 @@ class _Matcher:
     def report(self, first_row: int) -> None:
         """Tells of what only all the columns together show."""
         table = self._table
-        for place in sorted(self._untitled_rows)[:_MOST_LISTED]:
-            problem = "a cell stands under no column heading"
-            remedy = 'Name its column, or put cells that hold commas in "quotes"'
-            self._findings.fault(table.name, first_row + place, None, problem, remedy)
         known = self._kept.keys() & table.columns.keys() if table.usual else self._kept
         if self._has_titles and not known:
             required = ", ".join(column.name for column in table.declared if column.required)
             remedy = f"Give it a header with {required}"
             if table.usual:
                 remedy += f", or name them with {option('columns', {'NAME': 'TITLE'})}"
+            else:
+                remedy += f", or another name if it isn't the model's {table.name}"
             raise CellError("no row names the table's columns", remedy)
+        for place in sorted(self._untitled_rows)[:_MOST_LISTED]:
+            problem = "a cell stands under no column heading"
+            remedy = 'Name its column, or put cells that hold commas in "quotes"'
+            self._findings.fault(table.name, first_row + place, None, problem, remedy)
 
     def frame(self, first_row: int) -> pd.DataFrame:
         if not self._kept:

@@ -90,7 +90,7 @@ def _separator_score(table: Table, head: str, separator: str) -> tuple[int, int]
     scores = [headers.score(table, row) for row in rows]
     known = max(scores, default=0)
     widths = [len(row) for row in rows if row]
-    if not (table.is_free and widths):
+    if not widths or (known and not table.is_free):
         return known, 0
     usual = len(rows[scores.index(known)]) if known else max(statistics.multimode(widths))
     if usual > 1:
@@ -106,7 +106,8 @@ def as_delimited(table: Table | None, sheet: Sheet, has_tabs: bool) -> bytes:
     separator = "," if sheet.mark == "." else ";"
     if sheet.mark == "." and (has_tabs or cells.shape[1] == 1):
         cells = _with_fourth_decimals(table, cells)
-    text = cells.to_csv(index=False, sep="\t" if has_tabs else separator)
+    titles = list(map(headers.as_written, cells))
+    text = cells.to_csv(index=False, header=titles, sep="\t" if has_tabs else separator)
     return str(text).encode("utf-8-sig")
 
 

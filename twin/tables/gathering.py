@@ -12,6 +12,8 @@ from twin.tables.formats import REMARKS, Source, TableSource, open_table, open_t
 from twin.tables.readers import Reader
 from twin.tables.sheets import Sheet
 
+SET_ASIDE = "_set_aside"
+"""Ends a name so that it is taken for no table's."""
 _USUAL_TITLES = {"bill_of_materials": "bom", "bills_of_materials": "bom"}
 
 
@@ -44,7 +46,7 @@ def read_sheets(
         source: A folder, a workbook, or DataFrames by name.
         findings: Takes the faults and warnings.
         mentions: Further text that may refer to histories, such as the scenarios.
-        everything: Keep the columns and tables that a model would ignore.
+        everything: Keep the columns and tables that a model would ignore or refuse.
         tables: Those that are known.
 
     Returns:
@@ -54,18 +56,20 @@ def read_sheets(
         ModelError: If one can't be read at all, since every later check would mislead.
     """
     readers = open_tables(source, findings, takes_workbooks=tables is not TABLES)
-    gathered = _Gathering(findings)
+    gathered = _Gathering(findings, everything)
     for reader in readers:
         if table := tables.get(reader.name):
-            gathered.take(reader, replace(table, has_attributes=True) if everything else table)
+            gathered.take(reader, table)
     histories = referred_to(gathered.sheets, mentions)
     for reader in readers:
         if reader.name in tables:
             continue
         if reader.name in histories:
             gathered.take(reader, Table.free(reader.name, histories[reader.name]))
-        elif _may_be_ignored(reader, tables, findings) and everything:
+        elif everything:
             gathered.take_quietly(reader)
+        else:
+            _report_unused(reader, tables, findings)
     if gathered.lacks_one:
         findings.raise_faults()
     return gathered.sheets
@@ -88,10 +92,11 @@ def referred_to(sheets: Mapping[str, Sheet], mentions: str = "") -> dict[str, se
 class _Gathering:
     """The `sheets` read so far. It `lacks_one` if one couldn't be read."""
 
-    def __init__(self, findings: Findings) -> None:
+    def __init__(self, findings: Findings, keeps_all: bool) -> None:
         self.sheets: dict[str, Sheet] = {}
         self.lacks_one = False
         self._findings = findings
+        self._keeps_all = keeps_all
 
     def take(self, reader: Reader, table: Table) -> None:
         name = reader.name
@@ -100,6 +105,8 @@ class _Gathering:
             self._findings.fault(reader.file, None, None, problem, "Keep one of them")
             return
         self._findings.files[name] = reader.file
+        if self._keeps_all:
+            table = replace(table, has_attributes=True, keeps_all=True)
         try:
             sheet = reader.read(table, self._findings).as_texts()
         except CellError as error:
@@ -114,18 +121,27 @@ class _Gathering:
 
     def take_quietly(self, reader: Reader) -> None:
         """What no model uses needn't be a table at all."""
+        name = reader.name
+        meant = table_meant(name)
+        table = Table.free(name, TABLES[meant].columns if meant else ())
+        if meant and reader.is_hidden:
+            # Saved as a file, it would no longer be hidden.
+            name += SET_ASIDE
         with suppress(CellError):
-            self.sheets[reader.name] = reader.read(Table.free(reader.name), Findings()).as_texts()
+            self.sheets[name] = reader.read(replace(table, keeps_all=True), Findings()).as_texts()
 
 
-def _may_be_ignored(reader: Reader, tables: Mapping[str, Table], findings: Findings) -> bool:
-    """It may, with a warning, unless its title misspells a table's."""
-    meant = spelling.nearest(_USUAL_TITLES.get(reader.name, reader.name), tables, 0.75)
+def table_meant(name: str, tables: Mapping[str, Table] = TABLES) -> str | None:
+    """The one of the `tables` that a file's or sheet's `name` misspells, if any."""
+    return spelling.nearest(_USUAL_TITLES.get(name, name), tables, 0.75)
+
+
+def _report_unused(reader: Reader, tables: Mapping[str, Table], findings: Findings) -> None:
+    """It is ignored, with a warning, unless its title misspells a table's."""
+    meant = table_meant(reader.name, tables)
     problem = f"{reader.title!r} is not a table"
     if meant and not reader.is_hidden:
         findings.fault(reader.file, None, None, problem, f"Did you mean {meant!r}?")
-        return False
-    if reader.name not in REMARKS:
+    elif reader.name not in REMARKS:
         problem += ", nor a history that a cell uses"
         findings.warn(reader.file, None, None, problem, "It is ignored")
-    return True

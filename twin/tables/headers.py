@@ -16,6 +16,16 @@ from twin.tables import dates
 from twin.tables.rows import Array
 
 SEARCH_ROWS = 50
+NO_HEADING = "(no heading)"
+AGAIN = " (again)"
+"""These two title the columns that have no heading of their own, while a model is being edited."""
+
+
+def as_written(title: str) -> str:
+    """The heading in its file of the column with that `title`, which may be blank or repeated."""
+    while title.endswith(AGAIN):
+        title = title.removesuffix(AGAIN)
+    return "" if title == NO_HEADING else title
 
 
 def squeezed(title: str) -> str:
@@ -58,7 +68,7 @@ def find(table: Table, grid: Array) -> int:
     rows = grid[:SEARCH_ROWS]
     widths = (rows != "").sum(axis=1)
     scores = [score(table, row) for row in rows]
-    if table.is_free and widths.any():
+    if (table.is_free or not any(scores)) and widths.any():
         # Few of its columns may be known, so it must be as wide as the data, but for a corner.
         usual = np.median(widths[widths > 0])
         least = usual - 1 if usual > 2 else usual
