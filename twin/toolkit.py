@@ -23,8 +23,10 @@ from twin.kernel import RULES, cached_jit
 from twin.kpis import HEADLINE_KPIS
 from twin.model import (
     Draft,
+    Edit,
     Outline,
     Repair,
+    Scenario,
     Written,
     as_yaml,
     load_as_run,
@@ -32,6 +34,7 @@ from twin.model import (
     read_plain,
     repairs,
     rewritten,
+    touched_rows,
 )
 from twin.network import (
     Bools,
@@ -105,6 +108,7 @@ __all__ = [
     "DemandGraph",
     "Demands",
     "Draft",
+    "Edit",
     "Findings",
     "Floats",
     "Ints",
@@ -120,6 +124,7 @@ __all__ = [
     "Repair",
     "Routes",
     "Routings",
+    "Scenario",
     "Sieve",
     "SparseMatrix",
     "Stocks",
@@ -175,6 +180,7 @@ __all__ = [
     "snapshot_tables",
     "spelling_options",
     "titles_for",
+    "touched_rows",
     "type_table",
     "typed_column",
     "undo_broken_save",

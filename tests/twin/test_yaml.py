@@ -52,7 +52,7 @@ def test_any_layout_can_be_changed_to_any_document(old, new, is_flow, indent):
 )
 def test_any_text_is_edited_or_refused(text):
     try:
-        changed = scenario_file.with_edit(text, "x", EDIT, {}, [])
+        changed = scenario_file.with_edit(text, "x", EDIT)
     except twin.InputError:
         return
     assert read(changed)["scenarios"] == {"x": {"edits": [EDIT]}}
@@ -79,10 +79,10 @@ def test_editing_one_scenario_leaves_every_other_line_as_typed(newline):
     ]
     tail = ["", "    # about codes", "    007:", "     edits:", *(" " + each for each in others), "# end", ""]
     text = newline.join([*head, *tail])
-    assert scenario_file.with_edit(text, "late", EDIT, {}, []) == newline.join([*head, f"        {EDIT_LINE}", *tail])
+    assert scenario_file.with_edit(text, "late", EDIT) == newline.join([*head, f"        {EDIT_LINE}", *tail])
     assert scenario_file.without(text, "late") == newline.join([*head[:2], *tail])
     added = ["    1E5:", "      edits:", f"        {EDIT_LINE}"]
-    assert scenario_file.with_edit(text, "1E5", EDIT, {}, []) == newline.join([*head, *tail[:-2], *added, *tail[-2:]])
+    assert scenario_file.with_edit(text, "1E5", EDIT) == newline.join([*head, *tail[:-2], *added, *tail[-2:]])
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_editing_one_scenario_leaves_every_other_line_as_typed(newline):
     ],
 )
 def test_the_first_scenario_goes_into_any_empty_file(text):
-    changed = scenario_file.with_edit(text, "x", EDIT, {}, [])
+    changed = scenario_file.with_edit(text, "x", EDIT)
     assert read(changed)["scenarios"] == {"x": {"edits": [EDIT]}}
     assert ("# none" in changed) == ("# none" in text)
     assert not read(scenario_file.without(changed, "x"))["scenarios"]
@@ -109,7 +109,7 @@ def test_the_first_scenario_goes_into_any_empty_file(text):
 def test_scenarios_that_share_an_anchor_are_edited_apart(name):
     text = "scenarios:\n  a: &same\n    edits:\n      - {table: lanes}\n  b: *same\n"
     before = read(text)["scenarios"]
-    assert read(scenario_file.with_edit(text, name, EDIT, {}, []))["scenarios"] == before | {
+    assert read(scenario_file.with_edit(text, name, EDIT))["scenarios"] == before | {
         name: {"edits": [{"table": "lanes"}, EDIT]}
     }
     assert read(scenario_file.without(text, name))["scenarios"] == {

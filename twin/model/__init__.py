@@ -11,19 +11,22 @@ from twin.model.model import Model, Step, build
 from twin.model.outline import Outline, Written, as_yaml, read_outline, read_plain
 from twin.model.playbooks import Boost, Order, Playbook
 from twin.model.scenario_file import read_scenarios
-from twin.model.scenarios import BASELINE, Lever
+from twin.model.scenarios import BASELINE, Edit, Lever, Scenario
 from twin.model.splicing import rewritten
+from twin.model.touched import touched_rows
 
 __all__ = [
     "BASELINE",
     "Boost",
     "Draft",
+    "Edit",
     "Lever",
     "Model",
     "Order",
     "Outline",
     "Playbook",
     "Repair",
+    "Scenario",
     "Step",
     "Written",
     "as_yaml",
@@ -36,4 +39,5 @@ __all__ = [
     "read_scenarios",
     "repairs",
     "rewritten",
+    "touched_rows",
 ]

@@ -1,6 +1,6 @@
 """Reads what scenarios.yaml declares. Faults go to the findings, so that one pass tells all."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -52,6 +52,19 @@ class ScenarioFile:
         scenarios = {name: _scenario(name, each, names) for name, each in scenario_outlines.items()}
         levers = {name: _lever(name, each) for name, each in lever_outlines.items()}
         return cls(scenarios, levers, document.file, document.plain())
+
+    def section(self, name: str) -> dict[str, Any]:
+        """The `scenarios` or the `levers` as they are written, each by its name."""
+        sections = {spelling.keyword(key): each for key, each in (self.written or {}).items()}
+        return dict(sections.get(name) or {})
+
+    def with_included(self, names: Iterable[str]) -> list[str]:
+        """Those of the `names` that it declares, and then all that these include, each once."""
+        found = [name for name in dict.fromkeys(names) if name in self.scenarios]
+        for name in found:
+            includes = dict.fromkeys(self.scenarios[name].includes)
+            found += [other for other in includes if other not in found]
+        return found
 
 
 def read_scenarios(scenarios: Document | None, findings: Findings) -> ScenarioFile:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
+from operator import eq
 from typing import Any, NamedTuple
 
 from twin.faults import Findings, InputError, ModelError
@@ -12,7 +14,6 @@ from twin.model.outline import Written, read_outline, read_plain
 from twin.model.yaml_text import Plain, emit, yaml_library
 
 _COLON = re.compile(r"\s*:")
-_COMMA = re.compile(r"\s*,[ \t]*")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _INDENT = "  "
 
@@ -46,7 +47,8 @@ def rewritten(file: Written, document: dict[str, Any]) -> str:
 
     Args:
         file: The YAML as it is.
-        document: What it should read as. New keys and items come last in their collection.
+        document: What it should read as. New keys come last in their mapping, unless one only
+            renames the key in its place.
 
     Returns:
         The new text.
@@ -133,6 +135,21 @@ def _is_nested(value: Plain) -> bool:
     return any(isinstance(part, dict | list) for part in parts)
 
 
+def _renamed(old: dict[str, Plain], new: dict[str, Plain]) -> dict[str, str]:
+    """The new name of each key whose value keeps its place."""
+    return {
+        before: after
+        for before, after in zip(old, new, strict=False)
+        if before not in new and after not in old and old[before] == new[after]
+    }
+
+
+def _common_end(old: list[Plain], new: list[Plain]) -> int:
+    """How many items two lists end with alike, beyond those that they start with alike."""
+    start = sum(takewhile(bool, map(eq, old, new)))
+    return sum(takewhile(bool, map(eq, reversed(old[start:]), reversed(new[start:]))))
+
+
 class _Splicer:
     """Compares the old and new values of each span, and changes the text where they differ."""
 
@@ -170,9 +187,9 @@ class _Splicer:
         if old == new and not (self._expands_aliases and may_hold_alias):
             return
         keeps_kind = bool(span.parts) and type(old) is type(new)
-        if keeps_kind and isinstance(new, dict) and old.keys() & new.keys():
+        if keeps_kind and isinstance(new, dict) and (old.keys() & new.keys() or _renamed(old, new)):
             yield from self._mapping_changes(span, old, new)
-        elif keeps_kind and isinstance(new, list) and len(new) >= len(old):
+        elif keeps_kind and isinstance(new, list) and new:
             yield from self._list_changes(span, old, new)
         else:
             yield from self._replacement(span, new, key)
@@ -193,28 +210,60 @@ class _Splicer:
     ) -> Iterator[_Splice]:
         keys = span.parts[::2]
         values = span.parts[1::2]
+        renamed = _renamed(old, new)
+        names = [renamed.get(name, name) for name in old]
         last_kept = values[-1]
-        for name, key, value in zip(old, keys, values, strict=True):
+        for before, name, key, value in zip(old, names, keys, values, strict=True):
+            if name != before:
+                yield _Splice(key.start, key.end, _inline(name))
             if name in new:
                 last_kept = value
                 block_key = key if span.is_block else None
-                yield from self._changes(value, old[name], new[name], block_key)
-            elif span.is_block:
-                yield self._without_lines(key, value)
-            else:
-                yield self._without_inline_entry(key, value)
-        added = {name: value for name, value in new.items() if name not in old}
+                yield from self._changes(value, old[before], new[name], block_key)
+        entries = [(key.start, value.end) for key, value in zip(keys, values, strict=True)]
+        yield from self._removals(span, entries, [name in new for name in names])
+        added = {name: value for name, value in new.items() if name not in names}
         if added:
             yield self._addition(span, last_kept, added, keys[0].column)
 
     def _list_changes(self, span: _Span, old: list[Plain], new: list[Plain]) -> Iterator[_Splice]:
-        for item, before, after in zip(span.parts, old, new, strict=False):
-            yield from self._changes(item, before, after)
-        added = new[len(old) :]
-        if added:
-            dash = self._text.rfind("-", 0, span.parts[0].start)
-            column = dash - self._line_start(dash)
-            yield self._addition(span, span.parts[-1], added, column)
+        """The items that both lists end with stay, and those before them are compared in turn."""
+        tail = _common_end(old, new)
+        head = min(len(old), len(new)) - tail
+        if not head and len(new) > len(old):
+            # New items go after an old one.
+            head = 1
+            tail -= 1
+        pairs = [*enumerate(new[:head]), *enumerate(new[len(new) - tail :], len(old) - tail)]
+        for place, item in pairs:
+            yield from self._changes(span.parts[place], old[place], item)
+        entries = [(self._item_start(span, item), item.end) for item in span.parts]
+        kept = dict(pairs)
+        yield from self._removals(span, entries, [place in kept for place in range(len(old))])
+        if added := new[head : len(new) - tail]:
+            dash = entries[0][0]
+            yield self._addition(span, span.parts[head - 1], added, dash - self._line_start(dash))
+
+    def _item_start(self, span: _Span, item: _Span) -> int:
+        """In a block, that of its dash."""
+        return self._text.rfind("-", 0, item.start) if span.is_block else item.start
+
+    def _removals(
+        self, span: _Span, entries: list[tuple[int, int]], are_kept: list[bool]
+    ) -> Iterator[_Splice]:
+        """Of some of a collection's `entries`, each from its start to its end. One is kept."""
+        first_kept = are_kept.index(True)
+        opening = entries[0][0]
+        shares_line = bool(self._text[self._line_start(opening) : opening].strip())
+        for place, (start, end) in enumerate(entries):
+            if are_kept[place]:
+                continue
+            if place < first_kept and (shares_line or not span.is_block):
+                yield _Splice(start, entries[place + 1][0], "")
+            elif span.is_block:
+                yield self._without_lines(start, end)
+            else:
+                yield _Splice(entries[place - 1][1], end, "")
 
     def _addition(self, span: _Span, after: _Span, added: Plain, column: int) -> _Splice:
         if span.is_block:
@@ -226,14 +275,9 @@ class _Splicer:
         end = self._line_end(span.end)
         return _Splice(end, end, "".join(self._newline + line for line in lines))
 
-    def _without_inline_entry(self, key: _Span, value: _Span) -> _Splice:
-        comma = _COMMA.match(self._text, value.end)
-        end = comma.end() if comma else value.end
-        return _Splice(key.start, end, "")
-
-    def _without_lines(self, key: _Span, value: _Span) -> _Splice:
-        start = self._line_start(key.start)
-        end = self._line_end(value.end)
+    def _without_lines(self, first: int, last: int) -> _Splice:
+        start = self._line_start(first)
+        end = self._line_end(last)
         if start:
             return _Splice(start - len(self._newline), end, "")
         return _Splice(0, end + len(self._newline), "")
