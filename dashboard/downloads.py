@@ -15,7 +15,9 @@ from werkzeug.wrappers import Response
 
 import scenarios
 import twin
+from dashboard import studies
 from dashboard.reports import render
+from dashboard.views import Focus, request
 from dashboard.workspace import Workspace
 
 MOST_NAME_LETTERS = 100
@@ -27,6 +29,11 @@ def link(what: str, **query: str | list[str]) -> str:
     return f"/download/{what}?{urlencode(query, doseq=True)}"
 
 
+def offer(workspace: Workspace, table: pd.DataFrame, title: str, asked: str) -> str:
+    """The address of a `table` as CSV, named by its `title`, with a column of what was `asked`."""
+    return link("table", key=workspace.tables.keep((table, title, asked)))
+
+
 class _TemporaryFile(io.FileIO):
     """Takes its folder with it when it has been sent."""
 
@@ -36,8 +43,8 @@ class _TemporaryFile(io.FileIO):
 
 
 def _safe_name(name: str) -> str:
-    stem = secure_filename(Path(name).stem)[:MOST_NAME_LETTERS] or "table"
-    return stem + Path(name).suffix
+    stem, _, ending = name.rpartition(".")
+    return f"{secure_filename(stem)[:MOST_NAME_LETTERS] or 'table'}.{ending}"
 
 
 def _send(name: str, write: Callable[[Path], object]) -> Response:
@@ -73,11 +80,12 @@ def _typed(name: str, cells: pd.DataFrame) -> pd.DataFrame:
 
 def _table(workspace: Workspace) -> Response:
     """The data behind a view."""
-    query = flask.request.args
-    frame = workspace.tables.get(query["key"])
-    if frame is None:
+    offered = workspace.tables.get(flask.request.args["key"])
+    if offered is None:
         raise twin.InputError("This link is too old. Reload the page.")
-    return _send_frames(f"{query['name']}.csv", {"table": frame})
+    table, title, asked = offered
+    write = partial(scenarios.export_frames, {"table": table}, asked=asked)
+    return _send(f"{title} {request.subject(asked)}.csv", write)
 
 
 def _cells(workspace: Workspace) -> Response:
@@ -107,19 +115,29 @@ def _results(workspace: Workspace) -> Response:
     query = flask.request.args
     run = workspace.archive.find(query["run"])
     results = workspace.archive.digest(run).results
-    if table := query.get("table"):
-        return _send(f"{table}.csv", lambda path: results.export(path.parent, [table]))
-    return _send("results.xlsx", results.export)
+    asked = studies.describe(run.manifest)
+    subject = request.subject(asked)
+    table = query.get("table")
+    if not table:
+        return _send(f"{subject}.xlsx", partial(results.export, asked=asked))
+
+    def write(path: Path) -> None:
+        (file,) = results.export(path.parent, [table], asked=asked)
+        file.rename(path)
+
+    return _send(f"{table} {subject}.csv", write)
 
 
 def _report(workspace: Workspace) -> Response:
-    names = flask.request.args.getlist("run") or [""]
-    runs = [workspace.archive.find(name) for name in names]
-    text = render(
-        [workspace.archive.digest(run) for run in runs], flask.request.args.get("scenario")
-    )
-    name = f"{runs[0].kind} report.html" if len(runs) == 1 else "report.html"
-    return _send(name, lambda path: path.write_text(text, encoding="utf-8"))
+    """Of some results, with what a page has chosen of them."""
+    query = flask.request.args
+    runs = [workspace.archive.find(name) for name in query.getlist("run") or [""]]
+    digests = [workspace.archive.digest(run).against(query.get("against", "")) for run in runs]
+    outdated = [each for run, each in zip(runs, digests, strict=True) if workspace.is_stale(run)]
+    focus = Focus(query.get("scenario", ""), query.getlist("kpi"), by=query.get("by", ""))
+    text = render(digests, focus, outdated)
+    subject = request.subject(studies.describe(runs[0].manifest)) if len(runs) == 1 else ""
+    return _send(f"report {subject}.html", lambda path: path.write_text(text, encoding="utf-8"))
 
 
 def _refuse(error: twin.InputError) -> Response:

@@ -2,8 +2,10 @@
 
 import datetime as dt
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 import plotly.offline
@@ -12,15 +14,27 @@ import scenarios
 import twin
 from dashboard import figures, studies, words
 from dashboard.digest import Digest
-from dashboard.views import Findings, Focus, analysis, fits
+from dashboard.views import Findings, Focus, analysis, edits, fits, request
 from twin import toolkit
 
 _HERE = Path(__file__).parent
 _GENERATOR = b'<meta name="generator" content="chaintwin">'
 """Near the top of every report, and so of every file that a report may replace."""
+_OUTDATED = "These results are outdated: they aren't for the model as it is at the time of writing."
 
 
-def _page(title: str, about: str, warnings: Sequence[str], sections: Sequence[Findings]) -> str:
+class _Chapter(NamedTuple):
+    """The findings of one result, under what it was asked and the reasons to doubt it."""
+
+    sections: Sequence[Findings]
+    title: str = ""
+    request: str = ""
+    warnings: Sequence[str] = ()
+
+
+def _page(
+    title: str, about: str, chapters: Sequence[_Chapter], warnings: Sequence[str] = ()
+) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -29,7 +43,7 @@ def _page(title: str, about: str, warnings: Sequence[str], sections: Sequence[Fi
         title=title,
         about=f"{about} Written on {words.day(dt.date.today())}.",
         warnings=warnings,
-        sections=sections,
+        chapters=chapters,
         config=figures.CONFIG | {"responsive": True},
         style=(_HERE / "assets/views.css").read_text(encoding="utf-8"),
         plotly=plotly.offline.get_plotlyjs(),
@@ -63,26 +77,36 @@ def _write(to: str | os.PathLike[str], text: str) -> Path:
     return path
 
 
-def render(digests: Sequence[Digest], scenario: str | None = None) -> str:
-    """The report of some results, as HTML."""
-    if scenario and not any(scenario in each.results.scenarios for each in digests):
-        # This raises the error that suggests a name.
-        digests[0].results.only(scenario)
-    focus = Focus(scenario or "")
-    sections = [found for digest in digests for found in studies.all_findings(digest, focus)]
+def render(
+    digests: Sequence[Digest], focus: Focus | None = None, outdated: Collection[Digest] = ()
+) -> str:
+    """The report of some results, as HTML.
+
+    Args:
+        digests: The results, each of which gets a chapter.
+        focus: What to show of them, as far as they have it.
+        outdated: Those of them that aren't for the model as it is now.
+    """
+    focus = focus or Focus()
+    chapters = [_chapter(digest, focus, digest in outdated) for digest in digests]
     manifests = [digest.results.manifest for digest in digests]
     first = manifests[0]
-    about = f"Simulated with chaintwin {first['versions']['chaintwin']}."
-    return _page(first["name"] or "Supply chain", about, _warnings(manifests), sections)
-
-
-def _warnings(manifests: Sequence[scenarios.Manifest]) -> list[str]:
     warnings = []
-    if any(each["inputs"] != manifests[0]["inputs"] for each in manifests):
+    if any(each["inputs"] != first["inputs"] for each in manifests):
         warnings.append("These studies weren't all made from the same tables.")
-    for manifest in manifests:
-        warnings += [*scenarios.rules_warnings(manifest), *manifest["warnings"]]
-    return list(dict.fromkeys(warnings))
+    about = f"Simulated with chaintwin {first['versions']['chaintwin']}."
+    return _page(first["name"] or "Supply chain", about, chapters, warnings)
+
+
+def _chapter(digest: Digest, focus: Focus, is_outdated: bool) -> _Chapter:
+    results = digest.results
+    manifest = results.manifest
+    asked = studies.describe(manifest, replace(focus, scenario=focus.scenario_of(results)))
+    warnings = [_OUTDATED] if is_outdated else []
+    warnings += [*scenarios.rules_warnings(manifest), *manifest["warnings"]]
+    first, *others = studies.all_findings(digest, focus)
+    first = replace(first, views=[*first.views, *edits.definitions(results)])
+    return _Chapter([first, *others], request.subject(asked), asked, warnings)
 
 
 def report(
@@ -111,7 +135,10 @@ def report(
             "A report is made from Results. For a plan, those come from optimizer.closed_loop."
         )
     check_report(to)
-    return _write(to, render(digests, scenario))
+    if scenario and not any(scenario in each.results.scenarios for each in digests):
+        # This raises the error that suggests a name.
+        digests[0].results.only(scenario)
+    return _write(to, render(digests, Focus(scenario or "")))
 
 
 def report_fit(found: twin.Fitted, to: str | os.PathLike[str], title: str = "A fit") -> Path:
@@ -125,7 +152,7 @@ def report_fit(found: twin.Fitted, to: str | os.PathLike[str], title: str = "A f
     Returns:
         The file.
     """
-    return _write(to, _page(title, "Fitted with chaintwin.", [], [fits.findings(found)]))
+    return _write(to, _page(title, "Fitted with chaintwin.", [_Chapter([fits.findings(found)])]))
 
 
 def report_analysis(found: object, to: str | os.PathLike[str]) -> Path:
@@ -141,4 +168,5 @@ def report_analysis(found: object, to: str | os.PathLike[str]) -> Path:
     Raises:
         TypeError: If there is no picture of such a thing.
     """
-    return _write(to, _page("Analysis", "Made with chaintwin.", [], [analysis.findings(found)]))
+    chapter = _Chapter([analysis.findings(found)])
+    return _write(to, _page("Analysis", "Made with chaintwin.", [chapter]))

@@ -48,6 +48,7 @@ class Study:
         page: The address of the page that shows them.
         tables: Those of its findings' tables that `--json` prints.
         files: Those of its options that name files, whose content tells two requests apart.
+        reads: The sections of scenarios.yaml that it chooses from, which tell them apart too.
         details: Each makes further findings, which the report adds. On a page, pickers give them.
         saved_as: The kind of its results, where it shares one with other studies.
         suits: Whether it has anything to say about some results of that shared kind.
@@ -62,6 +63,7 @@ class Study:
     page: str
     tables: Sequence[str] = ()
     files: Sequence[str] = ()
+    reads: Sequence[str] = ()
     details: Sequence[Callable[[Digest, Focus], list[Findings]]] = ()
     saved_as: str = ""
     suits: Callable[[Digest], bool] = lambda digest: True
@@ -95,8 +97,11 @@ class Study:
 
     def findings(self, digest: Digest, focus: Focus | None = None) -> Findings:
         """What its results show, with what was asked of them."""
-        found = self.view(digest, (focus or Focus()).or_as_asked(digest.results))
-        return replace(found, request=describe(digest.results.manifest))
+        focus = focus or Focus()
+        found = self.view(digest, focus.or_as_asked(digest.results))
+        is_of_one = self.kind == "run" and self.name != "compare"
+        named = replace(focus, scenario=focus.scenario_of(digest.results) if is_of_one else "")
+        return replace(found, request=describe(digest.results.manifest, named))
 
 
 _RUN_DETAILS = (overview.over_time, bottlenecks.if_kept, network.if_kept)
@@ -180,6 +185,7 @@ _STUDIES = (
         surrogates.accuracy,
         page="/what-if",
         tables=["accuracy"],
+        reads=["levers"],
     ),
     Study(
         "what-if",
@@ -187,6 +193,7 @@ _STUDIES = (
         "scenarios:confirm",
         surrogates.confirmation,
         page="/what-if",
+        reads=["levers"],
         can_reopen=False,
     ),
     Study(
@@ -196,6 +203,7 @@ _STUDIES = (
         levers.tornado,
         page="/what-if",
         tables=["tornado"],
+        reads=["levers"],
     ),
     Study(
         "sobol",
@@ -204,6 +212,7 @@ _STUDIES = (
         levers.sobol,
         page="/what-if",
         tables=["sobol"],
+        reads=["levers"],
     ),
     Study(
         "sweep",
@@ -212,6 +221,7 @@ _STUDIES = (
         levers.sweep,
         page="/what-if",
         tables=["points"],
+        reads=["levers"],
     ),
     Study(
         "plan",
@@ -228,6 +238,7 @@ _STUDIES = (
         decisions.recommendation,
         page="/actions",
         tables=["gains", "frontier", "actions"],
+        reads=["scenarios"],
     ),
     Study(
         "tune",
@@ -236,6 +247,7 @@ _STUDIES = (
         decisions.tuned_levers,
         page="/actions",
         tables=["gains"],
+        reads=["levers"],
     ),
     Study(
         "tune stock",
@@ -300,14 +312,14 @@ def of(manifest: scenarios.Manifest) -> Study:
     return replace(STUDIES["run"], name=kind, title=words.label(kind), can_reopen=False)
 
 
-def describe(manifest: scenarios.Manifest) -> str:
-    """What some results were asked, in a line."""
+def describe(manifest: scenarios.Manifest, focus: Focus | None = None) -> str:
+    """What some results were asked, in a line; with a `focus`, what is shown of them."""
     study = of(manifest)
-    return request.describe(manifest, study.title, study.options)
+    return request.describe(manifest, study.title, study.options, focus)
 
 
 def all_findings(digest: Digest, focus: Focus) -> list[Findings]:
-    """All that there is to say about some results, with their request at the top."""
+    """All that there is to say about some results."""
     focus = focus.or_as_asked(digest.results)
     maker = of(digest.results.manifest)
     readers = [study for study in STUDIES.values() if study.kind == maker.kind] or [maker]
@@ -317,5 +329,4 @@ def all_findings(digest: Digest, focus: Focus) -> list[Findings]:
             found.append(study.view(digest, focus))
             for detail in study.details:
                 found += detail(digest, focus)
-    first, *others = found
-    return [replace(first, request=describe(digest.results.manifest)), *others]
+    return found

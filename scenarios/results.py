@@ -259,13 +259,17 @@ class Results(ResultTables):
         store, manifest = replay(self, scenario or self.scenarios[0], replication, options)
         return Results(store, manifest)
 
-    def export(self, to: str | os.PathLike[str], tables: Sequence[str] = ()) -> list[Path]:
+    def export(
+        self, to: str | os.PathLike[str], tables: Sequence[str] = (), *, asked: str = ""
+    ) -> list[Path]:
         """Writes tables for a spreadsheet, and never over an existing file.
 
         Args:
             to: A workbook that ends in .xlsx, or else a folder for CSV files.
             tables: Which to write. By default a workbook has the findings, summaries and KPIs,
                 and a folder has the detail too.
+            asked: What they answer, in a line. A workbook gets it as a last sheet, and each CSV
+                file but those of the detail as a last column.
 
         Returns:
             The files written.
@@ -275,7 +279,7 @@ class Results(ResultTables):
             name: partial(self._scan_all, name) for name in self.manifest["tables"]
         }
         brief["kpis"] = detail.pop("kpis")
-        return export(brief, detail, Path(to), tables)
+        return export(brief, detail, Path(to), tables, asked)
 
     def _scan_all(self, table: str) -> Iterator[pa.Table]:
         for scenario in self.scenarios:

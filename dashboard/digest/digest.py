@@ -60,6 +60,7 @@ class Digest:
         self._lock = threading.RLock()
         self._tables: dict[str, Tables] = {}
         self._single_tables: dict[tuple[str, str], pd.DataFrame] = {}
+        self._turned: dict[str, Digest] = {}
         self._folder = None
         if cache:
             self._folder = cache / _hash([VERSION, results.manifest])
@@ -72,6 +73,15 @@ class Digest:
     def has(self, *tables: str) -> bool:
         """Whether the results kept all these tables."""
         return set(tables) <= set(self.results.manifest["tables"])
+
+    def against(self, reference: str) -> "Digest":
+        """That of `Results.against`. It is this one unless `reference` is another of its own."""
+        if reference not in self.results.scenarios[1:]:
+            return self
+        with self._lock:
+            if reference not in self._turned:
+                self._turned[reference] = Digest(self.results.against(reference))
+            return self._turned[reference]
 
     @cached_property
     def summary(self) -> pd.DataFrame:

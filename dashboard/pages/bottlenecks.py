@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from dashboard import studies
 from dashboard.frame import Tab, action, panel
 from dashboard.pages import choice, forms, parts, replay
 from dashboard.views import bottlenecks, shortages
@@ -56,7 +55,8 @@ def _drill_down(tab: Tab) -> list[Any]:
     product_picker, product = _drilled(tab, forecast, "product", worst_product)
     site_picker, site = _drilled(tab, forecast, "site", worst_site)
     weeks = shortages.drill_down(digest, scenario, product, site)
-    return [parts.controls(product_picker, site_picker), parts.views(tab, [weeks])]
+    pickers = parts.controls(product_picker, site_picker)
+    return [pickers, parts.views(tab, [weeks], asked=choice.asked(tab))]
 
 
 def layout(tab: Tab) -> list[Any]:
@@ -70,7 +70,7 @@ def layout(tab: Tab) -> list[Any]:
         return [*choice.lacks_detail(tab, run), choice.study(tab, "bottlenecks")]
     causes = bottlenecks.by_cause(digest, scenario)
     content = choice.toolbar(tab, run)
-    content += parts.findings(tab, replace(causes, request=studies.describe(run.manifest)))
+    content += parts.findings(tab, replace(causes, request=choice.asked(tab)))
     if not digest.causes(scenario).empty:
         content.append(_confirmation(tab))
     return [*content, _drill_down(tab), replay.machines_panel(tab)]

@@ -11,7 +11,7 @@ from dashboard import downloads, studies
 from dashboard.digest import Digest
 from dashboard.frame import SCENARIO, Tab, action, panel, results_key
 from dashboard.pages import forms, parts
-from dashboard.views import Findings
+from dashboard.views import Findings, Focus
 from dashboard.workspace import SavedRun, Task
 
 MOST_RUNS = 50
@@ -28,6 +28,12 @@ def current(tab: Tab) -> tuple[Digest, str]:
     if run is None:
         raise twin.InputError("These results are gone. Reload the page.")
     return tab.digest(run), tab.scenario_of(run)
+
+
+def asked(tab: Tab) -> str:
+    """What the run on show was asked, and which of its scenarios is shown."""
+    digest, scenario = current(tab)
+    return studies.describe(digest.results.manifest, Focus(scenario))
 
 
 def _labels(runs: list[SavedRun]) -> dict[str, str]:
@@ -112,14 +118,14 @@ def _run_button(tab: Tab) -> list[Any]:
     return [forms.replications(tab, _RUN_REPLICATIONS), forms.button("Run", _run)]
 
 
-def toolbar(tab: Tab, run: SavedRun, *more: Any) -> list[Any]:
-    """What a page about one scenario of a run starts with."""
+def toolbar(tab: Tab, run: SavedRun, *more: Any, **focus: str) -> list[Any]:
+    """What a page about one scenario of a run starts with. Its report has the page's `focus`."""
     scenario = tab.scenario_of(run)
     row = [
         results_picker(tab, run),
         forms.select(tab, SCENARIO, "Scenario", run.manifest["scenarios"], scenario, 180),
         *more,
-        report_button("Report", run, scenario=scenario),
+        report_button("Report", run, scenario=scenario, **focus),
         parts.gap(),
     ]
     if tab.editor.is_open:

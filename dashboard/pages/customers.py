@@ -22,5 +22,6 @@ def layout(tab: Tab) -> list[Any]:
     names = dict.fromkeys([*digest.customer_splits.name, as_asked])
     by = tab.choice("by", names, as_asked)
     picker = forms.select(tab, "by", "By", forms.labelled(names), by, 150)
-    findings = STUDIES["customers"].findings(digest, Focus(scenario, by=by))
-    return [*choice.toolbar(tab, run, picker), *parts.findings(tab, findings)]
+    focus = Focus(scenario, by="" if by == as_asked else by)
+    findings = STUDIES["customers"].findings(digest, focus)
+    return [*choice.toolbar(tab, run, picker, by=focus.by), *parts.findings(tab, findings)]

@@ -3,7 +3,6 @@
 from functools import lru_cache
 from typing import Any
 
-from dashboard import studies
 from dashboard.digest import Digest
 from dashboard.frame import Tab, panel
 from dashboard.pages import choice, forms, parts
@@ -32,7 +31,8 @@ def _site(tab: Tab) -> list[Any]:
     node = tab.choice("site", options, str(graph.weakest))
     label = "Site: click one above, or choose"
     picker = forms.select(tab, "site", label, options.items(), node, 290)
-    return [parts.controls(picker), parts.views(tab, graph.details(int(node)))]
+    details = parts.views(tab, graph.details(int(node)), asked=choice.asked(tab))
+    return [parts.controls(picker), details]
 
 
 def layout(tab: Tab) -> list[Any]:
@@ -53,7 +53,7 @@ def layout(tab: Tab) -> list[Any]:
     return [
         *choice.toolbar(tab, run, *pickers),
         parts.headline(graph.headline()),
-        parts.request(studies.describe(run.manifest)),
-        parts.views(tab, [graph.picture(measure)], picks="site"),
+        parts.request(choice.asked(tab)),
+        parts.views(tab, [graph.picture(measure)], picks="site", asked=choice.asked(tab)),
         _site(tab),
     ]

@@ -23,5 +23,5 @@ def layout(tab: Tab) -> list[Any]:
         *overview.over_time(digest, focus),
         *shortages.if_kept(digest, focus),
     ):
-        content += parts.findings(tab, findings)
+        content += parts.findings(tab, findings, asked=choice.asked(tab))
     return content

@@ -112,12 +112,14 @@ def _graph(figure: Any, picks: str) -> Any:
     return dcc.Graph(figure=figure, config=figures.CONFIG, responsive=True, style=size, **identity)
 
 
-def view(tab: Tab, shown: View, picks: str = "") -> Any:
-    """A box with one finding. A click on a point sets the key `picks` to its customdata."""
+def view(tab: Tab, shown: View, picks: str = "", *, asked: str = "") -> Any:
+    """A box with one finding, whose Download says what was `asked`.
+
+    A click on a point sets the key `picks` to its customdata.
+    """
     href = ""
     if shown.data is not None:
-        key = tab.workspace.tables.keep(shown.data)
-        href = downloads.link("table", key=key, name=shown.title.lower())
+        href = downloads.offer(tab.workspace, shown.data, shown.title, asked)
     content = [view_top(shown.title, href)]
     if shown.finding:
         content.append(html.H3(shown.finding))
@@ -129,13 +131,16 @@ def view(tab: Tab, shown: View, picks: str = "") -> Any:
     return html.Div(content, className="view wide" if shown.wide else "view")
 
 
-def views(tab: Tab, shown: Iterable[View], picks: str = "") -> Any:
-    """A grid of boxes, two abreast."""
-    return html.Div([view(tab, each, picks) for each in shown], className="views")
+def views(tab: Tab, shown: Iterable[View], picks: str = "", *, asked: str = "") -> Any:
+    """A grid of boxes, two abreast, each as `view` makes it."""
+    return html.Div([view(tab, each, picks, asked=asked) for each in shown], className="views")
 
 
-def findings(tab: Tab, found: Findings) -> list[Any]:
-    """The headline, what was asked, the warnings, the cards and the views."""
+def findings(tab: Tab, found: Findings, *, asked: str = "") -> list[Any]:
+    """The headline, the request, the warnings, the cards and the views.
+
+    For findings that stand under the request of others, their Downloads say what was `asked`.
+    """
     content = []
     if found.headline:
         content.append(headline(found.headline))
@@ -144,4 +149,4 @@ def findings(tab: Tab, found: Findings) -> list[Any]:
     content += [banner(warning) for warning in found.warnings]
     if found.cards:
         content.append(cards(found.cards))
-    return [*content, views(tab, found.views)]
+    return [*content, views(tab, found.views, asked=found.request or asked)]

@@ -91,4 +91,4 @@ def machines_panel(tab: Tab) -> list[Any]:
         forms.select(tab, "gantt-start", "From", days.items(), start, 150),
     ]
     chart = machines.gantt(spells, replication, site, pd.Timestamp(start))
-    return [parts.controls(*row), parts.views(tab, [chart])]
+    return [parts.controls(*row), parts.views(tab, [chart], asked=choice.asked(tab))]

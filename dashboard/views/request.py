@@ -1,10 +1,12 @@
 """What a study was asked, in words."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import scenarios
 import twin
 from dashboard import words
+from dashboard.views.focus import Focus
 
 MOST_NAMES = 4
 HASH_DIGITS = 8
@@ -12,23 +14,34 @@ _TOLD_APART = ("scenario", "replications", "replication", "seed", "detail")
 """Options that a line gives in its own words, or that change no figure."""
 
 
-def describe(manifest: scenarios.Manifest, title: str, defaults: Mapping[str, object]) -> str:
+def describe(
+    manifest: scenarios.Manifest,
+    title: str,
+    defaults: Mapping[str, object],
+    focus: Focus | None = None,
+) -> str:
     """The study, model, scenario, replications, options and files, in one line.
 
     Args:
         manifest: That of the results.
         title: What the study is called.
         defaults: The study's options with their defaults, which go without saying.
+        focus: What a reader has chosen since. Its scenario is named if a run has several.
 
     Returns:
         Such as `Stress test of Bakery, baseline: 30 replications, seed 0; duration 14.`
     """
+    focus = focus or Focus()
     request = scenarios.read_request(manifest)
+    chosen = {name: value for name, value in focus.as_options().items() if value is not None}
+    request = replace(request, options=request.options | chosen)
     counts = replications(manifest)
     effort = "1 replication" if counts == "1" else f"{counts} replications"
     if manifest["study"]["kind"] == "replay":
         effort = f"replication {manifest['study']['replication']}"
     options = [f"{effort}, seed {manifest['seed']}", *chosen_options(request, defaults)]
+    if manifest["study"]["kind"] == "run" and len(manifest["scenarios"]) > 1 and focus.scenario:
+        options.append(f"showing {focus.scenario}")
     return _line(title, request.model, scenario_names(manifest), options, manifest["currency"])
 
 
@@ -49,6 +62,11 @@ def _line(
     money = f"money in {currency}" if currency else ""
     details = words.joined([*options, money], "; ")
     return f"{words.joined([subject, details], ': ')}."
+
+
+def subject(line: str) -> str:
+    """The study, model and scenario with which the `line` of a request begins."""
+    return line.partition(": ")[0].removesuffix(".")
 
 
 def replications(manifest: scenarios.Manifest) -> str:

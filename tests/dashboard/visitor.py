@@ -207,8 +207,10 @@ class Visitor:
             return response.data
 
     def download(self, title):
-        """The table behind the view of that title."""
+        """The table behind the view of that title. Its column `asked` goes to `attrs["asked"]`."""
         for each in components(self.draw()):
             if each.get("className") == "view-top" and words_of(each["children"][0]) == title:
-                return pd.read_csv(io.BytesIO(self.fetch(each["children"][1]["props"]["href"])))
+                table = pd.read_csv(io.BytesIO(self.fetch(each["children"][1]["props"]["href"])))
+                table.attrs["asked"] = "".join(set(table.pop("asked"))) if "asked" in table else ""
+                return table
         raise AssertionError(f"There is no view {title!r} in: {self.text[:2000]}")

@@ -1,0 +1,71 @@
+"""Reports and downloads say what was asked, and show what the page does."""
+
+import html
+import io
+import re
+
+import openpyxl
+import pandas as pd
+import pytest
+from support import SHOP, write
+from visitor import Visitor
+
+import scenarios
+import twin
+
+# One unit is ordered on each of 20 days, and nothing replaces the stock.
+SHOP_OF_TEN = SHOP | {
+    "settings": "setting,value; horizon,21; name,Shop",
+    "inventory": "site,product,policy,initial; DC,P,custom,10",
+    "demand": "customer,product; C,P",
+}
+SCENARIOS = """
+scenarios:
+  more: {edits: [{table: inventory, set: {initial: 15}}]}
+"""
+
+
+@pytest.fixture
+def shop(tmp_path):
+    (write(tmp_path, SHOP_OF_TEN) / "scenarios.yaml").write_text(SCENARIOS)
+    scenarios.compare(twin.load(tmp_path), replications=2, workers=1, out=tmp_path / "compared")
+    return Visitor(tmp_path)
+
+
+def report_of(visitor, label="Report"):
+    body = visitor.fetch(visitor.links(label)[0]).decode().partition("<body>")[2]
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", body)).split())
+
+
+def test_the_report_is_of_the_scenario_that_is_chosen(shop):
+    assert "In baseline, the chain ships 50.00%" in report_of(shop)
+    report = report_of(shop.choose("Scenario", "more"))
+    assert "In more, the chain ships 75.00%" in report and "In baseline" not in report
+    assert "showing more" in report and "In inventory, set initial to 15." in report
+
+
+def test_a_report_of_outdated_results_says_so(shop):
+    assert "outdated" not in report_of(shop)
+    editor = shop.workspace.editor
+    editor.apply("Edit", editor.opened.edited(lambda draft: draft.with_scenarios(SCENARIOS.replace("15", "16"))))
+    assert "aren't for the open model" in shop.text
+    assert "These results are outdated" in report_of(shop)
+
+
+def test_a_download_says_what_was_asked_in_its_name_and_in_each_row(shop):
+    shop.choose("Scenario", "more")
+    asked = "Comparison of Shop, baseline, more: 2 replications, seed 0; showing more."
+    assert asked in shop.text
+    for title in ("Every KPI", "Fill rate over time", "Shortages to expect"):
+        assert shop.download(title).attrs["asked"] == asked
+    with shop.client.get(shop.links("Download")[0]) as response:
+        assert "Risk_in_fill_rate_Comparison_of_Shop_baseline_more.csv" in response.headers["Content-Disposition"]
+
+
+def test_the_workbook_and_the_tables_of_a_study_name_its_scenario(shop, tmp_path):
+    model = twin.load(tmp_path).scenario("more")
+    scenarios.stress(model, duration=3, replications=2, workers=1, out=tmp_path / "stressed")
+    book = openpyxl.load_workbook(io.BytesIO(shop.fetch("/download/results?run=stressed")))
+    assert book["asked"]["A2"].value.startswith("Stress test of Shop, more: ")
+    table = pd.read_csv(io.BytesIO(shop.fetch("/download/results?run=stressed&table=stress")))
+    assert table.asked.str.startswith("Stress test of Shop, more: ").all()
