@@ -8,6 +8,7 @@ from dashboard.pages import (
     customers,
     network,
     overview,
+    start,
 )
 
 
@@ -22,7 +23,7 @@ class Page(Protocol):
 
 GROUPS: dict[str, dict[str, Page]] = {
     "Build the model": {
-        # "/start": start,
+        "/start": start,
         #
         # "/model": model,
         #

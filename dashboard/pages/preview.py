@@ -1,13 +1,21 @@
 """The dialog that shows what a change would do to the model, and applies it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import html
 
 import twin
-from dashboard.frame import PREVIEW, Tab, action, panel
+from dashboard import words
+from dashboard.frame import PREVIEW, Tab, action, explain, panel
 from dashboard.pages import forms, parts
+from dashboard.views import changes
+from dashboard.workspace import OpenModel, Proposal
+
+MOST_FAULTS = 5
+MOST_UNFOLDED = 3
+"""Where more tables change, the rows of each wait for a click."""
 
 
 @action
@@ -29,6 +37,65 @@ def _cancel(tab: Tab, key: str) -> None:
     tab.go({PREVIEW: None})
 
 
+def _findings(found: Sequence[twin.Fault], noun: str, consequence: str = "") -> list[Any]:
+    if not found:
+        return []
+    title = html.B(f"{words.count(len(found), f'new {noun}')}. {consequence}".strip())
+    lines = [html.Li(str(each)) for each in found[:MOST_FAULTS]]
+    if len(found) > MOST_FAULTS:
+        lines.append(html.Li(f"And {len(found) - MOST_FAULTS:,} more."))
+    return [html.Div([title, html.Ul(lines)], className=f"banner new-{noun}s")]
+
+
+def _soundness(before: OpenModel, after: OpenModel) -> list[Any]:
+    """The faults and warnings that come, and the faults that go."""
+    faults = changes.new_faults(before.draft.faults, after.draft.faults)
+    warnings = changes.new_faults(before.draft.warnings, after.draft.warnings)
+    content = _findings(faults, "fault", "The model can't run until it has none.")
+    if before.draft.faults and not after.draft.faults:
+        content.append(html.P("The model then has no faults."))
+    return content + _findings(warnings, "warning")
+
+
+def _change(tab: Tab, change: changes.Change, is_unfolded: bool) -> Any:
+    summary = [html.B(f"{change.subject}: "), change.summary]
+    if not change.views:
+        return html.P(summary, className="change")
+    content = [html.Summary(summary), parts.views(tab, change.views)]
+    return html.Details(content, open=is_unfolded, className="change")
+
+
+def _differences(tab: Tab, before: OpenModel, after: OpenModel) -> list[Any]:
+    found = changes.changes(before.draft, after.draft)
+    if not found:
+        return [html.P("No table or scenario would change.")]
+    shown = [_change(tab, change, len(found) <= MOST_UNFOLDED) for change in found]
+    return _soundness(before, after) + shown
+
+
+def _are_related(one: OpenModel, other: OpenModel) -> bool:
+    """Whether they share most of their sites, so that comparing their rows tells something."""
+    sites, others = (set(each.draft.table("sites")["site"]) for each in (one, other))
+    return 2 * len(sites & others) > len(sites | others)
+
+
+def _replacement(tab: Tab, before: OpenModel, after: OpenModel) -> list[Any]:
+    content = []
+    if before.is_unsaved:
+        loss = f"{before.title} isn't saved, and would be closed. To keep it, cancel and save it."
+        content.append(parts.banner(loss))
+    if before.is_open:
+        content.append(html.P(f"{after.title} takes the place of {before.title}."))
+    if _are_related(before, after):
+        return content + _differences(tab, before, after)
+    return [*content, *_soundness(OpenModel(), after), html.P(changes.contents(after.draft))]
+
+
+def _effects(tab: Tab, proposal: Proposal, before: OpenModel, after: OpenModel) -> list[Any]:
+    describe = _replacement if proposal.is_opening else _differences
+    return [*map(html.P, proposal.notes), *describe(tab, before, after)]
+
+
 @panel
 def dialog(tab: Tab) -> list[Any]:
     """Nothing, unless the address names a change that waits."""
@@ -36,10 +103,28 @@ def dialog(tab: Tab) -> list[Any]:
     proposal = tab.workspace.proposals.get(key)
     if proposal is None:
         return []
-    buttons = parts.controls(
-        parts.gap(),
-        forms.button("Cancel", _cancel, key, variant="default"),
-        forms.button("Apply", _apply, key, tab.editor.revision),
+    with tab.workspace.lock:
+        revision = tab.editor.revision
+        before = tab.editor.opened
+    buttons = [forms.button("Cancel", _cancel, key, variant="default", id="cancel-preview")]
+    try:
+        content = _effects(tab, proposal, before, proposal.outcome(before))
+    except Exception as error:
+        # The dialog must stay, for its Cancel.
+        content = [parts.banner(f"This change can't be made now. {explain(error)}")]
+    else:
+        buttons.append(forms.button("Apply", _apply, key, revision))
+    effects = html.Div(content, className="effects", tabIndex=0, **{"data-autofocus": True})
+    foot = parts.controls(parts.hint("Undo takes it back."), parts.gap(), *buttons)
+    modal = dmc.Modal(
+        [effects, foot],
+        title=proposal.label,
+        opened=True,
+        withCloseButton=False,
+        closeOnEscape=False,
+        closeOnClickOutside=False,
+        size=860,
+        xOffset=8,
+        className="preview",
     )
-    content = [*map(html.P, proposal.notes), buttons]
-    return [dmc.Modal(content, title=proposal.label, opened=True, withCloseButton=False, size="xl")]
+    return [modal]

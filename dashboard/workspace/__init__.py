@@ -3,7 +3,7 @@
 from dashboard.workspace.archive import Archive, SavedRun
 from dashboard.workspace.editor import ModelEditor
 from dashboard.workspace.kept import Kept
-from dashboard.workspace.model_files import MAX_UPLOAD
+from dashboard.workspace.model_files import read_upload
 from dashboard.workspace.open_model import Edit, OpenModel
 from dashboard.workspace.proposals import Proposal
 from dashboard.workspace.root import Root
@@ -12,7 +12,6 @@ from dashboard.workspace.workspace import FILES, MODEL, Workspace, results_topic
 
 __all__ = [
     "FILES",
-    "MAX_UPLOAD",
     "MODEL",
     "Archive",
     "Edit",
@@ -25,5 +24,6 @@ __all__ = [
     "Task",
     "TaskProcess",
     "Workspace",
+    "read_upload",
     "results_topic",
 ]

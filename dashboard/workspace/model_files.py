@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
@@ -11,7 +11,6 @@ import twin
 from dashboard.workspace.root import Root
 from twin import toolkit
 
-MAX_UPLOAD = 20_000_000
 _YAML = (".yaml", ".yml")
 
 _Stamps = dict[str, tuple[int, int]]
@@ -49,10 +48,8 @@ class ModelFiles:
 
         The draft is called by the `title`, or else after the workbook.
         """
-        named = {PureWindowsPath(name).name: content for name, content in contents.items()}
-        workbook = _workbook_among(named)
-        name = title or Path(workbook).stem or "upload"
-        return cls(replace(_read_contents(named, workbook), source_name=name))
+        draft = read_upload(contents, toolkit.Draft.open)
+        return cls(replace(draft, source_name=title or draft.source_name))
 
     def now(self, root: Root) -> "ModelFiles":
         """A new reading if they have changed. Files that can't be read give a fault."""
@@ -111,15 +108,29 @@ def _workbook_among(names: Collection[str]) -> str:
     return books[0] if books else ""
 
 
-def _read_contents(contents: Mapping[str, bytes], workbook: str) -> toolkit.Draft:
+def read_upload(
+    contents: Mapping[str, bytes], read: Callable[[Path], toolkit.Draft] = toolkit.Draft.read
+) -> toolkit.Draft:
+    """Reads files from elsewhere. The draft is called after the workbook, if there is one.
+
+    Args:
+        contents: A workbook or tables by file name, with or without scenarios.yaml.
+        read: Takes their folder or workbook. By default, any part of a model will do.
+
+    Raises:
+        InputError: They can't be read.
+    """
+    named = {PureWindowsPath(name).name: content for name, content in contents.items()}
+    workbook = _workbook_among(named)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        for name, content in contents.items():
+        for name, content in named.items():
             saved_as = "scenarios.yaml" if _suffix(name) in _YAML else name
             (folder / saved_as).write_bytes(content)
         try:
-            return toolkit.Draft.open(folder / workbook)
+            draft = read(folder / workbook)
         except twin.InputError as error:
             # The temporary folder means nothing to the user.
             message = str(error).replace(f"{folder}{os.sep}", "")
             raise twin.InputError(message.replace(folder.name, "The upload")) from error
+    return replace(draft, source_name=Path(workbook).stem or "upload")

@@ -71,13 +71,19 @@ class Draft:
         Raises:
             InputError: A file can't be read, or none is a model's table.
         """
+        draft = cls.read(path)
+        if not any(map(table_meant, draft.sheets)):
+            raise InputError(f"{path.name} holds no table of a model, such as sites or products.")
+        return draft
+
+    @classmethod
+    def read(cls, path: Path) -> "Draft":
+        """As `open`, for a `path` that may hold any part of a model, such as only a history."""
         undo_broken_save(path)
         findings = Findings()
         scenarios = _scenario_text(path, findings)
         sheets = read_sheets(path, findings, scenarios, everything=True)
         findings.raise_faults()
-        if not any(map(table_meant, sheets)):
-            raise InputError(f"{path.name} holds no table of a model, such as sites or products.")
         renumbered = {name: _with_cells(sheet, sheet.cells) for name, sheet in sheets.items()}
         stored = {name: sheet.file for name, sheet in sheets.items()}
         return cls(renumbered, scenarios, source_name=name_of_source(path), stored=stored)
@@ -88,9 +94,13 @@ class Draft:
         lacking = [column for column in _table(name).columns if column not in cells]
         return cells.reindex(columns=[*cells, *lacking], fill_value="").astype(object)
 
+    def plain_table(self, name: str) -> pd.DataFrame:
+        """That table with decimal points and year-first dates, which mean the same in any file."""
+        return plain_cells(name, self._sheet(name))
+
     def plain_tables(self) -> dict[str, pd.DataFrame]:
-        """All tables with decimal points and year-first dates, which mean the same in any file."""
-        return {name: plain_cells(name, sheet) for name, sheet in self.sheets.items()}
+        """The `plain_table` of each that it has, by name."""
+        return {name: self.plain_table(name) for name in self.sheets}
 
     def with_table(self, name: str, cells: pd.DataFrame) -> "Draft":
         """With a table's `cells` replaced. Optional columns that are new and blank are left out."""

@@ -150,13 +150,19 @@ def plain_cells(name: str, sheet: Sheet, tables: Mapping[str, Table] = TABLES) -
     read by its own cells.
     """
     plain = sheet.cells.copy()
-    if name != "settings" or not len(plain):
+    if name != "settings" or not _names_each_setting_once(plain):
         return _plain(tables.get(name, Table.free(name)), plain, sheet)
     # Each setting has a kind of its own, as a column has.
     names = plain["setting"].map(spelling.keyword).tolist()
     as_one_row = pd.DataFrame([plain["value"].tolist()], columns=names, dtype=object)
     values = _plain(SETTINGS, as_one_row, sheet).iloc[0]
     return plain.assign(value=values.set_axis(plain.index))
+
+
+def _names_each_setting_once(settings: pd.DataFrame) -> bool:
+    if not (len(settings) and {"setting", "value"} <= set(settings)):
+        return False
+    return bool(settings["setting"].map(spelling.keyword).is_unique)
 
 
 def _plain(table: Table, frame: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
