@@ -22,6 +22,7 @@ import optimizer
 import scenarios
 import twin
 from dashboard import studies
+from dashboard.frame import Tab
 from dashboard.pages import PAGES, parts
 from dashboard.views import analysis, demand, fits, inputs, sync
 from dashboard.workspace import Task, Workspace
@@ -93,7 +94,7 @@ class Study:
         while workspace.process.is_running:
             time.sleep(0.01)
         assert workspace.process.result, workspace.process.error
-        to_json_plotly(PAGES[self.page].layout(workspace))
+        to_json_plotly(PAGES[self.page].layout(Tab(workspace)))
         taken = time.perf_counter() - started
         return taken
 
@@ -122,7 +123,7 @@ class Job:
         found, ours = timed(self.action, case)
         workspace = Workspace(case.folder / "fitted")
         drawing = self.views and ours + seconds(
-            lambda: to_json_plotly(parts.views(workspace, self.views(found)))
+            lambda: to_json_plotly(parts.views(Tab(workspace), self.views(found)))
         )
         return ours, drawing, self.baseline.__doc__, seconds(self.baseline, case)
 

@@ -16,6 +16,8 @@ from dashboard import running
 PAGES = ["Overview", "Network", "Bottlenecks", "Scenarios", "Stress", "Model", "Results"]
 SIZES = {"the example": (30, 100), "10,000 replications": (30, 10_000), "2,000 products": (2000, 4)}
 DRAWN = """title => document.querySelector("nav a.here")?.textContent == title
+    && document.querySelector("[data-page]")?.dataset.page == location.pathname
+    && document.body.getAttribute("aria-busy") == "false"
     && [...document.querySelectorAll("main .dash-graph")].every(graph => graph.querySelector(".main-svg"))
     && (title != "Model" || document.querySelector(".ag-cell"))"""
 

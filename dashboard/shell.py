@@ -108,7 +108,7 @@ def _foot() -> Any:
         _strip("work", _progress("work"), kind="working"),
         _strip("task", _progress("task"), forms.button("Cancel", _cancel, **small), kind="working"),
     ]
-    return html.Footer(strips, role="status")
+    return html.Footer(strips, id="foot", role="status")
 
 
 def layout() -> list[Any]:

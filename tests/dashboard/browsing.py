@@ -1,7 +1,10 @@
 """What the tests in a real Chromium share. The `browser` fixture is in conftest.py."""
 
 import os
+import re
 import shutil
+import subprocess
+import sys
 import threading
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -40,6 +43,18 @@ def serving(path):
         finally:
             server.shutdown()
             thread.join()
+
+
+@contextmanager
+def command(*arguments, cwd=None, port=0):
+    """The process of a `twin` command that serves the dashboard, and its address."""
+    line = [sys.executable, "-m", "twin_cli", *map(str, arguments), "--port", str(port)]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=cwd) as server:
+        try:
+            found = (re.search(r"http://127\.0\.0\.1:\d+/", printed) for printed in server.stdout)
+            yield server, next(filter(None, found))[0]
+        finally:
+            server.terminate()
 
 
 @contextmanager

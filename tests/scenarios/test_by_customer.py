@@ -10,13 +10,12 @@ from plotly.io.json import to_json_plotly
 from scipy import stats
 from support import PLANT, SHOP, build, frames, write
 from typer.testing import CliRunner
+from visitor import Visitor
 
 import dashboard
 import scenarios
 import twin
-from dashboard.pages import PAGES
 from dashboard.views import Focus, customers
-from dashboard.workspace import Workspace
 from twin_cli import app
 
 CHAIN = SHOP | {
@@ -129,8 +128,8 @@ def test_the_command_and_the_pages(tmp_path):
     printed = json.loads(CliRunner().invoke(app, words, catch_exceptions=False).stdout)
     assert [row["channel"] for row in printed["differences"] if row["fill_rate_clear"]] == ["web"]
     for _ in ("worked out", "recalled"):
-        assert "Channel web is served worst" in to_json_plotly(PAGES["/customers"].layout(Workspace(tmp_path)))
-        assert "Whom lean hurts" in to_json_plotly(PAGES["/scenarios"].layout(Workspace(tmp_path)))
+        assert "Channel web is served worst" in Visitor(tmp_path, "/customers").text
+        assert "Whom lean hurts" in Visitor(tmp_path, "/scenarios").text
 
 
 def test_results_of_the_first_release_say_that_they_have_no_customers_or_lines():
