@@ -347,6 +347,14 @@
     if (step) document.getElementById(step)?.click();
   });
 
+  // Enter in a text field presses the main button of its row, if that has just one.
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !event.target.matches("input:not([aria-haspopup])")) return;
+    const row = event.target.closest(".controls");
+    const main = row?.querySelectorAll("button[data-action]:not([data-variant])") ?? [];
+    if (main.length === 1) main[0].click();
+  });
+
   window.addEventListener("popstate", () => {
     clearTimeout(writeTimer);
     address = new URL(location.href);

@@ -10,6 +10,8 @@ from dashboard import downloads, figures
 from dashboard.frame import Tab
 from dashboard.views import Card, Findings, View
 
+LONGEST_UNBROKEN = 16
+
 
 def headline(text: str) -> Any:
     """The answer, set large."""
@@ -78,8 +80,13 @@ def cards(shown: Sequence[Card]) -> Any:
     return html.Div(list(map(_card, shown)), className="cards")
 
 
+def _name_cell(cell: Any, element: Any) -> Any:
+    is_short = isinstance(cell, str) and len(cell) <= LONGEST_UNBROKEN
+    return element(cell, className="name short" if is_short else "name")
+
+
 def _table_row(cells: Sequence[Any], element: Any, left: int) -> Any:
-    names = [element(cell, className="name") for cell in cells[:left]]
+    names = [_name_cell(cell, element) for cell in cells[:left]]
     return html.Tr(names + [element(cell) for cell in cells[left:]])
 
 

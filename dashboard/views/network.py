@@ -31,9 +31,9 @@ class SiteGraph:
 
     @property
     def weakest(self) -> int:
-        """The node with the most units late or lost; among equals, that with the most stock."""
-        missed = self.nodes.ordered_units - self.nodes.filled
-        return int((missed + 1e-12 * self.nodes.on_hand).idxmax())
+        """The node with the lowest fill rate; among equals, that with the most stock."""
+        fill_rates = (self.nodes.filled / self.nodes.ordered_units).fillna(1.0).round(9)
+        return int(self.nodes.on_hand[fill_rates == fill_rates.min()].idxmax())
 
     def headline(self) -> str:
         """How many sites of each kind there are."""

@@ -101,7 +101,7 @@ def test_a_run_that_fails_while_the_tab_is_away_is_reported_until_it_is_dismisse
     (chain / "dashboard-runs").write_text("A file, where the results would go.")
     with serving(chain) as address:
         with watched(browser, address) as page:
-            button(page, "Run").click()
+            field(page, "run-replications").press("Enter")
             says(page, "The run: ")
         with watched(browser, address, "network") as page:
             says(page, "The run failed.")
