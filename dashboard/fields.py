@@ -1,20 +1,20 @@
 """How the pages call the arguments of Python's functions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from functools import partial
 
-_TITLED = ("date", "product", "customer", "quantity")
-"""These name a column, which a page takes among its columns."""
-_ON_EVERY_FORM = ("columns", "day_first", "decimal", *_TITLED)
-_ON_READING = ("columns", "day_first", "decimal", "sign", "skip")
-"""The fields that lie folded under "How to read the file"."""
+from twin import toolkit
+
+READING = "How to read the file"
+"""The title of the folded fields."""
+_ROLES = ("date", "product", "customer", "quantity")
+"""These arguments name a column."""
 LABELS = {
-    "columns": "Columns",
     "count": "Demand is",
     "day_first": "Dates",
     "decimal": "Decimal mark",
     "fill_rate": "Least fill rate",
     "prices": "Prices of suggested actions",
-    "sheet": "File",
     "sign": "Demand is",
     "skip": "Pass over",
     "targets": "Least fill rate",
@@ -34,42 +34,51 @@ CHOICES: dict[tuple[str, object], str] = {
 }
 
 
+def label_of(name: str, labels: Mapping[str, str]) -> str:
+    """That of the field for the argument of that `name`. A form's own `labels` go first."""
+    if name in labels:
+        return labels[name]
+    if name in _ROLES:
+        return column_label(name)
+    return LABELS.get(name, _in_words(name))
+
+
+def column_label(role: str) -> str:
+    """That of the field that names the column with a `role`, such as `stock.quantity`."""
+    return f"{_in_words(role)} column"
+
+
+def _in_words(name: str) -> str:
+    return name.replace("_", " ").replace(".", " ").capitalize()
+
+
 def as_field(name: str, value: object) -> str:
     """The field for the argument of that `name`, with its `value` unless that is None."""
-    if name in _TITLED:
-        return as_field("columns", {name: value or "TITLE"})
-    label = LABELS.get(name, name.replace("_", " ").capitalize())
-    return _labelled(label, name, value)
+    return _spell({}, name, value)
 
 
-def on_form(labels: Mapping[str, str]) -> Callable[[str, object], str]:
-    """A speller for a form that reads a file, and has those `labels` by argument besides.
-
-    Of any other option it says that the page lacks it.
-    """
-
-    def spell(name: str, value: object) -> str:
-        if name in labels:
-            return _labelled(labels[name], name, value)
-        if name in _ON_EVERY_FORM:
-            return as_field(name, value)
-        in_words = name.replace("_", " ")
-        return f"the option “{in_words}” (this page lacks it: use the command line or Python)"
-
-    return spell
+def on_form(labels: Mapping[str, str]) -> toolkit.Speller:
+    """As `as_field`, for a form that has its own `labels`, by argument."""
+    return partial(_spell, labels)
 
 
-def names_a_reading_field(message: str) -> bool:
-    """Whether a message names a field that lies under "How to read the file"."""
-    labels = [LABELS[name] for name in _ON_READING]
-    return any(f"“{label}”" in message or f"“{label}:" in message for label in labels)
+def names_a_field(message: str) -> bool:
+    """Whether a `message` points to a field."""
+    return "“" in message
 
 
-def _labelled(label: str, name: str, value: object) -> str:
+def _spell(labels: Mapping[str, str], name: str, value: object) -> str:
+    if name == "columns" and isinstance(value, Mapping):
+        return " and ".join(_column_field(role, title) for role, title in value.items())
+    label = label_of(name, labels)
     if value is None:
         return f"the field “{label}”"
-    if isinstance(value, Mapping):
-        entry = "; ".join(f"{key}={each}" for key, each in value.items())
-    else:
-        entry = CHOICES.get((name, value), str(value))
-    return f"“{label}: {entry}”"
+    return f"“{label}: {CHOICES.get((name, value), value)}”"
+
+
+def _column_field(role: str, title: str) -> str:
+    """A message has NAME and TITLE for what it doesn't know."""
+    if role == "NAME":
+        return f"the fields under “{READING}”"
+    label = column_label(role)
+    return f"the field “{label}”" if title == "TITLE" else f"“{label}: {title}”"

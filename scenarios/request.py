@@ -72,6 +72,11 @@ class GivenFile:
     name: str
     sha256: str
 
+    @classmethod
+    def at(cls, path: Path) -> "GivenFile":
+        """The file or folder at `path`, as it is now."""
+        return cls(path.name, _hash(path))
+
 
 @dataclass(frozen=True)
 class Request:
@@ -174,7 +179,7 @@ def record_request(manifest: Manifest, model: twin.Model) -> None:
         elif path := _path_of(value):
             options[name] = path.name
             if path.is_file() or path.is_dir():
-                files[name] = GivenFile(path.name, _hash(path))
+                files[name] = GivenFile.at(path)
         else:
             options[name] = _type_name(value)
     request = Request(

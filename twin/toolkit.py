@@ -56,7 +56,7 @@ from twin.network import (
     orders_to_come,
 )
 from twin.network.arrays import reachable
-from twin.options import option, reading_option, spelling_options
+from twin.options import Speller, option, reading_option, spelling_options
 from twin.schema import LEVELLED_POLICIES, POLICIES
 from twin.spelling import advise, keyword, share
 from twin.syncing import (
@@ -68,6 +68,7 @@ from twin.syncing import (
     versions_in,
 )
 from twin.tables import (
+    REMARKS,
     SCENARIO_FILES,
     TABLE_FILES,
     WORKBOOKS,
@@ -78,6 +79,7 @@ from twin.tables import (
     as_dates,
     as_text,
     describe_left_out,
+    first_rows,
     in_one_case,
     in_one_zone,
     is_parquet,
@@ -100,6 +102,7 @@ __all__ = [
     "LEVELLED_POLICIES",
     "POLICIES",
     "PREVIOUS",
+    "REMARKS",
     "RULES",
     "SCENARIO_FILES",
     "TABLE_FILES",
@@ -127,6 +130,7 @@ __all__ = [
     "Scenario",
     "Sieve",
     "SparseMatrix",
+    "Speller",
     "Stocks",
     "TableFile",
     "Tariffs",
@@ -142,6 +146,7 @@ __all__ = [
     "creating",
     "describe_left_out",
     "explaining_refusal",
+    "first_rows",
     "in_one_case",
     "in_one_zone",
     "is_parquet",

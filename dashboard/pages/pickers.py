@@ -1,134 +1,118 @@
-"""The choice of a file, a workbook's sheet or a run's scenario, and the opening of it."""
+"""The field that chooses a file or results, with its Upload button and a workbook's sheets."""
 
-from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import pandas as pd
+from dash import html
 
-import analytics
-import scenarios
 import twin
-from dashboard.pages import choice, parts
-from dashboard.workspace import Workspace
-from twin import toolkit
+from dashboard.frame import SCENARIO, Tab, action, panel, results_key
+from dashboard.pages import choice, forms
+from dashboard.pages.sources import ChosenFile, ChosenScenario, Source, sheets_of
+from dashboard.workspace import SavedRun, keep_upload
 
-SOURCE_LABEL = "Results or file"
-_RUN = "run:"
-_FILE = "file:"
-_SHEET = ":"
-"""It parts a file's name from a sheet's title, which may not hold it."""
-
-_Option = tuple[str, str]
-"""A value, and its label."""
+_RESULTS = "/"
+"""What stands for results starts so, as no file's name from the root does."""
 
 
-@dataclass(frozen=True)
-class ChosenFile:
-    """A file, and how to read it."""
-
-    path: Path
-    spelling: twin.Spelling
-
-    def table(self, *expected: str | None, is_loose: bool = False) -> pd.DataFrame:
-        """The `expected` titles help to find its header."""
-        return analytics.as_frame(self.path, expected, is_loose, **self.spelling)
+def key_under(key: str, name: str) -> str:
+    """The key of something that is cleared when the picker with that `key` changes."""
+    return f"{key}.{name}"
 
 
-class ChosenScenario(NamedTuple):
-    """One scenario of some results."""
+@panel
+def picker(
+    tab: Tab, key: str, label: str, default: str, takes_results: bool, when_blank: str
+) -> list[Any]:
+    """A panel of its own, so that new files and results don't redraw the form around it.
 
-    results: scenarios.Results
-    scenario: str
+    Args:
+        tab: The one being drawn.
+        key: The field's.
+        label: Likewise.
+        default: What it has until the address names something.
+        takes_results: Whether it offers each scenario of each run, after the files.
+        when_blank: What it means to choose nothing, if that may be done.
+    """
+    options = {name: name for name in tab.root.data_files()}
+    if takes_results:
+        options |= _scenario_options(tab.runs("run"), tab.get(key, default))
+    hint = when_blank or ("Choose or upload a file" if options else "Upload a file")
+    field = forms.select(
+        tab,
+        key,
+        label,
+        options.items(),
+        default or None,
+        width=340 if takes_results else 240,
+        clears=[key_under(key, "")],
+        placeholder=hint,
+        clearable=bool(when_blank),
+    )
+    upload = forms.upload("Upload", _upload, key, **{"aria-description": label})
+    return [html.Div([field, upload], className="together file-field")]
 
-    def table(self, *expected: str | None, is_loose: bool = False) -> pd.DataFrame:
-        """Its weekly KPIs."""
-        return scenarios.weekly(self.results, self.scenario)
+
+@action
+def _upload(tab: Tab, key: str) -> None:
+    (upload,) = tab.uploads.values()
+    name = keep_upload(tab.root, upload)
+    tab.go({other: None for other in tab.address.choices if other.startswith(key_under(key, ""))})
+    tab.go({key: name})
+    tab.say(f"{upload.name} is kept as {name}.")
 
 
-Source = ChosenFile | ChosenScenario
+def sheet_picker(tab: Tab, key: str, file: ChosenFile) -> Any:
+    """Chooses among the sheets of the `file` that the picker with that `key` has."""
+    sheets = sheets_of(file.path)
+    clears = [key_under(key, "")]
+    return forms.select(tab, key_under(key, "sheet"), "Sheet", sheets, file.sheet, 150, clears)
 
 
-def source_picker(workspace: Workspace, key: str, files_first: bool) -> Any:
-    """For a scenario of some results, or a file. None if the folder has neither."""
-    runs = _scenario_options(workspace)
-    files = _table_options(workspace, workspace.root.data_files())
-    options = files + runs if files_first else runs + files
-    if not options:
+def _scenario_options(runs: list[SavedRun], chosen: str) -> dict[str, str]:
+    """Those of the newest `runs`, and the one that is `chosen`."""
+    options = {}
+    for place, run in enumerate(runs):
+        for scenario in run.manifest["scenarios"]:
+            value = _scenario_value(run, scenario)
+            if place < choice.MOST_RUNS or value == chosen:
+                options[value] = f"{scenario} in {run.label}"
+    return options
+
+
+def _scenario_value(run: SavedRun, scenario: str) -> str:
+    return f"{_RESULTS}{run.name}:{scenario}"
+
+
+def results_on_show(tab: Tab) -> str:
+    """A picker's value for them, or blank. The panel doesn't follow runs that end later."""
+    (named, *_) = forms.given(tab, results_key("run")) or [""]
+    run = tab.workspace.showing("run", named)
+    if run is None:
+        return ""
+    return _scenario_value(run, tab.choice(SCENARIO, run.manifest["scenarios"]))
+
+
+def chosen(tab: Tab, key: str, default: str = "") -> Source | None:
+    """What the picker with that `key` and `default` has. Raises InputError if that is gone."""
+    value = tab.get(key, default)
+    if not value:
         return None
-    return parts.select(key, SOURCE_LABEL, options, options[0][0], 340)
+    if value.startswith(_RESULTS):
+        return _chosen_scenario(tab, value)
+    root = tab.workspace.root
+    is_folder = root.inside(value).is_dir()
+    path = root.inside(value, "**/*" if is_folder else "")
+    if not path.exists():
+        raise twin.InputError(f"{value} is no longer there. Choose or upload another file.")
+    sheets = sheets_of(path)
+    sheet = tab.choice(key_under(key, "sheet"), sheets) if len(sheets) > 1 else None
+    return ChosenFile(value, path, {"sheet": sheet})
 
 
-def file_picker(
-    workspace: Workspace, key: str, label: str, files: list[str], by_sheet: bool = True
-) -> Any:
-    """For one of the `files`, or `by_sheet` for one sheet of a workbook."""
-    options = _table_options(workspace, files) if by_sheet else []
-    options = options or [_file_option(name) for name in files]
-    return parts.select(key, label, options, options[0][0], 220)
-
-
-def _scenario_options(workspace: Workspace) -> list[_Option]:
-    runs = [each for each in workspace.archive.runs() if each.kind == "run"]
-    options = []
-    for run in runs[: choice.MOST_RUNS]:
-        names = run.manifest["scenarios"]
-        for place, name in enumerate(names):
-            label = f"{name} in {run.label}" if len(names) > 1 else run.label
-            options.append((f"{_RUN}{place}:{run.name}", label))
-    return options
-
-
-def _file_option(name: str, sheet: str = "") -> _Option:
-    label = f"{name}, {sheet}" if sheet else name
-    return f"{_FILE}{name}{_SHEET}{sheet}", label
-
-
-def _table_options(workspace: Workspace, files: list[str]) -> list[_Option]:
-    """Each file, or each sheet of a workbook that isn't a model's table."""
-    options = []
-    for name in files:
-        titles = _sheet_titles(workspace.root.path / name)
-        if len(titles) < 2:
-            options.append(_file_option(name))
-            continue
-        is_model = "sites" in map(toolkit.keyword, titles)
-        if is_model:
-            titles = [each for each in titles if toolkit.keyword(each) not in twin.TABLES]
-        options += [_file_option(name, title) for title in titles]
-    return options
-
-
-def _sheet_titles(file: Path) -> list[str]:
-    if file.suffix != ".xlsx" or file.is_symlink():
-        return []
-    return _cached_sheet_titles(file, file.lstat().st_mtime_ns)
-
-
-@lru_cache(200)
-def _cached_sheet_titles(workbook: Path, changed: int) -> list[str]:
-    try:
-        return toolkit.sheet_titles(workbook)
-    except twin.InputError:
-        return []
-
-
-def is_file(chosen: str) -> bool:
-    """Whether a picker's value is a file."""
-    return chosen.startswith(_FILE)
-
-
-def open_file(workspace: Workspace, chosen: str, spelling: twin.Spelling) -> ChosenFile:
-    """From a picker's value."""
-    name, _, sheet = chosen.removeprefix(_FILE).rpartition(_SHEET)
-    is_folder = workspace.root.inside(name).is_dir()
-    path = workspace.root.inside(name, "**/*" if is_folder else "")
-    return ChosenFile(path, spelling | {"sheet": sheet or None})
-
-
-def open_scenario(workspace: Workspace, chosen: str) -> ChosenScenario:
-    """From a picker's value."""
-    place, _, name = chosen.removeprefix(_RUN).partition(":")
-    results = workspace.archive.digest(workspace.archive.find(name)).results
-    return ChosenScenario(results, results.scenarios[int(place)])
+def _chosen_scenario(tab: Tab, value: str) -> ChosenScenario:
+    for run in tab.workspace.archive.runs("run"):
+        for scenario in run.manifest["scenarios"]:
+            if _scenario_value(run, scenario) == value:
+                label = f"{run.manifest['name'] or 'the model'}, {scenario} in {run.label}"
+                return ChosenScenario(tab.digest(run).results, scenario, label)
+    raise twin.InputError("These results are gone. Choose others.")

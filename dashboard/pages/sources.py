@@ -1,139 +1,122 @@
-"""What the pages that analyse a table share: a form with a source, and a place for the answer."""
+"""The tables that a form can ask about: a file, or one scenario of a run."""
 
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from pathlib import Path
 
-import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
+import pandas as pd
 
+import analytics
+import scenarios
 import twin
-from dashboard import fields
-from dashboard.figures.style import BLUE
-from dashboard.pages import choice, parts, pickers, reading
-from dashboard.views import Findings
-from dashboard.workspace import Workspace
+from dashboard import words
+from dashboard.views.request import HASH_DIGITS
 from twin import toolkit
 
-Finder = Callable[..., Findings | list[Any]]
-"""Takes the source and the fields' texts. Returns findings, or what it has laid out itself."""
+MOST_VALUES = 200
 
 
 @dataclass(frozen=True)
-class AnalysisForm:
-    """A form that asks about a source.
+class ChosenFile:
+    """A file, and how to read it.
 
     Attributes:
-        key: The ids of its parts start with it, as in `KEY-source` and `KEY-answer`.
-        labels: Those of its fields, by the name of the argument that each one gives. Messages
-            name the fields by them, and say that the page lacks any other option.
+        name: Its name from the dashboard's folder.
+        path: Where it is.
+        spelling: The keywords that every reader takes.
     """
 
-    key: str
-    labels: Mapping[str, str]
+    name: str
+    path: Path
+    spelling: twin.Spelling
 
     @property
-    def picker(self) -> str:
-        """The id of the field that chooses the source."""
-        return f"{self.key}-source"
+    def sheet(self) -> str | None:
+        """Its title, if the file is a workbook of several."""
+        return self.spelling.get("sheet")
 
-    def text(self, name: str, value: str = "", hint: str = "", width: int = 140) -> Any:
-        """The text field for the argument of that `name`."""
-        return parts.text(f"{self.key}-{name}", self.labels[name], value, hint, width)
+    @property
+    def label(self) -> str:
+        """Its name and sheet, and the start of its hash, which tells its versions apart."""
+        name = words.joined([self.name, self.sheet or ""], ", sheet ")
+        return f"{name} ({scenarios.GivenFile.at(self.path).sha256[:HASH_DIGITS]})"
 
-    def page(
-        self, workspace: Workspace, promise: str, *controls: Any, files_first: bool = False
-    ) -> list[Any]:
-        """A whole page: a choice of results or a file, the `controls`, and the answer's place."""
-        picker = pickers.source_picker(workspace, self.picker, files_first)
-        if picker is None:
-            return choice.no_results(workspace, promise)
-        invitation = parts.headline(f"Choose results or a file to see {promise}.")
-        return [parts.controls(picker, *controls), *self.answer_place([invitation])]
+    def first_rows(self) -> pd.DataFrame:
+        """As text, under their titles. Raises InputError."""
+        return _first_rows(self.path, self.sheet, _version(self.path))
 
-    def answer_place(
-        self,
-        start: Sequence[Any] = (),
-        more_reading: Sequence[Any] = (),
-        has_progress: bool = True,
-        reads_tables: bool = True,
-    ) -> list[Any]:
-        """The fields on how to read a file, and under them the answer, which is `start` at first.
+    def values(self, title: str) -> list[str]:
+        """The commonest texts of the column with that `title`. Raises InputError."""
+        return _values(self.path, self.sheet, title, _version(self.path))
 
-        Only one form on a page `has_progress`.
-        """
-        content = [reading.panel(self.key, more_reading, is_hidden=not reads_tables)]
-        if has_progress:
-            content += [
-                dcc.Interval(id="answer-ticker", interval=500, disabled=True),
-                dmc.Progress(id="answer-progress", value=0, display="none", animated=True, mb=14),
-            ]
-        answer = html.Div(list(start), id=f"{self.key}-answer")
-        return [*content, dcc.Loading(answer, color=BLUE, delay_show=300)]
-
-    def answering(
-        self, app: Dash, workspace: Workspace, button: str, *names: str
-    ) -> Callable[[Finder], None]:
-        """Has a click call the function, and show what it finds.
-
-        It gets the source, and the text of each field `KEY-NAME`, or None for a blank.
-        """
-        field_ids = [f"{self.key}-{name}" for name in names]
-        states = [self.picker, *reading.field_ids(self.key), *field_ids]
-
-        def register(find: Finder) -> None:
-            @app.callback(
-                Output(f"{self.key}-answer", "children", allow_duplicate=True),
-                Input(button, "n_clicks"),
-                *(State(each, "value") for each in states),
-                running=[
-                    (Output("answer-ticker", "disabled"), False, True),
-                    (Output("answer-progress", "display"), "flex", "none"),
-                ],
-                prevent_initial_call=True,
-            )
-            def clicked(clicks: int | None, *values: str) -> Any:
-                return self._answer(workspace, find, values) if clicks else no_update
-
-        return register
-
-    def _answer(self, workspace: Workspace, find: Finder, values: Sequence[str]) -> list[Any]:
-        chosen, titles, order, mark, *typed = values
-        texts = [each.strip() or None for each in typed]
-        workspace.answered = 0
-        source: pickers.Source
-        try:
-            with toolkit.spelling_options(fields.on_form(self.labels)):
-                if pickers.is_file(chosen):
-                    spelling = reading.spelling(titles, order, mark)
-                    source = pickers.open_file(workspace, chosen, spelling)
-                else:
-                    source = pickers.open_scenario(workspace, chosen)
-                found = find(source, *texts)
-        except twin.InputError as error:
-            # The last answer was about something else.
-            set_props(f"{self.key}-answer", {"children": []})
-            if fields.names_a_reading_field(str(error)):
-                reading.unfold(self.key)
-            raise
-        return parts.findings(workspace, found) if isinstance(found, Findings) else found
+    def table(self, *expected: str | None, is_loose: bool = False) -> pd.DataFrame:
+        """All of it, as `analytics.as_frame` reads it with `expected` and `is_loose`."""
+        return analytics.as_frame(self.path, expected, is_loose, **self.spelling)
 
 
-def names(text: str | None) -> list[str]:
-    """Those that a field lists, with commas."""
-    listed = [each.strip() for each in (text or "").split(",")]
-    return [name for name in listed if name]
+@dataclass(frozen=True)
+class ChosenScenario:
+    """One `scenario` of some `results`, which the `label` describes."""
+
+    results: scenarios.Results
+    scenario: str
+    label: str
+
+    def first_rows(self) -> pd.DataFrame:
+        """The weekly KPIs of its first replication."""
+        return _first_replication(self.results, self.scenario)
+
+    def values(self, title: str) -> list[str]:
+        """The commonest texts of the column with that `title`."""
+        return _commonest(self.first_rows()[title].dropna().map(toolkit.as_text))
+
+    def table(self, *expected: str | None, is_loose: bool = False) -> pd.DataFrame:
+        """Its weekly KPIs. `expected` and `is_loose` matter only to a file."""
+        return scenarios.weekly(self.results, self.scenario)
 
 
-def connect(app: Dash, workspace: Workspace) -> None:
-    """Adds the callbacks that all these pages share."""
-    for key in ("explain", "monitor", "learn", "causal", "records"):
-        reading.reset_with(app, f"{key}-source", key)
+Source = ChosenFile | ChosenScenario
 
-    @app.callback(
-        Output("answer-progress", "value"),
-        Input("answer-ticker", "n_intervals"),
-        prevent_initial_call=True,
-    )
-    def follow(_: int) -> float:
-        return 100 * workspace.answered
+
+def sheets_of(path: Path) -> list[str]:
+    """The titles of a workbook's sheets, with a model's own tables and remarks last.
+
+    Any other file at `path` has none, and nor has one that is damaged.
+    """
+    return _sheets(path, _version(path))
+
+
+def _version(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size
+
+
+@lru_cache(32)
+def _sheets(path: Path, version: object) -> list[str]:
+    try:
+        titles = toolkit.sheet_titles(path)
+    except twin.InputError:
+        return []
+    is_model = "sites" in map(toolkit.keyword, titles)
+    unlikely = {*toolkit.REMARKS, *(twin.TABLES if is_model else ())}
+    return sorted(titles, key=lambda title: toolkit.keyword(title) in unlikely)
+
+
+@lru_cache(32)
+def _first_rows(path: Path, sheet: str | None, version: object) -> pd.DataFrame:
+    return toolkit.first_rows(path, sheet)
+
+
+@lru_cache(32)
+def _values(path: Path, sheet: str | None, title: str, version: object) -> list[str]:
+    texts = toolkit.Records.read(path, [title], sheet).texts(title)
+    return _commonest(pd.Series(texts[texts != ""]))
+
+
+@lru_cache(4)
+def _first_replication(results: scenarios.Results, scenario: str) -> pd.DataFrame:
+    return scenarios.weekly(results, scenario, replications=1)
+
+
+def _commonest(texts: pd.Series) -> list[str]:
+    return list(texts.value_counts().index[:MOST_VALUES])

@@ -8,6 +8,7 @@ from dashboard.workspace.open_model import Edit, OpenModel
 from dashboard.workspace.proposals import Proposal
 from dashboard.workspace.root import Root
 from dashboard.workspace.tasks import Task, TaskProcess
+from dashboard.workspace.uploads import keep_upload
 from dashboard.workspace.workspace import FILES, MODEL, Workspace, results_topic
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "Task",
     "TaskProcess",
     "Workspace",
+    "keep_upload",
     "read_upload",
     "results_topic",
 ]

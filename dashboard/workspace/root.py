@@ -9,10 +9,13 @@ import twin
 from twin import toolkit
 
 RUNS = "dashboard-runs"
+UPLOADS = "uploads"
 MOST_DEPTH = 3
 MOST_FOLDERS = 5000
 _PASSED_OVER = ("model-as-run", toolkit.PREVIOUS, "node_modules", "__pycache__", "site-packages")
-_DATA_FILES = (*toolkit.TABLE_FILES, ".xlsx")
+_DATA_FILES = (*toolkit.TABLE_FILES, *toolkit.WORKBOOKS)
+EXPORTS = (*_DATA_FILES, ".txt")
+"""The endings of an upload. Elsewhere, a text file is seldom a table."""
 
 
 def is_hidden(name: str) -> bool:
@@ -84,7 +87,7 @@ class Root:
         found = []
         for folder, files in self.walk():
             paths = [folder / name for name in sorted(files) if not is_hidden(name)]
-            if any(map(_is_sites_table, paths)):
+            if folder != self.path / UPLOADS and any(map(_is_sites_table, paths)):
                 found.append(folder)
             found += filter(toolkit.is_workbook, paths)
         return [self.name(path) for path in found]
@@ -101,9 +104,11 @@ class Root:
         for folder, files in self.walk():
             if "manifest.json" in files:
                 continue
-            is_model = "sites.csv" in files
+            are_uploads = folder == self.path / UPLOADS
+            is_model = "sites.csv" in files and not are_uploads
+            endings = EXPORTS if are_uploads else _DATA_FILES
             for name in sorted(files):
-                is_data = Path(name).suffix.lower() in _DATA_FILES and not is_hidden(name)
+                is_data = Path(name).suffix.lower() in endings and not is_hidden(name)
                 if is_data and not (is_model and _table_name(name) in twin.TABLES):
                     found.append(self.name(folder / name))
         return found

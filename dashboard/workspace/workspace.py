@@ -18,6 +18,7 @@ from twin import toolkit
 
 TABLES_KEPT = 400
 PROPOSALS_KEPT = 8
+ANSWERS_KEPT = 24
 MODEL = "model"
 """The topic of the open model. A topic is something that panels may follow."""
 FILES = "files"
@@ -43,6 +44,7 @@ class Workspace:
         process: That of the latest task, which is the last of `tasks_started`.
         tables: Those that pages offer for downloading.
         proposals: The changes of the model that wait for Apply.
+        answers: Those that forms have had about files.
         shares_done: How far each slow action has got.
     """
 
@@ -58,6 +60,7 @@ class Workspace:
         self.tasks_started = 0
         self.tables: Kept[Any] = Kept(TABLES_KEPT)
         self.proposals: Kept[Proposal] = Kept(PROPOSALS_KEPT)
+        self.answers: Kept[Any] = Kept(ANSWERS_KEPT)
         self.shares_done: dict[str, float] = {}
         self._revisions: Counter[str] = Counter()
 

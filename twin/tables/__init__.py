@@ -14,6 +14,7 @@ from twin.tables.exports import (
     titles_for,
 )
 from twin.tables.formats import (
+    REMARKS,
     SCENARIO_FILES,
     TABLE_FILES,
     WORKBOOKS,
@@ -24,7 +25,14 @@ from twin.tables.formats import (
     is_workbook,
     sheet_titles,
 )
-from twin.tables.gathering import SET_ASIDE, read_sheet, read_sheets, referred_to, table_meant
+from twin.tables.gathering import (
+    SET_ASIDE,
+    first_rows,
+    read_sheet,
+    read_sheets,
+    referred_to,
+    table_meant,
+)
 from twin.tables.headers import as_written, read_titles, squeezed, usual_titles
 from twin.tables.kinds import in_one_case, typed_column
 from twin.tables.limits import refuse_above
@@ -43,6 +51,7 @@ __all__ = [
     "COUNT",
     "HELD",
     "OPEN_COUNT",
+    "REMARKS",
     "SCENARIO_FILES",
     "SET_ASIDE",
     "TABLE_FILES",
@@ -76,6 +85,7 @@ __all__ = [
     "describe_left_out",
     "drop_cancelled",
     "drop_marked",
+    "first_rows",
     "in_one_case",
     "in_one_zone",
     "is_parquet",

@@ -26,6 +26,8 @@ _QUOTED_DECIMAL_COMMA = re.compile(r'"-?[\d.]+,(?:\d\d?|\d{4,})"')
 _THREE_DECIMALS = r"^-?[1-9]\d{0,2}\.\d{3}(?= ?[A-Za-z%]*$)"
 _HEAD = 500_000
 """The characters that settle the separator."""
+_TOP = 4_000_000
+"""Those in which the first rows are looked for."""
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -42,8 +44,8 @@ def read_text(path: Path, limit: int) -> str:
     return text
 
 
-def read_delimited(path: Path, table: Table, findings: Findings) -> Sheet:
-    """The file at `path` as that `table`.
+def read_delimited(path: Path, table: Table, findings: Findings, rows: int | None = None) -> Sheet:
+    """The file at `path` as that `table`; or only so many of its first `rows`.
 
     Raises CellError, and adds lesser faults to `findings`.
     """
@@ -53,7 +55,7 @@ def read_delimited(path: Path, table: Table, findings: Findings) -> Sheet:
             problem = "the file is empty, as after a failed export"
             raise CellError(problem, "Export it again, or delete it")
         separator = max(_SEPARATORS, key=partial(_separator_score, table, text[:_HEAD]))
-        grid = _grid(text, separator)
+        grid = _grid(text[:_TOP] if rows else text, separator, rows)
     except (OSError, csv.Error, pd.errors.ParserError) as error:
         remedy = "Check the file, and that its quotes are closed"
         raise CellError(f"it can't be read ({error})", remedy) from error
@@ -66,7 +68,7 @@ def read_delimited(path: Path, table: Table, findings: Findings) -> Sheet:
     return from_grid(path.name, table, grid, findings, "." if has_points else None)
 
 
-def _grid(text: str, separator: str) -> Array:
+def _grid(text: str, separator: str, rows: int | None) -> Array:
     """Every row is made as wide as the widest, since a title may stand above the header."""
     lines = text.splitlines()
     width = 1 + max(map(methodcaller("count", separator), lines), default=0)
@@ -75,6 +77,7 @@ def _grid(text: str, separator: str) -> Array:
         io.StringIO(text),
         sep=separator,
         names=range(width),
+        nrows=rows,
         dtype=object,
         na_filter=False,
         skipinitialspace=True,

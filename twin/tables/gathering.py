@@ -4,17 +4,21 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+import pandas as pd
+
 from twin import spelling
 from twin.distributions import mentioned
 from twin.faults import CellError, Findings, InputError
 from twin.schema import TABLES, Table
 from twin.tables.formats import REMARKS, Source, TableSource, open_table, open_tables
+from twin.tables.headers import SEARCH_ROWS
 from twin.tables.readers import Reader
 from twin.tables.sheets import Sheet
 
 SET_ASIDE = "_set_aside"
 """Ends a name so that it is taken for no table's."""
 _USUAL_TITLES = {"bill_of_materials": "bom", "bills_of_materials": "bom"}
+FIRST_ROWS = 10
 
 
 def read_sheet(source: TableSource, table: Table, title: str | None = None) -> Sheet:
@@ -30,6 +34,27 @@ def read_sheet(source: TableSource, table: Table, title: str | None = None) -> S
         raise InputError(f"{reader.file}: {error}") from None
     findings.raise_faults()
     return sheet if table.is_free else sheet.as_texts()
+
+
+def first_rows(source: TableSource, title: str | None = None) -> pd.DataFrame:
+    """The first rows under a table's header, as text. This is quick however long the table is.
+
+    Args:
+        source: A file or DataFrame.
+        title: That of a workbook's sheet.
+
+    Returns:
+        Up to ten rows, under the titles that a reading of the whole table gives.
+
+    Raises:
+        InputError: It can't be read at all. Lesser faults are left to that reading.
+    """
+    reader = open_table(source, title)
+    try:
+        sheet = reader.read_top(Table.free(""), Findings(), SEARCH_ROWS + FIRST_ROWS)
+    except CellError as error:
+        raise InputError(f"{reader.file}: {error}") from None
+    return replace(sheet, cells=sheet.cells.head(FIRST_ROWS)).as_texts().cells
 
 
 def read_sheets(

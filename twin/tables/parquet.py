@@ -10,15 +10,16 @@ from twin.faults import CellError, InputError
 from twin.tables.limits import MAX_CELLS, refuse_above
 
 
-def load_parquet(path: Path) -> pd.DataFrame:
-    """The table at `path`, with its own types. Raises CellError."""
+def load_parquet(path: Path, rows: int | None = None) -> pd.DataFrame:
+    """The table at `path` or its first `rows`, with its own types. Raises CellError."""
     import pyarrow as pa
     import pyarrow.dataset as ds
 
     try:
         dataset = _folder_of_parts(path) if path.is_dir() else ds.dataset(path, format="parquet")
         refuse_above(MAX_CELLS, dataset.count_rows() * len(dataset.schema), "cells")
-        return dataset.to_table().to_pandas(integer_object_nulls=True)
+        table = dataset.head(rows) if rows else dataset.to_table()
+        return table.to_pandas(integer_object_nulls=True)
     except (OSError, pa.ArrowException) as error:
         raise CellError(f"it can't be read ({error})", "Save it again as Parquet") from error
 

@@ -43,6 +43,10 @@ class Reader(ABC):
     def read(self, table: Table, findings: Findings) -> Sheet:
         """Reads it as that `table`. Raises CellError, and adds lesser faults to `findings`."""
 
+    def read_top(self, table: Table, findings: Findings, rows: int) -> Sheet:
+        """As `read`, but it may stop after so many `rows`."""
+        return self.read(table, findings)
+
 
 @dataclass(frozen=True)
 class TextReader(Reader):
@@ -52,6 +56,9 @@ class TextReader(Reader):
 
     def read(self, table: Table, findings: Findings) -> Sheet:
         return read_delimited(self.path, table, findings)
+
+    def read_top(self, table: Table, findings: Findings, rows: int) -> Sheet:
+        return read_delimited(self.path, table, findings, rows)
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,9 @@ class SheetReader(Reader):
 
     def read(self, table: Table, findings: Findings) -> Sheet:
         return self.workbook.read(self.sheet, table, findings)
+
+    def read_top(self, table: Table, findings: Findings, rows: int) -> Sheet:
+        return self.workbook.read_top(self.sheet, table, findings, rows)
 
 
 @dataclass(frozen=True)
@@ -99,3 +109,6 @@ class ParquetReader(TypedReader):
 
     def load(self) -> pd.DataFrame:
         return load_parquet(self.path)
+
+    def read_top(self, table: Table, findings: Findings, rows: int) -> Sheet:
+        return from_frame(self.file, table, load_parquet(self.path, rows), findings)

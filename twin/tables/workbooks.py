@@ -83,6 +83,24 @@ class Workbook:
         sheet = from_grid(self.file(title), table, grid, findings, None if is_in_doubt else ".")
         return replace(sheet, exact=frozenset(exact))
 
+    def read_top(self, title: str, table: Table, findings: Findings, rows: int) -> Sheet:
+        """As `read`, but only the first `rows`, and without the slow search of the sheet's XML."""
+        try:
+            sheet = self._book.get_sheet_by_name(title, load_merged_cells=not self._is_ods)
+            last_column = sheet.end[1] if sheet.end else 0
+            refuse_above(MAX_CELLS, rows * (last_column + 1), "cells")
+            stored = sheet.to_python(skip_empty_area=False, nrows=rows, preserve_errors=True)
+        except _DAMAGE as error:
+            raise _damaged(error) from error
+        grid = _texts(stored)
+        if grid.size and not self._is_ods:
+            _fill_merges(grid, sheet.merged_cell_ranges)
+        return from_grid(self.file(title), table, grid, findings, ".")
+
+    @property
+    def _is_ods(self) -> bool:
+        return isinstance(self._xml, Ods)
+
     def is_empty(self, title: str) -> bool:
         """Whether the sheet with that `title` has no cells."""
         with suppress(CellError):
@@ -104,25 +122,32 @@ class Workbook:
         except CellError:
             raise
         except _DAMAGE as error:
-            raise CellError(f"it can't be read ({error})", "Save the workbook again") from error
+            raise _damaged(error) from error
 
     def _cells(self, title: str) -> tuple[Array, list[list[Any]]]:
         markup = self._xml.markup(title) if self._xml else Markup()
         if markup.uncalculated:
             problem = f"the formula in {_reference(markup.uncalculated)} has never been calculated"
             raise CellError(problem, "Open the workbook and save it")
-        is_ods = isinstance(self._xml, Ods)
-        sheet = self._book.get_sheet_by_name(title, load_merged_cells=not is_ods)
+        sheet = self._book.get_sheet_by_name(title, load_merged_cells=not self._is_ods)
         last_row, last_column = sheet.end or (0, 0)
         refuse_above(MAX_CELLS, (last_row + 1) * (last_column + 1), "cells")
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        grid = np.array([list(map(_cell_text, row)) for row in rows], object)
+        grid = _texts(rows)
         if not grid.size:
             return grid, rows
         for place, text in markup.texts.items():
             grid[place] = text
-        _fill_merges(grid, markup.merges if is_ods else sheet.merged_cell_ranges)
+        _fill_merges(grid, markup.merges if self._is_ods else sheet.merged_cell_ranges)
         return grid, rows
+
+
+def _damaged(error: Exception) -> CellError:
+    return CellError(f"it can't be read ({error})", "Save the workbook again")
+
+
+def _texts(rows: list[list[Any]]) -> Array:
+    return np.array([list(map(_cell_text, row)) for row in rows], object)
 
 
 def _cell_text(cell: object) -> str:
