@@ -34,7 +34,6 @@ class Question:
         if source is None:
             raise twin.InputError(f"Choose something under “{form.label}”, or upload a file.")
         self.source: Source = source
-        self._subject = _described(source)
 
     @property
     def file(self) -> ChosenFile:
@@ -65,7 +64,7 @@ class Question:
         source = form.source(self._tab)
         if source is None:
             return None
-        self._options[form.label] = _described(source)
+        self._options[form.label] = ", ".join([source.label, *_how_to_read(source)])
         return _as_file(source, form)
 
     def model(self) -> twin.Model:
@@ -75,9 +74,11 @@ class Question:
         return model
 
     def request(self, title: str) -> str:
-        """Such as `Fit of receipts.csv (3fa9c1d2). Column: days; By: vendor.`, for the `title`."""
-        options = "; ".join(f"{label}: {text}" for label, text in self._options.items() if text)
-        return f"{words.joined([f'{title} of {self._subject}', options], '. ')}."
+        """Such as `Fit of receipts.csv (3fa9c1d2): column days; by Vendor.`, for the `title`."""
+        subject = f"{title} of {self.source.label}"
+        options = [f"{_in_sentence(label)} {text}" for label, text in self._options.items() if text]
+        details = "; ".join([*options, *_how_to_read(self.source)])
+        return f"{words.joined([subject, details], ': ')}."
 
     def _note(self, name: str, text: str) -> None:
         self._options[fields.label_of(name, self._form.labels)] = text
@@ -89,16 +90,21 @@ def _as_file(source: Source, form: FileForm) -> ChosenFile:
     return source
 
 
-def _described(source: Source) -> str:
-    """With what the user has said of how to read it."""
+def _in_sentence(label: str) -> str:
+    """With a small first letter, unless it starts as KPI does."""
+    return label if label[:2].isupper() else label[0].lower() + label[1:]
+
+
+def _how_to_read(source: Source) -> list[str]:
+    """What the user has said of that."""
     if not isinstance(source, ChosenFile):
-        return source.label
+        return []
     spelling = source.spelling
     order = fields.CHOICES.get(("day_first", spelling.get("day_first")), "")
     mark = fields.CHOICES.get(("decimal", spelling.get("decimal")), "")
     roles = [f"{role} from {title}" for role, title in (spelling.get("columns") or {}).items()]
     told = [order.lower(), mark and f"decimal {mark.lower()}", *roles]
-    return words.joined([source.label, *told], ", ")
+    return list(filter(None, told))
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ def test_columns_and_values_are_picked_and_a_question_is_a_field(user):
     assert is_unfolded(user)
     user.choose("Dates", "Day first").press("Count")
     assert "2 rows. Count of uploads/trips.csv (" in user.text
-    assert "), day first. Column: mode; Value: sea." in user.text
+    assert "): column mode; value sea; day first." in user.text
     assert "2 rows." in Visitor(user, user.href).text
 
 
