@@ -44,8 +44,8 @@ class TableDifference:
 def compare(name: str, old: pd.DataFrame, new: pd.DataFrame) -> TableDifference:
     """Pairs the rows of two versions of a table, and finds what differs.
 
-    Equal rows pair first, then those with the same names, and then those that stand in the same
-    place and differ in one cell.
+    Where all rows keep their names, they pair in order. Otherwise equal rows pair first, then those
+    with the same names, and then those that stand in the same place and differ in one cell.
 
     Args:
         name: The table's, or a history's.
@@ -98,6 +98,8 @@ def _naming_columns(name: str) -> Sequence[str]:
 
 def _partners(before: pd.DataFrame, after: pd.DataFrame, names: list[str]) -> _Places:
     """For each row `after`, the place of the row `before` that it stems from, if one does."""
+    if names and np.array_equal(before[names], after[names]):
+        return np.arange(len(after))
     partners = np.full(len(after), _UNPAIRED, np.intp)
     is_free = np.ones(len(before), bool)
     for columns in filter(None, [list(before), names]):

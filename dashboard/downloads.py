@@ -47,7 +47,7 @@ def _safe_name(name: str) -> str:
     return f"{secure_filename(stem)[:MOST_NAME_LETTERS] or 'table'}.{ending}"
 
 
-def _send(name: str, write: Callable[[Path], object]) -> Response:
+def _send(name: str, write: Callable[[Path], object], keeps_name: bool = False) -> Response:
     """`write` makes the file at the path that it is given."""
     scratch = Path(tempfile.mkdtemp(prefix="chaintwin-"))
     path = scratch / _safe_name(name)
@@ -57,7 +57,8 @@ def _send(name: str, write: Callable[[Path], object]) -> Response:
     except BaseException:
         shutil.rmtree(scratch)
         raise
-    return flask.send_file(file, as_attachment=True, download_name=path.name, max_age=0)
+    called = name if keeps_name else path.name
+    return flask.send_file(file, as_attachment=True, download_name=called, max_age=0)
 
 
 def _send_frames(name: str, frames: Mapping[str, pd.DataFrame]) -> Response:
@@ -99,10 +100,11 @@ def _cells(workspace: Workspace) -> Response:
 
 
 def _model(workspace: Workspace) -> Response:
-    """The open model, as a workbook."""
+    """The open model, as a workbook of its very name, by which an upload of it is known."""
     tables = workspace.editor.draft.plain_tables()
     typed = {name: _typed(name, cells) for name, cells in tables.items()}
-    return _send_frames(f"{workspace.editor.opened.stem}.xlsx", typed)
+    name = f"{workspace.editor.opened.stem}.xlsx"
+    return _send(name, partial(scenarios.export_frames, typed), keeps_name=True)
 
 
 def _scenarios(workspace: Workspace) -> Response:

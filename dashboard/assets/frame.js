@@ -72,6 +72,7 @@
       if (key.startsWith("page ")) sessionStorage.removeItem(key);
     }
     address.search = "";
+    window.scrollTo(0, 0);
   }
 
   function followLink(link) {

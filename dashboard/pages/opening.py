@@ -68,7 +68,7 @@ def _updated(draft: toolkit.Draft, sent: toolkit.Draft, is_whole: bool) -> toolk
 def _update(tab: Tab) -> None:
     sent = read_upload(_uploaded(tab))
     has_workbook = any(map(toolkit.is_workbook, tab.uploads.values()))
-    is_whole = has_workbook and "sites" in sent.sheets
+    is_whole = has_workbook and "sites" in (*sent.sheets, *sent.misnamed.values())
     first, *others = tab.uploads
     files = words.count(len(tab.uploads), "file") if others else first
     label = f"Update {tab.editor.title} from {files}"
@@ -81,12 +81,17 @@ def model_names(tab: Tab) -> dict[str, str]:
     return {name: root.path.name if name == "." else name for name in root.models()}
 
 
+def open_name(tab: Tab) -> str:
+    """The name that opens the open model. Blank if it has no files yet."""
+    source = tab.editor.source
+    return tab.root.name(source) if source else ""
+
+
 def _picker(tab: Tab) -> list[Any]:
     names = model_names(tab)
     if not names:
         return []
-    source = tab.editor.source
-    present = tab.root.name(source) if source else None
+    present = open_name(tab)
     chosen = present if present in names else next(iter(names))
     return [
         forms.select(tab, _CHOSEN, "Folder or workbook", names.items(), chosen, 190),

@@ -15,7 +15,7 @@ from dashboard.workspace import OpenModel, Proposal
 
 MOST_FAULTS = 5
 MOST_UNFOLDED = 3
-"""Where more tables change, the rows of each wait for a click."""
+"""More changed tables than this, or more warnings, wait for a click."""
 
 
 @action
@@ -37,39 +37,43 @@ def _cancel(tab: Tab, key: str) -> None:
     tab.go({PREVIEW: None})
 
 
-def _findings(found: Sequence[twin.Fault], noun: str, consequence: str = "") -> list[Any]:
-    if not found:
-        return []
-    title = html.B(f"{words.count(len(found), f'new {noun}')}. {consequence}".strip())
-    lines = [html.Li(str(each)) for each in found[:MOST_FAULTS]]
-    if len(found) > MOST_FAULTS:
-        lines.append(html.Li(f"And {len(found) - MOST_FAULTS:,} more."))
-    return [html.Div([title, html.Ul(lines)], className=f"banner new-{noun}s")]
+def _first_of(faults: Sequence[twin.Fault]) -> Any:
+    lines = [html.Li(str(fault)) for fault in faults[:MOST_FAULTS]]
+    if len(faults) > MOST_FAULTS:
+        lines.append(html.Li(f"And {len(faults) - MOST_FAULTS:,} more."))
+    return html.Ul(lines)
 
 
 def _soundness(before: OpenModel, after: OpenModel) -> list[Any]:
-    """The faults and warnings that come, and the faults that go."""
-    faults = changes.new_faults(before.draft.faults, after.draft.faults)
-    warnings = changes.new_faults(before.draft.warnings, after.draft.warnings)
-    content = _findings(faults, "fault", "The model can't run until it has none.")
+    """The faults and warnings that come, and whether the last fault goes."""
+    content = []
+    if faults := changes.new_faults(before.draft.faults, after.draft.faults):
+        title = f"{words.count(len(faults), 'new fault')}. The model can't run until it has none."
+        content.append(html.Div([html.B(title), _first_of(faults)], className="banner new-faults"))
     if before.draft.faults and not after.draft.faults:
         content.append(html.P("The model then has no faults."))
-    return content + _findings(warnings, "warning")
+    if warnings := changes.new_faults(before.draft.warnings, after.draft.warnings):
+        summary = html.Summary(html.B(f"{words.count(len(warnings), 'new warning')}."))
+        is_short = len(warnings) <= MOST_UNFOLDED
+        folded = html.Details([summary, _first_of(warnings)], open=is_short, className="banner")
+        content.append(folded)
+    return content
 
 
-def _change(tab: Tab, change: changes.Change, is_unfolded: bool) -> Any:
+def _change(tab: Tab, change: changes.Change, is_unfolded: bool, asked: str) -> Any:
     summary = [html.B(f"{change.subject}: "), change.summary]
     if not change.views:
         return html.P(summary, className="change")
-    content = [html.Summary(summary), parts.views(tab, change.views)]
+    content = [html.Summary(summary), parts.views(tab, change.views, asked=asked)]
     return html.Details(content, open=is_unfolded, className="change")
 
 
-def _differences(tab: Tab, before: OpenModel, after: OpenModel) -> list[Any]:
+def _differences(tab: Tab, label: str, before: OpenModel, after: OpenModel) -> list[Any]:
     found = changes.changes(before.draft, after.draft)
     if not found:
         return [html.P("No table or scenario would change.")]
-    shown = [_change(tab, change, len(found) <= MOST_UNFOLDED) for change in found]
+    asked = f"Change of {before.title}: {label}."
+    shown = [_change(tab, change, len(found) <= MOST_UNFOLDED, asked) for change in found]
     return _soundness(before, after) + shown
 
 
@@ -79,21 +83,21 @@ def _are_related(one: OpenModel, other: OpenModel) -> bool:
     return 2 * len(sites & others) > len(sites | others)
 
 
-def _replacement(tab: Tab, before: OpenModel, after: OpenModel) -> list[Any]:
+def _replacement(tab: Tab, label: str, before: OpenModel, after: OpenModel) -> list[Any]:
     content = []
     if before.is_unsaved:
         loss = f"{before.title} isn't saved, and would be closed. To keep it, cancel and save it."
         content.append(parts.banner(loss))
-    if before.is_open:
+    if before.is_open and before.title != after.title:
         content.append(html.P(f"{after.title} takes the place of {before.title}."))
     if _are_related(before, after):
-        return content + _differences(tab, before, after)
+        return content + _differences(tab, label, before, after)
     return [*content, *_soundness(OpenModel(), after), html.P(changes.contents(after.draft))]
 
 
 def _effects(tab: Tab, proposal: Proposal, before: OpenModel, after: OpenModel) -> list[Any]:
     describe = _replacement if proposal.is_opening else _differences
-    return [*map(html.P, proposal.notes), *describe(tab, before, after)]
+    return [*map(html.P, proposal.notes), *describe(tab, proposal.label, before, after)]
 
 
 @panel

@@ -5,8 +5,9 @@ from typing import Any
 from dash import html
 
 from dashboard import words
-from dashboard.frame import Tab, panel
+from dashboard.frame import Tab, action, panel
 from dashboard.pages import forms, mending, opening, parts
+from dashboard.workspace import keep_upload
 
 TITLE = "Start"
 MOST_MODELS = 50
@@ -19,6 +20,12 @@ _PATH = (
     ("Decide", "/actions", "Find what is worth doing, and apply it."),
     ("Report", "/results", "Download the findings as one page to send on."),
 )
+
+
+@action
+def _take_history(tab: Tab) -> None:
+    (path,) = tab.uploads.values()
+    tab.go({"demand": keep_upload(tab.root, path)}, "/demand")
 
 
 def _way(title: str, text: str, button: Any) -> Any:
@@ -37,7 +44,13 @@ def _ways() -> Any:
         "For one to fill in, open the example and download it.",
         forms.upload("Upload a model", opening.open_upload, many=True),
     )
-    return html.Div([example, upload], className="ways")
+    history = _way(
+        "Start from your sales",
+        "Any export of orders or sales, with dates and quantities. "
+        "Its demand becomes a first model, to which you add the rest.",
+        forms.upload("Upload a sales history", _take_history),
+    )
+    return html.Div([example, upload, history], className="ways")
 
 
 def _next_steps() -> Any:
@@ -50,8 +63,8 @@ def _beginning(tab: Tab) -> list[Any]:
     editor = tab.editor
     if not editor.is_open:
         return [parts.headline("Start with a model of your supply chain."), _ways(), _next_steps()]
-    if faults := editor.draft.faults:
-        state = f"{editor.title} is open, and has {words.count(len(faults), 'fault')}."
+    if editor.draft.faults:
+        state = f"{editor.title} is open, and has faults to mend."
         onward = forms.link_button("See the faults", "/model")
     else:
         state = f"{editor.title} is open, and ready to run."
@@ -70,8 +83,7 @@ def _models(tab: Tab) -> list[Any]:
     names = opening.model_names(tab)
     if not names:
         return []
-    source = tab.editor.source
-    present = tab.root.name(source) if source else None
+    present = opening.open_name(tab)
     entries = []
     for name, title in list(names.items())[:MOST_MODELS]:
         button = forms.button(

@@ -121,7 +121,7 @@ def _rows_view(title: str, rows: pd.DataFrame, most: int = MOST_ROWS) -> View | 
         return None
     is_shown = (rows != "").any() | rows.columns.isin(["old", "new"])
     data = rows.loc[:, is_shown].reset_index(allow_duplicates=True)
-    headings = ["Row" if column == ROW else words.capitalised(column) for column in data]
+    headings = ["Row" if column == ROW else words.label(column) for column in data]
     shown = [list(map(_shortened, row)) for row in data.head(most).to_numpy()]
     listing = Listing(headings, shown, len(headings), len(data))
     return View(title, "", listing=listing, data=data, wide=True)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from fnmatch import fnmatch
+from functools import lru_cache
 from pathlib import Path
 
 import twin
@@ -34,6 +35,13 @@ def _table_name(file: str) -> str:
 
 def _is_sites_table(path: Path) -> bool:
     return path.stem.lower() == "sites" and path.suffix.lower() in toolkit.TABLE_FILES
+
+
+@lru_cache(MOST_FOLDERS)
+def _has_sites(workbook: Path, changed_at: float) -> bool:
+    """It is read again only when it has changed."""
+    names = map(toolkit.keyword, toolkit.sheet_titles(workbook))
+    return "sites" in map(toolkit.table_meant, names)
 
 
 class Root:
@@ -89,8 +97,14 @@ class Root:
             paths = [folder / name for name in sorted(files) if not is_hidden(name)]
             if folder != self.path / UPLOADS and any(map(_is_sites_table, paths)):
                 found.append(folder)
-            found += filter(toolkit.is_workbook, paths)
+            found += filter(self._is_model_workbook, paths)
         return [self.name(path) for path in found]
+
+    def _is_model_workbook(self, path: Path) -> bool:
+        try:
+            return toolkit.is_workbook(path) and _has_sites(self.inside(path), path.stat().st_mtime)
+        except (twin.InputError, OSError):
+            return False
 
     def model_at(self, path: Path) -> str:
         """The name of the model at `path`, which is the root or a workbook in it; else blank."""

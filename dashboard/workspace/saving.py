@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from dashboard.workspace.open_model import OpenModel
-from dashboard.workspace.root import RUNS, Root
+from dashboard.workspace.root import RUNS, UPLOADS, Root
 from twin import toolkit
 
 
@@ -38,6 +38,6 @@ def _save_as_new(opened: OpenModel, root: Root, reason: str) -> tuple[Path, str]
 def _free_folder(root: Root, stem: str) -> Path:
     folder = root.path / stem
     numbers = itertools.count(2)
-    while os.path.lexists(folder) or folder.name in (RUNS, toolkit.PREVIOUS):
+    while os.path.lexists(folder) or folder.name in (RUNS, UPLOADS, toolkit.PREVIOUS):
         folder = root.path / f"{stem}-{next(numbers)}"
     return folder

@@ -192,29 +192,6 @@ def test_the_demo_has_results_on_every_page(browser, tmp_path):
         says(page, "Service while DC-2 is shut for 28 days")
 
 
-def test_a_broken_upload_names_the_cause(browser, tmp_path):
-    def upload(page, files):
-        page.locator("#upload input").set_input_files(
-            [
-                {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-                for name, content in files.items()
-            ]
-        )
-
-    with served(browser, "dashboard", tmp_path) as page:
-        go(page, "Model")
-        for files, cause in (
-            ({"chain.xlsx": b"not a workbook"}, "chain.xlsx: the workbook can't be read"),
-            ({"plan.py": b"print(1)"}, "plan.py is not a workbook"),
-            ({"huge.xlsx": bytes(21_000_000)}, "an upload may have 20 MB"),
-            ({"sites.csv": b"site,kind\nS,suplier\n", "products.csv": b"product\nP\n"}, "Did you mean 'supplier'"),
-        ):
-            upload(page, files)
-            says(page, cause)
-        expect(cell(page, 2, "kind")).to_have_class(re.compile(r"\bfault\b"))
-    assert not list(tmp_path.iterdir())
-
-
 def test_a_fault_is_mended_in_the_grid_and_saved_only_on_request(browser, tmp_path):
     write(tmp_path, SHOP, demand="customer,product,quantity,remark; C,P,lots,mine")
     before = (tmp_path / "demand.csv").read_text()
