@@ -46,6 +46,11 @@ def test_remarks_beside_a_table_are_faults_at_their_rows_until_they_are_moved(tm
     assert draft.table("notes").to_numpy().tolist() == [["products", "2", "ask Ann"], ["products", "3", "from March"]]
 
 
+def test_the_decimals_that_a_comma_has_split_off_are_no_remark(tmp_path):
+    draft = toolkit.Draft.open(write(tmp_path, SHOP, products="product,price; P,2,5"))
+    assert "hold commas" in str(draft.faults[0]) and not toolkit.repairs(draft)
+
+
 def test_a_remark_beside_a_history_and_a_repeated_column_are_kept_as_faults(tmp_path):
     tables = {
         "products": "product,price,price; P,1,2",

@@ -75,7 +75,9 @@ def _for_remarks(draft: Draft) -> Iterator[Repair]:
         if name not in TABLES and name not in draft.histories:
             continue
         remarks = _remarks(sheet.cells)
-        if len(remarks):
+        # In a CSV file, that may be the rest of a number such as 2,5, which must not be cut off.
+        is_csv = draft.stored.get(name, "").lower().endswith(".csv")
+        if len(remarks) and not (is_csv and remarks.remark.str.match(r"\d").any()):
             more = f", as do {len(remarks) - 1:,} more" if len(remarks) > 1 else ""
             first = remarks.iloc[0]
             problem = f"In {name}, row {first.row}, {first.remark!r} stands under no heading{more}."
