@@ -29,12 +29,12 @@ from twin.model import (
     Scenario,
     Written,
     as_yaml,
+    count_touched,
     load_as_run,
     read_outline,
     read_plain,
     repairs,
     rewritten,
-    touched_rows,
 )
 from twin.network import (
     Bools,
@@ -57,7 +57,7 @@ from twin.network import (
 )
 from twin.network.arrays import reachable
 from twin.options import Speller, option, reading_option, spelling_options
-from twin.schema import LEVELLED_POLICIES, POLICIES
+from twin.schema import LEVELLED_POLICIES, POLICIES, SETTINGS, Table
 from twin.spelling import advise, keyword, share
 from twin.syncing import (
     PendingSync,
@@ -106,6 +106,7 @@ __all__ = [
     "REMARKS",
     "RULES",
     "SCENARIO_FILES",
+    "SETTINGS",
     "TABLE_FILES",
     "WORKBOOKS",
     "Bools",
@@ -133,6 +134,7 @@ __all__ = [
     "SparseMatrix",
     "Speller",
     "Stocks",
+    "Table",
     "TableFile",
     "Tariffs",
     "Written",
@@ -144,6 +146,7 @@ __all__ = [
     "cached_jit",
     "check_new_file",
     "check_new_folder",
+    "count_touched",
     "creating",
     "describe_left_out",
     "explaining_refusal",
@@ -187,7 +190,6 @@ __all__ = [
     "spelling_options",
     "table_meant",
     "titles_for",
-    "touched_rows",
     "type_table",
     "typed_column",
     "undo_broken_save",

@@ -8,7 +8,10 @@ from dashboard.pages import (
     customers,
     network,
     overview,
+    results,
+    scenarios,
     start,
+    stress,
 )
 
 
@@ -27,7 +30,7 @@ GROUPS: dict[str, dict[str, Page]] = {
         #
         # "/model": model,
         #
-        # "/scenarios": scenarios,
+        "/scenarios": scenarios,
     },
     "Bring data": {
         # "/fit": fit,
@@ -43,14 +46,14 @@ GROUPS: dict[str, dict[str, Page]] = {
         "/network": network,
         "/customers": customers,
         "/bottlenecks": bottlenecks,
-        # "/stress": stress,
+        "/stress": stress,
     },
     "Decide": {
         # "/what-if": what_if,
         # "/plan": plan,
         # "/actions": actions,
         #
-        # "/results": results,
+        "/results": results,
     },
     "Analyse": {
         # "/explain": explain,

@@ -162,6 +162,12 @@ def days(moments: Iterable[pd.Timestamp]) -> dict[str, str]:
     return {moment.isoformat(): words.day(moment) for moment in moments}
 
 
+def ranges(count: int, size: int) -> dict[str, str]:
+    """The options of a `select` among `count` things, `size` at a time: each by its first."""
+    firsts = range(0, count, size)
+    return {str(first): f"{first + 1:,} to {min(first + size, count):,}" for first in firsts}
+
+
 def button(
     label: str, does: Action, *arguments: object, repeats: bool = False, **style: Any
 ) -> Any:

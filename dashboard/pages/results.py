@@ -1,77 +1,87 @@
-"""Lists earlier results, to reopen or download."""
+"""Lists earlier results, to reopen, to download, or to put in one report."""
 
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import ALL, Dash, Input, ctx, html, set_props
+from dash import html
 
 from dashboard import downloads, studies, words
-from dashboard.pages import choice, parts
-from dashboard.views import request
-from dashboard.workspace import SavedRun, Workspace
+from dashboard.frame import SCENARIO, Tab, link, panel, results_key
+from dashboard.pages import choice, forms, parts
+from dashboard.workspace import SavedRun
 
 TITLE = "Results"
-_HEADINGS = ["What", "Saved", "Download", "Tables as CSV", "Replications", ""]
-
-
-def _whole_links(run: SavedRun) -> Any:
-    report = parts.download("Report", downloads.link("report", run=run.name))
-    workbook = parts.download("Workbook", downloads.link("results", run=run.name))
-    return html.Div([report, workbook], className="links")
+_REPORTED = "reported"
+_FIRST = "first"
 
 
 def _table_links(run: SavedRun) -> Any:
-    links = []
-    for name in [*run.manifest["findings"], *run.manifest["tables"]]:
-        if name != "drift":
-            href = downloads.link("results", run=run.name, table=name)
-            links.append(parts.download(words.label(name), href))
-    return html.Div(links, className="links")
-
-
-def _row(run: SavedRun) -> list[Any]:
-    what = [html.Div(studies.describe(run.manifest)), html.Div(f"In {run.name}", className="note")]
-    saved = html.Span(f"{words.day(run.saved)} {run.saved:%H:%M}", style={"whiteSpace": "nowrap"})
-    opener = ""
-    if run.study.can_reopen:
-        opener = dmc.Button("Open", id={"reopen": run.name}, size="compact-sm", variant="light")
-    replications = request.replications(run.manifest)
-    return [what, saved, _whole_links(run), _table_links(run), replications, opener]
-
-
-def _report_of_all(workspace: Workspace) -> list[Any]:
-    """A button for the results on show, if there are several."""
-    kinds = dict.fromkeys(study.kind for study in studies.STUDIES.values() if study.page)
-    on_show = list(filter(None, map(workspace.showing, kinds)))
-    if len(on_show) < 2:
-        return []
-    return [parts.controls(choice.report_button("All on show, as one file", *on_show))]
-
-
-def layout(workspace: Workspace) -> list[Any]:
-    """A row for each folder of results, under a banner for each that is damaged."""
-    runs = workspace.archive.runs()
-    damaged = [parts.banner(fault) for fault in workspace.archive.faults().values()]
-    if not runs:
-        return [*damaged, *choice.no_results(workspace, "them listed here")]
-    headline = f"This folder holds {words.count(len(runs), 'set')} of results."
-    if len(runs) > choice.MOST_RUNS:
-        headline += f" These are the newest {choice.MOST_RUNS}."
-    listing = parts.table(_HEADINGS, map(_row, runs[: choice.MOST_RUNS]), left=4)
-    return [
-        *damaged,
-        *_report_of_all(workspace),
-        parts.headline(headline),
-        html.Div(listing, className="view"),
+    names = [
+        name for name in [*run.manifest["findings"], *run.manifest["tables"]] if name != "drift"
     ]
+    links = [
+        parts.download(words.label(name), downloads.link("results", run=run.name, table=name))
+        for name in names
+    ]
+    return html.Details([html.Summary("Tables as CSV"), html.Div(links, className="links")])
 
 
-def connect(app: Dash, workspace: Workspace) -> None:
-    """Adds the callback of the Open buttons."""
+def _entry(run: SavedRun, scenario: str) -> Any:
+    links = [
+        parts.download("Report", downloads.link("report", run=run.name, scenario=scenario)),
+        parts.download("Workbook", downloads.link("results", run=run.name)),
+    ]
+    if run.study.can_reopen:
+        links.insert(0, parts.link("Open", link(run.study.page, {results_key(run.kind): run.name})))
+    what = [
+        html.P(studies.describe(run.manifest)),
+        parts.note(f"{words.day(run.saved)} {run.saved:%H:%M}, in {run.name}"),
+        _table_links(run),
+    ]
+    return html.Li([html.Div(what), html.Div(links, className="links")])
 
-    @app.callback(Input({"reopen": ALL}, "n_clicks"), prevent_initial_call=True)
-    def reopen(clicks: list[int | None]) -> None:
-        if any(clicks):
-            run = workspace.archive.find(ctx.triggered_id["reopen"])
-            workspace.show(run)
-            set_props("location", {"pathname": studies.STUDIES[run.kind].page})
+
+def _on_show(tab: Tab) -> list[str]:
+    """The folders of the results that the pages show."""
+    kinds = {run.kind for run in tab.runs()}
+    shown = [study.kind for study in studies.STUDIES.values() if study.page and study.kind in kinds]
+    return [run.name for run in map(tab.showing, dict.fromkeys(shown)) if run]
+
+
+@panel
+def _report_button(tab: Tab, usual: list[str]) -> list[Any]:
+    runs = {run.name: run for run in tab.runs()}
+    chosen = [runs[name] for name in tab.get_list(_REPORTED, usual) if name in runs]
+    if not chosen:
+        return []
+    return [choice.report_button("Download the report", *chosen, scenario=tab.get(SCENARIO))]
+
+
+def _report_form(tab: Tab, runs: list[SavedRun]) -> Any:
+    usual = _on_show(tab)
+    options = [(run.name, f"{run.study.title}: {run.label}") for run in runs]
+    wide = {"style": {"flex": "1 1 260px"}}
+    return parts.form(
+        "One report",
+        "Several results in one file, in this order. At first, those that the pages show.",
+        forms.multi_select(tab, _REPORTED, "Results", options, usual, None, **wide),
+        _report_button(tab, usual),
+    )
+
+
+def layout(tab: Tab) -> list[Any]:
+    """An entry for each folder of results, under a banner for each that is damaged."""
+    runs = tab.runs()
+    content = [parts.banner(fault) for fault in tab.workspace.archive.faults().values()]
+    if not runs:
+        return [*content, *choice.no_results(tab, "them listed here")]
+    content.append(parts.headline(f"This folder holds {words.count(len(runs), 'set')} of results."))
+    if len(runs) > 1:
+        content.append(_report_form(tab, runs))
+    ranges = forms.ranges(len(runs), choice.MOST_RUNS)
+    first = tab.choice(_FIRST, ranges)
+    if len(ranges) > 1:
+        picker = forms.select(tab, _FIRST, "Newest first", ranges.items(), first)
+        content.append(parts.controls(picker))
+    shown = runs[int(first) :][: choice.MOST_RUNS]
+    entries = [_entry(run, tab.get(SCENARIO)) for run in shown]
+    return [*content, html.Div(html.Ul(entries, className="entries"), className="view")]

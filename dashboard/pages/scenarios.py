@@ -1,16 +1,15 @@
 """Builds, runs and compares scenarios."""
 
+from functools import lru_cache
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import Dash, html
-
 import twin
-from dashboard.digest import Digest
-from dashboard.pages import choice, parts, scenario_form
+from dashboard.frame import Tab, action, panel
+from dashboard.pages import choice, forms, parts, scenario_form, scenario_list
+from dashboard.pages.scenario_form import COMPARED
 from dashboard.studies import STUDIES
 from dashboard.views import Focus, customers
-from dashboard.workspace import Task, Workspace
+from dashboard.workspace import Task
 
 TITLE = "Scenarios"
 _NO_GOALS = (
@@ -24,94 +23,85 @@ _NO_GOALS = (
 )
 
 
-def _comparison(workspace: Workspace) -> list[Any]:
-    run = workspace.showing()
-    if run is None or len(run.manifest["scenarios"]) < 2:
-        return [parts.headline("Run two or more scenarios to compare them.")]
-    results = workspace.archive.digest(run).results
-    kpi, *_ = Focus().or_as_asked(results).kpis or [results.objective().name]
-    goals = parts.labelled(
-        name for name in results.kpi_names if name == kpi or name not in _NO_GOALS
+@panel
+def _comparison(tab: Tab) -> list[Any]:
+    run = tab.showing()
+    if run is None:
+        return []
+    if len(run.manifest["scenarios"]) < 2:
+        hint = parts.hint("These are of one scenario. Choose others, or run a comparison.")
+        return [parts.controls(choice.results_picker(tab, run), hint)]
+    results = tab.digest(run).results
+    usual, *_ = Focus().or_as_asked(results).kpis or [results.objective().name]
+    goals = [name for name in results.kpi_names if name == usual or name not in _NO_GOALS]
+    kpi = tab.choice("judged-by", goals, usual)
+    reference = tab.choice("against", results.scenarios)
+    digest = tab.digest(run).against(reference)
+    focus = Focus(kpis=[] if kpi == usual else [kpi])
+    found = STUDIES["compare"].findings(digest, focus)
+    harm = customers.harm(digest, Focus()) if digest.has("customers") else []
+    row = parts.controls(
+        choice.results_picker(tab, run),
+        forms.select(tab, "judged-by", "Judged by", forms.labelled(goals), kpi),
+        forms.select(tab, "against", "Against", results.scenarios, reference),
+        choice.report_button("Report", run, against=reference, kpi="".join(focus.kpis)),
     )
-    judge = parts.select("judged-by", "Judged by", goals, kpi)
-    against = parts.select("held-against", "Against", results.scenarios, results.reference)
     return [
-        parts.controls(choice.results_picker(workspace, run), judge, against),
-        *choice.warnings(workspace, run),
-        html.Div(_verdict(workspace, kpi, results.reference), id="comparison"),
+        row,
+        *choice.warnings(tab, run),
+        *parts.findings(tab, found),
+        parts.views(tab, harm, asked=found.request),
     ]
 
 
-def _verdict(workspace: Workspace, kpi: str, reference: str) -> list[Any]:
-    digest, _ = choice.current(workspace)
-    if reference != digest.results.reference:
-        digest = Digest(digest.results.against(reference))
-    content = parts.findings(workspace, STUDIES["compare"].findings(digest, Focus(kpis=[kpi])))
-    if digest.has("customers"):
-        content.append(parts.views(workspace, customers.harm(digest, Focus())))
-    return content
+@action
+def _compare(tab: Tab) -> None:
+    reference = tab.get("reference")
+    chosen = tab.get_list(COMPARED)
+    # In the model's order, so that the same choice always resumes the same run.
+    names = [name for name in tab.model().scenarios if name in chosen and name != reference]
+    if not names:
+        raise twin.InputError(f"Choose a scenario to compare with {reference}.")
+    replications = forms.read_replications(tab)
+    options = {"replications": replications, "scenario": names, "reference": reference}
+    tab.start(Task("The comparison", "compare", options))
 
 
-def _last_reference(workspace: Workspace) -> str:
-    """That of the comparison on show, if the model still has it."""
-    run = workspace.showing()
-    shown = list(run.manifest["scenarios"]) if run else []
-    is_known = len(shown) > 1 and shown[0] in workspace.model().scenarios
-    return shown[0] if is_known else twin.BASELINE
-
-
-def _comparison_form(workspace: Workspace) -> Any:
-    model = workspace.model()
-    names = model.scenarios[1:]
+@lru_cache(1)
+def _runnable(model: twin.Model) -> list[str]:
+    """Finding out builds each scenario that has a disruption."""
     over = model.scenarios_that_are_over()
-    chosen = dmc.MultiSelect(
-        id="compared",
-        label="Scenarios",
-        data=names,
-        value=[name for name in names if name not in over],
-        placeholder="" if names else "None yet",
-        style={"flex": 1},
-        miw=260,
+    return [name for name in model.scenarios[1:] if name not in over]
+
+
+@panel
+def _comparison_form(tab: Tab) -> list[Any]:
+    model = tab.model()
+    if len(model.scenarios) < 2:
+        return []
+    usual = () if forms.given(tab, COMPARED) else _runnable(model)
+    wide = {"style": {"flex": "1 1 260px"}}
+    form = parts.form(
+        "Compare",
+        "Every scenario meets the same orders and delays, so small differences show.",
+        forms.multi_select(tab, COMPARED, "Scenarios", model.scenarios, usual, None, **wide),
+        forms.select(tab, "reference", "Reference", model.scenarios, twin.BASELINE, 170),
+        forms.replications(tab),
+        forms.button("Run comparison", _compare),
     )
-    content = [
-        parts.eyebrow("Compare"),
-        html.H3("Every scenario meets the same orders and delays, so small differences show."),
-        parts.controls(
-            chosen,
-            parts.select("reference", "Reference", model.scenarios, _last_reference(workspace)),
-            parts.replications("compare-replications"),
-            dmc.Button("Run comparison", id="compare", disabled=not names),
-        ),
+    return [form]
+
+
+@panel
+def _building(tab: Tab) -> list[Any]:
+    return choice.needs_model(tab) or [
+        scenario_list.scenario(tab),
+        scenario_form.form(tab),
+        _comparison_form(tab),
     ]
-    if names:
-        removed = parts.select("removed", "Remove a scenario", names, None)
-        remove = dmc.Button("Remove", id="remove-scenario", variant="default")
-        content.append(parts.controls(removed, remove))
-    return html.Div(content, className="view wide")
 
 
-def layout(workspace: Workspace) -> list[Any]:
-    """The comparison on show, over the forms that build and run scenarios."""
-    others = choice.other_findings(workspace, "/scenarios", "compare")
-    if obstacle := choice.needs_model(workspace):
-        shown = _comparison(workspace) if workspace.showing() else []
-        return [*shown, *others, *obstacle]
-    forms = [scenario_form.layout(workspace), _comparison_form(workspace)]
-    return [*_comparison(workspace), *others, html.Div(forms, className="views")]
-
-
-def connect(app: Dash, workspace: Workspace) -> None:
-    """Adds the page's callbacks."""
-    scenario_form.connect(app, workspace)
-
-    @parts.on_change(app, "comparison", "judged-by", "held-against")
-    def judge(kpi: str, reference: str) -> list[Any]:
-        return _verdict(workspace, kpi, reference)
-
-    @parts.on_click(app, "compare", "compared", "reference", "compare-replications")
-    def compare(names: list[str], reference: str, count: object) -> None:
-        if not set(names) - {reference}:
-            raise twin.InputError(f"Choose a scenario to compare with {reference}.")
-        replications = parts.read_replications(count)
-        options = {"replications": replications, "scenario": names, "reference": reference}
-        parts.start(workspace, Task("The comparison", "compare", options))
+def layout(tab: Tab) -> list[Any]:
+    """The forms come first, so that results which arrive never move a field that is being typed."""
+    others = choice.other_findings(tab, "/scenarios", "compare")
+    return [_building(tab), _comparison(tab), *others]

@@ -1,17 +1,17 @@
 """Runs and shows stress tests."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import Dash, html
-
 import twin
-from dashboard import words
-from dashboard.pages import choice, parts
+from dashboard import studies, words
+from dashboard.frame import SCENARIO, Tab, action, panel
+from dashboard.pages import choice, disruption_fields, forms, parts
+from dashboard.pages.scenario_form import OPEN
 from dashboard.views import stress
-from dashboard.workspace import SavedRun, Task, Workspace
+from dashboard.workspace import Task, scenario_file
+from dashboard.workspace.scenario_change import ScenarioChange
+from twin import toolkit
 
 TITLE = "Stress"
 _GROUPS = {
@@ -23,7 +23,8 @@ _GROUPS = {
     "lanes": "Every lane",
     "pairs": "Every pair of sites",
 }
-_SHARED_FIELDS = ("stress-shut", "stress-start", "stress-scenario", "stress-replications")
+_GUARDED = ("fill_rate", "otif", "profit", "total_cost", "backlog", "lost_units", "wait")
+"""The KPIs that an outage may be asked to break."""
 
 
 def _targets(model: twin.Model) -> dict[str, str]:
@@ -38,94 +39,106 @@ def _targets(model: twin.Model) -> dict[str, str]:
     return targets
 
 
-def _form(workspace: Workspace) -> Any:
-    model = workspace.model()
-    targets = _targets(model).items()
-    return parts.form(
-        "New stress test",
-        "Each outage is held against the same runs without it.",
-        parts.select("stress-shut", "Shut in turn", targets, "sites", 170, **parts.REMEMBERED),
-        parts.text("stress-duration", "For", "4 w", "Such as 1 w; 4 w", 130),
-        parts.text("stress-start", "From", hint="End of warm-up", width=140),
-        parts.select(
-            "stress-scenario", "Scenario", model.scenarios, twin.BASELINE, 150, **parts.REMEMBERED
-        ),
-        parts.replications("stress-replications", "", placeholder="As needed"),
-        dmc.Button("Run stress test", id="run-stress"),
-        parts.text("stress-floor", "Or the least fill rate", "90%", width=150),
-        dmc.Button("Find the shortest outage", id="run-reverse-stress", variant="default"),
+def _start(tab: Tab, label: str, study: str, **options: object) -> None:
+    shut = tab.get_list("shut")
+    if not shut:
+        raise twin.InputError("Choose what to shut, in the field “Shut in turn”.")
+    options |= {"start": tab.get("start") or None, "shut": shut}
+    if tab.get("replications"):
+        options["replications"] = forms.read_replications(tab)
+    tab.start(Task(label, study, options, scenario=tab.get("stressed")))
+
+
+@action
+def _run_stress(tab: Tab) -> None:
+    written = [each for each in tab.get("duration").split(";") if each.strip()]
+    with toolkit.reading_option("duration"):
+        durations = list(map(tab.model().duration, written))
+    _start(tab, "The stress test", "stress", duration=durations)
+
+
+@action
+def _run_reverse_stress(tab: Tab) -> None:
+    _start(tab, "The search", "reverse stress", target={tab.get("kpi"): tab.get("target")})
+
+
+@panel
+def _form(tab: Tab) -> list[Any]:
+    if obstacle := choice.needs_model(tab):
+        return obstacle
+    model = tab.model()
+    scenario = tab.choice(SCENARIO, model.scenarios)
+    outages = parts.controls(
+        forms.select(tab, "stressed", "Scenario", model.scenarios, scenario, 170),
+        forms.multi_select(tab, "shut", "Shut in turn", _targets(model).items(), ["sites"]),
+        forms.text(tab, "start", "Start", hint=f"Day {model.network.settings.warmup:g}", width=120),
+        forms.replications(tab, value="", width=124, placeholder="As needed"),
+        forms.text(tab, "duration", "Duration", "4 w", "Such as 1 w; 4 w", 130),
+        forms.button("Run stress test", _run_stress),
     )
+    reverse = parts.controls(
+        forms.select(tab, "kpi", "Or a KPI to keep", forms.labelled(_GUARDED), "fill_rate", 170),
+        forms.text(tab, "target", "Target", "90%", width=120),
+        forms.button("Find the shortest outage", _run_reverse_stress, variant="default"),
+    )
+    text = "Which outage would hurt most? Each is held against the same runs without it."
+    return [parts.box("New stress test", text, outages, reverse)]
 
 
-def _curve(workspace: Workspace, run: SavedRun, rank: int) -> Any:
-    return parts.views(workspace, [stress.curve(workspace.archive.digest(run).results, rank)])
+@action
+def _keep_outage(tab: Tab, folder: str, variant: str) -> None:
+    run = tab.workspace.archive.find(folder)
+    *_, outage = run.manifest["scenarios"][variant]["steps"]
+    (edit,) = outage["edits"]
+    stressed = tab.digest(run).results.request.scenario
+    includes = [] if stressed == twin.BASELINE else [stressed]
+    name = ", ".join([*includes, variant])
+
+    def rewrite(draft: toolkit.Draft) -> str:
+        scenario_file.check_is_new(name, draft.model.scenarios)
+        event = disruption_fields.new_event(draft.model, name)
+        rows = [row | {"disruption": event} for row in edit["add"]]
+        text = scenario_file.with_edit(draft.scenarios, name, edit | {"add": rows})
+        return scenario_file.with_terms(text, name, includes, {})
+
+    def show_it(later: Tab) -> None:
+        later.go({OPEN: name}, "/scenarios")
+
+    notes = ["Remedies can then be built on top of it, and compared with it."]
+    tab.propose(f"Add the scenario {name}", ScenarioChange(name, rewrite), notes, show_it)
 
 
-def _stress_test(workspace: Workspace, run: SavedRun) -> list[Any]:
+@panel
+def _outage(tab: Tab, folder: str) -> list[Any]:
+    run = tab.workspace.archive.find(folder)
+    results = tab.digest(run).results
+    names = dict(zip(results.stress.scenario, words.outage_names(results.stress), strict=True))
+    variant = tab.choice("outage", names)
+    row = [forms.select(tab, "outage", "Outage", names.items(), variant, 290)]
+    if tab.editor.is_open:
+        keep = forms.button("Keep as a scenario", _keep_outage, folder, variant, variant="default")
+        row.append(keep)
+    curve = stress.curve(results, list(names).index(variant))
+    return [parts.controls(*row), parts.views(tab, [curve], asked=studies.describe(run.manifest))]
+
+
+@panel
+def _stress_test(tab: Tab) -> list[Any]:
     """Its figures, then the curve of any one outage, and then its tables."""
-    findings = choice.findings_of(workspace, run)
-    drawn = [view for view in findings.views if view.draw]
-    tables = [view for view in findings.views if not view.draw]
-    names = words.outage_names(workspace.archive.digest(run).results.stress)
-    outages = [(str(rank), name) for rank, name in enumerate(names)]
+    run = tab.showing("stress")
+    if run is None:
+        return []
+    found = choice.findings_of(tab, run)
+    drawn = [view for view in found.views if view.draw]
+    tables = [view for view in found.views if not view.draw]
     return [
-        *choice.heading(workspace, run),
-        *parts.findings(workspace, replace(findings, views=drawn)),
-        parts.controls(parts.select("outage", "Outage", outages, "0", 290)),
-        html.Div(_curve(workspace, run, 0), id="curve"),
-        parts.views(workspace, tables),
+        *choice.heading(tab, run),
+        *parts.findings(tab, replace(found, views=drawn)),
+        _outage(tab, run.name),
+        parts.views(tab, tables, asked=found.request),
     ]
 
 
-def layout(workspace: Workspace) -> list[Any]:
-    """The stress tests on show, over the form that runs another."""
-    run = workspace.showing("stress")
-    content = _stress_test(workspace, run) if run else []
-    content += choice.other_findings(workspace, "/stress", "stress")
-    if obstacle := choice.needs_model(workspace):
-        return content or obstacle
-    if not content:
-        content = [parts.headline("Run a stress test to see which outage would hurt most.")]
-    return [*content, _form(workspace)]
-
-
-def _options(shut: str, start: str, count: object) -> dict[str, object]:
-    options: dict[str, object] = {"start": start.strip() or None, "shut": shut}
-    if count not in ("", None):
-        options["replications"] = parts.read_replications(count)
-    return options
-
-
-def _run_stress(
-    workspace: Workspace, duration: str, shut: str, start: str, scenario: str, count: object
-) -> None:
-    model = workspace.model()
-    written = [each for each in duration.split(";") if each.strip()]
-    options = _options(shut, start, count)
-    options["duration"] = list(map(model.duration, written))
-    task = Task("The stress test", "stress", options, scenario=scenario)
-    parts.start(workspace, task)
-
-
-def _run_reverse_stress(
-    workspace: Workspace, floor: str, shut: str, start: str, scenario: str, count: object
-) -> None:
-    options = _options(shut, start, count)
-    options["target"] = {"fill_rate": floor}
-    task = Task("The search", "reverse stress", options, scenario=scenario)
-    parts.start(workspace, task)
-
-
-def connect(app: Dash, workspace: Workspace) -> None:
-    """Adds the page's callbacks."""
-    on_stress = parts.on_click(app, "run-stress", "stress-duration", *_SHARED_FIELDS)
-    on_stress(partial(_run_stress, workspace))
-    on_reverse = parts.on_click(app, "run-reverse-stress", "stress-floor", *_SHARED_FIELDS)
-    on_reverse(partial(_run_reverse_stress, workspace))
-
-    @parts.on_change(app, "curve", "outage")
-    def show_curve(rank: str) -> Any:
-        run = workspace.showing("stress")
-        if run is None:
-            return None
-        return _curve(workspace, run, int(rank))
+def layout(tab: Tab) -> list[Any]:
+    """The form, over the stress tests on show."""
+    return [_form(tab), _stress_test(tab), *choice.other_findings(tab, "/stress", "stress")]

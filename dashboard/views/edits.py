@@ -1,6 +1,6 @@
-"""What a scenario does, in words, and the rows that one of its edits touches."""
+"""What a scenario does, in words, and how many rows one of its edits touches."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -10,9 +10,7 @@ from dashboard import words
 from dashboard.views.view import Listing, View
 from twin import toolkit
 
-MOST_ROWS = 12
 MOST_EDITS = 200
-MOST_NAMING_COLUMNS = 3
 _MULTIPLIED = {
     "capacity": "The capacity of",
     "stock": "The stock at",
@@ -141,38 +139,11 @@ def _sentences(scenario: toolkit.Scenario, currency: str) -> list[str]:
     return list(filter(None, sentences)) or ["Nothing."]
 
 
-def touched(model: twin.Model, name: str, number: int) -> View:
-    """The rows of the model that one of a scenario's edits adds, removes or changes."""
+def rows_touched(model: twin.Model, name: str, number: int) -> str:
+    """How many rows of the `model` the edit of that `number` in the scenario `name` changes."""
     edit = model.scenario_file.scenarios[name].edits[number]
-    before, after, total = toolkit.touched_rows(model, name, number)
-    table = _name(edit.table)
-    if edit.action == "remove":
-        rows = before[_naming(edit, before)]
-        finding = f"It removes {len(rows):,} of the {words.count(total, 'row')} of {table}."
-    elif edit.action == "add" and edit.table != "settings":
-        rows = after.loc[:, (after != "").any()]
-        finding = f"It adds a row to {table}."
-    else:
-        rows = _changed_cells(edit, before.reindex(after.index, fill_value=""), after)
-        total = max(total, len(rows))
-        finding = f"It changes {len(rows):,} of the {words.count(total, 'row')} of {table}."
-    cells = rows.head(MOST_ROWS).replace("", words.BLANK).to_numpy().tolist()
-    listing = Listing(list(map(words.label, rows)), cells, len(rows.columns), len(rows))
-    return View("Rows that it touches", finding, None, listing if cells else None, rows, wide=True)
-
-
-def _naming(edit: toolkit.Edit, rows: pd.DataFrame) -> Sequence[str]:
-    """The columns that tell one row from another."""
-    table = twin.TABLES[edit.table]
-    names = table.key or [each.name for each in table.declared if each.required]
-    filled = [name for name in names if name in rows and (rows[name] != "").any()]
-    return list(dict.fromkeys([*filled[:MOST_NAMING_COLUMNS], *edit.where]))
-
-
-def _changed_cells(edit: toolkit.Edit, before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
-    changed = [name for name in edit.cells if name in after] or ["value"]
-    rows = after[[name for name in _naming(edit, after) if name not in changed]].copy()
-    for name in changed:
-        rows[f"{name}_now"] = before[name]
-        rows[f"{name}_then"] = after[name]
-    return rows
+    if edit.action == "add" or edit.table == "settings":
+        return ""
+    touched, total = toolkit.count_touched(model, name, number)
+    verb = "removes" if edit.action == "remove" else "changes"
+    return f"It {verb} {touched:,} of the {words.count(total, 'row')} of {_name(edit.table)}."

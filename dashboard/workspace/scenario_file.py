@@ -1,6 +1,6 @@
 """Changes the scenarios in the text of scenarios.yaml. The rest stays as typed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import twin
@@ -57,6 +57,19 @@ def _put(parent: dict[str, Any], keyword: str, value: object) -> None:
         parent[key] = value
     else:
         parent.pop(key, None)
+
+
+def check_is_new(name: str, names: Collection[str]) -> None:
+    """Raises InputError if the `name` is among the `names` of the scenarios."""
+    if name in names:
+        raise twin.InputError(f"There is a scenario {name!r} already. Choose another name.")
+
+
+def costs(text: str, name: str) -> dict[str, str]:
+    """Any `once`, `life` and `per_day` of the scenario of that name, as they are written."""
+    scenario = _mapping(_scenarios(_read(text)), name)
+    amounts = _mapping(scenario, _key(scenario, "cost"))
+    return {toolkit.keyword(kind): amount for kind, amount in amounts.items()}
 
 
 def with_edit(text: str, name: str, edit: WrittenEdit) -> str:
@@ -123,25 +136,23 @@ def _spelt_like(old: object, new: Any) -> Any:
     return {key: _spelt_like(old.get(key), new[name]) for name, key in keys.items()}
 
 
-def with_terms(
-    text: str, name: str, includes: Sequence[str] | None, costs: Mapping[str, str]
-) -> str:
+def with_terms(text: str, name: str, includes: Sequence[str], cost: Mapping[str, str]) -> str:
     """Sets what a scenario includes and costs. It is made if it isn't there.
 
     Args:
         text: That of the file.
         name: The scenario's.
-        includes: All that it includes; or None to leave those as they are.
-        costs: Any of `once`, `life` and `per_day`. A blank one is taken out.
+        includes: All that it includes.
+        cost: Any of `once`, `life` and `per_day`. A blank one is taken out.
     """
     document = _read(text)
     scenario = _mapping(_scenarios(document), name)
     key = _key(scenario, "include")
-    if includes is not None and list(includes) != _list(dict(scenario), key):
+    if list(includes) != _list(dict(scenario), key):
         _put(scenario, "include", list(includes))
-    if costs:
+    if cost:
         amounts = _mapping(scenario, _key(scenario, "cost"))
-        for kind, amount in costs.items():
+        for kind, amount in cost.items():
             _put(amounts, kind, amount)
         _put(scenario, "cost", amounts)
     return _rewritten(text, document)
@@ -161,8 +172,7 @@ def renamed(text: str, name: str, new_name: str) -> str:
     """Renames a scenario, also where others include it."""
     document = _read(text)
     scenarios = _scenarios(document)
-    if new_name in scenarios:
-        raise twin.InputError(f"There is a scenario {new_name!r} already. Choose another name.")
+    check_is_new(new_name, scenarios)
     for scenario in filter(None, scenarios.values()):
         key = _key(scenario, "include")
         if scenario.get(key) == name:

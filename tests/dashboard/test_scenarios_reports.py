@@ -69,3 +69,18 @@ def test_the_workbook_and_the_tables_of_a_study_name_its_scenario(shop, tmp_path
     assert book["asked"]["A2"].value.startswith("Stress test of Shop, more: ")
     table = pd.read_csv(io.BytesIO(shop.fetch("/download/results?run=stressed&table=stress")))
     assert table.asked.str.startswith("Stress test of Shop, more: ").all()
+
+
+def test_the_report_of_a_comparison_has_the_pages_kpi_and_reference(shop):
+    shop.open("/scenarios").choose("Judged by", "Backlog").choose("Against", "more")
+    for text in (shop.text, report_of(shop)):
+        assert "Service and cost against more" in text and "Mean backlog" in text
+        assert "reference more" in text and "judged by backlog" in text
+
+
+def test_results_are_reopened_and_put_in_one_report(shop, tmp_path):
+    scenarios.stress(twin.load(tmp_path).scenario("more"), duration=3, replications=2, workers=1, out=tmp_path / "out")
+    report = report_of(shop.open("/results"), "Download the report")
+    assert 0 < report.index("Comparison of Shop, baseline, more") < report.index("Stress test of Shop, more")
+    assert "Comparison of" not in report_of(shop.fill("Results", ["out"]), "Download the report")
+    assert shop.links("Open") == ["/stress?stress-results=out", "/scenarios?results=compared"]

@@ -13,7 +13,7 @@ from twin.model.playbooks import Boost, Order, Playbook
 from twin.model.scenario_file import read_scenarios
 from twin.model.scenarios import BASELINE, Edit, Lever, Scenario
 from twin.model.splicing import rewritten
-from twin.model.touched import touched_rows
+from twin.model.touched import count_touched
 
 __all__ = [
     "BASELINE",
@@ -31,6 +31,7 @@ __all__ = [
     "Written",
     "as_yaml",
     "build",
+    "count_touched",
     "load",
     "load_as_run",
     "load_for_sync",
@@ -39,5 +40,4 @@ __all__ = [
     "read_scenarios",
     "repairs",
     "rewritten",
-    "touched_rows",
 ]

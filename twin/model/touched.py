@@ -1,7 +1,6 @@
-"""Which rows one of a scenario's edits changes."""
+"""How many rows one of a scenario's edits changes."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -12,21 +11,7 @@ from twin.model.model import Model
 from twin.tables import plain_cells
 
 
-class Touched(NamedTuple):
-    """The rows that an edit changes, under the same labels in both tables.
-
-    Attributes:
-        before: As they were. One that it adds isn't among them.
-        after: As it leaves them. One that it removes isn't among them.
-        total: How many rows the table had.
-    """
-
-    before: pd.DataFrame
-    after: pd.DataFrame
-    total: int
-
-
-def touched_rows(model: Model, name: str, number: int) -> Touched:
+def count_touched(model: Model, name: str, number: int) -> tuple[int, int]:
     """Makes a scenario's edits as far as one of them, without checking the model that they give.
 
     Args:
@@ -35,7 +20,8 @@ def touched_rows(model: Model, name: str, number: int) -> Touched:
         number: That of the edit, among the scenario's own.
 
     Returns:
-        The rows that this edit changes, after the earlier edits and those of any includes.
+        How many rows this edit changes or removes, after the earlier edits and those of any
+        includes; and how many its table had.
 
     Raises:
         ModelError: One of these edits can't be made.
@@ -57,5 +43,5 @@ def touched_rows(model: Model, name: str, number: int) -> Touched:
     before = before.reindex(columns=after.columns, fill_value="")
 
     in_both = before.index.intersection(after.index)
-    same = in_both[(before.loc[in_both] == after.loc[in_both]).all(axis=1)]
-    return Touched(before.drop(same), after.drop(same), len(before))
+    are_same = (before.loc[in_both] == after.loc[in_both]).all(axis=1)
+    return len(before) - int(are_same.sum()), len(before)
