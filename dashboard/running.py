@@ -27,11 +27,38 @@ def _key(*parts: object) -> str:
     return hashlib.sha256(json.dumps([versions, toolkit.RULES, *parts]).encode()).hexdigest()[:10]
 
 
+def _simulated(study: studies.Study, model: twin.Model, options: Mapping[str, Any]) -> list[str]:
+    """The scenarios that a run or a comparison is of, beside the one that the model is under."""
+    if study.kind != "run":
+        return []
+    named = options.get("scenario") or (model.scenarios if study.name == "compare" else [])
+    names = [named] if isinstance(named, str) else list(named)
+    return [options.get("reference", twin.BASELINE), *names]
+
+
+def _declared(study: studies.Study, model: twin.Model, options: Mapping[str, Any]) -> object:
+    """As much of scenarios.yaml as the study simulates."""
+    file = model.scenario_file
+    applied = [step["name"] for step in model.steps if step.keys() == {"name"}]
+    used = file.with_included([*applied, *_simulated(study, model, options)])
+    scenarios_used = {name: file.section("scenarios").get(name) for name in used}
+    return [scenarios_used, *map(file.section, study.reads)]
+
+
 def _folder_name(study: studies.Study, model: twin.Model, options: Mapping[str, Any]) -> str:
     files = [Path(options[name]) for name in study.files if name in options]
     hashes = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
-    key = _key(model.digest, model.steps, model.scenario_file.written, options, *hashes)
+    declared = _declared(study, model, options)
+    tables = model.original.table_digests
+    key = _key(tables, model.digest, model.steps, declared, sorted(options.items()), *hashes)
     return f"{study.name.replace(' ', '-')}-{key}"
+
+
+def _earlier_runs(runs: Path) -> list[Path]:
+    """The folders of runs and comparisons, but for any with a link, which might lead outside."""
+    names = [study.name for study in studies.STUDIES.values() if study.kind == "run"]
+    folders = [folder for name in names for folder in sorted(runs.glob(f"{name}-*"))]
+    return [each for each in folders if not any(map(Path.is_symlink, [each, *each.rglob("*")]))]
 
 
 def run_study(
@@ -41,7 +68,7 @@ def run_study(
     study = studies.find(name)
     out = runs / _folder_name(study, model, options)
     if study.kind == "run":
-        options = {"daily_by": daily_split(model), **options}
+        options = {"daily_by": daily_split(model), "reuse": _earlier_runs(runs), **options}
     study.run(model, out=out, progress=partial(progress, "Simulating"), **options)
     digest = Digest(scenarios.Results.open(out), runs / CACHE)
     digest.prepare(partial(progress, "Summarising"))

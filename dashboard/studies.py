@@ -48,7 +48,8 @@ class Study:
         page: The address of the page that shows them.
         tables: Those of its findings' tables that `--json` prints.
         files: Those of its options that name files, whose content tells two requests apart.
-        reads: The sections of scenarios.yaml that it chooses from, which tell them apart too.
+        reads: The sections of scenarios.yaml that it chooses from, or names its variants apart
+            from. They tell two requests apart too.
         details: Each makes further findings, which the report adds. On a page, pickers give them.
         saved_as: The kind of its results, where it shares one with other studies.
         suits: Whether it has anything to say about some results of that shared kind.
@@ -230,6 +231,7 @@ _STUDIES = (
         plans.findings,
         page="/plan",
         details=[plans.first_week],
+        reads=["scenarios"],
     ),
     Study(
         "recommend",
@@ -247,7 +249,7 @@ _STUDIES = (
         decisions.tuned_levers,
         page="/actions",
         tables=["gains"],
-        reads=["levers"],
+        reads=["scenarios", "levers"],
     ),
     Study(
         "tune stock",
@@ -256,6 +258,7 @@ _STUDIES = (
         decisions.tuned_stock,
         page="/actions",
         tables=["levels", "gains"],
+        reads=["scenarios"],
     ),
     Study(
         "validation",

@@ -23,8 +23,10 @@ from twin import toolkit
 _Arguments = ParamSpec("_Arguments")
 _Answer = TypeVar("_Answer")
 
-_UNRECORDED = ("model", "self", "options")
-"""The model has an entry of its own, and the manifest tells which shared options matter."""
+_UNRECORDED = ("model", "self", "options", "reuse")
+"""The model has an entry of its own, the manifest tells which shared options matter, and `reuse`
+changes no result.
+"""
 _FUNCTIONS = {
     "plan": "closed_loop",
     "uncertainty": "input_uncertainty",

@@ -1,7 +1,7 @@
 """Simulates variants into a store, or whatever of them it lacks."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import cached_property
 from typing import Any, Unpack, cast
 
@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 import twin
+from scenarios import reuse
 from scenarios.options import (
     MAX_VARIANTS,
     Options,
@@ -18,6 +19,7 @@ from scenarios.options import (
     progress_of,
     seed_of,
 )
+from scenarios.reader import ResultTables
 from scenarios.request import record_request
 from scenarios.store import (
     FORMAT,
@@ -104,6 +106,7 @@ class Runner(ExitStack):
         self._checked: set[str] = set()
         self._replications = 0
         self._extended: dict[str, int] = {}
+        self._earlier: list[ResultTables] = []
 
         self._manifest = self._new_manifest(cast(StudyEntry, study))
         for variant in named or [self.baseline]:
@@ -183,6 +186,10 @@ class Runner(ExitStack):
         """The most replications that any variant so far has in the store."""
         return max(map(self.store.count, self._numbers.values()))
 
+    def reuse(self, folders: reuse.Folders) -> None:
+        """Has named variants copied, not simulated, as far as the runs in `folders` hold them."""
+        self._earlier = reuse.open_like(folders, self._manifest)
+
     def fill(
         self, variants: Sequence[Variant], replications: int, ahead: int = 0, *, last: bool = True
     ) -> Manifest:
@@ -193,6 +200,7 @@ class Runner(ExitStack):
         self._replications = int(replications)
         for job in jobs:
             self._check_saved(job)
+        jobs = list(map(self._without_earlier, jobs))
         return self._run(jobs, len(self._variants) * replications, ahead)
 
     def fill_further(self, counts: Mapping[str, int]) -> Manifest:
@@ -236,6 +244,25 @@ class Runner(ExitStack):
         start = job.numbers[0] - job.variant.first
         places = range(start, start + len(job.numbers))
         self.store.append(self._numbers[name], name, places, chunk)
+
+    def _without_earlier(self, job: ReplicationJob) -> ReplicationJob:
+        """Copies what earlier results hold of a job, and returns the rest of it."""
+        digest = self._manifest["digests"].get(job.variant.name, "")
+        for results in reuse.holding(self._earlier, digest):
+            before = self.saved(job.variant.name)
+            held = range(before, min(before + len(job.numbers), results.replications))
+            if not held:
+                continue
+            first = self._worker.do(job.variant, range(1)).chunk
+            # What is damaged there is simulated instead.
+            with suppress(twin.InputError):
+                if same_kpis(first["kpis"], next(results.scan("kpis", results.reference, size=1))):
+                    for numbers, chunk in reuse.chunks(results, first, held):
+                        self._keep(job._replace(numbers=numbers), chunk)
+            self.store.flush()
+            copied = self.saved(job.variant.name) - before
+            job = job._replace(numbers=job.numbers[copied:])
+        return job
 
     def _check_saved(self, job: ReplicationJob) -> None:
         """Repeats a saved replication.

@@ -9,6 +9,7 @@ from scenarios.options import Options
 from scenarios.precision import MOST, read_goals, replicate_until
 from scenarios.request import recorded
 from scenarios.results import Results
+from scenarios.reuse import Folders
 from scenarios.runner import DETAIL
 from scenarios.statistics.settling import drift_warnings
 from scenarios.workers import Variant
@@ -26,6 +27,7 @@ def run(
     scenario: str | Sequence[str] = twin.BASELINE,
     precision: Precision | None = None,
     detail: bool | Sequence[str] = True,
+    reuse: Folders = (),
     **options: Unpack[Options],
 ) -> Results:
     """Simulates one or more scenarios, on the same random numbers.
@@ -37,6 +39,8 @@ def run(
         precision: Such as {"fill_rate": 0.002, "profit": "1%"}. The run goes on until each
             mean's 95% margin is within that.
         detail: The tables to keep beside the KPIs. True keeps all, and False only `shortages`.
+        reuse: The folders of earlier runs. What they hold of the same scenarios is copied, and
+            not simulated again. No result depends on it.
         options: Those of every study.
 
     Returns:
@@ -44,7 +48,9 @@ def run(
     """
     _check_is_model(model)
     names = [scenario] if isinstance(scenario, str) else scenario
-    return _replicate(model, names, replications, precision or {}, detail, options, paired=False)
+    return _replicate(
+        model, names, replications, precision or {}, detail, reuse, options, paired=False
+    )
 
 
 @recorded()
@@ -56,6 +62,7 @@ def compare(
     reference: str = twin.BASELINE,
     precision: Precision | None = None,
     detail: bool | Sequence[str] = True,
+    reuse: Folders = (),
     **options: Unpack[Options],
 ) -> Results:
     """Holds scenarios against the baseline or another reference, on the same random numbers.
@@ -69,6 +76,8 @@ def compare(
             remedies. The baseline then runs only if `scenario` names it, or names none.
         precision: As for `run`, but of the differences from the reference.
         detail: The tables to keep beside the KPIs. True keeps all, and False only `shortages`.
+        reuse: The folders of earlier runs. What they hold of the same scenarios is copied, and
+            not simulated again. No result depends on it.
         options: Those of every study.
 
     Returns:
@@ -82,7 +91,15 @@ def compare(
     names = [reference, *(names or (name for name in model.scenarios if name not in over))]
     left_out = [f"{name} is left out: its disruption is over before the start." for name in over]
     return _replicate(
-        model, names, replications, precision or {}, detail, options, paired=True, warnings=left_out
+        model,
+        names,
+        replications,
+        precision or {},
+        detail,
+        reuse,
+        options,
+        paired=True,
+        warnings=left_out,
     )
 
 
@@ -99,6 +116,7 @@ def _replicate(
     replications: int | None,
     precision: Precision,
     detail: bool | Sequence[str],
+    reuse: Folders,
     options: Options,
     paired: bool,
     warnings: Sequence[str] = (),
@@ -109,6 +127,7 @@ def _replicate(
     if replications is None:
         replications = MOST if goals else REPLICATIONS
     with Batch(model, {"kind": "run"}, [*tables, "drift"], variants, **options) as batch:
+        batch.reuse(reuse)
         batch.warnings += warnings
         if paired:
             batch.warnings += _spared_warnings(batch, variants)
