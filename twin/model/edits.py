@@ -7,6 +7,7 @@ import pandas as pd
 
 from twin import spelling
 from twin.faults import CellError, Findings
+from twin.model.idle_edits import Writing
 from twin.model.matching import RowMatcher
 from twin.model.scaling import scaled_cells
 from twin.model.scenarios import Edit
@@ -23,10 +24,12 @@ class Editor:
 
     Attributes:
         sheets: All the tables, with the edits so far.
+        writings: Where each edit has set or scaled cells.
     """
 
     def __init__(self, sheets: Mapping[str, Sheet], network: Network, findings: Findings) -> None:
         self.sheets = dict(sheets)
+        self.writings: list[Writing] = []
         self._network = network
         self._findings = findings
         self._matcher = RowMatcher(network, findings)
@@ -62,6 +65,7 @@ class Editor:
             return
         for name in edit.cells:
             self._write(edit, rows, name)
+        self.writings.append(Writing(edit, rows))
 
     def _copy(self, table: str) -> None:
         """Makes this editor's own copy of a table, which the model need not have."""

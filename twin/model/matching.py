@@ -15,6 +15,9 @@ from twin.network import Network
 from twin.schema import TABLES, Column, Kind
 from twin.tables import Array, Habits, read_cell
 
+_SPECIAL = frozenset("*?=")
+"""What makes a pattern more than a name."""
+
 
 class RowMatcher:
     """Compares cells with patterns by what they mean in the `network`, not by their spelling."""
@@ -58,9 +61,15 @@ class RowMatcher:
         """Whether each cell fits one of the patterns, and whether it is a selector covering one."""
         fitting = []
         covering = []
+        # A tuned model's scenario has an edit for each stock, so plain names need to be quick.
+        are_names = column.kind is Kind.NAME and _SPECIAL.isdisjoint("".join(patterns))
         for text in texts.unique():
             cell = text or column.default
-            if any(self._fits(column, cell, pattern) for pattern in patterns):
+            if are_names:
+                fits = cell in patterns
+            else:
+                fits = any(self._fits(column, cell, pattern) for pattern in patterns)
+            if fits:
                 fitting.append(text)
             elif self._covers(column, cell, patterns):
                 covering.append(text)

@@ -11,6 +11,7 @@ import pandas as pd
 from twin import spelling
 from twin.faults import Fault, Findings, InputError, ModelError, OverError
 from twin.model.edits import Editor
+from twin.model.idle_edits import Outcome, idle_edits
 from twin.model.includes import with_includes
 from twin.model.inputs import describe_inputs
 from twin.model.playbooks import check_playbook
@@ -161,6 +162,14 @@ class Model:
             `mean` and `sd`, before any factor or unit in the cell.
         """
         return describe_inputs(self.network.inputs)
+
+    def opening_stock(self) -> dict[tuple[str, str], float]:
+        """The units by site and product. A variant has the same, so no edit gives free stock."""
+        stocks = self.network.stocks
+        sites = self.network.sites.site[stocks.site]
+        products = self.network.products.product[stocks.product]
+        keys = zip(sites, products, strict=True)
+        return dict(zip(keys, stocks.initial.tolist(), strict=True))
 
     def expected_demand(self) -> pd.DataFrame:
         """Works out the mean units that `demand` and `orders` call for, without simulating.
@@ -384,7 +393,10 @@ class Model:
         files = {name: f"{sheet.file} under {scenario}" for name, sheet in self.sheets.items()}
         return Findings(files, is_tolerant=self.tolerated is not None)
 
-    def _with(self, scenario: Scenario, findings: Findings, step: Step) -> "Model":
+    def _with(
+        self, scenario: Scenario, findings: Findings, step: Step, must_act: bool = False
+    ) -> "Model":
+        """An edit that can have no effect is a fault if it `must_act`, and else a warning."""
         editor = Editor(self.sheets, self.network, findings)
         editor.apply(scenario.edits)
         findings.raise_faults()
@@ -394,12 +406,19 @@ class Model:
             *type_tables(editor.sheets, findings),
             findings,
             self.histories,
-            self._opening_stock(),
+            self.opening_stock(),
             applied.costs,
             self._settled_units(),
         )
         for name, playbook in applied.playbooks.items():
             check_playbook(name, playbook, network, self.scenario_file.file, findings)
+        # A scenario may well override those that it includes.
+        own = [each for each in editor.writings if each.edit.scenario == scenario.name]
+        outcome = Outcome(editor.sheets, self.network, network, bool(applied.processes))
+        report = findings.fault if must_act else findings.warn
+        for edit, reason in idle_edits(own, outcome):
+            problem = f"in {edit.scenario}, an edit does nothing: {reason.problem}"
+            report(edit.file, edit.line, None, problem, reason.remedy)
         findings.raise_faults()
         refuse_asked_in_vain(disruptions, network.settings, findings)
 
@@ -414,14 +433,6 @@ class Model:
             steps=(*self.steps, step),
             _original=self.original,
         )
-
-    def _opening_stock(self) -> dict[tuple[str, str], float]:
-        """By site and product. A variant starts with the same, so that no edit gives free stock."""
-        stocks = self.network.stocks
-        sites = self.network.sites.site[stocks.site]
-        products = self.network.products.product[stocks.product]
-        keys = zip(sites, products, strict=True)
-        return dict(zip(keys, stocks.initial.tolist(), strict=True))
 
     def _settled_units(self) -> dict[str, float]:
         """By product. A variant keeps them, so that scaling the demand for chairs halves none."""
@@ -438,14 +449,15 @@ class Model:
         """Applies every scenario, and each end of every lever, to see that all work.
 
         Returns:
-            The warnings of them all. A disruption that is over is among those, since every synced
-            model comes to have one. It is refused when it is run.
+            The warnings of them all. Among those are a disruption that is over and a lever that
+            does nothing, since a sync or a plan brings them about. They are refused when run.
 
         Raises:
             ModelError: With the faults of them all.
         """
         scenarios = [partial(self.scenario, name) for name in self.scenarios]
-        return _check_all([*scenarios, *self._lever_ends(self.levers)], may_be_over=True)
+        levers = self._lever_ends(self.levers, must_act=False)
+        return _check_all([*scenarios, *levers], may_be_over=True)
 
     def scenarios_that_are_over(self) -> list[str]:
         """The names of those that can't be run, because their disruption is over."""
@@ -473,17 +485,17 @@ class Model:
 
         Raises:
             InputError: There is no such lever.
-            ModelError: With the faults of them all.
+            ModelError: With the faults of them all. A lever that can have no effect is one.
         """
-        return _check_all(self._lever_ends(names))
+        return _check_all(self._lever_ends(names, must_act=True))
 
-    def _lever_ends(self, names: Iterable[str]) -> Iterator[Callable[[], "Model"]]:
+    def _lever_ends(self, names: Iterable[str], must_act: bool) -> Iterator[Callable[[], "Model"]]:
         for name in names:
             lever = self._lever(name)
             for value in (lever.low, lever.snap(lever.high)):
                 cells = dict.fromkeys(lever.edit.cells, as_text(value))
                 scenario = Scenario(name, edits=(replace(lever.edit, cells=cells),))
-                yield partial(self._with, scenario, self._findings(name), {})
+                yield partial(self._with, scenario, self._findings(name), {}, must_act)
 
     def _lever(self, name: str) -> Lever:
         if name in self.levers:

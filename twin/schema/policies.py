@@ -38,6 +38,12 @@ class InventoryPolicy:
         """Whether the demand expected over `cover` comes on top of its top level."""
         return "cover" in self.columns
 
+    def reads(self, column: str) -> bool:
+        """Whether `review_period`, or a column of any policy, can change what it orders."""
+        if column == "review_period":
+            return self.review != "none"
+        return column in self.columns or self.name == "custom"
+
     def shifted(
         self, cells: Mapping[str, float], units: float, demand_rate: float
     ) -> dict[str, float]:
