@@ -25,6 +25,7 @@ from dashboard.views import (
     overview,
     plans,
     request,
+    schedules,
     shortages,
     stress,
     surrogates,
@@ -230,7 +231,7 @@ _STUDIES = (
         "optimizer:closed_loop",
         plans.findings,
         page="/plan",
-        details=[plans.first_week],
+        details=[schedules.first_week],
         reads=["scenarios"],
     ),
     Study(

@@ -7,6 +7,7 @@
 | Which actions pay?                      | `recommend`              |
 | What are the best values of the levers? | `tune`                   |
 | How little stock will do?               | `tune_stock`             |
+| How do I keep what was found?           | `apply`, `Decision`      |
 """
 
 from importlib import import_module
@@ -15,6 +16,8 @@ from typing import TYPE_CHECKING
 from optimizer.actions.proposals import KINDS as ACTION_KINDS
 from optimizer.actions.recommend import recommend
 from optimizer.actions.saving import check_recommendation_folder, write_recommendation
+from optimizer.applying import Applied, apply, side_effects
+from optimizer.decision import Decision
 from optimizer.plan_files import check_outcome_file, check_plan_folder, with_plan, write_plan
 from optimizer.tuning.levers import tune
 from optimizer.tuning.stocks import tune_stock
@@ -27,7 +30,10 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ACTION_KINDS",
+    "Applied",
+    "Decision",
     "Plan",
+    "apply",
     "check_outcome_file",
     "check_plan_folder",
     "check_recommendation_folder",
@@ -35,6 +41,7 @@ __all__ = [
     "plan",
     "planner",
     "recommend",
+    "side_effects",
     "tune",
     "tune_stock",
     "with_plan",

@@ -62,11 +62,12 @@ def changed_inventory(model: twin.Model, changes: Mapping[int, Cells]) -> pd.Dat
             "product": network.products.product[stocks.product[stock]],
         }
         row = written[number]
+        cells = _spelt({"initial": stocks.initial[stock], **changes[stock]})
         is_for_this_stock_only = names.items() <= row.items()
         if is_for_this_stock_only:
-            kept.pop(number, None)
-        cells = {"initial": stocks.initial[stock], **changes[stock]}
-        added.append(row | names | _spelt(cells))
+            kept[number] = row | cells
+        else:
+            added.append(row | names | cells)
     return pd.DataFrame([*kept.values(), *added], dtype=object).fillna("")
 
 
@@ -95,14 +96,20 @@ def replacement_edits(model: twin.Model, name: str, table: pd.DataFrame) -> list
     return edits
 
 
-def free_scenario_name(model: twin.Model, stem: str) -> str:
-    """The stem, with a number after it if the model's file has a scenario of that name."""
-    name = stem
-    number = 1
-    while name in model.original.scenarios:
-        number += 1
-        name = f"{stem}-{number}"
-    return name
+def changed_tables(one: twin.Model, other: twin.Model) -> list[str]:
+    """The names of the tables whose cells differ. A blank column is as good as none."""
+    return [
+        name
+        for name in twin.TABLES
+        if one.table_digests.get(name) != other.table_digests.get(name)
+        and _filled_rows(one, name) != _filled_rows(other, name)
+    ]
+
+
+def _filled_rows(model: twin.Model, table: str) -> list[Cells]:
+    if table not in model.sheets:
+        return []
+    return list(map(without_blanks, model.tables[table].to_dict("records")))
 
 
 def applied_scenarios(model: twin.Model) -> list[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 import scenarios
 import twin
+from optimizer.outlays import OUTLAY, check_budget
 from twin.toolkit import option
 
 STANDARD_ERRORS = 1.0
@@ -21,10 +22,12 @@ class Rank(NamedTuple):
     """Sorts candidates from worst to best.
 
     Attributes:
+        affordability: 0 within the budget, and otherwise below 0 by the excess.
         feasibility: 0 if every target is met, and otherwise further below 0 the more they miss.
         merit: The KPI, signed so that more is better.
     """
 
+    affordability: float
     feasibility: float
     merit: float
 
@@ -58,11 +61,13 @@ class SearchGoal:
         kpi: What to improve.
         targets: A floor or a cap on the mean of each of some KPIs.
         tail: Whether to improve the mean of the worst 5% of replications, instead of all.
+        budget: A cap on the mean of `outlay`, which the replications then have beside their KPIs.
     """
 
     kpi: twin.Kpi
     targets: Mapping[str, float]
     tail: bool = False
+    budget: float | None = None
 
     @classmethod
     def of(
@@ -71,12 +76,15 @@ class SearchGoal:
         kpi: str | None,
         targets: Mapping[str, float | str] | None,
         tail: bool = False,
+        budget: float | None = None,
     ) -> "SearchGoal":
         """The goal that a user gave. Raises InputError if it makes no sense for the model."""
+        check_budget(budget)
         goal = cls(
             kpi=twin.find_kpi(kpi or "profit"),
             targets=read_targets(targets or {}),
             tail=tail,
+            budget=budget,
         )
         if goal.kpi.unit == "money" and not goal.targets:
             require_cost_of_shortage(model, option("targets"))
@@ -116,7 +124,15 @@ class SearchGoal:
             slacks[name] = float(slack) + 1e-9
         return slacks
 
+    def money_left(self, kpis: pd.DataFrame) -> float:
+        """Of the budget over some replications, less a margin for their error; 0 without one."""
+        if self.budget is None:
+            return 0
+        outlays = kpis[OUTLAY]
+        cautious = outlays.mean() + STANDARD_ERRORS * np.nan_to_num(outlays.sem())
+        return float(self.budget - cautious + 1e-9 * (1 + self.budget))
+
     def rank(self, kpis: pd.DataFrame) -> Rank:
         """How good a candidate is, by some replications of it."""
         misses = [min(slack, 0) for slack in self.slacks(kpis).values()]
-        return Rank(sum(misses), self.merit(kpis))
+        return Rank(min(self.money_left(kpis), 0), sum(misses), self.merit(kpis))

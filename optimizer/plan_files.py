@@ -10,6 +10,7 @@ import pandas as pd
 
 import scenarios
 import twin
+from optimizer.decision import Decision
 from optimizer.editing import Edit, replacement_edits
 from twin import toolkit
 
@@ -68,12 +69,12 @@ def check_plan_folder(folder: Path | None) -> None:
     toolkit.undo_broken_save(folder)
     check_outcome_file(folder)
     other_tables = twin.TABLES.keys() - set(_TABLES)
-    holds_plan = (folder / _OUTCOME).exists()
+    has_outcome = (folder / _OUTCOME).exists()
     for file in folder.glob("*"):
         table = toolkit.keyword(file.stem)
         if file.name == _MANIFEST or table in other_tables:
             raise twin.InputError(f"{folder} holds a model or results. Name another folder.")
-        if table in _TABLES and not holds_plan:
+        if table in _TABLES and not has_outcome:
             raise twin.InputError(f"{file} isn't from an earlier plan. Name another folder.")
 
 
@@ -173,7 +174,28 @@ def with_plan(model: twin.Model, folder: str | os.PathLike[str]) -> twin.Model:
     """
     if PLANNED in model.scenarios:
         raise twin.InputError(f"The model has a scenario {PLANNED!r} of its own. Rename it.")
-    saved = _identify(Path(folder))
+    scenario, edits = _saved_edits(model, Path(folder))
+    included = [] if scenario == twin.BASELINE else [scenario]
+    return model.with_scenarios({PLANNED: {"include": included, "edits": edits}})
+
+
+def holds_plan(folder: Path) -> bool:
+    """Whether `write_plan` has saved one there."""
+    return _is_outcome_of_plan(folder / _OUTCOME)
+
+
+def saved_decision(model: twin.Model, folder: Path) -> Decision:
+    """The plan in a folder. If it was simulated, the whole model must be as it was then."""
+    if _study_in(folder):
+        Decision.of(scenarios.Results.open(folder)).for_model(model)
+    scenario, edits = _saved_edits(model, folder)
+    steps = scenarios.Variant.edited(PLANNED, *edits).steps
+    return Decision("planned", model.scenario(scenario), steps)
+
+
+def _saved_edits(model: twin.Model, folder: Path) -> tuple[str, list[Edit]]:
+    """The scenario that a plan was made for, and the edits that put the plan in it."""
+    saved = _identify(folder)
     unplanned = model.scenario(saved.scenario)
     if unplanned.table_digests["inventory"] != saved.inventory_digest:
         raise twin.InputError(
@@ -181,6 +203,5 @@ def with_plan(model: twin.Model, folder: str | os.PathLike[str]) -> twin.Model:
         )
     edits = []
     for name in saved.tables:
-        edits += _edits_from(Path(folder, f"{name}.csv"), unplanned)
-    included = [] if saved.scenario == twin.BASELINE else [saved.scenario]
-    return model.with_scenarios({PLANNED: {"include": included, "edits": edits}})
+        edits += _edits_from(folder / f"{name}.csv", unplanned)
+    return saved.scenario, edits

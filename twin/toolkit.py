@@ -30,11 +30,14 @@ from twin.model import (
     Written,
     as_yaml,
     count_touched,
+    earlier_rows,
     load_as_run,
     read_outline,
     read_plain,
     repairs,
     rewritten,
+    with_cells,
+    with_entries,
 )
 from twin.network import (
     Bools,
@@ -149,6 +152,7 @@ __all__ = [
     "count_touched",
     "creating",
     "describe_left_out",
+    "earlier_rows",
     "explaining_refusal",
     "first_rows",
     "in_one_case",
@@ -195,5 +199,7 @@ __all__ = [
     "undo_broken_save",
     "version_folders",
     "versions_in",
+    "with_cells",
+    "with_entries",
     "write_folder",
 ]

@@ -46,6 +46,12 @@ def _fill_rate(targets: list[str] | None) -> str | None:
     return found.get("fill_rate")
 
 
+def _amount(written: str | None) -> float | None:
+    from twin import toolkit
+
+    return None if written is None else toolkit.read_number(written)
+
+
 def _save_plan(tables: dict[str, "pd.DataFrame"], folder: Path | None) -> None:
     import optimizer
 
@@ -57,7 +63,8 @@ def _save_plan(tables: dict[str, "pd.DataFrame"], folder: Path | None) -> None:
 
 
 def _how_to_keep(scenario: str) -> str:
-    return f"\nTo keep it, add this to scenarios.yaml:\n\n{scenario}"
+    advice = "To keep it, give its --out folder to twin apply, or add this to scenarios.yaml"
+    return f"\n{advice}:\n\n{scenario}"
 
 
 Bucket = Annotated[
@@ -140,7 +147,8 @@ def _plan_once(session: Session, model: "twin.Model", path: Path, options: dict[
     _save_plan(tables, session.out)
 
     def show_plan() -> None:
-        findings = plans.of_tables(tables, model.network.settings.currency)
+        currency = model.network.settings.currency
+        findings = plans.of_tables(tables, currency, found.problem.fill_rate)
         asked = request.describe_call("Plan", model, options, STUDIES["plan"].options)
         show(replace(findings, request=asked))
         print_lines(_how_to_simulate(path, session.out))
@@ -166,6 +174,10 @@ def _plan_json(tables: Mapping[str, "pd.DataFrame"]) -> dict[str, Any]:
 Stock = Annotated[
     bool, typer.Option("--stock", help="Tune every stock's level instead of the levers.")
 ]
+Budget = Annotated[
+    str | None, typer.Option(metavar="MONEY", help="The most to lay out over the run.")
+]
+Tail = Annotated[bool, typer.Option("--tail", help="Improve the mean of the worst 5% of runs.")]
 SurrogatePath = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Search on this, from twin surrogate.")
 ]
@@ -180,6 +192,8 @@ def tune(
     targets: Targets = None,
     levers: Levers = None,
     surrogate: SurrogatePath = None,
+    budget: Budget = None,
+    tail: Tail = False,
     scenario: Scenario = "baseline",
     replications: Replications = 100,
 ) -> None:
@@ -190,14 +204,20 @@ def tune(
     import twin
 
     model = session.load(path, scenario)
-    for_levers = given(kpi=kpi, levers=levers or None, surrogate=surrogate)
+    for_levers = given(
+        kpi=kpi,
+        levers=levers or None,
+        surrogate=surrogate,
+        budget=_amount(budget),
+        tail=tail or None,
+    )
     if not stock:
         goals = assignments("--target", targets)
         _tune_levers(session, model, replications=replications, targets=goals, **for_levers)
     elif for_levers:
         raise twin.InputError(
             "--stock minimises the holding cost of every stock. "
-            "Leave out --kpi, --lever and --surrogate."
+            "Leave out --kpi, --lever, --surrogate, --budget and --tail."
         )
     else:
         _tune_stock(session, model, replications=replications, fill_rate=_fill_rate(targets))
@@ -216,10 +236,6 @@ def _tune_stock(session: Session, model: "twin.Model", **options: Any) -> None:
     session.present("tune stock", results)
 
 
-Budget = Annotated[
-    str | None, typer.Option(metavar="MONEY", help="The most to spend on actions over the run.")
-]
-Tail = Annotated[bool, typer.Option("--tail", help="Improve the mean of the worst 5% of runs.")]
 Actions = Annotated[
     list[str] | None,
     typer.Option(
@@ -256,11 +272,10 @@ def recommend(
     Example: twin recommend my-chain --budget 300000 --price machine=900
     """
     import optimizer
-    from twin import toolkit
 
     options = given(
         replications=replications,
-        budget=None if budget is None else toolkit.read_number(budget),
+        budget=_amount(budget),
         kpi=kpi,
         tail=tail,
         targets=assignments("--target", targets),

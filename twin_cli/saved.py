@@ -7,7 +7,7 @@ import typer
 
 from twin_cli.runs import summary_json
 from twin_cli.session import DailyBy, Processes, Session, compile_engine
-from twin_cli.terminal import AsJson, print_outcome, reporting_bad_input
+from twin_cli.terminal import AsJson, ModelPath, print_outcome, print_warnings, reporting_bad_input
 
 ResultsPath = Annotated[
     Path, typer.Argument(metavar="RESULTS", help="A folder that --out has made.")
@@ -83,4 +83,31 @@ def export(
     print_outcome(as_json, f"Wrote {', '.join(names)}.", files=names)
 
 
-COMMANDS = (replay, export)
+def apply(
+    path: ResultsPath,
+    model: ModelPath,
+    as_scenario: Annotated[
+        bool, typer.Option("--as-scenario", help="Add a scenario, and leave the tables.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Put a saved plan, recommendation or tuning in the model that it was made for.
+
+    Example: twin apply tuned my-chain
+    """
+    import optimizer
+    import twin
+
+    with reporting_bad_input(as_json):
+        applied = optimizer.apply(path, model, as_scenario)
+    print_warnings(applied.warnings)
+    sentence = f"It is the scenario {applied.scenario} of {model}."
+    if applied.scenario == twin.BASELINE:
+        sentence = f"Changed {', '.join(applied.changed) or 'nothing'} in {model}."
+    if applied.previous:
+        sentence += f" The files from before are in {applied.previous}."
+    previous = applied.previous and str(applied.previous)
+    print_outcome(as_json, sentence, **(applied._asdict() | {"previous": previous}))
+
+
+COMMANDS = (apply, replay, export)

@@ -31,7 +31,7 @@ def sweep(digest: Digest, focus: Focus) -> Findings:
         "Sweep",
         f"{words.count(len(points), 'point')}, best {words.label(goal).lower()} first.",
         listing=_points(points, levers, kpis),
-        data=points,
+        data=_with_intervals(points, levers, kpis),
         note="± is the 95% interval of each mean. "
         "The points share random numbers, so their order is surer than that.",
         wide=True,
@@ -39,6 +39,11 @@ def sweep(digest: Digest, focus: Focus) -> Findings:
     drawn = points.iloc[:: math.ceil(len(points) / MOST_POINTS_DRAWN)]
     dots = [_by_lever(drawn, lever, goal, digest.currency) for lever in levers[:MOST_LEVERS]]
     return Findings("Sweep", _best_point(points.iloc[0], levers, goal), [table, *dots])
+
+
+def _with_intervals(points: pd.DataFrame, levers: list[str], kpis: list[str]) -> pd.DataFrame:
+    means = [f"{kpi}{end}" for kpi in kpis for end in ("", "_low", "_high")]
+    return points[levers + means]
 
 
 def _best_point(best: pd.Series, levers: list[str], goal: str) -> str:
@@ -68,6 +73,7 @@ def _by_lever(points: pd.DataFrame, lever: str, kpi: str, currency: str) -> View
         f"{words.label(kpi)} by {lever}",
         "",
         lambda: figures.sweep_points(points, lever, kpi, currency),
+        data=_with_intervals(points, [lever], [kpi]),
         caption="A dot for each point, with its 95% interval.",
     )
 

@@ -13,6 +13,7 @@ from dashboard.views.focus import Focus
 from dashboard.views.view import Card, Findings, Listing, View
 from twin import toolkit
 
+_PREDICTED = ("predicted_mean", "predicted_p5", "predicted_p95")
 _CURVES = ("fill_rate", "total_cost")
 
 
@@ -40,7 +41,7 @@ def accuracy(digest: Digest, focus: Focus) -> Findings:
         "Accuracy",
         "",
         listing=Listing.of(listed, columns, most=len(listed)),
-        data=study.accuracy,
+        data=listed[["kpi", "r2", "linear_r2", "error", "noise", "coverage"]],
         note="Noise is the error of the check's own means. The band should hold nine runs in ten.",
     )
     kpi = study.objective().name
@@ -49,7 +50,7 @@ def accuracy(digest: Digest, focus: Focus) -> Findings:
         words.label(kpi),
         "",
         lambda: figures.predicted_against_simulated(checks, kpi),
-        data=study.checks,
+        data=checks,
         caption="On the line, it is right.",
     )
     learnt = words.count(study.manifest["study"]["points"], "point")
@@ -82,7 +83,7 @@ def prediction(
         "Predicted",
         "",
         listing=Listing.of(listed, columns, most=len(listed)),
-        data=answer,
+        data=listed[["kpi", "mean", "error", "p5", "p95"]],
         note="Its usual error is that at the points where it was checked.",
     )
     currency = surrogate.results.manifest["currency"]
@@ -116,7 +117,17 @@ def _curve(
         words.label(kpi),
         f"Over the range of {lever}, it goes from {words.span(kpi, first, last)}.",
         lambda: figures.lever_curve(course, lever, values[lever], kpi),
+        data=_course_data(course, values, lever, kpi),
     )
+
+
+def _course_data(
+    course: pd.DataFrame, values: Mapping[str, float], lever: str, kpi: str
+) -> pd.DataFrame:
+    """Every lever's value, and the KPI with its band."""
+    settings = pd.DataFrame({**values, lever: course.value})
+    band = course[["mean", "p5", "p95"]].add_prefix(f"{kpi}_")
+    return pd.concat([settings, band], axis=1)
 
 
 def confirmation(digest: Digest, focus: Focus) -> Findings:
@@ -134,7 +145,7 @@ def confirmation(digest: Digest, focus: Focus) -> Findings:
         "Confirmed by simulation",
         "",
         listing=Listing.of(listed, columns, most=len(listed)),
-        data=study.confirmation,
+        data=listed[["kpi", *_PREDICTED, "mean", "low", "high", "p5", "p95"]],
         note="± is the 95% interval. A band holds nine runs in ten.",
         wide=True,
     )

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 import scenarios
 import twin
 from optimizer.actions.proposals import KINDS, Proposal
-from optimizer.editing import applied_scenarios, free_scenario_name
+from optimizer.decision import Decision
+from optimizer.editing import applied_scenarios
+from optimizer.outlays import overheads
 from twin import toolkit
 
 Combination = frozenset[str]
@@ -28,9 +28,10 @@ def own_actions(model: twin.Model, named: Sequence[str]) -> list[str]:
             model.scenario(name)
         return list(dict.fromkeys(named))
     actions = []
-    over = model.scenarios_that_are_over()
+    taken = model.scenario_file.with_included(applied_scenarios(model))
+    passed_over = {model.applied.name, *taken, *model.scenarios_that_are_over()}
     for name, scenario in model.scenario_file.scenarios.items():
-        if not scenario.costs or name == model.applied.name or name in over:
+        if not scenario.costs or name in passed_over:
             continue
         if len(model.scenario(name).disruptions) <= len(model.disruptions):
             actions.append(name)
@@ -57,17 +58,6 @@ def _as_scenario(proposal: Proposal, prices: Mapping[str, float]) -> dict[str, o
     return {"cost": {"per_day": per_day}, "edits": proposal.edits}
 
 
-def _overheads(model: twin.Model) -> float:
-    """What the model costs after its warm-up, whatever happens."""
-    network = model.network
-    window = twin.DAY * np.array([network.settings.warmup, network.settings.horizon])
-    total = 0.0
-    for _, rate, accrual in network.overheads.each("rate", "accrual"):
-        start, end = network.accruals[accrual].until(window)
-        total += rate * (end - start)
-    return total
-
-
 class CandidateActions:
     """All the actions, and the model that each combination of them makes.
 
@@ -85,6 +75,8 @@ class CandidateActions:
         prices: Mapping[str, float],
     ) -> None:
         self._model = model
+        # An earlier recommendation may have made a scenario of one.
+        proposals = [each for each in proposals if each.name not in own]
         self.proposed = {each.name: _as_scenario(each, prices) for each in proposals}
         self.names = [*own, *self.proposed]
         self.priced = own + [
@@ -96,35 +88,29 @@ class CandidateActions:
                 "and no bottleneck suggests one."
             )
 
-    def _scenario_file(
-        self, combination: Combination, name: str, bases: Sequence[str] = ()
-    ) -> dict[str, object]:
-        """It defines the proposals in use, and a scenario of that name which includes them all."""
+    def _steps(self, combination: Combination) -> tuple[twin.Step, ...]:
+        """They declare the proposals in use, and a scenario that includes all, and take that."""
         in_use = sorted(combination & self.proposed.keys())
-        defined = {action: self.proposed[action] for action in in_use}
-        actions = [action for action in self.names if action in combination]
-        defined[name] = {"include": [*bases, *actions]}
-        return {"scenarios": defined}
+        declared = {action: self.proposed[action] for action in in_use}
+        name = "the choice"
+        declared[name] = {"include": [action for action in self.names if action in combination]}
+        return {"scenarios": declared}, {"name": name}
 
     def as_yaml(self, combination: Combination) -> str:
         """As a scenario for the model's file, on top of those that the model is under."""
-        name = free_scenario_name(self._model, "recommended")
-        bases = applied_scenarios(self._model)
-        return toolkit.as_yaml(self._scenario_file(combination, name, bases))
+        return Decision("recommended", self._model, self._steps(combination)).as_yaml()
 
     def variant(self, combination: Combination) -> scenarios.Variant:
         """The model with those actions taken."""
         if not combination:
             return scenarios.Variant(self._model.applied.name)
-        name = "the choice"
-        steps = self._scenario_file(combination, name), {"name": name}
-        return scenarios.Variant(label(combination), steps)
+        return scenarios.Variant(label(combination), self._steps(combination))
 
     def outlay(self, action: str, sampler: scenarios.Sampler) -> float:
         """Over the run: a scenario's `cost`; for a proposal also vehicles, people and hours."""
         variant = self.variant(Combination({action}))
         if action in self.proposed:
-            return _overheads(sampler.model(variant)) - _overheads(self._model)
+            return overheads(sampler.model(variant)) - overheads(self._model)
         before, after = sampler.kpis([self.variant(NO_ACTION), variant], [0])
         return float(after.action_cost.iloc[0] - before.action_cost.iloc[0])
 

@@ -21,6 +21,7 @@ from optimizer.actions.candidates import (
 from optimizer.actions.proposals import propose
 from optimizer.actions.selection import MOST_COMBINATIONS, ActionSelection
 from optimizer.goal import SearchGoal
+from optimizer.outlays import check_budget
 
 MOST_ON_FRONTIER = 6
 BOTTLENECK_REPLICATIONS = 20
@@ -81,8 +82,7 @@ def recommend(
     goal = SearchGoal.of(model, kpi, targets, tail)
     daily_prices = read_prices(prices or {})
     own = own_actions(model, actions)
-    if budget is not None and not 0 <= budget < math.inf:
-        raise twin.InputError(f"The budget is {budget:g}. Give 0 or more.")
+    check_budget(budget)
     study = {
         "kind": "recommend",
         "kpi": goal.kpi.name,

@@ -8,6 +8,7 @@ import pandas as pd
 import scenarios
 import twin
 from optimizer import evidence
+from optimizer.decision import BEST_PLAN
 from optimizer.planning.optimise import pose, solve
 from optimizer.planning.problem import Problem
 from optimizer.planning.progress import SearchLimits
@@ -139,14 +140,14 @@ def _confirm(
     problem = best.plan.problem
     variants = [
         replace(history[0].variant, name="first plan"),
-        replace(best.variant, name="best plan"),
+        replace(best.variant, name=BEST_PLAN),
     ]
     has_baseline = _runs_without_new_plan(problem)
     if has_baseline:
         variants.append(batch.baseline)
     results = batch.simulate(variants, replications)
 
-    gains = evidence.gains(results, "best plan")
+    gains = evidence.gains(results, BEST_PLAN)
     batch.warnings += best.plan.warnings
     if problem.fill_rate is not None:
         batch.warnings += evidence.unmet(gains, {"fill_rate": problem.fill_rate})
@@ -155,8 +156,8 @@ def _confirm(
     findings["rounds"] = pd.DataFrame(rounds)
     findings["gains"] = gains
     if has_baseline:
-        against_model = results.only(batch.baseline.name, "best plan")
-        findings["gains_over_model"] = evidence.gains(against_model, "best plan")
+        against_model = results.only(batch.baseline.name, BEST_PLAN)
+        findings["gains_over_model"] = evidence.gains(against_model, BEST_PLAN)
     return batch.finish(**findings)
 
 

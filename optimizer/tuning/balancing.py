@@ -67,7 +67,7 @@ class Balancer:
         self._levels = levels
         self._goal = goal
         self._no_shift = np.zeros(len(levels.top))
-        self._best_rank = Rank(-np.inf, -np.inf)
+        self._best_rank = Rank(-np.inf, -np.inf, -np.inf)
         self._best_shift = self._no_shift
         self.history: list[dict[str, float]] = []
 

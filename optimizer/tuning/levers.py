@@ -8,10 +8,11 @@ import pandas as pd
 import scenarios
 import twin
 from optimizer import evidence
-from optimizer.editing import applied_scenarios, free_scenario_name
+from optimizer.decision import Decision
 from optimizer.goal import SearchGoal
+from optimizer.outlays import outlays
 from optimizer.tuning.surfaces import LeverSearch, Point
-from twin import toolkit
+from twin.toolkit import option
 
 TUNED = "tuned"
 
@@ -30,6 +31,8 @@ def tune(
     targets: Mapping[str, float | str] | None = None,
     levers: str | Sequence[str] = (),
     surrogate: scenarios.SurrogateSource | None = None,
+    budget: float | None = None,
+    tail: bool = False,
     **options: Unpack[scenarios.Options],
 ) -> scenarios.Results:
     """Finds the values of the levers that give the best mean KPI, and meet the targets.
@@ -44,6 +47,9 @@ def tune(
         levers: The names of those to tune. By default the surrogate's, or else all.
         surrogate: One to search on, so that only the finalists are simulated: a `Surrogate`, the
             results of `scenarios.surrogate`, or their folder.
+        budget: The most that the values may add, over the run, to the cost of sites, vehicles,
+            people, paid hours and holding stock. It comes before the targets. By default none.
+        tail: Whether to improve the mean of the worst 5% of replications, instead of all.
         **options: How to simulate. Neither `workers` nor `cluster` changes the results.
 
             - `seed`: Another seed gives other random numbers. By default 0.
@@ -59,18 +65,24 @@ def tune(
         - `levers`: The best `value` of each `lever`.
         - `tuned`: Those values as YAML, under `scenarios`.
         - `gains`: Their KPIs against the model as it is, with 95% intervals.
+        - `outlay`: What they add to the costs that a budget caps, as the `mean` of one row.
         - `search`: The best point of each round.
 
     Raises:
-        InputError: If no values make a sound model, an option is wrong, or not serving customers
-            costs nothing and no target prevents it.
+        InputError: If no values make a sound model or are within the budget, an option is wrong,
+            or not serving customers costs nothing and no target prevents it.
 
     Example:
         results = optimizer.tune(model, kpi="holding_cost", targets={"fill_rate": 0.95})
         print(results.levers)
     """
+    if surrogate is not None and (tail or budget is not None):
+        raise twin.InputError(
+            f"A search on a surrogate knows only mean KPIs. Leave out {option('surrogate')}, "
+            f"or else {option('tail' if tail else 'budget')}."
+        )
     learnt = None if surrogate is None else scenarios.Surrogate.of(model, surrogate)
-    goal = SearchGoal.of(model, kpi, targets)
+    goal = SearchGoal.of(model, kpi, targets, tail, budget)
     chosen = _choose_levers(model, levers, learnt)
     study = {
         "kind": "tune",
@@ -79,8 +91,13 @@ def tune(
         "levers": {name: _range(lever) for name, lever in chosen.items()},
         "replications": int(replications),
     }
+    # Only those in use, so that results from before they were options still resume.
     if learnt:
         study["surrogate"] = learnt.digest
+    if budget is not None:
+        study["budget"] = budget
+    if tail:
+        study["tail"] = tail
 
     with evidence.open_batch(model, study, **options) as batch:
         with scenarios.Sampler(model, **options) as sampler:
@@ -92,13 +109,25 @@ def tune(
         gains = evidence.gains(results, tuned.name, goal.kpi_names)
         batch.warnings += evidence.unmet(gains, goal.targets)
         batch.warnings += _at_range_ends(chosen, best)
-        scenario = _as_yaml(model, search.edits(tuple(map(float, best))))
+        decision = Decision(TUNED, model, tuned.steps)
+        outlay = _outlay(decision, results)
+        if budget is not None and outlay > budget * (1 + 1e-9) + 1e-9:
+            batch.warnings.append(
+                f"The budget, {budget:,.0f}, isn't kept: the best found lays out {outlay:,.0f}."
+            )
         return batch.finish(
-            tuned=pd.DataFrame({"scenarios": [scenario]}),
+            tuned=pd.DataFrame({"scenarios": [decision.as_yaml()]}),
             levers=pd.DataFrame({"lever": list(chosen), "value": best}),
             gains=gains,
+            outlay=pd.DataFrame({"mean": [outlay]}),
             search=pd.DataFrame(search.history),
         )
+
+
+def _outlay(decision: Decision, results: scenarios.Results) -> float:
+    held = results.matrix("holding_cost")
+    before, after = results.scenarios
+    return float(outlays(decision.model, decision.decided, held[before], held[after]).mean())
 
 
 def _choose_levers(
@@ -128,11 +157,3 @@ def _at_range_ends(levers: Mapping[str, twin.Lever], best: Point) -> Iterator[st
         could_go_further = value != 0 and lever.high > lever.low
         if is_at_end and could_go_further:
             yield f"{name} is at the end of its range. A wider one may do better."
-
-
-def _as_yaml(model: twin.Model, edits: Sequence[Mapping[str, object]]) -> str:
-    """A scenario for the model's file, on top of those that the model is under."""
-    bases = applied_scenarios(model)
-    scenario = {"include": bases, "edits": edits} if bases else {"edits": edits}
-    name = free_scenario_name(model, TUNED)
-    return toolkit.as_yaml({"scenarios": {name: scenario}})

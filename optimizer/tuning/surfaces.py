@@ -13,6 +13,7 @@ import pandas as pd
 import scenarios
 import twin
 from optimizer.goal import SearchGoal
+from optimizer.outlays import OUTLAY, outlays
 
 ROUNDS = 9
 SHRINK = 0.6
@@ -102,12 +103,15 @@ class _LeverRanges:
         return self.points(self.shares(point) + steps)
 
 
-def _worst_to_best(merits: np.ndarray, slacks: Iterable[np.ndarray]) -> np.ndarray:
+def _worst_to_best(
+    merits: np.ndarray, slacks: Iterable[np.ndarray], money_left: np.ndarray | float = 0
+) -> np.ndarray:
     """Orders many points as `SearchGoal.rank` does. `slacks` has a row for each target."""
     feasibility = np.zeros(len(merits))
     for slack in slacks:
         feasibility += np.minimum(slack, 0)
-    return np.lexsort([merits, feasibility])
+    affordability = np.minimum(money_left, np.zeros(len(merits)))
+    return np.lexsort([merits, feasibility, affordability])
 
 
 class LeverSearch:
@@ -125,6 +129,7 @@ class LeverSearch:
         seed: int,
     ) -> None:
         self._sampler = sampler
+        self._baseline = scenarios.Variant("as it is")
         self._levers = levers
         self._goal = goal
         self._random = np.random.default_rng(seed % 2**64)
@@ -152,7 +157,17 @@ class LeverSearch:
             leaders.append(best)
             region = region.around(self._ranges.shares(best), is_first=number == 0)
         latest_first = list(dict.fromkeys(reversed(leaders)))
-        return self._climb(latest_first[:FINALISTS], replications)
+        best = self._climb(latest_first[:FINALISTS], replications)
+        self._require_affordable(best, replications)
+        return best
+
+    def _require_affordable(self, best: Point, replications: int) -> None:
+        kpis = self._simulate([best], replications)[best]
+        if self._goal.money_left(kpis) < 0:
+            raise twin.InputError(
+                "No values of the levers were found within the budget: the cheapest lay out "
+                f"{kpis[OUTLAY].mean():,.0f}. Raise the budget, or widen their ranges."
+            )
 
     def _best_in(self, region: _Region, leader: list[Point], replications: int) -> Point:
         """One round: the best of the leader, a fresh sample, and what a surface predicts."""
@@ -176,13 +191,13 @@ class LeverSearch:
             return []
         candidates = self._candidates(region)
         predicted = _quadratic_terms(region.local(candidates)) @ coefficients
-        merits, *slacks = predicted.T
-        order = _worst_to_best(merits, slacks)
+        merits, money_left, *slacks = predicted.T
+        order = _worst_to_best(merits, slacks, money_left)
         chosen = [order[-place] for place in PREDICTED_PLACES]
         return self._ranges.points(candidates[chosen])
 
     def _fit(self, tried: _Tried, region: _Region) -> np.ndarray | None:
-        """The surfaces' coefficients: a column for the merit, and one for each slack."""
+        """The surfaces' coefficients: a column for the merit, the money left and each slack."""
         outcomes = np.array([self._outcomes(kpis) for kpis in tried.values()])
         is_known = np.isfinite(outcomes).all(axis=1)
         if not is_known.any():
@@ -194,7 +209,7 @@ class LeverSearch:
 
     def _outcomes(self, kpis: pd.DataFrame) -> list[float]:
         slacks = self._goal.slacks(kpis)
-        return [self._goal.merit(kpis), *slacks.values()]
+        return [self._goal.merit(kpis), self._goal.money_left(kpis), *slacks.values()]
 
     def _candidates(self, region: _Region) -> np.ndarray:
         """The best of a quadratic is often on the edge, so a copy of the sample is pushed there."""
@@ -280,7 +295,16 @@ class LeverSearch:
             if self._sampler.is_sound(variant):
                 sound[point] = variant
         samples = self._sampler.kpis(list(sound.values()), range(replications))
+        if self._goal.budget is not None:
+            samples = list(map(self._with_outlay, sound.values(), samples))
         return dict(zip(sound, samples, strict=True))
+
+    def _with_outlay(self, variant: scenarios.Variant, kpis: pd.DataFrame) -> pd.DataFrame:
+        sampler = self._sampler
+        (baseline,) = sampler.kpis([self._baseline], range(len(kpis)))
+        before = sampler.model(self._baseline)
+        added = outlays(before, sampler.model(variant), baseline.holding_cost, kpis.holding_cost)
+        return kpis.assign(**{OUTLAY: added})
 
     def _best_of(self, tried: _Tried) -> Point:
         return max(tried, key=lambda point: self._goal.rank(tried[point]))

@@ -67,7 +67,7 @@ class Surrogate:
         found = source if isinstance(source, Surrogate) else cls(source)
         if changed := found.change(model):
             raise twin.InputError(
-                f"The model differs from the surrogate's in {changed}. Run `twin surrogate` again."
+                f"The model differs from the surrogate's in {changed}. Learn it again."
             )
         return found
 
@@ -97,7 +97,7 @@ class Surrogate:
             raise twin.InputError(
                 f"{name} is {column[~is_within][0]:g}, and the surrogate knows only "
                 f"{lever.low:g} to {top:g}. "
-                "Widen the lever's range, and run `twin surrogate` again."
+                "Widen the lever's range, and learn it again."
             )
         return column
 
@@ -184,7 +184,7 @@ def confirm(
         if has_other_rules(surrogate.results.manifest):
             batch.warnings.append(
                 "The surrogate learnt under earlier rules of the engine, so it may miss for that "
-                "reason alone. Run `twin surrogate` again."
+                "reason alone. Learn it again."
             )
         simulated = batch.simulate([variant], replications).summary().loc[variant.name]
         predicted = surrogate.predict(settled).add_prefix("predicted_")

@@ -42,6 +42,8 @@ def test_tuning_records_its_scenario_and_its_defaults():
         "targets": None,
         "levers": [],
         "surrogate": None,
+        "budget": None,
+        "tail": False,
         "seed": 0,
     }
 

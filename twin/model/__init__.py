@@ -14,6 +14,7 @@ from twin.model.scenario_file import read_scenarios
 from twin.model.scenarios import BASELINE, Edit, Lever, Scenario
 from twin.model.splicing import rewritten
 from twin.model.touched import count_touched
+from twin.model.transcribing import earlier_rows, with_cells, with_entries
 
 __all__ = [
     "BASELINE",
@@ -32,6 +33,7 @@ __all__ = [
     "as_yaml",
     "build",
     "count_touched",
+    "earlier_rows",
     "load",
     "load_as_run",
     "load_for_sync",
@@ -40,4 +42,6 @@ __all__ = [
     "read_scenarios",
     "repairs",
     "rewritten",
+    "with_cells",
+    "with_entries",
 ]

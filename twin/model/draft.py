@@ -34,7 +34,7 @@ from twin.tables import (
 )
 
 SCENARIOS = SCENARIO_FILES[0]
-_FIRST_ROW = 2
+FIRST_ROW = 2
 """As a spreadsheet numbers the row under the header."""
 _UNFIT_FOR_FILES = re.compile(r'^\.|[\x00-\x1f<>:"/\\|?*]')
 
@@ -329,7 +329,7 @@ def _matched(name: str, sheet: Sheet, findings: Findings) -> Sheet:
 
 def _matched_cells(table: Table, sheet: Sheet, findings: Findings) -> pd.DataFrame:
     columns = [(as_written(str(title)), cells) for title, cells in sheet.cells.items()]
-    return match_columns(table, columns, _FIRST_ROW, findings)
+    return match_columns(table, columns, FIRST_ROW, findings)
 
 
 def _is_writable(file: Path) -> bool:
