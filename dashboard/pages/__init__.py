@@ -4,14 +4,17 @@ from typing import Any, Protocol
 
 from dashboard.frame import Tab
 from dashboard.pages import (
+    actions,
     bottlenecks,
     customers,
     network,
     overview,
+    plan,
     results,
     scenarios,
     start,
     stress,
+    what_if,
 )
 
 
@@ -49,9 +52,9 @@ GROUPS: dict[str, dict[str, Page]] = {
         "/stress": stress,
     },
     "Decide": {
-        # "/what-if": what_if,
-        # "/plan": plan,
-        # "/actions": actions,
+        "/what-if": what_if,
+        "/plan": plan,
+        "/actions": actions,
         #
         "/results": results,
     },

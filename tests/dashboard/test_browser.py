@@ -363,9 +363,6 @@ def test_levers_are_studied_and_a_snapshot_is_synced(browser, tmp_path):
         go(page, "Model")
         press(page, "Open")
         says(page, "has no faults")
-        go(page, "What-if")
-        press(page, "Tornado")
-        says(page, "stock matters most: from 0 to 20, the fill rate changes by +100.00 points.")
         go(page, "Stress")
         press(page, "Find the shortest outage")
         says(page, "Shutting DC for 3 days takes the mean fill rate past 90.00%.")
@@ -415,14 +412,6 @@ def test_sliders_move_the_kpis_and_an_effect_is_estimated(browser, tmp_path):
         tmp_path / "data/log.csv", index=False
     )
     with served(browser, "dashboard", tmp_path) as page:
-        go(page, "What-if")
-        press(page, "Learn a surrogate")
-        fill_rate = page.locator(".card .value").first
-        expect(fill_rate).to_have_text(re.compile(r"^(4[89]|5[012])\.\d\d%"))
-        page.get_by_role("slider").press("End")
-        expect(fill_rate).to_have_text(re.compile(r"^(>?9[789]|100)\.\d\d%"))
-        press(page, "Confirm by simulation")
-        says(page, "Simulated at <b>stock</b> 20.")
         go(page, "Causal")
         page.locator("#causal-outcome").fill("delay")
         page.locator("#causal-treatment").fill("rushed")

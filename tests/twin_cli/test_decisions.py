@@ -3,12 +3,10 @@ import shutil
 
 import pandas as pd
 import pytest
-from plotly.io.json import to_json_plotly
 from support import PLANT, write
 from typer.testing import CliRunner
+from visitor import Visitor
 
-from dashboard.pages import PAGES
-from dashboard.workspace import Workspace
 from twin_cli import app
 
 CHAIN = PLANT | {
@@ -62,7 +60,7 @@ def test_a_plan_goes_into_the_model_and_runs(chain, tmp_path):
 def test_each_decision_is_shown_saved_and_reported(chain, arguments, key, words, page, shown):
     assert words in twin(*arguments, chain, "-n", 6, "--out", chain / "out").stdout
     assert json.loads(twin(*arguments, chain, "-n", 6, "--out", chain / "out", "--json").stdout)[key]
-    assert shown in to_json_plotly(PAGES[page].layout(Workspace(chain)))
+    assert shown in Visitor(chain, page).text
     assert (
         twin("report", chain / "out").exit_code == twin("export", chain / "out", chain / "out/all.xlsx").exit_code == 0
     )
