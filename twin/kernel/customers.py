@@ -98,17 +98,18 @@ def _take_lone_line(state: State, index: int) -> bool:
     if not units >= SMALLEST_ORDER:
         return True
     if not can_ship_at_once(state, demand, units):
-        take_single_line(state, index, units, clock.now + demand.due_in)
+        take_single_line(state, index, units, clock.now + demand.due_in, 0)
         return False
     ship_at_once(state, demand, units)
     return clock.tasks + clock.notices + clock.costs_to_spread == 0
 
 
 @compiled
-def take_single_line(state: State, index: int, units: float, due: int) -> None:
+def take_single_line(state: State, index: int, units: float, due: int, salt: int) -> None:
     """Takes an order of one line, on the terms of a row of demand, and has it wait its turn."""
     line = _line_on_terms(state, index, units)
     line.due = due
+    line.salt = salt
     number = _new_order(state, line, next_id(state))
     place_line(state, line, number)
     stop_growing(state, state.customer_orders[number])
@@ -128,7 +129,8 @@ def take_order_of_process(state: State, index: int, units: float, due: int) -> N
     """As `take_single_line`, for units that may be neither whole nor a multiple."""
     demand = state.demand[index]
     units = whole_up(units) if demand.whole else units
-    take_single_line(state, index, round_up(units, demand.multiple), due)
+    # With the salt of a date's first listed line, it meets the ties that a table's order would.
+    take_single_line(state, index, round_up(units, demand.multiple), due, 1)
 
 
 @inlined

@@ -8,7 +8,7 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.records import State, Stream
 from twin.kernel.storage import Bits
 
-STEP = Bits(0x9E3779B97F4A7C15)
+_STEP = Bits(0x9E3779B97F4A7C15)
 _CHANCE_BITS = 53
 _CHANCE_MASK = (1 << _CHANCE_BITS) - 1
 _LEAST_TAIL = 1 << (_CHANCE_BITS - 1 - HALVINGS)
@@ -85,7 +85,7 @@ def draw_here(state: State, stream: Stream) -> float:
     """For the loop that does little else. Everything else calls `draw`."""
     if stream.steps == 0:
         return stream.shift
-    stream.counter += STEP
+    stream.counter += _STEP
     random_bits = scramble(stream.counter) >> Bits(64 - _CHANCE_BITS)
     value = _quantile(state, stream, int(np.int64(random_bits)))
     return max(stream.shift + stream.scale * value, 0.0)

@@ -10,7 +10,7 @@ from twin.kernel.agenda import DRAWN_TURNS
 from twin.kernel.compiler import inlined
 from twin.kernel.records import State
 from twin.kernel.storage import Bits
-from twin.kernel.streams import STEP, scramble
+from twin.kernel.streams import scramble
 
 DRAW_BITS = 31
 
@@ -18,7 +18,7 @@ DRAW_BITS = 31
 @inlined
 def mixed(names: Bits, number: int) -> Bits:
     """Another digest for each number."""
-    return scramble(names + Bits(np.int64(number)) * STEP)
+    return scramble(names + scramble(Bits(np.int64(number))))
 
 
 @inlined
