@@ -19,6 +19,7 @@ from twin.files import (
     undo_broken_save,
     write_folder,
 )
+from twin.fitting import listed
 from twin.kernel import RULES, cached_jit
 from twin.kpis import HEADLINE_KPIS
 from twin.model import (
@@ -39,6 +40,7 @@ from twin.model import (
     with_cells,
     with_entries,
 )
+from twin.model.draft import FIRST_ROW
 from twin.network import (
     Bools,
     DemandGraph,
@@ -102,6 +104,7 @@ from twin.tables import (
 from twin.units import rounded_down, rounded_up
 
 __all__ = [
+    "FIRST_ROW",
     "HEADLINE_KPIS",
     "LEVELLED_POLICIES",
     "POLICIES",
@@ -161,6 +164,7 @@ __all__ = [
     "is_version",
     "is_workbook",
     "keyword",
+    "listed",
     "load_as_run",
     "lookup",
     "new_previous_folder",

@@ -109,7 +109,7 @@ def incidents(
     from dashboard.views import logbooks as views
 
     model = _load_model(path, out)
-    with progress_bar("TableOptions") as progress:
+    with progress_bar("Reading notes") as progress:
         found = logbooks.incidents(
             model,
             file,
