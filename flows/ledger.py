@@ -30,6 +30,14 @@ class Entry(TypedDict):
     outputs: Hashes
 
 
+class _Failure(TypedDict):
+    """What a step was and read when it failed, and why it did."""
+
+    action: list[Any]
+    inputs: Hashes
+    message: str
+
+
 @lru_cache(100_000)
 def _cached_hash(file: Path, stamp: tuple[int, ...]) -> str:
     with file.open("rb") as content:
@@ -79,6 +87,7 @@ class Ledger:
         self.entries: dict[str, Entry] = {}
         self._made: dict[str, Hashes] = {}
         """Every output that the flow has made, also by steps that are now gone."""
+        self._failures: dict[str, _Failure] = {}
         if self.file.exists():
             self._load()
 
@@ -89,6 +98,8 @@ class Ledger:
             made = dict(stored.get("made", {}))
             self._made = {name: _checked(hashes) for name, hashes in made.items()}
             self.entries = {name: _as_entry(each) for name, each in stored["steps"].items()}
+            failed = stored.get("failed", {})
+            self._failures = {name: _as_failure(each) for name, each in failed.items()}
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise twin.InputError(
                 f"{self.file} is damaged. Remove it and the flow's outputs, to run afresh."
@@ -134,6 +145,21 @@ class Ledger:
             return "chaintwin's version changed"
         return ""
 
+    def failure(self, step: Step) -> str:
+        """Why its last run failed; blank if it didn't, or if the step or its inputs have changed."""
+        failed = self._failures.get(step.name)
+        if failed and failed == self._as_failed(step, failed["message"]):
+            return failed["message"]
+        return ""
+
+    def note_failure(self, step: Step, message: str) -> None:
+        """Records a run that failed. Its last good run stays on record, as its outputs do."""
+        self._failures[step.name] = self._as_failed(step, message)
+        self._write(self._as_json())
+
+    def _as_failed(self, step: Step, message: str) -> _Failure:
+        return _Failure(action=self._action(step), inputs=self.input_hashes(step), message=message)
+
     def has_made(self, output: Path) -> bool:
         """Whether this flow ever made that file or folder."""
         return self._flow.named(output) in self._made
@@ -161,6 +187,7 @@ class Ledger:
             inputs=inputs,
             outputs=outputs,
         )
+        self._failures.pop(step.name, None)
         self._write(self._as_json())
         return take_back
 
@@ -171,7 +198,8 @@ class Ledger:
         return {new + file.removeprefix(old): each for file, each in hashes.items()}
 
     def _as_json(self) -> str:
-        return json.dumps({"format": FORMAT, "steps": self.entries, "made": self._made}, indent=1)
+        stored = {"steps": self.entries, "made": self._made, "failed": self._failures}
+        return json.dumps({"format": FORMAT, **stored}, indent=1)
 
     def _write(self, text: str) -> None:
         with toolkit.replacing(self.file) as draft:
@@ -185,6 +213,12 @@ def _as_entry(stored: Any) -> Entry:
         time=stored["time"],
         inputs=_checked(stored["inputs"]),
         outputs=_checked(stored["outputs"]),
+    )
+
+
+def _as_failure(stored: Any) -> _Failure:
+    return _Failure(
+        action=stored["action"], inputs=_checked(stored["inputs"]), message=str(stored["message"])
     )
 
 

@@ -80,6 +80,8 @@ def _bring_up_to_date(flow: Flow, step: Step, ledger: Ledger) -> _StepReport:
     try:
         warnings = _run_step(flow, step, ledger) if reason else []
     except twin.InputError as error:
+        # Read afresh, since a run that was taken back is still in this ledger's memory.
+        Ledger(flow).note_failure(step, str(error))
         raise twin.InputError(
             f"The step {step.name} failed, and the outputs so far are kept. {error}"
         ) from error

@@ -1,14 +1,14 @@
 """Which files feed which steps, across flows, and what is stale."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
-from flows.ledger import Ledger
+from flows.ledger import Ledger, files_read
 from flows.steps import Flow, Step, feeds
 
 
@@ -18,6 +18,7 @@ class _TracedStep:
     step: Step
     made: str
     reason: str
+    failure: str
     after: list[int] = field(default_factory=list)
 
     def as_row(self) -> dict[str, object]:
@@ -30,6 +31,7 @@ class _TracedStep:
             "made": self.made,
             "stale": bool(self.reason),
             "reason": self.reason,
+            "failure": self.failure,
             "after": self.after,
         }
 
@@ -37,17 +39,19 @@ class _TracedStep:
 def lineage(
     files: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     may_read: Callable[[Path], bool] = lambda path: True,
+    unsaved: Collection[Path] = (),
 ) -> pd.DataFrame:
     """Says what made what, and what is out of date. It runs nothing.
 
     Args:
         files: One flow, or several that may feed each other.
         may_read: Whether a path may be opened. A step with one that may not counts as stale.
+        unsaved: The files that have edits which aren't saved yet. A step that reads one is stale.
 
     Returns:
         A row for each `step`: its `flow`, `kind`, `inputs`, `outputs` and when it was `made`; and
-        if it is `stale`, the `reason`. `after` holds the rows that feed it. A step after a stale
-        one is stale too.
+        if it is `stale`, the `reason`, with the message of its `failure` if its last run failed.
+        `after` holds the rows that feed it. A step after a stale one is stale too.
 
     Raises:
         InputError: A flow has faults.
@@ -57,19 +61,36 @@ def lineage(
     traced: list[_TracedStep] = []
     for flow in map(Flow.read, files):
         ledger = Ledger(flow)
-        traced += [_trace(flow, step, ledger, may_read) for step in flow.steps]
+        traced += [_trace(flow, step, ledger, may_read, unsaved) for step in flow.steps]
     for each in traced:
         each.after = [row for row, other in enumerate(traced) if _feeds(other.step, each.step)]
     _spread_staleness(traced)
     return pd.DataFrame(each.as_row() for each in traced)
 
 
-def _trace(flow: Flow, step: Step, ledger: Ledger, may_read: Callable[[Path], bool]) -> _TracedStep:
-    paths = [*step.inputs.values(), *step.outputs.values()]
-    can_check = all(map(may_read, paths))
-    reason = ledger.reason(step) if can_check else "it can't be checked from here"
+def _trace(
+    flow: Flow,
+    step: Step,
+    ledger: Ledger,
+    may_read: Callable[[Path], bool],
+    unsaved: Collection[Path],
+) -> _TracedStep:
     entry = ledger.entries.get(step.name)
-    return _TracedStep(flow, step, entry["time"] if entry else "", reason)
+    made = entry["time"] if entry else ""
+    if not all(map(may_read, [*step.inputs.values(), *step.outputs.values()])):
+        return _TracedStep(flow, step, made, "it can't be checked from here", "")
+    reason = ledger.reason(step)
+    if reason and (failure := ledger.failure(step)):
+        return _TracedStep(flow, step, made, "its last run failed", failure)
+    edited = [flow.named(file) for file in unsaved if _reads(step, file)]
+    if edited and not reason:
+        reason = f"{edited[0]} has edits that aren't saved"
+    return _TracedStep(flow, step, made, reason, "")
+
+
+def _reads(step: Step, file: Path) -> bool:
+    """The `file` may be yet to be saved in a folder that the step reads."""
+    return any(path == file.parent or file in files_read(path) for path in step.inputs.values())
 
 
 def _feeds(one: Step, other: Step) -> bool:

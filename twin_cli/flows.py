@@ -39,7 +39,7 @@ def flow(
             steps = flows.lineage(file)
             folder = file.resolve().parent
             findings = lineage.status(steps, lambda path: toolkit.relative_name(path, folder))
-            steps = steps[["step", "made", "stale", "reason"]]
+            steps = steps[["step", "made", "stale", "reason", "failure"]]
         else:
             steps = flows.run(file, allow_python=allow_python, progress=progress)
             findings = lineage.run(steps)

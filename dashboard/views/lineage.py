@@ -1,6 +1,6 @@
 """Which files feed which steps and results, and what is out of date."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MOST_NODES = 300
 MOST_RESULTS = 30
+_CURRENT = "up to date"
 
 Namer = Callable[[Path], str]
 """Spells a path as the reader knows it."""
@@ -24,19 +25,20 @@ _Link = tuple[_Key, _Key]
 _STEPS: Columns = {
     "Flow": lambda row: row.flow,
     "Step": lambda row: row.step,
-    "State": lambda row: "stale" if row.stale else "up to date",
-    "Because": lambda row: row.reason,
+    "State": lambda row: row.state,
+    "Because": lambda row: row.because,
     "Made": lambda row: row.made,
 }
 _RUN: Columns = {
     "Step": lambda row: row.step,
-    "State": lambda row: f"ran in {row.seconds:.1f} s" if row.ran else "up to date",
+    "State": lambda row: f"ran in {row.seconds:.1f} s" if row.ran else _CURRENT,
     "Because": lambda row: row.reason,
 }
 _RESULTS: Columns = {
     "Results": lambda row: row.results,
-    "Made from": lambda row: row.tables,
-    "Differs from the open model in": lambda row: row.changed,
+    "Study": lambda row: row.study,
+    "State": lambda row: row.state,
+    "Because": lambda row: row.because,
 }
 
 
@@ -47,19 +49,72 @@ class _Node(NamedTuple):
     stale: bool
 
 
-def status(steps: pd.DataFrame, named: Namer) -> Findings:
-    """From `flows.lineage`."""
-    stale = steps[steps.stale]
-    headline = "Every step is up to date."
-    if len(stale):
-        headline = f"The step {stale.step.iloc[0]} is stale: {stale.reason.iloc[0]}."
-    graph = View(
-        "What feeds what",
-        "",
-        draw=lambda: _graph(steps, named),
-        caption="Squares are steps, and dots are files or folders.",
-    )
-    return Findings("Lineage", headline, [graph, _steps(steps, named)])
+class Result(NamedTuple):
+    """The `results` of a `study` in that folder, and `because` of what they are stale, if they are.
+
+    That is None if there is nothing to hold them against.
+    """
+
+    results: str
+    study: str
+    because: str | None
+
+
+def status(
+    steps: pd.DataFrame,
+    named: Namer,
+    results: Sequence[Result] = (),
+    faults: Mapping[str, str] | None = None,
+) -> Findings:
+    """What is stale. Nothing is called up to date in the headline while anything else isn't.
+
+    Args:
+        steps: From `flows.lineage`; perhaps none.
+        named: Spells a path.
+        results: Those to tell of as well.
+        faults: The first of each flow or model that can't be used, by what it is called.
+    """
+    faults = faults or {}
+    troubles = [f"{name} has a fault." for name in faults][:1]
+    troubles += [*_trouble_of_steps(steps), *_trouble_of_results(results)]
+    warnings = list(faults.values())
+    views = []
+    if len(steps):
+        caption = "Squares are steps, and dots are files or folders."
+        views.append(View("What feeds what", "", lambda: _graph(steps, named), caption=caption))
+        views.append(_steps(steps, named))
+        failed = steps[steps.failure != ""]
+        warnings += [f"{row.step}: {row.failure}" for row in failed.itertuples()]
+    if results:
+        views.append(_results(results))
+    headline = " ".join(troubles) or _all_is_well(steps, results)
+    return Findings("Lineage", headline, views, warnings)
+
+
+def _trouble_of_steps(steps: pd.DataFrame) -> list[str]:
+    if steps.empty:
+        return []
+    failed = [f"The step {name} failed." for name in steps.step[steps.failure != ""]]
+    stale = [
+        f"The step {row.step} is stale: {row.reason}." for row in steps[steps.stale].itertuples()
+    ]
+    return [*failed, *stale][:1]
+
+
+def _trouble_of_results(results: Sequence[Result]) -> list[str]:
+    stale = sum(bool(each.because) for each in results)
+    if len(results) == stale == 1:
+        return [f"The results are stale: {results[0].because}."]
+    if stale:
+        return [f"{stale:,} of {len(results):,} results {'is' if stale == 1 else 'are'} stale."]
+    if any(each.because is None for each in results):
+        return ["No model is open to hold the results against."]
+    return []
+
+
+def _all_is_well(steps: pd.DataFrame, results: Sequence[Result]) -> str:
+    kinds = [kind for kind, some in (("step", steps), ("result", results)) if len(some)]
+    return f"Every {' and '.join(kinds)} is up to date." if kinds else "Nothing has been made yet."
 
 
 def run(steps: pd.DataFrame) -> Findings:
@@ -74,19 +129,34 @@ def run(steps: pd.DataFrame) -> Findings:
 
 
 def _steps(steps: pd.DataFrame, named: Namer) -> View:
-    def listed(paths: list[Path]) -> str:
-        return ", ".join(map(named, paths))
-
-    table = steps.drop(columns="after").assign(
-        flow=steps.flow.map(named),
-        inputs=steps.inputs.map(listed),
-        outputs=steps.outputs.map(listed),
-    )
+    state = steps.stale.map({True: "stale", False: _CURRENT}).mask(steps.failure != "", "failed")
+    columns = {
+        "flow": steps.flow.map(named),
+        "step": steps.step,
+        "state": state,
+        "because": steps.reason,
+        "made": steps.made,
+    }
+    table = pd.DataFrame(columns)
     return View(
         "Steps",
         f"{steps.stale.sum():,} of {len(steps):,} are stale.",
         listing=Listing.of(table, _STEPS, left=len(_STEPS), most=len(table)),
         data=table,
+    )
+
+
+def _results(results: Sequence[Result]) -> View:
+    states = {None: "unknown", "": _CURRENT}
+    table = pd.DataFrame(results).fillna("")
+    table.insert(2, "state", [states.get(each.because, "stale") for each in results])
+    return View(
+        "Results",
+        f"{(table.state == _CURRENT).sum():,} of {len(table):,} are up to date.",
+        listing=Listing.of(table, _RESULTS, left=len(_RESULTS), most=MOST_RESULTS),
+        data=table,
+        note="A step's results go by that step. Others are held against the open model as it is now.",
+        wide=True,
     )
 
 
@@ -106,7 +176,7 @@ def _steps_and_outputs(steps: pd.DataFrame, named: Namer) -> tuple[dict[_Key, _N
     nodes: dict[_Key, _Node] = {}
     links: list[_Link] = []
     for row in steps.itertuples():
-        state = row.reason or "up to date"
+        state = row.reason or _CURRENT
         note = f"{named(row.flow)}: {state}"
         nodes[row.Index] = _Node(row.step, note, is_step=True, stale=row.stale)
         for path in row.outputs:
@@ -136,24 +206,3 @@ def _numbered(nodes: Mapping[_Key, _Node], links: list[_Link]) -> tuple[pd.DataF
     pairs = [(rows[one], rows[other]) for one, other in links if one in rows and other in rows]
     node_table = pd.DataFrame([nodes[key] for key in drawn])
     return node_table, pd.DataFrame(pairs, columns=["source", "target"])
-
-
-def results(made_from: Mapping[str, Mapping[str, str]], now: Mapping[str, str] | None) -> View:
-    """Compares the hashes of the tables that each result was `made_from` with the open model's."""
-    rows = []
-    for name, then in made_from.items():
-        changed = _differing(then, now) if now else []
-        rows.append((name, ", ".join(then), ", ".join(changed)))
-    table = pd.DataFrame(rows, columns=["results", "tables", "changed"])
-    current = (table.changed == "").sum()
-    return View(
-        "Results",
-        f"{current:,} of {len(table):,} are up to date with the open model's tables.",
-        listing=Listing.of(table, _RESULTS, left=3, most=MOST_RESULTS),
-        data=table,
-        wide=True,
-    )
-
-
-def _differing(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
-    return [table for table in {**then, **now} if then.get(table) != now.get(table)]

@@ -249,3 +249,30 @@ def test_a_command_speaks_any_script_where_pipes_are_in_cp1252(tmp_path, monkeyp
     step = {"name": "run", "twin": "run {m} -n 1 --out {out}", "inputs": {"m": "m"}, "outputs": {"out": "out"}}
     assert "чай.txt" in flows.run(written(tmp_path, step)).warnings[0][0]
     assert scenarios.Results.open(tmp_path / "out").manifest["currency"] == "zł"
+
+
+def test_a_failure_is_told_until_the_step_or_its_inputs_change(flow):
+    sites = flow.parent / "sites.csv"
+    sites.write_text("site,region\nDC,East\ndc,East\n")
+    with pytest.raises(twin.InputError, match="both failed"):
+        flows.run(flow)
+    steps = flows.lineage(flow)
+    assert steps.reason.tolist() == ["", "", "its last run failed"]
+    assert "dc twice" in steps.failure[2]
+    printed = CliRunner().invoke(app, ["flow", str(flow), "--status"])
+    assert "The step both failed." in printed.stdout
+    assert "Every step" not in printed.stdout
+    assert "dc twice" in printed.stderr
+
+    sites.write_text("site,region\nDC,East\n")
+    assert flows.lineage(flow).stale.tolist() == [False, True, True]
+    assert ran(flow) == ["east"]
+    steps = flows.lineage(flow)
+    assert not steps.stale.any()
+    assert set(steps.failure) == {""}
+
+
+def test_unsaved_edits_make_the_steps_that_read_them_stale(flow):
+    steps = flows.lineage(flow, unsaved=[flow.parent / "sites.csv", flow.parent / "other.csv"])
+    reason = "sites.csv has edits that aren't saved"
+    assert steps.reason.tolist() == ["", reason, f"it follows east ({reason})"]
