@@ -12,8 +12,7 @@ import analytics
 import scenarios
 import twin
 from flows import tables
-from flows.ledger import files_read
-from flows.steps import CODE_FILE, PLACEHOLDER, Step
+from flows.steps import CODE_FILE, PLACEHOLDER, Step, files_read
 from twin import toolkit
 
 _MODEL_FILES = (*toolkit.TABLE_FILES, ".yaml")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 import twin
-from flows.steps import Flow, Step
+from flows.steps import Flow, Step, files_read
 from twin import toolkit
 
 FORMAT = 1
@@ -49,23 +49,6 @@ def _hash(file: Path) -> str:
     status = file.stat()
     stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     return _cached_hash(file, stamp)
-
-
-def files_read(path: Path) -> list[Path]:
-    """What a command reads when it is given that file or folder.
-
-    Of a folder that is only the top, unless it holds results. With a workbook go its scenarios.
-    """
-    if (path / "manifest.json").exists():
-        found = list(path.rglob("*"))
-    elif path.is_dir():
-        found = list(path.iterdir())
-    else:
-        found = [path]
-        if path.suffix.lower().startswith((".xls", ".ods")):
-            found += path.parent.glob("scenarios.y*ml")
-    shown = [each for each in found if each == path or not each.name.startswith((".", "~$"))]
-    return sorted(filter(Path.is_file, shown))
 
 
 def _files_written(path: Path) -> list[Path]:
@@ -146,7 +129,7 @@ class Ledger:
         return ""
 
     def failure(self, step: Step) -> str:
-        """Why its last run failed; blank if it didn't, or if the step or its inputs have changed."""
+        """Why its last run failed, unless the step or its inputs have changed since."""
         failed = self._failures.get(step.name)
         if failed and failed == self._as_failed(step, failed["message"]):
             return failed["message"]

@@ -38,6 +38,27 @@ class Step:
             return any(word.startswith(("--process", "--cluster")) for word in self.action)
         return self.kind == "python"
 
+    def reads(self, file: Path) -> bool:
+        """Whether that `file` is among its inputs, or would be once it is saved."""
+        return any(path == file.parent or file in files_read(path) for path in self.inputs.values())
+
+
+def files_read(path: Path) -> list[Path]:
+    """What a command reads when it is given that file or folder.
+
+    Of a folder that is only the top, unless it holds results. With a workbook go its scenarios.
+    """
+    if (path / "manifest.json").exists():
+        found = list(path.rglob("*"))
+    elif path.is_dir():
+        found = list(path.iterdir())
+    else:
+        found = [path]
+        if path.suffix.lower().startswith((".xls", ".ods")):
+            found += path.parent.glob("scenarios.y*ml")
+    shown = [each for each in found if each == path or not each.name.startswith((".", "~$"))]
+    return sorted(filter(Path.is_file, shown))
+
 
 @dataclass(frozen=True)
 class Flow:

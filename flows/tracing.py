@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from flows.ledger import Ledger, files_read
+from flows.ledger import Ledger
 from flows.steps import Flow, Step, feeds
 
 
@@ -82,15 +82,10 @@ def _trace(
     reason = ledger.reason(step)
     if reason and (failure := ledger.failure(step)):
         return _TracedStep(flow, step, made, "its last run failed", failure)
-    edited = [flow.named(file) for file in unsaved if _reads(step, file)]
+    edited = [flow.named(file) for file in unsaved if step.reads(file)]
     if edited and not reason:
         reason = f"{edited[0]} has edits that aren't saved"
     return _TracedStep(flow, step, made, reason, "")
-
-
-def _reads(step: Step, file: Path) -> bool:
-    """The `file` may be yet to be saved in a folder that the step reads."""
-    return any(path == file.parent or file in files_read(path) for path in step.inputs.values())
 
 
 def _feeds(one: Step, other: Step) -> bool:

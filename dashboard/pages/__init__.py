@@ -7,6 +7,7 @@ from dashboard.pages import (
     actions,
     bottlenecks,
     customers,
+    lineage,
     network,
     overview,
     plan,
@@ -42,7 +43,7 @@ GROUPS: dict[str, dict[str, Page]] = {
         #
         # "/sync": sync,
         # "/records": records,
-        # "/lineage": lineage,
+        "/lineage": lineage,
     },
     "See risk": {
         "/": overview,

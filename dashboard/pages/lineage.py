@@ -1,99 +1,117 @@
 """What was made from what, and what is stale."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import Dash
+import pandas as pd
 
-import flows
 import twin
-from dashboard.pages import parts, pickers, sources
-from dashboard.views import Findings, View
+from dashboard import words
+from dashboard.frame import Tab, action, panel
+from dashboard.pages import forms, parts
+from dashboard.views import Findings
 from dashboard.views import lineage as views
-from dashboard.workspace import Workspace
+from dashboard.workspace import FILES, Root, SavedRun, flow_files, results_topic
 from twin import toolkit
 
 TITLE = "Lineage"
-MOST_WARNINGS = 5
-_FORM = sources.AnalysisForm("lineage", {})
+_FLOW = "flow"
+_REPORT = "flow-report"
+"""The key of what this tab's last run of a flow did."""
 
 
-def layout(workspace: Workspace) -> list[Any]:
-    """The page."""
-    content = parts.findings(workspace, _status(workspace))
-    files = workspace.root.flow_files()
-    if not files:
-        return content
-    controls = parts.controls(
-        pickers.file_picker(workspace, _FORM.picker, "Flow", files),
-        dmc.Button("Run the flow", id="run-flow"),
-    )
-    return [controls, *_FORM.answer_place(content, reads_tables=False)]
+def layout(tab: Tab) -> list[Any]:
+    """The button that runs a flow, and the state of all flows and results in the folder."""
+    return [_form(tab), _status(tab)]
 
 
-def _status(workspace: Workspace, warnings: Sequence[str] = ()) -> Findings:
-    """Of all flows and results in the folder."""
-    files, faults = _sound_flows(workspace)
-    found = Findings(TITLE, "There is no flow here.")
-    if files:
-        steps = flows.lineage(files, partial(_may_read, workspace))
-        found = views.status(steps, lambda path: toolkit.relative_name(path, workspace.root.path))
-    shown = [*found.views, *_results(workspace)]
-    return replace(found, views=shown, warnings=[*warnings, *faults])
-
-
-def _sound_flows(workspace: Workspace) -> tuple[list[Path], list[str]]:
-    """Their files, and the first fault of each of the others."""
-    files = []
-    faults = []
-    for name in workspace.root.flow_files():
-        try:
-            workspace.root.inside(Path(name).parent / ".flow", "*")
-            files.append(flows.Flow.read(workspace.root.inside(name)).file)
-        except twin.InputError as error:
-            faults.append(str(error).partition("\n")[0])
-    return files, faults
-
-
-def _results(workspace: Workspace) -> list[View]:
-    made_from = {run.name: run.manifest["inputs"] for run in workspace.archive.runs()}
-    if not made_from:
+@panel
+def _form(tab: Tab) -> list[Any]:
+    names = tab.root.flow_files()
+    if not names:
         return []
-    editor = workspace.editor
-    has_model = editor.is_open and not editor.draft.faults
-    now = editor.draft.model.table_digests if has_model else None
-    return [views.results(made_from, now)]
+    picker = forms.select(tab, _FLOW, "Flow", names, names[0], 240, clears=[_REPORT])
+    return [parts.controls(picker, forms.button("Run the flow", _run))]
 
 
-def _may_read(workspace: Workspace, path: Path) -> bool:
-    read_with_it = "**/*" if path.is_dir() else "scenarios.y*ml"
+@panel
+def _status(tab: Tab) -> list[Any]:
+    root = tab.root
+    opened = tab.editor.opened
+    steps, faults = flow_files.trace(root, opened)
+    if opened.draft.faults:
+        faults = {"The open model": str(opened.draft.faults[0]), **faults}
+    faults |= {f"The folder {name}": text for name, text in tab.workspace.archive.faults().items()}
+    results = [_result(tab, run, steps) for run in tab.runs()]
+    if not (len(steps) or results or faults):
+        advice = "Once a model has been run, this page tells which results are out of date."
+        link = forms.link_button("Go to the overview", "/")
+        return [parts.empty("Nothing has been made yet.", advice, link)]
+
+    found = views.status(steps, lambda path: _name(root, path), results, faults)
+    found = replace(found, request=_request(tab))
+    if report := tab.workspace.answers.get(tab.get(_REPORT)):
+        found = _with_report(found, report)
+    mend = [parts.controls(forms.link_button("Go to the model", "/model"))]
+    return [*(mend if opened.draft.faults else []), *parts.findings(tab, found)]
+
+
+def _name(root: Root, path: Path) -> str:
+    return toolkit.relative_name(path, root.path)
+
+
+def _request(tab: Tab) -> str:
+    editor = tab.editor
+    model = f"The open model is {editor.title}" if editor.is_open else "No model is open"
+    edits = "with edits that aren't saved" if editor.has_changes else ""
+    return f"Lineage of the folder {tab.root.path.name}. {words.joined([model, edits], ', ')}."
+
+
+def _with_report(status: Findings, report: Findings) -> Findings:
+    warnings = [*status.warnings, *report.warnings]
+    return replace(status, views=[*report.views, *status.views], warnings=warnings)
+
+
+def _result(tab: Tab, run: SavedRun, steps: pd.DataFrame) -> views.Result:
+    folder = tab.root.path / run.name
+    makers = (row for row in steps.itertuples() if any(map(folder.is_relative_to, row.outputs)))
+    if maker := next(makers, None):
+        because = f"the step {maker.step} is stale" if maker.stale else ""
+        return views.Result(run.name, run.study.title, because)
+    return views.Result(run.name, run.study.title, _why_stale(tab, run))
+
+
+def _why_stale(tab: Tab, run: SavedRun) -> str | None:
+    """Blank if the open model would give the same results; None if there is none."""
+    if not tab.editor.is_open:
+        return None
+    if tab.draft.faults:
+        return "the open model has a fault"
+    then = run.manifest["inputs"]
+    now = tab.model().table_digests
+    if changed := [table for table in {**then, **now} if then.get(table) != now.get(table)]:
+        return f"the open model differs in {toolkit.listed(changed)}"
+    return "a scenario has changed" if tab.is_stale(run) else ""
+
+
+@action(is_slow=True)
+def _run(tab: Tab) -> None:
+    tab.go({_REPORT: None})
+    name = tab.get(_FLOW)
+    if name not in tab.root.flow_files():
+        raise twin.InputError(f"{name} is no longer there. Reload the page.")
     try:
-        workspace.root.inside(path, read_with_it)
-    except twin.InputError:
-        return False
-    return True
+        ran = flow_files.run(tab.root, name, tab.editor.opened, tab.progress)
+    finally:
+        # A flow that failed has made something too, if only the record of that.
+        _announce(tab)
+    report = views.run(ran)
+    tab.go({_REPORT: tab.workspace.answers.keep(report)})
+    tab.say(report.headline)
 
 
-def _check_reach(workspace: Workspace, file: Path) -> None:
-    paths = [file.parent / ".flow"]
-    for step in flows.Flow.read(file).steps:
-        paths += [*step.inputs.values(), *step.outputs.values()]
-    if not all(_may_read(workspace, path) for path in paths):
-        raise twin.InputError(
-            "This flow reaches outside the dashboard's folder. Run it with `twin flow`."
-        )
-
-
-def connect(app: Dash, workspace: Workspace) -> None:
-    """Adds the page's callbacks."""
-
-    @_FORM.answering(app, workspace, "run-flow")
-    def run(chosen: pickers.ChosenFile) -> Findings:
-        _check_reach(workspace, chosen.path)
-        ran = views.run(flows.run(chosen.path, progress=workspace.report))
-        status = _status(workspace, ran.warnings[:MOST_WARNINGS])
-        return replace(status, views=[*ran.views, *status.views])
+def _announce(tab: Tab) -> None:
+    kinds = {None, *(run.kind for run in tab.runs())}
+    for topic in (FILES, *map(results_topic, kinds)):
+        tab.workspace.changed(topic)

@@ -123,7 +123,7 @@ def run(steps: pd.DataFrame) -> Findings:
     for row in steps.itertuples():
         warnings += [f"{row.step}: {warning}" for warning in row.warnings]
     listing = Listing.of(steps, _RUN, left=3, most=len(steps))
-    view = View("This run", "", listing=listing, wide=True)
+    view = View("This run", "", listing=listing, data=steps.drop(columns="warnings"), wide=True)
     ran = f"Ran {steps.ran.sum():,} of {words.count(len(steps), 'step')}."
     return Findings("Flow", f"{ran} Every step is up to date.", [view], warnings)
 
@@ -155,7 +155,7 @@ def _results(results: Sequence[Result]) -> View:
         f"{(table.state == _CURRENT).sum():,} of {len(table):,} are up to date.",
         listing=Listing.of(table, _RESULTS, left=len(_RESULTS), most=MOST_RESULTS),
         data=table,
-        note="A step's results go by that step. Others are held against the open model as it is now.",
+        note="A step's results go by that step, and others by the open model as it is now.",
         wide=True,
     )
 

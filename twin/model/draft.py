@@ -240,7 +240,7 @@ class Draft:
 
     def can_save(self, path: Path) -> bool:
         """Whether every edited table is a file of its own in the folder `path`."""
-        files = [path / self._file(name) for name in self._changed_tables]
+        files = [path / self.file_of(name) for name in self._changed_tables]
         return all(path.is_dir() and _is_writable(file) for file in files)
 
     def save(self, path: Path) -> Path | None:
@@ -263,7 +263,7 @@ class Draft:
         files = {}
         removed = []
         for name in self._changed_tables:
-            file = self._file(name)
+            file = self.file_of(name)
             if name in self.sheets:
                 files[file] = self._content(name, Path(file).suffix.lower())
             elif name in self.stored:
@@ -277,8 +277,9 @@ class Draft:
         folder = path if path.is_dir() else path.parent
         return replace_files(folder, files.items(), removed)
 
-    def _file(self, name: str) -> str:
-        return self.stored.get(name, _new_file(name))
+    def file_of(self, name: str) -> str:
+        """The file of a folder that holds, or would hold, the table or scenarios of that `name`."""
+        return name if name == SCENARIOS else self.stored.get(name, _new_file(name))
 
     @property
     def _changed_tables(self) -> frozenset[str]:
