@@ -71,6 +71,8 @@ def _spell(labels: Mapping[str, str], name: str, value: object) -> str:
     if name == "columns" and isinstance(value, Mapping):
         return " and ".join(_column_field(role, title) for role, title in value.items())
     label = label_of(name, labels)
+    if isinstance(value, Mapping):
+        value = "; ".join(f"{key}={each}" for key, each in value.items())
     if value is None:
         return f"the field “{label}”"
     return f"“{label}: {CHOICES.get((name, value), value)}”"

@@ -26,14 +26,14 @@ def page(tab: Tab) -> list[Any]:
 def _undo(tab: Tab) -> None:
     with tab.workspace.lock:
         if tab.editor.undo_label:
-            tab.say(f"Undone: {tab.editor.undo()}.")
+            tab.say(f"Undone: {tab.workspace.undo()}.")
 
 
 @action
 def _redo(tab: Tab) -> None:
     with tab.workspace.lock:
         if tab.editor.redo_label:
-            tab.say(f"Redone: {tab.editor.redo()}.")
+            tab.say(f"Redone: {tab.workspace.redo()}.")
 
 
 @action

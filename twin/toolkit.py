@@ -65,9 +65,12 @@ from twin.options import Speller, option, reading_option, spelling_options
 from twin.schema import LEVELLED_POLICIES, POLICIES, SETTINGS, Table
 from twin.spelling import advise, keyword, share
 from twin.syncing import (
+    MAY_HAVE_NONE_OPEN,
     PendingSync,
+    SnapshotReading,
     is_version,
     prepare_sync,
+    read_meanings,
     snapshot_tables,
     version_folders,
     versions_in,
@@ -107,6 +110,7 @@ __all__ = [
     "FIRST_ROW",
     "HEADLINE_KPIS",
     "LEVELLED_POLICIES",
+    "MAY_HAVE_NONE_OPEN",
     "POLICIES",
     "PREVIOUS",
     "REMARKS",
@@ -137,6 +141,7 @@ __all__ = [
     "Routings",
     "Scenario",
     "Sieve",
+    "SnapshotReading",
     "SparseMatrix",
     "Speller",
     "Stocks",
@@ -176,6 +181,7 @@ __all__ = [
     "publish",
     "reachable",
     "read_date",
+    "read_meanings",
     "read_number",
     "read_outline",
     "read_parquet",

@@ -237,6 +237,18 @@ def sync(
     decimal: Decimal = None,
     columns: Titles = None,
     sign: Sign = None,
+    skip: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TITLE", help="A column to pass over; may be repeated."),
+    ] = None,
+    read_as: Annotated[
+        list[str] | None,
+        typer.Option(metavar="THEIRS=OURS", help="What a status or name means; may be repeated."),
+    ] = None,
+    none_open: Annotated[
+        list[str] | None,
+        typer.Option(metavar="orders|pipeline", help="It lacks this table since none is open."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Save a new version of a model that starts from a snapshot.
@@ -250,7 +262,17 @@ def sync(
     with reporting_bad_input(as_json):
         titles = toolkit.read_titles(columns or ())
         synced = twin.sync(
-            path, snapshot, date, out, day_first, decimal=decimal, columns=titles, sign=sign
+            path,
+            snapshot,
+            date,
+            out,
+            day_first,
+            decimal=decimal,
+            columns=titles,
+            sign=sign,
+            skip=skip or (),
+            read_as=toolkit.read_meanings(read_as or ()),
+            none_open=none_open or (),
         )
     if not as_json:
         show(findings(synced))

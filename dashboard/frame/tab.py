@@ -19,6 +19,7 @@ from dashboard.workspace import (
     SavedRun,
     Task,
     Workspace,
+    Writing,
     results_topic,
 )
 from twin import toolkit
@@ -203,13 +204,13 @@ class Tab:
         opened: OpenModel,
         notes: Sequence[str] = (),
         then: Callable[["Tab"], None] | None = None,
-        commit: Callable[[OpenModel], OpenModel] | None = None,
+        writing: Writing | None = None,
     ) -> None:
         """As `propose`, for putting the model `opened` in the place of the open one.
 
-        `commit` is called on Apply, to write what must be written, and returns the model to open.
+        Its `writing` is done on Apply, and taken back by Undo.
         """
-        self._preview(Proposal(label, lambda _: opened, notes, then, commit, is_opening=True))
+        self._preview(Proposal(label, lambda _: opened, notes, then, writing, is_opening=True))
 
     def _preview(self, proposal: Proposal) -> None:
         # So that one that can't be made is refused now.
@@ -221,8 +222,9 @@ class Tab:
         with self.workspace.lock:
             editor = self.workspace.editor
             opened = proposal.outcome(editor.opened)
-            if proposal.commit:
-                opened = proposal.commit(opened)
+            if proposal.writing:
+                opened = proposal.writing.write(editor.opened)
+                self.workspace.writings[proposal.label] = proposal.writing
                 self.workspace.changed(FILES)
             editor.apply(proposal.label, opened)
         self.reply.starts_afresh = proposal.is_opening

@@ -11,10 +11,12 @@ from dashboard.pages import (
     network,
     overview,
     plan,
+    records,
     results,
     scenarios,
     start,
     stress,
+    sync,
     what_if,
 )
 
@@ -41,8 +43,8 @@ GROUPS: dict[str, dict[str, Page]] = {
         # "/demand": demand,
         # "/inputs": inputs,
         #
-        # "/sync": sync,
-        # "/records": records,
+        "/sync": sync,
+        "/records": records,
         "/lineage": lineage,
     },
     "See risk": {

@@ -53,6 +53,12 @@ class Question:
             raise twin.InputError(f"Fill in {toolkit.option(name)}.")
         return text
 
+    def number(self, name: str, default: float) -> float:
+        """The number in the field of that `name`, or the `default` if that is blank."""
+        text = self.get(name)
+        with toolkit.reading_option(name):
+            return default if text is None else toolkit.read_number(text)
+
     def get_list(self, name: str) -> list[str]:
         """The items of the field of that `name`."""
         items = self._tab.get_list(self._form.key_of(name))
@@ -64,7 +70,7 @@ class Question:
         source = form.source(self._tab)
         if source is None:
             return None
-        self._options[form.label] = ", ".join([source.label, *_how_to_read(source)])
+        self._options[form.label] = described(source)
         return _as_file(source, form)
 
     def model(self) -> twin.Model:
@@ -93,6 +99,11 @@ def _as_file(source: Source, form: FileForm) -> ChosenFile:
 def _in_sentence(label: str) -> str:
     """With a small first letter, unless it starts as KPI does."""
     return label if label[:2].isupper() else label[0].lower() + label[1:]
+
+
+def described(source: Source) -> str:
+    """The label of the `source`, with what the user has said of how to read it."""
+    return ", ".join([source.label, *_how_to_read(source)])
 
 
 def _how_to_read(source: Source) -> list[str]:
@@ -129,17 +140,27 @@ def ask(tab: Tab, form: FileForm, title: str, find: Callable[[Question], object]
         find: Works it out, as Findings or anything else that the page can show and act on.
     """
     # The file goes in the address even if it was a default, which a later run would change.
-    tab.go({form.key: tab.get(form.key) or None, form.key_of(_ANSWER): None})
+    tab.go({form.key: tab.get(form.key) or None})
+    show(tab, form, None)
     try:
         with toolkit.spelling_options(fields.on_form(form.labels)):
             question = Question(form, tab)
             found = find(question)
     except twin.InputError as error:
         if fields.names_a_field(str(error)):
-            tab.go({form.key_of(UNFOLDED): secrets.token_hex(2)})
+            unfold(tab, form)
         raise
-    key = tab.workspace.answers.keep(Answer(found, question.request(title)))
-    tab.go({form.key_of(_ANSWER): key})
+    show(tab, form, Answer(found, question.request(title)))
+
+
+def show(tab: Tab, form: FileForm, answer: Answer | None) -> None:
+    """In an action, gives the `tab` that `answer` for that `form`, or none."""
+    tab.go({form.key_of(_ANSWER): tab.workspace.answers.keep(answer) if answer else None})
+
+
+def unfold(tab: Tab, form: FileForm) -> None:
+    """In an action, has the `tab` open the `form`'s fields on how to read its file."""
+    tab.go({form.key_of(UNFOLDED): secrets.token_hex(2)})
 
 
 def shown(tab: Tab, form: FileForm) -> Answer | None:

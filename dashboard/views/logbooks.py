@@ -1,17 +1,13 @@
 """What was found in pings and notes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 import logbooks
 from dashboard import words
 from dashboard.views import Findings, Listing, View, figures
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 MOST_ROWS = 15
 SAMPLE_ROWS = 10
@@ -31,17 +27,20 @@ class _Table:
         """Its view, or none if it is empty."""
         if table.empty:
             return []
-        columns = {heading: _speller(name) for name, heading in self.headings.items()}
-        listing = Listing.of(table, columns, self.left, MOST_ROWS)
-        return [View(self.title, finding, listing=listing, data=table, note=note, wide=self.wide)]
+        shown = table[list(self.headings)]
+        # By place, since a record's own titles needn't be names that Python allows.
+        columns = {each: _speller(place) for place, each in enumerate(self.headings.values(), 1)}
+        listing = Listing.of(shown, columns, self.left, MOST_ROWS)
+        return [View(self.title, finding, listing=listing, data=shown, note=note, wide=self.wide)]
 
     def sample(self, table: pd.DataFrame, finding: str) -> list[View]:
         """Its first rows, for a table that is meant for saving. The finding gives its length."""
-        return [replace(view, data=table) for view in self.views(table[:SAMPLE_ROWS], finding)]
+        views = self.views(table[:SAMPLE_ROWS], finding)
+        return [replace(view, data=table[list(self.headings)]) for view in views]
 
 
-def _speller(column: str) -> Callable[[object], str]:
-    return lambda row: _spell(getattr(row, column))
+def _speller(place: int) -> Callable[[Sequence[object]], str]:
+    return lambda row: _spell(row[place])
 
 
 def _spell(cell: object) -> str:
@@ -64,7 +63,7 @@ _ROUTES = _Table(
     ),
 )
 _FLAGS = _Table("Unusual", 4, _labelled("kind", "vehicle", "start", "detail"))
-_TRANSITS = _Table("Transits", 3, _labelled("origin", "destination", "departed", "days"))
+_TRANSITS = _Table("Transits", 4, _labelled("origin", "destination", "vehicle", "departed", "days"))
 _DWELLS = _Table("Dwells", 3, _labelled("site", "vehicle", "arrived", "days"))
 _HOT_SPOTS = _Table(
     "Hot spots",
@@ -72,7 +71,8 @@ _HOT_SPOTS = _Table(
     headings={"nearest": "Near", "nearest_km": "Km away"} | _labelled("stops", "vehicles", "hours"),
 )
 _MEETINGS = _Table("Meetings", 3, _labelled("vehicle", "other", "start", "days"))
-_RECORDS = _Table("Records", 2, _labelled("matched", "agrees", "score", "rivals"))
+_STOPS = _Table("Stops", 3, _labelled("vehicle", "site", "start", "days", "latitude", "longitude"))
+_MATCH = _labelled("matched", "agrees", "score", "rivals")
 _SIMILAR = _Table("Similar incidents", 3, _labelled("date", "site", "text", "likeness"), wide=True)
 _CATEGORIES = _Table("Categories", 1, _labelled("category", "incidents"))
 _INCIDENTS = _Table(
@@ -105,11 +105,14 @@ _ACCURACY = _Table(
 
 def tracks(found: logbooks.Tracks, start: pd.Timestamp | None = None) -> Findings:
     """The routes, and what is unusual. The map shows the week from `start`, or the first trip."""
+    first = _first_moment(found, start)
     track_map = View(
         "Tracks",
         "",
-        draw=lambda: _map(found, start),
-        data=found.stops,
+        draw=lambda: figures.track_map(
+            found.pings, found.sites, found.hot_spots, found.flags, first
+        ),
+        data=_pings_of_week(found, first),
         wide=True,
         caption="A week of pings. It plays the first two days.",
     )
@@ -123,21 +126,32 @@ def tracks(found: logbooks.Tracks, start: pd.Timestamp | None = None) -> Finding
         *_FLAGS.views(found.flags, "Unlike the fleet's own habits."),
         *_TRANSITS.sample(found.transits, f"As a history, the {trips} give fit(transits.days)."),
         *_DWELLS.sample(found.dwells, f"The days at a site, in {visits}."),
+        *_STOPS.sample(found.stops, f"All {len(found.stops):,}, at a site or not."),
         *_HOT_SPOTS.views(found.hot_spots, "Many stop here, and it is no site."),
         *meetings,
     ]
     if len(found.matches):
-        views += _RECORDS.views(found.matches, _matched(found.matches))
+        views += _records(found.matches).views(found.matches, _matched(found.matches))
     return Findings("Tracks", found.headline, views, found.notes)
 
 
-def _map(found: logbooks.Tracks, start: pd.Timestamp | None) -> "Figure":
+def _first_moment(found: logbooks.Tracks, start: pd.Timestamp | None) -> pd.Timestamp:
     times = found.pings.time
     later = times[times >= (start or found.transits.departed.min())]
-    first = later.min() if len(later) else times.min()
-    return figures.track_map(
-        found.pings, found.sites, found.hot_spots, found.flags, first.floor("30min")
-    )
+    first: pd.Timestamp = later.min() if len(later) else times.min()
+    return first.floor("30min")
+
+
+def _pings_of_week(found: logbooks.Tracks, first: pd.Timestamp) -> pd.DataFrame:
+    is_drawn = found.pings.time.between(first, first + pd.Timedelta(weeks=1))
+    return found.pings.loc[is_drawn, ["vehicle", "time", "latitude", "longitude"]]
+
+
+def _records(matches: pd.DataFrame) -> _Table:
+    """Each with its own columns, without which a match couldn't be looked up."""
+    own = [title for title in matches if title not in _MATCH]
+    headings = {title: f"{title} (given)" if title in _MATCH.values() else title for title in own}
+    return _Table("Records", len(own) + 2, headings | _MATCH, wide=True)
 
 
 def _matched(matches: pd.DataFrame) -> str:

@@ -19,8 +19,11 @@ _COLUMNS: Columns = {
 }
 
 
-def findings(synced: twin.Synced, folder: str | None = None) -> Findings:
-    """The new version and its largest changes. `folder` is what the reader calls its folder."""
+def findings(synced: twin.Synced, folder: str | None = None, is_saved: bool = True) -> Findings:
+    """The version that was `synced`, and its largest changes.
+
+    `folder` is what the reader calls its folder, where it `is_saved` or else would be.
+    """
     folder = folder or str(synced.folder)
     warnings = [str(each) for each in synced.warnings[:MOST_WARNINGS]]
     if len(synced.warnings) > MOST_WARNINGS:
@@ -36,7 +39,8 @@ def findings(synced: twin.Synced, folder: str | None = None) -> Findings:
         note="Against the version before, with the largest of each kind first.",
         wide=True,
     )
-    return Findings("Sync", f"Saved as {folder}.", [view], warnings)
+    headline = f"Saved as {folder}." if is_saved else f"This would be saved as {folder}."
+    return Findings("Sync", headline, [view], warnings)
 
 
 def _listing(changes: pd.DataFrame) -> Listing:

@@ -5,7 +5,7 @@ from dashboard.workspace.editor import ModelEditor
 from dashboard.workspace.kept import Kept
 from dashboard.workspace.model_files import read_upload
 from dashboard.workspace.open_model import Edit, OpenModel
-from dashboard.workspace.proposals import Proposal
+from dashboard.workspace.proposals import Proposal, Writing
 from dashboard.workspace.root import Root
 from dashboard.workspace.tasks import Task, TaskProcess
 from dashboard.workspace.uploads import keep_upload
@@ -25,6 +25,7 @@ __all__ = [
     "Task",
     "TaskProcess",
     "Workspace",
+    "Writing",
     "keep_upload",
     "read_upload",
     "results_topic",

@@ -65,12 +65,7 @@ def _file(root: Root, name: str) -> Path:
 
 
 def _may_read(root: Root, path: Path) -> bool:
-    read_with_it = "**/*" if path.is_dir() else "scenarios.y*ml"
-    try:
-        root.inside(path, read_with_it)
-    except twin.InputError:
-        return False
-    return True
+    return root.holds(path, "**/*" if path.is_dir() else "scenarios.y*ml")
 
 
 def _unsaved_files(opened: OpenModel) -> list[Path]:

@@ -2,8 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from dashboard.workspace.open_model import OpenModel
+
+
+class Writing(Protocol):
+    """The files that a step writes when it is taken. Each method may raise InputError."""
+
+    def write(self, present: OpenModel) -> OpenModel:
+        """Writes them, and returns the model to open in place of the `present` one."""
+
+    def undo(self) -> None:
+        """Sets them aside."""
+
+    def redo(self) -> None:
+        """Puts them back."""
 
 
 @dataclass(eq=False)
@@ -15,7 +29,7 @@ class Proposal:
         make: Takes the open model, and returns the one that would follow it.
         notes: What else the user should know before applying it.
         then: Is called with the tab that has applied it.
-        commit: Is called on Apply, to write what must be written. It returns the model to open.
+        writing: The files that it writes on Apply. The label must then name them.
         is_opening: Whether it opens another model, rather than editing this one.
     """
 
@@ -23,7 +37,7 @@ class Proposal:
     make: Callable[[OpenModel], OpenModel]
     notes: Sequence[str] = ()
     then: Callable[..., None] | None = None
-    commit: Callable[[OpenModel], OpenModel] | None = None
+    writing: Writing | None = None
     is_opening: bool = False
     _made: tuple[OpenModel, OpenModel] | None = field(default=None, init=False)
 

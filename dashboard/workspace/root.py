@@ -68,6 +68,14 @@ class Root:
                 self._check(link, link.relative_to(self.path))
         return path
 
+    def holds(self, name: str | Path, contents: str = "") -> bool:
+        """Whether `inside` allows that `name` and those `contents`."""
+        try:
+            self.inside(name, contents)
+        except twin.InputError:
+            return False
+        return True
+
     def _check(self, path: Path, shown: str | Path) -> None:
         if not path.resolve().is_relative_to(self.path):
             raise twin.InputError(

@@ -11,7 +11,7 @@ from dashboard import studies
 from dashboard.workspace.archive import Archive, SavedRun
 from dashboard.workspace.editor import ModelEditor
 from dashboard.workspace.kept import Kept
-from dashboard.workspace.proposals import Proposal
+from dashboard.workspace.proposals import Proposal, Writing
 from dashboard.workspace.root import Root
 from dashboard.workspace.tasks import Task, TaskProcess
 from twin import toolkit
@@ -45,6 +45,7 @@ class Workspace:
         tables: Those that pages offer for downloading.
         proposals: The changes of the model that wait for Apply.
         answers: Those that forms have had about files.
+        writings: The files that steps have written, by the label of each step.
         shares_done: How far each slow action has got.
     """
 
@@ -61,6 +62,7 @@ class Workspace:
         self.tables: Kept[Any] = Kept(TABLES_KEPT)
         self.proposals: Kept[Proposal] = Kept(PROPOSALS_KEPT)
         self.answers: Kept[Any] = Kept(ANSWERS_KEPT)
+        self.writings: dict[str, Writing] = {}
         self.shares_done: dict[str, float] = {}
         self._revisions: Counter[str] = Counter()
 
@@ -76,6 +78,22 @@ class Workspace:
         """Has the panels that follow that `topic` drawn again, in every tab."""
         with self.lock:
             self._revisions[topic] += 1
+
+    def undo(self) -> str:
+        """Takes back the last step, with any files that it wrote, and returns its label."""
+        with self.lock:
+            if writing := self.writings.get(self.editor.undo_label):
+                writing.undo()
+                self.changed(FILES)
+            return self.editor.undo()
+
+    def redo(self) -> str:
+        """Takes the last undone step again, with its files, and returns its label."""
+        with self.lock:
+            if writing := self.writings.get(self.editor.redo_label):
+                writing.redo()
+                self.changed(FILES)
+            return self.editor.redo()
 
     def showing(self, kind: str = "run", chosen: str = "") -> SavedRun | None:
         """The results `chosen`; else the newest of the open model as it is, or else as it was."""

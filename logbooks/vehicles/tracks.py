@@ -83,6 +83,7 @@ def tracks(
     records: twin.TableSource | None = None,
     *,
     radius: float = 0.5,
+    records_spelling: twin.Spelling | None = None,
     progress: Callable[[int, int], None] = lambda done, planned: None,
     **spelling: Unpack[twin.Spelling],
 ) -> Tracks:
@@ -93,6 +94,7 @@ def tracks(
         pings: A file or table with a vehicle, a time, a latitude and a longitude.
         records: Fuel-card or delivery records, to match to vehicles by place and time.
         radius: A stop within so many km of a site is at it.
+        records_spelling: How to read the records, if not as the pings are.
         progress: Called with the stages done and planned.
         **spelling: How to read the files: `sheet`, `decimal`, `day_first` and `columns`, as in
             `twin.Spelling`. `columns` gives titles that aren't usual ones, by role. The roles
@@ -132,6 +134,8 @@ def tracks(
     matches = pd.DataFrame()
     if records is not None:
         spelling.pop("sheet", None)
+        spelling = (records_spelling or spelling).copy()
+        of_records |= spelling.get("columns") or {}
         spelling["columns"] = toolkit.titles_for("match", of_records)
         record_book = Logbook(records, matching.TITLES, "match.", **spelling)
         record_book.zone = book.zone

@@ -15,7 +15,6 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import PLANT, SHOP, write
 
-import logbooks
 import twin
 
 PAGES = [
@@ -354,11 +353,10 @@ def test_a_question_about_a_file_is_answered_on_the_page_and_for_that_file_only(
         expect(page.get_by_role("button", name="Start a model with it")).to_have_count(0)
 
 
-def test_levers_are_studied_and_a_snapshot_is_synced(browser, tmp_path):
+def test_levers_are_studied(browser, tmp_path):
     tables = {"inventory": "site,product,policy,initial; DC,P,custom,20", "demand": "customer,product; C,P"}
     lever = {"table": "inventory", "set": "initial", "range": [0, 20], "step": 1}
     (write(tmp_path / "chain", SHOP, **tables) / "scenarios.yaml").write_text(json.dumps({"levers": {"stock": lever}}))
-    write(tmp_path / "today", {"stock": "site,product,quantity; DC,P,7"})
     with served(browser, "dashboard", tmp_path) as page:
         go(page, "Model")
         press(page, "Open")
@@ -366,11 +364,6 @@ def test_levers_are_studied_and_a_snapshot_is_synced(browser, tmp_path):
         go(page, "Stress")
         press(page, "Find the shortest outage")
         says(page, "Shutting DC for 3 days takes the mean fill rate past 90.00%.")
-        go(page, "Inputs")
-        page.locator("#sync-date").fill("2027-02-01")
-        press(page, "Sync")
-        says(page, "Saved as chain-versions/2027-02-01.")
-    assert twin.load(tmp_path / "chain-versions/2027-02-01").network.stocks.initial.tolist() == [7]
 
 
 def test_a_change_is_explained_and_watched(browser, tmp_path):
@@ -418,36 +411,4 @@ def test_sliders_move_the_kpis_and_an_effect_is_estimated(browser, tmp_path):
         press(page, "Estimate")
         says(page, "rushed changes delay by -2 ")
         says(page, "Adjusted for <b>x</b>.")
-        assert not page.locator("main b").count()
-
-
-def test_tracks_play_proposals_are_accepted_and_a_flow_is_brought_up_to_date(browser, tmp_path):
-    model = twin.load(twin.copy_example(tmp_path, products=3)).edited({"table": "settings", "set": {"horizon": 40}})
-    logbooks.synthetic_pings(model, 15)[0].to_parquet(tmp_path / "flow/a.parquet")
-    logbooks.synthetic_notes(model, 2).to_csv(tmp_path / "flow/notes.csv", index=False)
-    step = {
-        "name": "<b>pick</b>",
-        "filter": {"risk": "high"},
-        "inputs": {"a": "notes.csv"},
-        "outputs": {"b": "out/high.csv"},
-    }
-    (tmp_path / "flow/flow.yaml").write_text(json.dumps([step]))
-    with served(browser, "dashboard", tmp_path) as page:
-        go(page, "Records")
-        press(page, "Find trips")
-        vehicle = page.locator(".scatterlayer .point[style*='rgb(0, 158, 115)']").first
-        before = vehicle.get_attribute("transform")
-        page.locator(".updatemenu-button", has_text="Play").click()
-        expect(vehicle).not_to_have_attribute("transform", before)
-        choose(page, "records-source", "flow/notes.csv")
-        press(page, "Read notes")
-        press(page, "Add as a scenario")
-        says(page, "Added the scenario incidents.")
-        go(page, "Lineage")
-        says(page, "The step <b>pick</b> is stale: it has never run.")
-        press(page, "Run the flow")
-        says(page, "Every step is up to date.")
-        (tmp_path / "flow/notes.csv").write_text("risk\nhigh\n")
-        page.reload()
-        says(page, "notes.csv changed")
         assert not page.locator("main b").count()

@@ -96,6 +96,7 @@ class Table:
         keeps_all: Whether even columns without a heading of their own are kept, to be mended.
         named: The title that the user gives for a column of an export.
         usual: A pattern of the titles that exports have for a column, in small letters and digits.
+        skipped: The keywords of the titles that the user passes over; None if that isn't offered.
         columns: The declared columns, by name.
     """
 
@@ -108,6 +109,7 @@ class Table:
     keeps_all: bool = False
     named: Mapping[str, str] = field(default_factory=dict)
     usual: Mapping[str, str] = field(default_factory=dict)
+    skipped: frozenset[str] | None = None
     columns: Mapping[str, Column] = field(init=False)
 
     def __post_init__(self) -> None:

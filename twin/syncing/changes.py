@@ -9,6 +9,7 @@ import pandas as pd
 from twin.faults import Findings, InputError
 from twin.fitting import listed
 from twin.model import Model
+from twin.options import option
 from twin.syncing.snapshot import IN_PROGRESS
 
 
@@ -52,14 +53,18 @@ def check_nothing_is_lost(
     arriving = old.pipeline.quantity[old.pipeline.mean_arrivals > elapsed].sum()
     if arriving and "pipeline" not in tables and IN_PROGRESS.name not in tables:
         problem = f"The snapshot has no pipeline, yet {arriving:,.0f} units were still to arrive."
-        raise InputError(f"{problem} Add it, if only as a header.")
+        raise InputError(f"{problem} Add it, or {_or_none('pipeline')}.")
     lost = old.orders.quantity[old.orders.due > elapsed].sum() - new.orders.quantity.sum()
     if lost > 1e-6 and "orders" not in tables:
         problem = f"The snapshot has no orders, yet {lost:,.0f} units were still due."
-        raise InputError(f"{problem} Add them, if only as a header.")
+        raise InputError(f"{problem} Add them, or {_or_none('orders')}.")
     stocked = old.sites.site[np.unique(old.stocks.site[old.stocks.initial > 0])]
     absent = stocked[~np.isin(stocked, after.sheets["stock"].cells["site"].unique())]
     if len(absent):
         problem = f"it has no row for {listed(absent)}, where there was stock"
         remedy = "All starts empty there; add the rows if that is wrong"
         findings.warn("stock", None, None, problem, remedy)
+
+
+def _or_none(table: str) -> str:
+    return f"say that nothing is open with {option('none_open', table)}"

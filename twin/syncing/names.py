@@ -11,6 +11,7 @@ from twin import spelling
 from twin.faults import Findings
 from twin.fitting import listed
 from twin.model import Model
+from twin.options import option
 from twin.schema import Table
 from twin.tables import Sheet
 
@@ -51,12 +52,15 @@ def with_known_origins(sheet: Sheet, model: Model, findings: Findings) -> Sheet:
         return sheet
     for row, vendor in origins[is_unknown].drop_duplicates().items():
         if meant := _misspelt(vendor, sites):
-            remedy = f"Write {meant!r} if that is meant; if not, add the site or leave this blank"
+            remedy = (
+                f"Write {meant!r} if that is meant, or give {option('read_as', {vendor: meant})}; "
+                f"if not, add the site or give {option('read_as', {vendor: ''})}"
+            )
             findings.fault("pipeline", int(str(row)), "origin", _lacks(vendor), remedy)
     is_undated = sheet.cells.get("arrives", "") == ""
     for row, vendor in origins[is_unknown & is_undated].items():
         problem = f"{_lacks(vendor)}, and so no lead time for this row without a date of arrival"
-        remedy = "Give the date, or the model's name for the vendor"
+        remedy = f"Give the date, or the model's name for the vendor with {option('read_as')}"
         findings.fault("pipeline", int(str(row)), "origin", problem, remedy)
     remedy = "Those rows are kept without an origin, so no disruption holds them up"
     findings.warn("pipeline", None, "origin", _lacks(*origins[is_unknown].unique()), remedy)

@@ -84,7 +84,8 @@ class Remarks:
                 continue
             for row, status in statuses[~is_known].drop_duplicates().items():
                 problem = f"{spelling.quote(status)} doesn't say whether this stock can be used"
-                remedy = "Write Available or Blocked, or remove the column if all can"
+                answers = [option("read_as", {status: each}) for each in ("Available", "Blocked")]
+                remedy = f"Say which, with {' or '.join(answers)}"
                 self.findings.fault("stock", int(str(row)), title, problem, remedy)
 
     def _check_held_parts(self) -> None:
@@ -106,7 +107,8 @@ class Remarks:
             if (reading.values >= as_days(self.today) + 1).any():
                 problem = "this has dates still to come, and no column says when the orders are due"
                 remedy = (
-                    f"If this does, say so with {self._naming('due', title)}; if not, remove it"
+                    f"If this does, say so with {self._naming('due', title)}; "
+                    f"if not, pass it over with {option('skip')}"
                 )
                 self.findings.fault("orders", None, title, problem, remedy)
 

@@ -5,24 +5,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from twin import spelling
-from twin.faults import Findings, InputError
-from twin.fitting import check_sign
+from twin.faults import Findings
 from twin.model import Model
+from twin.options import option
 from twin.schema import TABLES, Table
 from twin.syncing.deliveries import due_to_ship, has_delivery_dates
 from twin.syncing.moments import Pinner
 from twin.syncing.names import with_known_names, with_known_origins
+from twin.syncing.reading import SnapshotReading
 from twin.syncing.remarks import Remarks, check_units
 from twin.tables import (
     Records,
     Sheet,
     Source,
-    as_export,
     own_columns,
     plain_cells,
     read_sheets,
     rows_that_count,
-    titles_for,
     type_table,
 )
 
@@ -42,29 +41,19 @@ STATE = {name: TABLES[name] for name in ("stock", "orders", "pipeline")} | {
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The chain as of `today`. `day_first`, `decimal` and `sign` are the options of `sync`.
+    """The chain as of `today`, and the `reading` that its exports need.
 
     Once it is read, `sheets` has its tables of state in plain cells, and its rows for histories.
     """
 
     today: dt.datetime
-    day_first: bool | None
-    decimal: str | None
-    sign: str | None
+    reading: SnapshotReading
     sheets: Mapping[str, Sheet] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        spelling.check_mark(self.decimal)
-        check_sign(self.sign)
-
-    def read(
-        self, source: Source, model: Model, columns: Mapping[str, str], findings: Findings
-    ) -> "Snapshot":
-        """Reads the `source` for that `model`, with the user's `columns`. Raises InputError."""
-        tables = snapshot_tables(model, columns)
-        found = read_sheets(source, findings, tables=tables)
-        _check_titles(found, columns)
-        sheets = {name: sheet.told(self.day_first, self.decimal) for name, sheet in found.items()}
+    def read(self, source: Source, model: Model, findings: Findings) -> "Snapshot":
+        """Reads the `source` for that `model`. Raises InputError."""
+        tables = {name: self.reading.fitted(each) for name, each in snapshot_tables(model).items()}
+        sheets = self.reading.applied(read_sheets(source, findings, tables=tables), source, STATE)
         state = [name for name in sheets if name in STATE]
         for name in state:
             sheet = rows_that_count(tables[name], sheets[name], findings, is_open=name != "stock")
@@ -72,8 +61,10 @@ class Snapshot:
             sheets[name] = Remarks(tables[name], sheet, self.today, findings).heeded()
         check_units({name: sheets[name] for name in state}, findings)
         for name in state:
+            is_whole = _has_required_columns(STATE[name], sheets[name], findings)
             sheets[name] = own_columns(STATE[name], sheets[name], findings)
-            type_table(STATE[name], sheets[name], self.today, findings)
+            if is_whole:
+                type_table(STATE[name], sheets[name], self.today, findings)
         if "pipeline" in sheets:
             sheets["pipeline"] = with_known_origins(sheets["pipeline"], model, findings)
         if "stock" not in sheets or sheets["stock"].cells.empty:
@@ -96,24 +87,22 @@ class Snapshot:
         return Records.of_export(sheet)
 
 
-def snapshot_tables(model: Model, columns: Mapping[str, str]) -> dict[str, Table]:
-    """The tables that a snapshot of the `model` may have, to be read with the user's `columns`."""
-    tables = {
-        name: as_export(table, titles_for(name, columns), is_open=name != "stock")
-        for name, table in STATE.items()
+def snapshot_tables(model: Model) -> dict[str, Table]:
+    """The tables that a snapshot of the `model` may have, by name."""
+    histories = model.histories.sheets.items()
+    return STATE | {
+        name: Table.free(name, map(spelling.keyword, own.cells)) for name, own in histories
     }
-    for name, own in model.histories.sheets.items():
-        table = Table.free(name, map(spelling.keyword, own.cells))
-        tables[name] = replace(table, named=titles_for(name, columns))
-    return tables
 
 
-def _check_titles(sheets: Mapping[str, Sheet], columns: Mapping[str, str]) -> None:
-    for name, title in columns.items():
-        having = [
-            table for table, sheet in sheets.items() if spelling.keyword(title) in sheet.written
-        ]
-        if not any(titles_for(table, {name: title}) for table in having):
-            raise InputError(
-                f"The snapshot has no column {title!r} that could be {name}. Check the title."
-            )
+def _has_required_columns(table: Table, sheet: Sheet, findings: Findings) -> bool:
+    """The `findings` are told how to name those that it lacks."""
+    lacking = [
+        each.name for each in table.declared if each.required and each.name not in sheet.cells
+    ]
+    if sheet.cells.empty:
+        return True
+    for name in lacking:
+        remedy = f"Add it, or name it with {option('columns', {table.option_name(name): 'TITLE'})}"
+        findings.fault(table.name, None, name, "this required column is missing", remedy)
+    return not lacking

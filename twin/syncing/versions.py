@@ -2,7 +2,7 @@
 
 import datetime as dt
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +27,7 @@ from twin.syncing.merging import Merger
 from twin.syncing.moments import Pinner
 from twin.syncing.moving import REPLACED, moved, own_orders
 from twin.syncing.origins import Base, edits_in
+from twin.syncing.reading import SnapshotReading
 from twin.syncing.rhythm import Rhythm
 from twin.syncing.sales import SalesMerger
 from twin.syncing.snapshot import Snapshot
@@ -99,6 +100,9 @@ def sync(
     decimal: str | None = None,
     columns: Mapping[str, str] | None = None,
     sign: str | None = None,
+    skip: Collection[str] = (),
+    read_as: Mapping[str, str] | None = None,
+    none_open: Collection[str] = (),
 ) -> Synced:
     """Writes the model as of a snapshot into a new folder. Nothing is ever written over.
 
@@ -113,6 +117,9 @@ def sync(
         decimal: The decimal mark, a point or a comma, of a number such as 1.200.
         columns: The snapshot's title for a column, such as `{"stock.quantity": "Unrestricted"}`.
         sign: Whether demand is the `positive` or the `negative` rows of its export.
+        skip: The titles of columns to pass over, in every table or as in `stock.Status`.
+        read_as: What a status or a name in the state stands for, such as `{"Q3": "Blocked"}`.
+        none_open: `orders`, `pipeline` or both, if the snapshot lacks them since none is open.
 
     Returns:
         The new version, and what has changed.
@@ -122,10 +129,10 @@ def sync(
     """
     path = Path(model).resolve()
     folders = [Path(out)] if out else version_folders(path)
-    pending = prepare_sync(
-        path, snapshot, folders, date, day_first, decimal=decimal, columns=columns, sign=sign
+    reading = SnapshotReading(
+        day_first, decimal, columns or {}, sign, skip, read_as or {}, none_open
     )
-    return pending.save()
+    return prepare_sync(path, snapshot, folders, date, reading).save()
 
 
 def prepare_sync(
@@ -133,22 +140,24 @@ def prepare_sync(
     snapshot: Source,
     folders: Sequence[Path],
     date: object = None,
-    day_first: bool | None = None,
-    *,
-    decimal: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    sign: str | None = None,
+    reading: SnapshotReading | None = None,
 ) -> PendingSync:
-    """Does all that `sync` does but the writing, with its arguments and the `version_folders`."""
+    """Does all that `sync` does but the writing.
+
+    Args:
+        model: As for `sync`.
+        snapshot: Likewise.
+        folders: The model's `version_folders`.
+        date: As for `sync`.
+        reading: Its other keywords.
+    """
     loaded = load_for_sync(model)
     findings = Findings()
     with reading_option("date"):
         today = read_date(dt.date.today() if date is None else date)
     archive = Archive.open(folders, f"{today:%Y-%m-%d}")
     _check_day(model, archive.day)
-    given = Snapshot(today, day_first, decimal, sign).read(
-        snapshot, loaded, columns or {}, findings
-    )
+    given = Snapshot(today, reading or SnapshotReading()).read(snapshot, loaded, findings)
     last = archive.versions[-1] if archive.versions else model
     previous = loaded if last == model else load_for_sync(last)
 
@@ -233,7 +242,7 @@ def _mergers(base: Model, snapshot: Snapshot, findings: Findings) -> list[Merger
         rhythms = [Rhythm(each.resampler.history) for each in using if each.resampler]
         if rhythms:
             mergers.append(
-                SalesMerger(name, own, using, findings, rhythms[0], snapshot.sign, today)
+                SalesMerger(name, own, using, findings, rhythms[0], snapshot.reading.sign, today)
             )
         else:
             mergers.append(Merger(name, own, using, findings))

@@ -165,7 +165,7 @@ class _Matcher:
         if name in self._kept:
             self._fault(name, "the column appears twice", "Remove or rename one")
             return None
-        if name in table.columns or table.is_free:
+        if name in table.columns or table.is_free or name in (table.skipped or ()):
             return name
         if table.has_attributes:
             self._check_attribute(title, name, cells)
@@ -189,7 +189,9 @@ class _Matcher:
         if not self._table.usual:
             return f"Did you mean {meant!r}?"
         naming = option("columns", {self._table.option_name(meant): title})
-        return f"If it is {meant}, say so with {naming}; if not, rename it"
+        can_skip = self._table.skipped is not None
+        otherwise = f"pass it over with {option('skip')}" if can_skip else "rename it"
+        return f"If it is {meant}, say so with {naming}; if not, {otherwise}"
 
     def _check_attribute(self, title: str, name: str, cells: "pd.Series | Array") -> None:
         """A cost under another title would silently drop out of the accounts."""

@@ -19,10 +19,15 @@ from twin.tables.workbooks import Workbook
 
 
 class TableFile(NamedTuple):
-    """The file at `path`, or the `sheet` of that workbook."""
+    """The file at `path`, or the `sheet` of that workbook.
+
+    In a snapshot, it may have a `day_first` and a `decimal` of its own.
+    """
 
     path: str | os.PathLike[str]
     sheet: str | None = None
+    day_first: bool | None = None
+    decimal: str | None = None
 
 
 Source = str | os.PathLike[str] | Mapping[str, pd.DataFrame | str | os.PathLike[str] | TableFile]
