@@ -88,6 +88,8 @@
 
   let drawings = new Map();
   let revisions = {};
+  // A panel may make a field and then leave it out, as with those on how to read a file.
+  let placedKeys = [];
 
   // What has changed since a panel was drawn. Nothing, if it is up to date.
   function changesFor(drawing) {
@@ -151,7 +153,9 @@
     const known = (record) => drawings.get(record.serial) ?? structuredClone(record);
     drawings = new Map(records.map((record) => [record.serial, known(record)]));
     const fields = new Map(fieldsOnPage());
-    for (const { id, value } of window.dash_clientside.callback_context.inputs_list[1]) {
+    const placed = window.dash_clientside.callback_context.inputs_list[1];
+    placedKeys = placed.map(({ id }) => id.field);
+    for (const { id, value } of placed) {
       const field = fields.get(id.field);
       if (field && !same(asTexts(value), field.shown)) takeEdit(id.field, field, asTexts(value));
     }
@@ -251,7 +255,7 @@
   async function formOf(call, files) {
     await pause(SETTLE_MS);
     const valueOf = (key) => window.dash_component_api.getLayout({ field: key })?.props.value;
-    const fields = Object.fromEntries(fieldsOnPage().map(([key]) => [key, asTexts(valueOf(key))]));
+    const fields = Object.fromEntries(placedKeys.map((key) => [key, asTexts(valueOf(key))]));
     const form = new FormData();
     form.append("call", new Blob([JSON.stringify({ ...call, fields, href: href() })]));
     for (const file of files) form.append("file", file);
