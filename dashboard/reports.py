@@ -101,7 +101,7 @@ def render(
 def _chapter(digest: Digest, focus: Focus, is_outdated: bool) -> _Chapter:
     results = digest.results
     manifest = results.manifest
-    asked = studies.describe(manifest, replace(focus, scenario=focus.scenario_of(results)))
+    asked = studies.describe(manifest, focus)
     warnings = [_OUTDATED] if is_outdated else []
     warnings += [*scenarios.rules_warnings(manifest), *manifest["warnings"]]
     first, *others = studies.all_findings(digest, focus)

@@ -73,7 +73,7 @@ def _limits(study: scenarios.Results, finding: str) -> View:
         mark=lambda row: Sparkline(months[row.kind, row.name].tolist(), 0, worst, width=18),
         mark_heading=f"From {months.index[0]:%Y-%m}",
     )
-    return View("The limits", finding, listing=listing, data=limits, wide=True)
+    return View("The limits", finding, listing=listing, data=listed, wide=True)
 
 
 def _relaxed(limits: pd.DataFrame) -> View:
@@ -98,7 +98,7 @@ def _relaxed(limits: pd.DataFrame) -> View:
         title,
         finding,
         listing=Listing.of(tried, columns, left=2, most=len(tried)),
-        data=limits,
+        data=tried,
         note="Paired runs, ± the 95% interval. Profit is before the cost of any added capacity.",
         wide=True,
     )
@@ -156,7 +156,8 @@ def _by_month(causes: pd.DataFrame) -> View:
     months = causes.groupby("month").units.sum()
     units = words.quantity(months.max())
     finding = f"The worst month is {months.idxmax():%B %Y}, with {units} units late or lost."
-    return View("Shortage by cause", finding, lambda: figures.causes_by_month(causes), data=causes)
+    drawn = causes.groupby(["month", "cause", "site"], as_index=False).units.sum()
+    return View("Shortage by cause", finding, lambda: figures.causes_by_month(drawn), data=drawn)
 
 
 def _by_place(causes: pd.DataFrame) -> View:

@@ -78,7 +78,7 @@ def _ranking(digest: Digest, ranking: pd.DataFrame, kpi: str, level: float) -> V
         "Ranking",
         f"{ranking.index[0]} has the best mean {name}, at {best}.",
         listing=Listing.of(ranking, columns, most=len(ranking)),
-        data=ranking,
+        data=ranking.assign(kpi=kpi),
         note=f"± is the 95% interval. {tail} of runs are worse than the value at risk.",
         wide=True,
     )
@@ -103,7 +103,7 @@ def _risk_profiles(digest: Digest, ranking: pd.DataFrame, kpi: str) -> View:
         "Risk profiles",
         finding,
         lambda: figures.risk_profile(matrix[drawn], kpi, digest.currency),
-        data=matrix,
+        data=matrix[drawn],
     )
 
 
@@ -121,27 +121,29 @@ def _gains(digest: Digest, ranking: pd.DataFrame, kpi: str) -> View:
         f"Against {reference}",
         finding,
         lambda: figures.gains(others, kpi, digest.currency),
-        data=digest.differences,
+        data=others[["difference", "difference_low", "difference_high"]].assign(kpi=kpi),
     )
 
 
 def _service_and_cost(digest: Digest) -> View:
     reference = digest.results.reference
-    differences = digest.differences
-    sizes = differences.difference.abs().groupby("kpi").max()
+    table = digest.summary["mean"].xs("fill_rate", level="kpi").to_frame("fill_rate")
+    for kpi in ("fill_rate", "total_cost"):
+        changes = digest.differences.xs(kpi, level="kpi")
+        table[f"{kpi}_change"] = changes.difference
+        table[f"{kpi}_change_low"] = changes.low
+        table[f"{kpi}_change_high"] = changes.high
+    sizes = table.abs().max()
 
-    def change(scenario: str, kpi: str) -> str:
-        if scenario == reference:
-            return ""
-        row = differences.loc[scenario, kpi]
-        return words.change(kpi, row.difference, row.low, row.high, sizes[kpi])
+    def change(row: Any, kpi: str) -> str:
+        column = f"{kpi}_change"
+        return "" if row.Index == reference else words.change_of(row, column, kpi, sizes[column])
 
     columns = {
         "Scenario": lambda row: row.Index,
-        "Fill rate": lambda row: words.amount("fill_rate", row.mean),
-        "Change in fill rate": lambda row: change(row.Index, "fill_rate"),
-        "Change in total cost": lambda row: change(row.Index, "total_cost"),
+        "Fill rate": lambda row: words.amount("fill_rate", row.fill_rate),
+        "Change in fill rate": lambda row: change(row, "fill_rate"),
+        "Change in total cost": lambda row: change(row, "total_cost"),
     }
-    service = digest.summary.xs("fill_rate", level="kpi")
-    listing = Listing.of(service, columns, most=len(service))
-    return View(f"Service and cost against {reference}", "", None, listing, differences, wide=True)
+    listing = Listing.of(table, columns, most=len(table))
+    return View(f"Service and cost against {reference}", "", None, listing, table, wide=True)

@@ -23,6 +23,8 @@ _ONLY_CLEAR = (
     "Only changes that are clear of noise count, with allowance for how many are tested. "
     "One marked * may be chance. A fall in fill rate ranks before one in margin."
 )
+_SERVICE = "^(ordered_units|lost_units|fill_rate|line_fill_rate|otif|wait)"
+"""The columns that tell of it, with their intervals."""
 _PARTS = {
     "Goods": ["purchase_cost", "production_cost", "stock_change_cost"],
     "Inbound": ["inbound_cost"],
@@ -120,7 +122,7 @@ def _service(customers: pd.DataFrame, grouping: _Grouping, top: int) -> View:
         _served_worst(ranked, grouping),
         lambda: figures.customer_service(ranked.head(MOST_DRAWN)),
         Listing.of(ranked, columns, most=top, mark=unfilled, mark_heading="Late or lost"),
-        ranked,
+        ranked.filter(regex=_SERVICE),
         note="The worst served come first. Each figure is of a mean run; ± is the 95% interval.",
         wide=True,
     )
@@ -175,7 +177,7 @@ def _money(table: pd.DataFrame, grouping: _Grouping, top: int, currency: str) ->
             parts.head(MOST_DRAWN), ranked.revenue[:MOST_DRAWN], currency
         ),
         Listing.of(ranked, columns, most=top),
-        pd.concat([ranked, table.loc[[scenarios.NO_CUSTOMER]]]),
+        parts.rename(columns=str.lower).join(ranked.filter(regex="^(cost_to_serve|revenue|margin)")),
         note="Upstream costs follow the goods. Much of them would stay if a customer left.",
         wide=True,
     )
@@ -256,7 +258,7 @@ def harm(digest: Digest, focus: Focus) -> list[View]:
     title = grouping.title("Whom the scenarios hurt")
     if hurt.empty:
         finding = f"No scenario clearly hurts any customer against {results.reference}."
-        return [View(title, finding, data=changes, wide=True)]
+        return [View(title, finding, wide=True)]
     hurting = hurt.index.unique("scenario")
     scenario = focus.scenario if focus.scenario in hurting else hurting[0]
     views = [_hurt_by(digest, scenario, hurt.loc[scenario], grouping, focus.top)]
@@ -294,7 +296,7 @@ def _harm_by_scenario(
     hurting = f"{len(rows):,} of {words.count(len(counts), 'scenario')}"
     finding = f"Against {digest.results.reference}, some customers do clearly worse in {hurting}."
     listing = Listing.of(rows, columns, 2, len(rows))
-    return View(title, finding, None, listing, changes, _ONLY_CLEAR, wide=True)
+    return View(title, finding, None, listing, rows, _ONLY_CLEAR, wide=True)
 
 
 def _hurt_by(

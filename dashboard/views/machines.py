@@ -31,7 +31,7 @@ def gantt(spells: pd.DataFrame, replication: int, site: str, start: pd.Timestamp
         title,
         f"In {period}, its machines spent {_hours_by_state(within)}.",
         lambda: figures.gantt(drawn),
-        data=spells,
+        data=within,
         caption=caption,
         wide=True,
     )

@@ -57,10 +57,23 @@ class SiteGraph:
             "Sites and flows",
             _worst_service(sites) if measure == "fill_rate" else _busiest(sites),
             lambda: figures.network(self.nodes, self._flows, measure, self._on_map),
-            data=self._tables["lanes"],
+            data=self._drawn(measure),
             caption=caption,
             wide=True,
         )
+
+    def _drawn(self, measure: str) -> pd.DataFrame:
+        """A row for each node, and then one for each flow from a `site` `to` another."""
+        names = self.nodes.name
+        nodes = self.nodes[["kind", "shipped_units", "received_units", measure]]
+        flows = {
+            "site": self._flows.origin.map(names),
+            "to": self._flows.destination.map(names),
+            "kind": "flow",
+            "shipped_units": self._flows.units,
+        }
+        rows = pd.concat([nodes.assign(site=names), pd.DataFrame(flows)], ignore_index=True)
+        return rows[["site", "to", *nodes]]
 
     def details(self, node: int) -> list[View]:
         """The stock, lines and lanes of one node."""

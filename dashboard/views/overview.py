@@ -114,7 +114,7 @@ def _all_kpis(kpis: pd.DataFrame, replications: int) -> View:
         }
         note = f"± is the 95% interval of the mean. Nine runs in ten fall from P5 to P95. {note}"
     listing = Listing.of(listed, columns, most=len(listed))
-    return View("Every KPI", "", listing=listing, data=kpis, note=note, wide=True)
+    return View("Every KPI", "", listing=listing, data=kpis[is_listed], note=note, wide=True)
 
 
 def _spread(digest: Digest, scenario: str, kpi: str) -> View:
@@ -125,7 +125,7 @@ def _spread(digest: Digest, scenario: str, kpi: str) -> View:
         f"Risk in {words.label(kpi).lower()}",
         _spread_finding(kpi, matrix[scenario], summary, digest.currency),
         lambda: figures.box_plot(matrix[drawn], kpi, digest.currency),
-        data=matrix,
+        data=matrix[drawn],
         caption="A box holds half of the runs, and its whiskers nine in ten.",
     )
 
@@ -164,8 +164,9 @@ def _costs(kpis: pd.DataFrame, currency: str) -> View:
     if spent.any():
         share = words.percent(spent.max() / spent.sum(), 0)
         finding = f"{words.label(spent.idxmax())} is the largest, at {share} of what is spent."
+    drawn = costs.loc[costs["mean"] != 0, ["mean"]].sort_values("mean", ascending=False)
     return View(
-        "Cost breakdown", finding, lambda: figures.cost_breakdown(kpis, currency), data=costs
+        "Cost breakdown", finding, lambda: figures.cost_breakdown(kpis, currency), data=drawn
     )
 
 
@@ -179,7 +180,7 @@ def _causes(causes: pd.DataFrame) -> View:
         "Share": lambda row: words.percent(row.share),
     }
     listing = Listing.of(largest, columns, left=2)
-    return View("Why units missed their due moment", "", listing=listing, data=ranked)
+    return View("Why units missed their due moment", "", listing=listing, data=largest)
 
 
 def over_time(digest: Digest, focus: Focus) -> list[Findings]:

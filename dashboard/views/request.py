@@ -40,7 +40,8 @@ def describe(
     if manifest["study"]["kind"] == "replay":
         effort = f"replication {manifest['study']['replication']}"
     options = [f"{effort}, seed {manifest['seed']}", *chosen_options(request, defaults)]
-    if manifest["study"]["kind"] == "run" and len(manifest["scenarios"]) > 1 and focus.scenario:
+    choices = manifest["scenarios"] if manifest["study"]["kind"] == "run" else ()
+    if len(choices) > 1 and focus.scenario in choices:
         options.append(f"showing {focus.scenario}")
     return _line(title, request.model, scenario_names(manifest), options, manifest["currency"])
 

@@ -39,7 +39,6 @@ def _headline(largest: pd.Series, replications: int) -> str:
 
 
 def _largest(forecast: pd.DataFrame, top: int) -> View:
-    listed = forecast.head(top)
     size = forecast.expected_units.max()
     columns = {
         "Product": lambda row: row.product,
@@ -55,10 +54,10 @@ def _largest(forecast: pd.DataFrame, top: int) -> View:
         "Shortages to expect",
         "",
         lambda: figures.weekly_shortage(forecast),
-        Listing.of(listed, columns, left=3, most=top),
+        Listing.of(forecast, columns, left=3, most=top),
         forecast,
-        note=f"The largest {len(listed):,} of {len(forecast):,}, by the units expected to miss "
-        "their due moment. ± is the 95% interval.",
+        note="The largest come first, by the units expected to miss their due moment. "
+        "± is the 95% interval.",
         wide=True,
         marks={weeks: Sparkline(weekly.tolist(), 0, weekly.max(), width=50)},
     )
@@ -78,4 +77,6 @@ def drill_down(digest: Digest, scenario: str, product: str | None, site: str | N
         f"Expect {words.quantity(weeks.sum())} units late or lost, "
         f"most of all in the week of {words.day(weeks.idxmax())}."
     )
-    return View(title, finding, lambda: figures.weekly_shortage(rows), data=rows, wide=True)
+    is_one_stock = rows["product"].nunique() == rows.site.nunique() == 1
+    drawn = rows.sort_values("week") if is_one_stock else weeks.to_frame()
+    return View(title, finding, lambda: figures.weekly_shortage(rows), data=drawn, wide=True)

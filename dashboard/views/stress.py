@@ -30,13 +30,13 @@ def findings(digest: Digest, focus: Focus) -> Findings:
             "Ranking",
             _how_many_short(outages, short),
             lambda: figures.stress_ranking(study.stress),
-            data=study.stress,
+            data=outages.filter(regex="^(target|duration|unfilled_units)"),
         ),
         View(
             "Survival against recovery",
             _extremes(short),
             lambda: figures.survival_against_recovery(outages),
-            data=study.stress,
+            data=outages.filter(regex="^(target|duration|time_to_|in_doubt)"),
         ),
         _every_outage(study, outages),
         *_notes(outages),
@@ -150,7 +150,8 @@ def _every_outage(study: scenarios.Results, outages: pd.DataFrame) -> View:
             "Run the study again for times that don't. ± is the 95% interval."
         )
     finding = _scope(study, outages)
-    return View("Every outage", finding, None, listing, study.stress, note, wide=True)
+    table = outages.drop(columns=["scenario", "outage"])
+    return View("Every outage", finding, None, listing, table, note, wide=True)
 
 
 def _scope(study: scenarios.Results, outages: pd.DataFrame) -> str:
@@ -191,7 +192,8 @@ def _notes(outages: pd.DataFrame) -> list[View]:
         return []
     columns = {"Shut": lambda row: row.outage, "Note": _note}
     listing = Listing.of(noted, columns, left=2, most=MOST_OUTAGES)
-    return [View("Notes on the outages", "", listing=listing, wide=True)]
+    table = noted[["target", "duration", "unlimited_backups", "note"]]
+    return [View("Notes on the outages", "", None, listing, table, wide=True)]
 
 
 def _note(outage: Any) -> str:
@@ -223,7 +225,7 @@ def curve(study: scenarios.Results, rank: int) -> View:
         f"Service while {words.target(outage.target)} is shut for {words.days(outage.duration)}",
         _deepest_drop(drawn),
         lambda: figures.service_curve(drawn, shutdown, reopening),
-        data=whole,
+        data=drawn,
         wide=True,
     )
 

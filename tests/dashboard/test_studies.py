@@ -1,4 +1,4 @@
-"""The terminal, the page and the report say the same of every study in the registry."""
+"""The terminal, the page and the report say the same of every study in the registry, and so does each Download."""
 
 import html
 import math
@@ -9,13 +9,16 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from downloading import TELLS_TO_LEAVE, faults_of
 from support import PLANT, write
 from typer.testing import CliRunner
+from visitor import Visitor
 
 import dashboard
 import scenarios
-from dashboard import studies, words
-from dashboard.pages import PAGES
+import twin
+from dashboard import running, studies, words
+from dashboard.pages import PAGES, parts
 from dashboard.views import Focus, stress
 from dashboard.workspace import Workspace
 from twin_cli import app
@@ -76,12 +79,24 @@ def in_terminal(name, out):
     return done.stdout
 
 
-def on_page(part):
-    if isinstance(part, str):
-        return part
-    if isinstance(part, list | tuple):
-        return " ".join(map(on_page, part))
-    return on_page(getattr(part, "children", None) or "")
+def on_page(chain, path, monkeypatch):
+    """Its text, and each of its views with what that says was asked."""
+    shown = []
+    view = parts.view
+
+    def noting(tab, each, *more, asked=""):
+        shown.append((each, asked))
+        return view(tab, each, *more, asked=asked)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(parts, "view", noting)
+        return Visitor(chain, path).text, shown
+
+
+def download_faults(text, shown):
+    unsaid = [view.title for view, asked in shown if view.data is not None and not (asked and asked in text)]
+    faults = [f"{title}: its Download doesn't say what the page says was asked" for title in unsaid]
+    return faults + [fault for view, _ in shown for fault in faults_of(view)[:2]]
 
 
 def in_report(results, file):
@@ -104,15 +119,16 @@ def statements(findings):
 
 
 @pytest.mark.parametrize("name", studies.STUDIES)
-def test_the_terminal_the_page_and_the_report_say_the_same(chain, name):
+def test_the_terminal_the_page_and_the_report_say_the_same(chain, name, monkeypatch):
     study = studies.STUDIES[name]
     if name in NEEDS_FIRST:
         in_terminal(NEEDS_FIRST[name], "first")
     printed = {"terminal": in_terminal(name, "out")}
     results = scenarios.Results.open("out")
     printed["report"] = in_report(results, chain / "report.html")
+    shown = []
     if study.page:
-        printed["page"] = on_page(PAGES[study.page].layout(Workspace(chain)))
+        printed["page"], shown = on_page(chain, study.page, monkeypatch)
 
     findings = study.findings(dashboard.Digest(results), Focus())
     assert findings.headline.endswith(".") and "of Works, baseline" in findings.request
@@ -121,16 +137,63 @@ def test_the_terminal_the_page_and_the_report_say_the_same(chain, name):
         missing = [each for each in statements(findings) if each not in spaced(text)]
         assert not missing, place
         assert not re.search(r"\bnan\b", text), place
-    assert "--" not in printed.get("page", "")
+        assert place == "terminal" or not TELLS_TO_LEAVE.search(text), place
+    reported = [view for each in studies.all_findings(dashboard.Digest(results), Focus()) for view in each.views]
+    faults = download_faults(printed.get("page", ""), shown)
+    faults += [fault for view in reported for fault in faults_of(view)[:2]]
+    assert not faults, "\n".join(dict.fromkeys(faults))
     assert results.request.study == study.function_name
     assert results.manifest["study"]["kind"] == study.kind
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    """Three products of the example, with its many sites, customers and scenarios."""
+    folder = twin.copy_example(tmp_path_factory.mktemp("demo"), products=3)
+    runs = folder / "dashboard-runs"
+
+    def run(study, **options):
+        return running.run_study(study, twin.load(folder), {"replications": 3, **options}, runs, lambda *_: None)
+
+    compared = scenarios.Results.open(run("compare", scenario=["weekends", "fire"]))
+    running.replay(compared, "baseline", compared.worst(), runs)
+    run("stress", duration=28, shut=["factories", "DC-1"])
+    run("bottlenecks", confirm=1)
+    return folder
+
+
+@pytest.mark.parametrize(
+    "href",
+    [
+        "/?scenario=fire",
+        "/network?scenario=fire",
+        "/network?layout=Tiers&colour=utilization",
+        "/customers?scenario=fire",
+        "/customers?by=product",
+        "/bottlenecks",
+        "/bottlenecks?scenario=fire&product=&site=",
+        "/scenarios?judged-by=fill_rate&against=fire",
+        "/stress",
+    ],
+)
+def test_each_download_of_the_demo_holds_what_its_view_shows(demo, href, monkeypatch):
+    text, shown = on_page(demo, href, monkeypatch)
+    faults = download_faults(text, shown)
+    assert shown and not faults, "\n".join(faults)
+    assert "can't be shown" not in text
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_no_page_sends_its_user_to_the_terminal(demo, tmp_path, path):
+    for folder in (demo, tmp_path):
+        assert not TELLS_TO_LEAVE.search(Visitor(folder, path).text)
 
 
 def test_the_list_of_results_and_the_pickers_tell_what_was_asked(chain):
     in_terminal("stress", "out")
     workspace = Workspace(chain)
     asked = "Stress test of Works, baseline: 4 replications, seed 0; duration 3, 7; start 7"
-    assert asked in on_page(PAGES["/results"].layout(workspace))
+    assert asked in Visitor(chain, "/results").text
     assert workspace.showing("stress").label.startswith("baseline × 4; duration 3, 7; start 7; ")
 
 
