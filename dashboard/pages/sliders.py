@@ -81,7 +81,8 @@ def _answer(tab: Tab) -> list[Any]:
     asked = f"{studies.describe(run.manifest)} {predicted.headline}"
     curves = surrogates.curves(learnt, values, lever)
     table = [replace(view, wide=True) for view in predicted.views]
-    return [parts.cards(predicted.cards), parts.views(tab, [*curves, *table], asked=asked)]
+    views = parts.views(tab, [*curves, *table], asked=asked)
+    return [parts.request(asked), parts.cards(predicted.cards), views]
 
 
 @panel

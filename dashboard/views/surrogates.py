@@ -112,6 +112,9 @@ def _curve(
     surrogate: scenarios.Surrogate, values: Mapping[str, float], lever: str, kpi: str
 ) -> View:
     course = surrogate.along(lever, values, kpi)
+    chosen = surrogate.predict(values).loc[[kpi]].assign(value=values[lever])
+    course = pd.concat([chosen, course]).drop_duplicates("value").sort_values("value")
+    course = course.reset_index(drop=True)
     first, last = course["mean"].iloc[[0, -1]]
     return View(
         words.label(kpi),

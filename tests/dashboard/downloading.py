@@ -97,11 +97,12 @@ def _figure_faults(figure, table):
 
 
 def faults_of(view):
-    """How its data differs from its table, or failing that from its figure."""
+    """How its data differs from its table, or from its figure where that shows more rows."""
     if not (view.listing or view.draw):
         return []
     if view.data is None:
         return [f"{view.title}: it has no Download"]
     table = view.data.reset_index(drop=not any(view.data.index.names)).rename(columns=str)
-    faults = _listing_faults(view.listing, table) if view.listing else _figure_faults(view.figure, table)
+    is_drawn = not view.listing or (view.draw and len(table) > view.listing.total)
+    faults = _figure_faults(view.figure, table) if is_drawn else _listing_faults(view.listing, table)
     return [f"{view.title}: {fault}" for fault in faults]
