@@ -91,7 +91,7 @@ def _figure_faults(figure, table):
     for trace, axes in traces:
         if not any(_are_among(values, [*numbers.to_numpy().ravel(), *_blanks(figure)]) for values in axes):
             yield f"its Download lacks the figures of the {trace.type} {trace.name or ''}"
-    points = sum(len(axes[0]) for _, axes in traces)
+    points = sum(max(map(len, axes)) for _, axes in traces)
     if len(table) > points and not is_map:
         yield f"it draws {points} points, and its Download has {len(table)} rows"
 

@@ -7,14 +7,13 @@ import pandas as pd
 import pytest
 from support import SHOP, build, frames, write
 from typer.testing import CliRunner
+from visitor import Visitor
 
 import dashboard
 import scenarios
 import twin
 from dashboard import figures, words
-from dashboard.pages import PAGES
 from dashboard.views import Focus, customers, overview, stress
-from dashboard.workspace import Workspace
 from twin_cli import app
 
 # The 10 in stock fill S1. S2 waits for the purchase 41, which comes two days late, on day 5.
@@ -143,10 +142,9 @@ def test_harm_is_told_by_a_change_that_is_clear(folder):
 
 
 def test_the_pages_keep_the_reference_and_name_the_scenario(folder, book):
-    workspace = Workspace(folder)
-    form = PAGES["/scenarios"].layout(workspace)[-1]
-    assert form["reference"].value == "other"
-    digest = workspace.archive.digest(workspace.showing())
+    user = Visitor(folder, "/scenarios")
+    assert user.value("Against") == "other"
+    digest = user.workspace.archive.digest(user.workspace.showing())
     assert overview.findings(digest, Focus()).headline.startswith("In other, the chain ships")
     assert overview.findings(dashboard.Digest(book), Focus()).headline.startswith("The chain ships")
 

@@ -45,7 +45,7 @@ def test_scripts_and_styles_keep_their_types_whatever_the_registry_says(tmp_path
     for suffix in right:
         mimetypes.add_type("text/plain", suffix)
     visitor = client(tmp_path)
-    links = re.findall(r'(?:src|href)="(/[^"?]+(\.js|\.css))[?"]', visitor.get("/").text)
+    links = re.findall(r'(?:src|href)="(/[^"?]+(\.js|\.css))[?"]', visitor.get("/start").text)
     assert {link.split("/")[1] for link, _ in links} == {"assets", "_dash-component-suites"}
     assert {suffix for _, suffix in links} == set(right)
     for link, suffix in links:

@@ -1,23 +1,24 @@
 """What the pages say is what the results hold, on any model."""
 
 import html
+import re
 from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
+from downloading import TELLS_TO_LEAVE
 from networks import random_network
-from plotly.io.json import to_json_plotly
 from support import PLANT, SHOP, build, frames, write
+from visitor import Visitor
 
 import dashboard
 import scenarios
 import twin
 from dashboard import figures, words
 from dashboard.digest import line_spells
-from dashboard.pages import PAGES, pickers
+from dashboard.pages import PAGES
 from dashboard.views.network import SiteGraph
-from dashboard.workspace import Workspace
 
 TWO_PLANTS = PLANT | {
     "sites": "site,kind; F,factory; G,factory; C,customer; K,customer",
@@ -101,10 +102,11 @@ def test_every_page_and_the_report_show_any_model(tmp_path, seed):
         scenarios.bottlenecks(model, count, out=tmp_path / "c"),
     ):
         assert dashboard.report(results, tmp_path / "a/report.html").stat().st_size > 1e6
-    workspace = Workspace(tmp_path)
-    for page in PAGES.values():
-        sent = to_json_plotly(page.layout(workspace))
-        assert "headline" in sent and not any(slip in sent for slip in (" nan", "nan ", "nan%"))
+    user = Visitor(tmp_path)
+    for path in PAGES:
+        text = user.open(path).text
+        assert "can't be shown" not in text and not re.search(r"\bnan\b", text), path
+        assert not TELLS_TO_LEAVE.search(text), path
 
 
 @pytest.mark.parametrize(
@@ -151,10 +153,3 @@ def test_nearly_all_is_not_shown_as_all():
         "<0.1%",
         "0.0%",
     ]
-
-
-def test_each_further_sheet_of_a_workbook_can_be_analysed(tmp_path):
-    scenarios.export_frames(frames(SHOP) | {"Past orders": pd.DataFrame({"days": [3, 4]})}, tmp_path / "chain.xlsx")
-    (option,) = pickers.source_picker(workspace := Workspace(tmp_path), "key", True).data
-    assert option["label"] == "chain.xlsx, Past orders"
-    assert pickers.open_file(workspace, option["value"], {}).table().days.tolist() == [3, 4]

@@ -75,9 +75,8 @@ def test_a_workbook_is_never_written_over(tmp_path):
 
 def test_the_scenario_file_keeps_its_comments_and_meanings():
     text = "# Ours\nscenarios:\n  late:  # the usual\n    edits:\n      - {table: calendars, add: {calendar: x, end: 16:00, closed: no}}\n  007: {}\n"
-    added = scenario_file.with_edit(
-        text, "late", {"table": "products", "add": {"product": "007", "price": "1.50"}}, {"once": "20"}, []
-    )
+    added = scenario_file.with_edit(text, "late", {"table": "products", "add": {"product": "007", "price": "1.50"}})
+    added = scenario_file.with_terms(added, "late", [], {"once": "20"})
     model = twin.load(frames(BUYING), Written("scenarios.yaml", added)).scenario("late")
     assert "# Ours" in added and "# the usual" in added and "once: 20" in added
     assert model.tables["calendars"].end[0] == "16:00" and model.tables["products"]["product"][1] == "007"
@@ -89,7 +88,7 @@ def test_the_scenario_file_keeps_its_comments_and_meanings():
 
 def test_adding_to_a_scenario_keeps_its_costs_and_includes():
     text = "scenarios: {a: {}, b: {}, c: {include: a, cost: {once: 5, per_day: 1}}}"
-    added = scenario_file.with_edit(text, "c", None, {"per_day": "3"}, ["b"])
+    added = scenario_file.with_terms(text, "c", ["a", "b"], {"per_day": "3"})
     assert "include: [a, b], cost: {once: 5, per_day: 3}" in added
 
 
