@@ -32,7 +32,8 @@ WORLD = {
     "disruptions": "disruption,target,start,duration,factor; cut,F>DC,15,4,; slow,L,25,3,0.5",
 }
 CHANGES = {
-    "sites": {"kind": (4, "factory"), "calendar": (4, "short"), "storage": (2, 10), "overflow_cost": (2, 2), "throughput": (4, 3), "fixed_cost": 1, "handling_cost": 1},
+    "sites": {"kind": (4, "factory"), "calendar": (4, "short"), "storage": (2, 10), "overflow_cost": (2, 2), "throughput": (4, 3), "fixed_cost": 1, "handling_cost": 1,
+              "status": (1, "closed")},
     "products": {"value": 1, "price": 1, "load": 2, "shelf_life": 2, "disposal_cost": (3, 1), "whole": (1, "no")},
     "supply": {"lead_time": 9, "delay": 5, "capacity": 1, "unit_cost": 9, "min_order": 50, "multiple": 7, "yield": 0.5},
     "lanes": {
@@ -43,7 +44,7 @@ CHANGES = {
     "fleets": {"vehicles": 4, "capacity": 40, "daily_cost": 1},
     "inventory": {
         "policy": "base_stock", "initial": 0, "reorder_point": 15, "order_up_to": 40, "order_quantity": (2, 30), "cover": (1, 9),
-        "safety_stock": (1, 9), "review_period": 5, "sourcing": "available", "allocation": "due_date", "holding_cost": 1, "first": 9,
+        "safety_stock": (1, 9), "review_period": 5, "first_review": 9, "max_stock": 12, "sourcing": "available", "allocation": "due_date", "holding_cost": 1, "first": 9,
     },
     "bom": {"product": (1, "P"), "component": "N", "quantity": 3, "site": "G"},
     "lines": {
@@ -82,6 +83,8 @@ OF_WHOLE_ORDERS = {"ship_complete": "yes", "fine": 1, "fine_share": 0.1, "earlie
 """Terms of `demand` that are set in all its rows."""
 OTHERWISE = {
     *(("demand", column) for column in OF_WHOLE_ORDERS),
+    ("sites", "opening_cost"),
+    ("sites", "closing_cost"),
     ("sites", "latitude"),
     ("sites", "longitude"),
     ("pipeline", "order"),

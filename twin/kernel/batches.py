@@ -3,7 +3,7 @@
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.quantities import TOLERANCE, round_down
 from twin.kernel.records import Routing, State, WaitingJob
-from twin.kernel.rounding import whole_up
+from twin.kernel.rounding import whole_down, whole_up
 
 
 @inlined
@@ -23,6 +23,19 @@ def planned_units(routing: Routing, wanted: float) -> float:
     if remainder > TOLERANCE * units:
         return in_full_batches + max(remainder, routing.min_batch)
     return in_full_batches
+
+
+@compiled
+def wanted_within(routing: Routing, wanted: float, room: float) -> float:
+    """The good units wanted; or fewer, if the batches for them would overfill the room."""
+    most = room / routing.mean_yield
+    if planned_units(routing, wanted) <= most * (1 + TOLERANCE):
+        return wanted
+    units = whole_down(most) if routing.whole else most
+    in_full_batches = round_down(units, routing.max_batch) if units > routing.max_batch else 0.0
+    if units - in_full_batches < routing.min_batch * (1 - TOLERANCE):
+        units = in_full_batches
+    return units * routing.mean_yield
 
 
 @inlined

@@ -66,6 +66,7 @@ class PolicyCode(IntEnum):
     MIN_MAX = auto()
     REORDER_QUANTITY = auto()
     DAYS_OF_COVER = auto()
+    FIXED = auto()
     CUSTOM = auto()
 
 

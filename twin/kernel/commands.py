@@ -44,7 +44,7 @@ def _open(state: State) -> None:
         if cadence.undated:
             cadence.next = after_gap(state, cadence, 0, draw(state, cadence.interval))
     for index in range(state.counts.cycles):
-        schedule(state, 0, Phase.REVIEW, 0, Due.REVIEW, index, 0)
+        schedule(state, state.cycles[index].first, Phase.REVIEW, 0, Due.REVIEW, index, 0)
     for index in range(state.counts.calendars):
         calendars.schedule_flip(state, index)
     _schedule_release(state)

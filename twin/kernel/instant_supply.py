@@ -117,7 +117,7 @@ def _obtainable(state: State, first: StockState) -> float:
         stock = state.stocks[index]
         supplied = 0.0
         unsurveyed = NONE
-        if index == first.number or orders_now(stock):
+        if index == first.number or orders_now(state, stock):
             supplied, unsurveyed = _supplied_at_once(state, stock, search)
         if unsurveyed == NONE:
             stock.obtainable = max(_free_units(stock) + supplied, 0.0)

@@ -223,7 +223,7 @@ def _waits_for_process(state: State, turn: Turn) -> bool:
 
 @inlined
 def _review(state: State, stock: StockState) -> None:
-    if stock.supplied_at_once and stock.first_order != NONE and policies.orders_now(stock):
+    if stock.supplied_at_once and stock.first_order != NONE and policies.orders_now(state, stock):
         instant_supply.owe_what_can_come(state, stock)
     stock.to_review = False
     policies.review(state, stock)

@@ -10,7 +10,7 @@ from twin.kernel.agenda import schedule
 from twin.kernel.codes import Alert, Due, Phase, PolicyCode
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.followups import call_to_review, notify
-from twin.kernel.quantities import multiples_above, slack
+from twin.kernel.quantities import headroom, multiples_above, round_down, slack
 from twin.kernel.records import State, StockState
 from twin.kernel.replenishment import replenish
 
@@ -22,10 +22,11 @@ def is_custom(stock: StockState) -> bool:
 
 
 @inlined
-def orders_now(stock: StockState) -> bool:
+def orders_now(state: State, stock: StockState) -> bool:
     """Whether a fall of the stock's position at this moment may set off an order."""
     has_policy = stock.policy != PolicyCode.NONE and not is_custom(stock)
-    return has_policy and (stock.review_period == 0 or stock.to_review)
+    is_continuous = stock.review_period == 0 and stock.first_review <= state.clock.now
+    return has_policy and (is_continuous or stock.to_review)
 
 
 @inlined
@@ -53,6 +54,8 @@ def _reorder_level(stock: StockState, top_level: float) -> float:
     """The highest position at which the policy orders."""
     if stock.policy == PolicyCode.NONE:
         return -np.inf
+    if stock.policy == PolicyCode.FIXED:
+        return np.inf
     if stock.policy == PolicyCode.BASE_STOCK or stock.policy == PolicyCode.DAYS_OF_COVER:
         return top_level - slack(stock, top_level)
     return stock.reorder_point + slack(stock, stock.reorder_point)
@@ -74,24 +77,37 @@ def review(state: State, stock: StockState) -> None:
     """Orders what the stock's policy asks for at its present position."""
     top_level = _top_level(state, stock)
     level = _reorder_level(stock, top_level)
-    if stock.position > level:
+    if stock.position > level or state.clock.now < stock.first_review:
         return
     if is_custom(stock):
         state.clock.interrupted = True
         notify(state, Alert.REVIEW, stock.number)
     elif stock.policy == PolicyCode.REORDER_QUANTITY:
-        replenish(state, stock, multiples_above(level - stock.position, stock.order_quantity))
-    elif top_level - stock.position > slack(stock, top_level):
-        replenish(state, stock, top_level - stock.position)
+        lots = multiples_above(level - stock.position, stock.order_quantity)
+        if lots > headroom(stock):
+            lots = round_down(headroom(stock), stock.order_quantity)
+        _order(state, stock, lots, 0.0)
+    elif stock.policy == PolicyCode.FIXED:
+        _order(state, stock, stock.order_quantity, top_level)
+    else:
+        _order(state, stock, top_level - stock.position, top_level)
+
+
+@inlined
+def _order(state: State, stock: StockState, wanted: float, size: float) -> None:
+    """Orders what the ceiling leaves of it, unless that is rounding error beside the `size`."""
+    units = min(wanted, headroom(stock))
+    if units > slack(stock, size):
+        replenish(state, stock, units)
 
 
 @compiled
 def review_cycle(state: State, index: int) -> None:
-    """Calls every stock that now has the cycle's period, and schedules its next round."""
+    """Calls every stock that now has the cycle's rhythm, and schedules its next round."""
     cycle = state.cycles[index]
     for place in range(cycle.first_stock, cycle.end_stock):
-        stock = state.cycle_stocks[place]
-        if state.stocks[stock].review_period == cycle.period:
-            call_to_review(state, stock)
+        stock = state.stocks[state.cycle_stocks[place]]
+        if stock.review_period == cycle.period and stock.first_review == cycle.first:
+            call_to_review(state, stock.number)
     if cycle.period > 0:
         schedule(state, state.clock.now + cycle.period, Phase.REVIEW, 0, Due.REVIEW, index, 0)

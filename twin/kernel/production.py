@@ -8,9 +8,11 @@ Jobs take their turns by the moment that they were ordered, and then by a draw. 
 to a line, as the plan's are, keep the order that they were given in.
 """
 
+import numpy as np
+
 from twin.clock import NEVER
 from twin.kernel.agenda import next_id, next_serial, next_stamp
-from twin.kernel.batches import lag_behind_fastest, planned_units
+from twin.kernel.batches import lag_behind_fastest, planned_units, wanted_within
 from twin.kernel.codes import PHASE_BITS, Alert, Lottery, Sequencing, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.components import open_units, units_to_owe
@@ -20,7 +22,7 @@ from twin.kernel.levels import area_until, today
 from twin.kernel.lots import discard_lots
 from twin.kernel.lottery import draw_lot, draw_place, made_product
 from twin.kernel.machines import can_add_work, can_resume, draw_life, go_on, proceed, tally_time
-from twin.kernel.quantities import TOLERANCE
+from twin.kernel.quantities import TOLERANCE, headroom
 from twin.kernel.receipts import expect, schedule_receipt
 from twin.kernel.records import (
     LineState,
@@ -64,9 +66,11 @@ def make(
     """
     planner = _draw_planner(state, stock) if tied_to == NONE else tied_to
     routing = state.routings[planner]
+    if tied_to == NONE and stock.max_stock < np.inf:
+        wanted = wanted_within(routing, wanted, headroom(stock))
     planned = planned_units(routing, wanted)
     if planned == 0:
-        # What is wanted of a whole product was only rounding error.
+        # No batch fits, or what is wanted of a whole product was only rounding error.
         return
     index = claim(state.jobs)
     job = state.jobs[index]

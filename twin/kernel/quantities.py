@@ -88,6 +88,23 @@ def order_size(route: Route, units: float) -> float:
 
 
 @inlined
+def headroom(stock: StockState) -> float:
+    """The good units that could be ordered without taking the position above `max_stock`."""
+    return max(stock.max_stock - stock.position, 0.0)
+
+
+@inlined
+def order_size_within(route: Route, units: float, room: float) -> float:
+    """As `order_size`, but cut to the largest order whose good units fit the room, or to 0."""
+    size = order_size(route, units)
+    most = room / route.mean_yield
+    if size <= most * (1 + TOLERANCE):
+        return size
+    size = round_down(most, route.multiple)
+    return size if size >= max(route.min_order * (1 - TOLERANCE), SMALLEST_ORDER) else 0.0
+
+
+@inlined
 def take_rejects(source: StockState, order: OpenOrder, units: float) -> float:
     """Takes the bad units that go with so many good ones off an order, and returns them."""
     rejects = order.rejects

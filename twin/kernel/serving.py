@@ -97,7 +97,7 @@ def _ship_part(state: State, stock: StockState, index: int, wanted: float, usabl
 @inlined
 def _lose_unless_supplied(state: State, stock: StockState, index: int) -> bool:
     """What can't wait is lost now, unless the stock's review may yet bring it at once."""
-    if stock.supplied_at_once and orders_now(stock):
+    if stock.supplied_at_once and orders_now(state, stock):
         call_to_review(state, stock.number)
         return False
     if state.orders[index].unowed < state.orders[index].units:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from twin.kernel.agenda import next_stamp
-from twin.kernel.codes import Cause, Stage
+from twin.kernel.codes import Cause, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim
 from twin.kernel.fulfilment import change_backlog, last_chance, open_part, schedule_deadline
 from twin.kernel.listing import enlist
 from twin.kernel.lookahead import fetch_for_shipment
-from twin.kernel.quantities import covers, order_size
+from twin.kernel.quantities import covers, order_size, order_size_within
 from twin.kernel.queues import join_queue, queued_units, set_key
 from twin.kernel.quotas import divide, give_whole, has_more_claim, next_part, set_portions
 from twin.kernel.reasons import reason_at
@@ -227,15 +227,20 @@ def buy(
     usual = state.routes[stock.first_route]
     if state.clock.bypassed > 0:
         usual = state.routes[drawn_first_choice(state, stock.first_route, stock.end_route)]
+    # An order that is rerouted still counts in the position.
+    replaced = wanted if event == TraceEvent.REROUTED else 0.0
     index = next_part(state, first, end)
     while index != NONE:
         route = state.routes[index]
-        units = route.part / route.mean_yield
+        room = stock.max_stock - stock.position + replaced
+        units = order_size_within(route, route.part / route.mean_yield, room)
         route.part = 0.0
-        receipt = state.receipts[order_on_route(state, route, units, order_id, due, placed, event)]
-        receipt.expected -= state.clock.now - placed
-        if usual.bypassed:
-            _note_detour(state, receipt, usual, route)
+        if units > 0:
+            number = order_on_route(state, route, units, order_id, due, placed, event)
+            receipt = state.receipts[number]
+            receipt.expected -= state.clock.now - placed
+            if usual.bypassed:
+                _note_detour(state, receipt, usual, route)
         index = next_part(state, first, end)
 
 

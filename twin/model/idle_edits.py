@@ -10,10 +10,10 @@ from twin import spelling
 from twin.faults import CellError
 from twin.model.scenarios import Edit
 from twin.network import Network, NetworkTable
-from twin.schema import POLICIES
+from twin.schema import POLICIES, REVIEW_COLUMNS
 from twin.tables import Array, Sheet
 
-_POLICY_COLUMNS = {"review_period"}.union(*(policy.columns for policy in POLICIES.values()))
+_POLICY_COLUMNS = set(REVIEW_COLUMNS).union(*(policy.columns for policy in POLICIES.values()))
 """The columns of `inventory` that only some policies read."""
 
 

@@ -80,22 +80,18 @@ class RowMatcher:
         escaped = pattern.replace("[", "[[]")
         if text == pattern or fnmatch.fnmatchcase(text, escaped):
             return True
-        if column.takes_selectors and "=" in pattern:
-            with suppress(CellError):
-                return text in self._selected(column, pattern)
+        is_filter = column.takes_selectors and "=" in pattern
+        if is_filter and text in self._selected(column, pattern):
+            return True
         return self.are_same(column, text, pattern)
 
     def _covers(self, column: Column, text: str, patterns: Sequence[str]) -> bool:
         is_selector = column.takes_selectors and (text == "*" or "=" in text)
-        if is_selector:
-            with suppress(CellError):
-                names = self._selected(column, text)
-                return any(fnmatch.filter(names, pattern) for pattern in patterns)
-        return False
+        names = self._selected(column, text) if is_selector else []
+        return any(fnmatch.filter(names, pattern) for pattern in patterns)
 
     def _selected(self, column: Column, selector: str) -> list[str]:
-        is_picked = self._selectors.pick(column.names, selector)
-        return list(self._selectors.names[column.names][is_picked])
+        return list(self._selectors.as_written(column.names, selector))
 
     def _warn_of_unscaled(self, edit: Edit, row: int) -> None:
         problem = (

@@ -24,6 +24,7 @@ from twin.network import (
     Histories,
     Network,
     SparseMatrix,
+    costs_of_status,
     demand_by_product,
     expected_due,
     longest_lead_time,
@@ -402,12 +403,14 @@ class Model:
         findings.raise_faults()
 
         applied = scenario.on_top_of(self.applied)
+        settings, tables = type_tables(editor.sheets, findings)
         network, disruptions = resolve(
-            *type_tables(editor.sheets, findings),
+            settings,
+            tables,
             findings,
             self.histories,
             self.opening_stock(),
-            applied.costs,
+            applied.costs + costs_of_status(self.original.network.sites, tables["sites"]),
             self._settled_units(),
         )
         for name, playbook in applied.playbooks.items():

@@ -13,7 +13,14 @@ from twin.network.whole import products_by_row
 from twin.units import rounded_down, rounded_up
 
 _IN_UNITS = {
-    "inventory": {"initial", "reorder_point", "order_up_to", "order_quantity", "safety_stock"},
+    "inventory": {
+        "initial",
+        "reorder_point",
+        "order_up_to",
+        "order_quantity",
+        "safety_stock",
+        "max_stock",
+    },
     "supply": {"min_order", "multiple"},
     "lanes": {"multiple"},
     "routings": {"min_batch", "max_batch"},

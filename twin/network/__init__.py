@@ -15,6 +15,7 @@ from twin.network.arrays import (
 )
 from twin.network.cadences import sets_pace
 from twin.network.calendars import ALWAYS, midnight
+from twin.network.closures import costs_of_status
 from twin.network.disruptions import Disruption, Effect, refuse_asked_in_vain
 from twin.network.expectations import (
     consumption_of,
@@ -104,6 +105,7 @@ __all__ = [
     "Target",
     "Tariffs",
     "consumption_of",
+    "costs_of_status",
     "demand_by_product",
     "expected_due",
     "find",

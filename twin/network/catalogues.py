@@ -28,6 +28,12 @@ class Catalogue:
         self._index = pd.Index(names, dtype=object)
         self._factorized: dict[str, tuple[Ints, Array]] = {}
 
+    def part(self, chosen: Bools) -> "Catalogue":
+        """The catalogue of those in a mask."""
+        if chosen.all():
+            return self
+        return Catalogue(self.table, self.rows[chosen], self.names[chosen])
+
     def positions(self, texts: Texts) -> Ints:
         """The position of each text that is a name, and -1 for any other."""
         return np.asarray(self._index.get_indexer(pd.Index(texts, dtype=object)))

@@ -12,6 +12,7 @@ from twin.distributions import Distribution
 from twin.faults import CellError, Findings, OutsideRunError, OverError
 from twin.network.arrays import first_of_each
 from twin.network.network import Network
+from twin.network.selectors import ClosedError
 from twin.network.targets import Channel, Reach, find_reach, find_target
 from twin.tables import Rows, Settings
 
@@ -95,7 +96,7 @@ def read_disruptions(rows: Rows, network: Network, findings: Findings) -> tuple[
         own_changes = _changes(event, own_rows, network.settings.horizon)
         changes += own_changes * len(own_rows)
         _check_changes(event, own_changes, changes, findings)
-    return tuple(events)
+    return tuple(event for event in events if event.effects)
 
 
 def refuse_late(events: tuple[Disruption, ...], findings: Findings) -> None:
@@ -259,6 +260,9 @@ def _effects(rows: Rows, ramp: float, network: Network, findings: Findings) -> t
             continue
         try:
             reach = find_reach(network, find_target(network, target), product, effect, factor)
+        except ClosedError as error:
+            findings.warn("disruptions", row, "target", error.problem, "The row has no effect")
+            continue
         except CellError as error:
             findings.fault("disruptions", row, "target", error.problem, error.remedy)
             continue

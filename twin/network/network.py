@@ -1,5 +1,6 @@
 """The Network: what the kernel's tables, the accounts and any planner are built from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,6 +32,7 @@ from twin.network.tables import (
     Sites,
     Stocks,
     Supplies,
+    Texts,
 )
 from twin.network.tariffs import Tariffs
 from twin.tables import Settings
@@ -45,7 +47,7 @@ class Network:
     Attributes:
         settings: What holds for the whole model.
         selectors: Picks sites and products by name, filter or `*`.
-        sites: The places of the chain.
+        sites: The places of the chain that are open.
         products: All that is bought, made or sold.
         supplies: What suppliers sell.
         stocks: The stocks in use, with their policies at the start.
@@ -72,6 +74,7 @@ class Network:
         accruals: Each calendar's open days, then whatever else overheads build up with.
         overheads: Costs that run whatever happens.
         inputs: What comes from a history.
+        left_out: The names of each `line`, `crew` and `fleet` that only closed sites have.
         is_counted: Whether the opening stock comes from a count, in the table `stock`.
     """
 
@@ -104,6 +107,7 @@ class Network:
     accruals: list[Accrual]
     overheads: Overheads
     inputs: tuple[Input, ...]
+    left_out: Mapping[str, Texts]
     is_counted: bool
 
     @property

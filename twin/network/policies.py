@@ -75,7 +75,7 @@ def fill_policies(
     later = later.with_columns(**_filled(later, covered, products, settings))
 
     if opening is None:
-        by_default = _opening_top_levels(stocks, curves)
+        by_default = np.minimum(_opening_top_levels(stocks, curves), stocks.max_stock)
     else:
         by_default = _settled_openings(stocks, opening, selectors)
     stocks = stocks.with_columns(

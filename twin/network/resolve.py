@@ -9,6 +9,7 @@ from twin.faults import Findings
 from twin.network import limits, order_faults, plans, plausibility, resources, rules, tiers
 from twin.network.arrays import first_of_each
 from twin.network.calendars import Calendars
+from twin.network.closures import refuse_stranded, reopened, without_closed
 from twin.network.disruptions import Disruption, read_disruptions, refuse_late
 from twin.network.expansion import Expansion, expand
 from twin.network.flows import Flows, trace
@@ -79,6 +80,7 @@ def resolve(
 
     resolver = _Resolver(settings, tables, findings, histories)
     network, disruption_rows = resolver.build(opening, actions, whole)
+    tables = resolver.tables
     disruptions = read_disruptions(disruption_rows, network, findings)
 
     # A scenario may close what it likes, and may shorten the run.
@@ -108,9 +110,13 @@ class _Resolver:
         histories: Histories,
     ) -> None:
         self._settings = settings
-        self._tables = tables
         self._findings = findings
+        self._histories = histories
         self._selectors = selectors = Selectors(tables, findings)
+        self._written = tables
+        remainder = without_closed(tables, selectors)
+        self.tables = tables = remainder.tables
+        self._left_out = remainder.left_out
         selectors.unique("settings", tables["settings"])
         self.calendars = Calendars(tables["calendars"], settings, selectors)
 
@@ -139,18 +145,20 @@ class _Resolver:
         expansion = self._expand()
         supplies = Supplies.of(expansion.supplies)
         opening_rows, later_rows = split_by_date(expansion.stocks, self._findings)
-        flows = self._trace(expansion, opening_rows, supplies)
+        flows = self._trace(expansion, opening_rows)
+        self._refuse_stranded_demand(expansion, flows)
+        flows = self._with_linked_routes(flows, supplies)
 
         lines = resources.link_lines(expansion.lines, self._crews, self.calendars, selectors)
         changeovers = self._changeovers(lines, flows)
-        disruption_rows = self._binder.bind("disruptions", self._tables["disruptions"])
+        disruption_rows = self._binder.bind("disruptions", self.tables["disruptions"])
         plan = plans.link_plan(expansion.plan, flows, selectors)
         plausibility.check_direct_sales(flows.routes, supplies, selectors)
         pipeline = link_pipeline(flows.pipeline, flows.routes, supplies, selectors)
         stock_tiers = self._tiers_or_raise(expansion, flows)
 
-        replay = replayed(self._tables["replay"], flows, settings.horizon, selectors)
-        evidence = Evidence(flows, replay, self._tables["demand"], self._binder.inputs, selectors)
+        replay = replayed(self.tables["replay"], flows, settings.horizon, selectors)
+        evidence = Evidence(flows, replay, self.tables["demand"], self._binder.inputs, selectors)
         products = Products.of(
             selectors.products,
             value=unit_values(expansion, flows, selectors),
@@ -194,13 +202,14 @@ class _Resolver:
             accruals=accruals,
             overheads=overheads,
             inputs=tuple(self._binder.inputs),
-            is_counted=len(self._tables["stock"]) > 0,
+            left_out=self._left_out,
+            is_counted=len(self._written["stock"]) > 0,
         )
         return network, disruption_rows
 
     def _expand(self) -> Expansion:
         """Expands the selectors, and then binds the histories, which go by each row's names."""
-        expansion = expand(self._tables, self._profile_names, self._selectors)
+        expansion = expand(self.tables, self._profile_names, self._selectors)
         bind = self._binder.bind
         return replace(
             expansion,
@@ -210,12 +219,28 @@ class _Resolver:
             demand=bind("demand", expansion.demand),
         )
 
-    def _trace(self, expansion: Expansion, opening_rows: Rows, supplies: Supplies) -> Flows:
-        """Lanes meet their histories only now, so that those not in use need none."""
+    def _trace(self, expansion: Expansion, opening_rows: Rows) -> Flows:
         stocks = opening_rows
-        if len(self._tables["stock"]):
+        if len(self._written["stock"]):
             stocks = with_count(stocks, expansion.count, self._selectors)
-        flows = trace(expansion, stocks, self._selectors)
+        return trace(expansion, stocks, self._selectors)
+
+    def _refuse_stranded_demand(self, expansion: Expansion, flows: Flows) -> None:
+        """To leave out the demand that only a closed site could serve would flatter closing it."""
+        if "closed" not in self._selectors.closed_sites.status:
+            return
+        if len(np.unique(flows.routes.demand[flows.routes.to_customer])) == len(expansion.demand):
+            return
+        whole_chain = _Resolver(
+            self._settings, reopened(self._written), Findings(), self._histories
+        )
+        whole_expansion = whole_chain._expand()
+        opening_rows, _ = split_by_date(whole_expansion.stocks, Findings())
+        whole_flows = whole_chain._trace(whole_expansion, opening_rows)
+        refuse_stranded(flows, self._selectors, whole_flows, whole_chain._selectors)
+
+    def _with_linked_routes(self, flows: Flows, supplies: Supplies) -> Flows:
+        """Lanes meet their histories only now, so that those not in use need none."""
         routes = Routes.among(len(flows.stocks), self._binder.bind("lanes", flows.routes))
         routes = resources.link_routes(
             routes, supplies, self._sites, self._fleets, self.calendars, self._selectors
@@ -229,7 +254,7 @@ class _Resolver:
         return replace(flows, routes=routes, demand=demand)
 
     def _changeovers(self, lines: Lines, flows: Flows) -> Changeovers:
-        written = self._tables["changeovers"]
+        written = self.tables["changeovers"]
         linked = resources.link_changeovers(written, lines, flows.routings, self._selectors)
         return Changeovers.of(self._binder.bind("changeovers", linked, lines))
 
@@ -237,7 +262,7 @@ class _Resolver:
         """The stocks' tiers. Stops at the faults that the roll-ups couldn't survive."""
         bom_is_acyclic = tiers.check_recipes(expansion.bom, self._selectors)
         stock_tiers = tiers.stock_tiers(flows, self._selectors)
-        inventory = self._tables["inventory"]
+        inventory = self.tables["inventory"]
         lacks_cover = np.isin(inventory.policy, COVERING_POLICIES) & np.isnan(inventory.cover)
         if not bom_is_acyclic or (stock_tiers < 0).any() or lacks_cover.any():
             self._findings.raise_faults()

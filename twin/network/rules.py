@@ -64,6 +64,18 @@ def _inventory(rows: Rows) -> Iterator[_Breach]:
         "it is above order_up_to",
         "Lower it, or raise order_up_to",
     )
+    yield _Breach(
+        (rows.policy == "fixed") & (rows.review_period == 0),
+        "review_period",
+        "fixed orders at each review, so it needs a period",
+        "Fill it in",
+    )
+    yield _Breach(
+        (rows.policy == "reorder_quantity") & (rows.order_quantity > rows.max_stock),
+        "max_stock",
+        "it is below order_quantity, so the stock could never be filled",
+        "Raise it, or lower order_quantity",
+    )
 
 
 def _routings(rows: Rows) -> Iterator[_Breach]:

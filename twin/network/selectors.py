@@ -26,11 +26,25 @@ Pairs = tuple[Ints, Ints]
 """Sorted anchors, and beside each a site or product that goes with it."""
 
 
+class ClosedError(CellError):
+    """A cell stands only for what is left out, since a site isn't open."""
+
+    def __init__(self, text: str) -> None:
+        problem = f"{spelling.quote(text)} is left out, by a status in sites"
+        super().__init__(problem, "Open the site, or remove this")
+
+
+def is_open(sites: Rows) -> Bools:
+    """Whether each of these rows of `sites` is part of the chain."""
+    return np.asarray((sites.status != "closed") & (sites.status != "candidate"))
+
+
 class Selectors:
     """The sites and products, and the means to pick from them.
 
     Attributes:
-        sites: As they were written, in order of name.
+        sites: Those that are open, as they were written, in order of name.
+        closed_sites: The others.
         products: Likewise.
         names: The names in each of those two tables.
         findings: Collects the faults of cells that pick nothing, or pick the wrong thing.
@@ -39,9 +53,12 @@ class Selectors:
     def __init__(self, tables: Mapping[str, Rows], findings: Findings) -> None:
         self.findings = findings
         self._suggestions = 0
-        sites = self._catalogue("sites", tables["sites"])
+        every_site = self._catalogue("sites", tables["sites"])
         products = self._catalogue("products", tables["products"])
+        sites = every_site.part(is_open(every_site.rows))
         self._catalogues = {"sites": sites, "products": products}
+        self._as_written = {"sites": every_site, "products": products}
+        self.closed_sites = every_site.rows[~is_open(every_site.rows)]
         self.sites = sites.rows
         self.products = products.rows
         self.names = {"sites": sites.names, "products": products.names}
@@ -58,25 +75,38 @@ class Selectors:
         """A mask of the sites of these kinds."""
         return self._catalogues["sites"].of_kind(kinds)
 
-    def pick(self, table: str, text: str) -> Bools:
+    def pick(self, table: str, text: str, kinds: tuple[str, ...] = ()) -> Bools:
         """A mask of the sites or products that one selector stands for.
 
         Args:
             table: `sites` or `products`.
             text: A name, a filter such as `region=north`, or `*`.
+            kinds: Those of the sites that a filter or `*` picks; by default, all.
 
         Raises:
-            CellError: If it stands for none.
+            CellError: If it stands for none. It is a ClosedError if they are only left out.
         """
         names = self.names[table]
         by_name = np.asarray(names == text)
         if by_name.any():
             return by_name
         try:
-            return self._catalogues[table].match(text)
+            return self._catalogues[table].match(text, kinds)
         except CellError as error:
+            if len(self.as_written(table, text, kinds)):
+                raise ClosedError(text) from None
             remedy = error.remedy or spelling.suggest(text, names.tolist(), f"Add it to {table}")
             raise CellError(error.problem, remedy) from None
+
+    def as_written(self, table: str, text: str, kinds: tuple[str, ...] = ()) -> Texts:
+        """As `pick`, but the names, if any, and with the sites that aren't open."""
+        catalogue = self._as_written[table]
+        if text in catalogue.names:
+            return np.array([text], object)
+        try:
+            return catalogue.names[catalogue.match(text, kinds)]
+        except CellError:
+            return np.array([], object)
 
     def unique(self, table: str, rows: Rows) -> Rows:
         """The rows of a table that takes no selectors, in order of name. A repeat is a fault."""

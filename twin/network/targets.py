@@ -10,6 +10,7 @@ from twin.distributions import means
 from twin.faults import CellError
 from twin.network.arrays import lookup
 from twin.network.network import Network
+from twin.network.selectors import ClosedError
 from twin.network.tables import Bools, Ints, Routings, Texts
 from twin.tables import Array, Rows
 
@@ -75,6 +76,9 @@ def find_target(network: Network, text: str) -> Target:
     named = _find_by_name(names, text)
     if named:
         return named
+    left_out = {"site": network.selectors.closed_sites.site, **network.left_out}
+    if any(text in left_out.get(kind, ()) for kind in kinds):
+        raise ClosedError(text)
     if ">" in text and "lane" in kinds:
         return _find_lanes(network, text)
     if (text == "*" or "=" in text) and "site" in kinds:

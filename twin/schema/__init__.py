@@ -4,13 +4,20 @@ Reading, checking and the reference page all come from here.
 """
 
 from twin.schema.columns import Column, Kind, Table
-from twin.schema.policies import COVERING_POLICIES, LEVELLED_POLICIES, POLICIES, InventoryPolicy
+from twin.schema.policies import (
+    COVERING_POLICIES,
+    LEVELLED_POLICIES,
+    POLICIES,
+    REVIEW_COLUMNS,
+    InventoryPolicy,
+)
 from twin.schema.tables import SETTINGS, TABLES
 
 __all__ = [
     "COVERING_POLICIES",
     "LEVELLED_POLICIES",
     "POLICIES",
+    "REVIEW_COLUMNS",
     "SETTINGS",
     "TABLES",
     "Column",

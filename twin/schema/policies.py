@@ -7,6 +7,9 @@ the search for bottlenecks all come from here. The reviews themselves are compil
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+REVIEW_COLUMNS = ("review_period", "first_review", "max_stock")
+"""The columns of `inventory` that every policy with a review reads."""
+
 
 @dataclass(frozen=True)
 class InventoryPolicy:
@@ -39,8 +42,8 @@ class InventoryPolicy:
         return "cover" in self.columns
 
     def reads(self, column: str) -> bool:
-        """Whether `review_period`, or a column of any policy, can change what it orders."""
-        if column == "review_period":
+        """Whether one of `REVIEW_COLUMNS`, or a column of any policy, can change what it orders."""
+        if column in REVIEW_COLUMNS:
             return self.review != "none"
         return column in self.columns or self.name == "custom"
 
@@ -113,6 +116,7 @@ _POLICIES = (
         top_level=("safety_stock",),
         levels=("safety_stock",),
     ),
+    InventoryPolicy("fixed", columns=("order_quantity",), top_level=("order_quantity",)),
     InventoryPolicy("on_demand", acts_as="base_stock"),
     InventoryPolicy("plan", acts_as="none", takes_outside_orders=True),
     InventoryPolicy("custom", takes_outside_orders=True),

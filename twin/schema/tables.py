@@ -80,6 +80,12 @@ _TABLES = (
         limit("throughput", meaning="The load it can ship in a day."),
         cost("fixed_cost", meaning="For a day."),
         cost("handling_cost", meaning="For a unit shipped."),
+        keyword("status", default="open", choices=("open", "closed", "candidate", "optional"),
+                was_attribute=True,
+                meaning="A closed site or a candidate is left out, with every row that names it. "
+                        "An optional one is open."),
+        cost("opening_cost", meaning="For a scenario that opens it.", was_attribute=True),
+        cost("closing_cost", meaning="For a scenario that closes it.", was_attribute=True),
     ), key=("site",), has_attributes=True),
 
     Table("products", "Everything that is bought, made or sold. Further columns are attributes.", (
@@ -162,6 +168,9 @@ _TABLES = (
         number("safety_stock", meaning=_for_policies("safety_stock"), default="0"),
         duration("review_period", default="continuous",
                  meaning="The time between reviews; 0 is continuous."),
+        moment("first_review", default="0",
+               meaning="When it is first reviewed. Periodic reviews count from then."),
+        limit("max_stock", positive=False, meaning="No order takes the position above this."),
         sourcing(meaning="How an order picks its lanes."),
         keyword("allocation", meaning="Which waiting order is served first.", default="first_come",
                 choices=("first_come", "priority", "due_date", "fair_share")),

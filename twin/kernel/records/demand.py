@@ -174,8 +174,9 @@ class IncomingLine(Queued):
 
 
 class ReviewCycle(Record):
-    """The stocks that share a review period."""
+    """The stocks that share a review period, and the tick of its `first` round."""
 
     period: int
+    first: int
     first_stock: Index
     end_stock: Index

@@ -168,6 +168,8 @@ class StockState(Queued):
     order_up_to: float
     order_quantity: float
     review_period: int
+    first_review: int
+    max_stock: float = math.inf
     cover: float
     curve: int = NONE
     demand_rate: float

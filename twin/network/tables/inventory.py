@@ -43,6 +43,10 @@ class PolicyRows(NetworkTable):
     """Its expected demand in `Network.curves`, or -1 if it never needs that."""
     review_period: Floats
     """The time between reviews; 0 is continuous."""
+    first_review: Floats
+    """When it is first reviewed."""
+    max_stock: Floats
+    """No order takes the position above this."""
     sourcing: Texts
     """How an order picks its routes."""
     allocation: Texts

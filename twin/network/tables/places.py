@@ -26,6 +26,12 @@ class Sites(NetworkTable, attributes=True):
     """For a day."""
     handling_cost: Floats
     """For a unit shipped."""
+    status: Texts
+    """Open or optional, since the others are left out."""
+    opening_cost: Floats
+    """For a scenario that opens it."""
+    closing_cost: Floats
+    """For a scenario that closes it."""
 
 
 class Products(NetworkTable, attributes=True):
