@@ -1,22 +1,28 @@
 """Statistics on any DataFrame or file. It knows nothing of supply chains."""
 
+from analytics.causality.crossfit import MODELS as CAUSAL_MODELS
 from analytics.causality.effects import Effects, causal
 from analytics.causality.estimates import Estimate
 from analytics.causality.graphs import adjustment_set
 from analytics.causality.inquiry import Inquiry
 from analytics.causality.policies import Policy
-from analytics.frames import spell_time, title
+from analytics.frames import date_column, spell_time, title
 from analytics.monitoring.bands import departure
-from analytics.monitoring.fitting import monitor
-from analytics.monitoring.monitor import Monitor, Scores
+from analytics.monitoring.fitting import check_rate, monitor
+from analytics.monitoring.monitor import Monitor
+from analytics.monitoring.reference import RunScores, score_run
+from analytics.monitoring.scores import Scores
 from analytics.neural.net import Net, train_net
 from analytics.neural.response import Response
 from analytics.neural.training import Training
 from analytics.prediction.assessment import assess
 from analytics.prediction.classifiers import Classification, classify, partition
+from analytics.prediction.contenders import TESTABLE_FAMILIES
 from analytics.prediction.drift import drift
+from analytics.prediction.learners import LEARNERS
 from analytics.prediction.shuffling import Shuffled, shuffle_target
 from analytics.regression.adviser import Advice, advise
+from analytics.regression.choosing import fit_formula
 from analytics.regression.families import FAMILIES, regress
 from analytics.regression.result import Regression
 from analytics.regression.selection import METHODS, select
@@ -29,9 +35,12 @@ from analytics.text.labels import spread_labels
 from analytics.text.topics import topics
 
 __all__ = [
+    "CAUSAL_MODELS",
     "ENOUGH_CLUSTERS",
     "FAMILIES",
+    "LEARNERS",
     "METHODS",
+    "TESTABLE_FAMILIES",
     "Advice",
     "Classification",
     "Corpus",
@@ -44,6 +53,7 @@ __all__ = [
     "Policy",
     "Regression",
     "Response",
+    "RunScores",
     "Scores",
     "Shuffled",
     "Synthesis",
@@ -54,14 +64,18 @@ __all__ = [
     "as_written",
     "assess",
     "causal",
+    "check_rate",
     "check_save",
     "classify",
+    "date_column",
     "departure",
     "drift",
     "explain",
+    "fit_formula",
     "monitor",
     "partition",
     "regress",
+    "score_run",
     "select",
     "shuffle_target",
     "spell_time",

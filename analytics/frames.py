@@ -145,7 +145,7 @@ def moment(written: object, like: pd.Series | pd.Index) -> pd.Timestamp | float:
 
 
 def date_column(frame: pd.DataFrame) -> str | None:
-    """The one called date, or else the only one that holds dates."""
+    """The column of the `frame` that is called date, or else its only one that holds dates."""
     found = [name for name in frame if toolkit.keyword(name) == "date"]
     if not found:
         found = [name for name in frame if is_date(frame[name])]

@@ -360,8 +360,8 @@ FEATURES = [
     ),
     Job(
         "analyze shuffle",
-        f"analyze shuffle shipments.csv --target 'late ~ {INPUTS}' --shuffles 19",
-        _shipments(analytics.shuffle_target, f"late ~ {INPUTS}", shuffles=19),
+        f"analyze shuffle shipments.csv --target 'late ~ {INPUTS}' --shuffles 19 --model tree",
+        _shipments(analytics.shuffle_target, f"late ~ {INPUTS}", model="tree", shuffles=19),
         baselines.shuffle,
     ),
     Job(

@@ -1,10 +1,11 @@
 """Many replications of many variants of a model, and what they show."""
 
-from scenarios.analysis import early_warning, explain, monitor, weekly
+from scenarios.analysis import causal, early_warning, explain, regress
 from scenarios.attributes import check_customer_split, customer_splits
 from scenarios.batch import Batch
 from scenarios.customers import NO_CUSTOMER
 from scenarios.export import export_frames
+from scenarios.monitoring import baselines, monitor, watch
 from scenarios.options import Options
 from scenarios.request import GivenFile, ModelName, Request, read_request, recorded
 from scenarios.results import Results
@@ -25,10 +26,14 @@ from scenarios.studies.validation import validate
 from scenarios.studies.warmup import warmup
 from scenarios.surrogates.learning import surrogate
 from scenarios.surrogates.what_if import Surrogate, SurrogateSource, confirm
+from scenarios.weeks import OWN_PAST, WEEKLY_FIGURES, WEEKLY_KPIS, weekly, weekly_for
 from scenarios.workers import Variant
 
 __all__ = [
     "NO_CUSTOMER",
+    "OWN_PAST",
+    "WEEKLY_FIGURES",
+    "WEEKLY_KPIS",
     "Batch",
     "GivenFile",
     "Manifest",
@@ -41,7 +46,9 @@ __all__ = [
     "SurrogateSource",
     "UnfinishedError",
     "Variant",
+    "baselines",
     "bottlenecks",
+    "causal",
     "check_customer_split",
     "check_risk",
     "choose_levers",
@@ -58,6 +65,7 @@ __all__ = [
     "name_like_lines",
     "read_request",
     "recorded",
+    "regress",
     "relax",
     "replication_counts",
     "reverse_stress",
@@ -70,5 +78,7 @@ __all__ = [
     "tornado",
     "validate",
     "warmup",
+    "watch",
     "weekly",
+    "weekly_for",
 ]

@@ -1,138 +1,42 @@
-"""Hands simulated results to `analytics`, as a table with a row for each replication, week, site
-and product.
-"""
+"""Hands simulated results to `analytics`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 import twin
-from scenarios.attributes import attributes_of
 from scenarios.results import Results
-from scenarios.store.manifest import check_same_rules, has_other_rules
-from scenarios.studies.actuals import LEVELS, RATES, TOTALS
+from scenarios.studies.actuals import RATES
+from scenarios.weeks import (
+    MOST_REPLICATIONS,
+    OWN_PAST,
+    WEEKLY_FIGURES,
+    Progress,
+    weekly,
+    weekly_for,
+    weekly_kpi,
+    with_blank_labels,
+    with_weight,
+)
 from twin import toolkit
 
 if TYPE_CHECKING:
     import analytics
 
-PLACES = ("site", "product")
-MOST_REPLICATIONS = 20
-MOST_DAY_ROWS = 5_000_000
-_MEASURES = (*TOTALS, *LEVELS, *RATES)
-
-
-def _days(results: Results, scenario: str, by: Sequence[str], count: int) -> Iterator[pd.DataFrame]:
-    """Each replication's. If they weren't saved with this split, they are simulated again."""
-    manifest = results.manifest
-    if has_other_rules(manifest):
-        count = min(count, results.replications)
-    if (
-        count <= results.replications
-        and "days" in manifest["tables"]
-        and set(by) <= set(map(toolkit.keyword, manifest["daily_by"]))
-    ):
-        tables = results.scan("days", scenario, size=1)
-    else:
-        check_same_rules(manifest, f"Splitting by {', '.join(by) or 'week'}")
-        model = results.model(scenario)
-        first = manifest["scenarios"][scenario]["first"]
-        tables = (
-            twin.replicate(model, [first + each], manifest["seed"], wanted=(), daily_by=by)["days"]
-            for each in range(count)
-        )
-    rows = 0
-    for number, table in zip(range(count), tables, strict=False):
-        if (rows := rows + len(table)) > MOST_DAY_ROWS and number > 3:
-            return
-        yield table.to_pandas()
-
-
-def _in_whole_weeks(days: pd.DataFrame, warmup: float) -> pd.DataFrame:
-    """A copy of the days in whole weeks after the warm-up, with the date each `week` starts."""
-    first = int(np.ceil(warmup))
-    end = days.day.max() + 1
-    whole_weeks = (end - first) // 7
-    last = first + 7 * whole_weeks - 1
-    days = days[days.day.between(first, last)].copy()
-    into_week = (days.day - first) % 7
-    days["week"] = days.date - pd.to_timedelta(into_week, "D")
-    return days
-
-
-def _by_week(days: pd.DataFrame, by: Sequence[str], warmup: float) -> pd.DataFrame:
-    """Whole weeks after the warm-up."""
-    days = _in_whole_weeks(days, warmup)
-    # Results of the first release didn't count lines.
-    rates = {rate: weight for rate, weight in RATES.items() if rate in days}
-    for rate, weight in rates.items():
-        days[rate] = days[rate] * days[weight]
-
-    summed = [name for name in dict.fromkeys([*_MEASURES, *RATES.values()]) if name in days]
-    keys = ["replication", "week", *by]
-    by_week = days.groupby(keys, observed=True, as_index=False)
-    weeks = by_week[summed].sum()
-    for level in LEVELS:
-        weeks[level] = weeks[level] / 7
-    for rate, weight in rates.items():
-        has_weight = weeks[weight] > 1e-9
-        divisor = weeks[weight].where(has_weight)
-        weeks[rate] = weeks[rate] / divisor
-    return weeks
-
-
-def weekly(
-    results: Results,
-    scenario: str | None = None,
-    by: Sequence[str] = PLACES,
-    replications: int | None = None,
-) -> pd.DataFrame:
-    """The first replications' KPIs by week, simulated again if they weren't saved so split.
-
-    Args:
-        results: Those of a run.
-        scenario: By default, the first.
-        by: Columns of `sites` or `products`, or `customer`, to split by.
-        replications: How many; by default, up to 20.
-
-    Returns:
-        A row for each replication, whole week after the warm-up, and series, with the attributes
-        of its site and product.
-    """
-    scenario = results.only(scenario or results.scenarios[0]).scenarios[0]
-    replications = replications or min(results.replications, MOST_REPLICATIONS)
-    warmup = results.manifest["scenarios"][scenario]["warmup"]
-    table = pd.concat(
-        [_by_week(days, by, warmup) for days in _days(results, scenario, by, replications)],
-        ignore_index=True,
-    )
-    if table.empty:
-        raise twin.InputError("These results have no whole week after their warm-up.")
-    table = table.astype(dict.fromkeys(by, "str"))
-    for column in (each for each in PLACES if each in by):
-        attributes = attributes_of(results.model(scenario), column)
-        table = table.merge(
-            attributes[[column, *(each for each in attributes if each not in table)]],
-            "left",
-            column,
-        )
-    return table
-
-
-def _measure(results: Results, kpi: str) -> str:
-    name = toolkit.keyword(kpi)
-    name = "due_lines" if name == "order_lines" else name
-    if name in ("line_fill_rate", "due_lines") and "order_lines" not in results.kpi_names:
-        raise twin.InputError(f"These results didn't count lines. Run the model again for {kpi}.")
-    if name not in _MEASURES:
-        raise twin.InputError(f"There is no weekly KPI {kpi!r}. {toolkit.advise(name, _MEASURES)}")
-    return name
+MOST_WEEKS_AHEAD = 52
 
 
 def explain(
-    results: Results, kpi: str = "fill_rate", change: object = None, scenario: str | None = None
+    results: Results,
+    kpi: str = "fill_rate",
+    change: object = None,
+    scenario: str | None = None,
+    *,
+    against: str | None = None,
+    by: Sequence[str] = (),
+    depth: int = 3,
+    progress: Progress = None,
 ) -> "analytics.Explanation":
     """Why a scenario differs from the first, or why its KPI changed over time.
 
@@ -141,59 +45,138 @@ def explain(
         kpi: A column of `weekly`.
         change: The date of a change over time to explain, as in `analytics.explain`.
         scenario: By default the second, or for a change over time the first.
+        against: The scenario to compare it with, in place of the first; or `OWN_PAST`.
+        by: The columns to search; by default, the site, the product and their attributes.
+        depth: The most conditions that describe a subgroup: 1, 2 or 3.
+        progress: Is told the replications that have been simulated again, and those planned.
 
     Returns:
         The explanation, by the attributes of sites and products.
     """
     import analytics
 
-    kpi = _measure(results, kpi)
-    names = results.scenarios
-    is_pair = change is None and len(names) > 1 and scenario != names[0]
-    chosen = [names[0], scenario or names[1]] if is_pair else [scenario or names[0]]
+    kpi = weekly_kpi(results, kpi)
+    chosen = _sides(results, scenario, against, is_dated=change is not None)
+    is_pair = len(chosen) == 2
     count = MOST_REPLICATIONS if is_pair else None
+    tables = {name: weekly(results, name, replications=count, progress=progress) for name in chosen}
     table = pd.concat(
-        [weekly(results, name, replications=count).assign(scenario=name) for name in chosen],
-        ignore_index=True,
+        [each.assign(scenario=name) for name, each in tables.items()], ignore_index=True
     )
-    by = [
-        name
-        for name in table
-        if name not in (*_MEASURES, *RATES.values(), "replication", "week", "scenario")
-    ]
-    table = table[table[RATES[kpi]] > 1e-9] if kpi in RATES else table
+    by = by or _sites_first(table)
+    table = with_weight(table, [kpi])
     # A few replications can't show how much they vary, so their weeks stand in, as those of a
     # single one do.
     cluster = "replication" if table.replication.nunique() >= analytics.ENOUGH_CLUSTERS else None
-    options: dict[str, Any] = {"by": by, "weight": RATES.get(kpi), "cluster": cluster}
+    options: dict[str, Any] = {
+        "by": by,
+        "weight": RATES.get(kpi),
+        "cluster": cluster,
+        "depth": depth,
+    }
     if is_pair:
         return analytics.explain(table, kpi, "scenario", between=chosen, **options)
     return analytics.explain(table, kpi, "week", change, **options)
 
 
-def monitor(
+def _sides(
+    results: Results, scenario: str | None, against: str | None, is_dated: bool
+) -> list[str]:
+    """The baseline and the scenario; or the scenario alone, for a change over time."""
+    names = results.scenarios
+    if is_dated and against not in (None, OWN_PAST):
+        raise twin.InputError(
+            f"Give either {toolkit.option('change')} or {toolkit.option('against')}."
+        )
+    if is_dated or against == OWN_PAST:
+        return [scenario or names[0]]
+    baseline = against or names[0]
+    others = (name for name in names if name != baseline)
+    return list(dict.fromkeys([baseline, scenario or next(others, baseline)]))
+
+
+def _sites_first(table: pd.DataFrame) -> list[str]:
+    """The columns that describe a row. Those that name sites, as a product's plant does, lead."""
+    names = [name for name in table if name not in (*WEEKLY_FIGURES, "scenario")]
+    sites = set(table.site.unique())
+    return sorted(names, key=lambda name: sites.isdisjoint(table[name].unique()))
+
+
+def regress(
     results: Results,
-    kpis: Sequence[str] = ("fill_rate",),
+    formula: str,
+    family: str | None = None,
+    select: str | None = None,
+    *,
     scenario: str | None = None,
-    until: object = None,
+    progress: Progress = None,
     **options: Any,
-) -> tuple["analytics.Monitor", "analytics.Scores"]:
-    """Watches the first replication's weekly KPIs as if they were real.
+) -> tuple["analytics.Regression", "analytics.Advice | None"]:
+    """Fits a formula to the rows of `weekly_for`.
 
     Args:
         results: Those of a run.
-        kpis: Columns of `weekly`.
+        formula: As in `analytics.fit_formula`. A plain KPI is explained by the site, the product
+            and their attributes.
+        family: By default, the adviser's.
+        select: A method of choosing among the terms.
         scenario: By default, the first.
-        until: As in `analytics.monitor`.
-        options: Its other options.
+        progress: Is told the replications that have been simulated again, and those planned.
+        options: Those of the family. With ten or more replications, they are the default `group`
+            of a family that can cluster its errors.
 
     Returns:
-        The monitor, and its scores.
+        The regression; and the advice, if the adviser chose its family.
     """
     import analytics
 
-    measures = [_measure(results, kpi) for kpi in kpis]
-    return analytics.monitor(weekly(results, scenario, (), 1), measures, "week", until, **options)
+    weeks = weekly(results, scenario, progress=progress)
+    kind = analytics.FAMILIES.get(toolkit.keyword(family or "linear"))
+    can_cluster = kind is not None and "group" in kind.takes and not select
+    if can_cluster and weeks.replication.nunique() >= analytics.ENOUGH_CLUSTERS:
+        options.setdefault("group", "replication")
+    columns = [
+        options.get("group"),
+        options.get("event"),
+        *options.get("instruments", ()),
+        *options.get("coordinates", ()),
+    ]
+    table = weekly_for(weeks, formula, *columns)
+    return analytics.fit_formula(table, formula, family, select, **options)
+
+
+def causal(
+    results: Results,
+    outcome: str,
+    treatment: str,
+    covariates: Sequence[str] | None = None,
+    *,
+    scenario: str | None = None,
+    **options: Any,
+) -> "analytics.Effects":
+    """Estimates what a treatment does, in the rows of `weekly`.
+
+    Args:
+        results: Those of a run.
+        outcome: A column of `weekly`.
+        treatment: Another.
+        covariates: The columns to adjust for. They must be named, unless a `graph` chooses them.
+        scenario: By default, the first.
+        options: The others of `analytics.causal`. By default the `cluster` is the replication.
+
+    Returns:
+        The effects.
+    """
+    import analytics
+
+    if not (covariates or options.get("graph")):
+        raise twin.InputError(
+            "The weekly KPIs move each other. "
+            f"Name what to adjust for, with {toolkit.option('covariates')}."
+        )
+    options["cluster"] = options.get("cluster") or "replication"
+    table = with_weight(weekly(results, scenario), [toolkit.keyword(outcome)])
+    return analytics.causal(with_blank_labels(table), outcome, treatment, covariates, **options)
 
 
 def early_warning(
@@ -215,6 +198,10 @@ def early_warning(
     if results.replications < 2:
         raise twin.InputError(
             "An early warning is tested on other replications, so it needs two or more."
+        )
+    if not 1 <= weeks <= MOST_WEEKS_AHEAD:
+        raise twin.InputError(
+            f"{toolkit.option('weeks')} is {weeks}. Give 1 to {MOST_WEEKS_AHEAD}."
         )
     table = weekly(results, scenario)
     everywhere = table.groupby(["replication", "week", "product"])[

@@ -1,5 +1,6 @@
 """The commands of `twin analyze`, which take any table, or a folder of results."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -33,6 +34,12 @@ app = typer.Typer(
 
 Store = Annotated[Path, typer.Argument(metavar="STORE", help="From twin analyze monitor --store.")]
 Learner = Annotated[str, typer.Option(metavar="NAME", help="tree, boosting or linear.")]
+Against = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="Of results, the baseline; or its-past.  [default: the first]"
+    ),
+]
 
 
 @app.command()
@@ -64,9 +71,7 @@ def regress(
     Example: twin analyze regress shipments.csv "late ~ mode + log(weight)"
     """
     import analytics
-    import twin
     from dashboard.views.analysis import regression
-    from twin import toolkit
 
     given: dict[str, Any] = {
         "group": group,
@@ -78,19 +83,13 @@ def regress(
         "lags": lags,
     }
     options = {name: each for name, each in given.items() if each is not None}
-    if select and options:
-        raise twin.InputError(f"--select takes no {toolkit.option(min(options))}.")
-    table = job.table(file, [formula], scenario, labels=[group])
-    advice = None
-    if select:
-        found = analytics.select(table, formula, select, family or "linear")
-    elif family:
-        found = analytics.regress(table, formula, family, **options)
+    if results := open_results(file):
+        import scenarios
+
+        fit = partial(scenarios.regress, results, scenario=scenario)
     else:
-        advice = analytics.advise(table, formula)
-        found = advice.regression
-        if options:
-            found = analytics.regress(table, formula, advice.family, **options)
+        fit = partial(analytics.fit_formula, job.table(file, [formula], labels=[group]))
+    found, advice = fit(formula, family, select, **options)
     job.answer(regression.findings(found, advice), _regression_json(found, advice))
 
 
@@ -102,6 +101,8 @@ def _regression_json(
         "coefficients": records(found.coefficients),
         "statistics": plain_numbers(found.statistics),
     }
+    if found.multiplied:
+        document["ratios"] = records(found.ratios)
     for name, table in found.tables.items():
         document[name] = records(table)
     if advice:
@@ -134,6 +135,7 @@ def explain(
     ] = None,
     depth: int = 3,
     scenario: Scenario = None,
+    against: Against = None,
 ) -> None:
     """Find the subgroups behind a change in a KPI.
 
@@ -146,10 +148,13 @@ def explain(
     if results := open_results(file):
         import scenarios
 
-        if between or by or weight or cluster or depth != 3:
-            raise twin.InputError("For results, give only --kpi, --change and --scenario.")
-        found = scenarios.explain(results, kpi, change, scenario)
+        if between or weight or cluster:
+            raise twin.InputError("For results, leave out --between, --weight and --cluster.")
+        found = scenarios.explain(
+            results, kpi, change, scenario, against=against, by=by or (), depth=depth
+        )
     else:
+        _refuse_baseline(against)
         table = job.table(file, [kpi, time], labels=[cluster])
         found = analytics.explain(
             table,
@@ -163,6 +168,13 @@ def explain(
             depth=depth,
         )
     job.answer(explanation.findings(found), _explanation_json(found))
+
+
+def _refuse_baseline(against: str | None) -> None:
+    import twin
+
+    if against:
+        raise twin.InputError("Only a folder of results takes --against.")
 
 
 def _explanation_json(found: "analytics.Explanation") -> dict[str, Any]:
@@ -184,12 +196,21 @@ def shuffle(
     target: Annotated[
         str, typer.Option(metavar="C", help="What to predict; or a formula, to name the inputs.")
     ],
-    model: Learner = "tree",
+    model: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="regression, tree, boosting or linear.  [default: regression]"
+        ),
+    ] = None,
+    family: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The regression's.  [default: the adviser's]")
+    ] = None,
     shuffles: int = 100,
     block: Annotated[
         int | None, typer.Option(help="The rows that stay together.  [default: by the dates]")
     ] = None,
     seed: int = 0,
+    scenario: Scenario = None,
 ) -> None:
     """Test whether a model does better than it would on shuffled targets.
 
@@ -198,12 +219,13 @@ def shuffle(
     import analytics
     from dashboard.views.analysis.learning import shuffled
 
-    table = job.table(file, [target])
+    table = job.table(file, [target], scenario)
     with progress_bar("Shuffling") as progress:
         found = analytics.shuffle_target(
-            table, target, model, shuffles, block=block, seed=seed, progress=progress
+            table, target, model, shuffles, family=family, block=block, seed=seed, progress=progress
         )
     document = attributes(found, "measure", "training", "validated", "misranked", "p_value")
+    document |= attributes(found, "model", "deviance")
     job.answer(shuffled(found), document | tables(found, "shuffles"))
 
 
@@ -232,7 +254,7 @@ def classify(
     from dashboard.views.analysis.learning import classification
 
     if target:
-        table = job.table(file, [target], scenario, labels=[group])
+        table = job.table(file, [target, time], scenario, labels=[group])
         found = analytics.classify(table, target, model, time=time, group=group)
     elif results := open_results(file):
         import scenarios
@@ -278,38 +300,47 @@ def monitor(
     rank: Annotated[
         int | None, typer.Option(help="Common shocks to the levels.  [default: one each]")
     ] = None,
-    window: int = 9,
+    window: Annotated[int | None, typer.Option(help="In steps.  [default: 9]")] = None,
     rate: Annotated[float, typer.Option(help="Of false alarms.")] = 0.01,
     store: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save what scoring later rows needs.")
     ] = None,
     scenario: Scenario = None,
+    against: Against = None,
 ) -> None:
-    """Fit the start of some series, and flag outliers and level shifts in the rest.
+    """Flag outliers and level shifts: against a file's first rows, or a scenario's baseline.
 
     Example: twin analyze monitor kpis.csv --kpi fill_rate --until 2027-06-30 --store watch.json
     """
     import analytics
+    import twin
 
     if store:
         analytics.check_save(store, "score store")
     names = kpis or ["fill_rate"]
-    options: dict[str, Any] = {
-        "regressors": regressor or (),
+    given: dict[str, Any] = {
+        "regressors": regressor,
         "season": season,
-        "trend": trend,
+        "trend": trend or None,
         "rank": rank,
         "window": window,
         "rate": rate,
     }
+    options = {name: each for name, each in given.items() if each is not None}
     if results := open_results(file):
         import scenarios
 
-        fitted, found = scenarios.monitor(results, names, scenario, until, **options)
+        with progress_bar("Simulating the baseline") as progress:
+            fitted, found = scenarios.monitor(
+                results, names, scenario, until, against=against, progress=progress, **options
+            )
     else:
+        _refuse_baseline(against)
         table = job.table(file, [*names, time])
         fitted, found = analytics.monitor(table, names, time, until, **options)
     if store:
+        if fitted is None:
+            raise twin.InputError("These results have too few weeks to fit. Leave out --store.")
         fitted.save(store)
     _answer_scores(job, found)
 

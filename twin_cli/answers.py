@@ -80,7 +80,7 @@ class TableOptions:
     def table(
         self,
         path: Path,
-        expected: list[str | None],
+        expected: Iterable[str | None],
         scenario: str | None = None,
         is_loose: bool = False,
         labels: Iterable[str | None] = (),
@@ -91,7 +91,7 @@ class TableOptions:
         if results := open_results(path):
             import scenarios
 
-            return scenarios.weekly(results, scenario)
+            return scenarios.weekly_for(scenarios.weekly(results, scenario), *expected, *labels)
         return analytics.as_frame(path, expected, is_loose, labels=labels, **self.spelling)
 
     def answer(self, findings: "Findings", document: Mapping[str, Any]) -> None:

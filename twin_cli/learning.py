@@ -1,5 +1,6 @@
 """The commands of `twin analyze` that train nets."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,6 +16,7 @@ from twin_cli.answers import (
     TableOptions,
     analysing,
     check_new,
+    open_results,
     plain_numbers,
     reading,
     tables,
@@ -73,21 +75,18 @@ def causal(
     Example: twin analyze causal orders.csv --outcome delay --treatment expedited
     """
     import analytics
-    import twin
     from dashboard.views.analysis.causal import inquiry
 
     check_new(out)
-    table = job.table(file, [outcome, treatment], scenario, is_loose=True, labels=[cluster])
-    are_results = "replication" in table and file.is_dir() and file.suffix.lower() != ".parquet"
-    if are_results and not (covariates or graph):
-        raise twin.InputError(
-            "The weekly KPIs move each other. Name what to adjust for, with --covariate."
-        )
-    if are_results:
-        cluster = cluster or "replication"
+    if results := open_results(file):
+        import scenarios
+
+        estimate = partial(scenarios.causal, results, scenario=scenario)
+    else:
+        table = job.table(file, [outcome, treatment], is_loose=True, labels=[cluster])
+        estimate = partial(analytics.causal, table)
     with progress_bar("Training") as progress:
-        effects = analytics.causal(
-            table,
+        effects = estimate(
             outcome,
             treatment,
             covariates,
@@ -104,9 +103,7 @@ def causal(
     if out:
         import scenarios
 
-        clashing = {name: f"{name} (estimated)" for name in table}
-        estimates = effects.individual.rename(columns=clashing)
-        scenarios.export_frames({"effects": effects.cases.rows.join(estimates)}, out)
+        scenarios.export_frames({"effects": effects.with_rows()}, out)
     job.answer(inquiry(found), _inquiry_json(found))
 
 

@@ -123,6 +123,12 @@ class Effects:
         }
         return pd.DataFrame(columns, self.cases.rows.index)
 
+    def with_rows(self) -> pd.DataFrame:
+        """The rows that were used, each with its `individual` estimates."""
+        rows = self.cases.rows
+        clashing = {name: f"{name} (estimated)" for name in rows}
+        return rows.join(self.individual.rename(columns=clashing))
+
     @property
     def balance(self) -> pd.DataFrame:
         """How far the arms differ in each `covariate`, in sds, `before` and `after` weighting."""

@@ -1,5 +1,6 @@
 """Fits a monitor to the start of some series."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +9,8 @@ import pandas as pd
 
 import twin
 from analytics.frames import date_column, is_date, moment, spell_time, times, title
-from analytics.monitoring.monitor import Monitor, Scores, notes_on_blanks, read_factors
+from analytics.monitoring.monitor import Monitor, lies_within, notes_on_blanks, read_factors
+from analytics.monitoring.scores import Scores
 from analytics.monitoring.structure import MOST_STATES, Structure, estimate, fixed_part
 from analytics.monitoring.timeline import MOST_STEPS, Timeline
 from analytics.monitoring.window import Window
@@ -17,6 +19,10 @@ from analytics.regression.factors import Factor, read_factor
 from analytics.regression.result import noting
 from analytics.sources import as_frame
 from twin import toolkit
+
+LEAST_SPREAD = 1e-3
+"""Of its size: the noise that a series is taken to have if it is constant where it is fitted."""
+_PERCENT = re.compile(r"%|percent|pct", re.IGNORECASE)
 
 
 def monitor(
@@ -90,10 +96,36 @@ def monitor(
         length=window,
         threshold=_threshold(last_window, table, rate),
         window=last_window,
+        wholes=_wholes(frame[is_past], watched),
     )
     scores = fitted.score(frame[~is_past])
     notes += scores.omissions
-    return fitted, replace(scores, omissions=list(dict.fromkeys(notes)))
+    past = _past_values(frame[is_past], stamps[is_past], watched)
+    basis = (
+        f"Each step is held against what came before it. The {is_past.sum():,} rows up to "
+        f"{spell_time(past.time.max())} are taken as normal, and aren't scored."
+    )
+    omissions = list(dict.fromkeys(notes))
+    return fitted, replace(scores, omissions=omissions, fitted=past, basis=basis)
+
+
+def _past_values(frame: pd.DataFrame, stamps: pd.Series, watched: list[Factor]) -> pd.DataFrame:
+    values = {each.column: Factor(each.column).values(frame) for each in watched}
+    table = pd.DataFrame(values, pd.Index(stamps)).sort_index().stack()
+    return table.rename_axis(["time", "series"]).reset_index(name="value")
+
+
+def _wholes(frame: pd.DataFrame, watched: list[Factor]) -> dict[str, float]:
+    """Those of the series that look like shares: of 1, or of 100 if they reach it or say so."""
+    wholes = {}
+    for name in (each.column for each in watched):
+        values = Factor(name).values(frame)
+        is_percent = _PERCENT.search(name) or np.nanmax(values) == 100
+        if lies_within(values, 1):
+            wholes[name] = 1.0
+        elif is_percent and lies_within(values, 100):
+            wholes[name] = 100.0
+    return wholes
 
 
 def _time_column(frame: pd.DataFrame) -> str | None:
@@ -108,6 +140,12 @@ def _time_column(frame: pd.DataFrame) -> str | None:
     return None
 
 
+def check_rate(rate: float) -> None:
+    """Raises InputError unless `rate` can be a share of false alarms."""
+    if not 1e-4 <= rate <= 0.5:
+        raise twin.InputError(f"{toolkit.option('rate')} is {rate}. Give 0.0001 to 0.5.")
+
+
 def _check_settings(
     series_count: int, season: float | None, rank: int | None, window: int, rate: float
 ) -> None:
@@ -116,8 +154,7 @@ def _check_settings(
         raise twin.InputError("Give a series to watch.")
     if not 2 <= window <= 100:
         raise twin.InputError(f"{option('window')} is {window}. Give 2 to 100 steps.")
-    if not 1e-4 <= rate <= 0.5:
-        raise twin.InputError(f"{option('rate')} is {rate}. Give 0.0001 to 0.5.")
+    check_rate(rate)
     if rank and not 0 < rank <= series_count:
         raise twin.InputError(f"{option('rank')} is {rank}. Give 1 up to the number of series.")
     if season and not season >= 2:
@@ -180,14 +217,17 @@ def _centres_and_scales(
     values = frame.iloc[:, : len(watched)]
     regressors = frame.iloc[:, len(watched) :]
     scales = np.append(values.apply(_sd_of_changes), regressors.std())
-    rounding = 1e-13 * frame.abs().max().to_numpy()
-    varies = scales > rounding
-    if not varies.all():
-        flat = (watched + predictors)[varies.argmin()]
+    sizes = frame.abs().max().to_numpy()
+    varies = scales > 1e-13 * sizes
+    is_constant = (values.max() - values.min() <= 1e-13 * values.abs().max()).to_numpy()
+    is_usable = varies | np.append(is_constant, np.zeros(len(predictors), bool))
+    if not is_usable.all():
+        flat = (watched + predictors)[is_usable.argmin()]
         raise twin.InputError(
             f"{flat} doesn't vary in the rows that are fitted. Fit more, or leave it out."
         )
-    return frame.mean().to_numpy(), scales
+    least = LEAST_SPREAD * np.where(sizes > 0, sizes, 1)
+    return frame.mean().to_numpy(), np.where(varies, scales, least)
 
 
 def _are_distinct(columns: np.ndarray, count: int) -> bool:

@@ -10,6 +10,7 @@ import pandas as pd
 
 import twin
 from analytics.frames import moment, spell_time, times, title_among
+from analytics.monitoring.scores import SHOCK_COLUMNS, UNDECIDED, Scores
 from analytics.monitoring.shocks import SHIFT, Shock
 from analytics.monitoring.structure import Structure
 from analytics.monitoring.timeline import MOST_STEPS, Timeline
@@ -25,61 +26,17 @@ LONGEST_GAP_DAYS = 330
 LONGEST_GAP_STEPS = 1000
 BAND = 1.645
 """In sds, to either side: 90% of a normal distribution."""
-UNDECIDED = "outlier or shift"
-"""The kind of a shock at the newest step, where the two look alike."""
-_SHOCK_COLUMNS = ["time", "series", "kind", "z", "size", "first_flagged"]
-
-
-@dataclass(frozen=True)
-class Scores:
-    """How new values compare with a monitor's predictions.
-
-    Attributes:
-        points: A row for each `time` and `series`, with its `value`, what was `expected` a step
-            before, the 90% band from `low` to `high`, and whether any shock was `flagged` then.
-        shocks: A row for each shock, as last judged: its `time`, `series`, `kind` (`outlier`,
-            `level shift`, or at the newest step `outlier or shift`), `z`, `size` in the series'
-            unit or that of its logarithm, and the time when it was `first_flagged`.
-        omissions: Notes on the rows that were left out.
-    """
-
-    points: pd.DataFrame
-    shocks: pd.DataFrame
-    omissions: Sequence[str] = ()
-
-    @property
-    def headline(self) -> str:
-        """The first level shift, or else the first shock, in a sentence."""
-        count = len(self.shocks)
-        if not count:
-            steps = self.points.dropna().time.nunique()
-            return f"Nothing is flagged in {steps:,} new steps."
-        is_shift = self.shocks.kind == SHIFT
-        first = self.shocks.iloc[is_shift.argmax()]
-        verb = "shifted" if is_shift.any() else "jumped"
-        direction = "up" if first.z > 0 else "down"
-        when = spell_time(first.time)
-        sentence = f"{first.series} {verb} {direction} at {when} (Z = {first.z:.1f})."
-        if count > 1:
-            sentence += f" There are {count:,} shocks in all."
-        return sentence
-
-    @property
-    def notes(self) -> list[str]:
-        """The `omissions`, and a warning if the model no longer fits."""
-        notes = list(self.omissions)
-        if len(self.shocks) > max(5, 0.2 * self.points.time.nunique()):
-            notes.append(
-                "So many shocks mean that the series now varies more than it did. "
-                "Fit it again, on later rows."
-            )
-        return notes
 
 
 def read_factors(frame: pd.DataFrame, factors: Sequence[Factor]) -> np.ndarray:
     """Their values, by row and factor."""
     by_factor = [each.values(frame) for each in factors]
     return np.reshape(by_factor, (len(factors), len(frame))).T
+
+
+def lies_within(values: np.ndarray, whole: float) -> bool:
+    """Whether no value is under 0 or over the `whole`, but for rounding."""
+    return not np.any(np.abs(values / whole - 0.5) > 0.5 + 1e-9)
 
 
 def notes_on_blanks(values: np.ndarray, series: Sequence[Factor], place: str) -> list[str]:
@@ -117,6 +74,8 @@ class Monitor:
         threshold: The |Z| beyond which a shock is flagged.
         window: Those steps, and the model's state before them.
         accepted: The level shifts in the window that are the new normal.
+        wholes: For each series that has so far been a share, its greatest value: 1 or 100. Its
+            predictions stay between 0 and that.
     """
 
     series: list[Factor]
@@ -129,6 +88,7 @@ class Monitor:
     threshold: float
     window: Window = field(repr=False)
     accepted: list[Shock] = field(default_factory=list)
+    wholes: dict[str, float] = field(default_factory=dict)
 
     def score(self, source: twin.TableSource | None) -> Scores:
         """Takes in the rows that come after the last, and so moves the monitor on.
@@ -405,6 +365,7 @@ class Monitor:
         figures = figures * self.scales[:count] + self.centres[:count]
         for place, factor in enumerate(self.series):
             figures[..., place] = factor.undone(figures[..., place])
+            self._keep_share_in_bounds(factor.column, figures[..., place])
         value, expected, low, high = figures.reshape(4, -1)
         stamps = [self.timeline.time(each.first) for each in windows]
         return pd.DataFrame(
@@ -417,6 +378,15 @@ class Monitor:
                 "high": high,
             }
         )
+
+    def _keep_share_in_bounds(self, name: str, figures: np.ndarray) -> None:
+        """Clips the `figures` of a share. A value out of bounds shows that it is none."""
+        if name not in self.wholes:
+            return
+        if lies_within(figures[0], self.wholes[name]):
+            figures.clip(0, self.wholes[name], out=figures)
+        else:
+            del self.wholes[name]
 
     def _shock_table(
         self, shocks: Sequence[Shock], first_flagged: Mapping[tuple[int, int], object]
@@ -432,7 +402,7 @@ class Monitor:
             )
             for shock in shocks
         ]
-        table = pd.DataFrame(rows, columns=_SHOCK_COLUMNS)
+        table = pd.DataFrame(rows, columns=SHOCK_COLUMNS)
         return table.sort_values("time", kind="stable", ignore_index=True)
 
 

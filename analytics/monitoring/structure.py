@@ -107,6 +107,16 @@ class Structure:
         disturbance[slopes, slopes] = slope_sds**2
         return noise, disturbance
 
+    def with_plain_noise(self, parameters: np.ndarray, is_chosen: np.ndarray) -> np.ndarray:
+        """The `parameters`, but that the chosen series have noise of sd 1, and nothing else."""
+        rows, columns = np.tril_indices(self.series)
+        level_rows, _ = np.tril_indices(self.series, m=self.rank)
+        slope_rows = np.arange(self.series if self.has_trend else 0)
+        series_of = np.concatenate([rows, level_rows, slope_rows])
+        plain = np.zeros(len(parameters))
+        plain[: len(rows)] = rows == columns
+        return np.where(is_chosen[series_of], plain, parameters)
+
     def first_guess(self) -> np.ndarray:
         """Parameters for the search to start from: mostly noise, and levels that hardly move."""
         rows, columns = np.tril_indices(self.series)
@@ -159,9 +169,13 @@ def estimate(structure: Structure, values: np.ndarray, regressors: np.ndarray) -
     """
     from statsmodels.tsa.statespace.mlemodel import MLEModel
 
+    # The likelihood of a constant has no maximum, so its noise is set and not estimated.
+    is_constant = np.nanstd(values, axis=0) < 1e-6
+
     class StateSpace(MLEModel):  # type: ignore[misc]
         def update(self, params: np.ndarray, **options: object) -> None:
             parameters = super().update(params, **options)
+            parameters = structure.with_plain_noise(parameters, is_constant)
             self["obs_cov"], self["state_cov"] = structure.covariances(parameters)
 
     loadings = structure.loadings(np.arange(len(values)), regressors)
@@ -170,11 +184,9 @@ def estimate(structure: Structure, values: np.ndarray, regressors: np.ndarray) -
     model["design"] = np.moveaxis(loadings, 0, -1)
     model["transition"] = structure.transition
     model["selection"] = np.eye(structure.size)
-    best = model.fit(
-        structure.first_guess(),
-        disp=False,
-        maxiter=200,
-        optim_complex_step=False,
-        return_params=True,
-    )
-    return model.filter(best, cov_type="none")
+    best = structure.first_guess()
+    if not is_constant.all():
+        best = model.fit(
+            best, disp=False, maxiter=200, optim_complex_step=False, return_params=True
+        )
+    return model.filter(structure.with_plain_noise(best, is_constant), cov_type="none")

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import twin
 from analytics.frames import usable_date_column
-from analytics.omissions import reading_notes
-from analytics.prediction.learners import encoded, examples, learner
+from analytics.prediction.contenders import Contender, contender
 from analytics.progress import Progress, no_progress
+from analytics.regression.result import noting
 from analytics.sources import as_frame
 from twin import toolkit
 
@@ -33,6 +34,9 @@ class Shuffled:
             since guessing a rare case seldom pays.
         block: The number of rows that stayed together in a shuffle.
         notes: Warnings, such as of rows that are left out.
+        model: What was tested, such as `gamma regression`.
+        deviance: For a regression, the share of the deviance that it leaves: 1 − R² if it is
+            linear. It is judged by that, as its own p-values are.
     """
 
     measure: str
@@ -42,10 +46,14 @@ class Shuffled:
     misranked: float | None = None
     block: int = 1
     notes: Sequence[str] = ()
+    model: str = "model"
+    deviance: float | None = None
 
     @property
     def judged_by(self) -> str:
         """The name of the error that the p-value goes by."""
+        if self.deviance is not None:
+            return "deviance"
         return "validated" if self.misranked is None else "misranked"
 
     @property
@@ -56,11 +64,11 @@ class Shuffled:
         basis = f"{len(self.shuffles):,} shuffles"
         if self.block > 1:
             basis += f" in blocks of {self.block:,} rows"
-        return f"The model {verdict} (p = {self.p_value:.3f}, from {basis})."
+        return f"The {self.model} {verdict} (p = {self.p_value:.3f}, from {basis})."
 
     @property
     def p_value(self) -> float:
-        """The chance of so low a cross-validated error by luck."""
+        """The chance of so low an error by luck."""
         error = getattr(self, self.judged_by)
         is_as_good = self.shuffles[self.judged_by] <= error * (1 + 1e-9)
         return float((1 + is_as_good.sum()) / (1 + len(is_as_good)))
@@ -69,9 +77,10 @@ class Shuffled:
 def shuffle_target(
     source: twin.TableSource,
     target: str,
-    model: object = "tree",
+    model: object = None,
     shuffles: int = 100,
     *,
+    family: str | None = None,
     block: int | None = None,
     seed: int = 0,
     progress: Progress = no_progress,
@@ -80,9 +89,12 @@ def shuffle_target(
 
     Args:
         source: A file or a DataFrame.
-        target: The column to predict from all others, or a formula of plain columns.
-        model: `tree`, `boosting`, `linear`, or any scikit-learn estimator.
+        target: The column to predict from all others, or a formula. Only a regression takes
+            terms other than plain columns.
+        model: `regression`, `tree`, `boosting`, `linear` (with a penalty), or any scikit-learn
+            estimator. By default it is the regression; or if none can be fitted, a tree.
         shuffles: How many, from 19 to 100,000.
+        family: The regression's, one of `TESTABLE_FAMILIES`. By default it is as `advise` says.
         block: The number of rows that stay together, up to a quarter of all. By default it is one;
             or with dates, enough to span the target's autocorrelation.
         seed: Chooses the shuffles.
@@ -98,19 +110,21 @@ def shuffle_target(
     time = usable_date_column(frame)
     if time:
         frame = frame.sort_values(time, kind="stable")
-    inputs, truth = examples(frame, target, [])
-    y = truth.to_numpy()
+    tested = contender(frame, target, model, family)
+    y = tested.truth.to_numpy()
     if block is None:
         block = _block_length(y) if time else 1
     _check_settings(shuffles, block, len(y))
-    validation = _CrossValidation(model, encoded(inputs), truth, is_series=block > 1)
+    validation = _CrossValidation(tested, is_series=block > 1)
     random = np.random.default_rng(abs(seed))
     rows = []
-    for done in range(1, shuffles + 1):
-        order = _shuffled_order(len(y), block, random)
-        rows.append(validation.errors(y[order]))
-        progress(done, shuffles)
-    errors = validation.errors(y)
+    # A shuffle's fit that doesn't converge only has a larger error.
+    with noting([]):
+        for done in range(1, shuffles + 1):
+            order = _shuffled_order(len(y), block, random)
+            rows.append(validation.errors(y[order]))
+            progress(done, shuffles)
+        errors = validation.errors(y)
     return Shuffled(
         measure=validation.measure,
         training=errors["training"],
@@ -118,7 +132,9 @@ def shuffle_target(
         shuffles=pd.DataFrame(rows),
         misranked=errors.get("misranked"),
         block=block,
-        notes=reading_notes(inputs),
+        notes=tested.notes,
+        model=tested.name,
+        deviance=errors.get("deviance"),
     )
 
 
@@ -158,15 +174,17 @@ def _block_length(series: np.ndarray) -> int:
 
 
 class _CrossValidation:
-    """Measures a model's errors on the inputs `x`, for any ordering of the `truth`."""
+    """Measures a model's errors for any ordering of its target."""
 
-    def __init__(self, model: object, x: np.ndarray, truth: pd.Series, is_series: bool) -> None:
+    def __init__(self, tested: Contender, is_series: bool) -> None:
         from sklearn.base import is_classifier
         from sklearn.model_selection import KFold, StratifiedKFold
 
+        truth = tested.truth
         is_binary = truth.isin([0, 1]).all()
-        self._x = x
-        self._estimator = learner(model, is_binary)
+        self._tested = tested
+        self._x = tested.x
+        self._estimator = tested.estimator
         self._classifies = is_classifier(self._estimator)
         self._ranks = self._classifies and is_binary and hasattr(self._estimator, "predict_proba")
         self.measure = "misclassification" if self._classifies else "root mean squared error"
@@ -180,19 +198,28 @@ class _CrossValidation:
             self._folds = kind(FOLDS, shuffle=True, random_state=0)
 
     def errors(self, y: np.ndarray) -> dict[str, float]:
-        """In `training`, `validated`, and for yes and no `misranked`, were the target `y`."""
+        """Those that `Shuffled` has for this kind of model, by name, were the target `y`."""
         from sklearn.base import clone
         from sklearn.metrics import roc_auc_score
 
-        fitted = clone(self._estimator).fit(self._x, y).predict(self._x)
-        errors = {"training": self._error(fitted, y)}
+        fitted = clone(self._estimator).fit(self._x, y)
+        errors = {"training": self._error(fitted.predict(self._x), y)}
         if self._ranks:
             chances = self._out_of_fold(y, "predict_proba")[:, 1]
             errors["validated"] = self._error(chances > 0.5, y)
             errors["misranked"] = 1 - roc_auc_score(y, chances)
         else:
             errors["validated"] = self._error(self._out_of_fold(y, "predict"), y)
+        if self._tested.is_regression:
+            errors["deviance"] = 1 - self._share_explained(fitted, y)
         return errors
+
+    def _share_explained(self, fitted: Any, y: np.ndarray) -> float:
+        from sklearn.metrics import d2_log_loss_score
+
+        if self._classifies:
+            return float(d2_log_loss_score(y, fitted.predict_proba(self._x)))
+        return float(fitted.score(self._x, y))
 
     def _out_of_fold(self, y: np.ndarray, method: str) -> np.ndarray:
         from sklearn.model_selection import cross_val_predict
@@ -203,4 +230,4 @@ class _CrossValidation:
     def _error(self, guesses: np.ndarray, y: np.ndarray) -> float:
         if self._classifies:
             return float(np.mean(guesses != y))
-        return float(np.sqrt(np.mean((guesses - y) ** 2)))
+        return self._tested.unit * float(np.sqrt(np.mean((guesses - y) ** 2)))

@@ -56,7 +56,7 @@ class _AssumptionTest(NamedTuple):
     remedy: str
 
 
-def advise(source: twin.TableSource, formula: str) -> Advice:
+def advise(source: twin.TableSource, formula: str, group: str | None = None) -> Advice:
     """Chooses a family from the response, fits it, and checks its assumptions.
 
     It checks linearity and independence, and for a linear model constant variance and normality.
@@ -65,6 +65,7 @@ def advise(source: twin.TableSource, formula: str) -> Advice:
     Args:
         source: A file or a DataFrame.
         formula: As for `regress`.
+        group: The column by which the errors are clustered.
 
     Returns:
         The family, which is linear, logistic, Poisson, negative binomial or gamma; its fit; and
@@ -73,8 +74,8 @@ def advise(source: twin.TableSource, formula: str) -> Advice:
     Raises:
         InputError: If the formula can't be read, or nothing can be fitted.
     """
-    data = RegressionData.of(source, formula, {})
-    family, reason = _propose(replace(data, notes=[]))
+    data = RegressionData.of(source, formula, {"group": group} if group else {})
+    family, reason = propose(data)
     regression = fit(data, family)
     rows = []
     for test in _tests(data, regression):
@@ -85,8 +86,9 @@ def advise(source: twin.TableSource, formula: str) -> Advice:
     return Advice(family, reason, checks, regression)
 
 
-def _propose(data: RegressionData) -> tuple[str, str]:
-    """A family, and the reason for it."""
+def propose(data: RegressionData) -> tuple[str, str]:
+    """A family for the `data`, and the reason for it."""
+    data = replace(data, notes=[])
     y = data.y
     if np.isin(in_steps(y.to_numpy()), (0, 1)).all():
         return "logistic", "The response is yes or no."

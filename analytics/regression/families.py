@@ -137,10 +137,9 @@ def fit(data: RegressionData, name: str) -> Regression:
 
     family = FAMILIES[name]
     adapter = getattr(adapters, family.adapter or name)
-    data = _checked(data, name)
     warnings: list[str] = []
     with noting(warnings):
-        model = _standardised(data, name)
+        model = in_standard_units(data, name)
         found: adapters.FamilyFit = adapter(model)
     statistics = {key: float(value) for key, value in found.statistics.items()}
     return Regression(
@@ -149,13 +148,16 @@ def fit(data: RegressionData, name: str) -> Regression:
         statistics={"rows": len(data.y), **statistics},
         notes=list(dict.fromkeys(model.data.notes + warnings)),
         tables=found.tables,
+        response=str(data.y.name),
         _design=data.design,
         _predictor=found.predictor,
         _inverse_link=family.inverse_link,
     )
 
 
-def _standardised(data: RegressionData, name: str) -> Standardised:
+def in_standard_units(data: RegressionData, name: str) -> Standardised:
+    """The `data`, as the family of that `name` is fitted to them."""
+    data = _checked(data, name)
     family = FAMILIES[name]
     link = _LINKS.get(family.response)
     if name == "panel":

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import expit
 
 import twin
 from analytics.regression.design import Design
@@ -31,6 +32,7 @@ class Regression:
             `aic` and `r_squared`.
         notes: Warnings, such as of rows and terms that are left out.
         tables: What only some families have: `granger` for `var`, and `regimes` for `markov`.
+        response: What it explains.
     """
 
     family: str
@@ -38,6 +40,7 @@ class Regression:
     statistics: Mapping[str, float]
     notes: Sequence[str] = ()
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    response: str = ""
     _design: Design | None = field(default=None, repr=False)
     _predictor: LinearPredictor | None = field(default=None, repr=False)
     _inverse_link: InverseLink | None = field(default=None, repr=False)
@@ -46,6 +49,26 @@ class Regression:
     def estimates(self) -> pd.Series:
         """The coefficients alone, by term."""
         return self.coefficients.set_index("term").estimate
+
+    @property
+    def multiplied(self) -> str | None:
+        """The `mean`, `odds` or `hazard`, if the coefficients are changes in its logarithm."""
+        if self._inverse_link is expit:
+            return "odds"
+        if self._inverse_link is np.exp:
+            return "hazard" if self.family == "cox" else "mean"
+        return None
+
+    @property
+    def ratios(self) -> pd.DataFrame:
+        """By `term`, the `ratio` that one more of it brings, from `low` to `high`.
+
+        It is empty unless something is `multiplied`. The intercept's is that thing itself.
+        """
+        table = self.coefficients if self.multiplied else self.coefficients[:0]
+        with np.errstate(over="ignore"):
+            ratios = np.exp(table[["estimate", "low", "high"]])
+        return table[["term"]].join(ratios).rename(columns={"estimate": "ratio"})
 
     def predict(self, rows: twin.TableSource) -> pd.Series:
         """Predicts the response.

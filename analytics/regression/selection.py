@@ -71,6 +71,7 @@ def _shrunk(data: RegressionData, method: str) -> Regression:
         coefficients=table[is_kept].reset_index(drop=True),
         statistics={"rows": len(data.y), **statistics},
         notes=data.notes,
+        response=str(data.y.name),
         _design=data.design,
         _predictor=model.predictor(estimates),
         _inverse_link=FAMILIES["linear"].inverse_link,

@@ -38,6 +38,14 @@ class Feature:
             return np.asarray(self.codes == condition)
         return np.asarray(self.spans[condition][self.codes] > 0)
 
+    def parting(self, inside: np.ndarray, outside: np.ndarray) -> list[int]:
+        """The conditions that all the rows numbered `inside` meet, and none of those `outside`."""
+        counts = np.array(
+            [np.bincount(self.codes[each], None, self.size) for each in (inside, outside)]
+        )
+        met = counts[:, : len(self.labels)] if self.spans is None else counts @ self.spans.T
+        return np.flatnonzero((met[0] == len(inside)) & (met[1] == 0)).tolist()
+
 
 def feature(column: pd.Series, least_rows: int) -> Feature | None:
     """The `column` as ranges of numbers, or as levels. None if it can't describe a subgroup."""

@@ -1,6 +1,6 @@
 """Explains a change in a KPI by the subgroups behind it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ import twin
 from analytics.frames import moment, spell_time, title
 from analytics.regression.factors import text_among_numbers
 from analytics.sources import as_frame
+from analytics.subgroups import naming
 from analytics.subgroups.conditions import Feature, feature
 from analytics.subgroups.evidence import LEAST_ROWS
 from analytics.subgroups.rows import KpiRows
@@ -25,6 +26,8 @@ MOST_FEATURES = 40
 TIME_BLOCKS = 40
 ENOUGH_CLUSTERS = 10
 """With fewer, even a large change may pass for chance."""
+ROUNDING = 1e-11
+"""Of the means' size, what adding up many rows may be out by."""
 _GIVEN = "given"
 
 
@@ -42,7 +45,8 @@ class Explanation:
             `mix` if the group's share did, and `everywhere` for the rows that are left. It has a
             `description`, the same as a dictionary of `conditions`, its number of `rows`, its
             `share_before` and `share_after`, its mean `before` and `after`, its `part` of the
-            change, a `z`, and a `p_value` that allows for the whole search.
+            change, a `z`, and a `p_value` that allows for the whole search. Its `equivalents` are
+            other conditions that pick the same rows as one of its own, in words.
         course: The KPI by `time`, for `all rows` and for the first few subgroups.
         tried: The number of subgroups that were scored.
         notes: Warnings, such as of rows that are left out.
@@ -70,12 +74,16 @@ class Explanation:
         if clearest.kind == "everywhere":
             return f"{change}, much alike everywhere."
         how = "through the share of" if clearest.kind == "mix" else "where"
-        return f"{change}, most clearly {how} {clearest.description}."
+        alike = f" (the same rows as {clearest.equivalents})" if clearest.equivalents else ""
+        return f"{change}, most clearly {how} {clearest.description}{alike}."
 
     @property
     def unexplained(self) -> float:
         """What is left of `after` − `before`, once each subgroup's `part` is taken off."""
-        return float(self.after - self.before - self.subgroups.part.sum())
+        parts = self.subgroups.part
+        left = float(self.after - self.before - parts.sum())
+        size = abs(self.after) + abs(self.before) + parts.abs().sum()
+        return left if abs(left) > ROUNDING * size else 0.0
 
 
 def _told_apart(one: float, other: float) -> tuple[str, str]:
@@ -247,6 +255,7 @@ class _TableRow(NamedTuple):
     part: float
     z: float
     p_value: float
+    equivalents: str
 
 
 def _table(
@@ -257,16 +266,17 @@ def _table(
 ) -> pd.DataFrame:
     _, whole_weight = rows.means(period)
     table = []
+    all_rows = np.ones(len(period), bool)
+    is_left = all_rows
     for subgroup in subgroups:
-        conditions = {
-            features[place].name: features[place].labels[condition]
-            for place, condition in subgroup.description
-        }
+        among = is_left if subgroup.kind == "rate" else all_rows
+        conditions, equivalents = naming.name(subgroup.description, features, among)
+        is_left = is_left & ~subgroup.rows
         (before, after), weight = rows.means(period, subgroup.rows)
         share_before, share_after = weight / whole_weight
         row = _TableRow(
             kind=subgroup.kind,
-            description=_in_words(conditions),
+            description=naming.in_words(conditions),
             conditions=conditions,
             rows=int(subgroup.rows.sum()),
             share_before=share_before,
@@ -276,21 +286,10 @@ def _table(
             part=subgroup.part,
             z=subgroup.score,
             p_value=subgroup.p_value,
+            equivalents=", or ".join(equivalents),
         )
         table.append(row)
     return pd.DataFrame(table, columns=list(_TableRow._fields))
-
-
-def _in_words(conditions: Mapping[str, object]) -> str:
-    clauses = []
-    for name, label in conditions.items():
-        if label is None:
-            clauses.append(f"{name} is blank")
-        elif str(label).startswith(("<=", "> ")):
-            clauses.append(f"{name} {label}")
-        else:
-            clauses.append(f"{name} = {label}")
-    return " and ".join(clauses) or "everywhere else"
 
 
 def _charted(subgroups: Sequence[Subgroup], names: pd.Series) -> dict[str, np.ndarray | None]:

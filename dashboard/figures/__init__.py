@@ -7,6 +7,7 @@ from dashboard.figures.analysis import (
     change_parts,
     cutoff_curve,
     estimates,
+    ratios,
     scored,
     shuffled_errors,
 )
@@ -80,6 +81,7 @@ __all__ = [
     "predicted_against_simulated",
     "propensities",
     "quantile_plot",
+    "ratios",
     "risk_by_site",
     "risk_profile",
     "scored",

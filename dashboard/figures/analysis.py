@@ -63,11 +63,12 @@ def change_course(course: pd.DataFrame, change: object) -> go.Figure:
 
 
 def scored(points: pd.DataFrame, shocks: pd.DataFrame) -> go.Figure:
-    """From a monitor's `points` and `shocks` of one series."""
+    """From a monitor's `points` and `shocks` of one series. Rows that were fitted lack a band."""
     flagged = points.merge(shocks, on="time") if len(shocks) else points[:0].assign(kind="")
+    judged = points.dropna(subset="low")
     traces = [
         band(
-            points.time, points.low, points.high, faint(BLUE, 0.16), "Expected, nine times in ten"
+            judged.time, judged.low, judged.high, faint(BLUE, 0.16), "Expected, nine times in ten"
         ),
         go.Scatter(
             x=points.time,
@@ -90,10 +91,31 @@ def scored(points: pd.DataFrame, shocks: pd.DataFrame) -> go.Figure:
     return figure(traces, shapes=[_upright_line(time) for time in shifts], hovermode="x")
 
 
-def estimates(coefficients: pd.DataFrame) -> go.Figure:
-    """From a regression's `coefficients`."""
+def estimates(coefficients: pd.DataFrame, title: str = "") -> go.Figure:
+    """From a regression's `coefficients`, on an axis with that `title`."""
+    return _dots(coefficients, {"title": plain(title, 50), "rangemode": "tozero"})
+
+
+def ratios(table: pd.DataFrame, title: str) -> go.Figure:
+    """From a regression's `ratios`, on a logarithmic axis with that `title`."""
+    axis = {
+        "title": plain(title, 50),
+        "type": "log",
+        "tickprefix": "×",
+        "minorloglabels": "complete",
+    }
+    drawn = _dots(table.rename(columns={"ratio": "estimate"}), axis)
+    # A trace, unlike a shape, keeps no change within the axis's range.
+    no_change = go.Scatter(
+        x=[1, 1], y=[-0.5, len(table) - 0.5], mode="lines", line=_DOTTED, hoverinfo="skip"
+    )
+    return drawn.add_trace(no_change).update_layout(showlegend=False)
+
+
+def _dots(coefficients: pd.DataFrame, axis: dict[str, object]) -> go.Figure:
     margins = {
         "array": (coefficients.high - coefficients.estimate).fillna(0),
+        "arrayminus": (coefficients.estimate - coefficients.low).fillna(0),
         "color": BLUE,
         "thickness": 1.5,
         "width": 0,
@@ -109,30 +131,29 @@ def estimates(coefficients: pd.DataFrame) -> go.Figure:
         [dots],
         rows_height(len(coefficients), 24),
         yaxis=names_axis(coefficients.term),
-        xaxis={"rangemode": "tozero"},
+        xaxis=axis,
     )
 
 
-def shuffled_errors(errors: pd.Series, own: float) -> go.Figure:
-    """A histogram of the `errors` on shuffled targets, and the model's `own`."""
-    counts, edges = np.histogram(errors, 20)
+def shuffled_errors(bins: pd.DataFrame, own: float, title: str) -> go.Figure:
+    """The `shuffles` with an error from `low` to `high`, and the model's `own`, under a `title`."""
     traces = [
         go.Bar(
-            x=(edges[1:] + edges[:-1]) / 2,
-            y=counts,
-            width=np.diff(edges),
+            x=(bins.low + bins.high) / 2,
+            y=bins.shuffles,
+            width=bins.high - bins.low,
             name="Shuffled targets",
             marker_color=GREY,
         ),
         go.Scatter(
             x=[own, own],
-            y=[0, counts.max()],
+            y=[0, bins.shuffles.max()],
             name="The model",
             mode="lines",
             line={"color": RED, "width": 3},
         ),
     ]
-    return figure(traces, xaxis={"title": "Cross-validated error"}, yaxis={"title": "Shuffles"})
+    return figure(traces, xaxis={"title": title}, yaxis={"title": "Shuffles"})
 
 
 def cutoff_curve(cutoffs: pd.DataFrame, x: str, y: str, titles: tuple[str, str]) -> go.Figure:

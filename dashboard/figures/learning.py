@@ -72,11 +72,11 @@ def predicted_against_simulated(checks: pd.DataFrame, kpi: str) -> go.Figure:
     return figure(traces, xaxis=kpi_axis(kpi, "Simulated"), yaxis=kpi_axis(kpi, "Predicted"))
 
 
-def propensities(chances: np.ndarray, is_treated: np.ndarray) -> go.Figure:
-    """Histograms of the chance of treatment, in each arm."""
+def propensities(bins: pd.DataFrame) -> go.Figure:
+    """Histograms of the `chance` of treatment, with the rows `treated` and `untreated`."""
     bars = [
-        _arm("Untreated", chances[~is_treated], ORANGE),
-        _arm("Treated", chances[is_treated], BLUE),
+        go.Bar(x=bins.chance, y=bins[arm], name=arm.capitalize(), marker_color=faint(colour, 0.6))
+        for arm, colour in [("untreated", ORANGE), ("treated", BLUE)]
     ]
     return figure(
         bars,
@@ -85,12 +85,6 @@ def propensities(chances: np.ndarray, is_treated: np.ndarray) -> go.Figure:
         xaxis={"title": "Chance of treatment", "tickformat": ".0%"},
         yaxis={"title": "Rows"},
     )
-
-
-def _arm(name: str, chances: np.ndarray, colour: str) -> go.Bar:
-    counts, edges = np.histogram(chances, bins=25, range=(0, 1))
-    middles = (edges[:-1] + edges[1:]) / 2
-    return go.Bar(x=middles, y=counts, name=name, marker_color=faint(colour, 0.6))
 
 
 def side_by_side(names: pd.Series, columns: Mapping[str, pd.Series], title: str) -> go.Figure:

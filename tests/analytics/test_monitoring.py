@@ -117,3 +117,32 @@ def test_a_departure_from_simulated_runs_is_dated_and_its_p_value_is_fair():
     assert (chances <= 0.1).mean() == pytest.approx(0.1, abs=0.04)
     found = analytics.departure(runs[-1] + 4 * (np.arange(60) >= 35), runs[:199])
     assert abs(found.step - 35) <= 1 and found.p_value == 1 / 200
+
+
+def weeks(**columns):
+    return pd.DataFrame({"date": pd.date_range("2027-01-04", periods=60, freq="7D"), **columns})
+
+
+def test_a_constant_is_watched_and_its_first_fall_is_flagged():
+    rows = weeks(fill=1.0, lost=0.0, cost=np.random.default_rng(0).normal(50, 2, 60))
+    assert analytics.monitor(rows, ["fill", "lost"])[1].shocks.empty
+    rows.loc[45, "fill"] = 0.97
+    shocks = analytics.monitor(rows, ["fill", "lost", "cost"], rate=1e-3)[1].shocks
+    assert shocks[["time", "series", "kind"]].to_numpy().tolist() == [[rows.date[45], "fill", "outlier"]]
+    assert shocks["size"][0] == pytest.approx(-0.03, abs=1e-3)
+
+
+@pytest.mark.parametrize(("title", "whole"), [("fill", 1), ("fill %", 100)])
+def test_the_bands_of_a_share_stay_within_its_whole(title, whole, tmp_path):
+    shares = np.random.default_rng(0).beta(0.5, 0.2, 60) * 0.999
+    watch, scores = analytics.monitor(weeks(**{title: whole * shares}), [title])
+    watch.save(tmp_path / "store.json")
+    for bands in (scores.points, analytics.Monitor.open(tmp_path / "store.json").forecast(50)):
+        assert bands.low.min() >= 0 and bands.high.max() == whole
+
+
+def test_a_series_that_passes_1_is_no_share():
+    delay = np.random.default_rng(0).uniform(0.5, 1, 60) + 3 * (np.arange(60) >= 40)
+    watch, scores = analytics.monitor(weeks(delay=delay), ["delay"])
+    assert scores.points.value.tolist() == pytest.approx(delay[len(scores.fitted) :])
+    assert watch.forecast(1).expected[0] == pytest.approx(3.75, abs=0.2)

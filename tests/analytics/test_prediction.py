@@ -8,6 +8,7 @@ from scipy.signal import lfilter
 from sklearn.linear_model import Ridge
 
 import analytics
+import twin
 
 
 def loans(rows=4000, seed=1):
@@ -18,10 +19,14 @@ def loans(rows=4000, seed=1):
     return frame.assign(bad=np.where(frame.x + dice.normal(size=rows) > 1, "yes", "no"))
 
 
-def test_a_real_signal_beats_its_shuffles_and_noise_does_not():
-    real = analytics.shuffle_target(loans(600), "bad ~ x + job", shuffles=19)
-    assert real.p_value == 1 / 20 and (real.shuffles.training < real.shuffles.validated).all()
-    noise = [analytics.shuffle_target(loans(300, seed), "bad ~ job + day", shuffles=19).p_value for seed in range(10)]
+@pytest.mark.parametrize("model", [None, "tree"])
+def test_a_real_signal_beats_its_shuffles_and_noise_does_not(model):
+    real = analytics.shuffle_target(loans(600), "bad ~ x + job", model, shuffles=19)
+    assert real.p_value == 1 / 20
+    assert model is None or (real.shuffles.training < real.shuffles.validated).all()
+    noise = [
+        analytics.shuffle_target(loans(300, seed), "bad ~ job + day", model, shuffles=19).p_value for seed in range(10)
+    ]
     assert noise.count(0.05) <= 2 and np.mean(noise) > 0.3
 
 
@@ -83,3 +88,31 @@ def test_by_default_unrelated_series_dont_seem_related():
 def test_by_default_dated_rows_are_tested_on_the_latest():
     rows = wandering(1).assign(a=lambda rows: rows.a.diff() > 0)
     assert analytics.classify(rows.sample(frac=1, random_state=0), "a", "linear").periods.time[0] == rows.date[280]
+
+
+def test_a_slight_but_certain_effect_is_not_called_luck():
+    dice = np.random.default_rng(0)
+    rows = pd.DataFrame(dice.normal(size=(1500, 4)), columns=[*"abcd"])
+    rows["cost"] = dice.gamma(2, np.exp(0.12 * rows.a) / 2)
+    fitted = analytics.advise(rows, "cost ~ .").regression
+    assert fitted.family == "gamma" and fitted.coefficients.p_value[1] < 1e-8
+    found = analytics.shuffle_target(rows, "cost", shuffles=39)
+    assert found.headline.startswith("The gamma regression beats") and found.p_value == 1 / 40
+
+
+def test_the_regression_that_is_tested_is_the_one_that_is_fitted():
+    dice = np.random.default_rng(1)
+    rows = pd.DataFrame({"km": dice.uniform(1, 900, 200), "mode": dice.choice(["air", "sea"], 200)})
+    rows["cost"] = 1e6 * (0.12 * np.log(rows.km) + dice.normal(size=200))
+    fitted = analytics.regress(rows, "cost ~ log(km) * mode")
+    found = analytics.shuffle_target(rows, "cost ~ log(km) * mode", family="linear", shuffles=19)
+    assert found.deviance == pytest.approx(1 - fitted.statistics["r_squared"])
+    assert found.training == pytest.approx(np.sqrt(np.mean((rows.cost - fitted.predict(rows)) ** 2)))
+    with pytest.raises(twin.InputError, match="A cox regression can't be tested"):
+        analytics.shuffle_target(rows, "cost", family="cox")
+
+
+def test_a_tree_stands_in_where_no_regression_fits_and_says_so():
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 60))).add_prefix("x")
+    found = analytics.shuffle_target(rows, "x0", shuffles=19)
+    assert found.model == "tree model" and "no regression can be fitted" in found.notes[-1]

@@ -181,3 +181,12 @@ def test_what_is_wrong_is_named(formula, family, message):
 def test_any_formula_is_fitted_or_refused(text):
     with suppress(twin.InputError):
         assert analytics.regress(ROWS, f"y ~ {text}").coefficients.estimate.notna().all()
+
+
+def test_the_coefficients_of_a_log_or_logit_link_come_as_ratios():
+    rows = pd.DataFrame({"mode": ["air", "sea"] * 40, "cost": [1, 3, 3, 9] * 20, "late": [0, 1, 0, 1, 0, 1, 1, 0] * 10})
+    gamma = analytics.regress(rows, "cost ~ mode", "gamma")
+    assert gamma.multiplied == "mean" and gamma.ratios.ratio.tolist() == pytest.approx([2, 3])
+    logistic = analytics.regress(rows, "late ~ mode", "logistic")
+    assert logistic.multiplied == "odds" and logistic.ratios.ratio.tolist() == pytest.approx([1 / 3, 9], rel=1e-4)
+    assert analytics.regress(rows, "cost ~ mode").ratios.empty

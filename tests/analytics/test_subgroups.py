@@ -106,3 +106,26 @@ def test_noise_gives_a_finding_in_at_most_one_run_in_twenty(kind):
         for n, frame in enumerate(frames)
     ]
     assert sum(len(each.subgroups) > 0 for each in found) <= 5
+
+
+def test_conditions_that_pick_the_same_rows_are_all_named_with_the_site_first():
+    dice = np.random.default_rng(0)
+    plant = dice.choice(["A", "B", "C"], 3000)
+    rows = pd.DataFrame({"range": 1 * (plant == "A"), "brand": np.where(plant == "A", "own", "other"), "plant": plant})
+    rows["nearly"] = np.where(np.arange(3000) % 51, rows.brand, "own")
+    rows["day"] = np.arange(3000) % 2
+    rows["fill"] = 0.9 - 0.3 * (plant == "A") * rows.day
+    found = analytics.explain(rows, "fill", "day", between=[0, 1])
+    first = found.subgroups.iloc[0]
+    assert (first.conditions, first.equivalents) == ({"plant": "A"}, "brand = own, or range = 1")
+    assert "where plant = A (the same rows as brand = own, or range = 1)" in found.headline
+
+
+def test_rounding_is_not_unexplained_but_a_small_rest_is():
+    rows = pd.DataFrame({"mode": ["air", "air", "sea", "sea"] * 999, "day": [0, 1] * 1998})
+    rows["fill"] = 0.7 - 0.1 * (rows["mode"] == "sea") * rows.day
+    assert analytics.explain(rows, "fill", "day", between=[0, 1]).unexplained == 0
+    wobble = np.random.default_rng(0).normal(0, 1e-5, len(rows))
+    found = analytics.explain(rows.assign(fill=rows.fill + wobble), "fill", "day", between=[0, 1])
+    air = pd.Series(wobble)[rows["mode"] == "air"].groupby(rows.day).mean()
+    assert found.unexplained == pytest.approx((air[1] - air[0]) / 2, rel=1e-4)

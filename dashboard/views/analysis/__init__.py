@@ -15,6 +15,7 @@ _BY_TYPE: dict[type, Callable[[Any], Findings]] = {
     analytics.Inquiry: causal.inquiry,
     analytics.Net: learning.net,
     analytics.Regression: regression.findings,
+    analytics.RunScores: monitoring.scores,
     analytics.Scores: monitoring.scores,
     analytics.Shuffled: learning.shuffled,
     analytics.Synthesis: learning.synthesis,

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 import analytics
@@ -54,28 +55,35 @@ def _policy(policy: analytics.Policy) -> View:
 
 
 def _estimates(title: str, finding: str, names: pd.Series, table: pd.DataFrame) -> View:
-    named = table.assign(term=names)
+    named = table.assign(term=names)[["term", "estimate", "low", "high"]]
     least = min(table.low.min(), 0)
     most = max(table.high.max(), 0)
     columns: Columns = {
         "": lambda row: row.term,
         "Estimate": lambda row: words.number(row.estimate),
-        "95%": lambda row: interval(row.low, row.high) if row.se >= 0 else "too few rows",
+        "95%": lambda row: interval(row.low, row.high) if row.low <= row.high else "too few rows",
     }
     listing = Listing.of(
         named, columns, most=len(named), mark=lambda row: Bar(row.low, row.high, least, most)
     )
-    return View(title, finding, lambda: figures.estimates(named), listing, data=table)
+    return View(title, finding, lambda: figures.estimates(named), listing, data=named)
 
 
 def _overlap(found: analytics.Effects) -> View:
     is_treated = found.cases.is_treated
-    rows = found.individual
+    edges = np.linspace(0, 1, 26)
+    bins = pd.DataFrame(
+        {
+            "chance": (edges[:-1] + edges[1:]) / 2,
+            "untreated": np.histogram(found.propensities[~is_treated], edges)[0],
+            "treated": np.histogram(found.propensities[is_treated], edges)[0],
+        }
+    )
     return View(
         "Overlap",
-        f"{is_treated.mean():.0%} of {words.count(len(rows), 'row')} were treated.",
-        draw=lambda: figures.propensities(found.propensities, is_treated),
-        data=rows.reset_index(names="row"),
+        f"{is_treated.mean():.0%} of {words.count(len(is_treated), 'row')} were treated.",
+        draw=lambda: figures.propensities(bins),
+        data=bins,
     )
 
 

@@ -5,7 +5,7 @@ from dashboard import words
 from dashboard.views import Bar, Columns, Findings, Listing, View, figures
 
 _COLUMNS: Columns = {
-    "Where": lambda row: row.description,
+    "Where": lambda row: _where(row.description, row.equivalents),
     "Change of": lambda row: row.kind,
     "Share before": lambda row: words.percent(row.share_before),
     "Share after": lambda row: words.percent(row.share_after),
@@ -20,7 +20,9 @@ _COLUMNS: Columns = {
 def findings(found: analytics.Explanation) -> Findings:
     """When the KPI changed, and each subgroup's part in that."""
     views = [_course(found)] if len(found.course) else []
-    unexplained = f"{words.number(found.unexplained)} is unexplained."
+    unexplained = "Nothing is unexplained."
+    if found.unexplained:
+        unexplained = f"{words.number(found.unexplained)} is unexplained."
     if found.subgroups.empty:
         finding = f"None of the {found.tried:,} searched stands out from chance."
         views.append(View("Subgroups", finding, note=unexplained))
@@ -28,6 +30,10 @@ def findings(found: analytics.Explanation) -> Findings:
         views.append(_parts(found, unexplained))
         views.append(_subgroups(found))
     return Findings("Explanation", found.headline, views, list(found.notes))
+
+
+def _where(description: str, equivalents: str) -> str:
+    return f"{description} (or {equivalents})" if equivalents else description
 
 
 def _course(found: analytics.Explanation) -> View:
@@ -44,6 +50,7 @@ def _parts(found: analytics.Explanation, finding: str) -> View:
         "Parts of the change",
         finding,
         draw=lambda: figures.change_parts(found.subgroups),
+        data=found.subgroups[["description", "kind", "part"]],
         caption="Blue is a rate, and orange the mix.",
     )
 
@@ -63,7 +70,7 @@ def _subgroups(found: analytics.Explanation) -> View:
         "Subgroups",
         "Each leaves out the rows of those above it.",
         listing=listing,
-        data=groups.drop(columns="conditions"),
+        data=groups.drop(columns=["conditions", "rows"]),
         note=f"{found.tried:,} subgroups were searched, and p allows for that.",
         wide=True,
     )

@@ -14,6 +14,19 @@ SAMPLE_ROWS = 8
 _FLAGGED_SHARES = [0.01, 0.05, 0.1, 0.2, 0.5]
 """A cut-off is listed for flagging each of these shares of the rows."""
 
+_ERRORS = {"misranked": "misranked (1 − AUC)", "deviance": "share of the deviance left"}
+_JUDGED_BY = {"misranked": "pairs ranked wrongly", "deviance": "the share of the deviance left"}
+_CUTOFFS = [
+    "cutoff",
+    "flagged",
+    "gain",
+    "precision",
+    "lift",
+    "true_yes",
+    "false_yes",
+    "false_no",
+    "true_no",
+]
 _PERIODS: Columns = {
     "From": lambda row: analytics.spell_time(row.time),
     "Drifts most": lambda row: row.input,
@@ -31,33 +44,46 @@ _FIDELITY: Columns = {
 
 def shuffled(found: analytics.Shuffled) -> Findings:
     """The model's errors, beside those on shuffled targets."""
+    views = [_shuffles(found), _errors(found)]
+    return Findings("Test for luck", found.headline, views, list(found.notes))
+
+
+def _shuffles(found: analytics.Shuffled) -> View:
+    measure = _JUDGED_BY.get(found.judged_by, f"cross-validated {found.measure}")
+    counts, edges = np.histogram(found.shuffles[found.judged_by], 20)
+    own = getattr(found, found.judged_by)
+    bins = pd.DataFrame({"low": edges[:-1], "high": edges[1:], "shuffles": counts})
+    return View(
+        "Target shuffling",
+        f"It is judged by {measure}.",
+        draw=lambda: figures.shuffled_errors(bins, own, words.capitalised(measure)),
+        data=bins.assign(model=own),
+    )
+
+
+def _errors(found: analytics.Shuffled) -> View:
     errors = found.shuffles
+    table = pd.DataFrame(
+        {
+            "kind": errors.columns,
+            "model": [getattr(found, kind) for kind in errors],
+            "least": errors.min().to_numpy(),
+            "most": errors.max().to_numpy(),
+        }
+    )
     columns: Columns = {
-        words.capitalised(found.measure): lambda row: _error_name(row.kind),
-        "The model": lambda row: words.number(getattr(found, row.kind)),
-        "On shuffled targets": lambda row: interval(errors[row.kind].min(), errors[row.kind].max()),
+        "Error": lambda row: _ERRORS.get(row.kind, row.kind),
+        "The model": lambda row: words.number(row.model),
+        "On shuffled targets": lambda row: interval(row.least, row.most),
     }
     listing = Listing.of(
-        pd.DataFrame({"kind": errors.columns}),
+        table,
         columns,
         mark=lambda row: _histogram(errors[row.kind]),
         mark_heading="Their histogram",
     )
-    measure = found.measure if found.misranked is None else "pairs ranked wrongly"
-    own_error = getattr(found, found.judged_by)
-    view = View(
-        "Target shuffling",
-        f"It is judged by {measure}.",
-        draw=lambda: figures.shuffled_errors(errors[found.judged_by], own_error),
-        listing=listing,
-        data=errors,
-        wide=True,
-    )
-    return Findings("Test for luck", found.headline, [view], list(found.notes))
-
-
-def _error_name(kind: str) -> str:
-    return "misranked (1 − AUC)" if kind == "misranked" else kind
+    finding = f"In training and validated, the error is the {found.measure}."
+    return View("Errors", finding, listing=listing, data=table)
 
 
 def _histogram(errors: pd.Series) -> Sparkline:
@@ -81,32 +107,42 @@ def _curves(found: analytics.Classification) -> list[View]:
         "ROC",
         f"AUC is {test.auc:.3f}, and KS {test.ks:.2f}.",
         lambda: figures.cutoff_curve(cutoffs, "false_alarms", "gain", ("False alarms", "Caught")),
-        data=cutoffs,
+        data=cutoffs[["cutoff", "false_alarms", "gain"]],
     )
     gain = View(
         "Gain",
         f"The top {tenth.flagged:.0%} of rows hold {tenth.gain:.0%} of the cases.",
         lambda: figures.cutoff_curve(cutoffs, "flagged", "gain", ("Flagged", "Caught")),
+        data=cutoffs[["cutoff", "flagged", "gain"]],
     )
     lift = View(
         "Lift",
         f"There, cases are {tenth.lift:.1f} times as common.",
         lambda: figures.cutoff_curve(cutoffs, "flagged", "lift", ("Flagged", "Lift")),
+        data=cutoffs[["cutoff", "flagged", "lift"]],
     )
     return [roc, gain, lift]
 
 
 def _confusion(found: analytics.Classification) -> View:
     best = found.test.best
-    counts = [
-        ["Flagged", f"{best.true_yes:,.0f}", f"{best.false_yes:,.0f}"],
-        ["Not flagged", f"{best.false_no:,.0f}", f"{best.true_no:,.0f}"],
-    ]
+    counts = pd.DataFrame(
+        {
+            "verdict": ["Flagged", "Not flagged"],
+            "cases": [int(best.true_yes), int(best.false_no)],
+            "others": [int(best.false_yes), int(best.true_no)],
+        }
+    )
+    columns: Columns = {
+        "": lambda row: row.verdict,
+        "Is a case": lambda row: f"{row.cases:,}",
+        "Isn't": lambda row: f"{row.others:,}",
+    }
     return View(
         "Confusion matrix",
         f"At a cut-off of {words.number(best.cutoff)}, it catches {best.gain:.0%}.",
-        listing=Listing(["", "Is a case", "Isn't"], counts, left=1, total=2),
-        data=found.balance,
+        listing=Listing.of(counts, columns),
+        data=counts,
         note=found.fairness,
     )
 
@@ -126,9 +162,9 @@ def _cutoffs(found: analytics.Classification) -> View:
         "False no": lambda row: f"{row.false_no:,}",
         "True no": lambda row: f"{row.true_no:,}",
     }
-    listing = Listing.of(cutoffs.iloc[rows], columns)
+    table = cutoffs.iloc[rows][_CUTOFFS]
     finding = "A lower one catches more, and is right less often."
-    return View("Cut-offs", finding, listing=listing, wide=True)
+    return View("Cut-offs", finding, listing=Listing.of(table, columns), data=table, wide=True)
 
 
 def _cutoff_name(cutoff: float, is_best: bool) -> str:
@@ -142,7 +178,7 @@ def _over_time(found: analytics.Classification) -> View:
         found.advice,
         draw=lambda: figures.accuracy_course(periods),
         listing=Listing.of(periods, _PERIODS, left=2, most=len(periods)),
-        data=periods,
+        data=periods[["time", "input", "psi", "auc", "auc_se", "accuracy"]],
         wide=True,
     )
 
@@ -186,7 +222,7 @@ def synthesis(found: analytics.Synthesis) -> Findings:
         data=found.fidelity,
         note=found.CAUTION,
     )
-    views = [fidelity, _marginals(found.marginals), _sample(found.rows)]
+    views = [fidelity, _marginals(found.marginals), first_rows("Synthetic rows", found.rows)]
     return Findings("Synthetic rows", found.headline, views, list(found.notes))
 
 
@@ -201,17 +237,18 @@ def _marginals(marginals: pd.DataFrame) -> View:
         "Marginals",
         f"{worst.column.iloc[0]} is the least alike.",
         draw=lambda: figures.side_by_side(worst.column, sides, "Likeness"),
-        data=marginals,
+        data=worst,
     )
 
 
-def _sample(rows: pd.DataFrame) -> View:
+def first_rows(title: str, rows: pd.DataFrame) -> View:
+    """The start of a table that is there to be downloaded."""
     first = rows.head(SAMPLE_ROWS).astype("str").fillna("")
     cells = first.to_numpy().tolist()
     return View(
-        "Synthetic rows",
-        f"The first {len(first):,} of {len(rows):,}.",
-        listing=Listing(list(first), cells, left=first.shape[1], total=len(first)),
+        title,
+        f"There are {words.count(len(rows), 'row')}.",
+        listing=Listing(list(first), cells, left=first.shape[1], total=len(rows)),
         data=rows,
         wide=True,
     )

@@ -25,27 +25,40 @@ _FORECAST: Columns = {
 
 
 def scores(found: analytics.Scores) -> Findings:
-    """Each series beside what was expected of it, and the shocks."""
+    """The whole of each series beside what was expected of it, and the shocks."""
     shocks = found.shocks
     views = [
-        _series(name, points, shocks[shocks.series == name])
-        for name, points in found.points.groupby("series", sort=False)
+        _series(found, name, points) for name, points in found.points.groupby("series", sort=False)
     ]
     if len(shocks):
-        listing = Listing.of(shocks, _SHOCKS, left=3, most=MOST_SHOCKS)
-        finding = "An outlier passes; a level shift stays."
-        views.append(View("Shocks", finding, listing=listing, data=shocks, wide=True))
+        views.append(_shocks(shocks))
     return Findings("Monitor", found.headline, views, found.notes)
 
 
-def _series(name: str, points: pd.DataFrame, shocks: pd.DataFrame) -> View:
-    values = points.value.dropna()
+def _shocks(shocks: pd.DataFrame) -> View:
+    table = shocks.filter(["time", "last", "series", "kind", "z", "size"])
+    columns = {"Time": _SHOCKS["Time"]}
+    finding = "An outlier passes; a level shift stays."
+    if "last" in table:
+        columns["Until"] = lambda row: analytics.spell_time(row.last)
+        finding = "An outlier passes; a level shift lasts three steps or more."
+    listing = Listing.of(table, {**columns, **_SHOCKS}, left=len(columns) + 2, most=MOST_SHOCKS)
+    return View("Shocks", finding, listing=listing, data=table, wide=True)
+
+
+def _series(found: analytics.Scores, name: str, points: pd.DataFrame) -> View:
+    shocks = found.shocks[found.shocks.series == name]
+    whole = points
+    if len(found.fitted):
+        whole = pd.concat([found.fitted[found.fitted.series == name], points], ignore_index=True)
+    values = whole.value.dropna()
     course = Sparkline(values.tolist(), values.min(), values.max(), width=60, summary="min")
     return View(
         words.label(name),
         f"{words.count(len(shocks), 'shock')} in {words.count(len(points), 'step')}.",
-        draw=lambda: figures.scored(points, shocks),
-        data=points,
+        draw=lambda: figures.scored(whole, shocks),
+        data=whole,
+        note=found.basis,
         wide=True,
         marks={"Course": course} if len(values) else {},
     )
