@@ -6,8 +6,12 @@ from dashboard.frame import Tab
 from dashboard.pages import (
     actions,
     bottlenecks,
+    causal,
     customers,
+    explain,
+    learn,
     lineage,
+    monitor,
     network,
     overview,
     plan,
@@ -62,10 +66,10 @@ GROUPS: dict[str, dict[str, Page]] = {
         "/results": results,
     },
     "Analyse": {
-        # "/explain": explain,
-        # "/monitor": monitor,
-        # "/causal": causal,
-        # "/learn": learn,
+        "/explain": explain,
+        "/monitor": monitor,
+        "/causal": causal,
+        "/learn": learn,
     },
 }
 PAGES = {path: page for pages in GROUPS.values() for path, page in pages.items()}

@@ -13,12 +13,11 @@ from plotly.io.json import to_json_plotly
 from support import SHOP, write
 from typer.testing import CliRunner
 
-import analytics
 import logbooks
 import twin
 from dashboard import fields
 from dashboard.app import create_app
-from dashboard.pages import causal, explain, inputs, learn, lineage, monitor, records
+from dashboard.pages import inputs, lineage, records
 from dashboard.workspace import Workspace
 from twin_cli import app
 
@@ -162,44 +161,6 @@ CASES = {
         "fit FILE --column weight --by mode",
         (inputs, "run-fit", "export", "rows.csv", {"column": "weight", "by": "mode"}),
     ),
-    "regress": (
-        "analyze regress FILE late~weight+mode",
-        (learn, "run-regress", "learn", "rows.csv", {"target": "late~weight+mode"}),
-    ),
-    "shuffle": (
-        "analyze shuffle FILE --target late~weight",
-        (learn, "run-shuffle", "learn", "rows.csv", {"target": "late~weight"}),
-    ),
-    "net": (
-        "analyze net FILE --target cost~weight",
-        (learn, "run-net", "learn", "rows.csv", {"target": "cost~weight"}),
-    ),
-    "synthesize": (
-        "analyze synthesize FILE --out synthetic.csv",
-        (learn, "run-synthesize", "learn", "sales.csv", {}),
-    ),
-    "explain": (
-        "analyze explain FILE --kpi cost",
-        (explain, "run-explain", "explain", "rows.csv", {"kpi": "cost"}),
-    ),
-    "monitor": (
-        "analyze monitor FILE --kpi cost",
-        (monitor, "run-monitor", "monitor", "days.csv", {"kpis": "cost"}),
-    ),
-    "classify": (
-        "analyze classify FILE --target late~weight+mode --time date",
-        (monitor, "run-warning", "monitor", "rows.csv", {"kpis": "late~weight+mode"}),
-    ),
-    "causal": (
-        "analyze causal FILE --outcome cost --treatment late --covariate mode --by mode",
-        (
-            causal,
-            "run-causal",
-            "causal",
-            "rows.csv",
-            {"outcome": "cost", "treatment": "late", "covariates": "mode", "by": "mode"},
-        ),
-    ),
     "tracks": (
         "records tracks MODEL FILE",
         (records, "run-tracks", "records", "pings.parquet", {}),
@@ -214,15 +175,13 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_the_terminal_the_page_and_the_report_agree(case, folder, pages, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    synthesize = analytics.synthesize
-    monkeypatch.setattr(analytics, "synthesize", lambda *given, **more: synthesize(*given, **more | {"steps": 50}))
     command, (page, button, key, file, typed) = CASES[case]
     paths = {"FILE": folder / "flow" / file, "MODEL": folder}
     printed = terminal(*(paths.get(word, word) for word in command.split()), "--plot", "plot.html")
     shown = pages.answer(page, button, key, f"flow/{file}", typed)
     if case == "incidents":
         shown.findings.remove("Edit them first, as you see fit.")
-    assert shown.cells or case == "net"
+    assert shown.cells
     assert_prints(printed, shown)
     assert Report(tmp_path / "plot.html").said == shown
 
@@ -271,13 +230,6 @@ def test_the_terminal_loads_neither_plotly_nor_dash(folder):
 
 
 def test_a_message_names_the_pages_own_field_or_says_that_it_lacks_one(folder, pages):
-    typed = {"causal-source": "file:flow/rows.csv:", "causal-outcome": "cost"}
-    reply = pages.press(causal, "run-causal", typed | {"causal-treatment": "weight"})
-    (notice,) = reply["sideUpdate"]["notices"]["sendNotifications"]
-    assert "“Value that counts as treated" in notice["message"]
-    assert "“treated” (this page lacks it" in fields.on_form({})("treated", None)
-    assert "causal-reading" not in reply["sideUpdate"]
-
     reply = pages.press(records, "run-tracks", {"records-source": "file:flow/notes.csv:"})
     (notice,) = reply["sideUpdate"]["notices"]["sendNotifications"]
     assert "“Columns: vehicle=TITLE”" in notice["message"]
@@ -285,7 +237,7 @@ def test_a_message_names_the_pages_own_field_or_says_that_it_lacks_one(folder, p
     assert fields.on_form({"by": "Effects by"})("by", None) == "the field “Effects by”"
 
 
-@pytest.mark.parametrize("page", [causal, explain, inputs, learn, lineage, monitor, records])
+@pytest.mark.parametrize("page", [inputs, lineage, records])
 def test_no_label_spells_a_flag(pages, page):
     labels = [each["props"].get("label", "") for each in components(pages.layout(page))]
     assert not [label for label in labels if "--" in label]

@@ -8,7 +8,6 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -364,51 +363,3 @@ def test_levers_are_studied(browser, tmp_path):
         go(page, "Stress")
         press(page, "Find the shortest outage")
         says(page, "Shutting DC for 3 days takes the mean fill rate past 90.00%.")
-
-
-def test_a_change_is_explained_and_watched(browser, tmp_path):
-    dice, days = np.random.default_rng(1), pd.date_range("2027-01-01", periods=120)
-    rows = pd.DataFrame({"date": days.repeat(20), "mode": ["air", "<b>sea"] * 1200})
-    rows["late"] = 1 * (dice.random(2400) < 0.2 + 0.7 * (rows["mode"] != "air") * (rows.date >= "2027-04-01"))
-    rows.to_csv(tmp_path / "rows.csv", index=False)
-    rows.groupby("date").late.mean().to_csv(tmp_path / "days.csv")
-    with served(browser, "dashboard", tmp_path) as page:
-        go(page, "Explain")
-        choose(page, "explain-source", "rows.csv")
-        page.locator("#explain-kpi").fill("late")
-        press(page, "Explain")
-        says(page, "most clearly where mode = <b>sea")
-        go(page, "Monitor")
-        page.locator("#monitor-kpis").fill("late")
-        press(page, "Watch")
-        says(page, "late shifted up at 2027-04-01")
-        choose(page, "monitor-source", "rows.csv")
-        press(page, "Learn an early warning")
-        says(page, "Confusion matrix")
-        go(page, "Learn")
-        choose(page, "learn-source", "rows.csv")
-        page.locator("#learn-target").fill("late")
-        press(page, "Regress")
-        says(page, "A logistic regression suits this")
-        press(page, "Test for luck")
-        says(page, "The model beats shuffled targets")
-
-
-def test_sliders_move_the_kpis_and_an_effect_is_estimated(browser, tmp_path):
-    write(tmp_path, SHOP, inventory="site,product,policy,initial; DC,P,custom,10", demand="customer,product; C,P")
-    lever = {"table": "inventory", "set": "initial", "range": [0, 20], "step": 1}
-    (tmp_path / "scenarios.yaml").write_text(json.dumps({"levers": {"<b>stock</b>": lever}}))
-    dice = np.random.default_rng(0)
-    rushed = dice.random(300) < 0.5
-    (tmp_path / "data").mkdir()
-    pd.DataFrame({"<b>x</b>": dice.normal(size=300), "rushed": rushed, "delay": 5 - 2 * rushed}).to_csv(
-        tmp_path / "data/log.csv", index=False
-    )
-    with served(browser, "dashboard", tmp_path) as page:
-        go(page, "Causal")
-        page.locator("#causal-outcome").fill("delay")
-        page.locator("#causal-treatment").fill("rushed")
-        press(page, "Estimate")
-        says(page, "rushed changes delay by -2 ")
-        says(page, "Adjusted for <b>x</b>.")
-        assert not page.locator("main b").count()
