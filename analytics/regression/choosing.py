@@ -25,7 +25,8 @@ def fit_formula(
         formula: As for `regress`; or a column, to be explained by all others.
         family: By default the adviser's; or with `select`, linear.
         select: A method of choosing among the terms.
-        **options: Those of the family, as for `regress`.
+        **options: Those of the family, as for `regress`: `group`, `event`, `endogenous`,
+            `instruments`, `coordinates`, `quantile` or `lags`.
 
     Returns:
         The regression; and the advice, if the adviser chose its family.

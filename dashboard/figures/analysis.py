@@ -98,7 +98,7 @@ def estimates(coefficients: pd.DataFrame, title: str = "") -> go.Figure:
 
 def ratios(table: pd.DataFrame, title: str) -> go.Figure:
     """From a regression's `ratios`, on a logarithmic axis with that `title`."""
-    axis = {
+    axis: dict[str, object] = {
         "title": plain(title, 50),
         "type": "log",
         "tickprefix": "×",

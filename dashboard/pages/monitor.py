@@ -66,7 +66,7 @@ def _watch_fields(tab: Tab, own: Fields) -> _Parts:
     further = [own.text("rate", hint="0.01", width=160)]
     if isinstance(source, ChosenScenario):
         series = list(scenarios.WEEKLY_KPIS)
-        baselines = [*scenarios.baselines(source.results), analysing.OWN_PAST]
+        baselines: list[forms.Option] = [*scenarios.baselines(source.results), analysing.OWN_PAST]
         kpis = analysing.WEEKLY_KPIS
         chief = [
             forms.multi_select(tab, FORM.key_of("kpis"), FORM.labels["kpis"], kpis, ["fill_rate"]),
