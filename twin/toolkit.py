@@ -24,6 +24,7 @@ from twin.kernel import RULES, cached_jit
 from twin.kpis import HEADLINE_KPIS
 from twin.model import (
     Draft,
+    DraftTable,
     Edit,
     Outline,
     Repair,
@@ -76,11 +77,14 @@ from twin.syncing import (
     versions_in,
 )
 from twin.tables import (
+    FIRST_ROW,
     REMARKS,
     SCENARIO_FILES,
     TABLE_FILES,
     WORKBOOKS,
+    Doubt,
     LeftOut,
+    Notation,
     Records,
     Sieve,
     TableFile,
@@ -122,7 +126,9 @@ __all__ = [
     "Bools",
     "DemandGraph",
     "Demands",
+    "Doubt",
     "Draft",
+    "DraftTable",
     "Edit",
     "Findings",
     "Floats",
@@ -131,6 +137,7 @@ __all__ = [
     "Lines",
     "Needs",
     "NetworkTable",
+    "Notation",
     "Outline",
     "PendingSync",
     "PolicyRows",

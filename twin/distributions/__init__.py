@@ -1,6 +1,6 @@
 """Random cells: how they are written, what they mean, and the tables that the kernel draws from."""
 
-from twin.distributions.cell import parse
+from twin.distributions.cell import parse, separator
 from twin.distributions.distribution import Distribution, constant, means
 from twin.distributions.families import MAX_STEPS, weighted
 from twin.distributions.quantiles import QuantileTables
@@ -20,5 +20,6 @@ __all__ = [
     "means",
     "mentioned",
     "parse",
+    "separator",
     "weighted",
 ]

@@ -59,21 +59,28 @@ def _read_call(text: str, is_time: bool, mark: str | None) -> Distribution:
         problem = f"this is not a time, yet it has the unit {spelling.quote(unit)}"
         raise CellError(problem, "Remove the unit")
 
-    # Where commas are decimal marks, people put semicolons between arguments.
     name = spelling.keyword(call["name"])
-    is_lone_decimal = mark == "," and len(_PARAMETERS.get(name, ())) == 1 and "zeros" not in text
-    has_semicolons = ";" in call["arguments"]
-    separator = ";" if has_semicolons or is_lone_decimal else ","
-    arguments = [argument.strip() for argument in call["arguments"].split(separator)]
+    between = separator(name, call["arguments"], mark)
+    arguments = [argument.strip() for argument in call["arguments"].split(between)]
     distribution: Distribution
     if name in METHODS:
         distribution = read_reference(name, arguments)
     else:
-        may_have_commas = separator == ";" or mark == ","
+        may_have_commas = between == ";" or mark == ","
         distribution = _read_distribution(name, arguments, None if may_have_commas else ".")
     if unit:
         return distribution.times(spelling.unit_in_days(unit))
     return distribution
+
+
+def separator(name: str, arguments: str, mark: str | None) -> str:
+    """What parts the `arguments` of the distribution of that `name`, in a table with that `mark`.
+
+    Where commas are decimal marks, people put semicolons between arguments.
+    """
+    takes_one = len(_PARAMETERS.get(spelling.keyword(name), ())) == 1
+    is_lone_decimal = mark == "," and takes_one and "zeros" not in arguments
+    return ";" if ";" in arguments or is_lone_decimal else ","
 
 
 def _read_distribution(name: str, arguments: list[str], mark: str | None) -> Distribution:

@@ -5,6 +5,7 @@
 """
 
 from twin.model.draft import Draft
+from twin.model.draft_table import DraftTable
 from twin.model.loading import load, load_as_run, load_for_sync
 from twin.model.mending import Repair, repairs
 from twin.model.model import Model, Step, build
@@ -20,6 +21,7 @@ __all__ = [
     "BASELINE",
     "Boost",
     "Draft",
+    "DraftTable",
     "Edit",
     "Lever",
     "Model",

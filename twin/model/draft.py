@@ -18,6 +18,7 @@ from twin.model.outline import MAX_BYTES, Written
 from twin.model.scenario_file import read_scenarios
 from twin.schema import TABLES, Table
 from twin.tables import (
+    FIRST_ROW,
     SCENARIO_FILES,
     TABLE_FILES,
     Sheet,
@@ -34,8 +35,6 @@ from twin.tables import (
 )
 
 SCENARIOS = SCENARIO_FILES[0]
-FIRST_ROW = 2
-"""As a spreadsheet numbers the row under the header."""
 _UNFIT_FOR_FILES = re.compile(r'^\.|[\x00-\x1f<>:"/\\|?*]')
 
 
@@ -222,7 +221,10 @@ class Draft:
         sheets = {}
         for name, sheet in self.sheets.items():
             try:
-                sheets[name] = _matched(name, sheet, findings) if name in TABLES else sheet
+                is_declared = name in TABLES
+                sheets[name] = (
+                    _matched(name, sheet, findings) if is_declared else _placed(name, sheet)
+                )
             except CellError as error:
                 findings.fault(name, None, None, error.problem, error.remedy)
         try:
@@ -321,6 +323,12 @@ def _scenario_text(path: Path, findings: Findings) -> str:
 def _with_cells(sheet: Sheet, cells: pd.DataFrame) -> Sheet:
     """With rows numbered from 0."""
     return replace(sheet, cells=cells.reset_index(drop=True))
+
+
+def _placed(name: str, history: Sheet) -> Sheet:
+    """Named and numbered as its faults should be."""
+    cells = history.cells.set_axis(history.cells.index + FIRST_ROW)
+    return replace(history, file=name, cells=cells)
 
 
 def _matched(name: str, sheet: Sheet, findings: Findings) -> Sheet:

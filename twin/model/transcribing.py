@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 
 from twin import spelling
-from twin.model.draft import FIRST_ROW, SCENARIOS, Draft
+from twin.model.draft import SCENARIOS, Draft
 from twin.model.outline import Written, read_plain
 from twin.model.splicing import rewritten
 from twin.schema import TABLES
-from twin.tables import plain_cells
+from twin.tables import FIRST_ROW, plain_cells
 from twin.tables.headers import renamed
 
 

@@ -5,6 +5,7 @@ from twin.tables.cells import Habits, anchor_of, check_range, read_date, read_nu
 from twin.tables.cells import read as read_cell
 from twin.tables.columns import match_columns
 from twin.tables.delimited import as_delimited, read_text
+from twin.tables.entering import FIRST_ROW, Entry, keeping_meanings, settled
 from twin.tables.exports import (
     COUNT,
     OPEN_COUNT,
@@ -33,10 +34,12 @@ from twin.tables.gathering import (
     referred_to,
     table_meant,
 )
+from twin.tables.guessing import Guesser
 from twin.tables.headers import as_written, read_titles, squeezed, usual_titles
 from twin.tables.kinds import in_one_case, typed_column
 from twin.tables.limits import refuse_above
 from twin.tables.measures import is_unit_of_measure, mixed_units
+from twin.tables.notation import Doubt, Notation, WrittenTable
 from twin.tables.parquet import as_parquet, read_parquet
 from twin.tables.periods import is_period
 from twin.tables.records import Records, Spelling
@@ -49,6 +52,7 @@ from twin.tables.typed import Settings, default_rows, plain_cells, type_table, t
 
 __all__ = [
     "COUNT",
+    "FIRST_ROW",
     "HELD",
     "OPEN_COUNT",
     "REMARKS",
@@ -59,8 +63,12 @@ __all__ = [
     "USABLE",
     "WORKBOOKS",
     "Array",
+    "Doubt",
+    "Entry",
+    "Guesser",
     "Habits",
     "LeftOut",
+    "Notation",
     "Reading",
     "Records",
     "Rows",
@@ -72,6 +80,7 @@ __all__ = [
     "TableFile",
     "TableSource",
     "Texts",
+    "WrittenTable",
     "anchor_of",
     "as_dates",
     "as_days",
@@ -93,6 +102,7 @@ __all__ = [
     "is_status",
     "is_unit_of_measure",
     "is_workbook",
+    "keeping_meanings",
     "match_columns",
     "mixed_units",
     "own_columns",
@@ -108,6 +118,7 @@ __all__ = [
     "referred_to",
     "refuse_above",
     "rows_that_count",
+    "settled",
     "sheet_titles",
     "squeezed",
     "table_meant",

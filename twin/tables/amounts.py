@@ -1,6 +1,7 @@
 """Reads a whole column of numbers or lengths of time. What can't be read is NaN."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -33,24 +34,43 @@ def read_amounts(texts: Array, sheet: Sheet, decimal: str | None, are_times: boo
     Their decimal mark is the one that they show; else the user's `decimal`; else the `sheet`'s.
     If they `are_times` they may have units, and become days.
     """
-    written = pd.Series(texts, dtype="str")
-    is_exact = pd.Index(texts, dtype=object).isin(sheet.exact)
-    is_ungrouped = written.str.fullmatch(_UNGROUPED).to_numpy()
-    is_plain = is_ungrouped | is_exact
-    others = texts[~is_plain]
-
-    mark = _shown_mark(written[is_ungrouped & ~is_exact], others) or decimal
-    if not (mark or any("," in text for text in others)):
-        mark = sheet.mark
+    column = _Amounts.of(texts, sheet)
+    is_plain = column.is_plain
     read = spelling.duration if are_times else spelling.number
+    mark = column.mark(decimal, sheet.mark)
 
     values = np.empty(len(texts))
-    values[is_plain] = written[is_plain].astype(float)
-    values[~is_plain] = cells.read_each(others, partial(read, mark=mark))
+    values[is_plain] = column.written[is_plain].astype(float)
+    values[~is_plain] = cells.read_each(column.others, partial(read, mark=mark))
     return values
 
 
-def _shown_mark(ungrouped: pd.Series, others: Array) -> str | None:
-    """One of the `ungrouped` numbers with a point speaks for them all."""
-    with_point = ungrouped[ungrouped.str.contains(".", regex=False)]
-    return cells.decimal_mark([*filter(None, others), *with_point[:1]], None)
+def mark_of(texts: Array, sheet: Sheet) -> str | None:
+    """The decimal mark that a column's distinct `texts` show, or else the `sheet`'s."""
+    return _Amounts.of(texts, sheet).mark(None, sheet.mark)
+
+
+class _Amounts(NamedTuple):
+    """Distinct texts as `written`, and the `others` than those that need no decimal mark."""
+
+    written: pd.Series
+    is_exact: Array
+    is_plain: Array
+    others: Array
+
+    @classmethod
+    def of(cls, texts: Array, sheet: Sheet) -> "_Amounts":
+        written = pd.Series(texts, dtype="str")
+        is_exact = pd.Index(texts, dtype=object).isin(sheet.exact)
+        is_plain = written.str.fullmatch(_UNGROUPED).to_numpy() | is_exact
+        return cls(written, is_exact, is_plain, texts[~is_plain])
+
+    def mark(self, decimal: str | None, implied: str | None) -> str | None:
+        """The one that they show; else the user's `decimal`; else the one `implied` by the file."""
+        ungrouped = self.written[self.is_plain & ~self.is_exact]
+        # One of those with a point speaks for them all.
+        with_point = ungrouped[ungrouped.str.contains(".", regex=False)]
+        mark = cells.decimal_mark([*filter(None, self.others), *with_point[:1]], None) or decimal
+        if mark or any("," in text for text in self.others):
+            return mark
+        return implied

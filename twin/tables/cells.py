@@ -28,6 +28,7 @@ _YES = ("yes", "y", "true", "1")
 _NO = ("no", "n", "false", "0")
 _ANCHOR = re.compile(r"(?i)start(?=$|\s*\+)|\d{4}-\d\d-\d\d(?: [\d:.]+)?(?= \+ )")
 _ANSWERS = {"decimal": (".", ","), "day_first": (True, False)}
+_ALIKE_DIGITS = str.maketrans("23456789", "1" * 8)
 _ENDLESS = ("unlimited", "forever", "never", "inf", "infinite", "infinity")
 
 
@@ -223,27 +224,14 @@ def check_range(column: Column, text: str, value: float) -> None:
         raise CellError(f"{quoted} is above {column.high:g}", remedy)
 
 
-def respell(text: str, may_be_date: bool, habits: Habits) -> str:
-    """The cell as it would be written with decimal points and year-first dates."""
-    if "(" in text and not text.startswith("("):
-        return text.replace(",", ".").replace(";", ",") if ";" in text else text
-    habits = habits.for_cell(text)
-    with suppress(CellError):
-        if may_be_date and text and dates.looks_like_date(text):
-            return dates.date(text, habits.day_first).isoformat(" ").removesuffix(" 00:00:00")
-        amount, unit = spelling.split_unit(text)
-        if "," in text or habits.mark == ",":
-            return f"{spelling.number(amount, habits.mark):.15g} {unit}".strip()
-    return text
-
-
 def decimal_mark(texts: Collection[str], implied: str | None) -> str | None:
     """The decimal mark that a file's `texts` show, failing that the one `implied` by its kind."""
     if implied and not any("," in text for text in texts if "(" not in text):
         return implied
     shown: set[str] = set()
-    for text in texts:
-        possible = spelling.readings(spelling.split_unit(text)[0])
+    # Which marks fit doesn't depend on the digits, but for zeros. So few shapes stand for all.
+    for shape in {text.translate(_ALIKE_DIGITS) for text in texts}:
+        possible = spelling.readings(spelling.split_unit(shape)[0])
         if len(possible) == 1:
             shown.update(possible)
     return shown.pop() if len(shown) == 1 else None

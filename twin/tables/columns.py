@@ -1,9 +1,7 @@
 """Matches the columns that a source has to those that a table declares."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 from unicodedata import normalize
 
 import numpy as np
@@ -14,6 +12,7 @@ from twin.faults import CellError, Findings
 from twin.options import option
 from twin.schema import Table
 from twin.tables import headers
+from twin.tables.guessing import Guesser
 from twin.tables.rows import Array
 from twin.tables.sheets import Sheet, Texts, is_typed
 
@@ -21,18 +20,6 @@ Titled = tuple[str, "pd.Series | Array"]
 """A column's title, and its cells."""
 
 _MOST_LISTED = 20
-_SHORT_FORMS = {
-    "qty": "quantity",
-    "lat": "latitude",
-    "lon": "longitude",
-    "lng": "longitude",
-    "moq": "min_order",
-    "from": "origin",
-    "to": "destination",
-    "sku": "product",
-    "vendor": "supplier",
-}
-_COSTS = ("value", "fixed_cost", "handling_cost", "overflow_cost")
 
 
 def from_grid(file: str, table: Table, grid: Array, findings: Findings, mark: str | None) -> Sheet:
@@ -84,8 +71,9 @@ def match_columns(
     Rows are numbered from `first_row`. Raises CellError, and adds lesser faults to `findings`.
     """
     titles = headers.renamed(table, [title for title, _ in columns])
-    matcher = _Matcher(table, titles, findings)
-    for title, (_, cells) in zip(titles, columns, strict=True):
+    retitled = [(title, cells) for title, (_, cells) in zip(titles, columns, strict=True)]
+    matcher = _Matcher(table, retitled, findings)
+    for title, cells in retitled:
         matcher.take(title, cells)
     matcher.report(first_row)
     return matcher.frame(first_row)
@@ -98,11 +86,12 @@ def _keywords(columns: Sequence[Titled]) -> frozenset[str]:
 class _Matcher:
     """Takes a source's columns one by one, and keeps those that the table has a use for."""
 
-    def __init__(self, table: Table, titles: Sequence[str], findings: Findings) -> None:
+    def __init__(self, table: Table, columns: Sequence[Titled], findings: Findings) -> None:
         self._table = table
         self._findings = findings
-        self._has_titles = any(titles)
-        self._given = set(map(spelling.keyword, titles))
+        self._has_titles = any(title for title, _ in columns)
+        self._given = {spelling.keyword(title): cells for title, cells in columns}
+        self._guesser = Guesser(table, self._given)
         self._kept: dict[str, pd.Series | Array] = {}
         self._is_filled: Array = np.zeros(1, bool)
         self._repeats = Counter[str]()
@@ -168,9 +157,9 @@ class _Matcher:
         if name in table.columns or table.is_free or name in (table.skipped or ()):
             return name
         if table.has_attributes:
-            self._check_attribute(title, name, cells)
+            self._check_attribute(title, name)
             return name
-        meant = self._meant(name)
+        meant = self._guesser.meant(name)
         is_free_to_mean = meant is not None and meant not in self._given
         if table.usual and not is_free_to_mean:
             # An export's own columns may say which rows count.
@@ -186,6 +175,8 @@ class _Matcher:
         self._findings.fault(self._table.name, None, column, problem, remedy)
 
     def _remedy(self, title: str, meant: str) -> str:
+        if meant in self._given and not self._table.usual:
+            return f"If it is {meant}, move its cells to that column; if not, rename it"
         if not self._table.usual:
             return f"Did you mean {meant!r}?"
         naming = option("columns", {self._table.option_name(meant): title})
@@ -193,23 +184,11 @@ class _Matcher:
         otherwise = f"pass it over with {option('skip')}" if can_skip else "rename it"
         return f"If it is {meant}, say so with {naming}; if not, {otherwise}"
 
-    def _check_attribute(self, title: str, name: str, cells: "pd.Series | Array") -> None:
-        """A cost under another title would silently drop out of the accounts."""
-        meant = self._meant(name, 0.8)
-        if meant in self._given:
-            return
-        guesses = [meant] if meant else self._costs_meant(name, cells)
-        if guesses:
+    def _check_attribute(self, title: str, name: str) -> None:
+        if guesses := self._guesser.meant_by_attribute(name):
             problem = "this column is only an attribute"
             remedy = f"Did you mean {' or '.join(map(repr, guesses))}?"
             self._findings.warn(self._table.name, None, title, problem, remedy)
-
-    def _costs_meant(self, name: str, cells: "pd.Series | Array") -> list[str]:
-        costs = [each for each in _COSTS if each in self._table.columns]
-        if "cost" not in name or self._given.intersection(costs):
-            return []
-        sample = islice(filter(None, Texts.of(cells).distinct), 20)
-        return costs if all(map(spelling.readings, sample)) else []
 
     def _own_title(self, title: str) -> str:
         """As written, but unique. The first may be blank, as the corner of a pivot table is."""
@@ -221,12 +200,3 @@ class _Matcher:
             self._repeats[title] += 1
             own = f"{title} ({self._repeats[title] + 1})"
         return own
-
-    def _meant(self, name: str, likeness: float = 0.7) -> str | None:
-        """The column that `name` misspells; or an absent one that it holds, as `Qty (kg)` does."""
-        if misspelt := spelling.nearest(name, self._table.columns, likeness):
-            return misspelt
-        words = [_SHORT_FORMS.get(word, word) for word in re.findall(r"[^\W_]+", name)]
-        phrase = f"_{'_'.join(words)}_"
-        absent = sorted(self._table.columns.keys() - self._given)
-        return max((each for each in absent if f"_{each}_" in phrase), key=len, default=None)

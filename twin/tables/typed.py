@@ -16,13 +16,14 @@ from twin.faults import AmbiguityError, CellError, Findings
 from twin.schema import SETTINGS, TABLES, Column, Kind, Table
 from twin.tables import cells, dates
 from twin.tables.cells import Habits
+from twin.tables.respelling import respell
 from twin.tables.rows import Array, Rows
 from twin.tables.sheets import Sheet, Texts
 
 _FLOATS = (Kind.NUMBER, Kind.COUNT, Kind.DURATION, Kind.MOMENT, Kind.TIME_OF_DAY)
 _WORDS = (Kind.TEXT, Kind.NAME, Kind.KEYWORD)
-_DATED = (Kind.DATE, Kind.MOMENT, Kind.RANDOM_MOMENT, Kind.WHEN)
-_NUMERIC = (*_FLOATS[:4], Kind.RANDOM, Kind.RANDOM_DURATION, Kind.RANDOM_MOMENT, Kind.WHEN)
+DATED = (Kind.DATE, Kind.MOMENT, Kind.RANDOM_MOMENT, Kind.WHEN)
+NUMERIC = (*_FLOATS[:4], Kind.RANDOM, Kind.RANDOM_DURATION, Kind.RANDOM_MOMENT, Kind.WHEN)
 _ABSENT = Sheet("", pd.DataFrame())
 
 
@@ -77,7 +78,7 @@ def type_table(table: Table, sheet: Sheet, start: dt.datetime, findings: Finding
     given = {name: Texts(*pd.factorize(own.to_numpy())) for name, own in sheet.cells.items()}
     distinct = {name: texts.distinct for name, texts in given.items()}
     # The table's cells together settle the decimal mark, and the order of day and month.
-    habits = _habits(table, distinct, sheet, start)
+    habits = habits_of(table, distinct, sheet, start)
     typist = _Typist(table, rows, habits, findings, sheet.can_be_told)
     columns = default_rows(table, len(rows)).columns
     for name, column in table.columns.items():
@@ -126,16 +127,16 @@ def _settings(sheet: Sheet, findings: Findings) -> Settings:
     return settings
 
 
-def _habits(
+def habits_of(
     table: Table, texts: Mapping[str, Iterable[str]], sheet: Sheet, start: dt.datetime
 ) -> Habits:
     """What the distinct `texts` of a `sheet`'s columns show together."""
     dated: list[str] = []
     numeric: list[str] = []
     for name, column in table.columns.items():
-        if column.kind in _DATED:
+        if column.kind in DATED:
             dated.extend(texts.get(name, ()))
-        if column.kind in _NUMERIC:
+        if column.kind in NUMERIC:
             numeric.extend(texts.get(name, ()))
     written = [text for text in numeric if text not in sheet.exact]
     mark = cells.decimal_mark(written, None if sheet.decimal else sheet.mark) or sheet.decimal
@@ -167,12 +168,11 @@ def _names_each_setting_once(settings: pd.DataFrame) -> bool:
 
 def _plain(table: Table, frame: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     texts = {name: frame[name].unique() for name in frame}
-    habits = _habits(table, texts, sheet, dt.datetime.min)
+    habits = habits_of(table, texts, sheet, dt.datetime.min)
     for name, column in table.columns.items():
-        if name in texts and column.kind in (*_NUMERIC, *_DATED):
-            respelt = {
-                text: cells.respell(text, column.kind in _DATED, habits) for text in texts[name]
-            }
+        if name in texts and column.kind in (*NUMERIC, *DATED):
+            may_be_date = column.kind in DATED
+            respelt = {text: respell(column, text, may_be_date, habits) for text in texts[name]}
             frame[name] = frame[name].map(respelt).astype(object)
     return frame
 
@@ -189,7 +189,7 @@ class _Typist:
 
     def check_dates(self, column: Column, texts: Texts, day_first: bool | None) -> None:
         try:
-            if column.kind in _DATED:
+            if column.kind in DATED:
                 dates.check_spellings(texts.distinct, day_first)
         except CellError as error:
             self.findings.fault(self.table.name, None, column.name, error.problem, error.remedy)
