@@ -19,6 +19,7 @@ from dashboard import studies
 from dashboard.reports import render
 from dashboard.views import Focus, request
 from dashboard.workspace import Workspace
+from twin import toolkit
 
 MOST_NAME_LETTERS = 100
 _PLAIN_NUMBER = r"-?\d{0,15}(\.\d{1,15})?"
@@ -90,13 +91,17 @@ def _table(workspace: Workspace) -> Response:
 
 
 def _cells(workspace: Workspace) -> Response:
-    """One table of the open model."""
+    """The rows of a table or history of the open model that a search finds."""
     name = flask.request.args["table"]
-    if name not in twin.TABLES:
-        raise twin.InputError(f"There is no table {name!r}.")
+    search = flask.request.args.get("find", "")
     draft = workspace.editor.draft
-    cells = draft.plain_tables().get(name, draft.table(name))
-    return _send_frames(f"{name}.csv", {name: _typed(name, cells)})
+    if name not in twin.TABLES and name not in draft.sheets:
+        raise twin.InputError(f"There is no table {name!r}.")
+    table = toolkit.DraftTable(draft, name)
+    cells = draft.plain_table(name) if name in draft.sheets else table.cells
+    found = _typed(name, cells.loc[table.rows_with(search)])
+    # Under the table's own name, a part could be uploaded for the whole.
+    return _send_frames(f"{name} with {search}.csv" if search else f"{name}.csv", {"table": found})
 
 
 def _model(workspace: Workspace) -> Response:

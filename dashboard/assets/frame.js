@@ -161,6 +161,7 @@
     }
     refresh();
     if (isFirst) poll();
+    document.dispatchEvent(new Event("drawn"));
     return window.dash_clientside.no_update;
   }
 

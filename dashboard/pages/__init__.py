@@ -11,6 +11,7 @@ from dashboard.pages import (
     explain,
     learn,
     lineage,
+    model,
     monitor,
     network,
     overview,
@@ -38,7 +39,7 @@ GROUPS: dict[str, dict[str, Page]] = {
     "Build the model": {
         "/start": start,
         #
-        # "/model": model,
+        "/model": model,
         #
         "/scenarios": scenarios,
     },

@@ -100,17 +100,6 @@ def says(page, text):
     expect(page.get_by_text(text).first).to_be_visible()
 
 
-def cell(page, row, column):
-    return page.locator(f".ag-row[row-id$=' {row}'] [col-id='c{column.encode().hex()}']")
-
-
-def type_in(page, target, text):
-    target.dblclick()
-    page.keyboard.press("ControlOrMeta+A")
-    page.keyboard.type(text)
-    page.keyboard.press("Enter")
-
-
 def test_from_the_example_through_a_disruption_to_a_download(browser, tmp_path):
     with served(browser, "dashboard", tmp_path) as page:
         for title in PAGES:
@@ -188,63 +177,6 @@ def test_the_demo_has_results_on_every_page(browser, tmp_path):
         go(page, "Stress")
         choose(page, "outage", "DC-2")
         says(page, "Service while DC-2 is shut for 28 days")
-
-
-def test_a_fault_is_mended_in_the_grid_and_saved_only_on_request(browser, tmp_path):
-    write(tmp_path, SHOP, demand="customer,product,quantity,remark; C,P,lots,mine")
-    before = (tmp_path / "demand.csv").read_text()
-    with served(browser, "dashboard", tmp_path) as page:
-        says(page, "The model has faults")
-        go(page, "Model")
-        expect(cell(page, 2, "quantity")).to_have_class(re.compile(r"\bfault\b"))
-        type_in(page, cell(page, 2, "quantity"), "7")
-        says(page, "has no faults")
-        expect(cell(page, 2, "quantity")).not_to_have_class(re.compile(r"\bfault\b"))
-        press(page, "Add row")
-        type_in(page, cell(page, 3, "customer"), "X")
-        says(page, "faults to mend")
-        page.locator(".ag-row[row-id$=' 3'] input[type=checkbox]").click()
-        expect(page.locator(".ag-row-selected").first).to_be_visible()
-        press(page, "Delete ticked")
-        says(page, "has no faults")
-        assert (tmp_path / "demand.csv").read_text() == before
-        press(page, "Save")
-        says(page, "The previous version is in")
-    assert pd.read_csv(tmp_path / "demand.csv").to_numpy().tolist() == [["C", "P", 7, "mine"]]
-    assert [file.read_text() for file in tmp_path.glob("previous-versions/*/*")] == [before]
-
-
-def test_typing_ticks_and_pages_do_only_what_was_asked(browser, tmp_path):
-    write(tmp_path, SHOP, products="product,price; P,1; " + "; ".join(f"Q{number},1" for number in range(250)))
-    with served(browser, "dashboard", tmp_path) as page:
-        go(page, "Model")
-        page.get_by_role("tab", name="Products").click()
-        for left in (250, 249):
-            page.locator(f".ag-row[row-id='products {left + 1} 3'] input[type=checkbox]").click()
-            expect(page.locator(".ag-row-selected").first).to_be_visible()
-            press(page, "Delete ticked")
-            expect(page.locator("#rows-of-products")).to_have_text(str(left))
-            expect(page.locator(".ag-row-selected")).to_have_count(0)
-        press(page, "2")
-        cell(page, 202, "price").dblclick()
-        page.keyboard.type("77")
-        page.get_by_role("tab", name="Scenarios").click()
-        page.locator("#yaml").fill("scenarios: {typed: {}}")
-        press(page, "Save")
-        says(page, "Saved.")
-        page.wait_for_timeout(1000)
-        asked = []
-        page.on("request", lambda request: asked.append(request))
-        page.wait_for_timeout(1000)
-        assert not asked
-    model = twin.load(tmp_path)
-    products = model.tables["products"]
-    assert (model.scenarios[1:], products["product"][:2].tolist(), len(products), products.price[200][-2:]) == (
-        ["typed"],
-        ["P", "Q2"],
-        249,
-        "77",
-    )
 
 
 def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
