@@ -41,7 +41,6 @@ from twin.model import (
     with_cells,
     with_entries,
 )
-from twin.model.draft import FIRST_ROW
 from twin.network import (
     Bools,
     DemandGraph,

@@ -158,7 +158,7 @@ def test_qty_stays_a_fault_until_it_is_renamed(tmp_path):
     edit(visitor, "type", [2], "quantity", "7")
     assert "has 1 fault to mend" in visitor.text
     visitor.press("Save")
-    with pytest.raises(twin.ModelError, match="(?i)column qty: this column is unknown. If it is quantity"):
+    with pytest.raises(twin.ModelError, match=r"(?i)column qty: this column is unknown\. If it is quantity"):
         twin.load(tmp_path)
     assert [(mark["row"], mark["title"]) for mark in grid(visitor)["marks"] if mark["kind"] == "fault"] == [
         (None, "qty")
