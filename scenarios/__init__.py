@@ -14,6 +14,7 @@ from scenarios.sampler import Sampler
 from scenarios.statistics.risk import check_risk
 from scenarios.store import Manifest, UnfinishedError, replication_counts
 from scenarios.store.manifest import rules_warnings
+from scenarios.studies.actuals import VALIDATED
 from scenarios.studies.bottlenecks import bottlenecks
 from scenarios.studies.constraints import name_constraints, relax
 from scenarios.studies.designs import choose_levers, sweep
@@ -32,6 +33,7 @@ from scenarios.workers import Variant
 __all__ = [
     "NO_CUSTOMER",
     "OWN_PAST",
+    "VALIDATED",
     "WEEKLY_FIGURES",
     "WEEKLY_KPIS",
     "Batch",

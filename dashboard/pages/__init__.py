@@ -8,7 +8,10 @@ from dashboard.pages import (
     bottlenecks,
     causal,
     customers,
+    demand,
     explain,
+    fit,
+    inputs,
     learn,
     lineage,
     model,
@@ -38,16 +41,13 @@ class Page(Protocol):
 GROUPS: dict[str, dict[str, Page]] = {
     "Build the model": {
         "/start": start,
-        #
         "/model": model,
-        #
         "/scenarios": scenarios,
     },
     "Bring data": {
-        # "/fit": fit,
-        # "/demand": demand,
-        # "/inputs": inputs,
-        #
+        "/fit": fit,
+        "/demand": demand,
+        "/inputs": inputs,
         "/sync": sync,
         "/records": records,
         "/lineage": lineage,
@@ -63,7 +63,6 @@ GROUPS: dict[str, dict[str, Page]] = {
         "/what-if": what_if,
         "/plan": plan,
         "/actions": actions,
-        #
         "/results": results,
     },
     "Analyse": {

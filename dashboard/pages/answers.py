@@ -15,6 +15,7 @@ from dashboard.views import Findings
 from twin import toolkit
 
 _ANSWER = "answer"
+_GONE = "This answer is no longer kept. Ask for it again."
 
 
 class Question:
@@ -120,10 +121,11 @@ def _how_to_read(source: Source) -> list[str]:
 
 @dataclass(frozen=True)
 class Answer:
-    """What was `found`, and the `request` for it, in a line."""
+    """What was `found`, the `request` for it in a line, and what was `chosen` as the file."""
 
     found: Any
     request: str
+    chosen: str = ""
 
     def laid_out(self, tab: Tab, findings: Findings | None = None) -> list[Any]:
         """The `findings` under the request. By default, they are what was found."""
@@ -155,7 +157,10 @@ def ask(tab: Tab, form: FileForm, title: str, find: Callable[[Question], object]
 
 def show(tab: Tab, form: FileForm, answer: Answer | None) -> None:
     """In an action, gives the `tab` that `answer` for that `form`, or none."""
-    tab.go({form.key_of(_ANSWER): tab.workspace.answers.keep(answer) if answer else None})
+    key = None
+    if answer:
+        key = tab.workspace.answers.keep(replace(answer, chosen=tab.get(form.key)))
+    tab.go({form.key_of(_ANSWER): key})
 
 
 def unfold(tab: Tab, form: FileForm) -> None:
@@ -165,6 +170,12 @@ def unfold(tab: Tab, form: FileForm) -> None:
 
 def shown(tab: Tab, form: FileForm) -> Answer | None:
     """The answer that the `tab` has for that `form`, if any. A panel then follows it."""
+    answer = _kept(tab, form)
+    # Another file may have been chosen by a link, or while the answer was being worked out.
+    return answer if answer and answer.chosen == tab.get(form.key) else None
+
+
+def _kept(tab: Tab, form: FileForm) -> Answer | None:
     answer: Answer | None = tab.workspace.answers.get(tab.get(form.key_of(_ANSWER)))
     return answer
 
@@ -173,12 +184,12 @@ def needed(tab: Tab, form: FileForm) -> Answer:
     """As `shown`, for a button that acts on it. Raises InputError if there is none."""
     answer = shown(tab, form)
     if answer is None:
-        raise twin.InputError("This answer is no longer kept. Ask for it again.")
+        raise twin.InputError(_GONE)
     return answer
 
 
 def absent(tab: Tab, form: FileForm, invitation: str = "") -> list[Any]:
     """What stands in the place of an answer: the `invitation`, or why a link shows none."""
-    if tab.get(form.key_of(_ANSWER)):
-        return [parts.banner("This answer is no longer kept. Ask for it again.")]
+    if tab.get(form.key_of(_ANSWER)) and not _kept(tab, form):
+        return [parts.banner(_GONE)]
     return [parts.note(invitation)] if invitation else []

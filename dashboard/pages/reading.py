@@ -54,6 +54,12 @@ class FileForm:
         """The key of the field that names the column with that `role`."""
         return self.key_of(f"{role}-column")
 
+    @property
+    def keys(self) -> list[str]:
+        """Those of the fields that say what to read in the file, and how."""
+        names = [*self.labels, "sheet", "day_first", "decimal", UNFOLDED]
+        return [*map(self.key_of, names), *map(self.role_key, self.roles)]
+
     def source(self, tab: Tab) -> Source | None:
         """What is chosen in the `tab`, and how to read it. Raises InputError if it is gone."""
         source = pickers.chosen(tab, self.key)

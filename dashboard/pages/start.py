@@ -5,9 +5,8 @@ from typing import Any
 from dash import html
 
 from dashboard import words
-from dashboard.frame import Tab, action, panel
-from dashboard.pages import forms, mending, opening, parts
-from dashboard.workspace import keep_upload
+from dashboard.frame import Tab, panel
+from dashboard.pages import demand, forms, mending, opening, parts
 
 TITLE = "Start"
 MOST_MODELS = 50
@@ -20,12 +19,6 @@ _PATH = (
     ("Decide", "/actions", "Find what is worth doing, and apply it."),
     ("Report", "/results", "Download the findings as one page to send on."),
 )
-
-
-@action
-def _take_history(tab: Tab) -> None:
-    (path,) = tab.uploads.values()
-    tab.go({"demand": keep_upload(tab.root, path)}, "/demand")
 
 
 def _way(title: str, text: str, button: Any) -> Any:
@@ -48,7 +41,7 @@ def _ways() -> Any:
         "Start from your sales",
         "Any export of orders or sales, with dates and quantities. "
         "Its demand becomes a first model, to which you add the rest.",
-        forms.upload("Upload a sales history", _take_history),
+        forms.upload("Upload a sales history", demand.read_upload),
     )
     return html.Div([example, upload, history], className="ways")
 

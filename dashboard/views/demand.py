@@ -12,7 +12,7 @@ MOST_SERIES = 25
 
 def findings(history: twin.DemandHistory) -> Findings:
     """The largest series, each with its pattern."""
-    summary = history.summary()
+    summary = history.summary().sort_values("mean", ascending=False, kind="stable")
     patterns = [f"{count:,} {name}" for name, count in summary.pattern.value_counts().items()]
     titles = [f"{role} = {title}" for role, title in history.titles.items()]
     view = View(
@@ -29,12 +29,11 @@ def findings(history: twin.DemandHistory) -> Findings:
 
 
 def _listing(history: twin.DemandHistory, summary: pd.DataFrame) -> Listing:
-    named = summary.assign(name=history.labels)
-    largest_first = named.sort_values("mean", ascending=False, kind="stable")
+    labels = history.labels
     columns: Columns = {
-        "Series": lambda row: row.name,
+        "Series": lambda row: labels[row.Index],
         "Pattern": lambda row: row.pattern,
-        "Distribution": lambda row: fits.shortened(row.distribution),
+        "Distribution": lambda row: fits.in_brief(row.distribution),
         f"Mean a {history.unit}": lambda row: words.number(row.mean),
         "Zeros": lambda row: f"{row.zeros:.0%}",
         "Swing by weekday": lambda row: _unless_zero(row.weekday_swing, ".0%"),
@@ -42,7 +41,7 @@ def _listing(history: twin.DemandHistory, summary: pd.DataFrame) -> Listing:
         "Trend a year": lambda row: _unless_zero(row.yearly_trend, "+.0%"),
     }
     return Listing.of(
-        largest_first,
+        summary,
         columns,
         left=3,
         most=MOST_SERIES,

@@ -1,5 +1,7 @@
 """Distributions that were fitted to past values."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 import twin
@@ -8,10 +10,12 @@ from dashboard.views import Columns, Findings, Listing, Sparkline, View, figures
 from twin import toolkit
 
 MOST_GROUPS = 200
-LONGEST_CELL = 70
+MOST_CHARTS = 8
+LONGEST_CELL = 120
+"""No family's cell is longer."""
 
 FIT_COLUMNS: Columns = {
-    "Distribution": lambda row: shortened(row.distribution),
+    "Distribution": lambda row: in_brief(row.distribution),
     "Values": lambda row: f"{row.values:,} (pooled)" if row.pooled else f"{row.values:,}",
     "Mean": lambda row: words.number(row.mean),
     "Sd": lambda row: words.number(row.sd),
@@ -25,9 +29,11 @@ _RANKING_COLUMNS: Columns = {
 }
 
 
-def shortened(cell: str) -> str:
-    """A distribution's cell, cut to fit a table."""
-    return cell if len(cell) <= LONGEST_CELL else f"{cell[: LONGEST_CELL - 3]}..."
+def in_brief(cell: str) -> str:
+    """A distribution as a table has it: whole, unless it is a long list of values."""
+    if len(cell) <= LONGEST_CELL:
+        return cell
+    return f"discrete, with {cell.count(':'):,} values"
 
 
 def left_out(rows: toolkit.LeftOut) -> list[str]:
@@ -36,17 +42,46 @@ def left_out(rows: toolkit.LeftOut) -> list[str]:
 
 
 def findings(found: twin.Fitted) -> Findings:
-    """The cell to put in a model, how well it fits, and the fit of each group."""
-    views = of_group(found.overall, 0, names_it=False)
+    """The cell to put in a model, and how well it fits. Any groups come first, each charted."""
+    warnings = left_out(found.left_out)
     if found.groups:
-        views.append(_groups(found.groups.table))
-    headline = f"{found.overall.table['values'].iloc[0]:,} values: {found.distribution}"
-    return Findings("Fit", headline, views, left_out(found.left_out))
+        views = [*_groups(found.groups), *of_group(found.overall, 0, "All together")]
+        return Findings("Fit", _spread(found.groups.table), views, warnings)
+    overall = found.overall.table.iloc[0]
+    density, *others = of_group(found.overall, 0)
+    if len(overall.distribution) > LONGEST_CELL:
+        return Findings("Fit", density.finding, [replace(density, finding=""), *others], warnings)
+    if overall.family != "empirical":
+        density = replace(density, finding="It is the best of the families tried.")
+    return Findings("Fit", _stated(overall), [density, *others], warnings)
 
 
-def of_group(fits: twin.Fits, group: int, names_it: bool = True) -> list[View]:
-    """One group's fit over its data. It `names_it` unless a headline has."""
-    views = [_density(fits, group, names_it), _quantiles(fits, group)]
+def _stated(fit: pd.Series) -> str:
+    return f"{fit['values']:,} values: {fit.distribution}"
+
+
+def _spread(table: pd.DataFrame) -> str:
+    subject = f"{table['values'].sum():,} values in {words.count(len(table), 'group')}"
+    means = pd.Series(table["mean"].to_numpy(), group_names(table)).sort_values()
+    ends = [f"{words.number(means.iloc[end])} ({means.index[end]})" for end in (0, -1)]
+    if len(table) == 1:
+        return f"{subject}, with a mean of {ends[0]}."
+    return f"{subject}, with means from {ends[0]} to {ends[1]}."
+
+
+def _keys(table: pd.DataFrame) -> pd.DataFrame:
+    return table.iloc[:, : table.columns.get_loc("family")]
+
+
+def group_names(table: pd.DataFrame) -> list[str]:
+    """What each row in the `table` of a fit's groups is called, such as `Acme / Flour`."""
+    rows = _keys(table).to_numpy().tolist()
+    return [" / ".join(name or "(blank)" for name in row) for row in rows]
+
+
+def of_group(fits: twin.Fits, group: int, name: str = "") -> list[View]:
+    """The `group` of that number among the `fits`, over its data. Any `name` is in the titles."""
+    views = [_density(fits, group), _quantiles(fits, group)]
     ranking = fits.ranking(group)
     if len(ranking):
         listing = Listing.of(ranking, _RANKING_COLUMNS, left=2, most=len(ranking))
@@ -55,22 +90,21 @@ def of_group(fits: twin.Fits, group: int, names_it: bool = True) -> list[View]:
                 "Families tried", "A lower AIC is better.", listing=listing, data=ranking, wide=True
             )
         )
-    return views
+    return [replace(view, title=words.joined([view.title, name], ": ")) for view in views]
 
 
-def _density(fits: twin.Fits, group: int, names_it: bool) -> View:
+def _density(fits: twin.Fits, group: int) -> View:
     best = fits.table.iloc[group]
+    finding = _stated(best)
+    notes = []
     if best.family == "empirical":
         finding = f"No family fits, so the {best['values']:,} values are taken as they are."
-    elif names_it:
-        finding = f"{best['values']:,} values: {best.distribution}"
-    else:
-        finding = "It is the best of the families tried."
-    notes = []
     if best.open:
         notes.append(f"{best.open:,} are still open.")
     if best.pooled:
         notes.append("They are few, so the fit leans on their peers.")
+    if best.family == "empirical":
+        notes.append(f"As a cell: {best.distribution}")
     bands = fits.density(group)
     return View(
         "The fit over its data",
@@ -109,15 +143,18 @@ def _verdict(is_chosen: bool, fits: bool) -> str:
     return "Fits" if fits else "Doesn't fit"
 
 
-def _groups(table: pd.DataFrame) -> View:
-    keys = table.columns[: table.columns.get_loc("family")]
-    named = table.assign(name=table[keys].agg(" / ".join, axis=1))
-    largest_first = named.sort_values("values", ascending=False, kind="stable")
-    columns = {" / ".join(keys): lambda row: row.name, **FIT_COLUMNS}
-    return View(
+def _groups(groups: twin.Fits) -> list[View]:
+    """A table of them, and a chart of each of the largest."""
+    names = group_names(groups.table)
+    largest_first = groups.table.sort_values("values", ascending=False, kind="stable")
+    columns = {" / ".join(_keys(groups.table)): lambda row: names[row.Index], **FIT_COLUMNS}
+    table = View(
         "By group",
-        f"{table.pooled.sum():,} of {len(table):,} were pooled.",
+        f"{largest_first.pooled.sum():,} of {len(names):,} were pooled.",
         listing=Listing.of(largest_first, columns, left=2, most=MOST_GROUPS),
-        data=table,
+        data=largest_first,
+        note=f"The {MOST_CHARTS} largest are charted." if len(names) > MOST_CHARTS else "",
         wide=True,
     )
+    charted = largest_first.index[:MOST_CHARTS]
+    return [table, *(replace(_density(groups, each), title=names[each]) for each in charted)]

@@ -36,7 +36,7 @@ def _cell(name: str, groups: pd.DataFrame) -> View:
         "Input",
         name,
         listing=Listing.of(thinnest_first, columns, left=2, most=MOST_GROUPS),
-        data=groups,
+        data=thinnest_first,
         note="Those with the least data come first." if len(groups) > 1 else "",
         wide=True,
     )

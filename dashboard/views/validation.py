@@ -25,7 +25,7 @@ def findings(results: scenarios.Results) -> Findings:
         "Against what happened",
         _recalibration(verdicts),
         listing=Listing.of(verdicts, _COLUMNS, left=2, most=len(verdicts)),
-        data=results.periods,
+        data=verdicts,
         wide=True,
     )
     return Findings("Validation", _headline(verdicts), [summary, *_worst_series(results)])

@@ -53,7 +53,7 @@ def _level(weeks: pd.DataFrame, level: str, days: float) -> View:
         words.label(level),
         finding,
         lambda: figures.settling(weeks, level),
-        data=weeks,
+        data=weeks[["day", level]],
         note="Without profiles and disruptions.",
         marks={"Over the run": Sparkline(course.tolist(), course.min(), course.max(), width=52)},
     )

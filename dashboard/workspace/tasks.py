@@ -40,6 +40,7 @@ class TaskProcess:
     Args:
         task: What to run.
         files: The model's files, by name.
+        title: What the results call the model, if its settings give no name. It suits a folder.
         runs: The folder that results go under.
         on_end: Is called once it has ended, whichever way, and before `is_running` turns false.
 
@@ -54,6 +55,7 @@ class TaskProcess:
         self,
         task: Task,
         files: Mapping[str, bytes],
+        title: str,
         runs: Path,
         on_end: Callable[["TaskProcess"], None],
     ) -> None:
@@ -68,9 +70,11 @@ class TaskProcess:
         self.is_running = True
         self._on_end = on_end
         self._model = tempfile.TemporaryDirectory(prefix="chaintwin-")
+        folder = Path(self._model.name, title)
+        folder.mkdir()
         for name, content in files.items():
-            Path(self._model.name, name).write_bytes(content)
-        message = json.dumps({"model": self._model.name, "runs": str(runs), **asdict(task)})
+            (folder / name).write_bytes(content)
+        message = json.dumps({"model": str(folder), "runs": str(runs), **asdict(task)})
         self._process = subprocess.Popen(
             _COMMAND,
             stdin=subprocess.PIPE,

@@ -134,7 +134,8 @@ class Workspace:
                 # This raises if the model can't be run.
                 self.model()
                 files = self.editor.draft.files()
-            self.process = TaskProcess(task, files, self.archive.folder, self._announce)
+            title = self.editor.opened.stem
+            self.process = TaskProcess(task, files, title, self.archive.folder, self._announce)
             self.tasks_started += 1
 
     def model(self) -> twin.Model:

@@ -16,6 +16,8 @@ TOTALS = (
 LEVELS = ("on_hand", "backlog")
 RATES = {"fill_rate": "due_units", "line_fill_rate": "due_lines", "utilization": "scheduled_hours"}
 """Each, and what weighs its days."""
+VALIDATED = tuple(dict.fromkeys(["demand", *RATES, *LEVELS, *TOTALS, *twin.KPIS]))
+"""All that a column of real figures may hold, with or without dates."""
 _DAY = pd.Timedelta(days=1)
 _ENDINGS = (
     "week_ending",

@@ -178,6 +178,7 @@ def validate(
     *,
     orders: twin.TableSource | None = None,
     spelling: twin.Spelling | None = None,
+    orders_spelling: twin.Spelling | None = None,
     **options: Unpack[Options],
 ) -> Results:
     """Simulates the model, and compares it with what really happened.
@@ -189,6 +190,7 @@ def validate(
         replications: At least 40.
         orders: A file or DataFrame of recorded orders, to replay as the demand.
         spelling: How to read the files. The `columns` of the orders start with `orders.`.
+        orders_spelling: How to read the orders instead, if they differ or are one of many sheets.
         options: Those of every study.
 
     Returns:
@@ -197,7 +199,7 @@ def validate(
         `verdict`, and the date from which it `departs`, if it does.
     """
     check_count("replications", replications, FEWEST)
-    replayed, records = _read_files(model, actual, orders, spelling)
+    replayed, records = _read_files(model, actual, orders, spelling, orders_spelling)
     table, splits, warnings = read_actuals(records, replayed)
     is_dated = "date" in table
     study = {"kind": "validation", "actual": hashlib.sha256(table.to_csv().encode()).hexdigest()}
@@ -227,14 +229,16 @@ def _read_files(
     actual: twin.TableSource,
     orders: twin.TableSource | None,
     spelling: twin.Spelling | None,
+    orders_spelling: twin.Spelling | None,
 ) -> tuple[twin.Model, toolkit.Records]:
     """The model with any orders as its demand, and the actual figures."""
     how = twin.Spelling(**spelling or {})
     columns = dict(how.pop("columns", None) or {})
     of_orders = {name: columns.pop(name) for name in list(columns) if name.startswith("orders.")}
     if orders is not None:
-        titles = toolkit.titles_for("orders", of_orders)
-        model = model.replaying(orders, how.get("day_first"), how.get("decimal"), titles)
+        own = orders_spelling or how | {"sheet": None, "columns": of_orders}
+        titles = toolkit.titles_for("orders", own.get("columns") or {})
+        model = model.replaying(orders, **own | {"columns": titles})
     return model, toolkit.Records.read(actual, EXPECTED, **how | {"columns": columns})
 
 

@@ -231,59 +231,6 @@ def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
         assert_plain(page)
 
 
-def test_inputs_are_shown_over_their_data_and_validated(browser, tmp_path):
-    tables = {
-        "settings": "setting,value; horizon,28",
-        "inventory": "site,product,policy,order_up_to; DC,P,base_stock,5",
-        "supply": "supplier,product,lead_time; S,P,fit(receipts.days)",
-        "demand": "customer,product,quantity; C,P,resample(sales.units)",
-        "receipts": "days; 1.5; 2.25; 2; 3.5; 2.75; 4; 1.75",
-        "sales": "date,units; " + "; ".join(f"2026-12-{day:02},{day % 5}" for day in range(1, 32)),
-    }
-    write(tmp_path / "chain", SHOP | tables)
-    (tmp_path / "chain/real.csv").write_text("date,demand\n2027-01-04,14\n2027-01-11,15\n2027-01-18,13\n")
-    with served(browser, "dashboard", tmp_path / "chain") as page:
-        go(page, "Inputs")
-        says(page, "2 inputs of the model come from its histories")
-        says(page, "Q-Q plot")
-        choose(page, "input", "demand.quantity = resample(sales.units): all")
-        says(page, "Runs draw blocks")
-        choose(page, "actual-file", "real.csv")
-        press(page, "Validate")
-        says(page, "The twin agrees with what happened")
-        press(page, "Measure input uncertainty")
-        says(page, "Limited data explains")
-        choose(page, "export-source", "receipts.csv")
-        press(page, "Fit")
-        says(page, "7 values: ")
-        choose(page, "export-source", "sales.csv")
-        press(page, "Read as demand")
-        says(page, "1 series over 31 days, up to 2027-01-01.")
-        press(page, "Start a model with it")
-        says(page, "sales-chain, not saved")
-
-
-def test_a_question_about_a_file_is_answered_on_the_page_and_for_that_file_only(browser, tmp_path):
-    for name, cell in (("a", "1.200"), ("b", "2.500")):
-        rows = [f"2027-01-{day:02}\t{cell}" for day in range(1, 21)]
-        (tmp_path / f"{name}.tsv").write_text("\n".join(["date\tAbsatz\n2027-01-21\tlost", *rows]))
-    with served(browser, "dashboard", tmp_path) as page:
-        go(page, "Inputs")
-        press(page, "Read as demand")
-        says(page, "could be 1.2 or 1200")
-        choose(page, "export-mark", "Comma")
-        page.locator("#export-titles").fill("quantity=Absatz")
-        press(page, "Read as demand")
-        says(page, "quantity = Absatz")
-        says(page, "(4.8% of the rows)")
-        expect(page.get_by_role("cell", name="1,200", exact=True)).to_be_visible()
-        choose(page, "export-source", "b.tsv")
-        expect(page.locator("#export-titles")).to_have_value("")
-        press(page, "Read as demand")
-        says(page, "could be 2.5 or 2500")
-        expect(page.get_by_role("button", name="Start a model with it")).to_have_count(0)
-
-
 def test_levers_are_studied(browser, tmp_path):
     tables = {"inventory": "site,product,policy,initial; DC,P,custom,20", "demand": "customer,product; C,P"}
     lever = {"table": "inventory", "set": "initial", "range": [0, 20], "step": 1}

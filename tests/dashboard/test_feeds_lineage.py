@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from agreement import assert_prints, on_page, terminal
 from support import SHOP, write
 from typer.testing import CliRunner
 from visitor import Visitor
@@ -49,6 +50,9 @@ def test_a_failed_flow_is_told_in_every_tab_as_in_the_terminal(chain):
     visitor = Visitor(chain, "/lineage").press("Run the flow")
     other = Visitor(visitor, "/lineage")
     assert "Every step is up to date." in other.text
+    shown = on_page(other.draw())
+    shown.cells = [cell.replace("flow/", "") for cell in shown.cells]
+    assert_prints(terminal("flow", chain / "flow/flow.yaml", "--status"), shown)
     write(chain, {"demand": "customer,product; C,P"})
     visitor.press("Run the flow", fails=True)
     printed = CliRunner().invoke(app, ["flow", str(chain / "flow/flow.yaml"), "--status"])

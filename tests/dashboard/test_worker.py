@@ -39,7 +39,7 @@ def test_a_cancelled_job_ends_by_itself(tmp_path, monkeypatch):
     monkeypatch.setattr("dashboard.workspace.tasks.GRACE_SECONDS", 60)
     files = {file.name: file.read_bytes() for file in endless_model(tmp_path).iterdir()}
     ended = []
-    job = TaskProcess(Task("The run", "run", ENDLESS), files, tmp_path / "runs", ended.append)
+    job = TaskProcess(Task("The run", "run", ENDLESS), files, "chain", tmp_path / "runs", ended.append)
     while job.is_running and not job.done:
         time.sleep(0.05)
     job.cancel()

@@ -10,6 +10,15 @@ from twin.model.loading import load, load_as_run, load_for_sync
 from twin.model.mending import Repair, repairs
 from twin.model.model import Model, Step, build
 from twin.model.outline import Outline, Written, as_yaml, read_outline, read_plain
+from twin.model.placing_fits import (
+    FitTarget,
+    PlacedFit,
+    row_names,
+    shared_names,
+    with_fitted_history,
+    with_fitted_numbers,
+)
+from twin.model.placing_histories import PlacedDemand, demand_names, with_past_demand
 from twin.model.playbooks import Boost, Order, Playbook
 from twin.model.scenario_file import read_scenarios
 from twin.model.scenarios import BASELINE, Edit, Lever, Scenario
@@ -23,10 +32,13 @@ __all__ = [
     "Draft",
     "DraftTable",
     "Edit",
+    "FitTarget",
     "Lever",
     "Model",
     "Order",
     "Outline",
+    "PlacedDemand",
+    "PlacedFit",
     "Playbook",
     "Repair",
     "Scenario",
@@ -35,6 +47,7 @@ __all__ = [
     "as_yaml",
     "build",
     "count_touched",
+    "demand_names",
     "earlier_rows",
     "load",
     "load_as_run",
@@ -44,6 +57,11 @@ __all__ = [
     "read_scenarios",
     "repairs",
     "rewritten",
+    "row_names",
+    "shared_names",
     "with_cells",
     "with_entries",
+    "with_fitted_history",
+    "with_fitted_numbers",
+    "with_past_demand",
 ]

@@ -344,6 +344,7 @@ class Model:
         day_first: bool | None = None,
         decimal: str | None = None,
         columns: Mapping[str, str] | None = None,
+        sheet: str | None = None,
     ) -> "Model":
         """Feeds the model recorded orders, to compare it with what really happened.
 
@@ -352,6 +353,7 @@ class Model:
             day_first: Whether 01/02/2027 is in February, where no date in the file settles that.
             decimal: The decimal mark, `.` or `,`, where no number in the file settles that.
             columns: The file's title for a column, such as `{"quantity": "Shipped"}`.
+            sheet: The sheet to read, in a workbook.
 
         Returns:
             This model with those as its `replay` table.
@@ -360,9 +362,9 @@ class Model:
             ModelError: The orders can't be read, or don't fit the model.
         """
         findings = Findings()
-        replay = _read_replay(orders, day_first, decimal, columns or {}, findings)
+        replay = _read_replay(orders, sheet, day_first, decimal, columns or {}, findings)
         sheets = {**self.original.sheets, "replay": replay}
-        findings.files |= {name: sheet.file for name, sheet in sheets.items()}
+        findings.files |= {name: each.file for name, each in sheets.items()}
         baseline = build(sheets, self.original.scenario_file, findings, self.source_name)
         return baseline.after(self.steps)
 
@@ -549,6 +551,7 @@ def _digest_of_cells(cells: pd.DataFrame) -> str:
 
 def _read_replay(
     orders: TableSource,
+    title: str | None,
     day_first: bool | None,
     decimal: str | None,
     columns: Mapping[str, str],
@@ -556,7 +559,7 @@ def _read_replay(
 ) -> Sheet:
     table = TABLES["replay"]
     export = as_export(replace(table, name="orders"), columns)
-    sheet = read_sheet(orders, export).told(day_first, decimal)
+    sheet = read_sheet(orders, export, title).told(day_first, decimal)
     findings.files["replay"] = sheet.file
     sheet = own_columns(table, rows_that_count(table, sheet, findings, is_open=False), findings)
     if day_first is None and decimal is None:

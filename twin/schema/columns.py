@@ -116,6 +116,11 @@ class Table:
         by_name = {column.name: column for column in self.declared}
         object.__setattr__(self, "columns", by_name)
 
+    @property
+    def naming(self) -> tuple[str, ...]:
+        """The columns that tell a row by name: the key, or else the first."""
+        return self.key or (self.declared[0].name,)
+
     def option_name(self, column: str) -> str:
         """How the option that names a `column` spells it."""
         return f"{self.name}.{column}" if self.name else column

@@ -2,7 +2,7 @@
 
 from twin.network.histories.binding import Binder
 from twin.network.histories.cache import Histories
-from twin.network.histories.cells import Input
+from twin.network.histories.cells import Input, key_titles
 from twin.network.histories.resampling import Resampler
 
-__all__ = ["Binder", "Histories", "Input", "Resampler"]
+__all__ = ["Binder", "Histories", "Input", "Resampler", "key_titles"]

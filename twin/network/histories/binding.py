@@ -95,7 +95,7 @@ class Binder:
     def _names(self, table: str, rows: Rows, lines: Rows | None) -> dict[str, Texts]:
         """The cells of each key column, as names."""
         names = {}
-        for key in TABLES[table].key or ("disruption",):
+        for key in TABLES[table].naming:
             column = TABLES[table].columns[key]
             cells = rows.columns[key]
             if column.takes_selectors:

@@ -1,6 +1,6 @@
 """The cells of one column that use one history in one way, and what came of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -79,32 +79,8 @@ class Cells:
         return list(zip(*names, strict=True))
 
     def titles(self, records: Records) -> dict[str, str]:
-        """The history's column for each key column: by its title, or else by what it holds."""
-        found = {key: records.find(key) for key in self.names}
-        values = records.find(self.reference.column)
-        since = records.find(self.reference.since)
-        for key in self.names:
-            if not found[key]:
-                taken = {values, since, *found.values()}
-                found[key] = self._guess_title(records, key, taken)
-        return {key: title for key, title in found.items() if title}
-
-    def _guess_title(self, records: Records, key: str, taken: set[str | None]) -> str | None:
-        """The first column that holds some of the model's names.
-
-        Failing that, one with a usual title is the key, so that names which all differ are a fault.
-        """
-        known = set(map(folded, self.names[key].tolist())) - {""}
-        usual = [title for title in usual_titles(records, key) if title not in taken]
-        for title in records.titles[:MOST_COLUMNS_SEARCHED]:
-            if title in taken:
-                continue
-            shared = known.intersection(map(folded, pd.unique(records.texts(title))))
-            # Numbers may match by chance, as a quantity of 12 would a product 12.
-            shares_words = not all(map(_is_number, shared))
-            if shares_words or (shared and title in usual):
-                return title
-        return usual[0] if usual and len(known) > 1 else None
+        """The history's column for each key column."""
+        return key_titles(records, self.names, [self.reference.column, self.reference.since])
 
     def spelt(self, column: str, written: Texts) -> Texts:
         """A history's names in the model's letter case."""
@@ -148,6 +124,42 @@ class Cells:
         if left_out:
             problem = f"{self.reference} leaves out rows: {describe_left_out(left_out)}"
             self.warn_of_history(problem, "The rest are used")
+
+
+def key_titles(
+    records: Records, names: Mapping[str, Texts], values: Collection[str]
+) -> dict[str, str]:
+    """Finds a history's column for each key column: by its title, or else by what it holds.
+
+    Args:
+        records: The history.
+        names: The model's, in each key column of a table.
+        values: The titles of the history's values.
+    """
+    found = {key: records.find(key) for key in names}
+    for key in names:
+        if not found[key]:
+            taken = {*map(records.find, values), *found.values()}
+            found[key] = _guess_title(records, key, names[key], taken)
+    return {key: title for key, title in found.items() if title}
+
+
+def _guess_title(records: Records, key: str, names: Texts, taken: set[str | None]) -> str | None:
+    """The first column that holds some of the model's `names`.
+
+    Failing that, one with a usual title is the key, so that names which all differ are a fault.
+    """
+    known = set(map(folded, names.tolist())) - {""}
+    usual = [title for title in usual_titles(records, key) if title not in taken]
+    for title in records.titles[:MOST_COLUMNS_SEARCHED]:
+        if title in taken:
+            continue
+        shared = known.intersection(map(folded, pd.unique(records.texts(title))))
+        # Numbers may match by chance, as a quantity of 12 would a product 12.
+        shares_words = not all(map(_is_number, shared))
+        if shares_words or (shared and title in usual):
+            return title
+    return usual[0] if usual and len(known) > 1 else None
 
 
 def name_of(key: Key) -> str:
