@@ -24,23 +24,32 @@ from twin.kernel import RULES, cached_jit
 from twin.kpis import HEADLINE_KPIS
 from twin.model import (
     Draft,
+    DraftTable,
     Edit,
+    FitTarget,
     Outline,
+    PlacedDemand,
+    PlacedFit,
     Repair,
     Scenario,
     Written,
     as_yaml,
     count_touched,
+    demand_names,
     earlier_rows,
     load_as_run,
     read_outline,
     read_plain,
     repairs,
     rewritten,
+    row_names,
+    shared_names,
     with_cells,
     with_entries,
+    with_fitted_history,
+    with_fitted_numbers,
+    with_past_demand,
 )
-from twin.model.draft import FIRST_ROW
 from twin.network import (
     Bools,
     DemandGraph,
@@ -62,7 +71,7 @@ from twin.network import (
 )
 from twin.network.arrays import reachable
 from twin.options import Speller, option, reading_option, spelling_options
-from twin.schema import LEVELLED_POLICIES, POLICIES, SETTINGS, Table
+from twin.schema import LEVELLED_POLICIES, POLICIES, SETTINGS, Column, Kind, Table
 from twin.spelling import advise, keyword, share
 from twin.syncing import (
     MAY_HAVE_NONE_OPEN,
@@ -76,11 +85,14 @@ from twin.syncing import (
     versions_in,
 )
 from twin.tables import (
+    FIRST_ROW,
     REMARKS,
     SCENARIO_FILES,
     TABLE_FILES,
     WORKBOOKS,
+    Doubt,
     LeftOut,
+    Notation,
     Records,
     Sieve,
     TableFile,
@@ -120,19 +132,27 @@ __all__ = [
     "TABLE_FILES",
     "WORKBOOKS",
     "Bools",
+    "Column",
     "DemandGraph",
     "Demands",
+    "Doubt",
     "Draft",
+    "DraftTable",
     "Edit",
     "Findings",
+    "FitTarget",
     "Floats",
     "Ints",
+    "Kind",
     "LeftOut",
     "Lines",
     "Needs",
     "NetworkTable",
+    "Notation",
     "Outline",
     "PendingSync",
+    "PlacedDemand",
+    "PlacedFit",
     "PolicyRows",
     "Receipts",
     "Records",
@@ -159,6 +179,7 @@ __all__ = [
     "check_new_folder",
     "count_touched",
     "creating",
+    "demand_names",
     "describe_left_out",
     "earlier_rows",
     "explaining_refusal",
@@ -197,8 +218,10 @@ __all__ = [
     "rewritten",
     "rounded_down",
     "rounded_up",
+    "row_names",
     "scratch_folder",
     "share",
+    "shared_names",
     "sheet_titles",
     "snapshot_tables",
     "spelling_options",
@@ -211,5 +234,8 @@ __all__ = [
     "versions_in",
     "with_cells",
     "with_entries",
+    "with_fitted_history",
+    "with_fitted_numbers",
+    "with_past_demand",
     "write_folder",
 ]

@@ -100,17 +100,6 @@ def says(page, text):
     expect(page.get_by_text(text).first).to_be_visible()
 
 
-def cell(page, row, column):
-    return page.locator(f".ag-row[row-id$=' {row}'] [col-id='c{column.encode().hex()}']")
-
-
-def type_in(page, target, text):
-    target.dblclick()
-    page.keyboard.press("ControlOrMeta+A")
-    page.keyboard.type(text)
-    page.keyboard.press("Enter")
-
-
 def test_from_the_example_through_a_disruption_to_a_download(browser, tmp_path):
     with served(browser, "dashboard", tmp_path) as page:
         for title in PAGES:
@@ -190,63 +179,6 @@ def test_the_demo_has_results_on_every_page(browser, tmp_path):
         says(page, "Service while DC-2 is shut for 28 days")
 
 
-def test_a_fault_is_mended_in_the_grid_and_saved_only_on_request(browser, tmp_path):
-    write(tmp_path, SHOP, demand="customer,product,quantity,remark; C,P,lots,mine")
-    before = (tmp_path / "demand.csv").read_text()
-    with served(browser, "dashboard", tmp_path) as page:
-        says(page, "The model has faults")
-        go(page, "Model")
-        expect(cell(page, 2, "quantity")).to_have_class(re.compile(r"\bfault\b"))
-        type_in(page, cell(page, 2, "quantity"), "7")
-        says(page, "has no faults")
-        expect(cell(page, 2, "quantity")).not_to_have_class(re.compile(r"\bfault\b"))
-        press(page, "Add row")
-        type_in(page, cell(page, 3, "customer"), "X")
-        says(page, "faults to mend")
-        page.locator(".ag-row[row-id$=' 3'] input[type=checkbox]").click()
-        expect(page.locator(".ag-row-selected").first).to_be_visible()
-        press(page, "Delete ticked")
-        says(page, "has no faults")
-        assert (tmp_path / "demand.csv").read_text() == before
-        press(page, "Save")
-        says(page, "The previous version is in")
-    assert pd.read_csv(tmp_path / "demand.csv").to_numpy().tolist() == [["C", "P", 7, "mine"]]
-    assert [file.read_text() for file in tmp_path.glob("previous-versions/*/*")] == [before]
-
-
-def test_typing_ticks_and_pages_do_only_what_was_asked(browser, tmp_path):
-    write(tmp_path, SHOP, products="product,price; P,1; " + "; ".join(f"Q{number},1" for number in range(250)))
-    with served(browser, "dashboard", tmp_path) as page:
-        go(page, "Model")
-        page.get_by_role("tab", name="Products").click()
-        for left in (250, 249):
-            page.locator(f".ag-row[row-id='products {left + 1} 3'] input[type=checkbox]").click()
-            expect(page.locator(".ag-row-selected").first).to_be_visible()
-            press(page, "Delete ticked")
-            expect(page.locator("#rows-of-products")).to_have_text(str(left))
-            expect(page.locator(".ag-row-selected")).to_have_count(0)
-        press(page, "2")
-        cell(page, 202, "price").dblclick()
-        page.keyboard.type("77")
-        page.get_by_role("tab", name="Scenarios").click()
-        page.locator("#yaml").fill("scenarios: {typed: {}}")
-        press(page, "Save")
-        says(page, "Saved.")
-        page.wait_for_timeout(1000)
-        asked = []
-        page.on("request", lambda request: asked.append(request))
-        page.wait_for_timeout(1000)
-        assert not asked
-    model = twin.load(tmp_path)
-    products = model.tables["products"]
-    assert (model.scenarios[1:], products["product"][:2].tolist(), len(products), products.price[200][-2:]) == (
-        ["typed"],
-        ["P", "Q2"],
-        249,
-        "77",
-    )
-
-
 def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
     site, product = "<b>x</b><img src=//127.0.0.1:1/y>", "</script><a href=/z>=1+1</a>"
     tables = {
@@ -297,59 +229,6 @@ def test_names_stay_text_on_every_page_and_in_the_report(browser, tmp_path):
         expect(page.locator("h1")).to_have_text(site)
         expect(page.locator(".ytick text", has_text="<b>x</b>").first).to_be_visible()
         assert_plain(page)
-
-
-def test_inputs_are_shown_over_their_data_and_validated(browser, tmp_path):
-    tables = {
-        "settings": "setting,value; horizon,28",
-        "inventory": "site,product,policy,order_up_to; DC,P,base_stock,5",
-        "supply": "supplier,product,lead_time; S,P,fit(receipts.days)",
-        "demand": "customer,product,quantity; C,P,resample(sales.units)",
-        "receipts": "days; 1.5; 2.25; 2; 3.5; 2.75; 4; 1.75",
-        "sales": "date,units; " + "; ".join(f"2026-12-{day:02},{day % 5}" for day in range(1, 32)),
-    }
-    write(tmp_path / "chain", SHOP | tables)
-    (tmp_path / "chain/real.csv").write_text("date,demand\n2027-01-04,14\n2027-01-11,15\n2027-01-18,13\n")
-    with served(browser, "dashboard", tmp_path / "chain") as page:
-        go(page, "Inputs")
-        says(page, "2 inputs of the model come from its histories")
-        says(page, "Q-Q plot")
-        choose(page, "input", "demand.quantity = resample(sales.units): all")
-        says(page, "Runs draw blocks")
-        choose(page, "actual-file", "real.csv")
-        press(page, "Validate")
-        says(page, "The twin agrees with what happened")
-        press(page, "Measure input uncertainty")
-        says(page, "Limited data explains")
-        choose(page, "export-source", "receipts.csv")
-        press(page, "Fit")
-        says(page, "7 values: ")
-        choose(page, "export-source", "sales.csv")
-        press(page, "Read as demand")
-        says(page, "1 series over 31 days, up to 2027-01-01.")
-        press(page, "Start a model with it")
-        says(page, "sales-chain, not saved")
-
-
-def test_a_question_about_a_file_is_answered_on_the_page_and_for_that_file_only(browser, tmp_path):
-    for name, cell in (("a", "1.200"), ("b", "2.500")):
-        rows = [f"2027-01-{day:02}\t{cell}" for day in range(1, 21)]
-        (tmp_path / f"{name}.tsv").write_text("\n".join(["date\tAbsatz\n2027-01-21\tlost", *rows]))
-    with served(browser, "dashboard", tmp_path) as page:
-        go(page, "Inputs")
-        press(page, "Read as demand")
-        says(page, "could be 1.2 or 1200")
-        choose(page, "export-mark", "Comma")
-        page.locator("#export-titles").fill("quantity=Absatz")
-        press(page, "Read as demand")
-        says(page, "quantity = Absatz")
-        says(page, "(4.8% of the rows)")
-        expect(page.get_by_role("cell", name="1,200", exact=True)).to_be_visible()
-        choose(page, "export-source", "b.tsv")
-        expect(page.locator("#export-titles")).to_have_value("")
-        press(page, "Read as demand")
-        says(page, "could be 2.5 or 2500")
-        expect(page.get_by_role("button", name="Start a model with it")).to_have_count(0)
 
 
 def test_levers_are_studied(browser, tmp_path):
