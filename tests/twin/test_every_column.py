@@ -85,6 +85,7 @@ OTHERWISE = {
     *(("demand", column) for column in OF_WHOLE_ORDERS),
     ("sites", "opening_cost"),
     ("sites", "closing_cost"),
+    ("sites", "max_output"),
     ("sites", "latitude"),
     ("sites", "longitude"),
     ("pipeline", "order"),

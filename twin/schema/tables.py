@@ -78,6 +78,8 @@ _TABLES = (
         limit("storage", meaning="The load it has room for.", positive=False),
         cost("overflow_cost", meaning="For a load a day above `storage`."),
         limit("throughput", meaning="The load it can ship in a day."),
+        limit("max_output", was_attribute=True,
+              meaning="The good units that its lines can make in a day, of all products together."),
         cost("fixed_cost", meaning="For a day."),
         cost("handling_cost", meaning="For a unit shipped."),
         keyword("status", default="open", choices=("open", "closed", "candidate", "optional"),

@@ -22,6 +22,8 @@ class Sites(NetworkTable, attributes=True):
     """For a load a day above `storage`."""
     throughput: Floats
     """The load it can ship in a day."""
+    max_output: Floats
+    """The good units that its lines can make in a day."""
     fixed_cost: Floats
     """For a day."""
     handling_cost: Floats
