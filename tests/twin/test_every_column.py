@@ -83,6 +83,10 @@ OF_WHOLE_ORDERS = {"ship_complete": "yes", "fine": 1, "fine_share": 0.1, "earlie
 """Terms of `demand` that are set in all its rows."""
 OTHERWISE = {
     *(("demand", column) for column in OF_WHOLE_ORDERS),
+    *(("modes", column) for column in TABLES["modes"].columns),
+    *(("rates", column) for column in TABLES["rates"].columns),
+    ("products", "weight"),
+    ("lanes", "distance"),
     ("sites", "opening_cost"),
     ("sites", "closing_cost"),
     ("sites", "max_output"),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from twin import spelling
-from twin.distributions import Distribution
+from twin.distributions import Distribution, means
 from twin.faults import CellError
 from twin.model.whole_edits import with_whole_multiples
 from twin.network import Network
@@ -16,6 +16,8 @@ from twin.tables import Habits, read_cell
 
 _DERIVED_COLUMNS = ("initial", "holding_cost", "value", "price")
 """The model works out what a blank in these stands for."""
+_DERIVED_OF_LANES = {"transit_time": "speed", "distance": "circuity"}
+"""Likewise, each with the column of `modes` that it follows."""
 
 
 def scaled_cells(
@@ -64,6 +66,8 @@ def _column(table: str, rows: pd.DataFrame, name: str) -> Column:
 
 def _derived(network: Network, table: str, name: str, row: int) -> str:
     """What the model has made of a blank cell that has no fixed default, if that is one number."""
+    if table == "lanes" and name in _DERIVED_OF_LANES:
+        return _derived_of_lane(network, name, row)
     resolved = {
         "inventory": network.stocks,
         "products": network.products,
@@ -76,6 +80,15 @@ def _derived(network: Network, table: str, name: str, row: int) -> str:
         problem = f"{name} is blank in row {row} of {table}, and stands for several numbers"
         raise CellError(problem, "Fill it in")
     return repr(float(values[0])) if len(values) else ""
+
+
+def _derived_of_lane(network: Network, name: str, row: int) -> str:
+    cells = network.routes.columns[name][network.routes.row == row]
+    values = np.unique(np.nan_to_num(means(cells) if name == "transit_time" else cells))
+    if len(values) > 1:
+        problem = f"{name} is blank in row {row} of lanes, and stands for several numbers"
+        raise CellError(problem, f"Scale its mode's {_DERIVED_OF_LANES[name]}")
+    return repr(float(values[0])) if values.any() else ""
 
 
 def _times(column: Column, text: str, factor: float) -> str:

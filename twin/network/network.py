@@ -19,6 +19,7 @@ from twin.network.tables import (
     Ints,
     Lines,
     Lots,
+    Modes,
     Needs,
     Orders,
     Overheads,
@@ -26,6 +27,7 @@ from twin.network.tables import (
     PlannedNeeds,
     PolicyRows,
     Products,
+    Rates,
     Releases,
     Routes,
     Routings,
@@ -56,6 +58,8 @@ class Network:
         lanes: The first route of each set whose goods can travel together.
         routes: The lanes in use, each for one product.
         fleets: Vehicles that lanes share.
+        modes: Ways to carry goods.
+        rates: What those charge.
         lines: Groups of like machines.
         crews: People that lines share.
         routings: What each line can make.
@@ -89,6 +93,8 @@ class Network:
     lanes: Routes
     routes: Routes
     fleets: Fleets
+    modes: Modes
+    rates: Rates
     lines: Lines
     crews: Crews
     routings: Routings
@@ -133,4 +139,4 @@ class Network:
     def tariffs(self, routes: Routes | None = None) -> Tariffs:
         """What shipping costs on each of some `routes`, by default on all."""
         chosen = self.routes if routes is None else routes
-        return Tariffs.of(chosen, self.sites, self.products, self.fleets)
+        return Tariffs.of(chosen, self.sites, self.products, self.rates)

@@ -57,11 +57,12 @@ class DemandGraph:
             lags=arc_lags,
         )
 
-    def explode(self, direct: Floats) -> Floats:
+    def explode(self, direct: Floats, most_tiers: float = np.inf) -> Floats:
         """Adds dependent demand to direct demand, one tier at a time.
 
         Args:
             direct: Each node's own demand: a number, or a row with a column for each period.
+            most_tiers: How far to follow it.
 
         Returns:
             Each node's gross demand, in the same shape. What a lag puts before the first period
@@ -69,7 +70,8 @@ class DemandGraph:
         """
         gross = np.zeros_like(direct)
         passing = direct
-        while passing.any():
+        while passing.any() and most_tiers > 0:
+            most_tiers -= 1
             gross += passing
             passing = self._one_tier_up(passing)
         return gross

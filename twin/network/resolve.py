@@ -15,6 +15,7 @@ from twin.network.expansion import Expansion, expand
 from twin.network.flows import Flows, trace
 from twin.network.histories import Binder, Histories
 from twin.network.lots import link_count, shelf_lives
+from twin.network.modes import refuse_misspelt, with_modes
 from twin.network.multiples import raised_demand
 from twin.network.network import Network
 from twin.network.openings import OpeningStock, by_date, replayed, with_count
@@ -22,7 +23,9 @@ from twin.network.overheads import ActionCost, list_overheads
 from twin.network.pipeline import check_pipeline, link_pipeline
 from twin.network.policies import fill_policies, split_by_date
 from twin.network.profiles import read_profiles
+from twin.network.rates import link_rates
 from twin.network.selectors import Selectors
+from twin.network.shipment_sizes import with_usual_shipments
 from twin.network.tables import (
     Changeovers,
     Crews,
@@ -30,6 +33,7 @@ from twin.network.tables import (
     Fleets,
     Ints,
     Lines,
+    Modes,
     Products,
     Routes,
     Sites,
@@ -123,6 +127,9 @@ class _Resolver:
         site_calendars = self.calendars.numbers("sites", selectors.sites)
         self._sites = Sites.of(selectors.sites, calendar=site_calendars)
         self._fleets = Fleets.of(selectors.unique("fleets", tables["fleets"]))
+        self._modes = Modes.of(selectors.unique("modes", tables["modes"]))
+        self._rates = link_rates(tables["rates"], self._modes, selectors)
+        refuse_misspelt(tables["lanes"], self._modes, selectors)
         crews = selectors.unique("crews", tables["crews"])
         self._crews = Crews.of(crews, calendar=self.calendars.numbers("crews", crews))
 
@@ -184,6 +191,8 @@ class _Resolver:
             lanes=flows.routes[first_of_each(flows.routes.lane)],
             routes=flows.routes,
             fleets=self._fleets,
+            modes=self._modes,
+            rates=self._rates,
             lines=lines,
             crews=self._crews,
             routings=flows.routings,
@@ -242,8 +251,16 @@ class _Resolver:
     def _with_linked_routes(self, flows: Flows, supplies: Supplies) -> Flows:
         """Lanes meet their histories only now, so that those not in use need none."""
         routes = Routes.among(len(flows.stocks), self._binder.bind("lanes", flows.routes))
+        routes = with_modes(routes, self._modes, self._rates, self._selectors)
         routes = resources.link_routes(
             routes, supplies, self._sites, self._fleets, self.calendars, self._selectors
+        )
+        routes = with_usual_shipments(
+            replace(flows, routes=routes),
+            supplies,
+            self._selectors.products,
+            self._settings.horizon,
+            is_needed=bool(routes.is_rated.any()),
         )
         return replace(flows, routes=routes)
 

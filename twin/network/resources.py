@@ -43,7 +43,8 @@ def link_routes(
     own_calendar = calendars.numbers("lanes", routes)
     origin_calendar = sites.calendar[routes.origin]
     fleet = selectors.refer("lanes", routes, "fleet", fleets.fleet)
-    _check_routes(routes, lookup(fleets.capacity, fleet, np.inf), selectors.findings)
+    vehicle_load = np.minimum(routes.vehicle_load, lookup(fleets.capacity, fleet, np.inf))
+    _check_routes(routes, np.where(fleet >= 0, vehicle_load, np.inf), selectors.findings)
     for route in _first_of_each_row(routes, calendars.never_meet(own_calendar, origin_calendar)):
         origin = selectors.site(routes.origin[route])
         problem = f"{routes.calendar[route]!r} is never open while the origin {origin!r} is"
@@ -66,6 +67,7 @@ def link_routes(
     linked = routes.with_columns(
         lane=lane,
         fleet=fleet,
+        vehicle_load=vehicle_load,
         shared=shared,
         max_wait=max_wait,
         docked=shared | (own_calendar != ALWAYS),
@@ -89,7 +91,9 @@ def _check_shared_vehicles(routes: Routes, selectors: Selectors) -> None:
     routes = routes[np.lexsort((routes.row, routes.lane))]
     first = np.searchsorted(routes.lane, routes.lane)
     way_back = np.where(routes.return_time.astype(bool), routes.return_time, _blank_return(routes))
+    needs_distance = (routes.zone >= 0) | (routes.vehicle_emissions > 0)
     terms = {
+        "distance": np.nan_to_num(routes.distance) * needs_distance,
         "transit_time": _numbered_by_law(routes.transit_time),
         "return_time": np.where(routes.fleet >= 0, _numbered_by_law(way_back), 0),
         "shipment_cost": np.nan_to_num(routes.shipment_cost),

@@ -5,16 +5,18 @@ from typing import Self
 
 import numpy as np
 
-from twin.network.arrays import lookup
-from twin.network.tables import Bools, Fleets, Floats, Products, Routes, Sites
+from twin.network.rates import quote
+from twin.network.tables import Bools, Floats, Rates, Routes
+from twin.tables import Rows
 
 
 @dataclass(frozen=True)
 class Tariffs:
     """The costs of shipping, with an entry for each of some routes.
 
-    A shipment costs `per_shipment` + units × `per_unit`. A planner doesn't know which orders will
-    share a vehicle, so it counts `fixed_charge` + units × `linear_rate` for an order.
+    A shipment costs `per_shipment` + units × `per_unit`, and its mode's rates. A planner doesn't
+    know which orders will share a vehicle, so it counts `fixed_charge` + units × `linear_rate` for
+    an order. With rates, that is right for a shipment of the usual size.
 
     Attributes:
         freight: The lane's cost for a unit.
@@ -23,6 +25,8 @@ class Tariffs:
         shared: Whether orders share shipments.
         unit_load: The room that a unit takes.
         usual_load: Of a shared shipment: a full vehicle, or else `min_load`, or else infinity.
+        rated_per_unit: What the mode's rates and further vehicles add for a unit.
+        rated_per_order: What they add for an order, whatever its size.
     """
 
     freight: Floats
@@ -31,11 +35,17 @@ class Tariffs:
     shared: Bools
     unit_load: Floats
     usual_load: Floats
+    rated_per_unit: Floats
+    rated_per_order: Floats
 
     @classmethod
-    def of(cls, routes: Routes, sites: Sites, products: Products, fleets: Fleets) -> Self:
+    def of(cls, routes: Routes, sites: Rows, products: Rows, rates: Rates) -> Self:
         """Those of `routes`, which refer to the other three tables."""
-        vehicle_load = lookup(fleets.capacity, routes.fleet, np.inf)
+        vehicle_load = np.where(routes.fleet >= 0, routes.vehicle_load, np.inf)
+        rated_per_unit, rated_per_order = np.zeros((2, len(routes)))
+        if routes.is_rated.any():
+            rated = routes.is_rated
+            rated_per_unit[rated], rated_per_order[rated] = _linear(routes[rated], products, rates)
         least_load = np.where(routes.min_load > 0, routes.min_load, np.inf)
         return cls(
             freight=routes.unit_cost,
@@ -44,6 +54,8 @@ class Tariffs:
             shared=routes.shared,
             unit_load=products.load[routes.product],
             usual_load=np.where(np.isfinite(vehicle_load), vehicle_load, least_load),
+            rated_per_unit=rated_per_unit,
+            rated_per_order=rated_per_order,
         )
 
     @property
@@ -53,14 +65,14 @@ class Tariffs:
 
     @property
     def linear_rate(self) -> Floats:
-        """`per_unit`, with a unit's part of a shared shipment of the usual load."""
+        """`per_unit`, with the rates and a unit's part of a shared shipment of the usual load."""
         shared_cost = np.where(self.shared, self.per_shipment, 0)
-        return self.per_unit + shared_cost * self.unit_load / self.usual_load
+        return self.per_unit + shared_cost * self.unit_load / self.usual_load + self.rated_per_unit
 
     @property
     def fixed_charge(self) -> Floats:
         """What `linear_rate` leaves out: the shipment of an order that travels alone."""
-        return np.where(self.shared, 0, self.per_shipment)
+        return np.where(self.shared, 0, self.per_shipment) + self.rated_per_order
 
     def scaled(self, on_lane: Floats, on_handling: Floats) -> Self:
         """The tariffs under a disruption's factors on the lanes' costs and on handling."""
@@ -69,4 +81,34 @@ class Tariffs:
             freight=self.freight * on_lane,
             handling=self.handling * on_handling,
             per_shipment=self.per_shipment * on_lane,
+            rated_per_unit=self.rated_per_unit * on_lane,
+            rated_per_order=self.rated_per_order * on_lane,
         )
+
+
+def _linear(routes: Routes, products: Rows, rates: Rates) -> tuple[Floats, Floats]:
+    """Parts the price of the usual shipment into a rate for a unit and a charge for an order.
+
+    The rate is the band's. But where orders share vehicles or fill several, or a heavier band is
+    the cheaper, it is the mean for a unit.
+    """
+    weight = products.weight[routes.product]
+    load = products.load[routes.product]
+    usual = quote(routes, rates, routes.usual_weight, routes.usual_load)
+    further_vehicles = np.where(routes.fleet < 0, usual.vehicles - 1, 0)
+    price = usual.price + further_vehicles * routes.shipment_cost
+    by_weight = shares_by_weight(routes, rates)
+    own = routes.usual_units * np.where(by_weight, weight, load)
+    whole = np.where(by_weight, routes.usual_weight, routes.usual_load)
+    part = np.divide(own, whole, out=np.ones(len(routes)), where=whole > 0)
+
+    fixed = price - usual.per_kg * routes.usual_weight - usual.per_load * routes.usual_load
+    is_even = routes.shared | (usual.vehicles > 1) | (fixed < 0)
+    by_band = usual.per_kg * weight + usual.per_load * load
+    per_unit = np.where(is_even, price * part / routes.usual_units, by_band)
+    return per_unit, np.where(is_even, 0, fixed * part)
+
+
+def shares_by_weight(routes: Routes, rates: Rates) -> Bools:
+    """Whether a shipment's products share its cost by weight, since that is how it is rated."""
+    return np.isin(routes.zone, rates.zone[rates.goes_by_weight])

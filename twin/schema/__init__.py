@@ -11,9 +11,10 @@ from twin.schema.policies import (
     REVIEW_COLUMNS,
     InventoryPolicy,
 )
-from twin.schema.tables import SETTINGS, TABLES
+from twin.schema.tables import CIRCUITY, SETTINGS, TABLES
 
 __all__ = [
+    "CIRCUITY",
     "COVERING_POLICIES",
     "LEVELLED_POLICIES",
     "POLICIES",

@@ -10,6 +10,8 @@ from twin.schema.policies import POLICIES
 STOCKING = ("factory", "warehouse")
 SHIPPING = ("supplier", *STOCKING)
 RECEIVING = (*STOCKING, "customer")
+CIRCUITY = 1.2
+"""How much longer than the great circle a way is, unless its mode says."""
 
 text = partial(Column, kind=Kind.TEXT)
 name = partial(Column, kind=Kind.NAME, required=True)
@@ -97,6 +99,7 @@ _TABLES = (
                        "routings."),
         cost("price", meaning="Of a unit sold."),
         number("load", meaning="The room that a unit takes.", default="1"),
+        number("weight", meaning="Of a unit, in kg.", default="0", was_attribute=True),
         duration("shelf_life", default="forever", endless="forever", positive=True,
                  meaning="How long a unit keeps."),
         cost("disposal_cost", meaning="For a unit that expires.", was_attribute=True),
@@ -123,8 +126,13 @@ _TABLES = (
         site("origin", meaning="Where goods leave.", sites=SHIPPING),
         site("destination", meaning="Where they arrive.", sites=RECEIVING),
         product("product", meaning="What the lane carries.", required=False, default="*"),
-        text("mode", meaning="Tells apart two lanes between the same sites."),
-        random_duration("transit_time", meaning="Drawn for each shipment.", default="0"),
+        text("mode", meaning="How goods travel. Without a row in `modes`, it is only a label."),
+        number("distance",
+               meaning="In km; blank is the great circle between the sites × the mode's "
+                       "`circuity`."),
+        random_duration("transit_time",
+                        meaning="Drawn for each shipment; blank is `distance` ÷ the mode's "
+                                "`speed`, or else 0."),
         priority(meaning="Orders go to the lanes with the lowest."),
         number("share",
                meaning="This lane's weight among those of equal priority; blank splits equally."),
@@ -147,6 +155,34 @@ _TABLES = (
         cost("shipment_cost", meaning="For a shipment."),
         cost("emissions", meaning="For a unit shipped."),
     ), key=("origin", "destination", "product", "mode")),
+
+    Table("modes", "Ways to carry goods, such as parcel, truck, sea and air.", (
+        name("mode", meaning="The mode's name."),
+        number("speed", positive=True,
+               meaning="In km a day, with rests; for lanes without a `transit_time`."),
+        number("circuity", default=f"{CIRCUITY}", low=1,
+               meaning="The distance travelled ÷ the great circle."),
+        limit("capacity", meaning="The load of a vehicle."),
+        limit("max_weight", meaning="The kg that a vehicle carries."),
+        cost("emissions_per_km", meaning="For a vehicle."),
+        cost("emissions_per_tonne_km", meaning="For the goods on it."),
+    ), key=("mode",)),
+
+    Table("rates", "What a mode charges for each vehicle's goods, on top of the lane's own "
+                   "costs.", (
+        name("mode", meaning="Which mode.", names="modes"),
+        number("from_weight", meaning="The least kg of this band.", default="0"),
+        number("from_distance", default="0",
+               meaning="The least km of this band. A lane has the rows with the greatest that it "
+                       "reaches."),
+        cost("per_shipment", meaning="For a shipment."),
+        cost("per_km", meaning="For a km."),
+        cost("per_kg", meaning="For a kg."),
+        cost("per_kg_km", meaning="For a kg and km."),
+        cost("per_load", meaning="For a load of 1."),
+        cost("per_load_km", meaning="For a load of 1 and a km."),
+        cost("minimum", meaning="The least that a shipment pays."),
+    ), key=("mode", "from_distance", "from_weight")),
 
     Table("fleets", "Vehicles that lanes share.", (
         name("fleet", meaning="The fleet's name."),

@@ -20,7 +20,7 @@ from twin.network.tables.production import (
     Releases,
     Routings,
 )
-from twin.network.tables.transport import Fleets, Routes, Supplies
+from twin.network.tables.transport import Fleets, Modes, Rates, Routes, Supplies
 
 __all__ = [
     "Bools",
@@ -35,6 +35,7 @@ __all__ = [
     "Ints",
     "Lines",
     "Lots",
+    "Modes",
     "Needs",
     "NetworkTable",
     "Orders",
@@ -43,6 +44,7 @@ __all__ = [
     "PlannedNeeds",
     "PolicyRows",
     "Products",
+    "Rates",
     "Receipts",
     "Releases",
     "Routes",

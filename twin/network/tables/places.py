@@ -47,6 +47,8 @@ class Products(NetworkTable, attributes=True):
     """Of a unit sold."""
     load: Floats
     """The room that a unit takes."""
+    weight: Floats
+    """Of a unit, in kg."""
     shelf_life: Floats
     """How long a unit keeps. It is finite, if very long, for any product with a dated lot."""
     disposal_cost: Floats

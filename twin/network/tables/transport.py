@@ -51,6 +51,62 @@ class Fleets(NetworkTable):
     """For a vehicle a day."""
 
 
+class Modes(NetworkTable):
+    """Ways to carry goods, in order of name."""
+
+    mode: Texts
+    """Its name."""
+    speed: Floats
+    """In km a day, if it is given."""
+    circuity: Floats
+    """The distance travelled ÷ the great circle."""
+    capacity: Floats
+    """The load of a vehicle."""
+    max_weight: Floats
+    """The kg that a vehicle carries."""
+    emissions_per_km: Floats
+    """For a vehicle."""
+    emissions_per_tonne_km: Floats
+    """For the goods on it."""
+
+
+class Rates(NetworkTable):
+    """The modes' rate bands, in order of mode, distance and weight."""
+
+    mode: Ints
+    """Its row in `Network.modes`."""
+    zone: Ints
+    """Numbers the sets of bands with one mode and one `from_distance`."""
+    from_weight: Floats
+    """The least kg of the band."""
+    from_distance: Floats
+    """The least km."""
+    per_shipment: Floats
+    """For a shipment."""
+    per_km: Floats
+    """For a km."""
+    per_kg: Floats
+    """For a kg."""
+    per_kg_km: Floats
+    """For a kg and km."""
+    per_load: Floats
+    """For a load of 1."""
+    per_load_km: Floats
+    """For a load of 1 and a km."""
+    minimum: Floats
+    """The least that a shipment pays."""
+
+    @property
+    def goes_by_weight(self) -> Bools:
+        """Whether a shipment's weight decides what it pays, or that the band applies."""
+        return (self.per_kg > 0) | (self.per_kg_km > 0) | (self.from_weight > 0)
+
+    @property
+    def goes_by_distance(self) -> Bools:
+        """Likewise, its distance."""
+        return (self.per_km + self.per_kg_km + self.per_load_km + self.from_distance) > 0
+
+
 class Routes(NetworkTable):
     """Lanes, each for one product, in order of buyer and priority.
 
@@ -67,6 +123,8 @@ class Routes(NetworkTable):
     """What it carries."""
     mode: Texts
     """Tells apart two lanes between the same sites."""
+    distance: Floats
+    """In km: as given, or from the sites' coordinates, or else NaN."""
     source: Ints
     """Counts through the stocks, and then on through the supplies."""
     buyer: Ints
@@ -111,8 +169,22 @@ class Routes(NetworkTable):
     """For a unit shipped. `Network.tariffs` adds the origin's handling."""
     shipment_cost: Floats
     """For a shipment."""
+    zone: Ints
+    """The `zone` of its bands in `Network.rates`, or -1."""
+    vehicle_load: Floats
+    """The load of a vehicle: the lesser of its fleet's and its mode's."""
+    vehicle_weight: Floats
+    """The kg that a vehicle carries."""
+    usual_units: Floats
+    """Of an order, as far as can be told beforehand. It is 1 if no price depends on it."""
+    usual_weight: Floats
+    """Of the shipment that such an order is on, with the other products' goods."""
+    usual_load: Floats
+    """Likewise."""
     emissions: Floats
-    """For a unit shipped."""
+    """For a unit shipped, with its mode's tonne-km."""
+    vehicle_emissions: Floats
+    """For a vehicle that makes the trip."""
 
     _stock_count: int
 
@@ -159,6 +231,12 @@ class Routes(NetworkTable):
     def usual(self) -> Bools:
         """Whether orders take it while nothing is shut or short."""
         return self.draws & self.first_choice
+
+    @cached_property
+    def is_rated(self) -> Bools:
+        """Whether a shipment's size decides its rate, or how many vehicles it fills."""
+        mode_limits_load = (self.fleet < 0) & np.isfinite(self.vehicle_load)
+        return (self.zone >= 0) | mode_limits_load | np.isfinite(self.vehicle_weight)
 
     @cached_property
     def source_stock(self) -> Ints:
