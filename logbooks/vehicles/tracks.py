@@ -10,7 +10,7 @@ import pandas as pd
 
 import twin
 from logbooks.columns import Logbook
-from logbooks.vehicles import earth, flags, matching, trips
+from logbooks.vehicles import earth, flags, matching, shared_places, trips
 from logbooks.vehicles import stops as stopping
 from logbooks.vehicles.pings import TITLES, Pings, read_pings
 from twin import toolkit
@@ -119,12 +119,14 @@ def tracks(
     stops, odometer = stopping.find_stops(seen, sites, radius)
     progress(2, 4)
 
-    stops = stopping.located(stops, sites, radius)
+    stops = stopping.located(stops, shared_places.one_for_each_place(sites), radius)
     _require_a_visit(stops)
     hot_spots = stopping.hot_spots(stops)
     visits = trips.find_visits(stops, odometer, seen.is_first)
     notes += _misplaced_sites(hot_spots, visits, radius)
-    driven = trips.with_pauses(trips.find_trips(visits, odometer), stops, seen.day)
+    notes += shared_places.notes(sites, visits)
+    driven = shared_places.on_lanes(trips.find_trips(visits, odometer), sites, model)
+    driven = trips.with_pauses(driven, stops, seen.day)
     driven, unseen = _timed_trips(driven, seen, notes)
     notes += _cautions(driven, seen)
     dwells = visits[trips.are_timed(visits, unseen)]

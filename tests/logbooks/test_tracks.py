@@ -55,6 +55,14 @@ def test_a_day_by_hand(model, day):
     assert found.pings.km_per_hour.max() == pytest.approx(60, 0.001)
 
 
+def test_a_trip_to_sites_at_one_place_goes_to_the_one_with_the_lane(day):
+    sites = SITES.replace("; DC,", f"; Bar,customer,{50 + 60 * KM},8; DC,")
+    found = logbooks.tracks(build(SHOP, sites=sites, demand="customer,product; C,P"), day)
+    assert (found.transits.origin + " " + found.transits.destination).tolist() == ["S DC", "DC C", "Bar S"]
+    assert found.dwells.site.tolist() == ["Bar"]
+    assert any("DC at Bar" in note for note in found.notes)
+
+
 def test_a_tracker_that_sleeps_while_parked(model):
     pings = drive("A", (0, 0), (20, 0), (80, 60), (680, 60), (710, 90), (730, 90))
     is_asleep = pings.time.between(DAY + pd.Timedelta("81min"), DAY + pd.Timedelta("683min"))
