@@ -65,7 +65,7 @@ def answer(tab: Tab) -> list[Any]:
     row = parts.controls(
         forms.text(tab, _NAME, "Scenario", "incidents"),
         forms.multi_select(tab, _LEFT_OUT, "Leave out", names, placeholder="No proposal"),
-        forms.text(tab, _FACTOR, "Factor on capacity", "0"),
+        forms.text(tab, _FACTOR, "Factor on capacity", "0", width=160),
         forms.button("Add as a scenario", _propose),
     )
     return [headline, request, row, *rest]

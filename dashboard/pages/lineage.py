@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -19,6 +19,11 @@ TITLE = "Lineage"
 _FLOW = "flow"
 _REPORT = "flow-report"
 """The key of what this tab's last run of a flow did."""
+
+
+class _Report(NamedTuple):
+    flow: str
+    findings: Findings
 
 
 def layout(tab: Tab) -> list[Any]:
@@ -51,8 +56,9 @@ def _status(tab: Tab) -> list[Any]:
 
     found = views.status(steps, lambda path: _name(root, path), results, faults)
     found = replace(found, request=_request(tab))
-    if report := tab.workspace.answers.get(tab.get(_REPORT)):
-        found = _with_report(found, report)
+    report = tab.workspace.answers.get(tab.get(_REPORT))
+    if report and _is_up_to_date(steps, root.path / report.flow):
+        found = _with_report(found, report.findings)
     mend = [parts.controls(forms.link_button("Go to the model", "/model"))]
     return [*(mend if opened.draft.faults else []), *parts.findings(tab, found)]
 
@@ -66,6 +72,12 @@ def _request(tab: Tab) -> str:
     model = f"The open model is {editor.title}" if editor.is_open else "No model is open"
     edits = "with edits that aren't saved" if editor.has_changes else ""
     return f"Lineage of the folder {tab.root.path.name}. {words.joined([model, edits], ', ')}."
+
+
+def _is_up_to_date(steps: pd.DataFrame, flow: Path) -> bool:
+    """A run's report calls the steps that it passed over up to date, so it goes once one isn't."""
+    own = [row for row in steps.itertuples() if row.flow == flow.resolve()]
+    return bool(own) and not any(row.stale for row in own)
 
 
 def _with_report(status: Findings, report: Findings) -> Findings:
@@ -107,7 +119,7 @@ def _run(tab: Tab) -> None:
         # A flow that failed has made something too, if only the record of that.
         _announce(tab)
     report = views.run(ran)
-    tab.go({_REPORT: tab.workspace.answers.keep(report)})
+    tab.go({_REPORT: tab.workspace.answers.keep(_Report(name, report))})
     tab.say(report.headline)
 
 

@@ -52,9 +52,7 @@ def all_at_once(tab: Tab) -> list[Any]:
     row = [forms.upload("Upload several exports", _upload, many=True)]
     source = tab.editor.source
     if known := tab.root.snapshots(source) if source else []:
-        row.append(
-            forms.select(tab, _KNOWN, "Or a folder or workbook of them", known, known[0], 240)
-        )
+        row.append(forms.select(tab, _KNOWN, "Or a folder or workbook", known, known[0], 240))
         row.append(forms.button("Use it", _use, variant="default"))
     return [parts.controls(*row)]
 

@@ -33,7 +33,7 @@ def layout(tab: Tab) -> list[Any]:
         *exports,
         _options(tab),
     )
-    return [_answer(tab), form, _versions(tab)]
+    return [form, _answer(tab), _versions(tab)]
 
 
 @panel
@@ -44,7 +44,7 @@ def _options(tab: Tab) -> list[Any]:
     row = [
         forms.text(*named("date"), dt.date.today().isoformat(), width=120),
         forms.multi_select(*named("none_open"), toolkit.MAY_HAVE_NONE_OPEN, width=200),
-        forms.text(*named("read_as"), hint="Q3=Blocked; Acme=Supplier-1", width=230),
+        forms.text(*named("read_as"), hint="Q3=Blocked; Acme=Supplier-1", width=250),
     ]
     if tab.model().histories.sheets:
         signs = [(sign, fields.CHOICES["sign", sign]) for sign in ("positive", "negative")]
@@ -73,6 +73,8 @@ def _sync(tab: Tab, saves: bool) -> None:
         _unfold(tab, known, files, str(error))
         raise
     answers.show(tab, _FORM, answers.Answer(sync, _request(tab, files, reading)))
+    if sync.is_pending:
+        tab.say("Check the changes below, and then apply the sync.")
 
 
 def _chosen_files(tab: Tab, known: Mapping[str, FileForm]) -> dict[str, ChosenFile]:
@@ -152,15 +154,19 @@ def _answer(tab: Tab) -> list[Any]:
 
 @action
 def _propose(tab: Tab) -> None:
-    sync: syncs.Sync = answers.needed(tab, _FORM).found
+    answer = answers.needed(tab, _FORM)
+    sync: syncs.Sync = answer.found
     sync.check(tab.editor.opened)
+    known = snapshot.file_forms(tab.model())
+    files = _chosen_files(tab, known)
+    if _request(tab, files, _reading(tab, known, files)) != answer.request:
+        raise twin.InputError("A file or field has changed since this was worked out. Sync again.")
     # Opening a model clears all choices, but the next sync will want these again.
     own = {key: each for key, each in tab.address.choices.items() if key.startswith(_FORM.key)}
     kept = {key: each for key, each in own.items() if any(each)}
     notes = [f"It is saved as {sync.name}. {tab.editor.title} itself stays as it is."]
-    tab.propose_opening(
-        f"Sync as {sync.name}", sync.preview(), notes, lambda then: then.go(kept), sync
-    )
+    label = f"Sync as {sync.name}"
+    tab.propose_opening(label, sync.preview(), notes, lambda then: then.go(kept), writing=sync)
 
 
 @panel

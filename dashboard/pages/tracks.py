@@ -33,7 +33,7 @@ def form(tab: Tab) -> list[Any]:
     """The pings, and any records to match to them."""
     pings = Fields(_PINGS, tab)
     match = Fields(_MATCH, tab)
-    radius = pings.text("radius", str(_RADIUS), width=110)
+    radius = pings.text("radius", str(_RADIUS), width=130)
     row = parts.controls(*pings.file(), *match.file(), radius, forms.button("Find trips", _ask))
     return [row, pings.reading(), match.reading()]
 
@@ -74,7 +74,7 @@ def answer(tab: Tab) -> list[Any]:
     weeks = forms.days(pd.date_range(times.min().normalize(), found.pings.time.max(), freq="7D"))
     week = tab.choice(_WEEK, weeks)
     start = max(pd.Timestamp(week), times.min())
-    row = [forms.select(tab, _WEEK, "Map of the week from", weeks.items(), week, 170)]
+    row = [forms.select(tab, _WEEK, "Map of the week from", weeks.items(), week, 190)]
     if len(found.transits):
         least = forms.number(tab, _LEAST_TRIPS, "Fewest trips", logbooks.LEAST_TRIPS)
         row = [least, forms.button("Fit the lanes to these trips", _propose), parts.gap(), *row]

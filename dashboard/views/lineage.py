@@ -80,9 +80,7 @@ def status(
     warnings = list(faults.values())
     views = []
     if len(steps):
-        caption = "Squares are steps, and dots are files or folders."
-        views.append(View("What feeds what", "", lambda: _graph(steps, named), caption=caption))
-        views.append(_steps(steps, named))
+        views += [_feeds(steps, named), _steps(steps, named)]
         failed = steps[steps.failure != ""]
         warnings += [f"{row.step}: {row.failure}" for row in failed.itertuples()]
     if results:
@@ -126,6 +124,22 @@ def run(steps: pd.DataFrame) -> Findings:
     view = View("This run", "", listing=listing, data=steps.drop(columns="warnings"), wide=True)
     ran = f"Ran {steps.ran.sum():,} of {words.count(len(steps), 'step')}."
     return Findings("Flow", f"{ran} Every step is up to date.", [view], warnings)
+
+
+def _feeds(steps: pd.DataFrame, named: Namer) -> View:
+    links = [
+        (named(row.flow), row.step, role, named(path))
+        for row in steps.itertuples()
+        for role, paths in (("reads", row.inputs), ("writes", row.outputs))
+        for path in paths
+    ]
+    return View(
+        "What feeds what",
+        "",
+        draw=lambda: _graph(steps, named),
+        data=pd.DataFrame(links, columns=["flow", "step", "link", "path"]),
+        caption="Squares are steps, and dots are files or folders.",
+    )
 
 
 def _steps(steps: pd.DataFrame, named: Namer) -> View:

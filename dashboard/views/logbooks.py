@@ -1,7 +1,7 @@
 """What was found in pings and notes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -23,20 +23,21 @@ class _Table:
     headings: Mapping[str, str]
     wide: bool = False
 
-    def views(self, table: pd.DataFrame, finding: str, note: str = "") -> list[View]:
-        """Its view, or none if it is empty."""
+    def views(
+        self, table: pd.DataFrame, finding: str, note: str = "", most: int = MOST_ROWS
+    ) -> list[View]:
+        """Its view, which lists the `most` rows; or none if it is empty."""
         if table.empty:
             return []
         shown = table[list(self.headings)]
         # By place, since a record's own titles needn't be names that Python allows.
         columns = {each: _speller(place) for place, each in enumerate(self.headings.values(), 1)}
-        listing = Listing.of(shown, columns, self.left, MOST_ROWS)
+        listing = Listing.of(shown, columns, self.left, most)
         return [View(self.title, finding, listing=listing, data=shown, note=note, wide=self.wide)]
 
     def sample(self, table: pd.DataFrame, finding: str) -> list[View]:
-        """Its first rows, for a table that is meant for saving. The finding gives its length."""
-        views = self.views(table[:SAMPLE_ROWS], finding)
-        return [replace(view, data=table[list(self.headings)]) for view in views]
+        """Its first rows, for a table that is meant for saving."""
+        return self.views(table, finding, most=SAMPLE_ROWS)
 
 
 def _speller(place: int) -> Callable[[Sequence[object]], str]:

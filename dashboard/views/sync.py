@@ -1,5 +1,6 @@
 """What a snapshot changed in a model."""
 
+import numpy as np
 import pandas as pd
 
 import twin
@@ -31,11 +32,12 @@ def findings(synced: twin.Synced, folder: str | None = None, is_saved: bool = Tr
     if not synced.is_new:
         return Findings("Sync", f"Nothing has changed since {folder}.", warnings=warnings)
     start = synced.model.network.settings.start
+    changes, listed = _in_order(synced.changes)
     view = View(
         "Changes",
         f"The start moves from {synced.previous_start:%Y-%m-%d} to {start:%Y-%m-%d}.",
-        listing=_listing(synced.changes),
-        data=synced.changes,
+        listing=Listing.of(changes, _COLUMNS, left=2, most=listed),
+        data=changes,
         note="Against the version before, with the largest of each kind first.",
         wide=True,
     )
@@ -43,11 +45,12 @@ def findings(synced: twin.Synced, folder: str | None = None, is_saved: bool = Tr
     return Findings("Sync", headline, [view], warnings)
 
 
-def _listing(changes: pd.DataFrame) -> Listing:
+def _in_order(changes: pd.DataFrame) -> tuple[pd.DataFrame, int]:
+    """The largest of each kind and then the rest, with the number of the former."""
     size = (changes.after.fillna(0) - changes.before.fillna(0)).abs()
     largest_first = changes.iloc[(-size).argsort(kind="stable")]
+    kinds = largest_first.groupby("what", sort=False)
     most = MOST_OF_A_KIND if len(changes) > MOST_CHANGES else MOST_CHANGES
-    rows = []
-    for _, of_a_kind in largest_first.groupby("what", sort=False):
-        rows += Listing.of(of_a_kind, _COLUMNS, most=most).rows
-    return Listing(list(_COLUMNS), rows, left=2, total=len(changes))
+    is_listed = kinds.cumcount() < most
+    order = np.lexsort([kinds.ngroup(), ~is_listed])
+    return largest_first.iloc[order].reset_index(drop=True), int(is_listed.sum())

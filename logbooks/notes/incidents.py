@@ -103,8 +103,9 @@ class Incidents:
             Text for scenarios.yaml.
         """
         rows = self.disruptions.astype("str").to_dict("records")
-        edit = {"table": "disruptions", "add": rows}
-        return toolkit.as_yaml({"scenarios": {name: {"edits": [edit]}}})
+        # An edit for each, so that each can be changed or removed alone.
+        edits = [{"table": "disruptions", "add": [row]} for row in rows]
+        return toolkit.as_yaml({"scenarios": {name: {"edits": edits}}})
 
 
 class _Accuracy(NamedTuple):

@@ -33,8 +33,10 @@ def test_a_fault_or_an_edit_in_a_cell_makes_steps_and_results_stale(chain):
     scenarios.run(twin.load(chain), replications=1, out=chain / "results")
     visitor = Visitor(chain, "/lineage").press("Run the flow")
     assert "Every step and result is up to date." in visitor.text
+    assert "This run" in visitor.text
 
     type_quantity(visitor, "lots")
+    assert "This run" not in visitor.text
     assert "The open model has a fault. The step pick is stale: ../demand.csv has edits" in visitor.text
     assert "'lots'" in visitor.text
     assert visitor.download("Results").because.tolist() == ["the open model has a fault"]
@@ -44,6 +46,15 @@ def test_a_fault_or_an_edit_in_a_cell_makes_steps_and_results_stale(chain):
     assert "The results are stale: the open model differs in demand." in visitor.text
     visitor.press("Undo").press("Undo")
     assert "Every step and result is up to date." in visitor.text
+
+
+def test_the_page_and_the_terminal_agree(chain):
+    visitor = Visitor(chain, "/lineage")
+    links = visitor.download("What feeds what")
+    assert links.set_index("link").path.to_dict() == {"reads": "demand.csv", "writes": "flow/out/b.csv"}
+    shown = on_page(visitor.draw())
+    shown.cells = [cell.replace("flow/", "") for cell in shown.cells]
+    assert_prints(terminal("flow", chain / "flow/flow.yaml", "--status"), shown)
 
 
 def test_a_failed_flow_is_told_in_every_tab_as_in_the_terminal(chain):

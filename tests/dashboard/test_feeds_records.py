@@ -6,12 +6,14 @@ import pandas as pd
 import pytest
 from agreement import Report, assert_prints, on_page, terminal
 from browsing import choose, go, overflow, press, says, served, upload
+from downloading import faults_of
 from playwright.sync_api import expect
 from support import SHOP, write
 from visitor import Visitor
 
 import logbooks
 import twin
+from dashboard.views import logbooks as views
 
 MODEL = SHOP | {
     "settings": "setting,value; start,2027-01-04; horizon,60",
@@ -85,6 +87,16 @@ def test_the_terminal_the_page_and_the_report_agree(chain, tmp_path, kind, conte
     assert shown.cells
     assert_prints(terminal(*command), shown)
     assert Report(tmp_path / "plot.html").said == shown
+
+
+def test_each_download_holds_what_its_view_shows(chain, tmp_path):
+    (tmp_path / "pings.csv").write_text(pings())
+    (tmp_path / "notes.csv").write_text(notes())
+    model = twin.load(chain)
+    tracks = views.tracks(logbooks.tracks(model, tmp_path / "pings.csv"))
+    incidents = views.incidents(logbooks.incidents(model, tmp_path / "notes.csv"))
+    assert any(view.listing and view.listing.is_cut_short for view in tracks.views)
+    assert [fault for view in (*tracks.views, *incidents.views) for fault in faults_of(view)] == []
 
 
 def test_tracks_play_proposals_are_accepted_and_a_flow_is_brought_up_to_date(browser, tmp_path):

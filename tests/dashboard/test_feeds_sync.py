@@ -4,11 +4,13 @@ import io
 
 import pandas as pd
 import pytest
+from downloading import faults_of
 from support import SHOP, csv_text, write
 from typer.testing import CliRunner
 from visitor import Visitor
 
 import twin
+from dashboard.views import sync as views
 from twin_cli import app
 
 MODEL = SHOP | {
@@ -92,6 +94,16 @@ def test_edits_are_saved_first_and_a_later_edit_voids_the_sync(chain):
     assert receipts(visitor) == [5, 6]
 
 
+def test_a_sync_is_not_applied_under_a_form_that_says_otherwise(chain):
+    visitor = ask(Visitor(chain), 11, stock=STOCK)
+    visitor.press("Upload", {"stock.csv": csv_text("site,product,quantity; DC,P,8")})
+    assert "has changed since" in visitor.press("Apply the sync", fails=True).notice
+    visitor.press("Sync").fill("Taken on", "2027-01-12")
+    assert "has changed since" in visitor.press("Apply the sync", fails=True).notice
+    assert stock(apply(visitor.press("Sync"))) == [8]
+    assert visitor.workspace.editor.source.name == "2027-01-12"
+
+
 def test_every_question_is_answered_in_a_field(chain):
     visitor = Visitor(chain)
     held = "Where,Item,Qty,Status; DC,P,1.200,Available; DC,P,50,Q3; DC,OLD,4,Available".replace(",", "\t")
@@ -159,6 +171,14 @@ def test_the_page_and_the_terminal_agree_on_a_folder_of_exports(chain, tmp_path)
         assert "The start moves from 2027-01-04 to 2027-02-01." in text
         assert "Stock P at DC 50 7" in text
     assert twin.load(out / "2027-02-01").network.stocks.initial.tolist() == stock(visitor) == [7]
+
+
+def test_the_download_starts_with_the_changes_that_are_listed(tmp_path):
+    chain = twin.copy_example(tmp_path / "chain", products=4)
+    (view,) = views.findings(twin.sync(chain, chain / "flow/snapshot", "2027-02-01")).views
+    assert view.listing.is_cut_short
+    assert {row[0] for row in view.listing.rows} == {"Total", "Stock", "Demand"}
+    assert faults_of(view) == []
 
 
 @pytest.mark.parametrize(
