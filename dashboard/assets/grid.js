@@ -35,14 +35,21 @@
   for (const end of ["pointerup", "pointercancel", "contextmenu"]) {
     document.addEventListener(end, () => release(), true);
   }
-  const act = (name, args) => released.then(() => frame().act(name, args));
 
-  async function edit(action, ...more) {
+  async function act(name, args) {
     editsUnderWay += 1;
-    const reply = await act(shown.actions[action], [shown.table, ...more]);
+    await released;
+    const reply = await frame().act(name, args);
     editsUnderWay -= 1;
     revisionsAwaited = reply?.status.revisions ?? revisionsAwaited;
     return reply;
+  }
+
+  const edit = (action, ...more) => act(shown.actions[action], [shown.table, ...more]);
+
+  function isOutdated(drawn) {
+    const isBehind = ([topic, revision]) => revision < revisionsAwaited[topic];
+    return editsUnderWay > 0 || Object.entries(drawn.revisions).some(isBehind);
   }
 
   async function type(row, title, text) {
@@ -191,10 +198,8 @@
   }
 
   function showGrid(drawn, isForced) {
-    const isBehind = ([topic, revision]) => revision < revisionsAwaited[topic];
     const isOtherTable = drawn.table !== shown?.table;
-    const isOutdated = editsUnderWay > 0 || Object.entries(drawn.revisions).some(isBehind);
-    if ((drawn === shown && !isForced) || (isOutdated && !isOtherTable)) return;
+    if ((drawn === shown && !isForced) || (isOutdated(drawn) && !isOtherTable)) return;
     const before = shown;
     // A column keeps its place when its first cell is filled, which moves it in the file.
     const titles = (each) => each.columns.map((column) => column.title).sort();
@@ -225,17 +230,17 @@
   }
 
   // Dash throws for an id that isn't on the page.
-  function drawnRows() {
+  function stored(id) {
     try {
-      return window.dash_component_api.getLayout("grid-rows").props.data;
+      return window.dash_component_api.getLayout(id).props.data;
     } catch {
       return null;
     }
   }
 
   function show(isForced = false) {
-    showLine();
-    const drawn = drawnRows();
+    showText();
+    const drawn = stored("grid-rows");
     if (!drawn) return;
     const found = gridApi();
     if (!found || !document.querySelector(".grid")) {
@@ -255,11 +260,29 @@
 
   // scenarios.yaml
 
-  function showLine() {
-    const line = Number(document.querySelector(".yaml")?.dataset.line);
+  let field = null;
+  // The model's text as the field last had it, and the action that takes an edit of it.
+  let source = null;
+  const isTyped = () => Boolean(field?.isConnected) && field.value !== source.text;
+
+  function showText() {
+    const drawn = stored("yaml-text");
+    if (!drawn) return;
+    const found = document.getElementById("yaml");
+    if (!found) {
+      requestAnimationFrame(showText);
+      return;
+    }
+    if (found === field && (isTyped() || isOutdated(drawn))) return;
+    field = found;
+    if (field.value !== drawn.text) field.value = drawn.text;
+    source = { action: drawn.action, text: field.value };
+    showLine(Number(drawn.line));
+  }
+
+  function showLine(line) {
     if (!line || same(placeGoneTo, line)) return;
     placeGoneTo = line;
-    const field = document.getElementById("yaml");
     const lines = field.value.split("\n");
     const start = lines.slice(0, line - 1).reduce((sum, each) => sum + each.length + 1, 0);
     field.focus();
@@ -267,20 +290,14 @@
     field.scrollTop = (field.scrollHeight * (line - 4)) / lines.length;
   }
 
-  let isTextTyped = false;
+  function takeText() {
+    if (!isTyped()) return;
+    const before = source.text;
+    source.text = field.value;
+    act(source.action, [before, field.value]).then(showText);
+  }
 
-  document.addEventListener("input", (event) => {
-    if (event.target.id === "yaml") isTextTyped = true;
-  });
-
-  document.addEventListener("focusout", (event) => {
-    if (event.target.id !== "yaml" || !isTextTyped) return;
-    isTextTyped = false;
-    const { take, before } = event.target.closest(".yaml").dataset;
-    act(take, [before, event.target.value]);
-  });
-
-  window.addEventListener("beforeunload", (event) => {
-    if (isTextTyped && document.getElementById("yaml")) event.preventDefault();
-  });
+  document.addEventListener("focusout", takeText);
+  window.addEventListener("popstate", takeText);
+  window.addEventListener("beforeunload", (event) => isTyped() && event.preventDefault());
 })();

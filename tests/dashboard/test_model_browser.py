@@ -83,14 +83,19 @@ def test_typing_ticks_pastes_and_tabs_do_only_what_was_asked(browser, tmp_path):
         press(page, "Apply")
         expect(cell(page, 4, "price")).to_have_text("6")
         expect(cell(other, 3, "site")).to_have_text("DC")
-        other.close()
 
         # Neither the cell nor the text is confirmed with Enter.
         press(page, "2")
         cell(page, 202, "price").click()
         page.keyboard.type("77", delay=100)
         page.locator(".tables a", has_text="Scenarios").click(delay=200)
+        settle(page)
         page.locator("#yaml").fill("scenarios: {typed: {}}")
+        type_in(other, cell(other, 3, "site"), "Depot")
+        says(page, "faults to mend")
+        press(other, "Undo")
+        says(page, "has no faults")
+        other.close()
         press(page, "Save")
         says(page, "Saved.")
         asked = []

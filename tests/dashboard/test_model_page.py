@@ -230,8 +230,8 @@ def test_a_cell_with_two_readings_is_settled_by_a_button(tmp_path):
 
 def test_scenarios_are_edited_as_text_and_never_over_anothers_unasked(tmp_path):
     def field():
-        found = next(each for each in components(visitor.draw()) if "data-take" in each)
-        return found["data-take"], found["data-before"]
+        found = next(each for each in components(visitor.draw()) if each.get("id") == "yaml-text")
+        return found["data"]["action"], found["data"]["text"]
 
     visitor = visit(tmp_path).follow("Scenarios")
     drawn = field()

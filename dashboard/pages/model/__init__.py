@@ -1,5 +1,6 @@
 """The model's tables, histories and scenarios.yaml, to edit, with their faults."""
 
+from collections.abc import Callable
 from typing import Any
 
 from dash import html
@@ -9,7 +10,7 @@ from dashboard.pages import mending, opening
 from dashboard.pages.model import columns, faults, grid, histories, pasting, place, tables, text
 
 TITLE = "Model"
-_TOOLS = {columns.TOOL: columns.form, pasting.TOOL: pasting.form}
+_TOOLS: dict[str, Callable[..., Any]] = {columns.TOOL: columns.form, pasting.TOOL: pasting.form}
 
 
 @panel
@@ -17,7 +18,7 @@ def _content(tab: Tab) -> list[Any]:
     """All that stands over the grid, or in its place."""
     name = place.name(tab)
     if name == place.SCENARIOS:
-        return [text.editor(tab)]
+        return text.editor(tab)
     if name == place.NEW_HISTORY:
         return histories.form(tab)
     tool = _TOOLS.get(tab.get(place.TOOL))

@@ -146,13 +146,13 @@ def form(tab: Tab, name: str) -> Any:
     )
     marks = [(mark, fields.CHOICES["decimal", mark]) for mark in ".,"]
     orders = [(key, fields.CHOICES["day_first", order]) for key, order in _ORDERS.items()]
-    unsaid = {"value": None, "width": 140, "clearable": True, "placeholder": "As they show"}
+    unsaid: dict[str, Any] = {"width": 140, "clearable": True, "placeholder": "As they show"}
     return tools.box(
         "Paste rows here, with or without their headings. Ctrl-V at a cell writes over from there.",
         parts.controls(
             text,
-            forms.select(tab, _DECIMAL, fields.LABELS["decimal"], marks, **unsaid),
-            forms.select(tab, _ORDER, fields.LABELS["day_first"], orders, **unsaid),
+            forms.select(tab, _DECIMAL, fields.LABELS["decimal"], marks, None, **unsaid),
+            forms.select(tab, _ORDER, fields.LABELS["day_first"], orders, None, **unsaid),
             forms.button("Add the rows", _paste_field, name),
         ),
     )

@@ -1,35 +1,34 @@
-"""scenarios.yaml as text. assets/grid.js hands it back when its field is left."""
+"""scenarios.yaml as text. assets/grid.js fills its field, and hands it back when that is left."""
 
-import hashlib
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import html
+from dash import dcc, html
 
 from dashboard import downloads
 from dashboard.frame import Tab, action, panel
 from dashboard.pages import forms, parts
 from dashboard.pages.model import place
+from dashboard.workspace import MODEL
 from twin import toolkit
 
 _LABEL = f"Edit {place.SCENARIOS}"
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+def _as_in_field(draft: toolkit.Draft) -> str:
+    """A browser's field drops the carriage returns."""
+    return draft.scenarios.replace("\r\n", "\n")
 
 
 @action
 def _take(tab: Tab, before: str, text: str) -> None:
-    """`before` is the digest of the text that the field was drawn with."""
+    """`before` is what the field held until the user typed."""
 
     def edit(draft: toolkit.Draft) -> toolkit.Draft:
-        # A browser's field drops the carriage returns.
         is_for_windows = "\r\n" in draft.scenarios
         return draft.with_scenarios(text.replace("\n", "\r\n") if is_for_windows else text)
 
     with tab.workspace.lock:
-        if _digest(tab.draft.scenarios) == before:
+        if _as_in_field(tab.draft) == before:
             tab.apply(_LABEL, edit)
         else:
             note = f"{place.SCENARIOS} has changed meanwhile. Your text would take its place."
@@ -43,24 +42,33 @@ def _check(tab: Tab) -> None:
 
 
 @panel
+def _source(tab: Tab) -> list[Any]:
+    """What the field is to show, and the line that the address names."""
+    # Before the draft, so that the text is no older than this says.
+    revisions = {MODEL: tab.workspace.revision(MODEL)}
+    content = {
+        "revisions": revisions,
+        "text": _as_in_field(tab.draft),
+        "line": tab.get(place.ROW),
+        "action": _take.name,
+    }
+    return [dcc.Store(id="yaml-text", data=content)]
+
+
 def editor(tab: Tab) -> list[Any]:
-    """The text, at the line that the address names."""
-    text = tab.draft.scenarios
-    field = dmc.Textarea(
+    """The field doesn't follow the model, so that no drawing wipes what is being typed."""
+    field = html.Textarea(
         id="yaml",
-        value=text.replace("\r\n", "\n"),
         placeholder="scenarios:\n  strike:\n    edits: ...",
-        autosize=True,
-        minRows=16,
-        maxRows=28,
-        spellCheck=False,
+        rows=24,
+        spellCheck="false",
         **{"aria-label": place.SCENARIOS},
     )
-    about = {"data-take": _take.name, "data-before": _digest(text), "data-line": tab.get(place.ROW)}
     return [
         parts.view_top(place.SCENARIOS, downloads.link("scenarios")),
         html.H3("The scenarios and levers, as text. An edit counts once you leave the field."),
-        html.Div(field, className="yaml", **about),
+        field,
+        _source(tab),
         parts.controls(
             forms.button("Check every scenario", _check, variant="light"),
             forms.link_button("Build one in a form", "/scenarios", variant="default"),
