@@ -55,7 +55,7 @@
     return url;
   }
 
-  function go(choices, path = "") {
+  function go(choices, path = "", isStep = false) {
     const isElsewhere = path !== "" && path !== address.pathname;
     if (isElsewhere) {
       history.replaceState(null, "", address);
@@ -63,7 +63,7 @@
       window.scrollTo(0, 0);
     }
     for (const [key, texts] of Object.entries(choices)) put(address, key, texts);
-    writeAddress(isElsewhere);
+    writeAddress(isElsewhere || isStep);
     refresh();
   }
 
@@ -80,7 +80,8 @@
     const keys = [...url.searchParams.keys()];
     document.body.classList.remove("menu-open");
     showNotice("");
-    go(Object.fromEntries(keys.map((key) => [key, url.searchParams.getAll(key)])), url.pathname);
+    const choices = Object.fromEntries(keys.map((key) => [key, url.searchParams.getAll(key)]));
+    go(choices, url.pathname, true);
     poll();
   }
 

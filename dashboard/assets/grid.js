@@ -193,6 +193,8 @@
 
   // Else another tab's faults could put another table on show here.
   function pinChoice(drawn) {
+    const chosenNow = new URLSearchParams(location.search).get("table") ?? "";
+    if (location.pathname !== "/model" || chosenNow !== drawn.chosen) return;
     const row = drawn.focus.row ? [String(drawn.focus.row)] : null;
     frame().go({ table: [drawn.table], row });
   }
@@ -216,7 +218,7 @@
     if (isOtherTable) api.ensureColumnVisible(`${drawn.table}.${drawn.columns[0]?.title}`);
     const isOtherView = isOtherTable || !same(drawn.view, before.view);
     if (isOtherView && drawn.numbers.length) api.ensureIndexVisible(0);
-    if (drawn.isChosen) goToPlace();
+    if (drawn.chosen === drawn.table) goToPlace();
     else pinChoice(drawn);
   }
 

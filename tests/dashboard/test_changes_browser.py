@@ -77,5 +77,5 @@ def test_a_broken_upload_names_the_cause(browser, tmp_path, monkeypatch):
             says(page, cause)
         page.get_by_role("link", name="See the faults").click()
         says(page, "Did you mean 'supplier'")
-        expect(page.locator(".ag-cell.fault[col-id='kind']")).to_have_text("suplier")
+        expect(page.locator(".ag-cell.fault[col-id='sites.kind']")).to_have_text("suplier")
     assert not list(tmp_path.iterdir())

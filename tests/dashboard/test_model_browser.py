@@ -98,6 +98,9 @@ def test_typing_ticks_pastes_and_tabs_do_only_what_was_asked(browser, tmp_path):
         other.close()
         press(page, "Save")
         says(page, "Saved.")
+        page.go_back()
+        expect(cell(page, 202, "price")).to_have_text("77")
+        settle(page)
         asked = []
         page.on("request", lambda request: asked.append(request))
         page.wait_for_timeout(1000)

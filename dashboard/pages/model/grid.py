@@ -190,7 +190,7 @@ def rows(tab: Tab) -> list[Any]:
     shown = table.cells.loc[found[(page - 1) * PAGE_ROWS : page * PAGE_ROWS]]
     content = {
         "table": name,
-        "isChosen": tab.get(place.TABLE) == name,
+        "chosen": tab.get(place.TABLE),
         "revisions": {MODEL: revision},
         "length": len(table.cells),
         "view": [search, page],
