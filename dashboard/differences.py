@@ -120,8 +120,10 @@ def _equal_rows(old: pd.DataFrame, new: pd.DataFrame) -> tuple[_Places, _Places]
     both = pd.concat([old, new], ignore_index=True)
     kinds = both.groupby(list(both), sort=False).ngroup()
     sides = (kinds.iloc[: len(old)], kinds.iloc[len(old) :])
-    tags = [side * len(both) + side.groupby(side).cumcount() for side in sides]
-    _, among_old, among_new = np.intersect1d(*tags, assume_unique=True, return_indices=True)
+    old_tags, new_tags = (side * len(both) + side.groupby(side).cumcount() for side in sides)
+    _, among_old, among_new = np.intersect1d(
+        old_tags, new_tags, assume_unique=True, return_indices=True
+    )
     return among_old, among_new
 
 

@@ -16,6 +16,8 @@ from dashboard.frame.drawing import DrawnField
 MAX_REPLICATIONS = 1_000_000
 MOST_OPTIONS = 5000
 MOST_UNSEARCHED = 15
+STRETCHED = {"flex": "1 1 260px"}
+"""The style of a field that takes the rest of its row."""
 
 Option = str | tuple[str, str]
 """A name, or a value and its label."""
@@ -129,7 +131,7 @@ def select(
 ) -> Any:
     """A choice of one of the `options`, which is `value` unless the address names another."""
     labels = _labels(options)
-    (named, *_) = given(tab, key) or [None]
+    named = next(iter(given(tab, key) or ()), None)
     if named in labels:
         value = named
     elif named == "" and more.get("clearable"):

@@ -64,7 +64,7 @@ def _row(name: str, lever: twin.Lever, obstacle: str) -> Any:
     said = [html.Strong(name), " ", _in_words(lever)]
     if obstacle:
         said.append(html.Span(f"It can't be moved. {obstacle}", className="obstacle"))
-    style = {"variant": "subtle", "size": "compact-sm"}
+    style: dict[str, Any] = {"variant": "subtle", "size": "compact-sm"}
     buttons = [
         forms.button("Change", lever_form.change, name, **style),
         forms.button("Remove", _remove, name, **style),

@@ -48,7 +48,8 @@ def picker(
         placeholder=hint,
         clearable=bool(when_blank),
     )
-    upload = forms.upload("Upload", _upload, key, **{"aria-description": label})
+    described: dict[str, Any] = {"aria-description": label}
+    upload = forms.upload("Upload", _upload, key, **described)
     return [html.Div([field, upload], className="together file-field")]
 
 

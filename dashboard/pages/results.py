@@ -59,11 +59,10 @@ def _report_button(tab: Tab, usual: list[str]) -> list[Any]:
 def _report_form(tab: Tab, runs: list[SavedRun]) -> Any:
     usual = _on_show(tab)
     options = [(run.name, f"{run.study.title}: {run.label}") for run in runs]
-    wide = {"style": {"flex": "1 1 260px"}}
     return parts.form(
         "One report",
         "Several results in one file, in this order. At first, those that the pages show.",
-        forms.multi_select(tab, _REPORTED, "Results", options, usual, None, **wide),
+        forms.multi_select(tab, _REPORTED, "Results", options, usual, None, style=forms.STRETCHED),
         _report_button(tab, usual),
     )
 

@@ -80,11 +80,12 @@ def _comparison_form(tab: Tab) -> list[Any]:
     if len(model.scenarios) < 2:
         return []
     usual = () if forms.given(tab, COMPARED) else _runnable(model)
-    wide = {"style": {"flex": "1 1 260px"}}
     form = parts.form(
         "Compare",
         "Every scenario meets the same orders and delays, so small differences show.",
-        forms.multi_select(tab, COMPARED, "Scenarios", model.scenarios, usual, None, **wide),
+        forms.multi_select(
+            tab, COMPARED, "Scenarios", model.scenarios, usual, None, style=forms.STRETCHED
+        ),
         forms.select(tab, "reference", "Reference", model.scenarios, twin.BASELINE, 170),
         forms.replications(tab),
         forms.button("Run comparison", _compare),

@@ -177,7 +177,9 @@ def _money(table: pd.DataFrame, grouping: _Grouping, top: int, currency: str) ->
             parts.head(MOST_DRAWN), ranked.revenue[:MOST_DRAWN], currency
         ),
         Listing.of(ranked, columns, most=top),
-        parts.rename(columns=str.lower).join(ranked.filter(regex="^(cost_to_serve|revenue|margin)")),
+        parts.rename(columns=str.lower).join(
+            ranked.filter(regex="^(cost_to_serve|revenue|margin)")
+        ),
         note="Upstream costs follow the goods. Much of them would stay if a customer left.",
         wide=True,
     )

@@ -197,6 +197,12 @@ def test_a_stressed_scenario_is_named_everywhere_and_its_outage_can_be_kept(shop
     assert kept.kpis["fill_rate"] == results.matrix("fill_rate").iloc[0, 1] < results.matrix("fill_rate").iloc[0, 0]
 
 
+def test_the_shortest_outage_that_breaks_a_target_is_found(tmp_path):
+    tables = {"inventory": "site,product,policy,initial; DC,P,custom,20", "demand": "customer,product; C,P"}
+    user = Visitor(write(tmp_path, SHOP, **tables), "/stress").press("Find the shortest outage").wait()
+    assert "Shutting DC for 3 days takes the mean fill rate past 90.00%." in user.text
+
+
 def test_a_bad_duration_names_its_field(shop):
     assert "“Duration”" in shop.open("/stress").fill("Duration", "soon").press("Run stress test", fails=True).notice
 
