@@ -132,7 +132,9 @@ def cost_breakdown(summary: pd.DataFrame, currency: str = "") -> go.Figure:
         marker_color=BLUE,
         hoverinfo="x",
         text=list(map(words.money, costs)),
-        textposition="outside",
+        textposition="auto",
+        insidetextfont={"color": "white"},
+        textangle=0,
         cliponaxis=False,
     )
     axis = style.kpi_axis("total_cost", words.joined(["Mean cost", currency], ", "))

@@ -52,7 +52,7 @@ def answer(tab: Tab, form: FileForm, promise: str) -> list[Any]:
         return shown.laid_out(tab)
     advice = "Choose results or a file above, or upload a table, and then ask."
     links = [] if tab.runs("run") else [forms.link_button("Run the model", "/", variant="default")]
-    return answers.absent(tab, form) or [parts.empty(f"See {promise}.", advice, *links)]
+    return answers.absent(tab, form, promise, advice, *links)
 
 
 def joined(findings: Findings, further: Findings) -> Findings:

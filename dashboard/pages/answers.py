@@ -188,8 +188,8 @@ def needed(tab: Tab, form: FileForm) -> Answer:
     return answer
 
 
-def absent(tab: Tab, form: FileForm, invitation: str = "") -> list[Any]:
-    """What stands in the place of an answer: the `invitation`, or why a link shows none."""
+def absent(tab: Tab, form: FileForm, promise: str = "", *advice: Any) -> list[Any]:
+    """What stands in an answer's place: what it would let one see and how, or why it is gone."""
     if tab.get(form.key_of(_ANSWER)) and not _kept(tab, form):
         return [parts.banner(_GONE)]
-    return [parts.note(invitation)] if invitation else []
+    return [parts.empty(f"See {promise}.", *advice)] if promise else []

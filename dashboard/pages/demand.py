@@ -140,7 +140,7 @@ def _answer(tab: Tab) -> list[Any]:
             "Upload past orders or sales. The file may have a row for each order, a column for "
             "each product, or a column for each date."
         )
-        return answers.absent(tab, _FORM, invitation)
+        return answers.absent(tab, _FORM, "the patterns in your demand", invitation)
     *heading, views = answer.laid_out(tab, answer.found.findings)
     return [*heading, _uses(tab), views]
 

@@ -60,7 +60,7 @@ def _answer(tab: Tab) -> list[Any]:
             "to fit. For the days between two dates, pick the later one, and the earlier under "
             "“Days since”."
         )
-        return answers.absent(tab, FORM, invitation)
+        return answers.absent(tab, FORM, "how your lead times vary", invitation)
     *heading, views = answer.laid_out(tab, answer.found.findings)
     return [*heading, fit_target.form(tab), views, _one_group(tab)]
 

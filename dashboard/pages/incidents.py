@@ -55,8 +55,8 @@ def answer(tab: Tab) -> list[Any]:
     """The incidents, and the form that accepts the disruptions which they suggest."""
     shown = answers.shown(tab, _NOTES)
     if shown is None:
-        advice = "Upload dated notes of incidents, to see how often each site is struck."
-        return answers.absent(tab, _NOTES, advice)
+        advice = "Upload dated notes of incidents."
+        return answers.absent(tab, _NOTES, "how often each site is struck", advice)
     found, findings = shown.found
     headline, request, *rest = shown.laid_out(tab, findings)
     if found.proposals.empty:

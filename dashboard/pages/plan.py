@@ -40,7 +40,7 @@ def _form(tab: Tab) -> list[Any]:
         forms.text(tab, "bucket", "Bucket", "1 w", width=80),
         deciding.floor_field(tab),
         forms.number(tab, "rounds", "Rounds", 4, width=80, max=MOST_ROUNDS),
-        forms.number(tab, "seconds", "Seconds a round", 20, width=125),
+        forms.number(tab, "seconds", "Seconds a round", 20, width=140),
         forms.replications(tab, value=40),
         forms.button("Make a plan", _make_plan),
     )

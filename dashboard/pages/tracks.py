@@ -67,8 +67,8 @@ def answer(tab: Tab) -> list[Any]:
     """The trips, with the map of one week."""
     shown = answers.shown(tab, _PINGS)
     if shown is None:
-        advice = "To time the lanes, upload pings: a vehicle, a time, a latitude and a longitude."
-        return answers.absent(tab, _PINGS, advice)
+        advice = "Upload GPS pings, each with a vehicle, a time, a latitude and a longitude."
+        return answers.absent(tab, _PINGS, "how long the lanes really take", advice)
     found: logbooks.Tracks = shown.found
     times = found.transits.departed if len(found.transits) else found.pings.time
     weeks = forms.days(pd.date_range(times.min().normalize(), found.pings.time.max(), freq="7D"))

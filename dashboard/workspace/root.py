@@ -34,7 +34,9 @@ def _table_name(file: str) -> str:
 
 
 def _is_sites_table(path: Path) -> bool:
-    return path.stem.lower() == "sites" and path.suffix.lower() in toolkit.TABLE_FILES
+    """Results have a table of that name too, which is no model's."""
+    is_named_so = path.stem.lower() == "sites" and path.suffix.lower() in toolkit.TABLE_FILES
+    return is_named_so and not path.with_name("manifest.json").exists()
 
 
 @lru_cache(MOST_FOLDERS)

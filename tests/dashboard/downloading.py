@@ -10,7 +10,7 @@ _FIGURE = re.compile(r"(?<![\w.-])-?(\d[\d,]*(?:\.(\d+))?)(M|bn)?(?![\w-])")
 _DATE = re.compile(r"\b(\d{1,2} )?(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d{4}|\d\d:\d\d")
 _SCALES = {"": 1, "M": 1e6, "bn": 1e9}
 TELLS_TO_LEAVE = re.compile(
-    r"(?<![\w-])--[a-z]|`twin |command line|\bterminal\b|\bPython\b|\b(copy|put|place) (it|them|the file|a file|\S+\.\w+) (in|into|to|beside) (?!the model\b)",
+    r"(?<![\w-])--[a-z]|`twin |command line|\bterminal\b|\bPython\b|\b(copy|put|place) (it|them|the file|a file|\S+\.\w+) (in|into|to|beside) (the|this|your|a) (?!model\b)",
     re.IGNORECASE,
 )
 

@@ -7,6 +7,7 @@ import pytest
 from support import SHOP, csv_text, workbook, write
 from visitor import Visitor
 
+import scenarios
 import twin
 from dashboard.pages import PAGES
 
@@ -92,11 +93,13 @@ def test_an_export_named_orders_that_lands_in_the_models_folder_is_set_aside_at_
     assert "orders" not in twin.load(tmp_path).tables
 
 
-def test_the_folders_models_are_listed_without_its_exports(root):
+def test_the_folders_models_are_listed_without_its_exports_and_results(root):
     write(root / "chain", BUYING)
     workbook(root / "bakery.xlsx", Site=SHOP["sites"])
     workbook(root / "sales.xlsx", Orders="day,units; 1,2")
     (root / "broken.xlsx").write_text("no workbook")
+    scenarios.run(twin.load(root / "chain"), 1, out=root / "results")
+    assert not Visitor(root / "results").workspace.editor.is_open
     visitor = Visitor(root, "/start")
     assert "2 models. bakery.xlsx Open chain Open" in visitor.text
     assert "chain Open now" in visitor.press("Open", nth=1).text and ordered(visitor) == "3"

@@ -92,7 +92,8 @@ def generate_chain(
         "calendars": _calendar_rows(),
         "inventory": _inventory_rows(),
     }
-    return {name: pd.DataFrame(rows, dtype=object).fillna("") for name, rows in tables.items()}
+    frames = {name: pd.DataFrame(rows, dtype=object) for name, rows in tables.items() if rows}
+    return {name: frame.fillna("") for name, frame in frames.items()}
 
 
 def _check_size(name: str, size: int, least: int = 1) -> None:
