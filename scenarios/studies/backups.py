@@ -103,7 +103,7 @@ class Backups:
         lines = self._network.lines
         loaded = self._loaded_lanes(pair, duration)
         may_back_up = self._shared_lines | np.isin(lines.site, lanes.origin[loaded])
-        is_busier = self._grown(pair, duration, "lines", "produced_units", np.arange(len(lines)))
+        is_busier = self._grown(pair, duration, "lines", "processed_units", np.arange(len(lines)))
         line_names = lines.line[may_back_up & is_busier & self._endless_lines]
         sites = np.unique(lanes.origin[loaded & self._endless_lanes])
         return [

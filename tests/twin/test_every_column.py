@@ -87,6 +87,7 @@ OTHERWISE = {
     *(("rates", column) for column in TABLES["rates"].columns),
     ("products", "weight"),
     ("lanes", "distance"),
+    *((table, "step") for table in ("routings", "bom", "plan")),  # In test_steps.py.
     ("sites", "opening_cost"),
     ("sites", "closing_cost"),
     ("sites", "max_output"),

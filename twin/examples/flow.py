@@ -27,7 +27,7 @@ def write_flow(model: Model, folder: Path) -> None:
 
 
 def _counted_stock(network: Network, random: np.random.Generator) -> pd.DataFrame:
-    stocks = network.stocks
+    stocks = network.stocks.without_steps()
     drift = random.uniform(0.8, 1.2, len(stocks))
     columns = {
         "site": network.sites.site[stocks.site],

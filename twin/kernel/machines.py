@@ -266,7 +266,8 @@ def _finish(state: State, machine: Machine) -> None:
     receipt.held -= 1
     routing.produced += good
     routing.in_process -= machine.units
-    today(state, stock.series).produced_units += good
+    if not stock.in_progress:
+        today(state, stock.series).produced_units += good
     log_machine(state, TraceEvent.JOB_FINISHED, routing.stock, machine, good, 0.0)
     if good == 0:
         drop_part(state, machine.receipt)

@@ -68,6 +68,8 @@ def owe(state: State, stock: StockState, units: float, order_id: int, due: int) 
 @compiled
 def _after_special_change(state: State, stock: StockState, change: float) -> None:
     """Tells a process that watches the stock, and a site whose storage is limited."""
+    if stock.in_progress:
+        today(state, stock.series).on_hand -= change
     if stock.watched:
         _read_gauge(state, stock, stock.on_hand_gauge, stock.on_hand.amount)
     site = state.sites[stock.site]

@@ -102,7 +102,7 @@ def _scales_nothing(edit: Edit, column: str, scaled: pd.Series) -> bool:
 
 def _why_unread(column: str, rows: pd.Index, network: Network) -> CellError | None:
     names: set[str] = set()
-    for policies in (network.stocks, network.later_policies):
+    for policies in (network.stocks.without_steps(), network.later_policies):
         names.update(policies.policy[np.isin(policies.row, rows)])
     if not names or any(POLICIES[name].reads(column) for name in names):
         return None

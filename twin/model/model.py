@@ -152,7 +152,8 @@ class Model:
         Returns:
             The numbers of `sites`, `products`, `stocks`, `lanes`, `lines`, `demand` and `orders`.
         """
-        return {name: len(getattr(self.network, name)) for name in _SIZED_TABLES}
+        sizes = {name: len(getattr(self.network, name)) for name in _SIZED_TABLES}
+        return sizes | {"stocks": len(self.network.stocks.without_steps())}
 
     def inputs(self) -> pd.DataFrame:
         """Says what was made of each history that a cell refers to.
@@ -166,7 +167,7 @@ class Model:
 
     def opening_stock(self) -> dict[tuple[str, str], float]:
         """The units by site and product. A variant has the same, so no edit gives free stock."""
-        stocks = self.network.stocks
+        stocks = self.network.stocks.without_steps()
         sites = self.network.sites.site[stocks.site]
         products = self.network.products.product[stocks.product]
         keys = zip(sites, products, strict=True)

@@ -206,7 +206,8 @@ def _find_stocks(network: Network, site: str, product: str) -> list[int]:
     """The stocks that two selectors pick. Raises CellError if there are none."""
     is_site = network.selectors.pick("sites", site)
     is_product = network.selectors.pick("products", product)
-    is_picked = is_site[network.stocks.site] & is_product[network.stocks.product]
+    stocks = network.stocks
+    is_picked = is_site[stocks.site] & is_product[stocks.product] & ~stocks.in_progress
     if not is_picked.any():
         raise CellError(f"{site} doesn't stock {product}", "Check the site and product")
     return list(is_picked.nonzero()[0])

@@ -69,7 +69,7 @@ def _derived(network: Network, table: str, name: str, row: int) -> str:
     if table == "lanes" and name in _DERIVED_OF_LANES:
         return _derived_of_lane(network, name, row)
     resolved = {
-        "inventory": network.stocks,
+        "inventory": network.stocks.without_steps(),
         "products": network.products,
         "demand": network.demand,
     }.get(table)

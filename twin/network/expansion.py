@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from twin.network import steps
 from twin.network.arrays import find, pair, spans, unpair, unroll
 from twin.network.selectors import BY_STAR, Selectors
 from twin.network.tables import Ints, Texts
@@ -95,7 +96,8 @@ def _keyed(table: str, rows: Rows, site_column: str, selectors: Selectors) -> Ro
 
 def _recipes(bom: Rows, selectors: Selectors) -> Rows:
     """The BOM by product and component. A selector never puts a product into itself."""
-    recipes = selectors.expand("bom", bom, "product", "component")
+    recipes = selectors.expand("bom", bom, "product")
+    recipes = selectors.expand("bom", recipes.assign(names_product=recipes.named), "component")
     return recipes[recipes.named | (recipes.product != recipes.component)]
 
 
@@ -103,7 +105,7 @@ def _bom(recipes: Rows, routings: Rows, selectors: Selectors) -> Rows:
     """The recipes at each site that makes their product."""
     makers = np.unique(pair(routings.product, routings.site))
     bom = selectors.expand_within("bom", recipes, "site", recipes.product, unpair(makers))
-    bom = selectors.most_precise("bom", bom)
+    bom = selectors.most_precise("bom", steps.at_steps(bom, routings))
     return bom[bom.quantity > 0]
 
 
@@ -116,15 +118,15 @@ def _lines(rows: Rows, selectors: Selectors) -> Rows:
 
 
 def _routings(rows: Rows, lines: Rows, materials: Ints, selectors: Selectors) -> Rows:
-    """One row for each line and product. `*` passes over `materials`, which have no BOM."""
+    """One row for each line, product and step. `*` passes over `materials`, which have no BOM."""
     rows = selectors.expand("routings", rows, "product")
     by_star = rows.precision == BY_STAR
     is_unmeant = by_star & np.isin(rows.product, materials)
     rows = selectors.most_precise("routings", rows[~is_unmeant])
     rows = on_each_line("routings", rows, lines, selectors)
     site = lines.site[rows.line]
-    rows = rows.assign(site=site, key=pair(site, rows.product))
-    return rows.sorted_by("key", "min_batch", "line")
+    rows = steps.with_stages(rows.assign(site=site, key=pair(site, rows.product)))
+    return rows.sorted_by("key", "stage", "min_batch", "line")
 
 
 def _demand(rows: Rows, orders: Rows, profiles: Texts, selectors: Selectors) -> Rows:

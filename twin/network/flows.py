@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from twin.distributions import means
-from twin.network import flow_faults
+from twin.network import flow_faults, step_faults, steps
 from twin.network.arrays import find, groups, lookup, mask_of, pair, reachable, renumbered, total
 from twin.network.cadences import with_cadences
 from twin.network.expansion import Expansion
@@ -55,7 +55,10 @@ def trace(tables: Expansion, stocks: Rows, selectors: Selectors) -> Flows:
         stocks: Every stock that could exist, with its row of `inventory` at the start.
         selectors: Names things in messages, and collects the faults.
     """
-    return _Tracer(tables, stocks, selectors).trace()
+    stocks = steps.with_work_in_progress(stocks, tables.routings)
+    flows = _Tracer(tables, stocks, selectors).trace()
+    step_faults.check_steps(flows.routings, tables.bom, selectors)
+    return flows
 
 
 class _Tracer:
@@ -70,7 +73,7 @@ class _Tracer:
         self._orders = _link_orders(tables.orders, tables.demand)
         self._pipeline = _link_pipeline(tables.pipeline, stocks, selectors)
         self._lanes = _link_lanes(tables, stocks)
-        self._needs = _link_needs(tables.bom, self._stocks)
+        self._needs = _link_needs(steps.with_handovers(tables.bom, tables.routings), self._stocks)
         self._has_pipeline = mask_of(self._pipeline.stock, len(stocks))
         # A stock that is made, or never replenished, draws nothing through its lanes.
         is_bought = stocks.replenished & ~is_made
@@ -186,7 +189,7 @@ class _Tracer:
         is_replenished = self._replenished(is_wanted)
 
         routings = self._tables.routings
-        made_stock = find(self._stocks.key, routings.key)
+        made_stock = steps.stock_at(self._stocks, routings.key, routings.stage)
         routing_is_used = lookup(is_replenished, made_stock, False)
 
         needs = self._needs
@@ -243,8 +246,8 @@ def _stock_or_other(keys: Ints, stocks: Rows, others: Rows) -> Ints:
 def _link_needs(bom: Rows, stocks: Rows) -> Rows:
     """The BOM rows of the stocks that are made, with `stock` and `component_stock`."""
     needs = bom.assign(
-        stock=find(stocks.key, pair(bom.site, bom.product)),
-        component_stock=find(stocks.key, pair(bom.site, bom.component)),
+        stock=steps.stock_at(stocks, pair(bom.site, bom.product), bom.stage),
+        component_stock=steps.stock_at(stocks, pair(bom.site, bom.component), bom.component_stage),
     )
     is_made = lookup(stocks.made, needs.stock, False)
     return needs[is_made].sorted_by("stock")

@@ -13,7 +13,7 @@ from twin.tables import Rows
 
 def link_plan(plan: Rows, flows: Flows, selectors: Selectors) -> Releases:
     """Finds each row's routing or route. Rows that start together keep their order in the file."""
-    routing = flows.routings.find(plan.line, plan.product)
+    routing = flows.routings.find(plan.line, plan.product, plan.step)
     route = _routes_of(plan, flows)
     is_linked = (routing >= 0) | (route >= 0)
     _report_unlinked(plan[plan.named & ~is_linked], selectors)
@@ -43,11 +43,13 @@ def _routes_of(plan: Rows, flows: Flows) -> Ints:
 
 
 def _report_unlinked(plan: Rows, selectors: Selectors) -> None:
-    for row, line, origin, site, product in plan.each("line", "origin", "destination", "product"):
+    cells = plan.each("line", "origin", "destination", "product", "step")
+    for row, line, origin, site, product, step in cells:
         name = selectors.product(product)
         destination = selectors.site(site)
         if line >= 0:
-            problem = f"this line can't make {name!r}"
+            what = repr(name) if np.isnan(step) else f"step {step:.0f} of {name!r}"
+            problem = f"this line can't make {what}"
             remedy = f"Give it a routing, and {destination!r} a policy other than none"
         else:
             problem = f"no lane brings {name!r} from {selectors.site(origin)!r} to {destination!r}"
@@ -56,7 +58,10 @@ def _report_unlinked(plan: Rows, selectors: Selectors) -> None:
 
 
 def planned_needs(plan: Releases, flows: Flows | Network) -> PlannedNeeds:
-    """The components of planned jobs, each owed from its own mean lead time before the job."""
+    """The components of planned jobs, each owed from its own mean lead time before the job.
+
+    Where the plan has jobs for the step before, their output is owed only when it is due.
+    """
     jobs = plan[plan.routing >= 0]
     need, job = unroll(*spans(flows.needs.stock, jobs.supplied))
     stock = flows.needs.component_stock[need]
@@ -66,6 +71,7 @@ def planned_needs(plan: Releases, flows: Flows | Network) -> PlannedNeeds:
     start = due
     if len(stock):
         lead_times = replenishment_times(flows.stocks, flows.routes, flows.routings, flows.needs)
-        unit_times = mean_unit_times(flows.routings, len(flows.stocks))
-        start = due - lead_times[stock] - units * unit_times[stock]
+        unit_times = mean_unit_times(flows.routings, flows.needs, len(flows.stocks))
+        is_planned_step = flows.needs.in_progress[need] & np.isin(stock, jobs.supplied)
+        start = np.where(is_planned_step, due, due - lead_times[stock] - units * unit_times[stock])
     return PlannedNeeds(jobs.row[job], stock=stock, units=units, due=due, start=start)

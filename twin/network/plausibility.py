@@ -228,8 +228,9 @@ def _can_carry_orders(network: Network) -> Bools:
 def _warn_of_partial_boms(network: Network, findings: Findings) -> None:
     routings = network.routings
     selectors = network.selectors
-    has_bom_here = np.isin(routings.stock, network.needs.stock)
-    has_bom_anywhere = np.isin(routings.product, network.needs.product)
+    needs = network.needs[~network.needs.in_progress]
+    has_bom_here = np.isin(routings.key, network.stocks.key[needs.stock])
+    has_bom_anywhere = np.isin(routings.product, needs.product)
     for row, site, product in routings[has_bom_anywhere & ~has_bom_here].each("site", "product"):
         name = selectors.product(product)
         problem = f"{name!r} has a BOM elsewhere, but none at {selectors.site(site)!r}"

@@ -10,7 +10,7 @@ from twin.network.multiples import raised_orders
 from twin.network.openings import OpeningStock
 from twin.network.profiles import Profile
 from twin.network.selectors import Selectors
-from twin.network.tables import Floats, Ints, PolicyRows, Products, Stocks
+from twin.network.tables import Floats, Ints, PolicyRows, Stocks
 from twin.schema import POLICIES
 from twin.tables import Rows, Settings
 
@@ -53,7 +53,6 @@ def _given_initial(rows: Rows, stock: Ints, count: int, findings: Findings) -> F
 def fill_policies(
     flows: Flows,
     later_rows: Rows,
-    products: Products,
     profiles: list[Profile],
     settings: Settings,
     selectors: Selectors,
@@ -71,8 +70,8 @@ def fill_policies(
     orders = raised_orders(flows.orders, flows.routes)
     outlook = Outlook(flows.demand, profiles, orders, flows.forecast, settings)
     covered, curves = _curves(flows, later, outlook, selectors.findings)
-    stocks = stocks.with_columns(**_filled(stocks, covered, products, settings))
-    later = later.with_columns(**_filled(later, covered, products, settings))
+    stocks = stocks.with_columns(**_filled(stocks, covered, stocks.value, settings))
+    later = later.with_columns(**_filled(later, covered, stocks.value, settings))
 
     if opening is None:
         by_default = np.minimum(_opening_top_levels(stocks, curves), stocks.max_stock)
@@ -106,14 +105,14 @@ def _curves(
 
 
 def _filled(
-    rows: PolicyRows, covered: Ints, products: Products, settings: Settings
+    rows: PolicyRows, covered: Ints, values: Floats, settings: Settings
 ) -> dict[str, Floats | Ints]:
-    """The columns that follow from the others."""
+    """The columns that follow from the others, and from the stocks' `values`."""
     top_level = np.zeros(len(rows))
     for policy in POLICIES.values():
         for column in policy.top_level:
             top_level += np.where(rows.policy == policy.name, rows.columns[column], 0)
-    by_rate = products.value[rows.product] * settings.holding_rate / 365
+    by_rate = values[rows.stock] * settings.holding_rate / 365
     return {
         "top_level": top_level,
         "holding_cost": np.where(np.isnan(rows.holding_cost), by_rate, rows.holding_cost),

@@ -114,10 +114,17 @@ def mean_starts(routings: Routings, stock_count: int) -> Floats:
     return _mean_over_lines(routings, 1 / means(routings.good_share), stock_count)
 
 
-def mean_unit_times(routings: Routings, stock_count: int) -> Floats:
-    """For each stock, the work for a good unit, on average over its lines."""
+def mean_unit_times(routings: Routings, needs: Needs, stock_count: int) -> Floats:
+    """For each stock, the work for a good unit in all its steps, on average over their lines."""
     for_good_unit = means(routings.unit_time) / means(routings.good_share)
-    return _mean_over_lines(routings, for_good_unit, stock_count)
+    own = _mean_over_lines(routings, for_good_unit, stock_count)
+    starts = mean_starts(routings, stock_count)
+    handovers = needs[needs.in_progress]
+
+    def one_step_on(times: Floats) -> Floats:
+        return own + starts * total(handovers.stock, times[handovers.component_stock], stock_count)
+
+    return settle(one_step_on, own)
 
 
 def replenishment_times(stocks: Stocks, routes: Routes, routings: Routings, needs: Needs) -> Floats:

@@ -166,15 +166,17 @@ class _Resolver:
 
         replay = replayed(self.tables["replay"], flows, settings.horizon, selectors)
         evidence = Evidence(flows, replay, self.tables["demand"], self._binder.inputs, selectors)
+        of_products, of_stocks = unit_values(expansion, flows, selectors)
+        flows = replace(flows, stocks=flows.stocks.with_columns(value=of_stocks))
         products = Products.of(
             selectors.products,
-            value=unit_values(expansion, flows, selectors),
+            value=of_products,
             **settle_whole(evidence, whole),
             shelf_life=shelf_lives(selectors.products, expansion.count, pipeline),
         )
         flows = self._in_multiples(flows, products)
         stocks, later_policies, curves = fill_policies(
-            flows, later_rows, products, self._binder.profiles, settings, selectors, opening
+            flows, later_rows, self._binder.profiles, settings, selectors, opening
         )
         accruals, overheads = list_overheads(
             settings, self._sites, self._fleets, self._crews, lines, self.calendars, actions

@@ -216,15 +216,21 @@ def check_calendars_in_use(
 
 
 def link_changeovers(rows: Rows, lines: Lines, routings: Routings, selectors: Selectors) -> Rows:
-    """Adds the routings `last` and `next`, for the pairs of different products a line makes."""
-    made = unpair(np.sort(pair(routings.line, routings.product)))
+    """Adds the routings `last` and `next`, for the pairs of products and steps that a line has."""
+    made = unpair(np.unique(pair(routings.line, routings.product)))
     rows = on_each_line("changeovers", rows, lines, selectors)
     for column in ("from", "to"):
         rows = selectors.expand_within("changeovers", rows, column, rows.line, made)
 
-    last = routings.find(rows.line, rows.columns["from"])
-    following = routings.find(rows.line, rows.columns["to"])
-    makes_both = (last >= 0) & (following >= 0)
-    is_change = makes_both & (last != following)
-    rows = rows.assign(last=last, next=following)
-    return selectors.most_precise("changeovers", rows[is_change])
+    _, usable = _between_routings(rows, routings)
+    winners = selectors.most_precise("changeovers", rows[np.unique(usable)])
+    return _between_routings(winners, routings)[0]
+
+
+def _between_routings(rows: Rows, routings: Routings) -> tuple[Rows, Ints]:
+    """A changeover for each two routings that a row's products have; and that row's place."""
+    last, owner = routings.find_all(rows.line, rows.columns["from"])
+    following, place = routings.find_all(rows.line[owner], rows.columns["to"][owner])
+    is_change = last[place] != following
+    place = place[is_change]
+    return rows[owner[place]].assign(last=last[place], next=following[is_change]), owner[place]

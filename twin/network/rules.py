@@ -144,6 +144,7 @@ def _plan(rows: Rows) -> Iterator[_Breach]:
         "the row is neither just a job nor just a move",
         "Give a line, or origin and destination",
     )
+    yield _Breach(is_move & (rows.step > 0), "step", "only a job has a step", "Leave it blank")
 
 
 def _disruptions(rows: Rows) -> Iterator[_Breach]:

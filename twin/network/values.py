@@ -1,31 +1,68 @@
 """Rolls each product's cost up through supply, BOM and routings."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from twin.distributions import means
-from twin.network.arrays import find, mask_of, pair, total
+from twin.network import steps
+from twin.network.arrays import find, first_of_each, groups, mask_of, pair, total
 from twin.network.expansion import Expansion
 from twin.network.flows import Flows
 from twin.network.propagation import settle
 from twin.network.selectors import Selectors
-from twin.network.tables import Bools, Floats
+from twin.network.tables import Bools, Floats, Ints
+from twin.tables import Rows
 
 
-def unit_values(tables: Expansion, flows: Flows, selectors: Selectors) -> Floats:
-    """Each product's `value`, or where that is blank the mean cost of a good unit.
+def unit_values(tables: Expansion, flows: Flows, selectors: Selectors) -> tuple[Floats, Floats]:
+    """Each product's and each stock's `value`. A blank is the mean cost of a good unit.
 
     The mean is over the sources in use. Backup suppliers don't count while there is a first
     choice, so adding one doesn't revalue the stock.
     """
-    given = selectors.products.value
-    sources = _SourceCosts(tables, flows, len(given))
+    count = len(selectors.products)
+    items = _Items(tables.routings, count)
+    given = np.append(selectors.products.value, np.full(items.in_progress, np.nan))
+    sources = _SourceCosts(*items.as_products(tables, flows), len(given))
 
     def one_level_up(values: Floats) -> Floats:
         return np.where(np.isnan(given), sources.mean_costs(values), given)
 
     values = settle(one_level_up, np.nan_to_num(given))
-    _warn_of_overvaluing(sources.mean_costs(values), sources.is_sourced, selectors)
-    return values
+    _warn_of_overvaluing(sources.mean_costs(values)[:count], sources.is_sourced[:count], selectors)
+    stocks = flows.stocks
+    return values[:count], values[items.of(stocks.site, stocks.product, stocks.stage)]
+
+
+class _Items:
+    """Numbers the products, and then the goods between two steps, which are valued as they are."""
+
+    def __init__(self, routings: Rows, product_count: int) -> None:
+        between = routings[routings.stage > 0]
+        self._keys = between.key[first_of_each(groups(between.key, between.stage))]
+        self._product_count = product_count
+        self.in_progress = len(self._keys)
+
+    def of(self, site: Ints, product: Ints, stage: Ints) -> Ints:
+        """The item of each product at a site and a stage."""
+        first = self._product_count + np.searchsorted(self._keys, pair(site, product))
+        return np.where(stage > 0, first + stage - 1, product)
+
+    def as_products(self, tables: Expansion, flows: Flows) -> tuple[Expansion, Flows]:
+        """With items for the products of the routings and the BOM."""
+        bom = steps.with_handovers(tables.bom, tables.routings)
+        bom = bom.assign(
+            product=self.of(bom.site, bom.product, bom.stage),
+            component=self.of(bom.site, bom.component, bom.component_stage),
+        )
+        routings = tables.routings.assign(**self._renamed(tables.routings))
+        in_use = flows.routings.with_columns(**self._renamed(flows.routings))
+        return replace(tables, bom=bom, routings=routings), replace(flows, routings=in_use)
+
+    def _renamed(self, routings: Rows) -> dict[str, Ints]:
+        item = self.of(routings.site, routings.product, routings.stage)
+        return {"product": item, "key": pair(routings.site, item)}
 
 
 class _SourceCosts:

@@ -128,7 +128,8 @@ def _inferred(evidence: Evidence, settled: SettledUnits) -> Floats:
         return before
 
     by_customers = _least(*_ordered(evidence), count)
-    needs = evidence.flows.needs[evidence.flows.needs.quantity > 0]
+    needs = evidence.flows.needs
+    needs = needs[(needs.quantity > 0) & ~needs.in_progress]
     takes_whole = is_whole(needs.quantity)
 
     def one_level_down(inferred: Floats) -> Floats:

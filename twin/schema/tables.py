@@ -30,6 +30,7 @@ random_number = partial(Column, kind=Kind.RANDOM)
 random_duration = partial(Column, kind=Kind.RANDOM_DURATION, high=MAX_DAYS)
 good_share = partial(random_number, "yield", default="1", positive=True, high=1)
 priority = partial(number, "priority", default="1", low=-math.inf)
+step = partial(count, "step", positive=True)
 sourcing = partial(keyword, "sourcing", default="priority", choices=("priority", "available"))
 
 
@@ -222,7 +223,8 @@ _TABLES = (
         product("component", meaning="What goes into it."),
         number("quantity", meaning="Of the component, for a unit started.", required=True),
         site("site", meaning="Where this holds.", sites=STOCKING, required=False, default="*"),
-    ), key=("product", "component", "site")),
+        step(meaning="The step that takes it; blank is the first."),
+    ), key=("product", "component", "site", "step")),
 
     Table("lines", "Groups of like machines.", (
         name("line", meaning="The line's name."),
@@ -244,6 +246,8 @@ _TABLES = (
     Table("routings", "What each line can make.", (
         name("line", meaning="Which line.", names="lines"),
         product("product", meaning="What it makes."),
+        step(default="1",
+             meaning="A product's steps run in this order. Rows of one step are alternatives."),
         random_duration("unit_time", meaning="Work for a unit, drawn once a job.", default="0"),
         random_duration("batch_time", meaning="Work for a job, whatever its size.", default="0"),
         random_duration("setup_time", default="0",
@@ -255,7 +259,7 @@ _TABLES = (
         limit("max_batch", meaning="Larger orders are split into jobs of this size."),
         duration("hold", meaning="Quality hold before the output is usable.", default="0"),
         cost("emissions", meaning="For a unit started."),
-    ), key=("line", "product")),
+    ), key=("line", "product", "step")),
 
     Table("changeovers", "Setups that depend on what the machine made last.", (
         name("line", meaning="Which line.", names="lines"),
@@ -293,6 +297,7 @@ _TABLES = (
         moment("start", meaning="When the job may start, or the order is placed.", required=True),
         number("quantity", meaning="The units to start or order, before yield.", required=True),
         name("line", meaning="The line that the job is tied to.", required=False, names="lines"),
+        step(meaning="Which step the job is; blank is the last that its line has."),
         site("origin", meaning="Who ships.", sites=SHIPPING, required=False),
         site("destination", meaning="Who receives.", sites=STOCKING, required=False),
         moment("end", meaning="When the job should end or the goods arrive, for the record."),

@@ -27,7 +27,7 @@ def _figures(model: Model) -> Iterator[tuple[str, str, float]]:
         yield from (
             (what, f"{row.input}: {row.group}", getattr(row, what)) for what in ("mean", "sd")
         )
-    for stock, units in enumerate(network.stocks.initial.tolist()):
+    for _, stock, units in network.stocks.without_steps().each("stock", "initial"):
         yield "stock", network.stock_name(stock), units
 
 

@@ -66,7 +66,8 @@ class StockState(Queued):
         trigger: A fall of the position to this level calls for a review.
         tolerance: The rounding error that its sums may carry.
         reserved: On hand, but on a dock or in quality hold.
-        special: Whether it is watched, or counts against storage.
+        special: Whether it is watched, counts against storage, or is `in_progress`.
+        in_progress: Whether it holds goods between two steps, which no user sees as on hand.
         regulated: Whether its site's throughput is limited.
         supply: For an outlet, its row of supplies.
         first_paused: The chain of orders whose lead time stands still, since it is shut.
@@ -156,6 +157,7 @@ class StockState(Queued):
     first_receipt: Index = NONE
     next_gated: Index
     gated: bool
+    in_progress: bool
     last_blame: Index = NONE
     last_miss: Index = NONE
     awaited: Index

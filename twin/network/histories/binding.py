@@ -102,6 +102,10 @@ class Binder:
                 cells = self._selectors.names[column.names][cells]
             elif key == "line" and lines is not None:
                 cells = lines.line[cells]
+            elif key == "step":
+                if len(np.unique(self._written[table].step)) == 1:
+                    continue
+                cells = _as_names(cells)
             names[key] = cells
         return names
 
@@ -113,7 +117,8 @@ class Binder:
         source = by_row[ranks]
         are_spelt_out = {}
         for key, expanded in names.items():
-            are_spelt_out[key] = written.columns[key][source] == expanded
+            cells = written.columns[key][source]
+            are_spelt_out[key] = (_as_names(cells) if key == "step" else cells) == expanded
         return are_spelt_out
 
     def _read_history(self, cells: Cells, rows: Rows) -> tuple[dict[str, Array], Input]:
@@ -130,6 +135,10 @@ class Binder:
             )
         fitted, found = fit_cells(cells, self._histories, as_days(self._settings.start))
         return {cells.column.name: fitted}, found
+
+
+def _as_names(steps: Array) -> Texts:
+    return np.array([f"{step:.0f}" for step in steps.tolist()], object)
 
 
 def _alike(cells: Distributions) -> list[Ints]:

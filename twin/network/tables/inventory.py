@@ -66,8 +66,15 @@ class PolicyRows(NetworkTable):
 
 
 class Stocks(PolicyRows):
-    """The stocks in use, with their policies at the start, in order of site and product."""
+    """The stocks in use, with their policies at the start, in order of site and product.
 
+    One that is made in steps is followed by its work in progress, with the same `key` and `row`.
+    """
+
+    stage: Ints
+    """0, or for work in progress the number of steps that it has been through."""
+    value: Floats
+    """Of a unit: its product's, or for work in progress its cost so far."""
     made: Bools
     """Whether a line at the site can make it."""
     replenished: Bools
@@ -76,6 +83,20 @@ class Stocks(PolicyRows):
     """The mean units a day that customers, other stocks and jobs take, before profiles."""
     tier: Ints
     """0 if it supplies no other stock, and else one above the highest that it does."""
+
+    @property
+    def in_progress(self) -> Bools:
+        """Whether it holds goods between two steps, and so is no stock to a user."""
+        return self.stage > 0
+
+    @property
+    def finished(self) -> Ints:
+        """The stock itself, or the one that its work in progress ends in."""
+        return self.stock - self.stage
+
+    def without_steps(self) -> Self:
+        """Those that `inventory` gives. `stock` keeps their numbers."""
+        return self[self.stage == 0]
 
     def mean_top_levels(self) -> Floats:
         """Each `top_level`, with the mean demand that `cover` adds."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from twin.distributions import means
-from twin.network.arrays import find, lookup, pair
-from twin.network.tables.base import Distributions, Floats, Ints, NetworkTable, Texts
+from twin.network.arrays import pair, spans, unroll
+from twin.network.tables.base import Bools, Distributions, Floats, Ints, NetworkTable, Texts
 
 
 class Lines(NetworkTable):
@@ -60,6 +60,10 @@ class Routings(NetworkTable, reserved=("yield",)):
     """The `pair` of site and product."""
     stock: Ints
     """The stock that its output goes to."""
+    step: Floats
+    """Its number, as written."""
+    stage: Ints
+    """That of its stock: 0 for the last step."""
     unit_time: Distributions
     """Work for a unit."""
     batch_time: Distributions
@@ -84,12 +88,20 @@ class Routings(NetworkTable, reserved=("yield",)):
         """The column `yield`: the share of a job that is good."""
         return self.columns["yield"]
 
-    def find(self, line: Ints, product: Ints) -> Ints:
-        """The routing by which each `line` makes each `product`, or -1."""
+    def find_all(self, line: Ints, product: Ints) -> tuple[Ints, Ints]:
+        """The routings by which each `line` makes each `product`, by step; and whose each is."""
         keys = pair(self.line, self.product)
-        by_key = np.argsort(keys)
-        places = find(keys[by_key], pair(line, product))
-        return lookup(by_key, places, -1)
+        by_key = np.lexsort((self.step, keys))
+        places, owners = unroll(*spans(keys[by_key], pair(line, product)))
+        return by_key[places], owners
+
+    def find(self, line: Ints, product: Ints, step: Floats) -> Ints:
+        """The routing of each `line`, `product` and `step`, or -1. NaN is the line's last step."""
+        routing, owner = self.find_all(line, product)
+        fits = np.isnan(step[owner]) | (step[owner] == self.step[routing])
+        found = np.full(len(line), -1)
+        found[owner[fits]] = routing[fits]
+        return found
 
     def mean_fixed_times(self) -> Floats:
         """The part of a job's lead time that its size doesn't change: setup, batch and hold."""
@@ -112,7 +124,10 @@ class Changeovers(NetworkTable, reserved=("from", "to")):
 
 
 class Needs(NetworkTable):
-    """The rows of the bills of materials, each at one site, in order of stock."""
+    """The rows of the bills of materials, each at one site, in order of stock.
+
+    The first need of a step that follows another is for that one's output, and has the row 0.
+    """
 
     site: Ints
     """Where the product is made."""
@@ -126,6 +141,13 @@ class Needs(NetworkTable):
     """The component's stock at the site."""
     quantity: Floats
     """Of the component, for a unit started."""
+    component_stage: Ints
+    """That of the component's stock."""
+
+    @property
+    def in_progress(self) -> Bools:
+        """Whether it is for the output of the step before."""
+        return self.component_stage > 0
 
 
 class Releases(NetworkTable):

@@ -90,7 +90,7 @@ class RunningChain:
         selectors = self._network.selectors
         at_site = selectors.pick("sites", sites)[stocks.site]
         of_product = selectors.pick("products", products)[stocks.product]
-        numbers = np.flatnonzero(at_site & of_product)
+        numbers = np.flatnonzero(at_site & of_product & ~stocks.in_progress)
         return [Stock(self._context, number) for number in numbers.tolist()]
 
     def line(self, name: str, site: str | None = None) -> Line:

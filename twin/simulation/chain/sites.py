@@ -273,7 +273,8 @@ class _StockingSite(_Origin):
     @property
     def stocks(self) -> dict[str, Stock]:
         """Its stocks, by the name of the product."""
-        numbers = np.flatnonzero(self._network.stocks.site == self._number)
+        rows = self._network.stocks.without_steps()
+        numbers = rows.stock[rows.site == self._number]
         stocks = [Stock(self._context, number) for number in numbers.tolist()]
         return {stock.product: stock for stock in stocks}
 

@@ -8,7 +8,7 @@ from twin.kernel import FAULTS_PER_ROUTING, MAX_BRANCHES, MAX_TIERS, NONE, recor
 from twin.kernel.codes import Sequencing
 from twin.network import Network, mask_of, unroll
 from twin.simulation.layout.fields import Tables, coded, codes_by_name, indices, starts_of
-from twin.simulation.layout.streams import Streams, stream_keys
+from twin.simulation.layout.streams import Streams, staged_names, stream_keys
 from twin.tables import Array
 
 
@@ -106,7 +106,8 @@ def _line_names(network: Network) -> tuple[Array, Array]:
 def _routing_names(network: Network) -> tuple[Array, Array, Array]:
     routings = network.routings
     line, site = _line_names(network)
-    return line[routings.line], site[routings.line], network.products.product[routings.product]
+    product = staged_names(network.products.product[routings.product], routings.stage)
+    return line[routings.line], site[routings.line], product
 
 
 def _setup_table(network: Network, streams: Streams) -> Array:

@@ -11,7 +11,7 @@ from twin.model import Model
 from twin.network import ALWAYS, Channel, Network, pair, spans, unpair, unroll
 from twin.simulation.layout.fields import Tables, span, starts_of
 from twin.simulation.layout.policies import policy_fields
-from twin.simulation.layout.streams import stream_keys
+from twin.simulation.layout.streams import staged_names, stream_keys
 from twin.simulation.series import DailySeries
 from twin.tables import Array
 
@@ -70,6 +70,9 @@ def lay_out_stocks(network: Network, series: DailySeries, inlet: Array) -> Table
 
 def _all_stocks(network: Network, series: DailySeries, inlet: Array) -> Array:
     site, product = sites_and_products(network, inlet)
+    stage = np.pad(network.stocks.stage, (0, len(site) - len(network.stocks)))
+    in_progress = stage > 0
+    product_names = staged_names(network.products.product[product], stage)
     rows = table(
         records.StockState,
         len(site),
@@ -77,10 +80,11 @@ def _all_stocks(network: Network, series: DailySeries, inlet: Array) -> Array:
         site=site,
         calendar=network.sites.calendar[site],
         regulated=np.isfinite(network.sites.throughput[site]),
-        load=network.products.load[product],
+        in_progress=in_progress,
+        load=np.where(in_progress, 0, network.products.load[product]),
         whole=network.products.whole[product],
-        names=stream_keys("stocks", network.sites.site[site], network.products.product[product]),
-        shelf_life=ticks(network.products.shelf_life[product]),
+        names=stream_keys("stocks", network.sites.site[site], product_names),
+        shelf_life=ticks(np.where(in_progress, np.inf, network.products.shelf_life[product])),
     )
     rows["series"][: len(series.of_source)] = series.of_source
     rows["rounding"]["key"] = rows["names"]
@@ -95,7 +99,7 @@ def _real_stock_fields(network: Network, users: Array) -> Tables:
     numbers = np.arange(len(stocks))
     return {
         "position": stocks.initial,
-        "special": np.isfinite(network.sites.storage[stocks.site]),
+        "special": np.isfinite(network.sites.storage[stocks.site]) | stocks.in_progress,
         "holding_cost": stocks.holding_cost / DAY,
         "disposal_cost": network.products.disposal_cost[stocks.product],
         "demand_rate": stocks.demand_rate / DAY,

@@ -31,6 +31,14 @@ def stream_keys(column: str, *names: Array) -> Array:
     return keys
 
 
+def staged_names(products: Array, stages: Array) -> Array:
+    """Products' names for keys, which differ for each step before the last."""
+    names = products.copy()
+    for place in np.flatnonzero(stages):
+        names[place] = f"{products[place]}\n{stages[place]}"
+    return names
+
+
 class Streams:
     """Collects the kernel's streams. Constant cells that are equal share one."""
 

@@ -9,7 +9,7 @@ from twin.clock import DAY, ticks
 from twin.kernel import OpeningState
 from twin.kpis import COSTS, KPIS
 from twin.network import Network, total
-from twin.simulation.reports import customers
+from twin.simulation.reports import customers, steps
 from twin.simulation.reports.cost_to_serve import Activity, CostToServe, Spending
 from twin.simulation.reports.ledger import (
     Columns,
@@ -129,7 +129,9 @@ class Accounts:
         source = np.where(routes.from_stock, routes.source_stock, count)
         return sum_by(source, self._routes[field], count + 1)[:, :count]
 
+    @cached_property
     def _by_stock(self) -> Columns:
+        """With the work in progress apart, as the Network has it."""
         stocks = self._stocks
         ordered = self._by_source("ordered")
         opening_area, closing_area = stocks.areas("on_hand")
@@ -197,12 +199,17 @@ class Accounts:
     def _by_line(self) -> Columns:
         routings = self._routings
         emissions = routings["started"] * self._network.routings.emissions
+        is_last_step = self._network.routings.stage == 0
+        on_hand = self._by_stock["on_hand"]
+        waiting = steps.waiting_by_line(self._network, on_hand, routings["started"])
         return {
             **self._machine_hours(),
             "jobs": self._on_line(routings["jobs"]),
             "setups": self._on_line(routings["setups"]),
             "failures": self._lines["failures"],
-            "produced_units": self._on_line(routings["produced"]),
+            "produced_units": self._on_line(routings["produced"] * is_last_step),
+            "processed_units": self._on_line(routings["produced"]),
+            "work_in_progress": waiting,
             "emissions": self._on_line(emissions),
             "production_cost": self._on_line(routings["cost"]) + self._lines["cost"],
         }
@@ -238,7 +245,7 @@ class Accounts:
     @cached_property
     def _detail(self) -> dict[str, Columns]:
         return {
-            "stocks": self._by_stock(),
+            "stocks": steps.by_finished_stock(self._network, self._by_stock),
             "lanes": self._by_lane(),
             "lines": self._by_line(),
             "fleets": self._by_fleet(),
@@ -258,7 +265,7 @@ class Accounts:
         routings = self._routings
         activity = Activity(
             shipped=self._routes["shipped"],
-            on_hand=self._detail["stocks"]["on_hand"],
+            on_hand=self._by_stock["on_hand"],
             started=routings["started"],
             setups=routings["setups"],
             worked_days=routings["worked"] / DAY,
@@ -270,12 +277,12 @@ class Accounts:
         network = self._network
         overflow = np.zeros((len(self._ledgers), len(network.sites)))
         overflow[:, self._has_storage] = self._detail["sites"]["overflow_cost"]
-        destroyed = self._stocks["destroyed"] * network.products.value[network.stocks.product]
+        destroyed = self._stocks["destroyed"] * network.stocks.value
         return Spending(
             purchases=self._routes["purchase_cost"],
             transport=self._routes["cost"],
             shortage=customers.sum_by_demand(network, self._penalties) + self._demand["fines"],
-            holding=self._detail["stocks"]["holding_cost"],
+            holding=self._by_stock["holding_cost"],
             stock_change=self._stock_change - destroyed,
             destroyed=destroyed,
             overflow=overflow,
@@ -384,7 +391,7 @@ class Accounts:
         """The fall in the value of each stock's goods. A running job counts at its materials."""
         network = self._network
         needs = network.needs
-        value = network.products.value[network.stocks.product]
+        value = network.stocks.value
         units_fewer = self._owned(self._stocks.opening, self._pipeline.opening)
         units_fewer -= self._owned(self._stocks.closing, self._pipeline.closing)
         materials = total(needs.stock, needs.quantity * value[needs.component_stock], len(value))

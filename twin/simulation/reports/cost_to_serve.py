@@ -203,7 +203,7 @@ class CostToServe:
     def _holding(self, spending: Spending, activity: Activity) -> _Pools:
         """A site's overflow goes by the room that each stock took."""
         stocks = self._network.stocks
-        room = activity.on_hand.clip(0) * self._load[stocks.product]
+        room = activity.on_hand.clip(0) * self._load[stocks.product] * ~stocks.in_progress
         overflow, unassigned = _spread(spending.overflow, stocks.site, room)
         return _Pools(self._to_stocks(spending.holding + overflow), unassigned)
 

@@ -10,6 +10,7 @@ from twin.kernel import concatenate, unpack_reasons
 from twin.kernel.codes import Cause, TraceEvent
 from twin.network import Network, lookup
 from twin.simulation.layout import known_lines, sites_and_products
+from twin.simulation.reports import steps
 from twin.simulation.reports.labels import RowLabels, blank_unless
 from twin.simulation.reports.ledger import Columns, RunLedger
 from twin.tables import Array
@@ -41,6 +42,8 @@ class Listings:
         routes = network.routes
         lanes = network.lanes
         site, product = sites_and_products(network, inlets)
+        self._network = network
+        self._step = steps.steps_of_stocks(network, len(site))
         self._site = RowLabels(sites[site])
         self._product = RowLabels(network.products.product[product])
         self._line = RowLabels(network.lines.line)
@@ -83,8 +86,19 @@ class Listings:
         }
         return pa.table(columns)
 
+    def _steps(self, event: Array, stock: Array, line: Array) -> pa.Array:
+        """That of a machine's job, or the last that goods between steps have been through."""
+        stocks = self._network.stocks
+        if not len(self._network.routings):
+            return pa.nulls(len(event), pa.int64())
+        has_step = (line >= 0) & (event != TraceEvent.CONSUMED)
+        if stocks.in_progress.any():
+            has_step |= np.isin(stock, stocks.stock[stocks.in_progress])
+        return blank_unless(has_step, self._step[stock])
+
     def events(self, ledger: RunLedger, entries: Columns) -> pa.Table:
         """One replication's trace. The kernel uses some columns for two things, parted here."""
+        entries = steps.as_one_order(self._network, entries)
         event = entries["happening"]
         stock = entries["stock"]
         order = entries["order"]
@@ -127,5 +141,6 @@ class Listings:
             "disruption": RowLabels(ledger.disruptions)[disruption],
             "customer_order": blank_unless(customer_order > 0, customer_order),
             "reference": self._reference[reference],
+            "step": self._steps(event, stock, line),
         }
         return pa.table(columns)

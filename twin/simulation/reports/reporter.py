@@ -116,7 +116,7 @@ def _labels_of_detail(network: Network) -> dict[str, dict[str, pa.Array]]:
     site_names = network.sites.site
     sites = RowLabels(site_names)
     products = RowLabels(network.products.product)
-    stocks = network.stocks
+    stocks = network.stocks.without_steps()
     lanes = network.lanes
     lines = network.lines
     has_storage = np.isfinite(network.sites.storage)
