@@ -43,7 +43,7 @@ def _is_last_planned(
     to_customers = every_route[every_route.to_customer & every_route.first_choice]
     serves_customers = np.isin(stock, to_customers.source_stock)
     serves_planned = np.isin(stock, routes.source_stock[routes.planned])
-    return np.asarray(planned & (serves_customers | ~serves_planned))
+    return np.asarray(planned & ~network.stocks.in_progress & (serves_customers | ~serves_planned))
 
 
 def _demand_ahead(gross: np.ndarray, edges: np.ndarray, days: np.ndarray) -> np.ndarray:

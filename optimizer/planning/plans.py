@@ -15,7 +15,7 @@ from optimizer.planning.progress import Progress
 from optimizer.planning.schedule import schedule
 
 _REQUIRED_COLUMNS = ["product", "start", "quantity"]
-_OPTIONAL_COLUMNS = ["line", "origin", "destination", "mode", "end"]
+_OPTIONAL_COLUMNS = ["line", "step", "origin", "destination", "mode", "end"]
 _AS_PLANNED = {
     "policy": "plan",
     "reorder_point": "",
@@ -89,7 +89,7 @@ class Plan:
         stocks = network.stocks
         changes_later = np.isin(stocks.stock, network.later_policies.stock)
         has_other_policy = (stocks.policy != "plan") | changes_later
-        switched = np.flatnonzero(self.problem.planned & has_other_policy)
+        switched = np.flatnonzero(self.problem.planned & has_other_policy & ~stocks.in_progress)
         return changed_inventory(self.problem.model, dict.fromkeys(switched.tolist(), _AS_PLANNED))
 
     @property
@@ -194,14 +194,16 @@ def _promises(
     ordered = demand.timely.sum(axis=0) @ measured + overdue
     not_in_time = short.clip(0, demand.timely)
     unfilled = not_in_time.sum(axis=0) @ measured + overdue
+    is_finished = ~problem.network.stocks.in_progress
+    finished_share = problem.routings.good_share * is_finished[problem.routings.stock]
     on_hand = np.nan
     if measured.any():
-        closing = np.maximum(held, problem.upstream_stock).sum(axis=0)
+        closing = np.maximum(held, problem.upstream_stock)[is_finished].sum(axis=0)
         on_hand = np.average(closing, weights=measured * lengths)
     return {
         "fill_rate": float(1 - unfilled / ordered) if ordered else np.nan,
         "unfilled_units": float(unfilled),
-        "produced_units": float(problem.routings.good_share @ made @ measured),
+        "produced_units": float(finished_share @ made @ measured),
         "on_hand": float(on_hand),
     }
 

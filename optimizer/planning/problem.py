@@ -20,7 +20,7 @@ MOST_CELLS = 2_000_000
 def planned_stocks(network: twin.Network) -> np.ndarray:
     """Those under the policy `plan`; failing that, those made; failing that, all replenished."""
     stocks = network.stocks
-    under_plan = stocks.policy == "plan"
+    under_plan = stocks.policy[stocks.finished] == "plan"
     made = stocks.made & stocks.replenished
     for is_planned in (under_plan, made, stocks.replenished):
         if is_planned.any():

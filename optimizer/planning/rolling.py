@@ -139,6 +139,7 @@ class _FirmOrder(NamedTuple):
     routing: int
     route: int
     line: str
+    step: str
     origin: str
     mode: str
 
@@ -228,4 +229,5 @@ class _RollingPlanner:
         network = self._network
         site = network.sites.site[network.stocks.site[order.stock]]
         stock = self._sim.stock(site, order.product)
-        stock.order(order.good_units, order.line or order.origin, order.mode or None)
+        step = int(order.step) if order.step else None
+        stock.order(order.good_units, order.line or order.origin, order.mode or None, step)

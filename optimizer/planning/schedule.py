@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+import twin
 from optimizer.planning.jobs import JobScheduler, ScheduledJob
 from optimizer.planning.problem import Problem
 
@@ -49,6 +50,7 @@ def _orders(problem: Problem, moved: np.ndarray) -> pd.DataFrame:
             "end": start + all_turns + routes.lead_time,
             "counted_by": problem.edges[bucket + 1],
             "line": "",
+            "step": "",
             "origin": network.sites.site[routes.origin],
             "destination": network.sites.site[routes.destination],
             "mode": routes.mode,
@@ -58,6 +60,13 @@ def _orders(problem: Problem, moved: np.ndarray) -> pd.DataFrame:
             "good_units": units * routes.good_share,
         }
     )
+
+
+def _steps(network: twin.Network) -> np.ndarray:
+    """Each routing's step as a cell, which is blank if its product has only one."""
+    routings = network.routings
+    is_in_steps = np.isin(routings.key, routings.key[routings.stage > 0])
+    return np.where(is_in_steps, routings.step.astype(int).astype(str), "").astype(object)
 
 
 def _jobs(problem: Problem, made: np.ndarray, moved: np.ndarray, held: np.ndarray) -> pd.DataFrame:
@@ -78,6 +87,7 @@ def _jobs(problem: Problem, made: np.ndarray, moved: np.ndarray, held: np.ndarra
             "end": end,
             "counted_by": problem.edges[arrival + 1],
             "line": network.lines.line[routings.line],
+            "step": _steps(network)[routing],
             "origin": "",
             "destination": "",
             "mode": "",

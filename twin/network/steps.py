@@ -4,8 +4,8 @@ Each step but the last puts its output into a stock of its own, which is repleni
 which the next step takes as a component. That stock has the site and the product of the finished
 one, so selectors reach it, and it follows that in every table.
 
-A row's `stage` is how far behind the finished stock its own lies: 0 for the last step, and 1, 2, ...
-for the others from the first on.
+A row's `stage` is how many rows after the finished stock its own lies: 0 for the last step, and
+1, 2, ... for the others from the first on.
 """
 
 import numpy as np

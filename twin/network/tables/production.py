@@ -141,6 +141,8 @@ class Needs(NetworkTable):
     """The component's stock at the site."""
     quantity: Floats
     """Of the component, for a unit started."""
+    step: Floats
+    """The step that takes it."""
     component_stage: Ints
     """That of the component's stock."""
 
@@ -165,6 +167,8 @@ class Releases(NetworkTable):
     """The line of a job, or -1."""
     routing: Ints
     """The routing of a job, or -1."""
+    step: Floats
+    """Which step that is, if the row says."""
     origin: Ints
     """The site that ships, or where the line stands."""
     destination: Ints

@@ -21,12 +21,14 @@ class Job:
         quantity: The units to start, before yield.
         due: The day on which its output is needed.
         ordered: The day on which it was ordered.
+        step: Which step of the product's routing it is.
     """
 
     product: str
     quantity: float
     due: float
     ordered: float
+    step: int = 1
 
 
 class Line(Disruptable):
@@ -65,7 +67,7 @@ class Line(Disruptable):
 
     @property
     def ready_jobs(self) -> list[Job]:
-        """For each product, the next batch if it could start now, oldest first.
+        """For each product and step, the next batch if it could start now, oldest first.
 
         Raises:
             InputError: If the line's sequencing isn't `custom`.
@@ -125,4 +127,5 @@ class Line(Disruptable):
             quantity=float(routing["next_units"]),
             due=int(receipt["due"]) / DAY,
             ordered=int(receipt["placed"]) / DAY,
+            step=int(self._network.routings.step[number]),
         )

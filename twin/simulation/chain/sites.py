@@ -55,6 +55,13 @@ class Stock(Part):
         return max(float(self._row["on_order"]), 0.0)
 
     @property
+    def work_in_progress(self) -> float:
+        """The units between two steps of its routing, which aren't `on_hand`."""
+        stocks = self._network.stocks
+        between = stocks.stock[stocks.in_progress & (stocks.finished == self._number)]
+        return float(self._env.engine["stocks"]["on_hand"]["amount"][between].sum())
+
+    @property
     def position(self) -> float:
         """The inventory position: `on_hand` + `on_order` − `owed`."""
         return float(self._row["position"])
@@ -69,7 +76,13 @@ class Stock(Part):
         """The mean units a day, passed up through lanes and BOMs, before profiles."""
         return float(self._network.stocks.demand_rate[self._number])
 
-    def order(self, units: float, source: str | None = None, mode: str | None = None) -> None:
+    def order(
+        self,
+        units: float,
+        source: str | None = None,
+        mode: str | None = None,
+        step: int | None = None,
+    ) -> None:
         """Orders for the stock now, whatever its policy.
 
         Minimums, multiples and batch sizes apply as they do to the policy's own orders.
@@ -79,6 +92,8 @@ class Stock(Part):
             source: The site to order from, or the line to make them on. By default the stock is
                 supplied as its policy would have it.
             mode: The lane's mode, where there are several.
+            step: The step that the line is to run; by default the last. The output of an earlier
+                one waits as work in progress until the next step is ordered.
 
         Raises:
             InputError: If the stock has no such source, `units` is no number from 0 up, or the run
@@ -86,6 +101,9 @@ class Stock(Part):
         """
         units = as_amount("units", units)
         if units == 0:
+            return
+        if step is not None:
+            self._make(self._routing_of(source, step), units)
             return
         row = self._row
         routes = range(row["first_route"], row["end_route"])
@@ -104,6 +122,15 @@ class Stock(Part):
                 return
         known = {*lines, *map(self._origin_name, routes)}
         raise self._no_such_source(source, mode, known)
+
+    def _routing_of(self, line: str | None, step: int) -> int:
+        network = self._network
+        routings = network.routings
+        is_own = network.stocks.finished[routings.stock] == self._number
+        fits = is_own & (network.lines.line[routings.line] == line) & (routings.step == step)
+        if not fits.any():
+            raise InputError(f"{self.name} has no step {step} on {line}. Name one of its routings.")
+        return int(fits.argmax())
 
     def _line_name(self, routing: int) -> str:
         return str(self._network.lines.line[self._network.routings.line[routing]])
