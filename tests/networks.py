@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 
 ALLOCATIONS = ["first_come", "priority", "due_date", "fair_share"]
+SOURCING = ["priority", "available", "split", "most_stock"]
 
 
 def random_network(seed, horizon=40, physical=True, terms=True):
@@ -114,6 +115,7 @@ def random_network(seed, horizon=40, physical=True, terms=True):
     if physical and terms:
         add_the_terms_of_orders(tables, dice)
         add_open_supply_and_lots(tables, dice)
+        add_sourcing(tables, random.Random(f"sourcing {seed}"), depots, time=[0, 0, 1, "uniform(0, 2)"])
     return as_frames(tables)
 
 
@@ -165,6 +167,34 @@ def add_open_supply_and_lots(tables, dice):
             for site, product in stocks
             for expires in (1, dice.choice(["", 2]))
         ]
+
+
+def add_sourcing(tables, dice, depots, time):
+    """Rules that go by stock, and a ring of backup lanes with an outage of the lanes that they back up."""
+    if dice.random() < 0.4:
+        fill_some(dice, tables["demand"], 0.6, sourcing=SOURCING)
+        fill_some(dice, tables["inventory"], 0.6, sourcing=SOURCING)
+    if dice.random() < 0.6:
+        return
+    ring = depots if len(depots) > 1 and dice.random() < 0.6 else ["F", *depots]
+    arcs = set(zip(ring, ring[1:] + ring[:1], strict=True))
+    if dice.random() < 0.5:
+        arcs |= {(destination, origin) for origin, destination in arcs}
+    known = {(lane["origin"], lane["destination"]) for lane in tables["lanes"]}
+    backups = [
+        {"origin": origin, "destination": destination, "transit_time": dice.choice(time), "unit_cost": 0.3}
+        for origin, destination in sorted(arcs - known)
+    ]
+    fill_some(dice, backups, 1, priority=[3, 3, 4])
+    fill_some(dice, backups, 0.2, multiple=[2, 5])
+    fill_some(dice, backups, 0.2, partial=["no"])
+    fill_some(dice, backups, 0.2, min_load=[8], max_wait=[1])
+    tables["lanes"] += backups
+    fill_some(dice, tables["inventory"], 0.4, reserve=[2, 7.5])
+    inbound = [f"{origin}>{destination}" for origin, destination in sorted(known) if destination in ring]
+    cut = inbound if dice.random() < 0.5 else [dice.choice(inbound)]
+    timing = {"start": 4, "duration": dice.choice([3, 9])}
+    tables["disruptions"] += [{"disruption": f"cut {lane}", "target": lane} | timing for lane in cut]
 
 
 def add_the_physical_world(tables, dice):
@@ -285,6 +315,7 @@ def tied_network(seed, horizon=12):
     add_tied_logistics(tables, dice)
     add_tied_orders(tables, dice)
     add_tied_disruptions(tables, dice)
+    add_sourcing(tables, random.Random(f"sourcing {seed}"), depots, time=[transit])
     return as_frames(tables)
 
 

@@ -88,6 +88,7 @@ OTHERWISE = {
     ("products", "weight"),
     ("lanes", "distance"),
     *((table, "step") for table in ("routings", "bom", "plan")),  # In test_steps.py.
+    ("inventory", "reserve"),  # In test_laterals.py.
     ("sites", "opening_cost"),
     ("sites", "closing_cost"),
     ("sites", "max_output"),

@@ -79,6 +79,15 @@ class Allocation(IntEnum):
     FAIR_SHARE = auto()
 
 
+class Sourcing(IntEnum):
+    """How an order picks among its buyer's routes."""
+
+    PRIORITY = 0
+    AVAILABLE = auto()
+    SPLIT = auto()
+    MOST_STOCK = auto()
+
+
 class Sequencing(IntEnum):
     """The order in which a line starts its waiting jobs."""
 

@@ -226,7 +226,7 @@ def _gather(state: State, line: IncomingLine) -> None:
 @inlined
 def _end_of_sources(state: State, demand: DemandTerms) -> int:
     """Where the routes end that a line might take."""
-    if state.routes[demand.first_route].direct and not demand.prefers_available:
+    if state.routes[demand.first_route].direct and not demand.goes_by_stock:
         return demand.first_route + 1
     return demand.end_route
 
@@ -295,7 +295,7 @@ def _place_or_put_off(state: State, index: int) -> None:
         _place(state, line)
         return
     line.key = -math.inf
-    if demand.prefers_available:
+    if demand.goes_by_stock:
         usual = state.routes[drawn_first_choice(state, demand.first_route, demand.end_route)]
         line.key = queue_key(state.stocks[usual.source], line.priority, line.due)
     line.serial = line.placed

@@ -11,6 +11,7 @@ from twin.kernel.causes import holdup_on_route
 from twin.kernel.codes import Due, Phase, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, claim, dequeue, enqueue, release, remove
+from twin.kernel.followups import call_to_revisit
 from twin.kernel.fulfilment import min_life_of, open_part, schedule_deadline
 from twin.kernel.levels import set_level
 from twin.kernel.listing import delist, enlist
@@ -127,6 +128,8 @@ def _undock(state: State, index: int, units: float) -> None:
     join_queue(state, source, index)
     offer_stock(state, source)
     call_to_load(state, route.lane)
+    if order.is_loan:
+        call_to_revisit(state, route)
 
 
 @compiled

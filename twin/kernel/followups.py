@@ -40,12 +40,20 @@ def call_to_serve_in_turn(state: State, stock: StockState) -> None:
 
 @inlined
 def call_to_revisit(state: State, route: Route) -> None:
-    """Has the orders on a bypassed route look for another. Routes do so in a drawn order."""
-    if route.bypassed and route.first_open != NONE and not route.to_revisit:
+    """Has the orders that may not wait on a route look for another. Routes go in a drawn order."""
+    if (route.bypassed or route.lateral) and route.first_open != NONE and not route.to_revisit:
         route.to_revisit = True
         clock = state.clock
         state.revisits[route.number].draw = draw_for(state, route.names)
         clock.first_to_revisit = enqueue(state.revisits, clock.first_to_revisit, route.number)
+
+
+@compiled
+def call_to_borrow(state: State, stock: StockState) -> None:
+    """Has the stock ask its lateral routes again for what waits on bypassed ones."""
+    stock.has_stranded = False
+    for index in range(stock.first_route, stock.end_lateral):
+        call_to_revisit(state, state.routes[index])
 
 
 @compiled

@@ -7,6 +7,7 @@ from twin.kernel.codes import Due, Phase, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim
 from twin.kernel.customer_orders import add_line, close_if_done, close_part, fail
+from twin.kernel.followups import call_to_borrow
 from twin.kernel.levels import add_to_level, day_of, today
 from twin.kernel.quantities import plus
 from twin.kernel.records import (
@@ -228,6 +229,10 @@ def record_lost(state: State, route: Route, line: OrderLine, units: float) -> No
     log_order(state, TraceEvent.LOST, route.source, route.number, units, line.id, line.due, 0)
     order.lost = True
     fail(state, order)
+    source = state.stocks[route.source]
+    if state.clock.bypassed > 0 and source.has_stranded and source.review_period == 0:
+        # The position doesn't fall, so no review would ask again.
+        call_to_borrow(state, source)
 
 
 @inlined

@@ -7,11 +7,14 @@ Otherwise the stock would reorder what was never sold.
 import numpy as np
 
 from twin.kernel.agenda import next_serial
+from twin.kernel.availability import spare_units
+from twin.kernel.codes import Sourcing
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import enqueue
+from twin.kernel.laterals import may_ask
 from twin.kernel.machines import can_add_work
 from twin.kernel.policies import orders_now
-from twin.kernel.quantities import part_of
+from twin.kernel.quantities import free_units, part_of
 from twin.kernel.queues import leave_queue
 from twin.kernel.records import OpenOrder, Route, Routing, State, StockState
 from twin.kernel.sourcing import usual_routes
@@ -61,12 +64,6 @@ def _makes_at_once(state: State, stock: StockState) -> bool:
 
 
 @inlined
-def _free_units(stock: StockState) -> float:
-    """What is on hand and usable, less all that is owed."""
-    return stock.position - stock.on_order - stock.in_hold
-
-
-@inlined
 def _made_at_once(state: State, stock: StockState, search: int) -> tuple[float, int]:
     if not _makes_at_once(state, stock):
         return 0.0, NONE
@@ -100,6 +97,22 @@ def _bought_at_once(state: State, stock: StockState, search: int) -> tuple[float
 
 
 @compiled
+def _borrowed_at_once(state: State, stock: StockState) -> float:
+    """Any lateral route that has some to spare may be asked, so all those must take no time."""
+    units = 0.0
+    adds_up = stock.sourcing != Sourcing.AVAILABLE and stock.sourcing != Sourcing.MOST_STOCK
+    for index in range(stock.end_route, stock.end_lateral):
+        route = state.routes[index]
+        spare = spare_units(state, route)
+        if spare <= 0 or route.shut or not may_ask(state, stock, route):
+            continue
+        if not (is_open(state, stock) and _is_instant_route(state, route)):
+            return 0.0
+        units = units + spare if adds_up else max(units, spare)
+    return units
+
+
+@compiled
 def _supplied_at_once(state: State, stock: StockState, search: int) -> tuple[float, int]:
     """The units that can come at once; or a stock that must be surveyed before that is known."""
     if stock.first_routing < stock.end_routing:
@@ -119,8 +132,10 @@ def _obtainable(state: State, first: StockState) -> float:
         unsurveyed = NONE
         if index == first.number or orders_now(state, stock):
             supplied, unsurveyed = _supplied_at_once(state, stock, search)
+            if stock.on_cycle:
+                supplied = max(supplied, _borrowed_at_once(state, stock))
         if unsurveyed == NONE:
-            stock.obtainable = max(_free_units(stock) + supplied, 0.0)
+            stock.obtainable = max(free_units(stock) + supplied, 0.0)
             stock.surveyed = search
             index = stock.surveyed_for
         else:

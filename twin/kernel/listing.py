@@ -17,8 +17,14 @@ def is_in_work(order: OpenOrder) -> bool:
 
 
 @inlined
+def is_listed_on(order: OpenOrder, route: Route) -> bool:
+    """Whether a row of the orders, in use or not, is in the ring of a route that has one."""
+    return order.units > 0 and order.route == route.number and order.stage != Stage.ON_DOCK
+
+
+@inlined
 def buyers_routes(state: State, route: Route) -> tuple[int, int]:
-    """The span of all the routes that lead to this one's buyer."""
+    """The span of the routes that lead to this one's buyer, without the lateral ones."""
     if route.demand == NONE:
         stock = state.stocks[route.stock]
         return stock.first_route, stock.end_route

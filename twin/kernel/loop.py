@@ -227,6 +227,8 @@ def _review(state: State, stock: StockState) -> None:
         instant_supply.owe_what_can_come(state, stock)
     stock.to_review = False
     policies.review(state, stock)
+    if stock.has_stranded:
+        followups.call_to_borrow(state, stock)
 
 
 @inlined

@@ -3,7 +3,7 @@
 from twin.kernel.agenda import next_id
 from twin.kernel.calendars import due_in_open_hours
 from twin.kernel.causes import holdup_on_route
-from twin.kernel.codes import Cause, Stage, TraceEvent
+from twin.kernel.codes import Cause, Sourcing, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.customer_orders import fine_later_line
 from twin.kernel.fulfilment import (
@@ -149,8 +149,14 @@ def _moved_due(state: State, demand: DemandTerms, first: int, end: int, due: int
         if route.priority == state.routes[demand.first_route].priority:
             latest = max(latest, due_at_source(state, route, due))
             is_any_shut |= route.shut
-    if demand.prefers_available and first + 1 == end and not is_any_shut:
-        return due_at_source(state, state.routes[first], due)
+    is_by_stock = first + 1 == end or demand.sourcing == Sourcing.SPLIT
+    if not (demand.goes_by_stock and is_by_stock) or is_any_shut:
+        return latest
+    latest = due
+    for index in range(first, end):
+        route = state.routes[index]
+        if route.part > 0:
+            latest = max(latest, due_at_source(state, route, due))
     return latest
 
 
@@ -162,7 +168,7 @@ def place_line(state: State, incoming: IncomingLine, number: int) -> None:
         state,
         demand.first_route,
         demand.end_route,
-        demand.prefers_available,
+        demand.sourcing,
         incoming.units,
         not demand.ship_complete,
     )

@@ -66,7 +66,7 @@ def set_trigger(stock: StockState) -> None:
     """Sets the position at or below which a fall calls for a review."""
     if stock.review_period > 0:
         stock.trigger = -np.inf
-    elif stock.policy == PolicyCode.DAYS_OF_COVER:
+    elif stock.policy == PolicyCode.DAYS_OF_COVER or stock.end_route < stock.end_lateral:
         stock.trigger = np.inf
     else:
         stock.trigger = _reorder_level(stock, stock.order_up_to)

@@ -46,6 +46,12 @@ def unreserved(stock: StockState) -> float:
 
 
 @inlined
+def free_units(stock: StockState) -> float:
+    """What is on hand and usable, less all that is owed."""
+    return stock.position - stock.on_order - stock.in_hold
+
+
+@inlined
 def covers(stock: StockState, units: float) -> bool:
     """Whether so many units are to be had."""
     return unreserved(stock) >= units - slack(stock, units)

@@ -9,6 +9,23 @@ from twin.kernel.ties import draw_for
 
 
 @inlined
+def first_usable(state: State, first: int, end: int) -> int:
+    """The first of a buyer's routes that isn't bypassed, or `end`."""
+    while first < end and state.routes[first].bypassed:
+        first += 1
+    return first
+
+
+@inlined
+def end_of_priority(state: State, first: int, end: int) -> int:
+    """Where the routes end that have the priority of the `first`."""
+    stop = first
+    while stop < end and state.routes[stop].priority == state.routes[first].priority:
+        stop += 1
+    return stop
+
+
+@inlined
 def set_portions(state: State, first: int, end: int, must_wait: bool) -> None:
     """Sets the `portion` of each route in a span: by `share`, or evenly if none has one.
 

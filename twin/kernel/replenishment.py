@@ -4,7 +4,9 @@ from twin.clock import NEVER
 from twin.kernel.agenda import next_id
 from twin.kernel.codes import TraceEvent
 from twin.kernel.compiler import compiled, inlined
+from twin.kernel.laterals import borrow
 from twin.kernel.production import make
+from twin.kernel.quantities import plus
 from twin.kernel.records import Route, State, StockState
 from twin.kernel.sourcing import buy, order_on_route
 from twin.kernel.storage import NONE
@@ -36,17 +38,37 @@ def _begin_order(state: State, stock: StockState) -> tuple[int, int]:
 def replenish(state: State, stock: StockState, wanted: float) -> None:
     """Makes `wanted` good units if the stock has a routing, and else buys them."""
     order_id, due = _begin_order(state, stock)
+    lent = 0.0
+    if stock.on_cycle:
+        wanted, lent = _borrow_first(state, stock, wanted, order_id, due)
+        if wanted == 0:
+            return
     if stock.first_routing < stock.end_routing:
         make(state, stock, wanted, order_id, due, NONE, 0.0)
     else:
-        buy(state, stock, wanted, order_id, due, state.clock.now, TraceEvent.STOCK_ORDER)
+        buy(state, stock, wanted, order_id, due, state.clock.now, TraceEvent.STOCK_ORDER, lent)
+
+
+@compiled
+def _borrow_first(
+    state: State, stock: StockState, wanted: float, order_id: int, due: int
+) -> tuple[float, float]:
+    """Returns what lateral routes leave of an order, and how much of that replaces loans."""
+    lent = min(stock.lent, wanted)
+    stock.lent = 0.0
+    now = state.clock.now
+    own = plus(wanted, -lent)
+    borrowed = borrow(state, stock, own, order_id, due, now, TraceEvent.STOCK_ORDER, 0.0)
+    left = plus(wanted, -borrowed)
+    return left, min(lent, left)
 
 
 @inlined
 def replenish_on_route(state: State, route: Route, units: float) -> None:
     """Orders units, good or not, over one route."""
     order_id, due = _begin_order(state, state.stocks[route.stock])
-    order_on_route(state, route, units, order_id, due, state.clock.now, TraceEvent.STOCK_ORDER)
+    now = state.clock.now
+    order_on_route(state, route, units, order_id, due, now, TraceEvent.STOCK_ORDER, 0.0)
 
 
 @inlined

@@ -7,13 +7,16 @@ from twin.kernel.containers import dequeue
 from twin.kernel.docks import call_to_load, reserve
 from twin.kernel.followups import call_to_revisit, call_to_serve
 from twin.kernel.fulfilment import change_backlog, end_part, record_ordered
-from twin.kernel.listing import buyers_routes, delist, is_in_work
+from twin.kernel.laterals import borrow, decline_loans, find_loans, take_loans
+from twin.kernel.listing import buyers_routes, delist, is_in_work, is_listed_on
 from twin.kernel.purchases import cancel_open_order, is_of_pipeline
+from twin.kernel.quantities import SMALLEST_ORDER, fits, headroom, order_size, plus, take_rejects
 from twin.kernel.queues import join_queue
+from twin.kernel.quotas import first_usable
 from twin.kernel.receipts import drop_part, expect
 from twin.kernel.records import OpenOrder, Route, State
 from twin.kernel.short_lines import stop_waiting
-from twin.kernel.sourcing import buy, choose_routes, first_usable, order_for_customer
+from twin.kernel.sourcing import buy, choose_routes, order_for_customer
 from twin.kernel.stocks import move_position, offer_stock
 from twin.kernel.storage import NONE
 from twin.kernel.trace import id_of, log_order
@@ -49,30 +52,128 @@ def withdraw(state: State, index: int) -> float:
 def revisit_other_routes(state: State, route: Route) -> None:
     """A route has opened again, so the orders on its buyer's bypassed ones may move to it."""
     first, end = buyers_routes(state, route)
+    if route.demand == NONE:
+        end = state.stocks[route.stock].end_lateral
     for index in range(first, end):
         call_to_revisit(state, state.routes[index])
 
 
 @inlined
-def _has_order_to_move(state: State, route: Route) -> bool:
+def _may_move(state: State, route: Route, order: OpenOrder) -> bool:
     """What is in work at a supplier that is itself open stays there."""
-    if not route.bypassed or route.first_open == NONE:
+    return not is_in_work(order) or state.stocks[route.source].shut
+
+
+@inlined
+def _move_one(state: State, route: Route) -> bool:
+    """Moves an order off the route, or part of one. Returns whether there was any to move."""
+    index = route.first_open
+    if index == NONE:
         return False
-    if is_in_work(state.orders[route.first_open]) and not state.stocks[route.source].shut:
+    order = state.orders[index]
+    if not (order.is_loan or (route.bypassed and _may_move(state, route, order))):
         return False
     first, end = buyers_routes(state, route)
-    return first_usable(state, first, end) < end
+    if order.is_loan or first_usable(state, first, end) < end:
+        _reroute(state, route, index)
+        return True
+    return route.demand == NONE and _borrow_for_stranded(state, route)
 
 
 @compiled
 def revisit_next(state: State) -> None:
     """Moves one order off the first route that is to be revisited, or has done with that route."""
     route = state.routes[state.clock.first_to_revisit]
-    if _has_order_to_move(state, route):
-        _reroute(state, route, route.first_open)
-    else:
+    if not _move_one(state, route):
         route.to_revisit = False
         state.clock.first_to_revisit = dequeue(state.revisits, route.number)
+
+
+@inlined
+def _good_share(state: State, order: OpenOrder) -> float:
+    """The share of a stock's order that counts in its position."""
+    has_yield = is_in_work(order) and not is_of_pipeline(state, order)
+    return state.routes[order.route].mean_yield if has_yield else 1.0
+
+
+@inlined
+def _borrowable(state: State, order: OpenOrder) -> float:
+    """The good units of a stock's order that may move to a lateral route."""
+    return order.units * _good_share(state, order) - order.lent
+
+
+@inlined
+def _next_stranded(state: State, route: Route) -> int:
+    """An order on the route that loans could replace, or NONE. It goes on from the last found."""
+    start = route.next_stranded
+    if start == NONE or not is_listed_on(state.orders[start], route):
+        start = route.first_open
+    index = start
+    while True:
+        order = state.orders[index]
+        if _may_move(state, route, order) and _borrowable(state, order) >= SMALLEST_ORDER:
+            route.next_stranded = index
+            return index
+        index = order.next_listed
+        if index == start:
+            return NONE
+
+
+@compiled
+def _borrow_for_stranded(state: State, route: Route) -> bool:
+    """Has loans replace what they can of an order with nowhere else to go. The rest stays."""
+    stock = state.stocks[route.stock]
+    if stock.end_route == stock.end_lateral:
+        return False
+    index = _next_stranded(state, route)
+    if index == NONE:
+        return False
+    order = state.orders[index]
+    good_share = _good_share(state, order)
+    wanted = _borrowable(state, order)
+    borrowed = find_loans(state, stock, wanted, headroom(stock) + wanted)
+    cut = _units_to_cut(state, order, borrowed / good_share)
+    surplus = plus(borrowed, -cut * good_share)
+    if borrowed == 0 or not fits(surplus, headroom(stock)):
+        decline_loans(state, stock)
+        stock.has_stranded = True
+        return False
+    old = state.receipts[order.receipt]
+    if cut > 0:
+        log_order(state, TraceEvent.WITHDRAWN, route.source, route.number, cut, old.id, NEVER, 0)
+    take_loans(state, stock, old.id, old.due, order.serial, TraceEvent.REROUTED)
+    order.lent += surplus
+    _cut_back(state, index, cut, good_share)
+    return True
+
+
+@inlined
+def _units_to_cut(state: State, order: OpenOrder, unwanted: float) -> float:
+    """What is left of an order still meets its minimum and its multiple."""
+    rest = plus(order.units, -unwanted)
+    if rest > 0 and not is_of_pipeline(state, order):
+        rest = order_size(state.routes[order.route], rest)
+    return plus(order.units, -rest)
+
+
+@inlined
+def _cut_back(state: State, index: int, units: float, good_share: float) -> None:
+    """Takes units off a stock's order, which keeps its place and the work done on it."""
+    order = state.orders[index]
+    route = state.routes[order.route]
+    source = state.stocks[route.source]
+    if is_of_pipeline(state, order):
+        cancel_open_order(state, order, units)
+    expect(state, state.receipts[order.receipt], -units * good_share)
+    if units == order.units:
+        route.next_stranded = order.next_listed
+        withdraw(state, index)
+        drop_part(state, order.receipt)
+        return
+    take_rejects(source, order, units)
+    order.units -= units
+    if source.supply == NONE:
+        move_position(state, source, units)
 
 
 @inlined
@@ -84,12 +185,10 @@ def _reroute(state: State, route: Route, index: int) -> None:
     log_order(state, TraceEvent.WITHDRAWN, route.source, route.number, units, order_id, NEVER, 0)
     if order.line != NONE:
         _reroute_for_customer(state, index, units)
-    elif is_of_pipeline(state, order):
+        return
+    if is_of_pipeline(state, order):
         cancel_open_order(state, order, units)
-        _reroute_for_stock(state, order, units)
-    else:
-        good_share = route.mean_yield if is_in_work(order) else 1.0
-        _reroute_for_stock(state, order, units * good_share)
+    _reroute_for_stock(state, order, units * _good_share(state, order))
 
 
 @inlined
@@ -97,7 +196,16 @@ def _reroute_for_stock(state: State, order: OpenOrder, wanted: float) -> None:
     old = state.receipts[order.receipt]
     stock = state.stocks[state.routes[order.route].stock]
     # The new supply comes first, so that the position never seems to fall.
-    buy(state, stock, wanted, old.id, old.due, order.serial, TraceEvent.REROUTED)
+    event = TraceEvent.REROUTED
+    lent = min(order.lent, wanted)
+    if stock.on_cycle:
+        own = plus(wanted, -lent)
+        borrowed = borrow(state, stock, own, old.id, old.due, order.serial, event, wanted)
+        left = plus(wanted, -borrowed)
+        expect(state, old, left - wanted)
+        wanted = left
+    if wanted > 0:
+        buy(state, stock, wanted, old.id, old.due, order.serial, event, min(lent, wanted))
     expect(state, old, -wanted)
     drop_part(state, order.receipt)
 
@@ -113,7 +221,7 @@ def _reroute_for_customer(state: State, index: int, units: float) -> None:
         state,
         demand.first_route,
         demand.end_route,
-        demand.prefers_available,
+        demand.sourcing,
         units,
         not ships_complete,
     )

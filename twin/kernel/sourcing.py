@@ -3,15 +3,16 @@
 import numpy as np
 
 from twin.kernel.agenda import next_stamp
-from twin.kernel.codes import Cause, Stage, TraceEvent
+from twin.kernel.availability import fullest, give_to_available, stop_weighing, take_offers
+from twin.kernel.codes import Cause, Sourcing, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim
 from twin.kernel.fulfilment import change_backlog, last_chance, open_part, schedule_deadline
 from twin.kernel.listing import enlist
 from twin.kernel.lookahead import fetch_for_shipment
-from twin.kernel.quantities import covers, order_size, order_size_within
-from twin.kernel.queues import join_queue, queued_units, set_key
-from twin.kernel.quotas import divide, give_whole, has_more_claim, next_part, set_portions
+from twin.kernel.quantities import order_size, order_size_within, plus
+from twin.kernel.queues import join_queue, set_key
+from twin.kernel.quotas import divide, end_of_priority, first_usable, next_part, set_portions
 from twin.kernel.reasons import reason_at
 from twin.kernel.receipts import note_holdup, schedule_receipt
 from twin.kernel.records import Route, ScheduledReceipt, State, StockState
@@ -22,38 +23,13 @@ from twin.kernel.ties import DRAW_BITS, draw_for, mixed
 from twin.kernel.trace import id_of, log_order
 
 
-@inlined
-def _is_available(state: State, route: Route, units: float) -> bool:
-    """Whether the route's source is a stock that could ship the units now, after its queue."""
-    source = state.stocks[route.source]
-    wanted = queued_units(source) + order_size(route, units)
-    is_free_stock = source.supply == NONE and wanted < np.inf
-    return is_free_stock and not route.shut and covers(source, wanted)
-
-
-@inlined
-def _end_of_priority(state: State, first: int, end: int) -> int:
-    stop = first
-    while stop < end and state.routes[stop].priority == state.routes[first].priority:
-        stop += 1
-    return stop
-
-
 @compiled
 def drawn_first_choice(state: State, first: int, end: int) -> int:
     """One of a buyer's routes of the best priority, to stand for them all. It is drawn by share."""
     point = draw_for(state, Bits(0)) * 0.5**DRAW_BITS
-    last = _end_of_priority(state, first, end) - 1
+    last = end_of_priority(state, first, end) - 1
     while first < last and point >= state.routes[first].share:
         point -= state.routes[first].share
-        first += 1
-    return first
-
-
-@inlined
-def first_usable(state: State, first: int, end: int) -> int:
-    """The first of a buyer's routes that isn't bypassed, or `end`."""
-    while first < end and state.routes[first].bypassed:
         first += 1
     return first
 
@@ -65,57 +41,63 @@ def usual_routes(state: State, first: int, end: int) -> tuple[int, int]:
     must_wait = start == end
     if must_wait:
         start = first
-    stop = _end_of_priority(state, start, end)
+    stop = end_of_priority(state, start, end)
     set_portions(state, start, stop, must_wait)
     return start, stop
 
 
-@inlined
-def _best_available(state: State, first: int, end: int, units: float) -> int:
-    """Of the routes of one priority that have the units, the one furthest below its share."""
-    best = NONE
-    for index in range(first, end):
-        route = state.routes[index]
-        if not _is_available(state, route, units):
-            continue
-        if best == NONE or has_more_claim(state, route, state.routes[best], units):
-            best = index
-    return best
-
-
-@compiled
-def _give_to_available(state: State, first: int, end: int, units: float) -> int:
-    """Gives an order whole to a route of the best priority that has it in stock, or to NONE."""
-    start = first_usable(state, first, end)
-    while start < end:
-        stop = _end_of_priority(state, start, end)
-        set_portions(state, start, stop, False)
-        taker = _best_available(state, start, stop, units)
-        if taker != NONE:
-            give_whole(state, start, stop, taker, units)
-            return taker
-        start = first_usable(state, stop, end)
-    return NONE
-
-
 @compiled
 def choose_routes(
-    state: State, first: int, end: int, prefers_available: bool, units: float, may_split: bool
+    state: State, first: int, end: int, sourcing: int, units: float, may_split: bool
 ) -> tuple[int, int]:
     """The span of a buyer's routes that its order goes to, with each one's `part` of it set."""
     if first + 1 == end:
         state.routes[first].part = units
         return first, end
-    if prefers_available:
-        taker = _give_to_available(state, first, end, units)
-        if taker != NONE:
-            return taker, taker + 1
+    if sourcing == Sourcing.PRIORITY:
+        return _give_by_priority(state, first, end, units, may_split)
+    if sourcing == Sourcing.SPLIT and may_split:
+        _split_by_stock(state, first, end, units)
+        return first, end
+    if sourcing == Sourcing.MOST_STOCK:
+        taker = fullest(state, first, end)
+        may_split = False
+    else:
+        taker = give_to_available(state, first, end, units)
+    if taker == NONE:
+        return _give_by_priority(state, first, end, units, may_split)
+    state.routes[taker].part = units
+    return taker, taker + 1
+
+
+@compiled
+def _give_by_priority(
+    state: State, first: int, end: int, units: float, may_split: bool
+) -> tuple[int, int]:
     start, stop = usual_routes(state, first, end)
     if start + 1 == stop:
         state.routes[start].part = units
     else:
         divide(state, start, stop, units, may_split)
     return start, stop
+
+
+@compiled
+def _split_by_stock(state: State, first: int, end: int, units: float) -> None:
+    """Each route's part is what its source has, by priority. The rest goes to the usual ones."""
+    left = units
+    start = first_usable(state, first, end)
+    while start < end and left > 0:
+        stop = end_of_priority(state, start, end)
+        left = plus(left, -take_offers(state, start, stop, left, np.inf, False))
+        start = first_usable(state, stop, end)
+    stop_weighing(state, first, end)
+    if left > 0:
+        _give_by_priority(state, first, end, left, True)
+    for index in range(first, end):
+        route = state.routes[index]
+        route.part += route.offered
+        route.offered = 0.0
 
 
 @inlined
@@ -138,6 +120,8 @@ def new_open_order(state: State, route: Route, units: float, placed: int, draw: 
     order.overdue = False
     order.has_conditions = False
     order.dormant = False
+    order.is_loan = False
+    order.lent = 0.0
     enlist(state, index)
     return index
 
@@ -195,11 +179,11 @@ def _draw_of_supply(state: State, route: Route, receipt: int) -> int:
     return draw_for(state, route.names)
 
 
-@compiled
-def order_on_route(
+@inlined
+def new_stock_order(
     state: State, route: Route, units: float, order_id: int, due: int, placed: int, event: int
 ) -> int:
-    """Orders for a stock, by the minimum and the multiple. Returns the scheduled receipt."""
+    """A stock's open order and its scheduled receipt, by the minimum and the multiple."""
     stock = state.stocks[route.stock]
     fetch_for_shipment(state, route)
     units = order_size(route, units)
@@ -212,21 +196,53 @@ def order_on_route(
     order.receipt = receipt
     state.receipts[receipt].stage = order.stage
     log_order(state, event, route.source, route.number, units, order_id, due, stock.last_order)
+    if route.lateral:
+        state.stocks[route.source].lent += units
+    return index
+
+
+@compiled
+def order_on_route(
+    state: State,
+    route: Route,
+    units: float,
+    order_id: int,
+    due: int,
+    placed: int,
+    event: int,
+    lent: float,
+) -> int:
+    """Orders for a stock. `lent` good units replace loans. Returns the scheduled receipt."""
+    index = new_stock_order(state, route, units, order_id, due, placed, event)
+    order = state.orders[index]
+    receipt = order.receipt
+    order.lent = lent
+    if lent > 0 and route.on_cycle:
+        # Or else the source could borrow the very units back.
+        state.stocks[route.source].lent += lent
     _place_with_source(state, index, due)
     return receipt
 
 
 @compiled
 def buy(
-    state: State, stock: StockState, wanted: float, order_id: int, due: int, placed: int, event: int
+    state: State,
+    stock: StockState,
+    wanted: float,
+    order_id: int,
+    due: int,
+    placed: int,
+    event: int,
+    lent: float,
 ) -> None:
-    """Orders `wanted` good units for a stock through its lanes, as of the tick `placed`."""
+    """Orders `wanted` good units for a stock, as of the tick `placed`, by no lateral route.
+
+    `lent` of the units replace what the stock has lent.
+    """
     first, end = choose_routes(
-        state, stock.first_route, stock.end_route, stock.prefers_available, wanted, True
+        state, stock.first_route, stock.end_route, stock.sourcing, wanted, True
     )
-    usual = state.routes[stock.first_route]
-    if state.clock.bypassed > 0:
-        usual = state.routes[drawn_first_choice(state, stock.first_route, stock.end_route)]
+    usual = usual_route(state, stock)
     # An order that is rerouted still counts in the position.
     replaced = wanted if event == TraceEvent.REROUTED else 0.0
     index = next_part(state, first, end)
@@ -236,17 +252,30 @@ def buy(
         units = order_size_within(route, route.part / route.mean_yield, room)
         route.part = 0.0
         if units > 0:
-            number = order_on_route(state, route, units, order_id, due, placed, event)
-            receipt = state.receipts[number]
-            receipt.expected -= state.clock.now - placed
-            if usual.bypassed:
-                _note_detour(state, receipt, usual, route)
+            own = min(lent, units * route.mean_yield)
+            lent -= own
+            number = order_on_route(state, route, units, order_id, due, placed, event, own)
+            note_lateness(state, state.receipts[number], usual, route, placed)
         index = next_part(state, first, end)
+    if lent > 0:
+        stock.lent += lent
 
 
 @inlined
-def _note_detour(state: State, receipt: ScheduledReceipt, usual: Route, backup: Route) -> None:
-    """Whatever time the backup adds is the disruption's doing."""
-    receipt.expected -= max(backup.mean_lead_time - usual.mean_lead_time, 0.0)
-    delay = state.clock.now + backup.mean_lead_time - receipt.expected
-    note_holdup(receipt, reason_at(Cause.DISRUPTION, usual.source), delay)
+def usual_route(state: State, stock: StockState) -> Route:
+    """The route that would take the stock's order were nothing shut."""
+    if state.clock.bypassed > 0:
+        return state.routes[drawn_first_choice(state, stock.first_route, stock.end_route)]
+    return state.routes[stock.first_route]
+
+
+@inlined
+def note_lateness(
+    state: State, receipt: ScheduledReceipt, usual: Route, taken: Route, placed: int
+) -> None:
+    """New supply is expected as of `placed`. What time a backup adds is the disruption's doing."""
+    receipt.expected -= state.clock.now - placed
+    if usual.bypassed:
+        receipt.expected -= max(taken.mean_lead_time - usual.mean_lead_time, 0.0)
+        delay = state.clock.now + taken.mean_lead_time - receipt.expected
+        note_holdup(receipt, reason_at(Cause.DISRUPTION, usual.source), delay)

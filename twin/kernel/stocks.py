@@ -189,10 +189,16 @@ def _write_off(state: State, stock: StockState, units: float, held: float, cause
         # Some of what is on the dock has gone.
         call_to_serve(state, stock.number)
     move_position(state, stock, -units)
-    stock.loss += units
-    stock.loss_reason = reason_at(cause, stock.number)
-    stock.loss_time = max(stock.loss_time, state.clock.now)
+    note_loss(state, stock, units, reason_at(cause, stock.number))
     stock.last_order = 0
+
+
+@inlined
+def note_loss(state: State, stock: StockState, units: float, why: int) -> None:
+    """Until supply makes them good, so many units of any shortfall are put down to a reason."""
+    stock.loss += units
+    stock.loss_reason = why
+    stock.loss_time = max(stock.loss_time, state.clock.now)
 
 
 @compiled

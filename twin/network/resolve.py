@@ -14,6 +14,7 @@ from twin.network.disruptions import Disruption, read_disruptions, refuse_late
 from twin.network.expansion import Expansion, expand
 from twin.network.flows import Flows, trace
 from twin.network.histories import Binder, Histories
+from twin.network.laterals import warn_of_idle_reserves, with_laterals
 from twin.network.lots import link_count, shelf_lives
 from twin.network.modes import refuse_misspelt, with_modes
 from twin.network.multiples import raised_demand
@@ -99,6 +100,7 @@ def resolve(
     plausibility.name_missing_tables(tables, findings)
     findings.raise_faults()
     plausibility.warn_unused(tables, network, findings)
+    warn_of_idle_reserves(tables, network, findings)
     plausibility.warn_of_slips(tables, network, findings)
     return in_whole_units(network, tables, whole), disruptions
 
@@ -154,7 +156,7 @@ class _Resolver:
         opening_rows, later_rows = split_by_date(expansion.stocks, self._findings)
         flows = self._trace(expansion, opening_rows)
         self._refuse_stranded_demand(expansion, flows)
-        flows = self._with_linked_routes(flows, supplies)
+        flows = self._with_linked_routes(with_laterals(flows), supplies)
 
         lines = resources.link_lines(expansion.lines, self._crews, self.calendars, selectors)
         changeovers = self._changeovers(lines, flows)

@@ -64,13 +64,16 @@ def link_routes(
     )
     supplier_multiple = np.where(routes.to_stock, routes.of_supply(supplies.multiple, 0), 0)
     supplier_time = routes.of_supply(means(supplies.lead_time), 0)
+    # What is lent can't wait in its stock's queue, so it waits for the origin on the dock.
+    origin_may_delay = (origin_calendar != ALWAYS) | np.isfinite(sites.throughput[routes.origin])
+    holds_loans = np.isin(lane, lane[routes.lateral & origin_may_delay])
     linked = routes.with_columns(
         lane=lane,
         fleet=fleet,
         vehicle_load=vehicle_load,
         shared=shared,
         max_wait=max_wait,
-        docked=shared | (own_calendar != ALWAYS),
+        docked=shared | (own_calendar != ALWAYS) | holds_loans,
         calendar=calendars.both(own_calendar, origin_calendar),
         multiple=_common_multiples(routes.multiple, supplier_multiple),
         mean_lead_time=means(routes.transit_time) + supplier_time,

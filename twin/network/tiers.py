@@ -27,10 +27,11 @@ def check_recipes(bom: Rows, selectors: Selectors) -> bool:
 def stock_tiers(flows: Flows, selectors: Selectors) -> Ints:
     """Each stock's tier: 0 if it supplies no other, and else one above the highest that it does.
 
-    A cycle is a fault, and the stocks on it and upstream of it get -1.
+    Lateral routes don't count. Any other cycle is a fault, and the stocks on it and upstream of it
+    get -1.
     """
     routes = flows.routes
-    transfers = routes[routes.draws & routes.from_stock & routes.to_stock]
+    transfers = routes[routes.draws & routes.from_stock & routes.to_stock & ~routes.lateral]
     users = np.append(transfers.buyer, flows.needs.stock)
     sources = np.append(transfers.source, flows.needs.component_stock)
     tiers = _tiers(len(flows.stocks), users, sources)
@@ -40,7 +41,7 @@ def stock_tiers(flows: Flows, selectors: Selectors) -> Ints:
         if not len(lanes):
             continue  # A cycle of BOM rows alone has had its fault.
         problem = _describe_cycle(_names(flows.stocks[users[arcs]], selectors), "draws on")
-        remedy = "Remove one of these lanes, or narrow its product"
+        remedy = "Remove one of these lanes, narrow its product, or make it a backup by priority"
         selectors.findings.fault("lanes", transfers.row[lanes[0]], "origin", problem, remedy)
     return tiers
 

@@ -11,7 +11,7 @@ from twin.schema.policies import (
     REVIEW_COLUMNS,
     InventoryPolicy,
 )
-from twin.schema.tables import CIRCUITY, SETTINGS, TABLES
+from twin.schema.tables import CIRCUITY, RULES_BY_STOCK, SETTINGS, TABLES
 
 __all__ = [
     "CIRCUITY",
@@ -19,6 +19,7 @@ __all__ = [
     "LEVELLED_POLICIES",
     "POLICIES",
     "REVIEW_COLUMNS",
+    "RULES_BY_STOCK",
     "SETTINGS",
     "TABLES",
     "Column",

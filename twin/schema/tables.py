@@ -12,6 +12,9 @@ SHIPPING = ("supplier", *STOCKING)
 RECEIVING = (*STOCKING, "customer")
 CIRCUITY = 1.2
 """How much longer than the great circle a way is, unless its mode says."""
+RULES_BY_STOCK = ("available", "split", "most_stock")
+"""The sourcing rules that look at what each origin has."""
+SOURCING_RULES = ("priority", *RULES_BY_STOCK)
 
 text = partial(Column, kind=Kind.TEXT)
 name = partial(Column, kind=Kind.NAME, required=True)
@@ -31,7 +34,7 @@ random_duration = partial(Column, kind=Kind.RANDOM_DURATION, high=MAX_DAYS)
 good_share = partial(random_number, "yield", default="1", positive=True, high=1)
 priority = partial(number, "priority", default="1", low=-math.inf)
 step = partial(count, "step", positive=True)
-sourcing = partial(keyword, "sourcing", default="priority", choices=("priority", "available"))
+sourcing = partial(keyword, "sourcing", default="priority", choices=SOURCING_RULES)
 
 
 def _for_policies(column: str) -> str:
@@ -211,6 +214,7 @@ _TABLES = (
                meaning="When it is first reviewed. Periodic reviews count from then."),
         limit("max_stock", positive=False, meaning="No order takes the position above this."),
         sourcing(meaning="How an order picks its lanes."),
+        number("reserve", meaning="The units that it keeps back from lateral lanes.", default="0"),
         keyword("allocation", meaning="Which waiting order is served first.", default="first_come",
                 choices=("first_come", "priority", "due_date", "fair_share")),
         number("holding_cost",

@@ -19,6 +19,7 @@ class DemandTerms(Record):
         inclusion: A stream of 0 and 1, which says whether an order has the line; or NONE.
         week: Its present step in the table `consumption`, or NONE.
         moves_due: Whether one of its sources keeps hours, which may move a due moment.
+        goes_by_stock: Whether its `sourcing` looks at what several origins have.
         multiple: What its lines are raised to a multiple of, if that is the same on every route.
         prompt_lines: The lines that shipped at once, with all the rest of their order.
         prompt_orders: Their orders. Each stands for one of `orders` and of the next three.
@@ -40,7 +41,7 @@ class DemandTerms(Record):
     is_as_drawn: bool
     whole: bool
     moves_due: bool
-    prefers_available: bool
+    goes_by_stock: bool
     ship_complete: bool
     due_in: int
     prompt_lines: int
@@ -66,6 +67,7 @@ class DemandTerms(Record):
 
     inclusion: Index = NONE
     week: Index = NONE
+    sourcing: Index
     multiple: float
     rounding: Rounding
     fines: float

@@ -76,7 +76,7 @@ class StockState(Queued):
         reason: Why the orders that it serves now have waited.
         reason_time: When a receipt last gave it that reason, with `reason_draw`.
         awaited: How many routings are short of it.
-        wanted: The units of the lines that are being weighed against it; else 0.
+        wanted: The units of the orders that are being weighed against it; else 0.
         newly_ordered: The units in its queue, if it has yet to look at any of them.
         is_contested: Whether orders may reach it later in a moment than the customers' lines.
         is_backup: Whether that is so while some route is passed over.
@@ -92,6 +92,11 @@ class StockState(Queued):
         first_short: The tree of complete orders' lines that want more than it has.
         first_docked: The ring of its orders that are on a dock.
         reserved_fresh: The units of those whose customers want a least shelf life.
+        on_cycle: Whether some of its routes are.
+        end_lateral: Where its lateral routes end. They start at `end_route`.
+        lent: What it has yet to reorder of the units that went to lateral orders: its own, or
+            those of stocks on its cycle that it supplies.
+        has_stranded: Whether orders of its own may be waiting for something to borrow.
         names: The digest of its site's and its product's names.
         curve: Where its cumulative expected demand starts in `curves`.
         all_lost: Its lost sales, warm-up included.
@@ -165,7 +170,9 @@ class StockState(Queued):
     policy: Index
     review_turn: Index
     review_turns: Index
-    prefers_available: bool
+    on_cycle: bool
+    has_stranded: bool
+    sourcing: Index
     reorder_point: float
     order_up_to: float
     order_quantity: float
@@ -203,6 +210,9 @@ class StockState(Queued):
     obtainable: float
     surveyed: int
     surveyed_for: Index
+    end_lateral: Index
+    reserve: float
+    lent: float
     disposal_cost: float
     downtime: Level
     on_hand_gauge: Gauge

@@ -21,6 +21,8 @@ class OpenOrder(Pooled, Queued):
         has_conditions: Whether its customer asks for more than that the units are there.
         dormant: Whether it is in no queue, since it waits for a date or for another line.
         is_short: Whether it is in the tree of `twin.kernel.short_lines`, with its `least_units`.
+        is_loan: Whether it was given what a stock could spare, and so may not wait there.
+        lent: Its good units that may not move to a lateral route.
     """
 
     route: Index
@@ -39,7 +41,9 @@ class OpenOrder(Pooled, Queued):
     has_conditions: bool
     dormant: bool
     is_short: bool
+    is_loan: bool
     least_units: float
+    lent: float
 
 
 class CustomerOrder(Pooled):

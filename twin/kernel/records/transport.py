@@ -38,12 +38,14 @@ class Route(Record):
         demand: The terms of the customer that it leads to, or NONE.
         portion: Its share among the routes that the order being split may take.
         part: Its units of that order.
+        offered: Those that its source has in stock for that order; else 0.
         deficit: How many units it is below its share so far.
         mean_yield: The share of a stock's order that is good.
         names: The digest of the names that tell it from other routes.
         first_parked: The queue of orders that stand aside while it is shut.
         has_alternative: Whether its buyer has other routes.
         first_open: If so, the ring of its open orders that aren't on the dock.
+        next_stranded: Where in that ring the last search for an order to borrow for stopped.
         overdue: The units of customers that are past their due moment.
         aboard: The units that it shipped at the tick `aboard_at`, for which it has `paid`.
     """
@@ -94,6 +96,9 @@ class Route(Record):
     lane: Index
     demand: Index
     to_revisit: bool
+    on_cycle: bool
+    lateral: bool
+    next_stranded: Index = NONE
     overdue: Level
     lost_cost: float
     lost: float
@@ -110,6 +115,7 @@ class Route(Record):
     aboard_at: int = NONE
     paid: float
     next_aboard: Index
+    offered: float
 
 
 class LaneState(Queued):

@@ -49,6 +49,8 @@ class PolicyRows(NetworkTable):
     """No order takes the position above this."""
     sourcing: Texts
     """How an order picks its routes."""
+    reserve: Floats
+    """The units that it keeps back from lateral routes."""
     allocation: Texts
     """Which waiting order is served first."""
     holding_cost: Floats
@@ -82,7 +84,10 @@ class Stocks(PolicyRows):
     demand_rate: Floats
     """The mean units a day that customers, other stocks and jobs take, before profiles."""
     tier: Ints
-    """0 if it supplies no other stock, and else one above the highest that it does."""
+    """0 if it supplies no other stock, and else one above the highest that it does.
+
+    Lateral routes don't count.
+    """
 
     @property
     def in_progress(self) -> Bools:

@@ -108,7 +108,7 @@ class Rates(NetworkTable):
 
 
 class Routes(NetworkTable):
-    """Lanes, each for one product, in order of buyer and priority.
+    """Lanes, each for one product, in order of buyer and priority, but lateral ones last.
 
     A route leads from a stock or a supply to a stock or a customer's demand. The masks
     `from_supplier` and `to_customer` tell which, and `source_stock`, `supply`, `buyer_stock` and
@@ -135,6 +135,10 @@ class Routes(NetworkTable):
     """Orders go to the routes with the lowest."""
     first_choice: Bools
     """Whether no route of its buyer has a lower priority."""
+    on_cycle: Bools
+    """Whether its buyer supplies its source, directly or through others."""
+    lateral: Bools
+    """Whether it is a backup on a cycle, which gives only what its source can spare."""
     share: Floats
     """Of the buyer's orders at this priority. Those shares sum to 1."""
     switch_after: Floats

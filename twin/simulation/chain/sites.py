@@ -106,7 +106,7 @@ class Stock(Part):
             self._make(self._routing_of(source, step), units)
             return
         row = self._row
-        routes = range(row["first_route"], row["end_route"])
+        routes = range(row["first_route"], row["end_lateral"])
         routings = range(row["first_routing"], row["end_routing"])
         if source is None and mode is None and (routes or routings):
             self._act(Verb.REPLENISH, self._number, units)

@@ -6,6 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from twin.clock import ticks
+from twin.kernel.codes import Sourcing
 from twin.network import spans
 from twin.tables import Array
 
@@ -21,6 +22,11 @@ def codes_by_name(codes: type[IntEnum]) -> dict[str, int]:
 def coded(words: Array, numbers: Mapping[str, int]) -> Array:
     """The number of each word."""
     return np.select([words == word for word in numbers], list(numbers.values()))
+
+
+def sourcing_codes(rules: Array) -> Array:
+    """The kernel's code for each cell of a column `sourcing`."""
+    return coded(rules, codes_by_name(Sourcing))
 
 
 def ticks_or_never(days: Array) -> Array:

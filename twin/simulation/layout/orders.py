@@ -5,7 +5,8 @@ import numpy as np
 from twin.clock import ticks
 from twin.kernel import NONE, records, table
 from twin.network import ALWAYS, Network, Orders, Routes, groups, mask_of
-from twin.simulation.layout.fields import Tables, span, starts_of, ticks_or_never
+from twin.schema import RULES_BY_STOCK
+from twin.simulation.layout.fields import Tables, sourcing_codes, span, starts_of, ticks_or_never
 from twin.simulation.layout.streams import stream_keys
 from twin.tables import Array
 
@@ -90,7 +91,8 @@ def _terms(network: Network, basket: Array) -> Array:
         fine=demand.fine,
         fine_share=demand.fine_share,
         priority=demand.priority,
-        prefers_available=(demand.sourcing == "available") & ~has_one_route,
+        sourcing=sourcing_codes(demand.sourcing),
+        goes_by_stock=np.isin(demand.sourcing, RULES_BY_STOCK) & ~has_one_route,
         moves_due=mask_of(routes.demand[keeps_hours], len(demand)),
         first_source=routes.source[first_route],
         **own_routes,

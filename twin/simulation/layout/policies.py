@@ -7,7 +7,14 @@ from twin.kernel import records, table
 from twin.kernel.codes import Allocation, PolicyCode
 from twin.network import Ints, Network, PolicyRows, first_of_each, groups, pair, unpair
 from twin.schema import POLICIES
-from twin.simulation.layout.fields import Tables, coded, codes_by_name, indices, span
+from twin.simulation.layout.fields import (
+    Tables,
+    coded,
+    codes_by_name,
+    indices,
+    sourcing_codes,
+    span,
+)
 
 _POLICY_CODES = {name: PolicyCode[policy.review.upper()].value for name, policy in POLICIES.items()}
 
@@ -20,7 +27,8 @@ def policy_fields(rows: PolicyRows, network: Network) -> Tables:
     return {
         "policy": policy,
         "allocation": coded(rows.allocation, codes_by_name(Allocation)),
-        "prefers_available": rows.sourcing == "available",
+        "sourcing": sourcing_codes(rows.sourcing),
+        "reserve": rows.reserve,
         "reorder_point": np.where(is_custom, NEVER, rows.reorder_point),
         "order_up_to": rows.top_level,
         "order_quantity": rows.order_quantity,

@@ -8,7 +8,7 @@ import numpy as np
 from twin.clock import DAY, ticks
 from twin.kernel import NONE, records, table
 from twin.model import Model
-from twin.network import ALWAYS, Channel, Network, pair, spans, unpair, unroll
+from twin.network import ALWAYS, Channel, Network, mask_of, pair, spans, unpair, unroll
 from twin.simulation.layout.fields import Tables, span, starts_of
 from twin.simulation.layout.policies import policy_fields
 from twin.simulation.layout.streams import staged_names, stream_keys
@@ -104,10 +104,23 @@ def _real_stock_fields(network: Network, users: Array) -> Tables:
         "disposal_cost": network.products.disposal_cost[stocks.product],
         "demand_rate": stocks.demand_rate / DAY,
         **policy_fields(stocks, network),
-        **span("route", network.routes.buyer, numbers),
+        **_route_fields(network),
         **span("routing", network.routings.stock, numbers),
         **span("need", network.needs.stock, numbers),
         **span("user", users["component"], numbers),
+    }
+
+
+def _route_fields(network: Network) -> Tables:
+    """A stock's lateral routes follow its others."""
+    routes = network.routes
+    count = len(network.stocks)
+    first, end = spans(routes.buyer, np.arange(count))
+    return {
+        "first_route": first,
+        "end_route": end - np.bincount(routes.buyer[routes.lateral], minlength=count),
+        "end_lateral": end,
+        "on_cycle": mask_of(routes.buyer[routes.on_cycle], count),
     }
 
 

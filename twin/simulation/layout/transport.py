@@ -63,7 +63,9 @@ def _is_plain(network: Network, receiving_stock: Array, has_alternative: Array) 
     routes = network.routes
     # With one route, a line is raised to its multiple as it comes in.
     is_raised_later = has_alternative & raises_lines(network, routes)
-    takes_orders_as_they_are = (routes.share == 1) & ~is_raised_later
+    is_by_most_stock = routes.of_demand(network.demand.sourcing == "most_stock", False)
+    seeks_fullest = has_alternative & is_by_most_stock
+    takes_orders_as_they_are = (routes.share == 1) & ~is_raised_later & ~seeks_fullest
     is_unfollowed = receiving_stock == NONE
     is_free_to_leave = ~routes.docked & np.isinf(network.sites.throughput[routes.origin])
     may_be_early = routes.of_demand(np.isnan(network.demand.earliest), True)
@@ -89,7 +91,7 @@ def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Arra
     supplies = network.supplies
     names = _names(network, routes)
     receiving_stock = np.where(routes.to_stock, routes.buyer_stock, routes.of_demand(inlet, NONE))
-    has_alternative = np.bincount(routes.buyer)[routes.buyer] > 1
+    has_alternative = (np.bincount(routes.buyer)[routes.buyer] > 1) | routes.lateral
     is_plain = _is_plain(network, receiving_stock, has_alternative)
     mean_transit = means(routes.transit_time)
     is_instant = (mean_transit == 0) & routes.overtaking
@@ -111,6 +113,8 @@ def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Arra
         series=series.of_route,
         names=stream_keys("routes", *names),
         has_alternative=has_alternative,
+        on_cycle=routes.on_cycle,
+        lateral=routes.lateral,
         min_order=routes.of_supply(supplies.min_order, 0) * routes.to_stock,
         mean_yield=routes.of_supply(means(supplies.good_share), 1),
         priority=routes.priority,

@@ -6,6 +6,7 @@ from twin.distributions import means
 from twin.kernel import records, table
 from twin.kernel.codes import Task
 from twin.network import Network, mask_of, total
+from twin.schema import RULES_BY_STOCK
 from twin.simulation.layout.fields import Tables, starts_of
 from twin.simulation.layout.stocks import outlets
 from twin.tables import Array
@@ -55,8 +56,9 @@ def _turns_of_stocks(network: Network, stocks: Array) -> Array:
 def _weighs_its_sources(network: Network) -> Array:
     """Whether each stock ever orders from whoever has the goods, so that its turn matters."""
     later = network.later_policies
-    does_later = mask_of(later.stock[later.sourcing == "available"], len(network.stocks))
-    return np.asarray((network.stocks.sourcing == "available") | does_later)
+    does_later = mask_of(later.stock[np.isin(later.sourcing, RULES_BY_STOCK)], len(network.stocks))
+    borrows = mask_of(network.routes.buyer[network.routes.lateral], len(network.stocks))
+    return np.asarray(np.isin(network.stocks.sourcing, RULES_BY_STOCK) | does_later | borrows)
 
 
 def _mark_competition(network: Network, stocks: Array) -> None:
@@ -66,7 +68,7 @@ def _mark_competition(network: Network, stocks: Array) -> None:
     def ships_on(chosen: Array) -> Array:
         return mask_of(routes.source[chosen], len(stocks))
 
-    is_transfer = routes.to_stock & routes.draws
+    is_transfer = routes.to_stock & routes.draws & ~routes.lateral
     is_weighed = routes.of_buyer_stock(_weighs_its_sources(network), False)
     holds_orders_back = routes.of_demand(~np.isnan(demand.earliest), False)
     is_usual = is_transfer & (routes.first_choice | is_weighed)
