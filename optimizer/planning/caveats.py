@@ -46,6 +46,7 @@ def caveats(
     yield from _overruns(problem, rows)
     yield from _terms_of_shortage(problem, short)
     yield from _terms_left_out(problem)
+    yield from _sourcing_left_out(problem)
 
 
 def cost_of_rounding(problem: Problem, solved: np.ndarray, rounded: np.ndarray) -> Iterator[str]:
@@ -131,6 +132,22 @@ def _terms_of_shortage(problem: Problem, short: np.ndarray) -> Iterator[str]:
         )
     if not np.isnan(orders.price).all():
         yield "The plan leaves orders short, and values them at a mean price, not at their own."
+
+
+def _sourcing_left_out(problem: Problem) -> Iterator[str]:
+    network = problem.network
+    routes = network.routes
+    is_planned = np.isin(routes.product, network.stocks.product[problem.planned])
+    if (is_planned & routes.lateral).any():
+        yield "The plan sends nothing over lateral lanes, and doesn't count on them."
+    follows_rule = ~routes.of_buyer_stock(problem.planned, False) & routes.draws
+    rules = np.append(network.stocks.sourcing, network.demand.sourcing)[routes.buyer]
+    has_choice = np.bincount(routes.buyer)[routes.buyer] > 1
+    if (is_planned & follows_rule & has_choice & np.isin(rules, ("split", "most_stock"))).any():
+        yield (
+            "The plan expects orders at their first choice, "
+            "though split and most_stock send them to where the stock is."
+        )
 
 
 def _terms_left_out(problem: Problem) -> Iterator[str]:

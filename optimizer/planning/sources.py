@@ -143,7 +143,7 @@ def usable_routes(
         multiple=np.where(planned & ~is_any_whole_number, routes.multiple, 0),
         shut_for=np.where(position.route_is_shut, allowances.outage, 0),
     )
-    is_allowed = routes.usual | (routes.draws & planned)
+    is_allowed = routes.usual | (routes.draws & planned & ~routes.lateral)
     return every_route[routes.to_stock & is_allowed]
 
 

@@ -174,6 +174,10 @@ def _cut_back(state: State, index: int, units: float, good_share: float) -> None
     order.units -= units
     if source.supply == NONE:
         move_position(state, source, units)
+    elif state.supplies[source.supply].in_turn == index:
+        # The supplier is shut, so the end of the turn has yet to be scheduled.
+        supply = state.supplies[source.supply]
+        supply.left = plus(supply.left, -units * supply.unit_time)
 
 
 @inlined

@@ -104,8 +104,8 @@ def set_speed(state: State, supply: Supply, speed: float) -> None:
     has_work = supply.in_turn != NONE or supply.first_order != NONE
     supply.disrupted = speed < 1 or (supply.disrupted and has_work)
     if supply.in_turn != NONE:
-        # Some of the order, or all, may have gone elsewhere meanwhile.
-        supply.left = min(supply.left, state.orders[supply.in_turn].units * supply.unit_time)
+        if state.orders[supply.in_turn].units == 0:
+            supply.left = 0.0
         _schedule_turn_end(state, supply)
 
 

@@ -186,6 +186,7 @@ class Accounts:
         amounts = {
             "shipments": routes["shipments"],
             "units": routes["shipped"],
+            "lateral_units": routes["shipped"] * network.routes.lateral,
             "in_transit": routes.closing["transit_area"] / DAY / self._days,
             "emissions": routes["shipped"] * network.routes.emissions,
             "transport_cost": routes["cost"],

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from twin.distributions import means
-from twin.network import Network
+from twin.network import Network, reachable
 from twin.simulation.reports.ledger import Columns, sum_all, sum_by
 from twin.tables import Array
 
 _TRACE = 1e-12
 """Stands for a load or a time of 0, so that a cost goes by the units where all are 0."""
 _MOST_ROUNDS = 50
-"""Only a plan or a process can send goods round in a circle, and so need a second."""
+"""Only a plan or a process can send goods against the tiers, and so need a second."""
 
 
 class Activity(NamedTuple):
@@ -127,7 +127,7 @@ class CostToServe:
         inbound, outbound = self._transport(spending, activity)
         nothing = np.zeros(len(spending.purchases))
         upstream = {
-            "purchase_cost": _Pools(self._to_buyers(spending.purchases), nothing),
+            "purchase_cost": _Pools(self._to_buyers(spending.purchases), nothing.copy()),
             "production_cost": self._production(spending, activity),
             "stock_change_cost": _Pools(
                 self._to_stocks(spending.stock_change), sum_all(spending.destroyed)
@@ -137,6 +137,10 @@ class CostToServe:
             "fixed_cost": self._fixed(spending, activity),
         }
         shares, is_idle = self._outflows(activity)
+        # Costs that go round would take the tiers endless rounds, so those are solved for.
+        circular = np.flatnonzero(activity.shipped[:, self._network.routes.lateral].any(axis=1))
+        for replication in circular:
+            self._pass_round(list(upstream.values()), shares[replication], replication)
         parts = {name: self._pass_down(pools, shares, is_idle) for name, pools in upstream.items()}
         is_action = self._network.overheads.kpi == "action_cost"
         actions = sum_all(spending.overheads[:, is_action])
@@ -229,6 +233,28 @@ class CostToServe:
         consumed = started[:, network.needs.stock] * network.needs.quantity
         units = np.hstack([activity.shipped[:, network.routes.from_stock], consumed])
         return _shares(self._sources, units, self._stock_count)
+
+    def _pass_round(self, costs: list[_Pools], shares: Array, replication: int) -> None:
+        """Empties one replication's stocks, though goods went round in circles.
+
+        All that passes through a stock is its own cost, and its shares of what passes through its
+        sources. That is a linear system, with a solution for the stocks that lead to a customer.
+        """
+        from scipy import sparse
+
+        count = self._stock_count
+        is_customer = np.arange(self._pool_count) >= count
+        is_used = shares > 0
+        leads_out = reachable(is_customer, self._targets[is_used], self._sources[is_used])
+        is_open = is_used & leads_out[self._sources]
+        arcs = (self._targets[is_open], self._sources[is_open])
+        passing = sparse.csc_array((shares[is_open], arcs), (self._pool_count, self._pool_count))
+        own = np.column_stack([pools.amounts[replication] for pools in costs])
+        system = sparse.eye_array(self._pool_count, format="csc") - passing
+        through = sparse.linalg.splu(system).solve(own)
+        for pools, amounts in zip(costs, through.T, strict=True):
+            pools.unassigned[replication] += amounts[~leads_out].sum()
+            pools.amounts[replication] = np.where(is_customer, amounts, 0)
 
     def _pass_down(self, pools: _Pools, shares: Array, is_idle: Array) -> Array:
         """Empties the stocks' pools into the customers'. What no unit took along is nobody's."""

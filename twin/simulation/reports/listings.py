@@ -50,6 +50,7 @@ class Listings:
         self._crew = RowLabels(lookup(network.crews.crew, network.lines.crew, ""))
         self._fleet = RowLabels(lookup(network.fleets.fleet, routes.fleet, ""))
         self._mode = RowLabels(routes.mode)
+        self._lateral = routes.lateral
         self._origin = RowLabels(sites[routes.origin])
         self._destination = RowLabels(sites[routes.destination])
         self._lane = RowLabels(sites[lanes.origin] + ">" + sites[lanes.destination])
@@ -142,5 +143,6 @@ class Listings:
             "customer_order": blank_unless(customer_order > 0, customer_order),
             "reference": self._reference[reference],
             "step": self._steps(event, stock, line),
+            "lateral": pa.array(lookup(self._lateral, route, False)),
         }
         return pa.table(columns)
