@@ -19,6 +19,7 @@ _LABELS = {
     "wait": "Customer wait",
     "action_cost": "Cost of actions",
     "stock_change_cost": "Change in stock value",
+    "turns": "Stock turns",
     "var": "Value at risk",
     "cvar": "Mean of worst 5%",
     "p_best": "Chance it is best",
@@ -74,6 +75,8 @@ def unit(kpi: str, currency: str) -> str:
     kind = twin.KPIS[kpi].unit
     if kind == "money":
         return currency
+    if kind == "turns":
+        return "a year"
     return "" if kind == "share" else kind
 
 

@@ -25,8 +25,8 @@ _SHARES = ("fill_rate", "line_fill_rate", "otif")
 _ESTIMATED = (*_RATIOS, "revenue", "cost_to_serve", "margin")
 _AMOUNTS = (
     *("ordered_units", "on_time_units", "shipped_units", "lost_units", "order_lines", "orders"),
-    *("purchase_cost", "production_cost", "stock_change_cost", "inbound_cost", "holding_cost"),
-    *("fixed_cost", "outbound_cost", "shortage_cost", "action_cost", "fines"),
+    *("purchase_cost", "production_cost", "stock_change_cost", "inbound_cost", "duty_cost"),
+    *("holding_cost", "fixed_cost", "outbound_cost", "shortage_cost", "action_cost", "fines"),
 )
 
 
@@ -129,7 +129,9 @@ def summarise(results: ResultTables, by: str | Sequence[str]) -> pd.DataFrame:
 def _summarise(results: ResultTables, scenario: str, by: str | Sequence[str]) -> pd.DataFrame:
     labels = _labels(results, scenario, by)
     groups = labels.unique()
-    names = [*_ESTIMATED, *_AMOUNTS]
+    saved = results.columns("customers")
+    amounts = [name for name in _AMOUNTS if name in saved]
+    names = [*_ESTIMATED, *amounts]
     moments = {name: _Moments() for name in names}
     group = groups.get_indexer(labels)
     for figures in _figures(results, scenario, group, len(groups), names, _window_size(labels)):
@@ -140,7 +142,7 @@ def _summarise(results: ResultTables, scenario: str, by: str | Sequence[str]) ->
     for name in _ESTIMATED:
         for column, values in moments[name].named(name).items():
             columns[column] = values.clip(0, 1) if name in _SHARES else values
-    columns |= {name: moments[name].mean for name in _AMOUNTS}
+    columns |= {name: moments[name].mean for name in amounts}
     return pd.DataFrame(columns, groups)
 
 

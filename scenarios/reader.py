@@ -95,8 +95,12 @@ class ResultTables:
     @cached_property
     def kpi_names(self) -> list[str]:
         """The KPIs that were measured. Results of an earlier release lack those that came later."""
-        saved = next(self._store.blocks("kpis", 0, None)).column_names
+        saved = self.columns("kpis")
         return [name for name in twin.KPIS if name in saved]
+
+    def columns(self, table: str) -> list[str]:
+        """Those of a `table` that was kept. Results of an earlier release may lack some."""
+        return list(next(self._store.blocks(table, 0, None)).column_names)
 
     def read(self, table: str, scenario: str, columns: Sequence[str] | None = None) -> pa.Table:
         """One scenario's whole `table`, for Arrow; with `columns`, only those. See `scan`."""

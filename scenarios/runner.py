@@ -62,6 +62,8 @@ def open_pools(worker: Worker, options: Options) -> Pools:
 
 def same_kpis(one: pa.Table, other: pa.Table) -> bool:
     """Of the first row of each. Two kinds of processor may round differently."""
+    if not set(twin.KPIS) <= set(one.column_names) & set(other.column_names):
+        return False
     first = [one[name][0].as_py() for name in twin.KPIS]
     second = [other[name][0].as_py() for name in twin.KPIS]
     return bool(np.allclose(first, second, rtol=1e-9, atol=1e-9, equal_nan=True))

@@ -92,7 +92,7 @@ def _by_week(days: pd.DataFrame, by: Sequence[str], warmup: float) -> pd.DataFra
     keys = ["replication", "week", *by]
     by_week = days.groupby(keys, observed=True, as_index=False)
     weeks = by_week[summed].sum()
-    for level in LEVELS:
+    for level in weeks.columns.intersection(LEVELS):
         weeks[level] = weeks[level] / 7
     for rate, weight in rates.items():
         has_weight = weeks[weight] > 1e-9
@@ -195,6 +195,8 @@ def weekly_kpi(results: Results, kpi: str) -> str:
     name = "due_lines" if name == "order_lines" else name
     if name in ("line_fill_rate", "due_lines") and "order_lines" not in results.kpi_names:
         raise twin.InputError(f"These results didn't count lines. Run the model again for {kpi}.")
+    if name in WEEKLY_KPIS and name in twin.KPIS and name not in results.kpi_names:
+        raise twin.InputError(f"These results didn't measure {kpi}. Run the model again.")
     if name not in WEEKLY_KPIS:
         advice = toolkit.advise(name, WEEKLY_KPIS)
         raise twin.InputError(f"There is no weekly KPI {kpi!r}. {advice}")

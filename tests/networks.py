@@ -116,6 +116,7 @@ def random_network(seed, horizon=40, physical=True, terms=True):
         add_the_terms_of_orders(tables, dice)
         add_open_supply_and_lots(tables, dice)
         add_sourcing(tables, random.Random(f"sourcing {seed}"), depots, time=[0, 0, 1, "uniform(0, 2)"])
+        add_money(tables, random.Random(f"money {seed}"))
     return as_frames(tables)
 
 
@@ -145,6 +146,26 @@ def add_the_terms_of_orders(tables, dice):
         sometimes(lines, 1, ship_complete=[dice.choice(["no", "no", "yes"])])
         sometimes(lines, 1, fine=[dice.choice([0, 3])], fine_share=[dice.choice([0, 0.1])])
     sometimes(tables["demand"], 0.4, consumed=["yes"])
+
+
+def add_money(tables, dice):
+    """Half of the networks have none of it."""
+    if dice.random() < 0.5:
+        return
+    sometimes = partial(fill_some, dice)
+    sometimes([row for row in tables["sites"] if row["kind"] != "supplier"], 0.3, receiving_cost=[0.2, 1])
+    sometimes(tables["supply"], 0.6, payment_terms=[0.5, 7, 12.25, 90])
+    sometimes(tables["demand"], 0.6, payment_terms=[0.5, 7, 12.25, 90])
+    sometimes(tables.get("profiles", []), 0.6, price=[0.8, 1.5])
+    balances = [{"setting": name, "value": dice.choice([0, 300])} for name in ("receivables", "payables")]
+    tables["settings"] += balances
+    duties = [
+        {"origin": "*", "destination": "*", "rate": 0.1, "first": 3},
+        {"origin": "S0", "destination": "F", "rate": 0.25, "per_unit": 0.5, "last": 9.5},
+        {"origin": "S0", "destination": "F", "rate": 0.5, "first": 6},
+        {"origin": "F", "destination": "*", "product": "G0", "per_unit": 2},
+    ]
+    tables["duties"] = dice.sample(duties, dice.choice([0, 2, 4]))
 
 
 def add_open_supply_and_lots(tables, dice):
@@ -316,6 +337,7 @@ def tied_network(seed, horizon=12):
     add_tied_orders(tables, dice)
     add_tied_disruptions(tables, dice)
     add_sourcing(tables, random.Random(f"sourcing {seed}"), depots, time=[transit])
+    add_money(tables, random.Random(f"money {seed}"))
     return as_frames(tables)
 
 

@@ -19,7 +19,7 @@ class Kpi:
     """
 
     name: str
-    unit: Literal["share", "orders", "lines", "units", "days", "money"]
+    unit: Literal["share", "orders", "lines", "units", "days", "turns", "money"]
     meaning: str
 
     @property
@@ -30,7 +30,7 @@ class Kpi:
     @property
     def is_total(self) -> bool:
         """Whether it grows with the length of the run."""
-        return self.unit not in ("share", "days") and self.name not in _TIME_AVERAGES
+        return self.unit not in ("share", "days", "turns") and self.name not in _TIME_AVERAGES
 
     def spell(self, value: float, size: float | None = None, *, difference: bool = False) -> str:
         """Writes a value for people to read.
@@ -65,7 +65,7 @@ def _decimals(size: float) -> int:
 
 HEADLINE_KPIS = ("fill_rate", "otif", "total_cost", "profit", "on_hand", "utilization")
 """The KPIs that a summary shows first."""
-_TIME_AVERAGES = ("backlog", "on_hand", "in_transit")
+_TIME_AVERAGES = ("backlog", "on_hand", "in_transit", "stock_value", "working_capital")
 _MORE_IS_BETTER = (
     "fill_rate",
     "otif",
@@ -77,6 +77,8 @@ _MORE_IS_BETTER = (
     "produced_units",
     "revenue",
     "profit",
+    "cash_flow",
+    "turns",
 )
 
 _COSTS = (
@@ -94,8 +96,9 @@ _COSTS = (
     Kpi(
         "transport_cost",
         "money",
-        "Unit, shipment and handling costs of what departed, and the fleets.",
+        "Unit, shipment and handling costs of what departed, receiving costs, and the fleets.",
     ),
+    Kpi("duty_cost", "money", "Duties on what arrived."),
     Kpi(
         "holding_cost",
         "money",
@@ -149,6 +152,35 @@ _KPIS = (
     Kpi("total_cost", "money", "The sum of the costs above."),
     Kpi("revenue", "money", "Price × units shipped to customers."),
     Kpi("profit", "money", "`revenue` − `total_cost`."),
+    Kpi(
+        "cash_flow",
+        "money",
+        "What customers paid, less all that was paid out.",
+    ),
+    Kpi(
+        "stock_value",
+        "money",
+        "Time average of the `value` of all goods owned: on hand, on their way to a stock, and in "
+        "jobs.",
+    ),
+    Kpi(
+        "turns",
+        "turns",
+        "The cost of goods sold in a year ÷ `stock_value`. That cost is the `value` of the units "
+        "shipped to customers.",
+    ),
+    Kpi("days_of_supply", "days", "`stock_value` ÷ the cost of goods sold in a day."),
+    Kpi(
+        "working_capital",
+        "money",
+        "`stock_value` + what customers owe − what is owed to suppliers, as time averages.",
+    ),
+    Kpi(
+        "cash_to_cash",
+        "days",
+        "`days_of_supply` + what customers owe in days of revenue − what is owed to suppliers in "
+        "days of the cost of goods sold.",
+    ),
 )
 
 KPIS = {kpi.name: kpi for kpi in _KPIS}

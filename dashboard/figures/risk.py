@@ -124,7 +124,7 @@ def cost_breakdown(summary: pd.DataFrame, currency: str = "") -> go.Figure:
     Returns:
         Bars, with the largest on top.
     """
-    costs = summary["mean"][list(twin.COSTS)]
+    costs = summary["mean"][list(twin.COSTS)].dropna()
     costs = costs[costs != 0].sort_values(ascending=False)
     bars = style.row_bars(
         costs,

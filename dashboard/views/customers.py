@@ -28,6 +28,7 @@ _SERVICE = "^(ordered_units|lost_units|fill_rate|line_fill_rate|otif|wait)"
 _PARTS = {
     "Goods": ["purchase_cost", "production_cost", "stock_change_cost"],
     "Inbound": ["inbound_cost"],
+    "Duty": ["duty_cost"],
     "Holding": ["holding_cost"],
     "Sites": ["fixed_cost"],
     "Outbound": ["outbound_cost"],
@@ -153,7 +154,9 @@ def _money(table: pd.DataFrame, grouping: _Grouping, top: int, currency: str) ->
         order = np.argsort(-customers.cost_to_serve.to_numpy(), kind="stable")
     ranked = customers.iloc[order]
     costs = ranked.assign(shortage_without_fines=ranked.shortage_cost - ranked.fines)
-    parts = pd.DataFrame({name: costs[columns].sum(axis=1) for name, columns in _PARTS.items()})
+    parts = pd.DataFrame(
+        {name: costs.filter(columns).sum(axis=1) for name, columns in _PARTS.items()}
+    )
     parts = parts.loc[:, parts.round(6).any()]
     size = ranked[["revenue", "cost_to_serve"]].abs().max(axis=None)
 

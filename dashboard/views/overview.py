@@ -156,7 +156,7 @@ def _range_finding(kpi: str, values: pd.Series, currency: str) -> str:
 
 
 def _costs(kpis: pd.DataFrame, currency: str) -> View:
-    costs = kpis.loc[list(twin.COSTS)]
+    costs = kpis.loc[list(twin.COSTS)].dropna(subset="mean")
     spent = costs["mean"].clip(0)
     if not costs["mean"].any():
         return View("Cost breakdown", "The model has no costs.")

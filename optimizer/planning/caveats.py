@@ -155,5 +155,8 @@ def _terms_left_out(problem: Problem) -> Iterator[str]:
     demand = network.demand
     is_planned = np.isin(demand.product, network.stocks.product[problem.planned])
     is_perishable = np.isfinite(network.products.shelf_life[demand.product])
+    in_use = np.setdiff1d(demand.price_profile[is_planned], -1)
+    if any((network.price_profiles[number].factors != 1).any() for number in in_use):
+        yield "The plan values all sales at their usual price, without the price in profiles."
     if (is_planned & is_perishable & (demand.min_life > 0)).any():
         yield "The plan doesn't know how old its stock is, so customers' min_life may refuse some."

@@ -25,6 +25,7 @@ class DemandClasses:
         missed: Of that, what has run out of patience and isn't on hand.
         price: The revenue.
         delivery_cost: For shipping to the customer.
+        delivery_duty: On what the customer receives, on average over the run.
         lost_cost: For a unit lost, with its backorder cost until then.
         lost_penalty: For a unit lost, where losing it would cost nothing.
         late_cost: For a unit owed at a bucket's close.
@@ -39,6 +40,7 @@ class DemandClasses:
     missed: np.ndarray
     price: np.ndarray
     delivery_cost: np.ndarray
+    delivery_duty: np.ndarray
     lost_cost: np.ndarray
     lost_penalty: np.ndarray
     late_cost: np.ndarray
@@ -72,9 +74,11 @@ class _Deliveries:
         self._shape = len(classes), len(network.demand)
 
         longest_wait = np.minimum(terms.patience, edges[-1])
+        tariffs = network.tariffs(self._routes)
         self.rates = {
             "price": terms.price,
-            "delivery_cost": network.tariffs(self._routes).per_unit,
+            "delivery_cost": tariffs.per_unit + tariffs.receiving,
+            "delivery_duty": tariffs.duty,
             "lost_cost": terms.lost_cost + terms.backorder_cost * longest_wait,
             "late_cost": terms.backorder_cost * bucket,
         }

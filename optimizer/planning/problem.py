@@ -10,7 +10,7 @@ from optimizer.planning.allowances import Allowances
 from optimizer.planning.capacity import LineCapacity, scheduled_receipts, site_throughput
 from optimizer.planning.demand import gather_demand, gross_demand
 from optimizer.planning.floors import stock_floors
-from optimizer.planning.sources import mean_routings, usable_routes
+from optimizer.planning.sources import duty_by_bucket, mean_routings, usable_routes
 from twin.toolkit import option
 
 MOST_CELLS = 2_000_000
@@ -52,6 +52,7 @@ class Problem:
         demand: What customers want.
         routings: The ways to make things.
         routes: The ways to buy and move them.
+        duty: On a unit that arrives by each of those.
         gross: What each stock must give, if all goes the usual way.
         capacity: The working time of lines and crews.
         throughput: The load that each site can ship.
@@ -84,6 +85,7 @@ class Problem:
         self.demand = gather_demand(self.model, position, edges, has_floor)
         self.routings = mean_routings(network, self.bucket)
         self.routes = usable_routes(network, position, self.planned, self.bucket, allowances)
+        self.duty = duty_by_bucket(network, self.routes, edges)
         self.gross = gross_demand(network, self.demand, self.routes, self.routings)
         self.capacity = LineCapacity(network, position, self.routings, edges, allowances)
         self.throughput = site_throughput(network, edges)

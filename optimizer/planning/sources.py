@@ -4,6 +4,7 @@ A `lag` is the number of buckets from a job's start, or an order, to the goods.
 """
 
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 
@@ -41,8 +42,9 @@ class MeanRoutings(NetworkTable):
 class UsableRoutes(Routes):
     """The routes into stocks that a plan may use.
 
-    `unit_cost` and `shipment_cost` are the tariff's linear rate and fixed charge. A stock that
-    keeps its own policy uses only its usual lanes, in any amounts and with no fixed charge.
+    `unit_cost` and `shipment_cost` are the tariff's linear rate without duty, and its fixed
+    charge. A stock that keeps its own policy uses only its usual lanes, in any amounts and with no
+    fixed charge.
     """
 
     number: Ints
@@ -137,7 +139,7 @@ def usable_routes(
         good_share=routes.of_supply(twin.means(supplies.good_share), 1),
         capacity=routes.of_supply(supplies.capacity, np.inf),
         purchase_cost=routes.of_supply(supplies.unit_cost, 0),
-        unit_cost=tariffs.linear_rate,
+        unit_cost=tariffs.linear_rate - tariffs.duty,
         shipment_cost=np.where(planned, tariffs.fixed_charge, 0),
         min_order=np.where(planned, routes.of_supply(supplies.min_order, 0), 0),
         multiple=np.where(planned & ~is_any_whole_number, routes.multiple, 0),
@@ -145,6 +147,17 @@ def usable_routes(
     )
     is_allowed = routes.usual | (routes.draws & planned & ~routes.lateral)
     return every_route[routes.to_stock & is_allowed]
+
+
+def duty_by_bucket(network: twin.Network, routes: UsableRoutes, edges: np.ndarray) -> np.ndarray:
+    """On a unit by each route. Planned goods arrive as a bucket starts, and others at any time."""
+    duty = np.zeros((len(routes), len(edges) - 1))
+    if len(network.duties):
+        for bucket, (start, end) in enumerate(pairwise(edges)):
+            at_start = network.duty_between(start, start)[routes.number]
+            on_average = network.duty_between(start, end)[routes.number]
+            duty[:, bucket] = np.where(routes.planned, at_start, on_average)
+    return duty
 
 
 def possible_draws(network: twin.Network, routes: UsableRoutes) -> DemandGraph:

@@ -11,9 +11,10 @@ from twin import toolkit
 TOTALS = (
     *("due_units", "missed_units", "shipped_units", "lost_units", "produced_units", "revenue"),
     "due_lines",
+    "cash_flow",
     *(name for name in twin.COSTS if name != "stock_change_cost"),
 )
-LEVELS = ("on_hand", "backlog")
+LEVELS = ("on_hand", "backlog", "stock_value", "working_capital")
 RATES = {"fill_rate": "due_units", "line_fill_rate": "due_lines", "utilization": "scheduled_hours"}
 """Each, and what weighs its days."""
 VALIDATED = tuple(dict.fromkeys(["demand", *RATES, *LEVELS, *TOTALS, *twin.KPIS]))

@@ -11,7 +11,14 @@ from scenarios.studies.designs import Levers
 if TYPE_CHECKING:
     import analytics
 
-_SIGNED = ("profit", "total_cost", "stock_change_cost")
+_SIGNED = (
+    "profit",
+    "total_cost",
+    "stock_change_cost",
+    "cash_flow",
+    "working_capital",
+    "cash_to_cash",
+)
 
 
 @dataclass(frozen=True, eq=False)

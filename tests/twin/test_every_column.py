@@ -14,6 +14,7 @@ WORLD = {
     "supply": "supplier,product,lead_time,unit_cost; S,M,2,1; T,M,1,3; S,N,1,2; T,N,1,2",
     "lanes": """origin,destination,product,mode,transit_time,priority,share,fleet,min_load,max_wait; S,F,,,"uniform(0, 6)",,1,,,; T,F,,,1,,1,,,;
         F,DC,,,1,,,vans,12,2; F,DC,,air,0.5,2,,,,; G,DC,P,,1,3,,,,; DC,C,,,1,,,,,; F,C,,,3,2,,,,; DC,D,,,0,,,,,""",
+    "duties": "origin,destination,rate; S,F,0.1",
     "fleets": "fleet,vehicles,capacity; vans,1,15; lorries,5,50",
     "inventory": """site,product,policy,initial,reorder_point,order_up_to,order_quantity,cover,allocation; DC,P,min_max,,8,22,,,priority;
         DC,Q,days_of_cover,,,,,2,; F,P,reorder_quantity,,3,,11,,; F,Q,on_demand,,,,,,; F,M,base_stock,,,60,,,; F,N,base_stock,,,30,,,; G,P,none,99,,,,,""",
@@ -41,6 +42,7 @@ CHANGES = {
         "switch_after": (2, "never"), "multiple": 7, "partial": (5, "no"), "overtaking": "no", "fleet": (2, "lorries"), "return_time": (2, 5),
         "min_load": (2, 1), "max_wait": (2, 0.1), "calendar": "short", "unit_cost": 1, "shipment_cost": 1, "emissions": 1,
     },
+    "duties": {"origin": "T", "destination": "DC", "product": "M", "rate": 0.5, "per_unit": 1, "first": 20, "last": 20},
     "fleets": {"vehicles": 4, "capacity": 40, "daily_cost": 1},
     "inventory": {
         "policy": "base_stock", "initial": 0, "reorder_point": 15, "order_up_to": 40, "order_quantity": (2, 30), "cover": (1, 9),
@@ -81,6 +83,13 @@ NAMING = {
 """A wrong name in these is a fault, which shows that they are read."""
 OF_WHOLE_ORDERS = {"ship_complete": "yes", "fine": 1, "fine_share": 0.1, "earliest": 0, "min_life": 25}
 """Terms of `demand` that are set in all its rows."""
+OF_MONEY = {
+    ("sites", "receiving_cost"),
+    ("supply", "payment_terms"),
+    ("demand", "payment_terms"),
+    ("profiles", "price"),
+}
+"""Columns that are set in all the rows of their table."""
 OTHERWISE = {
     *(("demand", column) for column in OF_WHOLE_ORDERS),
     *(("modes", column) for column in TABLES["modes"].columns),
@@ -89,6 +98,7 @@ OTHERWISE = {
     ("lanes", "distance"),
     *((table, "step") for table in ("routings", "bom", "plan")),  # In test_steps.py.
     ("inventory", "reserve"),  # In test_laterals.py.
+    *OF_MONEY,
     ("sites", "opening_cost"),
     ("sites", "closing_cost"),
     ("sites", "max_output"),
@@ -141,7 +151,15 @@ def test_a_wrong_name_is_a_fault(table, column):
 
 
 @pytest.mark.parametrize(
-    ("setting", "value"), [("start", "2027-01-06"), ("horizon", 30), ("warmup", 9), ("holding_rate", 0.5)]
+    ("setting", "value"),
+    [
+        ("start", "2027-01-06"),
+        ("horizon", 30),
+        ("warmup", 9),
+        ("holding_rate", 0.5),
+        ("receivables", 9),
+        ("payables", 9),
+    ],
 )
 def test_a_change_of_setting_changes_the_results(setting, value):
     assert not results(build(WORLD).edited({"table": "settings", "set": {setting: value}})).equals(
@@ -150,7 +168,10 @@ def test_a_change_of_setting_changes_the_results(setting, value):
 
 
 def test_the_columns_that_only_describe():
-    assert set(SETTINGS.columns) - {"start", "horizon", "warmup", "holding_rate"} == {"name", "currency"}
+    assert set(SETTINGS.columns) - {"start", "horizon", "warmup", "holding_rate", "receivables", "payables"} == {
+        "name",
+        "currency",
+    }
     settings = build(WORLD, settings="setting,value; name,Mine; currency,EUR").network.settings
     assert (settings.name, settings.currency) == ("Mine", "EUR")
     for column in ("latitude", "longitude"):
@@ -171,3 +192,9 @@ def test_a_change_of_terms_changes_the_results(column):
     assert not results(model.edited({"table": "demand", "set": {column: OF_WHOLE_ORDERS[column]}})).equals(
         results(model)
     )
+
+
+@pytest.mark.parametrize(("table", "column"), sorted(OF_MONEY))
+def test_a_change_of_money_changes_the_results(table, column):
+    model = build(WORLD).edited({"table": "products", "set": {"price": 2}})
+    assert not results(model.edited({"table": table, "set": {column: 3}})).equals(results(model))

@@ -216,6 +216,8 @@ def test_otif_and_fines_are_what_the_trace_shows(seed):
     tables["settings"] = tables["settings"].query("setting != 'warmup'")
     tables["products"]["price"] = 30
     tables["demand"] = tables["demand"].assign(fine=3, fine_share=0.1)
+    if "profiles" in tables:
+        tables = without(tables, profiles=["price"])
     found = traced(twin.load(tables))
     orders = customer_rows(found.events, "customer_order").fillna({"due": np.inf}).groupby("customer_order")
     units = orders.quantity.sum()

@@ -61,7 +61,7 @@ def test_every_table_has_the_columns_and_types_that_it_declares(model):
 def test_every_column_of_the_schema_is_declared_in_the_network():
     network = build(MIXED).network
     renamed = {"supply": "supplies", "lanes": "routes", "inventory": "stocks", "bom": "needs", "replay": "orders"}
-    for name in twin.TABLES.keys() - {"settings", "calendars", "profiles", "stock", "disruptions"}:
+    for name in twin.TABLES.keys() - {"settings", "calendars", "profiles", "stock", "disruptions", "duties"}:
         table = getattr(network, renamed.get(name, name))
         assert twin.TABLES[name].columns.keys() <= table.declared, name
 

@@ -20,6 +20,8 @@ def close(expected):
 def without_warm_up(seed):
     tables = random_network(seed)
     tables["settings"] = tables["settings"].query("setting != 'warmup'")
+    # The trace has no prices.
+    tables["profiles"] = tables["profiles"].drop(columns="price", errors="ignore")
     return twin.load(tables)
 
 
@@ -68,7 +70,9 @@ def kpis_from_trace(events, model):
         "destroyed_units": of("destroyed").quantity.sum(),
         "purchase_cost": of("purchased").cost.sum(),
         "revenue": 30 * sold.quantity.sum(),
-        "lane_cost": of("shipped", "vehicle_left").cost.sum(),
+        "lane_cost": of("shipped", "vehicle_left").cost.sum()
+        + of("receiving_charged").dropna(subset="origin").cost.sum(),
+        "duty_cost": of("duty_charged").cost.sum(),
         "busy_hours": 24 * ((horizon - on_machines.time) * np.where(on_machines.event == "stopped", -1, 1)).sum(),
     }
 

@@ -30,7 +30,8 @@ def test_units_are_conserved_and_the_kpis_add_up(seed):
     assert (kpis.shipped_units + kpis.lost_units <= kpis.ordered_units * (1 + 1e-9)).all()
     assert (kpis.fill_rate * kpis.ordered_units <= kpis.shipped_units * (1 + 1e-9)).all()
     assert (kpis[["fill_rate", "otif", "utilization"]].fillna(0) <= 1).all(axis=None)
-    assert (kpis.drop(columns=["scenario", "stock_change_cost", "total_cost", "profit"]).fillna(0) >= 0).all(axis=None)
+    signed = ["stock_change_cost", "total_cost", "profit", "cash_flow", "working_capital", "cash_to_cash"]
+    assert (kpis.drop(columns=["scenario", *signed]).fillna(0) >= 0).all(axis=None)
     np.testing.assert_allclose(kpis[list(COSTS)].sum(axis=1), kpis.total_cost)
 
 

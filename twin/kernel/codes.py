@@ -168,6 +168,8 @@ class TraceEvent(IntEnum):
     EXPIRED = auto()
     DESTROYED = auto()
     DISRUPTION = auto()
+    DUTY_CHARGED = auto()
+    RECEIVING_CHARGED = auto()
 
 
 class Verb(IntEnum):

@@ -22,6 +22,7 @@ from twin.kernel.placing import (
     ship_at_once,
     ship_incoming_at_once,
 )
+from twin.kernel.prices import price_now
 from twin.kernel.quantities import SMALLEST_ORDER, round_up
 from twin.kernel.queues import queue_key
 from twin.kernel.records import Basket, DemandTerms, IncomingLine, State
@@ -144,7 +145,7 @@ def _line_on_terms(state: State, index: int, units: float) -> IncomingLine:
     line.placed = clock.now
     line.due = clock.now + demand.due_in
     line.priority = demand.priority
-    line.price = state.routes[demand.first_route].price
+    line.price = price_now(state, demand)
     line.basket = demand.basket
     line.known = NONE
     line.salt = 0

@@ -4,6 +4,7 @@ import numpy as np
 
 from twin.clock import NEVER
 from twin.kernel.agenda import next_serial, schedule
+from twin.kernel.capital import own_value_off_hand
 from twin.kernel.causes import holdup_in_production
 from twin.kernel.codes import Cause, Due, Phase, TraceEvent
 from twin.kernel.compiler import compiled, inlined
@@ -268,6 +269,7 @@ def _finish(state: State, machine: Machine) -> None:
     routing.in_process -= machine.units
     if not stock.in_progress:
         today(state, stock.series).produced_units += good
+    own_value_off_hand(state, stock, -machine.units * routing.materials)
     log_machine(state, TraceEvent.JOB_FINISHED, routing.stock, machine, good, 0.0)
     if good == 0:
         drop_part(state, machine.receipt)

@@ -2,6 +2,7 @@
 
 from twin.kernel import policies
 from twin.kernel.agenda import schedule
+from twin.kernel.capital import own_off_hand
 from twin.kernel.codes import Cause, Due, Phase, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.listing import delist, enlist
@@ -51,6 +52,8 @@ def open_supply(state: State, number: int) -> None:
     arrival = row.promised + row.delay
     log_order(state, TraceEvent.PIPELINE, row.stock, row.route, row.units, order_id, arrival, 0)
     label(state, 0, row.reference)
+    if row.shipped or row.outlet != NONE:
+        own_off_hand(state, stock, row.units)
     if row.shipped:
         lot = dated_lot(state, stock, row.units, row.expires)
         names = mixed(stock.names, number)
@@ -58,6 +61,8 @@ def open_supply(state: State, number: int) -> None:
             state, row.stock, index, row.units, lot, row.wait, turn_for(state, names)
         )
         goods.route = row.route
+        if row.landing != NONE:
+            goods.customs_value = state.landings[row.landing].customs_value
     else:
         _leave_with_origin(state, number, index)
 

@@ -17,6 +17,7 @@ from twin.kernel.fulfilment import (
 )
 from twin.kernel.instant_supply import owe_at_once
 from twin.kernel.levels import day_of, today
+from twin.kernel.prices import price_now
 from twin.kernel.quantities import order_size, unreserved
 from twin.kernel.quotas import next_part
 from twin.kernel.reasons import reason_at
@@ -67,7 +68,7 @@ def _sell_from_stock(
     due_day = day if due == state.clock.now else day_of(state, due, route.series)
     due_day.due_units += units
     due_day.due_lines += 1
-    sell(day, route, units, price)
+    sell(state, day, route, units, price)
     take(state, stock, units)
     move_position(state, stock, -units)
     note_need(stock, due)
@@ -107,7 +108,7 @@ def ship_at_once(state: State, demand: DemandTerms, units: float) -> None:
         order_id = next_id(state)
         line_id = next_id(state)
         _log_line(state, route, units, line_id, due, order_id, NONE)
-    if _sell_from_stock(state, demand, units, due, route.price, line_id):
+    if _sell_from_stock(state, demand, units, due, price_now(state, demand), line_id):
         demand.prompt_lines += 1
         demand.prompt_orders += 1
 

@@ -13,6 +13,7 @@ import numpy as np
 from twin.clock import NEVER
 from twin.kernel.agenda import next_id, next_serial, next_stamp
 from twin.kernel.batches import lag_behind_fastest, planned_units, wanted_within
+from twin.kernel.capital import own_value_off_hand
 from twin.kernel.codes import PHASE_BITS, Alert, Lottery, Sequencing, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.components import open_units, units_to_owe
@@ -303,6 +304,7 @@ def _book_job(state: State, machine: Machine, routing: Routing, setup: int) -> N
     routing.started += units
     routing.worked += machine.work
     routing.in_process += units
+    own_value_off_hand(state, state.stocks[routing.stock], units * routing.materials)
     today(state, state.stocks[routing.stock].series).production_cost += cost
     log_machine(state, TraceEvent.JOB_STARTED, routing.stock, machine, units, cost)
 

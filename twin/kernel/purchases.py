@@ -1,6 +1,7 @@
 """Pays suppliers. A purchase of the pipeline is paid for already, and is refunded if it moves."""
 
 from twin.clock import NEVER
+from twin.kernel.capital import buy_on_credit, own_off_hand
 from twin.kernel.codes import TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.levels import today
@@ -36,8 +37,11 @@ def _book_purchase(
 @inlined
 def pay(state: State, order: OpenOrder, units: float, shipment: int) -> None:
     """Books the purchase of units, good or not."""
-    outlet = state.stocks[state.routes[order.route].source]
-    _book_purchase(state, order, units, state.supplies[outlet.supply].unit_cost, shipment)
+    route = state.routes[order.route]
+    price = state.supplies[state.stocks[route.source].supply].unit_cost
+    _book_purchase(state, order, units, price, shipment)
+    if state.clock.has_terms:
+        buy_on_credit(state, route, units * price)
 
 
 @inlined
@@ -51,6 +55,8 @@ def take_off_pipeline(state: State, order: OpenOrder, units: float) -> PipelineR
     """Notes that units of an order of the pipeline wait at its origin no longer."""
     row = state.pipeline[state.receipts[order.receipt].pipeline_row]
     row.at_origin = plus(row.at_origin, -units)
+    if row.outlet != NONE:
+        own_off_hand(state, state.stocks[row.stock], -units)
     return row
 
 

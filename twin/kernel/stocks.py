@@ -1,6 +1,7 @@
 """Counts units in and out of a stock."""
 
 from twin.clock import NEVER
+from twin.kernel.capital import value_of
 from twin.kernel.codes import Alert, Allocation, Cause, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.components import has_enough
@@ -89,6 +90,7 @@ def set_on_hand(state: State, stock: StockState, amount: float) -> None:
     day = today(state, stock.series)
     set_level(stock.on_hand, now, amount)
     day.on_hand += change
+    day.value_gained += value_of(state, stock, change)
     change_holding_rate(state, day, change * stock.holding_cost)
     if stock.special:
         _after_special_change(state, stock, change)

@@ -2,12 +2,14 @@
 
 from twin.clock import NEVER
 from twin.kernel.agenda import schedule
+from twin.kernel.capital import own_off_hand, sell_on_credit
 from twin.kernel.causes import holdup_at_gate
 from twin.kernel.codes import Cause, Due, Phase, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, claim, release, remove
 from twin.kernel.followups import call_to_serve
 from twin.kernel.fulfilment import follow_shipment, min_life_of, record_delivered, record_shipped
+from twin.kernel.landings import charge_at_once, charge_goods, customs_value, pays_on_arrival
 from twin.kernel.levels import add_to_level, today
 from twin.kernel.listing import delist
 from twin.kernel.lots import discard_lots
@@ -39,12 +41,14 @@ def is_open(state: State, stock: StockState) -> bool:
 
 
 @inlined
-def sell(day: DayTotals, route: Route, units: float, price: float) -> None:
+def sell(state: State, day: DayTotals, route: Route, units: float, price: float) -> None:
     """Counts units as shipped to a customer on that day, with their revenue."""
     revenue = units * price
     route.revenue += revenue
     day.shipped_units += units
     day.revenue += revenue
+    if state.clock.has_terms:
+        sell_on_credit(state, route, revenue)
 
 
 @compiled
@@ -80,9 +84,13 @@ def ship(state: State, index: int, units: float, why: int) -> None:
         return
     _note_departure(state, order, why)
     _note_transit(state, state.receipts[order.receipt], route, shipment.transit, arrival)
-    if arrival == state.clock.now and is_open(state, state.stocks[route.stock]):
+    buyer = state.stocks[route.stock]
+    if arrival == state.clock.now and is_open(state, buyer):
+        if pays_on_arrival(state, route):
+            charge_at_once(state, order, units, shipment.id)
         fulfil(state, order.receipt, units, lots, order.route, shipment.id)
     else:
+        own_off_hand(state, buyer, units)
         _send(state, order, units, lots, arrival)
 
 
@@ -92,7 +100,7 @@ def _ship_to_customer(
 ) -> None:
     route = state.routes[order.route]
     line = state.order_lines[order.line]
-    sell(today(state, route.series), route, units, line.price)
+    sell(state, today(state, route.series), route, units, line.price)
     if lots != NONE:
         discard_lots(state, lots)
     if route.stock != NONE:
@@ -155,6 +163,8 @@ def _send(state: State, order: OpenOrder, units: float, lots: int, arrival: int)
     goods.route = order.route
     goods.line = order.line
     goods.shipment = shipment_of(state, route).id
+    if pays_on_arrival(state, route):
+        goods.customs_value = customs_value(state, order)
 
 
 @compiled
@@ -213,10 +223,13 @@ def _unload(state: State, index: int) -> None:
     stock = goods.stock
     units = goods.units
     shipment = goods.shipment
+    if state.clock.has_landings and not goods.in_hold:
+        charge_goods(state, goods)
     if goods.in_hold:
         left = release_from_hold(state, state.stocks[stock], units)
         log_transport(state, TraceEvent.RELEASED, stock, NONE, left, 0, shipment, 0.0, NEVER)
     elif goods.line == NONE:
+        own_off_hand(state, state.stocks[stock], -units)
         fulfil(state, goods.receipt, units, goods.lots, goods.route, shipment)
     else:
         line = state.order_lines[goods.line]

@@ -134,7 +134,8 @@ def _demand(rows: Rows, orders: Rows, profiles: Texts, selectors: Selectors) -> 
     rows = rows.assign(any_product=rows.product == "*")
     demand = _keyed("demand", rows, "customer", selectors)
     demand = _with_default_terms(demand, orders)
-    return demand.assign(profile=selectors.refer("demand", demand, "profile", profiles))
+    profile = selectors.refer("demand", demand, "profile", profiles)
+    return demand.assign(profile=profile, price_profile=profile)
 
 
 def _with_default_terms(demand: Rows, orders: Rows) -> Rows:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from twin.network.arrays import total
 from twin.network.calendars import Accrual
 from twin.network.histories import Input
+from twin.network.landings import mean_duty
 from twin.network.multiples import raised_orders
 from twin.network.profiles import Profile
 from twin.network.selectors import Selectors
@@ -13,10 +15,12 @@ from twin.network.tables import (
     Changeovers,
     Crews,
     Demands,
+    Duties,
     Fleets,
     Floats,
     Forecasts,
     Ints,
+    Landings,
     Lines,
     Lots,
     Modes,
@@ -57,6 +61,8 @@ class Network:
         curves: For each `curve` of a stock, the demand expected up to each whole day.
         lanes: The first route of each set whose goods can travel together.
         routes: The lanes in use, each for one product.
+        landings: The ways in on which goods pay a duty or a receiving cost.
+        duties: Which duty holds for each of those, and when.
         fleets: Vehicles that lanes share.
         modes: Ways to carry goods.
         rates: What those charge.
@@ -69,6 +75,7 @@ class Network:
         planned_needs: The components of the planned jobs.
         demand: Random orders, and the terms of all orders.
         profiles: Factors on demand over time.
+        price_profiles: The factors on price of the table `profiles`. Those with none are FLAT.
         orders: The known orders.
         replay: If there is one, all the orders placed. `demand` and `orders` are still expected.
         forecast: What policies and planners expect in place of `demand`. `orders` consume it.
@@ -92,6 +99,8 @@ class Network:
     curves: Floats
     lanes: Routes
     routes: Routes
+    landings: Landings
+    duties: Duties
     fleets: Fleets
     modes: Modes
     rates: Rates
@@ -104,6 +113,7 @@ class Network:
     planned_needs: PlannedNeeds
     demand: Demands
     profiles: list[Profile]
+    price_profiles: list[Profile]
     orders: Orders
     replay: Orders | None
     forecast: Forecasts
@@ -130,11 +140,22 @@ class Network:
         """The known orders, raised to their lanes' multiples, as they will be placed."""
         return raised_orders(self.orders, self.routes)
 
+    @cached_property
+    def materials(self) -> Floats:
+        """For each routing, the value of what a running job holds for a unit started."""
+        needs = self.needs
+        values = needs.quantity * self.stocks.value[needs.component_stock]
+        return total(needs.stock, values, len(self.stocks))[self.routings.stock]
+
     def stock_name(self, stock: int) -> str:
         """A stock as messages name it, such as `bolt at Leeds`."""
         product = self.products.product[self.stocks.product[stock]]
         site = self.sites.site[self.stocks.site[stock]]
         return f"{product} at {site}"
+
+    def duty_between(self, start: float, end: float) -> Floats:
+        """The mean duty on a unit that arrives by each route between two days, or at one."""
+        return mean_duty(self.routes, self.landings, self.duties, start, end)
 
     def tariffs(self, routes: Routes | None = None) -> Tariffs:
         """What shipping costs on each of some `routes`, by default on all."""

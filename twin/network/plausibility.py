@@ -38,6 +38,8 @@ def check_dates(tables: Mapping[str, Rows], horizon: float, findings: Findings) 
         _check_spreadsheet_dates(table, tables[table], column, horizon, findings)
     for table in ("stock", "pipeline"):
         _check_spreadsheet_dates(table, tables[table], "expires", horizon, findings)
+    for column in ("first", "last"):
+        _check_spreadsheet_dates("duties", tables["duties"], column, horizon, findings)
     for table, column in _DATES_OF_EVENTS.items():
         _warn_of_late_dates(table, tables[table], column, horizon, findings)
     if "start" not in tables["settings"].setting:

@@ -51,16 +51,31 @@ def read_profiles(
     rows: Rows, settings: Settings, days: float, selectors: Selectors
 ) -> dict[str, Profile]:
     """Each profile over so many `days`, in order of name."""
+    return _read(rows, "factor", settings, np.arange(int(days) + 3), selectors.findings)
+
+
+def read_price_profiles(rows: Rows, settings: Settings, since: float) -> dict[str, Profile]:
+    """The factors on price of the profiles that have any, from the day `since` to the horizon."""
+    rows = rows[np.isin(rows.profile, rows.profile[rows.price != 1])]
+    if not len(rows):
+        return {}
+    day = np.arange(int(since) - 1, int(settings.horizon) + 3)
+    # `read_profiles` has reported the faults of these rows.
+    return _read(rows, "price", settings, day, Findings())
+
+
+def _read(
+    rows: Rows, column: str, settings: Settings, day: Array, findings: Findings
+) -> dict[str, Profile]:
     is_readable = np.array([when is not None for when in rows.when], bool)
     rows = rows[is_readable & (rows.profile != "")]
 
-    day = np.arange(int(days) + 3)
     weekday, month = _weekdays_and_months(settings.start.date(), day)
     day_ends = np.append(midnight(settings) + DAY * day[1:], NEVER)
 
     profiles = {}
     for name in np.unique(rows.profile):
-        given = _given_factors(rows[rows.profile == name], selectors.findings)
+        given = _given_factors(rows[rows.profile == name], column, findings)
         by_weekday = _factors_at(given["weekday"], weekday)
         by_month = _factors_at(given["month"], month)
         seasons = Profile(day_ends, by_weekday * by_month)
@@ -75,10 +90,10 @@ def _weekdays_and_months(start: dt.date, day: Array) -> tuple[Array, Array]:
     return weekday, months_since_1970 % 12 + 1
 
 
-def _given_factors(rows: Rows, findings: Findings) -> dict[str, _Factors]:
+def _given_factors(rows: Rows, column: str, findings: Findings) -> dict[str, _Factors]:
     """One profile's factors of each kind."""
     given: dict[str, _Factors] = {"weekday": {}, "month": {}, "step": {}}
-    for row, name, (kind, when), factor in rows.each("profile", "when", "factor"):
+    for row, name, (kind, when), factor in rows.each("profile", "when", column):
         keys = _weekdays(when) if kind == "weekday" else [when]
         if given[kind].keys() & keys:
             problem = f"{name!r} has another factor for this {kind}"

@@ -14,16 +14,18 @@ from twin.network.disruptions import Disruption, read_disruptions, refuse_late
 from twin.network.expansion import Expansion, expand
 from twin.network.flows import Flows, trace
 from twin.network.histories import Binder, Histories
+from twin.network.landings import link_duties, mean_duty, ways_in
 from twin.network.laterals import warn_of_idle_reserves, with_laterals
 from twin.network.lots import link_count, shelf_lives
 from twin.network.modes import refuse_misspelt, with_modes
+from twin.network.money_slips import warn_of_money
 from twin.network.multiples import raised_demand
 from twin.network.network import Network
 from twin.network.openings import OpeningStock, by_date, replayed, with_count
 from twin.network.overheads import ActionCost, list_overheads
 from twin.network.pipeline import check_pipeline, link_pipeline
 from twin.network.policies import fill_policies, split_by_date
-from twin.network.profiles import read_profiles
+from twin.network.profiles import FLAT, Profile, read_price_profiles, read_profiles
 from twin.network.rates import link_rates
 from twin.network.selectors import Selectors
 from twin.network.shipment_sizes import with_usual_shipments
@@ -102,6 +104,7 @@ def resolve(
     plausibility.warn_unused(tables, network, findings)
     warn_of_idle_reserves(tables, network, findings)
     plausibility.warn_of_slips(tables, network, findings)
+    warn_of_money(tables, network, findings)
     return in_whole_units(network, tables, whole), disruptions
 
 
@@ -177,6 +180,10 @@ class _Resolver:
             shelf_life=shelf_lives(selectors.products, expansion.count, pipeline),
         )
         flows = self._in_multiples(flows, products)
+        ways = ways_in(flows.routes, pipeline, flows.stocks, supplies, products, selectors)
+        landings, duties = link_duties(self.tables["duties"], ways, selectors)
+        duty = mean_duty(flows.routes, landings, duties, settings.warmup, settings.horizon)
+        flows = replace(flows, routes=flows.routes.with_columns(duty=duty))
         stocks, later_policies, curves = fill_policies(
             flows, later_rows, self._binder.profiles, settings, selectors, opening
         )
@@ -194,6 +201,8 @@ class _Resolver:
             curves=curves,
             lanes=flows.routes[first_of_each(flows.routes.lane)],
             routes=flows.routes,
+            landings=landings,
+            duties=duties,
             fleets=self._fleets,
             modes=self._modes,
             rates=self._rates,
@@ -205,6 +214,7 @@ class _Resolver:
             plan=plan,
             planned_needs=plans.planned_needs(plan, flows),
             demand=_with_prices(flows.demand, products),
+            price_profiles=self._price_profiles(),
             profiles=self._binder.profiles,
             orders=by_date(flows.orders),
             replay=replay,
@@ -273,6 +283,13 @@ class _Resolver:
         routes = with_whole_multiples(flows.routes, products.whole)
         demand = raised_demand(flows.demand, routes, products.whole, self._binder.profiles)
         return replace(flows, routes=routes, demand=demand)
+
+    def _price_profiles(self) -> list[Profile]:
+        """They reach back to the oldest order of the backlog."""
+        dates = np.append(self.tables["orders"].date, self.tables["replay"].date)
+        oldest = np.nan_to_num(dates).min(initial=0)
+        priced = read_price_profiles(self.tables["profiles"], self._settings, oldest)
+        return [priced.get(name, FLAT) for name in self._profile_names]
 
     def _changeovers(self, lines: Lines, flows: Flows) -> Changeovers:
         written = self.tables["changeovers"]

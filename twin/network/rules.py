@@ -132,6 +132,10 @@ def _profiles(rows: Rows) -> Iterator[_Breach]:
     yield _respelt(rows, "profile")
 
 
+def _duties(rows: Rows) -> Iterator[_Breach]:
+    yield _ends_before_it_starts(rows)
+
+
 def _plan(rows: Rows) -> Iterator[_Breach]:
     has_line = rows.line != ""
     has_origin = rows.origin != ""
@@ -180,6 +184,7 @@ _RULES = {
     "fleets": _fleets,
     "calendars": _calendars,
     "profiles": _profiles,
+    "duties": _duties,
     "plan": _plan,
     "disruptions": _disruptions,
 }

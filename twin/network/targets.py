@@ -37,6 +37,7 @@ class Channel(Enum):
     PURCHASE_COST = auto()
     LANE_COST = auto()
     HANDLING_COST = auto()
+    RECEIVING_COST = auto()
     HOLDING_COST = auto()
     ROUTING_COST = auto()
     HOURLY_COST = auto()
@@ -243,6 +244,7 @@ class _Scope:
             Channel.PURCHASE_COST: self._supplies,
             Channel.LANE_COST: self._lanes,
             Channel.HANDLING_COST: self._outbound,
+            Channel.RECEIVING_COST: self._at_sites(self._network.landings, "destination"),
             Channel.HOLDING_COST: self._stocks,
             Channel.ROUTING_COST: self._routings,
             Channel.HOURLY_COST: self._lines & self._all_products,

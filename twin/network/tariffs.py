@@ -21,6 +21,8 @@ class Tariffs:
     Attributes:
         freight: The lane's cost for a unit.
         handling: The origin's cost for a unit.
+        receiving: The destination's cost for a unit, which is charged on arrival.
+        duty: So is this, for a unit. It is the mean over the measured days.
         per_shipment: The lane's cost for a shipment.
         shared: Whether orders share shipments.
         unit_load: The room that a unit takes.
@@ -31,6 +33,8 @@ class Tariffs:
 
     freight: Floats
     handling: Floats
+    receiving: Floats
+    duty: Floats
     per_shipment: Floats
     shared: Bools
     unit_load: Floats
@@ -50,6 +54,8 @@ class Tariffs:
         return cls(
             freight=routes.unit_cost,
             handling=sites.handling_cost[routes.origin],
+            receiving=sites.receiving_cost[routes.destination],
+            duty=routes.duty,
             per_shipment=routes.shipment_cost,
             shared=routes.shared,
             unit_load=products.load[routes.product],
@@ -64,10 +70,16 @@ class Tariffs:
         return self.freight + self.handling
 
     @property
+    def on_arrival(self) -> Floats:
+        """What each unit is charged when it arrives."""
+        return self.receiving + self.duty
+
+    @property
     def linear_rate(self) -> Floats:
-        """`per_unit`, with the rates and a unit's part of a shared shipment of the usual load."""
+        """`per_unit`, `on_arrival`, the rates, and a unit's part of the usual shared shipment."""
         shared_cost = np.where(self.shared, self.per_shipment, 0)
-        return self.per_unit + shared_cost * self.unit_load / self.usual_load + self.rated_per_unit
+        carriage = self.per_unit + shared_cost * self.unit_load / self.usual_load
+        return carriage + self.rated_per_unit + self.on_arrival
 
     @property
     def fixed_charge(self) -> Floats:

@@ -64,6 +64,8 @@ SETTINGS = Table("settings", "What holds for the whole model, as rows of `settin
              meaning="The first part of the horizon: simulated, but not measured."),
     cost("holding_rate", high=10,
          meaning="The yearly cost of holding stock, as a share of its `value`."),
+    number("receivables", meaning="What customers owe at the start; blank is 0."),
+    number("payables", meaning="What is owed to suppliers at the start; blank is 0."),
     text("currency", meaning="The label of money in reports."),
 ))
 
@@ -88,6 +90,7 @@ _TABLES = (
               meaning="The good units that its lines can make in a day, of all products together."),
         cost("fixed_cost", meaning="For a day."),
         cost("handling_cost", meaning="For a unit shipped."),
+        cost("receiving_cost", meaning="For a unit received.", was_attribute=True),
         keyword("status", default="open", choices=("open", "closed", "candidate", "optional"),
                 was_attribute=True,
                 meaning="A closed site or a candidate is left out, with every row that names it. "
@@ -124,6 +127,7 @@ _TABLES = (
         number("min_order", meaning="Smaller orders are raised to this.", default="0"),
         number("multiple", meaning="Orders are raised to a multiple of this.", positive=True),
         good_share(meaning="The share of an order that is good."),
+        duration("payment_terms", default="0", meaning="From shipping until the supplier is paid."),
     ), key=("supplier", "product")),
 
     Table("lanes", "Who ships to whom.", (
@@ -187,6 +191,18 @@ _TABLES = (
         cost("per_load_km", meaning="For a load of 1 and a km."),
         cost("minimum", meaning="The least that a shipment pays."),
     ), key=("mode", "from_distance", "from_weight")),
+
+    Table("duties", "Customs duties on what arrives. Rows don't add up: of those in force, the "
+                    "most precise holds, and of those the latest.", (
+        site("origin", meaning="Where goods leave.", sites=SHIPPING),
+        site("destination", meaning="Where they arrive.", sites=RECEIVING),
+        product("product", meaning="What is dutiable.", required=False, default="*"),
+        cost("rate", high=10,
+             meaning="A share of the supplier's price, or of `value` where a stock ships."),
+        cost("per_unit", meaning="For a unit, on top of that.", of_percent="Put it under rate"),
+        moment("first", meaning="What arrives before this pays nothing under this row."),
+        moment("last", meaning="Nor does what arrives after this."),
+    ), key=("origin", "destination", "product", "first")),
 
     Table("fleets", "Vehicles that lanes share.", (
         name("fleet", meaning="The fleet's name."),
@@ -339,6 +355,7 @@ _TABLES = (
                          "orders have 1."),
         sourcing(meaning="How an order picks its lanes."),
         number("price", meaning="Of a unit; blank is the product's."),
+        duration("payment_terms", default="0", meaning="From shipping until the customer pays."),
         cost("lost_cost", meaning="For a unit lost."),
         cost("backorder_cost", meaning="For a unit a day overdue."),
         cost("fine", meaning="For an order that misses `otif`.",
@@ -352,6 +369,7 @@ _TABLES = (
                "Weekdays, a month, or the moment that starts a step.", required=True),
         number("factor", required=True,
                meaning="On the expected volume; 1 wherever no row gives one."),
+        number("price", default="1", meaning="A factor on the price of what is ordered meanwhile."),
     )),
 
     Table("forecast", "What `days_of_cover` and plans expect in place of the mean of `demand`, in "

@@ -35,6 +35,7 @@ _PLAIN_FIELDS = {
     Channel.TRANSIT_TIME: ("routes", "slowdown"),
     Channel.REPAIR_TIME: ("lines", "slowdown"),
     Channel.ROUTING_COST: ("routings", "cost_factor"),
+    Channel.RECEIVING_COST: ("landings", "cost_factor"),
 }
 """Those whose factor it only reads, from a table and a field."""
 

@@ -22,6 +22,8 @@ _TAKEN = (
     "missed_units",
     "due_lines",
     "scheduled_hours",
+    "receivables",
+    "payables",
 )
 _OF_CUSTOMER = "customer_"
 

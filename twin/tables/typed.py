@@ -36,6 +36,8 @@ class Settings:
     horizon: float
     warmup: float
     holding_rate: float
+    receivables: float
+    payables: float
     currency: str
 
 
@@ -110,7 +112,8 @@ def _settings(sheet: Sheet, findings: Findings) -> Settings:
     values: dict[str, Any] = {}
     for name, column in SETTINGS.columns.items():
         try:
-            values[name] = cells.read(column, texts.get(name) or column.default, habits)
+            text = texts.get(name)
+            values[name] = cells.read(column, text, habits) if text else _blank(column)
         except CellError as error:
             problem = f"{name}: {error.problem}"
             findings.fault("settings", rows.get(name), "value", problem, error.remedy)

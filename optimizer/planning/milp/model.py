@@ -15,6 +15,7 @@ COSTS = (
     "production_cost",
     "purchase_cost",
     "transport_cost",
+    "duty_cost",
     "holding_cost",
     "shortage_cost",
 )

@@ -13,6 +13,7 @@ def add_service(milp: Milp) -> None:
     delivery = demand.delivery_cost @ demand.units.sum(axis=1)
     missed = (demand.lost_cost + demand.price) @ demand.missed
     milp.fixed_costs["transport_cost"] = float(delivery)
+    milp.fixed_costs["duty_cost"] = float(demand.delivery_duty @ demand.units.sum(axis=1))
     milp.fixed_costs["shortage_cost"] = float(missed)
 
     timely = demand.timely
@@ -73,13 +74,17 @@ class _Service:
             was_waiting = may_wait > 0
         return shortages
 
+    def _save_delivery(self, units: VarData) -> None:
+        self._milp.charge("transport_cost", -self._demand.delivery_cost[self._number], units)
+        self._milp.charge("duty_cost", -self._demand.delivery_duty[self._number], units)
+
     def _lost(self, bucket: int, most: float) -> VarData:
         milp = self._milp
         demand = self._demand
         number = self._number
         lost = milp.variable(milp.model.lost, number, bucket, self._product, most)
         milp.charge("shortage_cost", demand.lost_cost[number] + demand.price[number], lost)
-        milp.charge("transport_cost", -demand.delivery_cost[number], lost)
+        self._save_delivery(lost)
         milp.charge(PENALTY, demand.lost_penalty[number], lost)
         milp.supplies[self._product, bucket].append(lost)
         return lost
@@ -93,7 +98,7 @@ class _Service:
         if bucket == milp.problem.buckets - 1:
             # What is still owed at the end is neither sold nor delivered.
             rate += demand.price[number]
-            milp.charge("transport_cost", -demand.delivery_cost[number], late)
+            self._save_delivery(late)
         milp.charge("shortage_cost", rate, late)
         milp.charge(PENALTY, demand.late_penalty[number], late)
         milp.shortfalls[self._product, bucket].append(late)

@@ -81,6 +81,7 @@ def _add_order(milp: Milp, route: _Route, bucket: int) -> VarData:
     units = milp.variable(model.move, route.place, bucket, route.product)
     milp.charge("purchase_cost", route.purchase_cost, units)
     milp.charge("transport_cost", route.unit_cost * route.good_share, units)
+    milp.charge("duty_cost", milp.problem.duty[route.place, bucket] * route.good_share, units)
     if not route.first_choice:
         # Of equally cheap lanes, take the usual one.
         milp.charge(PENALTY, 1e-6 * milp.problem.demand.prohibitive_cost[route.buyer], units)

@@ -26,6 +26,7 @@ from twin.kernel.records.demand import (
     ListedOrder,
     ReviewCycle,
 )
+from twin.kernel.records.money import Credit, DutyPeriod, Landing, PaymentTerms
 from twin.kernel.records.output import Blame, DayTotals, Miss
 from twin.kernel.records.places import Calendar, SiteState, StockState
 from twin.kernel.records.pooled import (
@@ -69,17 +70,20 @@ __all__ = [
     "ComponentUse",
     "ComponentUser",
     "Counts",
+    "Credit",
     "Crew",
     "CustomerOrder",
     "DayTotals",
     "DemandStep",
     "DemandTerms",
+    "DutyPeriod",
     "Event",
     "Fleet",
     "Gauge",
     "Goods",
     "IncomingLine",
     "KnownLine",
+    "Landing",
     "LaneState",
     "LaterEvent",
     "Level",
@@ -95,6 +99,7 @@ __all__ = [
     "Notice",
     "OpenOrder",
     "OrderLine",
+    "PaymentTerms",
     "PipelineRow",
     "Pooled",
     "Queued",

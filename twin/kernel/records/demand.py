@@ -32,6 +32,7 @@ class DemandTerms(Record):
         wait: The sum of the completed orders' ticks until they had shipped.
         fines: Its lines' part of the fines so far.
         week_rounding: Keeps what known orders leave of its lines to their multiple.
+        price_step: The row of `price_steps` that was last in force on its price, or NONE.
     """
 
     first_route: Index
@@ -72,6 +73,7 @@ class DemandTerms(Record):
     rounding: Rounding
     fines: float
     week_rounding: Rounding
+    price_step: Index = NONE
 
 
 class Cadence(Record):

@@ -9,6 +9,7 @@ class DayTotals(Record):
 
     Service goes by the day that an order is due. `on_hand` and `backlog` are at the close.
     `holding_cost` is kept as it would be at the close if `holding_rate` changed no more.
+    What is `gained` is the day's change in the value of the goods owned, or in what is owed.
     """
 
     due_units: float
@@ -20,6 +21,7 @@ class DayTotals(Record):
     on_hand: float
     holding_rate: float
     holding_cost: float
+    value_gained: float
     missed_units: float
     lost_units: float
     backlog: float
@@ -31,6 +33,9 @@ class DayTotals(Record):
     backorder_cost: Level
     running_cost: Level
     busy: Level
+    duty_cost: float
+    receivables_gained: float
+    payables_gained: float
 
 
 class Blame(Record):

@@ -63,6 +63,7 @@ class StockState(Queued):
     receive as any site does.
 
     Attributes:
+        valued_as: Its row in `values`. That takes less of the first cache lines than the value.
         trigger: A fall of the position to this level calls for a review.
         tolerance: The rounding error that its sums may carry.
         reserved: On hand, but on a dock or in quality hold.
@@ -106,6 +107,7 @@ class StockState(Queued):
         holding_correction: What to add to its area × `holding_cost`, for changes of that cost.
     """
 
+    valued_as: Index
     on_hand: Level
     position: float
     trigger: float = -math.inf

@@ -147,7 +147,11 @@ class ScheduledReceipt(Pooled):
 
 
 class Goods(Pooled):
-    """Units on their way to a stock, or on hand there and in quality hold."""
+    """Units on their way to a stock, or on hand there and in quality hold.
+
+    Attributes:
+        customs_value: Of a unit, if they pay on arrival.
+    """
 
     units: float
     shipment: int
@@ -157,6 +161,7 @@ class Goods(Pooled):
     line: Index
     lots: Index
     in_hold: bool
+    customs_value: float
 
 
 class Lot(Pooled, Queued):

@@ -116,6 +116,7 @@ class Routing(Queued):
         supplied: The ComponentUser whose receipt brought it back to the queue.
         awaited: That stock's place in the BOM.
         next_job: The job that was last found ready, with a batch of `next_units`.
+        materials: The value of the components of a unit started.
         at_fault: Whether it shared the blame for the product's last late job.
         main_cause: If so, the Cause of most of its part.
     """
@@ -156,6 +157,7 @@ class Routing(Queued):
     started: float
     worked: float
     in_process: float
+    materials: float
     produced: float
 
 

@@ -20,6 +20,7 @@ from twin.kernel.records.demand import (
     ListedOrder,
     ReviewCycle,
 )
+from twin.kernel.records.money import Credit, DutyPeriod, Landing, PaymentTerms
 from twin.kernel.records.output import Blame, DayTotals, Miss
 from twin.kernel.records.places import Calendar, SiteState, StockState
 from twin.kernel.records.pooled import (
@@ -73,6 +74,8 @@ class Clock(Record):
         incoming_needed: The room that this moment's lines need.
         next_of_complete: The next line of the complete order that is leaving, or NONE.
         loses_complete: Whether that order is lost, and not shipped.
+        has_terms: Whether any customer or supplier has payment terms.
+        value_off_hand: Of the goods that are owned, but on their way or in a job.
     """
 
     now: int
@@ -97,6 +100,9 @@ class Clock(Record):
     draws_servings: bool
     executing: bool
     interrupted: bool
+    has_terms: bool
+    has_price_steps: bool
+    has_landings: bool
 
     margin: Index
     restartable: Index
@@ -127,6 +133,7 @@ class Clock(Record):
     next_of_complete: Index = NONE
     loses_complete: bool
     at_gates: Level
+    value_off_hand: Level
 
     window_start: int
     window_end: int
@@ -138,6 +145,9 @@ class Clock(Record):
     drawn_cadences: Index
     drawn_listed: Index
     next_listed: Index
+
+    receivables: Credit
+    payables: Credit
 
 
 class Counts(Record):
@@ -180,6 +190,7 @@ class State:
     crews: KernelTable[Crew]
     known: KernelTable[KnownLine]
     pipeline: KernelTable[PipelineRow]
+    landings: KernelTable[Landing]
 
     counts: Counts
     loading: Loading
@@ -218,6 +229,10 @@ class State:
     listed: Fixed[ListedOrder]
     steps: Fixed[DemandStep]
     consumption: Fixed[DemandStep]
+    price_steps: Fixed[DemandStep]
+    duties: Fixed[DutyPeriod]
+    payment_terms: Fixed[PaymentTerms]
+    values: Fixed[float]
     curves: Fixed[float]
     plan: Fixed[Command]
     cycles: Fixed[ReviewCycle]

@@ -66,4 +66,5 @@ class PipelineRow(Record):
     route: Index
     outlet: Index
     reference: Index
+    landing: Index = NONE
     shipped: bool

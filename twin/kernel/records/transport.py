@@ -115,6 +115,7 @@ class Route(Record):
     aboard_at: int = NONE
     paid: float
     next_aboard: Index
+    landing: Index = NONE
     offered: float
 
 

@@ -10,6 +10,7 @@ from twin.network.tables.base import (
 )
 from twin.network.tables.customers import Demands, Forecasts, Orders
 from twin.network.tables.inventory import Commitments, Lots, Pipeline, PolicyRows, Receipts, Stocks
+from twin.network.tables.landings import Duties, Landings
 from twin.network.tables.places import Overheads, Products, Sites
 from twin.network.tables.production import (
     Changeovers,
@@ -29,10 +30,12 @@ __all__ = [
     "Crews",
     "Demands",
     "Distributions",
+    "Duties",
     "Fleets",
     "Floats",
     "Forecasts",
     "Ints",
+    "Landings",
     "Lines",
     "Lots",
     "Modes",

@@ -64,6 +64,10 @@ class Demands(NetworkTable):
     """How an order picks its routes."""
     price: Floats
     """Of a unit."""
+    price_profile: Ints
+    """The factor on that over time, in `Network.price_profiles`, or -1."""
+    payment_terms: Floats
+    """From shipping until the customer pays."""
     lost_cost: Floats
     """For a unit lost."""
     backorder_cost: Floats

@@ -28,6 +28,8 @@ class Sites(NetworkTable, attributes=True):
     """For a day."""
     handling_cost: Floats
     """For a unit shipped."""
+    receiving_cost: Floats
+    """For a unit received."""
     status: Texts
     """Open or optional, since the others are left out."""
     opening_cost: Floats

@@ -31,6 +31,8 @@ class Supplies(NetworkTable, reserved=("yield",)):
     """Smaller orders are raised to this."""
     multiple: Floats
     """Orders are raised to a multiple of this, if it is given."""
+    payment_terms: Floats
+    """From shipping until the supplier is paid."""
 
     @property
     def good_share(self) -> Distributions:
@@ -185,6 +187,8 @@ class Routes(NetworkTable):
     """Of the shipment that such an order is on, with the other products' goods."""
     usual_load: Floats
     """Likewise."""
+    duty: Floats
+    """For a unit, on average over the measured days. `Network.duties` has it by date."""
     emissions: Floats
     """For a unit shipped, with its mode's tonne-km."""
     vehicle_emissions: Floats

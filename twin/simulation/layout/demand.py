@@ -54,7 +54,7 @@ def step_table(network: Network, surges: Sequence[Surge] = ()) -> tuple[Array, A
             if is_touched[place]:
                 profile = profile * surge.profile
         profiles.append(profile)
-    steps, first_steps = _steps(profiles)
+    steps, first_steps = steps_of(profiles)
     on_quantity, on_rate = np.split(first_steps[group], 2)
     return steps, on_quantity, on_rate[demand.random]
 
@@ -64,7 +64,7 @@ def _by_place(is_on_rate: Bools) -> Bools:
     return np.append(~is_on_rate, is_on_rate)
 
 
-def _steps(profiles: list[Profile]) -> tuple[Array, Array]:
+def steps_of(profiles: list[Profile]) -> tuple[Array, Array]:
     """The steps of all the profiles, and the first of each. FLAT needs none."""
     ends = np.concatenate([np.zeros(0, int), *(each.ends for each in profiles)])
     factors = np.concatenate([np.zeros(0), *(each.factors for each in profiles)])

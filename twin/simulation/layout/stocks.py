@@ -24,12 +24,14 @@ def outlets(network: Network) -> Array:
 def inlets(model: Model) -> Array:
     """For each demand, its row among the kernel's stocks, or NONE.
 
-    It has one if its deliveries can be late, or kept waiting at the gate.
+    It has one if its deliveries can be late, be kept waiting at the gate, or pay on arrival.
     """
     network = model.network
     has_deadline = ~np.isnan(network.demand.deliver_in)
     keeps_hours = network.sites.calendar[network.demand.customer] != ALWAYS
     is_followed = has_deadline | keeps_hours
+    buyers = network.landings.buyer - len(network.stocks)
+    is_followed[buyers[buyers >= 0]] = True
     for disruption in model.disruptions:
         for effect in disruption.effects:
             is_followed[effect.reach.get(Channel.GATE_CAPACITY, [])] = True

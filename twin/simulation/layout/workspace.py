@@ -13,6 +13,7 @@ from twin.simulation.layout.calendars import lay_out_calendars
 from twin.simulation.layout.commands import lay_out_openings, planned_commands
 from twin.simulation.layout.demand import lay_out_demand
 from twin.simulation.layout.fields import Tables, indices
+from twin.simulation.layout.money import lay_out_money
 from twin.simulation.layout.orders import lay_out_orders
 from twin.simulation.layout.policies import lay_out_reviews
 from twin.simulation.layout.production import lay_out_production, most_rows_of_blame
@@ -49,6 +50,7 @@ def lay_out(model: Model, series: DailySeries) -> Tables:
     tables["plan"] = planned_commands(network)
     sizes = _sizes(network, tables)
     tables["clock"] = _clock(network, series, sizes, tables)
+    tables |= lay_out_money(network, series, tables)
     tables |= _worklists(network, sizes, len(tables["stocks"]))
     tables |= _outputs(network, series, sizes)
     tables["counts"] = _counts(network, tables)

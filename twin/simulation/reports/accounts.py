@@ -8,8 +8,9 @@ import numpy as np
 from twin.clock import DAY, ticks
 from twin.kernel import OpeningState
 from twin.kpis import COSTS, KPIS
-from twin.network import Network, total
+from twin.network import Network, lookup, total
 from twin.simulation.reports import customers, steps
+from twin.simulation.reports.capital import Capital
 from twin.simulation.reports.cost_to_serve import Activity, CostToServe, Spending
 from twin.simulation.reports.ledger import (
     Columns,
@@ -39,11 +40,16 @@ class Accounts:
     """
 
     def __init__(
-        self, network: Network, opening: OpeningState, ledgers: Sequence[RunLedger]
+        self,
+        network: Network,
+        opening: OpeningState,
+        ledgers: Sequence[RunLedger],
+        capital: Capital,
     ) -> None:
         settings = network.settings
         self._network = network
         self._ledgers = ledgers
+        self._capital = capital
         self._days = settings.horizon - settings.warmup
         self._window = ticks([settings.warmup, settings.horizon])
         open_days = [np.diff(accrual.until(self._window))[0] for accrual in network.accruals]
@@ -68,6 +74,7 @@ class Accounts:
         self._crews = counters("crews")
         self._clock = counters("clock")
         self._pipeline = counters("pipeline")
+        self._landings = counters("landings")
         self._check_conservation()
 
     def _check_conservation(self) -> None:
@@ -189,13 +196,33 @@ class Accounts:
             "lateral_units": routes["shipped"] * network.routes.lateral,
             "in_transit": routes.closing["transit_area"] / DAY / self._days,
             "emissions": routes["shipped"] * network.routes.emissions,
-            "transport_cost": routes["cost"],
+            "transport_cost": self._transport_cost,
             "purchase_cost": routes["purchase_cost"],
         }
-        return {
+        by_lane = {
             name: sum_by(network.routes.lane, values, len(network.lanes))
             for name, values in amounts.items()
         }
+        lane = lookup(network.routes.lane, network.landings.route, -1)
+        return by_lane | {"duty_cost": self._landed("duty_cost", lane, len(network.lanes))}
+
+    def _landed(self, cost: str, group: Array, count: int) -> Array:
+        """A cost of the landings, summed by group. A `group` of -1 is none."""
+        return sum_by(group % (count + 1), self._landings[cost], count + 1)[:, :count]
+
+    @cached_property
+    def _transport_cost(self) -> Array:
+        """By route, with what was paid for receiving."""
+        network = self._network
+        if not len(network.landings):
+            return self._routes["cost"]
+        receiving = self._landed("receiving_cost", network.landings.route, len(network.routes))
+        return np.asarray(self._routes["cost"] + receiving)
+
+    @cached_property
+    def _receiving_off_lanes(self) -> Array:
+        """By landing: what the rows of the pipeline that have no route paid."""
+        return np.asarray(self._landings["receiving_cost"] * (self._network.landings.route < 0))
 
     def _by_line(self) -> Columns:
         routings = self._routings
@@ -259,6 +286,7 @@ class Accounts:
         """The KPIs, and the detail that they are summed from, by the name of the table."""
         detail = self._detail
         kpis = self._service() | self._flows(detail) | self._money(detail)
+        kpis |= self._capital.kpis(kpis, self._stocks, self._routes, self._clock)
         return {"kpis": {name: kpis[name] for name in KPIS}, **detail}
 
     def by_customer(self, cost_to_serve: CostToServe) -> Columns:
@@ -281,7 +309,9 @@ class Accounts:
         destroyed = self._stocks["destroyed"] * network.stocks.value
         return Spending(
             purchases=self._routes["purchase_cost"],
-            transport=self._routes["cost"],
+            transport=self._transport_cost,
+            receiving=self._receiving_off_lanes,
+            duties=self._landings["duty_cost"],
             shortage=customers.sum_by_demand(network, self._penalties) + self._demand["fines"],
             holding=self._by_stock["holding_cost"],
             stock_change=self._stock_change - destroyed,
@@ -374,6 +404,8 @@ class Accounts:
         costs["purchase_cost"] += sum_all(detail["lanes"]["purchase_cost"])
         costs["production_cost"] += sum_all(detail["lines"]["production_cost"])
         costs["transport_cost"] += sum_all(detail["lanes"]["transport_cost"])
+        costs["transport_cost"] += sum_all(self._receiving_off_lanes)
+        costs["duty_cost"] += sum_all(self._landings["duty_cost"])
         costs["holding_cost"] += holding + overflow
         costs["shortage_cost"] += sum_all(self._penalties)
         costs["shortage_cost"] += sum_all(self._demand["fines"])
@@ -391,11 +423,9 @@ class Accounts:
     def _stock_change(self) -> Array:
         """The fall in the value of each stock's goods. A running job counts at its materials."""
         network = self._network
-        needs = network.needs
         value = network.stocks.value
         units_fewer = self._owned(self._stocks.opening, self._pipeline.opening)
         units_fewer -= self._owned(self._stocks.closing, self._pipeline.closing)
-        materials = total(needs.stock, needs.quantity * value[needs.component_stock], len(value))
-        more_in_process = self._routings["in_process"] * materials[network.routings.stock]
+        more_in_process = self._routings["in_process"] * network.materials
         by_stock = sum_by(network.routings.stock, more_in_process, len(value))
         return np.asarray(units_fewer * value - by_stock)

@@ -44,6 +44,8 @@ class Spending(NamedTuple):
     Attributes:
         purchases: By route.
         transport: By route.
+        receiving: By landing, as far as no route has it in its transport.
+        duties: By landing.
         shortage: By row of demand.
         holding: By stock.
         stock_change: By stock, without what is `destroyed`.
@@ -56,6 +58,8 @@ class Spending(NamedTuple):
 
     purchases: Array
     transport: Array
+    receiving: Array
+    duties: Array
     shortage: Array
     holding: Array
     stock_change: Array
@@ -133,6 +137,7 @@ class CostToServe:
                 self._to_stocks(spending.stock_change), sum_all(spending.destroyed)
             ),
             "inbound_cost": inbound,
+            "duty_cost": _Pools(self._to_receivers(spending.duties), nothing),
             "holding_cost": self._holding(spending, activity),
             "fixed_cost": self._fixed(spending, activity),
         }
@@ -151,6 +156,9 @@ class CostToServe:
 
     def _to_buyers(self, of_routes: Array) -> Array:
         return sum_by(self._network.routes.buyer, of_routes, self._pool_count)
+
+    def _to_receivers(self, of_landings: Array) -> Array:
+        return sum_by(self._network.landings.buyer, of_landings, self._pool_count)
 
     def _to_stocks(self, of_stocks: Array) -> Array:
         pools = np.zeros((len(of_stocks), self._pool_count))
@@ -180,7 +188,8 @@ class CostToServe:
             load_days = self._load_shipped(activity) * self._transit_days
             for_fleets, idle = _spread(fleets, network.routes.fleet, load_days)
             by_route = by_route + for_fleets
-        to_stocks, to_customers = np.hsplit(self._to_buyers(by_route), [self._stock_count])
+        by_buyer = self._to_buyers(by_route) + self._to_receivers(spending.receiving)
+        to_stocks, to_customers = np.hsplit(by_buyer, [self._stock_count])
         outbound = np.column_stack([to_customers, np.zeros_like(idle)])
         return _Pools(self._to_stocks(to_stocks), idle), outbound
 

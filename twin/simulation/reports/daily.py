@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from twin.clock import DAY
+from twin.kpis import COSTS
 from twin.network import Network
+from twin.simulation.reports.capital import Capital
 from twin.simulation.reports.ledger import (
     Columns,
     RunLedger,
@@ -37,7 +39,8 @@ def _scheduled_ticks(network: Network, series: DailySeries) -> Array:
 class Daily:
     """Turns the kernel's daily totals into the table `days`."""
 
-    def __init__(self, network: Network, series: DailySeries) -> None:
+    def __init__(self, network: Network, series: DailySeries, capital: Capital) -> None:
+        self._capital = capital
         self._network = network
         self._series = series
         self._usual_overheads = self._overheads([])
@@ -65,7 +68,7 @@ class Daily:
         due = np.maximum(days["due_units"], 0)
         missed = np.ascontiguousarray(days["missed_units"])
         lines = days["due_lines"].astype(float)
-        return {
+        columns = {
             "fill_rate": share(np.maximum(due - missed, 0), due),
             "due_units": due,
             "missed_units": missed,
@@ -81,9 +84,12 @@ class Daily:
             "purchase_cost": days["purchase_cost"],
             "production_cost": days["production_cost"] + days["running_cost"]["area"] + production,
             "transport_cost": days["transport_cost"] + transport,
+            "duty_cost": days["duty_cost"],
             "holding_cost": np.maximum(days["holding_cost"], 0),
             "fixed_cost": fixed,
             "shortage_cost": days["lost_cost"] + days["fines"] + days["backorder_cost"]["area"],
             "action_cost": action,
             "revenue": days["revenue"],
         }
+        spent = sum(columns[name] for name in COSTS if name != "stock_change_cost")
+        return columns | self._capital.daily(days, columns["revenue"] - spent)

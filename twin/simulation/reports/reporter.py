@@ -11,6 +11,7 @@ from twin.network import Network
 from twin.simulation.layout import known_lines
 from twin.simulation.reports import customers
 from twin.simulation.reports.accounts import Accounts
+from twin.simulation.reports.capital import Capital
 from twin.simulation.reports.cost_to_serve import CostToServe
 from twin.simulation.reports.daily import Daily
 from twin.simulation.reports.labels import RowLabels, as_labels
@@ -32,7 +33,8 @@ class Reporter:
         self._network = network
         self._opening = opening
         self._inlets = inlets
-        self._daily = Daily(network, series)
+        self._capital = Capital(network, series)
+        self._daily = Daily(network, series, self._capital)
         self._labels = _labels_of_detail(network)
         self._labels["days"] = _labels_of_days(network, series)
 
@@ -80,7 +82,7 @@ class Reporter:
         Of those `ON_REQUEST`, only the `wanted` are there.
         """
         numbers = [ledger.replication for ledger in ledgers]
-        accounts = Accounts(self._network, self._opening, ledgers)
+        accounts = Accounts(self._network, self._opening, ledgers, self._capital)
         figures = accounts.tables()
         if "customers" in wanted:
             figures["customers"] = accounts.by_customer(self._cost_to_serve)
