@@ -21,6 +21,7 @@ from dashboard.views import (
     customers,
     decisions,
     levers,
+    money,
     network,
     overview,
     plans,
@@ -143,6 +144,15 @@ _STUDIES = (
         details=[customers.by_attributes],
         saved_as="run",
         suits=lambda digest: digest.has("customers"),
+    ),
+    Study(
+        "money",
+        "Money",
+        "scenarios:run",
+        money.findings,
+        page="/money",
+        saved_as="run",
+        suits=lambda digest: digest.has("days", "lanes", "lines"),
     ),
     Study(
         "replay",

@@ -65,6 +65,12 @@ def outage_names(stress: pd.DataFrame) -> pd.Series:
     return names
 
 
+def lane_names(lanes: pd.DataFrame) -> pd.Index:
+    """Such as `Port > Leeds (rail)`, for rows with an `origin`, a `destination` and a `mode`."""
+    modes = (" (" + lanes["mode"] + ")").where(lanes["mode"] != "", "")
+    return pd.Index(lanes.origin + " > " + lanes.destination + modes, name="lane")
+
+
 def is_share(kpi: str) -> bool:
     """Whether it is a KPI that is shown as a percentage."""
     return kpi in twin.KPIS and twin.KPIS[kpi].unit == "share"

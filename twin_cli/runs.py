@@ -201,6 +201,46 @@ def customers(
     session.present("customers", results, focus, document)
 
 
+@simulating
+def money(
+    session: Session,
+    path: ModelPath,
+    scenario: Scenarios = None,
+    replications: Replications = 100,
+    top: Top = 20,
+) -> None:
+    """Show cash and working capital over time, cost to serve by customer and lane, and emissions.
+
+    Example: twin money my-chain --top 10
+    """
+    from dashboard.digest import Digest
+    from dashboard.views import Focus
+
+    results = session.run(
+        "money",
+        session.load(path),
+        replications=replications,
+        scenario=scenario or ["baseline"],
+        detail=True if session.out else ["days", "customers", "lanes", "lines"],
+    )
+
+    def document() -> dict[str, Any]:
+        digest = Digest(results)
+        tables = {
+            name: [
+                {"scenario": each, **row}
+                for each in results.scenarios
+                for row in records(digest.money(each)[name])
+            ]
+            for name in ("course", "lanes", "lines")
+        }
+        return summary_json(results) | tables | {"customers": records(results.by_customer())}
+
+    focus = Focus(top=top)
+    results.add_to_request(**focus.as_options())
+    session.report(results, lambda: _show_each_scenario("money", results, focus), document)
+
+
 def _show_each_scenario(name: str, results: "scenarios.Results", focus: "Focus") -> None:
     from dashboard.digest import Digest
     from dashboard.studies import STUDIES
@@ -255,4 +295,4 @@ def summary_json(results: "scenarios.Results") -> dict[str, Any]:
     return {"kpis": by_scenario}
 
 
-COMMANDS = (run, compare, shortages, customers)
+COMMANDS = (run, compare, shortages, customers, money)

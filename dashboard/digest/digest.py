@@ -12,7 +12,7 @@ import pandas as pd
 
 import scenarios
 import twin
-from dashboard.digest import places, series
+from dashboard.digest import money, places, series
 from dashboard.digest.cache import Tables, keep, recall
 
 VERSION = 2
@@ -153,6 +153,20 @@ class Digest:
         """Those of `Results.customer_differences`."""
         return self._grouped([by], lambda: self.results.customer_differences(by))
 
+    def money(self, scenario: str) -> Tables:
+        """Works out the tables of one scenario's money and emissions.
+
+        Args:
+            scenario: Its name.
+
+        Returns:
+            As far as the results kept the detail: the means of `lanes` and `lines`; the `course`
+            of cash and working capital, as percentiles at the close of each period; and each
+            replication's `lowest` cash. Cash counts from the day on which the warm-up ends.
+        """
+        number = self.results.scenarios.index(scenario)
+        return self._kept(f"money-{number}", lambda: money.tables(self.results.only(scenario)))
+
     def sales_orders(self, scenario: str) -> pd.DataFrame:
         """One scenario's rows of `Results.sales_orders`."""
         return self._grouped([scenario, "", "sales"], self.results.only(scenario).sales_orders)
@@ -173,6 +187,7 @@ class Digest:
             for done, scenario in enumerate(self.results.scenarios):
                 progress(done, len(self.results.scenarios))
                 self.tables(scenario)
+                self.money(scenario)
                 if self.has("customers"):
                     self.customers(scenario)
                 if self.has("known_orders"):

@@ -39,10 +39,10 @@ def means(results: scenarios.Results, model: twin.Model) -> dict[str, pd.DataFra
     return {"sites": sites, "stocks": stocks, "lines": lines, "lanes": lanes}
 
 
-def _mean(
+def mean_rows(
     results: scenarios.Results, table: str, labels: list[str], figures: list[str]
 ) -> pd.DataFrame:
-    """Every replication has the same rows. A fill rate is turned into the units filled."""
+    """A table of one scenario in a mean replication. A fill rate becomes the units filled."""
     [scenario] = results.scenarios
     first_replication = next(results.scan(table, scenario, labels, 1))
     rows = first_replication.to_pandas()[labels].astype("str")
@@ -58,7 +58,7 @@ def _mean(
 
 
 def _stocks(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
-    stocks = _mean(results, "stocks", ["site", "product"], _STOCK_FIGURES)
+    stocks = mean_rows(results, "stocks", ["site", "product"], _STOCK_FIGURES)
     stocks = stocks.rename(columns={"fill_rate": "filled"})
     settings = model.network.settings
     days = settings.horizon - settings.warmup
@@ -70,7 +70,7 @@ def _stocks(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
 
 
 def _lines(results: scenarios.Results) -> pd.DataFrame:
-    lines = _mean(results, "lines", ["line", "site"], [*HOURS, "produced_units"])
+    lines = mean_rows(results, "lines", ["line", "site"], [*HOURS, "produced_units"])
     # A line with unlimited machines has no idle hours, and so none scheduled.
     scheduled = lines[HOURS].sum(axis=1, skipna=False)
     busy = (lines.running_hours + lines.setup_hours).where(scheduled >= 0)
@@ -79,7 +79,7 @@ def _lines(results: scenarios.Results) -> pd.DataFrame:
 
 def _lanes(results: scenarios.Results) -> pd.DataFrame:
     ends = ["origin", "destination"]
-    lanes = _mean(results, "lanes", ends, ["units", "shipments", "transport_cost"])
+    lanes = mean_rows(results, "lanes", ends, ["units", "shipments", "transport_cost"])
     return lanes.groupby(ends, as_index=False).sum()
 
 

@@ -22,7 +22,7 @@ _ALL = "All sites"
 _COLUMNS = ["day", "due_units", "missed_units", "on_hand", "utilization", "scheduled_hours"]
 
 
-class _Periods(NamedTuple):
+class Periods(NamedTuple):
     """The `days` of a run, cut after the warm-up into periods of `step` days from `starts`."""
 
     days: int
@@ -34,11 +34,12 @@ class _Periods(NamedTuple):
         return np.add.reduceat(daily, self.starts, axis=1)
 
 
-def _periods(days: int, warmup: float) -> _Periods:
+def periods_of(days: int, warmup: float) -> Periods:
+    """The periods that a run of so many days is shown in."""
     first = math.ceil(warmup)
     measured = days - first
     step = 1 if measured <= MOST_DAYS else 7 * math.ceil(measured / 7 / MOST_PERIODS)
-    return _Periods(days, step, np.arange(min(first, days - 1), days, step))
+    return Periods(days, step, np.arange(min(first, days - 1), days, step))
 
 
 def _groups(model: twin.Model, series: pd.DataFrame) -> pd.Series:
@@ -68,7 +69,7 @@ def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
 
 
 def _measures(
-    window: pa.Table, periods: _Periods, membership: np.ndarray, counts_hours: np.ndarray
+    window: pa.Table, periods: Periods, membership: np.ndarray, counts_hours: np.ndarray
 ) -> dict[str, np.ndarray]:
     """Each by replication × period × group. `membership` is series × group."""
 
@@ -89,7 +90,7 @@ def _measures(
     }
 
 
-def _percentiles(values: np.ndarray) -> dict[str, np.ndarray]:
+def percentiles(values: np.ndarray) -> dict[str, np.ndarray]:
     """Over the replications. NumPy would warn of a period that is blank in them all."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         found = np.nanpercentile(values, PERCENTILES, axis=0)
@@ -104,7 +105,7 @@ def _first_replication(results: scenarios.Results, labels: list[str]) -> pd.Data
 
 
 def _samples(
-    results: scenarios.Results, periods: _Periods, membership: np.ndarray, counts_hours: np.ndarray
+    results: scenarios.Results, periods: Periods, membership: np.ndarray, counts_hours: np.ndarray
 ) -> dict[str, np.ndarray]:
     """The `_measures` of all replications, which are read a window at a time."""
     [scenario] = results.scenarios
@@ -121,7 +122,7 @@ def bands(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
     settings = model.network.settings
     labels = list(map(toolkit.keyword, results.manifest["daily_by"]))
     first = _first_replication(results, labels)
-    periods = _periods(first.day.nunique(), settings.warmup)
+    periods = periods_of(first.day.nunique(), settings.warmup)
     hours = first.scheduled_hours.to_numpy().reshape(periods.days, -1).sum(axis=0)
     series = first[first.day == 0].assign(scheduled_hours=hours)
     membership = pd.get_dummies(_groups(model, series), dtype=float)
@@ -139,7 +140,7 @@ def bands(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
                 "group": group,
                 "date": dates,
                 "days": periods.step,
-                **_percentiles(values[:, :, place]),
+                **percentiles(values[:, :, place]),
             }
             frames.append(pd.DataFrame(columns))
     return pd.concat(frames, ignore_index=True).dropna(subset="p50")

@@ -30,6 +30,7 @@ from dashboard.figures.learning import (
 from dashboard.figures.levers import settling, sobol_shares, sweep_points, tornado
 from dashboard.figures.lineage import lineage
 from dashboard.figures.logbooks import risk_by_site, track_map
+from dashboard.figures.money import money_fan, parts_by_row
 from dashboard.figures.network import network
 from dashboard.figures.risk import box_plot, cost_breakdown, gains, risk_profile
 from dashboard.figures.schedules import gantt, planned_jobs
@@ -75,8 +76,10 @@ __all__ = [
     "line_load",
     "lineage",
     "loop_progress",
+    "money_fan",
     "network",
     "outage_names",
+    "parts_by_row",
     "planned_jobs",
     "predicted_against_simulated",
     "propensities",

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 
 from dashboard import words
 from dashboard.figures import style
+from dashboard.figures.money import stacked_rows
 
 
 def customer_service(customers: pd.DataFrame) -> go.Figure:
@@ -58,18 +59,7 @@ def cost_to_serve(parts: pd.DataFrame, revenue: pd.Series, currency: str = "") -
     if has_revenue:
         parts = parts.div(revenue, axis=0)
         axis = style.kpi_axis("fill_rate", "Cost to serve, as a share of revenue")
-    bars = [
-        style.row_bars(values, name=name, width=0.6, hoverinfo="x+name")
-        for name, values in parts.items()
-    ]
-    figure = style.figure(
-        bars,
-        style.rows_height(len(parts)),
-        barmode="relative",
-        showlegend=True,
-        xaxis=axis,
-        yaxis=style.names_axis(parts.index),
-    )
+    figure = stacked_rows(parts, axis)
     if has_revenue:
         figure.add_vline(1, line={"color": style.INK, "width": 1, "dash": "dot"})
     return figure

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from dashboard.views.view import Findings, Listing, View
 
 MOST_CURVES = 8
 MOST_BARS = 30
+_ALSO_AT_STAKE = ("profit", "cash_flow", "working_capital", "emissions")
 _NEAR_CERTAIN = 1e-6
 """No number of runs makes it certain which is best."""
 
@@ -126,24 +128,29 @@ def _gains(digest: Digest, ranking: pd.DataFrame, kpi: str) -> View:
 
 
 def _service_and_cost(digest: Digest) -> View:
+    """What each scenario costs in service, money and emissions, as far as the model has those."""
     reference = digest.results.reference
+    means = digest.summary["mean"].fillna(0)
+    measured = set(means[means != 0].index.get_level_values("kpi"))
+    if "revenue" not in measured:
+        measured.discard("profit")
+    kpis = ["fill_rate", "total_cost", *(kpi for kpi in _ALSO_AT_STAKE if kpi in measured)]
     table = digest.summary["mean"].xs("fill_rate", level="kpi").to_frame("fill_rate")
-    for kpi in ("fill_rate", "total_cost"):
+    for kpi in kpis:
         changes = digest.differences.xs(kpi, level="kpi")
         table[f"{kpi}_change"] = changes.difference
         table[f"{kpi}_change_low"] = changes.low
         table[f"{kpi}_change_high"] = changes.high
     sizes = table.abs().max()
 
-    def change(row: Any, kpi: str) -> str:
+    def change(kpi: str, row: Any) -> str:
         column = f"{kpi}_change"
         return "" if row.Index == reference else words.change_of(row, column, kpi, sizes[column])
 
     columns = {
         "Scenario": lambda row: row.Index,
         "Fill rate": lambda row: words.amount("fill_rate", row.fill_rate),
-        "Change in fill rate": lambda row: change(row, "fill_rate"),
-        "Change in total cost": lambda row: change(row, "total_cost"),
+        **{f"Change in {words.label(kpi).lower()}": partial(change, kpi) for kpi in kpis},
     }
     listing = Listing.of(table, columns, most=len(table))
     return View(f"Service and cost against {reference}", "", None, listing, table, wide=True)

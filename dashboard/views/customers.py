@@ -142,6 +142,14 @@ def _served_worst(ranked: pd.DataFrame, grouping: _Grouping) -> str:
     return f"{finding} That gap may be chance." if may_be_chance else finding
 
 
+def cost_parts(customers: pd.DataFrame) -> pd.DataFrame:
+    """The parts of the cost to serve that any of these customers has, under their headings."""
+    costs = customers.assign(shortage_without_fines=customers.shortage_cost - customers.fines)
+    sums = {name: costs.filter(columns).sum(axis=1) for name, columns in _PARTS.items()}
+    parts = pd.DataFrame(sums)
+    return parts.loc[:, parts.round(6).any()]
+
+
 def _money(table: pd.DataFrame, grouping: _Grouping, top: int, currency: str) -> View:
     customers = table.drop(scenarios.NO_CUSTOMER)
     revenue = customers.revenue.where(customers.revenue > 0)
@@ -153,11 +161,7 @@ def _money(table: pd.DataFrame, grouping: _Grouping, top: int, currency: str) ->
     else:
         order = np.argsort(-customers.cost_to_serve.to_numpy(), kind="stable")
     ranked = customers.iloc[order]
-    costs = ranked.assign(shortage_without_fines=ranked.shortage_cost - ranked.fines)
-    parts = pd.DataFrame(
-        {name: costs.filter(columns).sum(axis=1) for name, columns in _PARTS.items()}
-    )
-    parts = parts.loc[:, parts.round(6).any()]
+    parts = cost_parts(ranked)
     size = ranked[["revenue", "cost_to_serve"]].abs().max(axis=None)
 
     def part(name: str) -> Any:

@@ -34,7 +34,7 @@ def findings(digest: Digest, focus: Focus) -> Findings:
     views.append(_costs(kpis, digest.currency))
     if digest.has("shortages") and not digest.causes(scenario).empty:
         views.append(_causes(digest.causes(scenario)))
-    views.append(_all_kpis(kpis, digest.results.replications))
+    views.append(kpi_table("Every KPI", kpis, digest.results.replications))
     if focus.kpis or focus.targets:
         views += risk.views(digest.results.only(scenario), focus)
     headline = _headline(kpis, digest.currency)
@@ -77,10 +77,11 @@ def _cards(kpis: pd.DataFrame, currency: str) -> list[Card]:
     names = [name for name in _CARDS if not math.isnan(kpis.loc[name, "mean"])]
     if not _has_revenue(kpis):
         names = [name for name in names if name != "profit"]
-    return [_card(name, kpis.loc[name], currency) for name in names[:MOST_CARDS]]
+    return [card(name, kpis.loc[name], currency) for name in names[:MOST_CARDS]]
 
 
-def _card(kpi: str, row: pd.Series, currency: str) -> Card:
+def card(kpi: str, row: pd.Series, currency: str) -> Card:
+    """Sets a KPI large, from its `row` of the summary."""
     interval = "One replication"
     spread = ""
     if row.high >= row.low:
@@ -96,7 +97,8 @@ def _card(kpi: str, row: pd.Series, currency: str) -> Card:
     return Card(words.label(kpi), mean, words.unit(kpi, currency), interval, spread)
 
 
-def _all_kpis(kpis: pd.DataFrame, replications: int) -> View:
+def kpi_table(title: str, kpis: pd.DataFrame, replications: int) -> View:
+    """Lists some rows of one scenario's summary."""
     sizes = kpis[["mean", "p5", "p50", "p95"]].abs().max(axis=1).fillna(0)
     is_listed = (sizes > 0) | kpis.index.isin(_ALWAYS_LISTED)
     listed = kpis.assign(size=sizes)[is_listed]
@@ -114,7 +116,7 @@ def _all_kpis(kpis: pd.DataFrame, replications: int) -> View:
         }
         note = f"± is the 95% interval of the mean. Nine runs in ten fall from P5 to P95. {note}"
     listing = Listing.of(listed, columns, most=len(listed))
-    return View("Every KPI", "", listing=listing, data=kpis[is_listed], note=note, wide=True)
+    return View(title, "", listing=listing, data=kpis[is_listed], note=note, wide=True)
 
 
 def _spread(digest: Digest, scenario: str, kpi: str) -> View:
