@@ -137,7 +137,7 @@ class CostToServe:
                 self._to_stocks(spending.stock_change), sum_all(spending.destroyed)
             ),
             "inbound_cost": inbound,
-            "duty_cost": _Pools(self._to_receivers(spending.duties), nothing),
+            "duty_cost": _Pools(self._to_receivers(spending.duties), nothing.copy()),
             "holding_cost": self._holding(spending, activity),
             "fixed_cost": self._fixed(spending, activity),
         }
