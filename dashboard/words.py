@@ -30,6 +30,7 @@ _CAUSES = {
     "policy": "Stock too low",
     "component": "Missing component",
     "supplier": "Supplier delay",
+    "max_output": "Site's output limit",
 }
 
 

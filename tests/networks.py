@@ -117,6 +117,7 @@ def random_network(seed, horizon=40, physical=True, terms=True):
         add_open_supply_and_lots(tables, dice)
         add_sourcing(tables, random.Random(f"sourcing {seed}"), depots, time=[0, 0, 1, "uniform(0, 2)"])
         add_money(tables, random.Random(f"money {seed}"))
+        add_ways_of_making(tables, random.Random(f"making {seed}"))
     return as_frames(tables)
 
 
@@ -216,6 +217,20 @@ def add_sourcing(tables, dice, depots, time):
     cut = inbound if dice.random() < 0.5 else [dice.choice(inbound)]
     timing = {"start": 4, "duration": dice.choice([3, 9])}
     tables["disruptions"] += [{"disruption": f"cut {lane}", "target": lane} | timing for lane in cut]
+def add_ways_of_making(tables, dice):
+    """Batch multiples, a limit on the factory's output, and by-products that are scrap, components or goods."""
+    use_rule(dice, 0.25, tables["routings"], multiple=[2, 3])
+    use_rule(dice, 0.25, [row for row in tables["sites"] if row["site"] == "F"], max_output=[7, 20])
+    if dice.random() < 0.3:
+        tables["products"].append({"product": "W9", "value": dice.choice([0, 0.5])})
+        tables["inventory"].append({"site": "F", "product": "W9", "policy": "none"})
+        made = sorted({row["product"] for row in tables["routings"]})
+        tables["bom"] += [
+            {"product": product, "component": component, "quantity": dice.choice([-0.05, -0.3])}
+            for product in made
+            for component in dice.sample(["W9", "M0", *made], 2)
+            if component != product
+        ]
 
 
 def add_the_physical_world(tables, dice):
@@ -338,6 +353,8 @@ def tied_network(seed, horizon=12):
     add_tied_disruptions(tables, dice)
     add_sourcing(tables, random.Random(f"sourcing {seed}"), depots, time=[transit])
     add_money(tables, random.Random(f"money {seed}"))
+    if is_made:
+        add_ways_of_making(tables, random.Random(f"making {seed}"))
     return as_frames(tables)
 
 

@@ -7,10 +7,12 @@ import pandas as pd
 
 import twin
 from optimizer.planning.problem import Problem, planned_stocks
+from optimizer.planning.production_caveats import check_by_products, production_caveats
 
 
 def check_plannable(network: twin.Network) -> None:
     """Raises InputError if a new plan couldn't be written as the model's `plan` table."""
+    check_by_products(network)
     planned = planned_stocks(network)
     routings = network.routings
     names = network.lines.line
@@ -47,6 +49,7 @@ def caveats(
     yield from _terms_of_shortage(problem, short)
     yield from _terms_left_out(problem)
     yield from _sourcing_left_out(problem)
+    yield from production_caveats(problem)
 
 
 def cost_of_rounding(problem: Problem, solved: np.ndarray, rounded: np.ndarray) -> Iterator[str]:

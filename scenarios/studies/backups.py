@@ -36,7 +36,8 @@ def _endless_lines(model: twin.Model) -> Array:
     takes_no_time = np.array([unit.mean + batch.mean == 0 for unit, batch in times], bool)
     is_instant = np.isin(np.arange(len(lines)), routings.line[takes_no_time])
     is_unbounded = np.isinf(lines.machines) & (lines.crew < 0)
-    return np.asarray(is_instant | is_unbounded)
+    has_no_limit = np.isinf(model.network.sites.max_output[lines.site])
+    return np.asarray((is_instant | is_unbounded) & has_no_limit)
 
 
 class Backups:

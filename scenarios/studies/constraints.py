@@ -105,6 +105,7 @@ def relax(
         What is done, in words, and its edits; none if there is nothing to relax.
     """
     sites = model.network.sites
+    is_site = sites.site == name
     match kind:
         case "line":
             lines = like_lines(model).get(name, [name])
@@ -121,9 +122,9 @@ def relax(
             return "twice the capacity", [_doubled("site", name)]
         case "supplier" | "opening_hours" if _has_hours(model, name):
             return "always open", [_always_open(name)]
-        case "throughput" if np.isfinite(sites.throughput[sites.site == name]).all():
-            edit = {"table": "sites", "where": {"site": name}, "scale": {"throughput": FACTOR}}
-            return "twice the throughput", [edit]
+        case "throughput" | "max_output" if np.isfinite(sites.columns[kind][is_site]).all():
+            edit = {"table": "sites", "where": {"site": name}, "scale": {kind: FACTOR}}
+            return f"twice the {kind.removeprefix('max_')}", [edit]
         case "lane":
             return "leaves at once", list(_prompt_lane(model, name, products[:MAX_PRODUCTS]))
         case "stock":

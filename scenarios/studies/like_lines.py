@@ -75,6 +75,7 @@ def _routings(network: twin.Network) -> pd.DataFrame:
         "yield": twin.means(routings.good_share),
         "min_batch": routings.min_batch,
         "max_batch": routings.max_batch,
+        "multiple": routings.multiple,
     }
     return pd.DataFrame(columns)
 

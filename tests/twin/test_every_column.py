@@ -34,7 +34,7 @@ WORLD = {
 }
 CHANGES = {
     "sites": {"kind": (4, "factory"), "calendar": (4, "short"), "storage": (2, 10), "overflow_cost": (2, 2), "throughput": (4, 3), "fixed_cost": 1, "handling_cost": 1,
-              "status": (1, "closed")},
+              "status": (1, "closed"), "max_output": (2, 3)},
     "products": {"value": 1, "price": 1, "load": 2, "shelf_life": 2, "disposal_cost": (3, 1), "whole": (1, "no")},
     "supply": {"lead_time": 9, "delay": 5, "capacity": 1, "unit_cost": 9, "min_order": 50, "multiple": 7, "yield": 0.5},
     "lanes": {
@@ -55,7 +55,7 @@ CHANGES = {
     },
     "routings": {
         "line": "K", "product": (2, "P"), "unit_time": 0.2, "batch_time": 1, "setup_time": 1, "setup_cost": 1, "unit_cost": 1, "yield": 0.5,
-        "min_batch": 8, "max_batch": 3, "hold": 2, "emissions": 1,
+        "min_batch": 8, "max_batch": 3, "multiple": 4, "hold": 2, "emissions": 1,
     },
     "changeovers": {"line": "K", "from": "Q", "to": "P", "time": 2, "cost": 9},
     "crews": {"size": 1, "calendar": "short", "hourly_cost": 1},
@@ -101,7 +101,6 @@ OTHERWISE = {
     *OF_MONEY,
     ("sites", "opening_cost"),
     ("sites", "closing_cost"),
-    ("sites", "max_output"),
     ("sites", "latitude"),
     ("sites", "longitude"),
     ("pipeline", "order"),

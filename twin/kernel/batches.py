@@ -1,7 +1,9 @@
 """How a production order is cut into batches."""
 
+import numpy as np
+
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.quantities import TOLERANCE, round_down
+from twin.kernel.quantities import TOLERANCE, headroom, round_down, round_up
 from twin.kernel.records import Routing, State, WaitingJob
 from twin.kernel.rounding import whole_down, whole_up
 
@@ -9,7 +11,7 @@ from twin.kernel.rounding import whole_down, whole_up
 @inlined
 def _units_to_start(routing: Routing, wanted: float) -> float:
     units = wanted / routing.mean_yield
-    return whole_up(units) if routing.whole else units
+    return round_up(whole_up(units) if routing.whole else units, routing.multiple)
 
 
 @compiled
@@ -31,7 +33,7 @@ def wanted_within(routing: Routing, wanted: float, room: float) -> float:
     most = room / routing.mean_yield
     if planned_units(routing, wanted) <= most * (1 + TOLERANCE):
         return wanted
-    units = whole_down(most) if routing.whole else most
+    units = round_down(whole_down(most) if routing.whole else most, routing.multiple)
     in_full_batches = round_down(units, routing.max_batch) if units > routing.max_batch else 0.0
     if units - in_full_batches < routing.min_batch * (1 - TOLERANCE):
         units = in_full_batches
@@ -39,15 +41,40 @@ def wanted_within(routing: Routing, wanted: float, room: float) -> float:
 
 
 @inlined
-def next_batch(routing: Routing, job: WaitingJob) -> float:
-    """The units that the routing would start next for the job."""
-    units = min(_units_to_start(routing, job.wanted), routing.max_batch)
+def _first_batch(routing: Routing, wanted: float) -> float:
+    units = min(_units_to_start(routing, wanted), routing.max_batch)
     return max(units, routing.min_batch)
 
 
 @inlined
+def room_for(state: State, job: WaitingJob) -> float:
+    """The good units that a job could come to, without taking the position above `max_stock`."""
+    planning = state.routings[job.routing]
+    return headroom(state.stocks[planning.stock]) + job.planned * planning.mean_yield
+
+
+@inlined
+def next_batch(state: State, index: int, job: WaitingJob) -> float:
+    """The units that a routing would start next for the job; 0 if it must leave that to another."""
+    routing = state.routings[index]
+    if job.routing == index or state.stocks[routing.stock].max_stock == np.inf:
+        return _first_batch(routing, job.wanted)
+    return _batch_within(state, routing, job)
+
+
+@compiled
+def _batch_within(state: State, routing: Routing, job: WaitingJob) -> float:
+    """The job fits under `max_stock` as it was planned, but this routing may size it otherwise."""
+    wanted = wanted_within(routing, job.wanted, room_for(state, job))
+    if wanted > 0:
+        return _first_batch(routing, wanted)
+    planners_line = state.lines[state.routings[job.routing].line]
+    return 0.0 if planners_line.open_share > 0 else _first_batch(routing, job.wanted)
+
+
+@inlined
 def _time_per_good_unit(routing: Routing, job: WaitingJob) -> float:
-    per_unit = routing.mean_batch_time / next_batch(routing, job) + routing.mean_unit_time
+    per_unit = routing.mean_batch_time / _first_batch(routing, job.wanted) + routing.mean_unit_time
     return per_unit / routing.mean_yield
 
 

@@ -120,6 +120,8 @@ def _are_all_disrupted(state: State, first: int, end: int) -> bool:
 def _holdup(state: State, receipt: ScheduledReceipt) -> int:
     """What holds the supply now, unless something earlier held it longer."""
     now = state.clock.now
+    if receipt.stage == Stage.BY_PRODUCT:
+        receipt = state.receipts[receipt.way]
     stage = receipt.stage
     if stage == Stage.IN_PRODUCTION:
         if receipt.held > 0:

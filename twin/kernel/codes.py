@@ -40,6 +40,8 @@ class Due(IntEnum):
     VEHICLE_BACK = auto()
     CALENDAR = auto()
     NEW_THROUGHPUT = auto()
+    OUTPUT_DAY_END = auto()
+    NEW_OUTPUT = auto()
     SWITCH = auto()
     EXPIRY = auto()
     PLAN = auto()
@@ -107,6 +109,7 @@ class Stage(IntEnum):
     ON_DOCK = auto()
     AT_GATE = auto()
     IN_PRODUCTION = auto()
+    BY_PRODUCT = auto()
 
 
 class Lottery(IntEnum):
@@ -135,6 +138,7 @@ class Cause(IntEnum):
     DISRUPTION = auto()
     EXPIRY = auto()
     OPENING_BACKLOG = auto()
+    MAX_OUTPUT = auto()
 
 
 class TraceEvent(IntEnum):
@@ -170,6 +174,7 @@ class TraceEvent(IntEnum):
     DISRUPTION = auto()
     DUTY_CHARGED = auto()
     RECEIVING_CHARGED = auto()
+    BY_PRODUCT = auto()
 
 
 class Verb(IntEnum):
@@ -201,11 +206,12 @@ class Verb(IntEnum):
     ASK_AGAIN = auto()
     SET_LINE_SPEED = auto()
     SET_HOURLY_COST = auto()
-    # demand, lanes, supplies, sites, fleets and crews, in that order
+    # demand, lanes, supplies, sites, output limits, fleets and crews, in that order
     CUSTOMER_ORDER = auto()
     SEND_NOW = auto()
     SET_SUPPLY_SPEED = auto()
     SET_THROUGHPUT = auto()
+    SET_MAX_OUTPUT = auto()
     SET_VEHICLES = auto()
     SET_CREW_SIZE = auto()
 

@@ -7,6 +7,7 @@ from twin.kernel import (
     docks,
     machines,
     openings,
+    output_limits,
     policies,
     production,
     replenishment,
@@ -26,7 +27,7 @@ from twin.kernel.fulfilment import count_prompt_units
 from twin.kernel.levels import area_until, change_holding_rate, set_level, today
 from twin.kernel.queues import rejoin_queue
 from twin.kernel.reasons import on_lane, reason, reason_at
-from twin.kernel.records import Command, Crew, Fleet, Route, State, StockState
+from twin.kernel.records import Command, Fleet, Route, State, StockState
 from twin.kernel.stocks import destroy, owe
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, key_streams
@@ -47,6 +48,8 @@ def _open(state: State) -> None:
         schedule(state, state.cycles[index].first, Phase.REVIEW, 0, Due.REVIEW, index, 0)
     for index in range(state.counts.calendars):
         calendars.schedule_flip(state, index)
+    for index in range(state.counts.limits):
+        output_limits.schedule_day_end(state, index)
     _schedule_release(state)
 
 
@@ -213,10 +216,11 @@ def _set_vehicles(state: State, fleet: Fleet, vehicles: float, is_weakened: bool
 
 
 @inlined
-def _set_crew_size(state: State, crew: Crew, people: float, is_weakened: bool) -> None:
+def _set_crew_size(state: State, index: int, people: float, is_weakened: bool) -> None:
+    crew = state.crews[index]
     crew.people = people
     crew.weakened = is_weakened
-    machines.retune_crew(state, crew)
+    machines.retune_crew(state, index)
 
 
 @compiled
@@ -252,10 +256,12 @@ def execute(state: State, command: Command) -> None:
         suppliers.set_speed(state, state.supplies[index], amount)
     elif verb == Verb.SET_THROUGHPUT:
         _set_throughput(state, index, amount, command.other < 1)
+    elif verb == Verb.SET_MAX_OUTPUT:
+        output_limits.set_max_output(state, state.limits[index], amount, command.other < 1)
     elif verb == Verb.SET_VEHICLES:
         _set_vehicles(state, state.fleets[index], amount, command.other < 1)
     else:
-        _set_crew_size(state, state.crews[index], amount, command.other < 1)
+        _set_crew_size(state, index, amount, command.other < 1)
 
 
 @inlined

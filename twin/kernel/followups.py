@@ -123,7 +123,7 @@ def _is_taken(state: State, turn: int) -> bool:
 
 @compiled
 def call_to_start(state: State, line: int) -> None:
-    """Has a line look for work in a drawn turn. A crew's lines do so together, under the first."""
+    """Has a line look for work in a drawn turn. Rivals do so together, under the first."""
     state.lines[line].asked = False
     index = state.lines[line].leader
     if not state.lines[index].to_start:

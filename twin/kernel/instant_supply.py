@@ -13,8 +13,9 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import enqueue
 from twin.kernel.laterals import may_ask
 from twin.kernel.machines import can_add_work
+from twin.kernel.output_limits import output_left
 from twin.kernel.policies import orders_now
-from twin.kernel.quantities import free_units, part_of
+from twin.kernel.quantities import free_units, part_of, plus
 from twin.kernel.queues import leave_queue
 from twin.kernel.records import OpenOrder, Route, Routing, State, StockState
 from twin.kernel.sourcing import usual_routes
@@ -68,6 +69,9 @@ def _made_at_once(state: State, stock: StockState, search: int) -> tuple[float, 
     if not _makes_at_once(state, stock):
         return 0.0, NONE
     units = np.inf
+    if state.routings[stock.first_routing].limit != NONE:
+        limit = state.limits[state.routings[stock.first_routing].limit]
+        units = plus(output_left(limit), -limit.waiting)
     for index in range(stock.first_need, stock.end_need):
         need = state.needs[index]
         component = state.stocks[need.component]

@@ -21,6 +21,7 @@ _HINDRANCES = (
     Cause.CREW.value,
     Cause.COMPONENT.value,
     Cause.DISRUPTION.value,
+    Cause.MAX_OUTPUT.value,
 )
 _CAUSES = (Cause.LINE_CAPACITY.value, *_HINDRANCES)
 FAULTS_PER_ROUTING = max(_CAUSES) + 1
@@ -134,11 +135,14 @@ def _note_losses(state: State, index: int, delay: float) -> float:
     repair = times.repair - before.repair + rates.repair * elapsed
     starved = times.starved - before.starved + rates.starved * elapsed
     unstaffed = times.unstaffed - before.unstaffed + rates.unstaffed * elapsed
+    capped = times.capped - before.capped + rates.capped * elapsed
     disrupted = times.halted + times.slowed - before.halted - before.slowed
     disrupted += (rates.halted + rates.slowed) * elapsed
     if is_disrupted(state, routing):
         disrupted = max(disrupted, _time_in(line, delay) * (1 - routing.speed * line.speed))
     is_crew_weakened = line.crew != NONE and state.crews[line.crew].weakened
+    is_limit_weakened = line.limit != NONE and state.limits[line.limit].weakened
+    of_capping = Cause.DISRUPTION if is_limit_weakened else Cause.MAX_OUTPUT
     of_starving = Cause.COMPONENT if line.starved_by > 0 else Cause.LINE_CAPACITY
     of_staffing = Cause.DISRUPTION if is_crew_weakened else Cause.CREW
     fault_of(state, index, Cause.LINE_CAPACITY).time += lagging
@@ -146,8 +150,9 @@ def _note_losses(state: State, index: int, delay: float) -> float:
     fault_of(state, index, Cause.BREAKDOWN).time += repair
     fault_of(state, index, of_starving).time += starved
     fault_of(state, index, of_staffing).time += unstaffed
+    fault_of(state, index, of_capping).time += capped
     fault_of(state, index, Cause.DISRUPTION).time += disrupted
-    return lagging + setup + repair + starved + unstaffed + disrupted
+    return lagging + setup + repair + starved + unstaffed + capped + disrupted
 
 
 @inlined

@@ -19,6 +19,7 @@ from twin.kernel import (
     instant_supply,
     lookahead,
     machines,
+    output_limits,
     policies,
     production,
     rerouting,
@@ -100,6 +101,10 @@ def _handle_rarer_event(state: State, kind: int, subject: int, stamp: int) -> No
         calendars.flip(state, subject)
     elif kind == Due.NEW_THROUGHPUT:
         shipping.renew_throughput(state, subject)
+    elif kind == Due.OUTPUT_DAY_END:
+        output_limits.end_day(state, subject)
+    elif kind == Due.NEW_OUTPUT:
+        output_limits.begin_day(state, subject)
     elif kind == Due.OPEN_ORDER:
         suppliers.resume_open_order(state, subject)
     elif kind == Due.PLAN:
@@ -218,7 +223,7 @@ def _waits_for_process(state: State, turn: Turn) -> bool:
     if turn.task == Task.REVIEW:
         return clock.interrupted or policies.is_custom(state.stocks[turn.subject])
     line = state.lines[turn.subject]
-    return clock.interrupted or line.sequencing == Sequencing.CUSTOM or line.crew != NONE
+    return clock.interrupted or line.sequencing == Sequencing.CUSTOM or production.has_rivals(line)
 
 
 @inlined

@@ -4,6 +4,7 @@ import numpy as np
 
 from twin.clock import NEVER
 from twin.kernel.agenda import next_serial, schedule
+from twin.kernel.by_products import receive_by_products
 from twin.kernel.capital import own_value_off_hand
 from twin.kernel.causes import holdup_in_production
 from twin.kernel.codes import Cause, Due, Phase, TraceEvent
@@ -13,10 +14,11 @@ from twin.kernel.followups import call_to_start
 from twin.kernel.levels import add_to_level, today
 from twin.kernel.line_causes import has_time_to_spare
 from twin.kernel.lots import fresh_lot
+from twin.kernel.output_limits import count_job, is_capped, work_left
 from twin.kernel.quantities import TOLERANCE, plus
 from twin.kernel.reasons import COMPONENTS_SHORT, cause_of, reason
 from twin.kernel.receipts import drop_part, expect, fulfil
-from twin.kernel.records import Crew, LineState, Machine, State, StockState
+from twin.kernel.records import LineState, Machine, Routing, State, StockState
 from twin.kernel.rounding import scaled
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
@@ -36,8 +38,8 @@ def is_working(state: State, line: LineState) -> bool:
 
 @inlined
 def can_add_work(state: State, line: LineState) -> bool:
-    """Whether the line's hours, speed and crew let one more machine work."""
-    return is_working(state, line) and is_staffed(state, line, 1)
+    """Whether the line's hours, speed, crew and site let one more machine work."""
+    return is_working(state, line) and is_staffed(state, line, 1) and not is_capped(state, line)
 
 
 @inlined
@@ -126,10 +128,8 @@ def _schedule_waking(state: State, line: LineState, index: int, tick: int) -> No
 def _halt(state: State, line: LineState, machine: Machine) -> None:
     """Pauses a machine that is at work."""
     elapsed = state.clock.now - machine.since
-    if elapsed >= whole_ticks(machine.left / machine.pace):
-        machine.left = 0.0
-    else:
-        machine.left -= elapsed * machine.pace
+    machine.left = work_left(state, machine)
+    machine.since = state.clock.now
     machine.until_failure -= elapsed
     machine.pace = 0.0
     machine.stamp = 0
@@ -149,7 +149,7 @@ def can_resume(state: State, machine: Machine) -> bool:
 def retune(state: State, number: int) -> None:
     """Brings a line's machines in step with its calendar, speed and cost.
 
-    Lines with a crew resume by dispatch, since they may compete for it.
+    Lines with a crew resume by dispatch, since they may compete for it. So do capped jobs.
     """
     line = state.lines[number]
     working = is_working(state, line)
@@ -160,29 +160,29 @@ def retune(state: State, number: int) -> None:
         unchanged = machine.pace == pace and machine.hourly_cost == line.hourly_cost
         if machine.pace > 0 and not unchanged:
             _halt(state, line, machine)
-        if working and line.crew == NONE and can_resume(state, machine):
+        if working and line.crew == NONE and can_resume(state, machine) and not machine.is_capped:
             proceed(state, index)
         index = following(state.machines, line.first_active, index)
     call_to_start(state, number)
 
 
 @compiled
-def retune_crew(state: State, crew: Crew) -> None:
+def retune_crew(state: State, crew: int) -> None:
     """Brings the crew's lines in step with its size.
 
     If it has too few people, all its work stops, and dispatch resumes the oldest.
     """
-    number = crew.leader
-    is_short = number != NONE and not is_staffed(state, state.lines[number], 0)
+    number = state.crews[crew].leader
+    is_short = state.crews[crew].at_work.amount > state.crews[crew].people * (1 + TOLERANCE)
     while number != NONE:
         line = state.lines[number]
-        index = line.first_active if is_short else NONE
+        index = line.first_active if is_short and line.crew == crew else NONE
         while index != NONE:
             if state.machines[index].pace > 0:
                 _halt(state, line, state.machines[index])
             index = following(state.machines, line.first_active, index)
         retune(state, number)
-        number = line.next_in_crew
+        number = line.next_rival
 
 
 @compiled
@@ -213,14 +213,30 @@ def go_on(state: State, index: int, has_crew: bool) -> None:
         machine.in_setup = False
         machine.left = machine.work
     if machine.receipt != NONE and machine.left < _HALF_A_TICK:
-        _finish(state, machine)
+        _end_job(state, routing, machine)
     if machine.until_failure <= 0:
         _fail(state, line, index)
     elif machine.receipt == NONE:
         _make_idle(state, line, index)
-    elif (has_crew or line.crew == NONE) and is_working(state, line) and routing.speed > 0:
+    elif (has_crew or line.crew == NONE) and _can_go_on(state, line, routing, machine):
         proceed(state, index)
     call_to_start(state, routing.line)
+
+
+@inlined
+def _can_go_on(state: State, line: LineState, routing: Routing, machine: Machine) -> bool:
+    return is_working(state, line) and routing.speed > 0 and not machine.is_capped
+
+
+@inlined
+def _end_job(state: State, routing: Routing, machine: Machine) -> None:
+    """Its work is done, but it stays on its machine until the site's `max_output` allows for it."""
+    if machine.is_capped:
+        _note_delay(state, machine)
+    if routing.limit != NONE:
+        count_job(state, routing, machine)
+    if not machine.is_capped:
+        _finish(state, machine)
 
 
 @inlined
@@ -271,6 +287,8 @@ def _finish(state: State, machine: Machine) -> None:
         today(state, stock.series).produced_units += good
     own_value_off_hand(state, stock, -machine.units * routing.materials)
     log_machine(state, TraceEvent.JOB_FINISHED, routing.stock, machine, good, 0.0)
+    if routing.first_by_product < routing.end_by_product:
+        receive_by_products(state, routing, machine)
     if good == 0:
         drop_part(state, machine.receipt)
     else:
@@ -304,7 +322,7 @@ def tally_time(state: State, line: LineState) -> None:
     rates.lagging = line.lagging
     rates.setup = line.in_setup
     rates.slowed = (line.running + line.in_setup) * max(1 - line.speed, 0.0)
-    rates.repair = rates.halted = rates.starved = rates.unstaffed = 0.0
+    rates.repair = rates.halted = rates.starved = rates.unstaffed = rates.capped = 0.0
     if state.calendars[line.calendar].is_open:
         _count_stopped_machines(state, line)
         if has_time_to_spare(line):
@@ -322,6 +340,7 @@ def _add_time(line: LineState, elapsed: int) -> None:
     times.slowed += rates.slowed * elapsed
     times.starved += rates.starved * elapsed
     times.unstaffed += rates.unstaffed * elapsed
+    times.capped += rates.capped * elapsed
     times.lagging += rates.lagging * elapsed
     line.cost += (rates.running + rates.setup) * elapsed * line.hourly_cost
 
@@ -335,12 +354,20 @@ def _count_stopped_machines(state: State, line: LineState) -> None:
     if line.speed == 0:
         idle = free if free < np.inf else 0.0
         rates.halted = line.paused + idle
+    elif is_capped(state, line):
+        idle = free if free < np.inf and line.first_routing != NONE else 0.0
+        rates.capped = max(_machines_with_work(line), line.paused + idle)
     elif is_staffed(state, line, 1):
         rates.halted = line.paused
         rates.starved = min(free, line.shortages)
     else:
-        ready_to_start = min(free, 1.0) if line.first_routing != NONE else 0.0
-        rates.unstaffed = line.paused + ready_to_start
+        rates.unstaffed = _machines_with_work(line)
+
+
+@inlined
+def _machines_with_work(line: LineState) -> float:
+    ready_to_start = min(line.idle_machines, 1.0) if line.first_routing != NONE else 0.0
+    return line.paused + ready_to_start
 
 
 @inlined
@@ -354,5 +381,6 @@ def _forget_losses(line: LineState) -> None:
     before.slowed = times.slowed
     before.starved = times.starved
     before.unstaffed = times.unstaffed
+    before.capped = times.capped
     before.lagging = times.lagging
     line.lost_work = 0.0

@@ -12,7 +12,9 @@ import numpy as np
 
 from twin.clock import NEVER
 from twin.kernel.agenda import next_id, next_serial, next_stamp
-from twin.kernel.batches import lag_behind_fastest, planned_units, wanted_within
+from twin.kernel.backlogs import replan
+from twin.kernel.batches import lag_behind_fastest, planned_units, room_for, wanted_within
+from twin.kernel.by_products import expect_by_products
 from twin.kernel.capital import own_value_off_hand
 from twin.kernel.codes import PHASE_BITS, Alert, Lottery, Sequencing, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
@@ -77,7 +79,8 @@ def make(
     job = state.jobs[index]
     job.routing = planner
     job.wanted = wanted
-    job.planned = planned
+    job.planned = 0.0
+    replan(state, job, planned)
     job.tolerance = TOLERANCE * wanted
     job.receipt = _schedule_output(state, stock, job, order_id, due, tied_to)
     job.serial = next_serial(state)
@@ -136,9 +139,15 @@ def _offer_to_lines(state: State, stock: StockState) -> None:
         offer_job(state, routing)
 
 
+@inlined
+def has_rivals(line: LineState) -> bool:
+    """Whether the line's work competes for a crew, or for its site's `max_output`."""
+    return line.crew != NONE or line.limit != NONE
+
+
 @compiled
 def dispatch(state: State, leader: int) -> None:
-    """Resumes or starts the oldest job on the lines that share a crew, and comes back for more."""
+    """Resumes or starts the oldest job on lines that are rivals, and comes back for more."""
     best_line = NONE
     paused_machine = NONE
     best_turn = (_NO_WORK, 0, 0)
@@ -154,12 +163,12 @@ def dispatch(state: State, leader: int) -> None:
                 paused_machine = machine
                 best_turn = turn
         tally_time(state, line)
-        number = line.next_in_crew
+        number = line.next_rival
     if best_line == NONE:
         return
     line = state.lines[best_line]
     if paused_machine != NONE:
-        proceed(state, paused_machine)
+        _resume(state, paused_machine)
         call_to_start(state, best_line)
     elif line.sequencing == Sequencing.CUSTOM:
         call_to_start(state, best_line)
@@ -171,11 +180,19 @@ def dispatch(state: State, leader: int) -> None:
 
 
 @inlined
+def _resume(state: State, index: int) -> None:
+    if state.machines[index].is_capped:
+        go_on(state, index, True)
+    else:
+        proceed(state, index)
+
+
+@inlined
 def _next_work(state: State, line: LineState) -> tuple[int, int, int]:
     """The moment and draw of what the line could do next; and the machine to resume, or NONE."""
     if not can_add_work(state, line):
         return _NO_WORK, 0, NONE
-    if line.paused > 0 and line.crew != NONE:
+    if line.paused > 0 and has_rivals(line):
         paused = _first_paused(state, line)
         if paused != NONE:
             # Any job that has begun goes before all that haven't.
@@ -208,12 +225,15 @@ def _split_off_batch(state: State, number: int) -> None:
     planned = job.planned
     good = units * routing.mean_yield
     job.wanted -= good
+    if job.routing != number and stock.max_stock < np.inf:
+        room = room_for(state, job) - good
+        job.wanted = wanted_within(planning, max(job.wanted, 0.0), max(room, 0.0))
     if job.wanted > job.tolerance:
-        job.planned = planned_units(planning, job.wanted)
+        replan(state, job, planned_units(planning, job.wanted))
         receipt.parts += 1
         receipt.held += 1
     else:
-        job.planned = 0.0
+        replan(state, job, 0.0)
         _drop_job(state, stock, routing)
         if receipt.parts == 1 and receipt.way == NONE:
             # No other line can speed up what is left of the order.
@@ -245,6 +265,7 @@ def _take_machine(state: State, line: LineState, routing: int) -> int:
         line.used_machines += 1
         machine = state.machines[index]
         machine.routing = NONE
+        machine.is_capped = False
         machine.number = line.used_machines
         machine.until_failure = draw_life(state, line)
     else:
@@ -267,6 +288,7 @@ def start(state: State, number: int) -> None:
     setup = setup_between(state, line, machine.routing, number)
     machine.routing = number
     machine.units = routing.next_units
+    machine.uncounted = machine.units * routing.mean_yield if routing.limit != NONE else 0.0
     machine.job = next_id(state)
     machine.receipt = job.receipt
     machine.moment = job.moment
@@ -276,6 +298,8 @@ def start(state: State, number: int) -> None:
     _draw_work(state, machine, routing, setup)
     _book_job(state, machine, routing, setup)
     _consume(state, state.stocks[routing.stock], machine)
+    if routing.first_by_product < routing.end_by_product:
+        expect_by_products(state, routing, machine)
     go_on(state, index, True)
 
 

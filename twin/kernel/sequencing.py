@@ -1,6 +1,7 @@
 """Decides which job a line starts next, and on which machine.
 
-A routing with a job waiting is either in its line's queue, or among the component shortages.
+A routing with a job waiting is either in its line's queue, or among the component shortages;
+unless its least batch would overfill the stock.
 """
 
 import numpy as np
@@ -91,8 +92,8 @@ def next_routing(state: State, line: LineState) -> int:
             _queue_first_job(state, take_first(state, line))
             continue
         routing.next_job = job
-        routing.next_units = next_batch(routing, state.jobs[job])
-        if check_components(state, index):
+        routing.next_units = next_batch(state, index, state.jobs[job])
+        if routing.next_units > 0 and check_components(state, index):
             return index
         take_first(state, line)
 

@@ -52,7 +52,7 @@ def scaled_cells(
         problem = f"{name} is blank, 0 or endless in every row matched, so scaling does nothing"
         raise CellError(problem, "Use set")
     cells = [scaled[text] for text in texts]
-    if name == "multiple" and table in ("supply", "lanes"):
+    if name == "multiple" and table in ("supply", "lanes", "routings"):
         return with_whole_multiples(table, pd.Series(cells, rows.index), network)
     return cells
 

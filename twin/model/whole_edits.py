@@ -23,7 +23,7 @@ _IN_UNITS = {
     },
     "supply": {"min_order", "multiple"},
     "lanes": {"multiple"},
-    "routings": {"min_batch", "max_batch"},
+    "routings": {"min_batch", "max_batch", "multiple"},
     "plan": {"quantity"},
     "pipeline": {"quantity"},
     "orders": {"quantity"},
@@ -62,7 +62,7 @@ def with_whole_multiples(table: str, scaled: pd.Series, network: Network) -> lis
     """Rounds the `scaled` multiples of whole products: cases of 13.2 would be bought by the 66.
 
     Args:
-        table: `supply` or `lanes`.
+        table: `supply`, `lanes` or `routings`.
         scaled: The new cells, by their row numbers.
         network: The model before the edit.
     """

@@ -10,6 +10,7 @@ import numpy as np
 
 from twin.network import steps
 from twin.network.arrays import find, pair, spans, unpair, unroll
+from twin.network.batches import batch_limits
 from twin.network.selectors import BY_STAR, Selectors
 from twin.network.tables import Ints, Texts
 from twin.schema import TABLES
@@ -102,11 +103,19 @@ def _recipes(bom: Rows, selectors: Selectors) -> Rows:
 
 
 def _bom(recipes: Rows, routings: Rows, selectors: Selectors) -> Rows:
-    """The recipes at each site that makes their product."""
+    """The recipes at each site that makes their product.
+
+    A component may both go in and come out, so only a 0 overrides rows of either sign.
+    """
     makers = np.unique(pair(routings.product, routings.site))
     bom = selectors.expand_within("bom", recipes, "site", recipes.product, unpair(makers))
-    bom = selectors.most_precise("bom", steps.at_steps(bom, routings))
-    return bom[bom.quantity > 0]
+    bom = steps.at_steps(bom, routings)
+    inputs = selectors.most_precise("bom", bom[~(bom.quantity < 0)])
+    inputs = inputs[inputs.quantity > 0]
+    if not (bom.quantity < 0).any():
+        return inputs
+    outputs = selectors.most_precise("bom", bom[bom.quantity <= 0])
+    return inputs + outputs[outputs.quantity < 0]
 
 
 def _lines(rows: Rows, selectors: Selectors) -> Rows:
@@ -125,8 +134,8 @@ def _routings(rows: Rows, lines: Rows, materials: Ints, selectors: Selectors) ->
     rows = selectors.most_precise("routings", rows[~is_unmeant])
     rows = on_each_line("routings", rows, lines, selectors)
     site = lines.site[rows.line]
-    rows = steps.with_stages(rows.assign(site=site, key=pair(site, rows.product)))
-    return rows.sorted_by("key", "stage", "min_batch", "line")
+    rows = rows.assign(site=site, key=pair(site, rows.product), **batch_limits(rows))
+    return steps.with_stages(rows).sorted_by("key", "stage", "min_batch", "line")
 
 
 def _demand(rows: Rows, orders: Rows, profiles: Texts, selectors: Selectors) -> Rows:

@@ -74,15 +74,18 @@ def longest_lead_time(network: Network) -> float:
 
 def mean_demand_rates(flows: Flows, outlook: Outlook) -> Floats:
     """Each stock's demand a day, before profiles."""
+    gross = _demand_graph(flows, outlook).explode(_direct_rates(flows, outlook))
+    return gross[: len(flows.stocks)].copy()
+
+
+def _direct_rates(flows: Flows, outlook: Outlook) -> Floats:
+    """The units that customers order in a day, by stock and then by row of demand."""
     horizon = outlook.settings.horizon
     orders = outlook.orders
     in_horizon = np.where(orders.date < horizon, orders.quantity, 0)
     listed = total(orders.demand, in_horizon, len(flows.demand))
     of_customers = flows.demand.rate * _unconsumed(outlook.without_forecast()) + listed / horizon
-    stock_count = len(flows.stocks)
-    direct = np.append(np.zeros(stock_count), of_customers)
-    gross = _demand_graph(flows).explode(direct)
-    return gross[:stock_count].copy()
+    return np.append(np.zeros(len(flows.stocks)), of_customers)
 
 
 def _unconsumed(outlook: Outlook) -> Floats:
@@ -105,7 +108,7 @@ def _unconsumed(outlook: Outlook) -> Floats:
 def demand_curves(flows: Flows, stocks: Ints, outlook: Outlook, days: int) -> Floats:
     """For each of `stocks`, the demand expected from time 0 up to and including each whole day."""
     buyers = len(flows.stocks) + len(flows.demand)
-    required = _demand_graph(flows).total_requirements(stocks, buyers)
+    required = _demand_graph(flows, outlook).total_requirements(stocks, buyers)
     weights = required[:, len(flows.stocks) :]
     so_far = _ordered_by_day(weights, outlook, days).cumsum(axis=1)
     return np.hstack([np.zeros((len(stocks), 1)), so_far])
@@ -153,9 +156,12 @@ def orders_to_come(network: Network, now: float) -> Orders:
     return orders[(ticks(orders.date) > ticks(now)) | (now == 0)]
 
 
-def _demand_graph(flows: Flows) -> DemandGraph:
+def _demand_graph(flows: Flows, outlook: Outlook) -> DemandGraph:
     starts = mean_starts(flows.routings, len(flows.stocks))
-    return DemandGraph.along(flows.routes, flows.needs, starts)
+    graph = DemandGraph.along(flows.routes, flows.needs, starts)
+    if not len(flows.by_products):
+        return graph
+    return graph.net_of(flows.by_products, starts, _direct_rates(flows, outlook))
 
 
 def _less(units: Floats, consumed: Floats) -> Floats:

@@ -5,6 +5,7 @@ import numpy as np
 from twin.network.arrays import lookup
 from twin.network.selectors import Selectors
 from twin.network.tables import Bools
+from twin.schema import LEVELLED_POLICIES
 from twin.tables import Rows
 
 
@@ -67,6 +68,25 @@ def warn_of_lost_shares(lanes: Rows, selectors: Selectors) -> None:
         lack = f"{selectors.site(origin)!r} has no {selectors.product(product)!r}"
         problem = f"{lack}, so the other lanes take this share"
         selectors.findings.warn("lanes", row, "share", problem, remedy)
+
+
+def warn_of_dumping(by_products: Rows, selectors: Selectors) -> None:
+    """Warns of the rows of `bom` whose by-product has no stock to go to."""
+    for row, site, product in by_products.each("site", "component"):
+        problem, remedy = _no_stock(selectors, site, product)
+        problem += ", so the by-product is thrown away, free of charge"
+        selectors.findings.warn("bom", row, "component", problem, f"{remedy} to keep or sell it")
+
+
+def warn_of_idle_levels(by_products: Rows, selectors: Selectors) -> None:
+    """Warns of the stocks that were given a level, though they come only as by-products."""
+    is_meant = by_products.named & np.isin(by_products.policy, LEVELLED_POLICIES)
+    remedy = "Give it the policy none, or a lane or a routing"
+    for row, product in by_products[is_meant].each("product"):
+        problem = (
+            f"{selectors.product(product)!r} comes only as a by-product, so nothing is ordered"
+        )
+        selectors.findings.warn("inventory", row, "policy", problem, remedy)
 
 
 def report_shares(missing: Rows, all_zero: Rows, selectors: Selectors) -> None:

@@ -19,6 +19,7 @@ from twin.network.expansion import Expansion
 from twin.network.selectors import Selectors
 from twin.network.tables import (
     Bools,
+    ByProducts,
     Demands,
     Floats,
     Forecasts,
@@ -42,6 +43,7 @@ class Flows:
     routes: Routes
     routings: Routings
     needs: Needs
+    by_products: ByProducts
     orders: Orders
     pipeline: Pipeline
     forecast: Forecasts
@@ -73,7 +75,10 @@ class _Tracer:
         self._orders = _link_orders(tables.orders, tables.demand)
         self._pipeline = _link_pipeline(tables.pipeline, stocks, selectors)
         self._lanes = _link_lanes(tables, stocks)
-        self._needs = _link_needs(steps.with_handovers(tables.bom, tables.routings), self._stocks)
+        bom = _link_needs(steps.with_handovers(tables.bom, tables.routings), self._stocks)
+        self._needs = bom[bom.quantity > 0]
+        self._outputs = bom[(bom.quantity < 0) & stocks.replenished[bom.stock]]
+        self._is_by_product = mask_of(self._outputs.component_stock, len(stocks))
         self._has_pipeline = mask_of(self._pipeline.stock, len(stocks))
         # A stock that is made, or never replenished, draws nothing through its lanes.
         is_bought = stocks.replenished & ~is_made
@@ -87,6 +92,7 @@ class _Tracer:
         routes = routes[can_ship[routes.source]]
         is_served = mask_of(routes.buyer, len(self._draws))
 
+        self._stop_ordering_by_products(is_served[: self._stock_count])
         demand = self._demand_in_use(is_served[self._stock_count :])
         is_wanted = self._wanted_buyers(routes, demand)
         self._report_gaps(demand, is_wanted, is_served, can_ship)
@@ -101,9 +107,22 @@ class _Tracer:
         stocks = self._stocks
         opens_with_some = (stocks.initial > 0) | self._has_pipeline
         needs_no_lane = np.where(stocks.replenished, stocks.made, opens_with_some)
-        starts = self._with_all_supplies(stocks.named | needs_no_lane)
+        starts = self._with_all_supplies(stocks.named | needs_no_lane | self._is_by_product)
         feeds_stock = self._draws[routes.buyer] & (routes.buyer < self._stock_count)
         return reachable(starts, routes.source[feeds_stock], routes.buyer[feeds_stock])
+
+    def _stop_ordering_by_products(self, is_served: Bools) -> None:
+        """A by-product that has no other source comes as it comes, whatever its policy."""
+        stocks = self._stocks
+        cannot_order = self._is_by_product & ~stocks.made & ~is_served
+        if not cannot_order.any():
+            return
+        flow_faults.warn_of_idle_levels(stocks[cannot_order], self._selectors)
+        self._draws[: self._stock_count] &= ~cannot_order
+        self._stocks = stocks.assign(
+            replenished=stocks.replenished & ~cannot_order,
+            policy=np.where(cannot_order, "none", stocks.policy),
+        )
 
     def _demand_in_use(self, is_served: Bools) -> Rows:
         """Adds `wanted`, whether a row is in use, and the columns `random`, `rate` and `steady`."""
@@ -140,7 +159,7 @@ class _Tracer:
         ]
         is_named = stocks.named | np.isin(stocks.key, planned_ends) | self._has_pipeline
 
-        needs = self._needs
+        needs = self._needs + self._outputs
         uses_stock = stocks.replenished[needs.stock] & (needs.component_stock >= 0)
         is_drawn_on = self._draws[routes.buyer] | self._carries_pipeline(routes)
         draws_on_stock = is_drawn_on & (routes.source < self._stock_count)
@@ -179,6 +198,10 @@ class _Tracer:
         lacks_stock = self._replenished(is_wanted)[needs.stock] & (needs.component_stock < 0)
         flow_faults.report_unstocked("bom", needs[lacks_stock], "site", "component", selectors)
 
+        outputs = self._outputs
+        is_dumped = self._replenished(is_wanted)[outputs.stock] & (outputs.component_stock < 0)
+        flow_faults.warn_of_dumping(outputs[is_dumped], selectors)
+
         is_dry = is_needed & ~lookup(can_ship, lanes.source, False)
         flow_faults.warn_of_lost_shares(lanes[is_dry], selectors)
 
@@ -194,6 +217,8 @@ class _Tracer:
 
         needs = self._needs
         needs = needs[is_replenished[needs.stock] & (needs.component_stock >= 0)]
+        outputs = self._outputs
+        outputs = outputs[is_replenished[outputs.stock] & (outputs.component_stock >= 0)]
         orders = self._orders[demand.wanted[self._orders.demand]]
         forecast = self._tables.forecast
         return Flows(
@@ -207,6 +232,13 @@ class _Tracer:
                 needs,
                 stock=stock_number[needs.stock],
                 component_stock=stock_number[needs.component_stock],
+            ),
+            by_products=ByProducts.of(
+                outputs,
+                stock=stock_number[outputs.stock],
+                by_product=outputs.component,
+                by_product_stock=stock_number[outputs.component_stock],
+                quantity=-outputs.quantity,
             ),
             orders=Orders.of(orders, demand=renumbered(demand.wanted)[orders.demand]),
             pipeline=Pipeline.of(self._pipeline, stock=stock_number[self._pipeline.stock]),

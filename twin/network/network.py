@@ -12,6 +12,7 @@ from twin.network.multiples import raised_orders
 from twin.network.profiles import Profile
 from twin.network.selectors import Selectors
 from twin.network.tables import (
+    ByProducts,
     Changeovers,
     Crews,
     Demands,
@@ -71,6 +72,7 @@ class Network:
         routings: What each line can make.
         changeovers: Setups that depend on what the machine made last.
         needs: The rows of the bills of materials, each at one site.
+        by_products: What jobs give besides their products.
         plan: Jobs, purchases and transfers that are fixed in advance.
         planned_needs: The components of the planned jobs.
         demand: Random orders, and the terms of all orders.
@@ -109,6 +111,7 @@ class Network:
     routings: Routings
     changeovers: Changeovers
     needs: Needs
+    by_products: ByProducts
     plan: Releases
     planned_needs: PlannedNeeds
     demand: Demands

@@ -7,7 +7,7 @@ import numpy as np
 
 from twin.distributions import Distribution, Reference, means
 from twin.faults import Findings
-from twin.network.arrays import mask_of
+from twin.network.arrays import mask_of, pair
 from twin.network.network import Network
 from twin.network.selectors import Selectors
 from twin.network.tables import Bools, Ints, Routes, Supplies
@@ -193,7 +193,7 @@ def warn_unused(tables: Mapping[str, Rows], network: Network, findings: Findings
         "inventory": np.append(network.stocks.row, network.later_policies.row),
         "lanes": network.routes.row[_can_carry_orders(network)],
         "routings": network.routings.row,
-        "bom": network.needs.row,
+        "bom": np.append(network.needs.row, _rows_of_by_products(tables["bom"], network)),
         "changeovers": network.changeovers.row,
         "orders": network.orders.row,
     }
@@ -209,12 +209,29 @@ def warn_unused(tables: Mapping[str, Rows], network: Network, findings: Findings
         for row in np.setdiff1d(tables[table].row, used):
             findings.warn(table, row, None, problems[table], "The row has no effect")
 
+    _warn_of_idle_limits(network, findings)
     _warn_of_partial_boms(network, findings)
     if not len(tables["bom"]):
         _warn_of_missing_bom(network, findings)
     if not len(network.demand):
         problem = "no customer orders anything"
         findings.warn("demand", None, None, problem, "Add rows to demand or orders")
+
+
+def _rows_of_by_products(bom: Rows, network: Network) -> Ints:
+    """Those in use, and those that have been warned of as thrown away."""
+    outputs = network.selectors.expand("bom", bom[bom.quantity < 0], "product", "site")
+    is_made = np.isin(pair(outputs.site, outputs.product), network.routings.key)
+    return outputs.row[is_made]
+
+
+def _warn_of_idle_limits(network: Network, findings: Findings) -> None:
+    sites = network.sites
+    makes_nothing = ~mask_of(network.routings.site, len(sites))
+    remedy = "To limit what it ships or supplies, give a throughput or a capacity"
+    for row in sites.row[np.isfinite(sites.max_output) & makes_nothing]:
+        problem = "no line here makes anything, so this has no effect"
+        findings.warn("sites", row, "max_output", problem, remedy)
 
 
 def _can_carry_orders(network: Network) -> Bools:

@@ -66,6 +66,9 @@ def fill_policies(
     later = PolicyRows.of(later_rows, stock=find(stocks.key, later_rows.key))
     takes_effect = (later.stock >= 0) & (later.first < settings.horizon)
     later = later[takes_effect].sorted_by("first", "stock")
+    later = later.with_columns(
+        policy=np.where(stocks.replenished[later.stock], later.policy, "none")
+    )
 
     orders = raised_orders(flows.orders, flows.routes)
     outlook = Outlook(flows.demand, profiles, orders, flows.forecast, settings)

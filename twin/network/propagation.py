@@ -1,18 +1,20 @@
 """Passes demand up the chain and lead times down it, for policies and planners alike."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from twin.distributions import means
 from twin.network.arrays import greatest, reachable, total
-from twin.network.tables import Bools, Floats, Ints, Needs, Routes, Routings, Stocks
+from twin.network.tables import Bools, ByProducts, Floats, Ints, Needs, Routes, Routings, Stocks
 from twin.tables import Array
 
 SparseMatrix: TypeAlias = Any
 """One of SciPy's, which has no types."""
+FULL_STEPS = 8
+MOST_ROUNDS = 200
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,26 @@ class DemandGraph:
         padded = np.pad(demand, ((0, 0), (0, 1)))
         later = np.minimum(np.arange(periods) + self.lags[:, None], periods)
         return np.asarray(padded[self.users[:, None], later])
+
+    def net_of(self, by_products: ByProducts, starts: Floats, direct: Floats) -> Self:
+        """The graph in which a stock passes on only the demand that by-products leave to it.
+
+        Args:
+            by_products: What jobs give besides their products.
+            starts: For each stock, the units that are started for one that it orders.
+            direct: Each node's own mean demand.
+        """
+
+        def scaled(ordered_share: Floats) -> Self:
+            return replace(self, units=self.units * ordered_share[self.users])
+
+        def left_to_order(ordered_share: Floats) -> Floats:
+            gross = scaled(ordered_share).explode(direct)
+            started = (gross * ordered_share)[by_products.stock] * starts[by_products.stock]
+            given = total(by_products.by_product_stock, started * by_products.quantity, len(gross))
+            return np.asarray((1 - given / np.where(gross > 0, gross, np.inf)).clip(0))
+
+        return scaled(approach(left_to_order, np.ones(len(direct))))
 
     def total_requirements(self, nodes: Ints, count: int) -> SparseMatrix:
         """For each of `nodes`, how much of it a unit of each of all `count` nodes takes."""
@@ -175,6 +197,16 @@ def settle(one_tier: Callable[[Floats], Floats], values: Floats) -> Floats:
         if np.array_equal(following, values, equal_nan=True):
             return following
         values = following
+
+
+def approach(step: Callable[[Floats], Floats], values: Floats) -> Floats:
+    """Like `settle`, where by-products may close a cycle. Half steps keep that from swinging."""
+    for count in range(MOST_ROUNDS):
+        following = step(values)
+        if np.allclose(following, values, rtol=1e-12, atol=0):
+            return following
+        values = following if count < FULL_STEPS else (values + following) / 2
+    return step(values)
 
 
 def _mean_over_lines(routings: Routings, values: Array, stock_count: int) -> Floats:

@@ -211,6 +211,7 @@ class _Resolver:
             routings=flows.routings,
             changeovers=changeovers,
             needs=flows.needs,
+            by_products=flows.by_products,
             plan=plan,
             planned_needs=plans.planned_needs(plan, flows),
             demand=_with_prices(flows.demand, products),

@@ -8,6 +8,7 @@ import numpy as np
 from twin.clock import DAY
 from twin.distributions import means
 from twin.faults import Findings
+from twin.network.batches import batch_limits
 from twin.network.tables import Bools
 from twin.schema import POLICIES, TABLES
 from twin.tables import Rows
@@ -81,6 +82,17 @@ def _inventory(rows: Rows) -> Iterator[_Breach]:
 def _routings(rows: Rows) -> Iterator[_Breach]:
     inverted = rows.min_batch > rows.max_batch
     yield _Breach(inverted, "min_batch", "it is above max_batch", "Lower it, or raise max_batch")
+    limits = batch_limits(rows)
+    fits_none = ~inverted & (limits["min_batch"] > limits["max_batch"])
+    problem = "no multiple of it lies between min_batch and max_batch"
+    yield _Breach(fits_none, "multiple", problem, "Change one of the three")
+
+
+def _bom(rows: Rows) -> Iterator[_Breach]:
+    is_name = np.array([name != "*" and "=" not in name for name in rows.product], bool)
+    is_own = is_name & (rows.product == rows.component) & (rows.quantity < 0)
+    problem = "a product can't be its own by-product"
+    yield _Breach(is_own, "component", problem, "Remove the row, and lower the other quantities")
 
 
 def _demand(rows: Rows) -> Iterator[_Breach]:
@@ -176,6 +188,7 @@ def _respelt(rows: Rows, column: str) -> _Breach:
 _RULES = {
     "inventory": _inventory,
     "routings": _routings,
+    "bom": _bom,
     "demand": _demand,
     "orders": _orders,
     "replay": _replay,

@@ -264,6 +264,8 @@ def _has_finite_capacity(network: Network, channel: Channel, rows: Ints) -> bool
         return _takes_time(routings[np.isin(routings.line, rows)])
     if channel is Channel.ROUTING_SPEED:
         return _takes_time(routings[rows])
+    if channel is Channel.SITE_CAPACITY and np.isfinite(network.sites.max_output[rows]).any():
+        return True
     capacities = {
         Channel.SITE_CAPACITY: network.sites.throughput,
         Channel.SUPPLY_SPEED: network.supplies.capacity,

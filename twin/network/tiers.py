@@ -13,6 +13,7 @@ LONGEST_CYCLE_SHOWN = 10
 
 def check_recipes(bom: Rows, selectors: Selectors) -> bool:
     """Whether no product goes into itself. Each cycle is a fault."""
+    bom = bom[bom.quantity > 0]
     tiers = _tiers(len(selectors.products), bom.product, bom.component)
     cycles = _cycles(bom.product, bom.component, is_stuck=tiers < 0)
     for arcs in cycles:

@@ -9,7 +9,7 @@ from twin.network import steps
 from twin.network.arrays import find, first_of_each, groups, mask_of, pair, total
 from twin.network.expansion import Expansion
 from twin.network.flows import Flows
-from twin.network.propagation import settle
+from twin.network.propagation import approach, settle
 from twin.network.selectors import Selectors
 from twin.network.tables import Bools, Floats, Ints
 from twin.tables import Rows
@@ -19,18 +19,26 @@ def unit_values(tables: Expansion, flows: Flows, selectors: Selectors) -> tuple[
     """Each product's and each stock's `value`. A blank is the mean cost of a good unit.
 
     The mean is over the sources in use. Backup suppliers don't count while there is a first
-    choice, so adding one doesn't revalue the stock.
+    choice, so adding one doesn't revalue the stock. By-products come off the cost at their value,
+    which may in its turn depend on that cost.
     """
     count = len(selectors.products)
     items = _Items(tables.routings, count)
     given = np.append(selectors.products.value, np.full(items.in_progress, np.nan))
     sources = _SourceCosts(*items.as_products(tables, flows), len(given))
 
-    def one_level_up(values: Floats) -> Floats:
-        return np.where(np.isnan(given), sources.mean_costs(values), given)
+    def rolled_up(credits: Floats) -> Floats:
+        def one_level_up(values: Floats) -> Floats:
+            return np.where(np.isnan(given), sources.mean_costs(values, credits), given)
 
-    values = settle(one_level_up, np.nan_to_num(given))
-    _warn_of_overvaluing(sources.mean_costs(values)[:count], sources.is_sourced[:count], selectors)
+        return settle(one_level_up, np.nan_to_num(given))
+
+    values = rolled_up(np.nan_to_num(given))
+    if (tables.bom.quantity < 0).any():
+        values = approach(rolled_up, values)
+        _warn_of_windfalls(sources.windfalls(values), selectors)
+    costs = sources.mean_costs(values, values)
+    _warn_of_overvaluing(costs[:count], sources.is_sourced[:count], selectors)
     stocks = flows.stocks
     return values[:count], values[items.of(stocks.site, stocks.product, stocks.stage)]
 
@@ -105,15 +113,33 @@ class _SourceCosts:
         """For each source, the sum over all the sources of its product."""
         return np.asarray(self._by_product(amounts)[self._product])
 
-    def mean_costs(self, values: Floats) -> Floats:
-        """The cost of a good unit of each product, if its components have these values."""
-        bom = self._bom
-        materials = total(bom.maker, bom.quantity * values[bom.component], len(self._makers))
-        making = self._routings.unit_cost + materials[self._maker]
+    def mean_costs(self, values: Floats, credits: Floats) -> Floats:
+        """The cost of a good unit of each product, by the values of components and by-products."""
+        making = self._net_costs(values, credits).clip(0)
         return self._by_product(self._weight * np.append(self._supplies.unit_cost, making))
+
+    def _net_costs(self, values: Floats, credits: Floats) -> Floats:
+        """Of a unit started on each routing."""
+        bom = self._bom
+        value = np.where(bom.quantity > 0, values[bom.component], credits[bom.component])
+        materials = total(bom.maker, bom.quantity * value, len(self._makers))
+        return np.asarray(self._routings.unit_cost + materials[self._maker])
+
+    def windfalls(self, values: Floats) -> Rows:
+        """The by-products of the jobs that give more in them than they cost."""
+        gains = self._net_costs(values, values) < -1e-9 * values.max()
+        bom = self._bom
+        has_value = (bom.quantity < 0) & (values[bom.component] > 0)
+        return bom[has_value & np.isin(bom.maker, self._maker[gains])]
 
     def _by_product(self, amounts: Floats) -> Floats:
         return total(self._product, amounts, self._product_count)
+
+
+def _warn_of_windfalls(by_products: Rows, selectors: Selectors) -> None:
+    problem = "the job's by-products are worth more than it costs, so making shows as profit"
+    for row in np.unique(by_products.row):
+        selectors.findings.warn("bom", row, "quantity", problem, "Lower their value")
 
 
 def _warn_of_overvaluing(costs: Floats, is_sourced: Bools, selectors: Selectors) -> None:

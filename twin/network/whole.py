@@ -11,6 +11,7 @@ import pandas as pd
 
 from twin.distributions import Distribution, Reference
 from twin.network import plans
+from twin.network.batches import batch_limits
 from twin.network.flows import Flows
 from twin.network.histories import Input
 from twin.network.histories.cells import name_of
@@ -239,6 +240,9 @@ def _whole_orders(orders: Orders, products: Products) -> Orders:
 
 
 def _with_whole_batches(routings: Routings, whole: Bools) -> Routings:
+    is_rounded = whole[routings.product] & (routings.multiple > 0)
+    multiple = np.where(is_rounded, _whole_multiples(routings.multiple), routings.multiple)
+    routings = routings.with_columns(**batch_limits(routings.assign(multiple=multiple)))
     routings = _raised(routings, "min_batch", whole)
     least_job = np.maximum(routings.min_batch, 1)
     largest_job = np.maximum(rounded_down(routings.max_batch), least_job)
@@ -270,7 +274,7 @@ def _warn_of_amounts(network: Network, tables: Mapping[str, Rows]) -> None:
 
 
 def _warn_of_multiples(network: Network, tables: Mapping[str, Rows]) -> None:
-    for table in ("supply", "lanes"):
+    for table in ("supply", "lanes", "routings"):
         row, product = products_by_row(network, table)
         rows = tables[table]
         is_of_whole = np.isin(rows.row, row[network.products.whole[product]])

@@ -241,7 +241,9 @@ _TABLES = (
     Table("bom", "Bills of materials.", (
         product("product", meaning="What is made."),
         product("component", meaning="What goes into it."),
-        number("quantity", meaning="Of the component, for a unit started.", required=True),
+        number("quantity", required=True, low=-math.inf,
+               meaning="Of the component, for a unit started. A negative one comes out, as a "
+                       "by-product."),
         site("site", meaning="Where this holds.", sites=STOCKING, required=False, default="*"),
         step(meaning="The step that takes it; blank is the first."),
     ), key=("product", "component", "site", "step")),
@@ -277,6 +279,7 @@ _TABLES = (
         good_share(meaning="The share of a job that is good."),
         number("min_batch", meaning="Smaller jobs are raised to this.", default="0"),
         limit("max_batch", meaning="Larger orders are split into jobs of this size."),
+        number("multiple", meaning="Jobs are raised to a multiple of this.", positive=True),
         duration("hold", meaning="Quality hold before the output is usable.", default="0"),
         cost("emissions", meaning="For a unit started."),
     ), key=("line", "product", "step")),

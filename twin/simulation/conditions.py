@@ -12,9 +12,9 @@ import simpy
 from twin.clock import DAY, ticks
 from twin.kernel import NONE, TOLERANCE
 from twin.kernel.codes import Phase, Verb
-from twin.network import Channel, Network, PolicyRows
+from twin.network import Channel, Network, PolicyRows, find
 from twin.simulation.environment import Environment
-from twin.simulation.layout import outlets, policy_fields, tariff_fields
+from twin.simulation.layout import limited_sites, outlets, policy_fields, tariff_fields
 from twin.simulation.reports import Surcharge
 from twin.simulation.surges import note_surge
 from twin.simulation.timeline import Episode
@@ -183,11 +183,18 @@ class Conditions:
         on_limits = factors[is_limited]
         throughput = usual[is_limited] * on_limits
         self._engine.queue(Verb.SET_THROUGHPUT, sites[is_limited], throughput, other=on_limits)
+        self._set_max_output(sites, factors)
         for site, factor in zip(sites.tolist(), factors.tolist(), strict=True):
             is_shut = factor == 0
             if is_shut != (site in self.shut_sites):
                 self.shut_sites ^= {site}
                 self.on_switch(site, is_shut)
+
+    def _set_max_output(self, sites: Array, factors: Array) -> None:
+        limit = find(limited_sites(self._network), sites)
+        on_limits = factors[limit >= 0]
+        daily = self._network.sites.max_output[sites[limit >= 0]] * on_limits
+        self._engine.queue(Verb.SET_MAX_OUTPUT, limit[limit >= 0], daily, other=on_limits)
 
     def _set_vehicles(self, fleets: Array, factors: Array) -> None:
         # An unlimited fleet times 0 would be NaN.

@@ -4,8 +4,8 @@ import numpy as np
 
 from twin.clock import DAY
 from twin.kernel import NONE, Engine
+from twin.kernel.codes import Stage
 from twin.network import Network, Position, Receipts, lookup
-from twin.tables import Array
 
 
 def read_position(engine: Engine, network: Network, now: float) -> Position:
@@ -35,7 +35,8 @@ def _open_supply(engine: Engine, network: Network) -> Receipts:
     pipeline_row = rows["pipeline_row"]
     is_pipeline = pipeline_row != NONE
     way = np.where(is_pipeline, lookup(pipeline.routes_ahead, pipeline_row, NONE), rows["way"])
-    is_job = _is_own_routing(network, way, stock) & ~is_pipeline
+    way = np.where(rows["stage"] == Stage.BY_PRODUCT, NONE, way)
+    is_job = rows["stage"] == Stage.IN_PRODUCTION
     routing = np.where(is_job, way, NONE)
     route = np.where(is_job, NONE, way)
     making = lookup(network.routings.mean_fixed_times(), routing, 0)
@@ -45,9 +46,3 @@ def _open_supply(engine: Engine, network: Network) -> Receipts:
     return Receipts(
         way, stock=stock, units=rows["units"], arrives=arrives, routing=routing, route=route
     )
-
-
-def _is_own_routing(network: Network, way: Array, stock: Array) -> Array:
-    """Whether each way is the number of one of its stock's routings."""
-    routing = np.where(way < len(network.routings), way, NONE)
-    return np.asarray(lookup(network.routings.stock, routing, NONE) == stock)

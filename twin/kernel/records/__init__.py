@@ -39,6 +39,7 @@ from twin.kernel.records.pooled import (
 )
 from twin.kernel.records.production import (
     BomLine,
+    ByProduct,
     ComponentHoldup,
     ComponentShortage,
     ComponentUse,
@@ -49,6 +50,7 @@ from twin.kernel.records.production import (
     Machine,
     MachineTimes,
     MadeProduct,
+    OutputLimit,
     Routing,
     Setup,
     WaitingJob,
@@ -61,6 +63,7 @@ __all__ = [
     "Basket",
     "Blame",
     "BomLine",
+    "ByProduct",
     "Cadence",
     "Calendar",
     "Clock",
@@ -99,6 +102,7 @@ __all__ = [
     "Notice",
     "OpenOrder",
     "OrderLine",
+    "OutputLimit",
     "PaymentTerms",
     "PipelineRow",
     "Pooled",

@@ -123,6 +123,7 @@ class ScheduledReceipt(Pooled):
         lost_before: The stock's lost sales when it was placed.
         starved_before: The ticks that its routing had waited for components by then.
         way: Its route, or in production its routing; NONE for a row of the pipeline without one.
+            For a by-product, the scheduled receipt of its job.
         pipeline_row: The row of the pipeline that it opened the run as, or NONE.
         parts: The rows that refer to it.
         held: The jobs and machines among those that aren't running.
@@ -144,6 +145,7 @@ class ScheduledReceipt(Pooled):
     stage: Index
     parts: Index
     held: Index
+    next_by_product: Index
 
 
 class Goods(Pooled):

@@ -7,8 +7,8 @@ from twin.kernel.storage import NONE, Bits, Index, Record
 class MachineTimes(Record):
     """Machines, or their time, by what they do.
 
-    `halted` and `slowed` are by a disruption. `lagging` is the part of `running` that the fastest
-    line for each job would save.
+    `halted` and `slowed` are by a disruption, and `capped` by the site's `max_output`. `lagging` is
+    the part of `running` that the fastest line for each job would save.
     """
 
     running: float
@@ -18,6 +18,7 @@ class MachineTimes(Record):
     slowed: float
     starved: float
     unstaffed: float
+    capped: float
     lagging: float
 
 
@@ -28,7 +29,8 @@ class LineState(Record):
         names: The digest of its names, for draws.
         lagging: The sum of the `lag` of its running machines.
         shortages: How many of its routings wait for a component.
-        leader: The first of the lines that share its crew.
+        leader: The first of its rivals, which share a crew or a `max_output`.
+        limit: Its site's OutputLimit, or NONE.
         changeovers: Where its square of setups starts in `changeovers`, or NONE.
         asked: Whether a process has been asked for its next job, and nothing has changed since.
         rates: What its machines have been doing `since` the last tally.
@@ -51,8 +53,9 @@ class LineState(Record):
     first_to_recheck: Index = NONE
     shortages: Index
     leader: Index
-    next_in_crew: Index = NONE
+    next_rival: Index = NONE
     crew: Index = NONE
+    limit: Index = NONE
     calendar: Index
     sequencing: Index
     time_between_failures: Index = NONE
@@ -80,11 +83,28 @@ class LineState(Record):
 
 
 class Crew(Record):
-    """People that lines share. `leader` is the first of those lines."""
+    """People that lines share. Those lines are among the rivals of its `leader`."""
 
     people: float
     at_work: Level
     leader: Index = NONE
+    weakened: bool
+
+
+class OutputLimit(Record):
+    """A site's `max_output`, and the span of its lines.
+
+    Attributes:
+        used: The units that count against today.
+        waiting: The good units of the jobs that have yet to start, or wait to be counted.
+        weakened: Whether a disruption has lowered it.
+    """
+
+    daily: float
+    used: float
+    waiting: float
+    first_line: Index
+    end_line: Index
     weakened: bool
 
 
@@ -115,6 +135,7 @@ class Routing(Queued):
         short_of: The stock that its job waits for.
         supplied: The ComponentUser whose receipt brought it back to the queue.
         awaited: That stock's place in the BOM.
+        limit: The OutputLimit that its units count against, or NONE.
         next_job: The job that was last found ready, with a batch of `next_units`.
         materials: The value of the components of a unit started.
         at_fault: Whether it shared the blame for the product's last late job.
@@ -142,6 +163,10 @@ class Routing(Queued):
     mean_batch_time: float
     min_batch: float
     max_batch: float
+    multiple: float
+    limit: Index = NONE
+    first_by_product: Index
+    end_by_product: Index
     hold: int
     unit_cost: float
     cost_factor: float = 1.0
@@ -216,6 +241,14 @@ class BomLine(Record):
     quantity: float
 
 
+class ByProduct(Record):
+    """The `quantity` that a stock gets of each unit started, and all that was so `produced`."""
+
+    stock: Index
+    quantity: float
+    produced: float
+
+
 class ComponentHoldup(Record):
     """Whether a line of the BOM is short now; and why it was late, if it came last with others."""
 
@@ -250,9 +283,13 @@ class Machine(Pooled):
         left: The work to the end of the setup or the job, in ticks at full speed.
         work: The whole job's, without its setup.
         pace: Its speed, or 0 unless it is working.
+        since: When it last started or stopped.
         lag: The share of the job's time that the fastest line would save.
         moment: That of its job, whose `draw` it has too.
         job: The id by which the trace knows its job.
+        first_by_product: The chain of the scheduled receipts of its job's by-products.
+        uncounted: The job's good units that have yet to count against a `max_output`.
+        is_capped: Whether its work is done, and only those keep it from ending.
     """
 
     units: float
@@ -270,5 +307,8 @@ class Machine(Pooled):
     number: Index
     routing: Index
     receipt: Index
+    first_by_product: Index
     in_setup: bool
     in_repair: bool
+    is_capped: bool
+    uncounted: float

@@ -33,6 +33,7 @@ from twin.kernel.records.pooled import (
 )
 from twin.kernel.records.production import (
     BomLine,
+    ByProduct,
     ComponentHoldup,
     ComponentShortage,
     ComponentUse,
@@ -42,6 +43,7 @@ from twin.kernel.records.production import (
     LineState,
     Machine,
     MadeProduct,
+    OutputLimit,
     Routing,
     Setup,
     WaitingJob,
@@ -160,6 +162,7 @@ class Counts(Record):
     sites: Index
     fleets: Index
     crews: Index
+    limits: Index
     calendars: Index
     cadences: Index
     listed: Index
@@ -185,6 +188,7 @@ class State:
     demand: KernelTable[DemandTerms]
     lines: KernelTable[LineState]
     routings: KernelTable[Routing]
+    by_products: KernelTable[ByProduct]
     sites: KernelTable[SiteState]
     fleets: KernelTable[Fleet]
     crews: KernelTable[Crew]
@@ -215,6 +219,7 @@ class State:
     users: KernelTable[ComponentUser]
     shortages: KernelTable[ComponentShortage]
     made: KernelTable[MadeProduct]
+    limits: KernelTable[OutputLimit]
     holdups: KernelTable[ComponentHoldup]
     faults: KernelTable[LineFault]
     days: KernelTable[DayTotals]

@@ -13,6 +13,7 @@ from twin.network.tables.inventory import Commitments, Lots, Pipeline, PolicyRow
 from twin.network.tables.landings import Duties, Landings
 from twin.network.tables.places import Overheads, Products, Sites
 from twin.network.tables.production import (
+    ByProducts,
     Changeovers,
     Crews,
     Lines,
@@ -25,6 +26,7 @@ from twin.network.tables.transport import Fleets, Modes, Rates, Routes, Supplies
 
 __all__ = [
     "Bools",
+    "ByProducts",
     "Changeovers",
     "Commitments",
     "Crews",

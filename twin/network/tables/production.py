@@ -78,6 +78,8 @@ class Routings(NetworkTable, reserved=("yield",)):
     """Smaller jobs are raised to this."""
     max_batch: Floats
     """Larger orders are split into jobs of this size."""
+    multiple: Floats
+    """What jobs, `min_batch` and `max_batch` are multiples of; 0 if anything goes."""
     hold: Floats
     """Quality hold before the output is usable."""
     emissions: Floats
@@ -150,6 +152,19 @@ class Needs(NetworkTable):
     def in_progress(self) -> Bools:
         """Whether it is for the output of the step before."""
         return self.component_stage > 0
+
+
+class ByProducts(NetworkTable):
+    """The negative rows of the bills of materials, each at one site, in order of stock."""
+
+    stock: Ints
+    """The stock whose jobs give it."""
+    by_product: Ints
+    """What they give."""
+    by_product_stock: Ints
+    """Its stock at the site."""
+    quantity: Floats
+    """How much of it comes out, for a unit started."""
 
 
 class Releases(NetworkTable):

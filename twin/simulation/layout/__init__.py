@@ -3,6 +3,7 @@
 from twin.simulation.layout.demand import Surge, step_table
 from twin.simulation.layout.orders import known_lines
 from twin.simulation.layout.policies import policy_fields
+from twin.simulation.layout.production import limited_sites
 from twin.simulation.layout.stocks import inlets, outlets, sites_and_products
 from twin.simulation.layout.streams import digest, mixed, stream_keys
 from twin.simulation.layout.transport import tariff_fields
@@ -14,6 +15,7 @@ __all__ = [
     "inlets",
     "known_lines",
     "lay_out",
+    "limited_sites",
     "mixed",
     "outlets",
     "policy_fields",

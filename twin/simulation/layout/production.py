@@ -6,8 +6,9 @@ from twin.clock import DAY, ticks
 from twin.distributions import means
 from twin.kernel import FAULTS_PER_ROUTING, MAX_BRANCHES, MAX_TIERS, NONE, records, table
 from twin.kernel.codes import Sequencing
-from twin.network import Network, mask_of, unroll
-from twin.simulation.layout.fields import Tables, coded, codes_by_name, indices, starts_of
+from twin.network import Network, find, mask_of, unroll
+from twin.network.propagation import settle
+from twin.simulation.layout.fields import Tables, coded, codes_by_name, indices, span, starts_of
 from twin.simulation.layout.streams import Streams, staged_names, stream_keys
 from twin.tables import Array
 
@@ -72,8 +73,16 @@ def lay_out_production(network: Network, streams: Streams) -> Tables:
     setups = _Setups(network, streams)
     lines = _lines(network, streams, setups)
     crews = table(records.Crew, len(network.crews), people=network.crews.size)
-    _chain_by_crew(lines, crews)
+    _chain_rivals(lines, crews)
+    by_products = network.by_products
     return {
+        "limits": _output_limits(network),
+        "by_products": table(
+            records.ByProduct,
+            len(by_products),
+            stock=by_products.by_product_stock,
+            quantity=by_products.quantity,
+        ),
         "lines": lines,
         "crews": crews,
         "routings": _routings(network, streams, setups),
@@ -142,6 +151,7 @@ def _setup_table(network: Network, streams: Streams) -> Array:
 def _lines(network: Network, streams: Streams, setups: _Setups) -> Array:
     lines = network.lines
     names = _line_names(network)
+    finishes_goods = mask_of(network.routings.line[network.routings.stage == 0], len(lines))
     life = streams.add(
         "lines.time_between_failures", lines.time_between_failures, *names, scale=DAY
     )
@@ -154,6 +164,7 @@ def _lines(network: Network, streams: Streams, setups: _Setups) -> Array:
         idle_machines=lines.machines,
         crew=lines.crew,
         crew_size=lines.crew_size,
+        limit=np.where(finishes_goods, find(limited_sites(network), lines.site), NONE),
         calendar=lines.calendar,
         routings=setups.routing_count,
         changeovers=setups.first_cell,
@@ -174,15 +185,39 @@ def _open_shares(network: Network) -> Array:
     return np.asarray(np.array(open_days) / horizon)
 
 
-def _chain_by_crew(lines: Array, crews: Array) -> None:
-    """Links the lines that share a crew, in their order. The first of them is their leader."""
-    crew = lines["crew"]
-    has_crew = crew != NONE
-    for line in np.flatnonzero(has_crew)[::-1]:
-        lines["next_in_crew"][line] = crews["leader"][crew[line]]
-        crews["leader"][crew[line]] = line
-    lines["leader"] = np.arange(len(lines))
-    lines["leader"][has_crew] = crews["leader"][crew[has_crew]]
+def limited_sites(network: Network) -> Array:
+    """The sites whose `max_output` limits some routing, in the order of the kernel's `limits`."""
+    sites = np.unique(network.routings.site)
+    return np.asarray(sites[np.isfinite(network.sites.max_output[sites])])
+
+
+def _output_limits(network: Network) -> Array:
+    sites = limited_sites(network)
+    return table(
+        records.OutputLimit,
+        len(sites),
+        daily=network.sites.max_output[sites],
+        **span("line", network.lines.site, sites),
+    )
+
+
+def _chain_rivals(lines: Array, crews: Array) -> None:
+    """Links the lines that a crew or a limit joins, in their order. The first is their leader."""
+
+    def through_one_more(leader: Array) -> Array:
+        for shared in (lines["crew"], lines["limit"]):
+            least = np.full(shared.max(initial=0) + 1, len(lines))
+            np.minimum.at(least, shared[shared != NONE], leader[shared != NONE])
+            leader = np.where(shared != NONE, least[shared], leader)
+        return leader
+
+    leader = settle(through_one_more, np.arange(len(lines)))
+    in_order = np.argsort(leader, kind="stable")
+    follows = np.diff(leader[in_order]) == 0
+    lines["next_rival"][in_order[:-1][follows]] = in_order[1:][follows]
+    lines["leader"] = leader
+    has_crew = lines["crew"] != NONE
+    crews["leader"][lines["crew"][has_crew]] = leader[has_crew]
 
 
 def _routings(network: Network, streams: Streams, setups: _Setups) -> Array:
@@ -201,6 +236,9 @@ def _routings(network: Network, streams: Streams, setups: _Setups) -> Array:
         whole=network.products.whole[routings.product],
         min_batch=routings.min_batch,
         max_batch=routings.max_batch,
+        multiple=routings.multiple,
+        limit=np.where(routings.stage == 0, find(limited_sites(network), routings.site), NONE),
+        **span("by_product", network.by_products.stock, routings.stock),
         unit_cost=routings.unit_cost,
         hold=ticks(routings.hold),
         mean_yield=means(routings.good_share),

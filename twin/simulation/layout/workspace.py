@@ -90,7 +90,7 @@ def _sizes(network: Network, tables: Tables) -> _Sizes:
     horizon = int(ticks(network.settings.horizon))
     margin = _margin(network)
     docks = int(network.lanes.docked.sum())
-    timers = len(tables["cycles"]) + len(network.calendars)
+    timers = len(tables["cycles"]) + len(network.calendars) + len(tables["limits"])
     orders = _mean_random_orders(network) + len(tables["listed"])
     cadences = len(tables["cadences"])
     windows = int(orders / max(ARRIVALS_PER_WINDOW, 8 * cadences)) + 1
@@ -132,8 +132,9 @@ def _margin(network: Network) -> int:
     """Each part of an order takes rows of its own and rows of blame; a job, a row a component."""
     most_routes = int(np.bincount(network.routes.buyer).max(initial=0))
     most_components = int(np.bincount(network.needs.stock).max(initial=0))
+    most_by_products = int(np.bincount(network.by_products.stock).max(initial=0))
     rows_per_part = most_rows_of_blame(network) + 8
-    return 16 + rows_per_part * most_routes + most_components
+    return 16 + rows_per_part * most_routes + most_components + 3 * most_by_products
 
 
 def _has_instant_rivals(network: Network, routes: Array) -> bool:

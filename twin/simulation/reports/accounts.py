@@ -70,6 +70,7 @@ class Accounts:
         self._demand = counters("demand")
         self._lines = counters("lines")
         self._routings = counters("routings")
+        self._by_products = counters("by_products")
         self._fleets = counters("fleets")
         self._crews = counters("crews")
         self._clock = counters("clock")
@@ -104,6 +105,7 @@ class Accounts:
         shipped = self._routes.closing["shipped"]
         bought = sum_by(routes.product, shipped * routes.from_supplier, count)
         made = sum_by(network.routings.product, self._routings.closing["produced"], count)
+        made += sum_by(network.by_products.by_product, self._by_products.closing["produced"], count)
         return np.asarray(on_hand + under_way + bought + made)
 
     def _units_accounted_for(self) -> Array:
@@ -314,13 +316,22 @@ class Accounts:
             duties=self._landings["duty_cost"],
             shortage=customers.sum_by_demand(network, self._penalties) + self._demand["fines"],
             holding=self._by_stock["holding_cost"],
-            stock_change=self._stock_change - destroyed,
+            stock_change=self._stock_change - destroyed + self._by_product_credits(),
             destroyed=destroyed,
             overflow=overflow,
             jobs=self._routings["cost"],
             machines=self._lines["cost"],
             overheads=self._overheads,
         )
+
+    def _by_product_credits(self) -> Array:
+        """By stock: a by-product takes its value off the cost of what it came with."""
+        network = self._network
+        by_products = network.by_products
+        count = len(network.stocks)
+        value = self._by_products["produced"] * network.products.value[by_products.by_product]
+        received = sum_by(by_products.by_product_stock, value, count)
+        return np.asarray(received - sum_by(by_products.stock, value, count))
 
     def _service(self) -> Columns:
         routes = self._routes
