@@ -82,5 +82,5 @@ def test_a_scaled_multiple_of_a_whole_product_stays_whole():
 
 
 def test_the_planner_says_that_it_leaves_multiples_out():
-    model = build(PLANT, routings="line,product,multiple; L,P,12", demand="customer,product,quantity; C,P,5")
+    model = build(PLANT, routings="line,product,multiple; L,P,12", demand="customer,product,quantity,price; C,P,5,9")
     assert any("multiples" in warning for warning in optimizer.plan(model, 5).warnings)
