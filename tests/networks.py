@@ -223,7 +223,9 @@ def add_ways_of_making(tables, dice):
     use_rule(dice, 0.25, [row for row in tables["sites"] if row["site"] == "F"], max_output=[7, 20])
     if dice.random() < 0.3:
         tables["products"].append({"product": "W9", "value": dice.choice([0, 0.5])})
-        tables["inventory"].append({"site": "F", "product": "W9", "policy": "none"})
+        tables["inventory"].append(
+            {"site": "F", "product": "W9", "policy": "on_demand", "reorder_point": 1, "order_up_to": 2}
+        )
         made = sorted({row["product"] for row in tables["routings"]})
         tables["bom"] += [
             {"product": product, "component": component, "quantity": dice.choice([-0.05, -0.3])}
