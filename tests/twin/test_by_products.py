@@ -161,3 +161,15 @@ def test_the_planner_warns_of_by_products_and_refuses_to_starve_their_users():
     assert any("by-products" in warning for warning in optimizer.plan(build(RECOVERY), 5).warnings)
     with pytest.raises(twin.InputError, match="Bran at F"):
         optimizer.plan(build(MILL, bom=MILL["bom"] + "; Flour,Bran,0.1"), 5)
+
+
+@pytest.mark.parametrize(("step", "day"), [("", 3), (2, 6)])
+def test_it_comes_at_the_end_of_its_step(step, day):
+    model = build(
+        MILL,
+        routings="line,product,step,batch_time; L,Flour,1,2; L,Flour,2,3",
+        bom=f"product,component,quantity,step; Flour,Wheat,2,; Flour,Bran,-0.5,{step}",
+    )
+    found = twin.Simulation(model, trace=True).run()
+    assert found.events.query("product == 'Bran' and event == 'received'").time.tolist() == [day]
+    assert (values(model)["Flour"], found.kpis.total_cost) == (3.5, 35)

@@ -115,3 +115,8 @@ def test_waiting_for_the_allowance_is_no_downtime():
 def test_a_limit_where_nothing_is_made_gets_a_warning():
     (warning,) = build(LIMITED, sites="site,kind,max_output; F,factory,; C,customer,5").warnings
     assert "row 3, column max_output" in str(warning)
+
+
+def test_only_the_last_step_counts():
+    found = outcome(LIMITED, lines="line,site; L,F; K,F", routings="line,product,step; L,P,1; K,P,2")
+    assert found.lines.set_index("line").processed_units.to_dict() == {"K": 120, "L": 200}
