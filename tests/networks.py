@@ -230,7 +230,7 @@ def add_ways_of_making(tables, dice):
         tables["bom"] += [
             {"product": product, "component": component, "quantity": dice.choice([-0.05, -0.3])}
             for product in made
-            for component in dice.sample(["W9", "M0", *made], 2)
+            for component in ["W9", dice.choice(["M0", *made])]
             if component != product
         ]
 

@@ -94,7 +94,7 @@ class DemandGraph:
         later = np.minimum(np.arange(periods) + self.lags[:, None], periods)
         return np.asarray(padded[self.users[:, None], later])
 
-    def net_of(self, by_products: ByProducts, starts: Floats, direct: Floats) -> Self:
+    def net_of(self, by_products: ByProducts, starts: Floats, direct: Floats) -> "DemandGraph":
         """The graph in which a stock passes on only the demand that by-products leave to it.
 
         Args:
@@ -103,7 +103,7 @@ class DemandGraph:
             direct: Each node's own mean demand.
         """
 
-        def scaled(ordered_share: Floats) -> Self:
+        def scaled(ordered_share: Floats) -> "DemandGraph":
             return replace(self, units=self.units * ordered_share[self.users])
 
         def left_to_order(ordered_share: Floats) -> Floats:

@@ -206,12 +206,12 @@ def _chain_rivals(lines: Array, crews: Array) -> None:
 
     def through_one_more(leader: Array) -> Array:
         for shared in (lines["crew"], lines["limit"]):
-            least = np.full(shared.max(initial=0) + 1, len(lines))
+            least = np.full(shared.max(initial=0) + 1, np.inf)
             np.minimum.at(least, shared[shared != NONE], leader[shared != NONE])
             leader = np.where(shared != NONE, least[shared], leader)
         return leader
 
-    leader = settle(through_one_more, np.arange(len(lines)))
+    leader = settle(through_one_more, np.arange(len(lines), dtype=float)).astype(int)
     in_order = np.argsort(leader, kind="stable")
     follows = np.diff(leader[in_order]) == 0
     lines["next_rival"][in_order[:-1][follows]] = in_order[1:][follows]
