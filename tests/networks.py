@@ -217,6 +217,8 @@ def add_sourcing(tables, dice, depots, time):
     cut = inbound if dice.random() < 0.5 else [dice.choice(inbound)]
     timing = {"start": 4, "duration": dice.choice([3, 9])}
     tables["disruptions"] += [{"disruption": f"cut {lane}", "target": lane} | timing for lane in cut]
+
+
 def add_ways_of_making(tables, dice):
     """Batch multiples, a limit on the factory's output, and by-products that are scrap, components or goods."""
     use_rule(dice, 0.25, tables["routings"], multiple=[2, 3])

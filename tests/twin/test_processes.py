@@ -38,7 +38,8 @@ def test_a_policy_written_as_a_process_gives_exactly_the_built_ins_results(seed,
     built_in = twin.Simulation(twin.load(tables | {"inventory": inventory})).run()
     inventory.loc[inventory.index[::every], "policy"] = "custom"
     sim = twin.Simulation(twin.load(tables | {"inventory": inventory}))
-    custom = inventory.query("policy == 'custom'").itertuples()
+    # Scrap has no source, and so no reviews.
+    custom = inventory.query("policy == 'custom' and product != 'W9'").itertuples()
     found = run(sim, *(min_max(sim.stock(row.site, row.product), row.reorder_point, row.order_up_to) for row in custom))
     pd.testing.assert_series_equal(found.kpis, built_in.kpis, check_exact=True)
     pd.testing.assert_frame_equal(found.stocks, built_in.stocks, check_exact=True)
