@@ -108,7 +108,8 @@ def _nodes(sites: pd.DataFrame, node: np.ndarray) -> pd.DataFrame:
 
 def _flows(lanes: pd.DataFrame, node_of_site: pd.Series) -> pd.DataFrame:
     ends = [lanes.origin.map(node_of_site), lanes.destination.map(node_of_site)]
-    flows = lanes.units.groupby(ends).sum().reset_index()
+    units = lanes.reindex(columns=["units", "lateral_units"], fill_value=0.0)
+    flows = units.groupby(ends).sum().reset_index()
     is_between_nodes = flows.origin != flows.destination
     return flows[is_between_nodes & (flows.units > 0)]
 

@@ -34,7 +34,7 @@ def means(results: scenarios.Results, model: twin.Model) -> dict[str, pd.DataFra
     """The `sites`, `stocks`, `lines` and `lanes` of results that have one scenario."""
     stocks = _stocks(results, model)
     lines = _lines(results)
-    lanes = _lanes(results)
+    lanes = _lanes(results, model)
     sites = _sites(model, stocks, lines, lanes)
     return {"sites": sites, "stocks": stocks, "lines": lines, "lanes": lanes}
 
@@ -77,9 +77,13 @@ def _lines(results: scenarios.Results) -> pd.DataFrame:
     return lines.assign(scheduled=scheduled, busy=busy, utilization=share(busy, scheduled))
 
 
-def _lanes(results: scenarios.Results) -> pd.DataFrame:
+def _lanes(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
     ends = ["origin", "destination"]
-    lanes = mean_rows(results, "lanes", ends, ["units", "shipments", "transport_cost"])
+    figures = ["units", "shipments", "transport_cost"]
+    # Only such models need the column, which older results lack.
+    if model.network.routes.lateral.any():
+        figures.append("lateral_units")
+    lanes = mean_rows(results, "lanes", ends, figures)
     return lanes.groupby(ends, as_index=False).sum()
 
 
@@ -101,17 +105,21 @@ def _sites(
         busy=total(lines.busy, lines.site),
         shipped_units=total(lanes.units, lanes.origin),
         received_units=total(lanes.units, lanes.destination),
-        tier=_tiers(sites, lanes),
+        tier=_tiers(sites, model.network),
     )
 
 
-def _tiers(sites: pd.DataFrame, lanes: pd.DataFrame) -> np.ndarray:
-    """The most lanes from a source, with customers last. Sites in a cycle share a tier."""
+def _tiers(sites: pd.DataFrame, network: twin.Network) -> np.ndarray:
+    """The most lanes from a source, with customers last. Lateral lanes don't count.
+
+    Sites that supply each other with different products share a tier.
+    """
     from scipy.sparse import coo_array, csgraph
 
-    names = pd.Index(sites.site)
-    origins = names.get_indexer(lanes.origin)
-    destinations = names.get_indexer(lanes.destination)
+    routes = network.routes
+    lanes = network.lanes[np.unique(routes.lane[~routes.lateral])]
+    origins = lanes.origin
+    destinations = lanes.destination
     links = coo_array((np.ones(len(lanes)), (origins, destinations)), (len(sites), len(sites)))
     count, component = csgraph.connected_components(links, connection="strong")
     crosses = component[origins] != component[destinations]

@@ -21,6 +21,7 @@ _SYMBOLS = {
 }
 _BAD_TO_GOOD = ["#b2182b", "#f4a582", "#f7f0d8", "#92c5de", "#2166ac"]
 _UNMEASURED = "#dde2e7"
+_LATERAL = "rgba(123, 50, 148, 0.75)"
 
 
 def mercator(latitude: Any) -> Any:
@@ -114,13 +115,44 @@ def _segments(places: pd.Series, flows: pd.DataFrame) -> np.ndarray:
     return np.column_stack([places[flows.origin], places[flows.destination], blanks]).ravel()
 
 
+def _widths(units: pd.Series, flows: pd.DataFrame) -> pd.Series:
+    return np.ceil(FLOW_WIDTHS * np.sqrt(units.clip(0) / flows.units.max()))
+
+
+def _lateral_flows(nodes: pd.DataFrame, flows: pd.DataFrame) -> list[go.Scatter]:
+    """Each bows to its right, to clear the flow the other way and the sites in between."""
+    widths = _widths(flows.lateral_units, flows).nlargest(MOST_FLOWS)
+    traces: list[go.Scatter] = []
+    for width, rows in flows.groupby(widths[widths > 0]):
+        # As complex numbers, so that a factor of -1j turns right.
+        places = nodes.x + 1j * nodes.y
+        starts = places[rows.origin].to_numpy()
+        ends = places[rows.destination].to_numpy()
+        middles = (starts + ends) / 2 - 0.15j * (ends - starts)
+        blanks = np.full(len(rows), complex(np.nan, np.nan))
+        points = np.column_stack([starts, middles, ends, blanks]).ravel()
+        line = {"width": 0.5 * width + 0.7, "color": _LATERAL, "dash": "dash", "shape": "spline"}
+        traces.append(
+            go.Scatter(
+                x=points.real,
+                y=points.imag,
+                mode="lines",
+                line=line,
+                name="Lateral",
+                hoverinfo="skip",
+                showlegend=not traces,
+            )
+        )
+    return traces
+
+
 def _flows(nodes: pd.DataFrame, flows: pd.DataFrame) -> list[go.Scatter]:
     """One trace for each width, as a trace for each flow would be slow."""
     flows = flows.nlargest(MOST_FLOWS, "units")
-    widths = np.ceil(FLOW_WIDTHS * np.sqrt(flows.units / flows.units.max()))
+    widths = _widths(flows.units - flows.lateral_units, flows)
     is_crowded = len(flows) >= 100
     traces = []
-    for width, rows in flows.groupby(widths):
+    for width, rows in flows[widths > 0].groupby(widths):
         opacity = 0.1 + 0.03 * width if is_crowded else 0.3
         traces.append(
             go.Scatter(
@@ -251,8 +283,9 @@ def network(
         nodes = _placed_by_tier(nodes, flows)
         background = []
         layout = _tier_layout(nodes)
+    lines = [*_flows(nodes, flows), *_lateral_flows(nodes, flows)]
     return style.figure(
-        [*background, *_flows(nodes, flows), *_sites(nodes, measure, on_map)],
+        [*background, *lines, *_sites(nodes, measure, on_map)],
         600,
         coloraxis=_colour_axis(nodes[measure], measure),
         showlegend=True,

@@ -50,6 +50,9 @@ class SiteGraph:
             "Size and width show volume. "
             f"Grey sites have no {words.label(measure).lower()} of their own."
         )
+        lateral_units = self._flows.lateral_units.sum()
+        if lateral_units > 0:
+            caption += f" Dashed lines carry {words.quantity(lateral_units)} units laterally."
         if len(self.nodes) < len(self._sites):
             caption += " Sites that are alike are grouped."
         sites = self._sites.set_index("site")
@@ -72,8 +75,12 @@ class SiteGraph:
             "kind": "flow",
             "shipped_units": self._flows.units,
         }
+        columns = ["site", "to", *nodes]
+        if self._flows.lateral_units.any():
+            flows["lateral_units"] = self._flows.lateral_units
+            columns.append("lateral_units")
         rows = pd.concat([nodes.assign(site=names), pd.DataFrame(flows)], ignore_index=True)
-        return rows[["site", "to", *nodes]]
+        return rows[columns]
 
     def details(self, node: int) -> list[View]:
         """The stock, lines and lanes of one node."""
@@ -173,6 +180,8 @@ def _lanes(name: str, lanes: pd.DataFrame) -> list[View]:
         "Units": lambda row: words.quantity(row.units),
         "Shipments": lambda row: words.quantity(row.shipments),
     }
+    if "lateral_units" in lanes:
+        columns["Lateral units"] = lambda row: words.quantity(row.lateral_units)
     largest = lanes.iloc[0]
     finding = f"The largest flow is from {largest.origin} to {largest.destination}."
     listing = Listing.of(lanes, columns, left=2)

@@ -144,7 +144,7 @@ class CostToServe:
         shares, is_idle = self._outflows(activity)
         # Costs that go round would take the tiers endless rounds, so those are solved for.
         circular = np.flatnonzero(activity.shipped[:, self._network.routes.lateral].any(axis=1))
-        for replication in circular:
+        for replication in circular.tolist():
             self._pass_round(list(upstream.values()), shares[replication], replication)
         parts = {name: self._pass_down(pools, shares, is_idle) for name, pools in upstream.items()}
         is_action = self._network.overheads.kpi == "action_cost"
