@@ -22,6 +22,7 @@ def _limited_routes(model: twin.Model) -> Array:
     capped_fleets = np.flatnonzero(np.isfinite(network.fleets.vehicles * network.fleets.capacity))
     return np.asarray(
         is_made
+        | routes.lateral
         | np.isin(routes.supply, capped_supplies)
         | np.isin(routes.fleet, capped_fleets)
         | np.isfinite(network.sites.throughput[routes.origin])

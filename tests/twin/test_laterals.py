@@ -1,9 +1,12 @@
 """Stocks that back each other up, against counts by hand."""
 
+import numpy as np
 import pytest
+from networks import random_network, tied_network
 from support import SHOP, assert_counts, build, faults, kpis, outcome
 
 import twin
+from twin.kernel.codes import Stage
 
 LANES = "origin,destination,transit_time,priority,unit_cost; S,A,1,,; S,B,1,,; A,C,,,; B,A,1,2,2; A,B,1,2,"
 PAIR = SHOP | {
@@ -121,8 +124,8 @@ def test_what_is_left_of_an_order_meets_the_suppliers_minimum(max_stock, lent, b
     assert (shipments(found, "B", "A"), shipments(found, "S", "A")) == (lent, {16: bought})
 
 
-@pytest.mark.parametrize(("patience", "missed"), [(0, 30), ("forever", 30)])
-def test_a_stock_asks_again_for_what_was_left_waiting(patience, missed):
+@pytest.mark.parametrize("patience", [0, "forever"])
+def test_a_stock_asks_again_for_what_was_left_waiting(patience):
     # B has nothing until day 25.5, and then plenty. A runs out after day 23, and has goods again on day 27.
     found = kpis(
         PAIR,
@@ -130,7 +133,7 @@ def test_a_stock_asks_again_for_what_was_left_waiting(patience, missed):
         inventory="site,product,policy,order_up_to,initial; A,P,base_stock,30,; B,P,base_stock,200,0",
         pipeline="destination,product,quantity,arrives; B,P,200,25.5",
     )
-    assert_counts(found, fill_rate=1 - missed / 590)
+    assert_counts(found, fill_rate=1 - 30 / 590)
 
 
 def test_a_closed_site_sets_the_loan_aside_and_ships_it_within_its_throughput():
@@ -263,6 +266,54 @@ def test_a_stock_that_runs_short_by_lending_blames_the_disruption():
         orders=ONE_ORDER["orders"] + "; 2,D,P,20",
     )
     assert found.shortages[["cause", "site", "units"]].to_numpy().tolist() == [["disruption", "S", 20]]
+
+
+def test_the_lanes_and_the_trace_tell_lateral_flows_apart():
+    found = traced(PAIR)
+    assert found.lanes.query("lateral_units > 0")[["origin", "lateral_units"]].to_numpy().tolist() == [["B", 200]]
+    marked = found.events[found.events.lateral]
+    assert marked.groupby("event", observed=True).quantity.sum().to_dict() == dict.fromkeys(
+        ["stock_order", "shipped", "received"], 200
+    )
+
+
+def test_costs_that_go_round_in_a_circle_all_reach_the_customers():
+    # Each sends the other 990 units and its customer 10. So 1 / 1.99 of A's own cost ends with A's customer.
+    found = outcome(
+        PAIR,
+        sites="site,kind,fixed_cost; S,supplier,; A,warehouse,; B,warehouse,; C,customer,; D,customer,",
+        lanes="origin,destination,priority,unit_cost; S,A,,1; S,B,,; A,C,,; B,D,,; B,A,2,; A,B,2,",
+        inventory="site,product,policy; *,P,plan",
+        plan="product,start,quantity,origin,destination; P,0,1010,S,A; P,1,990,A,B; P,2,990,B,A; P,3,10,S,B",
+        demand="",
+        orders="date,customer,product,quantity; 5,C,P,10; 5,D,P,10",
+        disruptions="",
+    )
+    assert list(found.customers.inbound_cost) == pytest.approx([1010 / 1.99, 1010 * 0.99 / 1.99, 0])
+
+
+def with_all_waiting_counted(simulation):
+    """Each stock's position, as what it has and expects less the orders that wait for it."""
+    rows = simulation._engine
+    count = len(simulation.model.network.stocks)
+    stocks = rows["stocks"][:count]
+    orders = rows["orders"][rows["orders"]["units"] > 0]
+    owed = np.bincount(rows["routes"]["source"][orders["route"]], orders["units"] - orders["unowed"], count)[:count]
+    return stocks["on_hand"]["amount"] + stocks["on_order"] - owed
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_on_any_network_no_loan_waits_in_a_queue_and_positions_add_up(seed):
+    model = twin.load((tied_network if seed % 2 else random_network)(seed, 14))
+    simulation = twin.Simulation(model)
+    rows = simulation._engine
+    is_no_component = ~np.isin(np.arange(len(model.network.stocks)), model.network.needs.component_stock)
+    for day in np.arange(0.1, 14, 0.5):
+        simulation.env.run(until=day)
+        loans = rows["orders"][rows["orders"]["is_loan"] & (rows["orders"]["units"] > 0)]
+        assert (loans["stage"] == Stage.ON_DOCK).all()
+        gap = with_all_waiting_counted(simulation) - rows["stocks"]["position"][: len(is_no_component)]
+        assert np.abs(gap[is_no_component]).max() < 1e-6
 
 
 def test_only_first_choices_set_tiers_and_pass_demand_on():

@@ -20,6 +20,7 @@ _IN_UNITS = {
         "order_quantity",
         "safety_stock",
         "max_stock",
+        "reserve",
     },
     "supply": {"min_order", "multiple"},
     "lanes": {"multiple"},
