@@ -245,6 +245,18 @@ def test_a_hub_does_not_borrow_back_what_a_branch_reorders_for_a_loan():
     assert (units["H", "A"], units["B", "H"], units["H", "B"]) == (10, 10, 10)
 
 
+def test_a_multiple_never_raises_a_loan_into_what_replaces_one():
+    # H sells 7 and borrows them. A's reorder is raised to 10, and H may borrow only the 3 that adds: under a multiple.
+    found = outcome(
+        RING,
+        sites="site,kind; S,supplier; H,warehouse; A,warehouse; C,customer",
+        lanes="origin,destination,priority,multiple; S,H,,; H,A,,5; A,H,2,7; H,C,,",
+        demand="customer,product,quantity,last; C,P,7,1.5",
+    )
+    units = found.lanes.set_index(["origin", "destination"]).units
+    assert (units["A", "H"], units["H", "A"]) == (7, 10)
+
+
 def test_lateral_lanes_of_one_priority_lend_by_share():
     lanes = "origin,destination,priority,share; S,kind=warehouse,,; A,C,,; B,A,2,70; D,A,2,30; A,B,2,; A,D,2,"
     found = outcome(RING, lanes=lanes, disruptions="disruption,target,start,duration; flood,S>A,0.5,99")

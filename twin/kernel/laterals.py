@@ -78,16 +78,33 @@ def _is_preferred(
     return not route.shut and lead < SMALLEST_ORDER
 
 
+@inlined
+def _lenders(state: State, stock: StockState) -> tuple[int, int]:
+    """The span of the lateral routes that an order may take."""
+    if stock.sourcing != Sourcing.MOST_STOCK:
+        return stock.end_route, stock.end_lateral
+    route = fullest(state, stock.end_route, stock.end_lateral)
+    return (0, 0) if route == NONE else (route, route + 1)
+
+
 @compiled
-def find_loans(state: State, stock: StockState, wanted: float, room: float) -> float:
-    """Sets what is `offered` on each of the stock's lateral routes, and returns the sum."""
-    first = stock.end_route
-    end = stock.end_lateral
-    if stock.sourcing == Sourcing.MOST_STOCK:
-        first = fullest(state, first, end)
-        if first == NONE:
-            return 0.0
-        end = first + 1
+def find_loans(
+    state: State, stock: StockState, units: float, lent: float, replaced: float
+) -> float:
+    """Sets what is `offered` on each of the stock's lateral routes, and returns the sum.
+
+    Args:
+        state: The replication.
+        stock: The stock that orders.
+        units: The good units of its order.
+        lent: Those of them that replace loans. Not even a multiple may raise a loan into them.
+        replaced: The units of its position that the order is to take the place of.
+    """
+    wanted = plus(units, -lent)
+    room = headroom(stock) + replaced
+    if lent > 0:
+        room = min(room, wanted)
+    first, end = _lenders(state, stock)
     found = 0.0
     left = wanted
     start = first_usable(state, first, end)
@@ -98,6 +115,7 @@ def find_loans(state: State, stock: StockState, wanted: float, room: float) -> f
         left = plus(wanted, -found)
         start = first_usable(state, stop, end)
     stop_weighing(state, first, end)
+    stock.has_stranded |= left > 0
     return found
 
 
@@ -144,25 +162,3 @@ def _lend(state: State, index: int, usual: Route, order_id: int, due: int) -> No
     else:
         ship(state, index, order.units, why)
     release(state.orders, index)
-
-
-@compiled
-def borrow(
-    state: State,
-    stock: StockState,
-    wanted: float,
-    order_id: int,
-    due: int,
-    placed: int,
-    event: int,
-    replaced: float,
-) -> float:
-    """Orders what lateral routes give of an order, and returns the units.
-
-    `replaced` units of the position are about to be given up.
-    """
-    units = find_loans(state, stock, wanted, headroom(stock) + replaced)
-    if units > 0:
-        take_loans(state, stock, order_id, due, placed, event)
-    stock.has_stranded |= plus(wanted, -units) > 0
-    return units

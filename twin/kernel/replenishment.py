@@ -4,7 +4,7 @@ from twin.clock import NEVER
 from twin.kernel.agenda import next_id
 from twin.kernel.codes import TraceEvent
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.laterals import borrow
+from twin.kernel.laterals import find_loans, take_loans
 from twin.kernel.production import make
 from twin.kernel.quantities import plus
 from twin.kernel.records import Route, State, StockState
@@ -56,11 +56,9 @@ def _borrow_first(
     """Returns what lateral routes leave of an order, and how much of that replaces loans."""
     lent = min(stock.lent, wanted)
     stock.lent = 0.0
-    now = state.clock.now
-    own = plus(wanted, -lent)
-    borrowed = borrow(state, stock, own, order_id, due, now, TraceEvent.STOCK_ORDER, 0.0)
-    left = plus(wanted, -borrowed)
-    return left, min(lent, left)
+    borrowed = find_loans(state, stock, wanted, lent, 0.0)
+    take_loans(state, stock, order_id, due, state.clock.now, TraceEvent.STOCK_ORDER)
+    return plus(wanted, -borrowed), lent
 
 
 @inlined

@@ -7,7 +7,7 @@ from twin.kernel.containers import dequeue
 from twin.kernel.docks import call_to_load, reserve
 from twin.kernel.followups import call_to_revisit, call_to_serve
 from twin.kernel.fulfilment import change_backlog, end_part, record_ordered
-from twin.kernel.laterals import borrow, decline_loans, find_loans, take_loans
+from twin.kernel.laterals import decline_loans, find_loans, take_loans
 from twin.kernel.listing import buyers_routes, delist, is_in_work, is_listed_on
 from twin.kernel.purchases import cancel_open_order, is_of_pipeline
 from twin.kernel.quantities import SMALLEST_ORDER, fits, headroom, order_size, plus, take_rejects
@@ -130,8 +130,8 @@ def _borrow_for_stranded(state: State, route: Route) -> bool:
         return False
     order = state.orders[index]
     good_share = _good_share(state, order)
-    wanted = _borrowable(state, order)
-    borrowed = find_loans(state, stock, wanted, headroom(stock) + wanted)
+    good_units = order.units * good_share
+    borrowed = find_loans(state, stock, good_units, order.lent, good_units)
     cut = _units_to_cut(state, order, borrowed / good_share)
     surplus = plus(borrowed, -cut * good_share)
     if borrowed == 0 or not fits(surplus, headroom(stock)):
@@ -203,13 +203,12 @@ def _reroute_for_stock(state: State, order: OpenOrder, wanted: float) -> None:
     event = TraceEvent.REROUTED
     lent = min(order.lent, wanted)
     if stock.on_cycle:
-        own = plus(wanted, -lent)
-        borrowed = borrow(state, stock, own, old.id, old.due, order.serial, event, wanted)
-        left = plus(wanted, -borrowed)
+        left = plus(wanted, -find_loans(state, stock, wanted, lent, wanted))
+        take_loans(state, stock, old.id, old.due, order.serial, event)
         expect(state, old, left - wanted)
         wanted = left
     if wanted > 0:
-        buy(state, stock, wanted, old.id, old.due, order.serial, event, min(lent, wanted))
+        buy(state, stock, wanted, old.id, old.due, order.serial, event, lent)
     expect(state, old, -wanted)
     drop_part(state, order.receipt)
 
