@@ -7,6 +7,7 @@ import pandas as pd
 
 ALLOCATIONS = ["first_come", "priority", "due_date", "fair_share"]
 SOURCING = ["priority", "available", "split", "most_stock"]
+RANDOM_YIELDS = {"yield": [1, 0.9, "uniform(0.7, 1)", "discrete(0: 0.1, 1: 0.9)"]}
 
 
 def random_network(seed, horizon=40, physical=True, terms=True):
@@ -118,6 +119,7 @@ def random_network(seed, horizon=40, physical=True, terms=True):
         add_sourcing(tables, random.Random(f"sourcing {seed}"), depots, time=[0, 0, 1, "uniform(0, 2)"])
         add_money(tables, random.Random(f"money {seed}"))
         add_ways_of_making(tables, random.Random(f"making {seed}"))
+        add_steps(tables, random.Random(f"steps {seed}"), unit_time=[0, 0.01, "exponential(0.01)"], **RANDOM_YIELDS)
     return as_frames(tables)
 
 
@@ -131,6 +133,27 @@ def fill_some(dice, rows, chance, **options):
         if dice.random() < chance:
             choice = dice.randrange(60)
             row.update({column: values[choice % len(values)] for column, values in options.items()})
+
+
+def add_steps(tables, dice, **options):
+    """In some networks, the routings of some products become the last of two or three steps."""
+    if dice.random() < 0.6:
+        return
+    lines = [row["line"] for row in tables["lines"]]
+    options |= {"setup_time": [0, 0.125], "unit_cost": [0, 2], "hold": [0, 0, 0.5], "min_batch": [0, 0, 5]}
+    options["max_batch"] = ["", 8]
+    for product in sorted({row["product"] for row in tables["routings"]}):
+        *earlier, last = dice.choice([[1], [1, 2], [10, 20, 30]])
+        for row in tables["routings"]:
+            if row["product"] == product:
+                row["step"] = last
+        for row in tables["bom"]:
+            if row["product"] == product:
+                row["step"] = dice.choice(["", *earlier, last])
+        for step in earlier:
+            for line in dice.sample(lines, dice.choice([1, 1, 2])):
+                cells = {column: dice.choice(values) for column, values in options.items()}
+                tables["routings"].append({"line": line, "product": product, "step": step, **cells})
 
 
 def add_the_terms_of_orders(tables, dice):
@@ -359,6 +382,7 @@ def tied_network(seed, horizon=12):
     add_money(tables, random.Random(f"money {seed}"))
     if is_made:
         add_ways_of_making(tables, random.Random(f"making {seed}"))
+        add_steps(tables, random.Random(f"steps {seed}"), batch_time=[0, 0.25, 0.5], **{"yield": [1, 1, 0.75]})
     return as_frames(tables)
 
 

@@ -102,7 +102,8 @@ _COSTS = (
     Kpi(
         "holding_cost",
         "money",
-        "Stock on hand, by the unit and day; storage overflow; and disposing of what expired.",
+        "Stock on hand or between steps, by the unit and day; storage overflow; and disposing of "
+        "what expired.",
     ),
     Kpi("fixed_cost", "money", "The sites' daily costs."),
     Kpi("shortage_cost", "money", "Lost units, overdue units by the day, and fines."),
@@ -135,7 +136,7 @@ _KPIS = (
     Kpi("backlog", "units", "Time average of the units owed to customers, due or not."),
     Kpi("on_hand", "units", "Time average of the stock at all sites."),
     Kpi("in_transit", "units", "Time average of the units on lanes, those to customers included."),
-    Kpi("produced_units", "units", "Good output."),
+    Kpi("produced_units", "units", "Good output, of a routing's last step."),
     Kpi("expired_units", "units", "Lost to shelf life."),
     Kpi("destroyed_units", "units", "Lost to disruptions."),
     Kpi(

@@ -33,7 +33,7 @@ def share(part: pd.Series, whole: pd.Series) -> pd.Series:
 def means(results: scenarios.Results, model: twin.Model) -> dict[str, pd.DataFrame]:
     """The `sites`, `stocks`, `lines` and `lanes` of results that have one scenario."""
     stocks = _stocks(results, model)
-    lines = _lines(results)
+    lines = _lines(results, model)
     lanes = _lanes(results, model)
     sites = _sites(model, stocks, lines, lanes)
     return {"sites": sites, "stocks": stocks, "lines": lines, "lanes": lanes}
@@ -69,8 +69,11 @@ def _stocks(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
     )
 
 
-def _lines(results: scenarios.Results) -> pd.DataFrame:
-    lines = mean_rows(results, "lines", ["line", "site"], [*HOURS, "produced_units"])
+def _lines(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
+    figures = [*HOURS, "produced_units"]
+    if model.network.stocks.in_progress.any():
+        figures += ["processed_units", "work_in_progress"]
+    lines = mean_rows(results, "lines", ["line", "site"], figures)
     # A line with unlimited machines has no idle hours, and so none scheduled.
     scheduled = lines[HOURS].sum(axis=1, skipna=False)
     busy = (lines.running_hours + lines.setup_hours).where(scheduled >= 0)

@@ -165,6 +165,9 @@ def _lines(name: str, lines: pd.DataFrame, where: Columns) -> list[View]:
         "Setups, h": lambda row: words.quantity(row.setup_hours),
         "Down, h": lambda row: words.quantity(row.down_hours),
     }
+    if "work_in_progress" in lines:
+        columns["Output, units"] = lambda row: words.quantity(row.processed_units)
+        columns["Waiting, units"] = lambda row: words.quantity(row.work_in_progress)
     listing = Listing.of(lines, columns, left=1 + len(where))
     data = lines.drop(columns=["busy", "scheduled"])
     return [View(f"Lines at {name}", finding, listing=listing, data=data)]

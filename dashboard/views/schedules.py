@@ -20,6 +20,8 @@ def jobs_of(plan: pd.DataFrame) -> pd.DataFrame:
     rows = plan.reindex(columns=_WRITTEN, fill_value="").astype("str")
     by_mode = (" by " + rows["mode"]).where(rows["mode"] != "", "")
     lane = rows.origin + " to " + rows.destination + by_mode
+    if "step" in plan:
+        rows["step"] = plan.step.astype("str")
     return rows.assign(
         line_or_lane=rows.line.where(rows.line != "", lane),
         start=pd.to_datetime(rows.start),
@@ -116,11 +118,15 @@ def _list(jobs: pd.DataFrame, title: str) -> View:
         "Start": lambda job: _moment(job.start),
         "End": lambda job: _moment(job.end),
     }
+    listed = _LISTED
+    if "step" in jobs:
+        columns["Step"] = lambda job: job.step
+        listed = [*_LISTED, "step"]
     return View(
         title,
         f"{len(jobs):,} in all, in order of their start.",
         listing=Listing.of(jobs, columns, left=2, most=MOST_JOBS),
-        data=jobs[_LISTED],
+        data=jobs[listed],
         wide=True,
     )
 

@@ -1,5 +1,7 @@
 """The numbers that keep the MILP tight: the most and the least that it needs, and its penalties."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from optimizer.planning.demand import DemandClasses
@@ -12,10 +14,9 @@ FLOOR_WEIGHT = 0.3
 
 def product_ceilings(problem: Problem) -> np.ndarray:
     """For each product, no less than a plan could ever need of it from each bucket on."""
-    routings = problem.routings
     routes = problem.routes
     starts = np.ones(len(problem.network.products))
-    np.maximum.at(starts, routings.product, 1 / routings.good_share)
+    np.maximum.at(starts, problem.network.stocks.product, _starts_in_all_steps(problem))
     np.maximum.at(starts, routes.product, 1 / routes.good_share)
     direct = _direct_ceilings(problem) * starts[:, None]
     recipes = _heaviest_recipes(problem, starts)
@@ -30,6 +31,16 @@ def product_ceilings(problem: Problem) -> np.ndarray:
         if np.array_equal(needed, ceilings):
             return ceilings
         ceilings = needed
+
+
+def _starts_in_all_steps(problem: Problem) -> np.ndarray:
+    """For each finished stock, the units that its worst lines start for a good one."""
+    stocks = problem.network.stocks
+    by_step = np.ones(len(stocks))
+    np.maximum.at(by_step, problem.routings.stock, 1 / problem.routings.good_share)
+    starts = np.ones(len(stocks))
+    np.multiply.at(starts, stocks.finished, by_step)
+    return starts
 
 
 def _in_whole_units(problem: Problem, product: np.ndarray, units: np.ndarray) -> np.ndarray:
@@ -53,6 +64,8 @@ def _direct_ceilings(problem: Problem) -> np.ndarray:
     np.add.at(most, product, _in_whole_units(problem, product, highest_floors))
     np.add.at(most, routings.product, routings.min_batch[:, None])
     np.add.at(most, routes.product, rounding[:, None])
+    # Each step may round up to a whole unit.
+    np.add.at(most, product, problem.network.stocks.in_progress[:, None])
     return most
 
 
@@ -68,10 +81,13 @@ def _servable(demand: DemandClasses) -> np.ndarray:
 def _heaviest_recipes(problem: Problem, starts: np.ndarray) -> DemandGraph:
     """Between products: the most of each component that any site starts for a unit."""
     most: dict[tuple[int, int], float] = {}
+    in_all_steps: dict[tuple[int, int], float] = defaultdict(float)
     needs = problem.network.needs
-    for _, product, component, quantity in needs.each("product", "component", "quantity"):
+    cells = needs[~needs.in_progress].each("product", "component", "component_stock", "quantity")
+    for _, product, component, stock, quantity in cells:
+        in_all_steps[product, stock] += quantity
         pair = product, component
-        most[pair] = max(most.get(pair, 0.0), quantity)
+        most[pair] = max(most.get(pair, 0.0), in_all_steps[product, stock])
     pairs = np.array(list(most), int)
     products, components = pairs.reshape(-1, 2).T
     quantities = np.array(list(most.values()))
@@ -86,7 +102,8 @@ def requirements(problem: Problem) -> np.ndarray:
     arrived = problem.arriving.cumsum(axis=1)
     needed = np.zeros((len(problem.network.products), problem.buckets))
     np.add.at(needed, product[demand.stock], due)
-    np.add.at(needed, product, problem.floors - arrived)
+    is_finished = ~problem.network.stocks.in_progress
+    np.add.at(needed, product[is_finished], (problem.floors - arrived)[is_finished])
     return needed
 
 

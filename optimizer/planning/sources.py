@@ -19,6 +19,7 @@ class MeanRoutings(NetworkTable):
     line: Ints
     product: Ints
     stock: Ints
+    stage: Ints
     min_batch: Floats
     max_batch: Floats
     least_job: Floats

@@ -194,6 +194,32 @@ def test_free_shortage_needs_a_floor_and_a_floor_out_of_reach_is_explained():
         optimizer.plan(model, 1, fill_rate="90%")
 
 
+IN_STEPS = MAKING | {
+    "lines": "line,site; L,F; K,F",
+    "routings": """line,product,step,unit_time,setup_cost,unit_cost,yield; L,P,1,0.0001,60,1,0.5; K,P,2,0.0001,30,,;
+        L,P,3,0.0001,10,,""",
+    "orders": orders(*daily(WANTED)),
+}
+
+
+def test_steps_that_add_no_value_are_planned_as_one():
+    plan = optimizer.plan(build(IN_STEPS), 1, gap=0)
+    assert plan.cost == pytest.approx(wagner_whitin(WANTED, 100) + 2 * sum(WANTED))
+    assert plan.table.step.tolist()[:3] == ["1", "2", "3"]
+    assert len(plan.inventory) == 1
+    kpis = simulated(plan)
+    assert kpis.produced_units == pytest.approx(plan.promised["produced_units"]) == sum(WANTED)
+    assert kpis.fill_rate == 1
+
+
+def test_the_rolling_planner_releases_each_step_once():
+    sim = twin.Simulation(build(IN_STEPS))
+    log = []
+    sim.env.process(optimizer.planner(sim, every=2, bucket=1, log=log))
+    found = sim.run()
+    assert (found.kpis.fill_rate, found.lines.jobs.sum()) == (1, sum(map(len, log)))
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_any_network_gets_a_plan_that_runs(seed):
     model = twin.load(random_network(seed)).edited(

@@ -49,6 +49,7 @@ def kpis_from_trace(events, model):
     orders = lines.groupby("whole").agg({"time": "min", "shipped": "max", "is_done": "all"}).loc[counted.whole.unique()]
     is_filled = lines.is_done & (lines.shipped <= lines.due)
     from_stock = shipped[shipped.site.map(kinds) != "supplier"]
+    used_up = of("consumed", "expired", "destroyed")
     on_machines = of("running", "setting_up", "stopped")
     on_machines = on_machines[on_machines.line.isin(network.lines.line[np.isfinite(network.lines.machines)])]
     return {
@@ -61,9 +62,7 @@ def kpis_from_trace(events, model):
         "lost_units": of("lost").query("due < @horizon").quantity.sum(),
         "wait": (orders.shipped - orders.time)[orders.is_done].mean(),
         "backlog": (area(placed) - area(sold) - area(of("lost"))) / horizon,
-        "on_hand": (
-            area(of("opening_stock", "received")) - area(from_stock) - area(of("consumed", "expired", "destroyed"))
-        )
+        "on_hand": (area(of("opening_stock", "received")) - area(from_stock) - area(used_up[used_up.step.isna()]))
         / horizon,
         "produced_units": of("job_finished").quantity.sum(),
         "expired_units": of("expired").quantity.sum(),

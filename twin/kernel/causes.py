@@ -13,6 +13,13 @@ from twin.kernel.component_causes import (
     mark_short_components,
     reason_of_branch,
 )
+from twin.kernel.handovers import (
+    awaited_receipt,
+    earlier_step,
+    last_needed,
+    planned_batch,
+    waiting_job,
+)
 from twin.kernel.levels import area_until
 from twin.kernel.line_causes import fault_of, holdup_on_lines, is_disrupted
 from twin.kernel.lottery import draw_place, made_product
@@ -116,6 +123,43 @@ def _are_all_disrupted(state: State, first: int, end: int) -> bool:
     return index == end
 
 
+@inlined
+def _holdup_of_job(state: State, receipt: ScheduledReceipt) -> int:
+    if not state.routings[state.stocks[receipt.stock].first_routing].after_step:
+        return holdup_in_production(state, receipt, state.clock.now - receipt.expected)
+    # A receipt's place in its ring tells its row.
+    index = awaited_receipt(state, state.receipts[receipt.next].previous)
+    why = _holdup_at_step(state, index)
+    is_on_course = why == reason_at(Cause.POLICY, state.receipts[index].stock)
+    return receipt.reason if is_on_course else why
+
+
+@compiled
+def _holdup_at_step(state: State, index: int) -> int:
+    """What holds a job at the step that its units are at, unless an earlier step held it longer."""
+    receipt = state.receipts[index]
+    stock = state.stocks[receipt.stock]
+    wait = state.clock.now - receipt.expected
+    why = receipt.reason
+    longest = 0.0
+    if state.routings[stock.first_routing].after_step:
+        job = waiting_job(state, index)
+        ready = receipt.ready
+        longest = receipt.longest
+        if job != NONE:
+            units = planned_batch(state, state.jobs[job])
+            last = last_needed(state, earlier_step(state, stock), units)
+            if last != NONE and state.receipts[last].since > ready:
+                ready = state.receipts[last].since
+                if state.receipts[last].longest > longest:
+                    why = state.receipts[last].reason
+                    longest = state.receipts[last].longest
+        wait = min(wait, state.clock.now - ready)
+    if receipt.held == 0 or wait <= longest:
+        return why
+    return holdup_in_production(state, receipt, wait)
+
+
 @compiled
 def _holdup(state: State, receipt: ScheduledReceipt) -> int:
     """What holds the supply now, unless something earlier held it longer."""
@@ -125,7 +169,7 @@ def _holdup(state: State, receipt: ScheduledReceipt) -> int:
     stage = receipt.stage
     if stage == Stage.IN_PRODUCTION:
         if receipt.held > 0:
-            return holdup_in_production(state, receipt, now - receipt.expected)
+            return _holdup_of_job(state, receipt)
     elif stage == Stage.LEAD_TIME:
         route = state.routes[receipt.way]
         if route.shut:

@@ -167,6 +167,7 @@ class TraceEvent(IntEnum):
     STOPPED = auto()
     FAILED = auto()
     REPAIRED = auto()
+    STEP_FINISHED = auto()
     JOB_FINISHED = auto()
     RELEASED = auto()
     EXPIRED = auto()

@@ -11,6 +11,8 @@ from twin.kernel.codes import Cause, Due, Phase, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, following, remove
 from twin.kernel.followups import call_to_start
+from twin.kernel.handovers import hand_over
+from twin.kernel.jobs import pass_on_scrap
 from twin.kernel.levels import add_to_level, today
 from twin.kernel.line_causes import has_time_to_spare
 from twin.kernel.lots import fresh_lot
@@ -64,7 +66,7 @@ def _note_delay(state: State, machine: Machine) -> None:
     """Notes what has kept the job from running, if nothing has kept its order longer."""
     receipt = state.receipts[machine.receipt]
     work_done = machine.work - machine.left
-    delay = state.clock.now - receipt.placed - work_done
+    delay = state.clock.now - receipt.ready - work_done
     if delay > receipt.longest:
         why = holdup_in_production(state, receipt, delay)
         if cause_of(why) != COMPONENTS_SHORT:
@@ -283,10 +285,12 @@ def _finish(state: State, machine: Machine) -> None:
     receipt.held -= 1
     routing.produced += good
     routing.in_process -= machine.units
-    if not stock.in_progress:
+    if stock.in_progress:
+        _end_step(state, routing, machine, good, good_share)
+    else:
         today(state, stock.series).produced_units += good
+        log_machine(state, TraceEvent.JOB_FINISHED, routing.stock, machine, good, 0.0)
     own_value_off_hand(state, stock, -machine.units * routing.materials)
-    log_machine(state, TraceEvent.JOB_FINISHED, routing.stock, machine, good, 0.0)
     if routing.first_by_product < routing.end_by_product:
         receive_by_products(state, routing, machine)
     if good == 0:
@@ -299,6 +303,18 @@ def _finish(state: State, machine: Machine) -> None:
     machine.receipt = NONE
     machine.units = 0.0
     machine.job = 0
+
+
+@compiled
+def _end_step(
+    state: State, routing: Routing, machine: Machine, good: float, good_share: float
+) -> None:
+    log_machine(state, TraceEvent.STEP_FINISHED, routing.stock, machine, good, 0.0)
+    if good > 0:
+        hand_over(state, routing, state.receipts[machine.receipt], good)
+    if good_share < routing.mean_yield:
+        scrap = machine.units * routing.mean_yield - good
+        pass_on_scrap(state, state.stocks[routing.stock], scrap, machine.moment)
 
 
 @inlined

@@ -18,9 +18,11 @@ from twin.kernel.by_products import expect_by_products
 from twin.kernel.capital import own_value_off_hand
 from twin.kernel.codes import PHASE_BITS, Alert, Lottery, Sequencing, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.components import open_units, units_to_owe
+from twin.kernel.components import open_units
 from twin.kernel.containers import append, claim, following, release, remove
 from twin.kernel.followups import call_to_start, notify
+from twin.kernel.handovers import take_over, time_upstream
+from twin.kernel.jobs import offer_to_lines, owe_components
 from twin.kernel.levels import area_until, today
 from twin.kernel.lots import discard_lots
 from twin.kernel.lottery import draw_lot, draw_place, made_product
@@ -31,7 +33,6 @@ from twin.kernel.records import (
     LineState,
     Machine,
     Routing,
-    ScheduledReceipt,
     State,
     StockState,
     WaitingJob,
@@ -39,11 +40,10 @@ from twin.kernel.records import (
 from twin.kernel.sequencing import (
     best_machine,
     find_ready_routing,
-    offer_job,
     setup_between,
     take_first,
 )
-from twin.kernel.stocks import owe, take_lots
+from twin.kernel.stocks import take_lots
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw
 from twin.kernel.ties import draw_for
@@ -90,19 +90,25 @@ def make(
     log_order(
         state, TraceEvent.PRODUCTION_ORDER, stock.number, NONE, job.planned, order_id, due, parent
     )
-    _owe_components(state, stock, job.planned - owed_already, state.receipts[job.receipt])
+    owe_components(state, stock, job.planned - owed_already, state.receipts[job.receipt])
     if tied_to == NONE:
         stock.first_job = append(state.jobs, stock.first_job, index)
     else:
         routing.first_job = append(state.jobs, routing.first_job, index)
     if index == stock.first_job or index == routing.first_job:
-        _offer_to_lines(state, stock)
+        offer_to_lines(state, stock)
 
 
 @inlined
 def _draw_planner(state: State, stock: StockState) -> int:
     planners = made_product(state, stock).planners
-    return stock.first_routing + draw_place(state, stock, Lottery.PLANNING_ROUTING, planners)
+    planner = stock.first_routing + draw_place(state, stock, Lottery.PLANNING_ROUTING, planners)
+    if state.routings[planner].after_step:
+        # The step before must make enough for whichever line takes the job.
+        for other in range(stock.first_routing, stock.first_routing + planners):
+            if state.routings[other].mean_yield < state.routings[planner].mean_yield:
+                planner = other
+    return planner
 
 
 @inlined
@@ -113,30 +119,16 @@ def _schedule_output(
     routing = state.routings[job.routing]
     first_batch = min(job.planned, routing.max_batch)
     run_time = routing.mean_batch_time + first_batch * routing.mean_unit_time
+    if routing.after_step:
+        run_time += time_upstream(state, routing, first_batch)
     good = job.planned * routing.mean_yield
     index = schedule_receipt(state, stock, good, order_id, due, tied_to, run_time)
     receipt = state.receipts[index]
     receipt.stage = Stage.IN_PRODUCTION
     receipt.held = 1
+    receipt.ready = state.clock.now
     receipt.starved_before = area_until(state.made[routing.made].starved, state.clock.now)
     return index
-
-
-@compiled
-def _owe_components(
-    state: State, stock: StockState, units: float, receipt: ScheduledReceipt
-) -> None:
-    for index in range(stock.first_need, stock.end_need):
-        need = state.needs[index]
-        component = state.stocks[need.component]
-        owed = units_to_owe(component, units * need.quantity)
-        owe(state, component, owed, receipt.id, receipt.due)
-
-
-@inlined
-def _offer_to_lines(state: State, stock: StockState) -> None:
-    for routing in range(stock.first_routing, stock.end_routing):
-        offer_job(state, routing)
 
 
 @inlined
@@ -242,9 +234,9 @@ def _split_off_batch(state: State, number: int) -> None:
     covered = planned - job.planned
     differs_in_size = abs(units - covered) > 2 * TOLERANCE * planned
     if differs_in_size or routing.mean_yield != planning.mean_yield:
-        _owe_components(state, stock, units - covered, receipt)
+        owe_components(state, stock, units - covered, receipt)
         expect(state, receipt, good - covered * planning.mean_yield)
-    _offer_to_lines(state, stock)
+    offer_to_lines(state, stock)
 
 
 @inlined
@@ -296,6 +288,8 @@ def start(state: State, number: int) -> None:
     machine.lag = lag_behind_fastest(state, routing, job)
     _split_off_batch(state, number)
     _draw_work(state, machine, routing, setup)
+    if routing.after_step:
+        take_over(state, state.stocks[routing.stock], machine)
     _book_job(state, machine, routing, setup)
     _consume(state, state.stocks[routing.stock], machine)
     if routing.first_by_product < routing.end_by_product:

@@ -9,6 +9,7 @@ from twin.kernel.codes import Lottery
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.component_causes import end_of_wait, mark_short_components, need_of_branch
 from twin.kernel.components import has_enough
+from twin.kernel.handovers import earlier_step
 from twin.kernel.levels import set_level
 from twin.kernel.lottery import draw_place, made_product
 from twin.kernel.reasons import COMPONENTS_SHORT, reason_at
@@ -42,10 +43,15 @@ def _pass_up(state: State, user: ComponentUser, node: int) -> None:
 def check_components(state: State, index: int) -> bool:
     """Whether the routing's next batch has all its components. If not, it waits for a drawn one.
 
-    The last to come of n is then found in about log n looks.
+    The last to come of n is then found in about log n looks. A job whose units are still at an
+    earlier step waits for those first. It hasn't reached the line, and so doesn't starve it.
     """
     routing = state.routings[index]
     stock = state.stocks[routing.stock]
+    if routing.after_step and not has_enough(earlier_step(state, stock), routing.next_units):
+        routing.awaited = 0
+        _note_shortage(state, index, routing.next_units)
+        return False
     count = mark_short_components(state, stock, routing.next_units)
     if count == 0:
         return True
@@ -53,6 +59,8 @@ def check_components(state: State, index: int) -> bool:
     need = need_of_branch(state, reason_at(COMPONENTS_SHORT, stock.number), branch)
     routing.awaited = need - stock.first_need
     _note_shortage(state, index, routing.next_units * state.needs[need].quantity)
+    state.lines[routing.line].shortages += 1
+    _count_routings_short(state, state.made[routing.made], 1)
     made_product(state, stock).short_batch = routing.next_units
     return False
 
@@ -72,9 +80,7 @@ def _note_shortage(state: State, index: int, units: float) -> None:
     shortage.least_units = units
     _pass_up(state, user, use.leaf)
     routing.short_of = user.component
-    state.lines[routing.line].shortages += 1
     state.stocks[user.component].awaited += 1
-    _count_routings_short(state, state.made[routing.made], 1)
 
 
 @inlined
@@ -93,8 +99,10 @@ def clear_shortage(state: State, routing: Routing) -> None:
     state.shortages[user.tree + use.leaf].routing = NONE
     _pass_up(state, user, use.leaf)
     routing.short_of = NONE
-    line.shortages -= 1
     component.awaited -= 1
+    if routing.after_step and routing.awaited == 0:
+        return
+    line.shortages -= 1
     stock = state.stocks[routing.stock]
     made = state.made[routing.made]
     made.starved_by = end_of_wait(state, stock, stock.first_need + routing.awaited)

@@ -109,6 +109,7 @@ def warn_of_slips(tables: Mapping[str, Rows], network: Network, findings: Findin
     _warn_of_hopeless_lines(network, findings)
     _warn_of_transit_counted_twice(tables["supply"], network, findings)
     _warn_of_ordering_twice(network, findings)
+    _warn_of_unfinished_plan(network, findings)
     _warn_of_odd_lots(network, findings)
     _warn_of_lapsed_orders(network, findings)
 
@@ -185,6 +186,19 @@ def _warn_of_ordering_twice(network: Network, findings: Findings) -> None:
         problem = f"{stock} also orders by its own policy, on top of the plan"
         remedy = "Give it the policy plan, unless that is meant"
         findings.warn("plan", doubled.row[0], None, problem, remedy)
+
+
+def _warn_of_unfinished_plan(network: Network, findings: Findings) -> None:
+    """A step's output waits until the next is ordered."""
+    plan = network.plan
+    stocks = network.stocks
+    finished = stocks.finished[plan.supplied]
+    is_stranded = (stocks.policy[finished] == "plan") & ~np.isin(finished, plan.supplied)
+    if is_stranded.any():
+        stock = network.stock_name(finished[is_stranded][0])
+        problem = f"no job of the plan runs the last step of {stock}"
+        remedy = "Name a line of that step, and the earlier steps follow from it"
+        findings.warn("plan", plan.row[is_stranded][0], "line", problem, remedy)
 
 
 def warn_unused(tables: Mapping[str, Rows], network: Network, findings: Findings) -> None:

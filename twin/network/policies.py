@@ -62,7 +62,7 @@ def fill_policies(
 
     A blank `initial` is the top level at the start, unless `opening` has settled it already.
     """
-    stocks = flows.stocks
+    stocks = flows.stocks.with_columns(holding_cost=_given_holding_costs(flows.stocks))
     later = PolicyRows.of(later_rows, stock=find(stocks.key, later_rows.key))
     takes_effect = (later.stock >= 0) & (later.first < settings.horizon)
     later = later[takes_effect].sorted_by("first", "stock")
@@ -85,6 +85,14 @@ def fill_policies(
         demand_rate=mean_demand_rates(flows, outlook),
     )
     return stocks, later, curves
+
+
+def _given_holding_costs(stocks: Stocks) -> Floats:
+    """Work in progress bears the finished stock's, in proportion to its value."""
+    finished = stocks.finished
+    has_value = stocks.value[finished] > 0
+    share = np.divide(stocks.value, stocks.value[finished], np.ones(len(stocks)), where=has_value)
+    return stocks.holding_cost[finished] * share
 
 
 def _curves(

@@ -140,11 +140,21 @@ def mean_unit_times(routings: Routings, needs: Needs, stock_count: int) -> Float
     """For each stock, the work for a good unit in all its steps, on average over their lines."""
     for_good_unit = means(routings.unit_time) / means(routings.good_share)
     own = _mean_over_lines(routings, for_good_unit, stock_count)
-    starts = mean_starts(routings, stock_count)
+    return _with_earlier_steps(own, mean_starts(routings, stock_count), needs)
+
+
+def mean_batch_times(routings: Routings, needs: Needs, stock_count: int) -> Floats:
+    """Likewise, the batch times and holds of all its steps."""
+    own = _mean_over_lines(routings, means(routings.batch_time) + routings.hold, stock_count)
+    return _with_earlier_steps(own, np.ones(stock_count), needs)
+
+
+def _with_earlier_steps(own: Floats, factors: Floats, needs: Needs) -> Floats:
+    """Each stock's own time, and its factor times that of the step before."""
     handovers = needs[needs.in_progress]
 
     def one_step_on(times: Floats) -> Floats:
-        return own + starts * total(handovers.stock, times[handovers.component_stock], stock_count)
+        return own + factors * total(handovers.stock, times[handovers.component_stock], len(own))
 
     return settle(one_step_on, own)
 

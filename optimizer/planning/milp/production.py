@@ -20,6 +20,7 @@ class _Routing(NamedTuple):
     line: int
     product: int
     stock: int
+    stage: int
     min_batch: float
     max_batch: float
     unit_time: float
@@ -103,7 +104,8 @@ def _add_output(milp: Milp, routing: _Routing, bucket: int, most: float) -> VarD
     arrival = bucket + routing.lag
     output = routing.good_share * units
     milp.flows[routing.stock, arrival].append(output)
-    milp.supplies[routing.product, arrival].append(output)
+    if routing.stage == 0:
+        milp.supplies[routing.product, arrival].append(output)
     return units
 
 
@@ -112,8 +114,9 @@ def _add_setup(milp: Milp, routing: _Routing, bucket: int, units: VarData) -> li
     is_made = _variable(milp, milp.model.setup, routing, bucket, most=1)
     milp.require(units <= units.ub * is_made)
     milp.charge("setup_cost", routing.setup_cost, is_made)
-    arrival = bucket + routing.lag
-    milp.lots.append(PlannedLot(routing.product, arrival, units, is_made, routing.good_share))
+    if routing.stage == 0:
+        arrival = bucket + routing.lag
+        milp.lots.append(PlannedLot(routing.product, arrival, units, is_made, routing.good_share))
 
     jobs = _add_batches(milp, routing, bucket, units, is_made)
     machines = _machines_used(milp, routing, bucket, units, is_made, jobs)

@@ -117,6 +117,9 @@ class MadeProduct(Record):
         routings_short: How many do.
         short_batch: The units of the batch that last lacked a component.
         starved_by: The reason for the last wait that has ended.
+        next_step: The stock whose routings take their output, or NONE after the last step.
+        first_handover: The ring of `twin.kernel.handovers`, whose units are `handed_over`.
+        earlier_batch_time: The mean time of the earlier steps, with `earlier_unit_time` a unit.
     """
 
     planners: Index
@@ -124,6 +127,11 @@ class MadeProduct(Record):
     routings_short: Index
     short_batch: float
     starved_by: int
+    next_step: Index = NONE
+    first_handover: Index = NONE
+    handed_over: float
+    earlier_batch_time: float
+    earlier_unit_time: float
 
 
 class Routing(Queued):
@@ -136,6 +144,7 @@ class Routing(Queued):
         supplied: The ComponentUser whose receipt brought it back to the queue.
         awaited: That stock's place in the BOM.
         limit: The OutputLimit that its units count against, or NONE.
+        after_step: Whether it follows another step, whose output is then first in its BOM.
         next_job: The job that was last found ready, with a batch of `next_units`.
         materials: The value of the components of a unit started.
         at_fault: Whether it shared the blame for the product's last late job.
@@ -158,6 +167,7 @@ class Routing(Queued):
     queued: bool
     queued_job: int
     whole: bool
+    after_step: bool
     mean_yield: float
     mean_unit_time: float
     mean_batch_time: float

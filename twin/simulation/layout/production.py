@@ -7,7 +7,7 @@ from twin.distributions import means
 from twin.kernel import FAULTS_PER_ROUTING, MAX_BRANCHES, MAX_TIERS, NONE, records, table
 from twin.kernel.codes import Sequencing
 from twin.network import Network, find, mask_of, unroll
-from twin.network.propagation import settle
+from twin.network.propagation import mean_batch_times, mean_unit_times, settle
 from twin.simulation.layout.fields import Tables, coded, codes_by_name, indices, span, starts_of
 from twin.simulation.layout.streams import Streams, staged_names, stream_keys
 from twin.tables import Array
@@ -103,9 +103,28 @@ def most_rows_of_blame(network: Network) -> int:
 
 def _made_products(network: Network) -> Array:
     routings = network.routings
-    _, first, made = np.unique(routings.stock, return_index=True, return_inverse=True)
+    stock, first, made = np.unique(routings.stock, return_index=True, return_inverse=True)
     is_planner = routings.min_batch == routings.min_batch[first][made]
-    return table(records.MadeProduct, len(first), planners=np.bincount(made[is_planner]))
+    rows = table(records.MadeProduct, len(first), planners=np.bincount(made[is_planner]))
+    if network.stocks.in_progress.any():
+        _link_steps(network, stock, rows)
+    return rows
+
+
+def _link_steps(network: Network, made_stocks: Array, made: Array) -> None:
+    handovers = network.needs[network.needs.in_progress]
+    earlier = handovers.component_stock
+    later = np.searchsorted(made_stocks, handovers.stock)
+    batch_times = mean_batch_times(network.routings, handovers, len(network.stocks))
+    unit_times = mean_unit_times(network.routings, handovers, len(network.stocks))
+    made["next_step"][np.searchsorted(made_stocks, earlier)] = handovers.stock
+    made["earlier_batch_time"][later] = batch_times[earlier] * DAY
+    made["earlier_unit_time"][later] = unit_times[earlier] * DAY
+
+
+def _follows_step(network: Network) -> Array:
+    """Whether each stock is made from the output of an earlier step."""
+    return mask_of(network.needs.stock[network.needs.in_progress], len(network.stocks))
 
 
 def _line_names(network: Network) -> tuple[Array, Array]:
@@ -233,6 +252,7 @@ def _routings(network: Network, streams: Streams, setups: _Setups) -> Array:
         slot=setups.slot,
         setup=setups.of_routing,
         first_use=starts_of(components[routings.stock]),
+        after_step=_follows_step(network)[routings.stock],
         whole=network.products.whole[routings.product],
         min_batch=routings.min_batch,
         max_batch=routings.max_batch,
