@@ -141,7 +141,7 @@ def add_steps(tables, dice, **options):
         return
     lines = [row["line"] for row in tables["lines"]]
     options |= {"setup_time": [0, 0.125], "unit_cost": [0, 2], "hold": [0, 0, 0.5], "min_batch": [0, 0, 5]}
-    options["max_batch"] = ["", 8]
+    options |= {"max_batch": ["", 8], "multiple": ["", "", 2]}
     for product in sorted({row["product"] for row in tables["routings"]}):
         *earlier, last = dice.choice([[1], [1, 2], [10, 20, 30]])
         for row in tables["routings"]:

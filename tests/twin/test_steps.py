@@ -1,6 +1,10 @@
 """Routings in several steps, against hand counts and queueing theory."""
 
+from itertools import islice
+
+import numpy as np
 import pytest
+from networks import random_network
 from support import PLANT, assert_counts, assert_theory, build, faults, kpis, orders, outcome
 
 import twin
@@ -184,6 +188,29 @@ def test_a_disruption_of_the_product_reaches_its_steps():
     found = outcome(LEFT_OVER, disruptions=fire)
     assert_counts(found.kpis, destroyed_units=15, stock_change_cost=-50)
     assert found.stocks.set_index("product").destroyed_units["P"] == 15
+
+
+def test_a_step_has_its_own_multiple_and_by_products_and_only_the_last_counts_as_output():
+    changes = {
+        "sites": "site,kind,max_output; S,supplier,; F,factory,12; C,customer,",
+        "products": "product; P; Steel; Lacquer; Dust",
+        "routings": "line,product,step,batch_time,multiple; Grind,P,10,0.25,8; Paint,P,20,0.25,6",
+        "bom": WITH_PARTS["bom"] + "; P,Dust,-1,10; P,Dust,-0.5,20",
+    }
+    assert jobs(WITH_PARTS, **changes) == [("Grind", 1, 16), ("Paint", 1.25, 12)]
+    found = outcome(WITH_PARTS, **changes)
+    assert_counts(found.kpis, wait=0.5, produced_units=12)
+    assert found.stocks.set_index("product").closing_on_hand["Dust"] == 16 + 6
+
+
+def test_no_job_waits_for_units_that_no_earlier_step_is_making():
+    networks = (random_network(seed) for seed in range(200))
+    for tables in islice((tables for tables in networks if "step" in tables["routings"]), 12):
+        sim = twin.Simulation(twin.load(tables))
+        between = np.flatnonzero(sim.model.network.stocks.in_progress)
+        for day in range(1, 40, 6):
+            sim.env.run(until=day + 0.01)
+            assert (sim._engine["stocks"]["position"][between] > -1e-6).all()
 
 
 def test_the_trace_has_one_order_with_a_job_for_each_step():
