@@ -13,11 +13,11 @@ from twin import toolkit
 LIKENESS = 0.05
 """The figures of like lines differ by no more than this share, as fitted ones will."""
 MOST_NAMED = 4
-_DUTY = ["site", "product", "calendar", "crew", "sequencing"]
+_DUTY = ["site", "product", "step", "calendar", "crew", "sequencing"]
 
 
 def like_lines(model: twin.Model) -> dict[str, list[str]]:
-    """Groups the lines that make the same products at the same site, about equally well.
+    """Groups the lines that make the same products and steps at the same site, about equally well.
 
     Args:
         model: The one that has the lines.
@@ -63,6 +63,7 @@ def _routings(network: twin.Network) -> pd.DataFrame:
         "line": lines.line,
         "site": routings.site,
         "product": routings.product,
+        "step": routings.step,
         "calendar": lines.calendar,
         "crew": lines.crew,
         "sequencing": lines.sequencing,

@@ -77,6 +77,22 @@ def test_the_gantt_chart_has_every_running_hour():
     np.testing.assert_allclose(hours["Under repair"], again.lines.down_hours[:1], rtol=1e-3)
 
 
+def test_a_sites_lines_show_what_waits_between_steps():
+    model = build(
+        PLANT,
+        lines="line,site; K,F; L,F",
+        routings="line,product,step,min_batch; K,P,1,30; L,P,2,",
+        orders="date,customer,product,quantity; 10,C,P,10",
+    )
+    graph = SiteGraph(dashboard.Digest(scenarios.run(model, 1)), "baseline", False)
+    _, lines, _ = graph.details(graph.nodes.name.tolist().index("F"))
+    figures = lines.data.set_index("line")[["processed_units", "work_in_progress"]]
+    assert figures.to_dict("index") == {
+        "K": {"processed_units": 30, "work_in_progress": 0},
+        "L": {"processed_units": 10, "work_in_progress": 10},
+    }
+
+
 @pytest.mark.parametrize("by_tier", [False, True])
 def test_a_large_network_groups_itself_and_loses_no_site(by_tier):
     results = scenarios.run(

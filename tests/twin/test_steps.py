@@ -7,6 +7,7 @@ import pytest
 from networks import random_network
 from support import PLANT, assert_counts, assert_theory, build, faults, kpis, orders, outcome
 
+import scenarios
 import twin
 
 SERIES = PLANT | {
@@ -275,6 +276,12 @@ def test_the_step_that_is_stopped_is_blamed(line):
     changes = {"routings": routings_with(), "demand": "customer,product,interval; C,P,0.5"}
     stop = f"disruption,target,start,duration; stop,{line},20,15"
     assert blame(**changes, disruptions=stop)["disruption", line] > 0.8
+
+
+def test_lines_of_different_steps_are_separate_bottlenecks_however_alike():
+    model = build(BUSY, routings=routings_with(Grind=0.48, Paint=0.48, Dry=0.1))
+    found = scenarios.bottlenecks(model, replications=4, workers=1).bottlenecks
+    assert set(found.query("kind == 'line'").name) == {"Grind", "Paint"}
 
 
 def test_the_ordinary_time_of_all_steps_is_the_policys_to_allow_for():
