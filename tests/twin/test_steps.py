@@ -279,7 +279,7 @@ def test_the_step_that_is_stopped_is_blamed(line):
 
 
 def test_lines_of_different_steps_are_separate_bottlenecks_however_alike():
-    model = build(BUSY, routings=routings_with(Grind=0.48, Paint=0.48, Dry=0.1))
+    model = build(BUSY, routings=routings_with(Grind="exponential(0.45)", Paint="exponential(0.45)", Dry=0.01))
     found = scenarios.bottlenecks(model, replications=4, workers=1).bottlenecks
     assert set(found.query("kind == 'line'").name) == {"Grind", "Paint"}
 
