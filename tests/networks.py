@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 ALLOCATIONS = ["first_come", "priority", "due_date", "fair_share"]
-SOURCING = ["priority", "available", "split", "most_stock"]
+SOURCING = ["priority", "available", "split", "most_stock", "closest", "cheapest"]
 RANDOM_YIELDS = {"yield": [1, 0.9, "uniform(0.7, 1)", "discrete(0: 0.1, 1: 0.9)"]}
 
 
@@ -215,10 +215,16 @@ def add_open_supply_and_lots(tables, dice):
 
 
 def add_sourcing(tables, dice, depots, time):
-    """Rules that go by stock, and a ring of backup lanes with an outage of the lanes that they back up."""
     if dice.random() < 0.4:
         fill_some(dice, tables["demand"], 0.6, sourcing=SOURCING)
         fill_some(dice, tables["inventory"], 0.6, sourcing=SOURCING)
+    add_lateral_lanes(tables, dice, depots, time)
+    if any(row.get("sourcing") == "closest" for row in tables["demand"] + tables["inventory"]):
+        fill_some(dice, [lane for lane in tables["lanes"] if "distance" not in lane], 1, distance=[50, 50, 120])
+
+
+def add_lateral_lanes(tables, dice, depots, time):
+    """A ring of backup lanes, and an outage of the lanes that they back up."""
     if dice.random() < 0.6:
         return
     ring = depots if len(depots) > 1 and dice.random() < 0.6 else ["F", *depots]

@@ -248,7 +248,8 @@ def _copied_lanes(
     network = model.network
     written = numbered_rows(model, "lanes")
     routes = network.routes[network.sites.site[network.routes.origin] == supplier]
-    for row, destination, product, priority in routes.each("destination", "product", "priority"):
+    columns = ("destination", "product", "given_priority")
+    for row, destination, product, priority in routes.each(*columns):
         changed = {
             "origin": second,
             "destination": network.sites.site[destination],

@@ -146,11 +146,10 @@ def _sourcing_left_out(problem: Problem) -> Iterator[str]:
     follows_rule = ~routes.of_buyer_stock(problem.planned, False) & routes.draws
     rules = np.append(network.stocks.sourcing, network.demand.sourcing)[routes.buyer]
     has_choice = np.bincount(routes.buyer)[routes.buyer] > 1
-    if (is_planned & follows_rule & has_choice & np.isin(rules, ("split", "most_stock"))).any():
-        yield (
-            "The plan expects orders at their first choice, "
-            "though split and most_stock send them to where the stock is."
-        )
+    may_stray = is_planned & follows_rule & has_choice & ~routes.is_ranked
+    for rule in ("split", "most_stock", "closest", "cheapest"):
+        if (rules[may_stray] == rule).any():
+            yield f"The plan expects orders at their first choice, but {rule} may take another."
 
 
 def _terms_left_out(problem: Problem) -> Iterator[str]:

@@ -46,4 +46,4 @@ def test_a_plan_meets_demand_by_the_first_choices_and_says_so():
     )
     plan = optimizer.plan(model, bucket=1)
     assert set(plan.table.origin) == {"S", "H"}
-    assert sum("lateral lanes" in warning or "split and most_stock" in warning for warning in plan.warnings) == 2
+    assert sum("lateral lanes" in warning or "but split may" in warning for warning in plan.warnings) == 2

@@ -1,9 +1,10 @@
 """The rules by which an order picks its lanes, against counts by hand."""
 
 import pytest
-from support import SHOP, assert_counts, build, kpis, outcome
+from support import SHOP, assert_counts, build, faults, kpis, outcome
 
 import scenarios
+import twin
 
 TWO = SHOP | {
     "settings": "setting,value; horizon,1.5",
@@ -102,3 +103,106 @@ def test_equally_full_origins_go_by_priority_and_then_by_a_draw():
     model = build(TWO, inventory=even, demand=ordering("most_stock", 1), lanes=TWO["lanes"].replace(",3,2", ",3,"))
     costs = scenarios.run(model, 200, workers=1).kpis.transport_cost
     assert abs(costs.mean() - 2) < 4 / 200**0.5
+
+
+ON_THE_MAP = SHOP | {
+    "settings": "setting,value; horizon,10.5",
+    "sites": """site,kind,latitude,longitude; S,supplier,0,9; East,warehouse,0,3; West,warehouse,0,-2;
+        C,customer,0,0; D,customer,0,2""",
+    "lanes": "origin,destination,priority; S,kind=warehouse,; East,kind=customer,1; West,kind=customer,2",
+    "inventory": "site,product,policy,cover; *,P,days_of_cover,2",
+    "demand": "customer,product,quantity,sourcing; C,P,10,closest; D,P,1,closest",
+}
+
+
+def test_closest_goes_by_distance_whatever_the_priority_and_so_does_expected_demand():
+    model = build(ON_THE_MAP)
+    assert list(model.network.stocks.initial) == [2, 20]
+    assert units_from(twin.Simulation(model).run()) == {"S": 110, "East": 10, "West": 100}
+    by_road = "origin,destination,distance; S,kind=warehouse,; *,kind=customer,; S,kind=customer,999; West,C,500"
+    assert units_from(outcome(ON_THE_MAP, lanes=by_road))["East"] == 110
+
+
+def test_closest_takes_the_next_while_the_nearest_is_shut():
+    found = outcome(ON_THE_MAP, disruptions="disruption,target,start,duration; fire,West,2.5,3")
+    assert (units_from(found)["West"], units_from(found)["East"]) == (70, 40)
+
+
+def test_equally_close_origins_take_whole_orders_in_turn():
+    lanes = "origin,destination,distance; S,kind=warehouse,; kind=warehouse,kind=customer,70"
+    events = twin.Simulation(build(ON_THE_MAP, lanes=lanes), trace=True).run().events
+    orders = events.query("event == 'customer_order' and destination == 'C'")
+    assert orders.groupby("origin", observed=True).quantity.agg(list).to_dict() == {"East": [10] * 5, "West": [10] * 5}
+
+
+def test_closest_needs_distances():
+    [fault] = faults(ON_THE_MAP, sites=ON_THE_MAP["sites"].replace("West,warehouse,0,-2", "West,warehouse,,"))
+    assert "row 4" in fault and "closest" in fault and "'West' has no coordinates" in fault
+
+
+IMPORTS = SHOP | {
+    "settings": "setting,value; horizon,20.5",
+    "sites": "site,kind; Home,supplier; Abroad,supplier; DC,warehouse; C,customer",
+    "supply": "supplier,product,unit_cost; Home,P,10; Abroad,P,7",
+    "lanes": "origin,destination,transit_time,unit_cost,priority,distance; Home,DC,1,,1,50; Abroad,DC,4,2,2,900; DC,C,,,,",
+    "inventory": "site,product,policy,order_up_to,sourcing; DC,P,base_stock,100,cheapest",
+    "demand": "customer,product,quantity; C,P,10",
+}
+
+
+@pytest.mark.parametrize(
+    ("change", "from_abroad"),
+    [
+        ({}, 200),
+        ({"duties": "origin,destination,rate; Abroad,DC,14%"}, 200),
+        ({"duties": "origin,destination,rate; Abroad,DC,15%"}, 0),
+        ({"supply": "supplier,product,unit_cost,yield; Home,P,10,; Abroad,P,7,0.8"}, 0),
+        ({"sites": "site,kind,handling_cost; Home,supplier,; Abroad,supplier,1.5; DC,warehouse,; C,customer,"}, 0),
+        ({"lanes": "origin,destination,shipment_cost; Home,DC,; Abroad,DC,29; DC,C,"}, 200),
+        ({"lanes": "origin,destination,shipment_cost; Home,DC,; Abroad,DC,31; DC,C,"}, 0),
+        # The orders of days 1 to 8 arrive before the duty, and those from day 14 on after it.
+        ({"duties": "origin,destination,rate,first,last; Abroad,DC,50%,12.5,17.5"}, 150),
+        ({"duties": "origin,destination,rate,first; Abroad,DC,50%,22.5"}, 180),
+        ({"disruptions": "disruption,target,effect,factor,start,duration; dear,Abroad>DC,cost,2,5.5,3"}, 170),
+        ({"disruptions": "disruption,target,effect,factor,start,duration; dear,Abroad,cost,2,5.5,4"}, 160),
+        ({"disruptions": "disruption,target,start,duration; storm,Abroad>DC,5.5,6"}, 140),
+    ],
+)
+def test_cheapest_goes_by_the_landed_cost_of_the_day(change, from_abroad):
+    bought = units_from(outcome(IMPORTS, **change))
+    assert (bought["Abroad"], bought["Home"]) == (from_abroad, 200 - from_abroad)
+
+
+def test_stock_is_valued_at_the_cheapest_source():
+    assert build(IMPORTS).network.products.value[0] == 7
+
+
+@pytest.mark.parametrize(("freight", "from_stock"), [(0.9, 200), (1.1, 0)])
+def test_a_customer_weighs_stock_at_its_value_against_a_suppliers_price(freight, from_stock):
+    lanes = f"origin,destination,unit_cost; Abroad,DC,; DC,C,{freight}; Home,C,"
+    found = outcome(IMPORTS, lanes=lanes, products="product,value; P,9", demand=ordering("cheapest", 10))
+    assert units_from(found)["DC"] == from_stock
+
+
+def test_a_customer_follows_a_change_of_duty():
+    lanes = "origin,destination,unit_cost; Abroad,DC,; DC,C,; Home,C,"
+    duties = "origin,destination,per_unit,first; DC,C,4,15.5"
+    assert units_from(outcome(IMPORTS, lanes=lanes, duties=duties, demand=ordering("cheapest", 10)))["DC"] == 150
+
+
+def test_dated_rows_change_the_rule():
+    inventory = """site,product,policy,order_up_to,sourcing,first; DC,P,base_stock,100,cheapest,;
+        DC,P,base_stock,100,closest,5.5; DC,P,base_stock,100,cheapest,8.5; DC,P,base_stock,100,priority,15.5"""
+    assert units_from(outcome(IMPORTS, inventory=inventory))["Abroad"] == 50 + 70
+
+
+def test_lateral_lanes_come_last_and_the_closest_of_them_first():
+    found = outcome(
+        ON_THE_MAP,
+        sites=ON_THE_MAP["sites"] + "; Mid,warehouse,0,1",
+        lanes="origin,destination,priority; S,kind=warehouse,; kind=warehouse,kind=warehouse,2; West,C,",
+        inventory="site,product,policy,order_up_to,sourcing; *,P,base_stock,50,closest",
+        demand="customer,product,quantity; C,P,10",
+        disruptions="disruption,target,start,duration; flood,S>West,2.5,3",
+    )
+    assert found.lanes.query("lateral_units > 0")[["origin", "units"]].to_numpy().tolist() == [["Mid", 30]]

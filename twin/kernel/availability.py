@@ -27,7 +27,6 @@ from twin.kernel.quotas import (
 from twin.kernel.records import Route, State
 from twin.kernel.stocks import usable_units
 from twin.kernel.storage import NONE
-from twin.kernel.ties import draw_for
 
 
 @inlined
@@ -81,32 +80,6 @@ def spare_units(state: State, route: Route) -> float:
     if free_units(source) < units - slack(source, units):
         units = free_units(source)
     return units - source.wanted - (source.reserve if route.lateral else 0.0)
-
-
-@inlined
-def _goes_first(state: State, route: Route, other: Route) -> bool:
-    if route.priority != other.priority:
-        return route.priority < other.priority
-    return draw_for(state, route.names) < draw_for(state, other.names)
-
-
-@compiled
-def fullest(state: State, first: int, end: int) -> int:
-    """The open route of a span whose source has the most to spare, or NONE if all are shut."""
-    best = NONE
-    most = 0.0
-    for index in range(first, end):
-        route = state.routes[index]
-        if route.shut:
-            continue
-        units = spare_units(state, route)
-        is_better = best == NONE or units > most
-        if best != NONE and abs(units - most) < SMALLEST_ORDER:
-            is_better = _goes_first(state, route, state.routes[best])
-        if is_better:
-            best = index
-            most = units
-    return best
 
 
 @compiled

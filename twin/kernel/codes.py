@@ -88,6 +88,8 @@ class Sourcing(IntEnum):
     AVAILABLE = auto()
     SPLIT = auto()
     MOST_STOCK = auto()
+    CLOSEST = auto()
+    CHEAPEST = auto()
 
 
 class Sequencing(IntEnum):

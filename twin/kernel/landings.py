@@ -27,21 +27,29 @@ def customs_value(state: State, order: OpenOrder) -> float:
 
 
 @inlined
-def _duty_on_a_unit(state: State, landing: Landing, value: float) -> float:
-    now = state.clock.now
-    while landing.next_duty < landing.end_duty and state.duties[landing.next_duty].end <= now:
-        landing.next_duty += 1
-    if landing.next_duty == landing.end_duty:
+def _first_period_after(state: State, landing: Landing, tick: int) -> int:
+    index = landing.next_duty
+    while index < landing.end_duty and state.duties[index].end <= tick:
+        index += 1
+    return index
+
+
+@inlined
+def duty_at(state: State, landing: Landing, value: float, tick: int) -> float:
+    """What a unit of this value pays if it arrives at a tick, from now on."""
+    landing.next_duty = _first_period_after(state, landing, state.clock.now)
+    index = _first_period_after(state, landing, tick)
+    if index == landing.end_duty:
         return 0.0
-    duty = state.duties[landing.next_duty]
-    return duty.rate * value + duty.per_unit if duty.start <= now else 0.0
+    duty = state.duties[index]
+    return duty.rate * value + duty.per_unit if duty.start <= tick else 0.0
 
 
 @compiled
 def _charge(
     state: State, landing: Landing, units: float, value: float, order_id: int, shipment: int
 ) -> None:
-    duty = units * _duty_on_a_unit(state, landing, value)
+    duty = units * duty_at(state, landing, value, state.clock.now)
     receiving = units * landing.receiving_rate * landing.cost_factor
     landing.duty_cost += duty
     landing.receiving_cost += receiving

@@ -6,7 +6,6 @@ demand sets off loans, and goods can't go round for ever.
 """
 
 from twin.kernel.availability import (
-    fullest,
     is_available,
     offer_of,
     spare_units,
@@ -17,6 +16,7 @@ from twin.kernel.codes import Cause, Sourcing
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import release
 from twin.kernel.docks import put_on_dock
+from twin.kernel.merits import best_route, seeks_best
 from twin.kernel.quantities import SMALLEST_ORDER, headroom, plus
 from twin.kernel.queues import set_key
 from twin.kernel.quotas import end_of_priority, first_usable, next_part
@@ -31,14 +31,14 @@ from twin.kernel.transport import ship
 @inlined
 def _comes_before(stock: StockState, route: Route, lateral: Route) -> bool:
     """Whether one of the stock's other routes is asked before a lateral one."""
-    is_ahead = route.priority < lateral.priority or stock.sourcing == Sourcing.MOST_STOCK
+    is_ahead = route.priority < lateral.priority or seeks_best(stock.sourcing)
     return is_ahead and not route.bypassed
 
 
 @compiled
 def may_ask(state: State, stock: StockState, lateral: Route) -> bool:
     """Whether an order may get past the routes before this one. No supplier is out of stock."""
-    takes_first_usable = stock.sourcing == Sourcing.PRIORITY
+    takes_first_usable = stock.sourcing == Sourcing.PRIORITY or stock.sourcing >= Sourcing.CLOSEST
     for index in range(stock.first_route, stock.end_route):
         route = state.routes[index]
         is_purchase = state.stocks[route.source].supply != NONE
@@ -83,7 +83,7 @@ def _lenders(state: State, stock: StockState) -> tuple[int, int]:
     """The span of the lateral routes that an order may take."""
     if stock.sourcing != Sourcing.MOST_STOCK:
         return stock.end_route, stock.end_lateral
-    route = fullest(state, stock.end_route, stock.end_lateral)
+    route = best_route(state, stock.end_route, stock.end_lateral, stock.sourcing)
     return (0, 0) if route == NONE else (route, route + 1)
 
 

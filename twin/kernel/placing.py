@@ -150,8 +150,8 @@ def _moved_due(state: State, demand: DemandTerms, first: int, end: int, due: int
         if route.priority == state.routes[demand.first_route].priority:
             latest = max(latest, due_at_source(state, route, due))
             is_any_shut |= route.shut
-    is_by_stock = first + 1 == end or demand.sourcing == Sourcing.SPLIT
-    if not (demand.goes_by_stock and is_by_stock) or is_any_shut:
+    has_chosen = first + 1 == end and (demand.goes_by_stock or demand.sourcing == Sourcing.CHEAPEST)
+    if is_any_shut or not (has_chosen or demand.sourcing == Sourcing.SPLIT):
         return latest
     latest = due
     for index in range(first, end):

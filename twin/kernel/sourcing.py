@@ -3,13 +3,14 @@
 import numpy as np
 
 from twin.kernel.agenda import next_stamp
-from twin.kernel.availability import fullest, give_to_available, stop_weighing, take_offers
+from twin.kernel.availability import give_to_available, stop_weighing, take_offers
 from twin.kernel.codes import Cause, Sourcing, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim
 from twin.kernel.fulfilment import change_backlog, last_chance, open_part, schedule_deadline
 from twin.kernel.listing import enlist
 from twin.kernel.lookahead import fetch_for_shipment
+from twin.kernel.merits import best_route, seeks_best
 from twin.kernel.quantities import order_size, order_size_within, plus
 from twin.kernel.queues import join_queue, set_key
 from twin.kernel.quotas import divide, end_of_priority, first_usable, next_part, set_portions
@@ -59,8 +60,8 @@ def choose_routes(
     if sourcing == Sourcing.SPLIT and may_split:
         _split_by_stock(state, first, end, units)
         return first, end
-    if sourcing == Sourcing.MOST_STOCK:
-        taker = fullest(state, first, end)
+    if seeks_best(sourcing):
+        taker = NONE if state.routes[first].is_ranked else best_route(state, first, end, sourcing)
         may_split = False
     else:
         taker = give_to_available(state, first, end, units)

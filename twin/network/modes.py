@@ -103,15 +103,22 @@ def _one_of_each_row(routes: Routes, chosen: Bools) -> Routes:
 
 def _require_distances(routes: Routes, uses: dict[str, Bools], selectors: Selectors) -> None:
     is_unknown = np.isnan(routes.distance)
-    is_located = ~np.isnan(selectors.sites.latitude + selectors.sites.longitude)
     for use, needs_distance in uses.items():
-        lacking = _one_of_each_row(routes, is_unknown & needs_distance)
-        for row, origin, destination, mode in lacking.each("origin", "destination", "mode"):
-            site = selectors.site(destination if is_located[origin] else origin)
-            problem = f"{mode!r} needs a distance for its {use}, and {site!r} has no coordinates"
-            remedy = "Fill it in, or give the site a latitude and a longitude"
-            selectors.findings.fault("lanes", row, "distance", problem, remedy)
+        lacks_distance = is_unknown & needs_distance
+        for mode in np.unique(routes.mode[lacks_distance]):
+            need = f"{mode!r} needs a distance for its {use}"
+            report_no_distance(routes, lacks_distance & (routes.mode == mode), need, selectors)
         is_unknown = is_unknown & ~needs_distance
+
+
+def report_no_distance(routes: Routes, chosen: Bools, need: str, selectors: Selectors) -> None:
+    """A fault for each row of the `chosen` routes. `need` says what wants their distance."""
+    is_located = ~np.isnan(selectors.sites.latitude + selectors.sites.longitude)
+    remedy = "Fill it in, or give the site a latitude and a longitude"
+    for row, origin, destination in _one_of_each_row(routes, chosen).each("origin", "destination"):
+        site = selectors.site(destination if is_located[origin] else origin)
+        problem = f"{need}, and {site!r} has no coordinates"
+        selectors.findings.fault("lanes", row, "distance", problem, remedy)
 
 
 def _require_weights(

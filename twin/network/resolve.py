@@ -26,6 +26,7 @@ from twin.network.overheads import ActionCost, list_overheads
 from twin.network.pipeline import check_pipeline, link_pipeline
 from twin.network.policies import fill_policies, split_by_date
 from twin.network.profiles import FLAT, Profile, read_price_profiles, read_profiles
+from twin.network.rankings import LandedCosts, Rankings
 from twin.network.rates import link_rates
 from twin.network.selectors import Selectors
 from twin.network.shipment_sizes import with_usual_shipments
@@ -160,6 +161,7 @@ class _Resolver:
         flows = self._trace(expansion, opening_rows)
         self._refuse_stranded_demand(expansion, flows)
         flows = self._with_linked_routes(with_laterals(flows), supplies)
+        flows = self._with_ranked_routes(expansion, flows, later_rows, supplies)
 
         lines = resources.link_lines(expansion.lines, self._crews, self.calendars, selectors)
         changeovers = self._changeovers(lines, flows)
@@ -270,14 +272,29 @@ class _Resolver:
         routes = resources.link_routes(
             routes, supplies, self._sites, self._fleets, self.calendars, self._selectors
         )
-        routes = with_usual_shipments(
-            replace(flows, routes=routes),
-            supplies,
-            self._selectors.products,
-            self._settings.horizon,
-            is_needed=bool(routes.is_rated.any()),
-        )
         return replace(flows, routes=routes)
+
+    def _with_ranked_routes(
+        self, expansion: Expansion, flows: Flows, later_rows: Rows, supplies: Supplies
+    ) -> Flows:
+        """Costs depend on the usual shipments, and those on which routes come first."""
+        selectors = self._selectors
+        rankings = Rankings(flows, later_rows)
+        is_priced = bool(flows.routes.is_rated.any()) or rankings.needs_costs
+
+        def with_shipments(flows: Flows) -> Flows:
+            horizon = self._settings.horizon
+            routes = with_usual_shipments(flows, supplies, selectors.products, horizon, is_priced)
+            return replace(flows, routes=routes)
+
+        landed = None
+        if rankings.needs_costs:
+            self._tiers_or_raise(expansion, flows)
+            duties = self.tables["duties"]
+            landed = LandedCosts.of(
+                expansion, with_shipments(flows), self._rates, duties, self._settings, selectors
+            )
+        return with_shipments(rankings.ranked(flows, landed, selectors))
 
     def _in_multiples(self, flows: Flows, products: Products) -> Flows:
         """Policies expect orders as they are raised, so the multiples are settled before them."""

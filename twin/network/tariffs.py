@@ -86,6 +86,10 @@ class Tariffs:
         """What `linear_rate` leaves out: the shipment of an order that travels alone."""
         return np.where(self.shared, 0, self.per_shipment) + self.rated_per_order
 
+    def carriage(self, units: Floats) -> Floats:
+        """All but duty that a unit costs, in orders of so many `units`."""
+        return self.linear_rate - self.duty + self.fixed_charge / units
+
     def scaled(self, on_lane: Floats, on_handling: Floats) -> Self:
         """The tariffs under a disruption's factors on the lanes' costs and on handling."""
         return replace(

@@ -14,7 +14,7 @@ CIRCUITY = 1.2
 """How much longer than the great circle a way is, unless its mode says."""
 RULES_BY_STOCK = ("available", "split", "most_stock")
 """The sourcing rules that look at what each origin has."""
-SOURCING_RULES = ("priority", *RULES_BY_STOCK)
+SOURCING_RULES = ("priority", *RULES_BY_STOCK, "closest", "cheapest")
 
 text = partial(Column, kind=Kind.TEXT)
 name = partial(Column, kind=Kind.NAME, required=True)

@@ -208,6 +208,9 @@ class Conditions:
             on_lane=self._factors(Channel.LANE_COST, routes),
             on_handling=self._factors(Channel.HANDLING_COST, routes),
         )
+        if len(self._engine["merits"]):
+            units = self._network.routes.usual_units[routes]
+            self._engine["merits"]["carriage"][routes] = tariffs.carriage(units)
         for field, values in tariff_fields(tariffs).items():
             self._engine["routes"][field][routes] = values
 

@@ -57,7 +57,7 @@ from twin.kernel.records.production import (
 )
 from twin.kernel.records.state import Clock, Counts, State
 from twin.kernel.records.supply import PipelineRow, Supply
-from twin.kernel.records.transport import Fleet, LaneState, Loading, Route, Shipment
+from twin.kernel.records.transport import Fleet, LaneState, Loading, Merit, Route, Shipment
 
 __all__ = [
     "Basket",
@@ -98,6 +98,7 @@ __all__ = [
     "Machine",
     "MachineTimes",
     "MadeProduct",
+    "Merit",
     "Miss",
     "Notice",
     "OpenOrder",

@@ -49,7 +49,7 @@ from twin.kernel.records.production import (
     WaitingJob,
 )
 from twin.kernel.records.supply import PipelineRow, Supply
-from twin.kernel.records.transport import Fleet, LaneState, Loading, Route, Shipment
+from twin.kernel.records.transport import Fleet, LaneState, Loading, Merit, Route, Shipment
 from twin.kernel.storage import NONE, Bits, Fixed, Index, KernelTable, Record
 
 
@@ -215,6 +215,7 @@ class State:
     incoming: KernelTable[IncomingLine]
     contenders: KernelTable[Queued]
     revisits: KernelTable[Queued]
+    merits: KernelTable[Merit]
     turns: KernelTable[Turn]
     users: KernelTable[ComponentUser]
     shortages: KernelTable[ComponentShortage]

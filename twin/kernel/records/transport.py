@@ -46,6 +46,7 @@ class Route(Record):
         has_alternative: Whether its buyer has other routes.
         first_open: If so, the ring of its open orders that aren't on the dock.
         next_stranded: Where in that ring the last search for an order to borrow for stopped.
+        is_ranked: Whether its `priority` says how close or cheap it is, all through the run.
         overdue: The units of customers that are past their due moment.
         aboard: The units that it shipped at the tick `aboard_at`, for which it has `paid`.
     """
@@ -98,6 +99,7 @@ class Route(Record):
     to_revisit: bool
     on_cycle: bool
     lateral: bool
+    is_ranked: bool
     next_stranded: Index = NONE
     overdue: Level
     lost_cost: float
@@ -117,6 +119,19 @@ class Route(Record):
     next_aboard: Index
     landing: Index = NONE
     offered: float
+
+
+class Merit(Record):
+    """What a route is judged by, if its buyer takes the closest or the cheapest.
+
+    Attributes:
+        carriage: What a unit now costs to bring in, without duty.
+        value: Of a unit from a stock.
+    """
+
+    distance: float
+    carriage: float
+    value: float
 
 
 class LaneState(Queued):

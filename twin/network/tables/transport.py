@@ -135,6 +135,10 @@ class Routes(NetworkTable):
     """Whether its buyer orders through lanes: one that is made or never replenished doesn't."""
     priority: Floats
     """Orders go to the routes with the lowest."""
+    given_priority: Floats
+    """As it was written. Under `closest` and `cheapest`, `priority` is a rank."""
+    is_ranked: Bools
+    """Whether it is such a rank, and holds throughout the run unless a disruption changes costs."""
     first_choice: Bools
     """Whether no route of its buyer has a lower priority."""
     on_cycle: Bools

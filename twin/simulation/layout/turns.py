@@ -6,7 +6,6 @@ from twin.distributions import means
 from twin.kernel import records, table
 from twin.kernel.codes import Task
 from twin.network import Network, mask_of, total
-from twin.schema import RULES_BY_STOCK
 from twin.simulation.layout.fields import Tables, starts_of
 from twin.simulation.layout.stocks import outlets
 from twin.tables import Array
@@ -54,11 +53,11 @@ def _turns_of_stocks(network: Network, stocks: Array) -> Array:
 
 
 def _weighs_its_sources(network: Network) -> Array:
-    """Whether each stock ever orders from whoever has the goods, so that its turn matters."""
+    """Whether each stock may order past a first choice that is open, so that its turn matters."""
     later = network.later_policies
-    does_later = mask_of(later.stock[np.isin(later.sourcing, RULES_BY_STOCK)], len(network.stocks))
+    does_later = mask_of(later.stock[later.sourcing != "priority"], len(network.stocks))
     borrows = mask_of(network.routes.buyer[network.routes.lateral], len(network.stocks))
-    return np.asarray(np.isin(network.stocks.sourcing, RULES_BY_STOCK) | does_later | borrows)
+    return np.asarray((network.stocks.sourcing != "priority") | does_later | borrows)
 
 
 def _mark_competition(network: Network, stocks: Array) -> None:

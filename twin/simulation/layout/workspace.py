@@ -13,6 +13,7 @@ from twin.simulation.layout.calendars import lay_out_calendars
 from twin.simulation.layout.commands import lay_out_openings, planned_commands
 from twin.simulation.layout.demand import lay_out_demand
 from twin.simulation.layout.fields import Tables, indices
+from twin.simulation.layout.merits import lay_out_merits
 from twin.simulation.layout.money import lay_out_money
 from twin.simulation.layout.orders import lay_out_orders
 from twin.simulation.layout.policies import lay_out_reviews
@@ -42,6 +43,7 @@ def lay_out(model: Model, series: DailySeries) -> Tables:
     tables |= lay_out_turns(network, tables["stocks"])
     tables |= lay_out_calendars(network)
     tables |= lay_out_transport(network, series, streams, inlet)
+    tables |= lay_out_merits(model, tables["routes"])
     tables |= lay_out_production(network, streams)
     tables |= lay_out_orders(network)
     tables |= lay_out_demand(network, streams, tables["demand"])
