@@ -6,7 +6,7 @@ from dashboard import words
 from dashboard.views.drawing import figures
 from dashboard.views.view import Bar, Listing, View
 
-MOST_DRAWN = 12
+MOST_DRAWN = 10
 _NO_MODE = "Lanes without a mode"
 _PRODUCTION = "Production"
 
@@ -51,9 +51,12 @@ def _ranked(heading: str, parts: pd.DataFrame, note: str, top: int) -> View:
     }
     amount = f"{words.number(first.emissions)} of {words.number(total.sum())}"
     drawn = ranked[parts.columns[parts.any()]].head(MOST_DRAWN).rename(columns=words.label)
+    finding = f"The largest part is that of {first.name}: {amount} in a mean run."
+    if len(ranked) == 1:
+        finding = f"{first.name}: all {words.number(first.emissions)} of a mean run."
     return View(
         f"Emissions by {heading.lower()}",
-        f"The largest part is that of {first.name}: {amount} in a mean run.",
+        finding,
         lambda: figures.parts_by_row(drawn, "Emissions"),
         Listing.of(ranked, columns, most=top, mark=lambda row: Bar(0, row.share, 0, 1)),
         ranked,

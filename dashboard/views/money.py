@@ -13,7 +13,7 @@ from dashboard.views.drawing import figures
 from dashboard.views.focus import Focus
 from dashboard.views.view import Findings, Listing, Sparkline, View
 
-MOST_DRAWN = 15
+MOST_DRAWN = 10
 _CARDS = ("profit", "cash_flow", "working_capital", "turns", "cash_to_cash", "emissions")
 _LISTED = (
     *("revenue", "total_cost", "duty_cost", "profit", "cash_flow", "stock_value", "turns"),

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from networks import random_network, tied_network
-from support import PLANT, SHOP, assert_counts, build, faults, frames, kpis, orders, outcome
+from support import PLANT, SHOP, assert_counts, build, faults, frames, kpis, orders, outcome, write
 
+import scenarios
 import twin
 
 TRADER = SHOP | {
@@ -351,3 +352,21 @@ def test_what_is_owed_on_average_is_what_the_trace_says(seed):
 
     owed = mean_unpaid(30 * sales.quantity, sales.time, 3.25) - mean_unpaid(purchases.cost, purchases.time, 7.5)
     assert found.kpis.working_capital - found.kpis.stock_value == pytest.approx(owed)
+
+
+def test_a_scenario_adds_a_duty_and_a_lever_moves_it():
+    row = {"origin": "kind=supplier", "destination": "*", "rate": "25%", "first": 20}
+    written = {
+        "scenarios": {"tariff": {"edits": [{"table": "duties", "add": [row]}]}},
+        "levers": {"rate": {"table": "duties", "scale": "rate", "range": [1, 3]}},
+    }
+    model = twin.load(frames(TRADER, duties="origin,destination,rate; kind=supplier,*,5%"), written)
+    found = scenarios.sweep(model.scenario("tariff"), points=2, replications=1, workers=1)
+    assert found.kpis.duty_cost.tolist()[-2:] == pytest.approx([19 * 2 + 10 * 10, 3 * 138])
+
+
+def test_a_sync_keeps_the_dates_of_duties(tmp_path):
+    model = write(tmp_path / "model", TRADER, duties="origin,destination,per_unit,first; S,DC,1,20")
+    snapshot = write(tmp_path / "today", {"stock": "site,product,quantity; DC,P,100"})
+    synced = twin.sync(model, snapshot, date="2027-01-14")
+    assert twin.Simulation(twin.load(synced.folder)).run().kpis.duty_cost == 20 * 10
