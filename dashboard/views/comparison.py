@@ -14,7 +14,7 @@ from dashboard.digest import Digest
 from dashboard.views import risk
 from dashboard.views.drawing import figures
 from dashboard.views.focus import Focus
-from dashboard.views.view import Findings, Listing, View
+from dashboard.views.view import Columns, Findings, Listing, View
 
 MOST_CURVES = 8
 MOST_BARS = 30
@@ -147,7 +147,7 @@ def _service_and_cost(digest: Digest) -> View:
         column = f"{kpi}_change"
         return "" if row.Index == reference else words.change_of(row, column, kpi, sizes[column])
 
-    columns = {
+    columns: Columns = {
         "Scenario": lambda row: row.Index,
         "Fill rate": lambda row: words.amount("fill_rate", row.fill_rate),
         **{f"Change in {words.label(kpi).lower()}": partial(change, kpi) for kpi in kpis},
