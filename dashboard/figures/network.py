@@ -88,6 +88,7 @@ def _towards_neighbours(heights: pd.Series, flows: pd.DataFrame, own: str) -> pd
 
 def _placed_by_tier(nodes: pd.DataFrame, flows: pd.DataFrame) -> pd.DataFrame:
     """The barycentre method: sweeps down and up the chain, so that few flows cross."""
+    flows = flows.assign(units=flows.units - flows.lateral_units).query("units > 0")
     heights = _spread_evenly(nodes.groupby("tier").cumcount(), nodes.tier)
     for own in ("destination", "origin", "destination", "origin", "destination"):
         heights = _spread_evenly(_towards_neighbours(heights, flows, own), nodes.tier)
