@@ -8,6 +8,7 @@ import analysis
 import engine
 import features
 import fitting
+import freight
 import neural
 import pages
 import planning
@@ -40,6 +41,7 @@ SECTIONS = {
     "peers": engine.against_peers,
     "features": every_feature,
     "shapes": engine.shapes,
+    "freight": lambda options, scratch: table("customers | lanes | loading", freight.rows()),
     "example": engine.the_example,
     "batches": engine.batches,
     "pairing": engine.pairing,

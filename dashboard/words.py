@@ -46,8 +46,8 @@ def cause(name: str) -> str:
 
 def target(name: str) -> str:
     """The target of a disruption, in words."""
-    if name.startswith("line:"):
-        return f"line {name.removeprefix('line:')}"
+    if name.startswith(("line:", "mode:")):
+        return name.replace(":", " ", 1)
     return name
 
 

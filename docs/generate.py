@@ -13,6 +13,8 @@ def column_row(column):
     kind = ", ".join(f"`{choice}`" for choice in column.choices) or column.kind.value
     if column.names:
         kind = " or ".join(column.sites) or column.names.removesuffix("s")
+    if column.unit:
+        kind += f", in `{column.unit}`"
     kind += f", or `{column.endless}`" * bool(column.endless)
     name = f"**{column.name}**" if column.required else column.name
     return (

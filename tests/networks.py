@@ -120,6 +120,7 @@ def random_network(seed, horizon=40, physical=True, terms=True):
         add_money(tables, random.Random(f"money {seed}"))
         add_ways_of_making(tables, random.Random(f"making {seed}"))
         add_steps(tables, random.Random(f"steps {seed}"), unit_time=[0, 0.01, "exponential(0.01)"], **RANDOM_YIELDS)
+        add_freight(tables, random.Random(f"freight {seed}"))
     return as_frames(tables)
 
 
@@ -266,6 +267,41 @@ def add_ways_of_making(tables, dice):
         ]
 
 
+def add_freight(tables, dice, is_tied=False):
+    """In a third of the networks: rated modes, often with others to choose from, which may shut."""
+    if dice.random() > 1 / 3:
+        return
+    for row in tables["products"]:
+        row["weight"] = dice.choice([1, 2, 7])
+    tables["modes"] = [
+        {"mode": "R2", "speed": 100, "emissions_per_tonne_km": 0.1, "max_weight": dice.choice(["", 6, 30])},
+        {"mode": "R3", "speed": 200, "emissions_per_km": 0.01, "capacity": dice.choice(["", 20])},
+        {"mode": "R4", "speed": 100},
+    ]
+    tables["rates"] = [
+        {"mode": "R2", "per_kg": 0.5, "minimum": 2},
+        {"mode": "R2", "from_weight": 5, "per_kg": 0.3},
+        {"mode": "R3", "per_km": 0.01, "per_load": 0.1},
+        {"mode": "R3", "from_distance": 150, "per_shipment": 2},
+    ]
+    lanes = tables["lanes"]
+    ends = [(lane["origin"], lane["destination"]) for lane in lanes]
+    chosen = [lane for lane, own in zip(lanes, ends, strict=True) if ends.count(own) == 1 and dice.random() < 0.6]
+    for lane in chosen:
+        lane.update(mode="R2", distance=dice.choice([0, 100, 200]))
+        kept = {name: lane[name] for name in ("origin", "destination", "priority", "share", "distance") if name in lane}
+        for mode in dice.choice([[], ["R3"], ["R3"], ["R3", "R4"]]):
+            other = dice.choice([lane, kept, kept]) | {"mode": mode, "switch_after": dice.choice([0, 0, 1])}
+            lanes.append(other | {"unit_cost": 0.6 * (mode == "R4")})
+    for number, lane in enumerate(dice.sample(chosen, min(len(chosen), dice.choice([0, 1, 3])))):
+        timing = {"start": dice.choice([3, 4])} if is_tied else {"every": "exponential(6)"}
+        target = dice.choice([f"{lane['origin']}>{lane['destination']} by R2", "mode:R2"])
+        effect = dice.choice([{}, {}, {"effect": "cost", "factor": 3}])
+        tables["disruptions"].append(
+            {"disruption": f"E{9 - number}", "target": target, "duration": 3} | timing | effect
+        )
+
+
 def add_the_physical_world(tables, dice):
     sometimes = partial(fill_some, dice)
     tables["calendars"] = [
@@ -389,6 +425,7 @@ def tied_network(seed, horizon=12):
     if is_made:
         add_ways_of_making(tables, random.Random(f"making {seed}"))
         add_steps(tables, random.Random(f"steps {seed}"), batch_time=[0, 0.25, 0.5], **{"yield": [1, 1, 0.75]})
+    add_freight(tables, random.Random(f"freight {seed}"), is_tied=True)
     return as_frames(tables)
 
 

@@ -16,6 +16,8 @@ _UNITS_IN_DAYS = {
     **dict.fromkeys(["", "d", "day", "days"], 1.0),
     **dict.fromkeys(["w", "wk", "wks", "week", "weeks"], 7.0),
 }
+_RATIO = re.compile(r"(?i)((km|mi) ?/ ?[a-z]+|(/ ?(km|mi|miles?|kg|lbs?|t|tonne) ?)+)$")
+_LONGEST_RATIO = 24
 _PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _STOPWATCH = re.compile(r"(?:(\d{1,9}) days?,? )?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?")
 _GROUPED = {
@@ -143,7 +145,9 @@ def unit_in_days(unit: str) -> float:
 
 
 def split_unit(text: str) -> tuple[str, str]:
-    """The amount, and the letters after it."""
+    """The amount, and the letters or the unit such as `km/h` after it."""
+    if "/" in text and (ratio := _RATIO.search(text[-_LONGEST_RATIO:])):
+        return text.removesuffix(ratio[0]).strip(), ratio[0]
     amount = text.rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
     return amount.strip(), text[len(amount) :]
 

@@ -51,8 +51,8 @@ Shut = Annotated[
     list[str] | None,
     typer.Option(
         metavar="WHAT",
-        help="sites, suppliers, factories, warehouses, lines, lanes, pairs, a column of sites "
-        "such as region, or a name; may be repeated.  [default: sites]",
+        help="sites, suppliers, factories, warehouses, lines, lanes, modes, pairs, a column of "
+        "sites such as region, or a name; may be repeated.  [default: sites]",
     ),
 ]
 

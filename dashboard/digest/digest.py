@@ -15,7 +15,7 @@ import twin
 from dashboard.digest import money, places, series
 from dashboard.digest.cache import Tables, keep, recall
 
-VERSION = 2
+VERSION = 3
 MOST_FACTORY_SERIES = 6
 
 

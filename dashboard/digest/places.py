@@ -14,6 +14,7 @@ HOURS = [
     "unstaffed_hours",
     "idle_hours",
 ]
+_ENDS = ["origin", "destination"]
 _STOCK_FIGURES = [
     "on_hand",
     "outbound_units",
@@ -31,12 +32,13 @@ def share(part: pd.Series, whole: pd.Series) -> pd.Series:
 
 
 def means(results: scenarios.Results, model: twin.Model) -> dict[str, pd.DataFrame]:
-    """The `sites`, `stocks`, `lines` and `lanes` of results that have one scenario."""
+    """The `sites`, `stocks`, `lines`, `lanes` and `modes` of results that have one scenario."""
     stocks = _stocks(results, model)
     lines = _lines(results, model)
-    lanes = _lanes(results, model)
+    modes = _modes(results, model)
+    lanes = modes.drop(columns="mode").groupby(_ENDS, as_index=False).sum()
     sites = _sites(model, stocks, lines, lanes)
-    return {"sites": sites, "stocks": stocks, "lines": lines, "lanes": lanes}
+    return {"sites": sites, "stocks": stocks, "lines": lines, "lanes": lanes, "modes": modes}
 
 
 def mean_rows(
@@ -80,14 +82,15 @@ def _lines(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
     return lines.assign(scheduled=scheduled, busy=busy, utilization=share(busy, scheduled))
 
 
-def _lanes(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
-    ends = ["origin", "destination"]
-    figures = ["units", "shipments", "transport_cost"]
+def _modes(results: scenarios.Results, model: twin.Model) -> pd.DataFrame:
+    """The lanes by mode. A lane without one has the empty name."""
+    labels = [*_ENDS, "mode"]
+    figures = ["units", "shipments", "transport_cost", "emissions"]
     # Only such models need the column, which older results lack.
     if model.network.routes.lateral.any():
         figures.append("lateral_units")
-    lanes = mean_rows(results, "lanes", ends, figures)
-    return lanes.groupby(ends, as_index=False).sum()
+    lanes = mean_rows(results, "lanes", labels, figures)
+    return lanes.fillna({"mode": ""}).groupby(labels, as_index=False).sum()
 
 
 def _sites(

@@ -22,6 +22,7 @@ _SYMBOLS = {
 _BAD_TO_GOOD = ["#b2182b", "#f4a582", "#f7f0d8", "#92c5de", "#2166ac"]
 _UNMEASURED = "#dde2e7"
 _LATERAL = "rgba(123, 50, 148, 0.75)"
+_FLOW = "#546880"
 
 
 def mercator(latitude: Any) -> Any:
@@ -147,20 +148,37 @@ def _lateral_flows(nodes: pd.DataFrame, flows: pd.DataFrame) -> list[go.Scatter]
     return traces
 
 
+def _colours_of_modes(flows: pd.DataFrame) -> dict[str, str]:
+    """For those that carry most, as far as the colours go."""
+    if "mode" not in flows:
+        return {}
+    carried = flows.units.groupby(flows["mode"]).sum().drop("", errors="ignore")
+    largest = carried.nlargest(len(style.COLOURS) - 1).index.sort_values()
+    return dict(zip(largest, style.COLOURS, strict=False))
+
+
+def _mode_entry(mode: str, colour: str) -> go.Scatter:
+    line = {"color": colour, "width": 3}
+    return go.Scatter(x=[None], y=[None], mode="lines", name=style.plain(mode), line=line)
+
+
 def _flows(nodes: pd.DataFrame, flows: pd.DataFrame) -> list[go.Scatter]:
-    """One trace for each width, as a trace for each flow would be slow."""
+    """One trace for each width and mode, as a trace for each flow would be slow."""
     flows = flows.nlargest(MOST_FLOWS, "units")
     widths = _widths(flows.units - flows.lateral_units, flows)
     is_crowded = len(flows) >= 100
-    traces = []
-    for width, rows in flows[widths > 0].groupby(widths):
+    colours = _colours_of_modes(flows)
+    traces = [_mode_entry(mode, colour) for mode, colour in colours.items()]
+    flows = flows.assign(colour=flows["mode"].map(colours).fillna(_FLOW) if colours else _FLOW)
+    for (width, colour), rows in flows[widths > 0].groupby([widths, "colour"]):
         opacity = 0.1 + 0.03 * width if is_crowded else 0.3
         traces.append(
             go.Scatter(
                 x=_segments(nodes.x, rows),
                 y=_segments(nodes.y, rows),
                 mode="lines",
-                line={"width": 1.1 * width - 0.3, "color": f"rgba(84, 104, 128, {opacity:.2f})"},
+                line={"width": 1.1 * width - 0.3, "color": colour},
+                opacity=opacity if colour == _FLOW else 2 * opacity,
                 hoverinfo="skip",
                 showlegend=False,
             )

@@ -55,5 +55,6 @@ def layout(tab: Tab) -> list[Any]:
         parts.headline(graph.headline()),
         parts.request(choice.asked(tab)),
         parts.views(tab, [graph.picture(measure)], picks="site", asked=choice.asked(tab)),
+        parts.views(tab, graph.by_mode(), asked=choice.asked(tab)),
         _site(tab),
     ]

@@ -21,6 +21,7 @@ _GROUPS = {
     "warehouses": "Every warehouse",
     "lines": "Every line",
     "lanes": "Every lane",
+    "modes": "Every mode of transport",
     "pairs": "Every pair of sites",
 }
 _GUARDED = ("fill_rate", "otif", "profit", "total_cost", "backlog", "lost_units", "wait")

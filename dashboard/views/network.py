@@ -6,6 +6,7 @@ import pandas as pd
 
 from dashboard import words
 from dashboard.digest import Digest, group_sites, has_coordinates
+from dashboard.views import modes
 from dashboard.views.drawing import figures
 from dashboard.views.focus import Focus
 from dashboard.views.view import Columns, Findings, Listing, View
@@ -28,6 +29,7 @@ class SiteGraph:
         self._on_map = self.can_map and not by_tier
         grouped = group_sites(self._sites, self._tables["lanes"], self._on_map)
         self.nodes, self._flows, self._node_of = grouped
+        self._flows = modes.with_main_modes(self._flows, self._tables["modes"], self._node_of)
 
     @property
     def weakest(self) -> int:
@@ -65,6 +67,10 @@ class SiteGraph:
             wide=True,
         )
 
+    def by_mode(self) -> list[View]:
+        """What each mode of transport carried, if lanes have modes."""
+        return modes.by_mode(self._tables["modes"])
+
     def _drawn(self, measure: str) -> pd.DataFrame:
         """A row for each node, and then one for each flow from a `site` `to` another."""
         names = self.nodes.name
@@ -89,7 +95,7 @@ class SiteGraph:
         where: Columns = {"Site": lambda row: row.site} if len(members) > 1 else {}
         stocks = self._tables["stocks"]
         lines = self._tables["lines"]
-        lanes = self._tables["lanes"]
+        lanes = self._tables["modes"]
         touches = lanes.origin.isin(members) | lanes.destination.isin(members)
         views = [
             *_stocks(name, stocks[stocks.site.isin(members)], where),
@@ -106,7 +112,7 @@ def if_kept(digest: Digest, focus: Focus) -> list[Findings]:
     if not digest.has("stocks", "lines", "lanes"):
         return []
     graph = SiteGraph(digest, focus.scenario_of(digest.results))
-    return [Findings("Network", graph.headline(), [graph.picture("fill_rate")])]
+    return [Findings("Network", graph.headline(), [graph.picture("fill_rate"), *graph.by_mode()])]
 
 
 def _worst_service(sites: pd.DataFrame) -> str:
@@ -177,9 +183,11 @@ def _lanes(name: str, lanes: pd.DataFrame) -> list[View]:
     if lanes.empty:
         return []
     lanes = lanes.sort_values("units", ascending=False)
+    how: Columns = {"Mode": lambda row: row.mode} if (lanes["mode"] != "").any() else {}
     columns = {
         "From": lambda row: row.origin,
         "To": lambda row: row.destination,
+        **how,
         "Units": lambda row: words.quantity(row.units),
         "Shipments": lambda row: words.quantity(row.shipments),
     }
@@ -187,5 +195,5 @@ def _lanes(name: str, lanes: pd.DataFrame) -> list[View]:
         columns["Lateral units"] = lambda row: words.quantity(row.lateral_units)
     largest = lanes.iloc[0]
     finding = f"The largest flow is from {largest.origin} to {largest.destination}."
-    listing = Listing.of(lanes, columns, left=2)
+    listing = Listing.of(lanes, columns, left=2 + len(how))
     return [View(f"Lanes of {name}", finding, listing=listing, data=lanes)]

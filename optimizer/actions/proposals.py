@@ -248,6 +248,7 @@ def _copied_lanes(
     network = model.network
     written = numbered_rows(model, "lanes")
     routes = network.routes[network.sites.site[network.routes.origin] == supplier]
+    routes = routes[~routes.chooses]
     columns = ("destination", "product", "given_priority")
     for row, destination, product, priority in routes.each(*columns):
         changed = {

@@ -50,6 +50,7 @@ def caveats(
     yield from _terms_left_out(problem)
     yield from _sourcing_left_out(problem)
     yield from production_caveats(problem)
+    yield from _rates_made_linear(problem)
 
 
 def cost_of_rounding(problem: Problem, solved: np.ndarray, rounded: np.ndarray) -> Iterator[str]:
@@ -145,11 +146,20 @@ def _sourcing_left_out(problem: Problem) -> Iterator[str]:
         yield "The plan sends nothing over lateral lanes, and doesn't count on them."
     follows_rule = ~routes.of_buyer_stock(problem.planned, False) & routes.draws
     rules = np.append(network.stocks.sourcing, network.demand.sourcing)[routes.buyer]
-    has_choice = np.bincount(routes.buyer)[routes.buyer] > 1
+    has_choice = np.bincount(routes.buyer, ~routes.is_mode)[routes.buyer] > 1
     may_stray = is_planned & follows_rule & has_choice & ~routes.is_ranked
     for rule in ("split", "most_stock", "closest", "cheapest"):
         if (rules[may_stray] == rule).any():
             yield f"The plan expects orders at their first choice, but {rule} may take another."
+
+
+def _rates_made_linear(problem: Problem) -> Iterator[str]:
+    routes = problem.network.routes
+    if (routes.usual & (routes.is_rated | routes.chooses)).any() or problem.routes.is_rated.any():
+        yield (
+            "The plan prices freight as for each lane's usual shipment. It doesn't see weight "
+            "breaks, minimums or full vehicles, so simulate it for its transport cost."
+        )
 
 
 def _terms_left_out(problem: Problem) -> Iterator[str]:

@@ -75,9 +75,10 @@ class _Deliveries:
 
         longest_wait = np.minimum(terms.patience, edges[-1])
         tariffs = network.tariffs(self._routes)
+        usual_rates = tariffs.rated_per_unit + tariffs.rated_per_order / self._routes.usual_units
         self.rates = {
             "price": terms.price,
-            "delivery_cost": tariffs.per_unit + tariffs.receiving,
+            "delivery_cost": tariffs.per_unit + tariffs.receiving + usual_rates,
             "delivery_duty": tariffs.duty,
             "lost_cost": terms.lost_cost + terms.backorder_cost * longest_wait,
             "late_cost": terms.backorder_cost * bucket,
@@ -173,7 +174,8 @@ def _prohibitive_costs(network: twin.Network, edges: np.ndarray) -> np.ndarray:
     stocks = network.stocks
     routings = network.routings
     dearest_setup = np.bincount(routings.stock, routings.setup_cost).max(initial=0)
-    dearest_shipment = network.tariffs().per_shipment.max(initial=0)
+    tariffs = network.tariffs()
+    dearest_shipment = (tariffs.per_shipment + tariffs.rated_per_order).max(initial=0)
     bucket = edges[1] - edges[0]
     lot = np.where(stocks.demand_rate > 0, stocks.demand_rate * bucket, np.inf)
     fixed = (dearest_setup + dearest_shipment) / lot

@@ -131,22 +131,27 @@ def usable_routes(
     nearest_lag = np.round(lead_time / bucket).astype(int)
     # Rounding the solved plan sees to these, which is far quicker than branching on them.
     is_any_whole_number = network.products.whole[routes.product] & (routes.multiple == 1)
+    usual_charge = tariffs.rated_per_order / routes.usual_units
+    is_of_first_choice = np.isin(routes.choice, routes.choice[routes.first_choice])
     every_route = UsableRoutes.of(
         routes,
         number=np.arange(len(routes)),
         planned=planned,
+        first_choice=routes.first_choice | (routes.is_mode & is_of_first_choice),
         lead_time=lead_time,
         lag=np.where(planned, _whole_buckets(lead_time, bucket), nearest_lag),
         good_share=routes.of_supply(twin.means(supplies.good_share), 1),
         capacity=routes.of_supply(supplies.capacity, np.inf),
         purchase_cost=routes.of_supply(supplies.unit_cost, 0),
-        unit_cost=tariffs.linear_rate - tariffs.duty,
+        unit_cost=tariffs.linear_rate - tariffs.duty + np.where(planned, 0, usual_charge),
         shipment_cost=np.where(planned, tariffs.fixed_charge, 0),
         min_order=np.where(planned, routes.of_supply(supplies.min_order, 0), 0),
         multiple=np.where(planned & ~is_any_whole_number, routes.multiple, 0),
         shut_for=np.where(position.route_is_shut, allowances.outage, 0),
     )
-    is_allowed = routes.usual | (routes.draws & planned & ~routes.lateral)
+    # A plan names its modes, so that its goods take the time that it counted on.
+    may_be_named = routes.draws & ~routes.lateral & ~routes.chooses
+    is_allowed = np.where(planned, may_be_named, routes.usual)
     return every_route[routes.to_stock & is_allowed]
 
 

@@ -196,6 +196,7 @@ def _prompt_lane(model: twin.Model, lane: str, products: Sequence[str]) -> Itera
     edit = _editor(model, "lanes", ("origin", "destination", "product", "mode"))
     routes = network.routes
     chosen = (sites[routes.origin] + ">" + sites[routes.destination] == lane) & routes.docked
+    chosen &= ~routes.chooses
     chosen &= np.isin(network.products.product[routes.product], products)
     for row, origin, destination, product in routes[chosen].each(
         "origin", "destination", "product"

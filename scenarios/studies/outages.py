@@ -13,7 +13,7 @@ from scenarios.workers import Variant
 from twin import toolkit
 
 _KINDS = {"suppliers": "supplier", "factories": "factory", "warehouses": "warehouse"}
-GROUPS = ("sites", *_KINDS, "lines", "lanes", "pairs")
+GROUPS = ("sites", *_KINDS, "lines", "lanes", "modes", "pairs")
 TOGETHER = " + "
 
 
@@ -95,6 +95,8 @@ def _members(model: twin.Model, group: str) -> list[str]:
         return [f"line:{name}" for name in network.lines.line[in_use]]
     if group == "lanes":
         return list(names[network.lanes.origin] + ">" + names[network.lanes.destination])
+    if group == "modes":
+        return [f"mode:{name}" for name in sorted(set(network.lanes.mode) - {""})]
     if group == "sites":
         return list(names[network.sites.kind != "customer"])
     return list(names[network.sites.kind == _KINDS[group]])

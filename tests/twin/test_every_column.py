@@ -90,12 +90,22 @@ OF_MONEY = {
     ("profiles", "price"),
 }
 """Columns that are set in all the rows of their table."""
+FREIGHT = {
+    "products": "product,weight; P,2; Q,2; M,2; N,2",
+    "lanes": "origin,destination,mode,distance; S,F,road,300; F,DC,,; G,DC,,; DC,C,,; DC,D,,",
+    "modes": "mode,speed; road,100; rail,",
+    "rates": "mode,from_weight,from_distance,per_kg; road,0,0,1; road,3,0,0.9; road,0,500,5",
+}
+OF_FREIGHT = {
+    ("products", "weight"): (2, 3), ("lanes", "distance"): 200, ("modes", "mode"): None, ("modes", "circuity"): None,
+    ("modes", "speed"): 50, ("modes", "capacity"): 2, ("modes", "max_weight"): 2, ("modes", "emissions_per_km"): 1,
+    ("modes", "emissions_per_tonne_km"): 1, ("rates", "mode"): None, ("rates", "from_weight"): (1, 999), ("rates", "from_distance"): (2, 100),
+    **{("rates", column): (1, 99) for column in ("per_shipment", "per_km", "per_kg", "per_kg_km", "per_load", "per_load_km", "minimum")},
+}  # fmt: skip
+"""Changes to the world with FREIGHT. Those without one are in test_freight.py."""
 OTHERWISE = {
     *(("demand", column) for column in OF_WHOLE_ORDERS),
-    *(("modes", column) for column in TABLES["modes"].columns),
-    *(("rates", column) for column in TABLES["rates"].columns),
-    ("products", "weight"),
-    ("lanes", "distance"),
+    *OF_FREIGHT,
     *((table, "step") for table in ("routings", "bom", "plan")),  # In test_steps.py.
     ("inventory", "reserve"),  # In test_laterals.py.
     *OF_MONEY,
@@ -120,9 +130,9 @@ def results(model):
     return pd.concat([found.kpis, pd.Series({"kinds": found.days.query("kind == 'factory'").on_hand.sum()})])
 
 
-def changed(table, column, change):
+def changed(table, column, change, base=None):
     row, cell = change if isinstance(change, tuple) else (0, change)
-    tables = frames(world(table))
+    tables = frames(base or world(table))
     tables[table] = tables[table].reindex(columns=list({*tables[table], column}), fill_value="").astype(object)
     tables[table].loc[row, column] = cell
     return tables
@@ -164,6 +174,13 @@ def test_a_change_of_setting_changes_the_results(setting, value):
     assert not results(build(WORLD).edited({"table": "settings", "set": {setting: value}})).equals(
         results(build(WORLD))
     )
+
+
+@pytest.mark.parametrize(("table", "column"), [key for key, change in OF_FREIGHT.items() if change])
+def test_a_change_of_freight_changes_the_results(table, column):
+    base = WORLD | FREIGHT | {"plan": "", "pipeline": ""}
+    tables = changed(table, column, OF_FREIGHT[table, column], base)
+    assert not results(twin.load(tables)).equals(results(build(base)))
 
 
 def test_the_columns_that_only_describe():

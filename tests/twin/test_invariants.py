@@ -172,6 +172,8 @@ def test_no_order_ships_while_one_that_ranks_before_it_waits(seed):
     # An order that stands aside, or is on a dock, holds up no other.
     tables = without(network(seed), lanes=DOCKS, demand=["ship_complete", "earliest", "min_life"])
     tables = {name: frame for name, frame in tables.items() if name not in ("disruptions", "fleets")}
+    # With a share, goods wait on no dock for their mode.
+    tables["lanes"]["share"] = tables["lanes"].reindex(columns=["share"]).share.fillna(1)
     rule = ["first_come", "priority", "due_date"][seed % 3]
     tables["inventory"]["allocation"] = rule
     priorities = terms_of(tables, "priority", 1)

@@ -66,6 +66,14 @@ def _first_flip_after(state: State, calendar: Calendar, tick: int) -> int:
 
 
 @compiled
+def next_open_tick(state: State, calendar: Calendar, tick: int) -> int:
+    """The first tick from this one on at which the calendar is open, or NEVER."""
+    place = _first_flip_after(state, calendar, tick)
+    is_open = (place - calendar.first_flip) & 1
+    return tick if is_open else state.flips[place]
+
+
+@compiled
 def due_in_open_hours(state: State, calendar: Calendar, due: int) -> int:
     """A due moment in closed hours moves to the end of the next open period, or a day into it."""
     place = _first_flip_after(state, calendar, due)

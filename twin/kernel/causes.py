@@ -52,7 +52,8 @@ def _holdup_on_dock(state: State, route: Route) -> int:
     if lane.throttled:
         return reason_at(throughput_cause(state, state.stocks[route.source]), route.source)
     is_struck = lane.fleet != NONE and state.fleets[lane.fleet].disrupted
-    cause = Cause.DISRUPTION if is_struck else Cause.TRANSPORT
+    # Only a mode that is shut keeps goods from choosing.
+    cause = Cause.DISRUPTION if is_struck or lane.chooses else Cause.TRANSPORT
     return reason(cause, route.source, on_lane(route.lane))
 
 

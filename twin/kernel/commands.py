@@ -3,6 +3,7 @@
 from twin.clock import NEVER
 from twin.kernel import (
     calendars,
+    closures,
     customers,
     docks,
     machines,
@@ -11,13 +12,12 @@ from twin.kernel import (
     policies,
     production,
     replenishment,
-    rerouting,
     sequencing,
     shipping,
     suppliers,
     throughput,
 )
-from twin.kernel.agenda import next_serial, schedule
+from twin.kernel.agenda import schedule
 from twin.kernel.arrivals import after_gap
 from twin.kernel.codes import Cause, Due, Phase, TraceEvent, Verb
 from twin.kernel.compiler import compiled, inlined
@@ -25,9 +25,8 @@ from twin.kernel.components import units_to_owe
 from twin.kernel.followups import call_to_revisit, call_to_serve, call_to_start
 from twin.kernel.fulfilment import count_prompt_units
 from twin.kernel.levels import area_until, change_holding_rate, set_level, today
-from twin.kernel.queues import rejoin_queue
-from twin.kernel.reasons import on_lane, reason, reason_at
-from twin.kernel.records import Command, Fleet, Route, State, StockState
+from twin.kernel.reasons import reason_at
+from twin.kernel.records import Command, Fleet, State, StockState
 from twin.kernel.stocks import destroy, owe
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, key_streams
@@ -74,47 +73,6 @@ def _take_stock(state: State) -> None:
             state.stocks[goods.stock].under_way += goods.units
     for index in range(state.counts.lines):
         machines.tally_time(state, state.lines[index])
-
-
-@compiled
-def bypass(state: State, route: Route) -> None:
-    """From now on orders pass the route over, and those that wait on it look for another."""
-    route.bypassed = True
-    state.clock.bypassed += 1
-    call_to_revisit(state, route)
-
-
-@compiled
-def _set_route_shut(state: State, route: Route, shut: bool) -> None:
-    if shut == route.shut:
-        return
-    route.shut = shut
-    route.direct = route.plain and not shut
-    route.shut_stamp = next_serial(state)
-    if not shut:
-        _reopen_route(state, route)
-        return
-    docks.undock_route(state, route)
-    if route.switch_after == 0:
-        bypass(state, route)
-    else:
-        tick = state.clock.now + route.switch_after
-        stamp = route.shut_stamp
-        schedule(state, tick, Phase.DISRUPTION, route.source, Due.SWITCH, route.number, stamp)
-
-
-@inlined
-def _reopen_route(state: State, route: Route) -> None:
-    """The orders that stood aside go back into their source's queue."""
-    if route.bypassed:
-        route.bypassed = False
-        state.clock.bypassed -= 1
-    rerouting.revisit_other_routes(state, route)
-    if route.first_parked != NONE:
-        source = state.stocks[route.source]
-        source.reason = reason(Cause.DISRUPTION, route.source, on_lane(route.lane))
-        rejoin_queue(state, source, route.first_parked)
-        route.first_parked = NONE
 
 
 @inlined
@@ -242,7 +200,7 @@ def execute(state: State, command: Command) -> None:
     elif verb == Verb.ORDER_ON_ROUTE:
         replenishment.replenish_on_route(state, state.routes[index], amount)
     elif verb == Verb.SET_ROUTE_CAPACITY:
-        _set_route_shut(state, state.routes[index], amount == 0)
+        closures.set_route_shut(state, state.routes[index], amount == 0)
     elif verb <= Verb.SET_ROUTING_SPEED:
         _execute_for_routing(state, verb, index, command)
     elif verb <= Verb.SET_HOURLY_COST:

@@ -3,8 +3,6 @@
 Loading comes at the end of the present phase, so that what is ordered together travels together.
 """
 
-import numpy as np
-
 from twin.clock import NEVER
 from twin.kernel.agenda import LAST_STOCK, next_stamp, schedule
 from twin.kernel.causes import holdup_on_route
@@ -12,7 +10,7 @@ from twin.kernel.codes import Due, Phase, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import append, claim, dequeue, enqueue, release, remove
 from twin.kernel.followups import call_to_revisit
-from twin.kernel.fulfilment import min_life_of, open_part, schedule_deadline
+from twin.kernel.fulfilment import change_backlog, min_life_of, open_part, schedule_deadline
 from twin.kernel.levels import set_level
 from twin.kernel.listing import delist, enlist
 from twin.kernel.lookahead import fetch_for_order
@@ -52,7 +50,27 @@ def call_to_load(state: State, index: int) -> None:
         lane.to_load = True
         turn = LAST_STOCK - turn_for(state, mixed(lane.names, lane.looks))
         lane.looks += 1
-        schedule(state, state.clock.now, Phase.OPENING, turn, Due.LOADING, index, 0)
+        phase = Phase.PROCESS if lane.looks_last else Phase.OPENING
+        schedule(state, state.clock.now, phase, turn, Due.LOADING, index, 0)
+
+
+@inlined
+def add_to_dock(state: State, route: Route, units: float) -> None:
+    """Counts units as on the route's dock, or as off it if they are negative."""
+    lane = state.lanes[route.lane]
+    lane.load = plus(lane.load, units * state.stocks[route.source].load)
+    if lane.is_weighed:
+        lane.weight = plus(lane.weight, units * state.freight[route.number].weight)
+
+
+@inlined
+def change_route(state: State, order: OpenOrder, number: int) -> None:
+    """Moves an order between a route that chooses and one of its modes."""
+    if order.line != NONE:
+        change_backlog(state, order, -order.units)
+    order.route = number
+    if order.line != NONE:
+        change_backlog(state, order, order.units)
 
 
 @compiled
@@ -60,9 +78,8 @@ def reserve(state: State, order: OpenOrder, units: float) -> None:
     """Sets units aside for an order on the dock, or frees them if `units` is negative."""
     route = state.routes[order.route]
     source = state.stocks[route.source]
-    lane = state.lanes[route.lane]
     source.reserved = plus(source.reserved, units)
-    lane.load = plus(lane.load, units * source.load)
+    add_to_dock(state, route, units)
     if min_life_of(state, order) > 0:
         source.reserved_fresh = plus(source.reserved_fresh, units)
 
@@ -125,11 +142,23 @@ def _undock(state: State, index: int, units: float) -> None:
         delist(state, index)
         order.stage = Stage.AT_SOURCE
         enlist(state, index)
+    if route.is_mode:
+        _undo_choice(state, index)
     join_queue(state, source, index)
     offer_stock(state, source)
     call_to_load(state, route.lane)
     if order.is_loan:
-        call_to_revisit(state, route)
+        call_to_revisit(state, state.routes[state.orders[index].route])
+
+
+@compiled
+def _undo_choice(state: State, index: int) -> None:
+    """An order that leaves a mode's dock chooses anew, unless it was placed on that mode."""
+    order = state.orders[index]
+    if order.line != NONE or state.receipts[order.receipt].way != order.route:
+        delist(state, index)
+        change_route(state, order, state.freight[order.route].chooser)
+        enlist(state, index)
 
 
 @compiled
@@ -181,6 +210,7 @@ def _first_to_load(state: State, lane: LaneState) -> int:
         else:
             return index
     lane.load = 0.0
+    lane.weight = 0.0
     lane.send_now = False
     lane.throttled = False
     return NONE
@@ -237,7 +267,7 @@ def try_to_load(state: State, number: int) -> None:
     ready = _is_ready(state, number)
     if lane.fleet == NONE:
         if ready:
-            lane.room = np.inf
+            _empty_vehicle(lane)
             _begin_loading(state, number, False)
         return
     fleet = state.fleets[lane.fleet]
@@ -251,13 +281,19 @@ def try_to_load(state: State, number: int) -> None:
 
 
 @inlined
+def _empty_vehicle(lane: LaneState) -> None:
+    lane.room = lane.capacity
+    lane.weight_room = lane.max_weight
+
+
+@inlined
 def _give_out_vehicle(state: State, fleet: Fleet) -> None:
     first = fleet.first_lane
     fleet.first_lane = dequeue(state.lanes, first)
     state.lanes[first].queued = False
     if _is_ready(state, first):
         set_level(fleet.away, state.clock.now, fleet.away.amount + 1)
-        state.lanes[first].room = fleet.capacity
+        _empty_vehicle(state.lanes[first])
         _begin_loading(state, first, True)
     offer_vehicle(state, fleet)
 
@@ -334,6 +370,8 @@ def _load(state: State, lane: LaneState, index: int) -> bool:
         loading.slowest = route.number
     load = units * source.load
     lane.room = plus(lane.room, -load)
+    if lane.is_weighed:
+        lane.weight_room = plus(lane.weight_room, -units * state.freight[route.number].weight)
     state.sites[source.site].used += load
     reserve(state, order, -units)
     ship(state, index, units, holdup_on_route(state, route, order.stage))
@@ -346,10 +384,14 @@ def _units_to_load(state: State, lane: LaneState, order: OpenOrder) -> float:
     route = state.routes[order.route]
     source = state.stocks[route.source]
     units = within_throughput(state, source, route, order.units)
-    if fits(units * source.load, lane.room):
+    weight = state.freight[route.number].weight if lane.is_weighed else 0.0
+    if fits(units * source.load, lane.room) and fits(units * weight, lane.weight_room):
         return units
-    is_empty = lane.room == state.fleets[lane.fleet].capacity
-    return part_on_vehicle(source, route, lane.room / source.load, is_empty)
+    room = lane.room / source.load if source.load > 0 else units
+    if weight > 0:
+        room = min(room, lane.weight_room / weight)
+    is_empty = lane.room == lane.capacity and lane.weight_room == lane.max_weight
+    return part_on_vehicle(source, route, room, is_empty)
 
 
 @compiled

@@ -10,6 +10,7 @@ from twin.kernel import (
     agenda,
     arrivals,
     calendars,
+    closures,
     commands,
     customers,
     deadlines,
@@ -19,6 +20,7 @@ from twin.kernel import (
     instant_supply,
     lookahead,
     machines,
+    modes,
     output_limits,
     policies,
     production,
@@ -83,7 +85,9 @@ def _pass_deadline(state: State, kind: int, index: int) -> None:
 
 @compiled
 def _handle_rarer_event(state: State, kind: int, subject: int, stamp: int) -> None:
-    if kind == Due.LOADING:
+    if kind == Due.LOADING and state.lanes[subject].chooses:
+        modes.choose_modes(state, subject)
+    elif kind == Due.LOADING:
         docks.try_to_load(state, subject)
     elif kind == Due.WAIT_END:
         docks.call_to_load(state, subject)
@@ -112,7 +116,7 @@ def _handle_rarer_event(state: State, kind: int, subject: int, stamp: int) -> No
     elif kind == Due.SUPPLIER_TURN_END and state.supplies[subject].stamp == stamp:
         suppliers.end_turn(state, state.supplies[subject])
     elif kind == Due.SWITCH and state.routes[subject].shut_stamp == stamp:
-        commands.bypass(state, state.routes[subject])
+        closures.bypass(state, state.routes[subject])
     elif kind == Due.EXPIRY and state.stocks[subject].next_expiry == stamp:
         stocks.expire(state, state.stocks[subject], state.clock.now)
 

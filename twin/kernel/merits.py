@@ -1,5 +1,7 @@
 """Finds the best of a buyer's routes, for the rules that send an order whole to one."""
 
+import math
+
 from twin.kernel.availability import spare_units
 from twin.kernel.codes import Sourcing
 from twin.kernel.compiler import compiled, inlined
@@ -29,14 +31,26 @@ def _landed_cost(state: State, route: Route) -> float:
     return cost + duty_at(state, state.landings[route.landing], price, arrival)
 
 
+@compiled
+def _distance_or_cost(state: State, route: Route, sourcing: int) -> float:
+    if sourcing == Sourcing.CLOSEST:
+        return state.merits[route.number].distance
+    return _landed_cost(state, route)
+
+
 @inlined
 def _merit(state: State, route: Route, sourcing: int) -> float:
-    """More is better."""
+    """More is better. A route that chooses a mode is as good as the best that it may take."""
     if sourcing == Sourcing.MOST_STOCK:
         return spare_units(state, route)
-    if sourcing == Sourcing.CLOSEST:
-        return -state.merits[route.number].distance
-    return -_landed_cost(state, route)
+    if not route.chooses:
+        return -_distance_or_cost(state, route, sourcing)
+    least = math.inf
+    freight = state.freight[route.number]
+    for index in range(freight.first_mode, freight.end_mode):
+        if not state.routes[index].bypassed:
+            least = min(least, _distance_or_cost(state, state.routes[index], sourcing))
+    return -least
 
 
 @inlined

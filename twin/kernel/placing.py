@@ -84,10 +84,10 @@ def _sell_from_stock(
 def _send_off(state: State, route: Route, units: float, line_id: int) -> None:
     cost = board(state, route)
     arrival = arrival_of(state, route)
-    carry(state, route, units, arrival)
+    rated = carry(state, route, units, arrival)
     if state.clock.tracing:
         state.stocks[route.source].last_order = line_id
-        log_shipped(state, route, units, line_id, cost, arrival)
+        log_shipped(state, route, units, line_id, cost, rated, arrival)
 
 
 @inlined

@@ -56,6 +56,9 @@ def revisit_other_routes(state: State, route: Route) -> None:
         end = state.stocks[route.stock].end_lateral
     for index in range(first, end):
         call_to_revisit(state, state.routes[index])
+        if state.routes[index].chooses:
+            for mode in range(state.freight[index].first_mode, state.freight[index].end_mode):
+                call_to_revisit(state, state.routes[mode])
 
 
 @inlined

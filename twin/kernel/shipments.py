@@ -6,7 +6,7 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.records import LaneState, Route, Shipment, State
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
-from twin.kernel.tariffs import carriage_cost, charge, departure_cost
+from twin.kernel.tariffs import carriage_cost, charge, departure_cost, rerate
 
 
 @inlined
@@ -22,10 +22,22 @@ def set_off(state: State, route: Route) -> None:
     route.shipments += 1
     shipment.departed = state.clock.now
     shipment.cost = 0.0
+    if shipment.is_rated:
+        _empty_payload(state, route)
     if not route.instant:
         shipment.transit = draw(state, route.transit)
     if state.clock.tracing:
         shipment.id = next_id(state)
+
+
+@compiled
+def _empty_payload(state: State, route: Route) -> None:
+    payload = state.payloads[route.company]
+    payload.weight = 0.0
+    payload.load = 0.0
+    payload.vehicles = 1
+    payload.paid = 0.0
+    payload.factor = 0.0
 
 
 @inlined
@@ -92,16 +104,35 @@ def _without_overtaking(state: State, lane: LaneState, arrival: int) -> int:
 
 
 @inlined
-def carry(state: State, route: Route, units: float, arrival: int) -> None:
-    """Counts units as shipped, with their cost and their time in transit."""
+def carry(state: State, route: Route, units: float, arrival: int) -> tuple[float, int]:
+    """Counts units as shipped, with their cost and their time in transit.
+
+    Returns:
+        What they add to the shipment's rates, and to its vehicles.
+    """
     clock = state.clock
     route.shipped += units
     charge(state, route, carriage_cost(route, units))
-    if route.has_company and shipment_of(state, route).cost > 0:
+    added = (0.0, 0)
+    shipment = shipment_of(state, route)
+    if shipment.is_rated:
+        added = _carry_rated(state, route, units)
+    elif route.has_company and shipment.cost > 0:
         _note_aboard(state, route, units, 0.0)
     if arrival > clock.now:
         measured = min(arrival, clock.horizon) - max(clock.now, clock.warmup)
         route.transit_area += units * max(measured, 0)
+    return added
+
+
+@compiled
+def _carry_rated(state: State, route: Route, units: float) -> tuple[float, int]:
+    cost, vehicles = rerate(state, route, units)
+    route.shipments += vehicles
+    charge(state, route, cost)
+    if route.has_company:
+        _note_aboard(state, route, units, cost)
+    return cost, vehicles
 
 
 @compiled
@@ -128,12 +159,14 @@ def _note_aboard(state: State, route: Route, units: float, paid: float) -> None:
 @inlined
 def _load_aboard(state: State, route: Route) -> float:
     """Goods that take no room still bear the cost of a shipment that has no others."""
+    if shipment_of(state, route).is_rated and state.freight[route.number].by_weight:
+        return route.aboard * state.freight[route.number].weight
     return route.aboard * max(state.stocks[route.source].load, 1e-100)
 
 
 @compiled
 def spread_cost(state: State, shipment: Shipment) -> None:
-    """Shares the cost of this moment's shipments among their products, by load."""
+    """Shares the cost of this moment's shipments among their products, by load or weight."""
     shipment.to_spread = False
     state.clock.costs_to_spread -= 1
     paid = 0.0

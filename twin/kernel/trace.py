@@ -47,6 +47,13 @@ def label(state: State, customer_order: int, reference: int) -> None:
 
 
 @inlined
+def note_vehicles(state: State, vehicles: int) -> None:
+    """Notes on the last row, in `machine`, the further vehicles that its units fill."""
+    row = state.clock.entries - 1
+    state.trace_numbers[_MACHINE * int(state.counts.entries) + row] = vehicles
+
+
+@inlined
 def id_of(state: State, order: OpenOrder) -> int:
     """The number by which the trace knows the order, or the line, that this is a part of."""
     if order.line == NONE:

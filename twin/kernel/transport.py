@@ -31,7 +31,7 @@ from twin.kernel.stocks import owe, release_from_hold, take_fresh_lots, take_lot
 from twin.kernel.storage import NONE
 from twin.kernel.tariffs import carriage_cost
 from twin.kernel.ties import turn_for
-from twin.kernel.trace import id_of, log_transport
+from twin.kernel.trace import id_of, log_transport, note_vehicles
 
 
 @inlined
@@ -53,15 +53,22 @@ def sell(state: State, day: DayTotals, route: Route, units: float, price: float)
 
 @compiled
 def log_shipped(
-    state: State, route: Route, units: float, order_id: int, departure: float, arrival: int
+    state: State,
+    route: Route,
+    units: float,
+    order_id: int,
+    departure: float,
+    rated: tuple[float, int],
+    arrival: int,
 ) -> None:
-    """Traces units that leave, with what they have added to the cost of their shipment."""
+    """Traces units that leave, with the cost and the vehicles that they add to their shipment."""
     shipment = shipment_of(state, route).id
-    cost = departure + carriage_cost(route, units)
+    cost = departure + carriage_cost(route, units) + rated[0]
     source = route.source
     log_transport(
         state, TraceEvent.SHIPPED, source, route.number, units, order_id, shipment, cost, arrival
     )
+    note_vehicles(state, rated[1])
 
 
 @compiled
@@ -76,9 +83,9 @@ def ship(state: State, index: int, units: float, why: int) -> None:
     order.units -= units
     if order.units == 0:
         delist(state, index)
-    carry(state, route, units, arrival)
+    rated = carry(state, route, units, arrival)
     if state.clock.tracing:
-        log_shipped(state, route, units, id_of(state, order), cost, arrival)
+        log_shipped(state, route, units, id_of(state, order), cost, rated, arrival)
     if order.line != NONE:
         _ship_to_customer(state, order, units, lots, arrival)
         return

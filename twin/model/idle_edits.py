@@ -9,7 +9,7 @@ import pandas as pd
 from twin import spelling
 from twin.faults import CellError
 from twin.model.scenarios import Edit
-from twin.network import Network, NetworkTable
+from twin.network import Network, NetworkTable, modes_in_use, rates_in_use
 from twin.schema import POLICIES, REVIEW_COLUMNS
 from twin.tables import Array, Sheet
 
@@ -54,6 +54,8 @@ def _resolved(network: Network) -> dict[str, list[NetworkTable]]:
         "inventory": [network.stocks, network.later_policies],
         "supply": [network.supplies],
         "lanes": [network.routes],
+        "modes": [modes_in_use(network)],
+        "rates": [rates_in_use(network)],
         "lines": [network.lines],
         "routings": [network.routings],
         "demand": [network.demand],

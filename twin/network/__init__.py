@@ -28,6 +28,7 @@ from twin.network.expectations import (
 )
 from twin.network.histories import Histories, Input, Resampler
 from twin.network.lots import opening_lots
+from twin.network.mode_warnings import modes_in_use, rates_in_use
 from twin.network.network import Network
 from twin.network.overheads import ActionCost
 from twin.network.position import Position
@@ -62,7 +63,7 @@ from twin.network.tables import (
     Supplies,
 )
 from twin.network.targets import Channel, Target, find_reach, find_target
-from twin.network.tariffs import Tariffs
+from twin.network.tariffs import Tariffs, shares_by_weight
 
 __all__ = [
     "ALWAYS",
@@ -121,14 +122,17 @@ __all__ = [
     "mask_of",
     "members",
     "midnight",
+    "modes_in_use",
     "opening_lots",
     "orders_to_come",
     "pair",
     "profile_at",
+    "rates_in_use",
     "reachable",
     "refuse_asked_in_vain",
     "resolve",
     "sets_pace",
+    "shares_by_weight",
     "spans",
     "total",
     "unpair",

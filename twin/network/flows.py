@@ -15,6 +15,7 @@ from twin.distributions import means
 from twin.network import flow_faults, step_faults, steps
 from twin.network.arrays import find, groups, lookup, mask_of, pair, reachable, renumbered, total
 from twin.network.cadences import with_cadences
+from twin.network.choices import number_choices
 from twin.network.expansion import Expansion
 from twin.network.selectors import Selectors
 from twin.network.tables import (
@@ -305,10 +306,13 @@ def _mixes_percentages(weight: Floats, peers: Ints) -> Bools:
 
 
 def _with_shares(routes: Rows, selectors: Selectors) -> Rows:
-    """Adds `first_choice`, and makes `share` sum to 1 over a buyer's routes of one priority."""
+    """Adds `first_choice` and `choice`, and makes `share` sum to 1 over routes of one priority."""
     peers = groups(routes.buyer, routes.priority)
     is_blank = np.isnan(routes.share)
-    weight = np.where(is_blank, 1, routes.share)
+    choice = number_choices(routes, peers)
+    # The modes of one choice count as one lane.
+    modes = np.where(choice < 0, 1, np.bincount(choice + 1)[choice + 1])
+    weight = np.where(is_blank, 1 / modes, routes.share)
     peers_weight = total(peers, weight)[peers]
     peers_have_share = total(peers, ~is_blank)[peers] > 0
     flow_faults.report_shares(
@@ -320,5 +324,6 @@ def _with_shares(routes: Rows, selectors: Selectors) -> Rows:
     buyers_first_route = np.searchsorted(routes.buyer, routes.buyer)
     return routes.assign(
         share=weight / np.where(peers_weight > 0, peers_weight, 1),
+        choice=choice,
         first_choice=peers == peers[buyers_first_route],
     )

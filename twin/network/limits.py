@@ -135,8 +135,9 @@ def _trips(network: Network, needed: Floats) -> Floats:
     """The full vehicles that each route needs, as far as its fleet has time for them."""
     routes = network.routes
     fleets = network.fleets
-    load = _units_carried(network, needed) * network.products.load[routes.product]
-    wanted = load / lookup(fleets.capacity, routes.fleet, np.inf)
+    by_load = network.products.load[routes.product] / routes.vehicle_load
+    by_weight = network.products.weight[routes.product] / routes.vehicle_weight
+    wanted = _units_carried(network, needed) * np.maximum(by_load, by_weight) * (routes.fleet >= 0)
 
     way_out = means(routes.transit_time)
     way_back = means(routes.return_time)
@@ -154,6 +155,8 @@ def _units_carried(network: Network, needed: Floats) -> Floats:
     bought = np.where(network.stocks.made, 0, needed)
     by_buyer = np.append(bought, network.demand.rate * horizon + listed)
     shares = np.where(routes.usual, by_buyer[routes.buyer] * routes.share, 0)
+    # Any mode of a choice may come to carry all of it.
+    shares = np.where(routes.is_mode, total(routes.choice + 1, shares)[routes.choice + 1], shares)
 
     smallest_order = np.fmax(routes.multiple, routes.of_supply(network.supplies.min_order, 0))
     ordered = np.where(shares > 0, np.maximum(shares, smallest_order), 0)

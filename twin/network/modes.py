@@ -1,5 +1,7 @@
 """Gives each route what follows from its mode: distance, time, vehicles, emissions and rates."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -45,13 +47,19 @@ def refuse_misspelt(lanes: Rows, modes: Modes, selectors: Selectors) -> None:
         return
     labelled = lanes[(mode_numbers(lanes, modes) < 0) & (lanes.mode != "")]
     for label in pd.unique(labelled.mode)[:MAX_SUGGESTIONS]:
-        meant = spelling.nearest(label, modes.mode.tolist(), LIKENESS_OF_A_SLIP)
+        # Names such as 20ft and 40ft are meant to differ.
+        alike = [name for name in modes.mode if _numbers_in(name) == _numbers_in(label)]
+        meant = spelling.nearest(label, alike, LIKENESS_OF_A_SLIP)
         if meant is None:
             continue
         problem = f"{spelling.quote(label)} is not in modes"
         remedy = f"Did you mean {meant!r}? If not, add it to modes"
         for row in labelled.row[labelled.mode == label]:
             selectors.findings.fault("lanes", row, "mode", problem, remedy)
+
+
+def _numbers_in(name: str) -> list[str]:
+    return re.findall(r"\d+", name)
 
 
 def with_modes(routes: Routes, modes: Modes, rates: Rates, selectors: Selectors) -> Routes:

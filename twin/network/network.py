@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from twin.network.arrays import total
+from twin.network.arrays import first_of_each, total
 from twin.network.calendars import Accrual
 from twin.network.histories import Input
 from twin.network.landings import mean_duty
@@ -149,6 +149,13 @@ class Network:
         needs = self.needs
         values = needs.quantity * self.stocks.value[needs.component_stock]
         return total(needs.stock, values, len(self.stocks))[self.routings.stock]
+
+    @cached_property
+    def docks(self) -> Routes:
+        """The `lanes`, and then a route for each place where goods wait for a choice of mode."""
+        if not self.routes.chooses.any():
+            return self.lanes
+        return self.routes[first_of_each(self.routes.dock)]
 
     def stock_name(self, stock: int) -> str:
         """A stock as messages name it, such as `bolt at Leeds`."""

@@ -9,6 +9,7 @@ from twin.faults import Findings
 from twin.network import limits, order_faults, plans, plausibility, resources, rules, tiers
 from twin.network.arrays import first_of_each
 from twin.network.calendars import Calendars
+from twin.network.choices import with_choosers
 from twin.network.closures import refuse_stranded, reopened, without_closed
 from twin.network.disruptions import Disruption, read_disruptions, refuse_late
 from twin.network.expansion import Expansion, expand
@@ -17,6 +18,7 @@ from twin.network.histories import Binder, Histories
 from twin.network.landings import link_duties, mean_duty, ways_in
 from twin.network.laterals import warn_of_idle_reserves, with_laterals
 from twin.network.lots import link_count, shelf_lives
+from twin.network.mode_warnings import warn_of_modes
 from twin.network.modes import refuse_misspelt, with_modes
 from twin.network.money_slips import warn_of_money
 from twin.network.multiples import raised_demand
@@ -104,6 +106,7 @@ def resolve(
     findings.raise_faults()
     plausibility.warn_unused(tables, network, findings)
     warn_of_idle_reserves(tables, network, findings)
+    warn_of_modes(network, findings)
     plausibility.warn_of_slips(tables, network, findings)
     warn_of_money(tables, network, findings)
     return in_whole_units(network, tables, whole), disruptions
@@ -201,7 +204,7 @@ class _Resolver:
             stocks=stocks.with_columns(tier=stock_tiers),
             later_policies=later_policies,
             curves=curves,
-            lanes=flows.routes[first_of_each(flows.routes.lane)],
+            lanes=_lanes_of(flows.routes),
             routes=flows.routes,
             landings=landings,
             duties=duties,
@@ -280,7 +283,8 @@ class _Resolver:
         """Costs depend on the usual shipments, and those on which routes come first."""
         selectors = self._selectors
         rankings = Rankings(flows, later_rows)
-        is_priced = bool(flows.routes.is_rated.any()) or rankings.needs_costs
+        is_sized = flows.routes.is_rated | (flows.routes.choice >= 0)
+        is_priced = bool(is_sized.any()) or rankings.needs_costs
 
         def with_shipments(flows: Flows) -> Flows:
             horizon = self._settings.horizon
@@ -294,7 +298,9 @@ class _Resolver:
             landed = LandedCosts.of(
                 expansion, with_shipments(flows), self._rates, duties, self._settings, selectors
             )
-        return with_shipments(rankings.ranked(flows, landed, selectors))
+        flows = with_shipments(rankings.ranked(flows, landed, selectors))
+        routes = with_choosers(flows.routes, flows.demand, self._rates, selectors)
+        return replace(flows, routes=routes)
 
     def _in_multiples(self, flows: Flows, products: Products) -> Flows:
         """Policies expect orders as they are raised, so the multiples are settled before them."""
@@ -323,6 +329,11 @@ class _Resolver:
         if not bom_is_acyclic or (stock_tiers < 0).any() or lacks_cover.any():
             self._findings.raise_faults()
         return stock_tiers
+
+
+def _lanes_of(routes: Routes) -> Routes:
+    """The first route of each lane. Choosers have docks of their own, which come after those."""
+    return routes[first_of_each(routes.dock)[: routes.lane.max(initial=-1) + 1]]
 
 
 def _with_prices(demand: Demands, products: Products) -> Demands:

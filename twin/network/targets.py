@@ -14,7 +14,7 @@ from twin.network.selectors import ClosedError
 from twin.network.tables import Bools, Ints, Routings, Texts
 from twin.tables import Array, Rows
 
-KINDS = ("site", "line", "fleet", "crew", "lane")
+KINDS = ("site", "line", "fleet", "crew", "lane", "mode")
 
 
 class Channel(Enum):
@@ -66,8 +66,9 @@ def find_target(network: Network, text: str) -> Target:
 
     Args:
         network: Where to look.
-        text: A name, a lane such as `A>B`, or a selector of sites. A prefix such as `line:`
-            settles a name that is shared; without one, a site comes first.
+        text: A name, a lane such as `A>B` or `A>B by sea`, or a selector of sites. A prefix such
+            as `line:` settles a name that is shared; without one, a site comes first and a mode
+            last. A mode stands for all its lanes.
 
     Raises:
         CellError: If it names nothing, or could name two things.
@@ -85,6 +86,11 @@ def find_target(network: Network, text: str) -> Target:
     if (text == "*" or "=" in text) and "site" in kinds:
         return Target("site", network.selectors.pick("sites", text))
     known = [name for of_kind in names.values() for name in of_kind]
+    if "mode" in kinds:
+        modes = set(network.lanes.mode) - {""}
+        if text in modes:
+            return Target("lane", network.routes.mode == text)
+        known += sorted(modes)
     problem = f"{spelling.quote(text)} is no {', '.join(kinds)}"
     raise CellError(problem, spelling.suggest(text, known, "Check the name"))
 
@@ -119,13 +125,22 @@ def _find_by_name(names: dict[str, Texts], text: str) -> Target | None:
 
 def _find_lanes(network: Network, text: str) -> Target:
     origin, destination = (end.strip(" -") for end in text.split(">", 1))
+    mode = ""
+    if " by " in destination and not len(network.selectors.as_written("sites", destination)):
+        destination, mode = (part.strip() for part in destination.rsplit(" by ", 1))
     origins = network.selectors.pick("sites", origin)
     destinations = network.selectors.pick("sites", destination)
     chosen = origins[network.routes.origin] & destinations[network.routes.destination]
     if not chosen.any():
         problem = f"no lane in use leads from {origin!r} to {destination!r}"
         raise CellError(problem, "Check its direction")
-    return Target("lane", chosen)
+    if not mode:
+        return Target("lane", chosen)
+    modes = sorted(set(network.routes.mode[chosen]) - {""})
+    if mode not in modes:
+        problem = f"no lane in use leads from {origin!r} to {destination!r} by {mode!r}"
+        raise CellError(problem, spelling.suggest(mode, modes, "Check the lane's mode"))
+    return Target("lane", chosen & (network.routes.mode == mode))
 
 
 def find_reach(network: Network, target: Target, product: str, effect: str, factor: float) -> Reach:
@@ -176,12 +191,14 @@ class _Scope:
         self._stocks = self._at_sites(network.stocks, "site")
         self._supplies = self._at_sites(network.supplies, "supplier")
         self._demand = self._at_sites(network.demand, "customer")
-        self._outbound = self._at_sites(network.routes, "origin")
+        # A route that chooses a mode is disrupted only through its modes.
+        self._carries = ~network.routes.chooses
+        self._outbound = self._at_sites(network.routes, "origin") & self._carries
 
         on_lines = self._lines[network.routings.line]
         self._routings = on_lines & self._of_products(network.routings)
         on_lanes = self._targeted("lane", network.routes)
-        self._lanes = on_lanes & self._of_products(network.routes)
+        self._lanes = on_lanes & self._of_products(network.routes) & self._carries
 
     def _of_products(self, rows: Rows) -> Bools:
         return self._products[rows.product]
@@ -225,6 +242,7 @@ class _Scope:
         network = self._network
         routes = network.routes
         by_fleet = lookup(self._fleets, routes.fleet, False) & self._of_products(routes)
+        by_fleet &= self._carries
         has_lead_time = means(network.supplies.lead_time) > 0
         has_travel = (means(routes.transit_time) > 0) | (means(routes.return_time) > 0)
         has_repairs = means(network.lines.repair_time) > 0

@@ -113,16 +113,29 @@ def _linear(routes: Routes, products: Rows, rates: Rates) -> tuple[Floats, Float
     usual = quote(routes, rates, routes.usual_weight, routes.usual_load)
     further_vehicles = np.where(routes.fleet < 0, usual.vehicles - 1, 0)
     price = usual.price + further_vehicles * routes.shipment_cost
-    by_weight = shares_by_weight(routes, rates)
-    own = routes.usual_units * np.where(by_weight, weight, load)
-    whole = np.where(by_weight, routes.usual_weight, routes.usual_load)
-    part = np.divide(own, whole, out=np.ones(len(routes)), where=whole > 0)
+    part = _part_of_usual_shipment(routes, products, rates)
 
     fixed = price - usual.per_kg * routes.usual_weight - usual.per_load * routes.usual_load
     is_even = routes.shared | (usual.vehicles > 1) | (fixed < 0)
     by_band = usual.per_kg * weight + usual.per_load * load
     per_unit = np.where(is_even, price * part / routes.usual_units, by_band)
     return per_unit, np.where(is_even, 0, fixed * part)
+
+
+def usual_unit_costs(routes: Routes, products: Rows, rates: Rates) -> Floats:
+    """What a unit costs on each route's usual shipment, without the origin's handling."""
+    usual = quote(routes, rates, routes.usual_weight, routes.usual_load)
+    price = usual.price + usual.vehicles * routes.shipment_cost
+    part = _part_of_usual_shipment(routes, products, rates)
+    return routes.unit_cost + price * part / routes.usual_units
+
+
+def _part_of_usual_shipment(routes: Routes, products: Rows, rates: Rates) -> Floats:
+    by_weight = shares_by_weight(routes, rates)
+    of_unit = np.where(by_weight, products.weight[routes.product], products.load[routes.product])
+    whole = np.where(by_weight, routes.usual_weight, routes.usual_load)
+    own = routes.usual_units * of_unit
+    return np.asarray(np.divide(own, whole, out=np.ones(len(routes)), where=whole > 0))
 
 
 def shares_by_weight(routes: Routes, rates: Rates) -> Bools:

@@ -44,6 +44,7 @@ class Column:
         high: The most.
         positive: Whether 0 is a fault.
         of_percent: Where a percentage belongs, if one here can only be a slip.
+        unit: That of a bare number, such as `km`, if a cell may name another.
         endless: The word for infinity, if that is allowed.
         choices: The keywords that it allows.
         names: The table whose rows a name refers to.
@@ -65,6 +66,7 @@ class Column:
     names: str = ""
     sites: tuple[str, ...] = ()
     was_attribute: bool = False
+    unit: str = ""
 
     @property
     def is_amount(self) -> bool:

@@ -106,7 +106,7 @@ _TABLES = (
                        "routings."),
         cost("price", meaning="Of a unit sold."),
         number("load", meaning="The room that a unit takes.", default="1"),
-        number("weight", meaning="Of a unit, in kg.", default="0", was_attribute=True),
+        number("weight", unit="kg", meaning="Of a unit, in kg.", default="0", was_attribute=True),
         duration("shelf_life", default="forever", endless="forever", positive=True,
                  meaning="How long a unit keeps."),
         cost("disposal_cost", meaning="For a unit that expires.", was_attribute=True),
@@ -135,7 +135,7 @@ _TABLES = (
         site("destination", meaning="Where they arrive.", sites=RECEIVING),
         product("product", meaning="What the lane carries.", required=False, default="*"),
         text("mode", meaning="How goods travel. Without a row in `modes`, it is only a label."),
-        number("distance",
+        number("distance", unit="km",
                meaning="In km; blank is the great circle between the sites × the mode's "
                        "`circuity`."),
         random_duration("transit_time",
@@ -143,7 +143,8 @@ _TABLES = (
                                 "`speed`, or else 0."),
         priority(meaning="Orders go to the lanes with the lowest."),
         number("share",
-               meaning="This lane's weight among those of equal priority; blank splits equally."),
+               meaning="This lane's weight among those of equal priority; blank splits equally "
+                       "among origins, and has each shipment choose its mode."),
         duration("switch_after", default="0", endless="never",
                  meaning="How long the lane must have been shut before orders pass it over."),
         number("multiple", positive=True,
@@ -166,29 +167,29 @@ _TABLES = (
 
     Table("modes", "Ways to carry goods, such as parcel, truck, sea and air.", (
         name("mode", meaning="The mode's name."),
-        number("speed", positive=True,
-               meaning="In km a day, with rests; for lanes without a `transit_time`."),
+        number("speed", unit="km/d", positive=True,
+               meaning="In km a day, stops included; for lanes without a `transit_time`."),
         number("circuity", default=f"{CIRCUITY}", low=1,
                meaning="The distance travelled ÷ the great circle."),
         limit("capacity", meaning="The load of a vehicle."),
-        limit("max_weight", meaning="The kg that a vehicle carries."),
-        cost("emissions_per_km", meaning="For a vehicle."),
-        cost("emissions_per_tonne_km", meaning="For the goods on it."),
+        limit("max_weight", unit="kg", meaning="The kg that a vehicle carries."),
+        cost("emissions_per_km", unit="/km", meaning="For a vehicle."),
+        cost("emissions_per_tonne_km", unit="/t/km", meaning="For the goods on it."),
     ), key=("mode",)),
 
     Table("rates", "What a mode charges for each vehicle's goods, on top of the lane's own "
                    "costs.", (
         name("mode", meaning="Which mode.", names="modes"),
-        number("from_weight", meaning="The least kg of this band.", default="0"),
-        number("from_distance", default="0",
+        number("from_weight", unit="kg", meaning="The least kg of this band.", default="0"),
+        number("from_distance", unit="km", default="0",
                meaning="The least km of this band. A lane has the rows with the greatest that it "
                        "reaches."),
         cost("per_shipment", meaning="For a shipment."),
-        cost("per_km", meaning="For a km."),
-        cost("per_kg", meaning="For a kg."),
-        cost("per_kg_km", meaning="For a kg and km."),
+        cost("per_km", unit="/km", meaning="For a km."),
+        cost("per_kg", unit="/kg", meaning="For a kg."),
+        cost("per_kg_km", unit="/kg/km", meaning="For a kg and km."),
         cost("per_load", meaning="For a load of 1."),
-        cost("per_load_km", meaning="For a load of 1 and a km."),
+        cost("per_load_km", unit="/km", meaning="For a load of 1 and a km."),
         cost("minimum", meaning="The least that a shipment pays."),
     ), key=("mode", "from_distance", "from_weight")),
 
@@ -324,7 +325,7 @@ _TABLES = (
         site("origin", meaning="Who ships.", sites=SHIPPING, required=False),
         site("destination", meaning="Who receives.", sites=STOCKING, required=False),
         moment("end", meaning="When the job should end or the goods arrive, for the record."),
-        text("mode", meaning="Which of their lanes; blank is the one of lowest `priority`."),
+        text("mode", meaning="Which of their lanes; blank goes by `priority`, and then by cost."),
     )),
 
     Table("demand", "Random customer orders, and the terms of all orders.", (
@@ -424,8 +425,8 @@ _TABLES = (
     Table("disruptions", "What goes wrong.", (
         name("disruption", meaning="Rows with one name are one event, and give its timing once."),
         text("target", required=True,
-             meaning="A site, line, fleet, crew, lane (`A>B`) or filter on sites. `line:NAME` "
-                     "settles a shared name."),
+             meaning="A site, line, fleet, crew, mode, lane (`A>B`, `A>B by sea`) or filter on "
+                     "sites. `line:NAME` settles a shared name."),
         product("product", meaning="Which products it touches.", required=False, default="*"),
         keyword("effect", meaning="What it multiplies.", default="capacity",
                 choices=("capacity", "stock", "time", "demand", "cost")),

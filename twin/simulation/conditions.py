@@ -204,10 +204,10 @@ class Conditions:
 
     def _set_tariffs(self, routes: Array) -> None:
         usual = self._network.tariffs(self._network.routes[routes])
-        tariffs = usual.scaled(
-            on_lane=self._factors(Channel.LANE_COST, routes),
-            on_handling=self._factors(Channel.HANDLING_COST, routes),
-        )
+        on_lane = self._factors(Channel.LANE_COST, routes)
+        tariffs = usual.scaled(on_lane, self._factors(Channel.HANDLING_COST, routes))
+        if len(self._engine["freight"]):
+            self._engine["freight"]["factor"][routes] = on_lane
         if len(self._engine["merits"]):
             units = self._network.routes.usual_units[routes]
             self._engine["merits"]["carriage"][routes] = tariffs.carriage(units)

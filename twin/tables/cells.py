@@ -17,6 +17,7 @@ from twin.schema import Column, Kind
 from twin.tables import dates
 from twin.tables.rows import Array
 from twin.tables.sheets import as_text
+from twin.tables.units import in_unit
 
 MAX_LENGTH = 20_000
 _LONGEST_VALUE = 100
@@ -192,6 +193,8 @@ def _amount(column: Column, text: str, habits: Habits) -> float:
             if text.casefold() == column.default == "continuous"
             else spelling.duration(text, habits.mark)
         )
+    if column.unit:
+        return in_unit(text, column.unit, habits.mark)
     value = spelling.number(text, habits.mark)
     if column.kind is Kind.COUNT and not value.is_integer():
         raise CellError(f"{spelling.quote(text)} is not a whole number", "Round it")

@@ -57,9 +57,20 @@ from twin.kernel.records.production import (
 )
 from twin.kernel.records.state import Clock, Counts, State
 from twin.kernel.records.supply import PipelineRow, Supply
-from twin.kernel.records.transport import Fleet, LaneState, Loading, Merit, Route, Shipment
+from twin.kernel.records.transport import (
+    Band,
+    Fleet,
+    Freight,
+    LaneState,
+    Loading,
+    Merit,
+    Payload,
+    Route,
+    Shipment,
+)
 
 __all__ = [
+    "Band",
     "Basket",
     "Blame",
     "BomLine",
@@ -82,6 +93,7 @@ __all__ = [
     "DutyPeriod",
     "Event",
     "Fleet",
+    "Freight",
     "Gauge",
     "Goods",
     "IncomingLine",
@@ -104,6 +116,7 @@ __all__ = [
     "OpenOrder",
     "OrderLine",
     "OutputLimit",
+    "Payload",
     "PaymentTerms",
     "PipelineRow",
     "Pooled",

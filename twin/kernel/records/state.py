@@ -49,7 +49,17 @@ from twin.kernel.records.production import (
     WaitingJob,
 )
 from twin.kernel.records.supply import PipelineRow, Supply
-from twin.kernel.records.transport import Fleet, LaneState, Loading, Merit, Route, Shipment
+from twin.kernel.records.transport import (
+    Band,
+    Fleet,
+    Freight,
+    LaneState,
+    Loading,
+    Merit,
+    Payload,
+    Route,
+    Shipment,
+)
 from twin.kernel.storage import NONE, Bits, Fixed, Index, KernelTable, Record
 
 
@@ -209,6 +219,8 @@ class State:
     calendars: KernelTable[Calendar]
     lanes: KernelTable[LaneState]
     shipments: KernelTable[Shipment]
+    payloads: KernelTable[Payload]
+    freight: KernelTable[Freight]
     supplies: KernelTable[Supply]
     cadences: KernelTable[Cadence]
     baskets: KernelTable[Basket]
@@ -249,6 +261,7 @@ class State:
     setups: Fixed[Setup]
     changeovers: Fixed[Index]
     months: Fixed[Index]
+    bands: Fixed[Band]
 
     later: KernelTable[LaterEvent]
     orders: KernelTable[OpenOrder]

@@ -12,6 +12,7 @@ class Shipment(Record):
         transit: The time that was drawn for it.
         first_aboard: The chain of routes that share the cost of this moment's shipments.
         to_spread: Whether that cost has yet to be spread over them.
+        is_rated: Whether its size decides what it costs, so that its `Payload` is kept.
     """
 
     departed: int = NONE
@@ -20,6 +21,63 @@ class Shipment(Record):
     id: int
     first_aboard: Index = NONE
     to_spread: bool
+    is_rated: bool
+
+
+class Payload(Record):
+    """What is on a Shipment that is rated.
+
+    Attributes:
+        vehicles: How many it fills.
+        paid: What has been charged for its rates and its further vehicles.
+        factor: The greatest that a disruption puts on the rates of its products.
+    """
+
+    weight: float
+    load: float
+    vehicles: int
+    paid: float
+    factor: float
+
+
+class Band(Record):
+    """A row of `rates`."""
+
+    from_weight: float
+    per_shipment: float
+    per_km: float
+    per_kg: float
+    per_kg_km: float
+    per_load: float
+    per_load_km: float
+    minimum: float
+
+
+class Freight(Record):
+    """The further terms of a Route, in a model with rates or a choice of mode.
+
+    Attributes:
+        weight: Of a unit.
+        max_weight: With `capacity`, what a vehicle holds.
+        factor: What a disruption multiplies its rates by.
+        chooser: For a mode, the route that chooses it.
+        first_mode: With `end_mode`, the routes that this one chooses among.
+        by_weight: Whether the products on a shipment share its cost by weight.
+        is_oversized: Whether one whole unit is more than a vehicle holds.
+    """
+
+    weight: float
+    distance: float
+    max_weight: float
+    capacity: float
+    factor: float = 1.0
+    first_band: Index
+    end_band: Index
+    chooser: Index = NONE
+    first_mode: Index
+    end_mode: Index
+    by_weight: bool
+    is_oversized: bool
 
 
 class Route(Record):
@@ -47,6 +105,7 @@ class Route(Record):
         first_open: If so, the ring of its open orders that aren't on the dock.
         next_stranded: Where in that ring the last search for an order to borrow for stopped.
         is_ranked: Whether its `priority` says how close or cheap it is, all through the run.
+        chooses: Whether its goods go on one of its modes, each a route with `is_mode`.
         overdue: The units of customers that are past their due moment.
         aboard: The units that it shipped at the tick `aboard_at`, for which it has `paid`.
     """
@@ -97,6 +156,8 @@ class Route(Record):
     lane: Index
     demand: Index
     to_revisit: bool
+    chooses: bool
+    is_mode: bool
     on_cycle: bool
     lateral: bool
     is_ranked: bool
@@ -137,13 +198,17 @@ class Merit(Record):
 class LaneState(Queued):
     """A lane and its dock. It queues at its fleet while it has a load ready and no vehicle.
 
+    A dock that `chooses` belongs to no lane: its goods move on to the dock of their mode.
+
     Attributes:
         last_arrival: Without overtaking, when all that has left will be there.
         earlier_arrival: The same, for all that left before the tick `last_left`.
         deadline: When it will next look at its dock.
         load: What is on the dock.
         departed: When its last load left.
-        room: What that load left free on its vehicle.
+        room: The load that it left free on its vehicle, out of `capacity`.
+        is_weighed: Whether it keeps `weight`, on the dock, and `weight_room` out of `max_weight`.
+        looks_last: Whether it looks at its dock only when the moment's orders are all in.
         names: The digest of its sites' names and its mode.
         looks: How often it has been called to load.
         throttled: Whether its load waits for the origin's throughput.
@@ -167,13 +232,19 @@ class LaneState(Queued):
     queued: bool
     send_now: bool
     throttled: bool
+    chooses: bool
+    looks_last: bool
+    is_weighed: bool
+    capacity: float
+    weight: float
+    weight_room: float
+    max_weight: float
 
 
 class Fleet(Record):
     """Vehicles that lanes share. It is `disrupted` while `weakened`, and until it catches up."""
 
     vehicles: float
-    capacity: float
     away: Level
     first_lane: Index = NONE
     weakened: bool

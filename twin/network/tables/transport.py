@@ -114,7 +114,7 @@ class Routes(NetworkTable):
 
     A route leads from a stock or a supply to a stock or a customer's demand. The masks
     `from_supplier` and `to_customer` tell which, and `source_stock`, `supply`, `buyer_stock` and
-    `demand` give the row.
+    `demand` give the row. After a buyer's other routes come the modes of those that choose one.
     """
 
     origin: Ints
@@ -163,6 +163,14 @@ class Routes(NetworkTable):
     """Whether a shipment may arrive before one that left earlier."""
     lane: Ints
     """Its row in `Network.lanes`. Routes share one if their goods can travel together."""
+    choice: Ints
+    """Is equal for lanes that differ only in mode, and for the route that chooses; or else -1."""
+    chooses: Bools
+    """Whether it takes orders for its modes, and carries nothing. It is a copy of the usual one."""
+    is_mode: Bools
+    """Whether it is one of those modes. It has no share, and an infinite priority."""
+    dock: Ints
+    """Its row in `Network.docks`: its lane, unless it chooses."""
     fleet: Ints
     """Whose vehicles carry the goods, or -1."""
     min_load: Floats
@@ -174,7 +182,7 @@ class Routes(NetworkTable):
     shared: Bools
     """Whether orders share vehicles, because of a fleet or a `min_load`."""
     docked: Bools
-    """Whether goods may have to wait to leave: for a vehicle, a load or the lane's calendar."""
+    """Whether goods may have to wait to leave: for a vehicle, a load, a mode or a calendar."""
     unit_cost: Floats
     """For a unit shipped. `Network.tariffs` adds the origin's handling."""
     shipment_cost: Floats
@@ -269,6 +277,12 @@ class Routes(NetworkTable):
     def demand(self) -> Ints:
         """The demand that orders, or -1 for a stock."""
         return np.where(self.to_customer, self.buyer - self._stock_count, -1)
+
+    def are_oversized(self, products: Rows) -> Bools:
+        """Whether a unit of each route's product is whole, and more than a vehicle holds."""
+        is_too_heavy = products.weight[self.product] > self.vehicle_weight
+        is_too_large = products.load[self.product] > self.vehicle_load
+        return np.asarray(products.whole[self.product] & (is_too_heavy | is_too_large))
 
     def of_source_stock(self, column: Array, otherwise: float) -> Array:
         """Each route's cell in a column of the stocks, or `otherwise` where a supplier ships."""

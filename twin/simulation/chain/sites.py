@@ -106,7 +106,8 @@ class Stock(Part):
             self._make(self._routing_of(source, step), units)
             return
         row = self._row
-        routes = range(row["first_route"], row["end_lateral"])
+        buyers = self._network.routes.buyer
+        routes = range(*np.searchsorted(buyers, [self._number, self._number + 1]))
         routings = range(row["first_routing"], row["end_routing"])
         if source is None and mode is None and (routes or routings):
             self._act(Verb.REPLENISH, self._number, units)

@@ -27,7 +27,9 @@ def lay_out_merits(model: Model, routes: Array) -> Tables:
     if not is_judged.any():
         return {"merits": table(records.Merit, 0)}
 
-    is_ranked = network.routes.is_ranked & ~(by_cost[buyer] & _has_changing_costs(model))
+    # What a route costs changes too when one of its modes shuts.
+    may_change = mask_of(buyer[network.routes.chooses], count) | _has_changing_costs(model)
+    is_ranked = network.routes.is_ranked & ~(by_cost & may_change)[buyer]
     routes["is_ranked"] = is_ranked
     # An order can't go straight to the first route, if it must be compared with the others.
     routes["plain"] &= is_ranked | ~is_judged

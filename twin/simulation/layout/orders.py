@@ -6,7 +6,8 @@ from twin.clock import ticks
 from twin.kernel import NONE, records, table
 from twin.network import ALWAYS, Network, Orders, Routes, groups, mask_of
 from twin.schema import RULES_BY_STOCK
-from twin.simulation.layout.fields import Tables, sourcing_codes, span, starts_of, ticks_or_never
+from twin.simulation.layout.fields import Tables, sourcing_codes, starts_of, ticks_or_never
+from twin.simulation.layout.freight import route_span
 from twin.simulation.layout.streams import stream_keys
 from twin.tables import Array
 
@@ -71,8 +72,7 @@ def _terms(network: Network, basket: Array) -> Array:
     demand = network.demand
     routes = network.routes
     keeps_hours = network.sites.calendar[routes.origin] != ALWAYS
-    # The routes to stocks come first, so the routes are sorted by their demand too.
-    own_routes = span("route", routes.demand, np.arange(len(demand)))
+    own_routes = route_span(routes, len(network.stocks) + np.arange(len(demand)))
     first_route = own_routes["first_route"]
     has_one_route = own_routes["end_route"] == first_route + 1
     is_raised = has_one_route & raises_lines(network, routes)[first_route]

@@ -10,6 +10,7 @@ from twin.kernel import NONE, records, table
 from twin.model import Model
 from twin.network import ALWAYS, Channel, Network, mask_of, pair, spans, unpair, unroll
 from twin.simulation.layout.fields import Tables, span, starts_of
+from twin.simulation.layout.freight import route_span
 from twin.simulation.layout.policies import policy_fields
 from twin.simulation.layout.streams import staged_names, stream_keys
 from twin.simulation.series import DailySeries
@@ -117,10 +118,11 @@ def _route_fields(network: Network) -> Tables:
     """A stock's lateral routes follow its others."""
     routes = network.routes
     count = len(network.stocks)
-    first, end = spans(routes.buyer, np.arange(count))
+    first, end = route_span(routes, np.arange(count)).values()
+    is_lateral = routes.lateral & ~routes.is_mode
     return {
         "first_route": first,
-        "end_route": end - np.bincount(routes.buyer[routes.lateral], minlength=count),
+        "end_route": end - np.bincount(routes.buyer[is_lateral], minlength=count),
         "end_lateral": end,
         "on_cycle": mask_of(routes.buyer[routes.on_cycle], count),
     }

@@ -6,8 +6,9 @@ import pandas as pd
 from twin.clock import DAY, ticks
 from twin.distributions import means
 from twin.kernel import NONE, records, table
-from twin.network import Network, Routes, Tariffs, groups
+from twin.network import Network, Routes, Tariffs, groups, total
 from twin.simulation.layout.fields import Tables, indices, span
+from twin.simulation.layout.freight import dock_fields, is_weighed, lay_out_freight
 from twin.simulation.layout.orders import raises_lines
 from twin.simulation.layout.stocks import outlets
 from twin.simulation.layout.streams import Streams, stream_keys
@@ -24,25 +25,20 @@ def lay_out_transport(
     network: Network, series: DailySeries, streams: Streams, inlet: Array
 ) -> Tables:
     """The tables of transport and supply, given each demand's inlet."""
-    lanes = network.lanes
+    docks = network.docks
     fleets = network.fleets
     lane_rows = table(
         records.LaneState,
-        len(lanes),
-        min_load=lanes.min_load,
-        max_wait=ticks(lanes.max_wait),
-        calendar=lanes.calendar,
-        fleet=lanes.fleet,
-        names=stream_keys("lanes", *_names(network, lanes)),
+        len(docks),
+        names=stream_keys("lanes", *_names(network, docks)),
+        **dock_fields(network),
     )
-    fleet_rows = table(
-        records.Fleet, len(fleets), vehicles=fleets.vehicles, capacity=fleets.capacity
-    )
+    fleet_rows = table(records.Fleet, len(fleets), vehicles=fleets.vehicles)
     by_supply = np.argsort(network.routes.supply, kind="stable")
     routes = _routes(network, series, streams, inlet)
     return {
         "routes": routes,
-        "shipments": table(records.Shipment, routes["company"].max(initial=0) + 1),
+        **lay_out_freight(network, routes["company"]),
         "revisits": table(records.Queued, len(routes) if routes["has_alternative"].any() else 0),
         "lanes": lane_rows,
         "fleets": fleet_rows,
@@ -82,7 +78,7 @@ def _companies(routes: Routes) -> Array:
     """
     time, _ = pd.factorize(routes.transit_time)
     is_own = ~routes.shared
-    return groups(routes.lane, routes.row * is_own, time * is_own)
+    return groups(routes.dock, routes.row * is_own, time * is_own)
 
 
 def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Array) -> Array:
@@ -91,21 +87,24 @@ def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Arra
     supplies = network.supplies
     names = _names(network, routes)
     receiving_stock = np.where(routes.to_stock, routes.buyer_stock, routes.of_demand(inlet, NONE))
-    has_alternative = (np.bincount(routes.buyer)[routes.buyer] > 1) | routes.lateral
+    takers = total(routes.buyer, ~routes.is_mode)[routes.buyer]
+    has_alternative = (takers > 1) | routes.lateral | routes.is_mode
     is_plain = _is_plain(network, receiving_stock, has_alternative)
     mean_transit = means(routes.transit_time)
     is_instant = (mean_transit == 0) & routes.overtaking
     company = _companies(routes)
     has_company = np.bincount(company)[company] > 1
     tariffs = network.tariffs()
-    is_free = (tariffs.per_unit == 0) & (tariffs.per_shipment == 0)
+    is_free = (tariffs.per_unit == 0) & (tariffs.per_shipment == 0) & ~is_weighed(routes)
     return table(
         records.Route,
         len(routes),
         number=np.arange(len(routes)),
         source=routes.source,
         stock=receiving_stock,
-        lane=routes.lane,
+        lane=routes.dock,
+        chooses=routes.chooses,
+        is_mode=routes.is_mode,
         demand=routes.demand,
         company=company,
         has_company=has_company,

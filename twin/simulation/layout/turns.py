@@ -83,7 +83,8 @@ def _mark_competition(network: Network, stocks: Array) -> None:
 def _compete_for_room(network: Network) -> Array:
     """Whether each route shares vehicles of a limited size with other products."""
     routes = network.routes
-    is_limited = np.append(np.isfinite(network.fleets.capacity), False)[routes.fleet]
+    has_limit = np.isfinite(routes.vehicle_load) | np.isfinite(routes.vehicle_weight)
+    is_limited = (routes.fleet >= 0) & has_limit
     has_company = np.bincount(routes.lane)[routes.lane] > 1
     return np.asarray(is_limited & has_company)
 

@@ -192,21 +192,32 @@ class Accounts:
     def _by_lane(self) -> Columns:
         routes = self._routes
         network = self._network
+        for_goods = routes["shipped"] * network.routes.emissions
         amounts = {
             "shipments": routes["shipments"],
             "units": routes["shipped"],
             "lateral_units": routes["shipped"] * network.routes.lateral,
             "in_transit": routes.closing["transit_area"] / DAY / self._days,
-            "emissions": routes["shipped"] * network.routes.emissions,
+            "emissions": for_goods + routes["shipments"] * network.routes.vehicle_emissions,
             "transport_cost": self._transport_cost,
             "purchase_cost": routes["purchase_cost"],
         }
-        by_lane = {
-            name: sum_by(network.routes.lane, values, len(network.lanes))
-            for name, values in amounts.items()
-        }
+        by_lane = {name: self._on_lane(values) for name, values in amounts.items()}
         lane = lookup(network.routes.lane, network.landings.route, -1)
-        return by_lane | {"duty_cost": self._landed("duty_cost", lane, len(network.lanes))}
+        duty = {"duty_cost": self._landed("duty_cost", lane, len(network.lanes))}
+        return by_lane | duty | self._freight()
+
+    def _on_lane(self, of_routes: Array) -> Array:
+        return sum_by(self._network.routes.lane, of_routes, len(self._network.lanes))
+
+    def _freight(self) -> Columns:
+        network = self._network
+        if not network.products.weight.any():
+            nothing = np.zeros((len(self._ledgers), len(network.lanes)))
+            return {"tonnes": nothing, "tonne_km": nothing}
+        tonnes = self._routes["shipped"] * network.products.weight[network.routes.product] / 1000
+        tonne_km = tonnes * np.nan_to_num(network.routes.distance)
+        return {"tonnes": self._on_lane(tonnes), "tonne_km": self._on_lane(tonne_km)}
 
     def _landed(self, cost: str, group: Array, count: int) -> Array:
         """A cost of the landings, summed by group. A `group` of -1 is none."""

@@ -11,6 +11,7 @@ from twin.kernel.codes import Cause, TraceEvent
 from twin.network import Network, lookup
 from twin.simulation.layout import known_lines, sites_and_products
 from twin.simulation.reports import steps
+from twin.simulation.reports.emissions import emissions_of
 from twin.simulation.reports.labels import RowLabels, blank_unless
 from twin.simulation.reports.ledger import Columns, RunLedger
 from twin.tables import Array
@@ -38,9 +39,10 @@ class Listings:
     """Writes the kernel's records as tables, with names in place of row numbers."""
 
     def __init__(self, network: Network, inlets: Array) -> None:
+        self._network = network
         sites = network.sites.site
         routes = network.routes
-        lanes = network.lanes
+        lanes = network.docks
         site, product = sites_and_products(network, inlets)
         self._network = network
         self._step = steps.steps_of_stocks(network, len(site))
@@ -142,6 +144,7 @@ class Listings:
             "disruption": RowLabels(ledger.disruptions)[disruption],
             "customer_order": blank_unless(customer_order > 0, customer_order),
             "reference": self._reference[reference],
+            "emissions": pa.array(emissions_of(entries, self._network)),
             "step": self._steps(event, stock, line),
             "lateral": pa.array(lookup(self._lateral, route, False)),
         }

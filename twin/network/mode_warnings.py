@@ -1,0 +1,46 @@
+"""Warns of modes and rates that have no effect, and of goods that no vehicle holds."""
+
+import numpy as np
+
+from twin.faults import Findings
+from twin.network.arrays import first_of_each, total
+from twin.network.modes import mode_numbers
+from twin.network.network import Network
+from twin.network.tables import Modes, Rates
+
+
+def modes_in_use(network: Network) -> Modes:
+    """Those that some route has."""
+    numbers = np.unique(mode_numbers(network.lanes, network.modes))
+    return network.modes[numbers[numbers >= 0]]
+
+
+def rates_in_use(network: Network) -> Rates:
+    """Those of a mode and a distance that some route has."""
+    return network.rates[np.isin(network.rates.zone, network.routes.zone)]
+
+
+def warn_of_modes(network: Network, findings: Findings) -> None:
+    """Adds those warnings to the `findings`."""
+    if not len(network.modes):
+        return
+    used = modes_in_use(network)
+    for row in np.setdiff1d(network.modes.row, used.row):
+        findings.warn("modes", row, None, "no lane in use has this mode", "The row has no effect")
+    rates = network.rates[np.isin(network.modes.row[network.rates.mode], used.row)]
+    problem = "no lane of this mode has such a distance"
+    for row in np.setdiff1d(rates.row, rates_in_use(network).row):
+        findings.warn("rates", row, "from_distance", problem, "The row has no effect")
+    _warn_of_oversized_units(network, findings)
+
+
+def _warn_of_oversized_units(network: Network, findings: Findings) -> None:
+    routes = network.routes
+    is_oversized = routes.are_oversized(network.products) & (routes.fleet < 0) & ~routes.chooses
+    has_other_mode = total(routes.choice + 1, routes.is_mode & ~is_oversized)[routes.choice + 1] > 0
+    stuck = routes[is_oversized & ~has_other_mode]
+    remedy = "It pays for as many vehicles as it would fill. Check its weight and load"
+    for row, product, mode in stuck[first_of_each(stuck.row)].each("product", "mode"):
+        name = network.products.product[product]
+        problem = f"one {name!r} is more than a vehicle of {mode!r} holds"
+        findings.warn("lanes", row, "mode", problem, remedy)
