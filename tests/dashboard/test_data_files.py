@@ -43,7 +43,7 @@ def _form(tab):
 @panel
 def _answer(tab):
     answer = answers.shown(tab, FORM)
-    return answer.laid_out(tab) if answer else answers.absent(tab, FORM, "Choose a file.")
+    return answer.laid_out(tab) if answer else answers.absent(tab, FORM, "its total", "Choose a file.")
 
 
 @pytest.fixture(autouse=True)
