@@ -141,7 +141,9 @@ def _report(workspace: Workspace) -> Response:
     runs = [workspace.archive.find(name) for name in query.getlist("run") or [""]]
     digests = [workspace.archive.digest(run).against(query.get("against", "")) for run in runs]
     outdated = [each for run, each in zip(runs, digests, strict=True) if workspace.is_stale(run)]
-    focus = Focus(query.get("scenario", ""), query.getlist("kpi"), by=query.get("by", ""))
+    focus = Focus(
+        query.get("scenario", ""), list(filter(None, query.getlist("kpi"))), by=query.get("by", "")
+    )
     text = render(digests, focus, outdated)
     subject = request.subject(studies.describe(runs[0].manifest)) if len(runs) == 1 else ""
     return _send(f"report {subject}.html", lambda path: path.write_text(text, encoding="utf-8"))

@@ -101,6 +101,9 @@ def render(
 def _chapter(digest: Digest, focus: Focus, is_outdated: bool) -> _Chapter:
     results = digest.results
     manifest = results.manifest
+    if manifest["study"]["kind"] != "run":
+        # Any other study keeps the KPI that it was asked for.
+        focus = replace(focus, kpis=())
     asked = studies.describe(manifest, focus)
     warnings = [_OUTDATED] if is_outdated else []
     warnings += [*scenarios.rules_warnings(manifest), *manifest["warnings"]]

@@ -146,7 +146,26 @@ class Results(ResultTables):
         if len(days) > 1 and objective.is_total:
             lengths = f"{min(days):g} to {max(days):g} days"
             return f"No verdict: {objective.name} is a total, and the runs last {lengths}."
-        return comparison.verdict(self.matrix(objective.name), objective, self.manifest["currency"])
+        matrix = self.matrix(objective.name)
+        verdict = comparison.verdict(matrix, objective, self.manifest["currency"])
+        if objective.name in ("profit", "total_cost") and len(self.scenarios) > 1:
+            verdict += self._service_given_up(self.ranking(objective.name).index[0])
+        return verdict
+
+    def _service_given_up(self, leader: str) -> str:
+        """Where lateness is free, the scenario that serves worst can be best for money."""
+        service = self.ranking("fill_rate").dropna(subset="mean")
+        if leader not in service.index or service.contender[leader]:
+            return ""
+        if not self.model(leader).lateness_is_free:
+            return ""
+        spell = twin.KPIS["fill_rate"].spell
+        rates = service["mean"]
+        return (
+            f" But {leader} ships {spell(rates[leader])} on time and {rates.index[0]} "
+            f"{spell(rates.iloc[0])}, and late orders cost nothing in this model. "
+            "Judge by the fill rate, or give demand a patience, a backorder_cost or a fine."
+        )
 
     def causes(self, by: str | Sequence[str] = ("cause", "site")) -> pd.DataFrame:
         """Why units missed their due moment.

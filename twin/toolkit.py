@@ -23,6 +23,7 @@ from twin.fitting import listed
 from twin.kernel import RULES, cached_jit
 from twin.kpis import HEADLINE_KPIS
 from twin.model import (
+    NAMING,
     Draft,
     DraftTable,
     Edit,
@@ -48,6 +49,7 @@ from twin.model import (
     with_entries,
     with_fitted_history,
     with_fitted_numbers,
+    with_name_changed,
     with_past_demand,
 )
 from twin.network import (
@@ -123,6 +125,7 @@ __all__ = [
     "HEADLINE_KPIS",
     "LEVELLED_POLICIES",
     "MAY_HAVE_NONE_OPEN",
+    "NAMING",
     "POLICIES",
     "PREVIOUS",
     "REMARKS",
@@ -236,6 +239,7 @@ __all__ = [
     "with_entries",
     "with_fitted_history",
     "with_fitted_numbers",
+    "with_name_changed",
     "with_past_demand",
     "write_folder",
 ]

@@ -21,7 +21,7 @@
 
   const href = () => address.pathname + address.search;
   const textsOf = (key) => (address.searchParams.has(key) ? address.searchParams.getAll(key) : null);
-  const goesAlong = (key) => key === "scenario" || key.endsWith("results");
+  const goesAlong = (key) => ["scenario", "judged-by", "against"].includes(key) || key.endsWith("results");
 
   function asTexts(value) {
     const texts = [value ?? ""].flat().map(String);

@@ -203,7 +203,7 @@ def read(tab: Tab, scenario: str, old: toolkit.Edit | None = None) -> WrittenEdi
         edit["where"] = {column: _read_patterns(tab, column) for column in columns}
     if kind == "remove":
         return edit | {"remove": "true"}
-    cells = {column: tab.get(_TO + column) for column in tab.get_list(_COLUMNS)}
+    cells = {column: forms.read_amount(tab, _TO + column) for column in tab.get_list(_COLUMNS)}
     if kind == "add":
         cells = {column: cell for column, cell in cells.items() if cell}
     if columns and not cells:

@@ -1,5 +1,6 @@
 """Fields, whose values are in the address, and the buttons that act on them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -89,6 +90,15 @@ def read_number(tab: Tab, key: str, what: str, least: int, most: int) -> int:
     if not (digits.isdecimal() and least <= int(digits) <= most):
         raise twin.InputError(f"Give {what} from {least:,} to {most:,}.")
     return int(digits)
+
+
+def read_amount(tab: Tab, key: str) -> str:
+    """A field's text. Raises InputError for one like `1.500`, which may well mean thousands."""
+    written = tab.get(key)
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", written):
+        thousands = written.replace(".", "")
+        raise twin.InputError(f"{written} could be {float(written):g} or {thousands}. Type which.")
+    return written
 
 
 def replications(tab: Tab, key: str = "replications", value: int | str = 100, **more: Any) -> Any:

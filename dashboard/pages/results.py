@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import html
 
+import twin
 from dashboard import downloads, studies, words
 from dashboard.frame import SCENARIO, Tab, link, panel, results_key
 from dashboard.pages import choice, forms, parts
@@ -25,9 +26,15 @@ def _table_links(run: SavedRun) -> Any:
     return html.Details([html.Summary("Tables as CSV"), html.Div(links, className="links")])
 
 
-def _entry(run: SavedRun, scenario: str) -> Any:
+def _focus(tab: Tab) -> dict[str, str]:
+    """What the other pages have chosen."""
+    kpi = tab.choice("judged-by", ["", *twin.KPIS])
+    return {"scenario": tab.get(SCENARIO), "against": tab.get("against"), "kpi": kpi}
+
+
+def _entry(run: SavedRun, focus: dict[str, str]) -> Any:
     links = [
-        parts.download("Report", downloads.link("report", run=run.name, scenario=scenario)),
+        parts.download("Report", downloads.link("report", run=run.name, **focus)),
         parts.download("Workbook", downloads.link("results", run=run.name)),
     ]
     if run.study.can_reopen:
@@ -41,10 +48,12 @@ def _entry(run: SavedRun, scenario: str) -> Any:
 
 
 def _on_show(tab: Tab) -> list[str]:
-    """The folders of the results that the pages show."""
+    """The folders of the results that the pages show. Outdated ones only if all are."""
     kinds = {run.kind for run in tab.runs()}
     shown = [study.kind for study in studies.STUDIES.values() if study.page and study.kind in kinds]
-    return [run.name for run in map(tab.showing, dict.fromkeys(shown)) if run]
+    runs = [run for run in map(tab.showing, dict.fromkeys(shown)) if run]
+    current = [run for run in runs if not tab.is_stale(run)]
+    return [run.name for run in current or runs]
 
 
 @panel
@@ -53,7 +62,7 @@ def _report_button(tab: Tab, usual: list[str]) -> list[Any]:
     chosen = [runs[name] for name in tab.get_list(_REPORTED, usual) if name in runs]
     if not chosen:
         return []
-    return [choice.report_button("Download the report", *chosen, scenario=tab.get(SCENARIO))]
+    return [choice.report_button("Download the report", *chosen, **_focus(tab))]
 
 
 def _report_form(tab: Tab, runs: list[SavedRun]) -> Any:
@@ -61,7 +70,7 @@ def _report_form(tab: Tab, runs: list[SavedRun]) -> Any:
     options = [(run.name, f"{run.study.title}: {run.label}") for run in runs]
     return parts.form(
         "One report",
-        "Several results in one file, in this order. At first, those that the pages show.",
+        "Several results in one file, in this order. At first, the current ones that pages show.",
         forms.multi_select(tab, _REPORTED, "Results", options, usual, None, style=forms.STRETCHED),
         _report_button(tab, usual),
     )
@@ -82,5 +91,5 @@ def layout(tab: Tab) -> list[Any]:
         picker = forms.select(tab, _FIRST, "Newest first", ranges.items(), first)
         content.append(parts.controls(picker))
     shown = runs[int(first) :][: choice.MOST_RUNS]
-    entries = [_entry(run, tab.get(SCENARIO)) for run in shown]
+    entries = [_entry(run, _focus(tab)) for run in shown]
     return [*content, html.Div(html.Ul(entries, className="entries"), className="view")]

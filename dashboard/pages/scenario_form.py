@@ -106,7 +106,7 @@ def _read_name(tab: Tab) -> str:
 
 
 def _read_costs(tab: Tab) -> dict[str, str]:
-    return {kind: tab.get(_OWN_KEYS + kind) for kind in _COSTS}
+    return {kind: forms.read_amount(tab, _OWN_KEYS + kind) for kind in _COSTS}
 
 
 def _read_edit(tab: Tab, name: str, old: toolkit.Edit | None = None) -> scenario_file.WrittenEdit:

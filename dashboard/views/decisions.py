@@ -80,6 +80,10 @@ def recommendation(digest: Digest, focus: Focus) -> Findings:
     headline = f"Do nothing: of {combinations}, none with a price does better."
     if choice.actions:
         headline = f"Do this: {choice.actions}. It is the best of {combinations}."
+    if hopeful := _worth_a_price(results.actions, results.gains, study):
+        headline = (
+            f"{headline} {hopeful}" if choice.actions else f"Nothing is chosen yet. {hopeful}"
+        )
     gain = gains(results.gains, currency)
     goal = _goal(study, currency, _budget(study["budget"], currency))
     views = [
@@ -88,6 +92,28 @@ def recommendation(digest: Digest, focus: Focus) -> Findings:
         _each_action(results.actions, study),
     ]
     return Findings("Recommendation", headline, views)
+
+
+def _worth_a_price(actions: pd.DataFrame, chosen: pd.DataFrame, study: Mapping[str, Any]) -> str:
+    """Of the best action with no price that clearly beats the `chosen`, or reaches the floor."""
+    kpi = study["kpi"]
+    sign = twin.KPIS[kpi].sign
+    outcome = chosen.set_index("kpi")
+    least_gain = actions.gain_low if sign > 0 else -actions.gain_high
+    does_more = least_gain > sign * outcome.change[kpi]
+    floor = study["targets"].get("fill_rate")
+    if floor is not None:
+        does_more |= outcome.after["fill_rate"] < floor
+        does_more &= actions.fill_rate >= floor
+    hopeful = actions[does_more & ~actions.priced]
+    if hopeful.empty:
+        return ""
+    best = next(hopeful.itertuples())
+    return (
+        f"{best.actions} would give a fill rate of {words.amount('fill_rate', best.fill_rate)} and "
+        f"change the {words.label(kpi).lower()} by {words.change_of(best, 'gain', kpi)}, "
+        f"but has no price. Give it one with {toolkit.option('prices')}."
+    )
 
 
 def _outcomes(table: pd.DataFrame, study: Mapping[str, Any]) -> Columns:
@@ -162,7 +188,13 @@ def _each_action(actions: pd.DataFrame, study: Mapping[str, Any]) -> View:
 
 def _tuning(digest: Digest, goal: str, values: View) -> Findings:
     gain = gains(digest.results.gains, digest.currency)
-    return Findings("Tuning", gain.finding, [replace(gain, finding=goal), values])
+    headline = gain.finding
+    _, *others = digest.results.gains.itertuples()
+    for row in others:
+        if row.kpi == "fill_rate":
+            was, becomes = (words.amount(row.kpi, each) for each in (row.before, row.after))
+            headline = f"{headline.removesuffix('.')}, and the fill rate from {was} to {becomes}."
+    return Findings("Tuning", headline, [replace(gain, finding=goal), values])
 
 
 def tuned_levers(digest: Digest, focus: Focus) -> Findings:

@@ -149,6 +149,11 @@ def _every_outage(study: scenarios.Results, outages: pd.DataFrame) -> View:
             "Release 0.1.0 saved these times, which depend on the number of replications. "
             "Run the study again for times that don't. ± is the 95% interval."
         )
+    if (outages.profit_loss < 0).any() and study.model().lateness_is_free:
+        note += (
+            " Late orders cost nothing in this model, so an outage can raise its profit."
+            " Give demand a patience, a backorder_cost or a fine."
+        )
     finding = _scope(study, outages)
     table = outages.drop(columns=["scenario", "outage"])
     return View("Every outage", finding, None, listing, table, note, wide=True)
@@ -236,8 +241,8 @@ def _deepest_drop(days: pd.DataFrame) -> str:
         return "The fill rate hardly moves."
     worst = days.loc[drops.idxmax()]
     return (
-        f"At worst, on {words.day(worst.date)}, the fill rate is {words.percent(worst.fill_rate)} "
-        f"instead of {words.percent(worst.undisturbed_fill_rate)}."
+        f"The gap is widest on {words.day(worst.date)}, with a fill rate of "
+        f"{words.percent(worst.fill_rate)} instead of {words.percent(worst.undisturbed_fill_rate)}."
     )
 
 

@@ -6,11 +6,13 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+import scenarios
 import twin
 from dashboard import studies
 from dashboard.workspace.archive import Archive, SavedRun
 from dashboard.workspace.editor import ModelEditor
 from dashboard.workspace.kept import Kept
+from dashboard.workspace.open_model import OpenModel
 from dashboard.workspace.proposals import Proposal, Writing
 from dashboard.workspace.root import Root
 from dashboard.workspace.tasks import Task, TaskProcess
@@ -107,7 +109,7 @@ class Workspace:
         draft = self.editor.draft
         if draft.faults:
             return []
-        own = [run for run in runs if _is_a_version_of(run, draft.model)]
+        own = [run for run in runs if _is_a_version_of(run, self.editor.opened)]
         current = [run for run in own if run.manifest["inputs"] == draft.model.table_digests]
         return current or own
 
@@ -166,11 +168,13 @@ class Workspace:
             self.process.cancel()
 
 
-def _is_a_version_of(run: SavedRun, model: twin.Model) -> bool:
-    """By its name; or for a model without one, by its sites and products."""
+def _is_a_version_of(run: SavedRun, opened: OpenModel) -> bool:
+    """By its name; or for a model without one, by that of its files, or its sites and products."""
+    model = opened.draft.model
     if run.manifest["name"] != model.name:
         return False
-    if model.name:
+    source = scenarios.read_request(run.manifest).model.source
+    if model.name or source in (opened.title, opened.stem):
         return True
     inputs = run.manifest["inputs"]
     return all(inputs.get(table) == model.table_digests[table] for table in ("sites", "products"))

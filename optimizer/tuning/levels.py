@@ -78,6 +78,7 @@ def _tunable(network: twin.Network) -> toolkit.Stocks:
     if not tunable.holding_cost.any():
         raise twin.InputError(
             "Stock costs nothing to hold in this model. "
-            "Give holding_cost, or holding_rate and values."
+            "In the table settings, add a holding_rate such as 20%, and give products a value or "
+            "supply a unit_cost. Or give inventory a holding_cost."
         )
     return tunable

@@ -248,3 +248,33 @@ def test_an_empty_folder_offers_the_ways_to_open_a_model(tmp_path):
     visitor = Visitor(tmp_path, "/model")
     assert "Open a model." in visitor.text and "can't be shown" not in visitor.text
     assert grid(visitor.press("Open the example"))["table"] == "sites"
+
+
+def test_a_renamed_site_is_renamed_wherever_it_is_named_in_one_step(tmp_path):
+    tables = {
+        "supply": "supplier,product,lead_time; S,P,fit(receipts.days)",
+        "receipts": "Vendor no,remark,days; S,S,2; S,,3; S,,4",
+        "disruptions": "disruption,target,start; a,S,5; b,S > DC,6; c,DC,7",
+    }
+    tmp_path.joinpath("scenarios.yaml").write_text(
+        "scenarios:\n  S:  # ours\n    edits: [{table: supply, where: {supplier: S}, set: {unit_cost: 2}}]\n"
+    )
+    visitor = edit(visit(tmp_path, "table=sites", **tables), "type", [2], "site", "Acme")
+    assert visitor.notice == "S is renamed in disruptions, lanes, receipts, scenarios.yaml, supply too."
+    draft = visitor.workspace.editor.draft
+    assert draft.table("disruptions").target.tolist() == ["Acme", "Acme>DC", "DC"]
+    assert draft.table("receipts").iloc[0].tolist() == ["Acme", "S", "2"]
+    assert "S:  # ours" in draft.scenarios and draft.model.scenario("S").network.supplies.unit_cost.tolist() == [2]
+    assert not visitor.press("Undo").workspace.editor.is_unsaved
+
+
+def test_a_name_that_another_row_has_is_carried_nowhere(tmp_path):
+    visitor = edit(visit(tmp_path, "table=sites"), "type", [2], "site", "DC")
+    assert visitor.workspace.editor.opened.changed == {"sites"}
+
+
+def test_an_unnamed_models_results_outlast_a_change_of_its_products(tmp_path):
+    visitor = visit(tmp_path, demand="customer,product; C,P").open("/")
+    visitor.fill("Replications", 2).press("Run").wait()
+    other = edit(Visitor(visitor, "/model?table=products"), "type", [2], "price", "3")
+    assert "aren't for the open model as it is now" in other.open("/").text

@@ -10,6 +10,7 @@ import pytest
 from support import SHOP, write
 from visitor import Visitor
 
+import optimizer
 import scenarios
 import twin
 
@@ -84,3 +85,42 @@ def test_results_are_reopened_and_put_in_one_report(shop, tmp_path):
     assert 0 < report.index("Comparison of Shop, baseline, more") < report.index("Stress test of Shop, more")
     assert "Comparison of" not in report_of(shop.fill("Results", ["out"]), "Download the report")
     assert shop.links("Open") == ["/stress?stress-results=out", "/scenarios?results=compared"]
+
+
+def test_one_report_of_several_results_judges_the_comparison_as_its_page_does(shop, tmp_path):
+    scenarios.stress(twin.load(tmp_path), 2, 1, 2, workers=1, out=tmp_path / "stress")
+    shop.open("/scenarios").fill("judged-by", "backlog").fill("against", "more").open("/results")
+    report = report_of(shop, "Download the report")
+    assert "more is best for backlog" in report and "Service and cost against more" in report
+
+
+def test_a_verdict_on_money_says_when_it_rewards_lateness(tmp_path):
+    tables = {
+        "products": "product,price; P,10",
+        "inventory": "site,product,policy,order_up_to,holding_cost; DC,P,base_stock,5,1",
+        "supply": "supplier,product,lead_time; S,P,1",
+        "demand": "customer,product; C,P",
+    }
+    outage = {"table": "disruptions", "add": {"disruption": "x", "target": "S", "start": 2.5, "duration": 10}}
+    model = twin.load(write(tmp_path, SHOP, **tables), {"scenarios": {"outage": {"edits": [outage]}}})
+    verdict = scenarios.compare(model, 2, workers=1).verdict()
+    assert verdict.startswith("outage is best for profit") and "and baseline 100.00%, and late orders cost" in verdict
+    charged = model.edited({"table": "demand", "set": {"backorder_cost": 0.01}})
+    assert "But" not in scenarios.compare(charged, 2, workers=1).verdict()
+
+
+def test_a_recommendation_names_what_would_do_better_if_it_had_a_price(tmp_path):
+    tables = {
+        "products": "product,price; P,10",
+        "inventory": "site,product,policy,order_up_to; DC,P,base_stock,3",
+        "supply": "supplier,product,lead_time; S,P,6",
+        "demand": "customer,product,patience; C,P,0",
+    }
+    optimizer.recommend(twin.load(write(tmp_path, SHOP, **tables)), 4, workers=1, out=tmp_path / "out")
+    text = Visitor(tmp_path, "/actions").text
+    assert "Nothing is chosen yet. twice the stock at DC would give a fill rate of" in text and "Do nothing" not in text
+
+
+def test_a_cost_that_may_mean_thousands_is_asked_about(shop):
+    shop.open("/scenarios").press("Name and cost").fill("One-off cost", "1.500").press("Update", fails=True)
+    assert shop.notice == "1.500 could be 1.5 or 1500. Type which."

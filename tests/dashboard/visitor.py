@@ -63,7 +63,9 @@ class Visitor:
         address = Address.parse(href)
         if address.path != self.path:
             self.choices = {
-                key: each for key, each in self.choices.items() if key == "scenario" or key.endswith("results")
+                key: each
+                for key, each in self.choices.items()
+                if key in ("scenario", "judged-by", "against") or key.endswith("results")
             }
         self.path = address.path
         self.choices |= address.choices

@@ -219,3 +219,10 @@ def test_a_pivot_tables_subtotals_count_once():
     assert means(pivot) == {"A": 5, "B": 7}
     with pytest.raises(twin.InputError, match="column Mag 25: this title stands among dates"):
         twin.read_demand(pivot.rename(columns={"Mai 25": "Mag 25"}))
+
+
+def test_a_sold_to_party_is_a_customer_and_closed_weekends_are_no_gaps():
+    days = pd.bdate_range("2026-01-05", periods=40)
+    rows = pd.DataFrame({"date": days.repeat(2), "Sold-to party": ["A", "B"] * 40, "Material": "P", "Qty": 5})
+    summary = twin.read_demand(rows).summary()
+    assert summary.customer.tolist() == ["A", "B"] and summary.pattern.tolist() == ["smooth", "smooth"]

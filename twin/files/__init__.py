@@ -13,6 +13,8 @@ from twin.files.drafts import (
 )
 from twin.files.folders import (
     PREVIOUS,
+    VERSIONS_BESIDE,
+    VERSIONS_INSIDE,
     adding_files,
     check_new_folder,
     new_previous_folder,
@@ -23,6 +25,8 @@ from twin.files.folders import (
 
 __all__ = [
     "PREVIOUS",
+    "VERSIONS_BESIDE",
+    "VERSIONS_INSIDE",
     "adding_files",
     "check_new_file",
     "check_new_folder",

@@ -25,6 +25,10 @@ from twin.files.drafts import (
     scratch_folder,
 )
 
+VERSIONS_BESIDE = "-versions"
+"""Ends the name of the folder beside a model that holds its synced versions."""
+VERSIONS_INSIDE = "synced-versions"
+"""That folder within the model's own, for whoever may not write beside it."""
 PREVIOUS = "previous-versions"
 """The folder in which replaced files are kept."""
 WAIT_SECONDS = 10

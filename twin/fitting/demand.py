@@ -16,6 +16,7 @@ from twin.tables import Array, LeftOut, as_dates
 FEWEST_PERIODS = 8
 """A shorter history is refused."""
 # Syntetos and Boylan's bounds, on the periods between sales and on their sizes' (sd ÷ mean)².
+_WEEKS_TO_SHOW_CLOSING = 4
 _RARE_INTERVAL = 1.32
 _UNEVEN_VARIATION = 0.49
 
@@ -196,14 +197,19 @@ class DemandHistory:
             periods=units.count(),
             mean=units.mean(),
             zeros=zeros,
-            pattern=self._patterns(units, zeros),
+            pattern=self._patterns(units),
             distribution=self.fits().table.distribution,
             weekday_swing=np.ptp(self.seasons.weekdays, axis=0),
             month_swing=np.ptp(self.seasons.months, axis=0),
             yearly_trend=YEAR * self.seasons.slope,
         )
 
-    def _patterns(self, units: pd.DataFrame, zeros: pd.Series) -> Array:
+    def _patterns(self, units: pd.DataFrame) -> Array:
+        if self.period == 1 and len(units) >= _WEEKS_TO_SHOW_CLOSING * 7:
+            # A weekday on which nothing is ever sold is no gap in demand.
+            is_trading_day = units.sum(axis=1).groupby(self.days % 7).transform("sum") > 0
+            units = units[is_trading_day] if is_trading_day.sum() * 7 >= 4 * len(units) else units
+        zeros = (units == 0).sum() / units.count()
         sales = units.where(units > 0)
         is_rare = zeros > 1 - 1 / _RARE_INTERVAL
         is_uneven = (sales.std() / sales.mean()) ** 2 > _UNEVEN_VARIATION

@@ -34,7 +34,8 @@ _PATTERNS = {
         f"(?:{_WORDS['product']}){{1,2}}{_NAMING}"
         "|stockcode|matnr|(?:artikel|material)(?:nr|nummer)?"
     ),
-    "customer": f"(?:{_WORDS['customer']}|cust){_NAMING}|kunde|kunden(?:nr|nummer)",
+    "customer": f"(?:{_WORDS['customer']}|cust){_NAMING}|kunde|kunden(?:nr|nummer)|kunnr"
+    f"|soldto(?:party)?{_NAMING}",
     "supplier": f"(?:{_WORDS['supplier']}){_NAMING}|lieferant",
     "quantity": f"{_SOLD}(?:{_WORDS['quantity']}|pieces|pcs){_SOLD}|menge",
 }

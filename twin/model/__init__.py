@@ -20,6 +20,7 @@ from twin.model.placing_fits import (
 )
 from twin.model.placing_histories import PlacedDemand, demand_names, with_past_demand
 from twin.model.playbooks import Boost, Order, Playbook
+from twin.model.renaming import NAMING, with_name_changed
 from twin.model.scenario_file import read_scenarios
 from twin.model.scenarios import BASELINE, Edit, Lever, Scenario
 from twin.model.splicing import rewritten
@@ -28,6 +29,7 @@ from twin.model.transcribing import earlier_rows, with_cells, with_entries
 
 __all__ = [
     "BASELINE",
+    "NAMING",
     "Boost",
     "Draft",
     "DraftTable",
@@ -63,5 +65,6 @@ __all__ = [
     "with_entries",
     "with_fitted_history",
     "with_fitted_numbers",
+    "with_name_changed",
     "with_past_demand",
 ]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from twin.faults import Findings
-from twin.files import undo_broken_save
+from twin.files import PREVIOUS, VERSIONS_BESIDE, VERSIONS_INSIDE, undo_broken_save
 from twin.model.model import Model, build
 from twin.model.scenario_file import read_scenarios
 from twin.tables import SCENARIO_FILES, Source, read_sheets
@@ -67,8 +67,14 @@ def _load(
 
 
 def name_of_source(path: Path) -> str:
-    """The name of a folder or workbook, even if its `path` is `.`."""
-    return path.resolve().name
+    """The name of a folder or workbook, even if its `path` is `.`. A version adds its model's."""
+    path = path.resolve()
+    versions = path.parent
+    if versions.name == PREVIOUS or not versions.name.endswith(VERSIONS_BESIDE):
+        return path.name
+    is_inside = versions.name == VERSIONS_INSIDE
+    model = versions.parent.name if is_inside else versions.name.removesuffix(VERSIONS_BESIDE)
+    return f"{model} {path.name}"
 
 
 def scenario_path(model: Path) -> Path | None:

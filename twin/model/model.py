@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from twin import spelling
@@ -144,6 +145,13 @@ class Model:
             return "profit"
         penalties = demand.lost_cost + demand.backorder_cost + demand.fine
         return "total_cost" if penalties.any() else "fill_rate"
+
+    @property
+    def lateness_is_free(self) -> bool:
+        """Whether every customer waits for ever, with neither a `backorder_cost` nor a fine."""
+        demand = self.network.demand
+        penalties = demand.backorder_cost + demand.fine + demand.fine_share
+        return not (penalties.any() or np.isfinite(demand.patience).any())
 
     def sizes(self) -> dict[str, int]:
         """Counts what the model has, once selectors are expanded.

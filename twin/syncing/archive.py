@@ -9,10 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from twin.faults import InputError
+from twin.files import VERSIONS_BESIDE, VERSIONS_INSIDE
 
-INSIDE = "synced-versions"
-"""The folder of versions within a model's own, for whoever may not write beside that."""
-_BESIDE = "-versions"
 _VERSION = re.compile(r"(\d{4}-\d\d-\d\d)(?:\.(\d+))?")
 _OWN_ENDINGS = (".csv", ".yaml", ".received")
 ORIGINS = ".origins.json"
@@ -48,18 +46,18 @@ def version_folders(model: Path, may_use: Callable[[Path], bool] = lambda path: 
 
 def _places(model: Path) -> list[Path]:
     if model.is_file():
-        return [model.with_name(model.stem + _BESIDE)]
+        return [model.with_name(model.stem + VERSIONS_BESIDE)]
     if not is_version(model):
         return _around(model)
     folder = model.parent
-    if folder.name == INSIDE:
+    if folder.name == VERSIONS_INSIDE:
         return [folder, *_around(folder.parent), *_around(model)]
-    original = folder.parent / folder.name.removesuffix(_BESIDE)
-    return [folder, original / INSIDE, *_around(model)]
+    original = folder.parent / folder.name.removesuffix(VERSIONS_BESIDE)
+    return [folder, original / VERSIONS_INSIDE, *_around(model)]
 
 
 def _around(folder: Path) -> list[Path]:
-    return [folder.parent / (folder.name + _BESIDE), folder / INSIDE]
+    return [folder.parent / (folder.name + VERSIONS_BESIDE), folder / VERSIONS_INSIDE]
 
 
 def _versions_in(folder: Path) -> list[Path]:

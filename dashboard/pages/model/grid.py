@@ -38,8 +38,13 @@ def _type(tab: Tab, name: str, seen: Seen, title: str, text: str) -> None:
     row = place.index(number)
     with tab.workspace.lock:
         table = place.checked(tab.draft, name, seen)
-        edited = table.with_typed(row, title, text)
+        edited = typed = table.with_typed(row, title, text)
+        old = table.cells.loc[row, title]
+        if toolkit.NAMING.get(name) == title:
+            edited = toolkit.with_name_changed(typed, name, old, typed.table(name).loc[row, title])
         tab.apply(f"Set {title} in row {number} of {name}", lambda _: edited)
+    if followers := sorted(edited.differences(typed)):
+        tab.say(f"{old} is renamed in {', '.join(followers)} too.")
     others = table.cells.drop(row)
     is_respelt = (edited.table(name).drop(row)[others.columns] != others).any()
     if titles := ", ".join(others.columns[is_respelt]):
