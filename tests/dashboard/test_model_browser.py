@@ -91,7 +91,7 @@ def test_typing_ticks_pastes_and_tabs_do_only_what_was_asked(browser, tmp_path):
         page.locator(".tables a", has_text="Scenarios").click(delay=200)
         settle(page)
         page.locator("#yaml").fill("scenarios: {typed: {}}")
-        type_in(other, cell(other, 3, "site"), "Depot")
+        type_in(other, cell(other, 3, "kind"), "Depot")
         says(page, "faults to mend")
         press(other, "Undo")
         says(page, "has no faults")
