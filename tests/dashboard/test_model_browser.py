@@ -92,7 +92,7 @@ def test_typing_ticks_pastes_and_tabs_do_only_what_was_asked(browser, tmp_path):
         settle(page)
         page.locator("#yaml").fill("scenarios: {typed: {}}")
         type_in(other, cell(other, 3, "kind"), "Depot")
-        says(page, "faults to mend")
+        says(page, "1 fault to mend")
         press(other, "Undo")
         says(page, "has no faults")
         other.close()
