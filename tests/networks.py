@@ -265,6 +265,27 @@ def add_ways_of_making(tables, dice):
             for component in ["W9", dice.choice(["M0", *made])]
             if component != product
         ]
+    add_make_or_buy(tables, dice)
+
+
+def add_make_or_buy(tables, dice):
+    """Backup lines, a supplier of the goods, limits on the queues, and an outage of the lines."""
+    routings = tables["routings"]
+    if dice.random() < 0.25:
+        fill_some(dice, routings, 0.4, priority=[2])
+    if dice.random() < 0.3:
+        made = sorted({row["product"] for row in routings})
+        tables["sites"].append({"site": "S9", "kind": "supplier"})
+        terms = {"lead_time": dice.choice([0, 1]), "unit_cost": 6, "min_order": dice.choice([0, 5])}
+        tables["supply"] += [{"supplier": "S9", "product": product, **terms} for product in made]
+        tables["lanes"].append(
+            {"origin": "S9", "destination": "F", "distance": 50, "priority": dice.choice([-1, 0, 1, 1.5])}
+        )
+        tables["disruptions"].append({"disruption": "no goods", "target": "S9", "start": 5, "duration": 4})
+    use_rule(dice, 0.25, routings, max_queue=[0, 0.5])
+    if dice.random() < 0.4:
+        line = dice.choice(routings)["line"]
+        tables["disruptions"].append({"disruption": "no line", "target": f"line:{line}", "start": 3, "duration": 4})
 
 
 def add_freight(tables, dice, is_tied=False):

@@ -219,8 +219,9 @@ def gross_demand(
 ) -> np.ndarray:
     """What each stock must give in each bucket, by the usual lanes and each stock's worst line."""
     count = len(network.stocks)
-    starts = np.ones(count)
-    np.maximum.at(starts, routings.stock, 1 / routings.good_share)
+    routings = routings[routings.usual_share > 0]
+    starts = np.zeros(count)
+    np.maximum.at(starts, routings.stock, routings.usual_share / routings.good_share)
     making_lags = np.zeros(count, int)
     np.maximum.at(making_lags, routings.stock, routings.lag)
     graph = DemandGraph.along(routes, network.needs, starts, lags=(routes.lag, making_lags))

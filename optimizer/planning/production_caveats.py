@@ -36,9 +36,31 @@ def production_caveats(problem: Problem) -> Iterator[str]:
             f"The plan doesn't keep to the routings' multiples, as for {name}. "
             "Its jobs will be raised to them, and take more time and components."
         )
+    yield from _make_or_buy(problem)
     if len(network.by_products):
         name = network.stock_name(network.by_products.by_product_stock[0])
         yield (
             f"The plan counts no by-products, such as {name}. "
             "It supplies what they would have covered, or leaves that short."
+        )
+
+
+def _make_or_buy(problem: Problem) -> Iterator[str]:
+    network = problem.network
+    routings = network.routings
+    finished = network.stocks.finished[routings.stock]
+    has_choice = ~routings.first_choice | np.isin(finished, problem.routes.buyer)
+    is_planned = problem.planned[finished]
+    if (has_choice & is_planned).any():
+        name = network.stock_name(finished[has_choice & is_planned][0])
+        yield (
+            f"The plan chooses among the lines and lanes of {name} by cost and capacity, "
+            "and not by priority, share or max_queue."
+        )
+    is_split = (routings.usual & (routings.usual_share < 1)) | np.isfinite(routings.max_queue)
+    if (is_split & ~is_planned).any():
+        name = network.stock_name(finished[is_split & ~is_planned][0])
+        yield (
+            f"The plan doesn't follow the share or max_queue by which {name} makes or buys, "
+            "so it may misjudge what that needs."
         )

@@ -20,6 +20,7 @@ class MeanRoutings(NetworkTable):
     product: Ints
     stock: Ints
     stage: Ints
+    usual_share: Floats
     min_batch: Floats
     max_batch: Floats
     least_job: Floats

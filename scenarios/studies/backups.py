@@ -52,11 +52,13 @@ class Backups:
         routes = network.routes
         lanes = np.arange(len(network.lanes))
         has_rival = np.bincount(routes.buyer)[routes.buyer] > 1
+        has_rival |= routes.of_buyer_stock(network.stocks.made, False)
         self._rival_lanes = np.isin(lanes, routes.lane[has_rival])
         self._endless_lanes = np.isin(lanes, routes.lane[~_limited_routes(model)])
 
         routings = network.routings
         has_other_line = np.bincount(routings.stock)[routings.stock] > 1
+        has_other_line |= np.isin(network.stocks.finished[routings.stock], routes.buyer_stock)
         self._shared_lines = np.isin(np.arange(len(network.lines)), routings.line[has_other_line])
         self._endless_lines = _endless_lines(model)
 

@@ -13,7 +13,7 @@ from twin import toolkit
 LIKENESS = 0.05
 """The figures of like lines differ by no more than this share, as fitted ones will."""
 MOST_NAMED = 4
-_DUTY = ["site", "product", "step", "calendar", "crew", "sequencing"]
+_DUTY = ["site", "product", "step", "priority", "calendar", "crew", "sequencing"]
 
 
 def like_lines(model: twin.Model) -> dict[str, list[str]]:
@@ -64,6 +64,7 @@ def _routings(network: twin.Network) -> pd.DataFrame:
         "site": routings.site,
         "product": routings.product,
         "step": routings.step,
+        "priority": routings.priority,
         "calendar": lines.calendar,
         "crew": lines.crew,
         "sequencing": lines.sequencing,

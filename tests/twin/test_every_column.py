@@ -55,7 +55,7 @@ CHANGES = {
     },
     "routings": {
         "line": "K", "product": (2, "P"), "unit_time": 0.2, "batch_time": 1, "setup_time": 1, "setup_cost": 1, "unit_cost": 1, "yield": 0.5,
-        "min_batch": 8, "max_batch": 3, "multiple": 4, "hold": 2, "emissions": 1,
+        "min_batch": 8, "max_batch": 3, "multiple": 4, "priority": (2, 1), "hold": 2, "emissions": 1,
     },
     "changeovers": {"line": "K", "from": "Q", "to": "P", "time": 2, "cost": 9},
     "crews": {"size": 1, "calendar": "short", "hourly_cost": 1},
@@ -107,6 +107,7 @@ OTHERWISE = {
     *(("demand", column) for column in OF_WHOLE_ORDERS),
     *OF_FREIGHT,
     *((table, "step") for table in ("routings", "bom", "plan")),  # In test_steps.py.
+    *(("routings", column) for column in ("share", "max_queue")),  # In test_make_or_buy.py.
     ("inventory", "reserve"),  # In test_laterals.py.
     *OF_MONEY,
     ("sites", "opening_cost"),

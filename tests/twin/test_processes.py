@@ -33,6 +33,8 @@ def min_max(stock, low, high):
 @settings(max_examples=40)
 def test_a_policy_written_as_a_process_gives_exactly_the_built_ins_results(seed, every):
     tables = random_network(seed)
+    # Only a built-in policy orders for a line that can't wait, from supply that takes no time.
+    tables["demand"]["patience"] = tables["demand"].patience.map(lambda days: days or 0.01)
     inventory = tables["inventory"].drop_duplicates(["site", "product"]).assign(policy="min_max")
     inventory = inventory.assign(initial=inventory.order_up_to)
     built_in = twin.Simulation(twin.load(tables | {"inventory": inventory})).run()
@@ -65,7 +67,8 @@ def test_pausing_and_watching_never_reorder_events(seed):
 @settings(max_examples=30)
 def test_acting_in_a_pause_equals_the_same_orders_from_a_table(seed):
     tables, days = random_network(seed), [0.37, 0.371, 11.13, 30.01]
-    # A demand disruption, days of cover and due dates would take account of orders in the table.
+    # A demand disruption, days of cover, due dates and opening balances would take account of orders in the table.
+    tables["settings"] = tables["settings"].query("setting not in ('receivables', 'payables')")
     if "effect" in tables.get("disruptions", ()):
         tables["disruptions"] = tables["disruptions"].query("effect != 'demand'")
     extra = pd.DataFrame({"date": days, "customer": "C0", "product": "G0", "quantity": 6.5})

@@ -6,6 +6,7 @@ from twin.kernel.caching import cached_jit
 from twin.kernel.causes import MAX_BRANCHES, MAX_TIERS
 from twin.kernel.engine import POOLS, RULES, Engine, OpeningState, compile_engine, pool
 from twin.kernel.followups import FAN_BITS
+from twin.kernel.job_moves import MOST_JOBS_CUT
 from twin.kernel.line_causes import FAULTS_PER_ROUTING
 from twin.kernel.quantities import SMALLEST_ORDER, TOLERANCE
 from twin.kernel.reasons import reason_at, unpack_reasons
@@ -18,6 +19,7 @@ __all__ = [
     "FAULTS_PER_ROUTING",
     "MAX_BRANCHES",
     "MAX_TIERS",
+    "MOST_JOBS_CUT",
     "NONE",
     "POOLS",
     "RULES",

@@ -27,6 +27,14 @@ def planned_units(routing: Routing, wanted: float) -> float:
     return in_full_batches
 
 
+@inlined
+def is_unraised(routing: Routing, wanted: float) -> bool:
+    """Whether the units for `wanted` good ones meet the routing's batch limits as they are."""
+    units = wanted / routing.mean_yield
+    units = whole_up(units) if routing.whole else units
+    return planned_units(routing, wanted) <= units * (1 + TOLERANCE)
+
+
 @compiled
 def wanted_within(routing: Routing, wanted: float, room: float) -> float:
     """The good units wanted; or fewer, if the batches for them would overfill the room."""
@@ -80,10 +88,10 @@ def _time_per_good_unit(routing: Routing, job: WaitingJob) -> float:
 
 @inlined
 def lag_behind_fastest(state: State, routing: Routing, job: WaitingJob) -> float:
-    """The share of the routing's time on the job that the product's fastest routing would save."""
-    stock = state.stocks[routing.stock]
+    """The share of the routing's time on the job that its group's fastest would save."""
+    group = state.groups[routing.group]
     own = _time_per_good_unit(routing, job)
     least = own
-    for index in range(stock.first_routing, stock.end_routing):
+    for index in range(group.first_routing, group.end_routing):
         least = min(least, _time_per_good_unit(state.routings[index], job))
     return 1 - least / own if least < own else 0.0

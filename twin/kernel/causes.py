@@ -37,7 +37,7 @@ from twin.kernel.reasons import (
     stock_of,
 )
 from twin.kernel.receipts import late_share, shortfall
-from twin.kernel.records import Route, Routing, ScheduledReceipt, State, StockState
+from twin.kernel.records import LineGroup, Route, Routing, ScheduledReceipt, State, StockState
 from twin.kernel.storage import NONE
 from twin.kernel.throughput import throughput_cause
 
@@ -95,7 +95,7 @@ def holdup_in_production(state: State, receipt: ScheduledReceipt, delay: float) 
     """Why a job is late: a disruption, components that were most of the delay, or its lines."""
     stock = state.stocks[receipt.stock]
     made = made_product(state, stock)
-    first, end = _routings_to_blame(stock, receipt, delay)
+    first, end = _routings_to_blame(state.groups[receipt.group], receipt, delay)
     starved = area_until(made.starved, state.clock.now) - receipt.starved_before
     if starved <= delay / 2 or _are_all_disrupted(state, first, end):
         return holdup_on_lines(state, stock, first, end, delay)
@@ -107,13 +107,13 @@ def holdup_in_production(state: State, receipt: ScheduledReceipt, delay: float) 
 
 @inlined
 def _routings_to_blame(
-    stock: StockState, receipt: ScheduledReceipt, delay: float
+    group: LineGroup, receipt: ScheduledReceipt, delay: float
 ) -> tuple[int, int]:
-    """All of the stock's, unless the job has been one line's for most of its delay."""
+    """All of its group's, unless the job has been one line's for most of its delay."""
     waited_for_any = receipt.since - receipt.placed
     if receipt.way != NONE and 2 * waited_for_any <= max(delay, 0.0):
         return receipt.way, receipt.way + 1
-    return stock.first_routing, stock.end_routing
+    return group.first_routing, group.end_routing
 
 
 @inlined

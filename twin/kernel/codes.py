@@ -114,6 +114,14 @@ class Stage(IntEnum):
     BY_PRODUCT = auto()
 
 
+class Standing(IntEnum):
+    """Whether lines take orders, from the best to the worst."""
+
+    OPEN = 0
+    FULL = auto()
+    SHUT = auto()
+
+
 class Lottery(IntEnum):
     """What a stock draws for. Each has its own draw, so that none decides another."""
 
@@ -123,6 +131,7 @@ class Lottery(IntEnum):
     BLAMED_COMPONENT = auto()
     BLAMED_LINE = auto()
     BLAMED_PART = auto()
+    MAKE_OR_BUY = auto()
 
 
 class Cause(IntEnum):
@@ -196,6 +205,7 @@ class Verb(IntEnum):
     NEW_POLICY = auto()
     SET_HOLDING_COST = auto()
     SET_STOCK_CAPACITY = auto()
+    REVISIT = auto()
     KEEP_SHARE = auto()
     # routes
     ORDER_ON_ROUTE = auto()

@@ -22,7 +22,7 @@ from twin.kernel.arrivals import after_gap
 from twin.kernel.codes import Cause, Due, Phase, TraceEvent, Verb
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.components import units_to_owe
-from twin.kernel.followups import call_to_revisit, call_to_serve, call_to_start
+from twin.kernel.followups import call_to_reorder, call_to_revisit, call_to_serve, call_to_start
 from twin.kernel.fulfilment import count_prompt_units
 from twin.kernel.levels import area_until, change_holding_rate, set_level, today
 from twin.kernel.reasons import reason_at
@@ -116,6 +116,8 @@ def _execute_for_stock(state: State, verb: int, stock: StockState, command: Comm
         schedule(state, state.clock.now, Phase.REVIEW, 0, Due.NEW_POLICY, stock.number, 0)
     elif verb == Verb.NEW_POLICY:
         policies.set_trigger(stock)
+    elif verb == Verb.REVISIT:
+        call_to_reorder(state, stock)
     elif verb == Verb.SET_HOLDING_COST:
         _set_holding_cost(state, stock, amount)
     elif verb == Verb.SET_STOCK_CAPACITY:

@@ -48,12 +48,25 @@ def call_to_revisit(state: State, route: Route) -> None:
         clock.first_to_revisit = enqueue(state.revisits, clock.first_to_revisit, route.number)
 
 
+@inlined
+def _call_to_move_jobs(state: State, stock: StockState) -> None:
+    number = state.routings[stock.first_routing].made
+    made = state.made[number]
+    if made.has_choice and not made.to_revisit:
+        made.to_revisit = True
+        row = state.counts.routes + number
+        state.revisits[row].draw = draw_for(state, stock.names)
+        state.clock.first_to_revisit = enqueue(state.revisits, state.clock.first_to_revisit, row)
+
+
 @compiled
-def call_to_borrow(state: State, stock: StockState) -> None:
-    """Has the stock ask its lateral routes again for what waits on bypassed ones."""
+def call_to_reorder(state: State, stock: StockState) -> None:
+    """Has what waits on the stock's bypassed routes and shut lines look for another source."""
     stock.has_stranded = False
     for index in range(stock.first_route, stock.end_lateral):
         call_to_revisit(state, state.routes[index])
+    if stock.first_routing < stock.end_routing:
+        _call_to_move_jobs(state, stock)
 
 
 @compiled

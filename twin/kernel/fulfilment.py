@@ -7,7 +7,7 @@ from twin.kernel.codes import Due, Phase, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import claim
 from twin.kernel.customer_orders import add_line, close_if_done, close_part, fail
-from twin.kernel.followups import call_to_borrow
+from twin.kernel.followups import call_to_reorder
 from twin.kernel.levels import add_to_level, day_of, today
 from twin.kernel.quantities import plus
 from twin.kernel.records import (
@@ -232,7 +232,7 @@ def record_lost(state: State, route: Route, line: OrderLine, units: float) -> No
     source = state.stocks[route.source]
     if state.clock.bypassed > 0 and source.has_stranded and source.review_period == 0:
         # The position doesn't fall, so no review would ask again.
-        call_to_borrow(state, source)
+        call_to_reorder(state, source)
 
 
 @inlined

@@ -77,10 +77,10 @@ def time_upstream(state: State, routing: Routing, units: float) -> float:
 @compiled
 def waiting_job(state: State, index: int) -> int:
     """The job of a scheduled receipt, if that is the next to start at its step; else NONE."""
-    stock = state.stocks[state.receipts[index].stock]
-    if stock.first_job != NONE and state.jobs[stock.first_job].receipt == index:
-        return stock.first_job
-    for number in range(stock.first_routing, stock.end_routing):
+    group = state.groups[state.receipts[index].group]
+    if group.first_job != NONE and state.jobs[group.first_job].receipt == index:
+        return group.first_job
+    for number in range(group.first_routing, group.end_routing):
         tied = state.routings[number].first_job
         if tied != NONE and state.jobs[tied].receipt == index:
             return tied

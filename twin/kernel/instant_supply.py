@@ -12,6 +12,7 @@ from twin.kernel.codes import Sourcing
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import enqueue
 from twin.kernel.laterals import may_ask
+from twin.kernel.line_groups import best_group, is_made, made_portion
 from twin.kernel.machines import can_add_work
 from twin.kernel.output_limits import output_left
 from twin.kernel.policies import orders_now
@@ -57,8 +58,9 @@ def _is_instant_routing(state: State, routing: Routing) -> bool:
 
 @inlined
 def _makes_at_once(state: State, stock: StockState) -> bool:
-    """Any line may take the job, so all must take no time."""
-    for index in range(stock.first_routing, stock.end_routing):
+    """Any line of its group may take the job, so all must take no time."""
+    group = state.groups[best_group(state, stock)[0]]
+    for index in range(group.first_routing, group.end_routing):
         if not _is_instant_routing(state, state.routings[index]):
             return False
     return True
@@ -119,9 +121,19 @@ def _borrowed_at_once(state: State, stock: StockState) -> float:
 @compiled
 def _supplied_at_once(state: State, stock: StockState, search: int) -> tuple[float, int]:
     """The units that can come at once; or a stock that must be surveyed before that is known."""
-    if stock.first_routing < stock.end_routing:
-        return _made_at_once(state, stock, search)
-    return _bought_at_once(state, stock, search)
+    portion = made_portion(state, stock)[1] if is_made(stock) else 0.0
+    units = np.inf
+    if portion > 0:
+        made, unsurveyed = _made_at_once(state, stock, search)
+        if unsurveyed != NONE:
+            return 0.0, unsurveyed
+        units = made / portion
+    if portion < 1:
+        bought, unsurveyed = _bought_at_once(state, stock, search)
+        if unsurveyed != NONE:
+            return 0.0, unsurveyed
+        units = min(units, bought / (1 - portion))
+    return units, NONE
 
 
 @compiled

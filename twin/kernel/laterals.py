@@ -16,6 +16,7 @@ from twin.kernel.codes import Cause, Sourcing
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import release
 from twin.kernel.docks import put_on_dock
+from twin.kernel.line_groups import makes_before
 from twin.kernel.merits import best_route, seeks_best
 from twin.kernel.quantities import SMALLEST_ORDER, headroom, plus
 from twin.kernel.queues import set_key
@@ -37,7 +38,9 @@ def _comes_before(stock: StockState, route: Route, lateral: Route) -> bool:
 
 @compiled
 def may_ask(state: State, stock: StockState, lateral: Route) -> bool:
-    """Whether an order may get past the routes before this one. No supplier is out of stock."""
+    """Whether an order may get past the sources before this one. No supplier or line runs out."""
+    if makes_before(state, stock, lateral.priority):
+        return False
     takes_first_usable = stock.sourcing == Sourcing.PRIORITY or stock.sourcing >= Sourcing.CLOSEST
     for index in range(stock.first_route, stock.end_route):
         route = state.routes[index]

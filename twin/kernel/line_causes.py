@@ -55,6 +55,7 @@ def holdup_on_lines(state: State, stock: StockState, first: int, end: int, delay
     total = _apportion(state, first, end, max(delay, 1.0))
     if end - first == 1:
         return _reason_on(state, first, int(state.routings[first].main_cause))
+    _clear_other_groups(state, stock, first, end)
     for cause in _CAUSES:
         _move_common_loss(state, first, end, cause)
     # A reason has one cause, so where there are several, each has its chance.
@@ -63,6 +64,14 @@ def holdup_on_lines(state: State, stock: StockState, first: int, end: int, delay
     if cause != Cause.COMPONENT and _share_out(state, stock, index, cause):
         return reason(SEVERAL_LINES, stock.number, cause)
     return _reason_on(state, index, cause)
+
+
+@inlined
+def _clear_other_groups(state: State, stock: StockState, first: int, end: int) -> None:
+    for index in range(stock.first_routing, stock.end_routing):
+        if not first <= index < end:
+            for cause in _CAUSES:
+                fault_of(state, index, cause).time = 0.0
 
 
 @inlined

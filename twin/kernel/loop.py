@@ -237,7 +237,7 @@ def _review(state: State, stock: StockState) -> None:
     stock.to_review = False
     policies.review(state, stock)
     if stock.has_stranded:
-        followups.call_to_borrow(state, stock)
+        followups.call_to_reorder(state, stock)
 
 
 @inlined

@@ -25,11 +25,12 @@ from twin.kernel.handovers import take_over, time_upstream
 from twin.kernel.jobs import offer_to_lines, owe_components
 from twin.kernel.levels import area_until, today
 from twin.kernel.lots import discard_lots
-from twin.kernel.lottery import draw_lot, draw_place, made_product
+from twin.kernel.lottery import draw_lot, draw_place
 from twin.kernel.machines import can_add_work, can_resume, draw_life, go_on, proceed, tally_time
-from twin.kernel.quantities import TOLERANCE, headroom
+from twin.kernel.quantities import TOLERANCE
 from twin.kernel.receipts import expect, schedule_receipt
 from twin.kernel.records import (
+    LineGroup,
     LineState,
     Machine,
     Routing,
@@ -56,75 +57,121 @@ _NO_WORK = NEVER << PHASE_BITS
 @compiled
 def make(
     state: State,
-    stock: StockState,
+    number: int,
     wanted: float,
     order_id: int,
     due: int,
-    tied_to: int,
-    owed_already: float,
+    event: int,
+    replaced: float,
+    lent: float,
 ) -> None:
-    """Queues a job for `wanted` good units, on the routing `tied_to` or, if NONE, on any.
+    """Queues a job for `wanted` good units with the group `number`, as far as `max_stock` allows.
+
+    `replaced` units of the position are about to be given up. `lent` of the job's replace loans.
+    """
+    group = state.groups[number]
+    stock = state.stocks[state.routings[group.first_routing].stock]
+    planner = draw_planner(state, stock, group)
+    if stock.max_stock < np.inf:
+        room = max(stock.max_stock - stock.position + replaced, 0.0)
+        wanted = wanted_within(state.routings[planner], wanted, room)
+    index = _new_job(state, planner, False, wanted, order_id, due, event, 0.0)
+    if index != NONE:
+        state.jobs[index].lent = lent
+        group.first_job = append(state.jobs, group.first_job, index)
+        if index == group.first_job:
+            offer_to_lines(state, group)
+
+
+@compiled
+def make_on_line(
+    state: State, number: int, units: float, order_id: int, due: int, owed_already: float
+) -> None:
+    """Queues a job to start so many units, which is tied to the routing `number`.
 
     The plan has counted the components of `owed_already` units as owed, ahead of the job.
     """
-    planner = _draw_planner(state, stock) if tied_to == NONE else tied_to
+    routing = state.routings[number]
+    wanted = units * routing.mean_yield
+    event = TraceEvent.PRODUCTION_ORDER
+    index = _new_job(state, number, True, wanted, order_id, due, event, owed_already)
+    if index != NONE:
+        routing.first_job = append(state.jobs, routing.first_job, index)
+        if index == routing.first_job:
+            offer_to_lines(state, state.groups[routing.group])
+
+
+@inlined
+def _new_job(
+    state: State,
+    planner: int,
+    is_tied: bool,
+    wanted: float,
+    order_id: int,
+    due: int,
+    event: int,
+    owed_already: float,
+) -> int:
+    """A job that is in no queue yet, or NONE."""
     routing = state.routings[planner]
-    if tied_to == NONE and stock.max_stock < np.inf:
-        wanted = wanted_within(routing, wanted, headroom(stock))
+    stock = state.stocks[routing.stock]
     planned = planned_units(routing, wanted)
     if planned == 0:
         # No batch fits, or what is wanted of a whole product was only rounding error.
-        return
+        return NONE
     index = claim(state.jobs)
     job = state.jobs[index]
     job.routing = planner
+    job.is_tied = is_tied
     job.wanted = wanted
     job.planned = 0.0
     replan(state, job, planned)
     job.tolerance = TOLERANCE * wanted
-    job.receipt = _schedule_output(state, stock, job, order_id, due, tied_to)
+    job.receipt = _schedule_output(state, stock, job, order_id, due)
     job.serial = next_serial(state)
     job.moment = state.clock.moment
-    job.draw = draw_lot(state, stock, Lottery.JOB_TURN) if tied_to == NONE else next_stamp(state)
-    parent = stock.last_order
-    log_order(
-        state, TraceEvent.PRODUCTION_ORDER, stock.number, NONE, job.planned, order_id, due, parent
-    )
+    job.draw = next_stamp(state) if is_tied else draw_lot(state, stock, Lottery.JOB_TURN)
+    log_order(state, event, stock.number, NONE, job.planned, order_id, due, stock.last_order)
     owe_components(state, stock, job.planned - owed_already, state.receipts[job.receipt])
-    if tied_to == NONE:
-        stock.first_job = append(state.jobs, stock.first_job, index)
-    else:
-        routing.first_job = append(state.jobs, routing.first_job, index)
-    if index == stock.first_job or index == routing.first_job:
-        offer_to_lines(state, stock)
+    return index
 
 
 @inlined
-def _draw_planner(state: State, stock: StockState) -> int:
-    planners = made_product(state, stock).planners
-    planner = stock.first_routing + draw_place(state, stock, Lottery.PLANNING_ROUTING, planners)
+def draw_planner(state: State, stock: StockState, group: LineGroup) -> int:
+    """The routing that plans a job which one of the stock's groups gets now."""
+    first = group.first_routing
+    planner = first + draw_place(state, stock, Lottery.PLANNING_ROUTING, group.planners)
     if state.routings[planner].after_step:
         # The step before must make enough for whichever line takes the job.
-        for other in range(stock.first_routing, stock.first_routing + planners):
+        for other in range(first, first + group.planners):
             if state.routings[other].mean_yield < state.routings[planner].mean_yield:
                 planner = other
     return planner
 
 
 @inlined
-def _schedule_output(
-    state: State, stock: StockState, job: WaitingJob, order_id: int, due: int, tied_to: int
-) -> int:
-    """The job's scheduled receipt, which is expected once its first batch could have run."""
-    routing = state.routings[job.routing]
-    first_batch = min(job.planned, routing.max_batch)
+def mean_run_time(state: State, routing: Routing, units: float) -> float:
+    """Until the first batch of a job for so many units could have run."""
+    first_batch = min(units, routing.max_batch)
     run_time = routing.mean_batch_time + first_batch * routing.mean_unit_time
     if routing.after_step:
         run_time += time_upstream(state, routing, first_batch)
+    return run_time
+
+
+@inlined
+def _schedule_output(
+    state: State, stock: StockState, job: WaitingJob, order_id: int, due: int
+) -> int:
+    """The job's scheduled receipt, which is expected once its first batch could have run."""
+    routing = state.routings[job.routing]
+    run_time = mean_run_time(state, routing, job.planned)
     good = job.planned * routing.mean_yield
+    tied_to = job.routing if job.is_tied else NONE
     index = schedule_receipt(state, stock, good, order_id, due, tied_to, run_time)
     receipt = state.receipts[index]
     receipt.stage = Stage.IN_PRODUCTION
+    receipt.group = routing.group
     receipt.held = 1
     receipt.ready = state.clock.now
     receipt.starved_before = area_until(state.made[routing.made].starved, state.clock.now)
@@ -226,7 +273,7 @@ def _split_off_batch(state: State, number: int) -> None:
         receipt.held += 1
     else:
         replan(state, job, 0.0)
-        _drop_job(state, stock, routing)
+        _drop_job(state, routing)
         if receipt.parts == 1 and receipt.way == NONE:
             # No other line can speed up what is left of the order.
             receipt.way = number
@@ -236,14 +283,15 @@ def _split_off_batch(state: State, number: int) -> None:
     if differs_in_size or routing.mean_yield != planning.mean_yield:
         owe_components(state, stock, units - covered, receipt)
         expect(state, receipt, good - covered * planning.mean_yield)
-    offer_to_lines(state, stock)
+    offer_to_lines(state, state.groups[routing.group])
 
 
 @inlined
-def _drop_job(state: State, stock: StockState, routing: Routing) -> None:
+def _drop_job(state: State, routing: Routing) -> None:
+    group = state.groups[routing.group]
     index = routing.next_job
-    if index == stock.first_job:
-        stock.first_job = remove(state.jobs, index, index)
+    if index == group.first_job:
+        group.first_job = remove(state.jobs, index, index)
     else:
         routing.first_job = remove(state.jobs, index, index)
     release(state.jobs, index)
@@ -305,8 +353,10 @@ def _draw_work(state: State, machine: Machine, routing: Routing, setup: int) -> 
     machine.work = batch_time + machine.units * unit_time
     machine.in_setup = True
     machine.left = 0.0 if setup == NONE else draw(state, state.setups[setup].time)
-    receipt = state.receipts[machine.receipt]
-    receipt.expected = max(receipt.expected, receipt.placed + machine.work)
+    if not routing.is_backup:
+        # What a backup takes longer than the first choice stays late.
+        receipt = state.receipts[machine.receipt]
+        receipt.expected = max(receipt.expected, receipt.placed + machine.work)
 
 
 @inlined

@@ -79,9 +79,9 @@ def give_whole(state: State, first: int, end: int, taker: int, units: float) -> 
 
 
 @inlined
-def _suits(route: Route, is_whole: bool) -> bool:
-    """Whether the route's part meets its minimum and its multiple as it is."""
-    units = route.part / route.mean_yield
+def suits(route: Route, part: float, is_whole: bool) -> bool:
+    """Whether a part of an order meets the route's minimum and its multiple as it is."""
+    units = part / route.mean_yield
     if is_whole:
         units = whole_up(units)
     return units == 0 or order_size(route, units) <= units * (1 + TOLERANCE)
@@ -121,7 +121,7 @@ def divide(state: State, first: int, end: int, units: float, may_split: bool) ->
         _split(state, first, end, to_split, is_whole)
         all_suit = True
         for index in range(first, end):
-            all_suit &= _suits(state.routes[index], is_whole)
+            all_suit &= suits(state.routes[index], state.routes[index].part, is_whole)
         if all_suit:
             return
         _undo_split(state, first, end, to_split)

@@ -5,11 +5,11 @@ from twin.kernel.agenda import next_id
 from twin.kernel.codes import TraceEvent
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.laterals import find_loans, take_loans
-from twin.kernel.production import make
+from twin.kernel.make_or_buy import make_or_buy
+from twin.kernel.production import make_on_line
 from twin.kernel.quantities import plus
 from twin.kernel.records import Route, State, StockState
-from twin.kernel.sourcing import buy, order_on_route
-from twin.kernel.storage import NONE
+from twin.kernel.sourcing import order_on_route
 
 
 @inlined
@@ -36,17 +36,14 @@ def _begin_order(state: State, stock: StockState) -> tuple[int, int]:
 
 @compiled
 def replenish(state: State, stock: StockState, wanted: float) -> None:
-    """Makes `wanted` good units if the stock has a routing, and else buys them."""
+    """Orders `wanted` good units from the stock's sources."""
     order_id, due = _begin_order(state, stock)
     lent = 0.0
     if stock.on_cycle:
         wanted, lent = _borrow_first(state, stock, wanted, order_id, due)
         if wanted == 0:
             return
-    if stock.first_routing < stock.end_routing:
-        make(state, stock, wanted, order_id, due, NONE, 0.0)
-    else:
-        buy(state, stock, wanted, order_id, due, state.clock.now, TraceEvent.STOCK_ORDER, lent)
+    make_or_buy(state, stock, wanted, order_id, due, state.clock.now, TraceEvent.STOCK_ORDER, lent)
 
 
 @compiled
@@ -75,4 +72,4 @@ def replenish_on_line(state: State, index: int, units: float, owed_already: floa
     routing = state.routings[index]
     stock = state.stocks[routing.stock]
     order_id, _ = _begin_order(state, stock)
-    make(state, stock, units * routing.mean_yield, order_id, state.clock.now, index, owed_already)
+    make_on_line(state, index, units, order_id, state.clock.now, owed_already)

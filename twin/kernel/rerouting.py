@@ -7,8 +7,11 @@ from twin.kernel.containers import dequeue
 from twin.kernel.docks import call_to_load, reserve
 from twin.kernel.followups import call_to_revisit, call_to_serve
 from twin.kernel.fulfilment import change_backlog, end_part, record_ordered
+from twin.kernel.job_moves import move_one_job
 from twin.kernel.laterals import decline_loans, find_loans, take_loans
+from twin.kernel.line_groups import can_make
 from twin.kernel.listing import buyers_routes, delist, is_in_work, is_listed_on
+from twin.kernel.make_or_buy import make_or_buy
 from twin.kernel.purchases import cancel_open_order, is_of_pipeline
 from twin.kernel.quantities import SMALLEST_ORDER, fits, headroom, order_size, plus, take_rejects
 from twin.kernel.queues import join_queue
@@ -16,7 +19,7 @@ from twin.kernel.quotas import first_usable
 from twin.kernel.receipts import drop_part, expect
 from twin.kernel.records import OpenOrder, Route, State
 from twin.kernel.short_lines import stop_waiting
-from twin.kernel.sourcing import buy, choose_routes, order_for_customer
+from twin.kernel.sourcing import choose_routes, order_for_customer
 from twin.kernel.stocks import move_position, offer_stock
 from twin.kernel.storage import NONE
 from twin.kernel.trace import id_of, log_order
@@ -77,7 +80,8 @@ def _move_one(state: State, route: Route) -> bool:
     if not (order.is_loan or (route.bypassed and _may_move(state, route, order))):
         return False
     first, end = buyers_routes(state, route)
-    if order.is_loan or first_usable(state, first, end) < end:
+    has_lines = route.demand == NONE and can_make(state, state.stocks[route.stock])
+    if order.is_loan or has_lines or first_usable(state, first, end) < end:
         _reroute(state, route, index)
         return True
     return route.demand == NONE and _borrow_for_stranded(state, route)
@@ -86,10 +90,22 @@ def _move_one(state: State, route: Route) -> bool:
 @compiled
 def revisit_next(state: State) -> None:
     """Moves one order off the first route that is to be revisited, or has done with that route."""
+    if state.clock.first_to_revisit >= state.counts.routes:
+        _revisit_jobs(state, state.clock.first_to_revisit)
+        return
     route = state.routes[state.clock.first_to_revisit]
     if not _move_one(state, route):
         route.to_revisit = False
         state.clock.first_to_revisit = dequeue(state.revisits, route.number)
+
+
+@inlined
+def _revisit_jobs(state: State, row: int) -> None:
+    made = state.made[row - state.counts.routes]
+    stock = state.stocks[state.routings[state.groups[made.first_group].first_routing].stock]
+    if not move_one_job(state, stock):
+        made.to_revisit = False
+        state.clock.first_to_revisit = dequeue(state.revisits, row)
 
 
 @inlined
@@ -211,7 +227,7 @@ def _reroute_for_stock(state: State, order: OpenOrder, wanted: float) -> None:
         expect(state, old, left - wanted)
         wanted = left
     if wanted > 0:
-        buy(state, stock, wanted, old.id, old.due, order.serial, event, lent)
+        make_or_buy(state, stock, wanted, old.id, old.due, order.serial, event, lent)
     expect(state, old, -wanted)
     drop_part(state, order.receipt)
 

@@ -18,8 +18,8 @@ from twin.kernel.storage import NONE
 
 @inlined
 def first_job(state: State, routing: Routing) -> int:
-    """The older of the product's first job, and the first that is tied to this line."""
-    free = state.stocks[routing.stock].first_job
+    """The older of its group's first job, and the first that is tied to this line."""
+    free = state.groups[routing.group].first_job
     tied = routing.first_job
     if free == NONE:
         return tied

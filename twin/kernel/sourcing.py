@@ -29,6 +29,11 @@ def drawn_first_choice(state: State, first: int, end: int) -> int:
     """One of a buyer's routes of the best priority, to stand for them all. It is drawn by share."""
     point = draw_for(state, Bits(0)) * 0.5**DRAW_BITS
     last = end_of_priority(state, first, end) - 1
+    # The buyer's lines may have a share too.
+    shares = 0.0
+    for index in range(first, last + 1):
+        shares += state.routes[index].share
+    point *= shares
     while first < last and point >= state.routes[first].share:
         point -= state.routes[first].share
         first += 1

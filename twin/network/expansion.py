@@ -135,7 +135,7 @@ def _routings(rows: Rows, lines: Rows, materials: Ints, selectors: Selectors) ->
     rows = on_each_line("routings", rows, lines, selectors)
     site = lines.site[rows.line]
     rows = rows.assign(site=site, key=pair(site, rows.product), **batch_limits(rows))
-    return steps.with_stages(rows).sorted_by("key", "stage", "min_batch", "line")
+    return steps.with_stages(rows).sorted_by("key", "stage", "priority", "min_batch", "line")
 
 
 def _demand(rows: Rows, orders: Rows, profiles: Texts, selectors: Selectors) -> Rows:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from twin.network.arrays import lookup
+from twin.network.arrays import lookup, total
 from twin.network.selectors import Selectors
-from twin.network.tables import Bools
+from twin.network.tables import Bools, Floats, Ints
 from twin.schema import LEVELLED_POLICIES
 from twin.tables import Rows
 
@@ -98,6 +98,15 @@ def report_shares(missing: Rows, all_zero: Rows, selectors: Selectors) -> None:
         for row, site, product in routes.each("destination", "product"):
             flow = f"{selectors.product(product)!r} to {selectors.site(site)!r}"
             selectors.findings.fault("lanes", row, "share", f"{problem} of {flow}", remedy)
+
+
+def mixes_percentages(weight: Floats, peers: Ints) -> Bools:
+    """Whether a share is like the 30 beside a 70%: they make 100 only if some are percentages."""
+    is_fraction = (weight > 0) & (weight < 1)
+    as_percent = np.where(is_fraction, 100 * weight, weight)
+    makes_hundred = np.isclose(total(peers, as_percent), 100)
+    has_fraction = total(peers, is_fraction) > 0
+    return np.asarray((makes_hundred & has_fraction)[peers] & (weight > 1))
 
 
 def report_mixed_shares(routes: Rows, selectors: Selectors) -> None:

@@ -17,12 +17,12 @@ from twin.network.arrays import find, groups, lookup, mask_of, pair, reachable, 
 from twin.network.cadences import with_cadences
 from twin.network.choices import number_choices
 from twin.network.expansion import Expansion
+from twin.network.make_or_buy import Ranking
 from twin.network.selectors import Selectors
 from twin.network.tables import (
     Bools,
     ByProducts,
     Demands,
-    Floats,
     Forecasts,
     Ints,
     Needs,
@@ -81,9 +81,8 @@ class _Tracer:
         self._outputs = bom[(bom.quantity < 0) & stocks.replenished[bom.stock]]
         self._is_by_product = mask_of(self._outputs.component_stock, len(stocks))
         self._has_pipeline = mask_of(self._pipeline.stock, len(stocks))
-        # A stock that is made, or never replenished, draws nothing through its lanes.
-        is_bought = stocks.replenished & ~is_made
-        self._draws = np.append(is_bought, np.ones(len(tables.demand), bool))
+        # A stock that is never replenished draws nothing through its lanes.
+        self._draws = np.append(stocks.replenished, np.ones(len(tables.demand), bool))
 
     def trace(self) -> Flows:
         has_both_ends = (self._lanes.source >= 0) & (self._lanes.buyer >= 0)
@@ -184,7 +183,8 @@ class _Tracer:
         self, demand: Rows, is_wanted: Bools, is_served: Bools, can_ship: Bools
     ) -> None:
         selectors = self._selectors
-        is_ordering = is_wanted & self._draws
+        is_made = np.pad(self._stocks.made, (0, len(demand)))
+        is_ordering = is_wanted & self._draws & ~is_made
         unserved = is_ordering & ~is_served
         flow_faults.report_unserved(
             unserved, self._stocks, demand, self._orders, self._lanes, selectors
@@ -203,7 +203,8 @@ class _Tracer:
         is_dumped = self._replenished(is_wanted)[outputs.stock] & (outputs.component_stock < 0)
         flow_faults.warn_of_dumping(outputs[is_dumped], selectors)
 
-        is_dry = is_needed & ~lookup(can_ship, lanes.source, False)
+        is_drawn_on = lookup(is_wanted & self._draws, lanes.buyer, False)
+        is_dry = is_drawn_on & ~lookup(can_ship, lanes.source, False)
         flow_faults.warn_of_lost_shares(lanes[is_dry], selectors)
 
     def _keep(self, routes: Rows, demand: Rows, is_wanted: Bools) -> Flows:
@@ -222,13 +223,16 @@ class _Tracer:
         outputs = outputs[is_replenished[outputs.stock] & (outputs.component_stock >= 0)]
         orders = self._orders[demand.wanted[self._orders.demand]]
         forecast = self._tables.forecast
+        ranking = Ranking(
+            routings[routing_is_used].assign(stock=stock_number[made_stock[routing_is_used]]),
+            self._kept_routes(routes, is_wanted),
+            self._selectors,
+        )
         return Flows(
             stocks=Stocks.of(stocks, stock=np.arange(len(stocks))),
             demand=with_cadences(Demands.of(demand[demand.wanted])),
-            routes=Routes.among(len(stocks), self._kept_routes(routes, is_wanted)),
-            routings=Routings.of(
-                routings[routing_is_used], stock=stock_number[made_stock[routing_is_used]]
-            ),
+            routes=Routes.among(len(stocks), _with_shares(ranking.routes(), self._selectors)),
+            routings=Routings.of(ranking.routings()),
             needs=Needs.of(
                 needs,
                 stock=stock_number[needs.stock],
@@ -254,7 +258,7 @@ class _Tracer:
             source=renumbered(source_is_kept)[routes.source],
             buyer=renumbered(is_wanted)[routes.buyer],
         )
-        return _with_shares(routes.sorted_by("buyer", "priority"), self._selectors)
+        return routes.sorted_by("buyer", "priority")
 
 
 def _link_orders(orders: Rows, demand: Rows) -> Rows:
@@ -296,15 +300,6 @@ def _link_pipeline(rows: Rows, stocks: Rows, selectors: Selectors) -> Rows:
     return rows[brings_goods]
 
 
-def _mixes_percentages(weight: Floats, peers: Ints) -> Bools:
-    """Whether a share is like the 30 beside a 70%: they make 100 only if some are percentages."""
-    is_fraction = (weight > 0) & (weight < 1)
-    as_percent = np.where(is_fraction, 100 * weight, weight)
-    makes_hundred = np.isclose(total(peers, as_percent), 100)
-    has_fraction = total(peers, is_fraction) > 0
-    return np.asarray((makes_hundred & has_fraction)[peers] & (weight > 1))
-
-
 def _with_shares(routes: Rows, selectors: Selectors) -> Rows:
     """Adds `first_choice` and `choice`, and makes `share` sum to 1 over routes of one priority."""
     peers = groups(routes.buyer, routes.priority)
@@ -320,10 +315,11 @@ def _with_shares(routes: Rows, selectors: Selectors) -> Rows:
         all_zero=routes[peers_weight == 0],
         selectors=selectors,
     )
-    flow_faults.report_mixed_shares(routes[_mixes_percentages(weight, peers)], selectors)
+    is_plain = flow_faults.mixes_percentages(weight, peers)
+    flow_faults.report_mixed_shares(routes[is_plain], selectors)
     buyers_first_route = np.searchsorted(routes.buyer, routes.buyer)
     return routes.assign(
-        share=weight / np.where(peers_weight > 0, peers_weight, 1),
+        share=routes.bought * weight / np.where(peers_weight > 0, peers_weight, 1),
         choice=choice,
-        first_choice=peers == peers[buyers_first_route],
+        first_choice=(peers == peers[buyers_first_route]) & ~routes.after_lines,
     )

@@ -152,8 +152,7 @@ def _units_carried(network: Network, needed: Floats) -> Floats:
     horizon = network.settings.horizon
     orders = network.orders[network.orders.date < horizon]
     listed = total(orders.demand, orders.quantity, len(network.demand))
-    bought = np.where(network.stocks.made, 0, needed)
-    by_buyer = np.append(bought, network.demand.rate * horizon + listed)
+    by_buyer = np.append(needed, network.demand.rate * horizon + listed)
     shares = np.where(routes.usual, by_buyer[routes.buyer] * routes.share, 0)
     # Any mode of a choice may come to carry all of it.
     shares = np.where(routes.is_mode, total(routes.choice + 1, shares)[routes.choice + 1], shares)

@@ -10,8 +10,7 @@ from twin.faults import Findings
 from twin.network.arrays import mask_of, pair
 from twin.network.network import Network
 from twin.network.selectors import Selectors
-from twin.network.tables import Bools, Ints, Routes, Supplies
-from twin.schema import POLICIES
+from twin.network.tables import Ints, Routes, Supplies
 from twin.tables import Rows
 
 # The years 2000 to 2100, as a spreadsheet numbers their days.
@@ -149,8 +148,8 @@ def _warn_of_hopeless_lines(network: Network, findings: Findings) -> None:
     """A bare number is days, and is often meant as minutes."""
     routings = network.routings
     alternatives = np.bincount(routings.stock)[routings.stock]
-    sole = routings[alternatives == 1]
-    work = network.stocks.demand_rate[sole.stock] * means(sole.unit_time)
+    sole = routings[(alternatives == 1) & np.isinf(routings.max_queue)]
+    work = network.stocks.demand_rate[sole.stock] * sole.usual_share * means(sole.unit_time)
     load = work / network.lines.machines[sole.line]
     remedy = "A bare number is days: add a unit, as in 3 min"
     for row in np.unique(sole.row[load > HOPELESS_LOAD]):
@@ -205,7 +204,7 @@ def warn_unused(tables: Mapping[str, Rows], network: Network, findings: Findings
     """Warns of rows that have no effect, and of tables that seem to be missing."""
     used_rows = {
         "inventory": np.append(network.stocks.row, network.later_policies.row),
-        "lanes": network.routes.row[_can_carry_orders(network)],
+        "lanes": network.routes.row,
         "routings": network.routings.row,
         "bom": np.append(network.needs.row, _rows_of_by_products(tables["bom"], network)),
         "changeovers": network.changeovers.row,
@@ -224,6 +223,7 @@ def warn_unused(tables: Mapping[str, Rows], network: Network, findings: Findings
             findings.warn(table, row, None, problems[table], "The row has no effect")
 
     _warn_of_idle_limits(network, findings)
+    _warn_of_idle_queue_limits(network, findings)
     _warn_of_partial_boms(network, findings)
     if not len(tables["bom"]):
         _warn_of_missing_bom(network, findings)
@@ -248,14 +248,16 @@ def _warn_of_idle_limits(network: Network, findings: Findings) -> None:
         findings.warn("sites", row, "max_output", problem, remedy)
 
 
-def _can_carry_orders(network: Network) -> Bools:
-    """A stock that is made uses its routes only if a plan or a process says so."""
-    stocks = network.stocks
-    routes = network.routes
-    directed = [name for name, policy in POLICIES.items() if policy.takes_outside_orders]
-    only_makes = stocks.made & ~np.isin(stocks.policy, directed)
-    is_planned = mask_of(np.append(network.plan.route, network.pipeline.route), len(routes))
-    return np.asarray(is_planned | ~routes.of_buyer_stock(only_makes, False))
+def _warn_of_idle_queue_limits(network: Network, findings: Findings) -> None:
+    routings = network.routings
+    has_limit = np.isfinite(routings.max_queue)
+    if not has_limit.any():
+        return
+    stocks = np.append(routings.stock[~routings.first_choice], network.routes.buyer)
+    has_choice = np.isin(routings.stock, stocks) | np.isin(routings.stock - routings.stage, stocks)
+    problem = "no lane or other priority could take the orders"
+    for row in np.setdiff1d(routings.row[has_limit], routings.row[has_choice]):
+        findings.warn("routings", row, "max_queue", problem, "It has no effect")
 
 
 def _warn_of_partial_boms(network: Network, findings: Findings) -> None:

@@ -132,7 +132,7 @@ class DemandGraph:
 
 
 def mean_starts(routings: Routings, stock_count: int) -> Floats:
-    """For each stock, the units started to get a good one, on average over its lines."""
+    """For each stock, the units started for one that it orders, on average over its lines."""
     return _mean_over_lines(routings, 1 / means(routings.good_share), stock_count)
 
 
@@ -167,6 +167,7 @@ def replenishment_times(stocks: Stocks, routes: Routes, routings: Routings, need
     count = len(stocks)
     inbound = routes[routes.usual & routes.to_stock]
     making = _mean_over_lines(routings, routings.mean_fixed_times(), count)
+    made_share = _mean_over_lines(routings, np.ones(len(routings)), count)
     holds_nothing = stocks.policy == "on_demand"
 
     def one_tier_down(lead_times: Floats) -> Floats:
@@ -174,7 +175,7 @@ def replenishment_times(stocks: Stocks, routes: Routes, routings: Routings, need
         for_components = greatest(needs.stock, waits[needs.component_stock], count)
         by_route = inbound.mean_lead_time + inbound.of_source_stock(waits, 0)
         for_delivery = total(inbound.buyer, inbound.share * by_route, count)
-        return making + for_components + for_delivery
+        return making + made_share * for_components + for_delivery
 
     return settle(one_tier_down, making)
 
@@ -187,6 +188,8 @@ def cumulative_lead_times(
     That is its lead time if nothing were in stock, and no job had to wait for a machine.
     """
     usual = routes[routes.usual]
+    routings = routings[routings.usual]
+    needs = needs[np.isin(needs.stock, routings.stock)]
     making = greatest(routings.stock, routings.mean_fixed_times(), buyer_count)
 
     def one_tier_down(lead_times: Floats) -> Floats:
@@ -220,5 +223,6 @@ def approach(step: Callable[[Floats], Floats], values: Floats) -> Floats:
 
 
 def _mean_over_lines(routings: Routings, values: Array, stock_count: int) -> Floats:
-    lines = np.bincount(routings.stock, minlength=stock_count)
-    return total(routings.stock, values, stock_count) / np.maximum(lines, 1)
+    """Over each stock's usual lines, times the share of its orders that they make."""
+    lines = total(routings.stock, routings.first_choice, stock_count)
+    return total(routings.stock, values * routings.usual_share, stock_count) / np.maximum(lines, 1)

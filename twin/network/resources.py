@@ -195,14 +195,14 @@ def check_calendars_in_use(
 ) -> None:
     """Reports what the goods depend on, if its calendar never opens.
 
-    A line may stand idle, as one that is yet to be built does, if others make its products.
+    A line may stand idle, as one that is yet to be built does, if it shares its queue with others.
     """
     if not calendars.idle:
         return
     routes = network.routes
     routings = network.routings
     can_work = calendars.ever_open(network.lines.calendar[routings.line])
-    is_only_maker = ~np.isin(routings.stock, routings.stock[can_work])
+    is_only_maker = routings.usual & ~np.isin(routings.group, routings.group[can_work])
     lines = network.lines[routings.line[is_only_maker]]
     rows_in_use = {
         "sites": network.sites.row[np.append(routes.origin, routes.destination)],

@@ -18,9 +18,9 @@ from twin.tables import Rows
 def unit_values(tables: Expansion, flows: Flows, selectors: Selectors) -> tuple[Floats, Floats]:
     """Each product's and each stock's `value`. A blank is the mean cost of a good unit.
 
-    The mean is over the sources in use. Backup suppliers don't count while there is a first
-    choice, so adding one doesn't revalue the stock. By-products come off the cost at their value,
-    which may in its turn depend on that cost.
+    The mean is over the sources in use. Backups don't count while there is a first choice, so
+    adding one doesn't revalue the stock. By-products come off the cost at their value, which
+    may in its turn depend on that cost.
     """
     count = len(selectors.products)
     items = _Items(tables.routings, count)
@@ -96,8 +96,10 @@ class _SourceCosts:
         routes = flows.routes
         purchases = routes[routes.usual & routes.from_supplier]
         bought = total(purchases.supply, purchases.share, len(self._supplies))
-        lines = np.bincount(self._maker)[self._maker]
-        made = np.isin(self._routings.key, flows.routings.key) / lines
+        in_use = flows.routings
+        lines = total(in_use.stock, in_use.first_choice)[in_use.stock]
+        made = np.zeros(len(self._routings))
+        made[np.isin(self._routings.key, in_use.key)] = in_use.usual_share / lines
         use = np.append(bought, made)
         # Where none of a product's sources is in use, they all count alike.
         use = np.where(self._over_peers(use) > 0, use, 1)

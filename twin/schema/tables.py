@@ -271,6 +271,13 @@ _TABLES = (
         product("product", meaning="What it makes."),
         step(default="1",
              meaning="A product's steps run in this order. Rows of one step are alternatives."),
+        priority(default="0",
+                 meaning="Orders go to the routings and lanes with the lowest. Lines of equal "
+                         "priority share one queue."),
+        number("share",
+               meaning="The weight of those lines together, among the lanes of their priority."),
+        duration("max_queue", default="unlimited", endless="unlimited",
+                 meaning="Orders pass the line over while more work than this waits for it."),
         random_duration("unit_time", meaning="Work for a unit, drawn once a job.", default="0"),
         random_duration("batch_time", meaning="Work for a job, whatever its size.", default="0"),
         random_duration("setup_time", default="0",

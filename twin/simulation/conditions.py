@@ -1,7 +1,8 @@
 """The SimPy processes that change a replication's conditions: disruptions and dated policies."""
 
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -12,9 +13,9 @@ import simpy
 from twin.clock import DAY, ticks
 from twin.kernel import NONE, TOLERANCE
 from twin.kernel.codes import Phase, Verb
-from twin.network import Channel, Network, PolicyRows, find
+from twin.network import Channel, Network, PolicyRows, find, mask_of
 from twin.simulation.environment import Environment
-from twin.simulation.layout import limited_sites, outlets, policy_fields, tariff_fields
+from twin.simulation.layout import has_choice, limited_sites, outlets, policy_fields, tariff_fields
 from twin.simulation.reports import Surcharge
 from twin.simulation.surges import note_surge
 from twin.simulation.timeline import Episode
@@ -74,6 +75,10 @@ class Conditions:
         self.shut_sites: set[int] = set()
         self.on_switch: Callable[[int, bool], object] = lambda site, shut: None
 
+    @cached_property
+    def _has_choice(self) -> Array:
+        return has_choice(self._network)
+
     def disrupt(self, episodes: Iterable[Episode]) -> simpy.Process:
         """Starts a process that ends with the episodes' last change.
 
@@ -109,7 +114,25 @@ class Conditions:
                 touched[channel].append(rows)
         for channel in sorted(touched, key=attrgetter("value")):
             self._apply(channel, np.unique(np.concatenate(touched[channel])))
+        if self._has_choice.any():
+            self._engine.queue(Verb.REVISIT, self._with_changed_sources(touched))
         self._env.act()
+
+    def _with_changed_sources(self, touched: Mapping[Channel, list[Array]]) -> Array:
+        """The stocks that choose whether to make, and whose lines or routes were touched."""
+        network = self._network
+        routings = network.routings
+
+        def rows(channel: Channel) -> Array:
+            return np.concatenate([np.zeros(0, int), *touched.get(channel, [])])
+
+        is_changed = np.isin(routings.line, rows(Channel.LINE_SPEED))
+        is_changed |= np.isin(network.lines.crew[routings.line], rows(Channel.CREW_SIZE))
+        is_changed[rows(Channel.ROUTING_SPEED)] = True
+        buyers = network.routes.buyer_stock[rows(Channel.ROUTE_CAPACITY)]
+        makers = network.stocks.finished[routings.stock[is_changed]]
+        is_touched = mask_of(np.append(makers, buyers), len(network.stocks))
+        return np.flatnonzero(is_touched & self._has_choice)
 
     def _move_on(self, episode: Episode, step: int) -> None:
         reach = episode.effect.reach

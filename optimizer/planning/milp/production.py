@@ -21,6 +21,7 @@ class _Routing(NamedTuple):
     product: int
     stock: int
     stage: int
+    usual_share: float
     min_batch: float
     max_batch: float
     unit_time: float
@@ -65,6 +66,8 @@ def add_production(milp: Milp) -> None:
     components = components_by_stock(problem.network)
     work: Terms = defaultdict(list)
     for routing in _each(problem.routings):
+        if not (problem.planned[routing.stock] or routing.usual_share):
+            continue
         first = problem.first_free if problem.planned[routing.stock] else 0
         for bucket in range(first, problem.buckets - routing.lag):
             most = _largest_lot(milp, routing, bucket)

@@ -160,7 +160,6 @@ class StockState(Queued):
     end_need: Index
     first_user: Index
     end_user: Index
-    first_job: Index = NONE
     first_receipt: Index = NONE
     next_gated: Index
     gated: bool

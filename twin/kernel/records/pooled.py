@@ -127,6 +127,7 @@ class ScheduledReceipt(Pooled):
         pipeline_row: The row of the pipeline that it opened the run as, or NONE.
         parts: The rows that refer to it.
         held: The jobs and machines among those that aren't running.
+        group: The LineGroup of a job.
         ready: When a job was ordered or, once it has started, when its units reached its step.
     """
 
@@ -147,6 +148,7 @@ class ScheduledReceipt(Pooled):
     parts: Index
     held: Index
     next_by_product: Index
+    group: Index
     ready: int
 
 

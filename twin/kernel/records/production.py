@@ -36,6 +36,8 @@ class LineState(Record):
         rates: What its machines have been doing `since` the last tally.
         times: Their time until then.
         before: `times` as it stood when the line last had time to spare.
+        staffed_machines: How many its crew can usually run at once.
+        queued_work: The ticks that it needs for its part of the waiting jobs, if that matters.
         lost_work: The work of the sales that were lost for want of it since then.
     """
 
@@ -80,6 +82,8 @@ class LineState(Record):
     lost_work: float
     starved_by: int
     failures: int
+    staffed_machines: float
+    queued_work: int
 
 
 class Crew(Record):
@@ -112,7 +116,7 @@ class MadeProduct(Record):
     """What the routings of one stock have in common.
 
     Attributes:
-        planners: How many of them share the least `min_batch`. They come first.
+        has_choice: Whether the stock has other sources, or one of its steps has several groups.
         starved: 1 while any of them waits for a component.
         routings_short: How many do.
         short_batch: The units of the batch that last lacked a component.
@@ -122,7 +126,10 @@ class MadeProduct(Record):
         earlier_batch_time: The mean time of the earlier steps, with `earlier_unit_time` a unit.
     """
 
-    planners: Index
+    first_group: Index
+    end_group: Index
+    has_choice: bool
+    to_revisit: bool
     starved: Level
     routings_short: Index
     short_batch: float
@@ -132,6 +139,26 @@ class MadeProduct(Record):
     handed_over: float
     earlier_batch_time: float
     earlier_unit_time: float
+
+
+class LineGroup(Record):
+    """A stock's routings of one priority, which are one source with one queue of jobs.
+
+    Attributes:
+        planners: How many of them share the least `min_batch`. They come first.
+        share: Of the orders at its priority. The stock's routes have the rest.
+        usual_share: Of all orders, while nothing is shut or full.
+        deficit: How many units it is below its share so far.
+    """
+
+    first_job: Index = NONE
+    first_routing: Index
+    end_routing: Index
+    planners: Index
+    priority: float
+    share: float
+    usual_share: float
+    deficit: float
 
 
 class Routing(Queued):
@@ -145,6 +172,8 @@ class Routing(Queued):
         awaited: That stock's place in the BOM.
         limit: The OutputLimit that its units count against, or NONE.
         after_step: Whether it follows another step, whose output is then first in its BOM.
+        counts_work: Whether its jobs may wait for a line that has a `max_queue`.
+        is_backup: Whether it usually takes no orders.
         next_job: The job that was last found ready, with a batch of `next_units`.
         materials: The value of the components of a unit started.
         at_fault: Whether it shared the blame for the product's last late job.
@@ -155,6 +184,7 @@ class Routing(Queued):
     slot: Index
     stock: Index
     made: Index
+    group: Index
     unit_time: Index
     batch_time: Index
     setup: Index
@@ -168,6 +198,8 @@ class Routing(Queued):
     queued_job: int
     whole: bool
     after_step: bool
+    counts_work: bool
+    is_backup: bool
     mean_yield: float
     mean_unit_time: float
     mean_batch_time: float
@@ -194,6 +226,7 @@ class Routing(Queued):
     in_process: float
     materials: float
     produced: float
+    max_queue: int
 
 
 class LineFault(Record):
@@ -274,6 +307,7 @@ class WaitingJob(Pooled):
         draw: Its turn among the jobs of that moment.
         serial: Tells it from other jobs, and keeps those of one product in order.
         routing: The one that plans it.
+        lent: Its good units that may not move to a lateral route.
     """
 
     wanted: float
@@ -284,6 +318,8 @@ class WaitingJob(Pooled):
     draw: Index
     routing: Index
     receipt: Index
+    is_tied: bool
+    lent: float
 
 
 class Machine(Pooled):

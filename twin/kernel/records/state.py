@@ -40,6 +40,7 @@ from twin.kernel.records.production import (
     ComponentUser,
     Crew,
     LineFault,
+    LineGroup,
     LineState,
     Machine,
     MadeProduct,
@@ -78,7 +79,8 @@ class Clock(Record):
         margin: The most rows that one step can claim.
         restartable: The machines at work and the lanes with a dock, which one calendar may wake.
         costs_to_spread: The shipments of this moment whose products have yet to share their cost.
-        first_to_revisit: The queue of routes whose orders may now move to another.
+        first_to_revisit: The queue of routes whose orders may now move to another. Rows past the
+            routes stand for those of `made`, and their jobs.
         bypassed: How many routes are being passed over.
         first_contender: The queue of the stocks that take turns with each other.
         next_incoming: The next of this moment's lines to place.
@@ -232,6 +234,7 @@ class State:
     users: KernelTable[ComponentUser]
     shortages: KernelTable[ComponentShortage]
     made: KernelTable[MadeProduct]
+    groups: KernelTable[LineGroup]
     limits: KernelTable[OutputLimit]
     holdups: KernelTable[ComponentHoldup]
     faults: KernelTable[LineFault]

@@ -1,9 +1,11 @@
 """How goods are made, and the plan."""
 
+from functools import cached_property
+
 import numpy as np
 
 from twin.distributions import means
-from twin.network.arrays import pair, spans, unroll
+from twin.network.arrays import groups, pair, spans, unroll
 from twin.network.tables.base import Bools, Distributions, Floats, Ints, NetworkTable, Texts
 
 
@@ -48,7 +50,7 @@ class Crews(NetworkTable):
 
 
 class Routings(NetworkTable, reserved=("yield",)):
-    """What each line can make, in order of stock, `min_batch` and line."""
+    """What each line can make, in order of stock, priority, `min_batch` and line."""
 
     line: Ints
     """Which line."""
@@ -64,6 +66,16 @@ class Routings(NetworkTable, reserved=("yield",)):
     """Its number, as written."""
     stage: Ints
     """That of its stock: 0 for the last step."""
+    priority: Floats
+    """Orders go to the routings and routes with the lowest."""
+    share: Floats
+    """Of the orders at this priority, for all its lines together. The routes have the rest."""
+    first_choice: Bools
+    """Whether no routing of its stock has a lower priority."""
+    usual_share: Floats
+    """Of all its stock's orders, for all those lines, while nothing is shut or full."""
+    max_queue: Floats
+    """Orders pass its line over while more work than this waits."""
     unit_time: Distributions
     """Work for a unit."""
     batch_time: Distributions
@@ -89,6 +101,16 @@ class Routings(NetworkTable, reserved=("yield",)):
     def good_share(self) -> Distributions:
         """The column `yield`: the share of a job that is good."""
         return self.columns["yield"]
+
+    @property
+    def usual(self) -> Bools:
+        """Whether it takes orders while nothing is shut or full."""
+        return self.usual_share > 0
+
+    @cached_property
+    def group(self) -> Ints:
+        """Numbers the sets of lines that share a queue: those of one stock and priority."""
+        return groups(self.stock, self.priority)
 
     def find_all(self, line: Ints, product: Ints) -> tuple[Ints, Ints]:
         """The routings by which each `line` makes each `product`, by step; and whose each is."""

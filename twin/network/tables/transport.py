@@ -132,7 +132,7 @@ class Routes(NetworkTable):
     buyer: Ints
     """Counts through the stocks, and then on through the demand."""
     draws: Bools
-    """Whether its buyer orders through lanes: one that is made or never replenished doesn't."""
+    """Whether its buyer orders through lanes: one that is never replenished doesn't."""
     priority: Floats
     """Orders go to the routes with the lowest."""
     given_priority: Floats
@@ -140,13 +140,13 @@ class Routes(NetworkTable):
     is_ranked: Bools
     """Whether it is such a rank, and holds throughout the run unless a disruption changes costs."""
     first_choice: Bools
-    """Whether no route of its buyer has a lower priority."""
+    """Whether no route or routing of its buyer has a lower priority."""
     on_cycle: Bools
     """Whether its buyer supplies its source, directly or through others."""
     lateral: Bools
     """Whether it is a backup on a cycle, which gives only what its source can spare."""
     share: Floats
-    """Of the buyer's orders at this priority. Those shares sum to 1."""
+    """Of the buyer's orders at this priority. With that of its lines, those shares sum to 1."""
     switch_after: Floats
     """How long it must have been shut before orders pass it over."""
     multiple: Floats

@@ -1,6 +1,7 @@
 """Lays a Network out as the kernel's tables at time 0."""
 
 from twin.simulation.layout.demand import Surge, step_table
+from twin.simulation.layout.line_groups import has_choice
 from twin.simulation.layout.orders import known_lines
 from twin.simulation.layout.policies import policy_fields
 from twin.simulation.layout.production import limited_sites
@@ -12,6 +13,7 @@ from twin.simulation.layout.workspace import lay_out
 __all__ = [
     "Surge",
     "digest",
+    "has_choice",
     "inlets",
     "known_lines",
     "lay_out",

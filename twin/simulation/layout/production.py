@@ -8,6 +8,7 @@ from twin.kernel import FAULTS_PER_ROUTING, MAX_BRANCHES, MAX_TIERS, NONE, recor
 from twin.kernel.codes import Sequencing
 from twin.network import Network, find, mask_of, unroll
 from twin.network.propagation import mean_batch_times, mean_unit_times, settle
+from twin.simulation.layout import line_groups
 from twin.simulation.layout.fields import Tables, coded, codes_by_name, indices, span, starts_of
 from twin.simulation.layout.streams import Streams, staged_names, stream_keys
 from twin.tables import Array
@@ -87,6 +88,7 @@ def lay_out_production(network: Network, streams: Streams) -> Tables:
         "crews": crews,
         "routings": _routings(network, streams, setups),
         "made": _made_products(network),
+        "groups": line_groups.group_table(network),
         "holdups": table(records.ComponentHoldup, len(network.needs)),
         "faults": table(records.LineFault, FAULTS_PER_ROUTING * len(network.routings)),
         "setups": setups.rows,
@@ -103,9 +105,8 @@ def most_rows_of_blame(network: Network) -> int:
 
 def _made_products(network: Network) -> Array:
     routings = network.routings
-    stock, first, made = np.unique(routings.stock, return_index=True, return_inverse=True)
-    is_planner = routings.min_batch == routings.min_batch[first][made]
-    rows = table(records.MadeProduct, len(first), planners=np.bincount(made[is_planner]))
+    stock = np.unique(routings.stock)
+    rows = table(records.MadeProduct, len(stock), **line_groups.made_fields(network, stock))
     if network.stocks.in_progress.any():
         _link_steps(network, stock, rows)
     return rows
@@ -181,6 +182,7 @@ def _lines(network: Network, streams: Streams, setups: _Setups) -> Array:
         names=stream_keys("lines", *names),
         machines=lines.machines,
         idle_machines=lines.machines,
+        staffed_machines=line_groups.staffed_machines(network),
         crew=lines.crew,
         crew_size=lines.crew_size,
         limit=np.where(finishes_goods, find(limited_sites(network), lines.site), NONE),
@@ -249,6 +251,7 @@ def _routings(network: Network, streams: Streams, setups: _Setups) -> Array:
         line=routings.line,
         stock=routings.stock,
         made=np.unique(routings.stock, return_inverse=True)[1],
+        **line_groups.routing_fields(network),
         slot=setups.slot,
         setup=setups.of_routing,
         first_use=starts_of(components[routings.stock]),

@@ -9,6 +9,7 @@ from twin.kernel import NONE, records, table
 from twin.network import Network, Routes, Tariffs, groups, total
 from twin.simulation.layout.fields import Tables, indices, span
 from twin.simulation.layout.freight import dock_fields, is_weighed, lay_out_freight
+from twin.simulation.layout.line_groups import has_choice
 from twin.simulation.layout.orders import raises_lines
 from twin.simulation.layout.stocks import outlets
 from twin.simulation.layout.streams import Streams, stream_keys
@@ -36,10 +37,11 @@ def lay_out_transport(
     fleet_rows = table(records.Fleet, len(fleets), vehicles=fleets.vehicles)
     by_supply = np.argsort(network.routes.supply, kind="stable")
     routes = _routes(network, series, streams, inlet)
+    may_move = routes["has_alternative"].any() or has_choice(network).any()
     return {
         "routes": routes,
         **lay_out_freight(network, routes["company"]),
-        "revisits": table(records.Queued, len(routes) if routes["has_alternative"].any() else 0),
+        "revisits": table(records.Queued, len(routes) + len(network.routings) if may_move else 0),
         "lanes": lane_rows,
         "fleets": fleet_rows,
         "loading": table(records.Loading, 1),
@@ -89,6 +91,7 @@ def _routes(network: Network, series: DailySeries, streams: Streams, inlet: Arra
     receiving_stock = np.where(routes.to_stock, routes.buyer_stock, routes.of_demand(inlet, NONE))
     takers = total(routes.buyer, ~routes.is_mode)[routes.buyer]
     has_alternative = (takers > 1) | routes.lateral | routes.is_mode
+    has_alternative |= routes.of_buyer_stock(has_choice(network), False)
     is_plain = _is_plain(network, receiving_stock, has_alternative)
     mean_transit = means(routes.transit_time)
     is_instant = (mean_transit == 0) & routes.overtaking

@@ -34,6 +34,8 @@ def _turns_of_stocks(network: Network, stocks: Array) -> Array:
     # A due date passes upstream from the first order that a position doesn't cover.
     heeds_due_dates = np.isin(network.lines.sequencing, ["due_date", "custom"]).any()
     draws = _weighs_its_sources(network) | stocks["supplied_at_once"] | heeds_due_dates
+    # Whoever orders first may fill a line's queue for the others.
+    draws |= network.stocks.made & np.isfinite(network.routings.max_queue).any()
     members = np.bincount(tier)
     drawn_turns = 2 * total(tier, draws).astype(int)
     lengths = 2 * members + drawn_turns
@@ -70,7 +72,8 @@ def _mark_competition(network: Network, stocks: Array) -> None:
     is_transfer = routes.to_stock & routes.draws & ~routes.lateral
     is_weighed = routes.of_buyer_stock(_weighs_its_sources(network), False)
     holds_orders_back = routes.of_demand(~np.isnan(demand.earliest), False)
-    is_usual = is_transfer & (routes.first_choice | is_weighed)
+    backs_up_lines = routes.of_buyer_stock(network.stocks.made, False)
+    is_usual = is_transfer & (routes.first_choice | is_weighed | backs_up_lines)
     stocks["is_contested"] = ships_on(is_usual | holds_orders_back)
     stocks["is_backup"] = ships_on(is_transfer)
     stocks["has_complete_orders"] = ships_on(routes.of_demand(demand.ship_complete, False))

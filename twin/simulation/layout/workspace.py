@@ -6,7 +6,7 @@ import numpy as np
 
 from twin.clock import ticks
 from twin.distributions import means
-from twin.kernel import CHAINS, FAN_BITS, NONE, POOLS, pool, records, table
+from twin.kernel import CHAINS, FAN_BITS, MOST_JOBS_CUT, NONE, POOLS, pool, records, table
 from twin.model import Model
 from twin.network import ALWAYS, Network, midnight
 from twin.simulation.layout.calendars import lay_out_calendars
@@ -136,7 +136,8 @@ def _margin(network: Network) -> int:
     most_components = int(np.bincount(network.needs.stock).max(initial=0))
     most_by_products = int(np.bincount(network.by_products.stock).max(initial=0))
     rows_per_part = most_rows_of_blame(network) + 8
-    return 16 + rows_per_part * most_routes + most_components + 3 * most_by_products
+    jobs_cut = MOST_JOBS_CUT * int(network.stocks.stage.max(initial=0))
+    return 16 + rows_per_part * most_routes + most_components + 3 * most_by_products + jobs_cut
 
 
 def _has_instant_rivals(network: Network, routes: Array) -> bool:

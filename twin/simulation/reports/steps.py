@@ -10,6 +10,8 @@ from twin.tables import Array
 _WITH_WORK_IN_PROGRESS = ("destroyed_units", "holding_cost")
 _OF_STOCKKEEPING = (
     TraceEvent.PRODUCTION_ORDER,
+    TraceEvent.WITHDRAWN,
+    TraceEvent.REROUTED,
     TraceEvent.RECEIVED,
     TraceEvent.CLOSED,
     TraceEvent.CONSUMED,
