@@ -121,6 +121,7 @@ def random_network(seed, horizon=40, physical=True, terms=True):
         add_ways_of_making(tables, random.Random(f"making {seed}"))
         add_steps(tables, random.Random(f"steps {seed}"), unit_time=[0, 0.01, "exponential(0.01)"], **RANDOM_YIELDS)
         add_freight(tables, random.Random(f"freight {seed}"))
+        add_working_days(tables, random.Random(f"working days {seed}"))
     return as_frames(tables)
 
 
@@ -302,6 +303,12 @@ def add_freight(tables, dice, is_tied=False):
         )
 
 
+def add_working_days(tables, dice):
+    for row in tables["supply"]:
+        if dice.random() < 0.25:
+            row["lead_time"] = f"{row['lead_time']} wd"
+
+
 def add_the_physical_world(tables, dice):
     sometimes = partial(fill_some, dice)
     tables["calendars"] = [
@@ -426,6 +433,7 @@ def tied_network(seed, horizon=12):
         add_ways_of_making(tables, random.Random(f"making {seed}"))
         add_steps(tables, random.Random(f"steps {seed}"), batch_time=[0, 0.25, 0.5], **{"yield": [1, 1, 0.75]})
     add_freight(tables, random.Random(f"freight {seed}"), is_tied=True)
+    add_working_days(tables, random.Random(f"working days {seed}"))
     return as_frames(tables)
 
 

@@ -9,6 +9,9 @@ from twin.faults import AmbiguityError, CellError, InputError
 LARGEST = 1e15
 """Beyond this a float no longer holds every whole unit."""
 
+WORKING_DAYS = "wd"
+"""The unit of a lead time that passes only on the days that its supplier works."""
+
 _UNITS_IN_DAYS = {
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1 / 86_400),
     **dict.fromkeys(["min", "mins", "minute", "minutes"], 1 / 1_440),
@@ -139,6 +142,9 @@ def number(text: str, mark: str | None = ".") -> float:
 
 def unit_in_days(unit: str) -> float:
     """The days in one `unit` of time, such as `h`."""
+    if unit.casefold() == WORKING_DAYS:
+        problem = "only a supplier's lead_time can be in working days"
+        raise CellError(problem, "Write calendar days, or use s, min, h or w")
     if (days := _UNITS_IN_DAYS.get(unit.casefold())) is None:
         raise CellError(f"{quote(unit)} is not a unit of time", "Use s, min, h, d or w")
     return days
@@ -150,6 +156,12 @@ def split_unit(text: str) -> tuple[str, str]:
         return text.removesuffix(ratio[0]).strip(), ratio[0]
     amount = text.rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
     return amount.strip(), text[len(amount) :]
+
+
+def split_working_days(text: str) -> tuple[str, bool]:
+    """The `text` without the unit `wd`, and whether it had that."""
+    amount, unit = split_unit(text)
+    return (amount, True) if amount and unit.casefold() == WORKING_DAYS else (text, False)
 
 
 def duration(text: str, mark: str | None = ".") -> float:

@@ -74,7 +74,7 @@ from twin.network import (
 from twin.network.arrays import reachable
 from twin.options import Speller, option, reading_option, spelling_options
 from twin.schema import LEVELLED_POLICIES, POLICIES, SETTINGS, Column, Kind, Table
-from twin.spelling import advise, keyword, share
+from twin.spelling import advise, keyword, share, split_working_days
 from twin.syncing import (
     MAY_HAVE_NONE_OPEN,
     PendingSync,
@@ -228,6 +228,7 @@ __all__ = [
     "sheet_titles",
     "snapshot_tables",
     "spelling_options",
+    "split_working_days",
     "table_meant",
     "titles_for",
     "type_table",

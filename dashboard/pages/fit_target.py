@@ -36,11 +36,13 @@ _EACH = "/each"
 _TOGETHER = "/all"
 _WAYS = {"history": "The file, as a history", "numbers": "The fitted numbers"}
 _UNITS = {"days": "", "hours": "h", "minutes": "min", "seconds": "s", "weeks": "w"}
+_UNITS_OF_LEAD_TIME = _UNITS | {"working days": "wd"}
 _UNITS_IN_TITLES = {
     "hours": "h|hrs?|hours?",
     "minutes": "mins|minutes?",
     "seconds": "secs?|seconds?",
     "weeks": "wks?|weeks?",
+    "working days": "wd|working|workdays?|business",
 }
 _HAS_UNIT = r"\d\s*[A-Za-z]|\d:\d"
 _TITLE = "Use it in the model"
@@ -126,10 +128,10 @@ def _likely_target(
     return max(targets, key=merit)
 
 
-def _likely_unit(title: str) -> str:
+def _likely_unit(title: str, offered: dict[str, str]) -> str:
     in_title = toolkit.keyword(re.sub(r"\W", " ", title)).split("_")
     for unit, pattern in _UNITS_IN_TITLES.items():
-        if any(re.fullmatch(pattern, word) for word in in_title):
+        if unit in offered and any(re.fullmatch(pattern, word) for word in in_title):
             return unit
     return "days"
 
@@ -179,8 +181,9 @@ def form(tab: Tab) -> list[Any]:
     hint = "All that match" if which == _EACH else "All"
     row.append(forms.multi_select(tab, _ROWS, "Rows", rows, width=200, placeholder=hint))
     if column.kind is toolkit.Kind.RANDOM_DURATION and not fitting.is_in_days:
-        unit = _likely_unit(fitting.column)
-        row.append(forms.select(tab, _UNIT, "The values are", _UNITS, unit, 120))
+        units = _UNITS_OF_LEAD_TIME if column.takes_working_days else _UNITS
+        unit = _likely_unit(fitting.column, units)
+        row.append(forms.select(tab, _UNIT, "The values are", units, unit, 140))
     if fitting.can_be_history and which in (_EACH, _TOGETHER):
         row.append(forms.select(tab, _AS, "Keep", _WAYS.items(), "history", 210))
     button = forms.button("Put it in the model", _apply, list(tab.drawing.fields))
@@ -223,7 +226,8 @@ def _apply(tab: Tab, keys_on_show: list[str]) -> None:
     which = chosen(_WHICH, _TOGETHER)
     keys = {title: tab.get(_key_of(title)) for title in fitting.by if which == _EACH}
     unit = chosen(_UNIT)
-    target = toolkit.FitTarget(table, column, keys, tab.get_list(_ROWS), _UNITS.get(unit, ""))
+    symbol = _UNITS_OF_LEAD_TIME.get(unit, "")
+    target = toolkit.FitTarget(table, column, keys, tab.get_list(_ROWS), symbol)
     place = lru_cache(1)(_placer(fitting, which, target, chosen(_AS) == "history"))
 
     notes = [answer.request, *placing.of_fit(tab.draft, place(tab.draft), target, fitting.fitted)]

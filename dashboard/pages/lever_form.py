@@ -56,8 +56,8 @@ def change(tab: Tab, name: str) -> None:
         "lever-table": edit.table,
         "lever-action": edit.action,
         "lever-columns": list(edit.cells),
-        "lever-low": f"{lever.low:.12g}",
-        "lever-high": f"{lever.high:.12g}",
+        "lever-low": f"{lever.low:.12g} {lever.unit}".strip(),
+        "lever-high": f"{lever.high:.12g} {lever.unit}".strip(),
         "lever-step": f"{lever.step:.12g}" if lever.step else "",
     }
     for number, (column, patterns) in enumerate(edit.where.items()):
@@ -87,7 +87,8 @@ def _written(tab: Tab) -> dict[str, object]:
     if not columns:
         raise twin.InputError("Choose the column that the lever changes.")
     ends = [tab.get("lever-low"), tab.get("lever-high")]
-    if not all(ends) or toolkit.read_number(ends[0]) >= toolkit.read_number(ends[1]):
+    low, high = (toolkit.split_working_days(end)[0] for end in ends)
+    if not all(ends) or toolkit.read_number(low) >= toolkit.read_number(high):
         raise twin.InputError("Give the lever's range, from a lower number to a higher.")
     lever = {
         "table": tab.get("lever-table"),

@@ -54,7 +54,7 @@ def _remove(tab: Tab, name: str) -> None:
 
 
 def _in_words(lever: twin.Lever) -> str:
-    values = f"a value from {lever.low:,.12g} to {lever.high:,.12g}"
+    values = f"a value from {lever.low:,.12g} to {lever.high:,.12g} {lever.unit}".strip()
     if lever.step:
         values += f" in steps of {lever.step:,.12g}"
     return edits.describe(replace(lever.edit, cells=dict.fromkeys(lever.edit.cells, values)))

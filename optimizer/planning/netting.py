@@ -93,7 +93,7 @@ def _orders(milp: Milp, columns: PlanColumns) -> Iterator[_Lot]:
     routes = problem.routes
     steps = np.maximum(routes.multiple, problem.whole[routes.buyer])
     for (route, arrival), units in milp.model.move.items():
-        departure = arrival - int(routes.lag[route])
+        departure = int(problem.departures[route, arrival])
         origin = _Input(int(routes.source_stock[route]), departure, quantity=1)
         yield _Lot(
             column=columns.number(units),

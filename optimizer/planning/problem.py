@@ -10,7 +10,7 @@ from optimizer.planning.allowances import Allowances
 from optimizer.planning.capacity import LineCapacity, scheduled_receipts, site_throughput
 from optimizer.planning.demand import gather_demand, gross_demand
 from optimizer.planning.floors import stock_floors
-from optimizer.planning.sources import duty_by_bucket, mean_routings, usable_routes
+from optimizer.planning.sources import departures, duty_by_bucket, mean_routings, usable_routes
 from twin.toolkit import option
 
 MOST_CELLS = 2_000_000
@@ -53,6 +53,7 @@ class Problem:
         routings: The ways to make things.
         routes: The ways to buy and move them.
         duty: On a unit that arrives by each of those.
+        departures: For each of those and each bucket of arrival, the bucket of the order.
         gross: What each stock must give, if all goes the usual way.
         capacity: The working time of lines and crews.
         throughput: The load that each site can ship.
@@ -86,6 +87,7 @@ class Problem:
         self.routings = mean_routings(network, self.bucket)
         self.routes = usable_routes(network, position, self.planned, self.bucket, allowances)
         self.duty = duty_by_bucket(network, self.routes, edges)
+        self.departures = departures(network, self.routes, edges, self.bucket)
         self.gross = gross_demand(network, self.demand, self.routes, self.routings)
         self.capacity = LineCapacity(network, position, self.routings, edges, allowances)
         self.throughput = site_throughput(network, edges)

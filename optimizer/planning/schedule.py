@@ -37,17 +37,17 @@ def _orders(problem: Problem, moved: np.ndarray) -> pd.DataFrame:
     routes = problem.routes[route]
     units = moved[route, bucket]
 
-    departure = bucket - routes.lag
+    departure = problem.departures[route, bucket]
     own_turn = pd.Series(units / routes.capacity)
     all_turns = own_turn.groupby([routes.source, departure]).transform("sum").to_numpy()
-    latest = problem.edges[bucket] - routes.lead_time - all_turns
+    latest = network.latest_orders(routes.number, problem.edges[bucket] - routes.delay) - all_turns
     start = latest.clip(problem.position.now)
     return pd.DataFrame(
         {
             "product": network.products.product[routes.product],
             "quantity": units,
             "start": start,
-            "end": start + all_turns + routes.lead_time,
+            "end": network.mean_arrivals(routes.number, start + all_turns) + routes.delay,
             "counted_by": problem.edges[bucket + 1],
             "line": "",
             "step": "",

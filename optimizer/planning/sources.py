@@ -52,7 +52,8 @@ class UsableRoutes(Routes):
     """Its row in the Network's routes."""
     planned: Bools
     """Whether its buyer is planned."""
-    lead_time: Floats
+    delay: Floats
+    """The days that the plan allows beyond the mean lead time."""
     lag: Ints
     good_share: Floats
     """The supplier's yield."""
@@ -138,7 +139,7 @@ def usable_routes(
         number=np.arange(len(routes)),
         planned=planned,
         first_choice=routes.first_choice | (routes.is_mode & is_of_first_choice),
-        lead_time=lead_time,
+        delay=np.broadcast_to(allowances.delay, len(routes)),
         lag=np.where(planned, _whole_buckets(lead_time, bucket), nearest_lag),
         good_share=routes.of_supply(twin.means(supplies.good_share), 1),
         capacity=routes.of_supply(supplies.capacity, np.inf),
@@ -164,6 +165,25 @@ def duty_by_bucket(network: twin.Network, routes: UsableRoutes, edges: np.ndarra
             on_average = network.duty_between(start, end)[routes.number]
             duty[:, bucket] = np.where(routes.planned, at_start, on_average)
     return duty
+
+
+def departures(
+    network: twin.Network, routes: UsableRoutes, edges: np.ndarray, bucket: float
+) -> np.ndarray:
+    """For each route and bucket of arrival, the bucket to order in; negative if there is none.
+
+    A lead time in working days has no one lag. Where orders of one bucket could be timed for
+    several, as for a Friday and its weekend, they are for the first.
+    """
+    ordered = np.arange(len(edges) - 1) - routes.lag[:, None]
+    counts_working_days = routes.of_supply(network.supplies.in_working_days, False)
+    for route in np.flatnonzero(routes.planned & counts_working_days):
+        arrivals = edges[:-1] - routes.delay[route]
+        latest = network.latest_orders(np.full(len(arrivals), routes.number[route]), arrivals)
+        buckets = np.floor((latest - edges[0]) / bucket + 1e-9).astype(int)
+        is_first = np.diff(buckets, prepend=-1) > 0
+        ordered[route] = np.where(is_first, buckets, -1)
+    return ordered
 
 
 def possible_draws(network: twin.Network, routes: UsableRoutes) -> DemandGraph:

@@ -12,7 +12,7 @@ from support import SHOP, assert_counts, build, faults, frames, kpis, outcome, w
 import optimizer
 import scenarios
 import twin
-from twin.distributions import Remainders, parse
+from twin.distributions import Remainders, Tails, parse
 
 BUYER = SHOP | {
     "settings": "setting,value; horizon,40",
@@ -207,7 +207,7 @@ def test_a_late_transfer_is_traced_to_its_origin():
 
 def remainders(first, second, age, is_over=False, count=20_000):
     cells = [np.full(count, parse(text)) for text in (first, second)]
-    return Remainders(*cells, np.full(count, float(age)), np.full(count, is_over))
+    return Remainders(*map(Tails, cells), np.full(count, float(age)), np.full(count, is_over))
 
 
 def drawn(left):

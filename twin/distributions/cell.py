@@ -2,11 +2,12 @@
 
 import inspect
 import re
+from dataclasses import replace
 
 from twin import spelling
 from twin.distributions.distribution import Distribution, constant
 from twin.distributions.families import FAMILIES, discrete, with_zeros
-from twin.distributions.references import METHODS, read_reference
+from twin.distributions.references import METHODS, Reference, read_reference
 from twin.faults import CellError
 
 _CALL = re.compile(r"(?P<name>[A-Za-z][\w -]{0,40})\((?P<arguments>.*)\)\s*(?P<unit>[A-Za-z]*)")
@@ -40,6 +41,18 @@ def parse(text: str, is_time: bool = False, mark: str | None = ".") -> Distribut
         raise CellError(problem, "Write it like 1.2 * gamma(2, 0.5)")
     factor = spelling.number(before.strip(), mark)
     return parse(call.strip(), is_time, mark).times(factor)
+
+
+def parse_lead_time(text: str, mark: str | None = ".") -> Distribution:
+    """Reads a time as `parse` does, which may also be in working days, as `5 wd` is."""
+    amount, in_working_days = spelling.split_working_days(text)
+    if not in_working_days:
+        return parse(text, True, mark)
+    days = parse(amount, False, mark)
+    if isinstance(days, Reference) and days.since:
+        problem = "the days between two dates are calendar days"
+        raise CellError(problem, "Remove wd, or fit a column that counts working days")
+    return replace(days, in_working_days=True)
 
 
 def _read_constant(text: str, is_time: bool, mark: str | None) -> Distribution:

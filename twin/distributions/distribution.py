@@ -85,6 +85,7 @@ class Distribution:
         can_be_negative: Whether draws fall below `floor` often enough to move the mean.
         ceiling: Higher draws count as this.
         floor: Lower draws count as this. It is 0 unless a moment is counted from another day.
+        in_working_days: Whether it is a lead time that passes only on those.
     """
 
     stated_mean: float
@@ -94,6 +95,7 @@ class Distribution:
     can_be_negative: bool = False
     ceiling: float = math.inf
     floor: float = 0.0
+    in_working_days: bool = False
 
     @cached_property
     def mean(self) -> float:
@@ -110,7 +112,7 @@ class Distribution:
     def law(self) -> tuple[object, ...]:
         """Equal for cells that draw alike. `==` goes by identity, which is quicker to group by."""
         scale = self.scale if self.shape else 1.0
-        return self.shape, self.shift, scale
+        return self.shape, self.shift, scale, self.in_working_days
 
     def is_count(self) -> bool:
         """Whether every draw is a whole number."""
@@ -162,6 +164,6 @@ def means(cells: NDArray[np.object_]) -> Floats:
         cells: A column of a Network's table, such as `network.supplies.lead_time`.
 
     Returns:
-        Each cell's mean, or NaN where it is blank.
+        Each cell's mean, or NaN where it is blank. That of a cell in `wd` is in working days.
     """
     return np.array([cell.mean if cell else math.nan for cell in cells.tolist()], float)

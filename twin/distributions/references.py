@@ -40,7 +40,7 @@ class Reference(Distribution):
     def unscaled_law(self) -> tuple[object, ...]:
         """Equal for cells that differ at most in their scale."""
         values = (self.table, self.column, self.since)
-        return self.method, values, self.block, self.seasons, self.shift
+        return self.method, values, self.block, self.seasons, self.shift, self.in_working_days
 
     @property
     def law(self) -> tuple[object, ...]:

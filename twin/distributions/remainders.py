@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from twin.distributions.distribution import Floats
 from twin.distributions.tails import SAME_TIME, Ints, Tails, within
 
-Cells = NDArray[np.object_]
 Bools = NDArray[np.bool_]
 Chances = Callable[[Ints, int], Floats]
 """Takes some rows and the number of a try. Gives three chances, above 0 and below 1, for each."""
@@ -30,14 +29,10 @@ _LATTICE_STEPS = (89, 61)
 """Strides that spread so many points evenly over a cube."""
 
 
-def can_last(first: Cells, second: Cells, age: Floats) -> Bools:
+def can_last(first: Tails, second: Tails, age: Floats) -> Bools:
     """Whether the two times of each row can add up to its age."""
-    fits = age <= 0
-    asked = np.flatnonzero(age > 0)
-    if len(asked):
-        longest = Tails(first[asked]).of_each_row(0) + Tails(second[asked]).of_each_row(0)
-        fits[asked] = age[asked] <= longest + SAME_TIME
-    return fits
+    longest = first.of_each_row(0) + second.of_each_row(0)
+    return (age <= 0) | (age <= longest + SAME_TIME)
 
 
 class _Bands(NamedTuple):
@@ -67,7 +62,7 @@ class Remainders:
     Where no draw gives what has been seen, nothing is left of either time.
 
     Args:
-        first: Distributions, such as lead times.
+        first: The times that run first, such as lead times.
         second: Those that follow, such as transit times.
         age: The days since the first began. It is negative if that is still to come.
         first_is_over: Whether the first is known to have ended. If it can't have, it just did.
@@ -76,9 +71,9 @@ class Remainders:
         is_random: Whether any of the times is.
     """
 
-    def __init__(self, first: Cells, second: Cells, age: Floats, first_is_over: Bools) -> None:
-        self._first = Tails(first)
-        self._second = Tails(second)
+    def __init__(self, first: Tails, second: Tails, age: Floats, first_is_over: Bools) -> None:
+        self._first = first
+        self._second = second
         self.is_random = self._first.is_random or self._second.is_random
         second_limit = self._second.of_each_row(_FARTHEST)
         age = np.minimum(age, self._first.of_each_row(_FARTHEST) + second_limit)

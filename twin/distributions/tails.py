@@ -101,7 +101,7 @@ class Tails:
 
     def of_each_row(self, chance: float) -> Floats:
         """Each row's value at one chance. At 0 that is its highest, which may be infinite."""
-        cells = np.arange(len(self._family))
+        cells = np.arange(self.cell.max(initial=-1) + 1)
         return np.asarray(self.value_at(cells, np.full(len(cells), chance))[self.cell])
 
 

@@ -24,13 +24,14 @@ from twin.kernel.compiler import compiled, inlined
 from twin.kernel.components import units_to_owe
 from twin.kernel.followups import call_to_revisit, call_to_serve, call_to_start
 from twin.kernel.fulfilment import count_prompt_units
-from twin.kernel.levels import area_until, change_holding_rate, set_level, today
+from twin.kernel.levels import area_until, change_holding_rate, today
 from twin.kernel.reasons import reason_at
 from twin.kernel.records import Command, Fleet, State, StockState
 from twin.kernel.stocks import destroy, owe
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, key_streams
 from twin.kernel.trace import log_order
+from twin.kernel.working_days import note_shut
 
 
 @compiled
@@ -90,7 +91,7 @@ def _set_stock_capacity(state: State, stock: StockState, capacity: float) -> Non
         stock.reason = reason_at(Cause.DISRUPTION, stock.number)
         call_to_serve(state, stock.number)
     stock.shut = capacity == 0
-    set_level(stock.downtime, state.clock.now, 1.0 if stock.shut else 0.0)
+    note_shut(state, stock)
     if stock.shut and stock.supply != NONE:
         _revisit_purchases(state, stock)
 

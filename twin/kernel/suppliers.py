@@ -21,6 +21,7 @@ from twin.kernel.rounding import scaled
 from twin.kernel.stocks import note_need
 from twin.kernel.storage import NONE
 from twin.kernel.streams import draw, whole_ticks
+from twin.kernel.working_days import counts_working_days, days_off, lasting, time_shut, worked_by
 
 
 @inlined
@@ -126,10 +127,11 @@ def _begin_lead_time(state: State, supply: Supply, index: int) -> None:
     why = holdup_on_route(state, state.routes[order.route], order.stage)
     move_on_to(state, order.receipt, Stage.LEAD_TIME, why)
     order.stage = Stage.LEAD_TIME
+    outlet = state.stocks[supply.outlet]
     if order.receipt != NONE:
         receipt = state.receipts[order.receipt]
-        receipt.expected += lead_time - supply.mean_lead_time
-    _begin_wait(state, state.stocks[supply.outlet], index, lead_time, supply.slowdown)
+        receipt.expected += lead_time + days_off(state, outlet, lead_time) - supply.mean_lead_time
+    _begin_wait(state, outlet, index, lead_time, supply.slowdown)
 
 
 @compiled
@@ -145,14 +147,30 @@ def resume_open_order(state: State, index: int) -> None:
         # Only now that all the open transfers are owed, so that their order doesn't matter.
         note_need(source, row.wait)
     slowdown = 1.0 if source.supply == NONE else state.supplies[source.supply].slowdown
-    _begin_wait(state, source, index, float(row.wait), slowdown)
+    if row.wait > 0 and counts_working_days(state, source):
+        _wait_for_date(state, source, index, state.clock.now + row.wait)
+    else:
+        _begin_wait(state, source, index, float(row.wait), slowdown)
+
+
+@compiled
+def _wait_for_date(state: State, outlet: StockState, index: int, end: int) -> None:
+    """A promise stands even for a day off. A disruption acts on the working time until then."""
+    supply = state.supplies[outlet.supply]
+    work = worked_by(state, supply, end) - worked_by(state, supply, state.clock.now)
+    if work == 0 or supply.slowdown == 1:
+        _schedule_wait_end(state, outlet, index, end)
+    else:
+        _begin_wait(state, outlet, index, float(work), supply.slowdown)
 
 
 @inlined
 def _begin_wait(state: State, source: StockState, index: int, wait: float, slowdown: float) -> None:
     order = state.orders[index]
     if order.receipt != NONE:
-        _note_disruption(source, state.receipts[order.receipt], wait * (slowdown - 1))
+        more_days_off = days_off(state, source, wait * slowdown) - days_off(state, source, wait)
+        delay = wait * (slowdown - 1) + more_days_off
+        _note_disruption(source, state.receipts[order.receipt], delay)
     order.since = whole_ticks(wait * slowdown)
     if order.since == 0:
         _make_ready(state, source, index)
@@ -164,14 +182,18 @@ def _begin_wait(state: State, source: StockState, index: int, wait: float, slowd
 def _resume_lead_time(state: State, source: StockState, index: int) -> None:
     """`since` holds the lead time left; from here on it holds the source's downtime so far."""
     order = state.orders[index]
-    now = state.clock.now
     if source.shut:
         order.next = source.first_paused
         source.first_paused = index
     else:
-        end = now + order.since
-        schedule(state, end, Phase.WORK, source.number, Due.LEAD_TIME_END, index, 0)
-        order.since = int(area_until(source.downtime, now))
+        end = state.clock.now + lasting(state, source, order.since)
+        _schedule_wait_end(state, source, index, end)
+
+
+@inlined
+def _schedule_wait_end(state: State, source: StockState, index: int, end: int) -> None:
+    schedule(state, end, Phase.WORK, source.number, Due.LEAD_TIME_END, index, 0)
+    state.orders[index].since = time_shut(state, source)
 
 
 @inlined
@@ -182,7 +204,7 @@ def resume_first_paused(state: State, source: StockState) -> None:
     source.first_paused = order.next
     if order.units > 0 and order.receipt != NONE:
         receipt = state.receipts[order.receipt]
-        ready = state.clock.now + order.since
+        ready = state.clock.now + lasting(state, source, order.since)
         delay = ready - receipt.expected + state.routes[order.route].mean_transit
         _note_pause(state, source, receipt, delay)
     _resume_lead_time(state, source, index)
@@ -193,7 +215,7 @@ def end_lead_time(state: State, index: int) -> None:
     """The order is ready, or waits on for as long as its source was shut meanwhile."""
     order = state.orders[index]
     source = _source_of(state, order)
-    order.since = int(area_until(source.downtime, state.clock.now)) - order.since
+    order.since = time_shut(state, source) - order.since
     if order.units == 0:
         release(state.orders, index)
     elif order.since == 0:
@@ -201,7 +223,8 @@ def end_lead_time(state: State, index: int) -> None:
     else:
         if order.receipt != NONE:
             receipt = state.receipts[order.receipt]
-            _note_pause(state, source, receipt, receipt.longest + order.since)
+            delay = receipt.longest + lasting(state, source, order.since)
+            _note_pause(state, source, receipt, delay)
         _resume_lead_time(state, source, index)
 
 

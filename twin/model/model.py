@@ -507,9 +507,20 @@ class Model:
         for name in names:
             lever = self._lever(name)
             for value in (lever.low, lever.snap(lever.high)):
-                cells = dict.fromkeys(lever.edit.cells, as_text(value))
-                scenario = Scenario(name, edits=(replace(lever.edit, cells=cells),))
-                yield partial(self._with, scenario, self._findings(name), {}, must_act)
+                yield partial(self._with_lever, name, lever, value, must_act)
+
+    def _with_lever(self, name: str, lever: Lever, value: float, must_act: bool) -> "Model":
+        cells = dict.fromkeys(lever.edit.cells, f"{as_text(value)} {lever.unit}".strip())
+        scenario = Scenario(name, edits=(replace(lever.edit, cells=cells),))
+        findings = self._findings(name)
+        model = self._with(scenario, findings, {}, must_act)
+        before, after = (each.network.supplies.in_working_days.sum() for each in (self, model))
+        if "lead_time" in cells and after < before:
+            problem = f"in {name}, calendar days would replace a lead time in working days"
+            remedy = "Write the range like [3 wd, 8 wd], or scale it"
+            findings.fault(lever.edit.file, lever.edit.line, None, problem, remedy)
+            findings.raise_faults()
+        return model
 
     def _lever(self, name: str) -> Lever:
         if name in self.levers:

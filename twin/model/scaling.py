@@ -103,6 +103,8 @@ def _times(column: Column, text: str, factor: float) -> str:
     scaled = amount * factor
     if column.kind is Kind.COUNT:
         scaled = math.floor(scaled + 0.5)
+    if isinstance(value, Distribution) and value.in_working_days:
+        return f"{scaled:.15g} {spelling.WORKING_DAYS}"
     return f"{scaled:.15g}"
 
 

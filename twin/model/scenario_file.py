@@ -217,7 +217,8 @@ def _conditions(parts: Mapping[str, Outline]) -> dict[str, tuple[str, ...]]:
 def _lever(name: str, outline: Outline) -> Lever:
     parts = outline.entries(_LEVER_KEYS)
     actions = [action for action in ("set", "scale") if action in parts]
-    bounds = [item.number() for item in parts["range"].items()] if "range" in parts else []
+    ends = parts["range"].items() if "range" in parts else []
+    bounds = [end.number(_without_unit) for end in ends]
     has_range = len(bounds) == 2 and bounds[0] <= bounds[1]
     if len(actions) != 1 or not has_range:
         outline.fault(
@@ -230,9 +231,16 @@ def _lever(name: str, outline: Outline) -> Lever:
     low, high = bounds
     columns = [spelling.keyword(column.text()) for column in parts[action].items()]
     edit = _edit(name, outline, parts, action, dict.fromkeys(columns, ""))
+    in_working_days = any(spelling.split_working_days(end.text())[1] for end in ends)
+    unit = spelling.WORKING_DAYS if in_working_days else ""
     if "step" in parts:
-        return Lever(edit, low, high, parts["step"].number(positive=True))
-    return Lever(edit, low, high, 1.0 if _sets_count(edit) else None)
+        return Lever(edit, low, high, parts["step"].number(_without_unit, positive=True), unit)
+    return Lever(edit, low, high, 1.0 if _sets_count(edit) else None, unit)
+
+
+def _without_unit(text: str) -> float:
+    amount, _ = spelling.split_working_days(text)
+    return spelling.number(amount)
 
 
 def _sets_count(edit: Edit) -> bool:

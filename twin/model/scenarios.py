@@ -78,12 +78,14 @@ class Lever:
         low: The least value.
         high: The greatest.
         step: The distance between the values that it can take, from `low`; or None for any.
+        unit: `wd` if it sets lead times in working days, and else blank.
     """
 
     edit: Edit
     low: float
     high: float
     step: float | None
+    unit: str = ""
 
     def snap(self, value: float) -> float:
         """Rounds a value to one that the lever can take.
@@ -112,8 +114,9 @@ class Lever:
             The edit, as `Model.edited` takes it.
         """
         where = {column: list(patterns) for column, patterns in self.edit.where.items()}
+        cell = f"{value:.15g} {self.unit}" if self.unit else value
         return {
             "table": self.edit.table,
             "where": where,
-            self.edit.action: dict.fromkeys(self.edit.cells, value),
+            self.edit.action: dict.fromkeys(self.edit.cells, cell),
         }

@@ -64,6 +64,7 @@ from twin.network.tables import (
 )
 from twin.network.targets import Channel, Target, find_reach, find_target
 from twin.network.tariffs import Tariffs, shares_by_weight
+from twin.network.working_days import each_calendar
 
 __all__ = [
     "ALWAYS",
@@ -110,6 +111,7 @@ __all__ = [
     "consumption_of",
     "costs_of_status",
     "demand_by_product",
+    "each_calendar",
     "expected_due",
     "find",
     "find_reach",

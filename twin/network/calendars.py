@@ -10,6 +10,7 @@ from twin.clock import DAY, NEVER, ticks
 from twin.network.arrays import lookup
 from twin.network.selectors import Selectors
 from twin.network.tables import Bools, Floats, Ints, Texts
+from twin.network.working_days import USUAL_WEEK, WorkingDays
 from twin.tables import Array, Rows, Settings
 
 ALWAYS = 0
@@ -18,6 +19,11 @@ DAYS_BEFORE_START = 14
 """The opening backlog may have fallen due in closed hours just before the start."""
 MAX_DAYS_OF_ROWS = 20_000_000
 """The most days that all the rows of `calendars` may hold for together."""
+DAYS_AROUND_RUN = 1_000
+"""How far beyond the run a supplier's working days are known, at the most."""
+
+Span = tuple[float, float]
+"""A first and a last day."""
 
 
 def midnight(settings: Settings) -> int:
@@ -64,6 +70,7 @@ class Calendars:
     def __init__(self, rows: Rows, settings: Settings, selectors: Selectors) -> None:
         self._selectors = selectors
         self._settings = settings
+        self._rows = rows
         self._last_day = settings.horizon + 2
         self._span = np.array([-NEVER, ticks(self._last_day)])
         self.flips: list[Ints] = [np.array([-NEVER])]
@@ -115,6 +122,36 @@ class Calendars:
         edges = np.unique(np.append(flips, self._span).clip(0))
         return Accrual.at(edges, _is_open(flips, edges))
 
+    def working_days(self, name: str, since: float) -> WorkingDays:
+        """The dates on which a calendar opens; or, without a `name`, Monday to Friday.
+
+        A night shift belongs to the date that it starts on. `since` is the first day that matters.
+        """
+        horizon = self._settings.horizon
+        span = (max(since, -DAYS_AROUND_RUN), horizon + DAYS_AROUND_RUN)
+        days = self._days_between(*span, span)
+        midnights = midnight(self._settings) + DAY * days
+        if name:
+            is_worked = self._opens_on(self._rows[self._rows.calendar == name], midnights, span)
+        else:
+            is_worked = self._weekdays(days) < USUAL_WEEK
+        return WorkingDays.of(midnights, is_worked, int(ticks(horizon)))
+
+    def _opens_on(self, rows: Rows, midnights: Ints, span: Span) -> Bools:
+        hours = rows.each("days", "start", "end", "first", "last")
+        periods = [self._periods(span, *cells) for _, *cells in hours]
+        edges = np.unique(np.concatenate([midnights, midnights + DAY, *periods], axis=None))
+        is_open = np.zeros(len(edges) - 1, bool)
+        is_closed = np.zeros(len(edges) - 1, bool)
+        for period, closes in zip(periods, rows.closed, strict=True):
+            if closes:
+                is_closed |= _is_within(period, edges)
+            else:
+                next_midnight = period[0] + DAY - (period[0] - midnights[0]) % DAY
+                is_open |= _is_within(np.minimum(period, next_midnight), edges)
+        dates = (edges[:-1][is_open & ~is_closed] - midnights[0]) // DAY
+        return np.isin(np.arange(len(midnights)), dates)
+
     def _check_size(self, rows: Rows) -> None:
         """Raises ModelError before the hours are worked out, which would take too much memory."""
         first = np.fmax(rows.first, 0)
@@ -158,7 +195,8 @@ class Calendars:
     def _read(self, rows: Rows) -> tuple[Ints, Bools, Floats]:
         """One calendar's edges; and for each piece, whether it is open and what a day costs."""
         hours = rows.each("days", "start", "end", "first", "last")
-        periods = [self._periods(*cells) for _, *cells in hours]
+        span = (-DAYS_BEFORE_START, self._last_day)
+        periods = [self._periods(span, *cells) for _, *cells in hours]
         edges = np.unique(np.concatenate([self._span, [0], *periods], axis=None))
         edges = edges[edges <= self._span[1]]
 
@@ -195,11 +233,12 @@ class Calendars:
         if not (has_hours and are_dated):
             self.idle.append(name)
 
-    def _periods(self, weekdays: int, start: float, end: float, first: float, last: float) -> Ints:
+    def _periods(
+        self, span: Span, weekdays: int, start: float, end: float, first: float, last: float
+    ) -> Ints:
         """The ticks at which a row's periods start, above those at which they end."""
-        days = self._days_between(first, last)
-        weekday = (days + self._settings.start.weekday()) % 7
-        is_chosen = (weekdays >> weekday) & 1 == 1
+        days = self._days_between(first, last, span)
+        is_chosen = (weekdays >> self._weekdays(days)) & 1 == 1
 
         midnights = midnight(self._settings) + DAY * days[is_chosen]
         starts = midnights + ticks(start)
@@ -208,10 +247,14 @@ class Calendars:
             ends += DAY
         return np.stack([starts, ends])
 
-    def _days_between(self, first: float, last: float) -> Ints:
-        """The dates that matter from one moment to another, counted from that of the start."""
-        earliest = np.fmax(first, -DAYS_BEFORE_START)
-        latest = np.fmin(last, self._last_day)
+    def _weekdays(self, days: Ints) -> Ints:
+        """Monday is 0."""
+        return (days + self._settings.start.weekday()) % 7
+
+    def _days_between(self, first: float, last: float, span: Span) -> Ints:
+        """The dates in the `span` from one moment to another, counted from that of the start."""
+        earliest = np.fmax(first, span[0])
+        latest = np.fmin(last, span[1])
         since_midnight = ticks([earliest, latest]) - midnight(self._settings)
         first_day, last_day = since_midnight // DAY
         return np.arange(first_day, last_day + 1)

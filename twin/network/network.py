@@ -1,10 +1,11 @@
 """The Network: what the kernel's tables, the accounts and any planner are built from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from twin.network.arrays import first_of_each, total
+from twin.distributions import means
+from twin.network.arrays import first_of_each, lookup, total
 from twin.network.calendars import Accrual
 from twin.network.histories import Input
 from twin.network.landings import mean_duty
@@ -42,6 +43,7 @@ from twin.network.tables import (
     Texts,
 )
 from twin.network.tariffs import Tariffs
+from twin.network.working_days import WorkingDays, each_calendar
 from twin.tables import Settings
 
 
@@ -166,6 +168,27 @@ class Network:
     def duty_between(self, start: float, end: float) -> Floats:
         """The mean duty on a unit that arrives by each route between two days, or at one."""
         return mean_duty(self.routes, self.landings, self.duties, start, end)
+
+    def mean_arrivals(self, route: Ints, placed: Floats) -> Floats:
+        """When orders arrive by mean times, given each one's `route` and when it is `placed`."""
+        arrivals = placed + self.routes.mean_lead_time[route]
+        for working_days, places, work, transit in self._in_working_days(route):
+            arrivals[places] = working_days.after(placed[places], work) + transit
+        return arrivals
+
+    def latest_orders(self, route: Ints, arrives: Floats) -> Floats:
+        """When to place orders by mean times, given each one's `route` and when it `arrives`."""
+        placed = arrives - self.routes.mean_lead_time[route]
+        for working_days, places, work, transit in self._in_working_days(route):
+            placed[places] = working_days.before(arrives[places] - transit, work)
+        return placed
+
+    def _in_working_days(self, route: Ints) -> Iterator[tuple[WorkingDays, Ints, Floats, Floats]]:
+        """Each calendar that lead times count, its places, and their mean lead and transit time."""
+        supply = self.routes.supply[route]
+        for working_days, places in each_calendar(lookup(self.supplies.working_days, supply, None)):
+            work = means(self.supplies.lead_time[supply[places]])
+            yield working_days, places, work, means(self.routes.transit_time[route[places]])
 
     def tariffs(self, routes: Routes | None = None) -> Tariffs:
         """What shipping costs on each of some `routes`, by default on all."""

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from twin.distributions import SAME_TIME, can_last, constant, means
+from twin.distributions import SAME_TIME, Tails, can_last, constant, means
 from twin.faults import Findings
 from twin.network.arrays import find, first_of_each, lookup, pair
 from twin.network.selectors import Selectors
 from twin.network.tables import Bools, Floats, Ints, Pipeline, Routes, Supplies
+from twin.network.working_days import tails_in_calendar_days
 from twin.tables import Rows
 
 _NO_TIME = constant(0)
@@ -145,8 +146,10 @@ def _with_timing(
     age = (-rows.placed).clip(0)
 
     is_undated = np.isnan(rows.arrives)
-    fits_date = can_last(delay, no_time, -rows.arrives)
-    fits_age = can_last(lead_time, transit, age) & (rows.route >= 0)
+    working_days = lookup(supplies.working_days, rows.supply, None)
+    lead_time_tails = tails_in_calendar_days(lead_time, working_days, -np.nan_to_num(age))
+    fits_date = can_last(Tails(delay), Tails(no_time), -rows.arrives)
+    fits_age = can_last(lead_time_tails, Tails(transit), age) & (rows.route >= 0)
     is_aged = is_undated | (~fits_date & fits_age)
     shipped = _has_shipped(rows, mean_transit, fits_date, fits_age)
     is_too_old = is_undated & ~fits_age & (shipped == 1) & (rows.route >= 0)
@@ -164,6 +167,7 @@ def _with_timing(
         second_time=np.where(shipped == 0, no_time, second_time),
         elapsed=np.where(is_aged, age, allowed - rows.arrives),
         mean_transit=mean_transit,
+        working_days=working_days,
     )
 
 

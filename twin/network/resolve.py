@@ -159,7 +159,8 @@ class _Resolver:
         settings = self._settings
         selectors = self._selectors
         expansion = self._expand()
-        supplies = Supplies.of(expansion.supplies)
+        oldest = np.nan_to_num(self.tables["pipeline"].placed).min(initial=0)
+        supplies = resources.link_supplies(expansion.supplies, self.calendars, oldest, selectors)
         opening_rows, later_rows = split_by_date(expansion.stocks, self._findings)
         flows = self._trace(expansion, opening_rows)
         self._refuse_stranded_demand(expansion, flows)

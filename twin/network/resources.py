@@ -31,6 +31,20 @@ from twin.tables import Array, Rows
 _MAKE_THEM_MEET = "Give the two calendars some hours in common within the run"
 
 
+def link_supplies(
+    rows: Rows, calendars: Calendars, oldest: float, selectors: Selectors
+) -> Supplies:
+    """Gives lead times in `wd` their working days, from the `oldest` open order's on."""
+    lead_time = means(rows.lead_time)
+    counts_them = np.array([cell.in_working_days for cell in rows.lead_time.tolist()], bool)
+    working_days = np.full(len(rows), None)
+    names = selectors.sites.calendar[rows.supplier[counts_them]]
+    by_name = {name: calendars.working_days(name, oldest) for name in set(names)}
+    working_days[counts_them] = [by_name[name] for name in names]
+    lead_time[counts_them] *= [by_name[name].mean_length for name in names]
+    return Supplies.of(rows, working_days=working_days, mean_lead_time=lead_time)
+
+
 def link_routes(
     routes: Routes,
     supplies: Supplies,
@@ -63,7 +77,7 @@ def link_routes(
         own_calendar,
     )
     supplier_multiple = np.where(routes.to_stock, routes.of_supply(supplies.multiple, 0), 0)
-    supplier_time = routes.of_supply(means(supplies.lead_time), 0)
+    supplier_time = routes.of_supply(supplies.mean_lead_time, 0)
     # What is lent can't wait in its stock's queue, so it waits for the origin on the dock.
     origin_may_delay = (origin_calendar != ALWAYS) | np.isfinite(sites.throughput[routes.origin])
     holds_loans = np.isin(lane, lane[routes.lateral & origin_may_delay])

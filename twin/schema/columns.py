@@ -50,6 +50,7 @@ class Column:
         names: The table whose rows a name refers to.
         sites: The kinds of site that a name may be.
         was_attribute: Whether an earlier release took a column of this name for the user's own.
+        takes_working_days: Whether a time may have the unit `wd`.
     """
 
     name: str
@@ -67,6 +68,7 @@ class Column:
     sites: tuple[str, ...] = ()
     was_attribute: bool = False
     unit: str = ""
+    takes_working_days: bool = False
 
     @property
     def is_amount(self) -> bool:

@@ -118,8 +118,9 @@ _TABLES = (
     Table("supply", "What suppliers sell.", (
         site("supplier", meaning="Who sells.", sites=("supplier",)),
         product("product", meaning="What."),
-        random_duration("lead_time", default="0",
-                        meaning="From the end of an order's turn at `capacity` until it ships."),
+        random_duration("lead_time", default="0", takes_working_days=True,
+                        meaning="From the end of an order's turn at `capacity` until it ships. "
+                                "It may be in working days, as in `5 wd`."),
         random_duration("delay", default="0",
                         meaning="How much later than its `arrives` a purchase in `pipeline` is."),
         limit("capacity", meaning="Units a day."),

@@ -40,8 +40,9 @@ def _open_supply(engine: Engine, network: Network) -> Receipts:
     routing = np.where(is_job, way, NONE)
     route = np.where(is_job, NONE, way)
     making = lookup(network.routings.mean_fixed_times(), routing, 0)
-    buying = lookup(network.routes.mean_lead_time, route, 0)
-    by_means = rows["placed"] / DAY + (making + buying)
+    by_means = rows["placed"] / DAY + making
+    is_order = route != NONE
+    by_means[is_order] = network.mean_arrivals(route[is_order], by_means[is_order])
     arrives = np.where(is_pipeline, lookup(pipeline.mean_arrivals, pipeline_row, 0), by_means)
     return Receipts(
         way, stock=stock, units=rows["units"], arrives=arrives, routing=routing, route=route

@@ -100,7 +100,10 @@ def _flag(text: str) -> bool:
 
 def _random_amount(column: Column, text: str, habits: Habits) -> distributions.Distribution:
     is_time = column.kind is Kind.RANDOM_DURATION
-    distribution = distributions.parse(text, is_time, habits.mark)
+    if column.takes_working_days:
+        distribution = distributions.parse_lead_time(text, habits.mark)
+    else:
+        distribution = distributions.parse(text, is_time, habits.mark)
     if not isinstance(distribution, distributions.Reference):
         check_range(column, text, distribution.stated_mean)
     return replace(distribution, ceiling=1.0) if column.high == 1 else distribution

@@ -25,7 +25,6 @@ class _Route(NamedTuple):
     planned: bool
     first_choice: bool
     share: float
-    lag: int
     shut_for: float
     good_share: float
     purchase_cost: float
@@ -47,8 +46,7 @@ def add_transport(milp: Milp) -> None:
     bought: Terms = defaultdict(list)
     split_orders = defaultdict(list)
     for route in _each(problem.routes):
-        for arrival in _arrivals(milp, route):
-            departure = arrival - route.lag
+        for departure, arrival in _trips(milp, route):
             units = _add_order(milp, route, arrival)
             received = route.good_share * units
             milp.flows[route.buyer, arrival].append(received)
@@ -67,13 +65,15 @@ def add_transport(milp: Milp) -> None:
         _keep_shares(milp, parts)
 
 
-def _arrivals(milp: Milp, route: _Route) -> range:
-    """The buckets that an order can reach, once the route is open and the plan isn't frozen."""
+def _trips(milp: Milp, route: _Route) -> Iterator[tuple[int, int]]:
+    """The buckets of each order and its goods, once the route is open and the plan isn't frozen."""
     problem = milp.problem
     first_departure = math.ceil(route.shut_for / problem.bucket - 1e-9)
     if route.planned:
         first_departure = max(first_departure, problem.first_free)
-    return range(first_departure + route.lag, problem.buckets)
+    for arrival, departure in enumerate(problem.departures[route.place].tolist()):
+        if departure >= first_departure:
+            yield departure, arrival
 
 
 def _add_order(milp: Milp, route: _Route, bucket: int) -> VarData:

@@ -262,6 +262,7 @@ class State:
     changeovers: Fixed[Index]
     months: Fixed[Index]
     bands: Fixed[Band]
+    working_days: Fixed[int]
 
     later: KernelTable[LaterEvent]
     orders: KernelTable[OpenOrder]

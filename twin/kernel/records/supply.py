@@ -1,6 +1,6 @@
 """Suppliers, and the supply that is open at the start."""
 
-from twin.kernel.records.basics import Rounding
+from twin.kernel.records.basics import Level, Rounding
 from twin.kernel.storage import NONE, Index, Record
 
 
@@ -13,6 +13,8 @@ class Supply(Record):
         first_route: Where its routes start in `supply_routes`.
         first_order: The queue for its capacity.
         in_turn: The order that has the capacity, with work `left` as of `since`.
+        first_day: Where its days start in `working_days`; NONE if every day counts.
+        downtime: How long it has been shut, by the clock of those days.
     """
 
     unit_time: float
@@ -32,7 +34,10 @@ class Supply(Record):
     since: int
     stamp: int
     disrupted: bool
+    first_day: Index = NONE
+    last_day: Index
     rounding: Rounding
+    downtime: Level
 
 
 class PipelineRow(Record):

@@ -192,10 +192,13 @@ def _scaled(cells: Cells, fitted: Distributions) -> Distributions:
 
 
 def _scaled_cell(cells: Cells, place: int, fitted: Distribution, scale: float) -> Distribution:
-    scaled = replace(fitted.times(scale), ceiling=cells.reference.ceiling)
+    reference = cells.reference
+    scaled = replace(
+        fitted.times(scale), ceiling=reference.ceiling, in_working_days=reference.in_working_days
+    )
     try:
         check_range(cells.column, f"{scaled.stated_mean:.4g}", scaled.stated_mean)
     except CellError as error:
         cells.fault(place, f"the history's mean {error.problem}", "Check its values and their unit")
-        return cells.reference
-    return scaled.after(cells.reference.shift)
+        return reference
+    return scaled.after(reference.shift)

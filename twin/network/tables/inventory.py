@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from twin.distributions import Remainders
+from twin.distributions import Remainders, Tails
 from twin.network.tables.base import Bools, Distributions, Floats, Ints, NetworkTable, Texts
+from twin.network.working_days import Objects, tails_in_calendar_days
 from twin.schema import COVERING_POLICIES, LEVELLED_POLICIES, POLICIES
 
 
@@ -158,6 +159,8 @@ class Pipeline(NetworkTable):
     """How long before the start its first time began."""
     mean_transit: Floats
     """Of its route, or 0."""
+    working_days: Objects
+    """Those of its supplier, if the lead time counts them; or else None."""
 
     @property
     def draws_on_stock(self) -> Bools:
@@ -173,7 +176,8 @@ class Pipeline(NetworkTable):
     def remainders(self) -> Remainders:
         """What is left of each row's two times."""
         is_on_road = self.is_aged & (self.shipped == 1)
-        return Remainders(self.first_time, self.second_time, self.elapsed, is_on_road)
+        first = tails_in_calendar_days(self.first_time, self.working_days, -self.elapsed)
+        return Remainders(first, Tails(self.second_time), self.elapsed, is_on_road)
 
     @cached_property
     def mean_arrivals(self) -> Floats:

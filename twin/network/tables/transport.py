@@ -7,6 +7,7 @@ import numpy as np
 
 from twin.network.arrays import lookup
 from twin.network.tables.base import Bools, Distributions, Floats, Ints, NetworkTable, Texts
+from twin.network.working_days import Objects
 from twin.tables import Array, Rows
 
 
@@ -21,6 +22,10 @@ class Supplies(NetworkTable, reserved=("yield",)):
     """The `pair` of supplier and product, to `find` a row by."""
     lead_time: Distributions
     """From the end of an order's turn at `capacity` until it ships."""
+    working_days: Objects
+    """The WorkingDays that `lead_time` counts, or None if it is in calendar days."""
+    mean_lead_time: Floats
+    """In calendar days."""
     delay: Distributions
     """How much later than promised a purchase of the pipeline is."""
     capacity: Floats
@@ -33,6 +38,11 @@ class Supplies(NetworkTable, reserved=("yield",)):
     """Orders are raised to a multiple of this, if it is given."""
     payment_terms: Floats
     """From shipping until the supplier is paid."""
+
+    @property
+    def in_working_days(self) -> Bools:
+        """Whether its lead time is."""
+        return self.working_days.astype(bool)
 
     @property
     def good_share(self) -> Distributions:

@@ -4,7 +4,7 @@ import numpy as np
 
 from twin.clock import NEVER
 from twin.kernel import records, table
-from twin.network import ALWAYS, Network
+from twin.network import ALWAYS, Network, each_calendar
 from twin.simulation.layout.fields import Tables, indices, span, starts_of
 from twin.tables import Array
 
@@ -26,6 +26,18 @@ def lay_out_calendars(network: Network) -> Tables:
         **user_spans,
     )
     return {"calendars": calendars, "flips": np.concatenate(flips), "calendar_users": users}
+
+
+def lay_out_working_days(network: Network, supplies: Array) -> Tables:
+    """The days that lead times in `wd` count. Gives each of the kernel's `supplies` its span."""
+    starts = [np.zeros(0, np.int64)]
+    count = 0
+    for working_days, places in each_calendar(network.supplies.working_days):
+        starts.append(working_days.starts)
+        supplies["first_day"][places] = count
+        count += len(working_days.starts)
+        supplies["last_day"][places] = count - 1
+    return {"working_days": np.concatenate(starts)}
 
 
 def _users(network: Network) -> tuple[Array, Tables]:

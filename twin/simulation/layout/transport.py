@@ -147,7 +147,7 @@ def _supplies(network: Network, streams: Streams, of_sorted_routes: Array) -> Ar
         unit_cost=supplies.unit_cost,
         unit_time=DAY / supplies.capacity,
         mean_yield=means(supplies.good_share),
-        mean_lead_time=means(supplies.lead_time) * DAY,
+        mean_lead_time=supplies.mean_lead_time * DAY,
         good_share=streams.add("supply.yield", supplies.good_share, *names),
         lead_time=streams.add("supply.lead_time", supplies.lead_time, *names, scale=DAY),
         **span("route", of_sorted_routes, np.arange(len(supplies))),

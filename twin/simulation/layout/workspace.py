@@ -9,7 +9,7 @@ from twin.distributions import means
 from twin.kernel import CHAINS, FAN_BITS, NONE, POOLS, pool, records, table
 from twin.model import Model
 from twin.network import ALWAYS, Network, midnight
-from twin.simulation.layout.calendars import lay_out_calendars
+from twin.simulation.layout.calendars import lay_out_calendars, lay_out_working_days
 from twin.simulation.layout.commands import lay_out_openings, planned_commands
 from twin.simulation.layout.demand import lay_out_demand
 from twin.simulation.layout.fields import Tables, indices
@@ -44,6 +44,7 @@ def lay_out(model: Model, series: DailySeries) -> Tables:
     tables |= lay_out_calendars(network)
     tables |= lay_out_transport(network, series, streams, inlet)
     tables |= lay_out_merits(model, tables["routes"])
+    tables |= lay_out_working_days(network, tables["supplies"])
     tables |= lay_out_production(network, streams)
     tables |= lay_out_orders(network)
     tables |= lay_out_demand(network, streams, tables["demand"])
