@@ -5,6 +5,7 @@ from typing import Any, Unpack
 
 import twin
 from scenarios.batch import Batch
+from scenarios.limits import limit_warnings, may_have_limits
 from scenarios.options import Options
 from scenarios.precision import MOST, read_goals, replicate_until
 from scenarios.request import recorded
@@ -123,6 +124,8 @@ def _replicate(
 ) -> Results:
     variants = _variants(model, names)
     tables = _tables(detail)
+    if may_have_limits(model):
+        tables = [*tables, "limits"]
     goals = read_goals(precision)
     if replications is None:
         replications = MOST if goals else REPLICATIONS
@@ -138,6 +141,8 @@ def _replicate(
         for variant in variants:
             drift = results.read("drift", variant.name)
             batch.warnings += drift_warnings(batch.model(variant), variant.name, drift)
+            if "limits" in tables:
+                batch.warnings += limit_warnings(batch.model(variant), variant.name, results)
         return batch.finish()
 
 

@@ -53,6 +53,7 @@ from twin.model import (
     with_past_demand,
 )
 from twin.network import (
+    PLANNING_LIMITS,
     Bools,
     DemandGraph,
     Demands,
@@ -126,6 +127,7 @@ __all__ = [
     "LEVELLED_POLICIES",
     "MAY_HAVE_NONE_OPEN",
     "NAMING",
+    "PLANNING_LIMITS",
     "POLICIES",
     "PREVIOUS",
     "REMARKS",

@@ -224,8 +224,13 @@ def _open_days(network: twin.Network, site: str) -> float:
 def _second_source(model: twin.Model, supplier: str, stands_by: bool) -> Proposal:
     """A copy of the supplier, on the same terms. It takes half the orders unless it stands by."""
     second = f"{supplier} (second source)"
+    network = model.network
+    site = {"site": second, "kind": "supplier"}
+    is_own = network.sites.site[network.supplies.supplier] == supplier
+    if network.supplies.in_working_days[is_own].any():
+        (site["calendar"],) = network.selectors.sites.calendar[network.sites.site == supplier]
     edits: list[Edit] = [
-        {"table": "sites", "add": {"site": second, "kind": "supplier"}},
+        {"table": "sites", "add": site},
         {"table": "supply", "add": list(_copied_supply(model, supplier, second))},
         {"table": "lanes", "add": list(_copied_lanes(model, supplier, second, stands_by))},
     ]
@@ -256,5 +261,7 @@ def _copied_lanes(
             "destination": network.sites.site[destination],
             "product": network.products.product[product],
             "priority": priority + 1 if stands_by else priority,
+            # These hold for all of a row's products together.
+            **dict.fromkeys(toolkit.PLANNING_LIMITS["lanes"], ""),
         }
         yield without_blanks(written.loc[row].to_dict() | changed)

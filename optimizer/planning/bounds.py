@@ -50,7 +50,7 @@ def _in_whole_units(problem: Problem, product: np.ndarray, units: np.ndarray) ->
 
 
 def _direct_ceilings(problem: Problem) -> np.ndarray:
-    """The demand still to come, the highest floors, and what minimum lots may add."""
+    """The demand still to come, the highest floors, and what minimum lots and flows may add."""
     demand = problem.demand
     routings = problem.routings
     routes = problem.routes
@@ -67,6 +67,7 @@ def _direct_ceilings(problem: Problem) -> np.ndarray:
     # Each step may round up to a whole unit.
     np.add.at(most, product, problem.network.stocks.in_progress[:, None])
     return most
+    return np.asarray(most + problem.limits.forced())
 
 
 def _servable(demand: DemandClasses) -> np.ndarray:

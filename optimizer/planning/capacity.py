@@ -100,12 +100,17 @@ def _after_outages(position: twin.Position, outage: float) -> np.ndarray:
     return np.asarray(np.maximum(receipts.arrives, earliest))
 
 
+def bucket_of(moments: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The one that each moment lies in; after the last, their number."""
+    return np.searchsorted(edges, moments + 1e-9, side="right") - 1
+
+
 def scheduled_receipts(
     position: twin.Position, capacity: LineCapacity, edges: np.ndarray
 ) -> np.ndarray:
     """What each stock gets in each bucket from open orders and jobs, and its stock on hand."""
     receipts = position.receipts
-    bucket = np.searchsorted(edges, capacity.arrivals + 1e-9, side="right") - 1
+    bucket = bucket_of(capacity.arrivals, edges)
     # The last column takes what comes after the plan's end.
     arriving = np.zeros((len(position.on_hand), len(edges)))
     np.add.at(arriving, (receipts.stock, bucket), receipts.units)
@@ -118,17 +123,19 @@ def site_throughput(network: twin.Network, edges: np.ndarray) -> np.ndarray:
     sites = network.sites
     throughput = np.full((len(sites), len(edges) - 1), np.inf)
     for site in np.flatnonzero(np.isfinite(sites.throughput)):
-        days = _opening_dates(network, sites.calendar[site], edges)
+        days = opening_dates(network, [sites.calendar[site]], edges)
         throughput[site] = sites.throughput[site] * days
     return throughput
 
 
-def _opening_dates(network: twin.Network, calendar: int, edges: np.ndarray) -> np.ndarray:
-    """How many dates a calendar opens on in each bucket. Part of a date counts in proportion."""
+def opening_dates(
+    network: twin.Network, calendars: Collection[int], edges: np.ndarray
+) -> np.ndarray:
+    """How many dates any of the calendars opens on in each bucket, and what parts of a date."""
     first_day = math.floor(edges[0])
     last_day = math.ceil(edges[-1])
     midnights = np.arange(first_day, last_day + 1.0)
-    (open_time,) = _open_days(network, [calendar], midnights)
+    open_time = _open_days(network, calendars, midnights).sum(axis=0)
     dates_so_far = np.append(0, np.cumsum(open_time > 0))
     by_edge: np.ndarray = np.interp(edges, midnights, dates_so_far)
     return np.diff(by_edge)

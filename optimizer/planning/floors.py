@@ -78,6 +78,7 @@ def _held_by_policy(
     level = np.where(np.isnan(stocks.reorder_point), stocks.top_level, midway)
     cover = np.where(stocks.covers_demand, stocks.cover, 0)
     position = level[:, None] + _demand_ahead(gross, edges, cover)
+    position = np.minimum(position, stocks.max_stock[:, None])
 
     weighted_lags = routes.share * routes.lag * bucket
     lead_time = np.bincount(routes.buyer, weighted_lags, len(stocks))

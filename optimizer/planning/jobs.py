@@ -143,6 +143,8 @@ class JobScheduler:
         self._problem = problem
         self._routings = problem.routings
         self._is_whole = problem.whole[problem.routings.stock]
+        sites = network.lines.site[problem.routings.line]
+        self._is_capped = np.isfinite(network.sites.max_output[sites])
         self._sequencer = Sequencer(problem, held)
         self._components = _Components(problem, moved, held)
         self._machines = [_Machines(problem, line) for line in range(len(network.lines))]
@@ -205,7 +207,9 @@ class JobScheduler:
         start = max(self._problem.edges[bucket], has_components)
         machine = machines.first_free(routing, start)
         if routings.is_unlimited[routing]:
-            start = max(start, self._just_in_time(routing, bucket, units))
+            # Under a max_output, the lot may need the allowance of all its bucket's days.
+            if not self._is_capped[routing]:
+                start = max(start, self._just_in_time(routing, bucket, units))
             setup = routings.setup_time[routing]
         else:
             start = max(start, machines.free[machine], teams.min())

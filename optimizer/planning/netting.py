@@ -1,6 +1,7 @@
 """Rounds the cumulative output of a plan that was solved in continuous quantities.
 
-1. Every lot of a whole product is rounded down, which breaks no capacity.
+1. Every lot of a whole product is rounded down, which breaks no capacity. Lots that then miss
+   the minimum of their lane or site get units back.
 2. From the customers upstream, a stock that would then run short gets the units back, in its latest
    lots that have room for them. What those units take of other stocks is netted in their turn.
 3. From the suppliers downstream, a lot whose inputs can't be had in time is cut.
@@ -121,7 +122,7 @@ class _Limits:
 
     def room(self, lot: _Lot, direction: int) -> float:
         """By how many units a lot can rise (1) or fall (-1), in whole steps."""
-        rows, rates = self._entries(lot)
+        rows, rates = self._entries(lot.column)
         rates = direction * rates
         bounds = np.where(rates > 0, self._row_high[rows], self._row_low[rows])
         by_rows = (bounds - self._activity[rows]) / rates
@@ -130,14 +131,20 @@ class _Limits:
         by_bound = highest - units if direction > 0 else units
         return _steps_within(lot, by_rows.min(initial=by_bound))
 
-    def add(self, lot: _Lot, units: float) -> None:
-        rows, rates = self._entries(lot)
+    def add(self, column: int, units: float) -> None:
+        rows, rates = self._entries(column)
         self._activity[rows] += rates * units
-        self.values[lot.column] += units
+        self.values[column] += units
 
-    def _entries(self, lot: _Lot) -> tuple[np.ndarray, np.ndarray]:
+    def waive(self, column: int) -> None:
+        """Drops the inequalities that a column is in."""
+        rows, _ = self._entries(column)
+        self._row_low[rows] = -np.inf
+        self._row_high[rows] = np.inf
+
+    def _entries(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         matrix = self._matrix
-        entries = slice(matrix.indptr[lot.column], matrix.indptr[lot.column + 1])
+        entries = slice(matrix.indptr[column], matrix.indptr[column + 1])
         return matrix.indices[entries], matrix.data[entries]
 
 
@@ -163,6 +170,8 @@ class Netting:
     def __init__(self, milp: Milp, columns: PlanColumns, solved: np.ndarray) -> None:
         self._problem = problem = milp.problem
         self._solved = solved
+        self._columns = columns
+        self._minimums = milp.minimums
         self._lots = [*_jobs(milp, columns), *_orders(milp, columns)]
         self._limits = _Limits(columns.program, solved)
         self._held = columns.table(milp.model.hold, solved, len(problem.network.stocks))
@@ -186,19 +195,39 @@ class Netting:
             units = self._solved[lot.column]
             if lot.step and units:
                 self._add(lot, _steps_within(lot, min(units, lot.most)) - units)
+        self._meet_minimums()
         from_customers = np.argsort(self._problem.network.stocks.tier, kind="stable").tolist()
         for stock in from_customers:
             self._net(stock)
+        # No minimum can be met with inputs that aren't there.
+        for minimum in self._minimums:
+            self._limits.waive(self._columns.number(minimum.under))
         for stock in reversed(from_customers):
             self._cut_users(stock)
         values = self._limits.values
         return np.where(self.in_steps, values.round(9), values)
 
     def _add(self, lot: _Lot, units: float) -> None:
-        self._limits.add(lot, units)
+        self._limits.add(lot.column, units)
         self._closing[lot.stock, lot.arrival :] += lot.good_share * units
         for stock, bucket, quantity in lot.inputs:
             self._closing[stock, bucket:] -= quantity * units
+
+    def _meet_minimums(self) -> None:
+        """Raises the lots that were rounded down most, until each sum is as the solution needs."""
+        number = self._columns.number
+        by_column = {lot.column: lot for lot in self._lots}
+        for minimum in self._minimums:
+            lots = [by_column[number(units)] for units in minimum.lots]
+            missing = minimum.units - self._solved[number(minimum.under)]
+            missing -= sum(lot.good_share * self._limits.values[lot.column] for lot in lots)
+            for lot in sorted(lots, key=self._rounded_off, reverse=True):
+                if missing <= solving.TOLERANCE:
+                    break
+                wanted = _steps_covering(lot, missing / lot.good_share)
+                added = min(wanted, self._limits.room(lot, 1))
+                self._add(lot, added)
+                missing -= lot.good_share * added
 
     def _net(self, stock: int) -> None:
         """Keeps a stock from closing short, or a whole step above what the solution held."""

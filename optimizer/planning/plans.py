@@ -9,6 +9,7 @@ from optimizer.editing import Edit, changed_inventory, replacement_edits
 from optimizer.planning.caveats import caveats, cost_of_rounding, missed_floor
 from optimizer.planning.columns import PlanColumns
 from optimizer.planning.jobs import spell_units
+from optimizer.planning.limit_caveats import limit_caveats
 from optimizer.planning.milp import COSTS, Milp
 from optimizer.planning.problem import Problem
 from optimizer.planning.progress import Progress
@@ -155,6 +156,7 @@ def read_plan(
     promised = _promises(problem, made, held, short)
     warnings = [
         *caveats(problem, rows, below_floor, short),
+        *limit_caveats(problem, rows, made, moved, held),
         *cost_of_rounding(problem, _shortages(milp, columns, solved), short),
         *missed_floor(problem, promised["fill_rate"]),
     ]

@@ -10,6 +10,7 @@ from optimizer.planning.allowances import Allowances
 from optimizer.planning.capacity import LineCapacity, scheduled_receipts, site_throughput
 from optimizer.planning.demand import gather_demand, gross_demand
 from optimizer.planning.floors import stock_floors
+from optimizer.planning.limits import BucketLimits
 from optimizer.planning.sources import departures, duty_by_bucket, mean_routings, usable_routes
 from twin.toolkit import option
 
@@ -57,6 +58,7 @@ class Problem:
         gross: What each stock must give, if all goes the usual way.
         capacity: The working time of lines and crews.
         throughput: The load that each site can ship.
+        limits: What each lane and site with a limit must and may bring.
         arriving: What each stock gets whatever the plan, its opening stock included.
         floors: The least that each stock should close with.
         upstream_stock: What the stocks that the plan only draws on would hold by their policies.
@@ -91,10 +93,18 @@ class Problem:
         self.gross = gross_demand(network, self.demand, self.routes, self.routings)
         self.capacity = LineCapacity(network, position, self.routings, edges, allowances)
         self.throughput = site_throughput(network, edges)
+        self.limits = self._limits()
         self.arriving = scheduled_receipts(position, self.capacity, edges)
         self.floors, self.upstream_stock = stock_floors(
             network, self.planned, self.routes, self.gross, edges, self.bucket, allowances
         )
+
+    def _limits(self) -> BucketLimits:
+        limits = BucketLimits(self.network, self.routes, self.routings, self.planned, self.edges)
+        limits.allow_for_open_supply(self.position.receipts, self.capacity.arrivals)
+        limits.allow_for_policies(self.gross)
+        limits.ask_only_in_reach(self.departures, self.first_free)
+        return limits
 
     def _count_buckets(self) -> int:
         network = self.network

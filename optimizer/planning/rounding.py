@@ -117,7 +117,8 @@ def _repaired(
 ) -> np.ndarray:
     """Where the lots had no room for a last unit, other lots or a further setup may serve it."""
     model = milp.model
-    is_shortage = columns.mask([*model.lost.values(), *model.late.values(), *model.below.values()])
+    shortages = (model.lost, model.late, model.below, model.under)
+    is_shortage = columns.mask(each for family in shortages for each in family.values())
     growth = np.bincount(columns.product, (rounded - solved) * is_shortage)
     is_shorter = (growth > 10 * solving.TOLERANCE)[columns.product]
     if not is_shorter.any():

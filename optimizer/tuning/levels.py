@@ -33,7 +33,7 @@ class StockLevels:
         self.holding_cost = np.maximum(stocks.holding_cost, 1e-3 * cheapest)
 
     def rounded(self, shift: np.ndarray) -> np.ndarray:
-        """So that a whole product's top level is whole, and none is below 0.
+        """So that a whole product's top level is whole, and none leaves 0 to `max_stock`.
 
         Other levels move by whole units where demand is a unit a day or more.
         """
@@ -41,7 +41,8 @@ class StockLevels:
         in_steps = np.round(shift / step) * step
         to_whole_level = np.round(self.top + shift) - self.top
         rounded = np.where(self._is_whole, to_whole_level, in_steps)
-        return np.asarray(np.maximum(rounded, -self.top))
+        room = (self._stocks.max_stock - self.top).clip(0)
+        return np.asarray(rounded.clip(-self.top, room))
 
     def inventory(self, shift: np.ndarray) -> pd.DataFrame:
         """The model's `inventory` table, with the levels shifted."""

@@ -117,11 +117,11 @@ def relax(
             return "twice the vehicles", [_doubled(kind, name)]
         case "supplier" if _has_capacity(model, name):
             if _has_hours(model, name):
-                edits = [_doubled("site", name), _always_open(name)]
+                edits = [_doubled("site", name), *_always_open(model, name)]
                 return "twice the capacity, always open", edits
             return "twice the capacity", [_doubled("site", name)]
         case "supplier" | "opening_hours" if _has_hours(model, name):
-            return "always open", [_always_open(name)]
+            return "always open", _always_open(model, name)
         case "throughput" | "max_output" if np.isfinite(sites.columns[kind][is_site]).all():
             edit = {"table": "sites", "where": {"site": name}, "scale": {kind: FACTOR}}
             return f"twice the {kind.removeprefix('max_')}", [edit]
@@ -137,8 +137,15 @@ def _doubled(kind: str, name: str) -> Edit:
     return {"table": "disruptions", "add": row}
 
 
-def _always_open(site: str) -> Edit:
-    return {"table": "sites", "where": {"site": site}, "set": {"calendar": ""}}
+def _always_open(model: twin.Model, site: str) -> list[Edit]:
+    """Without a calendar, a supplier's working days would be only Monday to Friday."""
+    supplies = model.network.supplies
+    is_own = model.network.sites.site[supplies.supplier] == site
+    calendar = f"{site} always open" if supplies.in_working_days[is_own].any() else ""
+    edits: list[Edit] = [{"table": "sites", "where": {"site": site}, "set": {"calendar": calendar}}]
+    if calendar:
+        edits.append({"table": "calendars", "add": {"calendar": calendar}})
+    return edits
 
 
 def _has_hours(model: twin.Model, site: str) -> bool:
@@ -221,6 +228,8 @@ def _more_stock(model: twin.Model, site: str, products: Sequence[str]) -> Iterat
             policy = toolkit.POLICIES[rows.policy[place]]
             cells = {column: float(rows.columns[column][place]) for column in policy.columns}
             levels = policy.doubled(cells)
+            if levels and np.isfinite(rows.max_stock[place]):
+                levels["max_stock"] = FACTOR * float(rows.max_stock[place])
             row = int(rows.row[place])
             product = names[place]
             if levels and (row, product) not in seen:

@@ -103,11 +103,14 @@ def _members(model: twin.Model, group: str) -> list[str]:
 
 
 def _text_attribute(model: twin.Model, written: str) -> str | None:
-    """The column of sites that is named, in the singular or the plural, if it holds text."""
+    """The column of sites that is named, in the singular or the plural, if it holds text.
+
+    The status is none, since all the sites that could be shut are open.
+    """
     attributes = model.network.selectors.sites.columns
     word = toolkit.keyword(written)
     for column in (word, word.removesuffix("s")):
-        if column in attributes:
+        if column in attributes and column != "status":
             return column if attributes[column].dtype == object else None
     return None
 

@@ -111,6 +111,7 @@ OTHERWISE = {
     *OF_MONEY,
     ("sites", "opening_cost"),
     ("sites", "closing_cost"),
+    *(("lanes", "min_flow"), ("lanes", "max_flow"), ("sites", "min_output")),  # In test_plan_limits.py.
     ("sites", "latitude"),
     ("sites", "longitude"),
     ("pipeline", "order"),

@@ -18,6 +18,7 @@ from twin.network.arrays import (
 from twin.network.cadences import sets_pace
 from twin.network.calendars import ALWAYS, midnight
 from twin.network.closures import costs_of_status
+from twin.network.daily_limits import PLANNING_LIMITS
 from twin.network.disruptions import Disruption, Effect, refuse_asked_in_vain
 from twin.network.expectations import (
     consumption_of,
@@ -69,6 +70,7 @@ from twin.network.working_days import each_calendar
 __all__ = [
     "ALWAYS",
     "FLAT",
+    "PLANNING_LIMITS",
     "ActionCost",
     "Bools",
     "Changeovers",

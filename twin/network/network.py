@@ -7,6 +7,7 @@ from functools import cached_property
 from twin.distributions import means
 from twin.network.arrays import first_of_each, lookup, total
 from twin.network.calendars import Accrual
+from twin.network.daily_limits import DailyLimits
 from twin.network.histories import Input
 from twin.network.landings import mean_duty
 from twin.network.multiples import raised_orders
@@ -158,6 +159,11 @@ class Network:
         if not self.routes.chooses.any():
             return self.lanes
         return self.routes[first_of_each(self.routes.dock)]
+
+    def limits(self) -> DailyLimits:
+        """Those on the flow of lanes and the output of sites."""
+        makers = self.lines.site[self.routings.line]
+        return DailyLimits.of(self.sites, self.products, self.routes, self.routings, makers)
 
     def stock_name(self, stock: int) -> str:
         """A stock as messages name it, such as `bolt at Leeds`."""

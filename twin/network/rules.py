@@ -118,6 +118,16 @@ def _replay(rows: Rows) -> Iterator[_Breach]:
 def _lanes(rows: Rows) -> Iterator[_Breach]:
     unbounded = (rows.min_load > 0) & np.isnan(rows.max_wait)
     yield _Breach(unbounded, "max_wait", "min_load needs max_wait", "Fill it in, or write forever")
+    yield _above(rows, "min_flow", "max_flow")
+
+
+def _sites(rows: Rows) -> Iterator[_Breach]:
+    yield _above(rows, "min_output", "max_output")
+
+
+def _above(rows: Rows, least: str, most: str) -> _Breach:
+    is_above = rows.columns[least] > rows.columns[most]
+    return _Breach(is_above, least, f"it is above {most}", f"Lower it, or raise {most}")
 
 
 def _lines(rows: Rows) -> Iterator[_Breach]:
@@ -186,6 +196,7 @@ def _respelt(rows: Rows, column: str) -> _Breach:
 
 
 _RULES = {
+    "sites": _sites,
     "inventory": _inventory,
     "routings": _routings,
     "bom": _bom,

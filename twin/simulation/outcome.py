@@ -28,6 +28,7 @@ class Outcome:
         pipeline: When each row of the pipeline that has a reference was promised, and came.
         customers: Service, revenue and cost to serve, by customer and product.
         known_orders: What became of each line of an order that has a reference.
+        limits: The units a day of each lane and site that has a limit on them.
         days: The daily series.
         shortages: The units that missed their due moment, by month and cause.
         misses: The same units, by day and stock.

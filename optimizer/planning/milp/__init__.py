@@ -1,6 +1,7 @@
 """The lot-sizing MILP, in Pyomo: one module for each family of constraints."""
 
 from optimizer.planning.milp.balances import add_balances, add_totals
+from optimizer.planning.milp.limits import add_limits
 from optimizer.planning.milp.model import COSTS, PENALTY, Milp
 from optimizer.planning.milp.production import add_production
 from optimizer.planning.milp.service import add_service
@@ -18,6 +19,7 @@ def build_milp(problem: Problem) -> Milp:
     add_service(milp)
     # These constrain the sums of the terms that the families above have added.
     milp.limit(milp.loads, problem.throughput)
+    add_limits(milp)
     add_balances(milp)
     add_totals(milp)
     milp.set_objective()

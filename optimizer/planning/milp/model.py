@@ -30,6 +30,7 @@ _AMOUNTS = (
     "lost",  # class of demand: what is given up of the bucket's demand
     "late",  # class of demand: all that is still owed at the close
     "below",  # stock: how far below its floor it closes
+    "under",  # limit: how far below its minimum a lane or a site is
     "spare",  # just one: the shortage that a floor on service allows and the plan doesn't use
     "supplied",  # product: all that is made, bought or given up so far
     "shortfall",  # product: all that is late or below a floor
@@ -66,6 +67,14 @@ class PlannedLot(NamedTuple):
     good_share: float
 
 
+class Minimum(NamedTuple):
+    """The good `units` that some `lots` come to unless they are `under`."""
+
+    units: float
+    lots: list[VarData]
+    under: VarData
+
+
 class Milp:
     """The MILP, as `build_milp` fills it in.
 
@@ -77,6 +86,7 @@ class Milp:
         fixed_costs: The parts of the `COSTS` that no variable changes.
         places: Each variable's product, bucket and line, by its id.
         lots: What the cuts are written for.
+        minimums: Those of lanes and sites, which the rounding keeps to.
         flows: What each stock gains or loses, besides its demand and scheduled receipts.
         loads: What each site with a limited throughput ships.
         supplies: What counts towards each product's `supplied`.
@@ -99,6 +109,7 @@ class Milp:
         self.fixed_costs: dict[str, float] = {}
         self.places: dict[int, tuple[int, int, int]] = {}
         self.lots: list[PlannedLot] = []
+        self.minimums: list[Minimum] = []
         self.flows: Terms = defaultdict(list)
         self.loads: Terms = defaultdict(list)
         self.supplies: Terms = defaultdict(list)

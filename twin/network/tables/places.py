@@ -24,6 +24,8 @@ class Sites(NetworkTable, attributes=True):
     """The load it can ship in a day."""
     max_output: Floats
     """The good units that its lines can make in a day."""
+    min_output: Floats
+    """The least of those that a plan makes."""
     fixed_cost: Floats
     """For a day."""
     handling_cost: Floats

@@ -189,6 +189,10 @@ class Routes(NetworkTable):
     """The longest that goods wait for `min_load`."""
     calendar: Ints
     """When both the lane and its origin are open, in `Network.calendars`."""
+    min_flow: Floats
+    """The least units a day that a plan sends. `Network.limits` has the routes that share it."""
+    max_flow: Floats
+    """The most."""
     shared: Bools
     """Whether orders share vehicles, because of a fleet or a `min_load`."""
     docked: Bools

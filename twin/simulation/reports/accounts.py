@@ -302,6 +302,14 @@ class Accounts:
         kpis |= self._capital.kpis(kpis, self._stocks, self._routes, self._clock)
         return {"kpis": {name: kpis[name] for name in KPIS}, **detail}
 
+    def by_limit(self) -> Columns:
+        """What each lane with a limit shipped in a day, and each such site made."""
+        limits = self._network.limits
+        limit = np.append(limits.of_route, limits.of_routing)
+        units = np.hstack([self._routes["shipped"], self._routings["produced"]])
+        in_all = sum_by(limit[limit >= 0], units[:, limit >= 0], len(limits))
+        return {"units_a_day": in_all / self._days}
+
     def by_customer(self, cost_to_serve: CostToServe) -> Columns:
         """Service and money by row of demand, and last for no customer."""
         routings = self._routings

@@ -20,7 +20,7 @@ from twin.simulation.reports.listings import Listings
 from twin.simulation.series import DailySeries
 from twin.tables import Array
 
-ON_REQUEST = ("customers", "known_orders")
+ON_REQUEST = ("customers", "known_orders", "limits")
 """The tables that no KPI needs, and so are made only if they are wanted."""
 
 
@@ -86,6 +86,8 @@ class Reporter:
         figures = accounts.tables()
         if "customers" in wanted:
             figures["customers"] = accounts.by_customer(self._cost_to_serve)
+        if "limits" in wanted:
+            figures["limits"] = accounts.by_limit()
         figures["days"] = self._daily.columns(ledgers)
         tables = {name: self._labelled(name, columns, numbers) for name, columns in figures.items()}
         tables["shortages"] = self._listings.shortages(ledgers)
@@ -136,6 +138,7 @@ def _labels_of_detail(network: Network) -> dict[str, dict[str, pa.Array]]:
             "customer": sites[np.append(network.demand.customer, -1)],
             "product": products[np.append(network.demand.product, -1)],
         },
+        "limits": {"limit": as_labels(network.limits.name)},
         "fleets": {"fleet": as_labels(network.fleets.fleet)},
         "crews": {"crew": as_labels(network.crews.crew)},
         "sites": {"site": as_labels(site_names[has_storage])},
