@@ -16,7 +16,7 @@ from twin.model.loading import name_of_source, scenario_path
 from twin.model.model import Model, build
 from twin.model.outline import MAX_BYTES, Written
 from twin.model.scenario_file import read_scenarios
-from twin.schema import TABLES, Table
+from twin.schema import NEW_TABLES, TABLES, Table
 from twin.tables import (
     FIRST_ROW,
     SCENARIO_FILES,
@@ -219,9 +219,10 @@ class Draft:
             if "" in map(as_written, self.sheets[name].cells):
                 _matched(name, self.sheets[name], findings)
         sheets = {}
+        mentioned = referred_to(self.sheets, self.scenarios).keys() & NEW_TABLES
         for name, sheet in self.sheets.items():
             try:
-                is_declared = name in TABLES
+                is_declared = name in TABLES and name not in mentioned
                 sheets[name] = (
                     _matched(name, sheet, findings) if is_declared else _placed(name, sheet)
                 )
@@ -281,11 +282,21 @@ class Draft:
 
     def file_of(self, name: str) -> str:
         """The file of a folder that holds, or would hold, the table or scenarios of that `name`."""
-        return name if name == SCENARIOS else self.stored.get(name, _new_file(name))
+        if name == SCENARIOS:
+            return name
+        return (
+            _new_file(name) if name in self._displaced else self.stored.get(name, _new_file(name))
+        )
+
+    @property
+    def _displaced(self) -> set[str]:
+        """The user's own tables whose file, such as rates.csv, a model's table now needs."""
+        needed = {_new_file(name) for name in self.sheets if name not in self.stored}
+        return {name for name in self.sheets if self.stored.get(name, "").lower() in needed}
 
     @property
     def _changed_tables(self) -> frozenset[str]:
-        return self.changed - {SCENARIOS}
+        return (self.changed | self._displaced) - {SCENARIOS}
 
     def _content(self, name: str, suffix: str) -> bytes:
         sheet = self.sheets[name]

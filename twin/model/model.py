@@ -32,10 +32,12 @@ from twin.network import (
     refuse_asked_in_vain,
     resolve,
 )
-from twin.schema import TABLES, Kind
+from twin.schema import NEW_TABLES, TABLES, Kind
 from twin.tables import (
     SCENARIO_FILES,
     Array,
+    Rows,
+    Settings,
     Sheet,
     TableSource,
     as_export,
@@ -414,7 +416,7 @@ class Model:
         findings.raise_faults()
 
         applied = scenario.on_top_of(self.applied)
-        settings, tables = type_tables(editor.sheets, findings)
+        settings, tables = _typed(editor.sheets, self.histories, findings)
         network, disruptions = resolve(
             settings,
             tables,
@@ -548,10 +550,15 @@ def build(
     Raises:
         ModelError: With every fault found.
     """
-    used = {*TABLES, *referred_to(sheets, repr(scenarios.written))}
-    sheets = {name: sheet for name, sheet in sheets.items() if name in used}
-    histories = Histories({name: sheet for name, sheet in sheets.items() if name not in TABLES})
-    network, disruptions = resolve(*type_tables(sheets, findings), findings, histories)
+    mentioned = referred_to(sheets, repr(scenarios.written)).keys() & sheets.keys()
+    for name in sorted(mentioned & NEW_TABLES):
+        problem = f"a cell uses this as a history, but {name} is now the name of a model's table"
+        remedy = f"Rename it to {name}_history, and write that in cells such as fit({name}.days)"
+        findings.fault(name, None, None, problem, remedy)
+    own = mentioned - (TABLES.keys() - NEW_TABLES)
+    sheets = {name: sheet for name, sheet in sheets.items() if name in TABLES or name in own}
+    histories = Histories({name: sheet for name, sheet in sheets.items() if name in own})
+    network, disruptions = resolve(*_typed(sheets, histories, findings), findings, histories)
     return Model(
         sheets=sheets,
         network=network,
@@ -562,6 +569,14 @@ def build(
         source_name=source_name,
         tolerated=findings.faults if findings.is_tolerant else None,
     )
+
+
+def _typed(
+    sheets: Mapping[str, Sheet], histories: Histories, findings: Findings
+) -> tuple[Settings, dict[str, Rows]]:
+    """In a model that an earlier release ran, a history may have a new table's name."""
+    tables = {name: sheet for name, sheet in sheets.items() if name not in histories.sheets}
+    return type_tables(tables, findings)
 
 
 def _digest_of_cells(cells: pd.DataFrame) -> str:

@@ -11,12 +11,13 @@ from twin.schema.policies import (
     REVIEW_COLUMNS,
     InventoryPolicy,
 )
-from twin.schema.tables import CIRCUITY, RULES_BY_STOCK, SETTINGS, TABLES
+from twin.schema.tables import CIRCUITY, NEW_TABLES, RULES_BY_STOCK, SETTINGS, TABLES
 
 __all__ = [
     "CIRCUITY",
     "COVERING_POLICIES",
     "LEVELLED_POLICIES",
+    "NEW_TABLES",
     "POLICIES",
     "REVIEW_COLUMNS",
     "RULES_BY_STOCK",

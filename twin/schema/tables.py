@@ -453,3 +453,5 @@ _TABLES = (
 
 TABLES = {table.name: table for table in _TABLES}
 """Every table of a model, by name."""
+NEW_TABLES = frozenset(["modes", "rates", "duties"])
+"""Those whose names an earlier release left to the user's own files and sheets."""

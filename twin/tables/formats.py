@@ -12,7 +12,7 @@ import pandas as pd
 from twin import spelling
 from twin.faults import Findings, InputError
 from twin.options import option
-from twin.schema import TABLES, Table
+from twin.schema import NEW_TABLES, TABLES, Table
 from twin.tables.readers import FrameReader, ParquetReader, Reader, SheetReader, TextReader
 from twin.tables.sheets import Sheet
 from twin.tables.workbooks import Workbook
@@ -124,7 +124,8 @@ def _open_named(title: str, table: object) -> Reader:
 def _open_folder(folder: Path, findings: Findings, takes_workbooks: bool) -> Iterator[Reader]:
     files = [file for file in sorted(folder.iterdir()) if not file.name.startswith((".", "~$"))]
     workbooks = list(filter(is_workbook, files))
-    if workbooks and not any(spelling.keyword(file.stem) in TABLES for file in files):
+    names = {spelling.keyword(file.stem) for file in files} - NEW_TABLES
+    if workbooks and names.isdisjoint(TABLES):
         raise InputError(f"{folder} holds no tables. Did you mean the workbook {workbooks[0]}?")
     for file in files:
         if is_parquet(file):
@@ -139,7 +140,7 @@ def _open_folder(folder: Path, findings: Findings, takes_workbooks: bool) -> Ite
 
 def _report_other_file(file: Path, findings: Findings) -> None:
     name = spelling.keyword(file.stem)
-    if name in TABLES:
+    if name in TABLES and name not in NEW_TABLES:
         problem = "this kind of file can't be a table"
         findings.fault(file.name, None, None, problem, "Save it as CSV")
     elif name not in REMARKS:

@@ -9,7 +9,7 @@ import pandas as pd
 from twin import spelling
 from twin.distributions import mentioned
 from twin.faults import CellError, Findings, InputError
-from twin.schema import TABLES, Table
+from twin.schema import NEW_TABLES, TABLES, Table
 from twin.tables.formats import REMARKS, Source, TableSource, open_table, open_tables
 from twin.tables.headers import SEARCH_ROWS
 from twin.tables.readers import Reader
@@ -18,6 +18,7 @@ from twin.tables.sheets import Sheet
 SET_ASIDE = "_set_aside"
 """Ends a name so that it is taken for no table's."""
 _USUAL_TITLES = {"bill_of_materials": "bom", "bills_of_materials": "bom"}
+_LIKENESS = 0.75
 FIRST_ROWS = 10
 
 
@@ -82,15 +83,18 @@ def read_sheets(
     """
     readers = open_tables(source, findings, takes_workbooks=tables is not TABLES)
     gathered = _Gathering(findings, everything)
+    established = tables.keys() - NEW_TABLES
     for reader in readers:
-        if table := tables.get(reader.name):
-            gathered.take(reader, table)
+        if reader.name in established:
+            gathered.take(reader, tables[reader.name])
     histories = referred_to(gathered.sheets, mentions)
     for reader in readers:
-        if reader.name in tables:
+        if reader.name in established:
             continue
         if reader.name in histories:
             gathered.take(reader, Table.free(reader.name, histories[reader.name]))
+        elif reader.name in tables and _may_be(reader, tables[reader.name]):
+            gathered.take(reader, tables[reader.name])
         elif everything:
             gathered.take_quietly(reader)
         else:
@@ -112,6 +116,16 @@ def referred_to(sheets: Mapping[str, Sheet], mentions: str = "") -> dict[str, se
     for history, title in mentioned("\n".join(texts)):
         found.setdefault(history, set()).add(title)
     return found
+
+
+def _may_be(reader: Reader, table: Table) -> bool:
+    """Whether it has one of the `table`'s headings, or can't be read to tell."""
+    free = replace(Table.free(table.name, table.columns), keeps_all=True)
+    try:
+        titles = reader.read_top(free, Findings(), SEARCH_ROWS + FIRST_ROWS).cells
+    except CellError:
+        return True
+    return any(spelling.keyword(title) in table.columns for title in titles)
 
 
 class _Gathering:
@@ -149,24 +163,41 @@ class _Gathering:
         name = reader.name
         meant = table_meant(name)
         table = Table.free(name, TABLES[meant].columns if meant else ())
-        if meant and reader.is_hidden:
-            # Saved as a file, it would no longer be hidden.
+        # Saved as a file, a hidden sheet would no longer be hidden.
+        if name in NEW_TABLES or (meant and reader.is_hidden):
             name += SET_ASIDE
         with suppress(CellError):
             self.sheets[name] = reader.read(replace(table, keeps_all=True), Findings()).as_texts()
 
 
 def table_meant(name: str, tables: Mapping[str, Table] = TABLES) -> str | None:
-    """The one of the `tables` that a file's or sheet's `name` misspells, if any."""
-    return spelling.nearest(_USUAL_TITLES.get(name, name), tables, 0.75)
+    """The one of the `tables` that a file's or sheet's `name` is or misspells, if any.
+
+    A name that is only like a new table's, as `dates` is like `rates`, may be an older model's own.
+    """
+    if name in tables:
+        return name
+    established = [each for each in tables if each not in NEW_TABLES]
+    return spelling.nearest(_USUAL_TITLES.get(name, name), established, _LIKENESS)
 
 
 def _report_unused(reader: Reader, tables: Mapping[str, Table], findings: Findings) -> None:
     """It is ignored, with a warning, unless its title misspells a table's."""
     meant = table_meant(reader.name, tables)
     problem = f"{reader.title!r} is not a table"
-    if meant and not reader.is_hidden:
+    if reader.name in tables:
+        problem = f"it has none of the headings of the table {meant}"
+        required = [column.name for column in tables[reader.name].declared if column.required]
+        remedy = f"It is ignored. Rename it, or give it {' and '.join(required)}"
+        findings.warn(reader.file, None, None, problem, remedy)
+    elif meant and not reader.is_hidden:
         findings.fault(reader.file, None, None, problem, f"Did you mean {meant!r}?")
     elif reader.name not in REMARKS:
         problem += ", nor a history that a cell uses"
-        findings.warn(reader.file, None, None, problem, "It is ignored")
+        findings.warn(reader.file, None, None, problem, f"It is ignored{_hint(reader, tables)}")
+
+
+def _hint(reader: Reader, tables: Mapping[str, Table]) -> str:
+    """For what is like a new table in both its name and its headings."""
+    like = spelling.nearest(reader.name, sorted(tables.keys() & NEW_TABLES), 0.5)
+    return f". Did you mean {like!r}?" if like and _may_be(reader, tables[like]) else ""
