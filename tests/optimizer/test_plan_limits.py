@@ -198,7 +198,8 @@ def test_a_run_tells_which_limits_it_breaks():
 
 def test_a_run_tells_of_a_scenarios_own_minimum():
     edit = {"table": "sites", "where": {"site": "F"}, "set": {"min_output": 15}}
-    tables = frames(MAKING, inventory="site,product,policy; F,*,on_demand", settings="setting,value; horizon,35")
+    to_order = {"inventory": "site,product,policy; F,*,on_demand", "demand": ""}
+    tables = frames(MAKING | to_order, settings="setting,value; horizon,35")
     model = twin.load(tables, {"scenarios": {"contract": {"edits": [edit]}}})
     (warning,) = scenarios.compare(model, replications=2, workers=1).manifest["warnings"]
     assert warning.startswith("In contract, F makes 11.4286 units a day, below its min_output of 15.")
@@ -209,6 +210,13 @@ def test_a_minimum_above_its_maximum_is_a_fault():
     assert "row 3, column min_flow" in fault
     (fault,) = faults(MAKING, sites=factory("9,8"))
     assert "row 2, column min_output" in fault
+
+
+def test_a_minimum_where_nothing_is_made_has_no_effect():
+    sites = "site,kind,min_output; S,supplier,5; T,supplier,; DC,warehouse,; C,customer,"
+    assert [(each.row, each.column) for each in build(BUYING, sites=sites, lanes=lanes()).warnings] == [
+        (2, "min_output")
+    ]
 
 
 def test_a_plan_that_passes_max_stock_says_so():

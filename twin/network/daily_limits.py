@@ -42,7 +42,7 @@ class DailyLimits:
         """`makers` has the site of each of the `routings`."""
         is_limited = (routes.min_flow > 0) | np.isfinite(routes.max_flow)
         limited = routes[is_limited]
-        lane = groups(limited.origin, limited.destination, limited.mode, limited.row)
+        lane = _lanes_of_rows(limited)
         _, first, counts = np.unique(lane, return_index=True, return_counts=True)
         lanes = limited[first]
         of_route = np.full(len(routes), -1)
@@ -63,6 +63,14 @@ class DailyLimits:
     def column(self, limit: int, end: str) -> str:
         """The column that gives one `end` of a `limit`, which is `min` or `max`."""
         return f"{end}_output" if self.site[limit] >= 0 else f"{end}_flow"
+
+
+def _lanes_of_rows(routes: Routes) -> Ints:
+    """Numbers the routes by their row and their sites, in an order that goes only by names."""
+    lane = groups(routes.origin, routes.destination, routes.row)
+    last_product = np.zeros(len(routes), int)
+    np.maximum.at(last_product, lane, routes.product)
+    return groups(routes.origin, routes.destination, routes.mode, last_product[lane])
 
 
 def _names(lanes: Routes, product_counts: Ints, sites: Sites, products: Products) -> Texts:

@@ -243,9 +243,11 @@ def _warn_of_idle_limits(network: Network, findings: Findings) -> None:
     sites = network.sites
     makes_nothing = ~mask_of(network.routings.site, len(sites))
     remedy = "To limit what it ships or supplies, give a throughput or a capacity"
+    problem = "no line here makes anything, so this has no effect"
     for row in sites.row[np.isfinite(sites.max_output) & makes_nothing]:
-        problem = "no line here makes anything, so this has no effect"
         findings.warn("sites", row, "max_output", problem, remedy)
+    for row in sites.row[(sites.min_output > 0) & makes_nothing]:
+        findings.warn("sites", row, "min_output", problem, "Give its lanes a min_flow instead")
 
 
 def _can_carry_orders(network: Network) -> Bools:

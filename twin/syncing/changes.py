@@ -10,6 +10,7 @@ from twin.faults import Findings, InputError
 from twin.fitting import listed
 from twin.model import Model
 from twin.options import option
+from twin.schema import TABLES
 from twin.syncing.snapshot import IN_PROGRESS
 
 
@@ -64,6 +65,21 @@ def check_nothing_is_lost(
         problem = f"it has no row for {listed(absent)}, where there was stock"
         remedy = "All starts empty there; add the rows if that is wrong"
         findings.warn("stock", None, None, problem, remedy)
+
+
+def warn_of_closed_sites(model: Model, findings: Findings) -> None:
+    """The state of a site that isn't open is left out of the synced `model`, though it is real."""
+    closed = model.network.selectors.closed_sites.site
+    for name in sorted(model.sheets.keys() & {"stock", "orders", "pipeline"}):
+        cells = model.sheets[name].cells
+        for column in TABLES[name].declared:
+            if column.names != "sites" or column.name not in cells:
+                continue
+            names = cells[column.name][cells[column.name].isin(closed)]
+            if len(names):
+                problem = f"{listed(names.unique())} isn't open in the model"
+                remedy = f"Its rows, {len(names):,} here, are left out unless a scenario opens it"
+                findings.warn(name, None, column.name, problem, remedy)
 
 
 def _or_none(table: str) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from twin import spelling
@@ -17,11 +18,14 @@ from twin.tables import Sheet
 
 _LEGAL_FORM = re.compile(r"[ ,]+(ltd|limited|inc|llc|plc|gmbh|ag|b\.?v|s\.?a|corp|co)\.?$")
 _LIKENESS = 0.8
+_WITHOUT_ORIGIN = "Those rows are kept without an origin, so no disruption holds them up"
 
 
 def with_known_names(table: Table, sheet: Sheet, model: Model) -> Sheet:
     """Letter case and spaces make no difference to a name, nor a legal form to a vendor's."""
-    known = {"sites": model.network.sites.site, "products": model.network.products.product}
+    network = model.network
+    sites = np.append(network.sites.site, network.selectors.closed_sites.site)
+    known = {"sites": sites, "products": network.products.product}
     cells = sheet.cells.copy()
     for name, column in table.columns.items():
         if name in cells and column.names in known:
@@ -43,11 +47,14 @@ def _respelt(names: pd.Series, known: Collection[str], fold: Callable[[str], str
 
 def with_known_origins(sheet: Sheet, model: Model, findings: Findings) -> Sheet:
     """An export lists vendors that the model may not have. A column called `origin` must fit."""
-    if "origin" not in sheet.cells or "origin" in sheet.written:
+    if "origin" not in sheet.cells:
+        return sheet
+    sheet = _without_closed_origins(sheet, model, findings)
+    if "origin" in sheet.written:
         return sheet
     sites = model.network.sites.site.tolist()
     origins = sheet.cells["origin"]
-    is_unknown = ~origins.isin([*sites, ""])
+    is_unknown = ~origins.isin([*sites, *model.network.selectors.closed_sites.site, ""])
     if not is_unknown.any():
         return sheet
     for row, vendor in origins[is_unknown].drop_duplicates().items():
@@ -62,9 +69,21 @@ def with_known_origins(sheet: Sheet, model: Model, findings: Findings) -> Sheet:
         problem = f"{_lacks(vendor)}, and so no lead time for this row without a date of arrival"
         remedy = f"Give the date, or the model's name for the vendor with {option('read_as')}"
         findings.fault("pipeline", int(str(row)), "origin", problem, remedy)
-    remedy = "Those rows are kept without an origin, so no disruption holds them up"
-    findings.warn("pipeline", None, "origin", _lacks(*origins[is_unknown].unique()), remedy)
+    findings.warn(
+        "pipeline", None, "origin", _lacks(*origins[is_unknown].unique()), _WITHOUT_ORIGIN
+    )
     return replace(sheet, cells=sheet.cells.assign(origin=origins.mask(is_unknown, "")))
+
+
+def _without_closed_origins(sheet: Sheet, model: Model, findings: Findings) -> Sheet:
+    """What a site sent before it closed still comes, if the row says when."""
+    origins = sheet.cells["origin"]
+    is_closed = origins.isin(model.network.selectors.closed_sites.site)
+    is_kept = is_closed & (sheet.cells.get("arrives", "") != "")
+    if is_kept.any():
+        problem = f"{listed(origins[is_kept].unique())} isn't open in the model"
+        findings.warn("pipeline", None, "origin", problem, _WITHOUT_ORIGIN)
+    return replace(sheet, cells=sheet.cells.assign(origin=origins.mask(is_kept, "")))
 
 
 def _lacks(*vendors: str) -> str:

@@ -22,7 +22,7 @@ from twin.syncing.archive import (
     turn_of,
     version_folders,
 )
-from twin.syncing.changes import changes, check_nothing_is_lost
+from twin.syncing.changes import changes, check_nothing_is_lost, warn_of_closed_sites
 from twin.syncing.merging import Merger
 from twin.syncing.moments import Pinner
 from twin.syncing.moving import REPLACED, moved, own_orders
@@ -163,6 +163,7 @@ def prepare_sync(
 
     synced, files, records = _version(Base.of(model, loaded, archive), given, archive, findings)
     check_nothing_is_lost(previous, synced, given.sheets, findings)
+    warn_of_closed_sites(synced, findings)
     _warn_of_other_folders(folders, findings)
     if last != model:
         _warn_of_edits_left_behind(last, files, findings)
