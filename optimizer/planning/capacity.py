@@ -102,7 +102,7 @@ def _after_outages(position: twin.Position, outage: float) -> np.ndarray:
 
 def bucket_of(moments: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """The one that each moment lies in; after the last, their number."""
-    return np.searchsorted(edges, moments + 1e-9, side="right") - 1
+    return np.asarray(np.searchsorted(edges, moments + 1e-9, side="right") - 1)
 
 
 def scheduled_receipts(

@@ -92,7 +92,7 @@ def _above_max_stock(problem: Problem, rows: pd.DataFrame, held: np.ndarray) -> 
     highest = np.where(ordered > 1e-6, position, 0).max(axis=1)
     above = np.flatnonzero(highest > stocks.max_stock + 1e-6)
     if len(above):
-        names = [problem.network.stock_name(each) for each in above]
+        names = [problem.network.stock_name(each) for each in above.tolist()]
         yield (
             f"The plan isn't held to max_stock, and passes that of {_listed(np.array(names))}. "
             f"It takes the position of {names[0]} to {highest[above[0]]:,g} or more."
