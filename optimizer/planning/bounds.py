@@ -66,7 +66,6 @@ def _direct_ceilings(problem: Problem) -> np.ndarray:
     np.add.at(most, routes.product, rounding[:, None])
     # Each step may round up to a whole unit.
     np.add.at(most, product, problem.network.stocks.in_progress[:, None])
-    return most
     return np.asarray(most + problem.limits.forced())
 
 

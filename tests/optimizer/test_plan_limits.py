@@ -201,7 +201,8 @@ def test_a_run_tells_of_a_scenarios_own_minimum():
     to_order = {"inventory": "site,product,policy; F,*,on_demand", "demand": ""}
     tables = frames(MAKING | to_order, settings="setting,value; horizon,35")
     model = twin.load(tables, {"scenarios": {"contract": {"edits": [edit]}}})
-    (warning,) = scenarios.compare(model, replications=2, workers=1).manifest["warnings"]
+    warnings = scenarios.compare(model, replications=2, workers=1).manifest["warnings"]
+    (warning,) = [each for each in warnings if "min_output" in each]
     assert warning.startswith("In contract, F makes 11.4286 units a day, below its min_output of 15.")
 
 
