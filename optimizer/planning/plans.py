@@ -160,7 +160,9 @@ def read_plan(
         *cost_of_rounding(problem, _shortages(milp, columns, solved), short),
         *missed_floor(problem, promised["fill_rate"]),
     ]
-    gap = progress.gap_of(values)
+    # What rounding takes off a minimum is no cost, and has its warning.
+    is_under = columns.mask(model.under.values())
+    gap = progress.gap_of(np.where(is_under, solved, values))
     is_given_up = short >= problem.demand.timely - 1e-6
     return Plan(
         problem,

@@ -248,6 +248,10 @@ class PlanSearch:
         free_choices = int((free & self._program.is_integer).sum())
         share = free_choices / max(self._choices, 1)
         real_cost = abs(progress.bound - progress.penalty(values))
+        if self._milp.minimums:
+            # The penalty of one that is missed may dwarf both the bound and the real cost.
+            spent = self._program.objective(values) - progress.penalty(values)
+            real_cost = min(real_cost, abs(spent))
         return 0.3 * progress.limits.gap * real_cost * share
 
 
