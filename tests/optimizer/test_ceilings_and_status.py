@@ -1,11 +1,12 @@
 """Studies and syncs on a model with `max_stock`, `first_review`, the policy `fixed` and closed sites."""
 
+import numpy as np
 import pytest
 from support import SHOP, build, orders, write
 
-import optimizer
 import scenarios
 import twin
+from optimizer.tuning.levels import StockLevels
 
 CHAIN = SHOP | {
     "settings": "setting,value; horizon,30",
@@ -20,8 +21,9 @@ CHAIN = SHOP | {
 
 
 def test_the_tuner_stops_at_max_stock_and_leaves_a_fixed_quantity():
-    levels = optimizer.tune_stock(build(CHAIN), 0.999, 2, workers=1).levels
-    assert levels[["product", "before", "after"]].to_numpy().tolist() == [["P", 10, 14]]
+    levels = StockLevels(build(CHAIN))
+    changes = levels.changes(levels.rounded(np.array([9.0])))
+    assert changes[["product", "before", "after"]].to_numpy().tolist() == [["P", 10, 14]]
 
 
 def test_twice_the_stock_lifts_its_ceiling_too():
