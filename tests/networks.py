@@ -121,7 +121,6 @@ def random_network(seed, horizon=40, physical=True, terms=True):
         add_ways_of_making(tables, random.Random(f"making {seed}"))
         add_steps(tables, random.Random(f"steps {seed}"), unit_time=[0, 0.01, "exponential(0.01)"], **RANDOM_YIELDS)
         add_freight(tables, random.Random(f"freight {seed}"))
-        add_working_days(tables, random.Random(f"working days {seed}"))
         add_working_days_and_limits(tables, random.Random(f"working days {seed}"))
     return as_frames(tables)
 
@@ -304,7 +303,6 @@ def add_freight(tables, dice, is_tied=False):
         )
 
 
-def add_working_days(tables, dice):
 def add_working_days_and_limits(tables, dice):
     use_rule(dice, 0.15, tables["lanes"], min_flow=[0, 2], max_flow=[9, ""])
     use_rule(dice, 0.15, [row for row in tables["sites"] if row["site"] == "F"], min_output=[3])
@@ -437,7 +435,6 @@ def tied_network(seed, horizon=12):
         add_ways_of_making(tables, random.Random(f"making {seed}"))
         add_steps(tables, random.Random(f"steps {seed}"), batch_time=[0, 0.25, 0.5], **{"yield": [1, 1, 0.75]})
     add_freight(tables, random.Random(f"freight {seed}"), is_tied=True)
-    add_working_days(tables, random.Random(f"working days {seed}"))
     add_working_days_and_limits(tables, random.Random(f"working days {seed}"))
     return as_frames(tables)
 

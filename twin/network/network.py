@@ -160,6 +160,7 @@ class Network:
             return self.lanes
         return self.routes[first_of_each(self.routes.dock)]
 
+    @cached_property
     def limits(self) -> DailyLimits:
         """Those on the flow of lanes and the output of sites."""
         makers = self.lines.site[self.routings.line]

@@ -40,6 +40,7 @@ class LandedCosts(NamedTuple):
         cls,
         expansion: Expansion,
         flows: Flows,
+        supplies: Supplies,
         rates: Rates,
         duty_rows: Rows,
         settings: Settings,
@@ -50,7 +51,6 @@ class LandedCosts(NamedTuple):
         selectors = copy(selectors)
         selectors.findings = Findings()
         routes = flows.routes
-        supplies = Supplies.of(expansion.supplies)
         value, _ = unit_values(expansion, flows, selectors)
         products = Products.of(selectors.products, value=value)
 

@@ -297,7 +297,13 @@ class _Resolver:
             self._tiers_or_raise(expansion, flows)
             duties = self.tables["duties"]
             landed = LandedCosts.of(
-                expansion, with_shipments(flows), self._rates, duties, self._settings, selectors
+                expansion,
+                with_shipments(flows),
+                supplies,
+                self._rates,
+                duties,
+                self._settings,
+                selectors,
             )
         flows = with_shipments(rankings.ranked(flows, landed, selectors))
         routes = with_choosers(flows.routes, flows.demand, self._rates, selectors)
