@@ -53,6 +53,7 @@ from twin.model import (
     with_past_demand,
 )
 from twin.network import (
+    PLANNING_LIMITS,
     Bools,
     DemandGraph,
     Demands,
@@ -74,7 +75,7 @@ from twin.network import (
 from twin.network.arrays import reachable
 from twin.options import Speller, option, reading_option, spelling_options
 from twin.schema import LEVELLED_POLICIES, POLICIES, SETTINGS, Column, Kind, Table
-from twin.spelling import advise, keyword, share
+from twin.spelling import advise, keyword, share, split_working_days
 from twin.syncing import (
     MAY_HAVE_NONE_OPEN,
     PendingSync,
@@ -126,6 +127,7 @@ __all__ = [
     "LEVELLED_POLICIES",
     "MAY_HAVE_NONE_OPEN",
     "NAMING",
+    "PLANNING_LIMITS",
     "POLICIES",
     "PREVIOUS",
     "REMARKS",
@@ -228,6 +230,7 @@ __all__ = [
     "sheet_titles",
     "snapshot_tables",
     "spelling_options",
+    "split_working_days",
     "table_meant",
     "titles_for",
     "type_table",

@@ -32,10 +32,12 @@ from twin.network import (
     refuse_asked_in_vain,
     resolve,
 )
-from twin.schema import TABLES, Kind
+from twin.schema import NEW_TABLES, TABLES, Kind
 from twin.tables import (
     SCENARIO_FILES,
     Array,
+    Rows,
+    Settings,
     Sheet,
     TableSource,
     as_export,
@@ -414,7 +416,7 @@ class Model:
         findings.raise_faults()
 
         applied = scenario.on_top_of(self.applied)
-        settings, tables = type_tables(editor.sheets, findings)
+        settings, tables = _typed(editor.sheets, self.histories, findings)
         network, disruptions = resolve(
             settings,
             tables,
@@ -507,9 +509,20 @@ class Model:
         for name in names:
             lever = self._lever(name)
             for value in (lever.low, lever.snap(lever.high)):
-                cells = dict.fromkeys(lever.edit.cells, as_text(value))
-                scenario = Scenario(name, edits=(replace(lever.edit, cells=cells),))
-                yield partial(self._with, scenario, self._findings(name), {}, must_act)
+                yield partial(self._with_lever, name, lever, value, must_act)
+
+    def _with_lever(self, name: str, lever: Lever, value: float, must_act: bool) -> "Model":
+        cells = dict.fromkeys(lever.edit.cells, f"{as_text(value)} {lever.unit}".strip())
+        scenario = Scenario(name, edits=(replace(lever.edit, cells=cells),))
+        findings = self._findings(name)
+        model = self._with(scenario, findings, {}, must_act)
+        before, after = (each.network.supplies.in_working_days.sum() for each in (self, model))
+        if "lead_time" in cells and after < before:
+            problem = f"in {name}, calendar days would replace a lead time in working days"
+            remedy = "Write the range like [3 wd, 8 wd], or scale it"
+            findings.fault(lever.edit.file, lever.edit.line, None, problem, remedy)
+            findings.raise_faults()
+        return model
 
     def _lever(self, name: str) -> Lever:
         if name in self.levers:
@@ -537,10 +550,15 @@ def build(
     Raises:
         ModelError: With every fault found.
     """
-    used = {*TABLES, *referred_to(sheets, repr(scenarios.written))}
-    sheets = {name: sheet for name, sheet in sheets.items() if name in used}
-    histories = Histories({name: sheet for name, sheet in sheets.items() if name not in TABLES})
-    network, disruptions = resolve(*type_tables(sheets, findings), findings, histories)
+    mentioned = referred_to(sheets, repr(scenarios.written)).keys() & sheets.keys()
+    for name in sorted(mentioned & NEW_TABLES):
+        problem = f"a cell uses this as a history, but {name} is now the name of a model's table"
+        remedy = f"Rename it to {name}_history, and write that in cells such as fit({name}.days)"
+        findings.fault(name, None, None, problem, remedy)
+    own = mentioned - (TABLES.keys() - NEW_TABLES)
+    sheets = {name: sheet for name, sheet in sheets.items() if name in TABLES or name in own}
+    histories = Histories({name: sheet for name, sheet in sheets.items() if name in own})
+    network, disruptions = resolve(*_typed(sheets, histories, findings), findings, histories)
     return Model(
         sheets=sheets,
         network=network,
@@ -551,6 +569,14 @@ def build(
         source_name=source_name,
         tolerated=findings.faults if findings.is_tolerant else None,
     )
+
+
+def _typed(
+    sheets: Mapping[str, Sheet], histories: Histories, findings: Findings
+) -> tuple[Settings, dict[str, Rows]]:
+    """In a model that an earlier release ran, a history may have a new table's name."""
+    tables = {name: sheet for name, sheet in sheets.items() if name not in histories.sheets}
+    return type_tables(tables, findings)
 
 
 def _digest_of_cells(cells: pd.DataFrame) -> str:

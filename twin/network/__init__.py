@@ -18,6 +18,7 @@ from twin.network.arrays import (
 from twin.network.cadences import sets_pace
 from twin.network.calendars import ALWAYS, midnight
 from twin.network.closures import costs_of_status
+from twin.network.daily_limits import PLANNING_LIMITS
 from twin.network.disruptions import Disruption, Effect, refuse_asked_in_vain
 from twin.network.expectations import (
     consumption_of,
@@ -64,10 +65,12 @@ from twin.network.tables import (
 )
 from twin.network.targets import Channel, Target, find_reach, find_target
 from twin.network.tariffs import Tariffs, shares_by_weight
+from twin.network.working_days import each_calendar
 
 __all__ = [
     "ALWAYS",
     "FLAT",
+    "PLANNING_LIMITS",
     "ActionCost",
     "Bools",
     "Changeovers",
@@ -110,6 +113,7 @@ __all__ = [
     "consumption_of",
     "costs_of_status",
     "demand_by_product",
+    "each_calendar",
     "expected_due",
     "find",
     "find_reach",

@@ -159,7 +159,8 @@ class _Resolver:
         settings = self._settings
         selectors = self._selectors
         expansion = self._expand()
-        supplies = Supplies.of(expansion.supplies)
+        oldest = np.nan_to_num(self.tables["pipeline"].placed).min(initial=0)
+        supplies = resources.link_supplies(expansion.supplies, self.calendars, oldest, selectors)
         opening_rows, later_rows = split_by_date(expansion.stocks, self._findings)
         flows = self._trace(expansion, opening_rows)
         self._refuse_stranded_demand(expansion, flows)
@@ -296,7 +297,13 @@ class _Resolver:
             self._tiers_or_raise(expansion, flows)
             duties = self.tables["duties"]
             landed = LandedCosts.of(
-                expansion, with_shipments(flows), self._rates, duties, self._settings, selectors
+                expansion,
+                with_shipments(flows),
+                supplies,
+                self._rates,
+                duties,
+                self._settings,
+                selectors,
             )
         flows = with_shipments(rankings.ranked(flows, landed, selectors))
         routes = with_choosers(flows.routes, flows.demand, self._rates, selectors)

@@ -88,6 +88,8 @@ _TABLES = (
         limit("throughput", meaning="The load it can ship in a day."),
         limit("max_output", was_attribute=True,
               meaning="The good units that its lines can make in a day, of all products together."),
+        number("min_output", default="0", was_attribute=True,
+               meaning="The least of those that a plan makes in a day. A run only warns."),
         cost("fixed_cost", meaning="For a day."),
         cost("handling_cost", meaning="For a unit shipped."),
         cost("receiving_cost", meaning="For a unit received.", was_attribute=True),
@@ -118,8 +120,9 @@ _TABLES = (
     Table("supply", "What suppliers sell.", (
         site("supplier", meaning="Who sells.", sites=("supplier",)),
         product("product", meaning="What."),
-        random_duration("lead_time", default="0",
-                        meaning="From the end of an order's turn at `capacity` until it ships."),
+        random_duration("lead_time", default="0", takes_working_days=True,
+                        meaning="From the end of an order's turn at `capacity` until it ships. "
+                                "It may be in working days, as in `5 wd`."),
         random_duration("delay", default="0",
                         meaning="How much later than its `arrives` a purchase in `pipeline` is."),
         limit("capacity", meaning="Units a day."),
@@ -160,6 +163,10 @@ _TABLES = (
         duration("max_wait", endless="forever",
                  meaning="The longest that goods wait for `min_load`; needed with it."),
         calendar(meaning="When shipments may leave; blank is always."),
+        number("min_flow", default="0",
+               meaning="The least units a day that a plan sends, of all the row's products "
+                       "together, between each two of its sites. A run only warns."),
+        limit("max_flow", positive=False, meaning="Likewise, the most."),
         cost("unit_cost", meaning="For a unit shipped."),
         cost("shipment_cost", meaning="For a shipment."),
         cost("emissions", meaning="For a unit shipped."),
@@ -453,3 +460,5 @@ _TABLES = (
 
 TABLES = {table.name: table for table in _TABLES}
 """Every table of a model, by name."""
+NEW_TABLES = frozenset(["modes", "rates", "duties"])
+"""Those whose names an earlier release left to the user's own files and sheets."""
