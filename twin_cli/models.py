@@ -1,7 +1,7 @@
 """Commands that make and check models."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,30 +17,36 @@ from twin_cli.terminal import (
 
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
-    products: int = 30,
-    customers: int = 40,
-    warehouses: int = 4,
-    factories: int = 2,
-    suppliers: int = 6,
-    seed: Annotated[int, typer.Option(help="Another seed makes up another chain.")] = 1,
+    example: Annotated[
+        str, typer.Option(help="factories, or distribution: an importer, at one size.")
+    ] = "factories",
+    products: Annotated[int | None, typer.Option(show_default="30")] = None,
+    customers: Annotated[int | None, typer.Option(show_default="40")] = None,
+    warehouses: Annotated[int | None, typer.Option(show_default="4")] = None,
+    factories: Annotated[int | None, typer.Option(show_default="2")] = None,
+    suppliers: Annotated[int | None, typer.Option(show_default="6")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Another seed makes up another chain.", show_default="1")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Copy the example as a starting point, or make up a chain like it at another size.
+    """Copy an example as a starting point, or make up a chain like it at another size.
 
     Example: twin new my-chain
     """
     import twin
 
+    sizes = {
+        "products": products,
+        "customers": customers,
+        "warehouses": warehouses,
+        "factories": factories,
+        "suppliers": suppliers,
+        "seed": seed,
+    }
+    given: dict[str, Any] = {name: size for name, size in sizes.items() if size is not None}
     with reporting_bad_input(as_json):
-        twin.copy_example(
-            folder,
-            products=products,
-            customers=customers,
-            warehouses=warehouses,
-            factories=factories,
-            suppliers=suppliers,
-            seed=seed,
-        )
+        twin.copy_example(folder, example, **given)
     sentence = f"Copied the example to {folder}. Edit its tables, then: twin run {folder}"
     print_outcome(as_json, sentence, folder=str(folder))
 

@@ -29,6 +29,12 @@ def open_example(tab: Tab) -> None:
 
 
 @action
+def open_importer(tab: Tab) -> None:
+    """Opens the example of distribution."""
+    _open(tab, "Open the importer", OpenModel.importer())
+
+
+@action
 def open_named(tab: Tab, name: str) -> None:
     """Opens the folder or workbook of that `name` in the dashboard's folder."""
     opened = OpenModel.read(tab.root, name)

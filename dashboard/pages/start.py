@@ -27,9 +27,12 @@ def _way(title: str, text: str, button: Any) -> Any:
 
 def _ways() -> Any:
     example = _way(
-        "Try the example",
-        "A chain of suppliers, plants, warehouses and customers, with scenarios, ready to run.",
-        forms.button("Open the example", opening.open_example),
+        "Try an example",
+        "A chain with plants, or an importer with freight and duties. Both are ready to run.",
+        parts.controls(
+            forms.button("Open the example", opening.open_example),
+            forms.button("Open the importer", opening.open_importer, variant="default"),
+        ),
     )
     upload = _way(
         "Bring a model",

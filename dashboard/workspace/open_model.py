@@ -61,8 +61,13 @@ class OpenModel:
 
     @classmethod
     def example(cls) -> "OpenModel":
-        """The example chain."""
+        """The example with factories."""
         return cls.written_by(twin.copy_example, "example")
+
+    @classmethod
+    def importer(cls) -> "OpenModel":
+        """The example of distribution."""
+        return cls.written_by(lambda folder: twin.copy_example(folder, "distribution"), "importer")
 
     @property
     def source(self) -> Path | None:
