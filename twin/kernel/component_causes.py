@@ -18,7 +18,7 @@ from twin.kernel.records import State, StockState
 from twin.kernel.storage import NONE
 
 
-@compiled
+@inlined
 def mark_short_components(state: State, stock: StockState, units: float) -> int:
     """Marks and counts those that a batch of `units` lacks. If none, the last marks stay."""
     first_short = stock.first_need

@@ -13,7 +13,7 @@ from twin.kernel.containers import enqueue
 from twin.kernel.lookahead import fetch_for_review
 from twin.kernel.records import Route, State, StockState
 from twin.kernel.storage import NONE, Bits
-from twin.kernel.ties import draw_for, mixed
+from twin.kernel.ties import draw_below, draw_for, mixed
 
 FAN_BITS = 5
 _BIT = (1 << FAN_BITS) - 1
@@ -120,10 +120,10 @@ def call_to_review(state: State, index: int) -> None:
 def add_drawn_task(state: State, first: int, count: int, names: Bits, subject: int) -> None:
     """Gives a task a free turn at random, of `count` from `first` on. Half must always be free."""
     attempt = 0
-    turn = first + draw_for(state, names) % count
+    turn = first + draw_below(state, names, count)
     while _is_taken(state, turn):
         attempt += 1
-        turn = first + draw_for(state, mixed(names, attempt)) % count
+        turn = first + draw_below(state, mixed(names, attempt), count)
     state.turns[turn].subject = subject
     _add_task(state, turn)
 

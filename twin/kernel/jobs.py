@@ -18,7 +18,7 @@ _MOST_JOBS_SEARCHED = 64
 """Behind a longer queue, units wait so long that it hardly matters whose they are."""
 
 
-@compiled
+@inlined
 def owe_components(
     state: State, stock: StockState, units: float, receipt: ScheduledReceipt
 ) -> None:

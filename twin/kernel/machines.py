@@ -74,7 +74,7 @@ def _note_delay(state: State, machine: Machine) -> None:
             receipt.longest = delay
 
 
-@compiled
+@inlined
 def _count_working(state: State, line: LineState, machine: Machine, change: int) -> None:
     now = state.clock.now
     day = today(state, state.stocks[state.routings[machine.routing].stock].series)
@@ -326,7 +326,7 @@ def _put_in_hold(state: State, stock: StockState, units: float, until: int, job:
     goods.shipment = job
 
 
-@compiled
+@inlined
 def tally_time(state: State, line: LineState) -> None:
     """Adds the time since the last tally to the line's accounts, and notes what it does now."""
     elapsed = state.clock.now - line.since

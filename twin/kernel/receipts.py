@@ -20,7 +20,7 @@ def _is_for_pipeline(state: State, receipt: ScheduledReceipt) -> bool:
     return receipt.id <= state.counts.pipeline
 
 
-@compiled
+@inlined
 def schedule_receipt(
     state: State, stock: StockState, units: float, order: int, due: int, way: int, lead_time: float
 ) -> int:
@@ -88,7 +88,7 @@ def leave_source(state: State, order: OpenOrder, stage: int, why: int) -> None:
         receipt.parts += 1
 
 
-@compiled
+@inlined
 def drop_part(state: State, index: int) -> None:
     """One part of the supply has come or been given up. The last closes the receipt."""
     receipt = state.receipts[index]

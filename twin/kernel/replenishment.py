@@ -34,7 +34,7 @@ def _begin_order(state: State, stock: StockState) -> tuple[int, int]:
     return next_id(state), due
 
 
-@compiled
+@inlined
 def replenish(state: State, stock: StockState, wanted: float) -> None:
     """Orders `wanted` good units from the stock's sources."""
     order_id, due = _begin_order(state, stock)

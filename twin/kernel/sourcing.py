@@ -52,7 +52,7 @@ def usual_routes(state: State, first: int, end: int) -> tuple[int, int]:
     return start, stop
 
 
-@compiled
+@inlined
 def choose_routes(
     state: State, first: int, end: int, sourcing: int, units: float, may_split: bool
 ) -> tuple[int, int]:
@@ -60,6 +60,13 @@ def choose_routes(
     if first + 1 == end:
         state.routes[first].part = units
         return first, end
+    return _choose_among(state, first, end, sourcing, units, may_split)
+
+
+@compiled
+def _choose_among(
+    state: State, first: int, end: int, sourcing: int, units: float, may_split: bool
+) -> tuple[int, int]:
     if sourcing == Sourcing.PRIORITY:
         return _give_by_priority(state, first, end, units, may_split)
     if sourcing == Sourcing.SPLIT and may_split:
@@ -132,7 +139,7 @@ def new_open_order(state: State, route: Route, units: float, placed: int, draw: 
     return index
 
 
-@compiled
+@inlined
 def _place_with_source(state: State, index: int, due: int) -> None:
     order = state.orders[index]
     source = state.stocks[state.routes[order.route].source]
@@ -230,7 +237,7 @@ def order_on_route(
     return receipt
 
 
-@compiled
+@inlined
 def buy(
     state: State,
     stock: StockState,
@@ -245,6 +252,27 @@ def buy(
 
     `lent` of the units replace what the stock has lent.
     """
+    has_one_route = stock.first_route + 1 == stock.end_route
+    if has_one_route and lent == 0 and stock.max_stock == np.inf:
+        route = state.routes[stock.first_route]
+        units = wanted / route.mean_yield
+        number = order_on_route(state, route, units, order_id, due, placed, event, 0.0)
+        note_lateness(state, state.receipts[number], route, route, placed)
+    else:
+        _buy_in_parts(state, stock, wanted, order_id, due, placed, event, lent)
+
+
+@compiled
+def _buy_in_parts(
+    state: State,
+    stock: StockState,
+    wanted: float,
+    order_id: int,
+    due: int,
+    placed: int,
+    event: int,
+    lent: float,
+) -> None:
     first, end = choose_routes(
         state, stock.first_route, stock.end_route, stock.sourcing, wanted, True
     )

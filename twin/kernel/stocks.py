@@ -103,7 +103,7 @@ def take(state: State, stock: StockState, units: float) -> None:
     set_on_hand(state, stock, left if left > slack(stock, units) else 0.0)
 
 
-@compiled
+@inlined
 def take_lots(state: State, stock: StockState, units: float) -> int:
     """As `take`, and returns the chain of the lots taken, or NONE."""
     take(state, stock, units)

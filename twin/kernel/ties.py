@@ -29,6 +29,12 @@ def draw_for(state: State, names: Bits) -> int:
 
 
 @inlined
+def draw_below(state: State, names: Bits, count: int) -> int:
+    """As `draw_for`, from 0 up to `count`. It scales, since dividing is slow."""
+    return draw_for(state, names) * count >> DRAW_BITS
+
+
+@inlined
 def turn_for(state: State, names: Bits) -> int:
     """An event's drawn place among those of its moment, to schedule it by in place of a stock."""
     return draw_for(state, names) % DRAWN_TURNS
