@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+IDLE_ROW = "The row has no effect"
+"""The remedy of a warning about a row that nothing uses."""
+
 
 class CellError(ValueError):
     """A cell that can't be read. Whoever catches it knows where the cell is."""

@@ -2,6 +2,7 @@
 
 from twin.faults import Findings
 from twin.files import (
+    MODEL_AS_RUN,
     PREVIOUS,
     adding_files,
     check_new_file,
@@ -126,6 +127,7 @@ __all__ = [
     "HEADLINE_KPIS",
     "LEVELLED_POLICIES",
     "MAY_HAVE_NONE_OPEN",
+    "MODEL_AS_RUN",
     "NAMING",
     "PLANNING_LIMITS",
     "POLICIES",

@@ -24,7 +24,7 @@ from scenarios.store.manifest import (
 from scenarios.store.parts import Parts, PartWriter, opened, parquet_writer, table_folder
 from twin import toolkit
 
-MODEL_FOLDER = "model-as-run"
+MODEL_FOLDER = toolkit.MODEL_AS_RUN
 KPI_ROW_GROUP = 5_000
 _REMEDY = "Restore it from a copy, or run the study again."
 

@@ -12,6 +12,7 @@ from twin.files.drafts import (
     scratch_folder,
 )
 from twin.files.folders import (
+    MODEL_AS_RUN,
     PREVIOUS,
     VERSIONS_BESIDE,
     VERSIONS_INSIDE,
@@ -24,6 +25,7 @@ from twin.files.folders import (
 )
 
 __all__ = [
+    "MODEL_AS_RUN",
     "PREVIOUS",
     "VERSIONS_BESIDE",
     "VERSIONS_INSIDE",

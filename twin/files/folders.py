@@ -29,6 +29,8 @@ VERSIONS_BESIDE = "-versions"
 """Ends the name of the folder beside a model that holds its synced versions."""
 VERSIONS_INSIDE = "synced-versions"
 """That folder within the model's own, for whoever may not write beside it."""
+MODEL_AS_RUN = "model-as-run"
+"""The folder in which results keep their model."""
 PREVIOUS = "previous-versions"
 """The folder in which replaced files are kept."""
 WAIT_SECONDS = 10

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from twin.faults import Findings
-from twin.files import PREVIOUS, VERSIONS_BESIDE, VERSIONS_INSIDE, undo_broken_save
+from twin.faults import Findings, InputError
+from twin.files import MODEL_AS_RUN, PREVIOUS, VERSIONS_BESIDE, VERSIONS_INSIDE, undo_broken_save
 from twin.model.model import Model, build
 from twin.model.scenario_file import read_scenarios
 from twin.tables import SCENARIO_FILES, Source, read_sheets
@@ -56,6 +56,7 @@ def _load(
     if not isinstance(source, Mapping):
         path = Path(source)
         source_name = name_of_source(path)
+        _refuse_results(path)
         undo_broken_save(path)
         if scenarios is None:
             scenarios = scenario_path(path)
@@ -64,6 +65,14 @@ def _load(
     # No release ran files that can't be read.
     findings.is_tolerant = is_tolerant and not findings.faults
     return build(sheets, scenario_file, findings, source_name)
+
+
+def _refuse_results(path: Path) -> None:
+    """Their tables are named like a model's, and would give dozens of faults."""
+    if (path / MODEL_AS_RUN).is_dir() and (path / "manifest.json").exists():
+        raise InputError(
+            f"{path} holds results, not a model. Give the model, or {path / MODEL_AS_RUN}."
+        )
 
 
 def name_of_source(path: Path) -> str:

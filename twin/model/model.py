@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from twin import spelling
-from twin.faults import Fault, Findings, InputError, ModelError, OverError
+from twin.faults import IDLE_ROW, Fault, Findings, InputError, ModelError, OverError
 from twin.model.edits import Editor
 from twin.model.idle_edits import Outcome, idle_edits
 from twin.model.includes import with_includes
@@ -59,6 +59,7 @@ It is a scenario's `name`, with `edits` if that isn't in the model's file; furth
 that file; or a `bootstrap` of some `inputs`.
 """
 _UNCHANGED = Scenario(BASELINE)
+_TARIFF_TABLES = ("modes", "rates", "duties")
 _SIZED_TABLES = ("sites", "products", "stocks", "lanes", "lines", "demand", "orders")
 
 
@@ -443,7 +444,7 @@ class Model:
             sheets=editor.sheets,
             network=network,
             disruptions=disruptions,
-            warnings=self.warnings + self._new_warnings(findings),
+            warnings=self.warnings + self._new_warnings(findings, editor.sheets),
             applied=applied,
             tolerated=findings.faults if findings.is_tolerant else None,
             steps=(*self.steps, step),
@@ -455,9 +456,17 @@ class Model:
         products = self.network.products
         return dict(zip(products.product, products.whole_if_blank.tolist(), strict=True))
 
-    def _new_warnings(self, findings: Findings) -> tuple[Fault, ...]:
+    def _new_warnings(self, findings: Findings, edited: Mapping[str, Sheet]) -> tuple[Fault, ...]:
+        """Taking a lane away rightly leaves its mode, rates and duties idle."""
         known = {(each.row, each.problem) for each in self.warnings}
-        return tuple(each for each in findings.warnings if (each.row, each.problem) not in known)
+        tariffs = [name for name in _TARIFF_TABLES if name in self.sheets]
+        untouched = {findings.files[name] for name in tariffs if edited[name] is self.sheets[name]}
+        return tuple(
+            each
+            for each in findings.warnings
+            if (each.row, each.problem) not in known
+            and not (each.file in untouched and each.remedy == IDLE_ROW)
+        )
 
     # Checks of its variants.
 

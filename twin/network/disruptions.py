@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from twin.distributions import Distribution
-from twin.faults import CellError, Findings, OutsideRunError, OverError
+from twin.faults import IDLE_ROW, CellError, Findings, OutsideRunError, OverError
 from twin.network.arrays import first_of_each
 from twin.network.network import Network
 from twin.network.selectors import ClosedError
@@ -261,7 +261,7 @@ def _effects(rows: Rows, ramp: float, network: Network, findings: Findings) -> t
         try:
             reach = find_reach(network, find_target(network, target), product, effect, factor)
         except ClosedError as error:
-            findings.warn("disruptions", row, "target", error.problem, "The row has no effect")
+            findings.warn("disruptions", row, "target", error.problem, IDLE_ROW)
             continue
         except CellError as error:
             findings.fault("disruptions", row, "target", error.problem, error.remedy)

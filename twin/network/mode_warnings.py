@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from twin.faults import Findings
+from twin.faults import IDLE_ROW, Findings
 from twin.network.arrays import first_of_each, total
 from twin.network.modes import mode_numbers
 from twin.network.network import Network
@@ -26,11 +26,11 @@ def warn_of_modes(network: Network, findings: Findings) -> None:
         return
     used = modes_in_use(network)
     for row in np.setdiff1d(network.modes.row, used.row):
-        findings.warn("modes", row, None, "no lane in use has this mode", "The row has no effect")
+        findings.warn("modes", row, None, "no lane in use has this mode", IDLE_ROW)
     rates = network.rates[np.isin(network.modes.row[network.rates.mode], used.row)]
     problem = "no lane of this mode has such a distance"
     for row in np.setdiff1d(rates.row, rates_in_use(network).row):
-        findings.warn("rates", row, "from_distance", problem, "The row has no effect")
+        findings.warn("rates", row, "from_distance", problem, IDLE_ROW)
     _warn_of_oversized_units(network, findings)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from twin.clock import ticks
-from twin.faults import Findings
+from twin.faults import IDLE_ROW, Findings
 from twin.network.arrays import groups, pair
 from twin.network.network import Network
 from twin.tables import Rows
@@ -26,12 +26,12 @@ def _warn_of_idle_duties(rows: Rows, network: Network, findings: Findings) -> No
     in_run = (duties.end > 0) & (duties.start < ticks(network.settings.horizon))
     for row in np.setdiff1d(rows.row, duties.row):
         problem = "no lane carries such goods between these sites, or another row covers them"
-        findings.warn("duties", row, None, problem, "The row has no effect")
+        findings.warn("duties", row, None, problem, IDLE_ROW)
     # In a model that is synced, rows come into force and lapse as the start moves.
     if not (network.is_counted or findings.is_for_sync):
         for row in np.setdiff1d(duties.row, duties.row[in_run]):
             problem = "it holds at no time in the run"
-            findings.warn("duties", row, "first", problem, "The row has no effect")
+            findings.warn("duties", row, "first", problem, IDLE_ROW)
 
 
 def _warn_of_odd_duties(rows: Rows, findings: Findings) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from twin.distributions import Distribution, Reference, means
-from twin.faults import Findings
+from twin.faults import IDLE_ROW, Findings
 from twin.network.arrays import mask_of, pair
 from twin.network.network import Network
 from twin.network.selectors import Selectors
@@ -220,7 +220,7 @@ def warn_unused(tables: Mapping[str, Rows], network: Network, findings: Findings
     }
     for table, used in used_rows.items():
         for row in np.setdiff1d(tables[table].row, used):
-            findings.warn(table, row, None, problems[table], "The row has no effect")
+            findings.warn(table, row, None, problems[table], IDLE_ROW)
 
     _warn_of_idle_limits(network, findings)
     _warn_of_idle_queue_limits(network, findings)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twin.faults import Findings
+from twin.faults import IDLE_ROW, Findings
 from twin.network.arrays import first_of_each, groups, lookup, spans
 from twin.network.selectors import Selectors
 from twin.network.tables import Floats, Ints, Modes, Rates, Routes
@@ -38,7 +38,7 @@ def link_rates(rows: Rows, modes: Modes, selectors: Selectors) -> Rates:
     is_too_heavy = rates.from_weight > modes.max_weight[rates.mode]
     for row in rates.row[is_too_heavy]:
         problem = "it is above the mode's max_weight"
-        findings.warn("rates", row, "from_weight", problem, "The row has no effect")
+        findings.warn("rates", row, "from_weight", problem, IDLE_ROW)
     return rates[~is_too_heavy]
 
 

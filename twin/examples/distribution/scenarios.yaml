@@ -17,6 +17,7 @@ scenarios:
   warehouse-flood:
     edits:
       - {table: disruptions, add: {disruption: flood, target: DC-South, start: 2027-09-06, duration: 5 w}}
+      - {table: disruptions, add: {disruption: flood, target: DC-South, effect: stock}}
 
   close-warehouse:
     edits:
