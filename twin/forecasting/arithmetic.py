@@ -1,0 +1,47 @@
+"""Sums over the periods and groups of a table with a row for each period."""
+
+import numpy as np
+
+from twin.tables import Array
+
+
+def ratio(above: Array | float, below: Array | float, otherwise: Array | float = 0.0) -> Array:
+    """`otherwise` where `below` isn't positive."""
+    is_defined = np.asarray(below) > 0
+    return np.where(is_defined, above / np.where(is_defined, below, 1), otherwise)
+
+
+def fading_sums(values: Array, half_life: float) -> Array:
+    """Each row plus those before it, whose weights halve every so many rows."""
+    kept = 0.5 ** (1 / half_life)
+    sums = np.array(values, float)
+    # Each pass doubles the rows that a sum reaches back over.
+    if sums[0].size < 100:
+        reach = 1
+        while reach < len(sums):
+            sums[reach:] += kept**reach * sums[:-reach]
+            reach *= 2
+        return sums
+    for row in range(1, len(sums)):
+        sums[row] += kept * sums[row - 1]
+    return sums
+
+
+def sums_around(values: Array, half_life: float) -> Array:
+    """As `fading_sums`, over the rows on both sides."""
+    later = fading_sums(values[::-1], half_life)[::-1]
+    return np.asarray(fading_sums(values, half_life) + later - values)
+
+
+def sum_rows(values: Array, labels: Array, count: int) -> Array:
+    """The sum of the rows that have each of `count` labels."""
+    order = np.argsort(labels, kind="stable")
+    present, starts = np.unique(labels[order], return_index=True)
+    sums = np.zeros((count, *values.shape[1:]))
+    sums[present] = np.add.reduceat(values[order], starts)
+    return sums
+
+
+def sum_columns(values: Array, groups: Array) -> Array:
+    """The sum of the columns in each group."""
+    return sum_rows(values.T, groups, groups.max() + 1).T
