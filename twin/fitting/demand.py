@@ -37,6 +37,8 @@ class DemandHistory:
         notes: What was noticed in reading, each with what follows from it.
         titles: The file's columns that were read, by their roles.
         spans: The months over which each row was spread, if it was the total of several.
+        sold_out: Whether each series was out of stock in each period, if any was. Its units are
+            then the least that was wanted, or NaN if it sold none.
     """
 
     period: float
@@ -47,6 +49,7 @@ class DemandHistory:
     notes: tuple[Note, ...] = ()
     titles: Mapping[str, str] = field(default_factory=dict)
     spans: int = 1
+    sold_out: Array | None = None
 
     def __repr__(self) -> str:
         return f"<DemandHistory of {self.headline.removesuffix('.')}; see summary()>"

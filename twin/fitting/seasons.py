@@ -94,9 +94,12 @@ class Seasons:
         ahead = (days - self.end).clip(0)
         faded = -DAMPING_DAYS * np.expm1(-ahead / DAMPING_DAYS)
         trend = _trend_at(days - ahead + faded, self.slope, self.centre)
-        weekday = _weekday(days)
         month = _month(days) % 12
-        return np.asarray(self.weekdays[weekday] * self.months[month] * trend)
+        return np.asarray(self.weekdays_at(days) * self.months[month] * trend)
+
+    def weekdays_at(self, days: Array) -> Array:
+        """The factors of the weekdays alone, with a row for each of the `days`."""
+        return np.asarray(self.weekdays[_weekday(days)])
 
 
 def _relative_to_mean(units: Array, recorded: Array) -> Array:

@@ -1,0 +1,147 @@
+"""Forecasts every series of a history."""
+
+from dataclasses import replace
+from functools import cached_property
+from math import gcd
+
+import numpy as np
+
+from twin.fitting import DemandHistory, Seasons
+from twin.forecasting.arithmetic import ratio
+from twin.forecasting.censoring import with_lost_sales
+from twin.forecasting.laws import Law
+from twin.forecasting.lessons import Lesson, Situation
+from twin.forecasting.levels import Levels
+from twin.forecasting.past import Past
+from twin.forecasting.seasonality import Seasonality
+from twin.forecasting.steadiness import are_steady
+from twin.tables import Array
+
+FARTHEST_DAYS = 120
+FEWEST_AHEAD = 6
+"""Lessons are learnt as far ahead as the longer of these. The last holds from there on."""
+_LESSONS = 4
+_MOST_CASES = 40_000
+_FEWEST_ORIGINS = 12
+_RECENCY_DAYS = 200
+
+
+class Forecaster:
+    """Works out what it needs when it is first asked.
+
+    Args:
+        history: The demand.
+        groupings: Ways in which its series are related, from coarse to fine.
+        known: How many of its periods set the level. By default all do.
+
+    Attributes:
+        known: As given.
+    """
+
+    def __init__(
+        self, history: DemandHistory, groupings: tuple[Array, ...] = (), known: int | None = None
+    ) -> None:
+        self._history = history
+        self._sales = Past(history.period, history.days, history.units, groupings)
+        self.known = len(history.days) if known is None else known
+
+    @cached_property
+    def past(self) -> Past:
+        """The demand, with what was lost while out of stock."""
+        history = self._history
+        if history.sold_out is None:
+            return self._sales
+        factors = Seasonality.of(self._sales, history.seasons).in_past
+        return with_lost_sales(self._sales, history.sold_out, factors)
+
+    @cached_property
+    def own_seasons(self) -> Seasons:
+        """Those that each series has if it is taken alone."""
+        if self.past is self._sales:
+            return self._history.seasons
+        return Seasons.of(self.past.middles, self.past.units, self.past.period)
+
+    @cached_property
+    def seasonality(self) -> Seasonality:
+        """The seasons of series that aren't steady."""
+        return Seasonality.of(self.past, self.own_seasons)
+
+    @cached_property
+    def is_steady(self) -> Array:
+        """Whether each series is forecast by its mean and its own seasons."""
+        own = self.own_seasons.at(self.past.middles)
+        return are_steady(self.past, own, self.seasonality.in_past)
+
+    @cached_property
+    def means(self) -> Array:
+        """Each series' mean in a period whose own factor is 1."""
+        past = self.past
+        exposure = self.own_seasons.at(past.middles) * past.is_recorded
+        return ratio(past.filled.sum(axis=0), exposure.sum(axis=0))
+
+    def law(self, periods: Array) -> Law:
+        """The distributions of the `periods` with those numbers, by period and series."""
+        middles = self.past.start_of(periods) + self.past.period / 2
+        factors = self.seasonality.at(middles) * ~self._history.is_discontinued
+        ahead = (periods - self.known + 1).clip(1)
+        series = np.arange(len(self.means))
+        now = Situation.at(self._levels, self.past.lots, np.full_like(series, -1), series)
+        laws = [
+            self._lesson(lead).law(now, seasons)
+            for lead, seasons in zip(ahead, factors, strict=True)
+        ]
+        law = Law(
+            mean=np.array([each.mean for each in laws]),
+            chance=np.array([each.chance for each in laws]),
+            shape=np.array([each.shape for each in laws]),
+            lot=self.past.lots,
+        )
+        steady_mean = self.means * self.own_seasons.at(middles)
+        mean = np.where(self.is_steady, steady_mean, law.mean)
+        return replace(law, mean=mean, chance=np.minimum(law.chance, ratio(mean, law.lot, 1)))
+
+    def _lesson(self, ahead: int) -> Lesson:
+        place = np.interp(np.log(ahead), np.log(self._leads), np.arange(len(self._leads)))
+        before = int(place)
+        after = min(before + 1, len(self._leads) - 1)
+        return self._lessons[before].mixed(self._lessons[after], float(place - before))
+
+    @cached_property
+    def _leads(self) -> Array:
+        farthest = min(max(FARTHEST_DAYS / self.past.period, FEWEST_AHEAD), self.known / 4)
+        return np.unique(np.geomspace(1, max(farthest, 1), _LESSONS).round().astype(int))
+
+    @cached_property
+    def _origins(self) -> Array:
+        """Enough periods to learn from, evenly spaced up to the last that is known."""
+        wanted = max(_MOST_CASES // len(self.means), _FEWEST_ORIGINS)
+        stride = max(self.known // wanted, 1)
+        while gcd(stride, 7) > 1:
+            stride += 1
+        return np.arange(self.known - 1, -1, -stride)[::-1]
+
+    @cached_property
+    def _levels(self) -> Levels:
+        return Levels.of(self.past, self.seasonality.in_past, self._origins)
+
+    @cached_property
+    def _lessons(self) -> list[Lesson]:
+        noise = self.past.noise(self.seasonality.in_past)
+        return [self._learn(ahead, noise) for ahead in self._leads.tolist()]
+
+    def _learn(self, ahead: int, noise: Array) -> Lesson:
+        """From the forecasts so many periods `ahead` that could have been made in the past."""
+        past = self.past
+        factors = self.seasonality.in_past
+        targets = self._origins[self._origins + ahead < self.known] + ahead
+        has_sold = self._levels.age[: len(targets)] > 0
+        origin, series = np.nonzero(has_sold & past.is_recorded[targets] & (factors[targets] > 0))
+        target = targets[origin]
+        half_life = max(_RECENCY_DAYS / past.period, 18)
+        return Lesson.learn(
+            known=Situation.at(self._levels, past.lots, origin, series),
+            factors=factors[target, series],
+            units=past.units[target, series],
+            weights=0.5 ** ((self.known - 1 - target) / half_life),
+            noise=noise[series],
+        )

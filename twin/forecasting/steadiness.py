@@ -1,0 +1,52 @@
+"""Finds the series whose history shows nothing but their own seasons and noise."""
+
+import numpy as np
+
+from twin.forecasting.arithmetic import ratio, sum_rows
+from twin.forecasting.past import Past
+from twin.tables import Array
+
+_STRETCHES = 8
+_RECENT_PERIODS = (2, 4, 8, 16, 32, 64)
+_MOST_ERRORS = 3.5
+"""Standard errors, by which no stretch of a steady series differs from its mean."""
+_SMALL_ERROR = 0.1
+"""With a stretch's mean known to this share, a move that matters would have shown."""
+_FEW_MOVE = 0.1
+_LEAST_GAIN = 0.03
+
+
+def are_steady(past: Past, own: Array, richer: Array) -> Array:
+    """Whether each series is best forecast by its mean, times its `own` seasons' factors.
+
+    It is, if its level hasn't moved and the `richer` factors of related series explain no more.
+    One with too few sales to tell is steady if nearly all the others are.
+    """
+    exposure = own * past.is_recorded
+    expected = _spread(past, exposure)
+    errors = past.filled - expected
+    noise = past.noise(own)
+    periods = len(errors)
+    stretch = np.arange(periods) * _STRETCHES // periods
+
+    def by_stretch(values: Array) -> Array:
+        recent = [values[-count:].sum(axis=0) for count in _RECENT_PERIODS if 2 * count < periods]
+        return np.vstack([sum_rows(values, stretch, _STRETCHES), *recent])
+
+    # The square root makes a count's noise nearly symmetric.
+    drift = np.sqrt(by_stretch(past.filled) + noise / 4) - np.sqrt(by_stretch(expected) + noise / 4)
+    has_moved = (2 * np.abs(drift) > _MOST_ERRORS * np.sqrt(noise)).any(axis=0)
+    richer_errors = past.filled - _spread(past, richer * past.is_recorded)
+    is_explained = (richer_errors**2).sum(axis=0) < (1 - _LEAST_GAIN) * (errors**2).sum(axis=0)
+    differs = has_moved | is_explained
+
+    units = past.filled.sum(axis=0)
+    would_show = noise * _STRETCHES <= _SMALL_ERROR**2 * units
+    is_long = 2 * past.is_recorded.sum(axis=0) >= periods
+    by_default = is_long & (differs.mean() < _FEW_MOVE)
+    return np.asarray(~differs & (would_show | by_default) & (units > 0))
+
+
+def _spread(past: Past, exposure: Array) -> Array:
+    """Each series' total, spread over the periods by their `exposure`."""
+    return np.asarray(exposure * ratio(past.filled.sum(axis=0), exposure.sum(axis=0)))
