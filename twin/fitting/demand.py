@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from twin.fitting.fits import Fits
-from twin.fitting.samples import TINY, Samples
+from twin.fitting.samples import Samples
 from twin.fitting.seasons import MONTH, YEAR, Seasons
-from twin.fitting.wording import Note, listed
+from twin.fitting.wording import Note
 from twin.tables import Array, LeftOut, as_dates
 
 FEWEST_PERIODS = 8
@@ -104,34 +104,19 @@ class DemandHistory:
         """What to check before relying on the history.
 
         Returns:
-            Pairs of a problem and what follows from it: the `notes`, and one more if a simulation
-            would be far from the latest fifth of some series.
+            Pairs of a problem and what follows from it.
         """
-        has_shifted = self._has_shifted() & ~self.is_discontinued
-        if not has_shifted.any():
-            return list(self.notes)
-        series = listed(self.labels[has_shifted])
-        problem = f"recent demand is far from the level that is simulated for {series}"
-        return [*self.notes, (problem, "Cut the history short, or give a profile")]
+        return list(self.notes)
 
-    def _has_shifted(self) -> Array:
-        """Whether each series' latest fifth is far from what its mean and its seasons give."""
-        expected = self._expected_units()
-        errors = np.nan_to_num(self.units) - expected
-        recent = max(len(self.days) // 5, 4)
-        recent_error = np.abs(errors[-recent:].sum(axis=0))
-        recent_expected = expected[-recent:].sum(axis=0)
-        noise = np.sqrt(_noise_variance(errors) * recent)
-        is_beyond_noise = recent_error > 6 * noise
-        is_large = recent_error > 0.25 * recent_expected
-        return np.asarray(is_beyond_noise & is_large)
+    @property
+    def demand_seen(self) -> Array:
+        """The `units`, with NaN wherever they are only the least that was wanted."""
+        return self.units if self.sold_out is None else np.where(self.sold_out, np.nan, self.units)
 
-    def _expected_units(self) -> Array:
-        """Each series' total, spread over its recorded periods by its seasons."""
-        is_recorded = ~np.isnan(self.units)
-        factors = self.seasons.at(self.middles) * is_recorded
-        total = np.nan_to_num(self.units).sum(axis=0)
-        return np.asarray(factors * total / factors.sum(axis=0).clip(TINY))
+    def before(self, periods: int) -> "DemandHistory":
+        """The history of the first so many `periods`."""
+        sold_out = None if self.sold_out is None else self.sold_out[:periods]
+        return replace(self, days=self.days[:periods], units=self.units[:periods], sold_out=sold_out)
 
     def named(self, **defaults: str) -> "DemandHistory":
         """The same history with certain columns of `names`.
@@ -151,7 +136,8 @@ class DemandHistory:
         """The history as a model's `resample` reads it. It reads back the same.
 
         Returns:
-            The `date`, names and `quantity` of each period and series. Most zeros have no row.
+            The `date`, names and `quantity` of each period and series, and `in_stock` if any
+            ran out. Most zeros have no row.
         """
         by_span = self.units.reshape(-1, self.spans, len(self.names))
         units = by_span.sum(axis=1)
@@ -162,7 +148,12 @@ class DemandHistory:
 
         table = self.names.iloc[series].reset_index(drop=True)
         table.insert(0, "date", np.datetime_as_string(self._dates_of_rows())[period])
-        return table.assign(quantity=units[period, series])
+        table["quantity"] = units[period, series]
+        if self.sold_out is not None:
+            is_out = self.sold_out[period * self.spans, series]
+            table["quantity"] = table.quantity.mask(is_out & table.quantity.isna(), 0)
+            table["in_stock"] = np.where(is_out, "no", "yes")
+        return table
 
     def _dates_of_rows(self) -> Array:
         """The first day of each period; or the last of each span, which can't be misread."""
@@ -224,12 +215,6 @@ class DemandHistory:
             "erratic": is_uneven,
         }
         return np.select(list(first_that_holds.values()), list(first_that_holds), "smooth")
-
-
-def _noise_variance(errors: Array) -> Array:
-    """Of each column, from the steps between its rows, which hardly show a shift of level."""
-    steps = np.diff(errors, axis=0)
-    return np.asarray((steps**2).mean(axis=0) / 2)
 
 
 class ZeroRuns:

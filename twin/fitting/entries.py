@@ -22,6 +22,7 @@ class Entries:
         sieve: Which of them count, and why the others don't.
         titles: The columns that were read, by their roles.
         notes: What the user should know of how they were read.
+        sold_out: Whether each ran out of stock, if the file says.
     """
 
     days: Array
@@ -30,6 +31,7 @@ class Entries:
     sieve: Sieve
     titles: Mapping[str, str]
     notes: list[Note] = field(default_factory=list)
+    sold_out: Array | None = None
 
     @property
     def is_long(self) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from twin.fitting import roles
 from twin.fitting.entries import Entries, read_units
+from twin.fitting.sellouts import is_stock_flag, read_sellouts
 from twin.fitting.wording import Note, or_skip, remedy_for
 from twin.options import option
 from twin.tables import (
@@ -48,7 +49,8 @@ def long_entries(
     for role, title in keys.items():
         sieve.drop(names[role] == "", f"{records.title(title)} is blank")
     titles = {"date": date, **keys, "quantity": quantity or "one a row"}
-    return Entries(days, names, units, sieve, titles)
+    sold_out = read_sellouts(records, sieve, quantity and records.title(quantity))
+    return Entries(days, names, units, sieve, titles, sold_out=sold_out)
 
 
 def blank_notes(units: Array, sieve: Sieve) -> list[Note]:
@@ -65,6 +67,7 @@ def check_one_product(records: Records, used: Collection[str], series: list[str]
     if not roles.rows_repeat(records, series):
         return
     unused = [title for title in records.titles[:_COLUMNS_SEARCHED] if title not in used]
+    unused = [title for title in unused if not is_stock_flag(title)]
     found = [title for title in unused if roles.could_name_products(records, title)]
     if found:
         remedy = remedy_for(

@@ -131,6 +131,7 @@ def tabulate(records: Records, entries: Entries, sign: str | None = None) -> Dem
     table = _add_up(entries, periods, column, len(names))
     _blank_unreadable(table, entries, periods, column)
     notes = entries.notes + _settle_periods(table, periods)
+    sold_out = _mark_sellouts(table, entries, periods, column)
 
     history = DemandHistory(
         period=periods.length,
@@ -140,6 +141,7 @@ def tabulate(records: Records, entries: Entries, sign: str | None = None) -> Dem
         left_out=sieve.left_out,
         titles=entries.titles,
         spans=periods.spans,
+        sold_out=sold_out,
     )
     notes += _settle_launches_and_ends(history)
     return _without_unrecorded_series(replace(history, notes=tuple(notes)))
@@ -221,6 +223,19 @@ def _blank_unreadable(table: Array, entries: Entries, periods: Periods, column: 
     table[rows[is_zero], columns[is_zero]] = np.nan
 
 
+def _mark_sellouts(table: Array, entries: Entries, periods: Periods, column: Array) -> Array | None:
+    """Finds the periods that ran out of stock. One that sold nothing says nothing of demand."""
+    kept = entries.sieve.kept
+    if entries.sold_out is None or not entries.sold_out[kept].any():
+        return None
+    is_marked = entries.sold_out[kept]
+    rows = np.add.outer(np.arange(periods.spans), periods.place[is_marked])
+    sold_out = np.zeros(table.shape, bool)
+    sold_out[rows, column[kept][is_marked]] = True
+    table[sold_out & (table == 0)] = np.nan
+    return sold_out
+
+
 def _settle_periods(table: Array, periods: Periods) -> list[Note]:
     """Marks a lone gap as unrecorded. Returns a note on that, or on rows that span months."""
     if periods.spans > 1:
@@ -248,7 +263,7 @@ def _settle_launches_and_ends(history: DemandHistory) -> list[Note]:
         (
             may_be_resting,
             "sales have ended, or are out of season,",
-            "They will go on, unless removed",
+            "Hardly any are simulated, unless the cell has seasons=no",
         ),
     )
     return [
@@ -260,5 +275,9 @@ def _settle_launches_and_ends(history: DemandHistory) -> list[Note]:
 
 def _without_unrecorded_series(history: DemandHistory) -> DemandHistory:
     has_records = ~np.isnan(history.units).all(axis=0)
+    if history.sold_out is not None:
+        # What was never in stock is still to be launched.
+        has_records |= history.sold_out.any(axis=0)
+        history = replace(history, sold_out=history.sold_out[:, has_records])
     names = history.names[has_records].reset_index(drop=True)
     return replace(history, names=names, units=history.units[:, has_records])

@@ -4,7 +4,20 @@ A `Forecaster` fills in lost sales (`censoring`), finds the `seasonality`, smoot
 and learns `lessons` from the forecasts that those would have given. The answer is a `Law`.
 """
 
+from twin.forecasting.arithmetic import ratio
+from twin.forecasting.backtest import BAND, Scores, backtest, stretches
 from twin.forecasting.forecaster import Forecaster
 from twin.forecasting.laws import Law, Sampler
+from twin.forecasting.relations import groupings_of
 
-__all__ = ["Forecaster", "Law", "Sampler"]
+__all__ = [
+    "BAND",
+    "Forecaster",
+    "Law",
+    "Sampler",
+    "Scores",
+    "backtest",
+    "groupings_of",
+    "ratio",
+    "stretches",
+]

@@ -7,7 +7,7 @@ from math import gcd
 import numpy as np
 
 from twin.fitting import DemandHistory, Seasons
-from twin.forecasting.arithmetic import ratio
+from twin.forecasting.arithmetic import ratio, sums_around
 from twin.forecasting.censoring import with_lost_sales
 from twin.forecasting.laws import Law
 from twin.forecasting.lessons import Lesson, Situation
@@ -24,6 +24,7 @@ _LESSONS = 4
 _MOST_CASES = 40_000
 _FEWEST_ORIGINS = 12
 _RECENCY_DAYS = 200
+_HINDSIGHT_DAYS = 45
 
 
 class Forecaster:
@@ -39,7 +40,7 @@ class Forecaster:
     """
 
     def __init__(
-        self, history: DemandHistory, groupings: tuple[Array, ...] = (), known: int | None = None
+        self, history: DemandHistory, groupings: tuple[Array, ...], known: int | None = None
     ) -> None:
         self._history = history
         self._sales = Past(history.period, history.days, history.units, groupings)
@@ -70,7 +71,7 @@ class Forecaster:
     def is_steady(self) -> Array:
         """Whether each series is forecast by its mean and its own seasons."""
         own = self.own_seasons.at(self.past.middles)
-        return are_steady(self.past, own, self.seasonality.in_past)
+        return are_steady(self.past, own, self.seasonality.in_past) & ~self._history.is_discontinued
 
     @cached_property
     def means(self) -> Array:
@@ -82,23 +83,38 @@ class Forecaster:
     def law(self, periods: Array) -> Law:
         """The distributions of the `periods` with those numbers, by period and series."""
         middles = self.past.start_of(periods) + self.past.period / 2
-        factors = self.seasonality.at(middles) * ~self._history.is_discontinued
         ahead = (periods - self.known + 1).clip(1)
+        law = self._law(ahead, self.seasonality.at(middles))
+        mean = np.where(self.is_steady, self.means * self.own_seasons.at(middles), law.mean)
+        chance = np.minimum(ratio(law.chance, law.mean > 0, 1), ratio(mean, law.lot, 1))
+        return replace(law, mean=mean, chance=chance * (mean > 0))
+
+    @cached_property
+    def usual(self) -> Law:
+        """For a period far ahead with no season, in one row. It is not for steady series."""
+        return self._law(self._leads[-1:], np.ones((1, len(self.means))))
+
+    @cached_property
+    def course(self) -> Array:
+        """What each past period was about to have, in hindsight: its seasons and its level."""
+        factors = self.seasonality.in_past
+        half_life = max(_HINDSIGHT_DAYS / self.past.period, FEWEST_AHEAD)
+        exposure = sums_around(factors * self.past.is_recorded, half_life)
+        return np.asarray(factors * ratio(sums_around(self.past.filled, half_life), exposure))
+
+    def _law(self, ahead: Array, factors: Array) -> Law:
         series = np.arange(len(self.means))
         now = Situation.at(self._levels, self.past.lots, np.full_like(series, -1), series)
         laws = [
-            self._lesson(lead).law(now, seasons)
+            self._lesson(lead).law(now, seasons * ~self._history.is_discontinued)
             for lead, seasons in zip(ahead, factors, strict=True)
         ]
-        law = Law(
+        return Law(
             mean=np.array([each.mean for each in laws]),
             chance=np.array([each.chance for each in laws]),
             shape=np.array([each.shape for each in laws]),
             lot=self.past.lots,
         )
-        steady_mean = self.means * self.own_seasons.at(middles)
-        mean = np.where(self.is_steady, steady_mean, law.mean)
-        return replace(law, mean=mean, chance=np.minimum(law.chance, ratio(mean, law.lot, 1)))
 
     def _lesson(self, ahead: int) -> Lesson:
         place = np.interp(np.log(ahead), np.log(self._leads), np.arange(len(self._leads)))

@@ -38,6 +38,11 @@ class Law:
         """The mean of the gamma draw."""
         return np.asarray((ratio(self.mean, self.chance) - self.lot).clip(0))
 
+    def take(self, rows: Array, series: Array) -> "Law":
+        """Of a law by period and series, those at these `rows` and `series`."""
+        cells = (rows, series)
+        return Law(self.mean[cells], self.chance[cells], self.shape[cells], self.lot[series])
+
     def at_most(self, units: Array) -> Array:
         """The chance that demand is no more than so many `units`."""
         lot = np.where(self.lot > 0, self.lot, 1)

@@ -12,7 +12,6 @@ _MOST_ERRORS = 3.5
 """Standard errors, by which no stretch of a steady series differs from its mean."""
 _SMALL_ERROR = 0.1
 """With a stretch's mean known to this share, a move that matters would have shown."""
-_FEW_MOVE = 0.1
 _LEAST_GAIN = 0.03
 
 
@@ -20,7 +19,7 @@ def are_steady(past: Past, own: Array, richer: Array) -> Array:
     """Whether each series is best forecast by its mean, times its `own` seasons' factors.
 
     It is, if its level hasn't moved and the `richer` factors of related series explain no more.
-    One with too few sales to tell is steady if nearly all the others are.
+    One with too few sales to tell is steady if all the series together show no move.
     """
     exposure = own * past.is_recorded
     expected = _spread(past, exposure)
@@ -36,6 +35,7 @@ def are_steady(past: Past, own: Array, richer: Array) -> Array:
     # The square root makes a count's noise nearly symmetric.
     drift = np.sqrt(by_stretch(past.filled) + noise / 4) - np.sqrt(by_stretch(expected) + noise / 4)
     has_moved = (2 * np.abs(drift) > _MOST_ERRORS * np.sqrt(noise)).any(axis=0)
+    squares = ratio(by_stretch(errors) ** 2, by_stretch(expected) * noise)[:_STRETCHES]
     richer_errors = past.filled - _spread(past, richer * past.is_recorded)
     is_explained = (richer_errors**2).sum(axis=0) < (1 - _LEAST_GAIN) * (errors**2).sum(axis=0)
     differs = has_moved | is_explained
@@ -43,7 +43,10 @@ def are_steady(past: Past, own: Array, richer: Array) -> Array:
     units = past.filled.sum(axis=0)
     would_show = noise * _STRETCHES <= _SMALL_ERROR**2 * units
     is_long = 2 * past.is_recorded.sum(axis=0) >= periods
-    by_default = is_long & (differs.mean() < _FEW_MOVE)
+    # Noise alone gives a chi-squared variable, whose degrees of freedom are its mean.
+    excess = squares.sum(axis=0)[is_long] - (_STRETCHES - 1)
+    all_stay = excess.sum() < _MOST_ERRORS * np.sqrt(2 * _STRETCHES * len(excess))
+    by_default = is_long & all_stay
     return np.asarray(~differs & (would_show | by_default) & (units > 0))
 
 

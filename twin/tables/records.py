@@ -169,7 +169,7 @@ class Records:
             place = int(is_rounded.argmax())
             problem = f"{texts[place]!r} is a code whose last digits a spreadsheet has cut off"
             remedy = "Export it again, with that column as text"
-            raise self.fault(self.title(name), problem, remedy, self._row(place))
+            raise self.fault(self.title(name), problem, remedy, self.row_of(place))
         return texts
 
     def numbers(self, *names: str, are_times: bool = False) -> Reading:
@@ -223,14 +223,15 @@ class Records:
         try:
             is_total = total_rows(self.sheet, self.distinct, self.decimal)
         except AmbiguityError as error:
-            raise self.fault(None, error.problem, error.remedy, self._row(-1)) from None
+            raise self.fault(None, error.problem, error.remedy, self.row_of(-1)) from None
         return repeated_headers(self.sheet), is_total
 
     @cached_property
     def _by_keyword(self) -> dict[str, str]:
         return {spelling.keyword(title): title for title in reversed(self.titles)}
 
-    def _row(self, place: int) -> int:
+    def row_of(self, place: int) -> int:
+        """The row of the file that holds the record at that `place`."""
         return int(self.sheet.cells.index[place])
 
     def _typed_dates(self, name: str) -> Reading:
@@ -273,7 +274,7 @@ class Records:
         for name in names:
             starts_so = pd.Series(self.texts(name), dtype="str").str.startswith(start).to_numpy()
             if starts_so.any():
-                return self.title(name), self._row(int(starts_so.argmax()))
+                return self.title(name), self.row_of(int(starts_so.argmax()))
         return None, None
 
 
