@@ -38,14 +38,18 @@ def of_peers(history, tested, python, scratch):
     starts = [stretch.start for stretch in tested]
     season = SEASON[history.unit]
     np.savez(asked, units=history.demand_seen, starts=starts, ahead=len(tested[0]), season=season)
-    subprocess.run([python, Path(__file__).with_name("peer_forecasts.py"), asked, answered], check=True)
+    subprocess.run(
+        [python, Path(__file__).with_name("peer_forecasts.py"), asked, answered], check=True
+    )
     answers = np.load(answered)
     came = np.array([history.demand_seen[stretch].T for stretch in tested])[:, :, None]
     shares = np.array(SCORED_SHARES)[:, None]
     found = {}
     for name in PEERS:
         quantiles = answers[name].clip(0)
-        loss = min(np.nanmean(pinball(each, came, shares)) for each in (quantiles, quantiles.round()))
+        loss = min(
+            np.nanmean(pinball(each, came, shares)) for each in (quantiles, quantiles.round())
+        )
         found[name] = loss, float(answers[f"{name} seconds"])
     return found
 

@@ -55,10 +55,15 @@ def _resampled(source: twin.Input, number: int) -> View:
     assert resampler
     history = resampler.history
     seasons = resampler.seasons.of_one(number)
+    expected = resampler.means[number] * seasons.at(history.middles)[:, 0]
+    finding = _pattern(seasons.weekdays, seasons.months, seasons.slope[0])
+    if resampler.moves[number]:
+        expected = resampler.forecaster.course[:, number]
+        finding = "Demand hasn't kept to one level, so runs follow its forecast."
     columns = {
         "date": toolkit.as_dates(history.days),
         "observed": history.units[:, number],
-        "expected": resampler.means[number] * seasons.at(history.middles)[:, 0],
+        "expected": expected,
     }
     course = pd.DataFrame(columns)
     note = f"Runs draw blocks of {resampler.block * history.period:.0f} days from it."
@@ -67,7 +72,7 @@ def _resampled(source: twin.Input, number: int) -> View:
         note += " Shown by week."
     return View(
         "Past demand",
-        _pattern(seasons.weekdays, seasons.months, seasons.slope[0]),
+        finding,
         draw=lambda: figures.demand_course(course),
         data=course,
         note=note,

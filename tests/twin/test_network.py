@@ -24,7 +24,7 @@ MIXED = SHOP | {
     "lanes": "origin,destination,priority,fleet,unit_cost,shipment_cost; S,DC,1,trucks,1,100; DC,C,1,,2,30; S,C,2,,3,0",
     "demand": "customer,product,quantity,price; C,P,4,9",
 }
-OPTIONAL = {"resampler", "series", "series_factor"}
+OPTIONAL = {"resampler", "own_profile", "series", "series_factor"}
 
 
 def test_a_misspelt_column_is_a_mypy_error(tmp_path):

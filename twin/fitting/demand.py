@@ -116,7 +116,9 @@ class DemandHistory:
     def before(self, periods: int) -> "DemandHistory":
         """The history of the first so many `periods`."""
         sold_out = None if self.sold_out is None else self.sold_out[:periods]
-        return replace(self, days=self.days[:periods], units=self.units[:periods], sold_out=sold_out)
+        return replace(
+            self, days=self.days[:periods], units=self.units[:periods], sold_out=sold_out
+        )
 
     def named(self, **defaults: str) -> "DemandHistory":
         """The same history with certain columns of `names`.

@@ -45,3 +45,9 @@ def sum_rows(values: Array, labels: Array, count: int) -> Array:
 def sum_columns(values: Array, groups: Array) -> Array:
     """The sum of the columns in each group."""
     return sum_rows(values.T, groups, groups.max() + 1).T
+
+
+def evenly_scattered(numbers: Array) -> Array:
+    """Shares from 0 to 1, such that any run of `numbers` covers that range about evenly."""
+    golden_ratio = (5**0.5 - 1) / 2
+    return np.asarray(golden_ratio * numbers % 1)

@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from twin.forecasting.arithmetic import ratio, sums_around
+from twin.forecasting.arithmetic import evenly_scattered, ratio, sums_around
 from twin.forecasting.past import Past
 from twin.tables import Array
 
 _ROUNDS = 20
 _HALF_LIFE_DAYS = 45
 _FEWEST_PERIODS = 6
-_GOLDEN = (5**0.5 - 1) / 2
 _HIGHEST_SHARE = 1 - 1e-9
 
 
@@ -33,7 +32,7 @@ def with_lost_sales(past: Past, sold_out: Array, factors: Array) -> Past:
     sold = units[cells]
     is_whole = past.lots[series][column] > 0
     least = sold - 0.5 * is_whole
-    spacing = (0.5 + _GOLDEN * sold_out[:, series].cumsum(axis=0)[cells]) % 1
+    spacing = evenly_scattered(sold_out[:, series].cumsum(axis=0)[cells])
 
     half_life = max(_HALF_LIFE_DAYS / past.period, _FEWEST_PERIODS)
     others_exposure = sums_around(exposure, half_life) - exposure

@@ -36,7 +36,8 @@ class Forecaster:
         known: How many of its periods set the level. By default all do.
 
     Attributes:
-        known: As given.
+        groupings: As given.
+        known: Likewise.
     """
 
     def __init__(
@@ -44,6 +45,7 @@ class Forecaster:
     ) -> None:
         self._history = history
         self._sales = Past(history.period, history.days, history.units, groupings)
+        self.groupings = groupings
         self.known = len(history.days) if known is None else known
 
     @cached_property

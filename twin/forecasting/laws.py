@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy import special
 
-from twin.forecasting.arithmetic import ratio
+from twin.forecasting.arithmetic import evenly_scattered, ratio
 from twin.tables import Array
 
 SHAPES = np.geomspace(0.05, 20_000, 128)
@@ -98,6 +98,11 @@ class Sampler:
         excess = self._table.take(self._first_cell + cell) * self._excess
         sale = np.where(self._lot > 0, (np.floor(excess + chances) + 1) * self._step, excess)
         return np.asarray(sale * (above >= 0))
+
+    def spread(self) -> Array:
+        """Equally likely draws that stand for a single distribution."""
+        steps = np.arange(2 * _CELLS) + 0.5
+        return self.draw(steps / len(steps), evenly_scattered(steps))
 
 
 @cache

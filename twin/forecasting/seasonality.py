@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 
 from twin.fitting import Seasons
-from twin.forecasting.arithmetic import ratio
 from twin.forecasting.past import Past
 from twin.forecasting.year import YearlyPattern, find_pattern
 from twin.tables import Array

@@ -27,7 +27,7 @@ from twin.network.expectations import (
     longest_lead_time,
     orders_to_come,
 )
-from twin.network.histories import Histories, Input, Resampler
+from twin.network.histories import Histories, Input, Resampler, order_factors, order_ticks
 from twin.network.lots import opening_lots
 from twin.network.mode_warnings import modes_in_use, rates_in_use
 from twin.network.network import Network
@@ -128,6 +128,8 @@ __all__ = [
     "midnight",
     "modes_in_use",
     "opening_lots",
+    "order_factors",
+    "order_ticks",
     "orders_to_come",
     "pair",
     "profile_at",

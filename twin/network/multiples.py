@@ -156,5 +156,5 @@ def _of_history(demand: Demands, row: int) -> tuple[Floats, Floats]:
     resampler = demand.resampler[row]
     series = demand.series[row]
     scale = demand.quantity[row].mean / resampler.means[series]
-    sizes, counts = np.unique(resampler.levelled[:, series], return_counts=True)
+    sizes, counts = np.unique(resampler.sizes(series), return_counts=True)
     return scale * sizes, counts / counts.sum()

@@ -75,6 +75,19 @@ class Selectors:
         """A mask of the sites of these kinds."""
         return self._catalogues["sites"].of_kind(kinds)
 
+    def attributes(self, table: str, names: Texts) -> list[Texts]:
+        """The cells of these `names` in each own column of `sites` or `products`, or blank.
+
+        Names match in any letter case, and sites count whether or not they are open.
+        """
+        catalogue = self._as_written[table]
+        places = {spelling.folded(name): place for place, name in enumerate(catalogue.names)}
+        codes, distinct = pd.factorize(names)
+        found = np.array([places.get(spelling.folded(name), -1) for name in distinct], int)[codes]
+        columns = catalogue.rows.columns
+        own = [name for name in columns if name not in TABLES[table].columns and name != "row"]
+        return [lookup(columns[name], found, "") for name in own]
+
     def pick(self, table: str, text: str, kinds: tuple[str, ...] = ()) -> Bools:
         """A mask of the sites or products that one selector stands for.
 

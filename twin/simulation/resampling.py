@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from twin.clock import ticks
+from twin.clock import DAY
+from twin.forecasting import Sampler
 from twin.kernel import SMALLEST_ORDER, Engine, concatenate, records, table
-from twin.network import Demands, Network, Resampler, profile_at
+from twin.network import Network, Resampler, order_factors, order_ticks
 from twin.simulation.timeline import NamedGenerator
 from twin.tables import Array, as_days
 
@@ -21,18 +22,38 @@ class _HistoryRows:
         self._series = rows.series
         time_of_day = rows.first[0] % 1 if len(rows) else 0.0
         self._first_day = np.floor(as_days(network.settings.start) + time_of_day)
-        self._placed = _order_ticks(rows, resampler.history.period, network.settings.horizon)
-        self._factors = _factors(network, rows, self._placed)
+        horizon = network.settings.horizon
+        self._placed = order_ticks(rows, resampler.history.period, horizon)
+        self._moves = resampler.moves[rows.series]
+        # A forecast's draws have their seasons already.
+        profiles = np.where(self._moves, rows.own_profile, rows.profile)
+        self._factors = order_factors(rows, network.profiles, profiles, self._placed, horizon)
+        self._sampler = None
+        if self._moves.any():
+            dates = as_days(network.settings.start) + self._placed[:, self._moves] / DAY
+            law, periods = resampler.law_at(dates)
+            self._sampler = Sampler(law.take(periods, rows.series[self._moves]))
 
     def draw(self, generator: NamedGenerator) -> tuple[Array, Array, Array]:
         """Each order's tick, row of demand and units."""
         resampler = self._resampler
         picker = generator("resample", resampler.table)
         periods = resampler.pick(picker, len(self._placed), self._first_day)
-        units = resampler.levelled[periods][:, self._series] * self._factors
-        units = self._kept_whole(units, generator)
+        units = resampler.levelled[periods][:, self._series]
+        if self._sampler:
+            units[:, self._moves] = self._from_forecast(self._sampler, periods, generator)
+        units = self._kept_whole(units * self._factors, generator)
         period, row = np.nonzero(units >= SMALLEST_ORDER)
         return self._placed[period, row], self._numbers[row], units[period, row]
+
+    def _from_forecast(self, sampler: Sampler, periods: Array, generator: NamedGenerator) -> Array:
+        """Each of the `periods` lends its rank in the history to the forecast's distribution."""
+        below, beside = self._resampler.ranks
+        series = self._series[self._moves]
+        dice = generator("resample", self._resampler.table, "ranks")
+        chances = dice.random((len(periods), 2, below.shape[1]))
+        shares = below[periods] + beside[periods] * chances[:, 0]
+        return sampler.draw(shares[:, series], chances[:, 1, series])
 
     def _kept_whole(self, units: Array, generator: NamedGenerator) -> Array:
         """A history of whole units stays whole, rounded up or down by chance."""
@@ -44,23 +65,6 @@ class _HistoryRows:
         chances = rounder.random((len(units), len(resampler.is_whole)))
         rounded = np.floor(units + chances[:, self._series])
         return np.where(is_whole, rounded, units)
-
-
-def _order_ticks(rows: Demands, period: float, horizon: float) -> Array:
-    """When each row would order in each period of the run. They are the ticks of a steady row."""
-    period_starts = ticks(period) * np.arange(int(horizon // period) + 1)
-    return np.asarray(period_starts[:, None] + ticks(rows.first) % ticks(period))
-
-
-def _factors(network: Network, rows: Demands, placed: Array) -> Array:
-    """What the history is multiplied by at those ticks: 0 outside a row's `first` to `last`."""
-    last = np.fmin(rows.last, network.settings.horizon)
-    is_ordering = (placed >= ticks(rows.first)) & (placed <= ticks(last))
-    factors = is_ordering * rows.series_factor
-    for number in np.unique(rows.profile):
-        follows = rows.profile == number
-        factors[:, follows] *= profile_at(network.profiles, number).at(placed[:, follows])
-    return factors
 
 
 class ResampledDemand:

@@ -131,7 +131,13 @@ class Binder:
             raise CellError(f"the model has no history {history!r}", remedy)
         if cells.reference.method == "resample":
             return resample_cells(
-                cells, rows, self._histories, self._settings, self.profiles, self._days
+                cells,
+                rows,
+                self._histories,
+                self._settings,
+                self._selectors,
+                self.profiles,
+                self._days,
             )
         fitted, found = fit_cells(cells, self._histories, as_days(self._settings.start))
         return {cells.column.name: fitted}, found

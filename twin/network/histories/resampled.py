@@ -5,16 +5,19 @@ import numpy as np
 from twin.distributions import constant
 from twin.faults import CellError
 from twin.fitting import MONTH, DemandHistory, long_entries, tabulate, with_dates
+from twin.forecasting import Forecaster, groupings_of
 from twin.network.arrays import first_of_each, groups, lookup, mask_of, total
 from twin.network.histories.cache import Histories
 from twin.network.histories.cells import Cells, Input, name_of
 from twin.network.histories.resampling import Resampler
 from twin.network.profiles import Profile, profile_at
+from twin.network.selectors import Selectors
 from twin.network.tables import Distributions, Floats, Ints
 from twin.tables import Array, Rows, Settings, as_dates, as_days
 
 NEGLIGIBLE_SHARE = 0.02
 """So much of a history's demand may match no row without a warning."""
+_CATALOGUES = {"customer": "sites", "product": "products"}
 
 
 def resample_cells(
@@ -22,6 +25,7 @@ def resample_cells(
     rows: Rows,
     histories: Histories,
     settings: Settings,
+    selectors: Selectors,
     profiles: list[Profile],
     days: float,
 ) -> tuple[dict[str, Array], Input]:
@@ -32,11 +36,12 @@ def resample_cells(
     """
     if (cells.table, cells.column.name) != ("demand", "quantity"):
         raise CellError("only a quantity of demand can be resampled", "Use fit or empirical")
-    resampler = _resampler(cells, histories)
-    history = resampler.history
+    history = _history(cells, histories)
     series = _series(cells, history)
+    groupings = _groupings(history, selectors)
+    resampler = _resampler(cells, histories, history, groupings, settings)
     cells.report_left_out(history.left_out)
-    for problem, remedy in histories.once((history, "doubts"), history.doubts):
+    for problem, remedy in history.doubts():
         cells.warn_of_history(problem, remedy)
     _check_intervals(cells, rows.interval, history.period)
 
@@ -49,6 +54,7 @@ def resample_cells(
         "first": _first_orders(rows.first, history.period, settings),
         "profile": _add_seasons(profiles, rows.profile, series, resampler, settings, days),
         "resampler": np.where(series >= 0, np.array(resampler), np.array(None)),
+        "own_profile": rows.profile,
         "series": series,
         "series_factor": cells.scales * level_errors[series],
     }
@@ -63,7 +69,7 @@ def resample_cells(
     return changes, found
 
 
-def _resampler(cells: Cells, histories: Histories) -> Resampler:
+def _history(cells: Cells, histories: Histories) -> DemandHistory:
     cell = cells.reference
     records = histories.records(cell.table)
     titles = cells.titles(records)
@@ -72,10 +78,34 @@ def _resampler(cells: Cells, histories: Histories) -> Resampler:
         entries = long_entries(*with_dates(records), cell.column, titles)
         return tabulate(records, entries)
 
-    history = histories.once(("sales", cell.table, cell.column, *titles.items()), read_history)
+    return histories.once(("sales", cell.table, cell.column, *titles.items()), read_history)
+
+
+def _groupings(history: DemandHistory, selectors: Selectors) -> tuple[Array, ...]:
+    """By the series' customers and products, and by each attribute of those."""
+    labels = []
+    for key, names in history.names.items():
+        labels += [names.to_numpy(), *selectors.attributes(_CATALOGUES[key], names.to_numpy())]
+    return groupings_of(len(history.names), labels)
+
+
+def _resampler(
+    cells: Cells,
+    histories: Histories,
+    history: DemandHistory,
+    groupings: tuple[Array, ...],
+    settings: Settings,
+) -> Resampler:
+    """A run that starts within the history begins at the level that was known then."""
+    cell = cells.reference
+    known = int((history.middles < as_days(settings.start)).sum())
+    forecaster = histories.once(
+        (history, known, *(each.tobytes() for each in groupings)),
+        lambda: Forecaster(history, groupings, known),
+    )
     return histories.once(
-        (history, cell.unscaled_law),
-        lambda: Resampler(cell.table, history, cell.block, cell.seasons),
+        (forecaster, cell.unscaled_law),
+        lambda: Resampler(cell.table, history, cell.block, cell.seasons, forecaster),
     )
 
 

@@ -1,12 +1,14 @@
 """Demand drawn from a history in blocks, so that it keeps its runs, and products move together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from twin.clock import NEVER, ticks
-from twin.fitting import DemandHistory, Seasons
+from twin.fitting import FEWEST_PERIODS, DemandHistory, Seasons
+from twin.forecasting import Forecaster, Law, Sampler, ratio
 from twin.network.calendars import midnight
 from twin.network.profiles import FLAT, Profile
 from twin.tables import Array, Settings, as_days
@@ -28,20 +30,33 @@ class Resampler:
         table: The history's name.
         history: Its units, with a row for each period and a column for each series.
         days: The length of a block, if the cell gives one.
-        has_seasons: Whether seasons and trend are taken out before drawing, and put back after.
+        has_seasons: Whether demand follows the forecast. If not, it is drawn just as it was.
+        forecaster: Of the history.
     """
 
     table: str
     history: DemandHistory
     days: float | None
     has_seasons: bool
+    forecaster: Forecaster
+    _laws: dict[tuple[int, int], Law] = field(default_factory=dict, repr=False)
 
     @cached_property
     def seasons(self) -> Seasons:
-        """The factors that are taken out of the history."""
+        """The factors that are taken out of a steady series."""
         if self.has_seasons:
-            return self.history.seasons
+            return self.forecaster.own_seasons
         return Seasons.flat(len(self.history.names))
+
+    @cached_property
+    def moves(self) -> Array:
+        """Whether each series is drawn from its forecast, at the `ranks` of the blocks' periods.
+
+        The others repeat their own values.
+        """
+        if not self.has_seasons or self.forecaster.known < FEWEST_PERIODS:
+            return np.zeros(len(self.history.names), bool)
+        return np.asarray(~self.forecaster.is_steady & ~self.history.is_discontinued)
 
     @property
     def stride(self) -> int:
@@ -62,11 +77,12 @@ class Resampler:
     @cached_property
     def means(self) -> Array:
         """Each series' mean units in a period whose factor is 1; 0 if it is discontinued."""
-        history = self.history
-        is_recorded = ~np.isnan(history.units)
-        exposure = (self.seasons.at(history.middles) * is_recorded).sum(axis=0)
-        units = np.where(history.is_discontinued, 0, np.nansum(history.units, axis=0))
-        return np.asarray(units / exposure.clip(_TINY))
+        past = self.forecaster.past
+        exposure = (self.seasons.at(past.middles) * past.is_recorded).sum(axis=0)
+        means = ratio(past.filled.sum(axis=0), exposure) * ~self.history.is_discontinued
+        if self.moves.any():
+            means = np.where(self.moves, self.forecaster.usual.mean[0], means)
+        return np.asarray(means)
 
     @cached_property
     def is_whole(self) -> Array:
@@ -77,7 +93,7 @@ class Resampler:
     @cached_property
     def levelled(self) -> Array:
         """The history without its seasons and trend, and without gaps: what blocks are cut from."""
-        units = self.history.units
+        units = self.forecaster.past.units
         factors = self.seasons.at(self.history.middles)
         is_gap = np.isnan(units)
         is_known = ~is_gap & (factors > 0)
@@ -87,6 +103,40 @@ class Resampler:
                 alike = np.s_[weekday :: self.stride, series]
                 _fill_gaps(levelled[alike], is_gap[alike], is_known[alike])
         return self._at_mean_level(self._in_whole_weeks(levelled))
+
+    @cached_property
+    def ranks(self) -> tuple[Array, Array]:
+        """For each cell of `levelled`, the shares of its series that lie below it and beside it.
+
+        Periods are ranked by their demand over that of their time, each weekday among its own
+        kind. One that is unknown lies beside all.
+        """
+        surprises = ratio(self.forecaster.past.units, self.forecaster.course, np.nan)
+        table = pd.DataFrame(self._in_whole_weeks(surprises))
+        by_weekday = table.groupby(np.arange(len(table)) % self.stride)
+        count = by_weekday.transform("count")
+        below = (by_weekday.rank(method="min") - 1) / count
+        beside = by_weekday.rank(method="max") / count - below
+        return below.fillna(0).to_numpy(), beside.fillna(1).to_numpy()
+
+    def law_at(self, days: Array) -> tuple[Law, Array]:
+        """The forecast of some periods, and the row in it of each of the `days`, since 1970."""
+        periods = self.forecaster.past.period_of(days)
+        first = int(periods.min())
+        last = int(periods.max())
+        for (start, end), law in list(self._laws.items()):
+            if start <= first and last <= end:
+                return law, periods - start
+        self._laws.clear()
+        law = self._laws[first, last] = self.forecaster.law(np.arange(first, last + 1))
+        return law, periods - first
+
+    def sizes(self, series: int) -> Array:
+        """Equally likely demands of one `series`, in a period whose factor is 1."""
+        if not self.moves[series]:
+            return np.asarray(self.levelled[:, series])
+        law = self.forecaster.usual.take(np.zeros(1, int), np.array([series]))
+        return Sampler(law).spread()
 
     def _in_whole_weeks(self, levelled: Array) -> Array:
         """Completes the last week from the first, so that blocks wrap round in whole weeks."""
@@ -124,12 +174,16 @@ class Resampler:
         return np.asarray(rows % length)
 
     def profiles(self, series: Array, settings: Settings, days: float) -> list[Profile]:
-        """The seasons of each of these `series`, over so many `days` of a run."""
+        """The course of each of these `series`' means, over so many `days` of a run."""
         day = np.arange(int(days) + 3)
         midnights = midnight(settings) + ticks(day[1:])
         ends = np.append(midnights, NEVER)
         first_date = np.floor(as_days(settings.start))
-        factors = self.seasons.at(first_date + day + 0.5)
+        middays = first_date + day + 0.5
+        factors = self.seasons.at(middays)
+        if self.moves.any():
+            law, rows = self.law_at(middays)
+            factors = np.where(self.moves, ratio(law.mean, self.means)[rows], factors)
         # Multiplying by FLAT joins the days that have the same factor.
         return [Profile(ends, factors[:, each]) * FLAT for each in series]
 

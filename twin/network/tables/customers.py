@@ -9,7 +9,7 @@ from twin.network.tables.base import Bools, Distributions, Floats, Ints, Network
 class Demands(NetworkTable):
     """Random orders and the terms of all orders, in order of customer and product.
 
-    `resampler`, `series` and `series_factor` are there only if the model resamples a history.
+    `resampler` and the columns after it are there only if the model resamples a history.
     """
 
     customer: Ints
@@ -78,6 +78,8 @@ class Demands(NetworkTable):
     """Likewise, as a share of the order's value."""
     resampler: NDArray[np.object_]
     """The Resampler that draws its orders from a history, or None."""
+    own_profile: Ints
+    """Its `profile` as it was written, without the course of that history."""
     series: Ints
     """Its series in that history."""
     series_factor: Floats
