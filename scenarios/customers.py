@@ -10,6 +10,7 @@ from scenarios.attributes import check_customer_split
 from scenarios.reader import WINDOW_ROWS, ResultTables
 from scenarios.statistics import estimates
 from scenarios.statistics.estimates import Array
+from scenarios.statistics.moments import Moments, or_blank
 
 NO_CUSTOMER = "(no customer)"
 """Labels the costs that no customer caused."""
@@ -28,51 +29,6 @@ _AMOUNTS = (
     *("purchase_cost", "production_cost", "stock_change_cost", "inbound_cost", "duty_cost"),
     *("holding_cost", "fixed_cost", "outbound_cost", "shortage_cost", "action_cost", "fines"),
 )
-
-
-class _Moments:
-    """The mean of each group over the replications in which it isn't blank."""
-
-    def __init__(self) -> None:
-        self._origin: Array = np.zeros(0)
-        self._counts: Array = np.zeros(1)
-        self._sums: Array = np.zeros(1)
-        self._squares: Array = np.zeros(1)
-
-    def add(self, values: Array) -> None:
-        """Takes more replications, with a row for each."""
-        if not len(self._origin):
-            # Measured from a value of its own, a constant has no spread at all.
-            self._origin = np.nan_to_num(np.fmax.reduce(values, axis=0))
-        is_known = ~np.isnan(values)
-        deviations = np.where(is_known, values - self._origin, 0)
-        self._counts = self._counts + is_known.sum(axis=0)
-        self._sums = self._sums + deviations.sum(axis=0)
-        self._squares = self._squares + np.square(deviations).sum(axis=0)
-
-    @property
-    def mean(self) -> Array:
-        """Blank for a group that always was."""
-        return np.asarray(self._origin + self._sums / _or_blank(self._counts))
-
-    def margin(self, chance: float = estimates.ALPHA / 2) -> Array:
-        """How far the mean exceeds the true one with that `chance`."""
-        margins = np.full(len(self._counts), np.nan)
-        for count in np.unique(self._counts[self._counts > 1]).astype(int).tolist():
-            has_it = self._counts == count
-            errors = estimates.standard_errors(self._sums[has_it], self._squares[has_it], count)
-            margins[has_it] = estimates.critical(count, chance) * errors
-        return margins
-
-    def named(self, name: str) -> dict[str, Array]:
-        """The mean and its interval, as the columns `name`, `name_low` and `name_high`."""
-        mean = self.mean
-        margin = self.margin()
-        return {name: mean, f"{name}_low": mean - margin, f"{name}_high": mean + margin}
-
-
-def _or_blank(whole: Array) -> Array:
-    return np.where(whole > 0, whole, np.nan)
 
 
 def _labels(results: ResultTables, scenario: str, by: str | Sequence[str]) -> pd.MultiIndex:
@@ -102,7 +58,7 @@ def _figures(
             for name in summed
         }
         for name, (part, whole) in _RATIOS.items():
-            figures[name] = figures[part] / _or_blank(figures[whole])
+            figures[name] = figures[part] / or_blank(figures[whole])
         yield figures
 
 
@@ -132,7 +88,7 @@ def _summarise(results: ResultTables, scenario: str, by: str | Sequence[str]) ->
     saved = results.columns("customers")
     amounts = [name for name in _AMOUNTS if name in saved]
     names = [*_ESTIMATED, *amounts]
-    moments = {name: _Moments() for name in names}
+    moments = {name: Moments() for name in names}
     group = groups.get_indexer(labels)
     for figures in _figures(results, scenario, group, len(groups), names, _window_size(labels)):
         for name in names:
@@ -167,7 +123,7 @@ def _differences(
         group = groups.get_indexer(rows)
         return _figures(results, name, group, len(groups), _ESTIMATED, _window_size(both))
 
-    moments = {name: _Moments() for name in _ESTIMATED}
+    moments = {name: Moments() for name in _ESTIMATED}
     pairs = zip(windows(results.reference, reference), windows(scenario, labels), strict=True)
     for before, after in pairs:
         for name in _ESTIMATED:

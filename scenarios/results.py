@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 import twin
-from scenarios import customers, orders
+from scenarios import customers, forecasts, orders
 from scenarios.export import Source, export, frame_source
 from scenarios.options import ReplayOptions
 from scenarios.reader import ResultTables
@@ -220,6 +220,36 @@ class Results(ResultTables):
         """
         return customers.differences(self, by)
 
+    def forecast_accuracy(self, by: str | Sequence[str] = ()) -> pd.DataFrame:
+        """How well `mrp` and `days_of_cover` foresaw each week's orders, as that week began.
+
+        Args:
+            by: What to group by: `customer`, `product`, or attributes of either. Errors are always
+                measured for each customer and product, and then added up.
+
+        Returns:
+            By scenario and group, with intervals: `wape`, the absolute errors ÷ the units ordered,
+            and `bias`, by how much the forecasts exceed those. Also the mean `actual_units` and
+            `forecast_units`. A scenario with neither policy is left out.
+
+        Raises:
+            InputError: If the table `accuracy` wasn't kept or is empty, or `by` is unknown.
+        """
+        return forecasts.accuracy(self, by)
+
+    def bullwhip_by_tier(self) -> pd.DataFrame:
+        """How much more each tier's weekly orders vary than the customers' demand that it serves.
+
+        Returns:
+            By scenario and `tier`, from 1 nearest the customers: its `stocks`, the coefficients of
+            variation `demand_cv` and `order_cv`, and the ratio of variances, `bullwhip`, with its
+            interval. A scenario with neither `mrp` nor `days_of_cover` is left out.
+
+        Raises:
+            InputError: If the table `bullwhip` wasn't kept or is empty.
+        """
+        return forecasts.bullwhip(self)
+
     def sales_orders(self) -> pd.DataFrame:
         """What becomes of the customers' orders that have a number.
 
@@ -330,6 +360,10 @@ class Results(ResultTables):
                 makers["customer_differences"] = lambda: self.customer_differences().assign(
                     reference=self.reference
                 )
+        if forecasts.has_rows(self, "accuracy"):
+            makers["forecast_accuracy"] = self.forecast_accuracy
+        if forecasts.has_rows(self, "bullwhip"):
+            makers["bullwhip_by_tier"] = self.bullwhip_by_tier
         for name, kind in (("sales_orders", orders.SALES), ("open_purchases", orders.PURCHASES)):
             if orders.has_any(self, kind):
                 makers[name] = partial(orders.worst, self, kind)

@@ -47,6 +47,8 @@ DETAIL = (
     "crews",
     "sites",
     "pipeline",
+    "accuracy",
+    "bullwhip",
 )
 """The tables that a run can keep beside the KPIs."""
 

@@ -29,6 +29,7 @@ from twin.simulation import (
     Stock,
     Supplier,
     Warehouse,
+    mrp_table,
     prepare,
     replicate,
 )
@@ -80,6 +81,7 @@ __all__ = [
     "generate_chain",
     "load",
     "means",
+    "mrp_table",
     "prepare",
     "read_demand",
     "replicate",

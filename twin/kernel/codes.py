@@ -70,6 +70,15 @@ class PolicyCode(IntEnum):
     DAYS_OF_COVER = auto()
     FIXED = auto()
     CUSTOM = auto()
+    MRP = auto()
+
+
+class Forecasting(IntEnum):
+    """Where the level of a forecast comes from."""
+
+    KNOWN = 0
+    MOVING_AVERAGE = auto()
+    SMOOTHING = auto()
 
 
 class Allocation(IntEnum):
@@ -206,6 +215,8 @@ class Verb(IntEnum):
     SET_HOLDING_COST = auto()
     SET_STOCK_CAPACITY = auto()
     REVISIT = auto()
+    PLAN_AHEAD = auto()
+    LIST_REQUIREMENTS = auto()
     KEEP_SHARE = auto()
     # routes
     ORDER_ON_ROUTE = auto()

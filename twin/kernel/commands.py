@@ -7,6 +7,7 @@ from twin.kernel import (
     customers,
     docks,
     machines,
+    mrp,
     openings,
     output_limits,
     policies,
@@ -16,6 +17,7 @@ from twin.kernel import (
     shipping,
     suppliers,
     throughput,
+    weeks,
 )
 from twin.kernel.agenda import schedule
 from twin.kernel.arrivals import after_gap
@@ -50,6 +52,8 @@ def _open(state: State) -> None:
         calendars.schedule_flip(state, index)
     for index in range(state.counts.limits):
         output_limits.schedule_day_end(state, index)
+    if state.clock.next_monday == 0:
+        weeks.begin_week(state)
     _schedule_release(state)
 
 
@@ -119,6 +123,10 @@ def _execute_for_stock(state: State, verb: int, stock: StockState, command: Comm
         policies.set_trigger(stock)
     elif verb == Verb.REVISIT:
         call_to_reorder(state, stock)
+    elif verb == Verb.PLAN_AHEAD:
+        mrp.plan_ahead(state, stock, command.time)
+    elif verb == Verb.LIST_REQUIREMENTS:
+        mrp.list_requirements(state, stock, command.time)
     elif verb == Verb.SET_HOLDING_COST:
         _set_holding_cost(state, stock, amount)
     elif verb == Verb.SET_STOCK_CAPACITY:

@@ -12,6 +12,7 @@ from twin.kernel.codes import PHASE_BITS, Phase
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import dequeue, enqueue
 from twin.kernel.customer_orders import new_order, seal, stop_growing
+from twin.kernel.learning import observe
 from twin.kernel.line_units import as_drawn, as_ordered, draw_units
 from twin.kernel.lookahead import STRIDE, fetch_for_arrivals
 from twin.kernel.placing import (
@@ -98,11 +99,18 @@ def _take_lone_line(state: State, index: int) -> bool:
     units = draw_units(state, demand)
     if not units >= SMALLEST_ORDER:
         return True
+    _tell_learner(state, demand, units)
     if not can_ship_at_once(state, demand, units):
         take_single_line(state, index, units, clock.now + demand.due_in, 0)
         return False
     ship_at_once(state, demand, units)
     return clock.tasks + clock.notices + clock.costs_to_spread == 0
+
+
+@inlined
+def _tell_learner(state: State, demand: DemandTerms, units: float) -> None:
+    if state.clock.has_learners and demand.learner != NONE:
+        observe(state, demand.learner, units)
 
 
 @compiled
@@ -130,8 +138,10 @@ def take_order_of_process(state: State, index: int, units: float, due: int) -> N
     """As `take_single_line`, for units that may be neither whole nor a multiple."""
     demand = state.demand[index]
     units = whole_up(units) if demand.whole else units
+    units = round_up(units, demand.multiple)
+    _tell_learner(state, demand, units)
     # With the salt of a date's first listed line, it meets the ties that a table's order would.
-    take_single_line(state, index, round_up(units, demand.multiple), due, 1)
+    take_single_line(state, index, units, due, 1)
 
 
 @inlined
@@ -144,6 +154,7 @@ def _line_on_terms(state: State, index: int, units: float) -> IncomingLine:
     line.units = units
     line.placed = clock.now
     line.due = clock.now + demand.due_in
+    line.needed = NONE
     line.priority = demand.priority
     line.price = price_now(state, demand)
     line.basket = demand.basket
@@ -165,6 +176,7 @@ def _next_listed_line(state: State) -> IncomingLine:
     line = _line_on_terms(state, listed.demand, units)
     line.placed = listed.placed
     line.due = listed.due
+    line.needed = listed.needed
     line.known = listed.known
     line.salt = listed.salt
     if listed.basket != NONE:
@@ -218,6 +230,8 @@ def _gather(state: State, line: IncomingLine) -> None:
         basket.is_prompt = basket.order == NONE and basket.last_placed <= state.clock.now
     basket.lines += 1
     basket.to_place += 1
+    if line.placed == state.clock.now:
+        _tell_learner(state, state.demand[line.demand], line.units)
     demand = state.demand[line.demand]
     for index in range(demand.first_route, _end_of_sources(state, demand)):
         route = state.routes[index]

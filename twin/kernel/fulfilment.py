@@ -2,6 +2,7 @@
 
 from twin.clock import NEVER
 from twin.kernel.agenda import DRAWN_TURNS, next_id, schedule
+from twin.kernel.bookings import book
 from twin.kernel.causes import blame
 from twin.kernel.codes import Due, Phase, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
@@ -55,6 +56,9 @@ def new_line(state: State, incoming: IncomingLine, number: int, due: int) -> int
     line.price = incoming.price
     line.due = due
     line.opens = incoming.due - demand.earliest
+    if state.clock.booking_days > 0:
+        by_terms = max(incoming.placed, line.opens) + demand.notice
+        line.needed = min(by_terms if incoming.needed == NONE else incoming.needed, incoming.due)
     line.deadline = _deadline(demand, incoming)
     line.value = 0.0
     line.series = state.routes[demand.first_route].series
@@ -108,6 +112,8 @@ def change_backlog(state: State, order: OpenOrder, units: float) -> None:
     day = today(state, route.series)
     add_to_level(source.backlog, now, units)
     day.backlog = plus(day.backlog, units)
+    if state.clock.booking_days > 0:
+        book(state, source, state.order_lines[order.line].needed, units)
     if order.overdue:
         add_to_level(route.overdue, now, units)
         add_to_level(day.backorder_cost, now, units * route.backorder_cost)

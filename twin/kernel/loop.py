@@ -32,6 +32,7 @@ from twin.kernel import (
     stocks,
     suppliers,
     transport,
+    weeks,
 )
 from twin.kernel.addresses import attach
 from twin.kernel.codes import PHASE_BITS, Due, Phase, Sequencing, Status, Task
@@ -294,12 +295,19 @@ def _take_orders(state: State, next_event: int) -> bool:
     return customers.take_orders(state, limit, tick if is_review else NEVER)
 
 
+@compiled
+def _close_day(state: State) -> None:
+    if state.clock.day_end == state.clock.next_monday:
+        weeks.begin_week(state)
+    close_day(state)
+
+
 @inlined
 def _run(state: State) -> int:
     """Takes one step after another, and returns the Status that stopped it."""
     clock = state.clock
     while clock.day_end <= clock.now:
-        close_day(state)
+        _close_day(state)
     surely_free = 0
     for _ in range(STEPS_PER_CALL):
         if surely_free < clock.margin:
@@ -323,7 +331,7 @@ def _run(state: State) -> int:
         if clock.upcoming >= clock.until or clock.events >= clock.event_limit or clock.notices > 0:
             return Status.PAUSED.value
         while clock.day_end <= clock.upcoming >> PHASE_BITS:
-            close_day(state)
+            _close_day(state)
         if next_event < next_order:
             _handle_event(state)
         elif not _take_orders(state, next_event):

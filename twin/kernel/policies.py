@@ -1,6 +1,6 @@
 """The inventory policies: when a stock is reviewed, and how much it then orders.
 
-No other part of the kernel knows one policy from another.
+Only this, `reorder_rules` and `netting` know one policy from another.
 """
 
 import numpy as np
@@ -10,8 +10,10 @@ from twin.kernel.agenda import schedule
 from twin.kernel.codes import Alert, Due, Phase, PolicyCode
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.followups import call_to_review, notify
-from twin.kernel.quantities import headroom, multiples_above, round_down, slack
+from twin.kernel.forecasts import cover_correction
+from twin.kernel.mrp import review_by_mrp
 from twin.kernel.records import State, StockState
+from twin.kernel.reorder_rules import reorder_level, units_wanted
 from twin.kernel.replenishment import replenish
 
 
@@ -46,19 +48,10 @@ def _top_level(state: State, stock: StockState) -> float:
     day = state.clock.now / DAY
     until_now = _expected_until(state, stock, day)
     until_covered = _expected_until(state, stock, day + stock.cover)
-    return stock.order_up_to + until_covered - until_now
-
-
-@compiled
-def _reorder_level(stock: StockState, top_level: float) -> float:
-    """The highest position at which the policy orders."""
-    if stock.policy == PolicyCode.NONE:
-        return -np.inf
-    if stock.policy == PolicyCode.FIXED:
-        return np.inf
-    if stock.policy == PolicyCode.BASE_STOCK or stock.policy == PolicyCode.DAYS_OF_COVER:
-        return top_level - slack(stock, top_level)
-    return stock.reorder_point + slack(stock, stock.reorder_point)
+    top_level = stock.order_up_to + until_covered - until_now
+    if state.clock.has_outlooks:
+        return max(top_level + cover_correction(state, stock), stock.order_up_to)
+    return top_level
 
 
 @compiled
@@ -69,35 +62,25 @@ def set_trigger(stock: StockState) -> None:
     elif stock.policy == PolicyCode.DAYS_OF_COVER or stock.end_route < stock.end_lateral:
         stock.trigger = np.inf
     else:
-        stock.trigger = _reorder_level(stock, stock.order_up_to)
+        stock.trigger = reorder_level(stock, stock.order_up_to)
 
 
 @compiled
 def review(state: State, stock: StockState) -> None:
-    """Orders what the stock's policy asks for at its present position."""
+    """Orders what the stock's policy asks for now."""
+    if stock.policy == PolicyCode.MRP:
+        review_by_mrp(state, stock)
+        return
     top_level = _top_level(state, stock)
-    level = _reorder_level(stock, top_level)
+    level = reorder_level(stock, top_level)
     if stock.position > level or state.clock.now < stock.first_review:
         return
     if is_custom(stock):
         state.clock.interrupted = True
         notify(state, Alert.REVIEW, stock.number)
-    elif stock.policy == PolicyCode.REORDER_QUANTITY:
-        lots = multiples_above(level - stock.position, stock.order_quantity)
-        if lots > headroom(stock):
-            lots = round_down(headroom(stock), stock.order_quantity)
-        _order(state, stock, lots, 0.0)
-    elif stock.policy == PolicyCode.FIXED:
-        _order(state, stock, stock.order_quantity, top_level)
-    else:
-        _order(state, stock, top_level - stock.position, top_level)
-
-
-@inlined
-def _order(state: State, stock: StockState, wanted: float, size: float) -> None:
-    """Orders what the ceiling leaves of it, unless that is rounding error beside the `size`."""
-    units = min(wanted, headroom(stock))
-    if units > slack(stock, size):
+        return
+    units = units_wanted(stock, stock.position, level, top_level)
+    if units > 0:
         replenish(state, stock, units)
 
 

@@ -38,12 +38,14 @@ def _begin_order(state: State, stock: StockState) -> tuple[int, int]:
 def replenish(state: State, stock: StockState, wanted: float) -> None:
     """Orders `wanted` good units from the stock's sources."""
     order_id, due = _begin_order(state, stock)
+    before = stock.position
     lent = 0.0
     if stock.on_cycle:
         wanted, lent = _borrow_first(state, stock, wanted, order_id, due)
-        if wanted == 0:
-            return
-    make_or_buy(state, stock, wanted, order_id, due, state.clock.now, TraceEvent.STOCK_ORDER, lent)
+    if wanted != 0:
+        now = state.clock.now
+        make_or_buy(state, stock, wanted, order_id, due, now, TraceEvent.STOCK_ORDER, lent)
+    stock.ordered += stock.position - before
 
 
 @compiled
@@ -61,9 +63,12 @@ def _borrow_first(
 @inlined
 def replenish_on_route(state: State, route: Route, units: float) -> None:
     """Orders units, good or not, over one route."""
-    order_id, due = _begin_order(state, state.stocks[route.stock])
+    stock = state.stocks[route.stock]
+    order_id, due = _begin_order(state, stock)
     now = state.clock.now
+    before = stock.position
     order_on_route(state, route, units, order_id, due, now, TraceEvent.STOCK_ORDER, 0.0)
+    stock.ordered += stock.position - before
 
 
 @inlined
@@ -72,4 +77,6 @@ def replenish_on_line(state: State, index: int, units: float, owed_already: floa
     routing = state.routings[index]
     stock = state.stocks[routing.stock]
     order_id, _ = _begin_order(state, stock)
+    before = stock.position
     make_on_line(state, index, units, order_id, state.clock.now, owed_already)
+    stock.ordered += stock.position - before

@@ -86,7 +86,13 @@ def draw_here(state: State, stream: Stream) -> float:
     if stream.steps == 0:
         return stream.shift
     stream.counter += _STEP
-    random_bits = scramble(stream.counter) >> Bits(64 - _CHANCE_BITS)
+    return value_of_bits(state, stream, scramble(stream.counter))
+
+
+@inlined
+def value_of_bits(state: State, stream: Stream, bits: Bits) -> float:
+    """The value of a random stream that 64 random bits stand for."""
+    random_bits = bits >> Bits(64 - _CHANCE_BITS)
     value = _quantile(state, stream, int(np.int64(random_bits)))
     return max(stream.shift + stream.scale * value, 0.0)
 

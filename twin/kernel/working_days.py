@@ -32,21 +32,21 @@ def worked_by(state: State, supply: Supply, tick: int) -> int:
 
 
 @compiled
-def _calendar_time(state: State, supply: Supply, work: int) -> int:
-    """What ends with a day ends as the next working day begins."""
+def calendar_time_from(state: State, supply: Supply, start: int, work: int) -> int:
+    """The ticks that so much working time takes. What ends with a day ends as the next begins."""
     if work == 0:
         return 0
-    worked = worked_by(state, supply, state.clock.now) + work
+    worked = worked_by(state, supply, start) + work
     day = min(worked // DAY, supply.last_day - supply.first_day)
     end = state.working_days[supply.first_day + day] + worked - day * DAY
-    return min(end - state.clock.now, NEVER)
+    return min(end - start, NEVER)
 
 
 @inlined
 def lasting(state: State, source: StockState, wait: int) -> int:
     """The ticks from now that a wait at the source takes."""
     if counts_working_days(state, source):
-        return _calendar_time(state, state.supplies[source.supply], wait)
+        return calendar_time_from(state, state.supplies[source.supply], state.clock.now, wait)
     return wait
 
 
@@ -55,7 +55,8 @@ def days_off(state: State, source: StockState, wait: float) -> int:
     """The ticks that don't count within a wait from now."""
     if counts_working_days(state, source):
         work = whole_ticks(wait)
-        return _calendar_time(state, state.supplies[source.supply], work) - work
+        supply = state.supplies[source.supply]
+        return calendar_time_from(state, supply, state.clock.now, work) - work
     return 0
 
 

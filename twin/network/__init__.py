@@ -18,23 +18,31 @@ from twin.network.arrays import (
 from twin.network.cadences import sets_pace
 from twin.network.calendars import ALWAYS, midnight
 from twin.network.closures import costs_of_status
+from twin.network.consumption import Consumption
 from twin.network.daily_limits import PLANNING_LIMITS
 from twin.network.disruptions import Disruption, Effect, refuse_asked_in_vain
 from twin.network.expectations import (
+    Outlook,
     consumption_of,
+    covering_requirements,
     demand_by_product,
     expected_due,
+    forecast_by_day,
     longest_lead_time,
     orders_to_come,
+    requirements_by_row,
+    sparse_matrix,
 )
 from twin.network.histories import Histories, Input, Resampler, order_factors, order_ticks
 from twin.network.lots import opening_lots
 from twin.network.mode_warnings import modes_in_use, rates_in_use
+from twin.network.need_dates import need_dates, notices, usual_sales, waits
 from twin.network.network import Network
 from twin.network.overheads import ActionCost
+from twin.network.policies import MAX_CURVE_CELLS
 from twin.network.position import Position
 from twin.network.profiles import FLAT, Profile, profile_at
-from twin.network.propagation import DemandGraph, SparseMatrix
+from twin.network.propagation import DemandGraph, SparseMatrix, mean_starts, settle
 from twin.network.resolve import resolve
 from twin.network.tables import (
     Bools,
@@ -70,12 +78,14 @@ from twin.network.working_days import each_calendar
 __all__ = [
     "ALWAYS",
     "FLAT",
+    "MAX_CURVE_CELLS",
     "PLANNING_LIMITS",
     "ActionCost",
     "Bools",
     "Changeovers",
     "Channel",
     "Commitments",
+    "Consumption",
     "Crews",
     "DemandGraph",
     "Demands",
@@ -92,6 +102,7 @@ __all__ = [
     "Network",
     "NetworkTable",
     "Orders",
+    "Outlook",
     "Overheads",
     "Pipeline",
     "PlannedNeeds",
@@ -112,6 +123,7 @@ __all__ = [
     "Tariffs",
     "consumption_of",
     "costs_of_status",
+    "covering_requirements",
     "demand_by_product",
     "each_calendar",
     "expected_due",
@@ -119,14 +131,18 @@ __all__ = [
     "find_reach",
     "find_target",
     "first_of_each",
+    "forecast_by_day",
     "greatest",
     "groups",
     "longest_lead_time",
     "lookup",
     "mask_of",
+    "mean_starts",
     "members",
     "midnight",
     "modes_in_use",
+    "need_dates",
+    "notices",
     "opening_lots",
     "order_factors",
     "order_ticks",
@@ -136,11 +152,16 @@ __all__ = [
     "rates_in_use",
     "reachable",
     "refuse_asked_in_vain",
+    "requirements_by_row",
     "resolve",
     "sets_pace",
+    "settle",
     "shares_by_weight",
     "spans",
+    "sparse_matrix",
     "total",
     "unpair",
     "unroll",
+    "usual_sales",
+    "waits",
 ]

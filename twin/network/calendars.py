@@ -55,6 +55,12 @@ class Accrual:
         return np.asarray(np.interp(moments, self.ticks, self.totals))
 
 
+def open_shares(open_days: list[Accrual], horizon: float) -> Array:
+    """The share of the run for which each calendar is open, given how its days build up."""
+    window = ticks([0, horizon])
+    return np.array([np.diff(each.until(window))[0] for each in open_days]) / horizon
+
+
 class Calendars:
     """Numbers the distinct calendars: those with a name, and where two of them overlap.
 

@@ -22,13 +22,18 @@ class Consumption:
         demand: The row.
         start: The first tick at which an order that is placed falls due in that week.
         end: The tick after the last.
-        left: The share of the mean demand that is still to be ordered.
+        taken: The known orders, as a share of the mean demand. It may be above 1.
     """
 
     demand: Ints
     start: Ints
     end: Ints
-    left: Floats
+    taken: Floats
+
+    @property
+    def left(self) -> Floats:
+        """The share of the mean demand that is still to be ordered."""
+        return np.asarray((1 - self.taken).clip(0))
 
 
 def consume(mean: MeanDemand, orders: Orders, settings: Settings) -> Consumption:
@@ -63,8 +68,8 @@ def consume(mean: MeanDemand, orders: Orders, settings: Settings) -> Consumption
     start = start.clip(0)
     expected = mean.between(rows, start, end.clip(0))
     is_consumed = (known > 0) & (expected > 0)
-    left = (1 - known[is_consumed] / expected[is_consumed]).clip(0)
-    return Consumption(rows[is_consumed], start[is_consumed], end[is_consumed], left)
+    taken = known[is_consumed] / expected[is_consumed]
+    return Consumption(rows[is_consumed], start[is_consumed], end[is_consumed], taken)
 
 
 def _weeks(mean: MeanDemand, settings: Settings) -> tuple[Ints, Ints]:

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from twin.clock import DAY, ticks
-from twin.network.arrays import first_of_each, groups, total, unroll
+from twin.network.arrays import first_of_each, groups, lookup, total, unroll
 from twin.network.consumption import Consumption, consume
 from twin.network.flows import Flows
 from twin.network.mean_demand import ForecastSteps, MeanDemand
@@ -51,6 +51,31 @@ class Outlook:
         """What customers will really do, whatever policies and planners are told."""
         return replace(self, forecast=self.forecast[np.arange(0)])
 
+    def _without_learnt_forecasts(self) -> Self:
+        """A row that learns starts from its mean, whatever the table `forecast` has."""
+        is_unread = lookup(self.demand.learns, self.forecast.demand, False)
+        return replace(self, forecast=self.forecast[~is_unread])
+
+    def as_believed(self) -> Self:
+        """What policies expect before the run has taught them anything, bias included."""
+        bias = self.demand.bias
+        if (bias == 1).all() and not self.demand.learns.any():
+            return self
+        forecast = self._without_learnt_forecasts().forecast
+        quantity = forecast.quantity * lookup(bias, forecast.demand, 1)
+        return replace(
+            self,
+            demand=self.demand.with_columns(rate=self.demand.rate * bias),
+            forecast=forecast.with_columns(quantity=quantity),
+        )
+
+    def for_forecasters(self) -> Self:
+        """What levels and errors are factors on. A row that learns needs some rate."""
+        demand = self.demand
+        rate = np.where(demand.learns & (demand.rate == 0), 1, demand.rate)
+        demand = demand.with_columns(rate=rate, steady=demand.steady & demand.random)
+        return replace(self._without_learnt_forecasts(), demand=demand)
+
     @cached_property
     def mean(self) -> MeanDemand:
         return MeanDemand(self.demand, self.profiles, self.forecast, self.settings.horizon)
@@ -78,7 +103,7 @@ def mean_demand_rates(flows: Flows, outlook: Outlook) -> Floats:
     return gross[: len(flows.stocks)].copy()
 
 
-def _direct_rates(flows: Flows, outlook: Outlook) -> Floats:
+def _direct_rates(flows: Flows | Network, outlook: Outlook) -> Floats:
     """The units that customers order in a day, by stock and then by row of demand."""
     horizon = outlook.settings.horizon
     orders = outlook.orders
@@ -107,17 +132,33 @@ def _unconsumed(outlook: Outlook) -> Floats:
 
 def demand_curves(flows: Flows, stocks: Ints, outlook: Outlook, days: int) -> Floats:
     """For each of `stocks`, the demand expected from time 0 up to and including each whole day."""
+    weights = requirements_by_row(flows, stocks, outlook)
+    so_far = _ordered_by_day(weights, outlook.as_believed(), days).cumsum(axis=1)
+    return np.hstack([np.zeros((len(stocks), 1)), so_far])
+
+
+def requirements_by_row(flows: Flows | Network, stocks: Ints, outlook: Outlook) -> SparseMatrix:
+    """How much of each of `stocks` a unit of each row of demand takes."""
     buyers = len(flows.stocks) + len(flows.demand)
     required = _demand_graph(flows, outlook).total_requirements(stocks, buyers)
-    weights = required[:, len(flows.stocks) :]
-    so_far = _ordered_by_day(weights, outlook, days).cumsum(axis=1)
-    return np.hstack([np.zeros((len(stocks), 1)), so_far])
+    return required[:, len(flows.stocks) :]
+
+
+def covering_requirements(network: Network) -> tuple[Ints, Ints, Floats]:
+    """Each stock that ever has `days_of_cover`, each live forecast that it reads, and the units."""
+    policies = network.later_policies + network.stocks
+    stocks = np.unique(policies.stock[policies.covers_demand])
+    required = requirements_by_row(network, stocks, Outlook.of(network)).tocoo()
+    is_live = network.demand.has_live_forecast[required.col]
+    in_order = np.lexsort((required.col, required.row))
+    kept = in_order[is_live[in_order]]
+    return stocks[required.row[kept]], required.col[kept].astype(np.int64), required.data[kept]
 
 
 def demand_by_product(network: Network) -> Floats:
     """The units that customers should order of each product, on each day."""
     demand = network.demand
-    weights = _sparse(
+    weights = sparse_matrix(
         np.ones(len(demand)),
         rows=demand.product,
         columns=np.arange(len(demand)),
@@ -156,7 +197,7 @@ def orders_to_come(network: Network, now: float) -> Orders:
     return orders[(ticks(orders.date) > ticks(now)) | (now == 0)]
 
 
-def _demand_graph(flows: Flows, outlook: Outlook) -> DemandGraph:
+def _demand_graph(flows: Flows | Network, outlook: Outlook) -> DemandGraph:
     starts = mean_starts(flows.routings, len(flows.stocks))
     graph = DemandGraph.along(flows.routes, flows.needs, starts)
     if not len(flows.by_products):
@@ -174,7 +215,7 @@ def _ordered_by_day(weights: SparseMatrix, outlook: Outlook, days: int) -> Float
     mean = outlook.mean
     weeks = outlook.consumption
     flow = _EvenFlow(mean, days)
-    expected = flow.by_day(weights) + _forecast_by_day(weights, mean.forecast, days)
+    expected = flow.by_day(weights) + forecast_by_day(weights, mean.forecast, days)
     consumed = flow.consumed_by_day(weights, weeks)
     consumed += _consumed_forecast_by_day(weights, mean.forecast, weeks, days)
 
@@ -246,7 +287,7 @@ def _days_between(start: Floats, end: Floats, days: int) -> tuple[Ints, Ints]:
     return unroll(first_day.astype(int), end_day.astype(int))
 
 
-def _forecast_by_day(weights: SparseMatrix, forecast: ForecastSteps, days: int) -> Floats:
+def forecast_by_day(weights: SparseMatrix, forecast: ForecastSteps, days: int) -> Floats:
     """A step within a day raises that day's total in part, and the next day's by the rest."""
     day, part_gone = np.divmod(forecast.date.clip(0), 1)
     first_part = forecast.change * (1 - part_gone)
@@ -319,7 +360,9 @@ def _by_pattern(weights: SparseMatrix, rates: Floats, pattern: Ints, courses: Fl
 
     The rates of one pattern are added first, so that the work doesn't grow with rows × periods.
     """
-    rate_by_pattern = _sparse(rates, np.arange(len(rates)), pattern, (len(rates), len(courses)))
+    rate_by_pattern = sparse_matrix(
+        rates, np.arange(len(rates)), pattern, (len(rates), len(courses))
+    )
     return np.asarray((weights @ rate_by_pattern) @ courses)
 
 
@@ -336,7 +379,7 @@ def _by_period(
 ) -> Floats:
     """Adds up `units` by period, leaving out those outside the periods."""
     within = (period >= 0) & (period < periods)
-    by_demand = _sparse(
+    by_demand = sparse_matrix(
         units[within],
         rows=demands[within],
         columns=period[within].astype(int),
@@ -345,7 +388,10 @@ def _by_period(
     return np.asarray((weights @ by_demand).toarray())
 
 
-def _sparse(values: Floats, rows: Ints, columns: Ints, shape: tuple[int, int]) -> SparseMatrix:
+def sparse_matrix(
+    values: Floats, rows: Ints, columns: Ints, shape: tuple[int, int]
+) -> SparseMatrix:
+    """A matrix with the sum of the `values` that each cell is given."""
     # SciPy is slow to import, and many models never need it.
     from scipy import sparse
 

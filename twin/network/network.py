@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from twin.distributions import means
-from twin.network.arrays import first_of_each, lookup, total
-from twin.network.calendars import Accrual
+from twin.network.arrays import first_of_each, lookup, mask_of, total
+from twin.network.calendars import Accrual, open_shares
 from twin.network.daily_limits import DailyLimits
 from twin.network.histories import Input
 from twin.network.landings import mean_duty
@@ -14,6 +16,7 @@ from twin.network.multiples import raised_orders
 from twin.network.profiles import Profile
 from twin.network.selectors import Selectors
 from twin.network.tables import (
+    Bools,
     ByProducts,
     Changeovers,
     Crews,
@@ -140,6 +143,27 @@ class Network:
         """
         has_open_orders = len(self.pipeline) > 0 or bool((self.orders.date < 0).any())
         return self.is_counted or (has_open_orders and self.settings.warmup == 0)
+
+    @cached_property
+    def ever_mrp(self) -> Bools:
+        """Whether each stock has the policy `mrp`, at the start or later."""
+        later = self.later_policies
+        return np.asarray(self.stocks.is_mrp | mask_of(later.stock[later.is_mrp], len(self.stocks)))
+
+    @property
+    def has_mrp(self) -> bool:
+        """Whether any does."""
+        return bool(self.ever_mrp.any())
+
+    @cached_property
+    def reads_forecasts(self) -> bool:
+        """Whether any stock ever has a policy that goes by the demand that it expects."""
+        return bool(self.stocks.reads_forecasts.any() or self.later_policies.reads_forecasts.any())
+
+    @cached_property
+    def open_shares(self) -> Floats:
+        """The share of the run for which each calendar is open."""
+        return open_shares(self.accruals[: len(self.calendars)], self.settings.horizon)
 
     @cached_property
     def raised_orders(self) -> Orders:

@@ -6,11 +6,12 @@ from twin.faults import Findings
 from twin.network.arrays import find, total
 from twin.network.expectations import Outlook, demand_curves, mean_demand_rates
 from twin.network.flows import Flows
+from twin.network.lead_times import LeadTimes, mean_job_sizes, planned_lead_times
 from twin.network.multiples import raised_orders
 from twin.network.openings import OpeningStock
 from twin.network.profiles import Profile
 from twin.network.selectors import Selectors
-from twin.network.tables import Floats, Ints, PolicyRows, Stocks
+from twin.network.tables import Floats, Ints, Lines, PolicyRows, Stocks
 from twin.schema import POLICIES
 from twin.tables import Rows, Settings
 
@@ -22,7 +23,12 @@ def split_by_date(rows: Rows, findings: Findings) -> tuple[Rows, Rows]:
 
     Until its first row, a stock orders nothing.
     """
-    rows = rows.assign(first=np.nan_to_num(rows.first, nan=-np.inf))
+    is_mrp = rows.policy == "mrp"
+    rows = rows.assign(
+        first=np.nan_to_num(rows.first, nan=-np.inf),
+        review_period=np.where(is_mrp & (rows.review_period == 0), 1.0, rows.review_period),
+        cover=np.where(is_mrp, np.nan_to_num(rows.cover), rows.cover),
+    )
     rows = rows.sorted_by("key", "first")
     _, first_row, stock = np.unique(rows.key, return_index=True, return_inverse=True)
     is_later = rows.first > 0
@@ -57,10 +63,12 @@ def fill_policies(
     settings: Settings,
     selectors: Selectors,
     opening: OpeningStock | None,
+    lines: tuple[Lines, Floats],
 ) -> tuple[Stocks, PolicyRows, Floats]:
     """The Network's `stocks`, `later_policies` and `curves`.
 
-    A blank `initial` is the top level at the start, unless `opening` has settled it already.
+    A blank `initial` is the top level at the start, unless `opening` has settled it already. The
+    `lines` come with the share of the time that each is open.
     """
     stocks = flows.stocks.with_columns(holding_cost=_given_holding_costs(flows.stocks))
     later = PolicyRows.of(later_rows, stock=find(stocks.key, later_rows.key))
@@ -76,15 +84,59 @@ def fill_policies(
     stocks = stocks.with_columns(**_filled(stocks, covered, stocks.value, settings))
     later = later.with_columns(**_filled(later, covered, stocks.value, settings))
 
+    stocks = stocks.with_columns(demand_rate=mean_demand_rates(flows, outlook))
+    lead_times = _lead_times(flows, stocks, later, settings.horizon, lines)
+    stocks = stocks.with_columns(**_with_lead_times(stocks, lead_times))
+    later = later.with_columns(**_with_lead_times(later, lead_times))
+
     if opening is None:
-        by_default = np.minimum(_opening_top_levels(stocks, curves), stocks.max_stock)
+        top_levels = _opening_top_levels(stocks, curves) + _opening_needs(flows, stocks, outlook)
+        by_default = np.minimum(top_levels, stocks.max_stock)
     else:
         by_default = _settled_openings(stocks, opening, selectors)
     stocks = stocks.with_columns(
         initial=np.where(np.isnan(stocks.initial), by_default.clip(0), stocks.initial),
-        demand_rate=mean_demand_rates(flows, outlook),
     )
     return stocks, later, curves
+
+
+def _lead_times(
+    flows: Flows, stocks: Stocks, later: PolicyRows, horizon: float, lines: tuple[Lines, Floats]
+) -> LeadTimes | None:
+    rows = later[later.is_mrp] + stocks[stocks.is_mrp]
+    if not len(rows):
+        return None
+    job_sizes = mean_job_sizes(flows, rows, stocks.demand_rate, horizon)
+    return planned_lead_times(flows, job_sizes, *lines)
+
+
+def _with_lead_times(rows: PolicyRows, lead_times: LeadTimes | None) -> dict[str, Floats | Ints]:
+    if lead_times is None:
+        return {"lead_route": np.full(len(rows), -1)}
+    is_blank = rows.is_mrp & np.isnan(rows.lead_time)
+    return {
+        "lead_time": np.where(is_blank, lead_times.days[rows.stock], rows.lead_time),
+        "lead_route": np.where(is_blank, lead_times.route[rows.stock], -1),
+    }
+
+
+def _opening_needs(flows: Flows, stocks: Stocks, outlook: Outlook) -> Floats:
+    """For each `mrp` stock, the demand until an order of the start would have run out."""
+    needs = np.zeros(len(stocks))
+    planned = stocks[stocks.is_mrp & np.isnan(stocks.initial)]
+    if len(planned):
+        days = planned.lead_time + planned.safety_time
+        days += np.maximum(planned.review_period, planned.cover)
+        days = np.minimum(days, outlook.settings.horizon)
+        curves = demand_curves(flows, planned.stock, outlook, int(days.max()) + 2)
+        needs[planned.stock] = _at(curves, np.arange(len(planned)), days)
+    return needs
+
+
+def _at(curves: Floats, rows: Ints, days: Floats) -> Floats:
+    whole_days, part = np.divmod(days, 1)
+    day = whole_days.astype(int)
+    return np.asarray(curves[rows, day] * (1 - part) + curves[rows, day + 1] * part)
 
 
 def _given_holding_costs(stocks: Stocks) -> Floats:
@@ -134,11 +186,8 @@ def _filled(
 def _opening_top_levels(stocks: Stocks, curves: Floats) -> Floats:
     """Each top level at time 0, with the demand expected over any `cover`."""
     levels = stocks.top_level.copy()
-    for stock in np.flatnonzero(stocks.covers_demand):
-        whole_days, part = divmod(stocks.cover[stock], 1)
-        day = int(whole_days)
-        either_side = curves[stocks.curve[stock], day : day + 2]
-        levels[stock] += either_side @ [1 - part, part]
+    covering = stocks[stocks.covers_demand]
+    levels[covering.stock] += _at(curves, covering.curve, covering.cover)
     return levels
 
 

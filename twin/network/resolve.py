@@ -8,7 +8,7 @@ import numpy as np
 from twin.faults import Findings
 from twin.network import limits, order_faults, plans, plausibility, resources, rules, tiers
 from twin.network.arrays import first_of_each
-from twin.network.calendars import Calendars
+from twin.network.calendars import Calendars, open_shares
 from twin.network.choices import with_choosers
 from twin.network.closures import refuse_stranded, reopened, without_closed
 from twin.network.disruptions import Disruption, read_disruptions, refuse_late
@@ -55,6 +55,9 @@ from twin.network.whole import (
 )
 from twin.schema import COVERING_POLICIES
 from twin.tables import Rows, Settings
+
+MRP_DAYS = 366
+"""Profiles go on for so long past the horizon, since lead times aren't known when they are read."""
 
 
 def resolve(
@@ -145,6 +148,8 @@ class _Resolver:
         # A policy looks past the horizon by its cover, and a resampled month may straddle that.
         longest_cover = np.nan_to_num(tables["inventory"].cover).max(initial=0)
         days = settings.horizon + longest_cover + 31
+        if (tables["inventory"].policy == "mrp").any():
+            days += MRP_DAYS
         profiles = read_profiles(tables["profiles"], settings, days, selectors)
         self._profile_names = np.array(list(profiles), object)
         self._binder = Binder(histories, tables, settings, selectors, list(profiles.values()), days)
@@ -190,11 +195,12 @@ class _Resolver:
         landings, duties = link_duties(self.tables["duties"], ways, selectors)
         duty = mean_duty(flows.routes, landings, duties, settings.warmup, settings.horizon)
         flows = replace(flows, routes=flows.routes.with_columns(duty=duty))
-        stocks, later_policies, curves = fill_policies(
-            flows, later_rows, self._binder.profiles, settings, selectors, opening
-        )
         accruals, overheads = list_overheads(
             settings, self._sites, self._fleets, self._crews, lines, self.calendars, actions
+        )
+        hours = open_shares(accruals[: len(self.calendars.flips)], settings.horizon)[lines.calendar]
+        stocks, later_policies, curves = fill_policies(
+            flows, later_rows, self._binder.profiles, settings, selectors, opening, (lines, hours)
         )
         network = Network(
             settings=settings,

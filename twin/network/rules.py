@@ -53,6 +53,8 @@ def check_rows(tables: Mapping[str, Rows], findings: Findings) -> None:
 def _inventory(rows: Rows) -> Iterator[_Breach]:
     for policy in POLICIES.values():
         for column in policy.columns:
+            if column in policy.optional:
+                continue
             yield _Breach(
                 (rows.policy == policy.name) & np.isnan(rows.columns[column]),
                 column,
@@ -72,7 +74,13 @@ def _inventory(rows: Rows) -> Iterator[_Breach]:
         "Fill it in",
     )
     yield _Breach(
-        (rows.policy == "reorder_quantity") & (rows.order_quantity > rows.max_stock),
+        (rows.policy == "mrp") & (rows.review_period > 0) & (rows.review_period < 1 / 24 - 1 / DAY),
+        "review_period",
+        "mrp plans at most once an hour",
+        "Write 1 h or more, or leave it blank for a day",
+    )
+    yield _Breach(
+        np.isin(rows.policy, ["reorder_quantity", "mrp"]) & (rows.order_quantity > rows.max_stock),
         "max_stock",
         "it is below order_quantity, so the stock could never be filled",
         "Raise it, or lower order_quantity",

@@ -21,6 +21,7 @@ class Kind(Enum):
     WEEKDAYS = "weekdays"
     TIME_OF_DAY = "time of day"
     WHEN = "weekdays, month or moment"
+    FORECAST_METHOD = "forecast method"
     RANDOM_MOMENT = "random moment"
     RANDOM = "random number"
     RANDOM_DURATION = "random duration"

@@ -18,28 +18,27 @@ class InventoryPolicy:
     Attributes:
         name: As the column `policy` spells it.
         columns: The columns of `inventory` that it reads. Those without a default must be given.
+        optional: Those of them that may be blank all the same.
         top_level: The columns whose sum is the highest position that it aims at.
         levels: The columns that move together when the stock is tuned.
         acts_as: The policy whose review the kernel runs for it, if it has none of its own.
         takes_outside_orders: Whether a plan or a process orders for it, through any of its lanes.
+        covers_demand: Whether the demand expected over `cover` comes on top of its top level.
     """
 
     name: str
     columns: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
     top_level: tuple[str, ...] = ()
     levels: tuple[str, ...] = ()
     acts_as: str = ""
     takes_outside_orders: bool = False
+    covers_demand: bool = False
 
     @property
     def review(self) -> str:
         """The name of the kernel's review for it."""
         return self.acts_as or self.name
-
-    @property
-    def covers_demand(self) -> bool:
-        """Whether the demand expected over `cover` comes on top of its top level."""
-        return "cover" in self.columns
 
     def reads(self, column: str) -> bool:
         """Whether one of `REVIEW_COLUMNS`, or a column of any policy, can change what it orders."""
@@ -83,6 +82,10 @@ class InventoryPolicy:
             The cells that change; none if it holds nothing, as when it is made to order.
         """
         top_level = sum(cells[column] for column in self.top_level)
+        if "safety_time" in self.columns:
+            # It holds little but what is early, so it plans by twice the time.
+            safety_time = 2 * cells["safety_time"] + max(cells["lead_time"], 1.0)
+            return {"safety_stock": 2 * top_level, "safety_time": safety_time}
         if top_level <= 0 and cells.get("cover", 0) <= 0:
             return {}
         raised = {column: cells[column] + top_level for column in self.levels}
@@ -113,6 +116,14 @@ _POLICIES = (
     InventoryPolicy(
         "days_of_cover",
         columns=("cover", "safety_stock"),
+        top_level=("safety_stock",),
+        levels=("safety_stock",),
+        covers_demand=True,
+    ),
+    InventoryPolicy(
+        "mrp",
+        columns=("lead_time", "safety_time", "safety_stock", "order_quantity", "cover"),
+        optional=("lead_time", "order_quantity", "cover"),
         top_level=("safety_stock",),
         levels=("safety_stock",),
     ),

@@ -40,7 +40,8 @@ sourcing = partial(keyword, "sourcing", default="priority", choices=SOURCING_RUL
 def _for_policies(column: str) -> str:
     """The meaning of a column of `inventory` that only some policies read."""
     readers = [f"`{policy.name}`" for policy in POLICIES.values() if column in policy.columns]
-    return f"For {' and '.join(readers)}."
+    *others, last = readers
+    return f"For {', '.join(others)} and {last}." if others else f"For {last}."
 
 
 _ORDER_LINES = (
@@ -232,8 +233,11 @@ _TABLES = (
         number("order_quantity", meaning=_for_policies("order_quantity"), positive=True),
         duration("cover", meaning=_for_policies("cover")),
         number("safety_stock", meaning=_for_policies("safety_stock"), default="0"),
+        duration("lead_time",
+                 meaning="For `mrp`, as planned; blank is the mean of its slowest first choice."),
+        duration("safety_time", meaning="For `mrp`: how early orders are due.", default="0"),
         duration("review_period", default="continuous",
-                 meaning="The time between reviews; 0 is continuous."),
+                 meaning="The time between reviews; 0 is continuous, and for `mrp` a day."),
         moment("first_review", default="0",
                meaning="When it is first reviewed. Periodic reviews count from then."),
         limit("max_stock", positive=False, meaning="No order takes the position above this."),
@@ -356,6 +360,12 @@ _TABLES = (
         flag("consumed", default="no",
              meaning="Whether the known orders due in a week replace as much of its random "
                      "demand."),
+        Column("forecasting", Kind.FORECAST_METHOD, default="known",
+               meaning="What `mrp` and `days_of_cover` expect: `known` is the `forecast` or the "
+                       "mean; `moving_average(D)` and `smoothing(D)` learn from the last D days."),
+        random_number("forecast_error", default="1", positive=True,
+                      meaning="A factor on that, drawn for each week, and again each Monday. A "
+                              "mean other than 1 is bias."),
         moment("first", meaning="The first order; blank is one interval after 0."),
         moment("last", meaning="No order comes after this."),
         name("profile", meaning="How demand varies over time.", required=False, names="profiles"),
@@ -390,8 +400,8 @@ _TABLES = (
         number("price", default="1", meaning="A factor on the price of what is ordered meanwhile."),
     )),
 
-    Table("forecast", "What `days_of_cover` and plans expect in place of the mean of `demand`, in "
-                      "each week whose known `orders` are less.", (
+    Table("forecast", "What `mrp`, `days_of_cover` and plans expect in place of the mean of "
+                      "`demand`, in each week whose known `orders` are less.", (
         site("customer", meaning="Who.", sites=("customer",)),
         product("product", meaning="What."),
         moment("date", meaning="From when.", required=True),

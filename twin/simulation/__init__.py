@@ -4,7 +4,7 @@ from twin.simulation.chain import Customer, Factory, Job, Lane, Line, Stock, Sup
 from twin.simulation.outcome import Outcome
 from twin.simulation.processes import ProcessFunction
 from twin.simulation.reports import ConservationError
-from twin.simulation.simulation import Simulation, prepare, replicate
+from twin.simulation.simulation import Simulation, mrp_table, prepare, replicate
 
 __all__ = [
     "ConservationError",
@@ -19,6 +19,7 @@ __all__ = [
     "Stock",
     "Supplier",
     "Warehouse",
+    "mrp_table",
     "prepare",
     "replicate",
 ]

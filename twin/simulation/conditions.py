@@ -15,7 +15,14 @@ from twin.kernel import NONE, TOLERANCE
 from twin.kernel.codes import Phase, Verb
 from twin.network import Channel, Network, PolicyRows, find, mask_of
 from twin.simulation.environment import Environment
-from twin.simulation.layout import has_choice, limited_sites, outlets, policy_fields, tariff_fields
+from twin.simulation.layout import (
+    has_choice,
+    limited_sites,
+    outlets,
+    policy_fields,
+    schedule_fields,
+    tariff_fields,
+)
 from twin.simulation.reports import Surcharge
 from twin.simulation.surges import note_surge
 from twin.simulation.timeline import Episode
@@ -256,6 +263,9 @@ class Conditions:
     def _set_policies(self, rows: PolicyRows) -> None:
         for field, values in policy_fields(rows, self._network).items():
             self._engine["stocks"][field][rows.stock] = values
+        if self._network.has_mrp:
+            for field, values in schedule_fields(rows, self._network).items():
+                self._engine["schedules"][field][rows.stock] = values
         self._holding_costs[rows.stock] = rows.holding_cost
         self._apply(Channel.HOLDING_COST, rows.stock)
         self._engine.queue(Verb.NEW_POLICY, rows.stock)

@@ -29,6 +29,8 @@ class Outcome:
         customers: Service, revenue and cost to serve, by customer and product.
         known_orders: What became of each line of an order that has a reference.
         limits: The units a day of each lane and site that has a limit on them.
+        accuracy: How well each row of demand was forecast, week by week.
+        bullwhip: How much the weekly orders of each tier vary, beside the demand.
         days: The daily series.
         shortages: The units that missed their due moment, by month and cause.
         misses: The same units, by day and stock.

@@ -7,12 +7,16 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
+from twin.clock import ticks
 from twin.faults import InputError, ModelError
 from twin.kernel import Engine, OpeningState, compile_engine
 from twin.kernel.codes import Phase
 from twin.model import Model
+from twin.options import option
+from twin.simulation.arguments import as_number
 from twin.simulation.chain import RunningChain
 from twin.simulation.environment import Environment
 from twin.simulation.layout import digest, inlets, lay_out
@@ -206,6 +210,7 @@ class Simulation(RunningChain):
             days=_copy(engine["days"]),
             blames=_copy(engine["blames"][: engine.clock["blames"]]),
             misses=_copy(engine["misses"][: engine.clock["misses"]]),
+            weekly=engine["weekly"].copy(),
             entries=entries,
             surcharges=conditions.surcharges if conditions else [],
             disruptions=list(conditions.trace_numbers) if conditions else [],
@@ -242,7 +247,8 @@ def replicate(
         model: What to simulate, with any scenario applied.
         replications: Their numbers, such as `range(10)`.
         seed: Sets all random draws, together with each replication's number.
-        wanted: The tables `customers` and `known_orders` are left out unless they are among these.
+        wanted: `customers`, `known_orders`, `limits`, `accuracy` and `bullwhip` are left out
+            unless they are among these.
         **options: `trace`, `daily_by`, `processes` and `heartbeat`, as for `Simulation`.
 
     Returns:
@@ -255,3 +261,44 @@ def replicate(
         simulation._engine.close()
     reporter = _prepare(model, options.get("daily_by", ())).reporter
     return reporter.tables(ledgers, wanted)
+
+
+def mrp_table(
+    model: Model,
+    site: str | None = None,
+    product: str | None = None,
+    *,
+    day: float = 0,
+    days: int | None = None,
+    seed: int = 0,
+    replication: int = 0,
+) -> pd.DataFrame:
+    """What `mrp` plans at the start, or on a later day of one replication.
+
+    Args:
+        model: What to plan, with any scenario applied.
+        site: A name, a filter such as `kind=factory`, or by default all.
+        product: Likewise.
+        day: When to plan: after that moment's receipts, and before its orders and reviews.
+        days: How many to show, up to the horizon. By default 28, or the look-ahead if longer.
+        seed: Sets what has happened until that `day`, together with `replication`.
+        replication: Its number.
+
+    Returns:
+        As `Simulation.mrp_table` does.
+
+    Raises:
+        InputError: If no such stock has the policy `mrp` then, or the day isn't in the run.
+
+    Example:
+        table = twin.mrp_table(model, "DC", "Soap")
+        print(table[table.planned_orders > 0])
+    """
+    horizon = model.network.settings.horizon
+    if not 0 <= as_number("day", day) < horizon:
+        raise InputError(f"{option('day')} must be from 0 to before the horizon, {horizon:g}.")
+    simulation = Simulation(model, seed, replication)
+    simulation.env.run(until=simulation.env.at(int(ticks(day)), Phase.ORDER))
+    # Nothing of that phase has happened yet.
+    simulation._engine.clock["moment"] -= 1
+    return simulation.mrp_table(site, product, days)

@@ -15,6 +15,7 @@ from twin.faults import AmbiguityError, CellError, InputError
 from twin.options import option
 from twin.schema import Column, Kind
 from twin.tables import dates
+from twin.tables.forecast_methods import read_method
 from twin.tables.rows import Array
 from twin.tables.sheets import as_text
 from twin.tables.units import in_unit
@@ -71,6 +72,8 @@ def read(column: Column, text: str, habits: Habits) -> object:
             return _random_amount(column, text, habits)
         case Kind.RANDOM_MOMENT:
             return _random_moment(text, habits)
+        case Kind.FORECAST_METHOD:
+            return read_method(text, habits.mark)
         case Kind.WEEKDAYS:
             return dates.weekdays(text)
         case Kind.TIME_OF_DAY:

@@ -33,6 +33,8 @@ class DemandTerms(Record):
         fines: Its lines' part of the fines so far.
         week_rounding: Keeps what known orders leave of its lines to their multiple.
         price_step: The row of `price_steps` that was last in force on its price, or NONE.
+        learner: The Forecaster that learns from its orders, or NONE.
+        notice: From when a line may ship until MRP must have its units, unless it is due sooner.
     """
 
     first_route: Index
@@ -74,6 +76,8 @@ class DemandTerms(Record):
     fines: float
     week_rounding: Rounding
     price_step: Index = NONE
+    learner: Index = NONE
+    notice: int
 
 
 class Cadence(Record):
@@ -103,6 +107,7 @@ class ListedOrder(Record):
     """A line that is known before the run. A NaN or a NONE leaves a field to its terms.
 
     Attributes:
+        needed: When MRP must have its units.
         known: Its KnownLine, if it has a reference.
         salt: Its place among the lines of one date on the same terms, so that each has its draws.
         is_resampled: Whether it was drawn from a history, and so is random demand.
@@ -110,6 +115,7 @@ class ListedOrder(Record):
 
     placed: int
     due: int
+    needed: int = NONE
     units: float
     priority: float = math.nan
     price: float = math.nan
@@ -169,6 +175,7 @@ class IncomingLine(Queued):
     units: float
     placed: int
     due: int
+    needed: int
     priority: float
     price: float
     basket: Index

@@ -100,6 +100,7 @@ class StockState(Queued):
         has_stranded: Whether orders of its own may be waiting for something to borrow.
         names: The digest of its site's and its product's names.
         curve: Where its cumulative expected demand starts in `curves`.
+        ordered: The good units that it has ordered so far.
         all_lost: Its lost sales, warm-up included.
         loss: Expired or destroyed units that no supply has yet made good.
         opened: What jobs have left of the last whole unit that they took.
@@ -185,6 +186,7 @@ class StockState(Queued):
     demand_rate: float
 
     on_order: float
+    ordered: float
     all_lost: float
     loss: float
     loss_reason: int

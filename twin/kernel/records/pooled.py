@@ -87,6 +87,7 @@ class OrderLine(Pooled):
 
     Attributes:
         opens: The first tick at which it may ship.
+        needed: When MRP must have its units, if the model books any ahead.
         deadline: When it must be delivered, or NEVER.
         value: Its units at its price.
         series: The daily series that its fine is posted to.
@@ -99,6 +100,7 @@ class OrderLine(Pooled):
     id: int
     due: int
     opens: int
+    needed: int
     deadline: int
     priority: float
     price: float

@@ -1,5 +1,6 @@
 """The clock, and the tables that make up a replication."""
 
+from twin.clock import NEVER
 from twin.kernel.records.basics import (
     Command,
     Event,
@@ -19,6 +20,16 @@ from twin.kernel.records.demand import (
     KnownLine,
     ListedOrder,
     ReviewCycle,
+)
+from twin.kernel.records.expectations import (
+    Buyer,
+    DemandCurve,
+    DemandSource,
+    Forecaster,
+    ForecastShare,
+    KnownNeed,
+    Outlook,
+    Schedule,
 )
 from twin.kernel.records.money import Credit, DutyPeriod, Landing, PaymentTerms
 from twin.kernel.records.output import Blame, DayTotals, Miss
@@ -90,6 +101,9 @@ class Clock(Record):
         loses_complete: Whether that order is lost, and not shipped.
         has_terms: Whether any customer or supplier has payment terms.
         value_off_hand: Of the goods that are owned, but on their way or in a job.
+        booking_days: The days that each stock has in `bookings`; 0 if none has any.
+        first_monday: The tick at which the week of the start began.
+        next_monday: When the next row of `weekly` is to be filled, after `weeks` of them.
     """
 
     now: int
@@ -117,6 +131,9 @@ class Clock(Record):
     has_terms: bool
     has_price_steps: bool
     has_landings: bool
+    has_learners: bool
+    has_outlooks: bool
+    booking_days: Index
 
     margin: Index
     restartable: Index
@@ -162,6 +179,9 @@ class Clock(Record):
 
     receivables: Credit
     payables: Credit
+    first_monday: int
+    next_monday: int = -NEVER
+    weeks: int
 
 
 class Counts(Record):
@@ -188,6 +208,8 @@ class Counts(Record):
     entries: Index
     incoming: Index
     goods: Index
+    demand: Index
+    forecasters: Index
 
 
 class State:
@@ -238,6 +260,17 @@ class State:
     limits: KernelTable[OutputLimit]
     holdups: KernelTable[ComponentHoldup]
     faults: KernelTable[LineFault]
+    forecasters: KernelTable[Forecaster]
+    past_totals: KernelTable[float]
+    outlooks: KernelTable[Outlook]
+    schedules: KernelTable[Schedule]
+    planned_orders: KernelTable[float]
+    bookings: KernelTable[float]
+    gross: KernelTable[float]
+    arriving: KernelTable[float]
+    impatient: KernelTable[float]
+    lost: KernelTable[float]
+    weekly: KernelTable[float]
     days: KernelTable[DayTotals]
     blames: KernelTable[Blame]
     misses: KernelTable[Miss]
@@ -255,6 +288,14 @@ class State:
     payment_terms: Fixed[PaymentTerms]
     values: Fixed[float]
     curves: Fixed[float]
+    demand_curves: Fixed[DemandCurve]
+    curve_units: Fixed[float]
+    consumed_shares: Fixed[DemandStep]
+    forecast_shares: Fixed[ForecastShare]
+    demand_sources: Fixed[DemandSource]
+    known_needs: Fixed[KnownNeed]
+    buyers: Fixed[Buyer]
+    open_transfers: Fixed[Index]
     plan: Fixed[Command]
     cycles: Fixed[ReviewCycle]
     cycle_stocks: Fixed[Index]

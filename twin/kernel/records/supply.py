@@ -46,6 +46,7 @@ class PipelineRow(Record):
     Attributes:
         wait: Until it arrives if it has `shipped`, and else until it may leave.
         promised: When it would come if nothing held it. It comes `delay` later.
+        mean_arrival: When planners expect it to come, and `mean_departure` when to leave.
         outlet: The stock that a purchase ships from, or NONE.
         reference: Its place among the trace's references, which follow those of the known lines.
         is_dated: Whether `expires` was given. If not, what a supplier has yet to ship is fresh.
@@ -61,6 +62,8 @@ class PipelineRow(Record):
     wait: int
     promised: int
     delay: int
+    mean_arrival: int
+    mean_departure: int
     unit_price: float
     at_origin: float
     received: float

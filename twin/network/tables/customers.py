@@ -1,8 +1,11 @@
 """What customers order, and on what terms."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
+from twin.distributions import means
 from twin.network.tables.base import Bools, Distributions, Floats, Ints, NetworkTable, Texts
 
 
@@ -36,6 +39,10 @@ class Demands(NetworkTable):
     """That the row's line is on an order."""
     consumed: Bools
     """Whether the known orders due in a week replace as much of its random demand."""
+    forecasting: NDArray[np.object_]
+    """The ForecastMethod by which policies expect it."""
+    forecast_error: Distributions
+    """A factor on what they expect."""
     rate: Floats
     """The mean units a day of its random orders as they are raised, before the profile."""
     first: Floats
@@ -91,6 +98,22 @@ class Demands(NetworkTable):
         if "resampler" not in self.columns:
             return np.zeros(len(self), bool)
         return self.resampler.astype(bool)
+
+    @cached_property
+    def learns(self) -> Bools:
+        """Whether its forecast follows what is ordered in the run."""
+        return np.array([method.span > 0 for method in self.forecasting.tolist()], bool)
+
+    @cached_property
+    def has_live_forecast(self) -> Bools:
+        """Whether its forecast learns, or has an error that is drawn."""
+        is_drawn = [error.shape is not None for error in self.forecast_error.tolist()]
+        return self.learns | np.array(is_drawn, bool)
+
+    @property
+    def bias(self) -> Floats:
+        """The mean factor on its forecast."""
+        return means(self.forecast_error)
 
 
 class Orders(NetworkTable):

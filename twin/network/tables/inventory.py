@@ -38,6 +38,12 @@ class PolicyRows(NetworkTable):
     """The days of expected demand to hold, if the policy has them."""
     safety_stock: Floats
     """What to hold on top of that."""
+    lead_time: Floats
+    """What `mrp` plans by."""
+    lead_route: Ints
+    """The route whose mean that is, if the row left it blank; or -1."""
+    safety_time: Floats
+    """How early `mrp` has its orders due."""
     top_level: Floats
     """The highest position that the policy aims at, without the demand that `cover` adds."""
     curve: Ints
@@ -66,6 +72,16 @@ class PolicyRows(NetworkTable):
     def covers_demand(self) -> Bools:
         """Whether the level follows the demand expected over `cover`."""
         return np.isin(self.policy, COVERING_POLICIES)
+
+    @property
+    def is_mrp(self) -> Bools:
+        """Whether it plans its orders ahead."""
+        return np.asarray(self.policy == "mrp")
+
+    @property
+    def reads_forecasts(self) -> Bools:
+        """Whether what it orders depends on the demand that it expects."""
+        return self.covers_demand | self.is_mrp
 
 
 class Stocks(PolicyRows):

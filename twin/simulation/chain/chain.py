@@ -3,15 +3,19 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import simpy
 
 from twin.faults import InputError
 from twin.network import Network, Position
+from twin.options import option
+from twin.simulation.arguments import as_number
 from twin.simulation.chain.lanes import Lane
 from twin.simulation.chain.lines import Line
 from twin.simulation.chain.parts import NamedTarget, RunContext
 from twin.simulation.chain.sites import Stock, row_of, site_at
 from twin.simulation.environment import Environment
+from twin.simulation.mrp_tables import list_plans, mrp_stocks
 from twin.simulation.position import read_position
 from twin.tables import Array
 
@@ -158,6 +162,34 @@ class RunningChain:
             What may be known now. Open supply is dated by mean times, never by a future draw.
         """
         return read_position(self.env.engine, self._network, self.env.now)
+
+    def mrp_table(
+        self, site: str | None = None, product: str | None = None, days: int | None = None
+    ) -> pd.DataFrame:
+        """Shows what `mrp` would plan now, by the code that its reviews run. Nothing is ordered.
+
+        Args:
+            site: A name, a filter such as `kind=factory`, or by default all.
+            product: Likewise.
+            days: How many to show, up to the horizon. By default 28, or the look-ahead if longer.
+
+        Returns:
+            A row for each `site`, `product` and `day`, with its `date`. The `opening` stock, plus
+            `scheduled_receipts` and `planned_receipts`, less the `gross_requirements` that won't
+            be `lost`, is the `projected_stock`; below 0 that is a backlog. `planned_orders` are
+            placed on that day, to keep the `safety_stock`.
+
+        Raises:
+            InputError: If a name is unknown, or no such stock has the policy `mrp`.
+        """
+        if days is not None and not (as_number("days", days) >= 1 and days % 1 == 0):
+            raise InputError(f"{option('days')} must be a whole number from 1 up.")
+        stocks = self._network.stocks
+        selectors = self._network.selectors
+        at_site = selectors.pick("sites", site or "*")[stocks.site]
+        of_product = selectors.pick("products", product or "*")[stocks.product]
+        numbers = mrp_stocks(self.env.engine, self._network, at_site & of_product)
+        return list_plans(self.env.engine, self._network, numbers, days and int(days))
 
 
 def _only(fits: Array, what: str, distinction: str) -> int:

@@ -12,6 +12,7 @@ from twin.kernel import NONE, records, table
 from twin.network import (
     FLAT,
     Bools,
+    Consumption,
     Demands,
     Floats,
     Network,
@@ -121,17 +122,24 @@ def _consumption(network: Network) -> tuple[Array, Array]:
 
     They are kept apart from the profiles, which rows can then still share.
     """
-    first_step = np.full(len(network.demand), NONE)
     if not network.demand.consumed.any():
-        return table(records.DemandStep, 0), first_step
+        return table(records.DemandStep, 0), np.full(len(network.demand), NONE)
     weeks = consumption_of(network)
+    return weekly_steps(weeks, weeks.left, 1.0, len(network.demand))
+
+
+def weekly_steps(
+    weeks: Consumption, factors: Floats, otherwise: float, count: int
+) -> tuple[Array, Array]:
+    """Steps with a factor for each of the `weeks`; and each of `count` rows' first, or NONE."""
+    first_step = np.full(count, NONE)
     rows, first_week, row = np.unique(weeks.demand, return_index=True, return_inverse=True)
     # Each week has a step that leads up to it and one of its own, and each row a last one.
-    steps = table(records.DemandStep, 2 * len(row) + len(rows), end=NEVER, factor=1.0)
+    steps = table(records.DemandStep, 2 * len(row) + len(rows), end=NEVER, factor=otherwise)
     leading = 2 * np.arange(len(row)) + row
     steps["end"][leading] = weeks.start
     steps["end"][leading + 1] = weeks.end
-    steps["factor"][leading + 1] = weeks.left
+    steps["factor"][leading + 1] = factors
     first_step[rows] = leading[first_week]
     return steps, first_step
 

@@ -31,7 +31,7 @@ def policy_fields(rows: PolicyRows, network: Network) -> Tables:
         "reserve": rows.reserve,
         "reorder_point": np.where(is_custom, NEVER, rows.reorder_point),
         "order_up_to": rows.top_level,
-        "order_quantity": rows.order_quantity,
+        "order_quantity": np.nan_to_num(rows.order_quantity),
         "review_period": ticks(rows.review_period),
         "first_review": _first_reviews(rows),
         "max_stock": rows.max_stock,

@@ -192,18 +192,10 @@ def _lines(network: Network, streams: Streams, setups: _Setups) -> Array:
         has_setups=setups.on_line,
         sequencing=coded(lines.sequencing, codes_by_name(Sequencing)),
         hourly_cost=lines.hourly_cost * 24 / DAY,
-        open_share=_open_shares(network)[lines.calendar],
+        open_share=network.open_shares[lines.calendar],
         time_between_failures=life,
         repair_time=repair,
     )
-
-
-def _open_shares(network: Network) -> Array:
-    """The share of the run for which each calendar is open."""
-    horizon = network.settings.horizon
-    of_calendars = network.accruals[: len(network.calendars)]
-    open_days = [accrual.until(ticks([horizon]))[0] for accrual in of_calendars]
-    return np.asarray(np.array(open_days) / horizon)
 
 
 def limited_sites(network: Network) -> Array:

@@ -12,6 +12,7 @@ from twin.network import ALWAYS, Network, midnight
 from twin.simulation.layout.calendars import lay_out_calendars, lay_out_working_days
 from twin.simulation.layout.commands import lay_out_openings, planned_commands
 from twin.simulation.layout.demand import lay_out_demand
+from twin.simulation.layout.expectations import clock_fields, lay_out_expectations
 from twin.simulation.layout.fields import Tables, indices
 from twin.simulation.layout.merits import lay_out_merits
 from twin.simulation.layout.money import lay_out_money
@@ -48,8 +49,9 @@ def lay_out(model: Model, series: DailySeries) -> Tables:
     tables |= lay_out_production(network, streams)
     tables |= lay_out_orders(network)
     tables |= lay_out_demand(network, streams, tables["demand"])
-    tables |= streams.tables()
     tables |= lay_out_openings(network)
+    tables |= lay_out_expectations(network, streams, tables)
+    tables |= streams.tables()
     tables["plan"] = planned_commands(network)
     sizes = _sizes(network, tables)
     tables["clock"] = _clock(network, series, sizes, tables)
@@ -171,6 +173,7 @@ def _clock(network: Network, series: DailySeries, sizes: _Sizes, tables: Tables)
         demand_bits=sizes.demand_bits,
         window_length=sizes.window_length,
         first_line_turn=turns - 2 * len(network.lines),
+        **clock_fields(network, tables),
     )
 
 

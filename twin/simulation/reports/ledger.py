@@ -33,6 +33,7 @@ class RunLedger:
         days: Its daily totals.
         blames: Its missed units, by month and reason.
         misses: Its missed units, by day and stock.
+        weekly: Its record of orders and forecasts by week.
         entries: The columns of its trace, if it kept one.
         surcharges: What disruptions did to the overheads.
         disruptions: The names of the disruptions that the trace numbers.
@@ -44,6 +45,7 @@ class RunLedger:
     days: Array
     blames: Array
     misses: Array
+    weekly: Array
     entries: Columns | None
     surcharges: list[Surcharge]
     disruptions: list[str]

@@ -14,13 +14,14 @@ from twin.simulation.reports.accounts import Accounts
 from twin.simulation.reports.capital import Capital
 from twin.simulation.reports.cost_to_serve import CostToServe
 from twin.simulation.reports.daily import Daily
+from twin.simulation.reports.forecasts import WeeklyRecord
 from twin.simulation.reports.labels import RowLabels, as_labels
 from twin.simulation.reports.ledger import Columns, RunLedger, stack
 from twin.simulation.reports.listings import Listings
 from twin.simulation.series import DailySeries
 from twin.tables import Array
 
-ON_REQUEST = ("customers", "known_orders", "limits")
+ON_REQUEST = ("customers", "known_orders", "limits", "accuracy", "bullwhip")
 """The tables that no KPI needs, and so are made only if they are wanted."""
 
 
@@ -45,6 +46,12 @@ class Reporter:
     @cached_property
     def _cost_to_serve(self) -> CostToServe:
         return CostToServe(self._network)
+
+    @cached_property
+    def _weekly(self) -> WeeklyRecord:
+        weekly = WeeklyRecord(self._network, self._opening.tables["forecasters"]["demand"])
+        self._labels |= weekly.labels()
+        return weekly
 
     @cached_property
     def _known_lines(self) -> tuple[Array, pa.Table]:
@@ -88,6 +95,10 @@ class Reporter:
             figures["customers"] = accounts.by_customer(self._cost_to_serve)
         if "limits" in wanted:
             figures["limits"] = accounts.by_limit()
+        if "accuracy" in wanted:
+            figures["accuracy"] = self._weekly.accuracy(ledgers)
+        if "bullwhip" in wanted:
+            figures["bullwhip"] = self._weekly.bullwhip(ledgers)
         figures["days"] = self._daily.columns(ledgers)
         tables = {name: self._labelled(name, columns, numbers) for name, columns in figures.items()}
         tables["shortages"] = self._listings.shortages(ledgers)

@@ -1,0 +1,61 @@
+"""The policy `mrp`: plans from the customers upstream, and places what can't wait.
+
+A stock is planned only when it is reviewed or a source asks, and only as far ahead as that needs.
+"""
+
+from twin.kernel.compiler import compiled
+from twin.kernel.netting import plan_orders
+from twin.kernel.records import State, StockState
+from twin.kernel.replenishment import replenish
+from twin.kernel.requirements import gather_commitments, gather_requirements
+from twin.kernel.storage import NONE
+
+
+@compiled
+def review_by_mrp(state: State, stock: StockState) -> None:
+    """Places the order that must start before the next review."""
+    now = state.clock.now
+    schedule = state.schedules[stock.number]
+    _plan_buyers(state, stock, now + 1)
+    plan_orders(state, stock, now + 1, now, now + 1)
+    schedule.planned_since = NONE
+    if schedule.orders > 0 and state.planned_orders[schedule.first_order] > 0:
+        stock.need_by = max(schedule.needed_at - schedule.safety_time, now)
+        replenish(state, stock, schedule.wanted)
+
+
+@compiled
+def plan_ahead(state: State, stock: StockState, since: int) -> None:
+    """Plans the stock's reviews from a tick on, as far as its `reach`, and places nothing."""
+    _plan_buyers(state, stock, since)
+    plan_orders(state, stock, since, since, state.clock.now + state.schedules[stock.number].reach)
+
+
+@compiled
+def list_requirements(state: State, stock: StockState, since: int) -> None:
+    """Fills in its requirements and receipts, by the buckets that Python has set."""
+    gather_requirements(state, stock, since)
+    gather_commitments(state, stock)
+
+
+@compiled
+def _plan_buyers(state: State, stock: StockState, since: int) -> None:
+    """Plans each stock downstream that isn't up to date, after those that draw on it."""
+    index = stock.number
+    state.schedules[index].next_buyer = state.schedules[index].first_buyer
+    while True:
+        schedule = state.schedules[index]
+        if schedule.next_buyer < schedule.end_buyer:
+            number = state.buyers[schedule.next_buyer].stock
+            buyer = state.schedules[number]
+            schedule.next_buyer += 1
+            if buyer.planned_since != since:
+                buyer.asked_by = index
+                buyer.next_buyer = buyer.first_buyer
+                index = number
+        elif index == stock.number:
+            return
+        else:
+            plan_orders(state, state.stocks[index], since, since, state.clock.now + schedule.reach)
+            schedule.planned_since = since
+            index = schedule.asked_by

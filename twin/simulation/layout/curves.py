@@ -1,0 +1,112 @@
+"""Lays out expected demand as the kernel's DemandCurves."""
+
+import numpy as np
+
+from twin.clock import DAY, ticks
+from twin.faults import InputError
+from twin.kernel import concatenate, records, table
+from twin.network import (
+    MAX_CURVE_CELLS,
+    Floats,
+    Ints,
+    Outlook,
+    first_of_each,
+    forecast_by_day,
+    groups,
+    members,
+    sparse_matrix,
+)
+from twin.simulation.layout.fields import Tables
+
+SHORTEST_BEAT = DAY // 24
+"""Steady orders that come more often are as good as an even flow."""
+
+
+class Curves:
+    """Collects curves, each for a sum of rows of demand.
+
+    Attributes:
+        beat: For each row, the ticks between its orders if they are steady, and else 0.
+        begins: For each row, the tick of its first order of the run.
+        rhythm: Is equal for the rows that may share a curve.
+    """
+
+    def __init__(self, outlook: Outlook, days: int) -> None:
+        self._mean = mean = outlook.mean
+        self._days = days
+        beat = ticks(mean.beat)
+        first = ticks(np.where(np.isnan(mean.demand.first), mean.beat, mean.demand.first))
+        self.beat = np.where(beat >= SHORTEST_BEAT, beat, 0)
+        self._phase = first % np.maximum(self.beat, 1)
+        self.begins = np.where(first < 0, self._phase, first)
+        self.rhythm = groups(self.beat, self._phase)
+        self._curves = [table(records.DemandCurve, 0)]
+        self._units = [np.zeros(0)]
+        self._count = 0
+        self._cells = 0
+
+    def of_means(self, sums: Ints, rows: Ints, rates: Floats) -> Ints:
+        """Adds a curve for each of the `sums`, in which `rows` order so many units a day.
+
+        The rows of a sum must have one rhythm. Returns the curve of each entry.
+        """
+        curve = np.zeros(len(rows), np.int64)
+        for alike in members(self.rhythm[rows]):
+            own_rows = rows[alike]
+            step = int(self.beat[own_rows[0]]) or DAY
+            origin = int(self._phase[own_rows[0]])
+            edges = origin + step * np.arange(self._days * DAY // step + 2)
+            own_sum = groups(sums[alike])
+            pattern = groups(self._mean.pattern[own_rows])
+            shape = (own_sum.max() + 1, pattern.max() + 1)
+            self._check_size(max(shape) * len(edges))
+            examples = own_rows[first_of_each(pattern)]
+            courses = np.array([self._mean.pattern_of(row).days_before(edges) for row in examples])
+            so_far = sparse_matrix(rates[alike], own_sum, pattern, shape) @ courses
+            is_steady = bool(self.beat[own_rows[0]])
+            curve[alike] = self._append(so_far, origin, step, is_steady) + own_sum
+        return curve
+
+    def of_forecasts(self, sums: Ints, rows: Ints, factors: Floats) -> Ints:
+        """Likewise, for so many times what the table `forecast` has for the rows."""
+        if not len(rows):
+            return np.zeros(0, np.int64)
+        own_sum = groups(sums)
+        shape = (own_sum.max() + 1, len(self._mean.demand))
+        self._check_size(shape[0] * self._days)
+        weights = sparse_matrix(factors, own_sum, rows, shape)
+        by_day = forecast_by_day(weights, self._mean.forecast, self._days).clip(0)
+        so_far = np.pad(by_day.cumsum(axis=1), ((0, 0), (1, 0)))
+        return self._append(so_far, 0, DAY, False) + own_sum
+
+    def _check_size(self, cells: int) -> None:
+        if self._cells + cells > MAX_CURVE_CELLS:
+            raise InputError(
+                f"Forecasts and mrp would keep over {MAX_CURVE_CELLS:,} days of expected demand. "
+                "Shorten the horizon or the lead times, or use them for fewer products."
+            )
+
+    def _append(self, so_far: Floats, origin: int, step: int, is_steady: bool) -> int:
+        """Each curve gets its last value twice, to interpolate with. Returns the first's number."""
+        count, length = so_far.shape
+        curves = table(
+            records.DemandCurve,
+            count,
+            origin=origin,
+            step=step,
+            first=self._cells + (length + 1) * np.arange(count),
+            count=length - 1,
+            is_steady=is_steady,
+        )
+        self._curves.append(curves)
+        self._units.append(np.hstack([so_far, so_far[:, -1:]]).ravel())
+        self._cells += count * (length + 1)
+        self._count += count
+        return self._count - count
+
+    def tables(self) -> Tables:
+        """All the curves so far."""
+        return {
+            "demand_curves": concatenate(self._curves),
+            "curve_units": np.concatenate(self._units),
+        }

@@ -1,0 +1,152 @@
+"""What the stocks that MRP plans must ship besides the orders of other stocks."""
+
+import numpy as np
+
+from twin.clock import ticks
+from twin.kernel import NONE, concatenate, records, table
+from twin.network import (
+    Bools,
+    Network,
+    Outlook,
+    Routes,
+    first_of_each,
+    greatest,
+    groups,
+    mask_of,
+    need_dates,
+    spans,
+    unroll,
+    usual_sales,
+    waits,
+)
+from twin.simulation.layout.curves import Curves
+from twin.simulation.layout.fields import Tables, indices, span
+from twin.tables import Array
+
+
+class Requirements:
+    """Lays them out for the stocks in a mask, and tells their `schedules` where they are."""
+
+    def __init__(self, network: Network, is_planned: Bools, schedules: Array) -> None:
+        self._network = network
+        self._is_planned = is_planned
+        self._schedules = schedules
+        sales = usual_sales(network)
+        self._sales = sales[is_planned[sales.source]]
+        self._is_impatient = np.isfinite(network.demand.patience)
+
+    def _set_span(self, name: str, stocks: Array) -> None:
+        for field, places in span(name, stocks, self._network.stocks.stock).items():
+            self._schedules["next_need" if field == "first_need" else field] = places
+
+    def expected(self, outlook: Outlook, curves: Curves, forecasters: Array) -> Tables:
+        """Random demand and forecasts. The rows that have no forecaster are added up."""
+        sales = self._sales
+        forecaster = np.full(len(outlook.demand), NONE)
+        forecaster[forecasters["demand"]] = np.arange(len(forecasters))
+        has_table = np.isfinite(outlook.mean.forecast.takes_over)[sales.demand]
+        has_mean = outlook.demand.rate[sales.demand] > 0
+        is_live = forecaster[sales.demand] != NONE
+        weight = sales.share * outlook.demand.bias[sales.demand]
+
+        parts = []
+        for has_part, is_table in ((has_mean, False), (has_table, True)):
+            rate = np.ones(len(sales)) if is_table else outlook.demand.rate[sales.demand]
+            summed = has_part & ~is_live
+            parts.append(self._sums(sales[summed], (weight * rate)[summed], curves, is_table))
+
+            live = sales[has_part & is_live]
+            sources = self._sources(live)
+            sources["forecaster"] = forecaster[live.demand]
+            sources["curve"] = forecasters["table_curve" if is_table else "curve"][
+                sources["forecaster"]
+            ]
+            sources["scale"] = live.share * rate[has_part & is_live]
+            parts.append((live.source, sources))
+
+        stocks = np.concatenate([stock for stock, _ in parts])
+        by_stock = np.argsort(stocks, kind="stable")
+        self._set_span("source", stocks[by_stock])
+        return {"demand_sources": concatenate([rows for _, rows in parts]).take(by_stock)}
+
+    def _sources(self, sales: Routes) -> Array:
+        """Other policies go by the position, which falls as an order is placed."""
+        wait = waits(self._network)[sales.demand] * self._network.ever_mrp[sales.source]
+        is_impatient = self._is_impatient[sales.demand]
+        return table(records.DemandSource, len(sales), wait=ticks(wait), is_impatient=is_impatient)
+
+    def _sums(
+        self, sales: Routes, rates: Array, curves: Curves, is_table: bool
+    ) -> tuple[Array, Array]:
+        sources = self._sources(sales)
+        rhythm = curves.rhythm[sales.demand] * (not is_table)
+        sums = groups(sales.source, sources["wait"], sources["is_impatient"], rhythm)
+        add = curves.of_forecasts if is_table else curves.of_means
+        sources["curve"] = add(sums, sales.demand, rates)
+        sources["scale"] = 1.0
+        firsts = first_of_each(sums)
+        return sales.source[firsts], sources.take(firsts)
+
+    def known(self) -> Tables:
+        """The known orders, and what the plan takes for its transfers and jobs."""
+        network = self._network
+        orders = network.raised_orders
+        sale, line = unroll(*spans(self._sales.demand, orders.demand))
+        seller = self._sales.source[sale]
+        by_need = need_dates(network, orders)[line]
+        line_needed = np.where(network.ever_mrp[seller], by_need, orders.date[line])
+
+        moves = network.plan[network.plan.route >= 0]
+        moves = moves[network.routes.from_stock[moves.route]]
+        parts = network.planned_needs
+        stock = np.concatenate([seller, network.routes.source[moves.route], parts.stock])
+        placed = np.concatenate([orders.date[line], moves.start, parts.start])
+        needed = np.concatenate([line_needed, moves.start, parts.due])
+        line_units = orders.quantity[line] * self._sales.share[sale]
+        needs = table(
+            records.KnownNeed,
+            len(stock),
+            placed=ticks(placed.clip(0)),
+            needed=ticks(needed.clip(0)),
+            units=np.concatenate([line_units, moves.quantity, parts.units]),
+        )
+        # The plan releases after the reviews of its moment.
+        needs["placed"][len(line) :] += 1
+        needs["needed"] = np.maximum(needs["needed"], needs["placed"])
+        needs["is_impatient"][: len(line)] = self._is_impatient[orders.demand[line]]
+        in_order = np.lexsort((needs["units"], needs["needed"], stock))
+        in_order = in_order[self._is_planned[stock[in_order]]]
+        self._set_span("need", stock[in_order])
+        return {"known_needs": needs.take(in_order)}
+
+    def open_transfers(self) -> Tables:
+        """The rows of the pipeline that each stock has yet to ship."""
+        pipeline = self._network.pipeline
+        rows = np.flatnonzero(pipeline.draws_on_stock)
+        rows = rows[np.argsort(pipeline.source_stock[rows], kind="stable")]
+        self._set_span("transfer", pipeline.source_stock[rows])
+        return {"open_transfers": indices(rows)}
+
+    def set_patience(self, is_drawn_on: Bools) -> None:
+        """Marks the stocks whose customers give up. Other stocks and jobs never do."""
+        count = len(self._schedules)
+        is_impatient = self._is_impatient[self._sales.demand]
+        impatient = self._sales[is_impatient]
+        longest = greatest(impatient.source, self._network.demand.patience[impatient.demand], count)
+        has_impatient = mask_of(impatient.source, count)
+        has_patient = mask_of(self._sales.source[~is_impatient], count) | is_drawn_on
+        self._schedules["patience"] = np.where(has_impatient, ticks(longest), NONE)
+        self._schedules["is_all_impatient"] = has_impatient & ~has_patient
+
+    def bookings(self, days: int) -> Tables:
+        """So many days for each `mrp` stock that may owe units before they are needed."""
+        network = self._network
+        books_ahead = network.demand.due_in > 0
+        for orders in (network.orders, network.replay):
+            if orders is not None:
+                books_ahead[orders.demand[orders.due > orders.date]] = True
+        routes = network.routes
+        sellers = routes.source_stock[routes.of_demand(books_ahead, False)]
+        stocks = np.flatnonzero(mask_of(sellers, len(network.stocks)) & network.ever_mrp)
+        self._schedules["first_booking"][stocks] = days * np.arange(len(stocks))
+        return {"bookings": np.zeros(days * len(stocks))}
