@@ -1,7 +1,7 @@
 """Forecasts every series of a history."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import gcd
 
 import numpy as np
@@ -85,7 +85,7 @@ class Forecaster:
     def law(self, periods: Array) -> Law:
         """The distributions of the `periods` with those numbers, by period and series."""
         middles = self.past.start_of(periods) + self.past.period / 2
-        ahead = (periods - self.known + 1).clip(1)
+        ahead = periods - self.known + 1
         law = self._law(ahead, self.seasonality.at(middles))
         mean = np.where(self.is_steady, self.means * self.own_seasons.at(middles), law.mean)
         chance = np.minimum(ratio(law.chance, law.mean > 0, 1), ratio(mean, law.lot, 1))
@@ -106,11 +106,17 @@ class Forecaster:
 
     def _law(self, ahead: Array, factors: Array) -> Law:
         series = np.arange(len(self.means))
-        now = Situation.at(self._levels, self.past.lots, np.full_like(series, -1), series)
-        laws = [
-            self._lesson(lead).law(now, seasons * ~self._history.is_discontinued)
-            for lead, seasons in zip(ahead, factors, strict=True)
-        ]
+        latest = np.full_like(series, -1)
+
+        @lru_cache(maxsize=1)
+        def basis(lead: int) -> tuple[Lesson, Situation]:
+            known = Situation.at(self._levels, self.past.lots, latest, series, lead)
+            return self._lesson(lead), known
+
+        laws = []
+        for lead, seasons in zip(ahead.clip(1, self._leads[-1]).tolist(), factors, strict=True):
+            lesson, known = basis(lead)
+            laws.append(lesson.law(known, seasons * ~self._history.is_discontinued))
         return Law(
             mean=np.array([each.mean for each in laws]),
             chance=np.array([each.chance for each in laws]),
@@ -147,7 +153,7 @@ class Forecaster:
         noise = self.past.noise(self.seasonality.in_past)
         return [self._learn(ahead, noise) for ahead in self._leads.tolist()]
 
-    def _learn(self, ahead: int, noise: Array) -> Lesson:
+    def _learn(self, ahead: int, least_noise: Array) -> Lesson:
         """From the forecasts so many periods `ahead` that could have been made in the past."""
         past = self.past
         factors = self.seasonality.in_past
@@ -156,10 +162,19 @@ class Forecaster:
         origin, series = np.nonzero(has_sold & past.is_recorded[targets] & (factors[targets] > 0))
         target = targets[origin]
         half_life = max(_RECENCY_DAYS / past.period, 18)
+        known = Situation.at(self._levels, past.lots, origin, series, ahead)
+        units = past.units[target, series]
+        plain = known.blend * factors[target, series]
+        count = len(self.means)
+        squares = np.bincount(series, (units - plain) ** 2, count)
+        noise = ratio(squares, np.bincount(series, (units + plain) / 2, count))
+        noise = np.maximum(noise, least_noise)
+        # Forecasts that overlap make the same errors, and so teach less.
+        overlap = max(ahead * len(self._origins) / self.known, 1)
         return Lesson.learn(
-            known=Situation.at(self._levels, past.lots, origin, series),
+            known=known,
             factors=factors[target, series],
-            units=past.units[target, series],
+            units=units,
             weights=0.5 ** ((self.known - 1 - target) / half_life),
-            noise=noise[series],
+            noise=noise[series] * overlap,
         )

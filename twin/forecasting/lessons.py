@@ -37,9 +37,10 @@ class Situation(NamedTuple):
     lot: Array
 
     @classmethod
-    def at(cls, levels: Levels, lots: Array, origin: Array, series: Array) -> Self:
-        """For each pair of an `origin` among the `levels`, and a `series`."""
-        blend = levels.blend[origin, series]
+    def at(cls, levels: Levels, lots: Array, origin: Array, series: Array, ahead: int) -> Self:
+        """For each `origin` among the `levels` and its `series`, looking so many periods `ahead`."""
+        near, far = levels.blends[:, origin, series]
+        blend = near + (far - near) * min(np.log(ahead) / np.log(levels.far), 1)
         smoothed = levels.smoothed[:, origin, series]
         gaps = np.log(smoothed / blend).clip(-2, 2)
         noise = levels.noise[origin, series]

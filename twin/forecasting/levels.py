@@ -17,6 +17,8 @@ _PRIOR_SALES = 0.5
 """The next slower level counts as much as so many independent sales."""
 _LEARNING_RATE = 0.25
 _MEMORY_DAYS = 365
+_FAR_DAYS = 28
+_FAR_PERIODS = 4
 _MOST_LEAD = 100.0
 _TINY = 1e-9
 
@@ -27,7 +29,9 @@ class Levels:
 
     Attributes:
         smoothed: A table for each half-life.
-        blend: Their mean, weighted by how well each had forecast the series until then.
+        blends: Their means, weighted by how well each had forecast the series until then: a table
+            for the next period, and one for `far` periods ahead.
+        far: A number of periods.
         related: A table for each grouping: the log of the others' fast level over their slow one.
         age: The periods recorded since the first sale.
         noise: The blend's recent squared errors, over its squares.
@@ -36,7 +40,8 @@ class Levels:
     """
 
     smoothed: Array
-    blend: Array
+    blends: Array
+    far: int
     related: Array
     age: Array
     noise: Array
@@ -48,7 +53,9 @@ class Levels:
         """Smooths the `past`, whose seasons have those `factors`, as far as each of the `origins`."""
         exposure = factors * past.is_recorded
         smoother = _Smoother(past, exposure, past.noise(factors))
-        smoothed, blend = smoother.levels(origins)
+        far = round(max(_FAR_DAYS / past.period, _FAR_PERIODS))
+        smoothed, blends = smoother.levels(origins, (1, far))
+        blend = blends[0]
         is_sale = past.filled > 0
         is_open = exposure > 0
         has_begun = np.maximum.accumulate(is_sale, axis=0)
@@ -67,7 +74,8 @@ class Levels:
         ]
         return cls(
             smoothed=smoothed,
-            blend=blend[origins],
+            blends=blends[:, origins],
+            far=far,
             related=smoother.related(origins),
             age=(is_open & has_begun).cumsum(axis=0)[origins],
             noise=noise,
@@ -100,32 +108,32 @@ class _Smoother:
         half_lives = np.array(HALF_LIVES) / past.period
         self._half_lives = half_lives[half_lives >= _SHORTEST]
 
-    def levels(self, origins: Array) -> tuple[Array, Array]:
-        """Each half-life's level at the `origins`, and the blend in every period."""
+    def levels(self, origins: Array, leads: tuple[int, ...]) -> tuple[Array, Array]:
+        """Each half-life's level at the `origins`; and for each of the `leads`, the whole blend."""
         level = self._of_related_series()
         # A series' own first period outweighs what the others say of it.
         prior_exposure = np.minimum(ratio(_PRIOR_SALES * self._noise, level), 0.5)
         smoothed = []
-        weighted = np.zeros(level.shape)
-        weights = np.zeros(level.shape)
+        weighted = np.zeros((len(leads), *level.shape))
+        weights = np.zeros(weighted.shape)
         slowest_loss = None
         for half_life in self._half_lives:
             units = fading_sums(self._past.filled, half_life) + prior_exposure * level
             level = units / (fading_sums(self._exposure, half_life) + prior_exposure) + _TINY
             prior_exposure = _PRIOR_SALES * self._noise / level
             smoothed.append(level[origins])
-            loss = self._loss_so_far(level)
+            logs = np.log(level)
+            loss = np.array([self._loss_so_far(level, logs, lead) for lead in leads])
             slowest_loss = loss if slowest_loss is None else slowest_loss
             weight = np.exp(_soft_limit(_LEARNING_RATE * (slowest_loss - loss)))
             weighted += weight * level
             weights += weight
         return np.array(smoothed), weighted / weights
 
-    def _loss_so_far(self, level: Array) -> Array:
-        """Of forecasting each period by the `level` before it, as Poisson's likelihood."""
-        before = level[:-1]
+    def _loss_so_far(self, level: Array, logs: Array, lead: int) -> Array:
+        """Of forecasting each period by the `level` a `lead` before, as Poisson's likelihood."""
         loss = np.zeros(level.shape)
-        loss[1:] = before * self._exposure[1:] - self._past.filled[1:] * np.log(before)
+        loss[lead:] = level[:-lead] * self._exposure[lead:] - self._past.filled[lead:] * logs[:-lead]
         return fading_sums(loss / self._noise, max(_MEMORY_DAYS / self._past.period, 24))
 
     def _of_related_series(self) -> Array:
