@@ -9,9 +9,11 @@ from twin.kernel import compile_engine
 from twin.kpis import COSTS, KPIS, Kpi, find_kpi
 from twin.model import (
     BASELINE,
+    Forecast,
     Lever,
     Model,
     Step,
+    forecast,
     load,
 )
 from twin.network import Input, Network, Position
@@ -50,6 +52,7 @@ __all__ = [
     "Fault",
     "Fits",
     "Fitted",
+    "Forecast",
     "Input",
     "InputError",
     "Job",
@@ -78,6 +81,7 @@ __all__ = [
     "find_kpi",
     "fit",
     "flow_times",
+    "forecast",
     "generate_chain",
     "load",
     "means",

@@ -107,7 +107,7 @@ class Sampler:
 
 @cache
 def _cell_means(number: int) -> Array:
-    """The means of equally likely parts of the gamma distribution of one of the SHAPES, over its own."""
+    """For one of the SHAPES, the means of equally likely parts of a gamma draw of mean 1."""
     shape = SHAPES[number]
     edges = special.gammaincinv(shape, np.linspace(0, 1, _CELLS + 1))
     return np.asarray(np.diff(special.gammainc(shape + 1, edges)) * _CELLS)

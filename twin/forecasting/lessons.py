@@ -38,7 +38,7 @@ class Situation(NamedTuple):
 
     @classmethod
     def at(cls, levels: Levels, lots: Array, origin: Array, series: Array, ahead: int) -> Self:
-        """For each `origin` among the `levels` and its `series`, looking so many periods `ahead`."""
+        """For each `origin` among the `levels` and its `series`, so many periods `ahead`."""
         near, far = levels.blends[:, origin, series]
         blend = near + (far - near) * min(np.log(ahead) / np.log(levels.far), 1)
         smoothed = levels.smoothed[:, origin, series]

@@ -50,7 +50,7 @@ class Levels:
 
     @classmethod
     def of(cls, past: Past, factors: Array, origins: Array) -> Self:
-        """Smooths the `past`, whose seasons have those `factors`, as far as each of the `origins`."""
+        """Smooths the `past`, with its seasons' `factors`, as far as each of the `origins`."""
         exposure = factors * past.is_recorded
         smoother = _Smoother(past, exposure, past.noise(factors))
         far = round(max(_FAR_DAYS / past.period, _FAR_PERIODS))
@@ -99,7 +99,7 @@ def _size_errors(past: Past, factors: Array) -> Array:
 
 
 class _Smoother:
-    """Sales over exposure, with older periods counting less. An unknown period counts for nothing."""
+    """Sales over exposure. Older periods count less, and unknown ones not at all."""
 
     def __init__(self, past: Past, exposure: Array, noise: Array) -> None:
         self._past = past
@@ -109,7 +109,7 @@ class _Smoother:
         self._half_lives = half_lives[half_lives >= _SHORTEST]
 
     def levels(self, origins: Array, leads: tuple[int, ...]) -> tuple[Array, Array]:
-        """Each half-life's level at the `origins`; and for each of the `leads`, the whole blend."""
+        """Each half-life's level at the `origins`; and the whole blend for each of `leads`."""
         level = self._of_related_series()
         # A series' own first period outweighs what the others say of it.
         prior_exposure = np.minimum(ratio(_PRIOR_SALES * self._noise, level), 0.5)
@@ -133,7 +133,9 @@ class _Smoother:
     def _loss_so_far(self, level: Array, logs: Array, lead: int) -> Array:
         """Of forecasting each period by the `level` a `lead` before, as Poisson's likelihood."""
         loss = np.zeros(level.shape)
-        loss[lead:] = level[:-lead] * self._exposure[lead:] - self._past.filled[lead:] * logs[:-lead]
+        loss[lead:] = (
+            level[:-lead] * self._exposure[lead:] - self._past.filled[lead:] * logs[:-lead]
+        )
         return fading_sums(loss / self._noise, max(_MEMORY_DAYS / self._past.period, 24))
 
     def _of_related_series(self) -> Array:

@@ -1,7 +1,7 @@
 """Patterns that come back each year, by week or month, in a series or in those related to it.
 
 A pattern is as strong as the agreement between years: the covariance of a week with the same week
-of other years. Tables have a row for each year, one for each slot of it, and a column for each group.
+of other years. Tables are by year, slot of the year and group.
 """
 
 from dataclasses import dataclass
@@ -23,6 +23,9 @@ _SURE = 3.0
 _LIKELY = 1.0
 """Standard errors. A group needs only the fewer, if groups of its kind surely have patterns."""
 _LEAST_FACTOR = 0.02
+_TINY = 1e-40
+_PEAK = 4.0
+"""A peak needs so many times the evidence that even noise would ask for."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class YearlyPattern:
 
 
 def find_pattern(past: Past, known: Array, groupings: tuple[Array, ...]) -> YearlyPattern:
-    """The pattern that each of the `groupings` adds in turn, beyond the factors that are `known`."""
+    """What each of the `groupings` adds in turn to the factors that are `known`."""
     slots = 12 if past.period == MONTH else _WEEKS
     year = as_dates(past.middles).astype("datetime64[Y]").astype(int)
     cell = (year - year[0]) * slots + _slots(past.middles, past.period)
@@ -78,9 +81,7 @@ def _effect(found: Array, expected: Array) -> _Effect:
     """Each slot's excess over what is `expected`, shrunk by the share that doesn't come back."""
     weight = ratio(expected, expected.sum(axis=(0, 1)))
     excess = weight * (ratio(found, expected, 1) - 1)
-    signal = _covariance_between_years(excess, weight)
-    squares = ratio(excess**2, weight).sum(axis=(0, 1))
-    noise = ratio(squares - signal, (weight > 0).sum(axis=(0, 1))).clip(0)
+    signal, noise = _signal_and_noise(excess, weight)
 
     def factor(excess: Array, weight: Array) -> Array:
         return np.asarray(1 + ratio(signal * excess, signal * weight + noise)).clip(_LEAST_FACTOR)
@@ -90,19 +91,27 @@ def _effect(found: Array, expected: Array) -> _Effect:
     return _Effect(factor(all_excess, all_weight), factor(all_excess - excess, all_weight - weight))
 
 
-def _covariance_between_years(excess: Array, weight: Array) -> Array:
-    """Of each group; or 0, unless it stands out from noise."""
-    products = excess.sum(axis=0) ** 2 - (excess**2).sum(axis=0)
-    pairs = weight.sum(axis=0) ** 2 - (weight**2).sum(axis=0)
-    # Without a pattern, the products of different pairs of years are uncorrelated.
-    squares = excess**2
-    variance = 2 * (squares.sum(axis=0) ** 2 - (squares**2).sum(axis=0)).sum(axis=0)
+def _signal_and_noise(excess: Array, weight: Array) -> tuple[Array, Array]:
+    """Each group's covariance between years, or 0 if that may be chance; and the other variance."""
+    products = _of_pairs(excess)
+    pairs = _of_pairs(weight)
+    signal = ratio(products, pairs)
+    squares = ratio(excess**2, weight).sum(axis=(0, 1))
+    noise = ratio(squares - signal, (weight > 0).sum(axis=(0, 1))).clip(0)
+    # The first allows for a few large sales, but would take any single peak for one of them.
+    variance = 2 * np.minimum(_of_pairs(excess**2), (_PEAK * noise) ** 2 * pairs).clip(0)
     is_seen_twice = (weight > 0).sum(axis=0) > 1
     is_judged = is_seen_twice.sum(axis=0) >= _FEWEST_SLOTS
-    scores = ratio(products.sum(axis=0), np.sqrt(variance.clip(0))) * is_judged
+    scores = (products / np.sqrt(variance + _TINY) * is_judged).clip(max=2 * _SURE)
     are_common = scores.sum() > _SURE * np.sqrt(is_judged.sum())
     is_real = scores > (_LIKELY if are_common else _SURE)
-    return np.asarray(ratio(products.sum(axis=0), pairs.sum(axis=0)) * is_real)
+    return signal * is_real, noise
+
+
+def _of_pairs(values: Array) -> Array:
+    """For each group, the sum of the products of two different years in one slot."""
+    products = values.sum(axis=0) ** 2 - (values**2).sum(axis=0)
+    return np.asarray(products.sum(axis=0))
 
 
 def _slots(middles: Array, period: float) -> Array:

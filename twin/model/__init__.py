@@ -6,6 +6,7 @@
 
 from twin.model.draft import Draft
 from twin.model.draft_table import DraftTable
+from twin.model.forecasts import Forecast, forecast
 from twin.model.loading import load, load_as_run, load_for_sync
 from twin.model.mending import Repair, repairs
 from twin.model.model import Model, Step, build
@@ -35,6 +36,7 @@ __all__ = [
     "DraftTable",
     "Edit",
     "FitTarget",
+    "Forecast",
     "Lever",
     "Model",
     "Order",
@@ -51,6 +53,7 @@ __all__ = [
     "count_touched",
     "demand_names",
     "earlier_rows",
+    "forecast",
     "load",
     "load_as_run",
     "load_for_sync",
