@@ -2,6 +2,7 @@
 
 | question                                | function                 |
 |-----------------------------------------|--------------------------|
+| What should I order and make today?     | `advise`                 |
 | What should each line make, and when?   | `plan`                   |
 | The same, allowing for chance           | `closed_loop`, `planner` |
 | Which actions pay?                      | `recommend`              |
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING
 from optimizer.actions.proposals import KINDS as ACTION_KINDS
 from optimizer.actions.recommend import recommend
 from optimizer.actions.saving import check_recommendation_folder, write_recommendation
+from optimizer.advice.advice import Advice
 from optimizer.applying import Applied, apply, side_effects
 from optimizer.decision import Decision
 from optimizer.plan_files import check_outcome_file, check_plan_folder, with_plan, write_plan
@@ -23,6 +25,7 @@ from optimizer.tuning.levers import tune
 from optimizer.tuning.stocks import tune_stock
 
 if TYPE_CHECKING:
+    from optimizer.advice.advise import advise
     from optimizer.planning.loop import closed_loop
     from optimizer.planning.optimise import plan
     from optimizer.planning.plans import Plan
@@ -30,9 +33,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ACTION_KINDS",
+    "Advice",
     "Applied",
     "Decision",
     "Plan",
+    "advise",
     "apply",
     "check_outcome_file",
     "check_plan_folder",
@@ -48,16 +53,22 @@ __all__ = [
     "write_plan",
     "write_recommendation",
 ]
-_PLANNING = {"Plan": "plans", "closed_loop": "loop", "plan": "optimise", "planner": "rolling"}
+_HEAVY = {
+    "Plan": "planning.plans",
+    "advise": "advice.advise",
+    "closed_loop": "planning.loop",
+    "plan": "planning.optimise",
+    "planner": "planning.rolling",
+}
 
 
 def __getattr__(name: str) -> object:
-    """Pyomo and HiGHS load only for planning."""
-    if name not in _PLANNING:
+    """Pyomo, HiGHS and SciPy's matrices load only for what needs them."""
+    if name not in _HEAVY:
         raise AttributeError(f"module 'optimizer' has no attribute {name!r}")
-    module = import_module(f"optimizer.planning.{_PLANNING[name]}")
+    module = import_module(f"optimizer.{_HEAVY[name]}")
     return getattr(module, name)
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_PLANNING})
+    return sorted({*globals(), *_HEAVY})

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import scenarios
 import twin
+from optimizer.advice.advice import Advice
 from optimizer.decision import Decision
 from optimizer.plan_files import holds_plan, saved_decision
 from twin import toolkit
@@ -28,7 +29,7 @@ class Applied(NamedTuple):
 
 
 def apply(
-    results: scenarios.Results | str | os.PathLike[str],
+    results: scenarios.Results | Advice | str | os.PathLike[str],
     model: str | os.PathLike[str],
     as_scenario: bool = False,
 ) -> Applied:
@@ -38,7 +39,8 @@ def apply(
     of their own, or if the model is a workbook, which is never written over.
 
     Args:
-        results: Those that `Decision.of` takes, or their folder; or the folder of a saved plan.
+        results: Those that `Decision.of` takes, or their folder; the folder of a saved plan; or
+            what `advise` gave.
         model: The model's folder or workbook.
         as_scenario: Whether to add a scenario in any case, and leave the tables as they are.
 
@@ -65,7 +67,11 @@ def apply(
     return Applied(scenario, changed, previous, side_effects(before.model, draft.model))
 
 
-def _decision(results: scenarios.Results | str | os.PathLike[str], model: twin.Model) -> Decision:
+def _decision(
+    results: scenarios.Results | Advice | str | os.PathLike[str], model: twin.Model
+) -> Decision:
+    if isinstance(results, Advice):
+        return results.decision
     if isinstance(results, scenarios.Results):
         return Decision.of(results)
     folder = Path(results)

@@ -4,7 +4,7 @@ from scenarios.analysis import causal, early_warning, explain, regress
 from scenarios.attributes import check_customer_split, customer_splits
 from scenarios.batch import Batch
 from scenarios.customers import NO_CUSTOMER
-from scenarios.export import export_frames
+from scenarios.export import export_frames, save_table
 from scenarios.monitoring import baselines, monitor, watch
 from scenarios.options import Options
 from scenarios.request import GivenFile, ModelName, Request, read_request, recorded
@@ -73,6 +73,7 @@ __all__ = [
     "reverse_stress",
     "rules_warnings",
     "run",
+    "save_table",
     "sobol",
     "stress",
     "surrogate",

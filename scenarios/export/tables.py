@@ -1,6 +1,7 @@
 """Chooses the tables and the kind of file, and sees that nothing is written over."""
 
 import os
+import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -97,3 +98,29 @@ def export_frames(
             next(iter(frames.values())).to_parquet(draft, index=False)
         else:
             write_csv(draft, _with_column(next(iter(sources.values())), asked))
+
+
+def save_table(frame: pd.DataFrame, file: Path) -> Path | None:
+    """Writes a DataFrame as CSV, with its text kept as text, and keeps any file that it replaces.
+
+    Args:
+        frame: The table.
+        file: Where. Its folder is made if need be.
+
+    Returns:
+        The folder that has the file from before, if there was one.
+
+    Raises:
+        InputError: If the folder is a file, or can't be written.
+    """
+    if file.parent.is_file():
+        raise twin.InputError(f"{file.parent} is a file. Name a folder.")
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch, file.name)
+        write_csv(draft, frame_source(frame.copy))
+        content = draft.read_bytes()
+    file.parent.mkdir(parents=True, exist_ok=True)
+    toolkit.undo_broken_save(file.parent)
+    if file.is_file() and file.read_bytes() == content:
+        return None
+    return toolkit.replace_files(file.parent, [(file.name, content)])

@@ -1,0 +1,1 @@
+"""Today's orders and jobs, each sized on simulated futures of its stock."""
