@@ -49,6 +49,7 @@ class Chain:
         is_sized: Whether each stock orders, and its orders can come.
         is_unpriced: The stocks that got the default target, since their shortages cost nothing.
         required: The Requirement of each stock that has been settled.
+        on_order: What the pipeline has for each stock, however late.
         days: How far the futures go.
     """
 
@@ -80,6 +81,8 @@ class Chain:
         self._arcs_from = defaultdict(list)
         for arc, source in enumerate(self.sources.graph.sources.tolist()):
             self._arcs_from[source].append(arc)
+        pipeline = network.pipeline
+        self.on_order = toolkit.total(pipeline.stock, pipeline.quantity, len(network.stocks))
         self.is_unpriced = np.zeros(len(network.stocks), bool)
         self.required: dict[int, Requirement] = {}
 
@@ -118,7 +121,7 @@ class Chain:
         ends = self._ends[stock]
         lines, own_lines = self.demand(stock)
         slots = Slots(lines, paths, first, period, self._reach[stock])
-        lead = self.lead_times.first[:, stock].mean() - first
+        lead = self.lead_times.shortest[stock]
         count = max(int(np.ceil((ends - lead - first) / period - 1e-9)), 2)
         reviews = first + period * np.arange(count + 1)
         arrivals = self.lead_times.arrivals(stock, reviews, paths)
@@ -170,16 +173,16 @@ class Chain:
         sources = self.sources
         stakes = self.stakes
         receipts, _ = self.futures.receipts(stock)
-        is_awaited = receipts.time < self._ends[stock]
+        awaited = receipts.units[receipts.time < self._ends[stock]].sum() / self.futures.paths
         write_off = sources.unit_cost[stock]
         is_ending = stakes.ends[stock] <= self._ends[stock]
         values = (
             self.opening.on_hand[stock],
-            receipts.units[is_awaited].sum() / self.futures.paths,
+            awaited,
             sources.least[stock],
             sources.step[stock],
             max(self._most[stock], sources.least[stock]),
-            stocks.max_stock[stock],
+            stocks.max_stock[stock] - max(self.on_order[stock] - awaited, 0),
             sources.mean_yield[stock],
             self.rhythms.charge[stock],
             stocks.holding_cost[stock],
@@ -238,16 +241,21 @@ class Chain:
     def _levels(self, stock: int, slots: Slots, reviews: Floats, arrivals: Floats) -> Levels:
         """An order must cover what falls due before the next one comes."""
         placed = reviews[:-1]
-        covers = np.sort(arrivals, axis=1)[:, 1:] - self.stakes.notice[stock]
+        next_comes = np.sort(arrivals, axis=1)[:, 1:]
+        covers = next_comes - self.stakes.notice[stock]
+        receipts, _ = self.futures.receipts(stock)
+        is_late = receipts.time >= next_comes.mean(axis=0)[:, None]
+        awaited = receipts.units * (receipts.time < self._ends[stock])
+        too_late = is_late @ awaited / self.futures.paths
         if self.network.stocks.policy[stock] == "on_demand":
             known = self.futures.known(stock)
             is_soon = (known.time > placed[:, None]) & (known.time < covers.mean(axis=0)[:, None])
-            return Levels(is_soon @ known.units, np.zeros(len(placed)), np.zeros(len(placed)))
+            return Levels(is_soon @ known.units, *np.zeros((3, len(placed))))
         before_next = slots.before(covers)
         needed = (before_next - slots.through(placed)).clip(0)
         further = (self.rhythms.reviews[stock] - 1) * self.rhythms.period[stock]
         extra = (slots.before(covers + further) - before_next).mean(axis=0)
-        return Levels(needed.mean(axis=0), needed.std(axis=0), extra)
+        return Levels(needed.mean(axis=0), needed.std(axis=0), extra, too_late)
 
     def _delays(self, stock: int, rate: float) -> Floats:
         """A backlog delays all the stock's users alike, by the days that it takes to build up."""

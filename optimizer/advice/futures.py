@@ -10,9 +10,9 @@ from optimizer.advice.stakes import Stakes
 from twin import toolkit
 from twin.toolkit import Floats, Ints
 
-MOST_PATHS = 1000
+MOST_PATHS = 600
 LEAST_PATHS = 100
-MOST_LINES = 2_000_000
+MOST_LINES = 4_000_000
 """Of all paths together, unless the least number of paths has more."""
 
 

@@ -23,6 +23,7 @@ class LeadTimes:
     Attributes:
         can_come: Whether each stock's next order arrives in most trials.
         first: For each trial and stock, when its next order is usable.
+        shortest: For each stock, the days that nine in ten later orders take at least.
     """
 
     def __init__(
@@ -53,6 +54,7 @@ class LeadTimes:
             usual = np.where(np.isfinite(usual), usual, second)
             self._later = (usual, usual)
             self._held_until = self._second.mean(axis=0) - usual.mean(axis=0)
+        self.shortest = np.quantile(np.vstack(self._later), 0.1, axis=0)
 
     def _time(self, rehearsal: toolkit.Rehearsal, orders: toolkit.TrialOrders) -> Floats:
         """A row for each trial. The trials run for longer while some orders don't arrive."""

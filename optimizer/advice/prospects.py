@@ -28,11 +28,19 @@ _NO_RECORD = course.Record(np.zeros((0, 0)), _NONE, np.zeros((0, 0)))
 
 
 class Levels(NamedTuple):
-    """For each review: the `mean` and `sd` of what its order must cover, and the lot's `extra`."""
+    """An entry for each review.
+
+    Attributes:
+        mean: Of the demand that its order must cover.
+        sd: Likewise.
+        extra: What an order takes on top of that, to last its cycle.
+        too_late: What the stock awaits at the start, but gets only after that demand.
+    """
 
     mean: Floats
     sd: Floats
     extra: Floats
+    too_late: Floats
 
 
 class Score(NamedTuple):
@@ -103,10 +111,15 @@ class Prospects:
         )
 
     @cached_property
+    def _owed(self) -> Floats:
+        """On each path, the demand up to the first review."""
+        return self.slots.through(self.reviews[:1])
+
+    @cached_property
     def most(self) -> float:
         """The largest first order that `max_stock` allows."""
         terms = self.terms
-        owed = self.slots.through(self.reviews[:1]).min()
+        owed = self._owed.min()
         room = terms.max_stock - (terms.on_hand + terms.on_order - owed)
         return self.lots.lowered(room / terms.mean_yield)
 
@@ -121,7 +134,7 @@ class Prospects:
         terms = self.terms
         reorder = self.levels.mean + safety * self.levels.sd
         lot = max(self.levels.extra[0], terms.least * terms.mean_yield)
-        start = reorder[0] + self.slots.through(self.reviews[:1]).mean()
+        start = reorder[0] + self._owed.mean()
         openings = start + lot * (np.arange(paths) + 0.5) / paths
         if terms.step >= 1:
             openings = np.ceil(start - 1e-9) + np.floor(openings - start)
@@ -168,7 +181,7 @@ class Prospects:
     # The first order.
 
     def _trial(self, first: float, until: float | None = None) -> course.Trial:
-        reorder = self.levels.mean + self.safety * self.levels.sd
+        reorder = self.levels.mean + self.safety * self.levels.sd + self.levels.too_late
         top = reorder + self.levels.extra
         fill_until = self.covers_until if until is None else until
         return course.Trial(float(first), reorder, top, _NONE, 0.0, 0.0, self.arrives, fill_until)
@@ -241,15 +254,14 @@ class Prospects:
             the mean level, its 5% and 95% points, and the mean if nothing were ever ordered.
         """
         step = math.ceil(self.terms.ends / MOST_PICTURE_DAYS)
-        days = np.arange(0, self.terms.ends - 0.5, step)
+        days = np.arange(0, self.terms.ends - 1, step)
         shown = min(self.paths, PICTURE_PATHS)
         orders = np.zeros((self.paths, len(self.reviews)))
         levels = np.zeros((2, shown, len(days)))
-        # A day's level is that at its noon, or after the last of what happens as it begins.
-        noons = days + 0.5
-        self._play(self._trial(first), self.paths, course.Record(orders, noons, levels[0]))
+        evenings = days + 1 - 1e-6
+        self._play(self._trial(first), self.paths, course.Record(orders, evenings, levels[0]))
         never = self._trial(0.0)._replace(reorder=np.full(len(self.reviews), -np.inf))
-        self._play(never, shown, course.Record(orders[:0], noons, levels[1]))
+        self._play(never, shown, course.Record(orders[:0], evenings, levels[1]))
         ranked = np.sort(levels[0], axis=0)
         tail = shown // 20
         return (

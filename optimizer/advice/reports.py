@@ -121,7 +121,7 @@ def plan_table(chain: Chain, placed: toolkit.PlacedOrders) -> pd.DataFrame:
                 line = network.lines.line[routings.line[routing]]
                 rows.append(row | {"line": line, "quantity": f"{share:.12g}"})
     columns = ["product", "start", "quantity", "line", "origin", "destination", "mode"]
-    return pd.DataFrame(rows, columns=columns).fillna("")
+    return pd.DataFrame(rows, columns=columns, dtype=object).fillna("")
 
 
 def _batches(units: float, batch: float) -> list[float]:

@@ -108,13 +108,13 @@ def _fixed_costs(network: twin.Network, sources: Sources) -> tuple[Floats, Ints]
     setups = toolkit.total(makers, per_job * has_others * sources.jobs, count)
 
     tariffs = network.tariffs()
+    is_moved = sources.route >= 0
     lane = toolkit.lookup(network.routes.lane, sources.route, -1)
-    _, shipment = np.unique(
-        np.where(lane >= 0, count + lane, np.arange(count)), return_inverse=True
-    )
+    row = np.where(is_moved, toolkit.lookup(network.routes.row, sources.route, 0), np.arange(count))
+    shipment = toolkit.groups(lane, row)
     by_lane = toolkit.lookup(tariffs.fixed_charge - tariffs.rated_per_order, sources.route, 0)
     by_rates = toolkit.total(shipment, toolkit.lookup(tariffs.rated_per_order, sources.route, 0))
-    return np.where(lane >= 0, by_lane + by_rates[shipment], setups), shipment
+    return np.where(is_moved, by_lane + by_rates[shipment], setups), shipment
 
 
 def _wheel(capacities: Capacities, sources: Sources, rate: Floats) -> Floats:

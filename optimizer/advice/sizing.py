@@ -14,7 +14,6 @@ from twin import toolkit
 from twin.toolkit import Floats, Ints
 
 MOST_EVENTS_KEPT = 15_000_000
-PASSED_ON_SLOTS = 96
 _ANY_SOURCE = ("available", "split", "most_stock")
 
 
@@ -219,7 +218,7 @@ class Sizing:
             fill_without=without.fill_rate,
             fill_with=with_order.fill_rate,
             fill_rate=prospects.fill_rate,
-            on_order=prospects.terms.on_order,
+            on_order=max(prospects.terms.on_order, self._chain.on_order[stock]),
             days=days,
             levels=levels,
             later_arrivals=prospects.arrivals[:, int(is_today) : -1].mean(axis=0),
@@ -237,17 +236,18 @@ class Sizing:
             return
         path, review = np.nonzero(orders)
         ordered = Amounts(path, prospects.reviews[review], orders[path, review])
-        passed_on = _gathered(chain.demand(stock)[0], prospects.reviews[-1], chain.days)
+        demand, _ = chain.demand(stock)
+        period = chain.rhythms.period[stock]
+        passed_on = _gathered(demand, prospects.reviews[-1], period, chain.days)
         lines = Amounts(*map(np.append, ordered, passed_on))
         chain.required[stock] = Requirement(lines, prospects.delay_costs(), prospects.fill_rate)
 
 
-def _gathered(lines: Amounts, after: float, until: float) -> Amounts:
-    """The lines between two days, with those of a path in each short span as one."""
-    width = max((until - after) / PASSED_ON_SLOTS, 1)
+def _gathered(lines: Amounts, after: float, period: float, until: float) -> Amounts:
+    """The lines between two days, each put off to the next review."""
     path, time, units = (column[(lines.time > after) & (lines.time < until)] for column in lines)
-    cell = path * PASSED_ON_SLOTS + ((time - after) / width).astype(int)
-    totals = toolkit.total(cell, units)
-    moments = toolkit.total(cell, units * time)
-    cells = np.flatnonzero(totals)
-    return Amounts(cells // PASSED_ON_SLOTS, moments[cells] / totals[cells], totals[cells])
+    count = int((until - after) / period) + 2
+    review = toolkit.rounded_up((time - after) / period).astype(int)
+    totals = toolkit.total(path * count + review, units)
+    path, review = np.divmod(np.flatnonzero(totals), count)
+    return Amounts(path, after + period * review, totals[totals != 0])
