@@ -19,6 +19,7 @@ from twin_cli import (
     saved,
     studies,
     surrogates,
+    today,
 )
 
 app = typer.Typer(
@@ -36,6 +37,7 @@ for command in (
     *runs.COMMANDS,
     *studies.COMMANDS,
     *surrogates.COMMANDS,
+    *today.COMMANDS,
     *decisions.COMMANDS,
     data.fit,
     data.demand,

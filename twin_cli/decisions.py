@@ -35,7 +35,8 @@ Targets = Annotated[
 ]
 
 
-def _fill_rate(targets: list[str] | None) -> str | None:
+def fill_rate_of(targets: list[str] | None) -> str | None:
+    """Reads `--target` where only the fill rate may have one."""
     import twin
 
     found = assignments("--target", targets)
@@ -106,7 +107,7 @@ def plan(
         bucket=bucket,
         time_limit=time_limit,
         gap=gap,
-        fill_rate=_fill_rate(targets),
+        fill_rate=fill_rate_of(targets),
         safety_time=safety_time,
     )
     if rounds:
@@ -220,7 +221,7 @@ def tune(
             "Leave out --kpi, --lever, --surrogate, --budget and --tail."
         )
     else:
-        _tune_stock(session, model, replications=replications, fill_rate=_fill_rate(targets))
+        _tune_stock(session, model, replications=replications, fill_rate=fill_rate_of(targets))
 
 
 def _tune_levers(session: Session, model: "twin.Model", **options: Any) -> None:

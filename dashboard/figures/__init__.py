@@ -41,6 +41,7 @@ from dashboard.figures.stress import (
     survival_against_recovery,
 )
 from dashboard.figures.style import CONFIG
+from dashboard.figures.supply import bullwhip_by_tier, mrp_course, projected_level
 from dashboard.figures.time import (
     causes_by_month,
     fan,
@@ -55,6 +56,7 @@ __all__ = [
     "against_actual",
     "box_plot",
     "breaking_durations",
+    "bullwhip_by_tier",
     "causes_by_month",
     "change_course",
     "change_parts",
@@ -77,11 +79,13 @@ __all__ = [
     "lineage",
     "loop_progress",
     "money_fan",
+    "mrp_course",
     "network",
     "outage_names",
     "parts_by_row",
     "planned_jobs",
     "predicted_against_simulated",
+    "projected_level",
     "propensities",
     "quantile_plot",
     "ratios",

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 from dashboard.frame import Tab
 from dashboard.pages import (
     actions,
+    advice,
     bottlenecks,
     causal,
     customers,
@@ -62,6 +63,7 @@ GROUPS: dict[str, dict[str, Page]] = {
         "/stress": stress,
     },
     "Decide": {
+        "/advice": advice,
         "/what-if": what_if,
         "/plan": plan,
         "/actions": actions,

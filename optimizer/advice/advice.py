@@ -31,7 +31,7 @@ class Advice:
             `on_hand` and `on_order`, the `quantity` advised, what was `wanted` before any `limit`,
             the `demand` until the next order could come on `covers_until`, the fill rate up to then
             as `fill_without` and `fill_with`, and the `reason`.
-        levels: Each stock's projected level at the end of each `date`, with today's and later orders:
+        levels: Each stock's level at the end of each `date`, with today's and later orders:
             its `mean`, and its 5% and 95% points as `low` and `high`. `unordered` is the mean if
             nothing more were ordered. A backlog is negative.
         plan: The orders as rows of the table `plan`.

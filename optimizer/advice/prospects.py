@@ -147,7 +147,7 @@ class Prospects:
 
     @cached_property
     def safety(self) -> float:
-        """The safety factor that costs least in the long run, or the least that meets the target."""
+        """The safety factor of least cost in the long run, or the least that meets the target."""
         if self.is_to_order or not self.levels.sd.any():
             return 0.0
         if self.has_target:

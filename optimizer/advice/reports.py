@@ -150,7 +150,7 @@ def warnings(chain: Chain, sizing: Sizing) -> list[str]:
     is_unprofitable = (stakes.impatient > 0) & (stakes.lost_cost <= 0) & (stakes.late_cost == 0)
     doubts = {
         f"Running short costs nothing for {{}}, so the target there is a fill rate of "
-        f"{DEFAULT_FILL_RATE:.0%}. Give a lost_cost, a backorder_cost or a fine; or another target, "
+        f"{DEFAULT_FILL_RATE:.0%}. Give a lost_cost, a backorder_cost or a fine; or a target, "
         f"with {toolkit.option('fill_rate')}.": chain.is_unpriced,
         "Holding costs nothing for {}, so orders there cover the worst of the simulated demand. "
         "Give a holding_cost, or a holding_rate and a value.": (

@@ -1,4 +1,4 @@
-"""Sizes all of today's orders: tier by tier from the customers, and then within the stock at hand."""
+"""Sizes today's orders tier by tier from the customers, and then within the stock at hand."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple

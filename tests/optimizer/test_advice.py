@@ -81,7 +81,7 @@ def test_an_order_covers_the_demand_until_the_next_could_come():
             230,
         ),
         ({"plan": "product,start,quantity,origin,destination; P,0,45,S,DC"}, 55),
-        ({"pipeline": "destination,product,quantity,arrives; DC,P,500,11"}, 100),
+        ({"pipeline": "destination,product,quantity,arrives; DC,P,500,17"}, 100),
         ({"settings": "setting,value; horizon,2"}, 100),
         ({"disruptions": "disruption,target,start,duration; strike,S,0,9"}, 0),
         ({"disruptions": "disruption,target,effect,factor; jam,S,time,2"}, 130),

@@ -55,7 +55,7 @@ class ForeseenDemand:
     def adjust(
         self, drawn: CustomerLines, generator: Callable[[], np.random.Generator]
     ) -> CustomerLines:
-        """The lines to expect in place of those `drawn`. The `generator` keeps whole units whole."""
+        """The lines to expect in place of those `drawn`. The `generator` rounds whole units."""
         if not (len(self._row) or len(self._weeks.demand)):
             return drawn
         routes = self._network.routes

@@ -29,7 +29,7 @@ class TrialOrders(NamedTuple):
 
 
 class PlacedOrders(NamedTuple):
-    """What the sourcing rules make of orders: `units` before yield, by a `route` or -1 for a job."""
+    """Orders as the sourcing rules place them: `units` before yield, and a `route` or else -1."""
 
     stock: Ints
     route: Ints
@@ -49,7 +49,7 @@ class Rehearsal:
     """A model in which no policy orders, and no stock runs out or expires.
 
     It has no processes and no `replay`, and only the disruptions that are in force at the start.
-    Its random numbers are none of those of a run, whatever the seed. It may look beyond the horizon.
+    Its random numbers are none of those of a run, whatever the seed. It can pass the horizon.
 
     Args:
         model: The real one.
