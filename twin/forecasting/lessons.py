@@ -15,9 +15,9 @@ from twin.forecasting.levels import Levels
 from twin.forecasting.regression import regress
 from twin.tables import Array
 
-_FIRMNESS_OF_MEAN = 150.0
-_FIRMNESS_OF_CHANCE = 10.0
-_FIRMNESS_OF_SPREAD = 10.0
+_FIRMNESS_OF_MEAN = 100.0
+_FIRMNESS_OF_CHANCE = 3.0
+_FIRMNESS_OF_SPREAD = 3.0
 _MOST_CORRECTION = 2.0
 """Of the log of the mean."""
 _ROUNDING_VARIANCE = 1 / 6
@@ -25,7 +25,14 @@ _TINY = 1e-9
 
 
 class Situation(NamedTuple):
-    """What is known when some forecasts are made. Each has a last axis with an entry for each."""
+    """What is known when some forecasts are made, along the last axis. See `Levels`.
+
+    Attributes:
+        blend: The level for their lead.
+        signs: Of how it may be off, a row for each: the other levels, related series and age.
+        youth: 1 before the first sale, and then falling towards 0.
+        slow: A level that has forgotten only the distant past.
+    """
 
     blend: Array
     signs: Array
@@ -100,7 +107,7 @@ class Lesson:
         chance = _chance(chance_weights @ features, mean, known.lot)
         features = _spread_features(known, mean, chance, factors)[:, is_sale]
         relative = (units * ratio(chance, mean))[is_sale].clip(_TINY)
-        deviance = _spread_response(relative)
+        deviance = 2 * (relative - 1 - np.log(relative))
 
         def of_spread(log_spread: Array) -> tuple[Array, Array]:
             half = weights[is_sale] / 2
@@ -128,10 +135,6 @@ class Lesson:
         variance = np.maximum(variance - _ROUNDING_VARIANCE * known.lot**2, variance / 2)
         shape = ratio(excess**2, variance, 1).clip(SHAPES[0], SHAPES[-1])
         return Law(mean, chance, shape, known.lot)
-
-
-def _spread_response(relative: Array) -> Array:
-    return np.asarray(2 * (relative - 1 - np.log(relative)))
 
 
 def _variance_of(deviance: Array) -> Array:

@@ -15,7 +15,8 @@ _SHORTEST = 0.4
 """In periods. A faster level would only repeat the last period."""
 _PRIOR_SALES = 0.5
 """The next slower level counts as much as so many independent sales."""
-_LEARNING_RATE = 0.25
+_LEARNING_RATE = 0.1
+_MOST_LOG_ERROR = 1.5
 _MEMORY_DAYS = 365
 _FAR_DAYS = 28
 _FAR_PERIODS = 4
@@ -60,10 +61,14 @@ class Levels:
         is_open = exposure > 0
         has_begun = np.maximum.accumulate(is_sale, axis=0)
         expected = np.vstack([blend[:1], blend[:-1]]) * exposure
-        is_judged = np.vstack([np.zeros_like(has_begun[:1]), has_begun[:-1]]) & is_open
+        is_judged = np.vstack([np.zeros_like(has_begun[:1]), has_begun[:-1]])
+        # A day that is nearly closed says little of the others.
+        weights = np.minimum(exposure, 1)
 
         def recent(values: Array, days: float) -> Array:
-            return np.asarray(fading_sums(values, max(days / past.period, days / 30))[origins])
+            return np.asarray(
+                fading_sums(values * weights, max(days / past.period, days / 30))[origins]
+            )
 
         # An error far beyond the forecast tells of a new level, more than of noise.
         errors = ratio(past.filled - expected, past.filled + expected) ** 2 * is_judged
@@ -81,21 +86,23 @@ class Levels:
             noise=noise,
             sale_shares=np.array(shares),
             sale_spread=ratio(
-                recent(_size_errors(past, factors) ** 2, 180) + 0.3,
+                recent(_size_errors(past, factors, weights) ** 2, 180) + 0.3,
                 recent(is_sale, 180) + 1.5,
             ),
         )
 
 
-def _size_errors(past: Past, factors: Array) -> Array:
+def _size_errors(past: Past, factors: Array, weights: Array) -> Array:
     """The log of each sale over those just before it."""
     is_sale = (past.filled > 0) & (factors > 0)
     logs = np.log(np.where(is_sale, ratio(past.filled, factors), 1))
     half_life = max(30 / past.period, 4)
-    usual = ratio(fading_sums(logs, half_life), fading_sums(is_sale, half_life), np.nan)
+    usual = ratio(
+        fading_sums(logs * weights, half_life), fading_sums(is_sale * weights, half_life), np.nan
+    )
     errors = np.zeros(logs.shape)
     errors[1:] = np.nan_to_num(logs[1:] - usual[:-1]) * is_sale[1:]
-    return errors
+    return errors.clip(-_MOST_LOG_ERROR, _MOST_LOG_ERROR)
 
 
 class _Smoother:
