@@ -186,7 +186,7 @@ def add_money(tables, dice):
     balances = [{"setting": name, "value": dice.choice([0, 300])} for name in ("receivables", "payables")]
     tables["settings"] += balances
     duties = [
-        {"origin": "*", "destination": "*", "rate": 0.1, "first": 3},
+        {"origin": "*", "destination": "*", "rate": 0.1, "first": 3, "duty": "surcharge"},
         {"origin": "S0", "destination": "F", "rate": 0.25, "per_unit": 0.5, "last": 9.5},
         {"origin": "S0", "destination": "F", "rate": 0.5, "first": 6},
         {"origin": "F", "destination": "*", "product": "G0", "per_unit": 2},

@@ -19,7 +19,10 @@ _UNITS_IN_DAYS = {
     **dict.fromkeys(["", "d", "day", "days"], 1.0),
     **dict.fromkeys(["w", "wk", "wks", "week", "weeks"], 7.0),
 }
-_RATIO = re.compile(r"(?i)((km|mi) ?/ ?[a-z]+|(/ ?(km|mi|miles?|kg|lbs?|t|tonne) ?)+)$")
+_RATIO = re.compile(
+    r"(?i)((km|mi) ?/ ?[a-z]+|(/ ?(km|mi|miles?|kg|lbs?|oz|cwt|t|tons?|tonnes?) ?)+)$"
+)
+_IN_WORDS = re.compile(r"(?i)(business|working|work) ?days?$")
 _LONGEST_RATIO = 24
 _PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _STOPWATCH = re.compile(r"(?:(\d{1,9}) days?,? )?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?")
@@ -160,7 +163,7 @@ def split_unit(text: str) -> tuple[str, str]:
 
 def split_working_days(text: str) -> tuple[str, bool]:
     """The `text` without the unit `wd`, and whether it had that."""
-    amount, unit = split_unit(text)
+    amount, unit = split_unit(_IN_WORDS.sub(WORKING_DAYS, text))
     return (amount, True) if amount and unit.casefold() == WORKING_DAYS else (text, False)
 
 

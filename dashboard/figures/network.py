@@ -57,7 +57,8 @@ def borders(nodes: pd.DataFrame) -> go.Scatter:
     low = places.min(axis=0) - margin
     high = places.max(axis=0) + margin
     pieces = [np.empty((0, 2))]
-    for ring in _outlines():
+    once_round = [ring + np.array([360, 0]) for ring in _outlines() if high[0] > 180]
+    for ring in [*_outlines(), *once_round]:
         is_near = (ring.max(axis=0) > low) & (ring.min(axis=0) < high)
         if is_near.all():
             # A blank point lifts the pen.
@@ -99,6 +100,14 @@ def _placed_by_tier(nodes: pd.DataFrame, flows: pd.DataFrame) -> pd.DataFrame:
         y=1 - heights,
         **style.labels(nodes.name, pd.Series("top center", nodes.index), letters),
     )
+
+
+def _by_shortest_way(nodes: pd.DataFrame) -> pd.DataFrame:
+    """The map's edge goes in the widest gap, so that Asia's ships reach America by the Pacific."""
+    in_order = np.sort(nodes.longitude.to_numpy())
+    gaps = np.diff(in_order, prepend=in_order[-1] - 360)
+    western_edge = in_order[gaps.argmax()]
+    return nodes.assign(longitude=nodes.longitude + 360 * (nodes.longitude < western_edge))
 
 
 def _placed_on_map(nodes: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -295,7 +304,7 @@ def network(
     share = volume / max(volume.max(), 1e-9)
     nodes = nodes.assign(volume=volume, size=9 + 17 * np.sqrt(share))
     if on_map:
-        nodes = _placed_on_map(nodes, measure)
+        nodes = _placed_on_map(_by_shortest_way(nodes), measure)
         background = [borders(nodes)]
         layout = _map_layout(nodes)
     else:

@@ -18,7 +18,7 @@ from dashboard.views.view import Columns, Findings, Listing, View
 
 MOST_CURVES = 8
 MOST_BARS = 30
-_ALSO_AT_STAKE = ("profit", "cash_flow", "working_capital", "emissions")
+_ALSO_AT_STAKE = ("otif", "profit", "cash_flow", "working_capital", "emissions")
 _NEAR_CERTAIN = 1e-6
 """No number of runs makes it certain which is best."""
 

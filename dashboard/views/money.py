@@ -19,6 +19,7 @@ _LISTED = (
     *("revenue", "total_cost", "duty_cost", "profit", "cash_flow", "stock_value", "turns"),
     *("days_of_supply", "working_capital", "cash_to_cash", "emissions"),
 )
+_SIZEABLE = 0.01
 _MONEY = "total_cost"
 """A KPI to spell money like."""
 
@@ -131,7 +132,11 @@ def _largest(ranked: pd.DataFrame, column: str, currency: str) -> str:
     finding = f"{first.name} costs most, at {cost} or {share} of these costs."
     if ranked.cost_a_unit.nunique() < 2:
         return finding
-    dearest = ranked.iloc[ranked.cost_a_unit.argmax()]
+    # A handful of units would always be the dearest.
+    sizeable = ranked[
+        ranked[column] >= min(_SIZEABLE * ranked[column].clip(0).sum(), first[column])
+    ]
+    dearest = sizeable.iloc[sizeable.cost_a_unit.fillna(0).argmax()]
     unit_cost = words.amount(_MONEY, dearest.cost_a_unit, currency)
     return f"{finding} A unit costs most for {dearest.name}, at {unit_cost}."
 

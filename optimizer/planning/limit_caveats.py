@@ -84,7 +84,9 @@ def _above_max_stock(problem: Problem, rows: pd.DataFrame, held: np.ndarray) -> 
     stock = rows.stock.to_numpy(int)
     units = rows.good_units.to_numpy(float)
     changes = np.zeros((len(stocks), len(edges)))
-    np.add.at(changes, (stock, np.searchsorted(edges, rows.start.to_numpy(float) - 1e-9)), units)
+    # A job that waits for an earlier step may start after the last bucket.
+    next_edge = np.searchsorted(edges[:-1], rows.start.to_numpy(float) - 1e-9)
+    np.add.at(changes, (stock, next_edge), units)
     np.add.at(changes, (stock, bucket_of(rows.counted_by.to_numpy(float), edges)), -units)
     ordered = changes.cumsum(axis=1)[:, :-1]
     position = ordered + np.fliplr(np.fliplr(problem.arriving).cumsum(axis=1))

@@ -42,7 +42,7 @@ CHANGES = {
         "switch_after": (2, "never"), "multiple": 7, "partial": (5, "no"), "overtaking": "no", "fleet": (2, "lorries"), "return_time": (2, 5),
         "min_load": (2, 1), "max_wait": (2, 0.1), "calendar": "short", "unit_cost": 1, "shipment_cost": 1, "emissions": 1,
     },
-    "duties": {"origin": "T", "destination": "DC", "product": "M", "rate": 0.5, "per_unit": 1, "first": 20, "last": 20},
+    "duties": {"origin": "T", "destination": "DC", "product": "M", "rate": 0.5, "per_unit": 1, "first": 20, "last": 20, "duty": "x"},
     "fleets": {"vehicles": 4, "capacity": 40, "daily_cost": 1},
     "inventory": {
         "policy": "base_stock", "initial": 0, "reorder_point": 15, "order_up_to": 40, "order_quantity": (2, 30), "cover": (1, 9),

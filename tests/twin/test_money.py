@@ -169,6 +169,25 @@ def test_a_doubtful_duty_gets_a_warning(rows, message):
     assert message in warnings(duties="origin,destination,rate,first,last; " + rows)
 
 
+def test_named_duties_add_up_and_a_later_row_is_never_hidden_silently():
+    titles = "origin,destination,product,rate,first,duty; S,DC,P,0.25,,; "
+    usual = kpis(TRADER, duties=titles.removesuffix("; ")).duty_cost
+    from_later = kpis(TRADER, duties="origin,destination,rate,first; S,DC,0.5,10.5").duty_cost
+    both = kpis(TRADER, duties=titles + "S,DC,*,0.5,10.5,tariff").duty_cost
+    assert 0 < usual != from_later and both == pytest.approx(usual + from_later)
+    (fault,) = faults(TRADER, duties=titles + "S,DC,*,0.5,10.5,")
+    assert "row 3, column first: this row starts later than row 2" in fault
+
+
+def test_terms_may_be_written_as_on_an_invoice():
+    assert build(TRADER, **on_terms("Net 30", "net45")).network.demand.payment_terms[0] == 30
+
+
+def test_a_price_in_place_of_a_factor_gets_a_warning():
+    demand = "customer,product,profile; C,P,sale"
+    assert "multiplies the price by 79" in warnings(demand=demand, profiles="profile,when,factor,price; sale,5,1,79")
+
+
 def test_other_cells_without_effect_get_a_warning():
     assert not warnings(duties="origin,destination,rate,first; S,DC,0.1,; S,DC,0.2,10")
     assert "no cost to take a share of" in warnings(duties="origin,destination,rate; S,DC,0.1", supply=SHOP["supply"])

@@ -40,17 +40,21 @@ def _distance_or_cost(state: State, route: Route, sourcing: int) -> float:
 
 @inlined
 def _merit(state: State, route: Route, sourcing: int) -> float:
-    """More is better. A route that chooses a mode is as good as the best that it may take."""
+    """More is better. A route that chooses a mode is as good as the one that it would take."""
     if sourcing == Sourcing.MOST_STOCK:
         return spare_units(state, route)
     if not route.chooses:
         return -_distance_or_cost(state, route, sourcing)
-    least = math.inf
+    best = (math.inf, math.inf)
     freight = state.freight[route.number]
     for index in range(freight.first_mode, freight.end_mode):
-        if not state.routes[index].bypassed:
-            least = min(least, _distance_or_cost(state, state.routes[index], sourcing))
-    return -least
+        mode = state.routes[index]
+        if not mode.bypassed:
+            lateness = state.merits[index].late_time if sourcing == Sourcing.CHEAPEST else 0.0
+            offer = (lateness, _distance_or_cost(state, mode, sourcing))
+            if offer < best:
+                best = offer
+    return -best[1]
 
 
 @inlined

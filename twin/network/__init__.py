@@ -28,6 +28,7 @@ from twin.network.expectations import (
     orders_to_come,
 )
 from twin.network.histories import Histories, Input, Resampler
+from twin.network.landings import added_up
 from twin.network.lots import opening_lots
 from twin.network.mode_warnings import modes_in_use, rates_in_use
 from twin.network.network import Network
@@ -110,6 +111,7 @@ __all__ = [
     "Supplies",
     "Target",
     "Tariffs",
+    "added_up",
     "consumption_of",
     "costs_of_status",
     "demand_by_product",

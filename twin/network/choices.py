@@ -10,7 +10,7 @@ import numpy as np
 
 from twin.network.arrays import first_of_each, groups, lookup, pair, total
 from twin.network.selectors import Selectors
-from twin.network.tables import Demands, Ints, Rates, Routes
+from twin.network.tables import Demands, Floats, Ints, Rates, Routes
 from twin.network.tariffs import usual_unit_costs
 from twin.tables import Array, Rows
 
@@ -47,7 +47,9 @@ def with_choosers(routes: Routes, demand: Demands, rates: Rates, selectors: Sele
     modes = routes[places]
     routes = routes.with_columns(docked=routes.docked | np.isin(routes.lane, modes.lane))
     _check_counts(modes, choice, selectors)
-    usual = places[_usual_modes(modes, choice, demand, rates, selectors)]
+    cost = usual_unit_costs(modes, selectors.products, rates)
+    _refuse_free_labels(modes, choice, cost, selectors)
+    usual = places[_usual_modes(modes, choice, demand, cost)]
     starts = first_of_each(choice)
 
     # A chooser stands where the first of its modes did.
@@ -90,13 +92,20 @@ def _check_counts(modes: Routes, choice: Ints, selectors: Selectors) -> None:
         selectors.findings.fault("lanes", modes.row[too_many].max(), "mode", problem, remedy)
 
 
-def _usual_modes(
-    modes: Routes, choice: Ints, demand: Demands, rates: Rates, selectors: Selectors
-) -> Ints:
+def _refuse_free_labels(modes: Routes, choice: Ints, cost: Floats, selectors: Selectors) -> None:
+    """One that is missing from `modes` has no rates or speed, so it would win every shipment."""
+    has_rated_rival = total(choice, modes.zone >= 0)[choice] > 0
+    free = modes[has_rated_rival & (modes.zone < 0) & (cost == 0)]
+    remedy = "Give it rates, or the lane a cost"
+    for row, mode in free[first_of_each(free.row)].each("mode"):
+        problem = f"{mode!r} costs nothing, so it would take every shipment from the other modes"
+        selectors.findings.fault("lanes", row, "mode", problem, remedy)
+
+
+def _usual_modes(modes: Routes, choice: Ints, demand: Demands, cost: Floats) -> Ints:
     """For the usual shipment of each choice: the cheapest that is in time, or else the fastest."""
     time = modes.mean_lead_time
     is_late = time > modes.of_demand(demand.deliver_in, np.nan)
-    cost = usual_unit_costs(modes, selectors.products, rates)
     best_first = np.lexsort([cost, time, np.where(is_late, np.inf, cost), choice])
     return best_first[first_of_each(choice)]
 

@@ -3,8 +3,10 @@
 import numpy as np
 
 from twin.clock import NEVER, ticks
+from twin.faults import Findings
 from twin.network.arrays import (
     find,
+    first_of_each,
     groups,
     lookup,
     mask_of,
@@ -61,7 +63,9 @@ def ways_in(
 
 def link_duties(rows: Rows, ways: Landings, selectors: Selectors) -> tuple[Landings, Duties]:
     """Those of the `ways` in that pay anything, and the periods of the table `duties` for them."""
-    duties = _periods(_on_each_way(rows, ways, selectors)) if len(rows) else _no_duties()
+    duties = _no_duties()
+    if len(rows):
+        duties = _periods(_on_each_way(rows, ways, selectors), selectors.findings)
     pays = mask_of(duties.landing, len(ways)) | (ways.receiving_cost > 0)
     return ways[pays], duties.with_columns(landing=renumbered(pays)[duties.landing])
 
@@ -109,31 +113,81 @@ def _report_ties(rows: Rows, selectors: Selectors) -> None:
         selectors.most_precise("duties", rows[rows.precision == precision])
 
 
-def _periods(rows: Rows) -> Duties:
-    """Cuts each landing's time wherever a row starts or ends, and picks the row for each piece."""
+class _Pieces:
+    """Time, cut for each `owner` wherever one of its spans starts or ends.
+
+    Attributes:
+        piece: With `span`, each pair of a piece and a span that covers it.
+        start: Each piece's first tick.
+    """
+
+    def __init__(self, owner: Ints, start: Ints, end: Ints) -> None:
+        moments, moment = np.unique(np.append(start, end), return_inverse=True)
+        cuts, cut = np.unique(pair(np.tile(owner, 2), moment), return_inverse=True)
+        first_cut, end_cut = np.split(cut, 2)
+        self.piece, self.span = unroll(first_cut, np.maximum(end_cut, first_cut))
+        self.start = moments[unpair(cuts)[1]]
+
+    def greatest(self, ranks: Ints) -> Ints:
+        """For each piece, the greatest of its spans' `ranks`, or -1 if it has none."""
+        found = np.full(len(self.start), -1)
+        np.maximum.at(found, self.piece, ranks[self.span])
+        return found
+
+    def filled_by(self, rows: Rows, chosen: Ints) -> Duties:
+        """The pieces for which one of the `rows` is `chosen`."""
+        covered = np.flatnonzero(chosen >= 0)
+        return Duties.of(
+            rows[chosen[covered]], start=self.start[covered], end=self.start[covered + 1]
+        )
+
+
+def _periods(rows: Rows, findings: Findings) -> Duties:
+    """For each duty of each landing, the row that holds at each time."""
     first = np.where(np.isnan(rows.first), -NEVER, ticks(np.nan_to_num(rows.first)))
     after_last = np.where(np.isnan(rows.last), NEVER, ticks(np.nan_to_num(rows.last)) + 1)
+    levy = groups(rows.landing, rows.duty)
     # Of the rows in force, the last in this order holds.
-    rows = rows.assign(start=first, end=after_last).sorted_by("landing", "precision", "start")
-    moments, moment = np.unique(np.append(rows.start, _ends_in_effect(rows)), return_inverse=True)
-    cuts, cut = np.unique(pair(np.tile(rows.landing, 2), moment), return_inverse=True)
-    first_cut, end_cut = np.split(cut, 2)
+    rows = rows.assign(start=first, end=after_last, levy=levy)
+    rows = rows.sorted_by("levy", "precision", "start")
+    pieces = _Pieces(rows.levy, rows.start, _ends_in_effect(rows))
+    winner = pieces.greatest(np.arange(len(rows)))
+    _report_hidden_changes(rows, pieces, winner, findings)
+    return pieces.filled_by(rows, winner)
 
-    pieces, candidates = unroll(first_cut, np.maximum(end_cut, first_cut))
-    winner = np.full(len(cuts), -1)
-    np.maximum.at(winner, pieces, candidates)
-    in_force = np.flatnonzero(winner >= 0)
-    _, moment_of_cut = unpair(cuts)
-    return Duties.of(
-        rows[winner[in_force]],
-        start=moments[moment_of_cut[in_force]],
-        end=moments[moment_of_cut[in_force + 1]],
-    )
+
+def _report_hidden_changes(rows: Rows, pieces: _Pieces, winner: Ints, findings: Findings) -> None:
+    """A new tariff on everything may come on top of a product's own duty, replace it, or neither."""
+    holder = winner[pieces.piece]
+    is_hidden = rows.start[pieces.span] > rows.start[holder]
+    is_hidden &= pieces.start[pieces.piece + 1] > 0
+    hidden = rows.row[pieces.span[is_hidden]]
+    hiding = rows.row[holder[is_hidden]]
+    for place in first_of_each(hidden):
+        problem = (
+            f"this row starts later than row {hiding[place]}, which names its goods more closely"
+        )
+        remedy = (
+            "If it comes on top, give it a name under `duty`. "
+            "If not, add a row like that one with this first"
+        )
+        findings.fault("duties", hidden[place], "first", problem, remedy)
+
+
+def added_up(duties: Duties) -> Duties:
+    """The periods of each landing with all its duties together, in order of time."""
+    pieces = _Pieces(duties.landing, duties.start, duties.end)
+    example = pieces.greatest(np.arange(len(duties)))
+    sums = {
+        name: total(pieces.piece, duties.columns[name][pieces.span], len(example))[example >= 0]
+        for name in ("rate", "per_unit")
+    }
+    return pieces.filled_by(duties, example).with_columns(**sums)
 
 
 def _ends_in_effect(rows: Rows) -> Ints:
     """A row ends where the next takes over for good, so a long series of rows overlaps little."""
-    series = groups(rows.landing, rows.precision)
+    series = groups(rows.levy, rows.precision)
     is_replaced = (series[:-1] == series[1:]) & (rows.end[1:] >= rows.end[:-1])
     next_start = np.append(np.where(is_replaced, rows.start[1:], NEVER), NEVER)
     return np.asarray(np.minimum(rows.end, next_start[: len(rows)]))

@@ -4,9 +4,12 @@ import numpy as np
 
 from twin.faults import IDLE_ROW, Findings
 from twin.network.arrays import first_of_each, total
-from twin.network.modes import mode_numbers
+from twin.network.modes import great_circles, mode_numbers
 from twin.network.network import Network
 from twin.network.tables import Modes, Rates
+
+ACROSS_AN_OCEAN = 6000
+"""In km."""
 
 
 def modes_in_use(network: Network) -> Modes:
@@ -32,6 +35,28 @@ def warn_of_modes(network: Network, findings: Findings) -> None:
     for row in np.setdiff1d(rates.row, rates_in_use(network).row):
         findings.warn("rates", row, "from_distance", problem, IDLE_ROW)
     _warn_of_oversized_units(network, findings)
+    _warn_of_lost_signs(network, findings)
+
+
+def _warn_of_lost_signs(network: Network, findings: Findings) -> None:
+    """Of a customer that is far from all its origins, and would be close in the other hemisphere."""
+    sites = network.sites
+    lanes = network.lanes
+    lanes = lanes[sites.kind[lanes.destination] == "customer"]
+    nearest = np.full(len(sites), np.inf)
+    np.fmin.at(nearest, lanes.destination, great_circles(sites, lanes.origin, lanes.destination))
+    is_far = np.isfinite(nearest) & (nearest > ACROSS_AN_OCEAN)
+    if not is_far.any() or np.median(nearest[np.isfinite(nearest)]) > ACROSS_AN_OCEAN / 2:
+        return
+    mirrored = sites.with_columns(longitude=np.where(is_far, -sites.longitude, sites.longitude))
+    distance = great_circles(mirrored, lanes.origin, lanes.destination)
+    for site in np.unique(
+        lanes.destination[is_far[lanes.destination] & (distance < ACROSS_AN_OCEAN / 3)]
+    ):
+        problem = f"{sites.site[site]!r} is {nearest[site]:,.0f} km from its nearest origin"
+        findings.warn(
+            "sites", sites.row[site], "longitude", problem, "Check its sign: west is negative"
+        )
 
 
 def _warn_of_oversized_units(network: Network, findings: Findings) -> None:

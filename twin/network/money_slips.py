@@ -10,6 +10,8 @@ from twin.network.arrays import groups, pair
 from twin.network.network import Network
 from twin.tables import Rows
 
+LARGEST_LIKELY_FACTOR = 3
+
 
 def warn_of_money(tables: Mapping[str, Rows], network: Network, findings: Findings) -> None:
     """Adds the warnings to `findings`."""
@@ -17,6 +19,7 @@ def warn_of_money(tables: Mapping[str, Rows], network: Network, findings: Findin
         _warn_of_idle_duties(tables["duties"], network, findings)
         _warn_of_odd_duties(tables["duties"], findings)
         _warn_of_nothing_to_rate(network, findings)
+    _warn_of_odd_price_factors(tables["profiles"], findings)
     _warn_of_idle_receiving(network, findings)
     _warn_of_opening_balances(network, findings)
 
@@ -39,12 +42,18 @@ def _warn_of_odd_duties(rows: Rows, findings: Findings) -> None:
         problem = f"the duty is {rate:.0%} of the goods' value"
         findings.warn("duties", row, "rate", problem, f"If {rate:g}% is meant, write that")
 
-    goods = groups(rows.origin, rows.destination, rows.product)
+    goods = groups(rows.origin, rows.destination, rows.product, rows.duty)
     moment = groups(np.append(rows.first, rows.last + 1))
     starts, days_after = np.split(pair(np.tile(goods, 2), moment), 2)
     for row in rows.row[np.isin(days_after, starts) & ~np.isnan(rows.last)]:
         problem = "a date is the start of its day, so this leaves a day until the next row's first"
         findings.warn("duties", row, "last", problem, "Leave it blank, and that row takes over")
+
+
+def _warn_of_odd_price_factors(rows: Rows, findings: Findings) -> None:
+    for row, factor in rows[rows.price > LARGEST_LIKELY_FACTOR].each("price"):
+        problem = f"this multiplies the price by {factor:g}"
+        findings.warn("profiles", row, "price", problem, "Write a factor, such as 0.8 for 20% off")
 
 
 def _warn_of_nothing_to_rate(network: Network, findings: Findings) -> None:

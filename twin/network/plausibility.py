@@ -111,6 +111,7 @@ def warn_of_slips(tables: Mapping[str, Rows], network: Network, findings: Findin
     _warn_of_unfinished_plan(network, findings)
     _warn_of_odd_lots(network, findings)
     _warn_of_lapsed_orders(network, findings)
+    _warn_of_held_back_policies(tables["inventory"], network.settings.horizon, findings)
 
 
 def _warn_of_odd_lots(network: Network, findings: Findings) -> None:
@@ -131,6 +132,17 @@ def _warn_of_lapsed_orders(network: Network, findings: Findings) -> None:
     problem = "the order's patience has run out by the start"
     remedy = "What can't ship at once is lost. If the customer still waits, give a later due"
     _warn_of_first("orders", orders.row[last_chance < 0], "due", problem, remedy, findings)
+
+
+def _warn_of_held_back_policies(rows: Rows, horizon: float, findings: Findings) -> None:
+    never_reviewed = rows.row[rows.first_review >= horizon]
+    problem = "this is after the horizon"
+    _warn_of_first(
+        "inventory", never_reviewed, "first_review", problem, "It orders nothing", findings
+    )
+    always_cut = rows.row[(rows.policy == "fixed") & (rows.order_quantity > rows.max_stock)]
+    problem = "it is less than the order_quantity"
+    _warn_of_first("inventory", always_cut, "max_stock", problem, "Every order is cut", findings)
 
 
 def _warn_of_first(

@@ -200,8 +200,8 @@ _TABLES = (
         cost("minimum", meaning="The least that a shipment pays."),
     ), key=("mode", "from_distance", "from_weight")),
 
-    Table("duties", "Customs duties on what arrives. Rows don't add up: of those in force, the "
-                    "most precise holds, and of those the latest.", (
+    Table("duties", "Customs duties on what arrives. Those of different names add up. Of one "
+                    "duty's rows in force, the most precise holds, and of those the latest.", (
         site("origin", meaning="Where goods leave.", sites=SHIPPING),
         site("destination", meaning="Where they arrive.", sites=RECEIVING),
         product("product", meaning="What is dutiable.", required=False, default="*"),
@@ -210,7 +210,8 @@ _TABLES = (
         cost("per_unit", meaning="For a unit, on top of that.", of_percent="Put it under rate"),
         moment("first", meaning="What arrives before this pays nothing under this row."),
         moment("last", meaning="Nor does what arrives after this."),
-    ), key=("origin", "destination", "product", "first")),
+        text("duty", meaning="A name, such as `surcharge`, for one that comes on top."),
+    ), key=("origin", "destination", "product", "first", "duty")),
 
     Table("fleets", "Vehicles that lanes share.", (
         name("fleet", meaning="The fleet's name."),

@@ -50,6 +50,10 @@ class Habits:
         return replace(self, mark=".") if text in self.exact else self
 
 
+_MEANS = {"nearest": "closest"}
+"""Words that are spelt more like another keyword than the one that they mean."""
+
+
 def read(column: Column, text: str, habits: Habits) -> object:
     """Reads the `text` as a cell of that `column`, in a file with those `habits`.
 
@@ -190,6 +194,8 @@ def _amount(column: Column, text: str, habits: Habits) -> float:
         raise CellError(f"{spelling.quote(text)} is a percentage", column.of_percent)
     if column.kind is Kind.MOMENT:
         return _moment(text, habits)
+    if column.name == "payment_terms":
+        text = re.sub(r"(?i)^net ?(?=\d)", "", text)
     if column.kind is Kind.DURATION:
         return (
             0.0
@@ -208,7 +214,8 @@ def _keyword(column: Column, text: str) -> str:
     word = spelling.keyword(text)
     if word not in column.choices:
         raise CellError(
-            f"{spelling.quote(text)} is unknown", spelling.suggest(word, column.choices)
+            f"{spelling.quote(text)} is unknown",
+            spelling.suggest(_MEANS.get(word, word), column.choices),
         )
     return word
 

@@ -177,6 +177,11 @@ class _Matcher:
     def _remedy(self, title: str, meant: str) -> str:
         if meant in self._given and not self._table.usual:
             return f"If it is {meant}, move its cells to that column; if not, rename it"
+        if title.casefold().startswith("to") and meant.startswith("from_"):
+            return f"Give only {meant}: a band ends where the next one starts"
+        if self._table.columns[meant].unit and "(" in title:
+            unit = self._table.columns[meant].unit
+            return f"Call it {meant}. Its cells are in {unit} unless each has a unit, as in 300 mi"
         if not self._table.usual:
             return f"Did you mean {meant!r}?"
         naming = option("columns", {self._table.option_name(meant): title})

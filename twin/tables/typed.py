@@ -240,7 +240,8 @@ class _Typist:
 def _or_rename(column: Column, error: CellError) -> CellError:
     """The model may be older than the column, and mean something else by it."""
     meaning = f"{column.name} now has a meaning of its own"
-    remedy = f"{error.remedy}. If this is your own attribute, rename the column: {meaning}"
+    stop = "" if error.remedy.endswith("?") else "."
+    remedy = f"{error.remedy}{stop} If this is your own attribute, rename the column: {meaning}"
     return CellError(error.problem, remedy)
 
 

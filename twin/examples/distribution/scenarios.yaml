@@ -2,7 +2,7 @@
 scenarios:
   tariff:
     edits:
-      - {table: duties, add: {origin: Ningbo-Works, destination: "*", rate: 25%, first: 2027-07-01}}
+      - {table: duties, add: {duty: tariff, origin: Ningbo-Works, destination: "*", rate: 25%, first: 2027-07-01}}
 
   # After a week, the warehouses turn to each other and then to air freight.
   port-strike:

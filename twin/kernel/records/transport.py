@@ -188,11 +188,13 @@ class Merit(Record):
     Attributes:
         carriage: What a unit now costs to bring in, without duty.
         value: Of a unit from a stock.
+        late_time: Its mean lead time if that misses its customer's `deliver_in`; else 0.
     """
 
     distance: float
     carriage: float
     value: float
+    late_time: float
 
 
 class LaneState(Queued):

@@ -25,7 +25,7 @@ class Landings(NetworkTable):
 
 
 class Duties(NetworkTable):
-    """The periods in which a row of `duties` holds for a landing, in order of landing and time."""
+    """The periods in which a row of `duties` holds for a landing. Named duties overlap."""
 
     landing: Ints
     """Its row in `Network.landings`."""

@@ -34,12 +34,15 @@ def lay_out_merits(model: Model, routes: Array) -> Tables:
     # An order can't go straight to the first route, if it must be compared with the others.
     routes["plain"] &= is_ranked | ~is_judged
     routes["direct"] = routes["plain"]
+    time = network.routes.mean_lead_time
+    is_late = time > network.routes.of_demand(network.demand.deliver_in, np.nan)
     merits = table(
         records.Merit,
         len(routes),
         distance=network.routes.distance,
         carriage=network.tariffs().carriage(network.routes.usual_units),
         value=network.products.value[network.routes.product],
+        late_time=np.where(is_late, time, 0),
     )
     return {"merits": merits}
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from twin.clock import ticks
 from twin.kernel import NONE, records, table
-from twin.network import FLAT, Network, lookup, members
+from twin.network import FLAT, Network, added_up, lookup, members
 from twin.simulation.layout.demand import steps_of
 from twin.simulation.layout.fields import Tables, span
 from twin.simulation.layout.orders import placed_orders
@@ -34,12 +34,12 @@ def lay_out_money(network: Network, series: DailySeries, tables: Tables) -> Tabl
     clock["has_terms"] = terms["customer"].any() or terms["supplier"].any()
     clock["has_price_steps"] = (tables["demand"]["price_step"] != NONE).any()
     clock["has_landings"] = len(network.landings) > 0
-    duties = network.duties
+    duties = added_up(network.duties)
     return {
         "values": values,
         "payment_terms": terms,
         "price_steps": price_steps,
-        "landings": _landings(network, series, routes),
+        "landings": _landings(network, duties.landing, series, routes),
         "duties": table(
             records.DutyPeriod,
             len(duties),
@@ -73,12 +73,12 @@ def _link_landings(network: Network, routes: Array, pipeline: Array) -> None:
     pipeline["landing"][landings.pipeline_row[~on_route]] = numbers[~on_route]
 
 
-def _landings(network: Network, series: DailySeries, routes: Array) -> Array:
+def _landings(network: Network, of_periods: Array, series: DailySeries, routes: Array) -> Array:
     """A stock bears the cost in its own series, and a customer in that of its sales."""
     landings = network.landings
     to_stock = landings.buyer < len(network.stocks)
     of_buyer = lookup(series.of_source, np.where(to_stock, landings.buyer, -1), 0)
-    periods = span("duty", network.duties.landing, np.arange(len(landings)))
+    periods = span("duty", of_periods, np.arange(len(landings)))
     return table(
         records.Landing,
         len(landings),
