@@ -157,7 +157,7 @@ def _periods(rows: Rows, findings: Findings) -> Duties:
 
 
 def _report_hidden_changes(rows: Rows, pieces: _Pieces, winner: Ints, findings: Findings) -> None:
-    """A new tariff on everything may come on top of a product's own duty, replace it, or neither."""
+    """A new tariff on everything may add to a product's own duty, replace it, or neither."""
     holder = winner[pieces.piece]
     is_hidden = rows.start[pieces.span] > rows.start[holder]
     is_hidden &= pieces.start[pieces.piece + 1] > 0

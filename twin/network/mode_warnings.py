@@ -39,7 +39,7 @@ def warn_of_modes(network: Network, findings: Findings) -> None:
 
 
 def _warn_of_lost_signs(network: Network, findings: Findings) -> None:
-    """Of a customer that is far from all its origins, and would be close in the other hemisphere."""
+    """Of a customer that is far from all its origins, but close in the other hemisphere."""
     sites = network.sites
     lanes = network.lanes
     lanes = lanes[sites.kind[lanes.destination] == "customer"]
@@ -50,13 +50,11 @@ def _warn_of_lost_signs(network: Network, findings: Findings) -> None:
         return
     mirrored = sites.with_columns(longitude=np.where(is_far, -sites.longitude, sites.longitude))
     distance = great_circles(mirrored, lanes.origin, lanes.destination)
-    for site in np.unique(
-        lanes.destination[is_far[lanes.destination] & (distance < ACROSS_AN_OCEAN / 3)]
-    ):
+    is_suspect = is_far[lanes.destination] & (distance < ACROSS_AN_OCEAN / 3)
+    remedy = "Check its sign: west is negative"
+    for site in np.unique(lanes.destination[is_suspect]).tolist():
         problem = f"{sites.site[site]!r} is {nearest[site]:,.0f} km from its nearest origin"
-        findings.warn(
-            "sites", sites.row[site], "longitude", problem, "Check its sign: west is negative"
-        )
+        findings.warn("sites", int(sites.row[site]), "longitude", problem, remedy)
 
 
 def _warn_of_oversized_units(network: Network, findings: Findings) -> None:
