@@ -253,7 +253,7 @@ def test_an_empty_folder_offers_the_ways_to_open_a_model(tmp_path):
 def test_the_start_page_opens_the_importer(tmp_path):
     visitor = Visitor(tmp_path, "/start")
     assert "importer is open" in visitor.press("Open the importer").text
-    assert "port-strike" in visitor.open("/scenarios").text
+    assert "has 5 scenarios" in visitor.open("/scenarios").text
 
 
 def test_a_renamed_site_is_renamed_wherever_it_is_named_in_one_step(tmp_path):

@@ -65,7 +65,7 @@ def test_a_comparison_shows_service_profit_cash_and_emissions():
     model = twin.load(frames(IMPORTER), {"scenarios": {"tariff": {"edits": edits}}})
     digest = dashboard.Digest(scenarios.compare(model, replications=2, workers=1))
     row = comparison.findings(digest, Focus()).views[-1].data.loc["tariff"].filter(regex="change$")
-    changes = {"fill_rate": 0, "total_cost": 290, "profit": -290, "cash_flow": 700 - 290, "emissions": 986}
+    changes = {"fill_rate": 0, "otif": 0, "total_cost": 290, "profit": -290, "cash_flow": 700 - 290, "emissions": 986}
     changes["working_capital"] = -70 * (20 * 10 + 45) / 30
     assert row.to_dict() == pytest.approx({f"{kpi}_change": change for kpi, change in changes.items()})
 

@@ -14,7 +14,7 @@ WORLD = {
     "supply": "supplier,product,lead_time,unit_cost; S,M,2,1; T,M,1,3; S,N,1,2; T,N,1,2",
     "lanes": """origin,destination,product,mode,transit_time,priority,share,fleet,min_load,max_wait; S,F,,,"uniform(0, 6)",,1,,,; T,F,,,1,,1,,,;
         F,DC,,,1,,,vans,12,2; F,DC,,air,0.5,2,,,,; G,DC,P,,1,3,,,,; DC,C,,,1,,,,,; F,C,,,3,2,,,,; DC,D,,,0,,,,,""",
-    "duties": "origin,destination,rate; S,F,0.1",
+    "duties": "origin,destination,rate; S,F,0.1; kind=supplier,F,0.05",
     "fleets": "fleet,vehicles,capacity; vans,1,15; lorries,5,50",
     "inventory": """site,product,policy,initial,reorder_point,order_up_to,order_quantity,cover,allocation; DC,P,min_max,,8,22,,,priority;
         DC,Q,days_of_cover,,,,,2,; F,P,reorder_quantity,,3,,11,,; F,Q,on_demand,,,,,,; F,M,base_stock,,,60,,,; F,N,base_stock,,,30,,,; G,P,none,99,,,,,""",

@@ -210,7 +210,7 @@ NOWHERE = {"sites": "site,kind; DC,warehouse; C,customer", "lanes": "origin,dest
         (NOWHERE | {"rates": "mode,per_km; truck,1"}, ["lanes", "row 2", "for its rates"]),
         (NOWHERE | {"modes": "mode,emissions_per_km; truck,1"}, ["lanes", "row 2", "for its emissions"]),
         ({"products": "product; P", "rates": BANDS}, ["products", "row 2", "rated by weight"]),
-        ({"products": "product,weight; P,3 mi"}, ["products", "row 2", "Use kg, g, t or lb"]),
+        ({"products": "product,weight; P,3 mi"}, ["products", "row 2", "Use kg, g, t, lb, oz or cwt"]),
         ({"modes": "mode; truck; truck"}, ["modes", "row 3", "also in row 2"]),
         ({"disruptions": "disruption,target; cut,DC>C by truk"}, ["row 2", "Did you mean 'truck'"]),
     ],

@@ -56,7 +56,7 @@ def test_a_duty_and_a_promotion_each_hold_for_their_time():
         ("S,DC,,,1,,; S,DC,,,3,20,", 19 * 10 + 10 * 30),
         ("S,DC,,,1,,; S,DC,,,3,20,21; S,DC,,,5,21,21", 27 * 10 + 30 + 50),
         ("kind=supplier,*,,,1,,; S,DC,P,0,,,9", 200),
-        ("kind=supplier,*,,,1,5,; S,DC,P,,2,,", 580),
+        ("kind=supplier,*,,,1,,; S,DC,P,,2,,", 580),
         ("DC,C,,50%,,,", 580),
         ("*,*,,,1,,", 580),
     ],

@@ -479,6 +479,12 @@ def test_the_best_priority_shares_first_and_then_the_next():
     assert shares(15, (60, 40, 20), (1, 2, 1), products="product,whole; P,no") == pytest.approx([11.25, 0, 3.75])
 
 
+def test_a_sliver_is_not_cut_finer():
+    loose = {"products": "product,whole; P,no"}
+    assert shares(0.03, (60, 40, 20), (1, 1, 1), **loose) == pytest.approx([0.03, 0, 0])
+    assert shares(0.6, (60, 40, 20), (1, 1, 1), **loose) == pytest.approx([0.3, 0.2, 0.1])
+
+
 def test_the_units_that_rounding_leaves_go_to_the_largest_remainders():
     # The exact shares are 4.7, 3.4 and 1.9.
     assert shares(10, (47, 34, 19)) == [5, 3, 2]

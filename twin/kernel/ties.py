@@ -31,7 +31,7 @@ def draw_for(state: State, names: Bits) -> int:
 @inlined
 def draw_below(state: State, names: Bits, count: int) -> int:
     """As `draw_for`, from 0 up to `count`. It scales, since dividing is slow."""
-    return draw_for(state, names) * count >> DRAW_BITS
+    return draw_for(state, names) * int(count) >> DRAW_BITS
 
 
 @inlined
