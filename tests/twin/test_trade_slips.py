@@ -51,8 +51,9 @@ def test_a_hint_never_changes_the_meaning(changes, hint):
 
 
 def test_business_days_are_working_days():
-    found = [kpis(SHOP, supply=f"supplier,product,lead_time; S,P,5 {unit}") for unit in ("wd", "Business days", "d")]
-    assert found[0].on_hand == found[1].on_hand != found[2].on_hand
+    supplies = [f"supplier,product,lead_time; S,P,6 {unit}" for unit in ("wd", "Business days", "d")]
+    waits = [kpis(SHOP, supply=each, orders="date,customer,product,quantity; 1,C,P,1").wait for each in supplies]
+    assert waits[0] == waits[1] > waits[2] == 6
 
 
 def test_a_policy_that_is_held_back_all_along_gets_a_warning():

@@ -28,7 +28,9 @@ def delayed():
 @pytest.mark.parametrize(("seed", "replications"), [(0, 4), (1, 1), (3, 1)])
 def test_a_supplier_delay_is_dated_and_its_products_are_named(delayed, tmp_path, seed, replications):
     scenarios.run(delayed, replications, seed=seed, scenario="late", out=tmp_path)
-    shift = next(each for each in twin("monitor", tmp_path, "--json")["shocks"] if each["kind"] == "level shift")
+    shifts = [each for each in twin("monitor", tmp_path, "--json")["shocks"] if each["kind"] == "level shift"]
+    # The example's own random outages make small ones.
+    shift = next(each for each in shifts if abs(each["z"]) > 20)
     # Juice's base is held for 30 days, and the juice itself for two weeks more.
     assert "2028-04-03" <= shift["time"] <= "2028-05-01" and shift["z"] < 0
     assert twin("explain", tmp_path, "--json")["subgroups"][0]["conditions"] == {"family": "Juice"}
