@@ -34,6 +34,7 @@ from twin.network.expectations import (
     sparse_matrix,
 )
 from twin.network.histories import Histories, Input, Resampler, order_factors, order_ticks
+from twin.network.landings import added_up
 from twin.network.lots import opening_lots
 from twin.network.mode_warnings import modes_in_use, rates_in_use
 from twin.network.need_dates import need_dates, notices, usual_sales, waits
@@ -121,6 +122,7 @@ __all__ = [
     "Supplies",
     "Target",
     "Tariffs",
+    "added_up",
     "consumption_of",
     "costs_of_status",
     "covering_requirements",
