@@ -1,8 +1,6 @@
 """Rolling backtests of our forecasts, beside statsforecast's."""
 
 import subprocess
-import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -15,6 +13,7 @@ from twin.forecasting.backtest import SCORED_SHARES, pinball, score
 STRETCHES = 6
 SEASON = {"day": 7, "week": 52, "month": 12}
 PEERS = ("AutoETS", "seasonal naive", "ADIDA")
+HEADING = f"history | our loss | {' | '.join(PEERS)} | our 90% band holds | our seconds | AutoETS's"
 
 
 def ours(history, groupings, tested):
@@ -55,21 +54,17 @@ def of_peers(history, tested, python, scratch):
 
 
 def rows(data, peers, scratch):
+    if not (data and peers):
+        return
     for name, (history, groupings) in histories(data).items():
         tested = stretches(history, STRETCHES)
         scores, seconds = ours(history, groupings, tested)
         others = of_peers(history, tested, peers, scratch)
-        yield {
-            "history": name,
-            "our pinball loss": f"{scores.pinball / scores.periods:.4g}",
-            **{peer: f"{loss:.4g}" for peer, (loss, _) in others.items()},
-            "90% band covers": f"{scores.covered / scores.periods:.0%}",
-            "our seconds": f"{seconds:.2f}",
-            "AutoETS's": f"{others['AutoETS'][1]:.2f}",
-        }
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for row in rows(*sys.argv[1:], folder):
-            print(row, flush=True)
+        losses = [scores.pinball / scores.periods, *(loss for loss, _ in others.values())]
+        yield (
+            name,
+            *(f"{loss:.3g}" for loss in losses),
+            f"{scores.covered / scores.periods:.0%}",
+            f"{seconds:.2g}",
+            f"{others['AutoETS'][1]:.3g}",
+        )

@@ -8,6 +8,7 @@ import analysis
 import engine
 import features
 import fitting
+import forecasts
 import freight
 import neural
 import pages
@@ -47,6 +48,9 @@ SECTIONS = {
     "pairing": engine.pairing,
     "plans": plans,
     "fitting": compared(lambda options, scratch: fitting.rows(options.data)),
+    "forecasts": lambda options, scratch: table(
+        forecasts.HEADING, forecasts.rows(options.data, options.peers, scratch)
+    ),
     "subgroups": compared(lambda options, scratch: analysis.rows()),
     "records": compared(lambda options, scratch: records.rows()),
     "dashboard": lambda options, scratch: table(

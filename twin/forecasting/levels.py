@@ -20,7 +20,7 @@ _MOST_LOG_ERROR = 1.5
 _MEMORY_DAYS = 365
 _FAR_DAYS = 28
 _FAR_PERIODS = 4
-_MOST_LEAD = 100.0
+_MOST_LEAD = 500.0
 _TINY = 1e-9
 
 
@@ -178,4 +178,4 @@ class _Smoother:
 
 def _soft_limit(lead: Array) -> Array:
     """Keeps the order of large leads, without overflow."""
-    return np.asarray(_MOST_LEAD * np.arcsinh(lead / _MOST_LEAD))
+    return np.asarray(lead / (1 + np.abs(lead) / _MOST_LEAD))
