@@ -136,6 +136,10 @@ def test_a_backtest_and_a_run_within_the_history_learn_no_later_level():
     assert forecast_of(earlier).mean() == pytest.approx(20, rel=0.15)
 
 
+def test_a_forecast_may_look_past_the_models_horizon():
+    assert forecast_of(model_of(np.full(156, 5)), horizon="60 w")[:, 0].tolist() == [5] * 60
+
+
 def test_no_forecast_depends_on_the_order_of_the_series():
     units = np.random.default_rng(7).poisson(np.linspace([1, 30, 5, 0], [9, 3, 5, 2], 156))
     assert forecast_of(model_of(units[:, ::-1]))[:, ::-1] == pytest.approx(forecast_of(model_of(units)))

@@ -21,6 +21,7 @@ FARTHEST_DAYS = 120
 FEWEST_AHEAD = 6
 """Lessons are learnt as far ahead as the longer of these. The last holds from there on."""
 _LESSONS = 4
+_FOLDS = 4
 _MOST_CASES = 40_000
 _FEWEST_ORIGINS = 12
 _RECENCY_DAYS = 200
@@ -177,4 +178,5 @@ class Forecaster:
             units=units,
             weights=0.5 ** ((self.known - 1 - target) / half_life),
             noise=noise[series] * overlap,
+            folds=origin * _FOLDS // max(len(targets), 1),
         )

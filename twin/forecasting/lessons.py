@@ -12,7 +12,7 @@ from scipy import special
 from twin.forecasting.arithmetic import ratio
 from twin.forecasting.laws import SHAPES, Law
 from twin.forecasting.levels import Levels
-from twin.forecasting.regression import regress
+from twin.forecasting.regression import regress, share_that_holds
 from twin.tables import Array
 
 _FIRMNESS_OF_MEAN = 100.0
@@ -76,7 +76,13 @@ class Lesson:
 
     @classmethod
     def learn(
-        cls, known: Situation, factors: Array, units: Array, weights: Array, noise: Array
+        cls,
+        known: Situation,
+        factors: Array,
+        units: Array,
+        weights: Array,
+        noise: Array,
+        folds: Array,
     ) -> Self:
         """From past forecasts.
 
@@ -86,6 +92,7 @@ class Lesson:
             units: What came.
             weights: How much it counts.
             noise: Its series' variance over its mean.
+            folds: Its stretch of time. Corrections count as far as they hold in other stretches.
         """
         plain = known.blend * factors
         features = _mean_features(known, factors)
@@ -95,6 +102,7 @@ class Lesson:
             return weights * (units - mean) / noise, weights * mean / noise
 
         mean_weights = regress(features, of_mean, np.zeros(len(features)), _FIRMNESS_OF_MEAN)
+        mean_weights *= share_that_holds(features, of_mean, _FIRMNESS_OF_MEAN, folds)
         mean = _corrected(plain, mean_weights @ features)
         is_sale = units > 0
 
@@ -145,7 +153,7 @@ def _variance_of(deviance: Array) -> Array:
 
 
 def _first_alone(features: Array) -> Array:
-    return np.eye(len(features))[0]
+    return np.asarray(np.arange(len(features)) == 0, float)
 
 
 def _corrected(plain: Array, correction: Array) -> Array:

@@ -15,7 +15,9 @@ _SHORTEST = 0.4
 """In periods. A faster level would only repeat the last period."""
 _PRIOR_SALES = 0.5
 """The next slower level counts as much as so many independent sales."""
-_LEARNING_RATE = 0.1
+_PRIOR_ODDS = 0.7
+"""Of a level against the next slower, until their forecasts tell them apart."""
+_LEARNING_RATE = 0.25
 _MOST_LOG_ERROR = 1.5
 _MEMORY_DAYS = 365
 _FAR_DAYS = 28
@@ -124,7 +126,7 @@ class _Smoother:
         weighted = np.zeros((len(leads), *level.shape))
         weights = np.zeros(weighted.shape)
         slowest_loss = None
-        for half_life in self._half_lives:
+        for rank, half_life in enumerate(self._half_lives):
             units = fading_sums(self._past.filled, half_life) + prior_exposure * level
             level = units / (fading_sums(self._exposure, half_life) + prior_exposure) + _TINY
             prior_exposure = _PRIOR_SALES * self._noise / level
@@ -133,6 +135,7 @@ class _Smoother:
             loss = np.array([self._loss_so_far(level, logs, lead) for lead in leads])
             slowest_loss = loss if slowest_loss is None else slowest_loss
             weight = np.exp(_soft_limit(_LEARNING_RATE * (slowest_loss - loss)))
+            weight *= _PRIOR_ODDS**rank
             weighted += weight * level
             weights += weight
         return np.array(smoothed), weighted / weights

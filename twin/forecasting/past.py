@@ -56,7 +56,7 @@ class Past:
         divisors = np.gcd.reduce((self.filled * is_whole).astype(np.int64), axis=0)
         # A few sales may share a divisor by chance.
         is_sure = (self.filled > 0).sum(axis=0) >= FEWEST_PERIODS
-        return np.where(is_sure, divisors, 1) * is_whole * 1.0
+        return np.asarray(np.where(is_sure, divisors, 1) * is_whole, float)
 
     def noise(self, factors: Array) -> Array:
         """Each series' variance over its mean, given its seasons' `factors`.

@@ -32,3 +32,25 @@ def regress(features: Array, slopes: Slopes, prior: Array, firmness: Array | flo
         if size < _SETTLED:
             break
     return weights
+
+
+def share_that_holds(features: Array, slopes: Slopes, firmness: float, folds: Array) -> float:
+    """How much of weights around 0 pays off in cases that they weren't learnt from.
+
+    Each of the `folds` is held out in turn, with the likelihood taken for a parabola.
+    """
+    slope, curvature = slopes(np.zeros(features.shape[1]))
+    parts = []
+    for fold in np.unique(folds):
+        inside = folds == fold
+        own = features[:, inside]
+        parts.append((own @ slope[inside], (own * curvature[inside]) @ own.T))
+    all_slopes = sum(part[0] for part in parts)
+    information = sum(part[1] for part in parts) + firmness * np.eye(len(features))
+    gain = 0.0
+    cost = 0.0
+    for own_slope, own_information in parts:
+        weights = np.linalg.solve(information - own_information, all_slopes - own_slope)
+        gain += weights @ own_slope
+        cost += weights @ own_information @ weights
+    return float(np.clip(gain / cost, 0, 1)) if cost > 0 else 0.0

@@ -116,10 +116,11 @@ def forecast(
     """
     _check_options(quantiles, backtests)
     days = model.network.settings.horizon if horizon is None else model.duration(horizon)
-    is_longer = days > model.network.settings.horizon
-    network = model.with_horizon(days).network if is_longer else model.network
     if not days > 0:
         raise InputError(f"{option('horizon')} must be more than 0.")
+    network = model.network
+    if days > network.settings.horizon:
+        network = model.edited({"table": "settings", "set": {"horizon": days}}).network
     demand = network.demand
     if not demand.is_resampled.any():
         raise InputError(
