@@ -17,6 +17,7 @@ from dashboard.views import (
     Findings,
     Focus,
     bottlenecks,
+    bullwhip,
     comparison,
     customers,
     decisions,
@@ -153,6 +154,15 @@ _STUDIES = (
         page="/money",
         saved_as="run",
         suits=lambda digest: digest.has("days", "lanes", "lines"),
+    ),
+    Study(
+        "bullwhip",
+        "Bullwhip",
+        "scenarios:run",
+        bullwhip.findings,
+        page="/bullwhip",
+        saved_as="run",
+        suits=bullwhip.suits,
     ),
     Study(
         "replay",

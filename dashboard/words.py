@@ -147,6 +147,11 @@ def percent(value: float, decimals: int = 1) -> str:
     return f"{value:z.{decimals}%}"
 
 
+def signed_percent(value: float, decimals: int = 1) -> str:
+    """Spells a share that may lie on either side of 0."""
+    return BLANK if math.isnan(value) else f"{value:+z.{decimals}%}"
+
+
 def p_value(value: float) -> str:
     """Spells the p-value of a test."""
     if math.isnan(value):

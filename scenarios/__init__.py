@@ -4,7 +4,8 @@ from scenarios.analysis import causal, early_warning, explain, regress
 from scenarios.attributes import check_customer_split, customer_splits
 from scenarios.batch import Batch
 from scenarios.customers import NO_CUSTOMER
-from scenarios.export import export_frames, save_table
+from scenarios.export import export_frames, save_tables
+from scenarios.forecasts import has_rows
 from scenarios.monitoring import baselines, monitor, watch
 from scenarios.options import Options
 from scenarios.request import GivenFile, ModelName, Request, read_request, recorded
@@ -60,6 +61,7 @@ __all__ = [
     "early_warning",
     "explain",
     "export_frames",
+    "has_rows",
     "input_uncertainty",
     "like_lines",
     "monitor",
@@ -73,7 +75,7 @@ __all__ = [
     "reverse_stress",
     "rules_warnings",
     "run",
-    "save_table",
+    "save_tables",
     "sobol",
     "stress",
     "surrogate",

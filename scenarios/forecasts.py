@@ -16,7 +16,7 @@ _SWINGS = ["demand_cv", "order_cv", "bullwhip"]
 
 
 def has_rows(results: ResultTables, table: str) -> bool:
-    """Whether `accuracy` or `bullwhip` was kept, and some scenario measured it."""
+    """Whether the `results` kept the `table` `accuracy` or `bullwhip`, and it has any rows."""
     if table not in results.manifest["tables"]:
         return False
     return any(len(_first_replication(results, table, name)) for name in results.scenarios)

@@ -13,6 +13,7 @@ _FLAGS = {
     "kpis": "--kpi",
     "prices": "--price",
     "processes": "--process",
+    "quantiles": "--quantile",
     "regressors": "--regressor",
     "targets": "--target",
     "token": "--token or TWIN_TOKEN",

@@ -241,6 +241,40 @@ def money(
     session.report(results, lambda: _show_each_scenario("money", results, focus), document)
 
 
+@simulating
+def bullwhip(
+    session: Session,
+    path: ModelPath,
+    scenario: Scenarios = None,
+    replications: Replications = 100,
+    top: Top = 20,
+) -> None:
+    """Show how far the policies' forecasts miss, and how orders swing from tier to tier.
+
+    Example: twin bullwhip my-chain --top 10
+    """
+    from dashboard.views import Focus
+
+    results = session.run(
+        "bullwhip",
+        session.load(path),
+        replications=replications,
+        scenario=scenario or ["baseline"],
+        detail=True if session.out else ["accuracy", "bullwhip"],
+    )
+
+    def document() -> dict[str, Any]:
+        return {
+            "accuracy": records(results.forecast_accuracy()),
+            "products": records(results.forecast_accuracy("product")),
+            "bullwhip": records(results.bullwhip_by_tier()),
+        }
+
+    focus = Focus(top=top)
+    results.add_to_request(**focus.as_options())
+    session.report(results, lambda: _show_each_scenario("bullwhip", results, focus), document)
+
+
 def _show_each_scenario(name: str, results: "scenarios.Results", focus: "Focus") -> None:
     from dashboard.digest import Digest
     from dashboard.studies import STUDIES
@@ -295,4 +329,4 @@ def summary_json(results: "scenarios.Results") -> dict[str, Any]:
     return {"kpis": by_scenario}
 
 
-COMMANDS = (run, compare, shortages, customers, money)
+COMMANDS = (run, compare, shortages, customers, money, bullwhip)

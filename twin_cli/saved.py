@@ -1,13 +1,16 @@
 """Commands on saved results."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from twin_cli.runs import summary_json
 from twin_cli.session import DailyBy, Processes, Session, compile_engine
 from twin_cli.terminal import AsJson, ModelPath, print_outcome, print_warnings, reporting_bad_input
+
+if TYPE_CHECKING:
+    import optimizer
 
 ResultsPath = Annotated[
     Path, typer.Argument(metavar="RESULTS", help="A folder that --out has made.")
@@ -96,18 +99,25 @@ def apply(
     Example: twin apply tuned my-chain
     """
     import optimizer
-    import twin
 
     with reporting_bad_input(as_json):
         applied = optimizer.apply(path, model, as_scenario)
     print_warnings(applied.warnings)
+    sentence = describe_applied(applied, model)
+    previous = applied.previous and str(applied.previous)
+    print_outcome(as_json, sentence, **(applied._asdict() | {"previous": previous}))
+
+
+def describe_applied(applied: "optimizer.Applied", model: Path) -> str:
+    """Says what was `applied` to the `model`."""
+    import twin
+
     sentence = f"It is the scenario {applied.scenario} of {model}."
     if applied.scenario == twin.BASELINE:
         sentence = f"Changed {', '.join(applied.changed) or 'nothing'} in {model}."
     if applied.previous:
         sentence += f" The files from before are in {applied.previous}."
-    previous = applied.previous and str(applied.previous)
-    print_outcome(as_json, sentence, **(applied._asdict() | {"previous": previous}))
+    return sentence
 
 
 COMMANDS = (apply, replay, export)

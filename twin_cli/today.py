@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from twin_cli.answers import Plot
+from twin_cli.answers import Plot, plain_numbers
 from twin_cli.decisions import fill_rate_of
-from twin_cli.session import Scenario, Seed, compile_engine
+from twin_cli.saved import describe_applied
+from twin_cli.session import Document, Scenario, Seed, compile_engine, given
 from twin_cli.terminal import (
     AsJson,
     ModelPath,
@@ -62,31 +63,134 @@ class Output:
         self._warnings = list(map(str, model.warnings))
         return model
 
-    def save(self, name: str, table: "pd.DataFrame") -> None:
-        """Writes the `table` in the file of that `name`, for `--out`."""
+    def save(self, **tables: "pd.DataFrame") -> None:
+        """Writes each table in a file of its name, for `--out`."""
         import scenarios
 
-        if self.out and (kept := scenarios.save_table(table, self.out / name)):
-            print_warnings([f"The {name} from before is kept in {kept}."])
+        if self.out and (kept := scenarios.save_tables(tables, self.out)):
+            print_warnings([f"The files that were in {self.out} before are kept in {kept}."])
 
-    def answer(self, findings: "Findings", document: dict[str, Any], afterword: str = "") -> None:
-        """Prints the `findings` and an `afterword`, or for `--json` the `document`."""
+    def answer(
+        self, findings: "Findings", document: Document, done: str = "", hint: str = ""
+    ) -> None:
+        """Prints the `findings`, what else was `done` and a `hint`; for `--json`, the `document`."""
         if self.plot:
             from dashboard import report_analysis
 
             report_analysis(findings, self.plot)
         if self.as_json:
             print_warnings(findings.warnings, most=None)
-            print_json({"ok": True, **document, "warnings": [*self._warnings, *findings.warnings]})
+            warnings = [*self._warnings, *findings.warnings]
+            print_json(
+                {"ok": True, **document(), **given(applied=done or None), "warnings": warnings}
+            )
             return
         show(findings)
-        if self.out:
-            print(f"Saved in {printable(self.out)}.")
-        if afterword:
-            print(printable(afterword))
+        for line in filter(None, [hint, self.out and f"Saved in {self.out}.", done]):
+            print(printable(line))
 
 
 looking_ahead = taking(Output)
+
+
+@looking_ahead
+def forecast(
+    output: Output,
+    path: ModelPath,
+    horizon: Annotated[
+        str | None, typer.Option(metavar="D", help="Such as '13 w'.  [default: the model's]")
+    ] = None,
+    quantiles: Annotated[
+        list[float] | None,
+        typer.Option("--quantile", metavar="SHARE", help="May be repeated.  [default: five]"),
+    ] = None,
+    backtests: Annotated[
+        int | None, typer.Option(min=0, help="How many stretches of the past.  [default: 4]")
+    ] = None,
+    scenario: Scenario = "baseline",
+    customer: Annotated[str | None, typer.Option(metavar="NAME", help="Show its series.")] = None,
+    product: Product = None,
+    apply: Annotated[
+        bool, typer.Option("--apply", help="Make it the model's table forecast.")
+    ] = False,
+) -> None:
+    """Forecast each demand from its history, with quantiles and a backtest.
+
+    Example: twin forecast shop --horizon "13 w" --out next
+    """
+    import twin
+    from dashboard.views import forecasts
+
+    model = output.load(path, scenario)
+    _check_names(model, customer=customer, product=product)
+    if apply and (scenario != twin.BASELINE or not path.is_dir()):
+        raise twin.InputError("--apply takes the baseline of a model in a folder. Use --out DIR.")
+    options = given(horizon=horizon, quantiles=quantiles or None, backtests=backtests)
+    with progress_bar("Backtesting") as progress:
+        found = twin.forecast(model, progress=progress, **options)
+    output.save(forecast=found.table, quantiles=found.periods, backtest=found.backtest)
+
+    findings = forecasts.findings(found, options)
+    if customer or product or output.plot:
+        series = _chosen(forecasts.ranked(found), customer=customer, product=product)
+        fans = [forecasts.fan(found, row.customer, row.product) for row in series.itertuples()]
+        findings = replace(findings, views=[*findings.views, *fans])
+
+    def document() -> dict[str, Any]:
+        tables = {"forecast": records(found.periods), "backtest": records(found.backtest)}
+        return {"scores": plain_numbers(found.scores), **tables}
+
+    output.answer(findings, document, _put_forecast(found, path) if apply else "")
+
+
+def _put_forecast(found: "twin.Forecast", path: Path) -> str:
+    from twin import toolkit
+
+    previous = toolkit.Draft.open(path).with_plain_table("forecast", found.table).save(path)
+    kept = f" The file from before is in {previous}." if previous else ""
+    return f"It is the table forecast of {path}.{kept}"
+
+
+@looking_ahead
+def mrp(
+    output: Output,
+    path: ModelPath,
+    site: Site = None,
+    product: Product = None,
+    day: Annotated[
+        str, typer.Option(metavar="WHEN", help="Plan on this day or date of one replication.")
+    ] = "0",
+    days: Annotated[
+        int | None, typer.Option(min=1, help="How many to show.  [default: 28, or the look-ahead]")
+    ] = None,
+    scenario: Scenario = "baseline",
+    seed: Seed = 0,
+) -> None:
+    """Show the requirements, receipts, projected stock and planned orders of the policy mrp.
+
+    Example: twin mrp my-chain --site DC-1 --product Tea-1
+    """
+    import twin
+    from dashboard.views import mrp as views
+    from twin import toolkit
+
+    model = output.load(path, scenario)
+    with toolkit.reading_option("day"):
+        options: dict[str, Any] = {"day": model.moment(day), "days": days, "seed": seed}
+    compile_engine()
+    table = twin.mrp_table(model, site, product, **options)
+    output.save(mrp=table)
+    findings = views.findings(table, views.describe(model, options))
+    stocks = views.summary(table)
+    if output.plot and len(stocks) > 1:
+        own = table.groupby(["site", "product"], observed=True)
+        drawn = [
+            views.days(own.get_group((row.site, row.product)))
+            for row in _chosen(stocks).itertuples()
+        ]
+        findings = replace(findings, views=[*findings.views, *drawn])
+    hint = "--site and --product show one stock's days." if len(stocks) > 1 else ""
+    output.answer(findings, lambda: {"mrp": records(table)}, hint=hint)
 
 
 @looking_ahead
@@ -122,23 +226,30 @@ def advise(
     compile_engine()
     with progress_bar("Advising, per cent") as progress:
         advice = optimizer.advise(model, fill_rate, replications, seed, progress)
-    output.save("advice.csv", advice.orders)
+    output.save(advice=advice.orders)
 
     findings = views.findings(advice)
     if site or product or output.plot:
-        outlooks = [views.outlook(advice, row) for row in _drawn(advice, site, product)]
+        by_gain = advice.stocks.sort_values("gain", ascending=False, kind="stable")
+        rows = _chosen(by_gain, site=site, product=product).index
+        outlooks = [views.outlook(advice, row) for row in rows]
         findings = replace(findings, views=[*findings.views, *outlooks])
-    document: dict[str, Any] = {}
-    if output.as_json:
-        document = {"replications": advice.replications, "seed": seed}
-        document |= {"advice": records(advice.orders), "stocks": records(advice.stocks)}
-    afterword = ""
-    if apply and len(advice.orders):
-        applied = optimizer.apply(advice, path)
-        print_warnings(applied.warnings)
-        document["applied"] = {"scenario": applied.scenario, "changed": applied.changed}
-        afterword = f"Changed {', '.join(applied.changed)} in {path}."
-    output.answer(findings, document, afterword)
+
+    def document() -> dict[str, Any]:
+        tables = {"advice": records(advice.orders), "stocks": records(advice.stocks)}
+        return {"replications": advice.replications, "seed": seed, **tables}
+
+    output.answer(findings, document, _put_advice(advice, path) if apply else "")
+
+
+def _put_advice(advice: "optimizer.Advice", path: Path) -> str:
+    import optimizer
+
+    if advice.orders.empty:
+        return ""
+    applied = optimizer.apply(advice, path)
+    print_warnings(applied.warnings)
+    return describe_applied(applied, path)
 
 
 def _check_names(model: "twin.Model", **names: str | None) -> None:
@@ -153,12 +264,11 @@ def _check_names(model: "twin.Model", **names: str | None) -> None:
             raise twin.InputError(f"There is no {role} {name!r}. {toolkit.advise(name, known)}")
 
 
-def _drawn(advice: "optimizer.Advice", site: str | None, product: str | None) -> list[int]:
-    stocks = advice.stocks.sort_values("gain", ascending=False, kind="stable")
-    is_chosen = ((stocks.site == site) | (not site)) & (
-        (stocks["product"] == product) | (not product)
-    )
-    return stocks.index[is_chosen][:MOST_DRAWN].tolist()
+def _chosen(table: "pd.DataFrame", **names: str | None) -> "pd.DataFrame":
+    """The first few rows that have the `names` which are given."""
+    for column, name in given(**names).items():
+        table = table[table[column] == name]
+    return table.head(MOST_DRAWN)
 
 
-COMMANDS = (advise,)
+COMMANDS = (advise, forecast, mrp)

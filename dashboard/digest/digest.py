@@ -153,6 +153,31 @@ class Digest:
         """Those of `Results.customer_differences`."""
         return self._grouped([by], lambda: self.results.customer_differences(by))
 
+    def forecasts(self, scenario: str) -> Tables:
+        """Works out how one scenario's forecasts did, and how its orders swung.
+
+        Args:
+            scenario: Its name.
+
+        Returns:
+            As far as it measured them: the accuracy `overall` and by `products`, and the bullwhip of
+            the `tiers`.
+        """
+
+        def work_out() -> Tables:
+            own = self.results.only(scenario)
+            tables = {}
+            if scenarios.has_rows(own, "accuracy"):
+                tables["overall"] = own.forecast_accuracy()
+                tables["products"] = own.forecast_accuracy("product")
+            if scenarios.has_rows(own, "bullwhip"):
+                tables["tiers"] = own.bullwhip_by_tier()
+            return {
+                name: each.reset_index().drop(columns="scenario") for name, each in tables.items()
+            }
+
+        return self._kept(f"forecasts-{_hash(scenario)}", work_out)
+
     def money(self, scenario: str) -> Tables:
         """Works out the tables of one scenario's money and emissions.
 

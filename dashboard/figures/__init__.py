@@ -13,6 +13,7 @@ from dashboard.figures.analysis import (
 )
 from dashboard.figures.customers import cost_to_serve, customer_service
 from dashboard.figures.decisions import frontier, line_load, loop_progress
+from dashboard.figures.forecasts import forecast_fan
 from dashboard.figures.inputs import (
     against_actual,
     demand_course,
@@ -68,6 +69,7 @@ __all__ = [
     "density",
     "estimates",
     "fan",
+    "forecast_fan",
     "frontier",
     "gains",
     "gantt",

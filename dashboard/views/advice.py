@@ -22,7 +22,8 @@ def describe(advice: optimizer.Advice) -> str:
     """What was asked, in a line."""
     options = {
         "fill_rate": advice.fill_rate,
-        "futures": f"{advice.replications:,}, seed {advice.seed}",
+        "futures": f"{advice.replications:,}",
+        "seed": advice.seed,
     }
     return request.describe_call("Advice", advice.model, options, {})
 

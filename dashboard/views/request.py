@@ -47,13 +47,20 @@ def describe(
 
 
 def describe_call(
-    title: str, model: twin.Model, options: Mapping[str, object], defaults: Mapping[str, object]
+    title: str,
+    model: twin.Model,
+    options: Mapping[str, object],
+    defaults: Mapping[str, object],
+    has_money: bool = True,
 ) -> str:
-    """As `describe`, for an answer that took no simulation and so has no manifest."""
+    """As `describe`, for an answer that left no results and so has no manifest."""
     name = scenarios.ModelName(model.name, model.original.source_name)
     request = scenarios.Request(title, name, model.applied.name, dict(options), files={})
     chosen = chosen_options(request, defaults)
-    return _line(title, name, request.scenario, chosen, model.network.settings.currency)
+    if options.get("seed"):
+        chosen.append(f"seed {options['seed']}")
+    currency = model.network.settings.currency if has_money else ""
+    return _line(title, name, request.scenario, chosen, currency)
 
 
 def _line(

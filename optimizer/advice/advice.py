@@ -13,7 +13,6 @@ import twin
 from optimizer.decision import Decision
 from optimizer.editing import changed_inventory, replacement_edits, without_blanks
 
-FILE = "advice.csv"
 _NAME = "advised"
 
 
@@ -77,4 +76,4 @@ class Advice:
         Raises:
             InputError: If the folder is a file, or can't be written.
         """
-        return scenarios.save_table(self.orders, Path(folder) / FILE)
+        return scenarios.save_tables({"advice": self.orders}, Path(folder))

@@ -1,6 +1,6 @@
 """Results and other tables as CSV files, a workbook or Parquet."""
 
 from scenarios.export.columns import Source
-from scenarios.export.tables import export, export_frames, frame_source, save_table
+from scenarios.export.tables import export, export_frames, frame_source, save_tables
 
-__all__ = ["Source", "export", "export_frames", "frame_source", "save_table"]
+__all__ = ["Source", "export", "export_frames", "frame_source", "save_tables"]

@@ -100,27 +100,30 @@ def export_frames(
             write_csv(draft, _with_column(next(iter(sources.values())), asked))
 
 
-def save_table(frame: pd.DataFrame, file: Path) -> Path | None:
-    """Writes a DataFrame as CSV, with its text kept as text, and keeps any file that it replaces.
+def save_tables(frames: Mapping[str, pd.DataFrame], folder: Path) -> Path | None:
+    """Writes DataFrames as CSV files, all or none, with their text kept as text.
 
     Args:
-        frame: The table.
-        file: Where. Its folder is made if need be.
+        frames: Each by the name of its file, without the ending.
+        folder: Where. It is made if need be.
 
     Returns:
-        The folder that has the file from before, if there was one.
+        The folder that keeps the files which were replaced, if any were.
 
     Raises:
         InputError: If the folder is a file, or can't be written.
     """
-    if file.parent.is_file():
-        raise twin.InputError(f"{file.parent} is a file. Name a folder.")
+    if folder.is_file():
+        raise twin.InputError(f"{folder} is a file. Name a folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    toolkit.undo_broken_save(folder)
+    changed = {}
     with tempfile.TemporaryDirectory() as scratch:
-        draft = Path(scratch, file.name)
-        write_csv(draft, frame_source(frame.copy))
-        content = draft.read_bytes()
-    file.parent.mkdir(parents=True, exist_ok=True)
-    toolkit.undo_broken_save(file.parent)
-    if file.is_file() and file.read_bytes() == content:
-        return None
-    return toolkit.replace_files(file.parent, [(file.name, content)])
+        for name, frame in frames.items():
+            file = folder / f"{name}.csv"
+            draft = Path(scratch, file.name)
+            write_csv(draft, frame_source(frame.copy))
+            content = draft.read_bytes()
+            if not file.is_file() or file.read_bytes() != content:
+                changed[file.name] = content
+    return toolkit.replace_files(folder, changed.items())

@@ -43,6 +43,7 @@ COMMANDS = {
     "shortages": "shortages . -n 4",
     "customers": "customers . -n 4",
     "money": "money . -n 4",
+    "bullwhip": "bullwhip . -n 4",
     "replay": "replay first",
     "bottlenecks": "bottlenecks . -n 4",
     "stress": "stress . --duration 3 --duration 7 --start 7 -n 4",
@@ -122,6 +123,9 @@ def statements(findings):
 @pytest.mark.parametrize("name", studies.STUDIES)
 def test_the_terminal_the_page_and_the_report_say_the_same(chain, name, monkeypatch):
     study = studies.STUDIES[name]
+    if name == "bullwhip":
+        write(chain, {"inventory": "site,product,policy,cover; F,P,days_of_cover,2"})
+        (chain / "scenarios.yaml").unlink()
     if name in NEEDS_FIRST:
         in_terminal(NEEDS_FIRST[name], "first")
     printed = {"terminal": in_terminal(name, "out")}
@@ -172,6 +176,7 @@ def demo(tmp_path_factory):
         "/customers?scenario=fire",
         "/customers?by=product",
         "/money?scenario=fire",
+        "/bullwhip?scenario=fire",
         "/bottlenecks",
         "/bottlenecks?scenario=fire&product=&site=",
         "/scenarios?judged-by=fill_rate&against=fire",
