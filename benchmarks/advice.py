@@ -36,6 +36,10 @@ def as_of_now(model: twin.Model, simulation: twin.Simulation) -> twin.Model:
     settings = tables["settings"].set_index("setting").value.to_dict()
     start = network.settings.start + pd.Timedelta(days=now)
     settings |= {"start": f"{start:%Y-%m-%d %H:%M}", "warmup": 0}
+    first_reviews = (
+        tables["inventory"].reindex(columns=["first_review"], fill_value="").first_review
+    )
+    first_reviews = pd.to_numeric(first_reviews).fillna(0)
     pipeline = {
         "destination": site[receipts.stock],
         "product": product[receipts.stock],
@@ -45,7 +49,7 @@ def as_of_now(model: twin.Model, simulation: twin.Simulation) -> twin.Model:
     orders = {"customer": [customer[each] for each in owing], "product": product[owing]}
     tables |= {
         "settings": pd.DataFrame(settings.items(), columns=["setting", "value"]),
-        "inventory": tables["inventory"].assign(initial="", first_review=-now),
+        "inventory": tables["inventory"].assign(initial="", first_review=first_reviews - now),
         "stock": pd.DataFrame(
             {"site": site, "product": product, "quantity": level.clip(0).round(6)}
         ),
@@ -55,18 +59,22 @@ def as_of_now(model: twin.Model, simulation: twin.Simulation) -> twin.Model:
     return twin.load(tables)
 
 
-def following(model: twin.Model, every: float, seed: int = 0, **options: Any) -> pd.Series:
-    """The KPIs of one replication, in which only the advice orders, once in so many days."""
+def following(model: twin.Model, seed: int = 0, **options: Any) -> pd.Series:
+    """The KPIs of one replication, in which the advice places every order at every review."""
+    stocks = model.network.stocks
+    horizon = model.network.settings.horizon
+    rhythms = set(zip(stocks.first_review, stocks.review_period, strict=True))
+    reviews = sorted(
+        {day for first, period in rhythms for day in np.arange(first, horizon, period)}
+    )
 
     def follow(simulation: twin.Simulation) -> Generator[Any, Any, None]:
-        while True:
-            advice = optimizer.advise(
-                as_of_now(model, simulation), seed=int(simulation.env.now), **options
-            )
-            today = advice.orders[advice.orders.date == advice.model.network.settings.start]
-            for row in today.itertuples():
+        for number, day in enumerate(reviews):
+            yield simulation.env.timeout(day - simulation.env.now)
+            advice = optimizer.advise(as_of_now(model, simulation), seed=number, **options)
+            now = advice.orders[advice.orders.date == advice.model.network.settings.start]
+            for row in now.itertuples():
                 simulation.stock(row.destination, row.product).order(row.quantity)
-            yield simulation.env.timeout(every)
 
     idle = model.edited({"table": "inventory", "set": {"policy": "plan"}})
     return twin.Simulation(idle, seed, processes={"advice": follow}).run().kpis
@@ -89,13 +97,13 @@ def _stores(
     return twin.load({name: pd.DataFrame(columns) for name, columns in tables.items()})
 
 
-def lost_sales() -> tuple[twin.Model, float, dict[str, Any]]:
+def lost_sales() -> tuple[twin.Model, dict[str, Any]]:
     """Zipkin (2008): the best base-stock level costs 4.64 a week, and the optimum 4.40."""
     demand = {"quantity": "poisson(5)", "patience": 0, "lost_cost": 4}
-    return _stores(100, 14, 40, demand, policy="base_stock", order_up_to=16), 7, {}
+    return _stores(100, 14, 40, demand, policy="base_stock", order_up_to=16), {}
 
 
-def fixed_cost() -> tuple[twin.Model, float, dict[str, Any]]:
+def fixed_cost() -> tuple[twin.Model, dict[str, Any]]:
     """Veinott and Wagner (1965): the policy (6, 40) is optimal, at 35.02 a week."""
     demand = {"quantity": "poisson(10)", "backorder_cost": 9 / 7}
     model = _stores(100, 0, 40, demand, policy="min_max", reorder_point=6, order_up_to=40)
@@ -104,33 +112,48 @@ def fixed_cost() -> tuple[twin.Model, float, dict[str, Any]]:
         {"origin": "S", "destination": "DC", "product": products, "shipment_cost": 64}
     )
     lanes = pd.concat([own, model.tables["lanes"].tail(1)])
-    return twin.load(model.tables | {"lanes": lanes}), 7, {}
+    return twin.load(model.tables | {"lanes": lanes}), {}
 
 
 def _example(days: int) -> twin.Model:
     return twin.example().edited({"table": "settings", "set": {"horizon": days, "warmup": 0}})
 
 
-def example() -> tuple[twin.Model, float, dict[str, Any]]:
+def example() -> tuple[twin.Model, dict[str, Any]]:
     """The bundled example, for its first 20 weeks."""
-    return _example(140), 3.5, {}
+    return _example(140), {}
 
 
-def example_target() -> tuple[twin.Model, float, dict[str, Any]]:
+def example_target() -> tuple[twin.Model, dict[str, Any]]:
     """Likewise, for a fill rate of 95%."""
-    return _example(140), 3.5, {"fill_rate": 0.95}
+    return _example(140), {"fill_rate": 0.95}
 
 
-CASES = {case.__name__: case for case in (lost_sales, fixed_cost, example, example_target)}
-KPIS = ["profit", "total_cost", "holding_cost", "shortage_cost", "fill_rate", "on_hand"]
+def importer() -> tuple[twin.Model, dict[str, Any]]:
+    """The second bundled example, for a year after its warm-up."""
+    return twin.example("distribution"), {}
+
+
+CASES = {
+    case.__name__: case for case in (lost_sales, fixed_cost, example, example_target, importer)
+}
+KPIS = [
+    "profit",
+    "total_cost",
+    "holding_cost",
+    "shortage_cost",
+    "transport_cost",
+    "fill_rate",
+    "on_hand",
+]
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or CASES:
-        model, every, options = CASES[name]()
+        model, options = CASES[name]()
         began = time.process_time()
         found = {
             "own policy": twin.Simulation(model).run().kpis,
-            "advice": following(model, every, **options),
+            "advice": following(model, **options),
         }
         print(f"{name}, in {time.process_time() - began:.0f} s of CPU")
-        print(pd.DataFrame(found).loc[KPIS].round(4).to_string())
+        print(pd.DataFrame(found).loc[KPIS].to_string(float_format="{:,.4f}".format))

@@ -73,7 +73,7 @@ class Output:
     def answer(
         self, findings: "Findings", document: Document, done: str = "", hint: str = ""
     ) -> None:
-        """Prints the `findings`, what else was `done` and a `hint`; for `--json`, the `document`."""
+        """Prints the `findings`, what else was `done` and a `hint`; or else the `document`."""
         if self.plot:
             from dashboard import report_analysis
 

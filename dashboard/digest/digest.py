@@ -160,8 +160,8 @@ class Digest:
             scenario: Its name.
 
         Returns:
-            As far as it measured them: the accuracy `overall` and by `products`, and the bullwhip of
-            the `tiers`.
+            As far as it measured them: the accuracy `overall` and by `products`, and the bullwhip
+            of the `tiers`.
         """
 
         def work_out() -> Tables:

@@ -32,9 +32,11 @@ def _headline(advice: optimizer.Advice) -> str:
     settings = advice.model.network.settings
     today = words.day(settings.start)
     stocks = advice.stocks
+    if stocks.empty:
+        return "No stock can order. That takes a source, and a policy other than none."
     if advice.orders.empty:
         is_later = stocks.reviewed >= settings.start + pd.Timedelta(days=1)
-        if len(stocks) and is_later.all():
+        if is_later.all():
             following = words.day(stocks.reviewed.min())
             return f"No stock is reviewed on {today}. The next review is on {following}."
         return f"Order nothing on {today}."

@@ -76,10 +76,11 @@ def fan(forecast: twin.Forecast, customer: str, product: str) -> View:
         cells[heading] = periods[name].map(lambda units: words.number(units, largest))
     rows = pd.DataFrame(cells).head(MOST_PERIODS).to_numpy().tolist()
     first = periods.iloc[0]
+    period = f"{words.days(first.days)} from {words.day(first.date)}"
     course = np.nan_to_num(np.append(history.quantity, periods["mean"]))
     return View(
         name_of(customer, product),
-        f"Expect {words.number(first['mean'])} in the {words.days(first.days)} from {words.day(first.date)}.",
+        f"Expect {words.number(first['mean'])} in the {period}.",
         lambda: figures.forecast_fan(history, periods),
         Listing(list(cells), rows, 1, len(periods)),
         periods,

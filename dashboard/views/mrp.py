@@ -53,7 +53,7 @@ def findings(table: pd.DataFrame, asked: str, most: int = MOST_STOCKS) -> Findin
 
 
 def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """A row for each stock of the `table`: first those that run short, then by their first order."""
+    """A row for each stock of the `table`: those that run short, then by their first order."""
     dated = table.assign(
         first_order=table.date.where(table.planned_orders > 0),
         short_from=table.date.where(_is_short(table)),

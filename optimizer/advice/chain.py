@@ -92,8 +92,8 @@ class Chain:
         stakes = self.stakes
         arrives = np.quantile(self.lead_times.first, 0.9, axis=0)
         lot = np.maximum(self.sources.least, rhythms.rate * rhythms.cycle)
-        may_spoil = (self._life <= SHORT_LIFE) | (self._life * rhythms.rate < LOTS_THAT_KEEP * lot)
-        keeps = np.where(may_spoil & (self._life <= 3 * LONGEST_CYCLE), self._life, 0)
+        life = np.where(self._life <= 3 * LONGEST_CYCLE, self._life, 0)
+        keeps = life * ((life <= SHORT_LIFE) | (life * rhythms.rate < LOTS_THAT_KEEP * lot))
         lasts = np.maximum.reduce([rhythms.cycle, 2 * rhythms.period, keeps])
         fades = arrives + lasts + (stakes.notice + stakes.patience).clip(max=LONGEST_CYCLE)
         return fades, fades + 2 * rhythms.cycle

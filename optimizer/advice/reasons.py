@@ -40,6 +40,8 @@ def _effect(chain: Chain, row: Any) -> str:
         return "The order is for the days after that."
     lift = f"from {_share(row.fill_without)} to {_share(row.fill_with)}"
     target = f", for a target of {_share(row.target)}" if has_target else ""
+    if row.fill_with < row.target - 1e-9 and not row.limit:
+        target += " in the long run"
     return f"From {_day(row.arrives)}, the order lifts the fill rate {lift}{target}."
 
 

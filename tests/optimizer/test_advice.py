@@ -1,5 +1,8 @@
 """Today's orders, against theory and hand counts."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -246,3 +249,20 @@ def test_applied_advice_is_what_the_model_orders_today(tmp_path):
 def test_bad_options_are_refused(options):
     with pytest.raises(twin.InputError):
         optimizer.advise(build(STORE), **options)
+
+
+def test_following_the_advice_beats_a_policy_through_two_tiers():
+    following = runpy.run_path(Path(__file__).parents[2] / "benchmarks/advice.py")["following"]
+    model = build(
+        STORE,
+        settings="setting,value; horizon,84",
+        sites="site,kind; S,supplier; Hub,warehouse; DC,warehouse; C,customer",
+        products="product; P; Q; R; T",
+        supply='supplier,product,lead_time,multiple; S,*,"gamma(9, 2)",10',
+        lanes="origin,destination,transit_time; S,Hub,0; Hub,DC,2; DC,C,0",
+        inventory="site,product,policy,cover,review_period,holding_cost; Hub,*,days_of_cover,19,7,0.05; DC,*,days_of_cover,12,7,0.1",
+        demand="customer,product,quantity,patience,lost_cost; C,*,poisson(4),0,10",
+    )
+    advised = following(model, replications=60)
+    assert advised.total_cost < twin.Simulation(model).run().kpis.total_cost
+    assert advised.fill_rate > 0.95

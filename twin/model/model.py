@@ -307,6 +307,17 @@ class Model:
         step = {"name": name, **file.written["scenarios"][name]}
         return self._with(file.scenarios[name], findings, step)
 
+    def with_horizon(self, days: float) -> "Model":
+        """Makes the run end at another time.
+
+        Args:
+            days: The new `horizon`.
+
+        Returns:
+            This model with that setting.
+        """
+        return self.edited({"table": "settings", "set": {"horizon": float(days)}})
+
     def with_scenarios(self, scenarios: Mapping[str, Any]) -> "Model":
         """Declares further scenarios, without applying any.
 

@@ -80,8 +80,7 @@ class Rehearsal:
     def network(self, days: float) -> Network:
         """The real one, with its calendars and profiles worked out for at least so many `days`."""
         if days > self._longest.network.settings.horizon:
-            longer = {"table": "settings", "set": {"horizon": float(np.ceil(days))}}
-            self._longest = self._model.edited(longer)
+            self._longest = self._model.with_horizon(np.ceil(days))
         return self._longest.network
 
     def _until(self, days: float, change: Callable[[Network], Network]) -> Model:
