@@ -68,10 +68,11 @@ def advise(
     good_units = (sizing.units * chain.sources.mean_yield)[ordering]
     trial = toolkit.TrialOrders(ordering, good_units, chain.rhythms.first[ordering])
     placed = chain.rehearsal.place(trial)
+    arrivals = chain.lead_times.mean_arrivals(trial)[np.searchsorted(ordering, placed.stock)]
     stocks = reports.stock_table(chain, sizing, placed)
     return Advice(
         model=model,
-        orders=reports.order_table(chain, placed, stocks),
+        orders=reports.order_table(chain, placed, stocks, arrivals),
         stocks=stocks.reset_index(drop=True),
         levels=reports.level_table(chain, sizing),
         plan=reports.plan_table(chain, placed),

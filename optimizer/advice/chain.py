@@ -23,6 +23,8 @@ from twin.toolkit import Floats
 DEFAULT_FILL_RATE = 0.95
 UPSTREAM_SHORTFALL = 0.25
 """A stock that supplies one with a target may miss this share of what that one may."""
+BUILD_AHEAD = 28.0
+"""The days over which a stock with limited supply looks out for peaks."""
 SHORT_LIFE = 30.0
 LOTS_THAT_KEEP = 20
 """A product that keeps for longer than a short life and this many lots is taken not to expire."""
@@ -72,11 +74,11 @@ class Chain:
         self.lead_times = LeadTimes(model, self.rehearsal, self.sources, self.rhythms)
         self.is_sized = self.sources.orders & self.lead_times.can_come
         self._life = network.products.shelf_life[network.stocks.product]
+        self._most_a_day = self.capacities.most_a_day()
         self._fades, self._ends = self._horizons()
         self._reach = self._ends + self.rhythms.reviews * self.rhythms.period
         self.days = float(self._reach[self.is_sized].max(initial=1))
         self.futures = Futures(self.rehearsal, self.stakes, self.days, paths, progress)
-        self._most = self.capacities.most_a_day() * self.rhythms.cycle
         self._opening_lots = toolkit.opening_lots(network)
         self._arcs_from = defaultdict(list)
         for arc, source in enumerate(self.sources.graph.sources.tolist()):
@@ -94,7 +96,8 @@ class Chain:
         lot = np.maximum(self.sources.least, rhythms.rate * rhythms.cycle)
         life = np.where(self._life <= 3 * LONGEST_CYCLE, self._life, 0)
         keeps = life * ((life <= SHORT_LIFE) | (life * rhythms.rate < LOTS_THAT_KEEP * lot))
-        lasts = np.maximum.reduce([rhythms.cycle, 2 * rhythms.period, keeps])
+        builds_ahead = BUILD_AHEAD * np.isfinite(self._most_a_day)
+        lasts = np.maximum.reduce([rhythms.cycle, 2 * rhythms.period, keeps, builds_ahead])
         fades = arrives + lasts + (stakes.notice + stakes.patience).clip(max=LONGEST_CYCLE)
         return fades, fades + 2 * rhythms.cycle
 
@@ -181,7 +184,7 @@ class Chain:
             awaited,
             sources.least[stock],
             sources.step[stock],
-            max(self._most[stock], sources.least[stock]),
+            max(self._most_a_day[stock] * self.rhythms.cycle[stock], sources.least[stock]),
             stocks.max_stock[stock] - max(self.on_order[stock] - awaited, 0),
             sources.mean_yield[stock],
             self.rhythms.charge[stock],
@@ -255,7 +258,9 @@ class Chain:
         needed = (before_next - slots.through(placed)).clip(0)
         further = (self.rhythms.reviews[stock] - 1) * self.rhythms.period[stock]
         extra = (slots.before(covers + further) - before_next).mean(axis=0)
-        return Levels(needed.mean(axis=0), needed.std(axis=0), extra, too_late)
+        most = self._most_a_day[stock] * self.sources.mean_yield[stock] * self.rhythms.period[stock]
+        mean = _built_ahead(needed.mean(axis=0), slots.through(placed).mean(axis=0), most)
+        return Levels(mean, needed.std(axis=0), extra, too_late)
 
     def _delays(self, stock: int, rate: float) -> Floats:
         """A backlog delays all the stock's users alike, by the days that it takes to build up."""
@@ -269,3 +274,11 @@ class Chain:
         backlogs = np.append(0, DELAYS) * rate
         slopes = np.maximum.accumulate((np.diff(costs, prepend=0) / np.diff(backlogs)).clip(0))
         return np.array([backlogs[:-1], np.diff(slopes, prepend=0)])
+
+
+def _built_ahead(levels: Floats, demand_so_far: Floats, most: float) -> Floats:
+    """Raises each review's level, so that later ones can be reached with the `most` a review."""
+    if np.isinf(most):
+        return levels
+    spare = most * np.arange(len(levels)) - demand_so_far
+    return np.maximum.accumulate((levels - spare)[::-1])[::-1] + spare

@@ -48,6 +48,8 @@ class _ByStock:
 class Futures:
     """A customer's line is dated by when it falls due, less its stock's `notice`.
 
+    At a stock that holds nothing, a known order counts as soon as it is placed.
+
     Args:
         rehearsal: What draws them.
         stakes: Gives the notice.
@@ -122,13 +124,15 @@ def _commitments(network: twin.Network, stakes: Stakes) -> tuple[Ints, Floats, F
     route, line = toolkit.unroll(*toolkit.spans(routes.buyer, len(network.stocks) + orders.demand))
     shares = routes.share[route] * (routes.first_choice & routes.from_stock)[route]
     shipper = routes.source_stock[route]
-    notice = toolkit.lookup(stakes.notice, shipper, 0)
+    counts_from = due[line] - toolkit.lookup(stakes.notice, shipper, 0)
+    is_to_order = toolkit.lookup(network.stocks.policy == "on_demand", shipper, False)
+    counts_from = np.where(is_to_order, np.minimum(counts_from, orders.date[line]), counts_from)
 
     transfers = twin.Position.opening(network).transfers
     plan = network.plan
     needs = network.planned_needs
     parts = [
-        (shipper, due[line] - notice, (orders.quantity * is_waiting)[line] * shares),
+        (shipper, counts_from, (orders.quantity * is_waiting)[line] * shares),
         (transfers.stock, transfers.due, transfers.units),
         (toolkit.lookup(routes.source_stock, plan.route, -1), plan.start, plan.quantity),
         (needs.stock, needs.due, needs.units),

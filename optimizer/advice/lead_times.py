@@ -1,7 +1,5 @@
 """When orders would be usable, as the simulation times them with all the others placed too."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 import twin
@@ -29,17 +27,16 @@ class LeadTimes:
     def __init__(
         self, model: twin.Model, rehearsal: toolkit.Rehearsal, sources: Sources, rhythms: Rhythms
     ) -> None:
-        network = model.network
+        self._network = network = model.network
+        self._rehearsal = rehearsal
+        self._sources = sources
         asking = np.flatnonzero(sources.orders)
         wanted = np.maximum(rhythms.rate * rhythms.cycle, sources.mean_yield)[asking]
         self._is_random = rehearsal.is_disrupted or _has_random_times(network)
         self._longest = float(network.routes.mean_lead_time.max(initial=0))
 
         def leads(of: toolkit.Rehearsal, days: Floats) -> Floats:
-            found = np.zeros((MOST_TRIALS, len(days)))
-            timed = self._time(of, toolkit.TrialOrders(asking, wanted, days[asking]))
-            found[:, asking] = timed[np.arange(MOST_TRIALS) % len(timed)] - days[asking]
-            return _with_waits(found, network, sources)
+            return self._leads(of, toolkit.TrialOrders(asking, wanted, days[asking]), MOST_TRIALS)
 
         second_review = rhythms.first + rhythms.period
         first = leads(rehearsal, rhythms.first)
@@ -56,14 +53,32 @@ class LeadTimes:
             self._held_until = self._second.mean(axis=0) - usual.mean(axis=0)
         self.shortest = np.quantile(np.vstack(self._later), 0.1, axis=0)
 
-    def _time(self, rehearsal: toolkit.Rehearsal, orders: toolkit.TrialOrders) -> Floats:
-        """A row for each trial. The trials run for longer while some orders don't arrive."""
+    def mean_arrivals(self, orders: toolkit.TrialOrders) -> Floats:
+        """When some very `orders` should be usable."""
+        leads = self._leads(self._rehearsal, orders, LEAST_TRIALS).clip(max=LONGEST_WAIT)
+        return np.asarray(orders.day + leads.mean(axis=0)[orders.stock])
+
+    def _leads(
+        self, rehearsal: toolkit.Rehearsal, orders: toolkit.TrialOrders, trials: int
+    ) -> Floats:
+        """The days that the `orders` take, with a row for each trial and a column for each stock."""
+        affordable = max(MOST_ORDERS // max(len(orders.stock), 1), LEAST_TRIALS)
+        timed = self._time(rehearsal, orders, min(trials, affordable) if self._is_random else 1)
+        leads = np.zeros((trials, len(self._network.stocks)))
+        leads[:, orders.stock] = timed[np.arange(trials) % len(timed)] - orders.day
+        return _with_waits(leads, self._network, self._sources)
+
+    def _time(
+        self, rehearsal: toolkit.Rehearsal, orders: toolkit.TrialOrders, trials: int
+    ) -> Floats:
+        """The trials run for longer while some orders don't arrive."""
         if not len(orders.stock):
             return np.zeros((1, 0))
         latest = orders.day.max()
         days = 2 * self._longest + 14
         while True:
-            timed = _trials(rehearsal.timer(latest + days), orders, self._is_random)
+            time = rehearsal.timer(latest + days)
+            timed = np.array([time(orders, trial) for trial in range(trials)])
             if np.isfinite(timed).all() or days >= LONGEST_WAIT:
                 return timed
             days = min(4 * days, LONGEST_WAIT)
@@ -73,9 +88,8 @@ class LeadTimes:
         path = np.arange(paths)[:, None]
         number = np.arange(len(reviews))
         # Each review goes through the trials at a pace of its own, so that their times don't agree.
-        trial = (path * _strides(len(reviews)) + 37 * number + path // MOST_TRIALS * number) % (
-            MOST_TRIALS
-        )
+        lap = path // MOST_TRIALS + 1
+        trial = (path * _strides(len(reviews)) + 37 * lap * number) % MOST_TRIALS
         of_even, of_odd = (each[:, stock][trial] for each in self._later)
         released = np.maximum(reviews, self._held_until[stock])
         arrivals = released + np.where(number % 2, of_odd, of_even)
@@ -98,13 +112,6 @@ def _strides(count: int) -> Ints:
     """Numbers that have no factor in common with the number of trials."""
     coprime = np.flatnonzero(np.gcd(np.arange(MOST_TRIALS), MOST_TRIALS) == 1)
     return coprime[np.arange(count) * 7 % len(coprime)]
-
-
-def _trials(
-    time: Callable[[toolkit.TrialOrders, int], Floats], orders: toolkit.TrialOrders, is_random: bool
-) -> Floats:
-    count = int(np.clip(MOST_ORDERS // len(orders.stock), LEAST_TRIALS, MOST_TRIALS))
-    return np.array([time(orders, trial) for trial in range(count if is_random else 1)])
 
 
 def _with_waits(leads: Floats, network: twin.Network, sources: Sources) -> Floats:

@@ -202,7 +202,10 @@ class Prospects:
         if is_forced:
             trial = trial._replace(reorder=trial.top)
         orders = np.zeros((min(self.paths, 21), len(self.reviews)))
-        self._play(trial, len(orders), _NO_RECORD._replace(orders=orders))
+        # Capacity is shared out afterwards, among all that need it.
+        terms = self.terms._replace(most=np.inf)
+        record = _NO_RECORD._replace(orders=orders)
+        course.play(self.events, terms, self.delays, trial, record, len(orders))
         return min(self.lots.raised(float(np.quantile(orders[:, 0], 0.5))), self.most)
 
     def for_target(self) -> float:

@@ -51,8 +51,10 @@ def stock_table(chain: Chain, sizing: Sizing, placed: toolkit.PlacedOrders) -> p
     return table
 
 
-def order_table(chain: Chain, placed: toolkit.PlacedOrders, stocks: pd.DataFrame) -> pd.DataFrame:
-    """`Advice.orders`. The parts of a split order share its gain by their units."""
+def order_table(
+    chain: Chain, placed: toolkit.PlacedOrders, stocks: pd.DataFrame, arrivals: Floats
+) -> pd.DataFrame:
+    """`Advice.orders`. The parts of a split order share its gain, and the day of the last."""
     network = chain.network
     routes = network.routes
     own = stocks.loc[placed.stock]
@@ -68,7 +70,7 @@ def order_table(chain: Chain, placed: toolkit.PlacedOrders, stocks: pd.DataFrame
         "quantity": placed.units.round(9),
         "date": own.reviewed.to_numpy(),
         "gain": (own.gain * placed.units / own.quantity).to_numpy().round(4) + 0.0,
-        "arrives": own.arrives.dt.normalize().to_numpy(),
+        "arrives": _dates(network, arrivals).normalize(),
         "reason": own.reason.to_numpy(),
     }
     table = pd.DataFrame(columns).sort_values("gain", ascending=False, kind="stable")

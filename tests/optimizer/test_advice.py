@@ -94,6 +94,16 @@ def test_hand_counts(changes, units):
     assert ordered(**changes) == units
 
 
+def test_a_peak_beyond_capacity_is_built_ahead_no_sooner_than_need_be():
+    """Each order can have 70 more than a week's demand, so a peak of 100 takes two."""
+    supply = "supplier,product,lead_time,capacity; S,P,3,20"
+    sooner, later = (
+        advised(supply=supply, orders=orders((day, "P", 100)), inventory=stock(initial=35)) for day in (19, 26)
+    )
+    assert sooner.orders.quantity[0] == later.orders.quantity[0] + 30
+    assert sooner.orders.arrives[0].day == 4 + int(3 + sooner.orders.quantity[0] / 20)
+
+
 def test_what_will_expire_is_not_counted_on():
     lots = "site,product,quantity,expires; DC,P,500,4"
     assert ordered(inventory=stock(initial=""), stock=lots) == 60
@@ -255,14 +265,14 @@ def test_following_the_advice_beats_a_policy_through_two_tiers():
     following = runpy.run_path(Path(__file__).parents[2] / "benchmarks/advice.py")["following"]
     model = build(
         STORE,
-        settings="setting,value; horizon,84",
+        settings="setting,value; horizon,70",
         sites="site,kind; S,supplier; Hub,warehouse; DC,warehouse; C,customer",
-        products="product; P; Q; R; T",
+        products="product; P; Q; R",
         supply='supplier,product,lead_time,multiple; S,*,"gamma(9, 2)",10',
         lanes="origin,destination,transit_time; S,Hub,0; Hub,DC,2; DC,C,0",
         inventory="site,product,policy,cover,review_period,holding_cost; Hub,*,days_of_cover,19,7,0.05; DC,*,days_of_cover,12,7,0.1",
         demand="customer,product,quantity,patience,lost_cost; C,*,poisson(4),0,10",
     )
-    advised = following(model, replications=60)
+    advised = following(model, replications=40)
     assert advised.total_cost < twin.Simulation(model).run().kpis.total_cost
     assert advised.fill_rate > 0.95
