@@ -41,7 +41,7 @@ def _form(tab: Tab) -> list[Any]:
 
 @action(is_slow=True)
 def _put_in_model(tab: Tab) -> None:
-    decision = model_answers.current(tab, optimizer.Advice).decision
+    decision: optimizer.Decision = model_answers.current(tab, optimizer.Advice).decision
 
     def edit(draft: toolkit.Draft) -> toolkit.Draft:
         if decision.fits_tables:

@@ -11,7 +11,7 @@ import pandas as pd
 import scenarios
 import twin
 from optimizer.decision import Decision
-from optimizer.editing import changed_inventory, replacement_edits, without_blanks
+from optimizer.editing import changed_inventory, numbered_rows, replacement_edits, without_blanks
 
 _NAME = "advised"
 
@@ -34,7 +34,7 @@ class Advice:
             its `mean`, and its 5% and 95% points as `low` and `high`. `unordered` is the mean if
             nothing more were ordered. A backlog is negative.
         plan: The orders as rows of the table `plan`.
-        next_reviews: For the number of each stock that is reviewed today, the day of its next.
+        next_reviews: For the number of each stock that is reviewed today, the date of its next.
         fill_rate: The target that was given, if any.
         replications: How many futures the orders were tried on.
         seed: The one that gave them.
@@ -46,7 +46,7 @@ class Advice:
     stocks: pd.DataFrame
     levels: pd.DataFrame
     plan: pd.DataFrame
-    next_reviews: Mapping[int, float]
+    next_reviews: Mapping[int, str]
     fill_rate: float | None
     replications: int
     seed: int
@@ -58,7 +58,13 @@ class Advice:
     @cached_property
     def decision(self) -> Decision:
         """Adds the orders to the model's `plan`, in place of today's review by each policy."""
-        later = {stock: {"first_review": day} for stock, day in self.next_reviews.items()}
+        # A blank `initial` stays blank, so that the next count still opens the stock.
+        written = numbered_rows(self.model, "inventory").reindex(columns=["initial"], fill_value="")
+        initial = written.initial[self.model.network.stocks.row].tolist()
+        later = {
+            stock: {"first_review": date, "initial": initial[stock]}
+            for stock, date in self.next_reviews.items()
+        }
         edits = replacement_edits(self.model, "inventory", changed_inventory(self.model, later))
         if rows := self.plan.to_dict("records"):
             edits.append({"table": "plan", "add": [without_blanks(row) for row in rows]})

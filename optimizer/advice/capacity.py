@@ -51,7 +51,7 @@ class Capacities:
         kinds = _kinds(network)
         limited = [np.flatnonzero(np.isfinite(kind.per_day)) for kind in kinds]
         pairs = list(zip(kinds, limited, strict=True))
-        self.names = [kind.name(row) for kind, rows in pairs for row in rows]
+        self.names = [kind.name(row) for kind, rows in pairs for row in rows.tolist()]
         self._per_day = np.concatenate([kind.per_day[rows] for kind, rows in pairs])
         self._calendar = np.concatenate([_calendars(kind)[rows] for kind, rows in pairs])
         self._speed = np.ones(len(self.names))

@@ -114,7 +114,7 @@ class Chain:
         for arc, user in self._users(stock):
             units = user.orders.units * self.sources.graph.units[arc]
             parts.append(user.orders._replace(units=units))
-        return Amounts(*map(np.concatenate, zip(*parts, strict=True))), count
+        return Amounts.joined(*parts), count
 
     def prospects(self, stock: int) -> Prospects:
         """Puts a stock's futures, terms and goal together."""

@@ -23,6 +23,15 @@ class Amounts(NamedTuple):
     time: Floats
     units: Floats
 
+    @classmethod
+    def joined(cls, *parts: "Amounts") -> "Amounts":
+        """All the `parts`, one after another."""
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def where(self, chosen: toolkit.Bools) -> "Amounts":
+        """Those that a mask picks."""
+        return Amounts(self.path[chosen], self.time[chosen], self.units[chosen])
+
 
 class Dated(NamedTuple):
     """Units that come or go on every path, at a `time`."""
@@ -73,9 +82,9 @@ class Futures:
         drawn = [draw(0)]
         affordable = MOST_LINES // max(len(drawn[0][0].units), 1)
         self.paths = paths or int(np.clip(affordable, LEAST_PATHS, MOST_PATHS))
-        for path in range(1, self.paths):
-            progress(path, self.paths)
-            drawn.append(draw(path))
+        for number in range(1, self.paths):
+            progress(number, self.paths)
+            drawn.append(draw(number))
 
         network = rehearsal.network(days)
         routes = network.routes

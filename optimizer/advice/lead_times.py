@@ -61,7 +61,7 @@ class LeadTimes:
     def _leads(
         self, rehearsal: toolkit.Rehearsal, orders: toolkit.TrialOrders, trials: int
     ) -> Floats:
-        """The days that the `orders` take, with a row for each trial and a column for each stock."""
+        """The days that the `orders` take: a row for each trial, and a column for each stock."""
         affordable = max(MOST_ORDERS // max(len(orders.stock), 1), LEAST_TRIALS)
         timed = self._time(rehearsal, orders, min(trials, affordable) if self._is_random else 1)
         leads = np.zeros((trials, len(self._network.stocks)))

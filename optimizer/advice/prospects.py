@@ -172,7 +172,7 @@ class Prospects:
         rate = usual.due / (terms.ends - self.arrives)
         if rate > 0:
             costs = [self._steady(self.safety, delay * rate).cost for delay in DELAYS]
-            return (np.array(costs) - usual.cost) / days / rate
+            return np.asarray(np.subtract(costs, usual.cost) / days / rate)
         # Its demand lies further ahead, so it is taken to have no safety stock.
         missed = terms.late_cost + terms.impatient * terms.lost_cost
         waiting = terms.backorder_cost + self.delays[1].sum()

@@ -15,7 +15,12 @@ _FIGURES = ("on_order", "demand", "demand_high", "fill_without", "fill_with", "g
 
 
 def _dates(network: twin.Network, days: Floats) -> pd.DatetimeIndex:
-    return (network.settings.start + pd.to_timedelta(days, "D")).round("min").as_unit("s")
+    return (network.settings.start + pd.to_timedelta(days, "D")).round("s").as_unit("s")
+
+
+def _cells(network: twin.Network, days: Floats) -> list[str]:
+    """As dates, which stay true when the model's start moves."""
+    return [str(date).removesuffix(" 00:00:00") for date in _dates(network, days)]
 
 
 def _names(network: twin.Network, stock: Ints) -> dict[str, np.ndarray]:
@@ -99,10 +104,11 @@ def plan_table(chain: Chain, placed: toolkit.PlacedOrders) -> pd.DataFrame:
     sites = network.sites.site
     work = twin.means(routings.unit_time) / network.lines.machines[routings.line].clip(1e-9)
     busy = np.zeros(len(network.lines))
+    starts = _cells(network, chain.rhythms.first)
     rows = []
     for stock, route, units in zip(*placed, strict=True):
         product = network.products.product[network.stocks.product[stock]]
-        row = {"product": product, "start": f"{chain.rhythms.first[stock]:.12g}"}
+        row = {"product": product, "start": starts[stock]}
         if route >= 0:
             ends = {
                 "origin": sites[routes.origin[route]],
@@ -132,13 +138,15 @@ def _batches(units: float, batch: float) -> list[float]:
     return [batch] * full + ([rest] if rest > 1e-9 else [])
 
 
-def next_reviews(chain: Chain) -> dict[int, float]:
+def next_reviews(chain: Chain) -> dict[int, str]:
     """`Advice.next_reviews`, of the stocks whose policy would otherwise order today as well."""
     rhythms = chain.rhythms
     stocks = chain.network.stocks
     today = np.flatnonzero(chain.is_sized & rhythms.is_today & (stocks.policy != "plan"))
     period = np.maximum(stocks.review_period, rhythms.period)
-    return dict(zip(today.tolist(), (rhythms.first + period)[today].tolist(), strict=True))
+    return dict(
+        zip(today.tolist(), _cells(chain.network, (rhythms.first + period)[today]), strict=True)
+    )
 
 
 def warnings(chain: Chain, sizing: Sizing) -> list[str]:

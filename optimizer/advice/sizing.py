@@ -239,13 +239,13 @@ class Sizing:
         demand, _ = chain.demand(stock)
         period = chain.rhythms.period[stock]
         passed_on = _gathered(demand, prospects.reviews[-1], period, chain.days)
-        lines = Amounts(*map(np.append, ordered, passed_on))
+        lines = Amounts.joined(ordered, passed_on)
         chain.required[stock] = Requirement(lines, prospects.delay_costs(), prospects.fill_rate)
 
 
 def _gathered(lines: Amounts, after: float, period: float, until: float) -> Amounts:
     """The lines between two days, each put off to the next review."""
-    path, time, units = (column[(lines.time > after) & (lines.time < until)] for column in lines)
+    path, time, units = lines.where((lines.time > after) & (lines.time < until))
     count = int((until - after) / period) + 2
     review = toolkit.rounded_up((time - after) / period).astype(int)
     totals = toolkit.total(path * count + review, units)

@@ -47,9 +47,8 @@ def find_stakes(network: twin.Network, sources: Sources) -> Stakes:
     weight = routes.share * volume.clip(1e-12)
 
     def mean(values: Floats, among: Floats) -> Floats:
-        return toolkit.total(stock, values * among, count) / toolkit.total(
-            stock, among, count
-        ).clip(1e-300)
+        weights = toolkit.total(stock, among, count).clip(1e-300)
+        return np.asarray(toolkit.total(stock, values * among, count) / weights)
 
     def least(values: Floats) -> Floats:
         found = np.full(count, np.inf)

@@ -33,8 +33,7 @@ class Slots:
         self._width = period / in_period
         self._origin = first - self._width * math.ceil(first / self._width)
         count = int(self._slot(np.array(days))) + 1
-        is_within = lines.time <= days
-        path, time, units = (column[is_within] for column in lines)
+        path, time, units = lines.where(lines.time <= days)
         cell = path * count + self._slot(time)
         self.units = toolkit.total(cell, units, paths * count).reshape(paths, count)
         moments = toolkit.total(cell, units * time, paths * count).reshape(paths, count)

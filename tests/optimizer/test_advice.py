@@ -255,6 +255,13 @@ def test_applied_advice_is_what_the_model_orders_today(tmp_path):
     assert optimizer.advise(applied, replications=3).orders.empty
 
 
+def test_applied_advice_leaves_the_opening_stock_to_the_count(tmp_path):
+    folder = write(tmp_path, STORE, inventory=stock(initial=""), stock="site,product,quantity; DC,P,5")
+    optimizer.apply(optimizer.advise(twin.load(folder), replications=3), folder)
+    write(folder, {"stock": "site,product,quantity; DC,P,8"})
+    assert twin.load(folder).opening_stock() == {("DC", "P"): 8}
+
+
 @pytest.mark.parametrize("options", [{"fill_rate": 0}, {"fill_rate": 95}, {"fill_rate": "most"}, {"replications": 0}])
 def test_bad_options_are_refused(options):
     with pytest.raises(twin.InputError):

@@ -47,6 +47,7 @@ def test_advice_is_saved_for_an_erp_and_goes_in_the_model(tmp_path):
     document = json.loads(run("advise", folder, "-n", 2, "--json", "--apply").stdout)
     assert [row["quantity"] for row in document["advice"]] == [75, 75]
     assert twin.load(folder).network.plan.quantity.tolist() == [75, 75]
+    assert twin.load(folder).tables["plan"].start[0] == "2027-01-04"
     assert "The next review is on 11 Jan 2027." in run("advise", folder, "-n", 2, "--out", tmp_path / "today").stdout
     assert pd.read_csv(tmp_path / "today/advice.csv").empty
 

@@ -61,7 +61,7 @@ class ForeseenDemand:
         routes = self._network.routes
         period = _last_begun(self._row, self._start, routes.demand[drawn.route], drawn.placed)
         scaled = drawn._replace(units=drawn.units * lookup(self._factor, period, 1))
-        route, placed, units = map(np.append, scaled, self._even)
+        route, placed, units = map(np.concatenate, zip(scaled, self._even, strict=True))
 
         weeks = self._weeks
         week = _last_begun(weeks.demand, weeks.start / DAY, routes.demand[route], placed)
