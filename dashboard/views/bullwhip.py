@@ -37,7 +37,7 @@ def findings(digest: Digest, focus: Focus) -> Findings:
         worst = tiers.loc[tiers.bullwhip.idxmax()]
         times = words.number(worst.bullwhip, 1)
         sentences.append(
-            f"The orders of tier {worst.tier:.0f} vary {times} times as much as demand."
+            f"The orders of tier {worst.tier:.0f} have {times} times the variance of demand."
         )
         views.insert(0, _tiers(tiers))
     return Findings(title, " ".join(sentences) or _NOTHING, views)

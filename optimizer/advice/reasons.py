@@ -18,7 +18,7 @@ def reason(chain: Chain, row: Any) -> str:
 
 
 def _state(row: Any) -> str:
-    has = f"{_units(row.on_hand)} on hand"
+    has = f"It has {_units(row.on_hand)} on hand"
     if row.on_order > 0:
         has += f" and {_units(row.on_order)} on order"
     demand = _units(row.demand)

@@ -51,7 +51,7 @@ def test_an_order_covers_the_demand_until_the_next_could_come():
     assert (row.date, row.arrives) == (pd.Timestamp("2027-01-04"), pd.Timestamp("2027-01-07"))
     # Six days' demand would wait 5.5, 4.5, ... 0.5 days, and is held for 1.5, 2.5, ... 6.5 instead.
     assert row.gain == pytest.approx(10 * 18 * 100 - 10 * 24)
-    assert row.reason.startswith("25 on hand and 15 on order, for a demand of 100 until 14 Jan.")
+    assert row.reason.startswith("It has 25 on hand and 15 on order, for a demand of 100 until 14 Jan.")
     assert advice.levels["mean"][:5].tolist() == [15, 20, 10, 60, 50]
     assert advice.levels.unordered[:6].tolist() == [15, 20, 10, 0, -10, -20]
 

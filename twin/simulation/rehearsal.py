@@ -10,7 +10,7 @@ import numpy as np
 from twin.clock import ticks
 from twin.kernel.codes import Phase, TraceEvent, Verb
 from twin.model import Model, Scenario
-from twin.network import Bools, Disruption, Floats, Ints, Network, Position, greatest, lookup
+from twin.network import Bools, Disruption, Floats, Ints, Network, Position, greatest, lookup, total
 from twin.simulation.foreseen import CustomerLines, ForeseenDemand
 from twin.simulation.layout import digest
 from twin.simulation.simulation import Simulation
@@ -124,6 +124,8 @@ class Rehearsal:
         """
         model = self._until(days, _unsold)
         network = model.network
+        count = len(network.stocks)
+        in_pipeline = total(network.pipeline.stock, network.pipeline.quantity, count)
 
         def time(orders: TrialOrders, replication: int) -> Floats:
             simulation = Simulation(model, self._seed, replication, trace=True)
@@ -131,11 +133,13 @@ class Rehearsal:
             simulation.env.run()
             arrivals = _arrivals(network, simulation.env.engine.trace())
             is_own = arrivals.row < 0
-            usable = np.full(len(network.stocks), -np.inf)
+            usable = np.full(count, -np.inf)
             np.maximum.at(usable, arrivals.stock[is_own], arrivals.usable[is_own])
-            still_open = simulation.position().receipts.stock
+            receipts = simulation.position().receipts
             simulation.env.engine.close()
-            usable[still_open] = np.inf
+            still_open = total(receipts.stock, receipts.units, count)
+            received = total(arrivals.stock, arrivals.units * ~is_own, count)
+            usable[still_open + received > in_pipeline * (1 + 1e-9) + 1e-9] = np.inf
             return np.where(np.isfinite(usable), usable, np.inf)[orders.stock]
 
         return time
@@ -233,8 +237,8 @@ def _with_ample_stock(network: Network) -> Network:
 
 
 def _unsold(network: Network) -> Network:
-    """Nothing moves but what is ordered from outside."""
-    return replace(_with_ample_stock(_unreviewed(network)), pipeline=network.pipeline[_NO_ROWS])
+    """Nothing moves but the pipeline, and what is ordered from outside."""
+    return _with_ample_stock(_unreviewed(network))
 
 
 def _with_random_demand_only(network: Network) -> Network:
