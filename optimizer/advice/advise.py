@@ -68,7 +68,7 @@ def advise(
     good_units = (sizing.units * chain.sources.mean_yield)[ordering]
     trial = toolkit.TrialOrders(ordering, good_units, chain.rhythms.first[ordering])
     placed = chain.rehearsal.place(trial)
-    arrivals = chain.lead_times.mean_arrivals(trial)[np.searchsorted(ordering, placed.stock)]
+    arrivals = chain.lead_times.likely_arrivals(trial)[np.searchsorted(ordering, placed.stock)]
     stocks = reports.stock_table(chain, sizing, placed)
     return Advice(
         model=model,

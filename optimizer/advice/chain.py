@@ -71,7 +71,7 @@ class Chain:
         self.capacities = Capacities(network, self.sources, self.opening)
         self.rhythms = find_rhythms(model, self.sources, self.capacities)
         self.stakes = find_stakes(network, self.sources)
-        self.lead_times = LeadTimes(model, self.rehearsal, self.sources, self.rhythms)
+        self.lead_times = LeadTimes(model, self.rehearsal, self.sources, self.rhythms, paths)
         self.is_sized = self.sources.orders & self.lead_times.can_come
         self._life = network.products.shelf_life[network.stocks.product]
         self._most_a_day = self.capacities.most_a_day()

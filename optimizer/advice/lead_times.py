@@ -18,6 +18,8 @@ LONGEST_WAIT = 730.0
 class LeadTimes:
     """Each stock's next two orders are timed, and one that meets no disruption, for all the rest.
 
+    There are no more trials than `paths`, if that is given.
+
     Attributes:
         can_come: Whether each stock's next order arrives in most trials.
         first: For each trial and stock, when its next order is usable.
@@ -25,14 +27,20 @@ class LeadTimes:
     """
 
     def __init__(
-        self, model: twin.Model, rehearsal: toolkit.Rehearsal, sources: Sources, rhythms: Rhythms
+        self,
+        model: twin.Model,
+        rehearsal: toolkit.Rehearsal,
+        sources: Sources,
+        rhythms: Rhythms,
+        paths: int | None,
     ) -> None:
         self._network = network = model.network
         self._rehearsal = rehearsal
         self._sources = sources
         asking = np.flatnonzero(sources.orders)
         wanted = np.maximum(rhythms.rate * rhythms.cycle, sources.mean_yield)[asking]
-        self._is_random = rehearsal.is_disrupted or _has_random_times(network)
+        is_random = rehearsal.is_disrupted or _has_random_times(network)
+        self._distinct = min(paths or MOST_TRIALS, MOST_TRIALS) if is_random else 1
         self._longest = float(network.routes.mean_lead_time.max(initial=0))
 
         def leads(of: toolkit.Rehearsal, days: Floats) -> Floats:
@@ -53,17 +61,17 @@ class LeadTimes:
             self._held_until = self._second.mean(axis=0) - usual.mean(axis=0)
         self.shortest = np.quantile(np.vstack(self._later), 0.1, axis=0)
 
-    def mean_arrivals(self, orders: toolkit.TrialOrders) -> Floats:
-        """When some very `orders` should be usable."""
+    def likely_arrivals(self, orders: toolkit.TrialOrders) -> Floats:
+        """The median day on which each of these very `orders` is usable."""
         leads = self._leads(self._rehearsal, orders, LEAST_TRIALS).clip(max=LONGEST_WAIT)
-        return np.asarray(orders.day + leads.mean(axis=0)[orders.stock])
+        return np.asarray(orders.day + np.median(leads, axis=0)[orders.stock])
 
     def _leads(
         self, rehearsal: toolkit.Rehearsal, orders: toolkit.TrialOrders, trials: int
     ) -> Floats:
         """The days that the `orders` take: a row for each trial, and a column for each stock."""
         affordable = max(MOST_ORDERS // max(len(orders.stock), 1), LEAST_TRIALS)
-        timed = self._time(rehearsal, orders, min(trials, affordable) if self._is_random else 1)
+        timed = self._time(rehearsal, orders, min(trials, affordable, self._distinct))
         leads = np.zeros((trials, len(self._network.stocks)))
         leads[:, orders.stock] = timed[np.arange(trials) % len(timed)] - orders.day
         return _with_waits(leads, self._network, self._sources)

@@ -100,14 +100,14 @@ class Prospects:
 
     @cached_property
     def arrives(self) -> float:
-        """When the first order is usable, on average."""
-        return float(self.arrivals[:, 0].mean())
+        """When the first order is usable in half of the futures."""
+        return float(np.median(self.arrivals[:, 0]))
 
     @cached_property
     def covers_until(self) -> float:
         """When the order of the next review would be."""
         return max(
-            float(self.arrivals[:, 1].mean()), self.arrives + self.reviews[1] - self.reviews[0]
+            float(np.median(self.arrivals[:, 1])), self.arrives + self.reviews[1] - self.reviews[0]
         )
 
     @cached_property

@@ -36,7 +36,7 @@ def _effect(chain: Chain, row: Any) -> str:
         return f"{verdict}: the fill rate should be {_share(row.fill_without)}."
     if chain.network.stocks.policy[row.Index] == "on_demand":
         return "It orders only what is asked of it."
-    if _share(row.fill_with) == _share(row.fill_without):
+    if row.fill_with < row.fill_without or _share(row.fill_with) == _share(row.fill_without):
         return "The order is for the days after that."
     lift = f"from {_share(row.fill_without)} to {_share(row.fill_with)}"
     target = f", for a target of {_share(row.target)}" if has_target else ""

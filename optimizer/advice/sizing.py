@@ -1,5 +1,6 @@
 """Sizes today's orders tier by tier from the customers, and then within the stock at hand."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from optimizer.advice.chain import Chain, Requirement
 from optimizer.advice.futures import Amounts
 from optimizer.advice.prospects import Prospects
 from optimizer.advice.rationing import Claim
+from optimizer.advice.sources import Lots
 from twin import toolkit
 from twin.toolkit import Floats, Ints
 
@@ -22,7 +24,7 @@ class Outlook(NamedTuple):
 
     Attributes:
         gain: By how much it lowers the expected cost, against waiting for the next review.
-        arrives: When it is usable, on average.
+        arrives: When it is usable in half of the futures.
         covers_until: When the next review's order would be.
         demand: What is expected to fall due until then.
         demand_high: What that stays below in 95% of the futures.
@@ -115,7 +117,8 @@ class Sizing:
     def _wish(self, prospects: Prospects, has_charge: bool) -> tuple[float, float]:
         """What a stock orders if its shipment goes, and what it gains by that."""
         if not (prospects.has_target or prospects.is_to_order):
-            return prospects.cheapest()
+            units, gain = prospects.cheapest()
+            return _tidy(units, prospects.lots), gain
         units = prospects.for_target()
         if units > 0:
             return units, np.inf
@@ -241,6 +244,14 @@ class Sizing:
         passed_on = _gathered(demand, prospects.reviews[-1], period, chain.days)
         lines = Amounts.joined(ordered, passed_on)
         chain.required[stock] = Requirement(lines, prospects.delay_costs(), prospects.fill_rate)
+
+
+def _tidy(units: float, lots: Lots) -> float:
+    """Drops the digits that the search can't tell."""
+    if lots.step or units <= lots.least or math.isfinite(lots.batch):
+        return units
+    decimals = max(3 - math.floor(math.log10(units)), 2)
+    return max(float(toolkit.rounded_down(units * 10**decimals)) / 10**decimals, lots.least)
 
 
 def _gathered(lines: Amounts, after: float, period: float, until: float) -> Amounts:

@@ -45,7 +45,9 @@ class Lots(NamedTuple):
         return 0.0 if math.isinf(self.batch) else math.floor(units / self.batch + 1e-9) * self.batch
 
     def _in_steps(self, units: float, rounded: Callable[[float], int], slack: float) -> float:
-        return rounded(units / self.step + slack) * self.step if self.step else max(units, 0.0)
+        if self.step:
+            return rounded(units / self.step + slack) * self.step
+        return units if units > 1e-9 else 0.0
 
 
 @dataclass(frozen=True)

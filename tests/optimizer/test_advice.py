@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from networks import random_network, tied_network
 from scipy import stats
 from support import PLANT, SHOP, build, orders, write
 
@@ -283,3 +284,24 @@ def test_following_the_advice_beats_a_policy_through_two_tiers():
     advised = following(model, replications=40)
     assert advised.total_cost < twin.Simulation(model).run().kpis.total_cost
     assert advised.fill_rate > 0.95
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_on_any_network_the_orders_can_be_placed_as_they_stand(seed):
+    model = twin.load((tied_network if seed % 2 else random_network)(seed, 25))
+    advice = optimizer.advise(model, replications=5)
+    network = model.network
+    rows = advice.orders
+    assert (rows.quantity > 0).all() and np.isfinite(rows[["quantity", "gain"]]).all(axis=None)
+    assert not rows.reason.str.contains("nan").any()
+    whole = rows[rows["product"].isin(network.products.product[network.products.whole])]
+    assert (whole.quantity % 1 == 0).all()
+    for row in rows[rows.action == "order"].itertuples():
+        supplies = network.supplies
+        is_own = network.sites.site[supplies.supplier] == row.origin
+        supply = supplies[is_own & (network.products.product[supplies.product] == row.product)]
+        lots = np.nan_to_num(row.quantity / supply.multiple[0])
+        assert row.quantity >= supply.min_order[0] - 1e-9 and lots == pytest.approx(round(lots))
+    if len(rows):
+        added = advice.decision.decided.network.plan.quantity.sum() - network.plan.quantity.sum()
+        assert added == pytest.approx(rows.quantity.sum())
