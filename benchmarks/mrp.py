@@ -12,7 +12,7 @@ import time
 import twin
 
 ROUNDS = 5
-DAILY_MRP = {"policy": "mrp", "cover": "", "review_period": 1, "safety_time": 3}
+DAILY_MRP = {"policy": "mrp", "review_period": 1}
 
 
 def edited(model: twin.Model, table: str, cells: dict[str, object]) -> twin.Model:
@@ -51,18 +51,21 @@ def main() -> None:
 
     example = twin.example()
     mrp = edited(example, "inventory", DAILY_MRP)
-    covering = {"policy": "mrp", "cover": 7, "review_period": 1, "safety_time": 3}
+    daily = edited(example, "inventory", {"review_period": 1})
     learning = {"forecasting": "smoothing(28)", "forecast_error": "gamma(1, 0.2)"}
+    report({"days_of_cover, as it is": example, "daily mrp, with its covers": mrp}, replications)
     report(
         {
-            "days_of_cover, as it is": example,
-            "days_of_cover, daily": edited(example, "inventory", {"review_period": 1}),
-            "mrp, daily, lot for lot": mrp,
-            "mrp, daily, orders cover a week": edited(example, "inventory", covering),
-            "mrp, daily, smoothing and error": edited(mrp, "demand", learning),
+            "daily days_of_cover": daily,
+            "daily mrp, lot for lot": edited(mrp, "inventory", {"cover": ""}),
+            "daily mrp, smoothing and error": edited(mrp, "demand", learning),
         },
         replications,
     )
+
+    # The plants grow with the range, so that they are no more loaded.
+    larger = twin.load(twin.generate_chain(products=300, factories=20))
+    report({"30 products": mrp, "300 products": edited(larger, "inventory", DAILY_MRP)}, 1)
 
 
 if __name__ == "__main__":

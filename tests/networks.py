@@ -122,6 +122,7 @@ def random_network(seed, horizon=40, physical=True, terms=True):
         add_steps(tables, random.Random(f"steps {seed}"), unit_time=[0, 0.01, "exponential(0.01)"], **RANDOM_YIELDS)
         add_freight(tables, random.Random(f"freight {seed}"))
         add_working_days_and_limits(tables, random.Random(f"working days {seed}"))
+        add_forecasts(tables, random.Random(f"forecasts {seed}"), errors=[1, 1.2, "gamma(1, 0.3)"])
     return as_frames(tables)
 
 
@@ -332,6 +333,23 @@ def add_working_days_and_limits(tables, dice):
             row["lead_time"] = f"{row['lead_time']} wd"
 
 
+def add_forecasts(tables, dice, errors):
+    levelled = [row for row in tables["inventory"] if row["policy"] in ("base_stock", "min_max", "days_of_cover")]
+    use_rule(
+        dice,
+        0.4,
+        levelled,
+        policy=["mrp"],
+        lead_time=["", "", 2.5],
+        safety_time=[0, 0, 1, 0.5],
+        safety_stock=[0, 4],
+        cover=["", 3, "", 1.5, ""],
+        review_period=["", "", 0.5, 7, 2.5, 1],
+    )
+    use_rule(dice, 0.3, tables["demand"], forecasting=["moving_average(5)", "smoothing(7)", "moving_average(36 h)"])
+    use_rule(dice, 0.3, tables["demand"], forecast_error=errors)
+
+
 def add_the_physical_world(tables, dice):
     sometimes = partial(fill_some, dice)
     tables["calendars"] = [
@@ -457,6 +475,7 @@ def tied_network(seed, horizon=12):
         add_steps(tables, random.Random(f"steps {seed}"), batch_time=[0, 0.25, 0.5], **{"yield": [1, 1, 0.75]})
     add_freight(tables, random.Random(f"freight {seed}"), is_tied=True)
     add_working_days_and_limits(tables, random.Random(f"working days {seed}"))
+    add_forecasts(tables, random.Random(f"forecasts {seed}"), errors=[1, 1.25])
     return as_frames(tables)
 
 

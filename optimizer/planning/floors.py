@@ -76,11 +76,15 @@ def _held_by_policy(
     """A policy's mean position, less the demand until what it has ordered arrives."""
     midway = (stocks.reorder_point + stocks.top_level) / 2
     level = np.where(np.isnan(stocks.reorder_point), stocks.top_level, midway)
-    cover = np.where(stocks.covers_demand, stocks.cover, 0)
-    position = level[:, None] + _demand_ahead(gross, edges, cover)
-    position = np.minimum(position, stocks.max_stock[:, None])
-
     weighted_lags = routes.share * routes.lag * bucket
     lead_time = np.bincount(routes.buyer, weighted_lags, len(stocks))
     wait = lead_time + stocks.review_period / 2
+
+    # Beyond its lead time, mrp holds what is early and half of a lot.
+    is_mrp = stocks.is_mrp
+    planned_ahead = wait + stocks.safety_time + np.fmax(stocks.cover, stocks.review_period) / 2
+    cover = np.select([stocks.covers_demand, is_mrp], [stocks.cover, planned_ahead])
+    level = np.where(is_mrp, stocks.top_level + np.nan_to_num(stocks.order_quantity) / 2, level)
+    position = level[:, None] + _demand_ahead(gross, edges, cover)
+    position = np.minimum(position, stocks.max_stock[:, None])
     return np.asarray(position - _demand_ahead(gross, edges, wait))

@@ -28,6 +28,12 @@ def limit_caveats(
     yield from _lots_too_large(problem)
     yield from _above_max_stock(problem, rows, held)
     yield from _policies_off_demand(problem)
+    demand = problem.network.demand
+    if (demand.has_live_forecast | (demand.bias != 1)).any():
+        yield (
+            "The plan expects the table forecast, or else the mean demand. Only mrp and "
+            "days_of_cover go by forecasting and forecast_error."
+        )
 
 
 def _minimums_missed(problem: Problem, shortfalls: np.ndarray) -> Iterator[str]:

@@ -23,6 +23,8 @@ _AS_PLANNED = {
     "order_up_to": "",
     "order_quantity": "",
     "cover": "",
+    "lead_time": "",
+    "safety_time": "",
 }
 
 

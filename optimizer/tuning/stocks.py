@@ -23,7 +23,8 @@ def tune_stock(
     """Moves every stock's level, to meet a fill rate at the least holding cost.
 
     It tunes the stocks that have demand and an undated policy of `base_stock`, `min_max`,
-    `reorder_quantity` or `days_of_cover`. It is a heuristic, with no bound.
+    `reorder_quantity`, `days_of_cover` or `mrp`, whose level is its `safety_stock`. It is a
+    heuristic, with no bound.
 
     Args:
         model: The model, under the scenario to tune for.

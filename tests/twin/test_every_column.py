@@ -103,7 +103,14 @@ OF_FREIGHT = {
     **{("rates", column): (1, 99) for column in ("per_shipment", "per_km", "per_kg", "per_kg_km", "per_load", "per_load_km", "minimum")},
 }  # fmt: skip
 """Changes to the world with FREIGHT. Those without one are in test_freight.py."""
+OF_MRP = {
+    ("inventory", "lead_time"): 5, ("inventory", "safety_time"): 2, ("inventory", "safety_stock"): 9, ("inventory", "order_quantity"): 30,
+    ("inventory", "cover"): 9, ("inventory", "review_period"): 5, ("inventory", "first_review"): 9, ("inventory", "max_stock"): 3,
+    ("demand", "forecasting"): "smoothing(3)", ("demand", "forecast_error"): "gamma(1, 0.5)",
+}  # fmt: skip
+"""Changes to the world in which the first stock has the policy mrp."""
 OTHERWISE = {
+    *OF_MRP,
     *(("demand", column) for column in OF_WHOLE_ORDERS),
     *OF_FREIGHT,
     *((table, "step") for table in ("routings", "bom", "plan")),  # In test_steps.py.
@@ -216,3 +223,9 @@ def test_a_change_of_terms_changes_the_results(column):
 def test_a_change_of_money_changes_the_results(table, column):
     model = build(WORLD).edited({"table": "products", "set": {"price": 2}})
     assert not results(model.edited({"table": table, "set": {column: 3}})).equals(results(model))
+
+
+@pytest.mark.parametrize(("table", "column"), OF_MRP)
+def test_a_change_under_mrp_changes_the_results(table, column):
+    base = WORLD | {"inventory": WORLD["inventory"].replace("DC,P,min_max", "DC,P,mrp")}
+    assert not results(twin.load(changed(table, column, OF_MRP[table, column], base))).equals(results(build(base)))

@@ -25,6 +25,7 @@ class Reference(Distribution):
         table: The history.
         column: Its column of values.
         since: If given, the values are the days from this column's date to that of `column`.
+        actual: If given, `column` holds past forecasts, and this one what was then ordered.
         block: The days that are resampled together; None for the usual number.
         seasons: Whether resampling takes the seasons out, and puts them back.
     """
@@ -33,13 +34,14 @@ class Reference(Distribution):
     table: str = ""
     column: str = ""
     since: str = ""
+    actual: str = ""
     block: float | None = None
     seasons: bool = True
 
     @property
     def unscaled_law(self) -> tuple[object, ...]:
         """Equal for cells that differ at most in their scale."""
-        values = (self.table, self.column, self.since)
+        values = (self.table, self.column, self.since, self.actual)
         return self.method, values, self.block, self.seasons, self.shift, self.in_working_days
 
     @property
@@ -51,13 +53,15 @@ class Reference(Distribution):
         values = f"{self.table}.{self.column}"
         if self.since:
             values += f" - {self.table}.{self.since}"
+        if self.actual:
+            values += f" / {self.table}.{self.actual}"
         return f"{self.method}({values})"
 
 
 def mentioned(text: str) -> Iterator[tuple[str, str]]:
     """The table and the first column of each reference in any text."""
     for table, columns in _MENTION.findall(text):
-        first_column, _, _ = columns.partition(" - ")
+        first_column = re.split(" [-/÷] ", columns)[0]
         yield spelling.keyword(table), spelling.keyword(first_column)
 
 
@@ -65,6 +69,7 @@ def read_reference(method: str, arguments: list[str]) -> Reference:
     """Reads the arguments of one of the METHODS. Raises CellError if they make no sense."""
     values, *options = arguments
     table, column, since = _read_values(method, values)
+    column, actual = _read_ratio(method, table, column)
     block, seasons = _read_options(method, options)
     return Reference(
         stated_mean=1.0,
@@ -72,6 +77,7 @@ def read_reference(method: str, arguments: list[str]) -> Reference:
         table=spelling.keyword(table),
         column=column,
         since=since,
+        actual=actual,
         block=block,
         seasons=seasons,
     )
@@ -90,6 +96,16 @@ def _read_values(method: str, text: str) -> tuple[str, str, str]:
         problem = "resample takes one column of quantities"
         raise CellError(problem, "Write it like resample(sales.quantity)")
     return table, columns[: minus.start()], columns[minus.end() :]
+
+
+def _read_ratio(method: str, table: str, columns: str) -> tuple[str, str]:
+    """The two columns of `forecast / past.actual`. Without a division, the second is blank."""
+    division = re.search(rf"\s*[/÷]\s*{re.escape(table)}\.", columns, re.IGNORECASE)
+    if not division:
+        return columns, ""
+    if method != "fit":
+        raise CellError("only fit takes a ratio", "Write it like fit(past.forecast / past.actual)")
+    return columns[: division.start()], columns[division.end() :]
 
 
 def _read_options(method: str, arguments: list[str]) -> tuple[float | None, bool]:

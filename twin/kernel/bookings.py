@@ -19,6 +19,7 @@ def book(state: State, stock: StockState, needed: int, units: float) -> None:
         place = schedule.first_booking + day
         state.bookings[place] = plus(state.bookings[place], units)
         schedule.booked = plus(schedule.booked, units)
+        schedule.end_day = max(schedule.end_day, day + 1)
 
 
 @compiled

@@ -58,6 +58,9 @@ def _average(state: State, forecaster: Forecaster, since: int) -> None:
     days = units_before(state, curve, since)
     if now >= forecaster.span:
         slot = (now - forecaster.span + forecaster.slot - 1) // forecaster.slot
+        if since % forecaster.slot == 0:
+            # Just before a slot's last orders, those of one span ago still count.
+            slot = max(slot - 1, 0)
         units -= state.past_totals[forecaster.first_total + slot % forecaster.totals]
         days -= units_before(state, curve, slot * forecaster.slot + 1)
 

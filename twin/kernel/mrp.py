@@ -4,6 +4,7 @@ A stock is planned only when it is reviewed or a source asks, and only as far ah
 """
 
 from twin.kernel.compiler import compiled
+from twin.kernel.expiries import require_what_expires
 from twin.kernel.netting import plan_orders
 from twin.kernel.records import State, StockState
 from twin.kernel.replenishment import replenish
@@ -17,9 +18,13 @@ def review_by_mrp(state: State, stock: StockState) -> None:
     now = state.clock.now
     schedule = state.schedules[stock.number]
     _plan_buyers(state, stock, now + 1)
-    plan_orders(state, stock, now + 1, now, now + 1)
-    schedule.planned_since = NONE
-    if schedule.orders > 0 and state.planned_orders[schedule.first_order] > 0:
+    # Planning further changes nothing of the first order, and saves doing it all again.
+    reach = schedule.reach if schedule.is_asked_at_reviews else 1
+    plan_orders(state, stock, now + 1, now, now + reach)
+    schedule.planned_since = now + 1 if schedule.is_asked_at_reviews else NONE
+    is_review = schedule.orders > 0 and schedule.first_review == now
+    if is_review and state.planned_orders[schedule.first_order] > 0:
+        state.planned_orders[schedule.first_order] = 0.0
         stock.need_by = max(schedule.needed_at - schedule.safety_time, now)
         replenish(state, stock, schedule.wanted)
 
@@ -36,6 +41,8 @@ def list_requirements(state: State, stock: StockState, since: int) -> None:
     """Fills in its requirements and receipts, by the buckets that Python has set."""
     gather_requirements(state, stock, since)
     gather_commitments(state, stock)
+    if stock.first_lot != NONE:
+        require_what_expires(state, stock)
 
 
 @compiled

@@ -10,6 +10,7 @@ from twin.clock import DAY
 from twin.kernel.batches import planned_units, wanted_within
 from twin.kernel.codes import PolicyCode
 from twin.kernel.compiler import compiled, inlined
+from twin.kernel.expiries import require_what_expires
 from twin.kernel.quantities import (
     SMALLEST_ORDER,
     order_size_within,
@@ -21,6 +22,7 @@ from twin.kernel.records import Schedule, State, StockState
 from twin.kernel.reorder_rules import reorder_level, units_wanted
 from twin.kernel.requirements import (
     bucket_of,
+    clear,
     gather_commitments,
     gather_impatient,
     gather_requirements,
@@ -41,6 +43,7 @@ def plan_orders(state: State, stock: StockState, since: int, first: int, until: 
     schedule.orders = 0 if stock.policy == PolicyCode.NONE else max(reviews, 0)
     if schedule.orders == 0:
         return
+    clear(state.planned_orders, schedule.first_order, schedule.first_order + schedule.orders)
     if stock.policy == PolicyCode.MRP:
         _net(state, stock, schedule, since)
     else:
@@ -57,130 +60,135 @@ def _next_review(state: State, stock: StockState, tick: int) -> int:
 
 
 @inlined
-def _lay_buckets(state: State, schedule: Schedule, edge: int, end: int) -> int:
-    """From now to the tick `end`, with one that ends at `edge`. Returns how many a period has."""
-    per_period = (schedule.period + DAY - 1) // DAY
-    schedule.bucket = schedule.period // per_period
-    before = (edge - state.clock.now + schedule.bucket - 1) // schedule.bucket
-    schedule.origin = edge - before * schedule.bucket
-    schedule.buckets = bucket_of(schedule, end - 1) + 1
-    return per_period
+def _lay_buckets(state: State, schedule: Schedule, edge: int) -> None:
+    """From now on, so that the first review's buckets end at the tick `edge`."""
+    schedule.per_period = (schedule.period + DAY - 1) // DAY
+    schedule.bucket = schedule.period // schedule.per_period
+    schedule.first_end = (edge - state.clock.now + schedule.bucket - 1) // schedule.bucket
+    schedule.origin = edge - schedule.first_end * schedule.bucket
 
 
 @inlined
-def _covered_until(state: State, schedule: Schedule, order: int) -> int:
-    """What is needed from this tick on can wait for the review after that order's."""
+def _end_of_order(state: State, schedule: Schedule, order: int) -> int:
+    """The first bucket that can wait for the review after an order's."""
+    if schedule.supply == NONE:
+        return schedule.first_end + order * schedule.per_period
     next_review = schedule.first_review + (order + 1) * schedule.period
-    return planned_arrival(state, schedule, next_review) + schedule.safety_time
+    can_wait = planned_arrival(state, schedule, next_review) + schedule.safety_time
+    return bucket_of(schedule, can_wait - 1) + 1
 
 
 @inlined
 def _net(state: State, stock: StockState, schedule: Schedule, since: int) -> None:
-    cover = whole_ticks(stock.cover * DAY)
     edge = schedule.first_review + schedule.period + schedule.lead_time + schedule.safety_time
-    last = _covered_until(state, schedule, schedule.orders - 1)
-    per_period = _lay_buckets(state, schedule, edge, last + cover)
+    _lay_buckets(state, schedule, edge)
+    covered = (whole_ticks(stock.cover * DAY) + schedule.bucket - 1) // schedule.bucket
+    last_end = _end_of_order(state, schedule, schedule.orders - 1)
+    schedule.buckets = last_end + covered
     gather_requirements(state, stock, since)
     gather_commitments(state, stock)
+    if stock.first_lot != NONE:
+        require_what_expires(state, stock)
 
     arrival = planned_arrival(state, schedule, schedule.first_review)
     bucket = bucket_of(schedule, arrival)
-    projected = _project_until_arrival(state, stock, schedule, since, arrival)
+    projected = _project(state, stock, schedule, since, arrival, bucket)
     # The stock above the safety stock, before each bucket.
     spare = projected - stock.order_up_to
-    covered = (cover + schedule.bucket - 1) // schedule.bucket
-    end = bucket_of(schedule, edge - 1) + 1 - per_period
     least = max(slack(stock, abs(projected) + stock.order_up_to), SMALLEST_ORDER)
-    position = stock.on_hand.amount + stock.on_order
-    owed_until = 0
-    for order in range(schedule.orders):
-        end = min(end + per_period, schedule.buckets)
-        if schedule.supply != NONE:
-            end = bucket_of(schedule, _covered_until(state, schedule, order) - 1) + 1
-        short = 0.0
-        first_short = bucket
-        while bucket < end:
-            spare += state.arriving[bucket] - state.gross[bucket]
-            first_short = bucket if short <= least else first_short
-            short = max(short, -spare)
+    schedule.position = stock.on_hand.amount + stock.on_order
+    schedule.counted = 0
+    order = 0
+    end = _end_of_order(state, schedule, order)
+    while bucket < last_end:
+        after = spare + (state.arriving[bucket] - state.gross[bucket])
+        if after >= -least:
+            spare = after
             bucket += 1
-
-        units = 0.0
-        if short > least:
-            short = _with_cover(
-                state, short, spare, end, min(first_short + covered, schedule.buckets)
-            )
-            room = np.inf
-            if stock.max_stock < np.inf:
-                review = schedule.first_review + order * schedule.period
-                position, owed_until = _position_at(state, schedule, position, owed_until, review)
-                room = stock.max_stock - (stock.position if review < since else position)
-            units = _as_placed(state, stock, schedule, _in_lots(stock, short, room), room)
-            spare += units
-            position += units
-        state.planned_orders[schedule.first_order + order] = units
+            continue
+        while end <= bucket:
+            order += 1
+            end = _end_of_order(state, schedule, order)
+        short, spare = _shortfall(state, -after, after, bucket + 1, end)
+        short, _ = _shortfall(state, short, spare, end, bucket + covered)
+        spare += _plan_order(state, stock, schedule, order, short, since)
         if order == 0:
-            schedule.needed_at = schedule.origin + first_short * schedule.bucket
-            schedule.wanted = _in_lots(stock, short, stock.max_stock - stock.position)
+            schedule.needed_at = schedule.origin + bucket * schedule.bucket
+        bucket = end
 
 
 @inlined
-def _project_until_arrival(
-    state: State, stock: StockState, schedule: Schedule, since: int, arrival: int
-) -> float:
-    """The stock before the bucket that a new order could come in. It leaves what is `lost`."""
-    projected = stock.on_hand.amount
-    if schedule.patience == NONE:
-        for bucket in range(bucket_of(schedule, arrival)):
-            projected += state.arriving[bucket] - state.gross[bucket]
-        return projected
+def _shortfall(
+    state: State, short: float, spare: float, start: int, end: int
+) -> tuple[float, float]:
+    """The greatest shortfall once some further buckets count too, and what is spare after them."""
+    for bucket in range(start, end):
+        spare += state.arriving[bucket] - state.gross[bucket]
+        short = max(short, -spare)
+    return short, spare
 
-    gather_impatient(state, stock, since)
-    waited = schedule.patience // schedule.bucket
-    first_saved = bucket_of(schedule, arrival - schedule.patience)
-    for bucket in range(bucket_of(schedule, arrival)):
+
+@inlined
+def _plan_order(
+    state: State, stock: StockState, schedule: Schedule, order: int, short: float, since: int
+) -> float:
+    """Sizes an order for a shortfall, and returns its good units."""
+    room = np.inf
+    if stock.max_stock < np.inf:
+        review = schedule.first_review + order * schedule.period
+        position = stock.position if review < since else _position_at(state, schedule, review)
+        room = max(stock.max_stock - position, 0.0)
+    wanted = _in_lots(stock, short, room)
+    units = _as_placed(state, stock, schedule, wanted, room)
+    state.planned_orders[schedule.first_order + order] = units
+    schedule.position += units
+    if order == 0:
+        schedule.wanted = wanted
+    return units
+
+
+@inlined
+def _project(
+    state: State, stock: StockState, schedule: Schedule, since: int, arrival: int, end: int
+) -> float:
+    """The stock before the bucket `end`, in which a new order could come. Notes what is `lost`."""
+    projected = stock.on_hand.amount
+    first_saved = 0
+    if schedule.patience != NONE and arrival - schedule.patience > schedule.origin:
+        first_saved = bucket_of(schedule, arrival - schedule.patience)
+        gather_impatient(state, stock, since, first_saved)
+    for bucket in range(end):
         projected += state.arriving[bucket] - state.gross[bucket]
-        lost = 0.0
-        if projected < 0 and bucket < first_saved:
+        if bucket < first_saved and projected < 0:
             lacking = -projected
-            for later in range(bucket + 1, min(bucket + 1 + waited, schedule.buckets)):
+            for later in range(bucket + 1, bucket + 1 + schedule.patience // schedule.bucket):
                 lacking -= state.arriving[later]
-            lost = min(max(lacking, 0.0), state.impatient[bucket])
-        state.lost[bucket] = lost
-        projected += lost
+            state.lost[bucket] = min(max(lacking, 0.0), state.impatient[bucket])
+            projected += state.lost[bucket]
     return projected
 
 
 @inlined
-def _with_cover(state: State, short: float, spare: float, start: int, end: int) -> float:
-    """The greatest shortfall, once some further buckets count too."""
-    for bucket in range(start, end):
-        spare += state.arriving[bucket] - state.gross[bucket]
-        short = max(short, -spare)
-    return short
-
-
-@inlined
-def _position_at(
-    state: State, schedule: Schedule, position: float, bucket: int, review: int
-) -> tuple[float, int]:
-    """Takes the requirements from a bucket up to a review off a position, and tells the next."""
-    end = min(bucket_of(schedule, review) + 1, schedule.buckets)
-    for earlier in range(bucket, end):
-        position -= state.gross[earlier]
-    return position, max(bucket, end)
+def _position_at(state: State, schedule: Schedule, review: int) -> float:
+    """The position at a review to come, with the orders that have been planned so far."""
+    while schedule.counted <= min(bucket_of(schedule, review), schedule.buckets - 1):
+        schedule.position -= state.gross[schedule.counted]
+        schedule.counted += 1
+    return schedule.position
 
 
 @inlined
 def _in_lots(stock: StockState, short: float, room: float) -> float:
     """A shortfall, raised to a multiple of `order_quantity`, as far as there is room."""
-    units = round_up(short - SMALLEST_ORDER / 2, stock.order_quantity)
-    if stock.order_quantity == 0:
-        units = short
+    units = short
+    if stock.order_quantity > 0:
+        units = round_up(short - SMALLEST_ORDER / 2, stock.order_quantity)
     if units > room:
-        units = round_down(max(room, 0.0), stock.order_quantity)
+        units = round_down(room, stock.order_quantity)
     if stock.whole:
-        units = whole_up(units) if whole_up(units) <= room else whole_down(units)
+        units = whole_up(units)
+        if units > room:
+            units = whole_down(room)
     return units
 
 
@@ -199,7 +207,7 @@ def _as_placed(
         if room < np.inf:
             wanted = wanted_within(routing, wanted, room)
         return planned_units(routing, wanted) * routing.mean_yield
-    return whole_up(wanted) if stock.whole else wanted
+    return wanted
 
 
 @compiled
@@ -208,26 +216,24 @@ def _follow_policy(state: State, stock: StockState, schedule: Schedule, since: i
     seen = 1 if stock.review_period > 0 else DAY
     if stock.policy == PolicyCode.DAYS_OF_COVER:
         seen += whole_ticks(stock.cover * DAY)
-    edge = schedule.first_review + seen
-    last = edge + (schedule.orders - 1) * schedule.period
-    per_period = _lay_buckets(state, schedule, edge, last)
+    _lay_buckets(state, schedule, schedule.first_review + seen)
+    schedule.buckets = schedule.first_end + (schedule.orders - 1) * schedule.per_period
     gather_requirements(state, stock, since)
 
     is_custom = stock.policy == PolicyCode.CUSTOM
     level = reorder_level(stock, stock.order_up_to)
     position = stock.position
     bucket = 0
-    end = bucket_of(schedule, edge - 1) + 1
     for order in range(schedule.orders):
-        while bucket < min(end, schedule.buckets):
+        while bucket < schedule.first_end + order * schedule.per_period:
             position -= state.gross[bucket]
             bucket += 1
-        end += per_period
         wanted = 0.0
         if is_custom:
             wanted = stock.position - position
         elif position <= level:
             wanted = units_wanted(stock, position, level, stock.order_up_to)
+        wanted = whole_up(wanted) if stock.whole else wanted
         units = _as_placed(state, stock, schedule, wanted, max(stock.max_stock - position, 0.0))
         state.planned_orders[schedule.first_order + order] = units
         position += units

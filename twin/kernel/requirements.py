@@ -9,10 +9,17 @@ from twin.kernel.bookings import pass_days
 from twin.kernel.codes import Stage
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import following
-from twin.kernel.demand_curves import units_at, units_before
+from twin.kernel.demand_curves import units_before
 from twin.kernel.forecasts import factors_at
 from twin.kernel.learning import learnt_level
-from twin.kernel.records import DemandSource, Schedule, ScheduledReceipt, State, StockState
+from twin.kernel.records import (
+    DemandCurve,
+    DemandSource,
+    Schedule,
+    ScheduledReceipt,
+    State,
+    StockState,
+)
 from twin.kernel.storage import NONE, KernelTable
 from twin.kernel.working_days import calendar_time_from
 
@@ -21,6 +28,13 @@ from twin.kernel.working_days import calendar_time_from
 def bucket_of(schedule: Schedule, tick: int) -> int:
     """The bucket that a tick falls in."""
     return max(tick - schedule.origin, 0) // schedule.bucket
+
+
+@inlined
+def clear(cells: KernelTable[float], first: int, end: int) -> None:
+    """Sets a span of cells to 0."""
+    for place in range(first, end):
+        cells[place] = 0.0
 
 
 @inlined
@@ -48,8 +62,7 @@ def planned_arrival(state: State, schedule: Schedule, placed: int) -> int:
 def gather_requirements(state: State, stock: StockState, since: int) -> None:
     """The orders still to come: of its customers, the plan and the stocks that it supplies."""
     schedule = state.schedules[stock.number]
-    for bucket in range(schedule.buckets):
-        state.gross[bucket] = 0.0
+    clear(state.gross, 0, schedule.buckets)
     _add_customers(state, schedule, state.gross, since, False)
     for index in range(schedule.first_buyer, schedule.end_buyer):
         buyer = state.buyers[index]
@@ -57,35 +70,44 @@ def gather_requirements(state: State, stock: StockState, since: int) -> None:
 
 
 @compiled
-def gather_impatient(state: State, stock: StockState, since: int) -> None:
-    """The part of the gross requirements that is lost if it can't ship in time."""
+def gather_impatient(state: State, stock: StockState, since: int, buckets: int) -> None:
+    """In so many buckets, the gross requirements that are lost if they can't ship in time."""
     schedule = state.schedules[stock.number]
-    for bucket in range(schedule.buckets):
-        state.impatient[bucket] = state.gross[bucket] if schedule.is_all_impatient else 0.0
-    if not schedule.is_all_impatient:
-        _add_customers(state, schedule, state.impatient, since, True)
+    if schedule.is_all_impatient:
+        for bucket in range(buckets):
+            state.impatient[bucket] = state.gross[bucket]
+        return
+    all_buckets = schedule.buckets
+    schedule.buckets = buckets
+    clear(state.impatient, 0, buckets)
+    _add_customers(state, schedule, state.impatient, since, True)
+    schedule.buckets = all_buckets
 
 
 @inlined
 def _add_planned_orders(state: State, schedule: Schedule, buyer: Schedule, units: float) -> None:
+    orders = buyer.first_order
     if buyer.period == schedule.bucket and buyer.first_review >= schedule.origin:
         first = bucket_of(schedule, buyer.first_review)
         for order in range(min(buyer.orders, schedule.buckets - first)):
-            state.gross[first + order] += units * state.planned_orders[buyer.first_order + order]
+            state.gross[first + order] += units * state.planned_orders[orders + order]
         return
     for order in range(buyer.orders):
-        planned = state.planned_orders[buyer.first_order + order]
-        _add(state.gross, schedule, buyer.first_review + order * buyer.period, units * planned)
+        planned = state.planned_orders[orders + order]
+        if planned > 0:
+            _add(state.gross, schedule, buyer.first_review + order * buyer.period, units * planned)
 
 
 @compiled
 def _add_customers(
     state: State, schedule: Schedule, cells: KernelTable[float], since: int, only_impatient: bool
 ) -> None:
-    for index in range(schedule.first_source, schedule.end_source):
+    index = schedule.first_source
+    while index < schedule.end_source:
         source = state.demand_sources[index]
         if source.is_impatient or not only_impatient:
-            _add_expected(state, schedule, cells, source, since)
+            _add_expected(state, schedule, cells, index, since)
+        index += source.alike
 
     while schedule.next_need < schedule.end_need:
         if state.known_needs[schedule.next_need].needed >= since:
@@ -101,18 +123,27 @@ def _add_customers(
 
 @inlined
 def _add_expected(
-    state: State, schedule: Schedule, cells: KernelTable[float], source: DemandSource, since: int
+    state: State, schedule: Schedule, cells: KernelTable[float], first: int, since: int
 ) -> None:
+    """Adds the like sources from `first` on, for as long at a time as no factor changes."""
+    source = state.demand_sources[first]
     last = _end(schedule) - source.wait
     if source.forecaster == NONE:
         _add_curve(state, schedule, cells, source, source.scale, since, last)
         return
-    forecaster = state.forecasters[source.forecaster]
-    learnt_level(state, forecaster, since)
+    for index in range(first, first + source.alike):
+        learnt_level(state, state.forecasters[state.demand_sources[index].forecaster], since)
     start = since
     while start < last:
-        factor, _, end = factors_at(state, forecaster, max(since, state.clock.now + 1), start)
-        _add_curve(state, schedule, cells, source, source.scale * factor, start, min(end, last))
+        scale = 0.0
+        end = last
+        for index in range(first, first + source.alike):
+            each = state.demand_sources[index]
+            forecaster = state.forecasters[each.forecaster]
+            factor, _, until = factors_at(state, forecaster, state.clock.now + 1, start)
+            scale += each.scale * factor
+            end = min(end, until)
+        _add_curve(state, schedule, cells, source, scale, start, end)
         start = end
 
 
@@ -134,17 +165,44 @@ def _add_curve(
     last = bucket_of(schedule, end - 1 + source.wait)
     edge = schedule.origin - source.wait + (first + 1) * schedule.bucket
     counted = units_before(state, curve, start)
-    # The same as `units_before`, without a division for each bucket.
-    steps = (edge - curve.origin) / curve.step
-    stride = schedule.bucket / curve.step
-    for bucket in range(first, last):
-        if curve.is_steady:
-            so_far = units_before(state, curve, edge + (bucket - first) * schedule.bucket)
-        else:
-            so_far = units_at(state, curve, steps + (bucket - first) * stride)
+    bucket = first
+    while bucket < last:
+        so_far = units_before(state, curve, edge + (bucket - first) * schedule.bucket)
         cells[bucket] += scale * (so_far - counted)
         counted = so_far
+        bucket += 1
+        if bucket == first + 1 and curve.step == schedule.bucket and edge >= curve.origin:
+            bucket = _add_steps(state, cells, curve, scale, edge, bucket, last)
+            counted = units_before(state, curve, edge + (bucket - first - 1) * schedule.bucket)
     cells[last] += scale * (units_before(state, curve, end) - counted)
+
+
+@inlined
+def _add_steps(
+    state: State,
+    cells: KernelTable[float],
+    curve: DemandCurve,
+    scale: float,
+    start: int,
+    first: int,
+    end: int,
+) -> int:
+    """The quick way for buckets as long as the curve's steps, the first of which begins at `start`.
+
+    Returns the bucket after the last that the curve reaches.
+    """
+    step, into_step = divmod(start - curve.origin, curve.step)
+    later_part = into_step / curve.step
+    if curve.is_steady:
+        later_part = 1.0 if into_step > 0 else 0.0
+    count = max(min(end - first, curve.count - step), 0)
+    place = curve.first + step
+    for offset in range(count):
+        middle = state.curve_units[place + offset + 1]
+        earlier = middle - state.curve_units[place + offset]
+        later = state.curve_units[place + offset + 2] - middle
+        cells[first + offset] += scale * (earlier + later_part * (later - earlier))
+    return first + count
 
 
 @compiled
@@ -155,7 +213,7 @@ def gather_commitments(state: State, stock: StockState) -> None:
     if schedule.first_booking != NONE:
         pass_days(state, schedule)
         owed -= schedule.booked
-        end_day = min(_end(schedule) // DAY + 1, state.clock.booking_days - 1)
+        end_day = min(_end(schedule) // DAY + 1, schedule.end_day)
         for day in range(schedule.next_day, end_day):
             _add(state.gross, schedule, day * DAY, state.bookings[schedule.first_booking + day])
     for index in range(schedule.first_transfer, schedule.end_transfer):
@@ -165,8 +223,7 @@ def gather_commitments(state: State, stock: StockState) -> None:
             _add(state.gross, schedule, row.mean_departure, row.at_origin)
     state.gross[0] += owed
 
-    for bucket in range(schedule.buckets):
-        state.arriving[bucket] = 0.0
+    clear(state.arriving, 0, schedule.buckets)
     index = stock.first_receipt
     while index != NONE:
         receipt = state.receipts[index]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from twin.faults import Findings
-from twin.network.arrays import find, total
+from twin.network.arrays import find, first_of_each, total
 from twin.network.expectations import Outlook, demand_curves, mean_demand_rates
 from twin.network.flows import Flows
 from twin.network.lead_times import LeadTimes, mean_job_sizes, planned_lead_times
@@ -88,6 +88,8 @@ def fill_policies(
     lead_times = _lead_times(flows, stocks, later, settings.horizon, lines)
     stocks = stocks.with_columns(**_with_lead_times(stocks, lead_times))
     later = later.with_columns(**_with_lead_times(later, lead_times))
+    if lead_times is not None:
+        _warn_of_short_lead_times(later + stocks, lead_times.days, selectors)
 
     if opening is None:
         top_levels = _opening_top_levels(stocks, curves) + _opening_needs(flows, stocks, outlook)
@@ -118,6 +120,19 @@ def _with_lead_times(rows: PolicyRows, lead_times: LeadTimes | None) -> dict[str
         "lead_time": np.where(is_blank, lead_times.days[rows.stock], rows.lead_time),
         "lead_route": np.where(is_blank, lead_times.route[rows.stock], -1),
     }
+
+
+def _warn_of_short_lead_times(rows: PolicyRows, mean_days: Floats, selectors: Selectors) -> None:
+    allowed = rows.lead_time + rows.safety_time
+    is_short = rows.is_mrp & (allowed < 0.8 * mean_days[rows.stock]) & (rows.safety_stock == 0)
+    short = np.flatnonzero(is_short)
+    for place in short[first_of_each(rows.row[short])]:
+        name = f"{selectors.product(rows.product[place])} at {selectors.site(rows.site[place])}"
+        problem = (
+            f"{name} takes {mean_days[rows.stock[place]]:.3g} days, so its orders will be late"
+        )
+        remedy = "Unless that is how you plan, leave it blank"
+        selectors.findings.warn("inventory", rows.row[place], "lead_time", problem, remedy)
 
 
 def _opening_needs(flows: Flows, stocks: Stocks, outlook: Outlook) -> Floats:

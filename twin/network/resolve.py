@@ -14,6 +14,7 @@ from twin.network.closures import refuse_stranded, reopened, without_closed
 from twin.network.disruptions import Disruption, read_disruptions, refuse_late
 from twin.network.expansion import Expansion, expand
 from twin.network.flows import Flows, trace
+from twin.network.forecast_slips import warn_of_forecasts
 from twin.network.histories import Binder, Histories
 from twin.network.landings import link_duties, mean_duty, ways_in
 from twin.network.laterals import warn_of_idle_reserves, with_laterals
@@ -112,6 +113,7 @@ def resolve(
     warn_of_modes(network, findings)
     plausibility.warn_of_slips(tables, network, findings)
     warn_of_money(tables, network, findings)
+    warn_of_forecasts(tables, network, findings)
     return in_whole_units(network, tables, whole), disruptions
 
 

@@ -42,7 +42,8 @@ class Merger:
         records = Records(own)
         timed = [each.reference for each in inputs if each.reference.since]
         others = [each.reference for each in inputs if not each.reference.since]
-        self.amounts = _each_once(records.title(cell.column) for cell in others)
+        amounts = [cell.column for cell in others] + [cell.actual for cell in others if cell.actual]
+        self.amounts = _each_once(map(records.title, amounts))
         self.ends = _each_once(records.title(cell.column) for cell in timed)
         starts = [records.title(cell.since) for cell in timed]
         dates = _each_once([*starts, *self.ends, records.find(*TITLES["date"])])

@@ -113,6 +113,9 @@ def _random_amount(column: Column, text: str, habits: Habits) -> distributions.D
         distribution = distributions.parse(text, is_time, habits.mark)
     if not isinstance(distribution, distributions.Reference):
         check_range(column, text, distribution.stated_mean)
+    elif distribution.actual and column.name != "forecast_error":
+        problem = "only forecast_error is fitted from a ratio"
+        raise CellError(problem, "Give the history a column of the ratios")
     return replace(distribution, ceiling=1.0) if column.high == 1 else distribution
 
 

@@ -71,10 +71,12 @@ class DemandSource(Record):
 
     Attributes:
         wait: From an order until its units are needed.
+        alike: How many sources from this one on differ only in their forecaster and scale.
     """
 
     curve: Index
     forecaster: Index = NONE
+    alike: Index = 1
     scale: float
     wait: int
     is_impatient: bool
@@ -119,12 +121,15 @@ class Schedule(Record):
         lot_route: The route whose minimum and multiple raise them, or else the `lot_routing`.
         patience: The longest of its customers who give up, or NONE.
         is_all_impatient: Whether it serves only such customers.
+        is_asked_at_reviews: Whether some `mrp` source is reviewed whenever it is.
         first_source: With `end_source`, its span of `demand_sources`.
         next_need: The first of its `known_needs` that may not be past.
         first_transfer: With `end_transfer`, its span of `open_transfers`.
         first_booking: Where its days start in `bookings`, or NONE if all that it owes is needed.
-        next_day: The first of those days that is still to come. They add up to `booked`.
+        next_day: The first of those days that is still to come. Up to `end_day`, they are `booked`.
         origin: Where the first of its `buckets` begins. Each lasts `bucket` ticks.
+        first_end: The first bucket that can wait for the second review. Each adds `per_period`.
+        position: As projected, once the first buckets have been `counted`.
         first_review: With `period`, the ticks at which its planned `orders` are placed.
         first_order: Where those start in `planned_orders`.
         wanted: The first of them, before its lane or line raises it. It is `needed_at` a tick.
@@ -141,6 +146,7 @@ class Schedule(Record):
     lot_route: Index = NONE
     lot_routing: Index = NONE
     is_all_impatient: bool
+    is_asked_at_reviews: bool
     first_source: Index
     end_source: Index
     first_buyer: Index
@@ -151,10 +157,15 @@ class Schedule(Record):
     end_transfer: Index
     first_booking: int = NONE
     next_day: int
+    end_day: int
     booked: float
     origin: int
     bucket: int
     buckets: int
+    per_period: int
+    first_end: int
+    position: float
+    counted: int
     first_review: int
     period: int
     first_order: int

@@ -270,6 +270,7 @@ class State:
     arriving: KernelTable[float]
     impatient: KernelTable[float]
     lost: KernelTable[float]
+    expiring: KernelTable[float]
     weekly: KernelTable[float]
     days: KernelTable[DayTotals]
     blames: KernelTable[Blame]

@@ -80,7 +80,8 @@ class Cells:
 
     def titles(self, records: Records) -> dict[str, str]:
         """The history's column for each key column."""
-        return key_titles(records, self.names, [self.reference.column, self.reference.since])
+        cell = self.reference
+        return key_titles(records, self.names, [cell.column, cell.since, cell.actual])
 
     def spelt(self, column: str, written: Texts) -> Texts:
         """A history's names in the model's letter case."""

@@ -13,6 +13,7 @@ from twin.faults import CellError
 from twin.fitting import Fits, Observations, Samples
 from twin.network.histories.cache import Histories
 from twin.network.histories.cells import Cells, Input, Key, name_of
+from twin.network.histories.past_forecasts import PastForecasts
 from twin.network.tables import Bools, Distributions, Ints
 from twin.schema import Kind
 from twin.tables import Array, check_range
@@ -73,7 +74,7 @@ class _Fitter:
         self._records = histories.records(reference.table)
         self.titles = cells.titles(self._records)
 
-        depends_on = today if reference.since else self._is_time
+        depends_on = today if reference.since else (self._is_time, reference.actual)
         self._cache_key = (reference.table, reference.column, reference.since, depends_on)
         self.observations = histories.once(self._cache_key, self._observe)
 
@@ -133,8 +134,10 @@ class _Fitter:
         names = [name_of(key) for key in keys]
         return self._histories.is_perturbed(self._cells.label, names)
 
-    def _observe(self) -> Observations:
+    def _observe(self) -> Observations | PastForecasts:
         cell = self._reference
+        if cell.actual:
+            return PastForecasts.read(self._records, cell.column, cell.actual)
         if cell.since:
             return Observations.between(self._records, cell.since, cell.column, None, self._today)
         return Observations.of_column(self._records, cell.column, self._is_time)

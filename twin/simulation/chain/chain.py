@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import simpy
 
-from twin.faults import InputError
+from twin.faults import CellError, InputError
 from twin.network import Network, Position
 from twin.options import option
 from twin.simulation.arguments import as_number
@@ -186,8 +186,11 @@ class RunningChain:
             raise InputError(f"{option('days')} must be a whole number from 1 up.")
         stocks = self._network.stocks
         selectors = self._network.selectors
-        at_site = selectors.pick("sites", site or "*")[stocks.site]
-        of_product = selectors.pick("products", product or "*")[stocks.product]
+        try:
+            at_site = selectors.pick("sites", site or "*")[stocks.site]
+            of_product = selectors.pick("products", product or "*")[stocks.product]
+        except CellError as error:
+            raise InputError(str(error)) from None
         numbers = mrp_stocks(self.env.engine, self._network, at_site & of_product)
         return list_plans(self.env.engine, self._network, numbers, days and int(days))
 

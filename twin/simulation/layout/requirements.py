@@ -65,9 +65,12 @@ class Requirements:
             parts.append((live.source, sources))
 
         stocks = np.concatenate([stock for stock, _ in parts])
-        by_stock = np.argsort(stocks, kind="stable")
-        self._set_span("source", stocks[by_stock])
-        return {"demand_sources": concatenate([rows for _, rows in parts]).take(by_stock)}
+        sources = concatenate([rows for _, rows in parts])
+        kind = groups(stocks, sources["curve"], sources["wait"], sources["is_impatient"])
+        sources["alike"] = np.bincount(kind)[kind]
+        in_order = np.argsort(kind, kind="stable")
+        self._set_span("source", stocks[in_order])
+        return {"demand_sources": sources.take(in_order)}
 
     def _sources(self, sales: Routes) -> Array:
         """Other policies go by the position, which falls as an order is placed."""

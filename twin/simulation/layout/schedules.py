@@ -8,21 +8,24 @@ from twin.faults import InputError
 from twin.kernel import NONE, records, table
 from twin.network import (
     MAX_CURVE_CELLS,
+    Bools,
     DemandGraph,
     Floats,
     Ints,
     Network,
     PolicyRows,
     greatest,
+    groups,
     lookup,
     mask_of,
     mean_starts,
     settle,
 )
 from twin.simulation.layout.fields import Tables, span, starts_of
+from twin.simulation.layout.orders import raises_lines
 from twin.tables import Array
 
-WORKSPACE = ("gross", "arriving", "impatient", "lost")
+WORKSPACE = ("gross", "arriving", "impatient", "lost", "expiring")
 """The tables that hold one stock's buckets at a time."""
 _TICK = 1 / DAY
 
@@ -116,6 +119,13 @@ class Lookahead:
         workspace = {name: np.zeros(int(buckets)) for name in WORKSPACE}
         return {"planned_orders": np.zeros(int(orders.sum())), **workspace}
 
+    def _is_asked_at_reviews(self) -> Bools:
+        stocks = self._network.stocks
+        links = self.links
+        rhythm = groups(stocks.review_period, stocks.first_review)
+        is_in_step = stocks.is_mrp[links.sources] & (rhythm[links.sources] == rhythm[links.users])
+        return np.asarray(mask_of(links.users[is_in_step], len(stocks)))
+
     def lay_out(self) -> Tables:
         """The schedules, their buyers and the room to work in."""
         network = self._network
@@ -126,6 +136,7 @@ class Lookahead:
             **schedule_fields(network.stocks, network),
             **span("buyer", links.sources, network.stocks.stock),
             **_lot_sizes(network),
+            is_asked_at_reviews=self._is_asked_at_reviews(),
         )
         buyers = table(records.Buyer, len(links.users), stock=links.users, units=links.units)
         return {"schedules": schedules, "buyers": buyers, **self.make_room(schedules, self.reach())}
@@ -139,7 +150,10 @@ def _lot_sizes(network: Network) -> Tables:
     count = len(network.stocks)
     routes = network.routes
     routings = network.routings
-    only_routes = np.flatnonzero(routes.usual & routes.to_stock & (routes.share > 1 - 1e-9))
+    has_limits = raises_lines(network, routes) | routes.from_supplier
+    only_routes = np.flatnonzero(
+        routes.usual & routes.to_stock & has_limits & (routes.share > 1 - 1e-9)
+    )
     lot_route = np.full(count, NONE)
     lot_route[routes.buyer[only_routes]] = only_routes
     is_made = mask_of(routings.stock[routings.usual_share > 1 - 1e-9], count)
