@@ -3,6 +3,7 @@
 A stock is planned only when it is reviewed or a source asks, and only as far ahead as that needs.
 """
 
+from twin.kernel.addresses import prefetch, prefetch_whole
 from twin.kernel.compiler import compiled
 from twin.kernel.expiries import require_what_expires
 from twin.kernel.netting import plan_orders
@@ -17,6 +18,9 @@ def review_by_mrp(state: State, stock: StockState) -> None:
     """Places the order that must start before the next review."""
     now = state.clock.now
     schedule = state.schedules[stock.number]
+    if state.clock.looks_ahead and stock.number + 1 < state.counts.stocks:
+        prefetch_whole(state.schedules[stock.number + 1])
+        prefetch(state.receipts[max(state.stocks[stock.number + 1].first_receipt, 0)])
     _plan_buyers(state, stock, now + 1)
     # Planning further changes nothing of the first order, and saves doing it all again.
     reach = schedule.reach if schedule.is_asked_at_reviews else 1

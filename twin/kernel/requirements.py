@@ -5,7 +5,7 @@ than the first bucket falls in that. `since` is the first tick whose orders are 
 """
 
 from twin.clock import DAY
-from twin.kernel.bookings import pass_days
+from twin.kernel.bookings import pass_days, place_of
 from twin.kernel.codes import Stage
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import following
@@ -215,7 +215,7 @@ def gather_commitments(state: State, stock: StockState) -> None:
         owed -= schedule.booked
         end_day = min(_end(schedule) // DAY + 1, schedule.end_day)
         for day in range(schedule.next_day, end_day):
-            _add(state.gross, schedule, day * DAY, state.bookings[schedule.first_booking + day])
+            _add(state.gross, schedule, day * DAY, state.bookings[place_of(state, schedule, day)])
     for index in range(schedule.first_transfer, schedule.end_transfer):
         row = state.pipeline[state.open_transfers[index]]
         if row.mean_departure > state.clock.now:

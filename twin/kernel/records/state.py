@@ -101,7 +101,7 @@ class Clock(Record):
         loses_complete: Whether that order is lost, and not shipped.
         has_terms: Whether any customer or supplier has payment terms.
         value_off_hand: Of the goods that are owned, but on their way or in a job.
-        booking_days: The days that each stock has in `bookings`; 0 if none has any.
+        booking_days: The days that each of the `booking_stocks` has in `bookings`, or 0.
         first_monday: The tick at which the week of the start began.
         next_monday: When the next row of `weekly` is to be filled, after `weeks` of them.
     """
@@ -182,6 +182,7 @@ class Clock(Record):
     first_monday: int
     next_monday: int = -NEVER
     weeks: int
+    booking_stocks: int
 
 
 class Counts(Record):

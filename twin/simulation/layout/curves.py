@@ -15,6 +15,7 @@ from twin.network import (
     groups,
     members,
     sparse_matrix,
+    total,
 )
 from twin.simulation.layout.fields import Tables
 
@@ -45,11 +46,26 @@ class Curves:
         self._count = 0
         self._cells = 0
 
-    def of_means(self, sums: Ints, rows: Ints, rates: Floats) -> Ints:
-        """Adds a curve for each of the `sums`, in which `rows` order so many units a day.
+    def of_patterns(self, rows: Ints) -> Ints:
+        """The curve of a unit a day for each of some rows. Those of one pattern share it."""
+        pattern = groups(self._mean.pattern[rows])
+        examples = rows[first_of_each(pattern)]
+        return self._of_means(np.arange(len(examples)), examples, np.ones(len(examples)))[pattern]
 
-        The rows of a sum must have one rhythm. Returns the curve of each entry.
+    def of_sums(self, sums: Ints, rows: Ints, rates: Floats) -> tuple[Ints, Floats]:
+        """For each entry, the curve and the scale of its sum, in which `rows` have these `rates`.
+
+        The rows of a sum must have one rhythm. If they have one pattern too, it needs no curve of
+        its own.
         """
+        pattern = self._mean.pattern[rows]
+        is_mixed = total(sums, pattern != pattern[first_of_each(sums)][sums])[sums] > 0
+        curve = np.zeros(len(rows), np.int64)
+        curve[is_mixed] = self._of_means(sums[is_mixed], rows[is_mixed], rates[is_mixed])
+        curve[~is_mixed] = self.of_patterns(rows[~is_mixed])
+        return curve, np.where(is_mixed, 1, total(sums, rates)[sums])
+
+    def _of_means(self, sums: Ints, rows: Ints, rates: Floats) -> Ints:
         curve = np.zeros(len(rows), np.int64)
         for alike in members(self.rhythm[rows]):
             own_rows = rows[alike]
@@ -68,7 +84,7 @@ class Curves:
         return curve
 
     def of_forecasts(self, sums: Ints, rows: Ints, factors: Floats) -> Ints:
-        """Likewise, for so many times what the table `forecast` has for the rows."""
+        """The curve of each entry's sum, of so many times what `forecast` has for the rows."""
         if not len(rows):
             return np.zeros(0, np.int64)
         own_sum = groups(sums)

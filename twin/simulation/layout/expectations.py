@@ -94,6 +94,7 @@ def clock_fields(network: Network, tables: Tables) -> dict[str, int]:
         "has_learners": int((tables["demand"]["learner"] >= 0).any()),
         "has_outlooks": int(len(tables["outlooks"]) > 0),
         "booking_days": len(tables["bookings"]) // max(int(booking_stocks), 1),
+        "booking_stocks": int(booking_stocks),
         "first_monday": first_monday(network),
     }
     mondays = measured_mondays(network)

@@ -5,7 +5,7 @@ import numpy as np
 from twin.clock import DAY, ticks
 from twin.kernel import NONE, records, table
 from twin.kernel.codes import Forecasting
-from twin.network import Bools, Ints, Network, Outlook, covering_requirements, find, groups
+from twin.network import Bools, Ints, Network, Outlook, covering_requirements, find
 from twin.simulation.layout.curves import Curves
 from twin.simulation.layout.demand import weekly_steps
 from twin.simulation.layout.fields import Tables, coded, codes_by_name, span, starts_of
@@ -39,7 +39,7 @@ def lay_out_forecasters(
         demand=rows,
         method=coded(methods, codes_by_name(Forecasting)),
         span=ticks([method.span for method in demand.forecasting]),
-        curve=curves.of_means(*_one_of_each_pattern(outlook, rows)),
+        curve=curves.of_patterns(rows),
         rate=outlook.demand.rate[rows],
         first_level=np.where(demand.learns, demand.rate > 0, 1),
         begins=curves.begins[rows],
@@ -64,14 +64,6 @@ def lay_out_forecasters(
         "consumed_shares": consumed,
         **_outlooks(network, rows),
     }
-
-
-def _one_of_each_pattern(outlook: Outlook, rows: Ints) -> tuple[Ints, Ints, Array]:
-    """Sums that come to a unit a day, so that the rows of one pattern share a curve."""
-    pattern = groups(outlook.mean.pattern[rows])
-    is_first = np.zeros(len(rows))
-    is_first[np.unique(pattern, return_index=True)[1]] = 1
-    return pattern, rows, is_first
 
 
 def _start_smoothing(forecasters: Array, beat: Ints) -> None:

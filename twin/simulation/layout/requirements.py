@@ -84,9 +84,11 @@ class Requirements:
         sources = self._sources(sales)
         rhythm = curves.rhythm[sales.demand] * (not is_table)
         sums = groups(sales.source, sources["wait"], sources["is_impatient"], rhythm)
-        add = curves.of_forecasts if is_table else curves.of_means
-        sources["curve"] = add(sums, sales.demand, rates)
-        sources["scale"] = 1.0
+        if is_table:
+            sources["curve"] = curves.of_forecasts(sums, sales.demand, rates)
+            sources["scale"] = 1.0
+        else:
+            sources["curve"], sources["scale"] = curves.of_sums(sums, sales.demand, rates)
         firsts = first_of_each(sums)
         return sales.source[firsts], sources.take(firsts)
 
@@ -151,5 +153,5 @@ class Requirements:
         routes = network.routes
         sellers = routes.source_stock[routes.of_demand(books_ahead, False)]
         stocks = np.flatnonzero(mask_of(sellers, len(network.stocks)) & network.ever_mrp)
-        self._schedules["first_booking"][stocks] = days * np.arange(len(stocks))
+        self._schedules["first_booking"][stocks] = np.arange(len(stocks))
         return {"bookings": np.zeros(days * len(stocks))}
