@@ -30,11 +30,11 @@ def test_tuning_finds_the_safety_stock_for_a_fill_rate():
 
 def test_a_plan_is_carried_out_between_stocks_that_order_by_mrp():
     model = build(CHAIN, settings="setting,value; horizon,28", demand="customer,product,quantity,first; C,P,10,9")
-    planned = model.edited(*optimizer.plan(model, bucket=1).edits)
+    planned = model.edited(*optimizer.plan(model, bucket=1, safety_time=1).edits)
     assert sorted(planned.network.stocks.policy) == ["mrp", "mrp", "plan"]
     assert twin.Simulation(planned).run().kpis.fill_rate == 1
 
 
 def test_a_plan_says_that_it_ignores_the_error_of_forecasts():
     model = build(CHAIN, settings="setting,value; horizon,14", demand="customer,product,forecast_error; C,P,1.2")
-    assert "forecast_error" in " ".join(optimizer.plan(model).warnings)
+    assert "forecast_error" in " ".join(optimizer.plan(model, bucket=7).warnings)

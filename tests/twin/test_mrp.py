@@ -286,6 +286,8 @@ def test_a_table_that_cannot_be_made(arguments, message):
 
 def test_faults_and_warnings():
     assert "at most once an hour" in faults(STORE, inventory=store(review_period="1 min"))[0]
+    endless = {"settings": "setting,value; horizon,9000", "inventory": store(review_period="1 h", lead_time=99999)}
+    assert "steps of mrp" in faults(STORE, **endless)[0]
     assert "could never be filled" in faults(STORE, inventory=store(order_quantity=9, max_stock=5))[0]
     assert "takes 3 days" in str(build(STORE, inventory=store(lead_time=1)).warnings)
     idle = "site,product,policy,lead_time; DC,P,on_demand,3"

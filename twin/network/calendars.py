@@ -58,7 +58,7 @@ class Accrual:
 def open_shares(open_days: list[Accrual], horizon: float) -> Array:
     """The share of the run for which each calendar is open, given how its days build up."""
     window = ticks([0, horizon])
-    return np.array([np.diff(each.until(window))[0] for each in open_days]) / horizon
+    return np.array([np.diff(each.until(window))[0] / horizon for each in open_days])
 
 
 class Calendars:

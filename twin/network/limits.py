@@ -16,6 +16,8 @@ MAX_EVENTS = 10**10
 """The most events that all rows together may ask of one replication."""
 MAX_PIECES = 10**8
 """The most trips of one route, jobs of one routing or failures of one line."""
+BUCKETS_PER_EVENT = 10
+"""Netting so many of an `mrp` stock's buckets takes about as long as an event does."""
 MAX_STOCKS = (1 << 24) - 1
 
 
@@ -75,6 +77,10 @@ def _all_events(network: Network) -> Iterator[_Events]:
     for policies in (network.stocks, network.later_policies):
         reviews = _reviews(policies, horizon)
         yield _Events("inventory", "review_period", "reviews", policies.row, reviews, MAX_EVENTS)
+        steps = reviews * _buckets(policies) / BUCKETS_PER_EVENT
+        remedy = "Raise it, or shorten lead_time, safety_time or cover"
+        what = "steps of mrp"
+        yield _Events("inventory", "review_period", what, policies.row, steps, MAX_EVENTS, remedy)
 
     lines = network.lines
     failures = horizon / means(lines.time_between_failures)
@@ -105,6 +111,12 @@ def _most_orders(network: Network) -> Floats:
 def _reviews(rows: PolicyRows, horizon: float) -> Floats:
     is_periodic = rows.review_period > 0
     return horizon / np.where(is_periodic, rows.review_period, np.inf)
+
+
+def _buckets(rows: PolicyRows) -> Floats:
+    """Those that a review of each `mrp` row nets for itself."""
+    days = rows.review_period + rows.lead_time + rows.safety_time + rows.cover
+    return np.where(rows.is_mrp, days / np.minimum(rows.review_period, 1), 0)
 
 
 def _units_needed(network: Network) -> Floats:

@@ -108,7 +108,7 @@ class Demands(NetworkTable):
     def has_live_forecast(self) -> Bools:
         """Whether its forecast learns, or has an error that is drawn."""
         is_drawn = [error.shape is not None for error in self.forecast_error.tolist()]
-        return self.learns | np.array(is_drawn, bool)
+        return np.asarray(self.learns | np.array(is_drawn, bool))
 
     @property
     def bias(self) -> Floats:

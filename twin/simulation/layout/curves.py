@@ -23,6 +23,15 @@ SHORTEST_BEAT = DAY // 24
 """Steady orders that come more often are as good as an even flow."""
 
 
+def check_cells(cells: int) -> None:
+    """Raises InputError if so many days of demand are too many to keep."""
+    if cells > MAX_CURVE_CELLS:
+        raise InputError(
+            f"Forecasts and mrp would keep over {MAX_CURVE_CELLS:,} days of expected demand. "
+            "Shorten the horizon or the lead times, or use them for fewer products."
+        )
+
+
 class Curves:
     """Collects curves, each for a sum of rows of demand.
 
@@ -75,7 +84,7 @@ class Curves:
             own_sum = groups(sums[alike])
             pattern = groups(self._mean.pattern[own_rows])
             shape = (own_sum.max() + 1, pattern.max() + 1)
-            self._check_size(max(shape) * len(edges))
+            check_cells(self._cells + max(shape) * len(edges))
             examples = own_rows[first_of_each(pattern)]
             courses = np.array([self._mean.pattern_of(row).days_before(edges) for row in examples])
             so_far = sparse_matrix(rates[alike], own_sum, pattern, shape) @ courses
@@ -89,18 +98,11 @@ class Curves:
             return np.zeros(0, np.int64)
         own_sum = groups(sums)
         shape = (own_sum.max() + 1, len(self._mean.demand))
-        self._check_size(shape[0] * self._days)
+        check_cells(self._cells + shape[0] * self._days)
         weights = sparse_matrix(factors, own_sum, rows, shape)
         by_day = forecast_by_day(weights, self._mean.forecast, self._days).clip(0)
         so_far = np.pad(by_day.cumsum(axis=1), ((0, 0), (1, 0)))
         return self._append(so_far, 0, DAY, False) + own_sum
-
-    def _check_size(self, cells: int) -> None:
-        if self._cells + cells > MAX_CURVE_CELLS:
-            raise InputError(
-                f"Forecasts and mrp would keep over {MAX_CURVE_CELLS:,} days of expected demand. "
-                "Shorten the horizon or the lead times, or use them for fewer products."
-            )
 
     def _append(self, so_far: Floats, origin: int, step: int, is_steady: bool) -> int:
         """Each curve gets its last value twice, to interpolate with. Returns the first's number."""
@@ -118,7 +120,7 @@ class Curves:
         self._units.append(np.hstack([so_far, so_far[:, -1:]]).ravel())
         self._cells += count * (length + 1)
         self._count += count
-        return self._count - count
+        return int(self._count - count)
 
     def tables(self) -> Tables:
         """All the curves so far."""

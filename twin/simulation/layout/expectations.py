@@ -15,6 +15,8 @@ from twin.simulation.layout.schedules import WORKSPACE, Lookahead
 from twin.simulation.layout.streams import Streams
 
 WEEK = 7 * DAY
+MAX_WEEKLY_CELLS = 20_000_000
+"""Of a run that would note more, only the last weeks are measured."""
 
 _ROWS = {
     "forecasters": records.Forecaster,
@@ -40,8 +42,10 @@ def first_monday(network: Network) -> int:
 def measured_mondays(network: Network) -> Ints:
     """The ticks between which the whole weeks after the warm-up lie, if a policy forecasts."""
     settings = network.settings
-    mondays = np.arange(first_monday(network), ticks(settings.horizon) + 1, WEEK)
-    return np.asarray(mondays[(mondays >= ticks(settings.warmup)) & network.reads_forecasts])
+    mondays = np.arange(first_monday(network), int(ticks(settings.horizon)) + 1, WEEK)
+    mondays = mondays[(mondays >= ticks(settings.warmup)) & network.reads_forecasts]
+    most = MAX_WEEKLY_CELLS // (2 * len(network.demand) + len(network.stocks) + 1)
+    return np.asarray(mondays[max(len(mondays) - most, 0) :])
 
 
 def lay_out_expectations(network: Network, streams: Streams, tables: Tables) -> Tables:

@@ -19,7 +19,7 @@ from twin.network import (
     usual_sales,
     waits,
 )
-from twin.simulation.layout.curves import Curves
+from twin.simulation.layout.curves import Curves, check_cells
 from twin.simulation.layout.fields import Tables, indices, span
 from twin.tables import Array
 
@@ -153,5 +153,6 @@ class Requirements:
         routes = network.routes
         sellers = routes.source_stock[routes.of_demand(books_ahead, False)]
         stocks = np.flatnonzero(mask_of(sellers, len(network.stocks)) & network.ever_mrp)
+        check_cells(days * len(stocks))
         self._schedules["first_booking"][stocks] = np.arange(len(stocks))
         return {"bookings": np.zeros(days * len(stocks))}

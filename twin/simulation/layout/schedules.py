@@ -82,7 +82,7 @@ class Lookahead:
     def _most_days_off(self, fields: Tables) -> Ints:
         """The most ticks that don't count within each lead time in working days."""
         days_off = np.zeros(len(fields["work"]), np.int64)
-        for supply in np.unique(fields["supply"][fields["supply"] != NONE]):
+        for supply in np.unique(fields["supply"][fields["supply"] != NONE]).tolist():
             starts = self._network.supplies.working_days[supply].starts
             is_own = fields["supply"] == supply
             days = min(int(fields["work"][is_own].max()) // DAY + 2, len(starts) - 1)
