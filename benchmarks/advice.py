@@ -126,12 +126,12 @@ def example() -> tuple[twin.Model, dict[str, Any]]:
 
 def example_target() -> tuple[twin.Model, dict[str, Any]]:
     """Likewise, for a fill rate of 95%."""
-    return _example(140), {"fill_rate": 0.95}
+    return _example(140), {"fill_rate": 0.95, "replications": 100}
 
 
 def importer() -> tuple[twin.Model, dict[str, Any]]:
     """The second bundled example, for a year after its warm-up."""
-    return twin.example("distribution"), {}
+    return twin.example("distribution"), {"replications": 100}
 
 
 CASES = {
