@@ -34,7 +34,7 @@ def advise(
         fill_rate: A target for each stock that serves customers, such as 0.95 or "95%", in place of
             the least cost. A stock whose shortages cost nothing has 95% by default.
         replications: How many futures to try the orders on. By default 600, and for a large model
-            down to 100.
+            fewer.
         seed: Another seed gives other futures.
         progress: Is told how much is done, and how much is planned.
 

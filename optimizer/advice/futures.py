@@ -11,9 +11,13 @@ from twin import toolkit
 from twin.toolkit import Floats, Ints
 
 MOST_PATHS = 600
-LEAST_PATHS = 100
-MOST_LINES = 4_000_000
-"""Of all paths together, unless the least number of paths has more."""
+ENOUGH_PATHS = 100
+LEAST_PATHS = 20
+USUAL_LINES = 4_000_000
+USUAL_STOCKS = 400_000
+"""In all paths together. A larger model has fewer paths, down to enough."""
+MOST_LINES = 30_000_000
+"""What memory allows. A model that has more with enough paths has fewer still."""
 
 
 class Amounts(NamedTuple):
@@ -80,17 +84,17 @@ class Futures:
     ) -> None:
         draw = rehearsal.futures(days)
         drawn = [draw(0)]
-        affordable = MOST_LINES // max(len(drawn[0][0].units), 1)
-        self.paths = paths or int(np.clip(affordable, LEAST_PATHS, MOST_PATHS))
+        network = rehearsal.network(days)
+        self.paths = paths or _affordable(len(drawn[0][0].units), len(network.stocks))
         for number in range(1, self.paths):
             progress(number, self.paths)
             drawn.append(draw(number))
 
-        network = rehearsal.network(days)
         routes = network.routes
         count = len(network.stocks)
         lines, arrivals = zip(*drawn, strict=True)
         path, route, placed, units = _stacked(lines)
+        del drawn, lines
         delay = routes.of_demand(network.demand.due_in, 0) - routes.of_source_stock(
             stakes.notice, 0
         )
@@ -116,6 +120,12 @@ class Futures:
         """What it gets from the pipeline and the plan, and when each expires if its row says."""
         path, usable, units, row = self._receipts[stock]
         return Amounts(path, usable, units), toolkit.lookup(self._expires, row, np.nan)
+
+
+def _affordable(lines: int, stocks: int) -> int:
+    """The number of paths for a model with so many `stocks`, and so many `lines` on a path."""
+    usual = min(USUAL_LINES // max(lines, 1), USUAL_STOCKS // max(stocks, 1), MOST_PATHS)
+    return max(usual, min(MOST_LINES // max(lines, 1), ENOUGH_PATHS), LEAST_PATHS)
 
 
 def _stacked(tables: tuple[tuple[np.ndarray, ...], ...]) -> list[np.ndarray]:

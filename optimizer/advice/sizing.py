@@ -98,12 +98,13 @@ class Sizing:
         chain = self._chain
         today = tier[chain.rhythms.is_today[tier]]
         done = len(self.outlooks)
+        planned = int(chain.is_sized.sum())
         for group in toolkit.members(chain.rhythms.shipment[today]):
             stocks = today[group]
             charge = chain.rhythms.charge[stocks].sum()
             gain = 0.0
             for stock in stocks.tolist():
-                self._progress(done, int(chain.is_sized.sum()))
+                self._progress(done, planned)
                 done += 1
                 self.wanted[stock], own_gain = self._wish(self._prospects(stock), charge > 0)
                 gain += own_gain
