@@ -201,15 +201,18 @@ class Chain:
         return course.Terms(*map(float, values))
 
     def _demand_blocks(self, stock: int, slots: Slots, terms: course.Terms) -> list[Block]:
-        due = slots.time + self.stakes.notice[stock]
+        is_used = slots.units.any(axis=0)
+        time = slots.time[:, is_used]
+        units = slots.units[:, is_used]
+        due = time + self.stakes.notice[stock]
         # Supply that takes no time comes between the review and these.
         blocks = [
-            Block(course.DEMAND, slots.time, slots.units),
-            Block(course.DUE, due + 10 * INSTANT, slots.units),
+            Block(course.DEMAND, time, units),
+            Block(course.DUE, due + 10 * INSTANT, units),
         ]
         if terms.impatient > 0:
             lapses = due + self.stakes.patience[stock] + 10 * INSTANT
-            blocks.append(Block(course.LAPSE, lapses, slots.units))
+            blocks.append(Block(course.LAPSE, lapses, units))
         return blocks
 
     def _order_blocks(self, stock: int, reviews: Floats, arrivals: Floats) -> list[Block]:

@@ -94,6 +94,11 @@ class Prospects:
         return len(self.arrivals)
 
     @property
+    def size(self) -> int:
+        """How many events and slots it holds."""
+        return self.events.time.size + self.slots.units.size
+
+    @property
     def has_target(self) -> bool:
         """Whether it aims at a fill rate."""
         return not math.isnan(self.fill_rate)

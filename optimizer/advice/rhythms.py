@@ -114,7 +114,8 @@ def _fixed_costs(network: twin.Network, sources: Sources) -> tuple[Floats, Ints]
     shipment = toolkit.groups(lane, row)
     by_lane = toolkit.lookup(tariffs.fixed_charge - tariffs.rated_per_order, sources.route, 0)
     by_rates = toolkit.total(shipment, toolkit.lookup(tariffs.rated_per_order, sources.route, 0))
-    return np.where(is_moved, by_lane + by_rates[shipment], setups), shipment
+    fixed = np.where(is_moved, by_lane + by_rates[shipment], setups)
+    return fixed, toolkit.groups(shipment, np.where(fixed > 0, -1, np.arange(count)))
 
 
 def _wheel(capacities: Capacities, sources: Sources, rate: Floats) -> Floats:

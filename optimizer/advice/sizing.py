@@ -76,44 +76,47 @@ class Sizing:
         self._charges = chain.rhythms.charge.copy()
         self._free = self._room()
         self._has_sources = np.isin(stocks.stock, chain.sources.graph.users)
+        is_limited = np.isfinite(chain.capacities.most_a_day())
+        is_limited[chain.capacities.per_order.nonzero()[1]] = True
         sized = np.flatnonzero(chain.is_sized)
-        for tier in toolkit.members(stocks.tier[sized]):
-            self._size(sized[tier])
-            self._fit_capacities(sized[tier])
-            for stock in sized[tier].tolist():
-                self._settle(stock)
+        self._planned = len(sized)
+        self._done = 0
+        for places in toolkit.members(stocks.tier[sized]):
+            tier = sized[places]
+            for shipment in toolkit.members(chain.rhythms.shipment[tier]):
+                together = tier[shipment]
+                self._size(together[chain.rhythms.is_today[together]])
+                self._settle(together[~is_limited[together]])
+            self._fit_capacities(tier[is_limited[tier]])
+            self._settle(tier[is_limited[tier]])
         self._fit_sources()
 
     def _prospects(self, stock: int) -> Prospects:
+        """They are kept until the stock is settled, as far as memory allows."""
         if stock in self._kept:
             return self._kept[stock]
         prospects = self._chain.prospects(stock)
-        self._events_kept += prospects.events.time.size + prospects.slots.units.size
-        if self._events_kept <= MOST_EVENTS_KEPT:
+        if self._events_kept + prospects.size <= MOST_EVENTS_KEPT:
+            self._events_kept += prospects.size
             self._kept[stock] = prospects
         return prospects
 
-    def _size(self, tier: Ints) -> None:
+    def _size(self, stocks: Ints) -> None:
         """A shipment goes if one of its stocks must order, or together they gain its fixed cost."""
-        chain = self._chain
-        today = tier[chain.rhythms.is_today[tier]]
-        done = len(self.outlooks)
-        planned = int(chain.is_sized.sum())
-        for group in toolkit.members(chain.rhythms.shipment[today]):
-            stocks = today[group]
-            charge = chain.rhythms.charge[stocks].sum()
-            gain = 0.0
-            for stock in stocks.tolist():
-                self._progress(done, planned)
-                done += 1
-                self.wanted[stock], own_gain = self._wish(self._prospects(stock), charge > 0)
-                gain += own_gain
-            if gain <= charge * (1 + 1e-6):
-                self.wanted[stocks] = 0
-            ordering = stocks[self.wanted[stocks] > 0]
-            parts = chain.rhythms.charge[ordering].clip(1e-300)
-            self._charges[ordering] = charge * parts / parts.sum()
-        self.units[tier] = self.wanted[tier]
+        charges = self._chain.rhythms.charge
+        charge = charges[stocks].sum()
+        gain = 0.0
+        for stock in stocks.tolist():
+            self._progress(self._done, self._planned)
+            self._done += 1
+            self.wanted[stock], own_gain = self._wish(self._prospects(stock), charge > 0)
+            gain += own_gain
+        if gain <= charge * (1 + 1e-6):
+            self.wanted[stocks] = 0
+        ordering = stocks[self.wanted[stocks] > 0]
+        parts = charges[ordering].clip(1e-300)
+        self._charges[ordering] = charge * parts / parts.sum()
+        self.units[stocks] = self.wanted[stocks]
 
     def _wish(self, prospects: Prospects, has_charge: bool) -> tuple[float, float]:
         """What a stock orders if its shipment goes, and what it gains by that."""
@@ -136,9 +139,9 @@ class Sizing:
         free = capacities.free(days)
         return np.where(free > 0, np.maximum(free, one_lot), 0)
 
-    def _fit_capacities(self, tier: Ints) -> None:
+    def _fit_capacities(self, stocks: Ints) -> None:
         capacities = self._chain.capacities
-        in_tier = np.isin(np.arange(len(self.units)), tier)
+        in_tier = np.isin(np.arange(len(self.units)), stocks)
 
         def used() -> Floats:
             units = self.units * in_tier
@@ -230,14 +233,18 @@ class Sizing:
         )
         return outlook, orders
 
-    def _settle(self, stock: int) -> None:
+    def _settle(self, stocks: Ints) -> None:
+        for stock in stocks.tolist():
+            prospects = self._prospects(stock)
+            self.outlooks[stock], orders = self._follow(stock, prospects)
+            if self._has_sources[stock]:
+                self._require(stock, prospects, orders)
+            if self._kept.pop(stock, None):
+                self._events_kept -= prospects.size
+
+    def _require(self, stock: int, prospects: Prospects, orders: Floats) -> None:
         """Tells the stock's sources what it will take."""
         chain = self._chain
-        prospects = self._prospects(stock)
-        self.outlooks[stock], orders = self._follow(stock, prospects)
-        if not self._has_sources[stock]:
-            self._kept.pop(stock, None)
-            return
         path, review = np.nonzero(orders)
         ordered = Amounts(path, prospects.reviews[review], orders[path, review])
         demand, _ = chain.demand(stock)
