@@ -28,7 +28,7 @@ def as_of_now(model: twin.Model, simulation: twin.Simulation) -> twin.Model:
     so_far = pd.Series(receipts.units).groupby(receipts.stock).cumsum().to_numpy()
     coming = (so_far + level.clip(max=0)[receipts.stock]).clip(0, receipts.units)
     backlog = -level - np.bincount(receipts.stock, receipts.units, len(stocks))
-    routes = network.routes[network.routes.to_customer]
+    routes = network.routes[network.routes.to_customer & network.routes.first_choice]
     customer = dict(zip(routes.source, network.sites.site[routes.destination], strict=True))
     owing = [stock for stock in np.flatnonzero(backlog > 1e-6) if stock in customer]
 
@@ -121,7 +121,7 @@ def _example(days: int) -> twin.Model:
 
 def example() -> tuple[twin.Model, dict[str, Any]]:
     """The bundled example, for its first 20 weeks."""
-    return _example(140), {}
+    return _example(140), {"replications": 100}
 
 
 def example_target() -> tuple[twin.Model, dict[str, Any]]:

@@ -60,6 +60,9 @@ def _size(chain: Chain, row: Any) -> str:
     rhythms = chain.rhythms
     if rhythms.reviews[stock] > 1 and rhythms.rate[stock] > 0:
         days = max(round(row.quantity * chain.sources.mean_yield[stock] / rhythms.rate[stock]), 1)
+        is_shared = (rhythms.shipment == rhythms.shipment[stock]).sum() > 1
+        if is_shared and days < rhythms.cycle[stock] / 2:
+            return "It joins a shipment that goes anyway."
         spared = "setups" if chain.sources.route[stock] < 0 else "shipments"
         return f"It lasts about {days:,} {'day' if days == 1 else 'days'}, to save {spared}."
     return f"It is a multiple of {_units(lots.step)}." if lots.step > 1 else ""

@@ -58,7 +58,8 @@ def find_stakes(network: twin.Network, sources: Sources) -> Stakes:
     can_lose = np.isfinite(terms.patience)
     delivery = network.tariffs().linear_rate[is_served]
     margin = price + terms.lost_cost - delivery - sources.unit_cost[stock]
-    fines = terms.fine / line_size + terms.fine_share * price
+    order_value = line_size * price + _other_lines(network)[routes.demand]
+    fines = (terms.fine + terms.fine_share * order_value) / line_size
     penalties = can_lose * (price + terms.lost_cost) + terms.backorder_cost + fines
     supplies_stocks = np.isin(np.arange(count), sources.graph.sources)
     return Stakes(
@@ -88,6 +89,23 @@ def _volumes(network: twin.Network) -> tuple[Floats, Floats, Floats]:
     drawn_size = demand.rate * twin.means(demand.interval) / demand.probability.clip(1e-9)
     size = np.where(demand.rate > 0, drawn_size, listed_size)
     return volume, np.where(volume > 0, weighted, demand.price), np.where(size > 0, size, 1)
+
+
+def _other_lines(network: twin.Network) -> Floats:
+    """For each row of demand, the mean value of the rest of an order that it is on."""
+    demand = network.demand
+    interval = twin.means(demand.interval)
+    drawn = demand.rate * interval * demand.price
+    at_one_moment = toolkit.groups(demand.customer, demand.order, interval, demand.first)
+    order = np.where(demand.steady, at_one_moment, len(demand) + toolkit.groups(demand.cadence))
+    of_drawn = toolkit.total(order, drawn)[order] - drawn
+
+    lines = network.orders
+    listed = lines.quantity * demand.price[lines.demand]
+    order = toolkit.groups(lines.customer, lines.order, np.where(lines.order == "", lines.date, 0))
+    others = toolkit.total(lines.demand, toolkit.total(order, listed)[order] - listed, len(demand))
+    of_listed = others / np.bincount(lines.demand, minlength=len(demand)).clip(1)
+    return np.where(demand.rate > 0, of_drawn, of_listed)
 
 
 def _ends(network: twin.Network, sources: Sources, routes: toolkit.Routes) -> Floats:

@@ -105,6 +105,22 @@ def test_a_peak_beyond_capacity_is_built_ahead_no_sooner_than_need_be():
     assert sooner.orders.arrives[0].day == 4 + int(3 + sooner.orders.quantity[0] / 20)
 
 
+def test_a_fine_is_a_share_of_the_whole_order():
+    """A late line of P costs 4% of 1,010, so it is worth holding for up to four days."""
+    advice = advised(
+        products="product,price; P,1; Q,100",
+        supply="supplier,product,lead_time; S,*,3",
+        inventory=stock(initial=30) + "; DC,Q,base_stock,1,7,0.01,1000",
+        demand="customer,product,quantity,first,fine_share; C,*,10,0.5,0.04",
+    )
+    assert by("product", advice) == {"P": 40}
+
+
+def test_customers_with_a_random_interval_may_order_at_once():
+    demand = 'customer,product,interval,quantity,backorder_cost; C,P,"gamma(mean=20, sd=4)",10,100'
+    assert advised(demand=demand, replications=200).stocks.demand[0] == pytest.approx(5, abs=1.1)
+
+
 def test_what_will_expire_is_not_counted_on():
     lots = "site,product,quantity,expires; DC,P,500,4"
     assert ordered(inventory=stock(initial=""), stock=lots) == 60

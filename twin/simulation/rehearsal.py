@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from twin.clock import ticks
+from twin.clock import MAX_DAYS, ticks
+from twin.distributions import means
 from twin.kernel.codes import Phase, TraceEvent, Verb
 from twin.model import Model, Scenario
 from twin.network import Bools, Disruption, Floats, Ints, Network, Position, greatest, lookup, total
@@ -17,6 +18,7 @@ from twin.simulation.simulation import Simulation
 from twin.tables import Array
 
 _AMPLE = 1e12
+_PAST_ORDERS = 50
 _NO_ROWS = np.zeros(0, int)
 
 
@@ -242,4 +244,12 @@ def _unsold(network: Network) -> Network:
 
 
 def _with_random_demand_only(network: Network) -> Network:
-    return replace(_with_ample_stock(_without_policies(network)), orders=network.orders[_NO_ROWS])
+    """Customers with a random interval and no `first` haven't all just ordered, as in a run."""
+    demand = network.demand
+    is_under_way = np.isnan(demand.first) & ~demand.steady & demand.random
+    long_ago = -(_PAST_ORDERS * means(demand.interval)).clip(max=MAX_DAYS)
+    return replace(
+        _with_ample_stock(_without_policies(network)),
+        orders=network.orders[_NO_ROWS],
+        demand=demand.with_columns(first=np.where(is_under_way, long_ago, demand.first)),
+    )
