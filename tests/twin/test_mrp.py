@@ -86,6 +86,13 @@ def test_nothing_is_ordered_for_demand_that_will_be_lost_by_then(patience, units
     assert (found[0], found[1]) == (units, 10)
 
 
+@pytest.mark.parametrize(("due", "ordered"), [(2, 0), (3, 60), (15, 60)])
+def test_a_booked_order_is_given_up_only_if_it_is_due_before_a_new_order_could_come(due, ordered):
+    booked = f"date,customer,product,quantity,due; -1,C,P,60,{due}"
+    found = placed(STORE, orders=booked, demand="customer,product,quantity,patience; C,P,1,0")
+    assert found[0] == 1 + ordered
+
+
 def test_only_the_impatient_customers_demand_is_lost():
     tables = {
         "sites": SHOP["sites"] + "; D,customer",

@@ -113,7 +113,7 @@ def change_backlog(state: State, order: OpenOrder, units: float) -> None:
     add_to_level(source.backlog, now, units)
     day.backlog = plus(day.backlog, units)
     if state.clock.booking_days > 0:
-        book(state, source, state.order_lines[order.line].needed, units)
+        book(state, source, order, units)
     if order.overdue:
         add_to_level(route.overdue, now, units)
         add_to_level(day.backorder_cost, now, units * route.backorder_cost)

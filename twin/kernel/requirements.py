@@ -5,7 +5,7 @@ than the first bucket falls in that. `since` is the first tick whose orders are 
 """
 
 from twin.clock import DAY
-from twin.kernel.bookings import pass_days, place_of
+from twin.kernel.bookings import booking_of, pass_days
 from twin.kernel.codes import Stage
 from twin.kernel.compiler import compiled, inlined
 from twin.kernel.containers import following
@@ -14,7 +14,6 @@ from twin.kernel.forecasts import factors_at
 from twin.kernel.learning import learnt_level
 from twin.kernel.records import (
     DemandCurve,
-    DemandSource,
     Schedule,
     ScheduledReceipt,
     State,
@@ -71,16 +70,17 @@ def gather_requirements(state: State, stock: StockState, since: int) -> None:
 
 @compiled
 def gather_impatient(state: State, stock: StockState, since: int, buckets: int) -> None:
-    """In so many buckets, the gross requirements that are lost if they can't ship in time."""
+    """For so many buckets, what falls due in each of the orders that are lost if they are late."""
     schedule = state.schedules[stock.number]
-    if schedule.is_all_impatient:
-        for bucket in range(buckets):
-            state.impatient[bucket] = state.gross[bucket]
-        return
     all_buckets = schedule.buckets
     schedule.buckets = buckets
     clear(state.impatient, 0, buckets)
     _add_customers(state, schedule, state.impatient, since, True)
+    if schedule.first_booking != NONE:
+        state.impatient[0] += schedule.overdue
+        end_day = min(_end(schedule) // DAY + 1, state.clock.booking_days)
+        for day in range(schedule.next_day, end_day):
+            _add(state.impatient, schedule, day * DAY, booking_of(state, schedule, day).impatient)
     schedule.buckets = all_buckets
 
 
@@ -106,7 +106,8 @@ def _add_customers(
     while index < schedule.end_source:
         source = state.demand_sources[index]
         if source.is_impatient or not only_impatient:
-            _add_expected(state, schedule, cells, index, since)
+            wait = source.due_in if only_impatient else source.wait
+            _add_expected(state, schedule, cells, index, since, wait)
         index += source.alike
 
     while schedule.next_need < schedule.end_need:
@@ -118,18 +119,19 @@ def _add_customers(
         if need.needed >= _end(schedule):
             break
         if need.placed >= since and (need.is_impatient or not only_impatient):
-            cells[bucket_of(schedule, need.needed)] += need.units
+            _add(cells, schedule, need.due if only_impatient else need.needed, need.units)
 
 
 @inlined
 def _add_expected(
-    state: State, schedule: Schedule, cells: KernelTable[float], first: int, since: int
+    state: State, schedule: Schedule, cells: KernelTable[float], first: int, since: int, wait: int
 ) -> None:
     """Adds the like sources from `first` on, for as long at a time as no factor changes."""
     source = state.demand_sources[first]
-    last = _end(schedule) - source.wait
+    curve = state.demand_curves[source.curve]
+    last = _end(schedule) - wait
     if source.forecaster == NONE:
-        _add_curve(state, schedule, cells, source, source.scale, since, last)
+        _add_curve(state, schedule, cells, curve, wait, source.scale, since, last)
         return
     for index in range(first, first + source.alike):
         learnt_level(state, state.forecasters[state.demand_sources[index].forecaster], since)
@@ -143,7 +145,7 @@ def _add_expected(
             factor, _, until = factors_at(state, forecaster, state.clock.now + 1, start)
             scale += each.scale * factor
             end = min(end, until)
-        _add_curve(state, schedule, cells, source, scale, start, end)
+        _add_curve(state, schedule, cells, curve, wait, scale, start, end)
         start = end
 
 
@@ -152,18 +154,18 @@ def _add_curve(
     state: State,
     schedule: Schedule,
     cells: KernelTable[float],
-    source: DemandSource,
+    curve: DemandCurve,
+    wait: int,
     scale: float,
     start: int,
     end: int,
 ) -> None:
-    """Adds the orders that are placed from one tick until before another."""
+    """Adds the orders that are placed from one tick until before another, a `wait` later."""
     if start >= end:
         return
-    curve = state.demand_curves[source.curve]
-    first = bucket_of(schedule, start + source.wait)
-    last = bucket_of(schedule, end - 1 + source.wait)
-    edge = schedule.origin - source.wait + (first + 1) * schedule.bucket
+    first = bucket_of(schedule, start + wait)
+    last = bucket_of(schedule, end - 1 + wait)
+    edge = schedule.origin - wait + (first + 1) * schedule.bucket
     counted = units_before(state, curve, start)
     bucket = first
     while bucket < last:
@@ -215,7 +217,7 @@ def gather_commitments(state: State, stock: StockState) -> None:
         owed -= schedule.booked
         end_day = min(_end(schedule) // DAY + 1, schedule.end_day)
         for day in range(schedule.next_day, end_day):
-            _add(state.gross, schedule, day * DAY, state.bookings[place_of(state, schedule, day)])
+            _add(state.gross, schedule, day * DAY, booking_of(state, schedule, day).needed)
     for index in range(schedule.first_transfer, schedule.end_transfer):
         row = state.pipeline[state.open_transfers[index]]
         if row.mean_departure > state.clock.now:

@@ -27,6 +27,7 @@ from twin.kernel.records.demand import (
     ReviewCycle,
 )
 from twin.kernel.records.expectations import (
+    Booking,
     Buyer,
     DemandCurve,
     DemandSource,
@@ -85,6 +86,7 @@ __all__ = [
     "Basket",
     "Blame",
     "BomLine",
+    "Booking",
     "Buyer",
     "ByProduct",
     "Cadence",

@@ -70,7 +70,7 @@ class DemandSource(Record):
     """Expected orders that a stock serves itself: `scale` × a curve × any forecaster's factor.
 
     Attributes:
-        wait: From an order until its units are needed.
+        wait: From an order until its units are needed. It is due after `due_in`.
         alike: How many sources from this one on differ only in their forecaster and scale.
     """
 
@@ -79,6 +79,7 @@ class DemandSource(Record):
     alike: Index = 1
     scale: float
     wait: int
+    due_in: int
     is_impatient: bool
 
 
@@ -87,8 +88,16 @@ class KnownNeed(Record):
 
     placed: int
     needed: int
+    due: int
     units: float
     is_impatient: bool
+
+
+class Booking(Record):
+    """Of what a stock owes: the units `needed` on a day, and the `impatient` that are then due."""
+
+    needed: float
+    impatient: float
 
 
 class Buyer(Record):
@@ -120,12 +129,12 @@ class Schedule(Record):
         reach: How far ahead its sources need its planned orders.
         lot_route: The route whose minimum and multiple raise them, or else the `lot_routing`.
         patience: The longest of its customers who give up, or NONE.
-        is_all_impatient: Whether it serves only such customers.
+        overdue: What it owes to such customers past its due day.
         is_asked_at_reviews: Whether some `mrp` source is reviewed whenever it is.
         first_source: With `end_source`, its span of `demand_sources`.
         next_need: The first of its `known_needs` that may not be past.
         first_transfer: With `end_transfer`, its span of `open_transfers`.
-        first_booking: Where its days start in `bookings`, or NONE if all that it owes is needed.
+        first_booking: Its place in each day of `bookings`, or NONE if it needs none.
         next_day: The first of those days that is still to come. Up to `end_day`, they are `booked`.
         origin: Where the first of its `buckets` begins. Each lasts `bucket` ticks.
         first_end: The first bucket that can wait for the second review. Each adds `per_period`.
@@ -145,7 +154,6 @@ class Schedule(Record):
     supply: Index = NONE
     lot_route: Index = NONE
     lot_routing: Index = NONE
-    is_all_impatient: bool
     is_asked_at_reviews: bool
     first_source: Index
     end_source: Index
@@ -159,6 +167,7 @@ class Schedule(Record):
     next_day: int
     end_day: int
     booked: float
+    overdue: float
     origin: int
     bucket: int
     buckets: int

@@ -22,6 +22,7 @@ from twin.kernel.records.demand import (
     ReviewCycle,
 )
 from twin.kernel.records.expectations import (
+    Booking,
     Buyer,
     DemandCurve,
     DemandSource,
@@ -266,7 +267,7 @@ class State:
     outlooks: KernelTable[Outlook]
     schedules: KernelTable[Schedule]
     planned_orders: KernelTable[float]
-    bookings: KernelTable[float]
+    bookings: KernelTable[Booking]
     gross: KernelTable[float]
     arriving: KernelTable[float]
     impatient: KernelTable[float]

@@ -6,7 +6,7 @@ import numpy as np
 
 from twin.clock import DAY, ticks
 from twin.kernel import records, table
-from twin.network import Ints, Network, Outlook, mask_of, midnight, need_dates, notices
+from twin.network import Ints, Network, Outlook, midnight, need_dates, notices
 from twin.simulation.layout.curves import Curves
 from twin.simulation.layout.fields import Tables
 from twin.simulation.layout.forecasters import lay_out_forecasters, learners
@@ -27,9 +27,10 @@ _ROWS = {
     "forecast_shares": records.ForecastShare,
     "demand_sources": records.DemandSource,
     "known_needs": records.KnownNeed,
+    "bookings": records.Booking,
     "buyers": records.Buyer,
     "open_transfers": np.int32,
-    **dict.fromkeys(("past_totals", "planned_orders", "bookings", "curve_units", "weekly"), float),
+    **dict.fromkeys(("past_totals", "planned_orders", "curve_units", "weekly"), float),
     **dict.fromkeys(WORKSPACE, float),
 }
 
@@ -76,7 +77,7 @@ def _forecasts_and_schedules(network: Network, streams: Streams, tables: Tables)
         requirements = Requirements(network, lookahead.is_planned, own["schedules"])
         own |= requirements.expected(outlook, curves, own["forecasters"])
         own |= requirements.known() | requirements.open_transfers() | requirements.bookings(days)
-        requirements.set_patience(mask_of(lookahead.links.sources, len(network.stocks)))
+        requirements.set_patience()
         _date_commitments(network, tables)
     return own | curves.tables()
 

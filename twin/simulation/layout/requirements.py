@@ -66,7 +66,7 @@ class Requirements:
 
         stocks = np.concatenate([stock for stock, _ in parts])
         sources = concatenate([rows for _, rows in parts])
-        kind = groups(stocks, sources["curve"], sources["wait"], sources["is_impatient"])
+        kind = groups(stocks, sources["curve"], _terms(sources))
         sources["alike"] = np.bincount(kind)[kind]
         in_order = np.argsort(kind, kind="stable")
         self._set_span("source", stocks[in_order])
@@ -75,15 +75,20 @@ class Requirements:
     def _sources(self, sales: Routes) -> Array:
         """Other policies go by the position, which falls as an order is placed."""
         wait = waits(self._network)[sales.demand] * self._network.ever_mrp[sales.source]
-        is_impatient = self._is_impatient[sales.demand]
-        return table(records.DemandSource, len(sales), wait=ticks(wait), is_impatient=is_impatient)
+        return table(
+            records.DemandSource,
+            len(sales),
+            wait=ticks(wait),
+            due_in=ticks(self._network.demand.due_in[sales.demand]),
+            is_impatient=self._is_impatient[sales.demand],
+        )
 
     def _sums(
         self, sales: Routes, rates: Array, curves: Curves, is_table: bool
     ) -> tuple[Array, Array]:
         sources = self._sources(sales)
         rhythm = curves.rhythm[sales.demand] * (not is_table)
-        sums = groups(sales.source, sources["wait"], sources["is_impatient"], rhythm)
+        sums = groups(sales.source, _terms(sources), rhythm)
         if is_table:
             sources["curve"] = curves.of_forecasts(sums, sales.demand, rates)
             sources["scale"] = 1.0
@@ -118,6 +123,7 @@ class Requirements:
         # The plan releases after the reviews of its moment.
         needs["placed"][len(line) :] += 1
         needs["needed"] = np.maximum(needs["needed"], needs["placed"])
+        needs["due"][: len(line)] = ticks(orders.due_dates(network.demand)[line].clip(0))
         needs["is_impatient"][: len(line)] = self._is_impatient[orders.demand[line]]
         in_order = np.lexsort((needs["units"], needs["needed"], stock))
         in_order = in_order[self._is_planned[stock[in_order]]]
@@ -132,21 +138,19 @@ class Requirements:
         self._set_span("transfer", pipeline.source_stock[rows])
         return {"open_transfers": indices(rows)}
 
-    def set_patience(self, is_drawn_on: Bools) -> None:
-        """Marks the stocks whose customers give up. Other stocks and jobs never do."""
+    def set_patience(self) -> None:
+        """Gives each stock the longest of its customers who give up."""
         count = len(self._schedules)
-        is_impatient = self._is_impatient[self._sales.demand]
-        impatient = self._sales[is_impatient]
-        longest = greatest(impatient.source, self._network.demand.patience[impatient.demand], count)
-        has_impatient = mask_of(impatient.source, count)
-        has_patient = mask_of(self._sales.source[~is_impatient], count) | is_drawn_on
-        self._schedules["patience"] = np.where(has_impatient, ticks(longest), NONE)
-        self._schedules["is_all_impatient"] = has_impatient & ~has_patient
+        sales = self._sales[self._is_impatient[self._sales.demand]]
+        longest = greatest(sales.source, self._network.demand.patience[sales.demand], count)
+        self._schedules["patience"] = np.where(mask_of(sales.source, count), ticks(longest), NONE)
 
     def bookings(self, days: int) -> Tables:
-        """So many days for each `mrp` stock that may owe units before they are needed."""
+        """So many days for each `mrp` stock whose customers' orders have dates that matter."""
         network = self._network
-        books_ahead = network.demand.due_in > 0
+        books_ahead = (network.demand.due_in > 0) | (
+            self._is_impatient & (network.demand.patience > 0)
+        )
         for orders in (network.orders, network.replay):
             if orders is not None:
                 books_ahead[orders.demand[orders.due > orders.date]] = True
@@ -155,4 +159,9 @@ class Requirements:
         stocks = np.flatnonzero(mask_of(sellers, len(network.stocks)) & network.ever_mrp)
         check_cells(days * len(stocks))
         self._schedules["first_booking"][stocks] = np.arange(len(stocks))
-        return {"bookings": np.zeros(days * len(stocks))}
+        return {"bookings": table(records.Booking, days * len(stocks))}
+
+
+def _terms(sources: Array) -> Array:
+    """Is equal for the sources that are needed, and lost, alike."""
+    return groups(sources["wait"], sources["is_impatient"] * (1 + sources["due_in"]))
