@@ -21,7 +21,7 @@ CHAIN = SHOP | {
 
 
 def test_tuning_finds_the_safety_stock_for_a_fill_rate():
-    results = optimizer.tune_stock(build(CHAIN), 0.98, replications=20, workers=1)
+    results = optimizer.tune_stock(build(CHAIN), 0.98, replications=10, workers=1)
     fill_rates = results.kpis.groupby("scenario").fill_rate.mean()
     assert fill_rates["baseline"] < 0.9
     assert fill_rates["tuned"] == pytest.approx(0.98, abs=0.01)

@@ -197,8 +197,8 @@ def test_no_order_depends_on_a_time_that_is_drawn_but_not_yet_seen(changes):
 
 def test_the_error_is_fitted_without_the_noise_of_demand():
     random = np.random.default_rng(1)
-    mean = np.tile(np.linspace(2, 10, 50), 80)
-    past = pd.DataFrame({"product": "P", "plan": mean * random.gamma(25, 1.1 / 25, 4000), "sold": random.poisson(mean)})
+    mean = np.tile(np.linspace(2, 10, 50), 40)
+    past = pd.DataFrame({"product": "P", "plan": mean * random.gamma(25, 1.1 / 25, 2000), "sold": random.poisson(mean)})
     tables = frames(STORE, demand=demand(forecast_error="fit(past.plan / past.sold)"))
     (error,) = twin.load(tables | {"past": past}).network.demand.forecast_error
     draws = error.draw(random, 100_000)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from networks import random_network
-from support import SHOP, assert_counts, assert_theory, build, faults, kpis, orders
+from support import SHOP, assert_counts, assert_theory, build, faults, frames, kpis, orders, outcome, write
 
 import twin
 
@@ -196,6 +196,22 @@ def test_demand_with_enough_notice_is_bought_to_order():
 def test_what_will_expire_unused_is_replaced_in_time():
     stock = "site,product,quantity,expires; DC,P,130,12; DC,P,300,13; DC,P,20,40"
     assert placed(STORE, inventory=store("", cover=""), stock=stock) == {9: 80, 12: 50}
+
+
+def test_a_shortage_is_put_down_to_the_supplier_that_was_shut():
+    found = outcome(CHAIN, disruptions="disruption,target,start,duration; strike,S,5,6")
+    assert set(found.shortages.query("units > 0").cause) == {"disruption"}
+
+
+def test_a_synced_version_plans_from_the_snapshot(tmp_path):
+    snapshot = {
+        "stock": "site,product,quantity; DC,P,30",
+        "pipeline": "destination,product,quantity,arrives; DC,P,50,2027-01-11",
+    }
+    chain = write(tmp_path / "chain", STORE, inventory=store("", safety_time=1))
+    model = twin.load(twin.sync(chain, frames(snapshot), "2027-01-09").folder)
+    table = twin.mrp_table(model).query("planned_orders > 0")
+    assert table.set_index("day").planned_orders.to_dict() == {1: 20, 3: 400, 6: 50}
 
 
 def test_known_orders_consume_the_forecast():

@@ -17,7 +17,7 @@ def booking_of(state: State, schedule: Schedule, day: int) -> Booking:
 def book(state: State, stock: StockState, order: OpenOrder, units: float) -> None:
     """Adds units of a customer's open order, or takes them off.
 
-    They are needed as their day begins, and fall due as it ends. So none is late for rounding.
+    They are needed with their day's first, and fall due as it ends. So rounding makes none late.
     """
     if stock.supply != NONE or state.schedules[stock.number].first_booking == NONE:
         return
@@ -29,6 +29,8 @@ def book(state: State, stock: StockState, order: OpenOrder, units: float) -> Non
     day = min(line.needed // DAY, last_day)
     if day >= schedule.next_day:
         booking = booking_of(state, schedule, day)
+        if units > 0 and (booking.needed == 0 or line.needed < booking.needed_at):
+            booking.needed_at = line.needed
         booking.needed = plus(booking.needed, units)
         schedule.booked = plus(schedule.booked, units)
         schedule.end_day = max(schedule.end_day, day + 1)

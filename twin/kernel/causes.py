@@ -36,7 +36,7 @@ from twin.kernel.reasons import (
     resource_of,
     stock_of,
 )
-from twin.kernel.receipts import late_share, shortfall
+from twin.kernel.receipts import late_share, overdue_share, shortfall
 from twin.kernel.records import LineGroup, Route, Routing, ScheduledReceipt, State, StockState
 from twin.kernel.storage import NONE
 from twin.kernel.throughput import throughput_cause
@@ -264,6 +264,9 @@ def _pass_through(state: State, why: int, units: float, lost: bool) -> tuple[int
         receipt = _oldest_receipt(state, stock)
         share_late = late_share(state, stock, receipt)
         lost_before = receipt.lost_before
+        if share_late == 0:
+            # It may be due at this very moment.
+            share_late = overdue_share(state, stock, lost_before)
         if share_late > 0:
             why = _holdup(state, receipt)
     missing = max(shortfall(stock, lost_before), units)

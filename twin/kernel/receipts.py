@@ -3,7 +3,7 @@
 from twin.clock import NEVER
 from twin.kernel.codes import Cause, Stage, TraceEvent
 from twin.kernel.compiler import compiled, inlined
-from twin.kernel.containers import append, claim, release, remove
+from twin.kernel.containers import append, claim, following, release, remove
 from twin.kernel.quantities import plus
 from twin.kernel.queues import has_orders
 from twin.kernel.reasons import reason_at
@@ -12,6 +12,9 @@ from twin.kernel.stocks import move_position, receive
 from twin.kernel.storage import NONE
 from twin.kernel.ties import draw_for, mixed
 from twin.kernel.trace import log, log_transport
+
+_MOST_RECEIPTS_SEARCHED = 32
+"""With more open than that, they are as good as spread evenly."""
 
 
 @inlined
@@ -133,7 +136,23 @@ def late_share(state: State, stock: StockState, receipt: ScheduledReceipt) -> fl
     younger = stock.on_order - receipt.units + stock.all_lost - receipt.lost_before
     late = receipt.units + younger * min(lateness / age, 1.0)
     share = late / shortfall(stock, receipt.lost_before)
-    return max(min(share, 1.0), 0.0)
+    return max(min(share, 1.0), overdue_share(state, stock, receipt.lost_before))
+
+
+@compiled
+def overdue_share(state: State, stock: StockState, lost_before: float) -> float:
+    """Likewise by each receipt's own date, where MRP times supply to come just as it is needed."""
+    if not stock.is_planned:
+        return 0.0
+    late = 0.0
+    index = stock.first_receipt
+    for _ in range(_MOST_RECEIPTS_SEARCHED):
+        if state.receipts[index].expected <= state.clock.now + 0.5:
+            late += state.receipts[index].units
+        index = following(state.receipts, stock.first_receipt, index)
+        if index == NONE:
+            break
+    return max(min(late / shortfall(stock, lost_before), 1.0), 0.0)
 
 
 @inlined

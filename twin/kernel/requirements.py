@@ -217,7 +217,8 @@ def gather_commitments(state: State, stock: StockState) -> None:
         owed -= schedule.booked
         end_day = min(_end(schedule) // DAY + 1, schedule.end_day)
         for day in range(schedule.next_day, end_day):
-            _add(state.gross, schedule, day * DAY, booking_of(state, schedule, day).needed)
+            booking = booking_of(state, schedule, day)
+            _add(state.gross, schedule, booking.needed_at, booking.needed)
     for index in range(schedule.first_transfer, schedule.end_transfer):
         row = state.pipeline[state.open_transfers[index]]
         if row.mean_departure > state.clock.now:

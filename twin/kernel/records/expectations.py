@@ -94,9 +94,15 @@ class KnownNeed(Record):
 
 
 class Booking(Record):
-    """Of what a stock owes: the units `needed` on a day, and the `impatient` that are then due."""
+    """What a stock owes for one day.
+
+    Attributes:
+        needed: The units that are needed on it, the first of them at the tick `needed_at`.
+        impatient: The units that fall due by its start, and are lost if they wait too long.
+    """
 
     needed: float
+    needed_at: int
     impatient: float
 
 

@@ -98,6 +98,7 @@ class StockState(Queued):
         lent: What it has yet to reorder of the units that went to lateral orders: its own, or
             those of stocks on its cycle that it supplies.
         has_stranded: Whether orders of its own may be waiting for something to borrow.
+        is_planned: Whether it has `mrp`, or draws on a stock that does.
         names: The digest of its site's and its product's names.
         curve: Where its cumulative expected demand starts in `curves`.
         ordered: The good units that it has ordered so far.
@@ -174,6 +175,7 @@ class StockState(Queued):
     review_turns: Index
     on_cycle: bool
     has_stranded: bool
+    is_planned: bool
     sourcing: Index
     reorder_point: float
     order_up_to: float

@@ -74,6 +74,7 @@ def _forecasts_and_schedules(network: Network, streams: Streams, tables: Tables)
     tables["demand"]["learner"] = learners(own["forecasters"], len(network.demand))
     if lookahead:
         own |= lookahead.lay_out()
+        tables["stocks"]["is_planned"][: len(network.stocks)] = lookahead.is_planned
         requirements = Requirements(network, lookahead.is_planned, own["schedules"])
         own |= requirements.expected(outlook, curves, own["forecasters"])
         own |= requirements.known() | requirements.open_transfers() | requirements.bookings(days)
