@@ -65,7 +65,8 @@ def main() -> None:
 
     # The plants grow with the range, so that they are no more loaded.
     larger = twin.load(twin.generate_chain(products=300, factories=20))
-    report({"30 products": mrp, "300 products": edited(larger, "inventory", DAILY_MRP)}, 1)
+    report({"30 products, mrp": mrp, "300 products": edited(larger, "inventory", DAILY_MRP)}, 1)
+    report({"30 products, days_of_cover": example, "300 products": larger}, 1)
 
 
 if __name__ == "__main__":
