@@ -136,6 +136,18 @@ def test_a_backtest_and_a_run_within_the_history_learn_no_later_level():
     assert forecast_of(earlier).mean() == pytest.approx(20, rel=0.15)
 
 
+def test_one_row_out_of_stock_launches_a_product_unless_it_has_been_on_sale():
+    rows = [(week, name, 50, "") for week in WEEKS for name in "AB"]
+    rows += [(WEEKS[-1], "New", 0, "no"), (WEEKS[0], "Dud", 0, "yes"), (WEEKS[-1], "Dud", 0, "no")]
+    history = twin.read_demand(pd.DataFrame(rows, columns=["date", "product", "quantity", "in_stock"]))
+    assert forecast_of(twin.load(twin.starter_tables(history)))[0] == pytest.approx([50, 50, 0, 50], abs=3)
+
+
+def test_a_short_forecast_is_applied_to_the_whole_run():
+    found = twin.forecast(model_of(np.full(156, 5)), horizon="4 w", backtests=0)
+    assert (len(found.periods), len(found.table)) == (4, 13)
+
+
 def test_a_forecast_may_look_past_the_models_horizon():
     assert forecast_of(model_of(np.full(156, 5)), horizon="60 w")[:, 0].tolist() == [5] * 60
 

@@ -146,6 +146,9 @@ class DemandHistory:
         has_row = units != 0
         # One series has a row for every period, so that their length shows.
         has_row[:, 0] = True
+        if self.sold_out is not None:
+            # Without this row, a first one that is out of stock would be taken for a launch.
+            has_row[0] = True
         period, series = np.nonzero(has_row)
 
         table = self.names.iloc[series].reset_index(drop=True)

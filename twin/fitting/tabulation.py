@@ -233,6 +233,12 @@ def _mark_sellouts(table: Array, entries: Entries, periods: Periods, column: Arr
     sold_out = np.zeros(table.shape, bool)
     sold_out[rows, column[kept][is_marked]] = True
     table[sold_out & (table == 0)] = np.nan
+    # A series whose first row had nothing to sell wasn't on sale before either.
+    series = np.arange(table.shape[1])
+    first = np.full(len(series), len(table) - 1)
+    np.minimum.at(first, column[kept], periods.place)
+    is_launch = sold_out[first, series] & np.isnan(table[first, series])
+    table[is_launch & (np.arange(len(table))[:, None] < first)] = np.nan
     return sold_out
 
 

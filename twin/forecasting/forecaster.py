@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from math import gcd
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from twin.fitting import DemandHistory, Seasons
 from twin.forecasting.arithmetic import ratio, sums_around
@@ -152,7 +153,9 @@ class Forecaster:
     @cached_property
     def _lessons(self) -> list[Lesson]:
         noise = self.past.noise(self.seasonality.in_past)
-        return [self._learn(ahead, noise) for ahead in self._leads.tolist()]
+        # The matrices are so small that further threads only wait for each other.
+        with threadpool_limits(1, "blas"):
+            return [self._learn(ahead, noise) for ahead in self._leads.tolist()]
 
     def _learn(self, ahead: int, least_noise: Array) -> Lesson:
         """From the forecasts so many periods `ahead` that could have been made in the past."""

@@ -12,7 +12,7 @@ from twin.forecasting import Scores, stretches
 from twin.model.forecast_tables import ForecastTables, kept_forecasts, rates_of
 from twin.model.model import Model, build
 from twin.network import Resampler
-from twin.options import option
+from twin.options import option, reading_option
 from twin.schema import TABLES
 from twin.tables import read_sheet
 
@@ -38,6 +38,7 @@ class Forecast:
             loss of the quantiles, and the `coverage` of the 90% band.
         scores: The same for all series together. They are blank if the history is too short.
         notes: What the reader should know.
+        means: The `mean` for each `date`, at least as far as the model's horizon.
     """
 
     model: Model
@@ -46,6 +47,7 @@ class Forecast:
     backtest: pd.DataFrame = field(repr=False)
     scores: dict[str, float]
     notes: tuple[str, ...]
+    means: pd.DataFrame = field(repr=False)
 
     def __repr__(self) -> str:
         return f"<Forecast: {self.headline}>"
@@ -65,7 +67,7 @@ class Forecast:
     def table(self) -> pd.DataFrame:
         """The means as the model's `forecast` table, with its rows for other demand."""
         columns = ["customer", "product", "date"]
-        new = self.periods[columns].assign(quantity=self.periods["mean"].round(_DIGITS))
+        new = self.means[columns].assign(quantity=self.means["mean"].round(_DIGITS))
         kept = kept_forecasts(self.model.network)
         return pd.concat([new, kept], ignore_index=True) if len(kept) else new
 
@@ -115,7 +117,8 @@ def forecast(
         twin.forecast(model, horizon="13 w", quantiles=[0.5, 0.98]).periods
     """
     _check_options(quantiles, backtests)
-    days = model.network.settings.horizon if horizon is None else model.duration(horizon)
+    with reading_option("horizon"):
+        days = model.network.settings.horizon if horizon is None else model.duration(horizon)
     if not days > 0:
         raise InputError(f"{option('horizon')} must be more than 0.")
     network = model.network
@@ -141,6 +144,7 @@ def forecast(
 
     scores = [part.scores(each, count_fit) for part, each in zip(parts, tested, strict=True)]
     sums = pd.concat(scores, ignore_index=True)
+    whole_run = network.settings.horizon
     totals = sums[list(Scores._fields)].sum().to_frame().T
     return Forecast(
         model=model,
@@ -149,6 +153,8 @@ def forecast(
         backtest=sums[["customer", "product"]].join(rates_of(sums)),
         scores=rates_of(totals).iloc[0].to_dict(),
         notes=_notes(model, parts),
+        # A table's last rate goes on, so a short one would hide the seasons after it.
+        means=pd.concat([part.periods(whole_run, ()) for part in parts], ignore_index=True),
     )
 
 
