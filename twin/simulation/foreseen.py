@@ -60,8 +60,9 @@ class ForeseenDemand:
             return drawn
         routes = self._network.routes
         period = _last_begun(self._row, self._start, routes.demand[drawn.route], drawn.placed)
-        scaled = drawn._replace(units=drawn.units * lookup(self._factor, period, 1))
-        route, placed, units = map(np.concatenate, zip(scaled, self._even, strict=True))
+        route = np.append(drawn.route, self._even.route)
+        placed = np.append(drawn.placed, self._even.placed)
+        units = np.append(drawn.units * lookup(self._factor, period, 1), self._even.units)
 
         weeks = self._weeks
         week = _last_begun(weeks.demand, weeks.start / DAY, routes.demand[route], placed)
