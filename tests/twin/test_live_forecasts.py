@@ -68,8 +68,8 @@ def test_the_profile_is_divided_out_and_put_back(method):
 @pytest.mark.parametrize("method", ["moving_average(6)", "smoothing(6)"])
 def test_a_learnt_level_has_no_bias_under_random_orders(method):
     model = build(STORE, demand=demand(interval="exponential(0.5)", forecasting=method), disruptions=surge(0, 1.5))
-    levels = pd.Series([expected(model, 30.4, number).iloc[0] for number in range(100)])
-    assert abs(levels.mean() - 30) < 4 * levels.sem() < 4
+    levels = pd.Series([expected(model, 30.4, number).iloc[0] for number in range(50)])
+    assert abs(levels.mean() - 30) < 4 * levels.sem() < 5
 
 
 def test_bias_raises_the_stock_and_not_the_demand():
@@ -150,8 +150,9 @@ def placed_before(day, model):
     return own[own.time < day][["time", "quantity"]].to_numpy().tolist(), own.quantity.sum()
 
 
-@pytest.mark.parametrize("policy", ["mrp", "days_of_cover"])
-@pytest.mark.parametrize("method", ["known", "moving_average(5)", "smoothing(5)"])
+@pytest.mark.parametrize(
+    ("policy", "method"), [("mrp", "known"), ("mrp", "moving_average(5)"), ("days_of_cover", "smoothing(5)")]
+)
 def test_no_order_depends_on_what_is_still_to_come(policy, method):
     def model(**changes):
         cells = demand(

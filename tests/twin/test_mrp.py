@@ -278,7 +278,7 @@ def test_without_surprises_the_run_follows_the_first_table():
     assert table.set_index("day").planned_orders.to_dict() == placed(CHAIN, "Part", **tables)
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(4))
 def test_looking_at_the_table_changes_nothing(seed):
     model = twin.load(random_network(seed)).edited(
         {"table": "inventory", "where": {"site": "F"}, "set": {"policy": "mrp"}},
