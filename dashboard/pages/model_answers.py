@@ -8,7 +8,7 @@ from dashboard.pages import parts
 
 _KEY = "answer"
 _GONE = "This answer is no longer kept. Ask for it again."
-OUTDATED = "The model has changed since this was worked out. Ask for it again."
+OUTDATED = "This was worked out before the model's last change. Ask again to bring it up to date."
 
 
 class ModelAnswer(NamedTuple):

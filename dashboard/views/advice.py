@@ -55,12 +55,11 @@ def _orders(advice: optimizer.Advice, most: int) -> View:
     orders = advice.orders
     largest = orders.gain.abs().max()
     columns: Columns = {
-        "Action": lambda row: words.label(row.action),
+        "Action": lambda row: f"{words.label(row.action)} {words.quantity(row.quantity)}",
         "Product": lambda row: row.product,
         "From": lambda row: "" if row.action == "make" else row.origin,
         "For": lambda row: row.destination,
         "Reason": lambda row: row.reason,
-        "Quantity": lambda row: words.quantity(row.quantity),
         "Gain": lambda row: words.money(row.gain, largest),
     }
     return View(

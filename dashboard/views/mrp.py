@@ -115,7 +115,8 @@ def _verdict(table: pd.DataFrame) -> str:
 
 
 def _is_short(table: pd.DataFrame) -> pd.Series:
-    return (table.projected_stock < -1e-6) | (table.lost > 1e-6)
+    """By enough to show in two decimals."""
+    return (table.projected_stock < -0.005) | (table.lost > 0.005)
 
 
 def _unless_zero(units: float) -> str:

@@ -13,7 +13,7 @@ def reason(chain: Chain, row: Any) -> str:
     stock = row.Index
     if not chain.rhythms.is_today[stock]:
         return f"It is next reviewed on {_day(row.reviewed)}."
-    sentences = [_state(row), _effect(chain, row), _size(chain, row)]
+    sentences = [_state(row), _effect(chain, row), _size(chain, row), _wait(row)]
     return " ".join(filter(None, sentences))
 
 
@@ -66,6 +66,15 @@ def _size(chain: Chain, row: Any) -> str:
         spared = "setups" if chain.sources.route[stock] < 0 else "shipments"
         return f"It lasts about {days:,} {'day' if days == 1 else 'days'}, to save {spared}."
     return f"It is a multiple of {_units(lots.step)}." if lots.step > 1 else ""
+
+
+def _wait(row: Any) -> str:
+    if not (row.wait and row.quantity):
+        return ""
+    until = _day(row.reviewed + pd.Timedelta(days=row.wait))
+    return (
+        f"Some of it must wait until {until} for {row.waits_for}, and helps that much later."
+    )
 
 
 def _units(units: float) -> str:

@@ -45,6 +45,8 @@ def stock_table(chain: Chain, sizing: Sizing, placed: toolkit.PlacedOrders) -> p
         "quantity": toolkit.total(placed.stock, placed.units, len(network.stocks))[stock],
         "wanted": sizing.wanted[stock],
         "limit": [sizing.limit.get(each, "") for each in stock],
+        "wait": [sizing.waits.get(each, (0.0, ""))[0] for each in stock],
+        "waits_for": [sizing.waits.get(each, (0.0, ""))[1] for each in stock],
         **{name: figures(name) for name in _FIGURES},
         "target": figures("fill_rate"),
         "reviewed": _dates(network, chain.rhythms.first[stock]),
@@ -75,7 +77,7 @@ def order_table(
         "quantity": placed.units.round(9),
         "date": own.reviewed.to_numpy(),
         "gain": (own.gain * placed.units / own.quantity).to_numpy().round(4) + 0.0,
-        "arrives": _dates(network, arrivals).normalize(),
+        "arrives": _dates(network, arrivals + own.wait.to_numpy(float)).normalize(),
         "reason": own.reason.to_numpy(),
     }
     table = pd.DataFrame(columns).sort_values("gain", ascending=False, kind="stable")

@@ -60,6 +60,8 @@ class Sizing:
         units: What each orders, before yield.
         wanted: What it would order if nothing were short.
         limit: For the stocks whose order was cut, what it was cut to fit.
+        waits: For the stocks whose source lacks some of the goods today, the days until it has
+            them, and its name.
         outlooks: Of each stock that can order.
     """
 
@@ -72,6 +74,7 @@ class Sizing:
         self.units = np.zeros(len(stocks))
         self.wanted = np.zeros(len(stocks))
         self.limit: dict[int, str] = {}
+        self.waits: dict[int, tuple[float, str]] = {}
         self.outlooks: dict[int, Outlook] = {}
         self._charges = chain.rhythms.charge.copy()
         self._free = self._room()
@@ -193,8 +196,20 @@ class Sizing:
             until = (chain.rhythms.first + chain.rhythms.period)[users].max()
             name = f"the stock of {chain.network.stock_name(source)}"
             cut.update(self._ration(claims, self._available(source, until), name))
+            self._note_waits(source, users, per_unit @ self.units[users], until)
         for stock in cut:
             self.outlooks[stock], _ = self._follow(stock, self._prospects(stock))
+
+    def _note_waits(self, source: int, users: Ints, units: float, until: float) -> None:
+        """An order is dated as if it were the last that the source serves."""
+        days = (day for day in range(math.ceil(until)) if self._has(source, day, units))
+        wait = float(next(days, until))
+        for user in users[self.units[users] > 0].tolist():
+            if wait > self.waits.get(user, (0, ""))[0]:
+                self.waits[user] = (wait, self._chain.network.stock_name(source))
+
+    def _has(self, source: int, day: int, units: float) -> bool:
+        return self._available(source, day + 1) >= units * (1 - 1e-9)
 
     def _available(self, stock: int, until: float) -> float:
         chain = self._chain

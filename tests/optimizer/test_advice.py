@@ -247,6 +247,13 @@ def test_no_order_takes_what_its_source_will_not_have():
     assert advice.stocks.limit.tolist() == ["the stock of P at F", "the stock of part at F", ""]
 
 
+def test_a_job_is_dated_after_the_components_that_it_waits_for():
+    pipeline = "destination,product,quantity,arrives; F,part,300,4"
+    orders = advised(CHAIN, inventory=chain(goods=80, parts=0), pipeline=pipeline).orders.set_index("action")
+    assert (orders.arrives - orders.date).dt.days[["transfer", "make"]].tolist() == [3, 5]
+    assert "must wait" in orders.reason.make and "must wait" not in orders.reason.transfer
+
+
 def test_a_stock_that_holds_nothing_makes_what_is_asked_and_delays_its_buyer():
     advice = advised(CHAIN, inventory=chain(goods=0, parts=1000, policy="on_demand"))
     assert by("action", advice) == {"transfer": 80, "make": 80}

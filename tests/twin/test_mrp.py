@@ -170,6 +170,15 @@ def test_it_supplies_the_plan():
     assert placed(CHAIN, "Part", inventory=inventory, plan=plan) == {4: 120}
 
 
+@pytest.mark.parametrize("start", [0, 5])
+def test_what_the_plan_brings_is_not_ordered_again(start):
+    plan = f"product,start,quantity,origin,destination; P,{start},300,S,DC"
+    assert_counts(kpis(STORE, plan=plan, products="product,value; P,1"), fill_rate=1)
+    table = twin.mrp_table(build(STORE, plan=plan))
+    assert table.scheduled_receipts[start + 3] == 300 and table.planned_orders.sum() == 250
+    assert not build(STORE, plan=plan).warnings
+
+
 def test_an_open_transfer_is_needed_when_it_is_to_leave():
     pipeline = "origin,destination,product,quantity,arrives; F,DC,P,100,10"
     assert placed(CHAIN, "Part", orders=orders((10, "P", 100)), pipeline=pipeline) == {4: 200}
@@ -263,6 +272,12 @@ def test_the_table_at_the_start_and_later():
     later = twin.mrp_table(model, "F", "Part", day=7, days=3)
     figures = ["opening", "gross_requirements", "scheduled_receipts", "planned_orders", "projected_stock"]
     assert later[figures].to_numpy().tolist() == [[200, 200, 0, 0, 0], [0, 0, 0, 0, 0], [0, 800, 800, 100, 0]]
+
+
+def test_a_source_shows_none_of_its_buyers_losses():
+    model = build(CHAIN, orders="", demand="customer,product,quantity,patience; C,P,10,0")
+    lost = twin.mrp_table(model).groupby("site").lost.sum()
+    assert lost.F == 0 < lost.DC
 
 
 def test_the_table_shows_what_will_be_lost():

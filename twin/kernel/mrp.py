@@ -9,7 +9,7 @@ from twin.kernel.expiries import require_what_expires
 from twin.kernel.netting import plan_orders
 from twin.kernel.records import State, StockState
 from twin.kernel.replenishment import replenish
-from twin.kernel.requirements import gather_commitments, gather_requirements
+from twin.kernel.requirements import clear, gather_commitments, gather_requirements
 from twin.kernel.storage import NONE
 
 
@@ -37,6 +37,8 @@ def review_by_mrp(state: State, stock: StockState) -> None:
 def plan_ahead(state: State, stock: StockState, since: int) -> None:
     """Plans the stock's reviews from a tick on, as far as its `reach`, and places nothing."""
     _plan_buyers(state, stock, since)
+    # The buyers have left their own losses there.
+    clear(state.lost, 0, state.counts.lost)
     plan_orders(state, stock, since, since, state.clock.now + state.schedules[stock.number].reach)
 
 
@@ -44,7 +46,7 @@ def plan_ahead(state: State, stock: StockState, since: int) -> None:
 def list_requirements(state: State, stock: StockState, since: int) -> None:
     """Fills in its requirements and receipts, by the buckets that Python has set."""
     gather_requirements(state, stock, since)
-    gather_commitments(state, stock)
+    gather_commitments(state, stock, since)
     if stock.first_lot != NONE:
         require_what_expires(state, stock)
 

@@ -86,7 +86,7 @@ def _net(state: State, stock: StockState, schedule: Schedule, since: int) -> Non
     last_end = _end_of_order(state, schedule, schedule.orders - 1)
     schedule.buckets = last_end + covered
     gather_requirements(state, stock, since)
-    gather_commitments(state, stock)
+    gather_commitments(state, stock, since)
     if stock.first_lot != NONE:
         require_what_expires(state, stock)
 

@@ -118,7 +118,7 @@ def _add_customers(
         need = state.known_needs[index]
         if need.needed >= _end(schedule):
             break
-        if need.placed >= since and (need.is_impatient or not only_impatient):
+        if need.placed >= since and need.units > 0 and (need.is_impatient or not only_impatient):
             _add(cells, schedule, need.due if only_impatient else need.needed, need.units)
 
 
@@ -208,7 +208,7 @@ def _add_steps(
 
 
 @compiled
-def gather_commitments(state: State, stock: StockState) -> None:
+def gather_commitments(state: State, stock: StockState, since: int) -> None:
     """Adds what the stock owes to the gross requirements, and fills in its scheduled receipts."""
     schedule = state.schedules[stock.number]
     owed = stock.on_hand.amount + stock.on_order - stock.position
@@ -232,6 +232,12 @@ def gather_commitments(state: State, stock: StockState) -> None:
         receipt = state.receipts[index]
         _add(state.arriving, schedule, _expected_at(state, schedule, receipt), receipt.units)
         index = following(state.receipts, stock.first_receipt, index)
+    for index in range(schedule.next_need, schedule.end_need):
+        need = state.known_needs[index]
+        if need.needed >= _end(schedule):
+            break
+        if need.units < 0 and need.placed >= since:
+            _add(state.arriving, schedule, need.needed, -need.units)
 
 
 @inlined

@@ -191,7 +191,10 @@ def _warn_of_ordering_twice(network: Network, findings: Findings) -> None:
     plan = network.plan
     if not len(plan):
         return
-    doubled = plan[network.stocks.has_level[plan.supplied]]
+    stocks = network.stocks
+    # MRP nets the plan's orders, and any policy sees those that are placed before it begins.
+    is_unseen = ~stocks.is_mrp[plan.supplied] & (plan.start >= stocks.first_review[plan.supplied])
+    doubled = plan[stocks.has_level[plan.supplied] & is_unseen]
     if len(doubled):
         stock = network.stock_name(doubled.supplied[0])
         problem = f"{stock} also orders by its own policy, on top of the plan"

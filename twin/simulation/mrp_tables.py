@@ -94,7 +94,6 @@ def _by_day(engine: Engine, network: Network, stock: int, today: int, days: int)
         day = ((moments - today) // DAY).clip(0)
         return total(day[day < days], units[day < days], days)
 
-    engine["lost"][:] = 0
     engine.queue(Verb.PLAN_AHEAD, stock, time=since)
     engine.execute()
     schedule = engine.row("schedules", stock)

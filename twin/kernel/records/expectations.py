@@ -84,7 +84,10 @@ class DemandSource(Record):
 
 
 class KnownNeed(Record):
-    """A known order's or the plan's units, which a stock owes from the tick `placed`."""
+    """A known order's or the plan's units, which a stock owes from the tick `placed`.
+
+    Negative units are what the plan brings it.
+    """
 
     placed: int
     needed: int

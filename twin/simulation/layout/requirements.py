@@ -3,11 +3,13 @@
 import numpy as np
 
 from twin.clock import ticks
+from twin.distributions import means
 from twin.kernel import NONE, concatenate, records, table
 from twin.network import (
     Bools,
     Network,
     Outlook,
+    Releases,
     Routes,
     first_of_each,
     greatest,
@@ -98,7 +100,7 @@ class Requirements:
         return sales.source[firsts], sources.take(firsts)
 
     def known(self) -> Tables:
-        """The known orders, and what the plan takes for its transfers and jobs."""
+        """The known orders, what the plan takes for its transfers and jobs, and what it brings."""
         network = self._network
         orders = network.raised_orders
         sale, line = unroll(*spans(self._sales.demand, orders.demand))
@@ -109,16 +111,19 @@ class Requirements:
         moves = network.plan[network.plan.route >= 0]
         moves = moves[network.routes.from_stock[moves.route]]
         parts = network.planned_needs
-        stock = np.concatenate([seller, network.routes.source[moves.route], parts.stock])
-        placed = np.concatenate([orders.date[line], moves.start, parts.start])
-        needed = np.concatenate([line_needed, moves.start, parts.due])
+        firm = network.plan[network.ever_mrp[network.plan.supplied]]
+        good_units, arrivals = _receipts_of(firm, network)
+        sources = network.routes.source[moves.route]
+        stock = np.concatenate([seller, sources, parts.stock, firm.supplied])
+        placed = np.concatenate([orders.date[line], moves.start, parts.start, firm.start])
+        needed = np.concatenate([line_needed, moves.start, parts.due, arrivals])
         line_units = orders.quantity[line] * self._sales.share[sale]
         needs = table(
             records.KnownNeed,
             len(stock),
             placed=ticks(placed.clip(0)),
             needed=ticks(needed.clip(0)),
-            units=np.concatenate([line_units, moves.quantity, parts.units]),
+            units=np.concatenate([line_units, moves.quantity, parts.units, -good_units]),
         )
         # The plan releases after the reviews of its moment.
         needs["placed"][len(line) :] += 1
@@ -165,3 +170,15 @@ class Requirements:
 def _terms(sources: Array) -> Array:
     """Is equal for the sources that are needed, and lost, alike."""
     return groups(sources["wait"], sources["is_impatient"] * (1 + sources["due_in"]))
+
+
+def _receipts_of(plan: Releases, network: Network) -> tuple[Array, Array]:
+    """The good units of the `plan`'s rows, and when they come. A job takes the `lead_time`."""
+    is_move = plan.route >= 0
+    route = plan.route[is_move]
+    good_share = np.ones(len(plan))
+    good_share[~is_move] = means(network.routings.good_share[plan.routing[~is_move]])
+    good_share[is_move] = network.routes.mean_yield[route]
+    arrivals = plan.start + np.nan_to_num(network.stocks.lead_time[plan.supplied])
+    arrivals[is_move] = network.mean_arrivals(route, plan.start[is_move])
+    return plan.quantity * good_share, arrivals

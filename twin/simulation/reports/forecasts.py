@@ -113,8 +113,8 @@ class WeeklyRecord:
     def bullwhip(self, ledgers: Sequence[RunLedger]) -> Columns:
         """How much each tier's weekly orders vary, beside the customers' demand that it serves.
 
-        Each stock's variances are relative to its demand, and count by that demand's value. So
-        products in other units can share a tier.
+        The stocks' standard deviations are added up by their value. So products in other units can
+        share a tier, and one that hardly sells counts for little.
         """
         count = self._tier.max(initial=-1) + 1
         variances = np.zeros((2, len(ledgers), count))
@@ -123,12 +123,10 @@ class WeeklyRecord:
         for place, ledger in enumerate(ledgers if count else ()):
             demanded, ordered, _ = self._cells(ledger)
             served = self._requirements @ demanded.T
-            mean = served.mean(axis=1)
-            weight = value / np.where(mean > 0, mean, np.inf)
-            volume = total(self._tier, value * mean, count)
+            volume = total(self._tier, value * served.mean(axis=1), count)
             for kind, weekly in enumerate((served, ordered[:, self._stocks].T)):
-                spread = total(self._tier, weight * weekly.var(axis=1, ddof=1), count)
-                variances[kind, place] = ratio(spread, volume)
+                spread = total(self._tier, value * weekly.std(axis=1, ddof=1), count)
+                variances[kind, place] = ratio(spread, volume) ** 2
         of_demand, of_orders = np.where(variances < 1e-18, 0, variances)
         return {
             "demand_cv": np.sqrt(of_demand),
