@@ -28,6 +28,7 @@ class Advice:
             it `arrives`, and the `reason`.
         stocks: A row for each stock that can order, by `site` and `product`. It has what is
             `on_hand` and `on_order`, the `quantity` advised, what was `wanted` before any `limit`,
+            the days that it must `wait` for the stock `waits_for`,
             the `demand` until the next order could come on `covers_until`, the fill rate up to then
             as `fill_without` and `fill_with`, and the `reason`.
         levels: Each stock's level at the end of each `date`, with today's and later orders:

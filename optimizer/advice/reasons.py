@@ -72,9 +72,7 @@ def _wait(row: Any) -> str:
     if not (row.wait and row.quantity):
         return ""
     until = _day(row.reviewed + pd.Timedelta(days=row.wait))
-    return (
-        f"Some of it must wait until {until} for {row.waits_for}, and helps that much later."
-    )
+    return f"Some of it must wait until {until} for {row.waits_for}, and helps that much later."
 
 
 def _units(units: float) -> str:

@@ -196,7 +196,7 @@ class Sizing:
             until = (chain.rhythms.first + chain.rhythms.period)[users].max()
             name = f"the stock of {chain.network.stock_name(source)}"
             cut.update(self._ration(claims, self._available(source, until), name))
-            self._note_waits(source, users, per_unit @ self.units[users], until)
+            self._note_waits(source, users, float(per_unit @ self.units[users]), until)
         for stock in cut:
             self.outlooks[stock], _ = self._follow(stock, self._prospects(stock))
 

@@ -62,7 +62,7 @@ def test_the_advice_page_shows_downloads_and_applies_it(tmp_path):
     assert visitor.download("Q at DC")["mean"][:4].tolist() == [15, 5, -5, 53]
     visitor.press("Put it in the model").press("Apply")
     assert visitor.workspace.model().network.plan.quantity.tolist() == [68, 68]
-    assert "The model has changed" in visitor.text and not visitor.buttons("Put it in the model")
+    assert "before the model's last change" in visitor.text and not visitor.buttons("Put it in the model")
 
 
 def test_a_forecast_is_saved_as_the_models_table(tmp_path):

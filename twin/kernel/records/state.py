@@ -209,6 +209,7 @@ class Counts(Record):
     misses: Index
     entries: Index
     incoming: Index
+    lost: Index
     goods: Index
     demand: Index
     forecasters: Index

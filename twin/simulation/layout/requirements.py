@@ -14,6 +14,7 @@ from twin.network import (
     first_of_each,
     greatest,
     groups,
+    lookup,
     mask_of,
     need_dates,
     spans,
@@ -178,7 +179,8 @@ def _receipts_of(plan: Releases, network: Network) -> tuple[Array, Array]:
     route = plan.route[is_move]
     good_share = np.ones(len(plan))
     good_share[~is_move] = means(network.routings.good_share[plan.routing[~is_move]])
-    good_share[is_move] = network.routes.mean_yield[route]
+    of_supplies = means(network.supplies.good_share)
+    good_share[is_move] = lookup(of_supplies, network.routes.supply[route], 1)
     arrivals = plan.start + np.nan_to_num(network.stocks.lead_time[plan.supplied])
     arrivals[is_move] = network.mean_arrivals(route, plan.start[is_move])
     return plan.quantity * good_share, arrivals
