@@ -67,12 +67,12 @@ def test_pausing_and_watching_never_reorder_events(seed):
 @settings(max_examples=30)
 def test_acting_in_a_pause_equals_the_same_orders_from_a_table(seed):
     tables, days = random_network(seed), [0.37, 0.371, 11.13, 30.01]
-    # A demand disruption, days of cover, due dates and opening balances would take account of orders in the table.
+    # A demand disruption, days of cover, MRP, due dates and opening balances would foresee orders in the table.
     tables["settings"] = tables["settings"].query("setting not in ('receivables', 'payables')")
     if "effect" in tables.get("disruptions", ()):
         tables["disruptions"] = tables["disruptions"].query("effect != 'demand'")
     extra = pd.DataFrame({"date": days, "customer": "C0", "product": "G0", "quantity": 6.5})
-    tables["inventory"] = tables["inventory"].replace({"policy": {"days_of_cover": "base_stock"}})
+    tables["inventory"] = tables["inventory"].replace({"policy": {"days_of_cover": "base_stock", "mrp": "base_stock"}})
     tables["lines"]["sequencing"] = "first_come"
     tables["demand"]["consumed"] = "no"
     listed = twin.Simulation(twin.load(tables | {"orders": pd.concat([tables["orders"], extra])})).run()
