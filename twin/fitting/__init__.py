@@ -5,6 +5,7 @@ picks among the `families`, each fitted in `likelihood`. `read_demand` goes from
 `layouts` to `entries`, nets out `returns`, finds the `periods`, and adds up in `tabulation`.
 """
 
+from twin.fitting.arithmetic import ratio, sum_rows
 from twin.fitting.date_columns import with_dates
 from twin.fitting.demand import FEWEST_PERIODS, DemandHistory
 from twin.fitting.fits import Fits, Fitted, fit
@@ -37,8 +38,10 @@ __all__ = [
     "is_ledger",
     "listed",
     "long_entries",
+    "ratio",
     "read_demand",
     "read_entries",
+    "sum_rows",
     "tabulate",
     "usual_titles",
     "with_dates",

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from twin.fitting.arithmetic import ratio, sum_rows
 from twin.tables import Array, as_dates
 
 YEAR = 365.25
@@ -105,8 +106,8 @@ class Seasons:
 def _relative_to_mean(units: Array, recorded: Array) -> Array:
     """With 0 for what is unrecorded."""
     units = np.nan_to_num(units)
-    mean = _ratio(units.sum(axis=0), recorded.sum(axis=0))
-    return _ratio(units, mean)
+    mean = ratio(units.sum(axis=0), recorded.sum(axis=0))
+    return ratio(units, mean)
 
 
 class _MonthlyLevels(NamedTuple):
@@ -127,10 +128,10 @@ class _MonthlyLevels(NamedTuple):
 
 def _by_month(days: Array, relative: Array, weights: Array) -> _MonthlyLevels:
     months, month = np.unique(_month(days), return_inverse=True)
-    totals = _totals(relative, month, len(months))
-    month_weights = _totals(weights, month, len(months))
+    totals = sum_rows(relative, month, len(months))
+    month_weights = sum_rows(weights, month, len(months))
     return _MonthlyLevels(
-        levels=_ratio(totals, month_weights),
+        levels=ratio(totals, month_weights),
         weights=month_weights,
         month_of_year=months % 12,
         middles=np.bincount(month, days) / np.bincount(month),
@@ -145,7 +146,7 @@ def _season_and_trend(months: _MonthlyLevels) -> tuple[Array, Array, Array]:
     for _ in range(2):
         season = factors[month_of_year]
         in_season = season > 0
-        slope, centre = _trend(_ratio(levels, season), weights * in_season, days)
+        slope, centre = _trend(ratio(levels, season), weights * in_season, days)
         detrended = levels / _trend_at(days, slope, centre)
         factors = _profile(detrended, weights, month_of_year, 12)
     return factors, slope, centre
@@ -153,15 +154,15 @@ def _season_and_trend(months: _MonthlyLevels) -> tuple[Array, Array, Array]:
 
 def _profile(values: Array, weights: Array, label: Array, count: int) -> Array:
     """A factor for each of `count` labels, by an analysis of variance of `values` around 1."""
-    label_weights = _totals(weights, label, count)
-    label_totals = _totals(values * weights, label, count)
-    means = _with_mean_of_one(_ratio(label_totals, label_weights, otherwise=1))
+    label_weights = sum_rows(weights, label, count)
+    label_totals = sum_rows(values * weights, label, count)
+    means = _with_mean_of_one(ratio(label_totals, label_weights, otherwise=1))
 
-    times_seen = _totals(weights > 0, label, count)
+    times_seen = sum_rows(weights > 0, label, count)
     freedom = times_seen.sum(axis=0) - count
     between = _sum_of_squares(means - 1, label_weights) / (count - 1)
-    within = _ratio(_sum_of_squares(values - means[label], weights), freedom)
-    noise_share = _ratio(within, between, otherwise=1)
+    within = ratio(_sum_of_squares(values - means[label], weights), freedom)
+    noise_share = ratio(within, between, otherwise=1)
 
     is_real = _is_significant(noise_share, freedom, count - 1)
     is_real &= times_seen.min(axis=0) >= 2
@@ -179,18 +180,18 @@ def _shrunk(means: Array, noise_share: Array) -> Array:
 def _trend(values: Array, weights: Array, days: Array) -> tuple[Array, Array]:
     """The slope a day by weighted least squares, and the day on which the line passes 1."""
     total_weight = weights.sum(axis=0)
-    centre = _ratio(days @ weights, total_weight)
-    level = _ratio((values * weights).sum(axis=0), total_weight)
+    centre = ratio(days @ weights, total_weight)
+    level = ratio((values * weights).sum(axis=0), total_weight)
     offsets = days[:, None] - centre
     spread = _sum_of_squares(offsets, weights)
     covariation = (weights * offsets * values).sum(axis=0)
-    slope = _ratio(covariation, spread)
+    slope = ratio(covariation, spread)
 
     months_seen = (weights > 0).sum(axis=0)
     freedom = months_seen - 2
     residuals = np.sqrt(weights) * (values - level - slope * offsets)
     explained = slope**2 * spread
-    noise_share = _ratio(_long_run_variance(residuals, freedom), explained, otherwise=1)
+    noise_share = ratio(_long_run_variance(residuals, freedom), explained, otherwise=1)
 
     is_real = _is_significant(noise_share, freedom, 1)
     is_real &= months_seen >= _FEWEST_MONTHS_OF_TREND
@@ -202,8 +203,8 @@ def _long_run_variance(residuals: Array, freedom: Array) -> Array:
     """Their variance, raised for how much each month's residual carries over to the next."""
     squares = (residuals**2).sum(axis=0)
     lagged = (residuals[1:] * residuals[:-1]).sum(axis=0)
-    correlation = _ratio(lagged, squares).clip(0, _MOST_AUTOCORRELATION)
-    variance = _ratio(squares, freedom)
+    correlation = ratio(lagged, squares).clip(0, _MOST_AUTOCORRELATION)
+    variance = ratio(squares, freedom)
     return np.asarray(variance * (1 + correlation) / (1 - correlation))
 
 
@@ -218,27 +219,12 @@ def _trend_at(days: Array, slope: Array, centre: Array) -> Array:
     return np.asarray(level.clip(LEAST_LEVEL))
 
 
-def _totals(values: Array, label: Array, count: int) -> Array:
-    """The sum of the rows that have each label."""
-    totals = np.zeros((count, values.shape[1]))
-    np.add.at(totals, label, values)
-    return totals
-
-
 def _sum_of_squares(values: Array, weights: Array) -> Array:
     return np.asarray((weights * values**2).sum(axis=0))
 
 
 def _with_mean_of_one(factors: Array) -> Array:
-    return _ratio(factors, factors.mean(axis=0), otherwise=1)
-
-
-def _ratio(above: Array, below: Array, otherwise: float = 0.0) -> Array:
-    """`otherwise` where `below` isn't positive."""
-    above, below = np.broadcast_arrays(above, below)
-    ratio = np.full(above.shape, otherwise, float)
-    np.divide(above, below, out=ratio, where=below > 0)
-    return ratio
+    return ratio(factors, factors.mean(axis=0), otherwise=1)
 
 
 def _weekday(days: Array) -> Array:

@@ -4,7 +4,6 @@ A `Forecaster` fills in lost sales (`censoring`), finds the `seasonality`, smoot
 and learns `lessons` from the forecasts that those would have given. The answer is a `Law`.
 """
 
-from twin.forecasting.arithmetic import ratio
 from twin.forecasting.backtest import BAND, Scores, backtest, stretches
 from twin.forecasting.forecaster import Forecaster
 from twin.forecasting.laws import Law, Sampler
@@ -18,6 +17,5 @@ __all__ = [
     "Scores",
     "backtest",
     "groupings_of",
-    "ratio",
     "stretches",
 ]

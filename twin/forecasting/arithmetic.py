@@ -2,13 +2,8 @@
 
 import numpy as np
 
+from twin.fitting import sum_rows
 from twin.tables import Array
-
-
-def ratio(above: Array | float, below: Array | float, otherwise: Array | float = 0.0) -> Array:
-    """`otherwise` where `below` isn't positive."""
-    is_defined = np.asarray(below) > 0
-    return np.where(is_defined, above / np.where(is_defined, below, 1), otherwise)
 
 
 def fading_sums(values: Array, half_life: float) -> Array:
@@ -31,15 +26,6 @@ def sums_around(values: Array, half_life: float) -> Array:
     """As `fading_sums`, over the rows on both sides."""
     later = fading_sums(values[::-1], half_life)[::-1]
     return np.asarray(fading_sums(values, half_life) + later - values)
-
-
-def sum_rows(values: Array, labels: Array, count: int) -> Array:
-    """The sum of the rows that have each of `count` labels."""
-    order = np.argsort(labels, kind="stable")
-    present, starts = np.unique(labels[order], return_index=True)
-    sums = np.zeros((count, *values.shape[1:]))
-    sums[present] = np.add.reduceat(values[order], starts)
-    return sums
 
 
 def sum_columns(values: Array, groups: Array) -> Array:

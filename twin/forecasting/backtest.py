@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twin.fitting import FEWEST_PERIODS, DemandHistory
-from twin.forecasting.arithmetic import ratio
+from twin.fitting import FEWEST_PERIODS, DemandHistory, ratio
 from twin.forecasting.forecaster import Forecaster
 from twin.forecasting.laws import Law
 from twin.tables import Array

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from twin.forecasting.arithmetic import evenly_scattered, ratio, sums_around
+from twin.fitting import ratio
+from twin.forecasting.arithmetic import evenly_scattered, sums_around
 from twin.forecasting.past import Past
 from twin.tables import Array
 
@@ -22,8 +23,6 @@ def with_lost_sales(past: Past, sold_out: Array, factors: Array) -> Past:
     That is fitted to them in turn, which is the EM algorithm. `factors` are the seasons.
     """
     series = np.flatnonzero((sold_out & past.is_recorded).any(axis=0))
-    if not len(series):
-        return past
     units = past.filled[:, series]
     is_recorded = past.is_recorded[:, series]
     exposure = factors[:, series] * is_recorded

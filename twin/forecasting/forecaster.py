@@ -7,8 +7,8 @@ from math import gcd
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from twin.fitting import DemandHistory, Seasons
-from twin.forecasting.arithmetic import ratio, sums_around
+from twin.fitting import DemandHistory, Seasons, ratio
+from twin.forecasting.arithmetic import sums_around
 from twin.forecasting.censoring import with_lost_sales
 from twin.forecasting.laws import Law
 from twin.forecasting.lessons import Lesson, Situation
@@ -54,7 +54,7 @@ class Forecaster:
     def past(self) -> Past:
         """The demand, with what was lost while out of stock."""
         history = self._history
-        if history.sold_out is None:
+        if history.sold_out is None or not (history.sold_out & self._sales.is_recorded).any():
             return self._sales
         factors = Seasonality.of(self._sales, history.seasons).in_past
         return with_lost_sales(self._sales, history.sold_out, factors)
@@ -80,9 +80,7 @@ class Forecaster:
     @cached_property
     def means(self) -> Array:
         """Each series' mean in a period whose own factor is 1."""
-        past = self.past
-        exposure = self.own_seasons.at(past.middles) * past.is_recorded
-        return ratio(past.filled.sum(axis=0), exposure.sum(axis=0))
+        return self.past.level(self.own_seasons.at(self.past.middles))
 
     def law(self, periods: Array) -> Law:
         """The distributions of the `periods` with those numbers, by period and series."""

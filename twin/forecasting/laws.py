@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 from scipy import special
 
-from twin.forecasting.arithmetic import evenly_scattered, ratio
+from twin.fitting import ratio
+from twin.forecasting.arithmetic import evenly_scattered
 from twin.tables import Array
 
 SHAPES = np.geomspace(0.05, 20_000, 128)

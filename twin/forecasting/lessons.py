@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import special
 
-from twin.forecasting.arithmetic import ratio
+from twin.fitting import ratio
 from twin.forecasting.laws import SHAPES, Law
 from twin.forecasting.levels import Levels
 from twin.forecasting.regression import regress, share_that_holds

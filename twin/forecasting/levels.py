@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from twin.forecasting.arithmetic import fading_sums, ratio, sum_columns
+from twin.fitting import ratio
+from twin.forecasting.arithmetic import fading_sums, sum_columns
 from twin.forecasting.past import Past
 from twin.tables import Array
 

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from twin.fitting import FEWEST_PERIODS, MONTH
-from twin.forecasting.arithmetic import ratio
+from twin.fitting import FEWEST_PERIODS, MONTH, ratio
 from twin.tables import Array, as_dates
 
 _LEAST_NOISE = 1e-4
@@ -58,6 +57,10 @@ class Past:
         is_sure = (self.filled > 0).sum(axis=0) >= FEWEST_PERIODS
         return np.asarray(np.where(is_sure, divisors, 1) * is_whole, float)
 
+    def level(self, factors: Array) -> Array:
+        """Each series' mean in a period whose factor is 1, given its seasons' `factors`."""
+        return ratio(self.filled.sum(axis=0), (factors * self.is_recorded).sum(axis=0))
+
     def noise(self, factors: Array) -> Array:
         """Each series' variance over its mean, given its seasons' `factors`.
 
@@ -66,7 +69,7 @@ class Past:
         exposure = factors * self.is_recorded
         steps = self.filled[1:] * exposure[:-1] - self.filled[:-1] * exposure[1:]
         squares = ratio(steps**2, exposure[1:] + exposure[:-1]).sum(axis=0)
-        level = ratio(self.filled.sum(axis=0), exposure.sum(axis=0))
+        level = self.level(factors)
         expected = level * (exposure[1:] * exposure[:-1]).sum(axis=0)
         # With few steps to go by, sales are taken to come singly and at random.
         usual_sale = ratio(self.filled.sum(axis=0), (self.filled > 0).sum(axis=0), 1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from twin.forecasting.arithmetic import ratio, sum_rows
+from twin.fitting import ratio, sum_rows
 from twin.forecasting.past import Past
 from twin.tables import Array
 
@@ -21,8 +21,7 @@ def are_steady(past: Past, own: Array, richer: Array) -> Array:
     It is, if its level hasn't moved and the `richer` factors of related series explain no more.
     One with too few sales to tell is steady if all the series together show no move.
     """
-    exposure = own * past.is_recorded
-    expected = _spread(past, exposure)
+    expected = _spread(past, own)
     errors = past.filled - expected
     noise = past.noise(own)
     periods = len(errors)
@@ -36,7 +35,7 @@ def are_steady(past: Past, own: Array, richer: Array) -> Array:
     drift = np.sqrt(by_stretch(past.filled) + noise / 4) - np.sqrt(by_stretch(expected) + noise / 4)
     has_moved = (2 * np.abs(drift) > _MOST_ERRORS * np.sqrt(noise)).any(axis=0)
     squares = ratio(by_stretch(errors) ** 2, by_stretch(expected) * noise)[:_STRETCHES]
-    richer_errors = past.filled - _spread(past, richer * past.is_recorded)
+    richer_errors = past.filled - _spread(past, richer)
     is_explained = (richer_errors**2).sum(axis=0) < (1 - _LEAST_GAIN) * (errors**2).sum(axis=0)
     differs = has_moved | is_explained
 
@@ -50,6 +49,6 @@ def are_steady(past: Past, own: Array, richer: Array) -> Array:
     return np.asarray(~differs & (would_show | by_default) & (units > 0))
 
 
-def _spread(past: Past, exposure: Array) -> Array:
-    """Each series' total, spread over the periods by their `exposure`."""
-    return np.asarray(exposure * ratio(past.filled.sum(axis=0), exposure.sum(axis=0)))
+def _spread(past: Past, factors: Array) -> Array:
+    """Each series' total, spread over its recorded periods by their `factors`."""
+    return np.asarray(factors * past.is_recorded * past.level(factors))

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twin.fitting import MONTH
-from twin.forecasting.arithmetic import ratio, sum_columns, sum_rows, sums_around
+from twin.fitting import MONTH, ratio, sum_rows
+from twin.forecasting.arithmetic import sum_columns, sums_around
 from twin.forecasting.past import Past
 from twin.tables import Array, as_dates
 

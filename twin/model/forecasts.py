@@ -123,7 +123,7 @@ def forecast(
         raise InputError(f"{option('horizon')} must be more than 0.")
     network = model.network
     if days > network.settings.horizon:
-        network = model.edited({"table": "settings", "set": {"horizon": days}}).network
+        network = model.with_horizon(days).network
     demand = network.demand
     if not demand.is_resampled.any():
         raise InputError(

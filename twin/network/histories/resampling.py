@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from twin.clock import NEVER, ticks
-from twin.fitting import FEWEST_PERIODS, DemandHistory, Seasons
-from twin.forecasting import Forecaster, Law, Sampler, ratio
+from twin.fitting import FEWEST_PERIODS, DemandHistory, Seasons, ratio
+from twin.forecasting import Forecaster, Law, Sampler
 from twin.network.calendars import midnight
 from twin.network.profiles import FLAT, Profile
 from twin.tables import Array, Settings, as_days
@@ -78,8 +78,7 @@ class Resampler:
     def means(self) -> Array:
         """Each series' mean units in a period whose factor is 1; 0 if it is discontinued."""
         past = self.forecaster.past
-        exposure = (self.seasons.at(past.middles) * past.is_recorded).sum(axis=0)
-        means = ratio(past.filled.sum(axis=0), exposure) * ~self.history.is_discontinued
+        means = past.level(self.seasons.at(past.middles)) * ~self.history.is_discontinued
         if self.moves.any():
             means = np.where(self.moves, self.forecaster.usual.mean[0], means)
         return np.asarray(means)
